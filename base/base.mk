@@ -1,0 +1,7 @@
+libsw_a_SOURCES += \
+	base/buffer.c base/buffer.h \
+	base/clock.c base/clock.h \
+	base/cpus.c base/cpus.h \
+	base/observer.c base/observer.h \
+	base/parallel.c base/parallel.h \
+	base/status.c base/status.h

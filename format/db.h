@@ -1,0 +1,53 @@
+/* Reading a database. Everything is copied out of the file and checked on the copy, so a file
+ * that changes beneath a reader gives an error, never a signal or a wrong answer. */
+#ifndef SW_FORMAT_DB_H
+#define SW_FORMAT_DB_H
+
+#include <stddef.h>
+
+#include "base/status.h"
+#include "format/batch.h"
+#include "format/record.h"
+
+typedef struct {
+    uint32_t format_version;
+    const char *title;
+    uint64_t sequences, residues;
+    uint32_t min_length, max_length;
+    uint8_t content_hash[16]; /* of the records in input order, whatever the title or batch size */
+    size_t batch_count;
+    const sw_batch_info *batches; /* longest sequences first */
+} sw_db_summary;
+
+typedef struct sw_db sw_db;
+
+/* Open `path` and check its header, directory and batch table. Any thread may then read it.
+ * On failure *out is NULL. */
+SW_MUST_USE sw_status sw_db_open(const char *path, sw_db **out, sw_error *err);
+
+/* Takes NULL. */
+void sw_db_close(sw_db *db);
+
+const sw_db_summary *sw_db_describe(const sw_db *db);
+
+/* Copy a batch to `space`, which has room for its size and is 8-byte aligned. On success its
+ * checksum holds, its tables agree with its sw_batch_info and every residue is a valid code. */
+SW_MUST_USE sw_status sw_db_read_batch(const sw_db *db, size_t index, void *space, sw_batch *out,
+                                       sw_error *err);
+
+/* Random access to records. It holds buffers, so each thread needs its own. */
+typedef struct sw_db_cursor sw_db_cursor;
+
+typedef enum { SW_READ_HEADER = 1, SW_READ_RESIDUES = 2, SW_READ_ALL = 3 } sw_record_parts;
+
+SW_MUST_USE sw_status sw_db_cursor_new(const sw_db *db, sw_db_cursor **out, sw_error *err);
+
+/* Read and check the wanted parts of the record at input position `position`, without reading its
+ * whole batch. *out is valid until the next call; its other fields are zero. */
+SW_MUST_USE sw_status sw_db_cursor_read(sw_db_cursor *cursor, uint64_t position,
+                                        sw_record_parts parts, sw_record *out, sw_error *err);
+
+/* Takes NULL. */
+void sw_db_cursor_free(sw_db_cursor *cursor);
+
+#endif

@@ -1,0 +1,1 @@
+libsw_a_SOURCES += format/batch.h format/db.h

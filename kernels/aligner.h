@@ -1,0 +1,43 @@
+/* One query against one subject: the exact score, and an alignment that reaches it. */
+#ifndef SW_KERNELS_ALIGNER_H
+#define SW_KERNELS_ALIGNER_H
+
+#include <stddef.h>
+
+#include "kernels/isa.h"
+#include "kernels/profile.h"
+
+typedef enum {
+    SW_STEP_PAIR,    /* a query residue against a subject residue */
+    SW_STEP_QUERY,   /* a query residue against a gap */
+    SW_STEP_SUBJECT, /* a subject residue against a gap */
+} sw_step;
+
+typedef struct {
+    uint32_t query_start, query_end; /* from 0, the end excluded */
+    uint32_t subject_start, subject_end;
+    const uint8_t *steps; /* one sw_step for each column */
+    size_t length;
+} sw_alignment;
+
+/* Working memory, kept between calls. Each thread needs its own. */
+typedef struct sw_aligner sw_aligner;
+
+SW_MUST_USE sw_status sw_aligner_new(const sw_isa *isa, sw_aligner **out, sw_error *err);
+
+/* Takes NULL. */
+void sw_aligner_free(sw_aligner *aligner);
+
+/* Use `profile` from now on. It must stay valid and unchanged for as long as it is used. */
+void sw_aligner_set_query(sw_aligner *aligner, const sw_profile *profile);
+
+SW_MUST_USE sw_status sw_aligner_score(sw_aligner *aligner, const uint8_t *subject, uint32_t length,
+                                       int32_t *score, sw_error *err);
+
+/* Find an alignment with `score`, the pair's exact score, which is at least 1. Which of several
+ * equal ones comes back depends on the pair alone, never on the instruction set. If no alignment
+ * reaches `score`, that is an error. *out is valid until the next call. */
+SW_MUST_USE sw_status sw_aligner_trace(sw_aligner *aligner, const uint8_t *subject, uint32_t length,
+                                       int32_t score, sw_alignment *out, sw_error *err);
+
+#endif

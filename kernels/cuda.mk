@@ -1,0 +1,1 @@
+libsw_a_SOURCES += search/gpu/absent.c
