@@ -3,10 +3,12 @@
 #ifndef SW_SEARCH_HITS_H
 #define SW_SEARCH_HITS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #include "base/status.h"
+#include "search/scoring/statistics.h"
 
 typedef struct {
     uint64_t position; /* of the subject, in the concatenated input */
@@ -14,7 +16,23 @@ typedef struct {
     int32_t score;
 } sw_hit;
 
+/* Which subjects are hits. {0} keeps every score, zeros included. */
+typedef struct {
+    int32_t min_score;
+    const sw_statistics *statistics; /* NULL for no E-value cut-off; it must outlive the hits */
+    double max_evalue;
+    uint64_t max_hits; /* 0 for no limit */
+    bool keep_ties;    /* go past the limit for those that score as the last one does */
+    bool input_order;  /* list by position alone, not by score first */
+} sw_hit_rules;
+
 typedef struct sw_hits sw_hits;
+
+SW_MUST_USE sw_status sw_hits_new(const sw_hit_rules *rules, uint32_t query_length, sw_hits **out,
+                                  sw_error *err);
+
+/* Takes NULL. */
+void sw_hits_free(sw_hits *hits);
 
 /* No subject with a length from `shortest` to `longest` can be kept with a score below this, now
  * or later. It covers the cut-offs and the N-th best hit so far, ties included, so it rises as
@@ -29,5 +47,9 @@ uint64_t sw_hits_limit(const sw_hits *hits);
  */
 SW_MUST_USE sw_status sw_hits_add(sw_hits *hits, const sw_hit *offered, size_t count,
                                   sw_error *err);
+
+/* Put the hits in their final order. Nothing may be added afterwards, and the list lasts until
+ * sw_hits_free(). */
+const sw_hit *sw_hits_finish(sw_hits *hits, size_t *count);
 
 #endif

@@ -1,0 +1,182 @@
+#include "search/hits.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "base/buffer.h"
+#include "kernels/profile.h"
+
+/* How many offers are sifted for one taking of the lock. */
+enum { SIFT_SIZE = 256 };
+
+/* Covers rounding in the E-value bound many times over. */
+static const double ROUNDING_MARGIN = 1 + 1e-6;
+
+struct sw_hits {
+    sw_hit_rules rules;
+    uint32_t query_length;
+    _Atomic int32_t least;      /* the lowest score still wanted, E-values aside */
+    _Atomic int32_t last_floor; /* where the next search for a floor starts */
+    pthread_mutex_t lock;
+    /* Once the limit is reached, the first `max_hits` form a heap with the worst on top. Any after
+     * those tie with it. */
+    sw_buffer kept;
+};
+
+sw_status sw_hits_new(const sw_hit_rules *rules, uint32_t query_length, sw_hits **out,
+                      sw_error *err)
+{
+    *out = malloc(sizeof **out);
+    if (!*out)
+        return sw_out_of_memory(err);
+    **out = (sw_hits){
+        .rules = *rules,
+        .query_length = query_length,
+        .least = rules->min_score,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+    };
+    return SW_OK;
+}
+
+void sw_hits_free(sw_hits *hits)
+{
+    if (!hits)
+        return;
+    pthread_mutex_destroy(&hits->lock);
+    sw_buffer_free(&hits->kept);
+    free(hits);
+}
+
+uint64_t sw_hits_limit(const sw_hits *hits)
+{
+    return hits->rules.max_hits;
+}
+
+static bool may_pass(const sw_hits *hits, int32_t score, uint32_t shortest, uint32_t longest)
+{
+    return sw_evalue_bound(hits->rules.statistics, score, hits->query_length, shortest, longest) <=
+           hits->rules.max_evalue * ROUNDING_MARGIN;
+}
+
+int32_t sw_hits_floor(sw_hits *hits, uint32_t shortest, uint32_t longest)
+{
+    const int32_t least = atomic_load_explicit(&hits->least, memory_order_relaxed);
+    if (!hits->rules.statistics || least >= SW_MAX_SCORE)
+        return least;
+    /* Neighbouring batches have nearly the same floor, so gallop outwards from the last one until
+     * the answer is bracketed. The floor is above `fails` and at most `passes`. */
+    const int32_t last = atomic_load_explicit(&hits->last_floor, memory_order_relaxed);
+    int64_t fails = (int64_t)least - 1, passes = SW_MAX_SCORE, probe = SW_MAX(least, last);
+    for (int64_t step = 1; passes - fails > 1; step *= 2) {
+        if (probe <= fails || probe >= passes)
+            probe = fails + (passes - fails) / 2;
+        if (may_pass(hits, (int32_t)probe, shortest, longest)) {
+            passes = probe;
+            probe -= step;
+        } else {
+            fails = probe;
+            probe += step;
+        }
+        step = SW_MIN(step, SW_MAX_SCORE);
+    }
+    if (passes != last)
+        atomic_store_explicit(&hits->last_floor, (int32_t)passes, memory_order_relaxed);
+    return (int32_t)passes;
+}
+
+static int by_position(const void *left, const void *right)
+{
+    const sw_hit *a = left, *b = right;
+    return (a->position > b->position) - (a->position < b->position);
+}
+
+static int by_rank(const void *left, const void *right)
+{
+    const sw_hit *a = left, *b = right;
+    return a->score != b->score ? (a->score < b->score) - (a->score > b->score) : by_position(a, b);
+}
+
+static void sink(sw_hit *heap, size_t size, size_t at)
+{
+    const sw_hit sinking = heap[at];
+    for (size_t child; (child = 2 * at + 1) < size; at = child) {
+        if (child + 1 < size && by_rank(&heap[child + 1], &heap[child]) > 0)
+            child++;
+        if (by_rank(&heap[child], &sinking) <= 0)
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = sinking;
+}
+
+/* Take one hit that has passed the cut-offs. There is room for it. */
+static void keep(sw_hits *hits, sw_hit hit)
+{
+    sw_hit *heap = (sw_hit *)hits->kept.data;
+    size_t count = hits->kept.size / sizeof hit;
+    const uint64_t limit = hits->rules.max_hits;
+    if (limit == 0 || count < limit) {
+        heap[count++] = hit;
+        if (count == limit)
+            for (size_t at = count / 2; at-- > 0;)
+                sink(heap, count, at);
+    } else {
+        if (by_rank(&hit, &heap[0]) < 0) {
+            const sw_hit worst = heap[0];
+            heap[0] = hit;
+            sink(heap, limit, 0);
+            hit = worst;
+            if (worst.score != heap[0].score)
+                count = limit;
+        }
+        if (hits->rules.keep_ties && hit.score == heap[0].score)
+            heap[count++] = hit;
+    }
+    hits->kept.size = count * sizeof hit;
+}
+
+static sw_status keep_all(sw_hits *hits, const sw_hit *passed, size_t count, sw_error *err)
+{
+    pthread_mutex_lock(&hits->lock);
+    const sw_status status = sw_buffer_reserve(&hits->kept, count * sizeof *passed, err);
+    for (size_t i = 0; status == SW_OK && i < count; i++)
+        keep(hits, passed[i]);
+    if (hits->rules.max_hits > 0 && hits->kept.size / sizeof *passed >= hits->rules.max_hits)
+        atomic_store_explicit(&hits->least, ((const sw_hit *)hits->kept.data)->score,
+                              memory_order_relaxed);
+    pthread_mutex_unlock(&hits->lock);
+    return status;
+}
+
+static bool passes_cutoffs(sw_hits *hits, const sw_hit *hit)
+{
+    const sw_hit_rules *rules = &hits->rules;
+    return hit->score >= atomic_load_explicit(&hits->least, memory_order_relaxed) &&
+           (!rules->statistics || sw_evalue(rules->statistics, hit->score, hits->query_length,
+                                            hit->length) <= rules->max_evalue);
+}
+
+sw_status sw_hits_add(sw_hits *hits, const sw_hit *offered, size_t count, sw_error *err)
+{
+    sw_hit passed[SIFT_SIZE];
+    size_t waiting = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (passes_cutoffs(hits, &offered[i]))
+            passed[waiting++] = offered[i];
+        if (waiting == SIFT_SIZE || (waiting > 0 && i + 1 == count)) {
+            SW_TRY(keep_all(hits, passed, waiting, err));
+            waiting = 0;
+        }
+    }
+    return SW_OK;
+}
+
+const sw_hit *sw_hits_finish(sw_hits *hits, size_t *count)
+{
+    *count = hits->kept.size / sizeof(sw_hit);
+    if (*count > 1)
+        qsort(hits->kept.data, *count, sizeof(sw_hit),
+              hits->rules.input_order ? by_position : by_rank);
+    return (const sw_hit *)hits->kept.data;
+}
