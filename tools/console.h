@@ -1,0 +1,18 @@
+/* Standard error: one-line messages, and a progress bar when it is a terminal. */
+#ifndef SW_TOOLS_CONSOLE_H
+#define SW_TOOLS_CONSOLE_H
+
+#include "base/observer.h"
+
+/* `name` starts every message. */
+void sw_console_open(const char *name);
+
+/* An observer that shows messages down to `least_severe`, and no progress if that is SW_FAULT. */
+const sw_observer *sw_console_observer(sw_severity least_severe);
+
+void sw_console_error(const char *text);
+
+/* Take the bar off the screen, as before writing results to the same terminal. */
+void sw_console_erase_progress(void);
+
+#endif
