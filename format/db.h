@@ -11,10 +11,13 @@
 
 typedef struct {
     uint32_t format_version;
-    const char *title;
+    const char *alphabet; /* "protein" */
+    const char *title;    /* empty if none was given */
+    uint64_t file_size;
     uint64_t sequences, residues;
     uint32_t min_length, max_length;
     uint8_t content_hash[16]; /* of the records in input order, whatever the title or batch size */
+    uint32_t batch_size;      /* the limit it was built with */
     size_t batch_count;
     const sw_batch_info *batches; /* longest sequences first */
 } sw_db_summary;
@@ -22,7 +25,7 @@ typedef struct {
 typedef struct sw_db sw_db;
 
 /* Open `path` and check its header, directory and batch table. Any thread may then read it.
- * On failure *out is NULL. */
+ * "-" is standard input; a pipe is first copied to a temporary file. On failure *out is NULL. */
 SW_MUST_USE sw_status sw_db_open(const char *path, sw_db **out, sw_error *err);
 
 /* Takes NULL. */
@@ -35,6 +38,10 @@ const sw_db_summary *sw_db_describe(const sw_db *db);
 SW_MUST_USE sw_status sw_db_read_batch(const sw_db *db, size_t index, void *space, sw_batch *out,
                                        sw_error *err);
 
+/* How many sequences have at least `length` residues. Reads at most one batch. */
+SW_MUST_USE sw_status sw_db_count_at_least(const sw_db *db, uint32_t length, uint64_t *count,
+                                           sw_error *err);
+
 /* Random access to records. It holds buffers, so each thread needs its own. */
 typedef struct sw_db_cursor sw_db_cursor;
 
@@ -43,9 +50,18 @@ typedef enum { SW_READ_HEADER = 1, SW_READ_RESIDUES = 2, SW_READ_ALL = 3 } sw_re
 SW_MUST_USE sw_status sw_db_cursor_new(const sw_db *db, sw_db_cursor **out, sw_error *err);
 
 /* Read and check the wanted parts of the record at input position `position`, without reading its
- * whole batch. *out is valid until the next call; its other fields are zero. */
+ * whole batch. *out is valid until the next call; its other fields are zero. Reading
+ * positions 0, 1, 2 and so on is the fast way through all records in input order. */
 SW_MUST_USE sw_status sw_db_cursor_read(sw_db_cursor *cursor, uint64_t position,
                                         sw_record_parts parts, sw_record *out, sw_error *err);
+
+#define SW_NO_POSITION UINT64_MAX
+
+/* Through the index, find the first record at or after position `from` that has this id, or else
+ * give SW_NO_POSITION. Ids may repeat: go on from *position + 1. It ends the life of the cursor's
+ * last record, so `id` must not point into that. */
+SW_MUST_USE sw_status sw_db_cursor_find(sw_db_cursor *cursor, const char *id, size_t id_length,
+                                        uint64_t from, uint64_t *position, sw_error *err);
 
 /* Takes NULL. */
 void sw_db_cursor_free(sw_db_cursor *cursor);

@@ -1,0 +1,52 @@
+/* Building a database. */
+#ifndef SW_FORMAT_DB_BUILD_H
+#define SW_FORMAT_DB_BUILD_H
+
+#include <stdbool.h>
+
+#include "base/observer.h"
+#include "format/db.h"
+
+enum {
+    SW_DEFAULT_BATCH_SIZE = 1 << 20,
+    SW_DEFAULT_BUILD_MEMORY = 1 << 30,
+    SW_MAX_TITLE_LENGTH = 1 << 16,
+};
+
+/* Zero gives the default for every field after `input_count`. */
+typedef struct {
+    const char *output;        /* unused with `check` */
+    const char *const *inputs; /* FASTA or databases, told by content; "-" is standard input */
+    size_t input_count;
+    const char *title;
+    uint64_t batch_size; /* at most SW_MAX_BATCH_SIZE */
+    uint64_t memory;     /* one batch, the longest record and the remove list come on top */
+    const char *tmpdir;  /* default: the output's directory, or with no output $TMPDIR */
+    unsigned threads;    /* default 1 */
+    bool force_protein;
+    bool check; /* write nothing and tell every fault; SW_EINPUT if there was one */
+    bool skip_invalid;
+    const char *remove_path; /* a list as format/id_list.h reads it */
+    bool limit_shrink;       /* refuse to lose `max_shrink` percent of the residues, or more */
+    double max_shrink;
+    bool if_changed; /* keep an intact output with the same records, title and batch size */
+    const sw_observer *observer;
+} sw_build_options;
+
+typedef struct {
+    uint64_t sequences, residues; /* kept */
+    uint64_t faults;              /* records left out by `skip_invalid`, or listed by `check` */
+    uint64_t removed;             /* records left out by the remove list */
+    uint64_t duplicates;          /* records kept although an earlier one has their id */
+    bool unchanged;               /* `if_changed` left the output alone */
+} sw_build_result;
+
+/* On failure the output is as it was, unless the message says otherwise. *result is always set. */
+SW_MUST_USE sw_status sw_db_build(const sw_build_options *options, sw_build_result *result,
+                                  sw_error *err);
+
+/* Open `path`, a database or FASTA. FASTA is built into a file with no name under $TMPDIR. */
+SW_MUST_USE sw_status sw_db_open_any(const char *path, unsigned threads,
+                                     const sw_observer *observer, sw_db **out, sw_error *err);
+
+#endif

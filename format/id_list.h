@@ -1,0 +1,25 @@
+/* A list of ids from a text file: the first word of each line, without a leading '>'. Blank lines
+ * and a UTF-8 byte-order mark are skipped, and any line end will do. */
+#ifndef SW_FORMAT_ID_LIST_H
+#define SW_FORMAT_ID_LIST_H
+
+#include "base/buffer.h"
+
+typedef struct {
+    const char *text; /* NUL-terminated */
+    size_t length;
+} sw_id;
+
+/* Start from {0}. */
+typedef struct {
+    sw_id *ids; /* in file order */
+    size_t count;
+    sw_buffer storage;
+} sw_id_list;
+
+/* "-" is standard input. Free the list after a failure too. */
+SW_MUST_USE sw_status sw_id_list_read(const char *path, sw_id_list *list, sw_error *err);
+
+void sw_id_list_free(sw_id_list *list);
+
+#endif

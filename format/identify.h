@@ -1,0 +1,18 @@
+/* Telling kinds of file apart by content. */
+#ifndef SW_FORMAT_IDENTIFY_H
+#define SW_FORMAT_IDENTIFY_H
+
+#include <stdbool.h>
+
+#include "base/status.h"
+
+/* The first bytes of every database. */
+#define SW_DB_MAGIC "\x89SWDB\r\n\x1a"
+enum { SW_DB_MAGIC_SIZE = sizeof SW_DB_MAGIC - 1 };
+
+/* Whether `path`, or standard input for "-", is one of our databases. Only regular files are
+ * opened, so a pipe loses nothing; it and whatever cannot be read count as "no". A database of
+ * BLAST, DIAMOND or MMseqs2 is an error that says how to convert it. */
+SW_MUST_USE sw_status sw_identify(const char *path, bool *is_database, sw_error *err);
+
+#endif
