@@ -1,0 +1,66 @@
+/* Text under construction. The first failure sticks, so a format is written without a check after
+ * each piece, and sw_text_end() reports it. */
+#ifndef SW_SEARCH_REPORT_TEXT_H
+#define SW_SEARCH_REPORT_TEXT_H
+
+#include <string.h>
+
+#include "base/buffer.h"
+#include "search/report/report.h"
+
+typedef struct {
+    sw_buffer *out;
+    size_t start;
+    sw_status status;
+    sw_error *err;
+} sw_text;
+
+static inline sw_text sw_text_begin(sw_buffer *out, sw_error *err)
+{
+    return (sw_text){.out = out, .start = out->size, .err = err};
+}
+
+/* After a failure, take back all that was added. */
+SW_MUST_USE static inline sw_status sw_text_end(sw_text *text)
+{
+    if (text->status != SW_OK)
+        text->out->size = text->start;
+    return text->status;
+}
+
+static inline void sw_put_bytes(sw_text *text, const char *bytes, size_t size)
+{
+    if (text->status == SW_OK)
+        text->status = sw_buffer_append(text->out, bytes, size, text->err);
+}
+
+static inline void sw_put(sw_text *text, const char *string)
+{
+    sw_put_bytes(text, string, strlen(string));
+}
+
+static inline void sw_put_char(sw_text *text, char letter)
+{
+    if (text->out->size < text->out->capacity)
+        text->out->data[text->out->size++] = (uint8_t)letter;
+    else
+        sw_put_bytes(text, &letter, 1);
+}
+
+#define sw_put_format(text, ...)                                                                   \
+    ((text)->status = (text)->status == SW_OK                                                      \
+                          ? sw_buffer_printf((text)->out, (text)->err, __VA_ARGS__)                \
+                          : (text)->status)
+
+void sw_put_number(sw_text *text, uint64_t number);
+
+/* Text from an input. A tab becomes a space and any other control character \xNN. */
+void sw_put_escaped(sw_text *text, const char *bytes, size_t size);
+void sw_put_id(sw_text *text, const sw_record *record);
+void sw_put_header(sw_text *text, const sw_record *record);
+
+/* As blastp prints them in its tables. */
+void sw_put_evalue(sw_text *text, const sw_reported_hit *hit);
+void sw_put_bits(sw_text *text, const sw_reported_hit *hit);
+
+#endif

@@ -1,0 +1,155 @@
+/* The output formats, on one alignment whose every figure is known. */
+#include <string.h>
+
+#include "format/alphabet.h"
+#include "search/report/report.h"
+#include "tests/check.h"
+
+enum { P = SW_STEP_PAIR, Q = SW_STEP_QUERY, S = SW_STEP_SUBJECT };
+
+/*  Query  2  MXD--CCW*  8
+ *  Sbjct  3  MXEA*--WK  9  */
+static const uint8_t steps[] = {P, P, P, S, S, Q, Q, P, P};
+static const sw_alignment alignment = {1, 8, 2, 9, steps, sizeof steps};
+static uint8_t query_codes[10], subject_codes[9];
+static sw_score_row table[SW_ALPHABET_SIZE];
+static const sw_profile profile = {.rows = query_codes, .table = table};
+static const sw_record query = {"q1 the query", 12, 2, query_codes, 10};
+static const sw_record subject = {"s\x1b\tb\xc2\x9b\xc3\xa9", 8, 2, subject_codes, 9};
+static const sw_reported_hit known = {&query, &subject, &profile, &alignment, 42, true, 0.5, 20.25};
+
+static void check_text(sw_buffer *found, const char *wanted)
+{
+    CHECK_OK(sw_buffer_append(found, "", 1, &check_error));
+    if (strcmp((const char *)found->data, wanted) != 0)
+        check_failed(__FILE__, __LINE__, "found", (const char *)found->data);
+    sw_buffer_free(found);
+}
+
+static void check_run(const char *spec, const sw_reported_hit *hit, const char *wanted)
+{
+    sw_report *report;
+    sw_buffer out = {0};
+    CHECK_OK(sw_report_new(spec, "db", &report, &check_error));
+    CHECK_OK(sw_report_begin(report, &query, 0, hit != NULL, &out, &check_error));
+    if (hit)
+        CHECK_OK(sw_report_hit(report, hit, &out, &check_error));
+    CHECK_OK(sw_report_finish(report, 1, &out, &check_error));
+    check_text(&out, wanted);
+    sw_report_free(report);
+}
+
+static void columns(void)
+{
+    check_run("6", &known, "q1\ts\\x1b\t33.333\t9\t2\t2\t2\t8\t3\t9\t0.50\t20.2\n");
+    check_run(" 6  qseq sseq\tbtop ", &known, "MXD--CCW*\tMXEA*--WK\t2DE-A-*C-C-1*K\n");
+    check_run("6 nident positive ppos gaps qlen slen qcovhsp scovhsp score", &known,
+              "3\t4\t44.44\t4\t10\t9\t70\t78\t42\n");
+    check_run("6 stitle qacc qacc", &known, "s\\x1b b\\xc2\\x9b\xc3\xa9\tq1\n");
+}
+
+static void statistics_print_as_in_blastp(void)
+{
+    static const struct {
+        double evalue, bits;
+        const char *text;
+    } cases[] = {
+        {9e-181, 99.9, "0.0\t99.9\n"},
+        {1e-180, 99.95, "1.00e-180\t99\n"},
+        {0.00089, 157.9, "8.90e-04\t157\n"},
+        {0.0009, 99999, "0.001\t99999\n"},
+        {0.1, 123456, "0.10\t1.235e+05\n"},
+        {1, 5, "1.0\t5.0\n"},
+        {10, 5, "10\t5.0\n"},
+    };
+    sw_reported_hit hit = {.query = &query, .subject = &subject};
+    check_run("6 evalue bitscore", &hit, "NA\tNA\n");
+    hit.has_statistics = true;
+    for (size_t i = 0; i < SW_COUNT(cases); i++) {
+        hit.evalue = cases[i].evalue;
+        hit.bits = cases[i].bits;
+        check_run("6 evalue bitscore", &hit, cases[i].text);
+    }
+}
+
+static void commented_table(void)
+{
+#define OPENING                                                                                    \
+    "# BLASTP 2.12.0+ format, written by sw-search\n# Query: q1 the query\n# Database: db\n"
+    check_run("7 qseqid score", &known,
+              OPENING "# Fields: query id, score\n# 1 hits found\nq1\t42\n"
+                      "# BLAST processed 1 queries\n");
+    check_run("7", NULL, OPENING "# 0 hits found\n# BLAST processed 1 queries\n");
+}
+
+static void pairwise(void)
+{
+    check_run("0", &known,
+              "Database: db\n\n\nQuery= q1 the query\n\nLength=10\n\n"
+              ">s\\x1b b\\xc2\\x9b\xc3\xa9\nLength=9\n\n"
+              " Score = 20.2 bits (42),  Expect = 0.50\n"
+              " Identities = 3/9 (33%), Positives = 4/9 (44%), Gaps = 4/9 (44%)\n\n"
+              "Query  2  MXD--CCW*  8\n"
+              "          MX+    W \n"
+              "Sbjct  3  MXEA*--WK  9\n\n\n");
+}
+
+static void a3m(void)
+{
+    check_run("a3m", &known,
+              ">q1 the query\nAMXDCCWXAA\n>s\\x1b b\\xc2\\x9b\xc3\xa9\n-MXEax--WK--\n");
+}
+
+static void all_scores(void)
+{
+    sw_buffer out = {0};
+    CHECK_OK(sw_report_score(&query, &subject, 0, &out, &check_error));
+    check_text(&out, "q1\ts\\x1b\t0\n");
+}
+
+static void wrong_specs(void)
+{
+    static const char *const cases[][2] = {
+        {"", "no format"},      {"5", "no format '5'"},      {"0 qseqid", "no columns"},
+        {"6 taxid", "'taxid'"}, {"6 std taxid", " scovhsp"},
+    };
+    for (size_t i = 0; i < SW_COUNT(cases); i++) {
+        sw_report *report;
+        CHECK_EQUAL(sw_report_new(cases[i][0], "db", &report, &check_error), SW_EUSAGE);
+        CHECK(!report && strstr(sw_error_text(&check_error), cases[i][1]));
+    }
+}
+
+static void traceback_only_where_needed(void)
+{
+    static const char *const specs[] = {"7 qseqid sacc stitle qlen slen evalue bitscore score",
+                                        "6 score qend", "6", "0", "a3m"};
+    for (size_t i = 0; i < SW_COUNT(specs); i++) {
+        sw_report *report;
+        CHECK_OK(sw_report_new(specs[i], "db", &report, &check_error));
+        CHECK_EQUAL(sw_report_needs_alignment(report), i > 0);
+        sw_report_free(report);
+    }
+}
+
+static void encode(const char *letters, uint8_t *codes)
+{
+    for (; *letters; letters++)
+        *codes++ = (uint8_t)sw_residue_code(*letters);
+}
+
+int main(void)
+{
+    encode("AMXDCCW*AA", query_codes);
+    encode("GGMXEA*WK", subject_codes);
+    table['D' - 'A'].against['E' - 'A'] = 2;
+    RUN(columns);
+    RUN(statistics_print_as_in_blastp);
+    RUN(commented_table);
+    RUN(pairwise);
+    RUN(a3m);
+    RUN(all_scores);
+    RUN(wrong_specs);
+    RUN(traceback_only_where_needed);
+    return check_done();
+}
