@@ -31,3 +31,4 @@ include search/search.mk
 include search/report.mk
 include tools/tools.mk
 include tests/tests.mk
+include scripts/scripts.mk

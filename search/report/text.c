@@ -1,5 +1,7 @@
 #include "search/report/text.h"
 
+#include "base/text.h"
+
 /* Not printf, which would take most of a row's time. */
 void sw_put_number(sw_text *text, uint64_t number)
 {
@@ -12,30 +14,20 @@ void sw_put_number(sw_text *text, uint64_t number)
     sw_put_bytes(text, digits + first, sizeof digits - first);
 }
 
-/* How many bytes at `at` make a control character: C0, DEL, or C1 in UTF-8. */
-static size_t control_size(const uint8_t *at, size_t left)
+static void put_printable(sw_text *text, const char *bytes, size_t size)
 {
-    if (at[0] < ' ' || at[0] == 0x7f)
-        return 1;
-    return at[0] == 0xc2 && left > 1 && at[1] >= 0x80 && at[1] < 0xa0 ? 2 : 0;
+    if (text->status == SW_OK)
+        text->status = sw_append_printable(text->out, bytes, size, text->err);
 }
 
 void sw_put_escaped(sw_text *text, const char *bytes, size_t size)
 {
-    size_t written = 0;
-    for (size_t at = 0; at < size; at++) {
-        const size_t control = control_size((const uint8_t *)bytes + at, size - at);
-        if (control == 0)
-            continue;
-        sw_put_bytes(text, bytes + written, at - written);
-        for (written = at; written < at + control; written++) {
-            if (bytes[written] == '\t')
-                sw_put_char(text, ' ');
-            else
-                sw_put_format(text, "\\x%02x", (uint8_t)bytes[written]);
-        }
+    const char *end = bytes + size;
+    for (const char *tab; (tab = memchr(bytes, '\t', end - bytes)); bytes = tab + 1) {
+        put_printable(text, bytes, tab - bytes);
+        sw_put_char(text, ' ');
     }
-    sw_put_bytes(text, bytes + written, size - written);
+    put_printable(text, bytes, end - bytes);
 }
 
 void sw_put_id(sw_text *text, const sw_record *record)

@@ -1,0 +1,52 @@
+# shellcheck shell=bash
+# What the scripts share. Sourcing it changes to the top of the source tree.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 1
+top=$PWD
+jobs=${SW_JOBS:-$(nproc)}
+
+die() {
+    echo "${0##*/}: $*" >&2
+    exit 1
+}
+
+# Install those of the named Debian or Ubuntu packages that are missing.
+need_packages() {
+    local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    if ! command -v apt-get >/dev/null; then
+        echo "This is not Debian or Ubuntu; assuming you have the equivalents of: $*" >&2
+        return 0
+    fi
+    for package; do
+        [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *' ok installed'* ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    echo "Installing ${missing[*]}" >&2
+    if ((EUID != 0)); then
+        command -v sudo >/dev/null || die "there is no sudo; as root, run: apt-get install ${missing[*]}"
+        apt=(sudo "${apt[@]}")
+    fi
+    # One unreachable source must not stop an install that the others can serve.
+    "${apt[@]}" update >&2 || true
+    "${apt[@]}" -o DPkg::Lock::Timeout=300 install -y --no-install-recommends "${missing[@]}" \
+        >/dev/null || die "could not install ${missing[*]}"
+}
+
+need_build_tools() {
+    need_packages gcc libc6-dev make autoconf automake libzstd-dev libxxhash-dev zlib1g-dev "$@"
+    [[ -x configure ]] || autoreconf -i >&2
+}
+
+# configure_in DIR [OPTION...]
+configure_in() {
+    mkdir -p "$1" && (cd "$1" && "$top/configure" -q "${@:2}")
+}
+
+# The configure option for a quick build: device code for this machine's cards alone.
+local_cuda_archs() {
+    local archs
+    archs=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null |
+        tr -d . | grep -Ex '[0-9]+' | sort -u | paste -sd,) || true
+    echo "--with-cuda-archs=${archs:-90}"
+}
