@@ -9,6 +9,7 @@
 
 #include "base/buffer.h"
 #include "base/cpus.h"
+#include "base/replace.h"
 #include "tools/console.h"
 
 enum { MOST_THREADS = 4096 };
@@ -30,6 +31,8 @@ static const sw_option common_options[] = {
 
 static void die_cleanly(int number)
 {
+    /* NOLINTNEXTLINE(bugprone-signal-handler): it is async-signal-safe. */
+    sw_replace_abandon_all();
     signal(number, SIG_DFL);
     raise(number);
 }
