@@ -1,0 +1,150 @@
+#include "format/input/residues.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "format/alphabet.h"
+
+enum { LOWER_CASE_BIT = 0x20, LONGEST_WORD = 19 };
+
+typedef uint8_t byte_vector __attribute__((vector_size(SW_STREAM_PADDING)));
+typedef uint64_t word_vector __attribute__((vector_size(SW_STREAM_PADDING)));
+
+/* Encode the letters that start `text` and count them. Reads and writes whole vectors. */
+static inline size_t encode_letters(const uint8_t *text, uint8_t *codes)
+{
+    for (size_t count = 0;; count += sizeof(byte_vector)) {
+        byte_vector bytes;
+        memcpy(&bytes, text + count, sizeof bytes);
+        bytes = (bytes | LOWER_CASE_BIT) - 'a';
+        memcpy(codes + count, &bytes, sizeof bytes);
+        const word_vector others = (word_vector)(bytes > 'z' - 'a');
+        if (others[0] | others[1])
+            return count + (others[0] ? __builtin_ctzll(others[0]) / 8
+                                      : 8 + __builtin_ctzll(others[1]) / 8);
+    }
+}
+
+sw_status sw_take_letter_lines(sw_lines *lines, sw_buffer *residues, sw_error *err)
+{
+    if (!sw_lines_are_plain(lines))
+        return SW_OK;
+    SW_TRY(sw_buffer_reserve(residues, sw_stream_waiting(lines->stream) + SW_STREAM_PADDING, err));
+    const uint8_t *const start = sw_stream_bytes(lines->stream);
+    const uint8_t *text = start;
+    uint8_t *codes = residues->data + residues->size;
+    size_t count = 0;
+    for (size_t letters; (letters = encode_letters(text, codes)) > 0; count++) {
+        if (text[letters] == '\n')
+            text += letters + 1;
+        else if (text[letters] == '\r' && text[letters + 1] == '\n')
+            text += letters + 2;
+        else
+            break;
+        codes += letters;
+    }
+    residues->size = (size_t)(codes - residues->data);
+    sw_lines_skip(lines, (size_t)(text - start), count);
+    return SW_OK;
+}
+
+/* The blank-separated groups of residues and gaps on a line. */
+typedef struct {
+    size_t count, first, last, widest;
+    bool uneven; /* the widths are not those of blocks, of which only the last may be shorter */
+} group_shape;
+
+static void add_group(group_shape *groups, size_t width)
+{
+    if (width == 0)
+        return;
+    if (groups->count++ == 0)
+        groups->first = width;
+    else if (width > groups->first || groups->last != groups->first)
+        groups->uneven = true;
+    groups->last = width;
+    groups->widest = SW_MAX(groups->widest, width);
+}
+
+static bool are_blocks(const group_shape *groups)
+{
+    enum { THREE_LETTER_CODE = 3 };
+    return groups->count > 1 && !groups->uneven &&
+           (groups->first % 10 == 0 || (groups->count > 3 && groups->first != THREE_LETTER_CODE));
+}
+
+/* O and U are frequent in English and all but absent from proteins. */
+static bool reads_like_english(sw_line line)
+{
+    bool capitalised = line.text[0] >= 'A' && line.text[0] <= 'Z';
+    size_t first = 1;
+    while (first < line.size && line.text[first] >= 'a' && line.text[first] <= 'z')
+        first++;
+    capitalised = capitalised && first > 2 && line.text[first] == ' ';
+    for (size_t i = 0; i < line.size; i++)
+        if ((line.text[i] | LOWER_CASE_BIT) == 'o' || (line.text[i] | LOWER_CASE_BIT) == 'u')
+            return true;
+    return capitalised;
+}
+
+static sw_line_kind classify(sw_line line, const group_shape *groups)
+{
+    if (groups->widest > LONGEST_WORD || (are_blocks(groups) && groups->count > 2))
+        return SW_LINE_SEQUENCE;
+    const bool words = groups->count > 1 && !are_blocks(groups) && reads_like_english(line);
+    return words ? SW_LINE_WORDS : SW_LINE_SHORT;
+}
+
+/* The size of the position number at `at`, or 0 if these digits are something else, such as part
+ * of an id that has lost its '>'. `position` residues precede it, `on_line` of them on its line. */
+static size_t position_size(sw_line line, size_t at, bool after_blank, size_t position,
+                            size_t on_line)
+{
+    char *stop;
+    const unsigned long long value = strtoull((const char *)line.text + at, &stop, 10);
+    const size_t end = (size_t)((const uint8_t *)stop - line.text);
+    bool valid;
+    if (end == line.size)
+        valid = after_blank ? on_line == 0 || value >= position : value == position;
+    else if (sw_blank_size(line.text + end, line.size - end))
+        valid = after_blank;
+    else
+        valid = at == 0 && value == position + 1;
+    return valid ? end - at : 0;
+}
+
+sw_status sw_take_residues(sw_line line, sw_buffer *residues, sw_line_verdict *verdict,
+                           sw_error *err)
+{
+    SW_TRY(sw_buffer_reserve(residues, line.size + SW_STREAM_PADDING, err));
+    const size_t before = residues->size;
+    group_shape groups = {0};
+    size_t width = 0;
+    for (size_t at = 0, step; at < line.size; at += step) {
+        const uint8_t byte = line.text[at];
+        step = 1;
+        if (byte == '-' || byte == '.' || byte == '~') {
+            width++;
+        } else if (byte == '*') {
+            residues->data[residues->size++] = SW_STOP_CODE;
+            width += width > 0 || at + 1 < line.size;
+        } else if (sw_residue_code(byte) >= 0) {
+            step = encode_letters(line.text + at, residues->data + residues->size);
+            residues->size += step;
+            width += step;
+        } else if (byte >= '0' && byte <= '9') {
+            step = position_size(line, at, width == 0, residues->size, residues->size - before);
+        } else {
+            step = sw_blank_size(line.text + at, line.size - at);
+            add_group(&groups, width);
+            width = 0;
+        }
+        if (step == 0) {
+            *verdict = (sw_line_verdict){SW_LINE_BAD_CHARACTER, at};
+            return SW_OK;
+        }
+    }
+    add_group(&groups, width);
+    *verdict = (sw_line_verdict){classify(line, &groups), 0};
+    return SW_OK;
+}

@@ -1,0 +1,28 @@
+/* From the text of sequence lines to residue codes. */
+#ifndef SW_FORMAT_INPUT_RESIDUES_H
+#define SW_FORMAT_INPUT_RESIDUES_H
+
+#include "format/input/lines.h"
+
+typedef enum {
+    SW_LINE_SEQUENCE,      /* surely residues: a long run of letters, or regular blocks */
+    SW_LINE_SHORT,         /* valid as residues, but could be a word */
+    SW_LINE_WORDS,         /* only letters and blanks, but it reads like a title */
+    SW_LINE_BAD_CHARACTER, /* at `offset` */
+} sw_line_kind;
+
+typedef struct {
+    sw_line_kind kind;
+    size_t offset;
+} sw_line_verdict;
+
+/* Append the line's residues to those of its record, leaving out blanks, gaps and position
+ * numbers. After a verdict of words or a bad character, the appended codes mean nothing. */
+SW_MUST_USE sw_status sw_take_residues(sw_line line, sw_buffer *residues, sw_line_verdict *verdict,
+                                       sw_error *err);
+
+/* The fast way to the same result for nearly all real input: take the coming lines for as long as
+ * they hold only letters and have already been read. */
+SW_MUST_USE sw_status sw_take_letter_lines(sw_lines *lines, sw_buffer *residues, sw_error *err);
+
+#endif

@@ -1,0 +1,169 @@
+#include "format/input/unpack.h"
+
+#include <stdlib.h>
+#include <string.h>
+#define ZLIB_CONST
+#include <zlib.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+enum { GZIP_WRAPPER = 16 }; /* added to zlib's window bits */
+
+typedef enum { NO_MEMBER, GZIP, ZSTD } member_kind;
+
+struct sw_unpacker {
+    member_kind member;
+    ZSTD_DCtx *zstd;
+    z_stream gzip;
+    bool gzip_ready;
+    gz_header gzip_header;
+    uint8_t gzip_extra[2];
+    bool bgzf_open; /* BGZF ends with an empty block, which shows a cut between two blocks */
+};
+
+static member_kind kind_at(const uint8_t *bytes)
+{
+    uint32_t magic;
+    memcpy(&magic, bytes, sizeof magic);
+    if (magic == ZSTD_MAGICNUMBER ||
+        (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START)
+        return ZSTD;
+    return bytes[0] == 0x1f && bytes[1] == 0x8b ? GZIP : NO_MEMBER;
+}
+
+bool sw_is_packed(const uint8_t *bytes)
+{
+    return kind_at(bytes) != NO_MEMBER;
+}
+
+static sw_status cut_short(const char *format, sw_error *err)
+{
+    return sw_fail(err, SW_EINPUT, "the %s data is truncated; download or copy the file again",
+                   format);
+}
+
+static sw_status damaged(const char *format, const char *detail, sw_error *err)
+{
+    return sw_fail(err, SW_EINPUT, "the %s data is damaged (%s); download or copy the file again",
+                   format, detail);
+}
+
+static sw_status begin_gzip(sw_unpacker *u, sw_error *err)
+{
+    if (!u->gzip_ready && inflateInit2(&u->gzip, GZIP_WRAPPER + MAX_WBITS) != Z_OK)
+        return sw_out_of_memory(err);
+    u->gzip_ready = true;
+    memset(u->gzip_extra, 0, sizeof u->gzip_extra);
+    u->gzip_header = (gz_header){.extra = u->gzip_extra, .extra_max = sizeof u->gzip_extra};
+    if (inflateReset(&u->gzip) != Z_OK || inflateGetHeader(&u->gzip, &u->gzip_header) != Z_OK)
+        return sw_fail(err, SW_EIO, "zlib cannot start on a gzip member");
+    return SW_OK;
+}
+
+static sw_status step_gzip(sw_unpacker *u, sw_stream *from, uint8_t *space, size_t *size,
+                           sw_error *err)
+{
+    z_stream *z = &u->gzip;
+    z->next_in = sw_stream_bytes(from);
+    z->avail_in = (uInt)sw_stream_waiting(from);
+    z->next_out = space;
+    z->avail_out = (uInt)*size;
+    const int result = inflate(z, Z_NO_FLUSH);
+    from->taken = from->window.size - z->avail_in;
+    *size -= z->avail_out;
+    if (result == Z_MEM_ERROR)
+        return sw_out_of_memory(err);
+    if (result == Z_STREAM_END) {
+        u->member = NO_MEMBER;
+        u->bgzf_open = memcmp(u->gzip_extra, "BC", sizeof u->gzip_extra) == 0 && z->total_out > 0;
+    } else if (result != Z_OK && result != Z_BUF_ERROR) {
+        return damaged("gzip", z->msg ? z->msg : zError(result), err);
+    }
+    return SW_OK;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): zstd writes to `space` through `out`. */
+static sw_status step_zstd(sw_unpacker *u, sw_stream *from, uint8_t *space, size_t *size,
+                           sw_error *err)
+{
+    if (!u->zstd)
+        u->zstd = ZSTD_createDCtx();
+    if (!u->zstd)
+        return sw_out_of_memory(err);
+    ZSTD_inBuffer in = {sw_stream_bytes(from), sw_stream_waiting(from), 0};
+    ZSTD_outBuffer out = {space, *size, 0};
+    const size_t result = ZSTD_decompressStream(u->zstd, &out, &in);
+    from->taken += in.pos;
+    *size = out.pos;
+    if (result == 0)
+        u->member = NO_MEMBER;
+    switch (ZSTD_getErrorCode(result)) {
+    case ZSTD_error_no_error:
+        return SW_OK;
+    case ZSTD_error_memory_allocation:
+        return sw_out_of_memory(err);
+    case ZSTD_error_frameParameter_windowTooLarge:
+        return sw_fail(err, SW_EINPUT,
+                       "the zstd data is damaged or needs a window over the limit of 128 MiB; "
+                       "pipe it in with 'zstd -dc --long=31'");
+    default:
+        return damaged("zstd", ZSTD_getErrorName(result), err);
+    }
+}
+
+/* Anything else after a member is most likely another member with a damaged start. */
+static bool starts_text(const sw_stream *from)
+{
+    const char *text = (const char *)sw_stream_bytes(from);
+    const size_t blanks = strspn(text, " \t\r\n");
+    return blanks == sw_stream_waiting(from) || text[blanks] == '>' || text[blanks] == ';' ||
+           !memcmp(text, "\xef\xbb\xbf", 3) || !memcmp(text, "\xff\xfe", 2) ||
+           !memcmp(text, "\xfe\xff", 2);
+}
+
+static sw_status begin_member(sw_unpacker *u, sw_stream *from, sw_error *err)
+{
+    SW_TRY(sw_stream_want(from, SW_PACKED_MAGIC_SIZE, err));
+    u->member = kind_at(sw_stream_bytes(from));
+    if (u->member == GZIP)
+        return begin_gzip(u, err);
+    if (u->bgzf_open)
+        return cut_short("bgzip", err);
+    if (u->member == NO_MEMBER && !starts_text(from))
+        return damaged("compressed", "it is cut short, or followed by other bytes", err);
+    return SW_OK;
+}
+
+sw_status sw_unpack(sw_unpacker *u, sw_stream *from, uint8_t *space, size_t *size, sw_error *err)
+{
+    const size_t room = *size;
+    for (*size = 0; *size == 0;) {
+        if (u->member == NO_MEMBER)
+            SW_TRY(begin_member(u, from, err));
+        if (u->member == NO_MEMBER)
+            break;
+        *size = room;
+        SW_TRY((u->member == GZIP ? step_gzip : step_zstd)(u, from, space, size, err));
+        if (*size > 0 || u->member == NO_MEMBER || sw_stream_waiting(from) > 0)
+            continue;
+        SW_TRY(sw_stream_want(from, 1, err));
+        if (sw_stream_waiting(from) == 0)
+            return cut_short(u->member == GZIP ? "gzip" : "zstd", err);
+    }
+    return SW_OK;
+}
+
+sw_unpacker *sw_unpacker_new(void)
+{
+    return calloc(1, sizeof(sw_unpacker));
+}
+
+void sw_unpacker_free(sw_unpacker *unpacker)
+{
+    if (!unpacker)
+        return;
+    if (unpacker->gzip_ready)
+        inflateEnd(&unpacker->gzip);
+    ZSTD_freeDCtx(unpacker->zstd);
+    free(unpacker);
+}
