@@ -1,11 +1,12 @@
 #include "search/scoring/matrix.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "base/file.h"
 
 enum { LARGEST_FILE = 1 << 20 };
 
@@ -194,12 +195,11 @@ static sw_status load(const char *path, char *text, size_t *size, sw_error *err)
 {
     FILE *file = fopen(path, "rbe");
     if (!file)
-        return sw_fail(err, SW_EIO, "%s: cannot open the matrix: %s", path, strerror(errno));
+        return sw_fail_errno(err, path, "open the matrix");
     *size = fread(text, 1, LARGEST_FILE + 1, file);
-    const int cause = ferror(file) ? errno : 0;
-    if (fclose(file) != 0 || cause != 0)
-        return sw_fail(err, SW_EIO, "%s: cannot read the matrix: %s", path,
-                       strerror(cause ? cause : errno));
+    const bool failed = ferror(file);
+    if (fclose(file) != 0 || failed)
+        return sw_fail_errno(err, path, "read the matrix");
     if (*size > LARGEST_FILE)
         return sw_fail(err, SW_EINPUT, "%s: it is too large to be a matrix; " LAYOUT, path);
     return SW_OK;

@@ -1,0 +1,43 @@
+/* The databases of one search, taken as their concatenation. */
+#ifndef SW_SEARCH_CORPUS_H
+#define SW_SEARCH_CORPUS_H
+
+#include "base/observer.h"
+#include "search/subjects.h"
+
+typedef struct {
+    sw_db *db;
+    uint64_t first_position;
+} sw_corpus_member;
+
+typedef struct {
+    sw_corpus_member *members;
+    size_t count;
+    uint64_t sequences, residues;
+} sw_corpus;
+
+/* Add a database, which the corpus takes over even on failure. Start from {0}. */
+SW_MUST_USE sw_status sw_corpus_add(sw_corpus *corpus, sw_db *db, sw_error *err);
+
+void sw_corpus_free(sw_corpus *corpus);
+
+/* The batches of shard `shard`, from 1 to `shards`. The shards differ in residues by no more than
+ * one batch, and each has its share of every length. Release with sw_subjects_free(). */
+SW_MUST_USE sw_status sw_corpus_subjects(const sw_corpus *corpus, uint32_t shard, uint32_t shards,
+                                         sw_subjects *out, sw_error *err);
+
+void sw_subjects_free(sw_subjects *subjects);
+
+/* As an sw_db_cursor, but by position in the concatenation. */
+typedef struct sw_corpus_cursor sw_corpus_cursor;
+
+SW_MUST_USE sw_status sw_corpus_cursor_new(const sw_corpus *corpus, sw_corpus_cursor **out,
+                                           sw_error *err);
+
+SW_MUST_USE sw_status sw_corpus_read(sw_corpus_cursor *cursor, uint64_t position,
+                                     sw_record_parts parts, sw_record *out, sw_error *err);
+
+/* Takes NULL. */
+void sw_corpus_cursor_free(sw_corpus_cursor *cursor);
+
+#endif

@@ -1,0 +1,32 @@
+/* Standard output, or a file that takes its name only once it is complete. */
+#ifndef SW_TOOLS_SEARCH_CLI_OUTPUT_H
+#define SW_TOOLS_SEARCH_CLI_OUTPUT_H
+
+#include "base/replace.h"
+#include "search/sink.h"
+
+/* Start from {0}. */
+typedef struct {
+    const char *name;
+    sw_replacement *replacement;
+    int fd;
+    bool is_terminal;
+} sw_output;
+
+/* "-" is standard output. */
+SW_MUST_USE sw_status sw_output_open(sw_output *output, const char *path, sw_error *err);
+
+sw_sink sw_output_sink(sw_output *output);
+
+SW_MUST_USE sw_status sw_output_commit(sw_output *output, sw_error *err);
+
+/* A file that was not committed is discarded. */
+void sw_output_close(sw_output *output);
+
+/* Whether writing `output` would destroy the regular file `input`. Each may be "-". */
+bool sw_output_overwrites(const char *output, const char *input);
+
+/* Whether two outputs lead to the same file, which need not exist yet. */
+bool sw_outputs_collide(const char *one, const char *other);
+
+#endif

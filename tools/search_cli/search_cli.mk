@@ -1,0 +1,8 @@
+bin_PROGRAMS += sw-search
+sw_search_SOURCES = \
+	tools/search_cli/main.c tools/search_cli/options.c \
+	tools/search_cli/output.c tools/search_cli/output.h \
+	tools/search_cli/settings.c tools/search_cli/settings.h \
+	tools/search_cli/stats.c tools/search_cli/stats.h
+sw_search_LDADD = $(TOOL_LIBS)
+dist_man_MANS += man/sw-search.1

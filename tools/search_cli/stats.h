@@ -1,0 +1,15 @@
+/* The JSON of --stats. Its keys are a promise: add to them, but change none. */
+#ifndef SW_TOOLS_SEARCH_CLI_STATS_H
+#define SW_TOOLS_SEARCH_CLI_STATS_H
+
+#include "search/search.h"
+
+typedef struct {
+    sw_search_totals search;
+    unsigned threads;
+    double database_seconds, total_seconds;
+} sw_run_stats;
+
+SW_MUST_USE sw_status sw_stats_write(const sw_run_stats *stats, sw_sink sink, sw_error *err);
+
+#endif
