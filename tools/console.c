@@ -16,7 +16,7 @@ static const double FIRST_DRAW_SECONDS = 0.5, REDRAW_SECONDS = 0.1;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static const char *program_name;
-static sw_severity shown_down_to;
+static sw_severity shown_down_to, remarks_down_to;
 
 static struct {
     const char *unit;
@@ -32,12 +32,12 @@ static void erase_bar(void)
     bar.drawn = false;
 }
 
+/* `context` points to the least severity to show. */
 static void show_message(void *context, sw_severity severity, const char *text)
 {
     static const char *const labels[] = {
         [SW_FAULT] = "error: ", [SW_WARNING] = "warning: ", [SW_DETAIL] = ""};
-    (void)context;
-    if (severity > shown_down_to)
+    if (severity > *(const sw_severity *)context)
         return;
     sw_buffer safe = {0};
     sw_error ignored = {0};
@@ -122,18 +122,25 @@ void sw_console_open(const char *name)
 
 const sw_observer *sw_console_observer(sw_severity least_severe)
 {
-    static sw_observer observer = {.message = show_message};
+    static sw_observer observer = {.message = show_message, .context = &shown_down_to};
     const char *terminal = getenv("TERM");
     shown_down_to = least_severe;
     if (least_severe != SW_FAULT && isatty(STDERR_FILENO) &&
         !(terminal && strcmp(terminal, "dumb") == 0))
         observer.progress = show_progress;
+    remarks_down_to = observer.progress ? SW_DETAIL : least_severe;
+    return &observer;
+}
+
+const sw_observer *sw_console_remarks(void)
+{
+    static const sw_observer observer = {.message = show_message, .context = &remarks_down_to};
     return &observer;
 }
 
 void sw_console_error(const char *text)
 {
-    show_message(NULL, SW_FAULT, text);
+    show_message(&shown_down_to, SW_FAULT, text);
 }
 
 void sw_console_erase_progress(void)

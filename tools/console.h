@@ -12,6 +12,9 @@ const sw_observer *sw_console_observer(sw_severity least_severe);
 
 void sw_console_error(const char *text);
 
+/* An observer for closing remarks: it shows SW_DETAIL wherever the bar would be shown, too. */
+const sw_observer *sw_console_remarks(void);
+
 /* Take the bar off the screen, as before writing results to the same terminal. */
 void sw_console_erase_progress(void);
 

@@ -32,7 +32,8 @@ static bool store_real(const sw_option *option, const char *text)
     char *end;
     const double value = strtod(text, &end);
     *option->real = value;
-    return end != text && *end == '\0' && value >= (double)option->least &&
+    const bool percent = strcmp(option->value, "PERCENT") == 0 && strcmp(end, "%") == 0;
+    return end != text && (*end == '\0' || percent) && value >= (double)option->least &&
            (!has_most(option) || value <= (double)option->most);
 }
 

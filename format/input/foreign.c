@@ -20,6 +20,9 @@ static const struct {
     {"\x1f\x9d", true, PIPE_IT("compress (.Z)", "gzip -dc")},
     {"7z\xbc\xaf", true, PIPE_IT("7-Zip", "7z e -so")},
     {"PK\x03\x04", true, PIPE_IT("zip (an archive or an office document)", "unzip -p")},
+    {"\x89SWDB", true,
+     "this is a database, which cannot be read compressed, joined to other data or through a pipe; "
+     "give the path of the file itself"},
     {"BZh", false, PIPE_IT("bzip2", "bzip2 -dc")},
     {"@", false, "this looks like FASTQ reads, not protein FASTA; check the file name"},
     {"<", false, "this is an HTML or XML page, not FASTA; the download probably failed"},

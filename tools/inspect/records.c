@@ -1,0 +1,129 @@
+/* Views of a database's records. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "format/alphabet.h"
+#include "format/db_diff.h"
+#include "format/id_list.h"
+#include "tools/inspect/views.h"
+
+enum { LINE_WIDTH = 60, MISSING_SHOWN = 20, PROGRESS_EVERY = 4096 };
+
+typedef struct {
+    const sw_view *view;
+    bool on_terminal;
+    sw_db_cursor *cursor;
+    uint64_t missing;
+} lister;
+
+static lister new_lister(const sw_view *view)
+{
+    return (lister){.view = view, .on_terminal = isatty(STDOUT_FILENO)};
+}
+
+/* Files and pipes get the stored bytes, so that the output builds the same database again. */
+static sw_status add_line(const lister *l, const char *start, const char *text, size_t size,
+                          sw_error *err)
+{
+    sw_buffer *out = l->view->text;
+    SW_TRY(sw_buffer_append(out, start, strlen(start), err));
+    SW_TRY(l->on_terminal ? sw_append_printable(out, text, size, err)
+                          : sw_buffer_append(out, text, size, err));
+    return sw_buffer_append(out, "\n", 1, err);
+}
+
+static sw_status write_record(const lister *l, uint64_t position, sw_error *err)
+{
+    sw_record record;
+    sw_buffer *out = l->view->text;
+    SW_TRY(sw_db_cursor_read(l->cursor, position, SW_READ_ALL, &record, err));
+    SW_TRY(add_line(l, ">", record.header, record.header_length, err));
+    SW_TRY(sw_buffer_reserve(out, (size_t)record.length + record.length / LINE_WIDTH + 1, err));
+    char *to = (char *)out->data + out->size;
+    const uint8_t *from = record.residues;
+    for (size_t left = record.length, width; left > 0; left -= width) {
+        width = SW_MIN(left, LINE_WIDTH);
+        for (size_t i = 0; i < width; i++)
+            *to++ = sw_residue_letter(*from++);
+        *to++ = '\n';
+    }
+    out->size = (size_t)(to - (char *)out->data);
+    return sw_view_flush(l->view, err);
+}
+
+sw_status sw_view_fasta(const sw_view *view, sw_error *err)
+{
+    lister l = new_lister(view);
+    const uint64_t count = sw_db_describe(view->db)->sequences;
+    sw_status status = sw_db_cursor_new(view->db, &l.cursor, err);
+    for (uint64_t i = 0; status == SW_OK && i < count; i++) {
+        status = write_record(&l, i, err);
+        if (i % PROGRESS_EVERY == 0 && !l.on_terminal)
+            sw_progress(view->observer, "records", (double)i, (double)count);
+    }
+    sw_db_cursor_free(l.cursor);
+    return status;
+}
+
+static sw_status write_id(lister *l, const char *id, sw_error *err)
+{
+    uint64_t position;
+    SW_TRY(sw_db_cursor_find(l->cursor, id, strlen(id), 0, &position, err));
+    if (position == SW_NO_POSITION && ++l->missing <= MISSING_SHOWN)
+        sw_tell(l->view->observer, SW_FAULT, "%s: no record has the id '%s'", l->view->path, id);
+    while (position != SW_NO_POSITION) {
+        SW_TRY(write_record(l, position, err));
+        SW_TRY(sw_db_cursor_find(l->cursor, id, strlen(id), position + 1, &position, err));
+    }
+    return SW_OK;
+}
+
+static sw_status write_listed_ids(lister *l, const char *path, sw_error *err)
+{
+    sw_id_list list = {0};
+    sw_status status = sw_id_list_read(path, &list, err);
+    for (size_t i = 0; status == SW_OK && i < list.count; i++)
+        status = write_id(l, list.ids[i].text, err);
+    sw_id_list_free(&list);
+    return status;
+}
+
+sw_status sw_view_ids(const sw_view *view, sw_words ids, sw_words id_files, sw_error *err)
+{
+    lister l = new_lister(view);
+    sw_status status = sw_db_cursor_new(view->db, &l.cursor, err);
+    for (size_t i = 0; status == SW_OK && i < ids.count; i++)
+        status = write_id(&l, ids.items[i], err);
+    for (size_t i = 0; status == SW_OK && i < id_files.count; i++)
+        status = write_listed_ids(&l, id_files.items[i], err);
+    sw_db_cursor_free(l.cursor);
+    if (status == SW_OK && l.missing > 0)
+        return sw_fail(err, SW_EINPUT,
+                       "%s: %" PRIu64 " id%s not found; an id is the whole first word of a header, "
+                       "such as sp|P69905|HBA_HUMAN",
+                       view->path, l.missing, l.missing == 1 ? "" : "s");
+    return status;
+}
+
+static sw_status write_change(void *context, sw_id_change change, const char *id, size_t id_length,
+                              sw_error *err)
+{
+    static const char *const labels[] = {
+        [SW_ID_ADDED] = "added\t", [SW_ID_REMOVED] = "removed\t", [SW_ID_CHANGED] = "changed\t"};
+    const lister *l = context;
+    SW_TRY(add_line(l, labels[change], id, id_length, err));
+    return sw_view_flush(l->view, err);
+}
+
+sw_status sw_view_diff(const sw_view *view, const char *older_path, sw_error *err)
+{
+    sw_db *older;
+    SW_TRY(sw_db_open(older_path, &older, err));
+    lister l = new_lister(view);
+    const sw_status status = sw_db_diff(older, view->db, write_change, &l, err);
+    sw_db_close(older);
+    return status;
+}

@@ -1,0 +1,31 @@
+/* What sw-inspect can write to standard output. */
+#ifndef SW_TOOLS_INSPECT_VIEWS_H
+#define SW_TOOLS_INSPECT_VIEWS_H
+
+#include "base/buffer.h"
+#include "format/db.h"
+#include "tools/program.h"
+
+typedef struct {
+    const sw_db *db;
+    const char *path;
+    const sw_observer *observer;
+    sw_buffer *text; /* output not yet written */
+} sw_view;
+
+/* summary.c */
+SW_MUST_USE sw_status sw_view_summary(const sw_view *view, sw_error *err);
+SW_MUST_USE sw_status sw_view_json(const sw_view *view, sw_error *err);
+SW_MUST_USE sw_status sw_view_batches(const sw_view *view, sw_error *err);
+SW_MUST_USE sw_status sw_view_verified(const sw_view *view, sw_error *err);
+
+/* records.c. A missing id is an error, once all the others have been written. */
+SW_MUST_USE sw_status sw_view_fasta(const sw_view *view, sw_error *err);
+SW_MUST_USE sw_status sw_view_ids(const sw_view *view, sw_words ids, sw_words id_files,
+                                  sw_error *err);
+SW_MUST_USE sw_status sw_view_diff(const sw_view *view, const char *older_path, sw_error *err);
+
+/* Write and empty `text`. */
+SW_MUST_USE sw_status sw_view_flush(const sw_view *view, sw_error *err);
+
+#endif

@@ -1,0 +1,92 @@
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "format/db_build.h"
+#include "tools/console.h"
+#include "tools/program.h"
+
+enum { ALPHABET_AUTO, ALPHABET_PROTEIN };
+
+static sw_build_options build;
+static sw_words inputs;
+static int alphabet;
+
+static const sw_option options[] = {
+    {.help = "Output"},
+    {"output", 'o', "out", "DB.swdb", "the database to create or replace", .text = &build.output,
+     .once = true},
+    {"title", 0, "title", "TEXT", "label to store, such as a release name", .text = &build.title},
+    {"batch-size", .value = "SIZE", .help = "largest batch; default 1M", .size = &build.batch_size,
+     .least = 1, .most = SW_MAX_BATCH_SIZE},
+
+    {.help = "Input"},
+    {"alphabet", .value = "auto|protein",
+     .help = "protein accepts input that looks like nucleotides; auto, the default, refuses it",
+     .choice = &alphabet},
+    {"check", .help = "write nothing; list every fault in the input", .flag = &build.check},
+    {"skip-invalid", .help = "leave faulty records out, with a warning and a count",
+     .flag = &build.skip_invalid},
+
+    {.help = "Refresh"},
+    {"remove", .value = "FILE", .help = "leave out the ids listed in FILE, one a line",
+     .text = &build.remove_path, .once = true},
+    {"max-shrink", .value = "PERCENT",
+     .help = "keep the old database if the new one has this much fewer residues",
+     .real = &build.max_shrink, .most = 100, .given = &build.limit_shrink},
+    {"if-changed", .help = "leave an identical database untouched", .flag = &build.if_changed},
+
+    {.help = "Resources"},
+    {"memory", .value = "SIZE", .help = "beyond this the sort spills to disk; default 1G",
+     .size = &build.memory, .least = 1},
+    {"tmpdir", .value = "DIR", .help = "where to spill; default: beside the output",
+     .text = &build.tmpdir},
+
+    {.alias = "in", .refusal = "name the input files without an option"},
+    {.alias = "dbtype", .refusal = "leave it out; every database holds proteins"},
+    {.alias = "parse_seqids", .refusal = "leave it out; ids are always indexed"},
+};
+
+static sw_status check_usage(sw_error *err)
+{
+    if (inputs.count == 0)
+        return sw_fail(err, SW_EUSAGE, "no input; name a file, or - for standard input");
+    if (!build.check && (!build.output || !*build.output))
+        return sw_fail(err, SW_EUSAGE, "no output; name the database with -o DB.swdb");
+    if (!build.check && strcmp(build.output, "-") == 0)
+        return sw_fail(err, SW_EUSAGE, "a database cannot go to standard output; name a file");
+    if (build.title && strlen(build.title) > SW_MAX_TITLE_LENGTH)
+        return sw_fail(err, SW_EUSAGE, "--title takes at most %d bytes", SW_MAX_TITLE_LENGTH);
+    return sw_read_stdin_once(inputs, build.remove_path, err);
+}
+
+static sw_status run(const sw_common *common, sw_error *err)
+{
+    SW_TRY(check_usage(err));
+    build.inputs = inputs.items;
+    build.input_count = inputs.count;
+    build.force_protein = alphabet == ALPHABET_PROTEIN;
+    build.threads = common->threads;
+    build.observer = common->observer;
+    sw_build_result result;
+    SW_TRY(sw_db_build(&build, &result, err));
+    sw_tell(sw_console_remarks(), SW_DETAIL, "%s: %" PRIu64 " sequences, %" PRIu64 " residues%s",
+            build.check ? "no faults" : build.output, result.sequences, result.residues,
+            result.unchanged ? "; unchanged" : "");
+    return SW_OK;
+}
+
+int main(int argc, char **argv)
+{
+    static const sw_program program = {
+        .name = "sw-mkdb",
+        .usage = "[OPTION...] -o DB.swdb INPUT...\n[OPTION...] --check INPUT...",
+        .about = "Build a protein database for sw-search. An INPUT is FASTA (plain, gzip or zstd)\n"
+                 "or another database; - is standard input. The old DB.swdb stays in place until\n"
+                 "the new one is whole.",
+        .options = {options, SW_COUNT(options)},
+        .operands = &inputs,
+        .run = run,
+    };
+    return sw_main(&program, argc, argv);
+}
