@@ -7,3 +7,4 @@ libsw_a_SOURCES += \
 	format/input/residues.c format/input/residues.h \
 	format/input/stream.c format/input/stream.h \
 	format/input/unpack.c format/input/unpack.h
+EXTRA_DIST += scripts/fuzz tests/fuzz/fasta.c tests/fuzz/seeds/fasta
