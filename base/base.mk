@@ -6,5 +6,7 @@ libsw_a_SOURCES += \
 	base/observer.c base/observer.h \
 	base/parallel.c base/parallel.h \
 	base/replace.c base/replace.h \
+	base/runs.c base/runs.h \
+	base/sorter.c base/sorter.h \
 	base/status.c base/status.h \
 	base/temporary.c base/temporary.h

@@ -1,8 +1,11 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
+
+enum { APPEND_SIZE = 256 << 10 };
 
 static const char *remedy(int code)
 {
@@ -59,6 +62,53 @@ sw_status sw_write_at(sw_file file, const void *bytes, size_t size, uint64_t off
             return sw_fail_errno(err, file.name, "write");
     }
     return SW_OK;
+}
+
+sw_status sw_append(sw_appender *to, const void *bytes, size_t size, sw_error *err)
+{
+    if (to->pending.size + size > APPEND_SIZE)
+        SW_TRY(sw_append_flush(to, err));
+    SW_TRY(size > APPEND_SIZE ? sw_write_at(to->file, bytes, size, to->offset, err)
+                              : sw_buffer_append(&to->pending, bytes, size, err));
+    to->offset += size;
+    return SW_OK;
+}
+
+sw_status sw_append_flush(sw_appender *to, sw_error *err)
+{
+    const size_t size = to->pending.size;
+    to->pending.size = 0;
+    return sw_write_at(to->file, to->pending.data, size, to->offset - size, err);
+}
+
+sw_status sw_read_some(sw_file file, void *bytes, size_t size, size_t *got, sw_error *err)
+{
+    const ssize_t count = TEMP_FAILURE_RETRY(read(file.fd, bytes, size));
+    *got = count < 0 ? 0 : (size_t)count;
+    return count < 0 ? sw_fail_errno(err, file.name, "read") : SW_OK;
+}
+
+static bool is_standard_input(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+const char *sw_input_name(const char *path)
+{
+    return is_standard_input(path) ? "standard input" : path;
+}
+
+bool sw_stat_input(const char *path, struct stat *about)
+{
+    return (is_standard_input(path) ? fstat(STDIN_FILENO, about) : stat(path, about)) == 0;
+}
+
+sw_status sw_open_input(const char *path, sw_file *file, sw_error *err)
+{
+    file->name = sw_input_name(path);
+    file->fd = is_standard_input(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                       : open(path, O_RDONLY | O_CLOEXEC);
+    return file->fd >= 0 ? SW_OK : sw_fail_errno(err, file->name, "open");
 }
 
 void sw_close_quietly(int fd)

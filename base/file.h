@@ -2,10 +2,12 @@
 #ifndef SW_BASE_FILE_H
 #define SW_BASE_FILE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/stat.h>
 
-#include "base/status.h"
+#include "base/buffer.h"
 
 /* A view: it owns neither the descriptor nor the name. */
 typedef struct {
@@ -23,6 +25,25 @@ SW_MUST_USE sw_status sw_read_at(sw_file file, void *bytes, size_t size, uint64_
 
 SW_MUST_USE sw_status sw_write_at(sw_file file, const void *bytes, size_t size, uint64_t offset,
                                   sw_error *err);
+
+/* Small writes gathered into large ones. Set `file` and `offset`; free `pending` at the end. */
+typedef struct {
+    sw_file file;
+    uint64_t offset; /* where the next byte goes */
+    sw_buffer pending;
+} sw_appender;
+
+SW_MUST_USE sw_status sw_append(sw_appender *to, const void *bytes, size_t size, sw_error *err);
+SW_MUST_USE sw_status sw_append_flush(sw_appender *to, sw_error *err);
+
+/* Read up to `size` bytes from the current place. *got is 0 only at the end of the file. */
+SW_MUST_USE sw_status sw_read_some(sw_file file, void *bytes, size_t size, size_t *got,
+                                   sw_error *err);
+
+/* In these three, the path "-" is standard input. The caller closes what it opens. */
+const char *sw_input_name(const char *path);
+bool sw_stat_input(const char *path, struct stat *about);
+SW_MUST_USE sw_status sw_open_input(const char *path, sw_file *file, sw_error *err);
 
 /* Close a descriptor whose content no longer matters, keeping errno. Takes -1. */
 void sw_close_quietly(int fd);

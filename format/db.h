@@ -9,6 +9,8 @@
 #include "format/batch.h"
 #include "format/record.h"
 
+enum { SW_MAX_TITLE_LENGTH = 1 << 16 };
+
 typedef struct {
     uint32_t format_version;
     const char *alphabet; /* "protein" */

@@ -1,2 +1,21 @@
-libsw_a_SOURCES += format/batch.h format/db.h format/db_build.h format/db_diff.h \
-	format/db_verify.h format/id_list.h format/identify.h
+# The database: its interfaces here, and what knows the bytes of the file in swdb/.
+libsw_a_SOURCES += \
+	format/batch.h format/db.h format/db_build.h format/db_diff.h format/db_verify.h \
+	format/id_list.c format/id_list.h \
+	format/identify.c format/identify.h \
+	format/swdb/build.c \
+	format/swdb/cursor.c \
+	format/swdb/diff.c \
+	format/swdb/draft.c format/swdb/draft.h \
+	format/swdb/inputs.c \
+	format/swdb/layout.c format/swdb/layout.h \
+	format/swdb/open.c \
+	format/swdb/packer.c format/swdb/packer.h \
+	format/swdb/read_batch.c \
+	format/swdb/read_block.c \
+	format/swdb/read_header.c \
+	format/swdb/reader.h \
+	format/swdb/verify.c \
+	format/swdb/write.c \
+	format/swdb/write_batches.c \
+	format/swdb/write_ids.c

@@ -10,7 +10,6 @@
 enum {
     SW_DEFAULT_BATCH_SIZE = 1 << 20,
     SW_DEFAULT_BUILD_MEMORY = 1 << 30,
-    SW_MAX_TITLE_LENGTH = 1 << 16,
 };
 
 /* Zero gives the default for every field after `input_count`. */

@@ -3,12 +3,25 @@
 #define SW_FORMAT_IDENTIFY_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "base/status.h"
 
 /* The first bytes of every database. */
 #define SW_DB_MAGIC "\x89SWDB\r\n\x1a"
 enum { SW_DB_MAGIC_SIZE = sizeof SW_DB_MAGIC - 1 };
+
+/* Whether these first bytes are the magic number, or so near it that it must be damaged. */
+bool sw_resembles_database(const void *start, size_t size);
+
+typedef enum {
+    SW_FILE_OTHER,
+    SW_FILE_DATABASE,
+    SW_FILE_SEQUENCES, /* it starts as FASTA usually does, or is compressed */
+    SW_FILE_DIAMOND,
+} sw_file_kind;
+
+sw_file_kind sw_kind_of_file(const char *path);
 
 /* Whether `path`, or standard input for "-", is one of our databases. Only regular files are
  * opened, so a pipe loses nothing; it and whatever cannot be read count as "no". A database of

@@ -1,0 +1,163 @@
+#include "format/swdb/draft.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MOST_CHUNK_SIZE = 4 << 20, LEAST_MEMORY = 64 << 10, MOST_WORKERS = 8 };
+
+/* A record in a chunk. Its header and its residues follow. */
+typedef struct {
+    uint64_t position;
+    swdb_origin origin;
+    uint32_t header_length, length;
+} held_record;
+
+static const char *header_of(const held_record *record)
+{
+    return (const char *)(record + 1);
+}
+
+static size_t held_size(const held_record *record)
+{
+    return (size_t)swdb_align(sizeof *record + record->header_length + record->length,
+                              _Alignof(held_record));
+}
+
+/* More than a few threads would only wait for the one that parses. */
+static unsigned workers(const swdb_draft *self)
+{
+    return SW_MIN(SW_MAX(self->options->threads - 1, 1), MOST_WORKERS);
+}
+
+sw_status swdb_draft_start(swdb_draft *draft, const sw_build_options *options, sw_error *err)
+{
+    draft->options = options;
+    draft->header.min_length = SW_MAX_SEQUENCE_LENGTH;
+    /* Of 32 shares the sorters get 26 and the chunks 1; the rest is left for buffers. */
+    const size_t share = (size_t)SW_MIN(SW_MAX(options->memory, LEAST_MEMORY), SIZE_MAX) / 32;
+    draft->chunk_size = SW_MIN(share / 2, MOST_CHUNK_SIZE);
+    SW_TRY(sw_sorter_new(18 * share, options->tmpdir, &draft->sequences, err));
+    SW_TRY(sw_sorter_new(4 * share, options->tmpdir, &draft->ids, err));
+    SW_TRY(sw_sorter_new(2 * share, options->tmpdir, &draft->blocks, err));
+    SW_TRY(sw_sorter_new(2 * share, options->tmpdir, &draft->rows, err));
+    return swdb_packer_new(workers(draft), &draft->packer, err);
+}
+
+typedef sw_status (*record_step)(swdb_draft *self, const held_record *record, sw_error *err);
+
+static sw_status for_each_held(swdb_draft *self, record_step step, sw_error *err)
+{
+    for (size_t at = 0; at < self->full.size;) {
+        const held_record *record = (const held_record *)(self->full.data + at);
+        SW_TRY(step(self, record, err));
+        at += held_size(record);
+    }
+    return SW_OK;
+}
+
+static sw_status take_header(swdb_draft *self, const held_record *record, sw_error *err)
+{
+    return swdb_packer_add(self->packer, header_of(record), record->header_length, err);
+}
+
+static sw_status take_sequence(swdb_draft *self, const held_record *record, sw_error *err)
+{
+    const char *residues = header_of(record) + record->header_length;
+    const swdb_sequence_item item = {record->position, swdb_hash(residues, record->length)};
+    const uint64_t header_checksum = swdb_hash(header_of(record), record->header_length);
+    swdb_sum_add(&self->header.content_hash,
+                 swdb_content_term(item.position, header_checksum, item.checksum));
+    return sw_sorter_add(self->sequences, SW_MAX_SEQUENCE_LENGTH - record->length, &item,
+                         sizeof item, residues, record->length, err);
+}
+
+static sw_status take_id(swdb_draft *self, const held_record *record, sw_error *err)
+{
+    const char *id = header_of(record);
+    const uint32_t length = swdb_id_length(id, record->header_length);
+    const swdb_id_item item = {record->position, record->origin};
+    return sw_sorter_add(self->ids, swdb_hash(id, length), &item, sizeof item, id, length, err);
+}
+
+/* The steps that touch nothing in common, and so can run side by side. */
+static const record_step steps[] = {take_sequence, take_id};
+
+static sw_status run_job(void *context, size_t job, unsigned worker, sw_error *err)
+{
+    swdb_draft *self = context;
+    return job < SW_COUNT(steps)
+               ? for_each_held(self, steps[job], err)
+               : swdb_packer_compress(self->packer, job - SW_COUNT(steps), worker, err);
+}
+
+static sw_status take_chunk_apart(void *context, sw_error *err)
+{
+    swdb_draft *self = context;
+    SW_TRY(for_each_held(self, take_header, err));
+    const size_t jobs = SW_COUNT(steps) + swdb_packer_ready(self->packer);
+    SW_TRY(sw_parallel_for(workers(self), jobs, run_job, self, err));
+    self->full.size = 0;
+    return swdb_packer_drain(self->packer, self->blocks, &self->blocks_size, err);
+}
+
+static sw_status hand_over(swdb_draft *self, sw_error *err)
+{
+    SW_TRY(sw_task_wait(&self->task, err));
+    const sw_buffer emptied = self->full;
+    self->full = self->filling;
+    self->filling = emptied;
+    return self->options->threads > 1 ? sw_task_start(&self->task, take_chunk_apart, self, err)
+                                      : take_chunk_apart(self, err);
+}
+
+sw_status swdb_draft_add(swdb_draft *draft, const sw_record *record, swdb_origin origin,
+                         sw_error *err)
+{
+    swdb_header *header = &draft->header;
+    if (header->sequences == SW_MAX_RECORDS)
+        return sw_fail(err, SW_EINPUT,
+                       "%s: a database holds at most %" PRIu64 " records; build several",
+                       draft->options->inputs[origin.input], SW_MAX_RECORDS);
+    const held_record held = {header->sequences, origin, record->header_length, record->length};
+    SW_TRY(sw_buffer_reserve(&draft->filling, held_size(&held), err));
+    uint8_t *to = mempcpy(draft->filling.data + draft->filling.size, &held, sizeof held);
+    to = mempcpy(to, record->header, record->header_length);
+    memcpy(to, record->residues, record->length);
+    draft->filling.size += held_size(&held);
+    header->sequences++;
+    header->residues += record->length;
+    header->min_length = SW_MIN(header->min_length, record->length);
+    header->max_length = SW_MAX(header->max_length, record->length);
+    return draft->filling.size >= draft->chunk_size ? hand_over(draft, err) : SW_OK;
+}
+
+static void free_intake(swdb_draft *self)
+{
+    sw_buffer_free(&self->filling);
+    sw_buffer_free(&self->full);
+    swdb_packer_free(self->packer);
+    self->packer = NULL;
+}
+
+sw_status swdb_draft_finish(swdb_draft *draft, sw_error *err)
+{
+    SW_TRY(hand_over(draft, err));
+    SW_TRY(sw_task_wait(&draft->task, err));
+    SW_TRY(swdb_packer_end_block(draft->packer, err));
+    SW_TRY(take_chunk_apart(draft, err));
+    free_intake(draft);
+    return SW_OK;
+}
+
+void swdb_draft_free(swdb_draft *draft)
+{
+    /* A task is left only after another failure, which is the one to report. */
+    sw_error later = {0};
+    if (sw_task_wait(&draft->task, &later) != SW_OK)
+        sw_error_clear(&later);
+    free_intake(draft);
+    sw_sorter_free(draft->sequences);
+    sw_sorter_free(draft->ids);
+    sw_sorter_free(draft->blocks);
+    sw_sorter_free(draft->rows);
+}

@@ -1,0 +1,68 @@
+/* A database in the making. Records go in one by one and are taken apart into sorters; writing
+ * then draws each section from its sorter in file order. */
+#ifndef SW_FORMAT_SWDB_DRAFT_H
+#define SW_FORMAT_SWDB_DRAFT_H
+
+#include "base/file.h"
+#include "base/parallel.h"
+#include "format/db_build.h"
+#include "format/swdb/layout.h"
+#include "format/swdb/packer.h"
+
+/* Where a record came from, for messages. */
+typedef struct {
+    uint64_t input; /* an index into the options' inputs */
+    uint64_t line;  /* 0 in a database */
+} swdb_origin;
+
+/* Keyed by SW_MAX_SEQUENCE_LENGTH less the length; the residues follow. */
+typedef struct {
+    uint64_t position, checksum;
+} swdb_sequence_item;
+
+/* Keyed by the id's hash; the id follows. */
+typedef struct {
+    uint64_t position;
+    swdb_origin origin;
+} swdb_id_item;
+
+typedef struct {
+    const sw_build_options *options;
+    swdb_header header; /* its totals and content hash are whole after swdb_draft_finish() */
+    sw_sorter *sequences, *ids;
+    sw_sorter *blocks; /* of headers, keyed by their first position */
+    sw_sorter *rows;   /* of the record table, keyed by position; filled as batches are written */
+    uint64_t blocks_size;
+
+    /* One chunk of records fills while a task takes the one before it apart. */
+    sw_buffer filling, full;
+    size_t chunk_size;
+    sw_task task;
+    swdb_packer *packer;
+} swdb_draft;
+
+/* `options` has its defaults filled in, and must outlive the draft. The draft starts from {0}, must
+ * not move, and is freed after a failure too. */
+SW_MUST_USE sw_status swdb_draft_start(swdb_draft *draft, const sw_build_options *options,
+                                       sw_error *err);
+SW_MUST_USE sw_status swdb_draft_add(swdb_draft *draft, const sw_record *record, swdb_origin origin,
+                                     sw_error *err);
+SW_MUST_USE sw_status swdb_draft_finish(swdb_draft *draft, sw_error *err);
+void swdb_draft_free(swdb_draft *draft);
+
+/* Add the records of all inputs, less those to remove, and finish the draft. */
+SW_MUST_USE sw_status swdb_read_inputs(swdb_draft *draft, sw_build_result *result, sw_error *err);
+
+/* Write a finished draft to an empty file. */
+SW_MUST_USE sw_status swdb_write(swdb_draft *draft, sw_file file, sw_build_result *result,
+                                 sw_error *err);
+
+/* Draw the ids, warn of repeated ones and count them. Write the index unless `out` is NULL. */
+SW_MUST_USE sw_status swdb_write_ids(swdb_draft *draft, sw_appender *out, sw_build_result *result,
+                                     sw_error *err);
+
+/* Write the batches from their section's offset, set its size, and gather the batch table. */
+SW_MUST_USE sw_status swdb_write_batches(swdb_draft *draft, sw_file file, sw_buffer *table,
+                                         sw_error *err);
+
+#endif

@@ -1,0 +1,201 @@
+/* Feeds a draft from FASTA files and other databases. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "format/fasta.h"
+#include "format/id_list.h"
+#include "format/swdb/draft.h"
+
+enum { RECORDS_PER_REPORT = 1024 };
+
+typedef struct {
+    swdb_draft *draft;
+    const sw_build_options *options;
+    sw_build_result *result;
+    sw_id_list unwanted; /* sorted, with no repeats */
+    bool *was_found;     /* for each of them */
+    size_t input;
+    double input_size, bytes_before, bytes_in_all; /* 0 where unknown */
+    uint64_t records_seen;
+    bool input_failed, draft_failed;
+} feeder;
+
+static int compare_ids(const void *left, const void *right)
+{
+    const sw_id *a = left, *b = right;
+    if (a->length != b->length)
+        return a->length < b->length ? -1 : 1;
+    return memcmp(a->text, b->text, a->length);
+}
+
+static sw_status read_unwanted(feeder *self, sw_error *err)
+{
+    sw_id_list *list = &self->unwanted;
+    SW_TRY(sw_id_list_read(self->options->remove_path, list, err));
+    if (list->count == 0)
+        return SW_OK;
+    qsort(list->ids, list->count, sizeof *list->ids, compare_ids);
+    size_t kept = 1;
+    for (size_t i = 1; i < list->count; i++)
+        if (compare_ids(&list->ids[kept - 1], &list->ids[i]) != 0)
+            list->ids[kept++] = list->ids[i];
+    list->count = kept;
+    self->was_found = calloc(kept, sizeof *self->was_found);
+    return self->was_found ? SW_OK : sw_out_of_memory(err);
+}
+
+static void warn_of_ids_not_found(const feeder *self)
+{
+    size_t missing = 0;
+    const char *example = NULL;
+    for (size_t i = 0; i < self->unwanted.count; i++)
+        if (!self->was_found[i] && missing++ == 0)
+            example = self->unwanted.ids[i].text;
+    if (missing)
+        sw_tell(self->options->observer, SW_WARNING,
+                "%s: ids to remove that were not found in any input: %zu, such as '%.200s'; an id "
+                "is the whole first word of its header",
+                self->options->remove_path, missing, example);
+}
+
+static sw_status take(feeder *self, const sw_record *record, uint64_t line, sw_error *err)
+{
+    const sw_id id = {record->header, record->id_length};
+    const sw_id_list *list = &self->unwanted;
+    const sw_id *found =
+        list->count ? bsearch(&id, list->ids, list->count, sizeof id, compare_ids) : NULL;
+    if (found) {
+        self->was_found[found - list->ids] = true;
+        self->result->removed++;
+        return SW_OK;
+    }
+    const sw_status status =
+        swdb_draft_add(self->draft, record, (swdb_origin){self->input, line}, err);
+    self->draft_failed = status != SW_OK;
+    return status;
+}
+
+static bool report_is_due(feeder *self)
+{
+    return ++self->records_seen % RECORDS_PER_REPORT == 0;
+}
+
+static void report(const feeder *self, double share)
+{
+    const sw_observer *observer = self->options->observer;
+    if (self->bytes_in_all > 0)
+        sw_progress(observer, "B", self->bytes_before + share * self->input_size,
+                    self->bytes_in_all);
+    else
+        sw_progress(observer, "records", (double)self->records_seen, 0);
+}
+
+static sw_status read_fasta(feeder *self, const char *path, sw_error *err)
+{
+    const sw_build_options *options = self->options;
+    const sw_fasta_on_fault when_building = options->skip_invalid ? SW_FASTA_SKIP : SW_FASTA_STOP;
+    const sw_fasta_options how = {.on_fault = options->check ? SW_FASTA_LIST : when_building,
+                                  .force_protein = options->force_protein,
+                                  .observer = options->observer};
+    sw_fasta *fasta;
+    SW_TRY(sw_fasta_open(path, &how, &fasta, err));
+    const sw_record *record;
+    sw_status status;
+    while ((status = sw_fasta_next(fasta, &record, err)) == SW_OK && record) {
+        status = take(self, record, sw_fasta_line(fasta), err);
+        if (status != SW_OK)
+            break;
+        if (report_is_due(self))
+            report(self, sw_fasta_share_read(fasta));
+    }
+    self->result->faults += sw_fasta_faults(fasta);
+    sw_fasta_close(fasta);
+    return status;
+}
+
+static sw_status copy_records(feeder *self, sw_db_cursor *cursor, uint64_t count, sw_error *err)
+{
+    for (uint64_t position = 0; position < count; position++) {
+        sw_record record;
+        SW_TRY(sw_db_cursor_read(cursor, position, SW_READ_ALL, &record, err));
+        SW_TRY(take(self, &record, 0, err));
+        if (report_is_due(self))
+            report(self, (double)position / (double)count);
+    }
+    return SW_OK;
+}
+
+static sw_status read_database(feeder *self, const char *path, sw_error *err)
+{
+    sw_db *db;
+    SW_TRY(sw_db_open(path, &db, err));
+    sw_db_cursor *cursor;
+    sw_status status = sw_db_cursor_new(db, &cursor, err);
+    if (status == SW_OK)
+        status = copy_records(self, cursor, sw_db_describe(db)->sequences, err);
+    sw_db_cursor_free(cursor);
+    sw_db_close(db);
+    return status;
+}
+
+static sw_status read_input(feeder *self, const char *path, sw_error *err)
+{
+    bool is_database;
+    SW_TRY(sw_identify(path, &is_database, err));
+    return is_database ? read_database(self, path, err) : read_fasta(self, path, err);
+}
+
+static double size_of(const char *path)
+{
+    struct stat about;
+    return sw_stat_input(path, &about) && S_ISREG(about.st_mode) ? (double)about.st_size : 0;
+}
+
+static double size_of_all(const sw_build_options *options)
+{
+    double total = 0;
+    for (size_t i = 0; i < options->input_count; i++) {
+        const double size = size_of(options->inputs[i]);
+        if (size == 0)
+            return 0;
+        total += size;
+    }
+    return total;
+}
+
+static sw_status read_all(feeder *self, sw_error *err)
+{
+    const sw_build_options *options = self->options;
+    if (options->remove_path)
+        SW_TRY(read_unwanted(self, err));
+    self->bytes_in_all = size_of_all(options);
+    for (; self->input < options->input_count; self->input++) {
+        self->input_size = size_of(options->inputs[self->input]);
+        const sw_status status = read_input(self, options->inputs[self->input], err);
+        self->bytes_before += self->input_size;
+        if (status == SW_OK)
+            continue;
+        if (!options->check || status == SW_ENOMEM || self->draft_failed)
+            return status;
+        /* A check goes on to the next input, to list its faults too. */
+        sw_tell(options->observer, SW_FAULT, "%s", sw_error_text(err));
+        self->result->faults++;
+        self->input_failed = true;
+    }
+    if (!self->input_failed)
+        warn_of_ids_not_found(self);
+    return swdb_draft_finish(self->draft, err);
+}
+
+sw_status swdb_read_inputs(swdb_draft *draft, sw_build_result *result, sw_error *err)
+{
+    feeder self = {.draft = draft, .options = draft->options, .result = result};
+    const sw_status status = read_all(&self, err);
+    sw_id_list_free(&self.unwanted);
+    free(self.was_found);
+    result->sequences = draft->header.sequences;
+    result->residues = draft->header.residues;
+    return status;
+}

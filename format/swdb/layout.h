@@ -1,0 +1,125 @@
+/* Format version 1, as swdb(5) specifies it. Only little-endian machines are supported, so these
+ * structures are the bytes of the file. */
+#ifndef SW_FORMAT_SWDB_LAYOUT_H
+#define SW_FORMAT_SWDB_LAYOUT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "format/identify.h"
+
+enum {
+    SWDB_VERSION = 1,
+    SWDB_PROTEIN = 1,
+    SWDB_PAGE = 4096,
+    SWDB_FEATURES = 32,
+    SWDB_MOST_SECTIONS = 64,
+    SWDB_TABLE_BYTES = 16, /* for each sequence of a batch */
+    SWDB_IDS_PER_PAGE = 255,
+    SWDB_MOST_BLOCK_SIZE = 1 << 25,
+};
+
+/* In the order they are written. */
+typedef enum {
+    SWDB_TITLE,
+    SWDB_IDS,
+    SWDB_HEADERS,
+    SWDB_RECORDS,
+    SWDB_BATCHES,
+    SWDB_BATCH_TABLE,
+    SWDB_KNOWN_SECTIONS,
+} swdb_section_kind;
+
+typedef struct {
+    char name[24];
+    uint64_t offset, size, checksum;
+} swdb_section;
+
+/* A 128-bit sum. */
+typedef struct {
+    uint64_t low, high;
+} swdb_sum;
+
+typedef struct {
+    char magic[SW_DB_MAGIC_SIZE];
+    uint32_t version, alphabet, required_features, optional_features;
+    uint64_t file_size, sequences, residues;
+    uint32_t min_length, max_length, batch_size, section_count;
+    swdb_sum content_hash;
+    uint8_t reserved[48];
+    char feature_names[SWDB_FEATURES][16];
+    swdb_section sections[SWDB_MOST_SECTIONS];
+    uint8_t spare[376];
+    uint64_t checksum;
+} swdb_header;
+
+typedef struct {
+    uint64_t offset, checksum;
+    uint32_t size, count, residues, shortest, longest, reserved;
+} swdb_batch_row;
+
+typedef struct {
+    uint64_t residues_offset, residues_checksum, block_offset;
+    uint32_t length, check;
+} swdb_record_row;
+
+/* Stands before the compressed text of a block of headers. */
+typedef struct {
+    uint64_t checksum, first_position;
+    uint32_t count, text_size, stored_size, reserved;
+} swdb_block_head;
+
+typedef struct {
+    uint64_t hash, position;
+} swdb_id_entry;
+
+/* The last page is cut after its last entry. */
+typedef struct {
+    uint64_t checksum, number;
+    swdb_id_entry entries[SWDB_IDS_PER_PAGE];
+} swdb_id_page;
+
+_Static_assert(sizeof(swdb_header) == SWDB_PAGE && sizeof(swdb_id_page) == SWDB_PAGE &&
+                   sizeof(swdb_batch_row) == 40 && sizeof(swdb_record_row) == 32 &&
+                   sizeof(swdb_block_head) == 32,
+               "the compiler must add no padding");
+
+extern const char swdb_section_names[SWDB_KNOWN_SECTIONS][24];
+
+/* Whether the directory holds a checksum of the whole section. The others are checked in parts. */
+bool swdb_is_checked_whole(swdb_section_kind kind);
+
+uint64_t swdb_hash(const void *bytes, size_t size);
+uint64_t swdb_header_checksum(const swdb_header *header);
+
+/* The checksum that a header block or an index page holds in its first 8 bytes. It and a row's
+ * check depend on the content hash, so a part of another database never passes for one of this. */
+uint64_t swdb_seal(const swdb_header *header, const void *part, size_t size);
+uint32_t swdb_row_check(const swdb_header *header, const swdb_record_row *row, uint64_t position);
+
+void swdb_sum_add(swdb_sum *sum, swdb_sum term);
+
+/* What one record adds to the content hash. */
+swdb_sum swdb_content_term(uint64_t position, uint64_t header_checksum, uint64_t residues_checksum);
+
+uint32_t swdb_id_length(const char *header, uint32_t length);
+
+uint64_t swdb_id_pages(uint64_t sequences);
+uint64_t swdb_ids_size(uint64_t sequences);
+
+static inline size_t swdb_id_page_size(size_t entries)
+{
+    return offsetof(swdb_id_page, entries) + entries * sizeof(swdb_id_entry);
+}
+
+static inline uint64_t swdb_align(uint64_t offset, uint64_t unit)
+{
+    return (offset + unit - 1) / unit * unit;
+}
+
+static inline uint64_t swdb_end(const swdb_section *section)
+{
+    return section->offset + section->size;
+}
+
+#endif

@@ -1,0 +1,185 @@
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/temporary.h"
+#include "format/swdb/reader.h"
+
+void swdb_describe_damage(const sw_db *db, sw_error *err, const char *format, ...)
+{
+    char *what;
+    va_list arguments;
+    va_start(arguments, format);
+    if (vasprintf(&what, format, arguments) < 0)
+        what = NULL;
+    va_end(arguments);
+    sw_error_set(err, "%s: damaged database: %s; rebuild it or copy it again", db->name,
+                 what ? what : "a check failed");
+    free(what);
+}
+
+/* A NUL follows the content. */
+static sw_status read_section(const sw_db *db, swdb_section_kind kind, sw_buffer *to, sw_error *err)
+{
+    const swdb_section *section = db->sections[kind];
+    SW_TRY(sw_buffer_reserve(to, (size_t)section->size + 1, err));
+    to->size = (size_t)section->size;
+    to->data[to->size] = 0;
+    SW_TRY(sw_read_at(db->file, to->data, to->size, section->offset, err));
+    if (swdb_hash(to->data, to->size) != section->checksum)
+        return swdb_damaged(db, err, "the section '%s' fails its checksum", section->name);
+    return SW_OK;
+}
+
+static bool row_is_possible(const sw_db *db, const swdb_batch_row *row)
+{
+    const uint64_t count = row->count;
+    return count >= 1 && row->shortest >= 1 && row->shortest <= row->longest &&
+           row->residues >= count * row->shortest && row->residues <= count * row->longest &&
+           row->size == count * SWDB_TABLE_BYTES + row->residues &&
+           (row->size <= db->header.batch_size || count == 1) && row->reserved == 0 &&
+           swdb_lies_in(db->sections[SWDB_BATCHES], row->offset, row->size);
+}
+
+static sw_status take_batch_table(sw_db *db, const swdb_batch_row *rows, size_t count,
+                                  sw_error *err)
+{
+    uint64_t end = db->sections[SWDB_BATCHES]->offset, sequences = 0, residues = 0;
+    uint32_t shortest = SW_MAX_SEQUENCE_LENGTH;
+    for (size_t i = 0; i < count; i++) {
+        const swdb_batch_row *row = &rows[i];
+        if (!row_is_possible(db, row) || row->offset != swdb_align(end, SWDB_PAGE) ||
+            row->longest > shortest)
+            return swdb_damaged(db, err, "row %zu of the batch table is impossible", i);
+        const sw_batch_info info = {row->offset,   row->checksum, row->size,   row->count,
+                                    row->residues, row->shortest, row->longest};
+        SW_TRY(sw_buffer_append(&db->batches, &info, sizeof info, err));
+        end = row->offset + row->size;
+        shortest = row->shortest;
+        sequences += row->count;
+        residues += row->residues;
+    }
+    const swdb_header *header = &db->header;
+    const swdb_section *section = db->sections[SWDB_BATCHES];
+    if (rows[0].offset != section->offset || end != swdb_end(section) ||
+        sequences != header->sequences || residues != header->residues ||
+        shortest != header->min_length || rows[0].longest != header->max_length)
+        return swdb_damaged(db, err, "the batch table does not agree with the file header");
+    return SW_OK;
+}
+
+static void summarize(sw_db *db)
+{
+    const swdb_header *header = &db->header;
+    db->summary = (sw_db_summary){
+        .format_version = header->version,
+        .alphabet = "protein",
+        .title = (const char *)db->title.data,
+        .file_size = header->file_size,
+        .sequences = header->sequences,
+        .residues = header->residues,
+        .min_length = header->min_length,
+        .max_length = header->max_length,
+        .batch_size = header->batch_size,
+        .batch_count = db->batches.size / sizeof(sw_batch_info),
+        .batches = (const sw_batch_info *)db->batches.data,
+    };
+    memcpy(db->summary.content_hash, &header->content_hash, sizeof header->content_hash);
+}
+
+static sw_status load(sw_db *db, sw_error *err)
+{
+    db->file.name = db->name = strdup(db->file.name);
+    if (!db->name)
+        return sw_out_of_memory(err);
+    SW_TRY(swdb_read_header(db, err));
+    SW_TRY(read_section(db, SWDB_TITLE, &db->title, err));
+    if (strlen((const char *)db->title.data) != db->title.size)
+        return swdb_damaged(db, err, "the title holds a NUL");
+    sw_buffer table = {0};
+    sw_status status = read_section(db, SWDB_BATCH_TABLE, &table, err);
+    if (status == SW_OK)
+        status = take_batch_table(db, (const swdb_batch_row *)table.data,
+                                  table.size / sizeof(swdb_batch_row), err);
+    sw_buffer_free(&table);
+    summarize(db);
+    return status;
+}
+
+sw_status swdb_open_file(sw_file file, sw_db **out, sw_error *err)
+{
+    *out = NULL;
+    sw_db *db = calloc(1, sizeof *db);
+    if (!db) {
+        sw_close_quietly(file.fd);
+        return sw_out_of_memory(err);
+    }
+    db->file = file;
+    const sw_status status = load(db, err);
+    if (status == SW_OK)
+        *out = db;
+    else
+        sw_db_close(db);
+    return status;
+}
+
+/* What is no database is copied only far enough to be refused, since it may be endless. */
+static sw_status copy_stream(sw_file from, sw_file to, sw_error *err)
+{
+    uint8_t bytes[16 * SWDB_PAGE], start[SW_DB_MAGIC_SIZE];
+    uint64_t size = 0;
+    for (size_t got = 1; got > 0; size += got) {
+        if (size >= sizeof start && !sw_resembles_database(start, sizeof start))
+            break;
+        SW_TRY(sw_read_some(from, bytes, sizeof bytes, &got, err));
+        if (size < sizeof start)
+            memcpy(start + size, bytes, SW_MIN(got, sizeof start - size));
+        SW_TRY(sw_write_at(to, bytes, got, size, err));
+    }
+    return SW_OK;
+}
+
+static sw_status make_seekable(sw_file *file, sw_error *err)
+{
+    struct stat about;
+    if (fstat(file->fd, &about) == 0 && S_ISREG(about.st_mode))
+        return SW_OK;
+    const sw_file stream = *file;
+    const char *directory = sw_temporary_directory();
+    sw_status status = sw_scratch_open(directory, &file->fd, err);
+    if (status == SW_OK)
+        status = copy_stream(stream, (sw_file){file->fd, directory}, err);
+    sw_close_quietly(stream.fd);
+    if (status != SW_OK)
+        sw_close_quietly(file->fd);
+    return status;
+}
+
+sw_status sw_db_open(const char *path, sw_db **out, sw_error *err)
+{
+    *out = NULL;
+    bool is_database;
+    SW_TRY(sw_identify(path, &is_database, err));
+    sw_file file;
+    SW_TRY(sw_open_input(path, &file, err));
+    SW_TRY(make_seekable(&file, err));
+    return swdb_open_file(file, out, err);
+}
+
+void sw_db_close(sw_db *db)
+{
+    if (!db)
+        return;
+    sw_close_quietly(db->file.fd);
+    sw_buffer_free(&db->title);
+    sw_buffer_free(&db->batches);
+    free(db->name);
+    free(db);
+}
+
+const sw_db_summary *sw_db_describe(const sw_db *db)
+{
+    return &db->summary;
+}

@@ -1,0 +1,77 @@
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "format/alphabet.h"
+#include "format/swdb/reader.h"
+
+bool swdb_are_residues(const uint8_t *codes, size_t count)
+{
+    /* A fixed inner loop is what compilers turn into vector maxima at -O2. */
+    enum { LANES = 64 };
+    uint8_t highest[LANES] = {0};
+    size_t at = 0;
+    for (; count - at >= LANES; at += LANES)
+#pragma GCC unroll 4
+        for (size_t lane = 0; lane < LANES; lane++)
+            highest[lane] = SW_MAX(highest[lane], codes[at + lane]);
+    uint8_t top = 0;
+    for (; at < count; at++)
+        top = SW_MAX(top, codes[at]);
+    for (size_t lane = 0; lane < LANES; lane++)
+        top = SW_MAX(top, highest[lane]);
+    return top < SW_ALPHABET_SIZE;
+}
+
+static bool tables_agree(const sw_batch *batch, const sw_batch_info *info, uint64_t sequences)
+{
+    const uint32_t *lengths = batch->lengths;
+    const uint64_t *positions = batch->positions;
+    uint64_t offset = (uint64_t)batch->count * SWDB_TABLE_BYTES;
+    bool valid = lengths[0] == info->longest && lengths[batch->count - 1] == info->shortest;
+    for (uint32_t i = 0; i < batch->count; i++) {
+        valid &= batch->offsets[i] == offset && positions[i] < sequences;
+        valid &= i == 0 || lengths[i] < lengths[i - 1] ||
+                 (lengths[i] == lengths[i - 1] && positions[i] > positions[i - 1]);
+        offset += lengths[i];
+    }
+    return valid && offset == info->size;
+}
+
+sw_status sw_db_read_batch(const sw_db *db, size_t index, void *space, sw_batch *out, sw_error *err)
+{
+    const sw_batch_info *info = &db->summary.batches[index];
+    SW_TRY(sw_read_at(db->file, space, info->size, info->file_offset, err));
+    const uint64_t *positions = space;
+    const uint32_t *lengths = (const uint32_t *)(positions + info->count);
+    *out = (sw_batch){space, info->count, positions, lengths, lengths + info->count};
+    const char *fault;
+    if (swdb_hash(space, info->size) != info->checksum)
+        fault = "fails its checksum";
+    else if (!tables_agree(out, info, db->header.sequences))
+        fault = "has impossible tables";
+    else if (!swdb_are_residues(out->bytes + out->offsets[0], info->residues))
+        fault = "holds an unknown residue code";
+    else
+        return SW_OK;
+    return swdb_damaged(db, err, "batch %zu, at byte %" PRIu64 ", %s", index, info->file_offset,
+                        fault);
+}
+
+sw_status sw_db_count_at_least(const sw_db *db, uint32_t length, uint64_t *count, sw_error *err)
+{
+    const sw_batch_info *batches = db->summary.batches;
+    size_t index = 0;
+    for (*count = 0; index < db->summary.batch_count && batches[index].shortest >= length; index++)
+        *count += batches[index].count;
+    if (index == db->summary.batch_count || batches[index].longest < length)
+        return SW_OK;
+    void *space = malloc(batches[index].size);
+    if (!space)
+        return sw_out_of_memory(err);
+    sw_batch batch;
+    const sw_status status = sw_db_read_batch(db, index, space, &batch, err);
+    for (uint32_t i = 0; status == SW_OK && i < batch.count; i++)
+        *count += batch.lengths[i] >= length;
+    free(space);
+    return status;
+}

@@ -1,0 +1,115 @@
+#include <inttypes.h>
+#include <string.h>
+
+#include "format/swdb/reader.h"
+
+/* Enough for most blocks, so that one read fetches both the head and the text. */
+enum { FIRST_READ = 4096 };
+
+static sw_status bad_block(const sw_db *db, uint64_t offset, const char *fault, sw_error *err)
+{
+    return swdb_damaged(db, err, "the block of headers at byte %" PRIu64 " %s", offset, fault);
+}
+
+static sw_status fetch(const sw_db *db, sw_buffer *stored, uint64_t offset, swdb_block_head *head,
+                       sw_error *err)
+{
+    const swdb_section *section = db->sections[SWDB_HEADERS];
+    if (!swdb_lies_in(section, offset, sizeof *head))
+        return bad_block(db, offset, "lies outside its section", err);
+    const size_t first = (size_t)SW_MIN(FIRST_READ, swdb_end(section) - offset);
+    stored->size = 0;
+    SW_TRY(sw_buffer_reserve(stored, first, err));
+    SW_TRY(sw_read_at(db->file, stored->data, first, offset, err));
+    memcpy(head, stored->data, sizeof *head);
+    const size_t size = sizeof *head + head->stored_size;
+    if (head->stored_size > SWDB_MOST_BLOCK_SIZE || !swdb_lies_in(section, offset, size))
+        return bad_block(db, offset, "has an impossible size", err);
+    if (size > first) {
+        stored->size = first;
+        SW_TRY(sw_buffer_reserve(stored, size - first, err));
+        SW_TRY(sw_read_at(db->file, stored->data + first, size - first, offset + first, err));
+    }
+    if (swdb_seal(&db->header, stored->data, size) != head->checksum)
+        return bad_block(db, offset, "fails its checksum", err);
+    return SW_OK;
+}
+
+static bool head_is_possible(const swdb_block_head *head, uint64_t sequences)
+{
+    return head->text_size <= SWDB_MOST_BLOCK_SIZE && head->count >= 1 &&
+           head->count <= head->text_size / 2 && head->first_position < sequences &&
+           head->count <= sequences - head->first_position && head->reserved == 0;
+}
+
+static bool decompress(swdb_block *block, const swdb_block_head *head)
+{
+    const uint8_t *frame = block->stored.data + sizeof *head;
+    const uint32_t magic = ZSTD_MAGICNUMBER; /* some builds of the library also take old formats */
+    return head->stored_size >= sizeof magic && memcmp(frame, &magic, sizeof magic) == 0 &&
+           ZSTD_findFrameCompressedSize(frame, head->stored_size) == head->stored_size &&
+           ZSTD_decompressDCtx(block->zstd, block->text.data, head->text_size, frame,
+                               head->stored_size) == head->text_size;
+}
+
+static bool find_lines(swdb_block *block, const swdb_block_head *head)
+{
+    const uint8_t *text = block->text.data;
+    uint32_t *starts = (uint32_t *)block->starts.data, at = 0;
+    for (uint32_t i = 0; i < head->count; i++) {
+        const uint8_t *end = memchr(text + at, '\n', head->text_size - at);
+        if (!end || end == text + at || end - (text + at) > SW_MAX_HEADER_LENGTH ||
+            text[at] == ' ' || text[at] == '\t')
+            return false;
+        starts[i] = at;
+        at = (uint32_t)(end - text) + 1;
+    }
+    starts[head->count] = at;
+    return at == head->text_size;
+}
+
+static sw_status load(const sw_db *db, swdb_block *block, uint64_t offset, sw_error *err)
+{
+    block->offset = 0;
+    swdb_block_head head;
+    SW_TRY(fetch(db, &block->stored, offset, &head, err));
+    if (!head_is_possible(&head, db->header.sequences))
+        return bad_block(db, offset, "has impossible counts", err);
+    SW_TRY(sw_buffer_reserve(&block->text, head.text_size, err));
+    SW_TRY(sw_buffer_reserve(&block->starts, (head.count + 1) * sizeof(uint32_t), err));
+    if (!block->zstd)
+        block->zstd = ZSTD_createDCtx();
+    if (!block->zstd)
+        return sw_out_of_memory(err);
+    if (!decompress(block, &head))
+        return bad_block(db, offset, "does not decompress", err);
+    if (!find_lines(block, &head))
+        return bad_block(db, offset, "holds malformed text", err);
+    block->offset = offset;
+    block->end = offset + sizeof head + head.stored_size;
+    block->first_position = head.first_position;
+    block->end_position = head.first_position + head.count;
+    return SW_OK;
+}
+
+sw_status swdb_read_block(const sw_db *db, swdb_block *block, uint64_t offset, uint64_t position,
+                          sw_record *record, sw_error *err)
+{
+    if (!block->offset || block->offset != offset)
+        SW_TRY(load(db, block, offset, err));
+    if (position < block->first_position || position >= block->end_position)
+        return bad_block(db, offset, "does not agree with the record table", err);
+    const uint32_t *start = (uint32_t *)block->starts.data + (position - block->first_position);
+    record->header = (const char *)block->text.data + start[0];
+    record->header_length = start[1] - start[0] - 1;
+    record->id_length = swdb_id_length(record->header, record->header_length);
+    return SW_OK;
+}
+
+void swdb_block_free(swdb_block *block)
+{
+    sw_buffer_free(&block->stored);
+    sw_buffer_free(&block->text);
+    sw_buffer_free(&block->starts);
+    ZSTD_freeDCtx(block->zstd);
+}

@@ -1,0 +1,66 @@
+/* What the parts of the reader share. Each swdb_read function checks what it returns. */
+#ifndef SW_FORMAT_SWDB_READER_H
+#define SW_FORMAT_SWDB_READER_H
+
+#include <zstd.h>
+
+#include "base/file.h"
+#include "format/db.h"
+#include "format/swdb/layout.h"
+
+struct sw_db {
+    sw_file file;
+    swdb_header header;
+    const swdb_section *sections[SWDB_KNOWN_SECTIONS];
+    sw_db_summary summary;
+    char *name;
+    sw_buffer title, batches;
+};
+
+/* Takes over file.fd, also on failure. */
+SW_MUST_USE sw_status swdb_open_file(sw_file file, sw_db **out, sw_error *err);
+
+/* Fill in db->header and db->sections. */
+SW_MUST_USE sw_status swdb_read_header(sw_db *db, sw_error *err);
+
+/* SWDB_KNOWN_SECTIONS for a section of some later version. */
+swdb_section_kind swdb_kind_of(const swdb_section *section);
+
+SW_PRINTF(3) void swdb_describe_damage(const sw_db *db, sw_error *err, const char *format, ...);
+#define swdb_damaged(db, err, ...) (swdb_describe_damage((db), (err), __VA_ARGS__), SW_EINPUT)
+
+static inline bool swdb_lies_in(const swdb_section *section, uint64_t offset, uint64_t size)
+{
+    return offset >= section->offset && offset <= swdb_end(section) &&
+           size <= swdb_end(section) - offset;
+}
+
+bool swdb_are_residues(const uint8_t *codes, size_t count);
+
+/* Rows of the record table. */
+SW_MUST_USE sw_status swdb_read_rows(const sw_db *db, uint64_t first, size_t count,
+                                     swdb_record_row *rows, sw_error *err);
+
+SW_MUST_USE sw_status swdb_read_id_page(const sw_db *db, uint64_t number, swdb_id_page *page,
+                                        size_t *count, sw_error *err);
+
+static inline bool swdb_id_precedes(swdb_id_entry a, swdb_id_entry b)
+{
+    return a.hash != b.hash ? a.hash < b.hash : a.position < b.position;
+}
+
+/* One block of headers, decompressed. Start from {0}. */
+typedef struct {
+    uint64_t offset, end; /* in the file; 0 while it holds nothing */
+    uint64_t first_position, end_position;
+    sw_buffer stored, text, starts;
+    ZSTD_DCtx *zstd;
+} swdb_block;
+
+/* Load the block at `offset`, unless it is loaded, and set the header fields of *record. */
+SW_MUST_USE sw_status swdb_read_block(const sw_db *db, swdb_block *block, uint64_t offset,
+                                      uint64_t position, sw_record *record, sw_error *err);
+
+void swdb_block_free(swdb_block *block);
+
+#endif
