@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "search/scoring/composition.h"
+
 enum { LARGE_FAMILY = 10000, BOOKKEEPING = 256 };
 
 /* Only for sizing groups: a list that turns out longer still grows as it must. */
@@ -20,12 +22,15 @@ static uint64_t expected_hits(const sw_query_setup *setup)
 static sw_status prepare(const sw_query_setup *setup, sw_query *query, sw_error *err)
 {
     const sw_record *record = &query->record;
-    query->profile = sw_scoring_profile(setup->scoring, record->residues, record->length);
+    query->plain = sw_scoring_profile(setup->scoring, record->residues, record->length);
+    query->profile = query->plain;
     if ((int64_t)query->profile.highest * record->length > SW_MAX_SCORE)
         return sw_fail(err, SW_EINPUT,
                        "%u residues at up to %d each could score over the limit of %d; use smaller "
                        "scores in --match or --matrix, or split the query",
                        record->length, query->profile.highest, SW_MAX_SCORE);
+    if (setup->correct_composition)
+        SW_TRY(sw_correct_composition(&query->plain, &query->corrected, &query->profile, err));
     query->footprint = sizeof *query + BOOKKEEPING + record->header_length + record->length +
                        query->corrected.capacity + expected_hits(setup) * sizeof(sw_hit);
     return sw_hits_new(&setup->rules, record->length, &query->hits, err);

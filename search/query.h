@@ -18,7 +18,8 @@ typedef struct sw_query sw_query;
 struct sw_query {
     sw_query *next;
     sw_record record;
-    sw_profile profile;
+    sw_profile plain;    /* the matrix as it is */
+    sw_profile profile;  /* what is searched with */
     sw_buffer corrected; /* what a corrected profile points to */
     sw_hits *hits;
     const sw_hit *found; /* the finished list, once the scan is over */

@@ -48,7 +48,7 @@ static sw_status render_hit(sw_renderer *self, const sw_query *query, const sw_h
     sw_reported_hit reported = {
         .query = &query->record,
         .subject = &subject,
-        .profile = &query->profile,
+        .profile = &query->plain,
         .alignment = aligned ? &alignment : NULL,
         .score = hit->score,
         .has_statistics = rendering->statistics != NULL,

@@ -8,6 +8,7 @@ libsw_a_SOURCES += \
 	search/renderer.c search/renderer.h \
 	search/scanner.c search/scanner.h \
 	search/scoring/builtin.c search/scoring/builtin.h \
+	search/scoring/composition.c search/scoring/composition.h \
 	search/scoring/matrix.c search/scoring/matrix.h \
 	search/scoring/scoring.c search/scoring/scoring.h \
 	search/scoring/statistics.c search/scoring/statistics.h \

@@ -1,4 +1,4 @@
-#include "tools/search_cli/settings.h"
+#include "tools/search/settings.h"
 
 sw_search_settings sw_settings = {
     .output = "-",

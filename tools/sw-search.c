@@ -7,9 +7,9 @@
 #include "base/file.h"
 #include "format/db_build.h"
 #include "tools/program.h"
-#include "tools/search_cli/output.h"
-#include "tools/search_cli/settings.h"
-#include "tools/search_cli/stats.h"
+#include "tools/search/output.h"
+#include "tools/search/settings.h"
+#include "tools/search/stats.h"
 
 /* All that a run holds, so that one function releases it however far the run got. */
 typedef struct {

@@ -1,4 +1,4 @@
-#include "tools/search_cli/stats.h"
+#include "tools/search/stats.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Standard output, or a file that takes its name only once it is complete. */
-#ifndef SW_TOOLS_SEARCH_CLI_OUTPUT_H
-#define SW_TOOLS_SEARCH_CLI_OUTPUT_H
+#ifndef SW_TOOLS_SEARCH_OUTPUT_H
+#define SW_TOOLS_SEARCH_OUTPUT_H
 
 #include "base/replace.h"
 #include "search/sink.h"

@@ -1,4 +1,4 @@
-#include "tools/search_cli/settings.h"
+#include "tools/search/settings.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* sw-search's command line: the option table, and the checks that need no file. */
-#ifndef SW_TOOLS_SEARCH_CLI_SETTINGS_H
-#define SW_TOOLS_SEARCH_CLI_SETTINGS_H
+#ifndef SW_TOOLS_SEARCH_SETTINGS_H
+#define SW_TOOLS_SEARCH_SETTINGS_H
 
 #include "search/search.h"
 #include "tools/options.h"

@@ -1,9 +1,9 @@
 bin_PROGRAMS += sw-search
 sw_search_SOURCES = \
-	tools/search_cli/main.c tools/search_cli/options.c \
-	tools/search_cli/output.c tools/search_cli/output.h \
-	tools/search_cli/settings.c tools/search_cli/settings.h \
-	tools/search_cli/stats.c tools/search_cli/stats.h
+	tools/sw-search.c tools/search/options.c \
+	tools/search/output.c tools/search/output.h \
+	tools/search/settings.c tools/search/settings.h \
+	tools/search/stats.c tools/search/stats.h
 sw_search_LDADD = $(TOOL_LIBS)
 dist_man_MANS += man/sw-search.1
 

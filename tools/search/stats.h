@@ -1,6 +1,6 @@
 /* The JSON of --stats. Its keys are a promise: add to them, but change none. */
-#ifndef SW_TOOLS_SEARCH_CLI_STATS_H
-#define SW_TOOLS_SEARCH_CLI_STATS_H
+#ifndef SW_TOOLS_SEARCH_STATS_H
+#define SW_TOOLS_SEARCH_STATS_H
 
 #include "search/search.h"
 

@@ -1,4 +1,4 @@
-#include "tools/search_cli/output.h"
+#include "tools/search/output.h"
 
 #include <errno.h>
 #include <poll.h>

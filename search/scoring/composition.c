@@ -1,0 +1,100 @@
+#include "search/scoring/composition.h"
+
+#include <stdbool.h>
+
+#include "search/scoring/matrix.h"
+
+enum { REACH = 40, FREQUENCY_SCALE = 100000 };
+
+/* Robinson and Robinson's amino acid frequencies, in the order of SW_STANDARD_RESIDUES. */
+static const int32_t frequencies[] = {7805, 1925, 5364, 6295, 3856, 7377, 2199, 5142, 5744, 9019,
+                                      2243, 4487, 5203, 4264, 5129, 7120, 5841, 6441, 1330, 3216};
+
+typedef struct {
+    uint8_t residue;
+    int32_t penalty;
+} variant;
+
+typedef struct {
+    const sw_profile *plain;
+    int64_t expected[SW_ALPHABET_SIZE]; /* against a typical residue, times FREQUENCY_SCALE */
+    variant variants[SW_MAX_SCORE_ROWS];
+    size_t count;
+} correction;
+
+static void find_expected(correction *self)
+{
+    for (int residue = 0; residue < SW_ALPHABET_SIZE; residue++)
+        for (size_t i = 0; i < SW_COUNT(frequencies); i++)
+            self->expected[residue] +=
+                (int64_t)frequencies[i] *
+                self->plain->table[residue].against[sw_residue_code(SW_STANDARD_RESIDUES[i])];
+}
+
+/* Rounded to a multiple of `step`. Neighbours beyond the ends count as typical residues, so that
+ * a peptide is not judged by a handful. */
+static int32_t penalty_at(const correction *self, uint32_t at, int32_t step)
+{
+    const sw_profile *plain = self->plain;
+    const uint8_t residue = plain->rows[at];
+    const int16_t *against = plain->table[residue].against;
+    const uint32_t first = at > REACH ? at - REACH : 0;
+    const uint32_t last = SW_MIN(at + REACH, plain->length - 1);
+    int64_t sum = -against[residue];
+    for (uint32_t i = first; i <= last; i++)
+        sum += against[plain->rows[i]];
+    const int64_t excess = sum * FREQUENCY_SCALE - self->expected[residue] * (last - first);
+    const int64_t unit = (int64_t)2 * REACH * FREQUENCY_SCALE * step;
+    return excess > 0 ? (int32_t)((excess + unit / 2) / unit) * step : 0;
+}
+
+/* False if the table would have too many rows. */
+static bool assign_rows(correction *self, int32_t step, uint8_t *rows)
+{
+    self->count = 0;
+    for (uint32_t at = 0; at < self->plain->length; at++) {
+        const variant wanted = {self->plain->rows[at], penalty_at(self, at, step)};
+        size_t row = 0;
+        while (row < self->count && (self->variants[row].residue != wanted.residue ||
+                                     self->variants[row].penalty != wanted.penalty))
+            row++;
+        if (row == SW_MAX_SCORE_ROWS)
+            return false;
+        if (row == self->count)
+            self->variants[self->count++] = wanted;
+        rows[at] = (uint8_t)row;
+    }
+    return true;
+}
+
+static void fill_table(const correction *self, sw_score_row *table)
+{
+    for (size_t row = 0; row < self->count; row++) {
+        table[row] = self->plain->table[self->variants[row].residue];
+        for (int code = 0; code < SW_ALPHABET_SIZE; code++)
+            table[row].against[code] = (int16_t)SW_MAX(
+                table[row].against[code] - self->variants[row].penalty, -SW_MAX_SUBSTITUTION);
+    }
+}
+
+sw_status sw_correct_composition(const sw_profile *plain, sw_buffer *storage, sw_profile *out,
+                                 sw_error *err)
+{
+    correction self = {.plain = plain};
+    find_expected(&self);
+    const size_t table_offset = (plain->length / sizeof(sw_score_row) + 1) * sizeof(sw_score_row);
+    SW_TRY(sw_buffer_reserve(storage, table_offset, err));
+    /* Only a finely scaled matrix has so many different penalties that they need coarser steps. */
+    for (int32_t step = 1; !assign_rows(&self, step, storage->data);)
+        step *= 2;
+    storage->size = table_offset;
+    SW_TRY(sw_buffer_reserve(storage, self.count * sizeof(sw_score_row), err));
+    sw_score_row *table = (sw_score_row *)(storage->data + table_offset);
+    fill_table(&self, table);
+    *out = *plain;
+    out->rows = storage->data;
+    out->table = table;
+    out->table_rows = (uint32_t)self.count;
+    sw_score_range(table, self.count, &out->lowest, &out->highest);
+    return SW_OK;
+}
