@@ -45,7 +45,7 @@ SW_MUST_USE sw_status sw_db_build(const sw_build_options *options, sw_build_resu
                                   sw_error *err);
 
 /* Open `path`, a database or FASTA. FASTA is built into a file with no name under $TMPDIR. */
-SW_MUST_USE sw_status sw_db_open_any(const char *path, unsigned threads,
+SW_MUST_USE sw_status sw_db_open_any(const char *path, bool force_protein, unsigned threads,
                                      const sw_observer *observer, sw_db **out, sw_error *err);
 
 #endif
