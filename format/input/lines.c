@@ -9,11 +9,6 @@
 
 enum { LOOK_AHEAD_CHUNKS = 512 };
 
-const char *sw_input_name(const char *path)
-{
-    return strcmp(path, "-") == 0 ? "standard input" : path;
-}
-
 sw_status sw_lines_open(sw_lines *lines, const char *path, sw_error *err)
 {
     return sw_stream_open(path, &lines->stream, err);

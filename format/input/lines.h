@@ -3,6 +3,7 @@
 #ifndef SW_FORMAT_INPUT_LINES_H
 #define SW_FORMAT_INPUT_LINES_H
 
+#include "base/file.h"
 #include "format/input/stream.h"
 
 enum { SW_MAX_LINE_SIZE = 1 << 27 };
@@ -26,9 +27,6 @@ typedef struct {
     bool after_cr, after_nul;
     sw_buffer converted;
 } sw_lines;
-
-/* What messages call `path`. */
-const char *sw_input_name(const char *path);
 
 SW_MUST_USE sw_status sw_lines_open(sw_lines *lines, const char *path, sw_error *err);
 
