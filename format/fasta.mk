@@ -8,3 +8,5 @@ libsw_a_SOURCES += \
 	format/input/stream.c format/input/stream.h \
 	format/input/unpack.c format/input/unpack.h
 EXTRA_DIST += scripts/fuzz tests/fuzz/fasta.c tests/fuzz/seeds/fasta
+check_PROGRAMS += tests/unit/fasta
+TESTS += tests/unit/fasta

@@ -23,7 +23,6 @@ static const struct {
     {"\x89SWDB", true,
      "this is a database, which cannot be read compressed, joined to other data or through a pipe; "
      "give the path of the file itself"},
-    {"BZh", false, PIPE_IT("bzip2", "bzip2 -dc")},
     {"@", false, "this looks like FASTQ reads, not protein FASTA; check the file name"},
     {"<", false, "this is an HTML or XML page, not FASTA; the download probably failed"},
     {"{\\rtf", false, SAVE_IT("an RTF document")},
@@ -51,6 +50,8 @@ const char *sw_foreign_format(sw_line line, bool on_top)
             memcmp(line.text, signs[i].start, size) == 0)
             return signs[i].advice;
     }
+    if (line.size > 9 && !memcmp(line.text, "BZh", 3) && !memcmp(line.text + 4, "1AY&SY", 6))
+        return PIPE_IT("bzip2", "bzip2 -dc");
     if (contains(line, "\x1f\x8b\x08") || contains(line, "\x28\xb5\x2f\xfd"))
         return "compressed data starts in the middle of a line, as when a file without a final "
                "newline is joined to another; give the files one by one";

@@ -1,0 +1,129 @@
+"""An ordinary file gives what a clean one gives."""
+
+import os
+import random
+import subprocess
+from pathlib import Path
+
+import pytest
+from forms import STAGES, written
+from support import (
+    PROTEINS,
+    attempt,
+    command,
+    make_db,
+    parse_fasta,
+    random_protein,
+    run,
+    write_fasta,
+)
+
+TITLES = ["", " a > b", "\tcolumn\t2", " \u03b2-chain \U0001d11e", " one\x01other two", "|P1|X_Y z"]
+
+
+def some_records(rng, count, prefix="r"):
+    lengths = rng.choices([1, 15, 16, 17, 59, 60, 61, 120, 333], k=count)
+    return [
+        (f"{prefix}{i}{TITLES[i % len(TITLES)]}", random_protein(rng, length))
+        for i, length in enumerate(lengths)
+    ]
+
+
+def read_back(data, *options):
+    """The records that `data` gives, and the warnings."""
+    Path("in").write_bytes(data)
+    done = attempt("sw-mkdb", "-o", "in.swdb", "in", *options)
+    assert done.returncode == 0, done.stderr
+    return parse_fasta(run("sw-inspect", "--fasta", "in.swdb")), done.stderr
+
+
+def as_stored(records):
+    return [(header.encode().decode("latin-1"), residues) for header, residues in records]
+
+
+@pytest.mark.parametrize("stage, name", [(s, name) for s in STAGES for name in STAGES[s]])
+def test_each_form(stage, name):
+    records = some_records(random.Random(1), 30)
+    assert read_back(written(records, **{stage: name})) == (as_stored(records), "")
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_forms_joined_with_cat(seed):
+    rng = random.Random(seed)
+    parts = [some_records(rng, 4, f"part{i}.") for i in range(40)]
+    forms = [{stage: rng.choice(list(STAGES[stage])) for stage in STAGES} for _ in parts]
+    data = b"".join(written(part, **form) for part, form in zip(parts, forms))
+    assert read_back(data) == (as_stored(record for part in parts for record in part), "")
+
+
+@pytest.mark.parametrize("encoding", ["UTF-8", "UTF-16 BE"])
+@pytest.mark.parametrize("packing", ["none", "gzip", "zstd"])
+def test_lines_longer_than_any_buffer(encoding, packing):
+    records = [("i" * 200_000 + " " + "d" * 200_000, "MKVLW" * 100_000), ("next", "PEPTIDE")]
+    assert read_back(written(records, "one line", "plain", "CRLF", encoding, packing))[0] == records
+
+
+@pytest.mark.parametrize(
+    "data, records",
+    [
+        (b">a\nMKV", [("a", "MKV")]),
+        (b">a\nMK*V**\n", [("a", "MK*V")]),
+        (b">a\nMK*\nV\n", [("a", "MK*V")]),
+        (b">a\nBJOUXZbjouxz\n", [("a", "BJOUXZBJOUXZ")]),
+        (b">a caf\xe9\nMKV\xa0LL\n\x1a", [("a caf\xe9", "MKVLL")]),
+        (b">a\n        10         20\nMKVLAAGHEW FRSTPQMKVL\n", [("a", "MKVLAAGHEWFRSTPQMKVL")]),
+        (b">a\nmkv laaghe wf\n", [("a", "MKVLAAGHEWF")]),
+        (b">a\nGATTACA\n", [("a", "GATTACA")]),
+        (b">a\n" + b"GA" * 99, [("a", "GA" * 99)]),
+        (">a\nMKV\n".encode("utf-16-le"), [("a", "MKV")]),
+        (">a\nMKV\n".encode("utf-16-be"), [("a", "MKV")]),
+    ],
+    ids=lambda value: ascii(value)[:30],
+)
+def test_small_oddities(data, records):
+    assert read_back(data) == (records, "")
+
+
+@pytest.mark.parametrize("title", ["My proteins, 2026", "PROTEINS", "# FROM OUR SCREEN\n\nv. 2"])
+def test_a_title_is_skipped_with_a_warning(title):
+    records, said = read_back(f"\n{title}\n>a\nMKV\n".encode())
+    assert records == [("a", "MKV")]
+    assert said == "sw-mkdb: warning: in: line 2: text before the first header is skipped\n"
+
+
+def test_warnings_are_capped_and_counted():
+    records, said = read_back(b">a\nMKV\n" + b">empty\n*\n" * 5000)
+    assert records == [("a", "MKV")]
+    assert "line 3: record 'empty'" in said and "5000 empty records" in said
+    assert len(said.splitlines()) == 11
+    assert read_back(b">a\nMKV\n>empty\n", "--quiet")[1] == ""
+
+
+def test_records_with_one_id_are_kept():
+    records, said = read_back(b">a 1\nMKV\n>b\nW\n>a 2\nPEP\n")
+    assert records == [("a 1", "MKV"), ("b", "W"), ("a 2", "PEP")]
+    assert "warning" in said and "5" in said
+
+
+def test_a_stray_gene_among_proteins_is_kept_with_a_warning():
+    records, said = read_back(b">gene\n" + b"ACGTTGCA" * 20 + b"\n" + PROTEINS.read_bytes())
+    assert records[0][0] == "gene" and "line 1: looks like nucleotides" in said
+
+
+@pytest.mark.parametrize("packing", ["none", "gzip", "zstd"])
+def test_pipes_need_no_seeking(packing):
+    data = written(parse_fasta(PROTEINS.read_text()), packing=packing)
+    wanted = Path(make_db("file.swdb", PROTEINS)).read_bytes()
+    for name in "-", "/dev/stdin":
+        run("sw-mkdb", "-o", "pipe.swdb", name, stdin=data)
+        assert Path("pipe.swdb").read_bytes() == wanted
+    os.mkfifo("fifo")
+    with subprocess.Popen(command("sw-mkdb", "-o", "fifo.swdb", "fifo")) as builder:
+        Path("fifo").write_bytes(data)
+    assert builder.returncode == 0 and Path("fifo.swdb").read_bytes() == wanted
+
+
+def test_a_missing_final_newline_does_not_join_two_inputs():
+    Path("a").write_text(">a\nMKV")
+    make_db("db", "a", write_fasta("b", [("b", "PEP")]))
+    assert run("sw-inspect", "--fasta", "db") == ">a\nMKV\n>b\nPEP\n"

@@ -1,0 +1,209 @@
+"""Whatever happens to a refresh, the path holds the old database or the new one, whole."""
+
+import fcntl
+import os
+import resource
+import shutil
+import signal
+import stat
+import subprocess
+from pathlib import Path
+
+import pytest
+from forms import gz
+from support import BUILD, PROTEINS, SOURCE, attempt, command, make_db, parse_fasta, write_fasta
+
+RECORDS = parse_fasta(PROTEINS.read_text())
+DB = Path("live/db.swdb")
+
+
+def built(records, *options):
+    return Path(make_db("other.swdb", write_fasta("other.fasta", records), *options)).read_bytes()
+
+
+@pytest.fixture
+def old():
+    """Builds DB, alone in its folder, from the first 200 records, and gives its bytes."""
+    DB.parent.mkdir()
+    return make_db(DB, write_fasta("old.fasta", RECORDS[:200])).read_bytes()
+
+
+def holds_only(content):
+    return list(DB.parent.iterdir()) == [DB] and DB.read_bytes() == content
+
+
+def start_builder(**options):
+    """A builder that is surely at work, since it has taken more than a pipe holds."""
+    arguments = command("sw-mkdb", "-o", DB, "-")
+    builder = subprocess.Popen(arguments, stdin=subprocess.PIPE, **options)
+    builder.stdin.write(PROTEINS.read_bytes())
+    builder.stdin.flush()
+    return builder
+
+
+def test_an_update_equals_a_rebuild(old):
+    ids = [header.split()[0] for header, _ in RECORDS]
+    Path("gone").write_bytes(f"\ufeff{ids[3]}\r\n\r\n>{ids[210]} and more\r\nabsent".encode())
+    done = attempt(
+        "sw-mkdb", "-o", DB, DB, write_fasta("new", RECORDS[200:]), "--remove", "gone", "--title", "v2"
+    )
+    assert done.returncode == 0 and "absent" in done.stderr
+    assert holds_only(built(RECORDS[:3] + RECORDS[4:210] + RECORDS[211:], "--title", "v2"))
+
+
+def test_if_changed_leaves_an_identical_file_alone(old):
+    os.utime(DB, (1, 1))
+    make_db(DB, "old.fasta", "--if-changed", "-t", 3)
+    assert holds_only(old) and DB.stat().st_mtime == 1
+
+
+@pytest.mark.parametrize("change", [["--title", "v2"], ["--batch-size", "8K"]])
+def test_if_changed_sees_options(old, change):
+    make_db(DB, "old.fasta", "--if-changed", *change)
+    assert holds_only(built(RECORDS[:200], *change))
+
+
+def test_if_changed_mends_a_damaged_file(old):
+    at = len(old) // 2
+    DB.write_bytes(old[:at] + bytes([old[at] ^ 1]) + old[at + 1 :])
+    make_db(DB, "old.fasta", "--if-changed")
+    assert holds_only(old)
+
+
+@pytest.mark.parametrize("limit, refused", [("10", True), ("10.1%", False), ("0", True)])
+def test_max_shrink(limit, refused):
+    before = Path(make_db("db", write_fasta("a", [("a", "W" * 1000)]), "--max-shrink", limit))
+    before = before.read_bytes()
+    done = attempt("sw-mkdb", "-o", "db", write_fasta("b", [("a", "W" * 900)]), "--max-shrink", limit)
+    assert done.returncode == refused and (Path("db").read_bytes() == before) == refused
+    assert ("from 1000 to 900" in done.stderr) == refused
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
+def test_a_signal_leaves_the_old_file_and_no_other(old, name):
+    number = getattr(signal, name)
+    with start_builder(preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as builder:
+        builder.send_signal(number)
+        assert builder.wait(timeout=60) == -number
+    assert DB.read_bytes() == old
+    if name == "SIGKILL":
+        make_db(DB, "old.fasta")
+    assert holds_only(old)
+
+
+def test_an_ignored_signal_stays_ignored(old):
+    with start_builder(preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN)) as builder:
+        builder.send_signal(signal.SIGHUP)
+    assert builder.returncode == 0 and holds_only(built(RECORDS))
+
+
+def test_a_file_size_limit_is_a_write_error(old):
+    done = subprocess.run(
+        command("sw-mkdb", "-o", DB, PROTEINS),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)),
+        capture_output=True,
+        check=False,
+    )
+    assert done.returncode == 1 and b"too large" in done.stderr and holds_only(old)
+
+
+def test_of_two_builders_the_last_to_finish_wins(old):
+    with start_builder() as slow:
+        make_db(DB, write_fasta("quick", RECORDS[:9]))
+        assert DB.read_bytes() == built(RECORDS[:9])
+    assert slow.returncode == 0 and holds_only(built(RECORDS))
+
+
+def test_racing_builders_leave_one_whole_file(old):
+    parts = [RECORDS[start:] for start in range(6)]
+    inputs = [write_fasta(f"in{i}", part) for i, part in enumerate(parts)]
+    builders = [subprocess.Popen(command("sw-mkdb", "-o", DB, name)) for name in inputs]
+    assert [builder.wait(timeout=60) for builder in builders] == [0] * 6
+    assert any(holds_only(built(part)) for part in parts)
+
+
+def test_a_reader_finishes_on_the_old_file(old):
+    make_db(DB, PROTEINS)
+    with subprocess.Popen(command("sw-inspect", "--fasta", DB), stdout=-1, text=True) as reader:
+        start = reader.stdout.read(1)
+        make_db(DB, "old.fasta")
+        found = parse_fasta(start + reader.stdout.read())
+    assert reader.returncode == 0 and found == [(h.strip(), s) for h, s in RECORDS]
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o664, 0o444], ids=oct)
+def test_permissions_survive(old, mode):
+    DB.chmod(mode)
+    assert stat.S_IMODE(make_db(DB, PROTEINS).stat().st_mode) == mode
+
+
+def test_a_new_file_follows_the_umask():
+    subprocess.run(command("sw-mkdb", "-o", "db", PROTEINS), umask=0o027, check=True)
+    assert stat.S_IMODE(os.stat("db").st_mode) == 0o640
+
+
+def test_a_symbolic_link_stays_and_its_target_changes(old):
+    Path("link").symlink_to(DB)
+    make_db("link", PROTEINS)
+    assert Path("link").is_symlink() and holds_only(built(RECORDS))
+
+
+@pytest.mark.parametrize("output", ["in", "symbolic", "hard", "other.gz", "fifo", "terminal", "dir"])
+def test_an_output_that_is_not_for_a_database_is_unharmed(output):
+    text = Path(write_fasta("in", RECORDS[:5])).read_bytes()
+    Path("other.gz").write_bytes(gz(text))
+    os.symlink("in", "symbolic")
+    os.link("in", "hard")
+    os.mkfifo("fifo")
+    os.mkdir("dir")
+    ends = os.openpty()
+    os.symlink(os.ttyname(ends[1]), "terminal")
+
+    def facts():
+        about = os.stat(output)
+        return about.st_ino, about.st_mode, about.st_size, sorted(os.listdir())
+
+    before = facts()
+    done = attempt("sw-mkdb", "-o", output, "in", timeout=60)
+    assert done.returncode == 1 and f"error: {output}: " in done.stderr
+    assert facts() == before and Path("in").read_bytes() == text
+    for end in ends:
+        os.close(end)
+
+
+def nightly(source):
+    environment = {**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}"}
+    arguments = ["sh", SOURCE / "examples/refresh.sh", source, DB]
+    return subprocess.run(arguments, env=environment, capture_output=True, text=True, check=False)
+
+
+def test_the_nightly_recipe():
+    DB.parent.mkdir()
+    assert "built afresh" in nightly(write_fasta("first", RECORDS[:200])).stdout
+    first = DB.read_bytes()
+    os.utime(DB, (1, 1))
+    assert "unchanged" in nightly("first").stdout
+
+    Path("cut.gz").write_bytes(gz(PROTEINS.read_bytes())[:-999])
+    Path("page").write_text("<html>Service unavailable</html>")
+    for bad in "cut.gz", "page", write_fasta("short", RECORDS[:100]), "missing":
+        assert nightly(bad).returncode == 1
+    with open(f"{DB}.lock") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert "another refresh" in nightly(PROTEINS).stderr
+    assert DB.read_bytes() == first and DB.stat().st_mtime == 1
+
+    assert "3 ids differ" in nightly(write_fasta("second", RECORDS[1:202])).stdout
+    assert DB.read_bytes() == built(RECORDS[1:202])
+    assert Path(f"{DB}.previous").read_bytes() == first
+    assert Path(f"{DB}.changes").read_text().split()[::2] == ["added", "added", "removed"]
+    left = sorted(path.suffix for path in DB.parent.iterdir())
+    assert left == [".changes", ".lock", ".previous", ".swdb"]
+
+
+@pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed")
+def test_the_nightly_recipe_downloads(old):
+    assert nightly(Path("missing").absolute().as_uri()).returncode != 0
+    assert DB.read_bytes() == old
+    assert nightly(PROTEINS.as_uri()).returncode == 0
+    assert DB.read_bytes() == built(RECORDS) and not Path(f"{DB}.download").exists()
