@@ -30,6 +30,7 @@ include kernels/cuda.mk
 include search/search.mk
 include search/report.mk
 include tools/tools.mk
+include tools/database.mk
 include tools/search.mk
 include tests/tests.mk
 include scripts/scripts.mk
