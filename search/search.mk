@@ -18,3 +18,4 @@ libsw_a_SOURCES += \
 
 check_PROGRAMS += tests/unit/hits tests/unit/scoring
 TESTS += tests/unit/hits tests/unit/scoring
+EXTRA_DIST += bench/calibrate.py

@@ -1,13 +1,15 @@
 #include "search/scoring/composition.h"
 
 #include <stdbool.h>
+#include <stdlib.h>
 
 #include "search/scoring/matrix.h"
 
-enum { REACH = 40, FREQUENCY_SCALE = 100000 };
+/* REACH and WEIGHT, and the half in `allowance`, were chosen by measurement. */
+enum { REACH = 20, WEIGHT = 2, FREQUENCY_SCALE = 100000 };
 
 /* Robinson and Robinson's amino acid frequencies, in the order of SW_STANDARD_RESIDUES. */
-static const int32_t frequencies[] = {7805, 1925, 5364, 6295, 3856, 7377, 2199, 5142, 5744, 9019,
+static const int64_t frequencies[] = {7805, 1925, 5364, 6295, 3856, 7377, 2199, 5142, 5744, 9019,
                                       2243, 4487, 5203, 4264, 5129, 7120, 5841, 6441, 1330, 3216};
 
 typedef struct {
@@ -17,18 +19,38 @@ typedef struct {
 
 typedef struct {
     const sw_profile *plain;
-    int64_t expected[SW_ALPHABET_SIZE]; /* against a typical residue, times FREQUENCY_SCALE */
+    /* Both are scores times FREQUENCY_SCALE. */
+    int64_t expected[SW_ALPHABET_SIZE]; /* against a typical residue */
+    int64_t allowance;                  /* for the excess that chance alone gives */
     variant variants[SW_MAX_SCORE_ROWS];
     size_t count;
 } correction;
+
+static int standard_code(size_t index)
+{
+    return sw_residue_code(SW_STANDARD_RESIDUES[index]);
+}
 
 static void find_expected(correction *self)
 {
     for (int residue = 0; residue < SW_ALPHABET_SIZE; residue++)
         for (size_t i = 0; i < SW_COUNT(frequencies); i++)
             self->expected[residue] +=
-                (int64_t)frequencies[i] *
-                self->plain->table[residue].against[sw_residue_code(SW_STANDARD_RESIDUES[i])];
+                frequencies[i] * self->plain->table[residue].against[standard_code(i)];
+}
+
+/* Half the mean absolute deviation of the scores, so that it follows the matrix's scale. */
+static void find_allowance(correction *self)
+{
+    int64_t deviation = 0;
+    for (size_t i = 0; i < SW_COUNT(frequencies); i++)
+        for (size_t j = 0; j < SW_COUNT(frequencies); j++) {
+            const int64_t score = self->plain->table[standard_code(i)].against[standard_code(j)];
+            deviation += frequencies[i] * frequencies[j] *
+                         llabs(score * FREQUENCY_SCALE - self->expected[standard_code(i)]) /
+                         FREQUENCY_SCALE;
+        }
+    self->allowance = deviation / FREQUENCY_SCALE / 2;
 }
 
 /* Rounded to a multiple of `step`. Neighbours beyond the ends count as typical residues, so that
@@ -38,14 +60,18 @@ static int32_t penalty_at(const correction *self, uint32_t at, int32_t step)
     const sw_profile *plain = self->plain;
     const uint8_t residue = plain->rows[at];
     const int16_t *against = plain->table[residue].against;
+    const int64_t expected = self->expected[residue];
     const uint32_t first = at > REACH ? at - REACH : 0;
     const uint32_t last = SW_MIN(at + REACH, plain->length - 1);
     int64_t sum = -against[residue];
     for (uint32_t i = first; i <= last; i++)
         sum += against[plain->rows[i]];
-    const int64_t excess = sum * FREQUENCY_SCALE - self->expected[residue] * (last - first);
-    const int64_t unit = (int64_t)2 * REACH * FREQUENCY_SCALE * step;
-    return excess > 0 ? (int32_t)((excess + unit / 2) / unit) * step : 0;
+    const int64_t excess = (sum * FREQUENCY_SCALE - expected * (last - first)) / (2 * REACH);
+    /* At worst an identical pair scores as a random one, so that alignments still cross repeats. */
+    const int64_t most = (int64_t)against[residue] * FREQUENCY_SCALE - expected;
+    const int64_t penalty = SW_MIN(WEIGHT * excess - self->allowance, most);
+    const int64_t unit = (int64_t)FREQUENCY_SCALE * step;
+    return penalty > 0 ? (int32_t)((penalty + unit / 2) / unit) * step : 0;
 }
 
 /* False if the table would have too many rows. */
@@ -82,6 +108,7 @@ sw_status sw_correct_composition(const sw_profile *plain, sw_buffer *storage, sw
 {
     correction self = {.plain = plain};
     find_expected(&self);
+    find_allowance(&self);
     const size_t table_offset = (plain->length / sizeof(sw_score_row) + 1) * sizeof(sw_score_row);
     SW_TRY(sw_buffer_reserve(storage, table_offset, err));
     /* Only a finely scaled matrix has so many different penalties that they need coarser steps. */

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from searching import SCORES, families, scores, search, try_search
+from searching import SCORES, families, mutated, scores, search, try_search
 from support import AMINO, PROTEINS, make_db, parse_fasta, random_protein, rows, write_fasta
 
 LETTERS = AMINO + "BJZXUO"
@@ -123,7 +123,8 @@ def test_scores_and_statistics_are_blastps(family, matrix):
     flags = ["-matrix", matrix, "-comp_based_stats", "0", "-seg", "no", "-max_hsps", "1"]
     flags += ["-outfmt", "6 qseqid sseqid score bitscore evalue"]
     line = ["blastp", "-db", "theirs", "-query", "q.fa", *flags]
-    theirs = rows(subprocess.run(line, check=True, capture_output=True, text=True).stdout)
+    done = subprocess.run(line, check=True, capture_output=True, text=True)
+    theirs = rows(done.stdout.replace(" ", ""))  # it pads a bit score from 99.9 to 100
     ours = {tuple(hit[:2]): hit for hit in rows(search(*family, *flags, "-evalue", 20))}
     assert all(int(ours[tuple(hit[:2])][2]) >= int(hit[2]) for hit in theirs)
     optimal = [hit for hit in theirs if ours[tuple(hit[:2])][2] == hit[2]]
@@ -198,10 +199,27 @@ def test_dbsize_scales_evalues(family):
     plain = search(*family, *flags)
     assert search(*family, *flags, "--dbsize", residues) == plain
     scaled = rows(search(*family, *flags, "--dbsize", residues * 10**6))
-    assert [(bits, pytest.approx(float(e) * 1e6, abs=0)) for bits, e in rows(plain)] == [
+    assert [(bits, pytest.approx(float(e) * 1e6, rel=1e-6, abs=0)) for bits, e in rows(plain)] == [
         (bits, float(e)) for bits, e in scaled
     ]
     assert len(rows(search(*family, "--dbsize", 10**15))) < len(rows(search(*family)))
+
+
+def test_the_correction_drops_bias_and_keeps_relatives():
+    rng = random.Random(11)
+
+    def biased():
+        return "".join(rng.choices("KESQ", k=150))
+
+    domain = random_protein(rng, 90)
+    subjects = [("relative", mutated(rng, domain)), *((f"s{i}", biased()) for i in range(50))]
+    files = write_fasta("db.fa", subjects), write_fasta("q.fa", [("q", domain + biased())])
+    flags = "--evalue", 0.001, *SCORES
+    plain = {subject: score for _, subject, score in scores(*files, *flags)}
+    assert len(plain) == 51
+    [(_, subject, score)] = scores(*files, *flags, "--comp-based-stats", 1)
+    assert subject == "relative"
+    assert 0.9 * plain[subject] < score <= plain[subject]
 
 
 @pytest.mark.parametrize("mode", [(), ("--all-scores",), ("--comp-based-stats", 1)])

@@ -2,8 +2,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "search/scoring/composition.h"
 #include "search/scoring/scoring.h"
 #include "tests/check.h"
+#include "tests/random.h"
 
 static int score(const sw_matrix *matrix, char query, char subject)
 {
@@ -129,6 +131,71 @@ static void refuses_what_kernels_cannot_honour(void)
     }
 }
 
+static int penalty_of(const sw_profile *plain, const sw_profile *corrected, uint32_t at)
+{
+    const uint8_t residue = plain->rows[at];
+    return plain->table[residue].against[residue] -
+           corrected->table[corrected->rows[at]].against[residue];
+}
+
+/* Scores with the correction are a promise too, so some are pinned. They follow from the formula
+ * in docs/scoring.md. */
+static void correction_follows_its_formula(void)
+{
+    static const char letters[] = "MWCFHGAVLDTNIYRPSEKLAQQQQQQQQQQQQKESKEKSE";
+    static const char wanted[] = "00000000000000000110033333333333322012102";
+    uint8_t residues[sizeof letters - 1];
+    for (size_t i = 0; i < sizeof residues; i++)
+        residues[i] = (uint8_t)sw_residue_code(letters[i]);
+    const sw_scoring scoring = builtin("BLOSUM62");
+    const sw_profile plain = sw_scoring_profile(&scoring, residues, sizeof residues);
+    sw_buffer storage = {0};
+    sw_profile corrected;
+    CHECK_OK(sw_correct_composition(&plain, &storage, &corrected, &check_error));
+    for (uint32_t i = 0; i < plain.length; i++)
+        CHECK_EQUAL(penalty_of(&plain, &corrected, i), wanted[i] - '0');
+    sw_buffer_free(&storage);
+}
+
+static void check_corrected(const sw_profile *plain, const sw_profile *corrected)
+{
+    CHECK(corrected->table_rows <= SW_MAX_SCORE_ROWS);
+    CHECK(corrected->lowest >= -SW_MAX_SUBSTITUTION);
+    for (uint32_t i = 0; i < plain->length; i++) {
+        CHECK(corrected->rows[i] < corrected->table_rows);
+        const int16_t *before = plain->table[plain->rows[i]].against;
+        const int16_t *after = corrected->table[corrected->rows[i]].against;
+        for (int code = 0; code < SW_SCORE_ROW_SIZE; code++) {
+            CHECK(code < SW_ALPHABET_SIZE ? after[code] <= before[code] : after[code] == 0);
+            CHECK(after[code] >= corrected->lowest && after[code] <= corrected->highest);
+        }
+    }
+}
+
+/* Large scores and shifting biases give far more different penalties than a table has rows. */
+static void correction_keeps_to_the_kernels_limits(void)
+{
+    uint64_t seed = 1;
+    uint8_t residues[4000];
+    uint32_t most_rows = 0;
+    for (int32_t scale = 1; scale <= SW_MAX_SUBSTITUTION; scale *= 10) {
+        const sw_scoring_request request = {NULL, scale, -scale, 1, 1};
+        sw_scoring scoring;
+        CHECK_OK(sw_scoring_choose(&request, NULL, &scoring, &check_error));
+        for (size_t i = 0; i < sizeof residues; i++)
+            residues[i] = (uint8_t)((i / 50 + random_below(&seed, 1 + i / 700)) % SW_ALPHABET_SIZE);
+        const sw_profile plain = sw_scoring_profile(&scoring, residues, sizeof residues);
+        sw_buffer storage = {0};
+        sw_profile corrected;
+        CHECK_OK(sw_correct_composition(&plain, &storage, &corrected, &check_error));
+        check_corrected(&plain, &corrected);
+        CHECK(penalty_of(&plain, &corrected, 25) >= scale);
+        most_rows = SW_MAX(most_rows, corrected.table_rows);
+        sw_buffer_free(&storage);
+    }
+    CHECK(most_rows > SW_MAX_SCORE_ROWS / 2);
+}
+
 int main(void)
 {
     RUN(builtin_matrices_are_whole);
@@ -137,6 +204,8 @@ int main(void)
     RUN(missing_letters_score_as_x);
     RUN(refuses_faulty_files);
     RUN(refuses_what_kernels_cannot_honour);
+    RUN(correction_follows_its_formula);
+    RUN(correction_keeps_to_the_kernels_limits);
     sw_error_clear(&check_error);
     return check_done();
 }
