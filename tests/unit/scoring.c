@@ -145,7 +145,7 @@ static void correction_follows_its_formula(void)
     static const char letters[] = "MWCFHGAVLDTNIYRPSEKLAQQQQQQQQQQQQKESKEKSE";
     static const char wanted[] = "00000000000000000110033333333333322012102";
     uint8_t residues[sizeof letters - 1];
-    for (size_t i = 0; i < sizeof residues; i++)
+    for (uint32_t i = 0; i < sizeof residues; i++)
         residues[i] = (uint8_t)sw_residue_code(letters[i]);
     const sw_scoring scoring = builtin("BLOSUM62");
     const sw_profile plain = sw_scoring_profile(&scoring, residues, sizeof residues);
@@ -182,7 +182,7 @@ static void correction_keeps_to_the_kernels_limits(void)
         const sw_scoring_request request = {NULL, scale, -scale, 1, 1};
         sw_scoring scoring;
         CHECK_OK(sw_scoring_choose(&request, NULL, &scoring, &check_error));
-        for (size_t i = 0; i < sizeof residues; i++)
+        for (uint32_t i = 0; i < sizeof residues; i++)
             residues[i] = (uint8_t)((i / 50 + random_below(&seed, 1 + i / 700)) % SW_ALPHABET_SIZE);
         const sw_profile plain = sw_scoring_profile(&scoring, residues, sizeof residues);
         sw_buffer storage = {0};
