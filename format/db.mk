@@ -19,3 +19,16 @@ libsw_a_SOURCES += \
 	format/swdb/write.c \
 	format/swdb/write_batches.c \
 	format/swdb/write_ids.c
+
+db_tests = tests/unit/db tests/unit/db_damage tests/unit/db_faults tests/unit/replace \
+	tests/unit/sorter
+check_PROGRAMS += $(db_tests)
+TESTS += $(db_tests)
+tests_unit_replace_LDFLAGS = -Wl,--wrap=openat64
+tests_unit_db_faults_LDFLAGS = \
+	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=strdup \
+	-Wl,--wrap=strndup,--wrap=vasprintf,--wrap=mmap64,--wrap=mremap,--wrap=pthread_create \
+	-Wl,--wrap=ZSTD_createCCtx,--wrap=ZSTD_createDCtx \
+	-Wl,--wrap=pread64,--wrap=pwrite64,--wrap=fsync,--wrap=linkat,--wrap=renameat
+EXTRA_DIST += tests/folder.h tests/swdb_exercise.h tests/swdb_repair.h tests/swdb_sample.h \
+	tests/fuzz/db.c

@@ -1,6 +1,5 @@
 #include "format/identify.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -18,20 +17,8 @@ bool sw_resembles_database(const void *start, size_t size)
     return right >= SW_DB_MAGIC_SIZE - MOST_WRONG_BYTES;
 }
 
-static size_t read_start(const char *path, char *bytes, size_t size)
-{
-    struct stat about;
-    if (!sw_stat_input(path, &about) || !S_ISREG(about.st_mode))
-        return 0;
-    const bool named = strcmp(path, "-") != 0;
-    const int fd = named ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : STDIN_FILENO;
-    const ssize_t got = fd < 0 ? 0 : pread(fd, bytes, size, 0);
-    if (named)
-        sw_close_quietly(fd);
-    return got < 0 ? 0 : (size_t)got;
-}
-
-sw_file_kind sw_kind_of_file(const char *path)
+/* `start` is NUL-terminated as well. */
+static sw_file_kind kind_of_start(const char *start, size_t size)
 {
     static const struct {
         const char *start;
@@ -45,14 +32,29 @@ sw_file_kind sw_kind_of_file(const char *path)
         {"\x1f\x8b", SW_FILE_SEQUENCES},         /* gzip */
         {"\x28\xb5\x2f\xfd", SW_FILE_SEQUENCES}, /* zstd */
     };
-    char start[64] = "";
-    if (sw_resembles_database(start, read_start(path, start, sizeof start - 1)))
+    if (sw_resembles_database(start, size))
         return SW_FILE_DATABASE;
     const char *text = start + strspn(start, " \t\r\n");
     for (size_t i = 0; i < SW_COUNT(marks); i++)
         if (strncmp(text, marks[i].start, strlen(marks[i].start)) == 0)
             return marks[i].kind;
     return SW_FILE_OTHER;
+}
+
+sw_status sw_kind_of_file(const char *path, sw_file_kind *kind, sw_error *err)
+{
+    *kind = SW_FILE_OTHER;
+    struct stat about;
+    if (!sw_stat_input(path, &about) || !S_ISREG(about.st_mode))
+        return SW_OK;
+    sw_file file;
+    SW_TRY(sw_open_input(path, &file, err));
+    char start[64] = "";
+    const size_t size = (size_t)SW_MIN(about.st_size, (off_t)sizeof start - 1);
+    const sw_status status = sw_read_at(file, start, size, 0, err);
+    sw_close_quietly(file.fd);
+    *kind = kind_of_start(start, size);
+    return status;
 }
 
 /* Whether the first `length` bytes of `path`, with `suffix` added, name a file. */
@@ -88,7 +90,8 @@ static size_t blast_base(const char *path, bool exists)
 
 sw_status sw_identify(const char *path, bool *is_database, sw_error *err)
 {
-    const sw_file_kind kind = sw_kind_of_file(path);
+    sw_file_kind kind;
+    SW_TRY(sw_kind_of_file(path, &kind, err));
     *is_database = kind == SW_FILE_DATABASE;
     if (*is_database || kind == SW_FILE_SEQUENCES || strcmp(path, "-") == 0)
         return SW_OK;

@@ -21,11 +21,12 @@ typedef enum {
     SW_FILE_DIAMOND,
 } sw_file_kind;
 
-sw_file_kind sw_kind_of_file(const char *path);
+/* "-" is standard input. Only regular files are opened, so a pipe loses nothing; it counts as
+ * SW_FILE_OTHER, and so does a missing file. */
+SW_MUST_USE sw_status sw_kind_of_file(const char *path, sw_file_kind *kind, sw_error *err);
 
-/* Whether `path`, or standard input for "-", is one of our databases. Only regular files are
- * opened, so a pipe loses nothing; it and whatever cannot be read count as "no". A database of
- * BLAST, DIAMOND or MMseqs2 is an error that says how to convert it. */
+/* Whether `path` is one of our databases. One of BLAST, DIAMOND or MMseqs2, also when given by its
+ * base name, is an error that says how to convert it. */
 SW_MUST_USE sw_status sw_identify(const char *path, bool *is_database, sw_error *err);
 
 #endif

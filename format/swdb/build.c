@@ -61,7 +61,8 @@ static sw_status check_output(const sw_build_options *options, sw_error *err)
     bool is_input = is_same_file(options->remove_path, &output);
     for (size_t i = 0; i < options->input_count; i++)
         is_input |= is_same_file(options->inputs[i], &output);
-    const sw_file_kind kind = sw_kind_of_file(path);
+    sw_file_kind kind;
+    SW_TRY(sw_kind_of_file(path, &kind, err));
     if (kind == SW_FILE_DATABASE || (kind == SW_FILE_OTHER && !is_input))
         return SW_OK;
     return sw_fail(err, SW_EINPUT,

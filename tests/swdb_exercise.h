@@ -1,0 +1,89 @@
+/* Reads a database in every way there is, and compares what the ways give. */
+#ifndef SW_TESTS_SWDB_EXERCISE_H
+#define SW_TESTS_SWDB_EXERCISE_H
+
+#include <string.h>
+
+#include "base/buffer.h"
+#include "format/alphabet.h"
+#include "format/db.h"
+#include "tests/check.h"
+
+/* What a kernel relies on must hold for any batch that is handed out. */
+static inline void check_batch_is_safe(const sw_db_summary *summary, size_t index,
+                                       const sw_batch *batch)
+{
+    const sw_batch_info *info = &summary->batches[index];
+    CHECK(info->file_offset % 4096 == 0 && batch->count == info->count);
+    for (uint32_t i = 0; i < batch->count; i++) {
+        const uint32_t length = batch->lengths[i];
+        CHECK(length >= SW_MAX(info->shortest, 1) && length <= info->longest);
+        CHECK((uint64_t)batch->offsets[i] + length <= info->size);
+        CHECK(batch->positions[i] < summary->sequences);
+        for (uint32_t at = 0; at < length; at++)
+            CHECK(batch->bytes[batch->offsets[i] + at] < SW_ALPHABET_SIZE);
+    }
+}
+
+static inline bool member_agrees(sw_db_cursor *const cursors[2], const sw_batch *batch, uint32_t i)
+{
+    const uint64_t position = batch->positions[i];
+    sw_record record;
+    uint64_t found;
+    return sw_db_cursor_read(cursors[0], position, SW_READ_ALL, &record, &check_error) == SW_OK &&
+           record.length == batch->lengths[i] &&
+           memcmp(record.residues, batch->bytes + batch->offsets[i], record.length) == 0 &&
+           sw_db_cursor_find(cursors[1], record.header, record.id_length, position, &found,
+                             &check_error) == SW_OK &&
+           found == position;
+}
+
+/* Whether batches, records and index can all be read, and agree. It goes on past any failure. */
+static inline bool all_ways_agree(const sw_db *db)
+{
+    const sw_db_summary *summary = sw_db_describe(db);
+    sw_db_cursor *cursors[2];
+    for (size_t i = 0; i < SW_COUNT(cursors); i++)
+        CHECK_OK(sw_db_cursor_new(db, &cursors[i], &check_error));
+    sw_buffer space = {0};
+    bool agree = true;
+    for (size_t index = 0; index < summary->batch_count; index++) {
+        CHECK_OK(sw_buffer_reserve(&space, summary->batches[index].size, &check_error));
+        sw_batch batch;
+        if (sw_db_read_batch(db, index, space.data, &batch, &check_error) != SW_OK) {
+            agree = false;
+            continue;
+        }
+        check_batch_is_safe(summary, index, &batch);
+        for (uint32_t i = 0; i < batch.count; i++)
+            agree &= member_agrees(cursors, &batch, i);
+    }
+    sw_buffer_free(&space);
+    for (size_t i = 0; i < SW_COUNT(cursors); i++)
+        sw_db_cursor_free(cursors[i]);
+    return agree;
+}
+
+/* The records that can be read, in input order, as FASTA with one line of residues each. */
+static inline sw_buffer records_as_text(const sw_db *db)
+{
+    sw_db_cursor *cursor;
+    CHECK_OK(sw_db_cursor_new(db, &cursor, &check_error));
+    sw_buffer text = {0};
+    for (uint64_t position = 0; position < sw_db_describe(db)->sequences; position++) {
+        sw_record record;
+        if (sw_db_cursor_read(cursor, position, SW_READ_ALL, &record, &check_error) != SW_OK)
+            continue;
+        CHECK(record.id_length >= 1 && record.id_length <= record.header_length);
+        CHECK_OK(sw_buffer_printf(&text, &check_error, ">%.*s\n", (int)record.header_length,
+                                  record.header));
+        CHECK_OK(sw_buffer_reserve(&text, record.length + 1, &check_error));
+        for (uint32_t i = 0; i < record.length; i++)
+            text.data[text.size++] = (uint8_t)sw_residue_letter(record.residues[i]);
+        text.data[text.size++] = '\n';
+    }
+    sw_db_cursor_free(cursor);
+    return text;
+}
+
+#endif
