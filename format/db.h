@@ -35,6 +35,10 @@ void sw_db_close(sw_db *db);
 
 const sw_db_summary *sw_db_describe(const sw_db *db);
 
+/* On some AMD processors the kernel copies several times faster to memory aligned like this than to
+ * where malloc() puts a large block. */
+enum { SW_FAST_READ_ALIGNMENT = 64 };
+
 /* Copy a batch to `space`, which has room for its size and is 8-byte aligned. On success its
  * checksum holds, its tables agree with its sw_batch_info and every residue is a valid code. */
 SW_MUST_USE sw_status sw_db_read_batch(const sw_db *db, size_t index, void *space, sw_batch *out,

@@ -44,6 +44,13 @@ static uint64_t id_term(swdb_id_entry entry)
     return swdb_hash(&entry, sizeof entry);
 }
 
+static sw_status reserve_aligned(sw_buffer *buffer, size_t size, void **space, sw_error *err)
+{
+    SW_TRY(sw_buffer_reserve(buffer, size + SW_FAST_READ_ALIGNMENT, err));
+    *space = buffer->data + -(uintptr_t)buffer->data % SW_FAST_READ_ALIGNMENT;
+    return SW_OK;
+}
+
 static sw_status check_zeros(const sw_db *db, uint64_t offset, uint64_t end, sw_error *err)
 {
     static const uint8_t zeros[SWDB_PAGE];
@@ -130,8 +137,9 @@ static sw_status read_next_header(const sw_db *db, swdb_block *block, uint64_t o
 static sw_status check_records(const sw_db *db, uint64_t first, worker *self, sw_error *err)
 {
     const size_t count = (size_t)SW_MIN(ROWS_PER_JOB, db->header.sequences - first);
-    SW_TRY(sw_buffer_reserve(&self->space, count * sizeof(swdb_record_row), err));
-    swdb_record_row *rows = (swdb_record_row *)self->space.data;
+    void *space;
+    SW_TRY(reserve_aligned(&self->space, count * sizeof(swdb_record_row), &space, err));
+    swdb_record_row *rows = space;
     sw_record record;
     if (first > 0) {
         SW_TRY(swdb_read_rows(db, first - 1, 1, rows, err));
@@ -168,9 +176,10 @@ static sw_status check_batch_follows(const sw_db *db, size_t index, const sw_bat
 static sw_status check_batch(const sw_db *db, size_t index, worker *self, sw_error *err)
 {
     const sw_batch_info *info = &db->summary.batches[index];
-    SW_TRY(sw_buffer_reserve(&self->space, info->size, err));
+    void *space;
+    SW_TRY(reserve_aligned(&self->space, info->size, &space, err));
     sw_batch batch;
-    SW_TRY(sw_db_read_batch(db, index, self->space.data, &batch, err));
+    SW_TRY(sw_db_read_batch(db, index, space, &batch, err));
     for (uint32_t i = 0; i < batch.count; i++) {
         const uint32_t offset = batch.offsets[i], length = batch.lengths[i];
         self->sums.places += place_term(batch.positions[i], info->file_offset + offset, length,
