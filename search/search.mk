@@ -16,6 +16,6 @@ libsw_a_SOURCES += \
 	search/shards.c search/shards.h \
 	search/sink.h search/subjects.h
 
-check_PROGRAMS += tests/unit/hits tests/unit/scoring
-TESTS += tests/unit/hits tests/unit/scoring
-EXTRA_DIST += bench/calibrate.py
+check_PROGRAMS += tests/unit/feed tests/unit/hits tests/unit/scoring
+TESTS += tests/unit/feed tests/unit/hits tests/unit/scoring
+EXTRA_DIST += bench/calibrate.py docs/scoring.md tests/fuzz/matrix.c tests/fuzz/seeds/matrix
