@@ -25,7 +25,8 @@ db_tests = tests/unit/db tests/unit/db_damage tests/unit/db_faults tests/unit/re
 check_PROGRAMS += $(db_tests)
 TESTS += $(db_tests)
 tests_unit_replace_LDFLAGS = -Wl,--wrap=openat64
-tests_unit_db_faults_LDFLAGS = \
+tests_unit_db_faults_LDFLAGS = $(wrap_faulty_calls)
+wrap_faulty_calls = -Wl,--wrap=reallocarray,--wrap=write \
 	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=strdup \
 	-Wl,--wrap=strndup,--wrap=vasprintf,--wrap=mmap64,--wrap=mremap,--wrap=pthread_create \
 	-Wl,--wrap=ZSTD_createCCtx,--wrap=ZSTD_createDCtx \

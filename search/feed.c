@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <time.h>
 
+#include "base/file.h"
+
 enum {
     FIRST_READ_AHEAD = 1 << 18, /* residues, until the engine has said what it wants */
     GROUP_FOOTPRINT = 128 << 20,
@@ -88,8 +90,8 @@ static sw_status read_queries(sw_feed *feed, sw_fasta *fasta, sw_error *err)
         sw_query *query;
         const sw_status status = sw_query_new(feed->setup, record, &query, err);
         if (status == SW_EINPUT)
-            return sw_fail(err, status, "%s:%" PRIu64 ": %s", feed->path, sw_fasta_line(fasta),
-                           sw_error_text(err));
+            return sw_fail(err, status, "%s:%" PRIu64 ": %s", sw_input_name(feed->path),
+                           sw_fasta_line(fasta), sw_error_text(err));
         SW_TRY(status);
         SW_TRY(hand_in(feed, query, sw_fasta_share_read(fasta)));
     }

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "format/db_build.h"
+#include "format/identify.h"
 #include "tools/program.h"
 #include "tools/search/output.h"
 #include "tools/search/settings.h"
@@ -40,6 +41,21 @@ static sw_status claim_input(session *self, const char *path, sw_error *err)
     return SW_OK;
 }
 
+/* Known now, these spare the wait for a FASTA database to be built or a GPU to wake. */
+static sw_status check_queries(const char *path, sw_error *err)
+{
+    if (strcmp(path, "-") != 0 && access(path, R_OK) != 0)
+        return sw_fail_errno(err, path, "read the queries");
+    sw_file_kind kind;
+    SW_TRY(sw_kind_of_file(path, &kind, err));
+    if (kind == SW_FILE_DATABASE)
+        return sw_fail(err, SW_EINPUT,
+                       "%s: it is a database, but queries are FASTA; give it to -d, or pipe "
+                       "sw-inspect --fasta into -q -",
+                       sw_input_name(path));
+    return SW_OK;
+}
+
 /* All but the databases, which are claimed as they are found. */
 static sw_status claim_files(session *self, sw_error *err)
 {
@@ -52,10 +68,7 @@ static sw_status claim_files(session *self, sw_error *err)
     if (sw_settings.stats && sw_outputs_collide(sw_settings.output, sw_settings.stats))
         return sw_fail(err, SW_EUSAGE, "%s: the hits go there too; give --stats another file",
                        sw_settings.stats);
-    /* Known now, it spares the wait for a FASTA database to be built or a GPU to wake. */
-    if (strcmp(queries, "-") != 0 && access(queries, R_OK) != 0)
-        return sw_fail_errno(err, queries, "read the queries");
-    return SW_OK;
+    return check_queries(queries, err);
 }
 
 static bool has_evalue_cutoff(void)
