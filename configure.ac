@@ -25,7 +25,6 @@ SW_REQUIRE_LIBRARY([z], [zlib.h], [inflateReset], [zlib1g-dev])
 AC_SEARCH_LIBS([erfc], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
 
-SW_SIMD
 SW_CUDA
 SW_TEST_PYTHON
 

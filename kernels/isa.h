@@ -2,6 +2,8 @@
 #ifndef SW_KERNELS_ISA_H
 #define SW_KERNELS_ISA_H
 
+#include <stddef.h>
+
 #include "base/status.h"
 
 typedef struct sw_isa sw_isa;
@@ -11,5 +13,8 @@ typedef struct sw_isa sw_isa;
 SW_MUST_USE sw_status sw_isa_choose(const char *name, const sw_isa **out, sw_error *err);
 
 const char *sw_isa_name(const sw_isa *isa);
+
+/* Every name that sw_isa_choose() knows, best first; NULL after the last. */
+const char *sw_isa_known_name(size_t index);
 
 #endif

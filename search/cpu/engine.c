@@ -1,75 +1,171 @@
+/* The CPU engine. Each window of the database is cut into slices and the queries into packs, and
+ * the threads share out every pairing of the two. */
 #include "search/engine.h"
 
 #include <stdlib.h>
 
 #include "base/parallel.h"
-#include "kernels/reference.h"
+#include "search/cpu/giants.h"
+
+enum {
+    GROUP_RESIDUES = 1 << 15,
+    PACK_RESIDUES = 1024,    /* enough to hide the cost of a strip's score table */
+    LARGEST_SLICE = 4 << 20, /* in residues; the larger, the fuller the lanes when rescoring */
+    ALONE_COST = 6,          /* of a residue in the pair kernel, against one in a lane */
+    TASKS_PER_THREAD = 2,    /* that the work after any task is worth */
+};
+
+/* Neighbouring jobs, or neighbouring groups. */
+typedef struct {
+    size_t first, count;
+} range;
 
 typedef struct {
     sw_engine base;
     sw_engine_options options;
+    sw_cpu_window window;
+    sw_cpu_worker *workers;
     const sw_job *jobs;
-    size_t job_count;
+    sw_buffer packs, slices; /* of range */
+    double heaviest_pack;    /* its share of the query residues */
 } cpu_engine;
 
-static sw_status scan_batch(const cpu_engine *self, const sw_subject_batch *source, void *space,
-                            sw_error *err)
+static sw_status make_packs(cpu_engine *self, size_t count, sw_error *err)
 {
-    sw_batch batch;
-    SW_TRY(sw_db_read_batch(source->db, source->index, space, &batch, err));
-    for (const sw_job *job = self->jobs; job < self->jobs + self->job_count; job++) {
-        for (uint32_t i = 0; i < batch.count; i++) {
-            sw_hit hit = {source->first_position + batch.positions[i], batch.lengths[i], 0};
-            SW_TRY(sw_reference_score(job->profile, batch.bytes + batch.offsets[i], hit.length,
-                                      &hit.score, err));
-            SW_TRY(sw_hits_add(job->hits, &hit, 1, err));
+    double total = 0, heaviest = 0;
+    self->packs.size = 0;
+    for (range pack = {0}; pack.first < count; pack.first += pack.count) {
+        const sw_job *jobs = self->jobs + pack.first;
+        size_t residues = jobs->profile->length;
+        for (pack.count = 1; pack.count < SW_MIN(count - pack.first, SW_MAX_PACK); pack.count++) {
+            const sw_profile *next = jobs[pack.count].profile;
+            if (residues + next->length > PACK_RESIDUES || !sw_lanes_can_share(jobs->profile, next))
+                break;
+            residues += next->length;
         }
-        const double cells = (double)job->profile->length * source->info->residues;
-        if (self->options.advance && !self->options.advance(self->options.advance_context, cells))
-            return sw_fail(err, SW_ESTOPPED, "stopped");
+        SW_TRY(sw_buffer_append(&self->packs, &pack, sizeof pack, err));
+        total += (double)residues;
+        heaviest = SW_MAX(heaviest, (double)residues);
+    }
+    self->heaviest_pack = heaviest / total;
+    return SW_OK;
+}
+
+static double group_cost(const sw_cpu_group *group)
+{
+    return group->alone ? (double)group->residues * ALONE_COST
+                        : (double)sw_lanes_size(&group->lanes);
+}
+
+/* Slices shrink toward the end of the window, so that the threads finish together. */
+static sw_status make_slices(cpu_engine *self, sw_error *err)
+{
+    const sw_cpu_group *groups = (const sw_cpu_group *)self->window.groups.data;
+    const size_t count = self->window.groups.size / sizeof *groups;
+    const unsigned threads = self->options.threads;
+    const double ratio = threads == 1 ? 0 : self->heaviest_pack * threads * TASKS_PER_THREAD;
+    double remaining = 0;
+    for (size_t i = 0; i < count; i++)
+        remaining += group_cost(&groups[i]);
+    self->slices.size = 0;
+    for (range slice = {0}; slice.first < count; slice.first += slice.count) {
+        const double wanted = SW_MIN(remaining / (1 + ratio), LARGEST_SLICE);
+        double cost = 0;
+        slice.count = 0;
+        do
+            cost += group_cost(&groups[slice.first + slice.count++]);
+        while (cost < wanted && slice.first + slice.count < count);
+        SW_TRY(sw_buffer_append(&self->slices, &slice, sizeof slice, err));
+        remaining -= cost;
     }
     return SW_OK;
 }
 
-static sw_status run_batch(void *context, size_t index, unsigned worker, sw_error *err)
+static sw_status run_task(void *context, size_t index, unsigned thread, sw_error *err)
 {
-    (void)worker;
     const cpu_engine *self = context;
-    const sw_subject_batch *source = &self->options.subjects->batches[index];
-    void *space = malloc(source->info->size);
-    if (!space)
-        return sw_out_of_memory(err);
-    const sw_status status = scan_batch(self, source, space, err);
-    free(space);
-    return status;
+    const size_t packs = self->packs.size / sizeof(range);
+    const range pack = ((const range *)self->packs.data)[index % packs];
+    const range slice = ((const range *)self->slices.data)[index / packs];
+    const sw_cpu_group *groups = (const sw_cpu_group *)self->window.groups.data;
+    return sw_cpu_worker_scan(&self->workers[thread], self->jobs + pack.first, pack.count,
+                              groups + slice.first, slice.count, err);
+}
+
+static sw_status scan_window(cpu_engine *self, size_t count, sw_error *err)
+{
+    SW_TRY(sw_cpu_scan_giants(&self->window, self->jobs, count, self->workers, err));
+    SW_TRY(make_slices(self, err));
+    const size_t tasks = self->slices.size / sizeof(range) * (self->packs.size / sizeof(range));
+    return sw_parallel_for(self->options.threads, tasks, run_task, self, err);
+}
+
+static void finish_scan(cpu_engine *self)
+{
+    sw_engine_stats *stats = &self->base.stats;
+    stats->bound_cells = stats->exact_cells = stats->rescored_cells = 0;
+    for (unsigned i = 0; i < self->options.threads; i++) {
+        sw_cpu_worker *worker = &self->workers[i];
+        stats->bound_cells += worker->bound_cells;
+        stats->exact_cells += worker->exact_cells;
+        stats->rescored_cells += worker->rescored_cells;
+        worker->aligned = NULL;
+    }
 }
 
 static sw_status scan(sw_engine *engine, const sw_job *jobs, size_t count, sw_error *err)
 {
+    if (count == 0)
+        return SW_OK;
     cpu_engine *self = (cpu_engine *)engine;
-    const sw_subjects *subjects = self->options.subjects;
     self->jobs = jobs;
-    self->job_count = count;
+    SW_TRY(make_packs(self, count, err));
+    unsigned width = 1;
     for (size_t i = 0; i < count; i++)
-        engine->stats.exact_cells += (double)jobs[i].profile->length * (double)subjects->residues;
-    return sw_parallel_for(self->options.threads, subjects->batch_count, run_batch, self, err);
+        width = SW_MAX(width, sw_lane_width_for(jobs[i].profile));
+    sw_cpu_window_rewind(&self->window, width);
+    for (bool more = true; more;) {
+        SW_TRY(sw_cpu_window_next(&self->window, &more, err));
+        if (more)
+            SW_TRY(scan_window(self, count, err));
+    }
+    finish_scan(self);
+    return SW_OK;
 }
 
 static void close_engine(sw_engine *engine)
 {
-    free(engine);
+    cpu_engine *self = (cpu_engine *)engine;
+    for (unsigned i = 0; i < self->options.threads; i++)
+        sw_cpu_worker_free(&self->workers[i]);
+    sw_cpu_window_free(&self->window);
+    sw_buffer_free(&self->packs);
+    sw_buffer_free(&self->slices);
+    free(self->workers);
+    free(self);
 }
 
 sw_status sw_cpu_engine_open(const sw_engine_options *options, sw_engine **out, sw_error *err)
 {
-    cpu_engine *self = calloc(1, sizeof *self);
-    *out = (sw_engine *)self;
-    if (!self)
+    const unsigned threads = SW_MAX(options->threads, 1);
+    cpu_engine *self = malloc(sizeof *self);
+    sw_cpu_worker *workers = calloc(threads, sizeof *workers);
+    *out = NULL;
+    if (!self || !workers) {
+        free(self);
+        free(workers);
         return sw_out_of_memory(err);
-    self->options = *options;
-    self->base = (sw_engine){.scan = scan,
-                             .close = close_engine,
-                             .group_residues = 1 << 15,
-                             .stats = {.device = "cpu", .kernel = sw_isa_name(options->isa)}};
+    }
+    *self = (cpu_engine){.base = {.scan = scan,
+                                  .close = close_engine,
+                                  .group_residues = GROUP_RESIDUES,
+                                  .stats = {.device = "cpu", .kernel = sw_isa_name(options->isa)}},
+                         .options = *options,
+                         .window = {.options = &self->options},
+                         .workers = workers};
+    self->options.threads = threads;
+    for (unsigned i = 0; i < threads; i++)
+        workers[i].options = &self->options;
+    *out = &self->base;
     return SW_OK;
 }

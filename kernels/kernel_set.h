@@ -1,0 +1,91 @@
+/* What each instruction set provides. Only kernels/ and its tests look inside.
+ *
+ * A lane is `width` bytes wide: 1, 2 or 4. It holds a signed number whose sums wrap, so a result
+ * counts only if the best score stayed within sw_lane_limit(). */
+#ifndef SW_KERNELS_KERNEL_SET_H
+#define SW_KERNELS_KERNEL_SET_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "kernels/isa.h"
+#include "kernels/profile.h"
+
+enum {
+    SW_STRIP = 8,                        /* subject columns in one pass over the query */
+    SW_PAD_CODE = SW_SCORE_ROW_SIZE - 1, /* fills a lane after its subject ends */
+};
+
+static inline int32_t sw_lane_top(unsigned width)
+{
+    return INT32_MAX >> (32 - 8 * width);
+}
+
+/* The highest score to which any substitution can be added without wrapping. May be negative. */
+static inline int32_t sw_lane_limit(unsigned width, const sw_profile *profile)
+{
+    return sw_lane_top(width) - SW_MAX(profile->highest, 0);
+}
+
+/* No cell is outside 0 to the top, so a larger score or cost acts as the top does. */
+static inline int32_t sw_lane_clamp(unsigned width, int64_t value)
+{
+    const int32_t top = sw_lane_top(width);
+    return (int32_t)SW_MAX(SW_MIN(value, top), -top);
+}
+
+static inline int32_t sw_lane_get(unsigned width, const void *lanes, size_t index)
+{
+    return width == 1   ? ((const int8_t *)lanes)[index]
+           : width == 2 ? ((const int16_t *)lanes)[index]
+                        : ((const int32_t *)lanes)[index];
+}
+
+/* Queries that share a table and gap costs, against one subject in each lane. */
+typedef struct {
+    unsigned width;
+    bool bound;
+    const sw_profile *const *profiles;
+    size_t profile_count;
+    const void *columns; /* a vector for each position, with a lane's code in all its bytes */
+    size_t column_count; /* a multiple of SW_STRIP */
+    uint8_t *planes;     /* room for `width` times SW_SCORE_ROW_SIZE bytes for each table row */
+    void *strip;         /* room for SW_STRIP vectors for each table row */
+    void *edges;         /* two vectors for each query position, all zero */
+    void *best;          /* a vector for each query: zero before, its scores after */
+} sw_lane_task;
+
+/* One query against one subject. Query position i lies in lane i / segments of vector
+ * i % segments. A column is `segments` vectors of scores and one more, the carry: the gap that
+ * enters each lane from above. The score of a cell in vector k is the greater of what is stored and
+ * the carry less k extensions. */
+typedef struct {
+    const sw_profile *profile;
+    unsigned width; /* 2 or 4 */
+    size_t segments;
+    const void *scores; /* `segments` vectors for each residue code */
+    const uint8_t *subject;
+    uint32_t length;
+    void *column; /* the one before the first */
+    bool keep;    /* put each new column after the last instead of over it */
+    void *gaps;   /* `segments` vectors that go with the newest column */
+    int32_t stop; /* end after the first column that reaches this; at least 1 */
+} sw_pair_task;
+
+typedef struct {
+    uint32_t columns; /* that were computed */
+    int32_t best;     /* in them */
+} sw_pair_result;
+
+struct sw_isa {
+    bool (*runs_here)(void); /* NULL if it always does */
+    unsigned vector_size;    /* in bytes */
+    /* NULL for the scalar set, which has a single lane of width 4. */
+    void (*scan_lanes)(const sw_lane_task *task);
+    sw_pair_result (*sweep_pair)(const sw_pair_task *task);
+};
+
+extern const sw_isa sw_isa_avx512bw, sw_isa_avx2, sw_isa_sse41, sw_isa_neon, sw_isa_scalar;
+
+#endif

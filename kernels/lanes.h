@@ -1,0 +1,50 @@
+/* Queries against a group of subjects, one in each lane of a vector. */
+#ifndef SW_KERNELS_LANES_H
+#define SW_KERNELS_LANES_H
+
+#include <stdbool.h>
+
+#include "kernels/isa.h"
+#include "kernels/profile.h"
+#include "kernels/scratch.h"
+
+enum {
+    SW_MAX_LANES = 64,
+    SW_SATURATED = INT32_MAX, /* in place of a score that needs wider lanes */
+};
+
+typedef struct {
+    const uint8_t *residues;
+    uint32_t length;
+} sw_sequence;
+
+typedef struct {
+    const sw_isa *isa;
+    unsigned width;   /* of a lane, in bytes: 1, 2 or 4 */
+    uint32_t longest; /* no subject is longer */
+    uint8_t *columns; /* sw_lanes_size() bytes, aligned as a vector is */
+} sw_lanes;
+
+/* How many subjects a group holds: 0 for an instruction set without vectors. */
+unsigned sw_lane_count(const sw_isa *isa, unsigned width);
+
+/* The narrowest width that leaves unrelated subjects enough room under this profile's scores. */
+unsigned sw_lane_width_for(const sw_profile *profile);
+
+/* A whole number of vectors. */
+size_t sw_lanes_size(const sw_lanes *lanes);
+
+/* Transpose at most sw_lane_count() subjects into `columns`. */
+void sw_lanes_fill(const sw_lanes *lanes, const sw_sequence *subjects, size_t count);
+
+/* Whether two queries can be in one scan. */
+bool sw_lanes_can_share(const sw_profile *a, const sw_profile *b);
+
+/* scores[q][lane] becomes that pair's exact score, or with `bound` a number that is never below it.
+ * Either may be SW_SATURATED instead, but an exact score of width 4 never is. */
+SW_MUST_USE sw_status sw_lanes_scan(const sw_lanes *lanes, bool bound,
+                                    const sw_profile *const *profiles, size_t count,
+                                    sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES],
+                                    sw_error *err);
+
+#endif

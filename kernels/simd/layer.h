@@ -1,0 +1,34 @@
+/* The operations that the kernels are written in. A file for one instruction set defines `vec` and
+ * TARGET, includes the kernels, and defines these. TARGET marks the only functions that may use the
+ * set, so the build needs no special flags. Every `width` and `bytes` is a constant once inlined.
+ */
+#ifndef SW_KERNELS_SIMD_LAYER_H
+#define SW_KERNELS_SIMD_LAYER_H
+
+#include "kernels/kernel_set.h"
+
+#define INLINE static inline __attribute__((always_inline)) TARGET
+#define UNROLLED _Pragma("GCC unroll 8")
+
+INLINE vec splat(unsigned width, int32_t value);
+
+/* Wraps. */
+INLINE vec add(unsigned width, vec a, vec b);
+
+/* Signed. */
+INLINE vec max(unsigned width, vec a, vec b);
+
+/* a - cost, or 0 if that is negative. Neither is negative itself. */
+INLINE vec pay(unsigned width, vec a, vec cost);
+
+INLINE bool same(vec a, vec b);
+
+/* Move every byte up, with zeros coming in. `bytes` is a power of two, from 2 to half a vector. */
+INLINE vec shift_up(vec a, unsigned bytes);
+
+INLINE vec cost_of(unsigned width, int64_t cost)
+{
+    return splat(width, sw_lane_clamp(width, cost));
+}
+
+#endif

@@ -1,0 +1,60 @@
+/* The kernels for NEON, which every 64-bit Arm processor has. */
+#include "kernels/kernel_set.h"
+
+#ifdef __aarch64__
+#include <arm_neon.h>
+
+typedef uint8x16_t vec;
+#define TARGET
+
+#include "kernels/simd/scan_lanes.h"
+#include "kernels/simd/sweep_pair.h"
+
+/* Apply the intrinsic `name` to lanes of `width` bytes, signed (s, int) or unsigned (u, uint). */
+#define BY_WIDTH(name, sign, type, a, b)                                                           \
+    (width == 1   ? (vec)name##_##sign##8((type##8x16_t)(a), (type##8x16_t)(b))                    \
+     : width == 2 ? (vec)name##_##sign##16((type##16x8_t)(a), (type##16x8_t)(b))                   \
+                  : (vec)name##_##sign##32((type##32x4_t)(a), (type##32x4_t)(b)))
+
+INLINE vec splat(unsigned width, int32_t value)
+{
+    return width == 1   ? vdupq_n_u8((uint8_t)value)
+           : width == 2 ? (vec)vdupq_n_u16((uint16_t)value)
+                        : (vec)vdupq_n_s32(value);
+}
+
+INLINE vec add(unsigned width, vec a, vec b)
+{
+    return BY_WIDTH(vaddq, u, uint, a, b);
+}
+
+INLINE vec max(unsigned width, vec a, vec b)
+{
+    return BY_WIDTH(vmaxq, s, int, a, b);
+}
+
+INLINE vec pay(unsigned width, vec a, vec cost)
+{
+    return BY_WIDTH(vqsubq, u, uint, a, cost);
+}
+
+INLINE bool same(vec a, vec b)
+{
+    return vmaxvq_u32((uint32x4_t)(a ^ b)) == 0;
+}
+
+INLINE vec shift_up(vec a, unsigned bytes)
+{
+    const vec zero = vdupq_n_u8(0);
+    return bytes == 2   ? vextq_u8(zero, a, 14)
+           : bytes == 4 ? vextq_u8(zero, a, 12)
+                        : vextq_u8(zero, a, 8);
+}
+
+INLINE vec look_up(const uint8_t *table, vec codes)
+{
+    return vqtbl2q_u8((uint8x16x2_t){{vld1q_u8(table), vld1q_u8(table + 16)}}, codes);
+}
+
+const sw_isa sw_isa_neon = {NULL, sizeof(vec), scan_lanes, sweep_pair};
+#endif

@@ -1,0 +1,167 @@
+/* The bound and exact scans, with one subject in each lane. docs/cpu.md has the bound's proof. */
+#ifndef SW_KERNELS_SIMD_SCAN_LANES_H
+#define SW_KERNELS_SIMD_SCAN_LANES_H
+
+#include "kernels/simd/layer.h"
+
+enum {
+    BLOCK = 4,       /* columns that share their gap states in the bound */
+    EXACT_STRIP = 4, /* the exact scan has twice the state, and registers for half the columns */
+    NO_CODE = 0xE0,
+};
+
+/* The last operation that an instruction set defines: for each byte of `codes`, that entry of a
+ * table of SW_SCORE_ROW_SIZE bytes, or 0 if it has the bits of NO_CODE. */
+INLINE vec look_up(const uint8_t *table, vec codes);
+
+typedef struct {
+    vec first;  /* a gap's first position */
+    vec extend; /* each later one */
+    vec block;  /* what the bound charges for crossing a block */
+} gap_costs;
+
+/* What a query position hands from one strip to the next. */
+typedef struct {
+    vec score, gap;
+} edge;
+
+/* Shuffles look up bytes, so each table row becomes one plane for each byte of a lane. */
+INLINE void split_table(unsigned width, const sw_profile *profile, uint8_t *restrict planes)
+{
+    const int16_t top = (int16_t)SW_MIN(sw_lane_top(width), INT16_MAX);
+    for (uint32_t row = 0; row < profile->table_rows; row++) {
+        const int16_t *against = profile->table[row].against;
+        for (unsigned byte = 0; byte < width; byte++, planes += SW_SCORE_ROW_SIZE) {
+            for (unsigned code = 0; code < SW_SCORE_ROW_SIZE; code++)
+                planes[code] = (uint8_t)(SW_MAX(SW_MIN(against[code], top), -top) >> 8 * byte);
+            planes[SW_PAD_CODE] = (uint8_t)(-top >> 8 * byte);
+        }
+    }
+}
+
+INLINE vec lane_scores(unsigned width, const uint8_t *planes, vec codes)
+{
+    if (width == 1)
+        return look_up(planes, codes);
+    vec scores = splat(width, 0);
+    UNROLLED
+    for (unsigned byte = 0; byte < width; byte++) {
+        const vec others = splat(width, (int32_t)(NO_CODE * 0x01010101U & ~(0xFFU << 8 * byte)));
+        scores |= look_up(planes + byte * SW_SCORE_ROW_SIZE, codes | others);
+    }
+    return scores;
+}
+
+/* strip[row * count + c] scores that table row against column c. */
+INLINE void fill_strip(unsigned width, const sw_lane_task *task, const vec *columns, unsigned count)
+{
+    for (unsigned c = 0; c < count; c += BLOCK) {
+        const vec codes[BLOCK] = {columns[c], columns[c + 1], columns[c + 2], columns[c + 3]};
+        const uint8_t *restrict planes = task->planes;
+        vec *restrict strip = (vec *)task->strip + c;
+        for (uint32_t rows = task->profiles[0]->table_rows; rows > 0; rows--) {
+            UNROLLED
+            for (unsigned k = 0; k < BLOCK; k++)
+                strip[k] = lane_scores(width, planes, codes[k]);
+            planes += width * SW_SCORE_ROW_SIZE;
+            strip += count;
+        }
+    }
+}
+
+INLINE vec exact_strip(unsigned width, const sw_profile *profile, const vec *strip, edge *edges,
+                       gap_costs cost, vec best)
+{
+    vec corner[EXACT_STRIP] = {0}, down[EXACT_STRIP] = {0};
+    const uint8_t *row = profile->rows, *end = row + profile->length;
+    for (; row < end; row++, edges++) {
+        const vec *scores = strip + (size_t)*row * EXACT_STRIP;
+        vec here = edges->score, across = edges->gap;
+        UNROLLED
+        for (unsigned c = 0; c < EXACT_STRIP; c++) {
+            const vec pair = add(width, corner[c], scores[c]);
+            corner[c] = here;
+            best = max(width, best, pair);
+            here = max(width, max(width, pair, down[c]), across);
+            const vec opened = pay(width, here, cost.first);
+            down[c] = max(width, pay(width, down[c], cost.extend), opened);
+            across = max(width, pay(width, across, cost.extend), opened);
+        }
+        *edges = (edge){here, across};
+    }
+    return best;
+}
+
+/* `down` and `across` hold the best pair from which a gap reaches a block, less the extensions on
+ * the way; the gap's first position is paid on arrival. */
+INLINE vec bound_strip(unsigned width, const sw_profile *profile, const vec *strip, edge *edges,
+                       gap_costs cost, vec best)
+{
+    vec corner[SW_STRIP] = {0}, down[SW_STRIP / BLOCK] = {0};
+    const uint8_t *row = profile->rows, *end = row + profile->length;
+    for (; row < end; row++, edges++) {
+        const vec *scores = strip + (size_t)*row * SW_STRIP;
+        vec here = edges->score, across = edges->gap;
+        UNROLLED
+        for (unsigned b = 0; b < SW_STRIP / BLOCK; b++) {
+            vec pair[BLOCK];
+            UNROLLED
+            for (unsigned c = 0; c < BLOCK; c++)
+                pair[c] = add(width, corner[b * BLOCK + c], scores[b * BLOCK + c]);
+            const vec peak = max(width, max(width, pair[0], pair[1]), max(width, pair[2], pair[3]));
+            const vec arriving = max(width, down[b], across);
+            const vec gap = pay(width, max(width, peak, arriving), cost.first);
+            down[b] = max(width, peak, pay(width, down[b], cost.extend));
+            across = max(width, peak, pay(width, arriving, cost.block));
+            best = max(width, best, peak);
+            UNROLLED
+            for (unsigned c = 0; c < BLOCK; c++) {
+                corner[b * BLOCK + c] = here;
+                here = max(width, pair[c], gap);
+            }
+        }
+        *edges = (edge){here, across};
+    }
+    return best;
+}
+
+INLINE void scan_strips(unsigned width, bool bound, const sw_lane_task *task)
+{
+    const sw_profile *shared = task->profiles[0];
+    const int32_t first = shared->gap_open + shared->gap_extend;
+    const gap_costs cost = {cost_of(width, first), cost_of(width, shared->gap_extend),
+                            cost_of(width, SW_MIN(BLOCK * shared->gap_extend, first))};
+    const unsigned step = bound ? SW_STRIP : EXACT_STRIP;
+    vec *best = task->best;
+    split_table(width, shared, task->planes);
+    for (size_t column = 0; column < task->column_count; column += step) {
+        fill_strip(width, task, (const vec *)task->columns + column, step);
+        edge *edges = task->edges;
+        for (size_t q = 0; q < task->profile_count; q++) {
+            const sw_profile *profile = task->profiles[q];
+            best[q] = bound ? bound_strip(width, profile, task->strip, edges, cost, best[q])
+                            : exact_strip(width, profile, task->strip, edges, cost, best[q]);
+            edges += profile->length;
+        }
+    }
+}
+
+INLINE void scan_width(unsigned width, const sw_lane_task *task)
+{
+    if (task->bound)
+        scan_strips(width, true, task);
+    else
+        scan_strips(width, false, task);
+}
+
+static TARGET void scan_lanes(const sw_lane_task *task)
+{
+    if (task->width == 1)
+        scan_width(1, task);
+    else if (task->width == 2)
+        scan_width(2, task);
+    else
+        scan_width(4, task);
+}
+
+#endif

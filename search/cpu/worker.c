@@ -1,0 +1,214 @@
+#include "search/cpu/worker.h"
+
+enum {
+    LONGEST_LANE_QUERY = 1 << 17, /* lanes need two vectors for each query residue */
+    WORK_PER_TELL = 1 << 26,      /* cells: a millisecond or two */
+    MOST_WAITING = 512,           /* subjects in a list before they are scored */
+    FLOOR_LIFETIME = 8,           /* groups */
+    LONGEST_REST = 32,            /* groups */
+    WASTEFUL_PERCENT = 45,        /* if the bound lets more through, the exact scan is faster */
+};
+
+/* A job during one call of sw_cpu_worker_scan(). */
+typedef struct {
+    const sw_job *job;
+    sw_buffer *waiting; /* one list for each width */
+    int32_t floor;
+    unsigned rest;      /* groups to scan exactly before the bound is tried again */
+    unsigned last_rest; /* doubles while the bound keeps failing */
+} query;
+
+/* The lengths for which the queries' floors hold, and how many groups have used them. */
+typedef struct {
+    uint32_t shortest, longest;
+    unsigned age;
+} floor_range;
+
+sw_status sw_cpu_worker_tell(sw_cpu_worker *worker, sw_error *err)
+{
+    const sw_engine_options *options = worker->options;
+    const double cells = worker->untold_cells;
+    worker->untold_cells = worker->untold_work = 0;
+    if (options->advance && !options->advance(options->advance_context, cells))
+        return sw_fail(err, SW_ESTOPPED, "the search was stopped");
+    return SW_OK;
+}
+
+static sw_status count_work(sw_cpu_worker *worker, double cells, sw_error *err)
+{
+    worker->untold_work += cells;
+    return worker->untold_work < WORK_PER_TELL ? SW_OK : sw_cpu_worker_tell(worker, err);
+}
+
+sw_status sw_cpu_worker_score(sw_cpu_worker *worker, const sw_profile *profile, sw_sequence subject,
+                              int32_t *score, sw_error *err)
+{
+    if (!worker->aligner)
+        SW_TRY(sw_aligner_new(worker->options->isa, &worker->aligner, err));
+    if (worker->aligned != profile)
+        sw_aligner_set_query(worker->aligner, profile);
+    worker->aligned = profile;
+    SW_TRY(sw_aligner_score(worker->aligner, subject.residues, subject.length, score, err));
+    return count_work(worker, (double)profile->length * subject.length, err);
+}
+
+static sw_status wait_for(const query *q, unsigned width, const sw_cpu_subject *subjects,
+                          size_t count, sw_error *err)
+{
+    return sw_buffer_append(&q->waiting[width / 2], subjects, count * sizeof *subjects, err);
+}
+
+/* Drop a group's subjects that score below `floor`, offer those whose score is exact, and put the
+ * others in line for the next scan. *left is the residues of those others. */
+static sw_status sort_out(sw_cpu_worker *worker, const query *q, const sw_cpu_group *group,
+                          const int32_t *scores, bool bound, int32_t floor, uint64_t *left,
+                          sw_error *err)
+{
+    const unsigned width = group->lanes.width;
+    sw_hit hits[SW_MAX_LANES];
+    size_t count = 0;
+    *left = 0;
+    for (uint32_t i = 0; i < group->count; i++) {
+        const sw_cpu_subject *subject = &group->subjects[i];
+        if (scores[i] < floor)
+            continue;
+        if (bound || scores[i] == SW_SATURATED) {
+            SW_TRY(wait_for(q, scores[i] == SW_SATURATED ? 2 * width : width, subject, 1, err));
+            *left += subject->sequence.length;
+        } else {
+            hits[count++] = (sw_hit){subject->position, subject->sequence.length, scores[i]};
+        }
+    }
+    worker->rescored_cells += (double)*left * q->job->profile->length;
+    return count > 0 ? sw_hits_add(q->job->hits, hits, count, err) : SW_OK;
+}
+
+static sw_status score_group(sw_cpu_worker *worker, const sw_profile *profile, sw_cpu_group *group,
+                             int32_t (*scores)[SW_MAX_LANES], sw_error *err)
+{
+    if (group->alone || profile->length > LONGEST_LANE_QUERY) {
+        for (uint32_t i = 0; i < group->count; i++)
+            SW_TRY(sw_cpu_worker_score(worker, profile, group->subjects[i].sequence, &(*scores)[i],
+                                       err));
+        return SW_OK;
+    }
+    SW_TRY(sw_scratch_reserve(&worker->columns, sw_lanes_size(&group->lanes), err));
+    group->lanes.columns = worker->columns.data;
+    sw_cpu_group_fill(group);
+    SW_TRY(sw_lanes_scan(&group->lanes, false, &profile, 1, &worker->scratch, scores, err));
+    return count_work(worker, (double)profile->length * group->residues, err);
+}
+
+/* Score the subjects of each list that holds at least `least`, narrowest first. */
+static sw_status score_waiting(sw_cpu_worker *worker, const query *q, size_t least, sw_error *err)
+{
+    for (unsigned list = 0; list < SW_LANE_WIDTHS; list++) {
+        const sw_cpu_subject *subjects = (const sw_cpu_subject *)q->waiting[list].data;
+        const size_t count = q->waiting[list].size / sizeof *subjects;
+        if (count < least)
+            continue;
+        for (size_t done = 0; done < count;) {
+            sw_cpu_group group =
+                sw_cpu_group_first(worker->options->isa, 1U << list, subjects + done, count - done);
+            int32_t scores[SW_MAX_LANES];
+            uint64_t left;
+            SW_TRY(score_group(worker, q->job->profile, &group, &scores, err));
+            SW_TRY(sort_out(worker, q, &group, scores, false, 0, &left, err));
+            done += group.count;
+        }
+        q->waiting[list].size = 0;
+    }
+    return SW_OK;
+}
+
+static void judge_bound(query *q, const sw_cpu_group *group, uint64_t left)
+{
+    const bool wasteful = left * 100 > (uint64_t)group->residues * WASTEFUL_PERCENT;
+    q->rest = wasteful ? q->last_rest : 0;
+    q->last_rest = wasteful ? SW_MIN(2 * q->last_rest + 1, LONGEST_REST) : 0;
+}
+
+static sw_status scan_together(sw_cpu_worker *worker, query *const *queries, size_t count,
+                               const sw_cpu_group *group, bool bound, sw_error *err)
+{
+    if (count == 0)
+        return SW_OK;
+    const sw_profile *profiles[SW_MAX_PACK];
+    int32_t scores[SW_MAX_PACK][SW_MAX_LANES];
+    double cells = 0;
+    for (size_t i = 0; i < count; i++) {
+        profiles[i] = queries[i]->job->profile;
+        cells += (double)profiles[i]->length * group->residues;
+    }
+    SW_TRY(sw_lanes_scan(&group->lanes, bound, profiles, count, &worker->scratch, scores, err));
+    for (size_t i = 0; i < count; i++) {
+        query *q = queries[i];
+        uint64_t left;
+        SW_TRY(sort_out(worker, q, group, scores[i], bound, q->floor, &left, err));
+        if (bound)
+            judge_bound(q, group, left);
+        else if (q->rest > 0)
+            q->rest--;
+    }
+    *(bound ? &worker->bound_cells : &worker->exact_cells) += cells;
+    return count_work(worker, cells, err);
+}
+
+static sw_status scan_group(sw_cpu_worker *worker, query *queries, size_t count,
+                            const sw_cpu_group *group, sw_error *err)
+{
+    query *bounded[SW_MAX_PACK], *exact[SW_MAX_PACK];
+    size_t bounded_count = 0, exact_count = 0;
+    for (query *q = queries; q < queries + count; q++) {
+        const double cells = (double)q->job->profile->length * group->residues;
+        worker->untold_cells += cells;
+        if (group->alone || q->job->profile->length > LONGEST_LANE_QUERY) {
+            worker->exact_cells += cells;
+            SW_TRY(wait_for(q, group->lanes.width, group->subjects, group->count, err));
+        } else if (worker->options->exact_only || q->floor <= 1 || q->rest > 0) {
+            exact[exact_count++] = q;
+        } else {
+            bounded[bounded_count++] = q;
+        }
+    }
+    SW_TRY(scan_together(worker, bounded, bounded_count, group, true, err));
+    return scan_together(worker, exact, exact_count, group, false, err);
+}
+
+/* A floor costs as much as a short query's scan, so one serves several groups. */
+static void refresh_floors(query *queries, size_t count, const sw_cpu_group *group,
+                           floor_range *range)
+{
+    if (group->shortest >= range->shortest && group->lanes.longest <= range->longest &&
+        ++range->age < FLOOR_LIFETIME)
+        return;
+    *range = (floor_range){group->shortest - group->shortest / 32, group->lanes.longest, 0};
+    for (size_t i = 0; i < count; i++)
+        queries[i].floor = sw_hits_floor(queries[i].job->hits, range->shortest, range->longest);
+}
+
+sw_status sw_cpu_worker_scan(sw_cpu_worker *worker, const sw_job *jobs, size_t job_count,
+                             const sw_cpu_group *groups, size_t group_count, sw_error *err)
+{
+    query queries[SW_MAX_PACK];
+    for (size_t i = 0; i < job_count; i++)
+        queries[i] = (query){.job = &jobs[i], .waiting = worker->waiting[i]};
+    floor_range range = {.age = FLOOR_LIFETIME};
+    for (size_t g = 0; g < group_count; g++) {
+        refresh_floors(queries, job_count, &groups[g], &range);
+        SW_TRY(scan_group(worker, queries, job_count, &groups[g], err));
+        for (size_t i = 0; i < job_count; i++)
+            SW_TRY(score_waiting(worker, &queries[i], g + 1 < group_count ? MOST_WAITING : 1, err));
+    }
+    return sw_cpu_worker_tell(worker, err);
+}
+
+void sw_cpu_worker_free(sw_cpu_worker *worker)
+{
+    sw_aligner_free(worker->aligner);
+    sw_scratch_free(&worker->scratch);
+    sw_scratch_free(&worker->columns);
+    for (size_t i = 0; i < SW_MAX_PACK; i++)
+        for (size_t list = 0; list < SW_LANE_WIDTHS; list++)
+            sw_buffer_free(&worker->waiting[i][list]);
+}

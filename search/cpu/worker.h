@@ -1,0 +1,36 @@
+/* One thread of the CPU engine: it takes subjects through the bound, the exact scan and wider lanes
+ * until each is either ruled out or has its score. */
+#ifndef SW_SEARCH_CPU_WORKER_H
+#define SW_SEARCH_CPU_WORKER_H
+
+#include "kernels/aligner.h"
+#include "search/cpu/window.h"
+
+enum { SW_MAX_PACK = 32, SW_LANE_WIDTHS = 3 };
+
+/* Start from {.options}. */
+typedef struct {
+    const sw_engine_options *options;
+    double bound_cells, exact_cells, rescored_cells;
+    double untold_cells, untold_work; /* since `advance` was last called */
+    sw_aligner *aligner;
+    const sw_profile *aligned; /* the aligner's query; forget it when the jobs change */
+    sw_scratch scratch, columns;
+    sw_buffer waiting[SW_MAX_PACK][SW_LANE_WIDTHS]; /* subjects to score, for each job and width */
+} sw_cpu_worker;
+
+/* Offer the hits of at most SW_MAX_PACK jobs, whose profiles can share a scan. */
+SW_MUST_USE sw_status sw_cpu_worker_scan(sw_cpu_worker *worker, const sw_job *jobs,
+                                         size_t job_count, const sw_cpu_group *groups,
+                                         size_t group_count, sw_error *err);
+
+/* One exact score, by the pair kernel. */
+SW_MUST_USE sw_status sw_cpu_worker_score(sw_cpu_worker *worker, const sw_profile *profile,
+                                          sw_sequence subject, int32_t *score, sw_error *err);
+
+/* Pass on `untold_cells` to the engine's caller, who may ask for a stop. */
+SW_MUST_USE sw_status sw_cpu_worker_tell(sw_cpu_worker *worker, sw_error *err);
+
+void sw_cpu_worker_free(sw_cpu_worker *worker);
+
+#endif
