@@ -18,6 +18,7 @@ typedef struct {
 
 /* A row sets exactly one of the targets, whose earlier content is the default. A row with only
  * `help` is a heading. When an option comes twice, the later value wins. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rows are written in this order. */
 typedef struct {
     const char *name;  /* "output" for --output VALUE and --output=VALUE */
     char letter;       /* 'o' for -o VALUE and -oVALUE */

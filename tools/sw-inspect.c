@@ -1,5 +1,3 @@
-#include <stdio.h>
-
 #include "format/db_verify.h"
 #include "tools/console.h"
 #include "tools/inspect/views.h"

@@ -1,5 +1,4 @@
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "format/db_build.h"
@@ -55,9 +54,7 @@ static sw_status check_usage(sw_error *err)
         return sw_fail(err, SW_EUSAGE, "no output; name the database with -o DB.swdb");
     if (!build.check && strcmp(build.output, "-") == 0)
         return sw_fail(err, SW_EUSAGE, "a database cannot go to standard output; name a file");
-    if (build.title && strlen(build.title) > SW_MAX_TITLE_LENGTH)
-        return sw_fail(err, SW_EUSAGE, "--title takes at most %d bytes", SW_MAX_TITLE_LENGTH);
-    return sw_read_stdin_once(inputs, build.remove_path, err);
+    return SW_OK;
 }
 
 static sw_status run(const sw_common *common, sw_error *err)

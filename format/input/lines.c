@@ -62,13 +62,20 @@ static bool take_byte_order_mark(sw_lines *lines)
     return false;
 }
 
+static bool starts_with_ascii(const uint8_t *bytes)
+{
+    for (size_t i = 0; i < SW_PACKED_MAGIC_SIZE; i++)
+        if (bytes[i] == 0 || bytes[i] >= 0x80)
+            return false;
+    return true;
+}
+
 /* Without a mark, the zero half of an ASCII character in UTF-16 tells the two apart. */
 static void notice_unmarked_encoding(sw_lines *lines)
 {
     const uint8_t *bytes = sw_stream_bytes(lines->stream);
     if (lines->encoding != SW_BYTES) {
-        if (bytes[0] && bytes[1] && bytes[0] < 0x80 && bytes[1] < 0x80 &&
-            strchr(">;\r\n", bytes[bytes[0] == ' ' || bytes[0] == '\t']))
+        if (starts_with_ascii(bytes))
             lines->encoding = SW_BYTES;
     } else if (lines->number == 1 && bytes[0] == '>' && !bytes[1] && bytes[2] && !bytes[3]) {
         lines->encoding = SW_UTF16LE;
@@ -79,16 +86,20 @@ static void notice_unmarked_encoding(sw_lines *lines)
 
 static sw_status reach_text(sw_lines *lines, sw_error *err)
 {
+    bool marked = false;
     for (;;) {
         SW_TRY(peek(lines, err));
         if (sw_stream_waiting(lines->stream) == 0 && lines->stream->outer)
             lines->stream = sw_stream_leave(lines->stream);
         else if (sw_is_packed(sw_stream_bytes(lines->stream)))
             SW_TRY(sw_stream_enter(&lines->stream, err));
-        else if (!take_byte_order_mark(lines))
+        else if (take_byte_order_mark(lines))
+            marked = true;
+        else
             break;
     }
-    notice_unmarked_encoding(lines);
+    if (!marked)
+        notice_unmarked_encoding(lines);
     return SW_OK;
 }
 

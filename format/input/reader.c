@@ -38,6 +38,21 @@ static sw_status check_limits(const sw_fasta *fasta, sw_error *err)
     return SW_OK;
 }
 
+/* A no-break space that ends the id becomes a plain one, or the description would join the id. */
+static sw_status store_header(sw_draft *draft, sw_line line, sw_error *err)
+{
+    const size_t word = strcspn((const char *)line.text, " \t\r\n");
+    draft->id_length = (uint32_t)SW_MIN(word, line.size);
+    const uint8_t *space = memmem(line.text, draft->id_length, "\xc2\xa0", 2);
+    if (space) {
+        draft->id_length = (uint32_t)(space - line.text);
+        SW_TRY(sw_buffer_append(&draft->header, line.text, draft->id_length, err));
+        line = sw_trimmed((sw_line){.text = space, .size = line.size - draft->id_length});
+        SW_TRY(sw_buffer_append(&draft->header, " ", line.size > 0, err));
+    }
+    return sw_buffer_append(&draft->header, line.text, line.size, err);
+}
+
 static sw_status take_header(sw_fasta *fasta, sw_line line, sw_error *err)
 {
     sw_draft *draft = &fasta->draft;
@@ -46,9 +61,7 @@ static sw_status take_header(sw_fasta *fasta, sw_line line, sw_error *err)
     line = sw_trimmed((sw_line){line.text + 1, line.size - 1, line.hit_nul});
     if (line.size > SW_MAX_HEADER_LENGTH)
         return over_limit(fasta, "the header", SW_MAX_HEADER_LENGTH, "bytes", err);
-    SW_TRY(sw_buffer_append(&draft->header, line.text, line.size, err));
-    const size_t word = strcspn((const char *)line.text, " \t\r\n");
-    draft->id_length = (uint32_t)SW_MIN(word, line.size);
+    SW_TRY(store_header(draft, line, err));
     if (line.hit_nul)
         return sw_fasta_bad_line(fasta, line, (sw_line_verdict){0}, err);
     if (line.size > 0)

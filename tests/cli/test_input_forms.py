@@ -72,6 +72,7 @@ def test_lines_longer_than_any_buffer(encoding, packing):
         (b">a\nBJOUXZbjouxz\n", [("a", "BJOUXZBJOUXZ")]),
         (b">a caf\xe9\nMKV\xa0LL\n\x1a", [("a caf\xe9", "MKVLL")]),
         (b">a\n        10         20\nMKVLAAGHEW FRSTPQMKVL\n", [("a", "MKVLAAGHEWFRSTPQMKVL")]),
+        (b">a\xc2\xa0b\xc2\xa0c\nM\n>d\xc2\xa0\nW", [("a b\xc2\xa0c", "M"), ("d", "W")]),
         (b">a\nmkv laaghe wf\n", [("a", "MKVLAAGHEWF")]),
         (b">a\nGATTACA\n", [("a", "GATTACA")]),
         (b">a\n" + b"GA" * 99, [("a", "GA" * 99)]),
