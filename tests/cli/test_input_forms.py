@@ -52,7 +52,7 @@ def test_any_forms_joined_with_cat(seed):
     rng = random.Random(seed)
     parts = [some_records(rng, 4, f"part{i}.") for i in range(40)]
     forms = [{stage: rng.choice(list(STAGES[stage])) for stage in STAGES} for _ in parts]
-    data = b"".join(written(part, **form) for part, form in zip(parts, forms))
+    data = b"".join(written(part, **form) for part, form in zip(parts, forms, strict=True))
     assert read_back(data) == (as_stored(record for part in parts for record in part), "")
 
 

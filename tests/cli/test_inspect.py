@@ -160,7 +160,10 @@ def test_sizes_and_the_forms_of_options(spelling, size):
         ("sw-mkdb --max-shrink 101", "from 0 to 100"),
         ("sw-mkdb --max-shrink nan", "from 0 to 100"),
         *((f"sw-mkdb -t {bad}", "whole number") for bad in ["0", "-1", "2x", "1.5", "9" * 30]),
-        *((f"sw-mkdb --memory={bad}", "a size") for bad in ["", "0", "-1", "1X", "1.5", "9999999T"]),
+        *(
+            (f"sw-mkdb --memory={bad}", "a size")
+            for bad in ["", "0", "-1", "1X", "1.5", "9999999T"]
+        ),
         ("sw-inspect", "exactly one"),
         ("sw-inspect a b", "exactly one"),
         ("sw-inspect --json --fasta db", "choose one"),

@@ -45,7 +45,15 @@ def test_an_update_equals_a_rebuild(old):
     ids = [header.split()[0] for header, _ in RECORDS]
     Path("gone").write_bytes(f"\ufeff{ids[3]}\r\n\r\n>{ids[210]} and more\r\nabsent".encode())
     done = attempt(
-        "sw-mkdb", "-o", DB, DB, write_fasta("new", RECORDS[200:]), "--remove", "gone", "--title", "v2"
+        "sw-mkdb",
+        "-o",
+        DB,
+        DB,
+        write_fasta("new", RECORDS[200:]),
+        "--remove",
+        "gone",
+        "--title",
+        "v2",
     )
     assert done.returncode == 0 and "absent" in done.stderr
     assert holds_only(built(RECORDS[:3] + RECORDS[4:210] + RECORDS[211:], "--title", "v2"))
@@ -74,7 +82,9 @@ def test_if_changed_mends_a_damaged_file(old):
 def test_max_shrink(limit, refused):
     before = Path(make_db("db", write_fasta("a", [("a", "W" * 1000)]), "--max-shrink", limit))
     before = before.read_bytes()
-    done = attempt("sw-mkdb", "-o", "db", write_fasta("b", [("a", "W" * 900)]), "--max-shrink", limit)
+    done = attempt(
+        "sw-mkdb", "-o", "db", write_fasta("b", [("a", "W" * 900)]), "--max-shrink", limit
+    )
     assert done.returncode == refused and (Path("db").read_bytes() == before) == refused
     assert ("from 1000 to 900" in done.stderr) == refused
 
@@ -148,7 +158,9 @@ def test_a_symbolic_link_stays_and_its_target_changes(old):
     assert Path("link").is_symlink() and holds_only(built(RECORDS))
 
 
-@pytest.mark.parametrize("output", ["in", "symbolic", "hard", "other.gz", "fifo", "terminal", "dir"])
+@pytest.mark.parametrize(
+    "output", ["in", "symbolic", "hard", "other.gz", "fifo", "terminal", "dir"]
+)
 def test_an_output_that_is_not_for_a_database_is_unharmed(output):
     text = Path(write_fasta("in", RECORDS[:5])).read_bytes()
     Path("other.gz").write_bytes(gz(text))
