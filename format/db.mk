@@ -19,11 +19,12 @@ libsw_a_SOURCES += \
 	format/swdb/write.c \
 	format/swdb/write_batches.c \
 	format/swdb/write_ids.c
+dist_man_MANS += man/swdb.5
 
 db_tests = tests/unit/db tests/unit/db_damage tests/unit/db_faults tests/unit/replace \
 	tests/unit/sorter
 check_PROGRAMS += $(db_tests)
-TESTS += $(db_tests)
+TESTS += $(db_tests) tests/cli/test_format.py
 tests_unit_replace_LDFLAGS = -Wl,--wrap=openat64
 tests_unit_db_faults_LDFLAGS = $(wrap_faulty_calls)
 wrap_faulty_calls = -Wl,--wrap=reallocarray,--wrap=write \
@@ -32,4 +33,5 @@ wrap_faulty_calls = -Wl,--wrap=reallocarray,--wrap=write \
 	-Wl,--wrap=ZSTD_createCCtx,--wrap=ZSTD_createDCtx \
 	-Wl,--wrap=pread64,--wrap=pwrite64,--wrap=fsync,--wrap=linkat,--wrap=renameat
 EXTRA_DIST += tests/folder.h tests/swdb_exercise.h tests/swdb_repair.h tests/swdb_sample.h \
-	tests/fuzz/db.c
+	tests/fuzz/db.c tests/fuzz/seeds/db tests/data/version1.fasta tests/data/version1.swdb \
+	tests/cli/test_format.py

@@ -4,34 +4,47 @@
 #include "format/swdb/reader.h"
 
 /* Enough for most blocks, so that one read fetches both the head and the text. */
-enum { FIRST_READ = 4096 };
+enum { LEAST_READ = 4096 };
 
 static sw_status bad_block(const sw_db *db, uint64_t offset, const char *fault, sw_error *err)
 {
     return swdb_damaged(db, err, "the block of headers at byte %" PRIu64 " %s", offset, fault);
 }
 
-static sw_status fetch(const sw_db *db, sw_buffer *stored, uint64_t offset, swdb_block_head *head,
-                       sw_error *err)
+/* Point *bytes at a part of the section, reading it unless the last read already took it in. */
+static sw_status view(const sw_db *db, swdb_block *block, uint64_t offset, size_t size,
+                      const uint8_t **bytes, sw_error *err)
 {
     const swdb_section *section = db->sections[SWDB_HEADERS];
-    if (!swdb_lies_in(section, offset, sizeof *head))
+    if (!swdb_lies_in(section, offset, size))
         return bad_block(db, offset, "lies outside its section", err);
-    const size_t first = (size_t)SW_MIN(FIRST_READ, swdb_end(section) - offset);
-    stored->size = 0;
-    SW_TRY(sw_buffer_reserve(stored, first, err));
-    SW_TRY(sw_read_at(db->file, stored->data, first, offset, err));
-    memcpy(head, stored->data, sizeof *head);
-    const size_t size = sizeof *head + head->stored_size;
-    if (head->stored_size > SWDB_MOST_BLOCK_SIZE || !swdb_lies_in(section, offset, size))
-        return bad_block(db, offset, "has an impossible size", err);
-    if (size > first) {
-        stored->size = first;
-        SW_TRY(sw_buffer_reserve(stored, size - first, err));
-        SW_TRY(sw_read_at(db->file, stored->data + first, size - first, offset + first, err));
+    const swdb_section held = {.offset = block->stored_offset, .size = block->stored.size};
+    if (!swdb_lies_in(&held, offset, size)) {
+        size = (size_t)SW_MIN(SW_MAX(size, LEAST_READ), swdb_end(section) - offset);
+        block->stored.size = 0;
+        SW_TRY(sw_buffer_reserve(&block->stored, size, err));
+        SW_TRY(sw_read_at(db->file, block->stored.data, size, offset, err));
+        block->stored.size = size;
+        block->stored_offset = offset;
     }
-    if (swdb_seal(&db->header, stored->data, size) != head->checksum)
+    *bytes = block->stored.data + (offset - block->stored_offset);
+    return SW_OK;
+}
+
+static sw_status fetch(const sw_db *db, swdb_block *block, uint64_t offset, swdb_block_head *head,
+                       const uint8_t **frame, sw_error *err)
+{
+    const uint8_t *bytes;
+    SW_TRY(view(db, block, offset, sizeof *head, &bytes, err));
+    memcpy(head, bytes, sizeof *head);
+    if (head->stored_size > SWDB_MOST_BLOCK_SIZE)
+        return bad_block(db, offset, "has an impossible size", err);
+    const size_t size = sizeof *head + head->stored_size;
+    SW_TRY(view(db, block, offset, size, &bytes, err));
+    if (memcmp(head, bytes, sizeof *head) != 0 ||
+        swdb_seal(&db->header, bytes, size) != head->checksum)
         return bad_block(db, offset, "fails its checksum", err);
+    *frame = bytes + sizeof *head;
     return SW_OK;
 }
 
@@ -42,9 +55,8 @@ static bool head_is_possible(const swdb_block_head *head, uint64_t sequences)
            head->count <= sequences - head->first_position && head->reserved == 0;
 }
 
-static bool decompress(swdb_block *block, const swdb_block_head *head)
+static bool decompress(swdb_block *block, const swdb_block_head *head, const uint8_t *frame)
 {
-    const uint8_t *frame = block->stored.data + sizeof *head;
     const uint32_t magic = ZSTD_MAGICNUMBER; /* some builds of the library also take old formats */
     return head->stored_size >= sizeof magic && memcmp(frame, &magic, sizeof magic) == 0 &&
            ZSTD_findFrameCompressedSize(frame, head->stored_size) == head->stored_size &&
@@ -72,7 +84,8 @@ static sw_status load(const sw_db *db, swdb_block *block, uint64_t offset, sw_er
 {
     block->offset = 0;
     swdb_block_head head;
-    SW_TRY(fetch(db, &block->stored, offset, &head, err));
+    const uint8_t *frame;
+    SW_TRY(fetch(db, block, offset, &head, &frame, err));
     if (!head_is_possible(&head, db->header.sequences))
         return bad_block(db, offset, "has impossible counts", err);
     SW_TRY(sw_buffer_reserve(&block->text, head.text_size, err));
@@ -81,7 +94,7 @@ static sw_status load(const sw_db *db, swdb_block *block, uint64_t offset, sw_er
         block->zstd = ZSTD_createDCtx();
     if (!block->zstd)
         return sw_out_of_memory(err);
-    if (!decompress(block, &head))
+    if (!decompress(block, &head, frame))
         return bad_block(db, offset, "does not decompress", err);
     if (!find_lines(block, &head))
         return bad_block(db, offset, "holds malformed text", err);

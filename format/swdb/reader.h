@@ -53,7 +53,9 @@ static inline bool swdb_id_precedes(swdb_id_entry a, swdb_id_entry b)
 typedef struct {
     uint64_t offset, end; /* in the file; 0 while it holds nothing */
     uint64_t first_position, end_position;
-    sw_buffer stored, text, starts;
+    sw_buffer text, starts;
+    sw_buffer stored; /* the bytes last read, from `stored_offset` */
+    uint64_t stored_offset;
     ZSTD_DCtx *zstd;
 } swdb_block;
 

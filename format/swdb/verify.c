@@ -33,15 +33,23 @@ typedef struct {
     atomic_uint_least64_t bytes_done;
 } verifier;
 
+/* These sums never leave the process, so a mixer cheaper than XXH3 will do. */
+static uint64_t mix(uint64_t state, uint64_t word)
+{
+    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
+    state = (state + odd) * odd;
+    state = ((state ^ (state >> 32)) + word) * odd;
+    return state ^ (state >> 29);
+}
+
 static uint64_t place_term(uint64_t position, uint64_t offset, uint64_t length, uint64_t checksum)
 {
-    const uint64_t words[] = {position, offset, length, checksum};
-    return swdb_hash(words, sizeof words);
+    return mix(mix(mix(position, offset), length), checksum);
 }
 
 static uint64_t id_term(swdb_id_entry entry)
 {
-    return swdb_hash(&entry, sizeof entry);
+    return mix(entry.position, entry.hash);
 }
 
 static sw_status reserve_aligned(sw_buffer *buffer, size_t size, void **space, sw_error *err)

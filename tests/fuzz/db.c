@@ -3,10 +3,28 @@
 #include <sys/mman.h>
 
 #include "format/db_verify.h"
+#include "tests/random.h"
 #include "tests/swdb_exercise.h"
 #include "tests/swdb_repair.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed);
+
+/* A small database is mostly padding, and moving its bytes breaks it at the first check. So most
+ * changes are made in place, near a byte that is not zero. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed)
+{
+    enum { WINDOW = 16, TRIES = 1000 };
+    uint64_t state = seed;
+    if (size < WINDOW || random_below(&state, 16) == 0)
+        return LLVMFuzzerMutate(data, size, most);
+    size_t at = 0;
+    for (int tries = 0; tries < TRIES && (at == 0 || data[at] == 0); tries++)
+        at = random_below(&state, (uint32_t)size);
+    LLVMFuzzerMutate(data + SW_MIN(at / 8 * 8, size - WINDOW), WINDOW, WINDOW);
+    return size;
+}
 
 static void exercise(const sw_db *db)
 {

@@ -1,0 +1,189 @@
+"""Decodes databases from swdb(5) alone: every field's place is read from the page's own tables."""
+
+import ctypes
+import json
+import random
+import re
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from support import PROTEINS, SOURCE, make_db, parse_fasta, random_protein, run, write_fasta
+
+MANUAL = (SOURCE / "man/swdb.5").read_text()
+RELEASED = SOURCE / "tests/data/version1.swdb"
+RELEASED_FASTA = SOURCE / "tests/data/version1.fasta"
+LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ*"
+
+
+class Wide(ctypes.Structure):
+    _fields_ = (("low", ctypes.c_uint64), ("high", ctypes.c_uint64))
+
+
+xxhash, zstd = ctypes.CDLL("libxxhash.so.0"), ctypes.CDLL("libzstd.so.1")
+xxhash.XXH3_64bits_withSeed.restype = ctypes.c_uint64
+xxhash.XXH3_128bits.restype = Wide
+zstd.ZSTD_decompress.restype = ctypes.c_size_t
+
+
+def hash64(data, seed=0):
+    return xxhash.XXH3_64bits_withSeed(data, ctypes.c_size_t(len(data)), ctypes.c_uint64(seed))
+
+
+def hash128(data):
+    value = xxhash.XXH3_128bits(data, ctypes.c_size_t(len(data)))
+    return value.high << 64 | value.low
+
+
+def decompress(frame, size):
+    text = ctypes.create_string_buffer(size)
+    sizes = ctypes.c_size_t(size), ctypes.c_size_t(len(frame))
+    assert zstd.ZSTD_decompress(text, sizes[0], frame, sizes[1]) == size
+    return text.raw
+
+
+def number(data):
+    return int.from_bytes(data, "little")
+
+
+def pieces(data, size):
+    return [data[at : at + size] for at in range(0, len(data), size)]
+
+
+def fields(heading, data):
+    """Cuts `data` as the table under `heading` says. Fields of up to 16 bytes are integers."""
+    table = MANUAL.split(f".Ss {heading}\n")[1].split(".El")[0]
+    found = {}
+    for at, size, name in re.findall(r"^\.It (\d+) Ta (\d+) Ta (\w+)", table, re.MULTILINE):
+        value = data[int(at) : int(at) + int(size)]
+        found[name] = number(value) if int(size) <= 16 else value
+    return SimpleNamespace(**found)
+
+
+class Database:
+    def __init__(self, path):
+        self.data = Path(path).read_bytes()
+        self.header = fields("File header", self.data)
+        self.key = self.header.content_hash % 2**64
+        self.sections, self.offsets, end = {}, {}, 4096
+        for raw in pieces(self.header.directory, 48)[: self.header.section_count]:
+            entry = fields("Directory entry", raw)
+            name = entry.name.rstrip(b"\0").decode()
+            assert entry.offset >= end and not any(self.data[end : entry.offset])
+            end = entry.offset + entry.size
+            self.sections[name], self.offsets[name] = self.data[entry.offset : end], entry.offset
+            whole = name in ("title", "batch-table")
+            assert entry.checksum == (hash64(self.sections[name]) if whole else 0)
+        assert end == self.header.file_size == len(self.data)
+
+    def is_sealed(self, part):
+        return number(part[:8]) == hash64(part[8:]) ^ self.key
+
+    def sequences(self):
+        """(position, file offset, codes), in file order."""
+        end = self.offsets["batches"]
+        for raw in pieces(self.sections["batch-table"], 40):
+            row = fields("The batch-table section", raw)
+            assert row.offset == end + -end % 4096 and not any(self.data[end : row.offset])
+            end, n = row.offset + row.size, row.count
+            batch = self.data[row.offset : end]
+            assert hash64(batch) == row.checksum and row.reserved == 0
+            assert row.size <= self.header.batch_size or n == 1
+            lengths = [number(word) for word in pieces(batch[8 * n : 12 * n], 4)]
+            assert [row.longest, row.shortest] == [lengths[0], lengths[-1]]
+            assert row.residues == sum(lengths) == row.size - 16 * n
+            at = 16 * n
+            for i, length in enumerate(lengths):
+                assert number(batch[12 * n + 4 * i :][:4]) == at
+                yield number(batch[8 * i :][:8]), row.offset + at, batch[at : at + length]
+                at += length
+        assert end == self.offsets["batches"] + len(self.sections["batches"])
+
+    def headers(self):
+        """(offset of its block, header), by position."""
+        section, at, found = self.sections["headers"], 0, []
+        while at < len(section):
+            head = fields("The headers section", section[at:])
+            block = section[at : at + 32 + head.stored_size]
+            assert self.is_sealed(block) and head.first_position == len(found)
+            *lines, rest = decompress(block[32:], head.text_size).split(b"\n")
+            assert len(lines) == head.count and not rest and head.reserved == 0
+            found += [(self.offsets["headers"] + at, line) for line in lines]
+            at += len(block)
+        return found
+
+    def index(self):
+        for count, raw in enumerate(pieces(self.sections["id-index"], 4096)):
+            page = fields("The id-index section", raw)
+            assert self.is_sealed(raw) and page.number == count
+            yield from ((number(one[:8]), number(one[8:])) for one in pieces(page.entries, 16))
+
+    def records(self):
+        """Checks the tables against each other, and returns (header, letters) by position."""
+        sequences, headers = list(self.sequences()), self.headers()
+        assert sequences == sorted(sequences, key=lambda one: (-len(one[2]), one[0]))
+        rows = pieces(self.sections["records"], 32)
+        content, ids, found = 0, [], []
+        for (position, offset, codes), (block, text), raw in zip(
+            sorted(sequences), headers, rows, strict=True
+        ):
+            row = fields("The records section", raw)
+            assert position == len(found)
+            assert row.check == hash64(raw[:28], (self.key + position) % 2**64) % 2**32
+            assert (row.residues_offset, row.block_offset) == (offset, block)
+            assert (row.length, row.residues_checksum) == (len(codes), hash64(codes))
+            words = position, hash64(text), hash64(codes)
+            content += hash128(b"".join(word.to_bytes(8, "little") for word in words))
+            ids.append((hash64(re.split(b"[ \t]", text)[0]), position))
+            found.append((text.decode("latin-1"), "".join(LETTERS[code] for code in codes)))
+        assert list(self.index()) == sorted(ids)
+        assert content % 2**128 == self.header.content_hash
+        return found
+
+
+def check_against_manual(path, fasta, title):
+    db = Database(path)
+    header, wanted = db.header, parse_fasta(Path(fasta).read_text("latin-1"))
+    assert db.data[:8] == bytes.fromhex(re.search(r"magic Ta (.*)", MANUAL)[1])
+    assert header.checksum == hash64(db.data[:4088])
+    assert (header.version, header.alphabet) == (1, 1)
+    assert header.required_features == header.optional_features == 0
+    assert not any(header.reserved + header.feature_names + header.spare)
+    assert db.sections["title"] == title.encode()
+    assert db.records() == wanted
+    lengths = [len(letters) for _, letters in wanted]
+    assert (header.sequences, header.residues) == (len(lengths), sum(lengths))
+    assert (header.min_length, header.max_length) == (min(lengths), max(lengths))
+    summary = json.loads(run("sw-inspect", "--json", path))
+    assert summary["content_hash"] == header.content_hash.to_bytes(16, "little").hex()
+
+
+@pytest.mark.parametrize("batch_size", ["1", "5000", "1M"])
+def test_real_records_follow_the_manual(batch_size):
+    db = make_db("a.swdb", PROTEINS, "--title", "release 7", "--batch-size", batch_size)
+    check_against_manual(db, PROTEINS, "release 7")
+
+
+def test_many_short_records_follow_the_manual():
+    rng = random.Random(1)
+    entries = [(f"p{i % 700}\tx", random_protein(rng, 1 + i % 3) + "W") for i in range(1020)]
+    fasta = write_fasta("a.fasta", entries)
+    check_against_manual(make_db("a.swdb", fasta, "--batch-size", "2K"), fasta, "")
+
+
+def test_the_released_file_still_opens_whole():
+    """The file stands for those that users hold. Never rebuild it."""
+    check_against_manual(RELEASED, RELEASED_FASTA, "version 1")
+    run("sw-inspect", "--verify", RELEASED)
+    wanted = parse_fasta(RELEASED_FASTA.read_text("latin-1"))
+    assert parse_fasta(run("sw-inspect", "--fasta", RELEASED)) == wanted
+    twins = [record for record in wanted if record[0].startswith("twin")]
+    assert len(twins) == 2 and parse_fasta(run("sw-inspect", "--get", "twin", RELEASED)) == twins
+
+
+def test_an_equal_build_leaves_the_released_file_alone():
+    copy = Path("copy.swdb")
+    copy.write_bytes(RELEASED.read_bytes())
+    before = copy.stat().st_ino
+    make_db(copy, RELEASED_FASTA, "--title", "version 1", "--batch-size", "4K", "--if-changed")
+    assert copy.stat().st_ino == before
