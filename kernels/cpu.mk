@@ -15,3 +15,7 @@ libsw_a_SOURCES += \
 	search/cpu/giants.c search/cpu/giants.h \
 	search/cpu/window.c search/cpu/window.h \
 	search/cpu/worker.c search/cpu/worker.h
+
+check_PROGRAMS += tests/unit/cpu_engine tests/unit/cpus tests/unit/kernels
+TESTS += tests/unit/cpu_engine tests/unit/cpus tests/unit/kernels
+EXTRA_DIST += docs/cpu.md scripts/test-neon tests/unit/pairs.h

@@ -1,0 +1,308 @@
+/* Every CPU kernel that this machine runs, against the scalar reference. */
+#include <string.h>
+
+#include "kernels/traceback.h"
+#include "tests/unit/pairs.h"
+
+enum { LONGEST = 330, MAX = SW_MAX_SUBSTITUTION, GAP = SW_MAX_GAP_COST };
+
+static const scoring_recipe recipes[] = {
+    {20, 20, {4, 11}, {-4, 1}, 11, 1},           /* like BLOSUM62 */
+    {27, 27, {6, 13}, {-17, 2}, 9, 2},           /* every code */
+    {27, 256, {3, 12}, {-5, 1}, 10, 1},          /* the largest table */
+    {1, 1, {1, 1}, {-1, -1}, 1, 1},              /* the smallest */
+    {4, 4, {2, 2}, {-3, -3}, 0, 2},              /* linear gaps, many ties */
+    {4, 4, {1, 3}, {-3, -1}, 5, 0},              /* free extension */
+    {4, 4, {1, 2}, {-2, 0}, 0, 0},               /* free gaps */
+    {20, 20, {5, 9}, {-90, -40}, 1, 1},          /* two gaps that touch beat a mismatch */
+    {20, 20, {9, 14}, {-90, -40}, 2, 3},         /* and a block costs more than an opening */
+    {4, 9, {3, 9}, {1, 2}, 3, 1},                /* all positive */
+    {4, 4, {-1, 0}, {-5, -1}, 3, 1},             /* nothing positive */
+    {8, 8, {20, 24}, {-129, -126}, 125, 1},      /* costs around the top of a byte */
+    {8, 8, {40, 60}, {-257, -254}, 127, 1},      /* and past it */
+    {8, 8, {40, 60}, {-40, -9}, 0, 256},         /* zero in their low byte */
+    {8, 8, {126, 128}, {-200, -50}, 255, 2},     /* gains around the top of a byte */
+    {8, 8, {255, 257}, {-200, -50}, 100, 32},    /* and past it */
+    {6, 6, {2000, MAX}, {-MAX, 0}, 32766, 1},    /* costs around the top of two bytes */
+    {6, 6, {2000, MAX}, {-MAX, 0}, 32767, 1},    /* and past it */
+    {6, 6, {2000, MAX}, {-MAX, 0}, 0, 65536},    /* zero in both */
+    {6, 6, {MAX, MAX}, {-MAX, -MAX}, 900, 2500}, /* a gap across a few lanes passes the top */
+    {2, 2, {MAX, MAX}, {-MAX, MAX}, GAP, GAP},   /* every limit of a profile */
+};
+
+/* Around every number of lanes, and around the strips. */
+static const uint32_t lengths[] = {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 64, 65, LONGEST};
+
+static const sw_isa *isa, *scalar;
+static sw_scratch scratch, columns;
+
+static void check_alignment(const sw_profile *query, sw_sequence subject, int32_t score,
+                            const sw_alignment *found)
+{
+    uint32_t i = found->query_start, j = found->subject_start;
+    int64_t sum = 0;
+    CHECK(found->steps[0] == SW_STEP_PAIR && found->steps[found->length - 1] == SW_STEP_PAIR);
+    for (size_t k = 0; k < found->length; k++) {
+        const uint8_t step = found->steps[k];
+        if (step == SW_STEP_PAIR)
+            sum += query->table[query->rows[i]].against[subject.residues[j]];
+        else
+            sum -= query->gap_extend + (step == found->steps[k - 1] ? 0 : query->gap_open);
+        i += step != SW_STEP_SUBJECT;
+        j += step != SW_STEP_QUERY;
+        CHECK(i <= query->length && j <= subject.length);
+    }
+    CHECK(i == found->query_end && j == found->subject_end);
+    CHECK_EQUAL(sum, score);
+}
+
+/* The scalar set, with so little memory that it recomputes at many levels, must take the same path.
+ */
+static void check_same_path(const sw_profile *query, sw_sequence subject, int32_t score,
+                            const sw_alignment *found)
+{
+    sw_stripes stripes = {0};
+    CHECK_OK(sw_stripes_build(&stripes, scalar, query, 4, &check_error));
+    sw_traceback small = {.column_limit = (score % 7 + subject.length / 64) * stripes.column_size,
+                          .state_limit = subject.length % 11 * stripes.state_size};
+    uint8_t *start = calloc(1, stripes.state_size);
+    CHECK(start);
+    sw_alignment again;
+    CHECK_OK(sw_trace(&small, &stripes, start, subject.residues, subject.length, score, &again,
+                      &check_error));
+    CHECK(again.query_end == found->query_end && again.subject_end == found->subject_end);
+    CHECK(again.length == found->length && memcmp(again.steps, found->steps, again.length) == 0);
+    free(start);
+    sw_scratch_free(&small.columns);
+    sw_scratch_free(&small.steps);
+    sw_scratch_free(&stripes.scores);
+}
+
+static void check_pair(sw_aligner *aligner, const sw_profile *query, sw_sequence subject,
+                       int32_t wanted, bool compare_paths)
+{
+    int32_t score;
+    sw_alignment found;
+    CHECK_OK(sw_aligner_score(aligner, subject.residues, subject.length, &score, &check_error));
+    CHECK_EQUAL(score, wanted);
+    CHECK(sw_aligner_trace(aligner, subject.residues, subject.length, score + 1, &found,
+                           &check_error) != SW_OK);
+    if (score == 0)
+        return;
+    CHECK_OK(
+        sw_aligner_trace(aligner, subject.residues, subject.length, score, &found, &check_error));
+    check_alignment(query, subject, score, &found);
+    if (compare_paths)
+        check_same_path(query, subject, score, &found);
+}
+
+static void scan(unsigned width, bool bound, const sw_profile *const *queries, size_t query_count,
+                 const sw_sequence *subjects, size_t count, int32_t (*scores)[SW_MAX_LANES])
+{
+    sw_lanes lanes = {.isa = isa, .width = width};
+    for (size_t i = 0; i < count; i++)
+        lanes.longest = SW_MAX(lanes.longest, subjects[i].length);
+    CHECK_OK(sw_scratch_reserve(&columns, sw_lanes_size(&lanes), &check_error));
+    lanes.columns = columns.data;
+    sw_lanes_fill(&lanes, subjects, count);
+    CHECK_OK(sw_lanes_scan(&lanes, bound, queries, query_count, &scratch, scores, &check_error));
+}
+
+/* The query is scanned behind another, which must not disturb it. */
+static void check_lanes(const sw_profile *query, const sw_sequence *subjects, size_t count,
+                        const int32_t *wanted)
+{
+    sw_profile other = *query;
+    other.length = SW_MIN(query->length, 3);
+    const sw_profile *queries[] = {&other, query};
+    for (unsigned width = 1; width <= 4 && sw_lane_count(isa, width) > 0; width *= 2) {
+        const size_t lanes = sw_lane_count(isa, width);
+        for (size_t at = 0; at < count; at += lanes) {
+            const size_t used = SW_MIN(lanes, count - at);
+            int32_t exact[2][SW_MAX_LANES], bound[2][SW_MAX_LANES];
+            scan(width, false, queries, 2, subjects + at, used, exact);
+            scan(width, true, queries, 2, subjects + at, used, bound);
+            for (size_t i = 0; i < used; i++) {
+                const int32_t score = wanted[at + i];
+                CHECK_EQUAL(exact[1][i],
+                            score > sw_lane_limit(width, query) ? SW_SATURATED : score);
+                CHECK(bound[1][i] >= score);
+            }
+        }
+    }
+}
+
+static void check_all(const sw_profile *query, const sw_sequence *subjects, size_t count)
+{
+    int32_t wanted[SW_MAX_LANES + 1];
+    sw_aligner *aligner;
+    CHECK_OK(sw_aligner_new(isa, &aligner, &check_error));
+    sw_aligner_set_query(aligner, query);
+    for (size_t i = 0; i < count; i++) {
+        wanted[i] = reference_score(query, subjects[i]);
+        check_pair(aligner, query, subjects[i], wanted[i], i % 8 == 0);
+    }
+    sw_aligner_free(aligner);
+    check_lanes(query, subjects, count, wanted);
+}
+
+static void random_pairs(void)
+{
+    static sw_score_row table[SW_MAX_SCORE_ROWS];
+    static uint8_t rows[LONGEST], residues[SW_MAX_LANES + 1][LONGEST];
+    uint64_t seed = 1;
+    for (size_t r = 0; r < SW_COUNT(recipes); r++) {
+        for (size_t l = 0; l < SW_COUNT(lengths); l++) {
+            sw_profile query = random_scoring(&seed, &recipes[r], table);
+            query.rows = rows;
+            query.length = lengths[l];
+            random_codes(&seed, query.table_rows, rows, query.length);
+            sw_sequence subjects[SW_MAX_LANES + 1];
+            const size_t count = (r + l) % 4 ? 1 + random_below(&seed, 20) : SW_COUNT(subjects);
+            for (size_t i = 0; i < count; i++) {
+                const uint32_t length = 1 + random_below(&seed, i % 16 ? 70 : LONGEST);
+                random_relative(&seed, &query, recipes[r].letters, residues[i], length);
+                subjects[i] = (sw_sequence){residues[i], length};
+            }
+            check_all(&query, subjects, count);
+        }
+    }
+}
+
+/* Subjects that score exactly `around` - 2 to `around` + 2: a run worth `step` a residue, and then
+ * one residue worth the rest. */
+static void check_scores_around(int32_t around, int16_t step)
+{
+    enum { RUN_CODE = 5, COUNT = 5 };
+    const uint32_t run = (uint32_t)((around - 2) / step);
+    static uint8_t rows[LONGEST], residues[COUNT][LONGEST];
+    sw_score_row table[2] = {{.against[RUN_CODE] = step}, {{0}}};
+    const int32_t rest = around - 2 - (int32_t)run * step;
+    CHECK(run < LONGEST && rest + COUNT - 1 <= step);
+    memset(rows, 0, run);
+    rows[run] = 1;
+    const sw_profile query = {rows, run + 1, table, 2, 0, step, 3, 1};
+    sw_sequence subjects[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        table[1].against[i] = (int16_t)(rest + i);
+        memset(residues[i], RUN_CODE, run);
+        residues[i][run] = (uint8_t)i;
+        subjects[i] = (sw_sequence){residues[i], run + 1};
+        CHECK_EQUAL(reference_score(&query, subjects[i]), around - 2 + i);
+    }
+    check_all(&query, subjects, COUNT);
+}
+
+static void score_limits(void)
+{
+    const int32_t byte_marks[] = {INT8_MAX - 11, INT8_MAX, UINT8_MAX + 1};
+    for (size_t i = 0; i < SW_COUNT(byte_marks); i++)
+        check_scores_around(byte_marks[i], 11);
+    const int32_t word_marks[] = {INT16_MAX - MAX, INT16_MAX, UINT16_MAX};
+    for (size_t i = 0; i < SW_COUNT(word_marks); i++)
+        check_scores_around(word_marks[i], MAX);
+}
+
+/* Two runs of matches with a gap in the query, the subject or both between them, at every length
+ * and offset against the blocks. Nothing else scores, so the bound has no luck to hide behind. */
+static void check_gaps(uint32_t down, int32_t open, int32_t extend)
+{
+    enum { RUN = 3, MATCH = 20, OFFSETS = 8, WIDEST = 13, SIZE = OFFSETS + WIDEST + 2 * RUN };
+    static uint8_t rows[SIZE], residues[OFFSETS][SIZE];
+    sw_score_row table[2 * RUN + 1] = {{{0}}};
+    for (int row = 0; row <= 2 * RUN; row++)
+        for (int code = 0; code <= 2 * RUN; code++)
+            table[row].against[code] = row == code && row > 0 ? MATCH : -100;
+    const sw_profile query = {rows, 2 * RUN + down, table, 2 * RUN + 1, -100, MATCH, open, extend};
+    for (uint32_t across = 0; across <= WIDEST; across++) {
+        sw_sequence subjects[OFFSETS];
+        memset(rows, 0, sizeof rows);
+        memset(residues, 0, sizeof residues);
+        for (uint32_t offset = 0; offset < OFFSETS; offset++) {
+            for (uint8_t k = 0; k < 2 * RUN; k++)
+                rows[k + (k < RUN ? 0 : down)] =
+                    residues[offset][offset + k + (k < RUN ? 0 : across)] = (uint8_t)(k + 1);
+            subjects[offset] = (sw_sequence){residues[offset], offset + across + 2 * RUN};
+        }
+        check_all(&query, subjects, OFFSETS);
+    }
+}
+
+static void gap_shapes(void)
+{
+    for (uint32_t down = 0; down < 6; down++) {
+        check_gaps(down, 11, 1);
+        check_gaps(down, 3, 2);
+        check_gaps(down, 0, 3);
+    }
+}
+
+/* A bound that is valid but loose would pass every other test. */
+static void bound_is_close(void)
+{
+    enum { LENGTH = 200 };
+    static const scoring_recipe strangers = {20, 20, {4, 8}, {-4, 1}, 11, 1};
+    static uint8_t rows[LENGTH], residues[SW_MAX_LANES][LENGTH];
+    const size_t count = sw_lane_count(isa, 1);
+    if (count == 0)
+        SKIP("it has no bound");
+    uint64_t seed = 2;
+    sw_score_row table[20];
+    sw_profile query = random_scoring(&seed, &strangers, table);
+    query.rows = rows;
+    query.length = LENGTH;
+    random_codes(&seed, 20, rows, LENGTH);
+    sw_sequence subjects[SW_MAX_LANES];
+    for (size_t i = 0; i < count; i++) {
+        random_codes(&seed, 20, residues[i], LENGTH);
+        subjects[i] = (sw_sequence){residues[i], LENGTH};
+    }
+    int32_t bound[1][SW_MAX_LANES];
+    scan(1, true, &(const sw_profile *){&query}, 1, subjects, count, bound);
+    int64_t slack = 0;
+    for (size_t i = 0; i < count; i++)
+        slack += bound[0][i] - reference_score(&query, subjects[i]);
+    CHECK(slack <= 3 * (int64_t)count);
+}
+
+static void names(void)
+{
+    const sw_isa *best, *named;
+    CHECK_OK(sw_isa_choose(NULL, &best, &check_error));
+    size_t first = 0;
+    while (sw_isa_choose(sw_isa_known_name(first), &named, &check_error) == SW_EDEVICE)
+        first++;
+    CHECK(named == best && strcmp(sw_isa_name(best), sw_isa_known_name(first)) == 0);
+    CHECK_EQUAL(sw_isa_choose("mmx", &named, &check_error), SW_EUSAGE);
+    CHECK(strstr(sw_error_text(&check_error), "avx512bw, avx2, sse4.1, neon, scalar"));
+}
+
+int main(void)
+{
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } cases[] = {{"random_pairs", random_pairs},
+                 {"score_limits", score_limits},
+                 {"gap_shapes", gap_shapes},
+                 {"bound_is_close", bound_is_close}};
+    RUN(names);
+    CHECK_OK(sw_isa_choose("scalar", &scalar, &check_error));
+    for (size_t i = 0; sw_isa_known_name(i); i++) {
+        const bool runs = sw_isa_choose(sw_isa_known_name(i), &isa, &check_error) == SW_OK;
+        for (size_t c = 0; c < SW_COUNT(cases); c++) {
+            char name[64];
+            CHECK(snprintf(name, sizeof name, "%s %s", sw_isa_known_name(i), cases[c].name) > 0);
+            check_begin(name);
+            if (runs)
+                cases[c].run();
+            else
+                check_skipped = "this processor lacks it";
+            check_end();
+        }
+    }
+    sw_scratch_free(&scratch);
+    sw_scratch_free(&columns);
+    sw_error_clear(&check_error);
+    return check_done();
+}
