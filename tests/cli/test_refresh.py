@@ -92,7 +92,12 @@ def test_max_shrink(limit, refused):
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
 def test_a_signal_leaves_the_old_file_and_no_other(old, name):
     number = getattr(signal, name)
-    with start_builder(preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as builder:
+
+    def stop_ignoring():
+        for inherited in signal.SIGINT, signal.SIGHUP:
+            signal.signal(inherited, signal.SIG_DFL)
+
+    with start_builder(preexec_fn=stop_ignoring) as builder:
         builder.send_signal(number)
         assert builder.wait(timeout=60) == -number
     assert DB.read_bytes() == old
