@@ -98,7 +98,7 @@ static sw_status reach_text(sw_lines *lines, sw_error *err)
         else
             break;
     }
-    if (!marked)
+    if (!marked && !lines->after_nul)
         notice_unmarked_encoding(lines);
     return SW_OK;
 }

@@ -139,6 +139,7 @@ static sw_status read_draft(sw_fasta *fasta, sw_error *err)
         if (draft->has_header)
             SW_TRY(sw_take_letter_lines(&fasta->lines, &draft->residues, err));
         SW_TRY(check_limits(fasta, err));
+        const bool mid_line = fasta->lines.after_nul;
         sw_line line;
         const sw_status status = sw_lines_next(&fasta->lines, &line, err);
         if (status != SW_OK)
@@ -147,7 +148,7 @@ static sw_status read_draft(sw_fasta *fasta, sw_error *err)
         if (fasta->ended)
             return SW_OK;
         line = sw_trimmed(line);
-        if (line.size > 0 && line.text[0] == '>') {
+        if (line.size > 0 && line.text[0] == '>' && !mid_line) {
             fasta->held = line;
             return SW_OK;
         }

@@ -41,6 +41,7 @@ BAD_LINES = {
     "MK\u2013V": r"invalid character U\+2013",
     "MK\x1b[2JV": "invalid byte 0x1b",
     "MK\0\0\0V": "NUL",
+    "MK\0\0> end of a header": "NUL",
     ";comment\0": "NUL",
     "<html>": "invalid character '<'",
 }
