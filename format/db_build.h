@@ -19,9 +19,9 @@ typedef struct {
     size_t input_count;
     const char *title;
     uint64_t batch_size; /* at most SW_MAX_BATCH_SIZE */
-    uint64_t memory;     /* one batch, the longest record and the remove list come on top */
-    const char *tmpdir;  /* default: the output's directory, or with no output $TMPDIR */
-    unsigned threads;    /* default 1 */
+    uint64_t memory; /* on top: the longest record, the remove list, batches over a quarter of it */
+    const char *tmpdir; /* default: the output's directory, or with no output $TMPDIR */
+    unsigned threads;   /* default 1 */
     bool force_protein;
     bool check; /* write nothing and tell every fault; SW_EINPUT if there was one */
     bool skip_invalid;

@@ -11,6 +11,8 @@
 #include "format/swdb/draft.h"
 #include "format/swdb/reader.h"
 
+enum { MEMORY_BESIDE_SEARCH = 64 << 20 };
+
 static sw_build_options with_defaults(sw_build_options options, const char *tmpdir)
 {
     options.title = options.title ? options.title : "";
@@ -189,6 +191,7 @@ sw_status sw_db_open_any(const char *path, bool force_protein, unsigned threads,
     const sw_build_options options =
         with_defaults((sw_build_options){.inputs = &path,
                                          .input_count = 1,
+                                         .memory = MEMORY_BESIDE_SEARCH,
                                          .threads = threads,
                                          .force_protein = force_protein,
                                          .observer = observer},

@@ -8,13 +8,13 @@
 enum { ROWS_AHEAD = 128 };
 
 struct sw_db_cursor {
-    const sw_db *db;
-    uint64_t first_row, end_row;
+    _Alignas(SW_FAST_READ_ALIGNMENT) swdb_id_page page;
     swdb_record_row rows[ROWS_AHEAD];
+    size_t page_entries; /* 0 while no page is loaded */
+    uint64_t first_row, end_row;
+    const sw_db *db;
     swdb_block block;
     sw_buffer residues;
-    swdb_id_page page;
-    size_t page_entries; /* 0 while no page is loaded */
 };
 
 sw_status swdb_read_rows(const sw_db *db, uint64_t first, size_t count, swdb_record_row *rows,
@@ -58,10 +58,10 @@ sw_status swdb_read_id_page(const sw_db *db, uint64_t number, swdb_id_page *page
 
 sw_status sw_db_cursor_new(const sw_db *db, sw_db_cursor **out, sw_error *err)
 {
-    *out = calloc(1, sizeof **out);
+    *out = aligned_alloc(_Alignof(sw_db_cursor), sizeof **out);
     if (!*out)
         return sw_out_of_memory(err);
-    (*out)->db = db;
+    **out = (sw_db_cursor){.db = db};
     return SW_OK;
 }
 

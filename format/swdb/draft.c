@@ -33,8 +33,10 @@ sw_status swdb_draft_start(swdb_draft *draft, const sw_build_options *options, s
 {
     draft->options = options;
     draft->header.min_length = SW_MAX_SEQUENCE_LENGTH;
+    const uint64_t for_batches = SW_MIN(2 * options->batch_size, options->memory / 2);
+    const uint64_t memory = SW_MAX(options->memory - for_batches, LEAST_MEMORY);
     /* Of 32 shares the sorters get 26 and the chunks 1; the rest is left for buffers. */
-    const size_t share = (size_t)SW_MIN(SW_MAX(options->memory, LEAST_MEMORY), SIZE_MAX) / 32;
+    const size_t share = (size_t)SW_MIN(memory, SIZE_MAX) / 32;
     draft->chunk_size = SW_MIN(share / 2, MOST_CHUNK_SIZE);
     SW_TRY(sw_sorter_new(18 * share, options->tmpdir, &draft->sequences, err));
     SW_TRY(sw_sorter_new(4 * share, options->tmpdir, &draft->ids, err));
@@ -93,10 +95,11 @@ static sw_status run_job(void *context, size_t job, unsigned worker, sw_error *e
 static sw_status take_chunk_apart(void *context, sw_error *err)
 {
     swdb_draft *self = context;
+    if (self->options->check) /* it needs only the ids, to find repeats */
+        return for_each_held(self, take_id, err);
     SW_TRY(for_each_held(self, take_header, err));
     const size_t jobs = SW_COUNT(steps) + swdb_packer_ready(self->packer);
     SW_TRY(sw_parallel_for(workers(self), jobs, run_job, self, err));
-    self->full.size = 0;
     return swdb_packer_drain(self->packer, self->blocks, &self->blocks_size, err);
 }
 
@@ -106,6 +109,7 @@ static sw_status hand_over(swdb_draft *self, sw_error *err)
     const sw_buffer emptied = self->full;
     self->full = self->filling;
     self->filling = emptied;
+    self->filling.size = 0;
     return self->options->threads > 1 ? sw_task_start(&self->task, take_chunk_apart, self, err)
                                       : take_chunk_apart(self, err);
 }
@@ -143,6 +147,7 @@ sw_status swdb_draft_finish(swdb_draft *draft, sw_error *err)
 {
     SW_TRY(hand_over(draft, err));
     SW_TRY(sw_task_wait(&draft->task, err));
+    draft->full.size = 0;
     SW_TRY(swdb_packer_end_block(draft->packer, err));
     SW_TRY(take_chunk_apart(draft, err));
     free_intake(draft);

@@ -23,8 +23,8 @@ static sw_status read_page(sw_db *db, uint64_t file_size, sw_error *err)
     const size_t size = (size_t)SW_MIN(file_size, sizeof *header);
     SW_TRY(sw_read_at(db->file, header, size, 0, err));
     if (!sw_resembles_database(header, size))
-        return sw_fail(err, SW_EINPUT, "%s: %s, not a database; make one from FASTA with sw-mkdb",
-                       db->name, size ? "some other kind of file" : "an empty file");
+        return sw_fail(err, SW_EINPUT, "%s: is %snot a database; make one from FASTA with sw-mkdb",
+                       db->name, size ? "" : "empty, ");
     if (size < sizeof *header)
         return swdb_damaged(db, err, "the file is cut short, at %zu bytes", size);
     if (memcmp(header->magic, SW_DB_MAGIC, SW_DB_MAGIC_SIZE) != 0 ||

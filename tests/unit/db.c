@@ -33,7 +33,7 @@ static void records_come_back(void)
 static void check_same_bytes(const sw_buffer *wanted, sw_build_options options)
 {
     options.output = "again";
-    options.batch_size = 20000;
+    options.batch_size = 80000;
     sw_build_result result;
     CHECK_OK(sw_db_build(&options, &result, &check_error));
     CHECK(file_holds("again", wanted->data, wanted->size));
@@ -46,7 +46,7 @@ static void bytes_depend_on_records_alone(void)
     write_file("in", text.data, text.size);
     write_file("first", text.data, half);
     write_file("second", text.data + half, text.size - half);
-    build_from("in", (sw_build_options){.output = "db", .batch_size = 20000});
+    build_from("in", (sw_build_options){.output = "db", .batch_size = 80000});
     build_from("first", (sw_build_options){.output = "first.db", .title = "other"});
     sw_buffer wanted = read_file("db");
     const char *const inputs[][2] = {{"in"}, {"db"}, {"first", "second"}, {"first.db", "second"}};

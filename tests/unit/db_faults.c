@@ -12,7 +12,7 @@ static sw_status update(unsigned threads)
     const sw_build_options options = {.output = "d/db",
                                       .inputs = inputs,
                                       .input_count = SW_COUNT(inputs),
-                                      .batch_size = 20000,
+                                      .batch_size = 100000,
                                       .memory = 1,
                                       .threads = threads,
                                       .remove_path = "gone",
@@ -96,7 +96,7 @@ int main(void)
 {
     enter_empty_folder();
     CHECK(mkdir("d", 0700) == 0);
-    write_sample("in", (sample){1, 20, 3000, 50, 0});
+    write_sample("in", (sample){1, 8, 50000, 50, 0});
     write_sample("more", (sample){2, 50, 800, 400, 0});
     write_text("gone", "id3\n");
     build_from("in", (sw_build_options){.output = "d/db"});
