@@ -76,7 +76,7 @@ static inline sw_buffer read_file(const char *path)
 static inline bool file_holds(const char *path, const void *bytes, size_t size)
 {
     sw_buffer content = read_file(path);
-    const bool same = content.size == size && memcmp(content.data, bytes, size) == 0;
+    const bool same = content.size == size && (size == 0 || memcmp(content.data, bytes, size) == 0);
     sw_buffer_free(&content);
     return same;
 }
