@@ -121,9 +121,10 @@ def test_a_closed_pipe_ends_the_wait_for_queries(files):
 
 @pytest.mark.parametrize("flags", [(), ("--all-scores",), ("--shard", "1/2")])
 def test_a_full_disk_is_an_error(files, flags):
-    with open("/dev/full", "w") as full, started("-d", "db", "-q", "q.fa", *flags, stdout=full) as p:
-        assert re.search(b"standard output: .*No space", p.communicate(timeout=PATIENCE)[1])
-        assert p.returncode == 1
+    line = "-d", "db", "-q", "q.fa", *flags
+    with open("/dev/full", "w") as full, started(*line, stdout=full) as process:
+        assert re.search(b"standard output: .*No space", process.communicate(timeout=PATIENCE)[1])
+        assert process.returncode == 1
 
 
 def assert_nothing_new(before):

@@ -110,7 +110,7 @@ def test_alignments_add_up(family):
     for query, subject, a, b, *numbers in hits:
         qstart, qend, sstart, send, total = map(int, numbers)
         gaps = sum(6 + 2 * len(gap) for gap in re.findall("-+", f"{a} {b}"))
-        assert total == sum(score.get(pair, 0) for pair in zip(a, b)) - gaps
+        assert total == sum(score.get(pair, 0) for pair in zip(a, b, strict=True)) - gaps
         assert a.replace("-", "") == sequence[query][qstart - 1 : qend]
         assert b.replace("-", "") == sequence[subject][sstart - 1 : send]
 
