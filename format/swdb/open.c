@@ -1,5 +1,3 @@
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -7,17 +5,10 @@
 #include "base/temporary.h"
 #include "format/swdb/reader.h"
 
-void swdb_describe_damage(const sw_db *db, sw_error *err, const char *format, ...)
+void swdb_call_it_damage(const sw_db *db, sw_error *err)
 {
-    char *what;
-    va_list arguments;
-    va_start(arguments, format);
-    if (vasprintf(&what, format, arguments) < 0)
-        what = NULL;
-    va_end(arguments);
     sw_error_set(err, "%s: damaged database: %s; rebuild it or copy it again", db->name,
-                 what ? what : "a check failed");
-    free(what);
+                 err->text ? err->text : "a check failed");
 }
 
 /* A NUL follows the content. */

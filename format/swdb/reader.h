@@ -26,8 +26,10 @@ SW_MUST_USE sw_status swdb_read_header(sw_db *db, sw_error *err);
 /* SWDB_KNOWN_SECTIONS for a section of some later version. */
 swdb_section_kind swdb_kind_of(const swdb_section *section);
 
-SW_PRINTF(3) void swdb_describe_damage(const sw_db *db, sw_error *err, const char *format, ...);
-#define swdb_damaged(db, err, ...) (swdb_describe_damage((db), (err), __VA_ARGS__), SW_EINPUT)
+/* Fail with a message that says what is wrong, within the file's name and the remedy. */
+void swdb_call_it_damage(const sw_db *db, sw_error *err);
+#define swdb_damaged(db, err, ...)                                                                 \
+    (sw_error_set((err), __VA_ARGS__), swdb_call_it_damage((db), (err)), SW_EINPUT)
 
 static inline bool swdb_lies_in(const swdb_section *section, uint64_t offset, uint64_t size)
 {
