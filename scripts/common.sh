@@ -3,6 +3,7 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 1
 top=$PWD
+# shellcheck disable=SC2034  # the scripts use it
 jobs=${SW_JOBS:-$(nproc)}
 
 die() {
@@ -33,6 +34,7 @@ need_packages() {
         >/dev/null || die "could not install ${missing[*]}"
 }
 
+# shellcheck disable=SC2120  # further packages are optional
 need_build_tools() {
     need_packages gcc libc6-dev make autoconf automake libzstd-dev libxxhash-dev zlib1g-dev "$@"
     [[ -x configure ]] || autoreconf -i >&2
