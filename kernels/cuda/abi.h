@@ -1,0 +1,136 @@
+/* What the host and the CUDA kernels agree on. Launch arguments are not type-checked, so both
+ * kernels take the one struct at the end of this file. docs/search.md explains the words. */
+#ifndef SW_KERNELS_CUDA_ABI_H
+#define SW_KERNELS_CUDA_ABI_H
+
+#include <stdint.h>
+
+#ifdef __CUDACC__
+#define SW_GPU_INLINE __host__ __device__ inline
+#define SW_GPU_ARRAY(type, name) type *name
+#else
+#define SW_GPU_INLINE static inline
+#define SW_GPU_ARRAY(type, name) uint64_t name /* a device address */
+#endif
+
+enum {
+    SW_GPU_WARP = 32,
+    SW_GPU_LANE_ROWS = 32, /* query rows that one thread keeps in registers */
+    SW_GPU_STREAMS = 16,   /* in a bundle, at most; also the warps of a scan block */
+    SW_GPU_SCAN_THREADS = SW_GPU_STREAMS * SW_GPU_WARP,
+    SW_GPU_STREAM_SUBJECTS = 32, /* at most */
+    SW_GPU_BUNDLE_SUBJECTS = SW_GPU_STREAMS * SW_GPU_STREAM_SUBJECTS,
+    SW_GPU_FEWEST_LANES = SW_GPU_WARP / SW_GPU_STREAMS,
+
+    /* A subject is padded to an even length and followed by two separators. */
+    SW_GPU_PAD = 27,
+    SW_GPU_SEPARATOR = 28,
+    SW_GPU_LETTERS = 29,
+    SW_GPU_MARGIN = 64,       /* padding columns around each stream, for the wavefront's slope */
+    SW_GPU_COLUMN_STEP = 16,  /* a stream's stride is a multiple of this */
+    SW_GPU_CARRY_BYTES = 8,   /* for each column that passes from one tile to the next */
+    SW_GPU_CARRY_SLACK = 256, /* columns after a block's carry that may be read but not used */
+
+    SW_GPU_ROW_SIZE = 32,    /* int16 scores in a query row */
+    SW_GPU_NEVER = -32768,   /* the score of padding, in a row or a column */
+    SW_GPU_SAMPLE_ROWS = 4,  /* the bound's best is read on one row in this many */
+    SW_GPU_BOUND_SLACK = SW_GPU_SAMPLE_ROWS + 1, /* gap extensions that the bound may fall short */
+
+    SW_GPU_RESCORE_LANE_ROWS = 8,
+    SW_GPU_RESCORE_WARPS = 4,
+    SW_GPU_RESCORE_SHARED = SW_GPU_RESCORE_WARPS * (SW_GPU_PAD + 1) * SW_GPU_WARP * 16,
+
+    SW_GPU_LENGTH_CLASSES = 104,
+    SW_GPU_UNSCORED = -1,
+};
+
+/* Lengths fall into four classes for each power of two; a query has one floor for each class. */
+SW_GPU_INLINE uint32_t sw_gpu_length_class(uint32_t length)
+{
+    uint32_t doublings = 0;
+    while (length >> doublings >= 8)
+        doublings++;
+    return 4 * doublings + (length >> doublings);
+}
+
+SW_GPU_INLINE uint32_t sw_gpu_class_longest(uint32_t length_class)
+{
+    return length_class < 8 ? length_class : ((length_class % 4 + 5) << (length_class / 4 - 1)) - 1;
+}
+
+/* A bundle in device memory is a table of these, then its streams. */
+typedef struct {
+    uint64_t position;
+    uint32_t length;
+    uint32_t offset; /* of its residues, from the start of the bundle */
+} sw_gpu_subject;
+
+/* Subject i lies in stream i / per_stream. Stream s starts SW_GPU_MARGIN + s * stride bytes after
+ * the table, and its last SW_GPU_MARGIN bytes are padding. */
+typedef struct {
+    uint64_t offset; /* in the arena */
+    uint32_t subjects, per_stream;
+    uint32_t stride;
+    uint32_t residues;
+    uint32_t shortest, longest;
+} sw_gpu_bundle;
+
+/* The rows of one thread in one tile. Index 0 is the low half of each register. */
+typedef struct {
+    uint32_t row[2];  /* the first of them; row 0 starts a lane's worth of padding */
+    uint32_t ends[2]; /* 1 + the query that ends in this lane, or 0 */
+    uint32_t keep;    /* 0xffff in each half that goes on from the lane before */
+} sw_gpu_lane;
+
+/* Tiles that must run one after another, because queries cross from each into the next. */
+typedef struct {
+    uint32_t first_lane;
+    uint32_t tiles;
+    uint32_t lanes; /* in each tile: a power of two. A warp sweeps 32 / lanes streams at once. */
+} sw_gpu_chain;
+
+typedef struct {
+    uint32_t first_row, length;
+} sw_gpu_query;
+
+/* A pair that reached its floor. */
+typedef struct {
+    uint64_t position;
+    uint64_t residues; /* the subject's offset in the arena */
+    uint32_t length;
+    uint32_t query;
+    int32_t score; /* exact, or SW_GPU_UNSCORED */
+    uint32_t unused;
+} sw_gpu_pair;
+
+/* Zero before a scan. */
+typedef struct {
+    unsigned long long pairs; /* found, which may be more than there was room for */
+    unsigned long long unscored_cells;
+    unsigned long long next_item, next_pair;
+} sw_gpu_counters;
+
+typedef struct {
+    SW_GPU_ARRAY(const uint8_t, arena); /* holds the bundles */
+    SW_GPU_ARRAY(const sw_gpu_bundle, bundles);
+    SW_GPU_ARRAY(const uint4, rows); /* int16 [row][SW_GPU_ROW_SIZE] */
+    SW_GPU_ARRAY(const sw_gpu_query, queries);
+    SW_GPU_ARRAY(const sw_gpu_lane, lanes);
+    SW_GPU_ARRAY(const sw_gpu_chain, chains);
+    SW_GPU_ARRAY(const int16_t, floors); /* [query][length class], less the bound's slack */
+    SW_GPU_ARRAY(sw_gpu_pair, pairs);
+    SW_GPU_ARRAY(sw_gpu_counters, counters);
+    SW_GPU_ARRAY(uint4, carry);    /* [scan block][carry_columns + SW_GPU_CARRY_SLACK] */
+    SW_GPU_ARRAY(uint32_t, bests); /* [scan block][thread][SW_GPU_STREAM_SUBJECTS] */
+
+    uint64_t pair_room;
+    uint64_t most_unscored_cells; /* beyond this, or pair_room, nothing is rescored */
+    uint64_t most_pair_cells;     /* a larger pair is left to the host */
+    uint32_t chain_count, bundle_count;
+    uint32_t carry_columns;
+    uint32_t tile_lanes; /* that shared memory has room for: 16 or 32 */
+    int32_t gap_open, gap_extend;
+    int32_t trusted_below; /* a scan's score from here up is not exact, and is rescored */
+} sw_gpu_launch;
+
+#endif

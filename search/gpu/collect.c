@@ -1,0 +1,166 @@
+#include "search/gpu/collect.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/buffer.h"
+#include "base/parallel.h"
+#include "kernels/aligner.h"
+
+enum { PAIRS_A_THREAD = 1 << 15 }; /* fewer do not pay for starting the thread */
+
+typedef struct {
+    sw_aligner *aligner;
+    const sw_db *db;
+    sw_db_cursor *cursor;
+} scorer;
+
+struct sw_collector {
+    const sw_engine_options *options;
+    scorer *scorers; /* one for each thread */
+
+    /* The call in progress. */
+    const sw_job *jobs;
+    size_t job_count;
+    const sw_hit *subjects;
+    sw_buffer unscored; /* of sw_gpu_pair */
+    sw_buffer hits;     /* of sw_hit, job after job */
+    sw_buffer ends;     /* of size_t: where each job's hits end */
+};
+
+sw_status sw_collector_new(const sw_engine_options *options, sw_collector **out, sw_error *err)
+{
+    sw_collector *collector = calloc(1, sizeof *collector);
+    scorer *scorers = calloc(options->threads, sizeof *scorers);
+    *out = NULL;
+    if (!collector || !scorers) {
+        free(collector);
+        free(scorers);
+        return sw_out_of_memory(err);
+    }
+    *collector = (sw_collector){.options = options, .scorers = scorers};
+    *out = collector;
+    return SW_OK;
+}
+
+void sw_collector_free(sw_collector *collector)
+{
+    if (!collector)
+        return;
+    for (unsigned i = 0; i < collector->options->threads; i++) {
+        sw_aligner_free(collector->scorers[i].aligner);
+        sw_db_cursor_free(collector->scorers[i].cursor);
+    }
+    free(collector->scorers);
+    sw_buffer_free(&collector->unscored);
+    sw_buffer_free(&collector->hits);
+    sw_buffer_free(&collector->ends);
+    free(collector);
+}
+
+static sw_status read_subject(scorer *s, const sw_subjects *subjects, uint64_t position,
+                              sw_record *record, sw_error *err)
+{
+    /* Any batch of the right database will do. */
+    const sw_subject_batch *batch = subjects->batches;
+    while (position - batch->first_position >= sw_db_describe(batch->db)->sequences)
+        batch++;
+    if (s->db != batch->db) {
+        sw_db_cursor_free(s->cursor);
+        s->cursor = NULL;
+        SW_TRY(sw_db_cursor_new(batch->db, &s->cursor, err));
+        s->db = batch->db;
+    }
+    return sw_db_cursor_read(s->cursor, position - batch->first_position, SW_READ_RESIDUES, record,
+                             err);
+}
+
+static sw_status score(sw_collector *collector, unsigned worker, const sw_job *job, sw_hit hit,
+                       sw_error *err)
+{
+    const sw_engine_options *options = collector->options;
+    scorer *s = &collector->scorers[worker];
+    sw_record record;
+    if (options->advance && !options->advance(options->advance_context, 0))
+        return sw_fail(err, SW_ESTOPPED, "the search was stopped");
+    if (!s->aligner)
+        SW_TRY(sw_aligner_new(options->isa, &s->aligner, err));
+    SW_TRY(read_subject(s, options->subjects, hit.position, &record, err));
+    sw_aligner_set_query(s->aligner, job->profile);
+    SW_TRY(sw_aligner_score(s->aligner, record.residues, record.length, &hit.score, err));
+    return sw_hits_add(job->hits, &hit, 1, err);
+}
+
+static sw_hit hit_of(const sw_gpu_pair *pair)
+{
+    return (sw_hit){pair->position, pair->length, pair->score};
+}
+
+static sw_status score_pair(void *context, size_t index, unsigned worker, sw_error *err)
+{
+    sw_collector *collector = context;
+    const sw_gpu_pair *pair = (const sw_gpu_pair *)collector->unscored.data + index;
+    return score(collector, worker, &collector->jobs[pair->query], hit_of(pair), err);
+}
+
+static sw_status add_hits(void *context, size_t job, unsigned worker, sw_error *err)
+{
+    (void)worker;
+    const sw_collector *collector = context;
+    const size_t *ends = (const size_t *)collector->ends.data, first = job ? ends[job - 1] : 0;
+    if (first == ends[job])
+        return SW_OK;
+    return sw_hits_add(collector->jobs[job].hits, (const sw_hit *)collector->hits.data + first,
+                       ends[job] - first, err);
+}
+
+/* Sort the scored pairs by job, and set the others aside. */
+static sw_status sort_pairs(sw_collector *collector, size_t job_count, const sw_gpu_pair *pairs,
+                            size_t count, sw_error *err)
+{
+    SW_TRY(sw_buffer_reserve(&collector->hits, count * sizeof(sw_hit), err));
+    SW_TRY(sw_buffer_reserve(&collector->ends, (job_count + 1) * sizeof(size_t), err));
+    size_t *ends = memset(collector->ends.data, 0, (job_count + 1) * sizeof(size_t));
+    collector->unscored.size = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (pairs[i].score == SW_GPU_UNSCORED)
+            SW_TRY(sw_buffer_append(&collector->unscored, &pairs[i], sizeof *pairs, err));
+        else
+            ends[pairs[i].query + 1]++;
+    }
+    for (size_t job = 1; job < job_count; job++)
+        ends[job] += ends[job - 1];
+    for (size_t i = 0; i < count; i++)
+        if (pairs[i].score != SW_GPU_UNSCORED)
+            ((sw_hit *)collector->hits.data)[ends[pairs[i].query]++] = hit_of(&pairs[i]);
+    return SW_OK;
+}
+
+sw_status sw_collect_pairs(sw_collector *collector, const sw_job *jobs, size_t job_count,
+                           const sw_gpu_pair *pairs, size_t count, sw_error *err)
+{
+    const unsigned threads = collector->options->threads;
+    collector->jobs = jobs;
+    SW_TRY(sort_pairs(collector, job_count, pairs, count, err));
+    SW_TRY(sw_parallel_for((unsigned)SW_MIN(threads, count / PAIRS_A_THREAD), job_count, add_hits,
+                           collector, err));
+    return sw_parallel_for(threads, collector->unscored.size / sizeof *pairs, score_pair, collector,
+                           err);
+}
+
+static sw_status score_subject(void *context, size_t index, unsigned worker, sw_error *err)
+{
+    sw_collector *collector = context;
+    return score(collector, worker, &collector->jobs[index % collector->job_count],
+                 collector->subjects[index / collector->job_count], err);
+}
+
+sw_status sw_collect_subjects(sw_collector *collector, const sw_job *jobs, size_t job_count,
+                              const sw_hit *subjects, size_t count, sw_error *err)
+{
+    collector->jobs = jobs;
+    collector->job_count = job_count;
+    collector->subjects = subjects;
+    return sw_parallel_for(collector->options->threads, count * job_count, score_subject, collector,
+                           err);
+}

@@ -1,0 +1,86 @@
+#include "search/gpu/driver.h"
+
+#include <dlfcn.h>
+#include <stddef.h>
+#include <string.h>
+
+#define QUOTE(name) #name
+#define SYMBOL(name) {QUOTE(name), offsetof(sw_driver, name)},
+
+static const struct {
+    const char *name;
+    size_t offset;
+} symbols[] = {SW_DRIVER_CALLS(SYMBOL)};
+
+static const char *remedy(CUresult result)
+{
+    switch (result) {
+    case CUDA_ERROR_NO_DEVICE:
+    case CUDA_ERROR_INVALID_DEVICE:
+        return "check nvidia-smi and CUDA_VISIBLE_DEVICES";
+    case CUDA_ERROR_STUB_LIBRARY:
+        return "take the toolkit's stubs folder off LD_LIBRARY_PATH";
+    case CUDA_ERROR_SYSTEM_DRIVER_MISMATCH:
+        return "restart the machine to finish the driver's upgrade";
+    case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
+        return "upgrade the NVIDIA driver";
+    case CUDA_ERROR_NO_BINARY_FOR_GPU:
+        return "build again with this card among --with-cuda-archs";
+    case CUDA_ERROR_OUT_OF_MEMORY:
+    case CUDA_ERROR_DEVICE_UNAVAILABLE:
+        return "stop other programs that use the card, choose another card";
+    case CUDA_ERROR_LAUNCH_TIMEOUT:
+        return "use a card that drives no display";
+    default:
+        return "check the card with nvidia-smi and run again";
+    }
+}
+
+void sw_driver_explain(const sw_driver *driver, CUresult result, const char *device,
+                       const char *action, sw_error *err)
+{
+    const char *cause;
+    if (driver->cuGetErrorString(result, &cause) != CUDA_SUCCESS)
+        cause = "unknown fault";
+    sw_error_set(err, "%s: cannot %s: %s (CUDA error %d); %s, or use --device cpu", device, action,
+                 cause, (int)result, remedy(result));
+}
+
+static sw_status too_old(const char *detail, sw_error *err)
+{
+    return sw_fail(err, SW_EDEVICE,
+                   "gpu: the NVIDIA driver is too old for this build, which needs CUDA %d (%s); "
+                   "upgrade the driver, build with an older toolkit, or use --device cpu",
+                   CUDA_VERSION / 1000, detail);
+}
+
+sw_status sw_driver_open(sw_driver *driver, sw_error *err)
+{
+    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NODELETE);
+    if (!library)
+        return sw_fail(err, SW_EDEVICE,
+                       "gpu: no NVIDIA driver was found (%s); install one, or use --device cpu",
+                       dlerror());
+    for (size_t i = 0; i < SW_COUNT(symbols); i++) {
+        void *address = dlsym(library, symbols[i].name);
+        if (!address)
+            return too_old(dlerror(), err);
+        memcpy((char *)driver + symbols[i].offset, &address, sizeof address);
+    }
+
+    int version = 0;
+    CUresult result = driver->cuDriverGetVersion(&version);
+    /* Compiled kernels run on any driver of their toolkit's major version. */
+    if (result == CUDA_SUCCESS && version / 1000 < CUDA_VERSION / 1000)
+        return too_old("nvidia-smi shows the version it has", err);
+    if (result == CUDA_SUCCESS)
+        result = driver->cuInit(0);
+    if (result == CUDA_SUCCESS)
+        result = driver->cuDeviceGetCount(&driver->card_count);
+    if (result == CUDA_SUCCESS && driver->card_count < 1)
+        result = CUDA_ERROR_NO_DEVICE;
+    if (result == CUDA_SUCCESS)
+        return SW_OK;
+    sw_driver_explain(driver, result, "gpu", "start the NVIDIA driver", err);
+    return SW_EDEVICE;
+}
