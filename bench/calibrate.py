@@ -44,7 +44,7 @@ def sure_pairs(database: Path, queries: list[Record]) -> set[Pair]:
 
 
 def search(options: argparse.Namespace, queries: list[Record], mode: int, evalue: float) -> str:
-    line = options.program, "--quiet", "-d", options.database, "-q", "-", "--matrix", options.matrix
+    line = options.program, "--quiet", "-d", options.database, "-q", "-"
     flags = "--max-hits", 0, "--comp-based-stats", mode, "--evalue", evalue, "--outfmt", COLUMNS
     return run(*line, *flags, stdin=as_fasta(queries))
 
@@ -62,7 +62,6 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=100, help="queries to use (default 100)")
     parser.add_argument("--skip", type=int, default=0, help="queries to pass over first")
     parser.add_argument("--seed", type=int, default=1, help="for shuffling")
-    parser.add_argument("--matrix", default="BLOSUM62", help="for sw-search only")
     options = parser.parse_args()
     options.program = options.program.resolve()
 
