@@ -8,6 +8,9 @@
 
 static const double WATCH_SECONDS = 0.02;
 
+/* Enough that scanning it still takes longer than streaming the database for it. */
+enum { LAST_GROUP_RESIDUES = 1 << 15 };
+
 struct sw_scanner {
     sw_engine_options options;
     sw_engine *engine;
@@ -112,7 +115,7 @@ bool sw_scanner_uses_gpu(const sw_scanner *scanner)
 sw_group_sizes sw_scanner_group_sizes(const sw_scanner *scanner)
 {
     const uint64_t usual = scanner->engine->group_residues;
-    return (sw_group_sizes){usual, scanner->on_gpu ? usual / 4 : 0};
+    return (sw_group_sizes){usual, scanner->on_gpu ? SW_MIN(usual / 4, LAST_GROUP_RESIDUES) : 0};
 }
 
 static sw_status run_jobs(sw_scanner *self, const sw_job *jobs, size_t count, double *seconds,
