@@ -74,6 +74,7 @@ INLINE vec exact_strip(unsigned width, const sw_profile *profile, const vec *str
 {
     vec corner[EXACT_STRIP] = {0}, down[EXACT_STRIP] = {0};
     const uint8_t *row = profile->rows, *end = row + profile->length;
+#pragma GCC unroll 2
     for (; row < end; row++, edges++) {
         const vec *scores = strip + (size_t)*row * EXACT_STRIP;
         vec here = edges->score, across = edges->gap;
@@ -99,6 +100,7 @@ INLINE vec bound_strip(unsigned width, const sw_profile *profile, const vec *str
 {
     vec corner[SW_STRIP] = {0}, down[SW_STRIP / BLOCK] = {0};
     const uint8_t *row = profile->rows, *end = row + profile->length;
+#pragma GCC unroll 2
     for (; row < end; row++, edges++) {
         const vec *scores = strip + (size_t)*row * SW_STRIP;
         vec here = edges->score, across = edges->gap;
@@ -110,10 +112,11 @@ INLINE vec bound_strip(unsigned width, const sw_profile *profile, const vec *str
                 pair[c] = add(width, corner[b * BLOCK + c], scores[b * BLOCK + c]);
             const vec peak = max(width, max(width, pair[0], pair[1]), max(width, pair[2], pair[3]));
             const vec arriving = max(width, down[b], across);
-            const vec gap = pay(width, max(width, peak, arriving), cost.first);
+            const vec source = max(width, peak, arriving), gap = pay(width, source, cost.first);
             down[b] = max(width, peak, pay(width, down[b], cost.extend));
             across = max(width, peak, pay(width, arriving, cost.block));
-            best = max(width, best, peak);
+            if (b % 2 == 1) /* the peak of the block before is in `arriving` */
+                best = max(width, best, source);
             UNROLLED
             for (unsigned c = 0; c < BLOCK; c++) {
                 corner[b * BLOCK + c] = here;
