@@ -8,7 +8,7 @@
 
 /* Kept columns should stay in the cache, but a long query needs a fair number of them, or its
  * columns are computed many times over. */
-enum { CACHED_BYTES = 1 << 20, FAIR_COLUMNS = 64, MOST_BYTES = 8 << 20 };
+enum { CACHED_BYTES = 4 << 20, FAIR_COLUMNS = 64, MOST_BYTES = 8 << 20 };
 
 struct sw_aligner {
     const sw_isa *isa;

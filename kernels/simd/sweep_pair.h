@@ -12,6 +12,11 @@
 
 enum { MOST_DOUBLINGS = 5 }; /* from 1 lane to 32 */
 
+INLINE bool at_most(unsigned width, vec a, vec limit)
+{
+    return same(max(width, a, limit), limit);
+}
+
 INLINE vec next_lane(unsigned width, vec a)
 {
     return width < sizeof(vec) ? shift_up(a, width) : splat(width, 0);
@@ -21,6 +26,9 @@ INLINE vec next_lane(unsigned width, vec a)
 INLINE vec carry_gaps(unsigned width, vec leaving, const vec *crossing)
 {
     vec carry = next_lane(width, leaving);
+    /* Between strangers no gap outlasts a lane, and the next column need not wait for the rest. */
+    if (at_most(width, leaving, crossing[0]))
+        return carry;
     UNROLLED
     for (unsigned d = 0; d < MOST_DOUBLINGS; d++)
         if (width << d < sizeof(vec))
@@ -56,7 +64,7 @@ INLINE sw_pair_result sweep_width(unsigned width, const sw_pair_task *task)
     vec *old = task->column, *gaps = task->gaps;
     vec best = splat(width, 0), carry = old[segments];
     uint32_t done = 0;
-    while (done < task->length && same(max(width, best, short_of_stop), short_of_stop)) {
+    while (done < task->length && at_most(width, best, short_of_stop)) {
         const vec *scores = (const vec *)task->scores + task->subject[done++] * segments;
         vec *fresh = old + stride, down = splat(width, 0);
         vec corner = next_lane(width, max(width, old[segments - 1], pay(width, carry, to_last)));
