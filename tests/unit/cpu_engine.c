@@ -31,7 +31,7 @@ static uint64_t stop_after;
 static bool advance(void *context, double cells)
 {
     (void)context;
-    return (cells_told += (uint64_t)cells) < stop_after;
+    return atomic_fetch_add(&cells_told, (uint64_t)cells) + (uint64_t)cells < stop_after;
 }
 
 static void make_queries(const scoring_recipe *recipe, size_t count, uint32_t shortest,

@@ -219,7 +219,7 @@ static void check_gaps(uint32_t down, int32_t open, int32_t extend)
         memset(rows, 0, sizeof rows);
         memset(residues, 0, sizeof residues);
         for (uint32_t offset = 0; offset < OFFSETS; offset++) {
-            for (uint8_t k = 0; k < 2 * RUN; k++)
+            for (uint32_t k = 0; k < 2 * RUN; k++)
                 rows[k + (k < RUN ? 0 : down)] =
                     residues[offset][offset + k + (k < RUN ? 0 : across)] = (uint8_t)(k + 1);
             subjects[offset] = (sw_sequence){residues[offset], offset + across + 2 * RUN};
