@@ -31,9 +31,9 @@ enum {
     SW_GPU_CARRY_BYTES = 8,   /* for each column that passes from one tile to the next */
     SW_GPU_CARRY_SLACK = 256, /* columns after a block's carry that may be read but not used */
 
-    SW_GPU_ROW_SIZE = 32,    /* int16 scores in a query row */
-    SW_GPU_NEVER = -32768,   /* the score of padding, in a row or a column */
-    SW_GPU_SAMPLE_ROWS = 4,  /* the bound's best is read on one row in this many */
+    SW_GPU_ROW_SIZE = 32,   /* int16 scores in a query row */
+    SW_GPU_NEVER = -32768,  /* the score of padding, in a row or a column */
+    SW_GPU_SAMPLE_ROWS = 4, /* the bound's best is read on one row in this many */
     SW_GPU_BOUND_SLACK = SW_GPU_SAMPLE_ROWS + 1, /* gap extensions that the bound may fall short */
 
     SW_GPU_RESCORE_LANE_ROWS = 8,
@@ -107,7 +107,8 @@ typedef struct {
 typedef struct {
     unsigned long long pairs; /* found, which may be more than there was room for */
     unsigned long long unscored_cells;
-    unsigned long long next_item, next_pair;
+    unsigned long long large_pairs;
+    unsigned long long next_item, next_pair, next_large_pair;
 } sw_gpu_counters;
 
 typedef struct {
@@ -119,6 +120,7 @@ typedef struct {
     SW_GPU_ARRAY(const sw_gpu_chain, chains);
     SW_GPU_ARRAY(const int16_t, floors); /* [query][length class], less the bound's slack */
     SW_GPU_ARRAY(sw_gpu_pair, pairs);
+    SW_GPU_ARRAY(uint32_t, large_pairs); /* indexes of the pairs that a whole block rescores */
     SW_GPU_ARRAY(sw_gpu_counters, counters);
     SW_GPU_ARRAY(uint4, carry);    /* [scan block][carry_columns + SW_GPU_CARRY_SLACK] */
     SW_GPU_ARRAY(uint32_t, bests); /* [scan block][thread][SW_GPU_STREAM_SUBJECTS] */
@@ -130,7 +132,8 @@ typedef struct {
     uint32_t carry_columns;
     uint32_t tile_lanes; /* that shared memory has room for: 16 or 32 */
     int32_t gap_open, gap_extend;
-    int32_t trusted_below; /* a scan's score from here up is not exact, and is rescored */
+    int32_t scan_open, scan_extend; /* what the scan adds for each, within int16 */
+    int32_t trusted_below;          /* a scan's score from here up is not exact, and is rescored */
 } sw_gpu_launch;
 
 #endif

@@ -21,7 +21,8 @@ sw_gpu_bundle sw_bundle_plan(const sw_slab_subject *subjects, size_t count,
                              const sw_gpu_layout *layout)
 {
     /* Few subjects are spread over all the streams, so that every warp has work. */
-    const size_t most = SW_MIN((count + SW_GPU_STREAMS - 1) / SW_GPU_STREAMS, SW_GPU_STREAM_SUBJECTS);
+    const size_t most =
+        SW_MIN((count + SW_GPU_STREAMS - 1) / SW_GPU_STREAMS, SW_GPU_STREAM_SUBJECTS);
     sw_gpu_bundle bundle = {.per_stream = 1, .shortest = UINT32_MAX};
     uint32_t columns = columns_of(&subjects[0]);
     while (bundle.per_stream < most &&

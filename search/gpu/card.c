@@ -94,7 +94,8 @@ static sw_status choose_kernels(sw_card *card, const form **chosen, sw_error *er
                        "or later, or --device cpu",
                        card->summary.name, major, minor);
     SW_TRY(attribute(card, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, &shared, err));
-    const bool wide = (unsigned)shared > tile_bytes(SW_GPU_WARP) && !asked_for("SW_GPU_LANES", "16");
+    const bool wide =
+        (unsigned)shared > tile_bytes(SW_GPU_WARP) && !asked_for("SW_GPU_LANES", "16");
     card->summary.layout.tile_lanes = wide ? SW_GPU_WARP : SW_GPU_WARP / 2;
     *chosen = major >= 9 && !asked_for("SW_GPU_FORM", "half2") ? &dpx : &half2;
     card->summary.form = (*chosen)->name;
@@ -159,9 +160,9 @@ static sw_status allocate(sw_card *card, unsigned sharers, const sw_engine_optio
     SW_TRY(check(card, result, "allocate device memory", err));
 
     /* A sweep reads some carry that nothing wrote, for columns whose scores it then drops. */
-    CALL("clear device memory", cuMemsetD8Async(card->memory + layout->carry, 0,
-                                                layout->flight[0].bundles - layout->carry,
-                                                card->copies));
+    CALL("clear device memory",
+         cuMemsetD8Async(card->memory + layout->carry, 0, layout->flight[0].bundles - layout->carry,
+                         card->copies));
     card->summary.stage_size = SW_MIN(layout->slot_size, LARGEST_STAGE);
     CALL("pin host memory",
          cuMemHostAlloc(&card->stages, SW_GPU_STAGES * card->summary.stage_size, 0));
@@ -288,6 +289,7 @@ sw_status sw_card_launch(sw_card *card, int flight, bool exact, sw_gpu_launch la
     launch.lanes = base + layout->lanes;
     launch.chains = base + layout->chains;
     launch.carry = base + layout->carry;
+    launch.large_pairs = base + layout->large_pairs;
     launch.bests = base + layout->bests;
     launch.bundles = base + layout->flight[flight].bundles;
     launch.floors = base + layout->flight[flight].floors;
@@ -302,8 +304,9 @@ sw_status sw_card_launch(sw_card *card, int flight, bool exact, sw_gpu_launch la
     CALL("launch the scan",
          cuMemsetD8Async(launch.counters, 0, sizeof(sw_gpu_counters), card->kernels));
     CALL("launch the scan",
-         cuLaunchKernel(exact ? card->exact : card->bound, layout->blocks, 1, 1, SW_GPU_SCAN_THREADS,
-                        1, 1, tile_bytes(layout->tile_lanes), card->kernels, arguments, NULL));
+         cuLaunchKernel(exact ? card->exact : card->bound, layout->blocks, 1, 1,
+                        SW_GPU_SCAN_THREADS, 1, 1, tile_bytes(layout->tile_lanes), card->kernels,
+                        arguments, NULL));
     CALL("launch the rescoring",
          cuLaunchKernel(card->rescore, layout->blocks * (SW_GPU_STREAMS / SW_GPU_RESCORE_WARPS), 1,
                         1, SW_GPU_RESCORE_WARPS * SW_GPU_WARP, 1, 1, SW_GPU_RESCORE_SHARED,

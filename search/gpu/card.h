@@ -9,11 +9,11 @@
 enum { SW_GPU_STAGES = 2 };
 
 typedef struct {
-    const char *name;       /* "gpu 0 (NVIDIA H100)" */
-    const char *form;       /* "dpx" or "half2" */
-    int32_t highest_score;  /* that the form counts up to exactly */
+    const char *name;      /* "gpu 0 (NVIDIA H100)" */
+    const char *form;      /* "dpx" or "half2" */
+    int32_t highest_score; /* that the form counts up to exactly */
     sw_gpu_layout layout;
-    size_t stage_size;      /* of each pinned buffer; any bundle fits in one */
+    size_t stage_size; /* of each pinned buffer; any bundle fits in one */
 } sw_card_summary;
 
 typedef struct sw_card sw_card;

@@ -97,7 +97,8 @@ static sw_status scan(sw_engine *engine, const sw_job *jobs, size_t count, sw_er
             if (rows > gpu->row_room)
                 break;
         }
-        SW_TRY(taken ? run_pass(gpu, jobs + first, taken, err) : run_on_cpu(gpu, jobs + first, err));
+        SW_TRY(taken ? run_pass(gpu, jobs + first, taken, err)
+                     : run_on_cpu(gpu, jobs + first, err));
         first += SW_MAX(taken, 1);
     }
     sum_stats(gpu);
@@ -122,8 +123,9 @@ static sw_status open_card(void *context, size_t index, unsigned thread, sw_erro
 {
     (void)thread;
     gpu_engine *gpu = context;
-    const sw_status status = sw_card_open(&gpu->driver, ordinal_of(gpu, index), sharers_of(gpu, index),
-                                          &gpu->options, &gpu->workers[index].station.card, err);
+    const sw_status status =
+        sw_card_open(&gpu->driver, ordinal_of(gpu, index), sharers_of(gpu, index), &gpu->options,
+                     &gpu->workers[index].station.card, err);
     if (status != SW_EDEVICE || gpu->options.gpu_count > 0 || gpu->worker_count == 1)
         return status;
     sw_tell(gpu->options.observer, SW_WARNING, "%s", sw_error_text(err));

@@ -9,8 +9,9 @@
 static const double BOUND_PAYS_BELOW = 0.12, RESCORING_PAYS_BELOW = 0.35;
 
 enum {
-    /* One warp takes some milliseconds over this many, while the rest of the card may stand idle. */
-    MOST_PAIR_CELLS = 16 << 20,
+    /* One block takes some 30 ms over this many, while the rest of the card may stand idle.
+     */
+    MOST_PAIR_CELLS = 1 << 28,
     MOST_BOUND_EXTEND = 100,
     MOST_BACKOFF = 6,
     FLOORS_A_THREAD = 1024,
@@ -61,8 +62,8 @@ static void choose_launch(sw_flight *flight, const sw_gpu_station *station)
     const double share = SW_MAX(station->pair_share, (double)low_queries / (double)pass->count);
     const double most_cells = (double)flight->cargo.residues * (double)pass->residues;
     const double launches = (double)(uint64_t)(most_cells / (1.5 * SW_GPU_LAUNCH_CELLS)) + 1;
-    const size_t most =
-        flight->overflowed ? flight->count / 2 : SW_MIN(bundles_left(flight), SW_GPU_LAUNCH_BUNDLES);
+    const size_t most = flight->overflowed ? flight->count / 2
+                                           : SW_MIN(bundles_left(flight), SW_GPU_LAUNCH_BUNDLES);
     flight->cells = flight->pairs = 0;
     flight->count = 0;
     do {
@@ -91,7 +92,8 @@ static sw_status fill_floors(void *context, size_t job, unsigned worker, sw_erro
         const uint32_t class = sw_gpu_length_class(from);
         to = SW_MIN(sw_gpu_class_longest(class), table->longest);
         /* A saturated score may stand for any higher one, so it must always pass. */
-        const int32_t floor = SW_MIN(sw_hits_floor(table->jobs[job].hits, from, to), table->saturated);
+        const int32_t floor =
+            SW_MIN(sw_hits_floor(table->jobs[job].hits, from, to), table->saturated);
         floors[class] = (int16_t)SW_MAX(floor - table->slack, 0);
     }
     return SW_OK;
@@ -112,12 +114,13 @@ static sw_status send_floors(sw_flight *flight, const sw_gpu_station *station, i
         table.shortest = SW_MIN(table.shortest, bundles_of(flight)[i].shortest);
         table.longest = SW_MAX(table.longest, bundles_of(flight)[i].longest);
     }
-    const size_t entries =
-        pass->count * (sw_gpu_length_class(table.longest) - sw_gpu_length_class(table.shortest) + 1);
+    const size_t entries = pass->count * (sw_gpu_length_class(table.longest) -
+                                          sw_gpu_length_class(table.shortest) + 1);
     SW_TRY(sw_parallel_for((unsigned)SW_MIN(station->options->threads, entries / FLOORS_A_THREAD),
                            pass->count, fill_floors, &table, err));
     const sw_gpu_layout *layout = &sw_card_describe(station->card)->layout;
-    return sw_card_write(station->card, layout->flight[flight->number].floors, table.floors, size, err);
+    return sw_card_write(station->card, layout->flight[flight->number].floors, table.floors, size,
+                         err);
 }
 
 static sw_status launch(sw_flight *flight, const sw_gpu_station *station, sw_error *err)
@@ -130,12 +133,16 @@ static sw_status launch(sw_flight *flight, const sw_gpu_station *station, sw_err
     SW_TRY(send_floors(flight, station, saturated, err));
     SW_TRY(sw_card_write(station->card, card->layout.flight[flight->number].bundles,
                          bundles_of(flight), flight->count * sizeof(sw_gpu_bundle), err));
+    const int32_t open = profile->gap_open + (flight->exact ? profile->gap_extend : 0);
+    const int32_t extend = profile->gap_extend * (flight->exact ? 1 : 2);
     const sw_gpu_launch arguments = {.most_unscored_cells = flight->most_unscored_cells,
                                      .most_pair_cells = MOST_PAIR_CELLS,
                                      .chain_count = station->pass.chains,
                                      .bundle_count = (uint32_t)flight->count,
                                      .gap_open = profile->gap_open,
                                      .gap_extend = profile->gap_extend,
+                                     .scan_open = -SW_MIN(open, INT16_MAX),
+                                     .scan_extend = -SW_MIN(extend, INT16_MAX),
                                      .trusted_below = flight->exact ? saturated : 0};
     return sw_card_launch(station->card, flight->number, flight->exact, arguments, err);
 }
@@ -161,8 +168,8 @@ sw_status sw_flight_start(sw_flight *flight, sw_gpu_station *station, sw_error *
     for (size_t i = 0; i < count; i++)
         cells += (double)outsiders[i].length * (double)station->pass.residues;
     station->stats.exact_cells += cells;
-    SW_TRY(sw_collect_subjects(station->collector, station->pass.jobs, station->pass.count, outsiders,
-                               count, err));
+    SW_TRY(sw_collect_subjects(station->collector, station->pass.jobs, station->pass.count,
+                               outsiders, count, err));
     return advance(station, cells, err);
 }
 
@@ -195,8 +202,8 @@ static sw_status collect(sw_flight *flight, sw_gpu_station *station, sw_error *e
     const size_t size = counters.pairs * sizeof(sw_gpu_pair);
     SW_TRY(sw_buffer_reserve(&flight->results, size, err));
     if (size > 0)
-        SW_TRY(sw_card_read(station->card, flight->results.data, layout->flight[flight->number].pairs,
-                            size, err));
+        SW_TRY(sw_card_read(station->card, flight->results.data,
+                            layout->flight[flight->number].pairs, size, err));
     SW_TRY(sw_collect_pairs(station->collector, station->pass.jobs, station->pass.count,
                             (const sw_gpu_pair *)flight->results.data, counters.pairs, err));
     *(flight->exact ? &station->stats.exact_cells : &station->stats.bound_cells) += flight->cells;

@@ -45,6 +45,7 @@ static void take_working_memory(sw_gpu_layout *layout)
     layout->lanes = take(layout, (layout->row_room / SW_GPU_LANE_ROWS + queries * SW_GPU_WARP) *
                                      sizeof(sw_gpu_lane));
     layout->chains = take(layout, queries * sizeof(sw_gpu_chain));
+    layout->large_pairs = take(layout, layout->pair_room * sizeof(uint32_t));
     layout->bests = take(layout, (uint64_t)layout->blocks * BLOCK_BESTS);
     layout->carry =
         take(layout, layout->blocks * (block_scratch(layout->carry_columns) - BLOCK_BESTS));

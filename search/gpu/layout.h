@@ -28,7 +28,7 @@ typedef struct {
     bool resident;           /* all of them are expected to */
 
     /* Offsets in the allocation. The arena starts it, with the kept slabs first. */
-    uint64_t rows, queries, lanes, chains, bests, carry;
+    uint64_t rows, queries, lanes, chains, large_pairs, bests, carry;
     struct {
         uint64_t slot, bundles, floors, pairs, counters;
     } flight[SW_GPU_FLIGHTS];

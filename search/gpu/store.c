@@ -124,7 +124,8 @@ static sw_status upload(sw_store *store, const sw_gpu_bundle *bundles, size_t co
             size += sw_bundle_size(&bundles[end++]);
         packing p = {bundles + first, (const size_t *)store->firsts.data + first,
                      (const sw_slab_subject *)store->reader.subjects.data, NULL};
-        const unsigned threads = (unsigned)SW_MIN(store->options->threads, size / PACK_BYTES_A_THREAD);
+        const unsigned threads =
+            (unsigned)SW_MIN(store->options->threads, size / PACK_BYTES_A_THREAD);
         SW_TRY(sw_card_stage(store->card, &p.stage, err));
         SW_TRY(sw_parallel_for(threads, end - first, pack_bundle, &p, err));
         SW_TRY(sw_card_send(store->card, bundles[first].offset, size, err));

@@ -7,7 +7,8 @@ sw_status sw_gpu_worker_prepare(sw_gpu_worker *worker, const sw_pile *pile,
     for (int i = 0; i < SW_GPU_FLIGHTS; i++)
         worker->flights[i].number = i;
     SW_TRY(sw_collector_new(options, &worker->station.collector, err));
-    return sw_store_new(worker->station.card, pile->slabs, pile->count, options, &worker->store, err);
+    return sw_store_new(worker->station.card, pile->slabs, pile->count, options, &worker->store,
+                        err);
 }
 
 static sw_status send_queries(sw_gpu_worker *worker, const sw_job *jobs, size_t count,
