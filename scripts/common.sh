@@ -45,10 +45,12 @@ configure_in() {
     mkdir -p "$1" && (cd "$1" && "$top/configure" -q "${@:2}")
 }
 
-# The configure option for a quick build: device code for this machine's cards alone.
+# The configure option for a quick build: device code for this machine's first card alone, or for
+# sm_90 if it has none. An empty list, for an nvcc that does not know the card, is the default one.
 local_cuda_archs() {
-    local archs
-    archs=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null |
-        tr -d . | grep -Ex '[0-9]+' | sort -u | paste -sd,) || true
-    echo "--with-cuda-archs=${archs:-90}"
+    local arch known
+    arch=$(nvidia-smi -i 0 --query-gpu=compute_cap --format=csv,noheader 2>/dev/null) || arch=9.0
+    known=$(PATH=$PATH:/usr/local/cuda/bin "${NVCC:-nvcc}" --list-gpu-code 2>/dev/null) || true
+    grep -qxF "sm_${arch/./}" <<<"$known" || arch=
+    echo "--with-cuda-archs=${arch/./}"
 }
