@@ -34,3 +34,4 @@ include tools/database.mk
 include tools/search.mk
 include tests/tests.mk
 include scripts/scripts.mk
+include bench/bench.mk

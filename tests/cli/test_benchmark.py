@@ -1,0 +1,74 @@
+"""The benchmark and its chart, at a tiny scale."""
+
+import csv
+import gzip
+import random
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+from support import BUILD, SOURCE, random_protein, write_fasta
+
+WORKLOADS = """many classic one many-capped peptides many-tenfold one-tenfold interactive beyond-4g
+    threads cpu build build-tenfold""".split()
+
+
+def script(name, *arguments):
+    line = [sys.executable, "-B", SOURCE / "bench" / name, *arguments]
+    return subprocess.run(list(map(str, line)), capture_output=True, text=True, timeout=300)
+
+
+def shell_program(path, body):
+    path.unlink(missing_ok=True)
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+    return path
+
+
+@pytest.fixture
+def benchmark(tmp_path):
+    rng = random.Random(1)
+    records = [(name, random_protein(rng, 420)) for name in ("P07327", "b", "c")]
+    fasta = write_fasta(tmp_path / "classic.fasta", records)
+    for name in "DB", "QUERY":
+        (tmp_path / f"{name}.fasta.gz").write_bytes(gzip.compress(fasta.read_bytes()))
+
+    def run(*arguments, programs=BUILD):
+        places = "--programs", programs, "--data", tmp_path, "--classic", fasta, "--work", tmp_path
+        sizes = "--device cpu --copies 2 --beyond 1000 --runs 1 --threads 2".split()
+        done = script("benchmark.py", *places, *sizes, *arguments)
+        with (tmp_path / "results.tsv").open() as file:
+            return done, list(csv.DictReader(file, delimiter="\t"))
+
+    return run
+
+
+def test_every_workload_runs_and_is_drawn(benchmark, tmp_path):
+    shell_program(tmp_path / "makedb", 'cp "$1" "$2"')
+    align = shell_program(tmp_path / "align", 'test -s "$4" && echo "Result 0." >"$6"')
+    done, rows = benchmark("--cudasw", align, "--tenfold-exact", *WORKLOADS)
+    assert done.returncode == 0, done.stderr
+    assert list(dict.fromkeys(row["workload"] for row in rows)) == WORKLOADS
+    assert [row["hits"] for row in rows if row["program"] == "CUDASW++4.0"] == ["1"] * 3
+
+    chart = tmp_path / "speed.svg"
+    assert script("chart.py", tmp_path / "results.tsv", "-o", chart).returncode == 0
+    assert len(ElementTree.parse(chart).findall("{*}rect")) == 7
+
+
+def test_scans_that_differ_fail(benchmark, tmp_path):
+    for name in "sw-mkdb", "grow_db":
+        (tmp_path / name).symlink_to(BUILD / name)
+    shell_program(tmp_path / "sw-search", f'"{BUILD}/sw-search" "$@"; echo "$@"')
+    done, _ = benchmark("one", programs=tmp_path)
+    assert done.returncode == 1
+    assert "differs" in done.stderr
+
+
+def test_a_failed_peer_loses_no_other_figure(benchmark, tmp_path):
+    peer = shell_program(tmp_path / "ssearch36", "echo broken >&2; exit 3")
+    done, rows = benchmark("--ssearch", peer, "cpu", "one")
+    assert done.returncode == 1
+    assert "broken" in done.stderr
+    assert [row["workload"] for row in rows] == ["cpu", "cpu", "one", "one"]
