@@ -1,6 +1,7 @@
 """Runs programs side by side and times each as a whole process."""
 
 import os
+import resource
 import shlex
 import statistics
 import subprocess
@@ -59,6 +60,12 @@ def load_into_cache(path: Path) -> None:
             pass
 
 
+def peak_mib(usage: resource.struct_rusage) -> int | None:
+    """A child's peak starts at its parent's, so a smaller one cannot be seen."""
+    floor = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss + 1024
+    return usage.ru_maxrss // 1024 if usage.ru_maxrss > floor else None
+
+
 def run_once(entrant: Entrant, work: Path) -> Row:
     output, messages = work / "stdout", work / "stderr"
     entrant.prepare()
@@ -74,7 +81,7 @@ def run_once(entrant: Entrant, work: Path) -> Row:
             entrant.finish()
         seconds = time.perf_counter() - start
     check_exit(entrant.line, process.returncode, messages.read_text("latin-1")[-2000:])
-    row = Row(entrant.name, seconds, entrant.runs, peak_rss_mib=usage.ru_maxrss // 1024)
+    row = Row(entrant.name, seconds, entrant.runs, peak_rss_mib=peak_mib(usage))
     entrant.examine(row, output)
     return row
 
@@ -82,7 +89,7 @@ def run_once(entrant: Entrant, work: Path) -> Row:
 def median_row(rows: list[Row]) -> Row:
     middle = sorted(rows, key=lambda row: row.seconds)[(len(rows) - 1) // 2]
     middle.seconds = statistics.median(row.seconds for row in rows)
-    middle.peak_rss_mib = max(row.peak_rss_mib or 0 for row in rows)
+    middle.peak_rss_mib = max(row.peak_rss_mib or 0 for row in rows) or None
     return middle
 
 
