@@ -1,7 +1,7 @@
 # The CUDA kernels, and the host code that drives them.
 cuda_sources = \
 	kernels/cuda/kernels.cu kernels/cuda/abi.h kernels/cuda/arithmetic.cuh \
-	kernels/cuda/rescore.cuh kernels/cuda/scan.cuh kernels/cuda/strip.cuh
+	kernels/cuda/pairs.cuh kernels/cuda/rescore.cuh kernels/cuda/scan.cuh kernels/cuda/strip.cuh
 EXTRA_DIST += $(cuda_sources)
 
 if CUDA

@@ -1,5 +1,7 @@
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -213,5 +215,8 @@ int main(int argc, char **argv)
         .operands = &sw_settings.parts,
         .run = run,
     };
+    /* The CUDA driver starts and stops much faster with only the two queues that we use. */
+    if (setenv("CUDA_DEVICE_MAX_CONNECTIONS", "2", 0) != 0)
+        perror("sw-search: cannot set CUDA_DEVICE_MAX_CONNECTIONS");
     return sw_main(&program, argc, argv);
 }

@@ -7,13 +7,11 @@
 
 #include "kernels/cuda/abi.h"
 
-/* int16, on the DPX instructions. Sums wrap, but `never` turns any score from 0 up negative. */
+/* int16, on the DPX instructions. Sums wrap. */
 struct Dpx {
-    static constexpr unsigned never = 0x80008000u;
-
     static __device__ unsigned encode(int score)
     {
-        return max(score, SW_GPU_NEVER) & 0xffff;
+        return score & 0xffff;
     }
     static __device__ int decode(unsigned bits)
     {
@@ -27,35 +25,33 @@ struct Dpx {
     {
         return __vimax3_s16x2(a, b, c);
     }
-    /* The next two must return at least 0, or a later `never` would wrap. */
-    static __device__ unsigned max3_killable(unsigned a, unsigned b, unsigned c)
+    /* As max3(), but kept from sinking, step by step, until a sum wraps. */
+    static __device__ unsigned max3_floored(unsigned a, unsigned b, unsigned c)
     {
         return __vimax3_s16x2_relu(a, b, c);
-    }
-    static __device__ unsigned add_max_killable(unsigned a, unsigned b, unsigned c)
-    {
-        return __viaddmax_s16x2_relu(a, b, c);
     }
     /* max(a + b, c, 0) */
     static __device__ unsigned add_max_relu(unsigned a, unsigned b, unsigned c)
     {
         return __viaddmax_s16x2_relu(a, b, c);
     }
-    /* max(a, b, c, 0), where c came from add_max_killable() or is 0 */
-    static __device__ unsigned max3_relu(unsigned a, unsigned b, unsigned c)
+    /* The next two make max(a + b, c + d, 0) together. Each form clamps where that is free. */
+    static __device__ unsigned add_max_or_relu(unsigned a, unsigned b, unsigned c)
     {
-        return __vimax3_s16x2(a, b, c);
+        return add_max_relu(a, b, c);
+    }
+    static __device__ unsigned add_or_relu(unsigned a, unsigned b)
+    {
+        return add(a, b);
     }
 };
 
-/* fp16, exact up to 2048, for cards that emulate DPX. A score that has grown to infinity meets
- * `never` as a NaN, which the maxima drop. */
+/* fp16, exact up to 2048, for cards that only emulate DPX. */
 struct Half2 {
-    static constexpr unsigned never = 0xfc00fc00u;
-
     static __device__ unsigned encode(int score)
     {
-        return score <= SW_GPU_NEVER ? never & 0xffff : __half_as_ushort(__int2half_rn(score));
+        const unsigned minus_infinity = 0xfc00;
+        return score == SW_GPU_NEVER ? minus_infinity : __half_as_ushort(__int2half_rn(score));
     }
     static __device__ int decode(unsigned bits)
     {
@@ -69,21 +65,25 @@ struct Half2 {
     {
         return max2(max2(a, b), c);
     }
-    static __device__ unsigned max3_killable(unsigned a, unsigned b, unsigned c)
+    static __device__ unsigned max3_floored(unsigned a, unsigned b, unsigned c)
     {
         return max3(a, b, c);
     }
-    static __device__ unsigned add_max_killable(unsigned a, unsigned b, unsigned c)
+    static __device__ unsigned add_max_relu(unsigned a, unsigned b, unsigned c)
+    {
+        return max2(add_or_relu(a, b), c);
+    }
+    static __device__ unsigned add_max_or_relu(unsigned a, unsigned b, unsigned c)
     {
         return max2(add(a, b), c);
     }
-    static __device__ unsigned add_max_relu(unsigned a, unsigned b, unsigned c)
+    static __device__ unsigned add_or_relu(unsigned a, unsigned b)
     {
-        return max3(add(a, b), c, 0);
-    }
-    static __device__ unsigned max3_relu(unsigned a, unsigned b, unsigned c)
-    {
-        return max2(max3(a, b, c), 0);
+#if __CUDA_ARCH__ >= 800
+        return bits(__hfma2_relu(halves(a), __float2half2_rn(1), halves(b)));
+#else
+        return max2(add(a, b), 0);
+#endif
     }
 
   private:
@@ -95,6 +95,7 @@ struct Half2 {
     {
         return reinterpret_cast<unsigned &>(x);
     }
+    /* A score that has grown to infinity meets padding as a NaN, which this drops. */
     static __device__ unsigned max2(unsigned a, unsigned b)
     {
 #if __CUDA_ARCH__ >= 800

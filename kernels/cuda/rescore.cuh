@@ -1,10 +1,8 @@
-/* Exact 32-bit scores for the pairs that a scan left unscored. One warp takes one pair. */
+/* Exact 32-bit scores for the pairs that a scan left unscored. */
 #ifndef SW_KERNELS_CUDA_RESCORE_CUH
 #define SW_KERNELS_CUDA_RESCORE_CUH
 
-#include "kernels/cuda/scan.cuh"
-
-constexpr int PAIR_ROWS = SW_GPU_RESCORE_LANE_ROWS, PAIR_TILE = PAIR_ROWS * SW_GPU_WARP;
+#include "kernels/cuda/pairs.cuh"
 
 /* Turn this lane's rows into one 16-byte word for each letter. Only this lane reads them. */
 __device__ inline void load_pair_rows(const sw_gpu_launch &launch, size_t first_row, uint4 *scores)
@@ -27,9 +25,14 @@ __device__ inline void load_pair_rows(const sw_gpu_launch &launch, size_t first_
     }
 }
 
-/* Sweep one tile over the subject, each lane one column behind the lane before it. */
+/* A warp writes a column's carry a whole chunk after it starts on it, and reads one chunk ahead. */
+constexpr unsigned TEAM_LAG = 3 * SW_GPU_WARP;
+
+/* Sweep one tile over the subject, each lane one column behind the lane before it. The warps of a
+ * team sweep consecutive tiles, each TEAM_LAG columns behind the one before. */
 __device__ inline int sweep_pair(const sw_gpu_launch &launch, const sw_gpu_pair &pair,
-                                 const uint4 *scores, int2 *carry, bool first, bool last)
+                                 const uint4 *scores, int2 *carry, bool first, bool last,
+                                 unsigned member, unsigned team)
 {
     const int lane = threadIdx.x % SW_GPU_WARP;
     const int open = -launch.gap_open - launch.gap_extend, extend = -launch.gap_extend;
@@ -37,9 +40,12 @@ __device__ inline int sweep_pair(const sw_gpu_launch &launch, const sw_gpu_pair 
     const auto letter_at = [&](unsigned j) { return j < pair.length ? residues[j] : SW_GPU_PAD; };
     const auto carry_at = [&](unsigned j) { return !first && j < pair.length ? carry[j] : int2{}; };
     int h[PAIR_ROWS] = {}, left[PAIR_ROWS] = {}, best = 0, diagonal = 0, down = 0;
-    unsigned letter = letter_at(-lane);
-    int2 ahead = carry_at(lane);
-    for (unsigned base = 0; base < pair.length + SW_GPU_WARP - 1; base += SW_GPU_WARP) {
+    const unsigned lag = member * TEAM_LAG;
+    unsigned letter = letter_at(-lag - lane);
+    int2 ahead = carry_at(lane - lag);
+    const unsigned steps = pair.length + SW_GPU_WARP - 1 + (team - 1) * TEAM_LAG;
+    for (unsigned done = 0; done < steps; done += SW_GPU_WARP) {
+        const unsigned base = done - lag;
         /* The warp fetches the carry of 32 columns at once, well before it is needed. */
         const int2 carried = ahead;
         ahead = carry_at(base + SW_GPU_WARP + lane);
@@ -71,43 +77,65 @@ __device__ inline int sweep_pair(const sw_gpu_launch &launch, const sw_gpu_pair 
             if (!last && lane == SW_GPU_WARP - 1 && j < pair.length)
                 carry[j] = {h[PAIR_ROWS - 1], down};
         }
+        if (team > 1)
+            __syncthreads();
     }
     __syncwarp();
     return best;
 }
 
+/* Score one pair with a team of warps: this one alone, or all those of the block. */
+__device__ inline void rescore_pair(const sw_gpu_launch &launch, size_t index, unsigned team)
+{
+    const unsigned lane = threadIdx.x % SW_GPU_WARP;
+    const unsigned warp = __shfl_sync(ALL_LANES, threadIdx.x / SW_GPU_WARP, 0),
+                   member = warp % team;
+    const sw_gpu_pair pair = launch.pairs[index];
+    const sw_gpu_query query = launch.queries[pair.query];
+    uint4 *scores = shared_scores + warp * (SW_GPU_PAD + 1) * SW_GPU_WARP + lane;
+    int2 *carry = reinterpret_cast<int2 *>(launch.carry) +
+                  size_t{blockIdx.x * SW_GPU_RESCORE_WARPS + warp - member} * warp_carry(launch);
+    int best = 0;
+    for (unsigned done = 0; done < query.length; done += team * PAIR_TILE) {
+        const unsigned top = done + member * PAIR_TILE, row = top + lane * PAIR_ROWS;
+        load_pair_rows(launch, row < query.length ? query.first_row + row : 0, scores);
+        best = max(best, sweep_pair(launch, pair, scores, carry, top == 0,
+                                    top + PAIR_TILE >= query.length, member, team));
+    }
+    for (int distance = SW_GPU_WARP / 2; distance > 0; distance /= 2)
+        best = max(best, __shfl_xor_sync(ALL_LANES, best, distance));
+    if (lane == 0)
+        atomicMax(&launch.pairs[index].score, best);
+}
+
+/* Large pairs go first, so that the small ones fill the gaps at the end. */
 __device__ inline void rescore(const sw_gpu_launch &launch)
 {
     sw_gpu_counters *counters = launch.counters;
     const unsigned long long count = counters->pairs, cells = counters->unscored_cells;
     if (count > launch.pair_room || cells == 0 || cells > launch.most_unscored_cells)
         return;
-    const unsigned lane = threadIdx.x % SW_GPU_WARP, warp = threadIdx.x / SW_GPU_WARP;
-    uint4 *scores = shared_scores + warp * (SW_GPU_PAD + 1) * SW_GPU_WARP + lane;
-    /* The grid has as many warps as the scan's, and they share out its carry memory. */
-    const unsigned room = launch.carry_columns / SW_GPU_STREAMS;
-    int2 *carry = reinterpret_cast<int2 *>(launch.carry) + size_t{blockIdx.x * SW_GPU_RESCORE_WARPS + warp} * room;
+    /* All of the block's shared memory holds scores, so the first word stands in between pairs. */
+    unsigned *taken = reinterpret_cast<unsigned *>(shared_scores);
     for (;;) {
-        unsigned long long index = lane == 0 ? atomicAdd(&counters->next_pair, 1ull) : 0;
+        if (threadIdx.x == 0)
+            *taken = atomicAdd(&counters->next_large_pair, 1ull);
+        __syncthreads();
+        const unsigned nth = *taken;
+        __syncthreads();
+        if (nth >= counters->large_pairs)
+            break;
+        rescore_pair(launch, launch.large_pairs[nth], SW_GPU_RESCORE_WARPS);
+    }
+    for (;;) {
+        unsigned index = threadIdx.x % SW_GPU_WARP == 0 ? atomicAdd(&counters->next_pair, 1ull) : 0;
         index = __shfl_sync(ALL_LANES, index, 0);
         if (index >= count)
             return;
-        const sw_gpu_pair pair = launch.pairs[index];
-        const sw_gpu_query query = launch.queries[pair.query];
-        if (pair.score != SW_GPU_UNSCORED || (query.length > PAIR_TILE && pair.length > room) ||
-            uint64_t{query.length} * pair.length > launch.most_pair_cells)
-            continue;
-        int best = 0;
-        for (unsigned top = 0; top < query.length; top += PAIR_TILE) {
-            const unsigned row = top + lane * PAIR_ROWS;
-            load_pair_rows(launch, row < query.length ? query.first_row + row : 0, scores);
-            best = max(best, sweep_pair(launch, pair, scores, carry, top == 0,
-                                        top + PAIR_TILE >= query.length));
-        }
-        for (int distance = SW_GPU_WARP / 2; distance > 0; distance /= 2)
-            best = max(best, __shfl_xor_sync(ALL_LANES, best, distance));
-        if (lane == 0)
-            launch.pairs[index].score = best;
+        const sw_gpu_pair &pair = launch.pairs[index];
+        if (pair.score == SW_GPU_UNSCORED &&
+            rescorer_of(launch, launch.queries[pair.query].length, pair.length) == BY_WARP)
+            rescore_pair(launch, index, 1);
     }
 }
 

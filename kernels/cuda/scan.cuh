@@ -3,11 +3,8 @@
 #ifndef SW_KERNELS_CUDA_SCAN_CUH
 #define SW_KERNELS_CUDA_SCAN_CUH
 
+#include "kernels/cuda/pairs.cuh"
 #include "kernels/cuda/strip.cuh"
-
-extern __shared__ uint4 shared_scores[];
-
-constexpr unsigned ALL_LANES = ~0u;
 
 /* Where a lane's scores start, in 16-byte units, within one letter's part of the tile. */
 __device__ inline unsigned lane_place(unsigned lane)
@@ -43,12 +40,20 @@ struct Sweep {
     const unsigned short *letters; /* the pair that this lane starts on */
     unsigned steps;
     unsigned keep;
-    unsigned *bests; /* receives one word for each subject */
+    unsigned best_index; /* of the next word in `bests`; each subject gets one */
     uint4 *carry;
     bool reads_carry, writes_carry;
 };
 
-constexpr int SWEEP_UNROLL = 2;
+constexpr int SWEEP_UNROLL = 4;
+
+/* Read in C++, the pair stays 16 bits wide and is converted at each use. */
+__device__ __forceinline__ unsigned load_letters(const unsigned short *pair)
+{
+    unsigned letters;
+    asm("ld.global.nc.u16 %0, [%1];" : "=r"(letters) : "l"(pair));
+    return letters;
+}
 
 template <class Strip, bool CARRY>
 __device__ __forceinline__ void sweep(const sw_gpu_launch &launch, Sweep s)
@@ -59,7 +64,7 @@ __device__ __forceinline__ void sweep(const sw_gpu_launch &launch, Sweep s)
     const unsigned letter_size = launch.tile_lanes * ROWS * sizeof(unsigned);
     /* The last row's H and gap state, in the even and the odd column. */
     uint4 out = {}, carried = {};
-    unsigned corner = 0, next = *s.letters;
+    unsigned corner = 0, next = load_letters(s.letters);
     if (CARRY && s.reads_carry)
         carried = *s.carry++;
 #pragma unroll 1
@@ -67,7 +72,7 @@ __device__ __forceinline__ void sweep(const sw_gpu_launch &launch, Sweep s)
 #pragma unroll
         for (int step = 0; step < SWEEP_UNROLL; step++) {
             const unsigned letters = next;
-            next = s.letters[step + 1];
+            next = load_letters(s.letters + step + 1);
             /* A dot product picks a letter and scales it without using the ALU pipe. */
             const unsigned even = __dp2a_lo(letter_size, letters, place);
             const unsigned odd = __dp2a_lo(letter_size << 16, letters, place);
@@ -77,14 +82,13 @@ __device__ __forceinline__ void sweep(const sw_gpu_launch &launch, Sweep s)
                               (__shfl_up_sync(ALL_LANES, out.w, 1) & s.keep) | carried.w};
             if (CARRY && s.reads_carry)
                 carried = s.carry[step];
-            const bool separator = letters == SW_GPU_SEPARATOR * 0x101;
-            if (separator) {
-                *s.bests++ = strip.best;
-                strip.best = 0;
+            if (letters == SW_GPU_SEPARATOR * 0x101) {
+                launch.bests[s.best_index++] = strip.best;
+                strip.next_subject();
             }
-            out.y = strip.template column<0>(even, corner, in.y, separator);
+            out.y = strip.template column<0>(even, corner, in.y);
             out.x = strip.h[ROWS - 1];
-            out.w = strip.template column<1>(odd, in.x, in.w, separator);
+            out.w = strip.template column<1>(odd, in.x, in.w);
             out.z = strip.h[ROWS - 1];
             corner = in.z;
             if (CARRY && s.writes_carry)
@@ -95,21 +99,6 @@ __device__ __forceinline__ void sweep(const sw_gpu_launch &launch, Sweep s)
     }
 }
 
-__device__ inline void list_pair(const sw_gpu_launch &launch, const sw_gpu_bundle &bundle,
-                                 const sw_gpu_subject &subject, unsigned query, int score)
-{
-    sw_gpu_counters *counters = launch.counters;
-    if (score >= launch.trusted_below) {
-        score = SW_GPU_UNSCORED;
-        const unsigned long long rows = launch.queries[query].length;
-        atomicAdd(&counters->unscored_cells, rows * subject.length);
-    }
-    const unsigned long long index = atomicAdd(&counters->pairs, 1ull);
-    if (index < launch.pair_room)
-        launch.pairs[index] = {
-            subject.position, bundle.offset + subject.offset, subject.length, query, score, 0};
-}
-
 /* Join the lanes' best scores for one subject into the queries' scores. `running` holds those of
  * the queries that came in from the tile before; the result holds those that go on. */
 template <class Form>
@@ -117,7 +106,8 @@ __device__ unsigned select_pairs(const sw_gpu_launch &launch, const sw_gpu_bundl
                                  unsigned index, const sw_gpu_lane *lanes, unsigned count,
                                  const unsigned *bests, unsigned running)
 {
-    const sw_gpu_subject subject = reinterpret_cast<const sw_gpu_subject *>(launch.arena + bundle.offset)[index];
+    const sw_gpu_subject subject =
+        reinterpret_cast<const sw_gpu_subject *>(launch.arena + bundle.offset)[index];
     const short *floors = launch.floors + sw_gpu_length_class(subject.length);
 #pragma unroll 4
     for (unsigned t = 0; t < count; t++) {
@@ -143,12 +133,11 @@ __device__ void scan_item(const sw_gpu_launch &launch, const sw_gpu_chain chain,
     const unsigned warp = __shfl_sync(ALL_LANES, threadIdx.x / SW_GPU_WARP, 0);
     const unsigned groups = SW_GPU_WARP / chain.lanes;
     const unsigned nth = warp * groups / SW_GPU_STREAMS, stream = warp * groups % SW_GPU_STREAMS;
-    const sw_gpu_bundle &bundle =
-        launch.bundles[min(first + nth, launch.bundle_count - 1)];
+    const sw_gpu_bundle &bundle = launch.bundles[min(first + nth, launch.bundle_count - 1)];
     const unsigned last_stream = (bundle.subjects - 1) / bundle.per_stream;
     const bool idle = first + nth >= launch.bundle_count || stream > last_stream;
-    unsigned *bests = launch.bests +
-                      (blockIdx.x * SW_GPU_SCAN_THREADS + warp * SW_GPU_WARP) * SW_GPU_STREAM_SUBJECTS;
+    unsigned *bests = launch.bests + (blockIdx.x * SW_GPU_SCAN_THREADS + warp * SW_GPU_WARP) *
+                                         SW_GPU_STREAM_SUBJECTS;
 
     /* Only chains of full width have several tiles, and a warp holds at most two of those. */
     unsigned running[2] = {};
@@ -168,11 +157,13 @@ __device__ void scan_item(const sw_gpu_launch &launch, const sw_gpu_chain chain,
             size_t{blockIdx.x} * (launch.carry_columns + SW_GPU_CARRY_SLACK) +
             nth * (launch.carry_columns / groups) + column;
         Sweep s;
-        s.letters = reinterpret_cast<const unsigned short *>(launch.arena + bundle.offset + bundle.subjects * sizeof(sw_gpu_subject) +
-                                       SW_GPU_MARGIN + column) - t;
+        s.letters = reinterpret_cast<const unsigned short *>(
+                        launch.arena + bundle.offset + bundle.subjects * sizeof(sw_gpu_subject) +
+                        SW_GPU_MARGIN + column) -
+                    t;
         s.steps = __shfl_sync(ALL_LANES, (bundle.stride - SW_GPU_MARGIN) / 2 + chain.lanes, 0);
         s.keep = t == 0 ? 0 : lanes[t].keep;
-        s.bests = bests + lane * SW_GPU_STREAM_SUBJECTS;
+        s.best_index = (blockIdx.x * SW_GPU_SCAN_THREADS + threadIdx.x) * SW_GPU_STREAM_SUBJECTS;
         s.reads_carry = t == 0 && tile > 0;
         s.writes_carry = t == chain.lanes - 1;
         /* The last lane wrote step n at index n, when it was lanes - 1 pairs behind the first. */
@@ -186,10 +177,10 @@ __device__ void scan_item(const sw_gpu_launch &launch, const sw_gpu_chain chain,
         for (unsigned group = 0; group < groups; group++) {
             const unsigned index = (stream + group) * bundle.per_stream + lane;
             if (lane < bundle.per_stream && index < bundle.subjects) {
-                const unsigned going_on = select_pairs<Form>(
-                    launch, bundle, index, lanes, chain.lanes,
-                    bests + group * chain.lanes * SW_GPU_STREAM_SUBJECTS + lane,
-                    group ? running[1] : running[0]);
+                const unsigned going_on =
+                    select_pairs<Form>(launch, bundle, index, lanes, chain.lanes,
+                                       bests + group * chain.lanes * SW_GPU_STREAM_SUBJECTS + lane,
+                                       group ? running[1] : running[0]);
                 (group ? running[1] : running[0]) = going_on;
             }
         }

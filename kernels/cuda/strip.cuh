@@ -20,40 +20,47 @@ __device__ __forceinline__ unsigned row_score(unsigned scores, int r)
     return r % 4 == 0 ? four.x : r % 4 == 1 ? four.y : r % 4 == 2 ? four.z : four.w;
 }
 
-template <class Form> __device__ unsigned both_halves(int score)
-{
-    return Form::encode(score) * 0x10001u;
-}
+/* Gap costs, known at compile time or, as 0 and 0, not. DPX instructions take a constant only from
+ * a register or as an immediate, and the strips are short of register reads. */
+template <class Form, int OPEN, int EXTEND> struct Gaps {
+    static __device__ unsigned cost(int known, int given)
+    {
+        return Form::encode(OPEN || EXTEND ? -known : given) * 0x10001u;
+    }
+};
 
-/* In both strips, a pair of separator columns replaces the gap costs by `never`. That empties the
- * strip, so the next subject follows at once, with no branch and no drain of the wavefront. */
-
-template <class Form> struct ExactStrip {
+template <class Form, int OPEN, int EXTEND> struct ExactStrip {
+    using Costs = Gaps<Form, OPEN, EXTEND>;
     unsigned h[ROWS] = {}, left[ROWS] = {}, best = 0;
     const unsigned open, extend;
 
     __device__ ExactStrip(const sw_gpu_launch &launch)
-        : open(both_halves<Form>(-launch.gap_open - launch.gap_extend)),
-          extend(both_halves<Form>(-launch.gap_extend))
+        : open(Costs::cost(OPEN + EXTEND, launch.scan_open)),
+          extend(Costs::cost(EXTEND, launch.scan_extend))
     {
+    }
+
+    __device__ void next_subject()
+    {
+        best = 0;
+#pragma unroll
+        for (int r = 0; r < ROWS; r++)
+            h[r] = left[r] = 0;
     }
 
     /* Returns the gap state that leaves the last row. */
     template <int ODD>
-    __device__ __forceinline__ unsigned column(unsigned scores, unsigned corner, unsigned up,
-                                               bool separator)
+    __device__ __forceinline__ unsigned column(unsigned scores, unsigned corner, unsigned up)
     {
-        const unsigned opening = !ODD && separator ? Form::never : open;
-        const unsigned extending = !ODD && separator ? Form::never : extend;
         unsigned held = 0;
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
             const unsigned match = Form::add(corner, row_score(scores, r));
             corner = h[r];
-            h[r] = Form::max3_relu(match, up, left[r]);
-            const unsigned opened = Form::add(h[r], opening);
-            up = Form::add_max_killable(up, extending, opened);
-            left[r] = Form::add_max_killable(left[r], extending, opened);
+            h[r] = Form::max3(match, up, left[r]);
+            const unsigned opened = Form::add_or_relu(h[r], open);
+            up = Form::add_max_or_relu(up, extend, opened);
+            left[r] = Form::add_max_or_relu(left[r], extend, opened);
             /* This second use of `match` keeps ptxas from moving its add to the busy ALU pipe. */
             if (r & 1)
                 best = Form::max3(best, held, match);
@@ -63,31 +70,35 @@ template <class Form> struct ExactStrip {
     }
 };
 
-template <class Form> struct BoundStrip {
+template <class Form, int OPEN, int EXTEND> struct BoundStrip {
+    using Costs = Gaps<Form, OPEN, EXTEND>;
     unsigned h[ROWS] = {}, left[ROWS] = {}, best = 0;
     const unsigned open, extend_twice;
 
     __device__ BoundStrip(const sw_gpu_launch &launch)
-        : open(both_halves<Form>(-launch.gap_open)),
-          extend_twice(both_halves<Form>(-2 * launch.gap_extend))
+        : open(Costs::cost(OPEN, launch.scan_open)),
+          extend_twice(Costs::cost(2 * EXTEND, launch.scan_extend))
     {
     }
 
-    template <int ODD>
-    __device__ __forceinline__ unsigned column(unsigned scores, unsigned corner, unsigned up,
-                                               bool separator)
+    /* What the last subject leaves in the strip can only raise the next one's bound. */
+    __device__ void next_subject()
     {
-        const unsigned opening = ODD && separator ? Form::never : open;
-        const unsigned extending = separator ? Form::never : extend_twice;
+        best = 0;
+    }
+
+    template <int ODD>
+    __device__ __forceinline__ unsigned column(unsigned scores, unsigned corner, unsigned up)
+    {
         unsigned held = 0;
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
             const unsigned match = Form::add(corner, row_score(scores, r));
             corner = h[r];
-            up = Form::max3_killable(match, up, left[r]);
-            h[r] = Form::add_max_relu(up, opening, match);
+            up = Form::max3_floored(match, up, left[r]);
+            h[r] = Form::add_max_relu(up, open, match);
             if ((r + ODD) & 1)
-                up = Form::add(up, extending);
+                up = Form::add(up, extend_twice);
             left[r] = up;
             if (ODD && (r + 1) % (2 * SW_GPU_SAMPLE_ROWS) == 0)
                 best = Form::max3(best, held, up);

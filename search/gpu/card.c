@@ -25,7 +25,8 @@ struct sw_card {
     sw_card_summary summary;
     const sw_driver *driver;
     const sw_observer *observer;
-    sw_buffer name;
+    sw_buffer name, kernel_name;
+    const form *form;
     CUdevice device;
     CUcontext context;
     CUmodule module;
@@ -98,18 +99,52 @@ static sw_status choose_kernels(sw_card *card, const form **chosen, sw_error *er
         (unsigned)shared > tile_bytes(SW_GPU_WARP) && !asked_for("SW_GPU_LANES", "16");
     card->summary.layout.tile_lanes = wide ? SW_GPU_WARP : SW_GPU_WARP / 2;
     *chosen = major >= 9 && !asked_for("SW_GPU_FORM", "half2") ? &dpx : &half2;
-    card->summary.form = (*chosen)->name;
-    card->summary.highest_score = (*chosen)->highest_score;
     return SW_OK;
 }
 
+/* Sets *kernel if the module has one of this name, and leaves it if not. */
 static sw_status find_kernel(sw_card *card, const char *name, unsigned shared, CUfunction *kernel,
                              sw_error *err)
 {
-    CALL("load the kernels", cuModuleGetFunction(kernel, card->module, name));
+    CUfunction found;
+    const CUresult result = card->driver->cuModuleGetFunction(&found, card->module, name);
+    if (result == CUDA_ERROR_NOT_FOUND)
+        return SW_OK;
+    SW_TRY(check(card, result, "load the kernels", err));
     CALL("reserve shared memory",
-         cuFuncSetAttribute(*kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)shared));
+         cuFuncSetAttribute(found, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)shared));
+    *kernel = found;
     return SW_OK;
+}
+
+static sw_status load_kernels(sw_card *card, const form *chosen, sw_error *err)
+{
+    CALL("load the kernels", cuModuleLoadData(&card->module, sw_cuda_image));
+    const unsigned shared = tile_bytes(card->summary.layout.tile_lanes);
+    SW_TRY(find_kernel(card, chosen->bound, shared, &card->bound, err));
+    /* A build for older cards alone reaches a new one as PTX, without the DPX form. */
+    card->form = card->bound ? chosen : &half2;
+    card->summary.form = card->form->name;
+    card->summary.highest_score = card->form->highest_score;
+    if (!card->bound)
+        SW_TRY(find_kernel(card, card->form->bound, shared, &card->bound, err));
+    SW_TRY(find_kernel(card, card->form->exact, shared, &card->exact, err));
+    SW_TRY(find_kernel(card, "sw_rescore", SW_GPU_RESCORE_SHARED, &card->rescore, err));
+    const bool whole = card->bound && card->exact && card->rescore;
+    return check(card, whole ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND, "load the kernels", err);
+}
+
+/* Some gap costs have faster kernels of their own. */
+static sw_status choose_scan(sw_card *card, bool exact, const sw_gpu_launch *launch,
+                             CUfunction *kernel, sw_error *err)
+{
+    *kernel = exact ? card->exact : card->bound;
+    card->kernel_name.size = 0;
+    SW_TRY(sw_buffer_printf(&card->kernel_name, err, "%s_%d_%d",
+                            exact ? card->form->exact : card->form->bound, launch->gap_open,
+                            launch->gap_extend));
+    return find_kernel(card, (const char *)card->kernel_name.data, tile_bytes(launch->tile_lanes),
+                       kernel, err);
 }
 
 static sw_status start(sw_card *card, sw_error *err)
@@ -118,11 +153,7 @@ static sw_status start(sw_card *card, sw_error *err)
     SW_TRY(choose_kernels(card, &chosen, err));
     CALL("start the card", cuDevicePrimaryCtxRetain(&card->context, card->device));
     SW_TRY(sw_card_enter(card, err));
-    CALL("load the kernels", cuModuleLoadData(&card->module, sw_cuda_image));
-    const unsigned shared = tile_bytes(card->summary.layout.tile_lanes);
-    SW_TRY(find_kernel(card, chosen->exact, shared, &card->exact, err));
-    SW_TRY(find_kernel(card, chosen->bound, shared, &card->bound, err));
-    SW_TRY(find_kernel(card, "sw_rescore", SW_GPU_RESCORE_SHARED, &card->rescore, err));
+    SW_TRY(load_kernels(card, chosen, err));
     CALL("create a queue", cuStreamCreate(&card->copies, CU_STREAM_NON_BLOCKING));
     CALL("create a queue", cuStreamCreate(&card->kernels, CU_STREAM_NON_BLOCKING));
     for (int i = 0; i < SW_GPU_STAGES; i++)
@@ -226,6 +257,7 @@ void sw_card_close(sw_card *card)
         sw_error_clear(&err);
     }
     sw_buffer_free(&card->name);
+    sw_buffer_free(&card->kernel_name);
     free(card);
 }
 
@@ -299,14 +331,15 @@ sw_status sw_card_launch(sw_card *card, int flight, bool exact, sw_gpu_launch la
     launch.carry_columns = layout->carry_columns;
     launch.tile_lanes = layout->tile_lanes;
     void *arguments[] = {&launch};
+    CUfunction scan;
+    SW_TRY(choose_scan(card, exact, &launch, &scan, err));
 
     SW_TRY(finish_copies(card, err));
     CALL("launch the scan",
          cuMemsetD8Async(launch.counters, 0, sizeof(sw_gpu_counters), card->kernels));
     CALL("launch the scan",
-         cuLaunchKernel(exact ? card->exact : card->bound, layout->blocks, 1, 1,
-                        SW_GPU_SCAN_THREADS, 1, 1, tile_bytes(layout->tile_lanes), card->kernels,
-                        arguments, NULL));
+         cuLaunchKernel(scan, layout->blocks, 1, 1, SW_GPU_SCAN_THREADS, 1, 1,
+                        tile_bytes(layout->tile_lanes), card->kernels, arguments, NULL));
     CALL("launch the rescoring",
          cuLaunchKernel(card->rescore, layout->blocks * (SW_GPU_STREAMS / SW_GPU_RESCORE_WARPS), 1,
                         1, SW_GPU_RESCORE_WARPS * SW_GPU_WARP, 1, 1, SW_GPU_RESCORE_SHARED,

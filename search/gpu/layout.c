@@ -41,7 +41,7 @@ static void take_working_memory(sw_gpu_layout *layout)
     const uint64_t queries = layout->query_room;
     layout->rows = take(layout, (uint64_t)layout->row_room * ROW_BYTES);
     layout->queries = take(layout, queries * sizeof(sw_gpu_query));
-    /* A chain is as long as its first query, rounded up to whole tiles. */
+    /* A chain is no emptier than its first query alone would leave whole tiles. */
     layout->lanes = take(layout, (layout->row_room / SW_GPU_LANE_ROWS + queries * SW_GPU_WARP) *
                                      sizeof(sw_gpu_lane));
     layout->chains = take(layout, queries * sizeof(sw_gpu_chain));

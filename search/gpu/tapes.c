@@ -5,6 +5,9 @@
 
 #include "format/alphabet.h"
 
+static const double LEAST_GAIN = 0.02;
+enum { MOST_EXTRA_TILES = 6 };
+
 typedef struct {
     int16_t against[SW_GPU_ROW_SIZE];
 } row;
@@ -54,35 +57,70 @@ static void place(const sw_tapes *tapes, item placed, sw_gpu_lane *lanes, int ha
     lanes[placed.lanes - 1].ends[half] = placed.query + 1;
 }
 
-/* Make a chain as long as the first of the waiting queries needs, fill it with the longest that
- * fit, and take those off the list. */
+/* The two tapes of a chain while it is filled. */
+typedef struct {
+    uint32_t tile_lanes, room, used[2];
+} filling;
+
+/* Take lanes on the emptier tape for a query, if it fits. */
+static bool take_lanes(filling *f, uint32_t lanes, uint32_t *start, int *half)
+{
+    *half = f->used[1] < f->used[0];
+    const uint32_t used = f->used[*half];
+    /* The carry enters a later tile unmasked, so no query may start in its first lane. */
+    *start = used + (used > 0 && used % f->tile_lanes == 0);
+    if (*start + lanes > f->room)
+        return false;
+    f->used[*half] = *start + lanes;
+    return true;
+}
+
+/* A chain must hold the first of the waiting queries. A longer one often leaves less empty, but
+ * its tiles run in turn, so it must gain something. */
+static uint32_t choose_tiles(const item *waiting, size_t count, uint32_t tile_lanes)
+{
+    const uint32_t fewest = (waiting[0].lanes + tile_lanes - 1) / tile_lanes;
+    uint32_t chosen = fewest;
+    double to_beat = 0;
+    for (uint32_t tiles = fewest; tiles <= fewest + MOST_EXTRA_TILES && to_beat < 1; tiles++) {
+        filling f = {tile_lanes, tiles * tile_lanes, {0, 0}};
+        uint32_t start;
+        int half;
+        for (size_t i = 0; i < count; i++)
+            take_lanes(&f, waiting[i].lanes, &start, &half);
+        const double share = (f.used[0] + f.used[1]) / (2.0 * f.room);
+        if (share > to_beat) {
+            chosen = tiles;
+            to_beat = share + LEAST_GAIN;
+        }
+    }
+    return chosen;
+}
+
+/* Fill a chain with the longest of the waiting queries that fit, and take those off the list. */
 static sw_status add_chain(sw_tapes *tapes, item *waiting, size_t *count, uint32_t tile_lanes,
                            sw_error *err)
 {
     sw_gpu_chain chain = {.first_lane = (uint32_t)(tapes->lanes.size / sizeof(sw_gpu_lane)),
-                          .tiles = (waiting[0].lanes + tile_lanes - 1) / tile_lanes,
+                          .tiles = choose_tiles(waiting, *count, tile_lanes),
                           .lanes = tile_lanes};
-    const uint32_t room = chain.tiles * tile_lanes;
-    SW_TRY(sw_buffer_reserve(&tapes->lanes, room * sizeof(sw_gpu_lane), err));
+    filling f = {tile_lanes, chain.tiles * tile_lanes, {0, 0}};
+    SW_TRY(sw_buffer_reserve(&tapes->lanes, f.room * sizeof(sw_gpu_lane), err));
     sw_gpu_lane *lanes = (sw_gpu_lane *)tapes->lanes.data + chain.first_lane;
-    memset(lanes, 0, room * sizeof *lanes);
+    memset(lanes, 0, f.room * sizeof *lanes);
 
-    uint32_t used[2] = {0, 0};
     size_t left = 0;
     for (size_t i = 0; i < *count; i++) {
-        const int half = used[1] < used[0];
-        /* The carry enters a later tile unmasked, so no query may start in its first lane. */
-        const uint32_t start = used[half] + (used[half] > 0 && used[half] % tile_lanes == 0);
-        if (start + waiting[i].lanes > room) {
+        uint32_t start;
+        int half;
+        if (take_lanes(&f, waiting[i].lanes, &start, &half))
+            place(tapes, waiting[i], lanes + start, half);
+        else
             waiting[left++] = waiting[i];
-            continue;
-        }
-        place(tapes, waiting[i], lanes + start, half);
-        used[half] = start + waiting[i].lanes;
     }
     *count = left;
 
-    while (chain.lanes > SW_GPU_FEWEST_LANES && SW_MAX(used[0], used[1]) <= chain.lanes / 2)
+    while (chain.lanes > SW_GPU_FEWEST_LANES && SW_MAX(f.used[0], f.used[1]) <= chain.lanes / 2)
         chain.lanes /= 2;
     tapes->lanes.size += chain.tiles * chain.lanes * sizeof *lanes;
     return sw_buffer_append(&tapes->chains, &chain, sizeof chain, err);
