@@ -33,5 +33,6 @@ include tools/tools.mk
 include tools/database.mk
 include tools/search.mk
 include tests/tests.mk
+include tests/gpu/gpu.mk
 include scripts/scripts.mk
 include bench/bench.mk

@@ -1,0 +1,39 @@
+"""What the tests of sw-search on a GPU share."""
+
+import json
+import random
+from pathlib import Path
+
+from searching import families, search
+from support import attempt, make_db, random_protein, write_fasta
+
+SMALL_CAP = ("--gpu-memory", "4M")
+
+
+def make_inputs(folder, strangers):
+    """A database of families among strangers of 500 residues on average, and their queries."""
+    queries, subjects = families(seed=1)
+    rng = random.Random(2)
+    noise = random_protein(rng, 200_000)
+    for i in range(strangers):
+        start = rng.randrange(len(noise) - 1000)
+        subjects.append((f"x{i}", noise[start : start + rng.randrange(1, 1000)]))
+    fasta = write_fasta(folder / "db.fa", subjects)
+    db = make_db(folder / "db.swdb", "--batch-size", "8K", fasta)
+    return db, write_fasta(folder / "q.fa", queries)
+
+
+def try_device(device, inputs, *arguments, env=None):
+    db, queries = inputs
+    return attempt("sw-search", "--device", device, "-d", db, "-q", queries, *arguments, env=env)
+
+
+def same_as_cpu(device, inputs, *arguments, env=None):
+    """Requires the CPU's bytes and a silent, clean exit. Returns the --stats of the search."""
+    done = try_device(device, inputs, *arguments, "--stats", "stats.json", env=env)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout
+    assert done.stdout == search(*inputs, *arguments)
+    stats = json.loads(Path("stats.json").read_text())
+    assert stats["device"].startswith("gpu ")
+    return stats

@@ -1,0 +1,70 @@
+"""sw-search on a real card. These need only the three programs, and skip where there is no card."""
+
+import ctypes
+
+import pytest
+from gpus import SMALL_CAP, make_inputs, same_as_cpu
+
+
+@pytest.fixture(scope="module")
+def driver():
+    """This process keeps card 0 awake, so that each search starts sooner."""
+    try:
+        cuda = ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        pytest.skip("there is no NVIDIA driver")
+    device, context = ctypes.c_int(), ctypes.c_void_p()
+    if cuda.cuInit(0) or cuda.cuDeviceGet(ctypes.byref(device), 0):
+        pytest.skip("there is no card")
+    assert cuda.cuDevicePrimaryCtxRetain(ctypes.byref(context), device) == 0
+    assert cuda.cuCtxSetCurrent(context) == 0
+    yield cuda
+    assert cuda.cuDevicePrimaryCtxRelease_v2(device) == 0
+
+
+@pytest.fixture(scope="module")
+def inputs(driver, tmp_path_factory):
+    return make_inputs(tmp_path_factory.mktemp("inputs"), strangers=10_000)
+
+
+def memory(driver):
+    free, total = ctypes.c_size_t(), ctypes.c_size_t()
+    assert driver.cuMemGetInfo_v2(ctypes.byref(free), ctypes.byref(total)) == 0
+    return free.value, total.value
+
+
+def test_default_uses_the_bound(inputs):
+    stats = same_as_cpu("auto", inputs, "--evalue", "1e-3")
+    assert stats["cells_bound"] > stats["cells_exact"]
+
+
+def test_exact_scan(inputs):
+    assert same_as_cpu("gpu:0", inputs, "--scan", "exact")["cells_bound"] == 0
+
+
+@pytest.mark.parametrize("options", ["", "--comp-based-stats 1", "--all-scores"])
+def test_same_bytes(inputs, options):
+    same_as_cpu("gpu:0", inputs, *options.split())
+
+
+def test_small_cap(inputs):
+    stats = same_as_cpu("gpu:0", inputs, *SMALL_CAP)
+    assert stats["peak_device_memory"] <= 4 << 20 < stats["uploaded_bytes"]
+
+
+def test_one_card_named_twice(inputs):
+    assert same_as_cpu("gpu:0,0", inputs, "--gpu-memory", "8M")["device"].count("gpu 0") == 2
+
+
+def test_a_card_that_another_process_has_filled(driver, inputs):
+    free, total = memory(driver)
+    spare = total * 3 // 100
+    if spare < 1 << 30 or free <= spare:
+        pytest.skip("3% of this card may not hold the driver's own context")
+    block = ctypes.c_uint64()
+    assert driver.cuMemAlloc_v2(ctypes.byref(block), ctypes.c_size_t(free - spare)) == 0
+    try:
+        assert memory(driver)[0] <= spare
+        same_as_cpu("gpu:0", inputs)
+    finally:
+        assert driver.cuMemFree_v2(block) == 0

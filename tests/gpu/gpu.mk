@@ -1,0 +1,20 @@
+# The tests of the GPU engine. Those that need a card skip without one; the others use a substitute
+# for the driver.
+gpu_scripts = tests/gpu/engine-on-substitute tests/cli/test_gpu_card.py
+EXTRA_DIST += $(gpu_scripts) tests/cli/gpus.py
+
+if CUDA
+TESTS += tests/unit/gpu_engine $(gpu_scripts)
+check_PROGRAMS += tests/unit/gpu_engine tests/gpu/libcuda.so.1
+tests_unit_gpu_engine_SOURCES = \
+	tests/unit/gpu_engine.c tests/gpu/probe.c tests/gpu/probe.h tests/gpu/trial.h
+
+# The aligner is compiled again, as a shared library needs it.
+tests_gpu_libcuda_so_1_SOURCES = \
+	tests/gpu/cards.c tests/gpu/invariants.c tests/gpu/model.c tests/gpu/resources.c \
+	tests/gpu/streams.c tests/gpu/substitute.h \
+	base/buffer.c base/status.c $(aligner_sources)
+tests_gpu_libcuda_so_1_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden
+tests_gpu_libcuda_so_1_LDFLAGS = -shared
+tests_gpu_libcuda_so_1_LDADD =
+endif

@@ -1,0 +1,40 @@
+#include "tests/gpu/probe.h"
+
+#include <string.h>
+
+#include "search/gpu/driver.h"
+#include "tests/check.h"
+
+static sw_driver driver;
+static CUdevice device;
+static CUcontext context;
+
+#define CALL(call) CHECK_EQUAL(driver.call, CUDA_SUCCESS)
+
+sw_status probe_open(sw_error *err)
+{
+    SW_TRY(sw_driver_open(&driver, err));
+    CALL(cuDeviceGet(&device, 0));
+    CALL(cuDevicePrimaryCtxRetain(&context, device));
+    return SW_OK;
+}
+
+void probe_close(void)
+{
+    CALL(cuDevicePrimaryCtxRelease(device));
+}
+
+bool probe_is_substitute(void)
+{
+    char name[256];
+    CALL(cuDeviceGetName(name, sizeof name, device));
+    return strcmp(name, "Substitute") == 0;
+}
+
+size_t probe_free_memory(void)
+{
+    size_t spare, total;
+    CALL(cuCtxSetCurrent(context));
+    CALL(cuMemGetInfo(&spare, &total));
+    return spare;
+}

@@ -1,0 +1,18 @@
+/* The tests' own view of card 0, beside the engine's. */
+#ifndef SW_TESTS_GPU_PROBE_H
+#define SW_TESTS_GPU_PROBE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/status.h"
+
+/* Keep the card awake until probe_close(), which spares each engine the wait. This fails only where
+ * there is no card. */
+SW_MUST_USE sw_status probe_open(sw_error *err);
+void probe_close(void);
+
+bool probe_is_substitute(void);
+size_t probe_free_memory(void);
+
+#endif

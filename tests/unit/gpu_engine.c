@@ -1,0 +1,499 @@
+/* The GPU engine must offer what the scalar reference gives. Arguments choose cases by name. */
+#include <malloc.h>
+
+#include "base/clock.h"
+#include "search/gpu/layout.h"
+#include "search/scoring/scoring.h"
+#include "tests/gpu/probe.h"
+#include "tests/gpu/trial.h"
+
+enum { SMALL_CAP = SW_GPU_LEAST_MEMORY, TILE_ROWS = SW_GPU_WARP * SW_GPU_LANE_ROWS };
+
+/* Strangers score little, so a planted piece decides its subject's score. */
+static const scoring_recipe strict = {LETTERS, LETTERS, {5, 9}, {-9, -4}, 11, 1};
+
+static void plant(uint8_t *subject, const uint8_t *rows, uint32_t length)
+{
+    for (uint32_t i = 0; i < length; i++)
+        subject[i] = (uint8_t)(rows[i] % world.letters);
+}
+
+static void add_ending_in(const sw_profile *query, uint32_t length)
+{
+    const uint32_t shared = SW_MIN(length, query->length);
+    plant(add_stranger(length) + length - shared, query->rows + query->length - shared, shared);
+}
+
+/* Forty rows on each side of `row`, with some there left out and some residues put in. */
+static void add_gapped(const sw_profile *query, uint32_t row, uint32_t left_out, uint32_t put_in)
+{
+    const uint32_t end = row - left_out / 2, start = SW_MIN(end + left_out, query->length);
+    const uint32_t before = SW_MIN(end, 40), after = SW_MIN(query->length - start, 40);
+    const uint32_t flank = 1 + random_below(&world.seed, 8);
+    uint8_t *piece = add_stranger(flank + before + put_in + after) + flank;
+    plant(piece, query->rows + end - before, before);
+    plant(piece + before + put_in, query->rows + start, after);
+}
+
+/* Give each query one close relative, among a crowd with some distant ones. */
+static void populate(size_t crowd, uint32_t longest)
+{
+    for (size_t i = 0; i < world.query_count; i++) {
+        const sw_profile *query = &world.queries[i];
+        add_gapped(query, query->length / 2, random_below(&world.seed, 4) % query->length,
+                   random_below(&world.seed, 4));
+    }
+    add_subjects(crowd, longest, 4);
+}
+
+static void try_scoring(bool prunes)
+{
+    add_queries(sized(3, 12), 60, 200);
+    add_query(sized(TILE_ROWS / 2, TILE_ROWS) + 40);
+    populate(sized(80, 500), 150);
+    try_world((trial){.prunes = prunes});
+}
+
+/* Small enough for compute-sanitizer's racecheck. A pass has eight queries under this cap, so there
+ * are chains of several tiles, of one, and of part of one. The longest subjects are rescored by a
+ * block and by the host. */
+static void every_kernel_path(void)
+{
+    static const uint32_t leaders[] = {TILE_ROWS + 70, 300, 20};
+    choose_scoring(&(scoring_recipe){LETTERS, LETTERS, {30, 40}, {-40, -20}, 100, 10});
+    for (size_t i = 0; i < SW_COUNT(leaders); i++) {
+        add_query(leaders[i]);
+        add_queries(i + 1 < SW_COUNT(leaders) ? 7 : 0, 20, 40);
+    }
+    add_ending_in(&world.queries[0], 2000);
+    add_ending_in(&world.queries[8], 5000);
+    add_ending_in(&world.queries[0], 100);
+    populate(300, 100);
+    try_world((trial){.memory = SMALL_CAP, .brief = true, .prunes = true});
+}
+
+static void every_matrix(void)
+{
+    for (size_t i = 0; i < SW_BUILTIN_MATRIX_COUNT; i++) {
+        const sw_scoring_request request = {sw_builtin_matrices[i].name, SW_NOT_GIVEN, SW_NOT_GIVEN,
+                                            SW_NOT_GIVEN, SW_NOT_GIVEN};
+        sw_scoring scoring;
+        CHECK_OK(sw_scoring_choose(&request, NULL, &scoring, &check_error));
+        world.scoring = sw_scoring_profile(&scoring, NULL, 1);
+        world.letters = SW_ALPHABET_SIZE;
+        try_scoring(true);
+    }
+}
+
+static void cheap_and_free_gaps(void)
+{
+    static const int32_t costs[][2] = {{0, 0}, {0, 1}, {3, 1}, {14, 0}, {0, 7}};
+    for (size_t i = 0; i < SW_COUNT(costs); i++) {
+        choose_scoring(
+            &(scoring_recipe){LETTERS, LETTERS, {4, 9}, {-9, -2}, costs[i][0], costs[i][1]});
+        try_scoring(false);
+    }
+}
+
+static void huge_costs_and_scores(void)
+{
+    enum { TOP = SW_MAX_SUBSTITUTION };
+    static const scoring_recipe recipes[] = {
+        {LETTERS, LETTERS, {4, 9}, {-4, 1}, SW_MAX_GAP_COST, SW_MAX_GAP_COST},
+        {LETTERS, LETTERS, {20, 40}, {-TOP, -3000}, INT16_MAX, 100},
+        {LETTERS, LETTERS, {300, 700}, {-2100, -1900}, 2049, 99},
+        {LETTERS, LETTERS, {TOP - 2, TOP}, {-TOP, 0}, 20000, 16385},
+        {LETTERS, LETTERS, {-3, 0}, {-9, -1}, 11, 1}};
+    for (size_t i = 0; i < SW_COUNT(recipes); i++) {
+        choose_scoring(&recipes[i]);
+        try_scoring(false);
+    }
+}
+
+static void a_full_table_of_rows(void)
+{
+    choose_scoring(&(scoring_recipe){SW_ALPHABET_SIZE, SW_MAX_SCORE_ROWS, {4, 9}, {-6, 0}, 11, 1});
+    try_scoring(true);
+}
+
+/* One piece of equal worth, from every row and in every column, and some that fall just short. */
+static void ties_at_the_cut_off(void)
+{
+    enum { PIECE = 24, NO_MATCH = LETTERS };
+    for (int32_t extend = 1; extend <= 5; extend += 4) {
+        make_queries(&(scoring_recipe){LETTERS, LETTERS, {5, 5}, {-30, -30}, 6, extend}, 4, 100,
+                     140);
+        for (uint32_t i = 0; i < sized(150, 1200); i++) {
+            const uint32_t length = PIECE + 3 + random_below(&world.seed, 40);
+            uint8_t *subject = memset(add_stranger(length), NO_MATCH, length);
+            const sw_profile *query = &world.queries[i % world.query_count];
+            const uint8_t *rows =
+                query->rows + random_below(&world.seed, query->length - PIECE - 2);
+            const uint32_t gap = 3, sideways = random_below(&world.seed, 2) * gap;
+            subject += random_below(&world.seed, length - PIECE - gap + 1);
+            plant(subject, rows, PIECE / 2);
+            plant(subject + PIECE / 2 + sideways, rows + PIECE / 2 + gap - sideways,
+                  PIECE / 2 - (i % 5 == 0));
+        }
+        add_subjects(sized(150, 1200), 80, UINT32_MAX);
+        try_world((trial){.batch_size = 4096, .prunes = true});
+    }
+}
+
+/* Two more letters, worth 1 and `unit`, spell any score. Subjects of one length keep their order in
+ * a stream, and shorter queries follow longer ones on a tape. */
+static void try_saturation(int32_t limit, int32_t unit)
+{
+    enum { ONE = LETTERS, UNIT, LENGTH = 544 };
+    make_queries(
+        &(scoring_recipe){
+            LETTERS, LETTERS, {unit / 4, unit / 2}, {-unit, -unit / 4}, 2 * unit, unit / 4},
+        sized(3, 10), 40, 128);
+    for (uint32_t i = 0; i < 2; i++) {
+        const uint32_t length = LENGTH - 5 * i;
+        memset(memset(add_query(length), UNIT, length), ONE, unit);
+    }
+    world.table[ONE] = world.table[UNIT] = world.table[0];
+    world.table[ONE].against[0] = world.table[UNIT].against[0] = (int16_t)-unit;
+    world.table[ONE].against[ONE] = 1;
+    world.table[UNIT].against[UNIT] = (int16_t)unit;
+    world.scoring.lowest = -unit;
+    for (size_t i = 0; i < world.query_count; i++) {
+        world.queries[i].table_rows = UNIT + 1;
+        world.queries[i].lowest = -unit;
+        world.queries[i].highest = unit;
+    }
+
+    const int32_t marks[] = {limit - unit, limit, 2 * limit + 2, (LENGTH - unit - 1) * unit};
+    int32_t scores[SW_COUNT(marks) * 5];
+    const size_t spacing = sized(3, 8);
+    for (size_t i = 0; i < SW_COUNT(scores); i++) {
+        scores[i] = marks[i / 5] + (int32_t)(i % 5) - 2;
+        const int32_t ones = scores[i] % unit, units = scores[i] / unit;
+        uint8_t *run = add_stranger(LENGTH) + (i % 2 ? 0 : LENGTH - ones - units);
+        memset(memset(run, UNIT, ones + units), ONE, ones);
+        add_ending_in(&world.queries[i % (world.query_count - 2)], LENGTH);
+        for (size_t j = 2; j < spacing; j++)
+            add_stranger(LENGTH);
+    }
+    finish_world(0);
+    for (size_t i = 0; i < SW_COUNT(scores); i++)
+        CHECK_EQUAL(wanted_for(world.query_count - 2)[i * spacing], scores[i]);
+    try_world((trial){.prunes = true});
+}
+
+static void saturation(void)
+{
+    try_saturation(2048, 64);
+    try_saturation(INT16_MAX, 256);
+}
+
+/* Each subject starts with the rows that would go on from the end of the one before it. */
+static void hits_at_the_end_of_a_subject(void)
+{
+    enum { PIECE = 30 };
+    make_queries(&strict, 3, 100, 140);
+    for (uint32_t length = 70; length <= 71; length++) {
+        for (uint32_t i = 0, row = 0; i < sized(100, 600); i++) {
+            const uint8_t *rows = world.queries[i / 20 % world.query_count].rows;
+            uint8_t *subject = add_stranger(length);
+            plant(subject, rows + row + PIECE + i % 4, i % 3 * 4);
+            row = random_below(&world.seed, 50);
+            if (i % 5 < 3)
+                plant(subject + length - PIECE, rows + row, PIECE);
+        }
+    }
+    try_world((trial){0});
+}
+
+/* All queries start alike and end alike, so one subject would score across any two on a tape. */
+static void query_lengths_around_the_edges(void)
+{
+    enum { END = 12 };
+    static const uint32_t lengths[] = {2048, 1,    2,    31,   32,   33,   63,   64,
+                                       65,   480,  511,  512,  512,  513,  1023, 1024,
+                                       1025, 1024, 1056, 1536, 2047, 2049, 3072, 4097};
+    choose_scoring(&strict);
+    const sw_profile *first = world.queries;
+    for (uint32_t i = 0; i < sized(17, SW_COUNT(lengths)); i++) {
+        uint8_t *rows = add_query(lengths[i]);
+        if (i > 0 && lengths[i] > 2 * END) {
+            plant(rows, first->rows, END);
+            plant(rows + lengths[i] - END, first->rows + first->length - END, END);
+        }
+        add_ending_in(&world.queries[i], 50);
+        for (uint32_t edge = TILE_ROWS / 2; edge < lengths[i]; edge += TILE_ROWS / 2) {
+            add_gapped(&world.queries[i], edge, 6, 0);
+            add_gapped(&world.queries[i], edge, 0, edge / 512 % 2 * 5);
+        }
+    }
+    uint8_t *across = add_stranger(2 * END);
+    plant(across, first->rows + first->length - END, END);
+    plant(across + END, first->rows, END);
+    add_subjects(sized(20, 200), 200, 2);
+    try_world((trial){.prunes = true});
+}
+
+/* The fewer lanes a query fills, the more bundles a warp sweeps at once. */
+static void a_lone_short_query(void)
+{
+    for (uint32_t length = 25; length <= 400; length *= sized(16, 2)) {
+        make_queries(&strict, 1, length, length);
+        populate(sized(600, 5000), 60);
+        try_world((trial){.brief = length > 25, .prunes = true});
+    }
+}
+
+static void many_peptides(void)
+{
+    make_queries(&strict, sized(150, 600), 8, 30);
+    add_subjects(sized(100, 200), 80, 1);
+    try_world((trial){0});
+}
+
+static void short_subjects(void)
+{
+    make_queries(&strict, 3, 20, 90);
+    add_query(TILE_ROWS + 1);
+    for (uint32_t i = 0; i < sized(2, 20) * 70; i++)
+        add_ending_in(&world.queries[i / 70 % world.query_count], 1 + i % 70);
+    for (uint32_t i = 0; i < 600; i++)
+        add_stranger(1 + i % 2);
+    try_world((trial){0});
+}
+
+static void add_around(uint32_t columns, uint32_t reach)
+{
+    const uint32_t fitting = columns - 2;
+    for (uint32_t length = fitting - reach + 1; length <= fitting + reach; length++)
+        add_ending_in(&world.queries[length % 2], length);
+}
+
+static void try_stream_limits(uint64_t memory)
+{
+    make_queries(&strict, 1, 40, 40);
+    add_query(sized(TILE_ROWS / 2, TILE_ROWS) + 10);
+    for (uint32_t lanes = SW_GPU_WARP / 2; lanes <= SW_GPU_WARP; lanes *= 2) {
+        const sw_gpu_layout layout = sw_gpu_lay_out(memory, 100, lanes, &(sw_subjects){0});
+        add_around(layout.stream_columns / 2, 2);
+        add_around(layout.stream_columns, 2);
+        add_around(layout.bundle_columns / SW_GPU_STREAMS - SW_GPU_MARGIN, 1);
+        if (memory == SMALL_CAP)
+            add_around(layout.bundle_columns - SW_GPU_MARGIN, 1);
+    }
+    try_world((trial){.memory = memory, .brief = true});
+}
+
+static void subjects_around_the_stream_limits(void)
+{
+    try_stream_limits(SMALL_CAP);
+    if (real_card)
+        try_stream_limits(UINT64_C(1) << 31);
+}
+
+/* Who rescores a pair depends on its cells, and on whether its carry fits. These scores saturate,
+ * so the exact scan leaves them to be rescored too. */
+static void rescoring_by_warp_block_and_host(void)
+{
+    static const uint32_t queries[] = {256, 257, 1500, 1024, 1025, 2300};
+    static const uint32_t subjects[] = {33, 300, 1300, 2100, 5500, 11000};
+    for (uint64_t memory = 0; memory <= SMALL_CAP; memory += SMALL_CAP) {
+        choose_scoring(&(scoring_recipe){LETTERS, LETTERS, {900, 1100}, {-900, -300}, 1000, 90});
+        for (uint32_t i = 0; i < sized(3, SW_COUNT(queries)); i++) {
+            add_query(queries[i]);
+            for (uint32_t j = 0; j < sized(5, SW_COUNT(subjects)); j++)
+                random_relative(&world.seed, &world.queries[i], LETTERS, add_stranger(subjects[j]),
+                                subjects[j]);
+        }
+        try_world((trial){.memory = memory, .brief = true});
+    }
+}
+
+static void a_pair_too_large_to_rescore_on_the_card(void)
+{
+    if (!real_card)
+        SKIP("too slow without a card");
+    make_queries(&protein, 1, 16500, 16500);
+    add_ending_in(world.queries, 16300);
+    finish_world(0);
+    sw_engine *engine = open_gpu((trial){0}, true);
+    scan_down_to(engine, 1);
+    CHECK(engine->stats.rescored_cells > 0);
+    engine->close(engine);
+    clear_world();
+}
+
+/* Every pair ties at a cut-off that looks selective. */
+static void more_pairs_than_there_is_room_for(void)
+{
+    enum { PIECE = 12 };
+    make_queries(&strict, 1, PIECE, PIECE);
+    for (int i = 1; i < 8; i++)
+        plant(add_query(PIECE), world.queries->rows, PIECE);
+    for (uint32_t i = 0; i < 2500; i++)
+        add_ending_in(world.queries, PIECE + i % 8);
+    try_world((trial){.memory = SMALL_CAP, .brief = true});
+}
+
+/* Their batches interleave, so the subjects of a slab are not in order of length. */
+static void two_databases(void)
+{
+    make_queries(&strict, 3, 30, 90);
+    add_subjects(sized(200, 1500), 300, 5);
+    add_database(8192);
+    add_ending_in(world.queries, 25000);
+    populate(sized(200, 1500), 200);
+    try_world((trial){.memory = SMALL_CAP, .batch_size = 30000, .prunes = true});
+}
+
+static void make_large_world(uint64_t batch_size)
+{
+    make_queries(&strict, sized(1, 9), 14, 20);
+    populate(sized(4500, 6000), 1000);
+    finish_world(batch_size);
+}
+
+static void hundreds_of_batches_through_a_small_cap(void)
+{
+    make_large_world(4096);
+    CHECK(world.subjects.batch_count > 500);
+    try_world((trial){.memory = SMALL_CAP, .prunes = true, .streamed = true});
+}
+
+static void a_batch_larger_than_the_cap(void)
+{
+    make_queries(&strict, 1, 14, 14);
+    populate(9000, 1000);
+    finish_world(1 << 26);
+    CHECK(world.subjects.batches->info->size > SMALL_CAP);
+    try_world((trial){.memory = SMALL_CAP, .brief = true, .streamed = true});
+}
+
+static void one_card_named_twice(void)
+{
+    make_large_world(1 << 16);
+    try_world((trial){.memory = 2 * SMALL_CAP, .twice = true, .brief = !real_card});
+}
+
+static void sequences_longer_than_any_buffer(void)
+{
+    make_queries(&strict, 1, 12, 12);
+    add_ending_in(world.queries, SMALL_CAP + 1);
+    add_ending_in(world.queries, 100000);
+    populate(50, 100);
+    try_world((trial){.memory = SMALL_CAP, .brief = true});
+
+    for (uint64_t memory = 0; memory <= SMALL_CAP; memory += SMALL_CAP) {
+        make_queries(&strict, 1, 30, 30);
+        add_query(SMALL_CAP / sizeof(sw_score_row) + 1);
+        add_query(40);
+        populate(5, 40);
+        try_world((trial){.memory = memory, .brief = true});
+    }
+}
+
+static void a_scan_can_be_stopped(void)
+{
+    make_large_world(0);
+    sw_engine *engine = open_gpu((trial){.memory = SMALL_CAP}, false);
+    CHECK_EQUAL(scan(engine, (sw_hit_rules){0}, 1), SW_ESTOPPED);
+    engine->close(engine);
+    clear_world();
+}
+
+static size_t host_memory(void)
+{
+    const struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+
+static void memory_does_not_grow(void)
+{
+    enum { WARM_UP = 20, SCANS = 300, HEAP_NOISE = 4096 };
+    make_queries(&strict, 10, 20, 40);
+    populate(60, 60);
+    finish_world(0);
+    size_t host = 0, device = 0;
+    sw_engine *engine = open_gpu((trial){.memory = SMALL_CAP}, false);
+    for (int i = 0; i < WARM_UP + SCANS; i++) {
+        if (i == WARM_UP) {
+            device = probe_free_memory();
+            host = host_memory();
+        }
+        scan_down_to(engine, 1 + i % 2 * 20);
+    }
+    CHECK(host_memory() <= host + HEAP_NOISE);
+    CHECK(probe_free_memory() >= device);
+    engine->close(engine);
+    CHECK(probe_free_memory() > device);
+    clear_world();
+}
+
+#define CASE(test)                                                                                 \
+    {                                                                                              \
+#test, test                                                                                \
+    }
+
+static const struct {
+    const char *name;
+    void (*run)(void);
+} cases[] = {
+    CASE(every_kernel_path),
+    CASE(every_matrix),
+    CASE(cheap_and_free_gaps),
+    CASE(huge_costs_and_scores),
+    CASE(a_full_table_of_rows),
+    CASE(ties_at_the_cut_off),
+    CASE(saturation),
+    CASE(hits_at_the_end_of_a_subject),
+    CASE(query_lengths_around_the_edges),
+    CASE(a_lone_short_query),
+    CASE(many_peptides),
+    CASE(short_subjects),
+    CASE(subjects_around_the_stream_limits),
+    CASE(rescoring_by_warp_block_and_host),
+    CASE(a_pair_too_large_to_rescore_on_the_card),
+    CASE(more_pairs_than_there_is_room_for),
+    CASE(two_databases),
+    CASE(hundreds_of_batches_through_a_small_cap),
+    CASE(a_batch_larger_than_the_cap),
+    CASE(one_card_named_twice),
+    CASE(sequences_longer_than_any_buffer),
+    CASE(a_scan_can_be_stopped),
+    CASE(memory_does_not_grow),
+};
+
+/* Each case has a seed of its own, so it is the same when run alone. */
+static void run_case(size_t index, const char *no_card)
+{
+    const double start = sw_seconds();
+    check_begin(cases[index].name);
+    world.seed = index;
+    check_skipped = no_card;
+    if (!no_card)
+        cases[index].run();
+    check_end();
+    printf("# %.2f s\n", sw_seconds() - start);
+}
+
+static size_t find_case(const char *name)
+{
+    for (size_t i = 0; i < SW_COUNT(cases); i++)
+        if (strcmp(name, cases[i].name) == 0)
+            return i;
+    check_failed(__FILE__, __LINE__, "there is no case called", name);
+}
+
+int main(int argc, char **argv)
+{
+    const char *no_card = probe_open(&check_error) == SW_OK ? NULL : sw_error_text(&check_error);
+    real_card = !no_card && !probe_is_substitute();
+    for (size_t i = 0; argc == 1 && i < SW_COUNT(cases); i++)
+        run_case(i, no_card);
+    for (int i = 1; i < argc; i++)
+        run_case(find_case(argv[i]), no_card);
+    if (!no_card)
+        probe_close();
+    sw_error_clear(&check_error);
+    return check_done();
+}
