@@ -7,8 +7,8 @@
 #include "kernels/traceback.h"
 
 /* Kept columns should stay in the cache, but a long query needs a fair number of them, or its
- * columns are computed many times over. */
-enum { CACHED_BYTES = 4 << 20, FAIR_COLUMNS = 64, MOST_BYTES = 8 << 20 };
+ * columns are computed many times over. A single pass is worth some cache misses. */
+enum { ONE_PASS_BYTES = 4 << 20, CACHED_BYTES = 512 << 10, FAIR_COLUMNS = 64, MOST_BYTES = 8 << 20 };
 
 struct sw_aligner {
     const sw_isa *isa;
@@ -80,8 +80,11 @@ sw_status sw_aligner_trace(sw_aligner *aligner, const uint8_t *subject, uint32_t
 {
     const sw_stripes *stripes;
     SW_TRY(prepare(aligner, score, &stripes, err));
+    const size_t column = stripes->column_size;
     aligner->traceback.column_limit =
-        SW_MIN(SW_MAX(FAIR_COLUMNS * stripes->column_size, CACHED_BYTES), MOST_BYTES);
+        (length + 1) * column <= ONE_PASS_BYTES
+            ? ONE_PASS_BYTES
+            : SW_MIN(SW_MAX(FAIR_COLUMNS * column, CACHED_BYTES), MOST_BYTES);
     aligner->traceback.state_limit = MOST_BYTES;
     return sw_trace(&aligner->traceback, stripes, aligner->state.data, subject, length, score, out,
                     err);

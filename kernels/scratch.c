@@ -9,8 +9,8 @@ sw_status sw_scratch_reserve(sw_scratch *scratch, size_t size, sw_error *err)
     if (scratch->data && size <= scratch->capacity)
         return SW_OK;
     sw_scratch_free(scratch);
-    /* The spare eighth saves growing again for a size that is only a little larger. */
-    const size_t capacity = ((size + size / 8) / ALIGNMENT + 1) * ALIGNMENT;
+    /* Fresh pages are dear and untouched ones are free, so grow in few steps. */
+    const size_t capacity = (2 * size / ALIGNMENT + 1) * ALIGNMENT;
     scratch->data = aligned_alloc(ALIGNMENT, capacity);
     if (!scratch->data)
         return sw_out_of_memory(err);

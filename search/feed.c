@@ -165,11 +165,9 @@ static void wait_for_group(sw_feed *feed)
 static void cut_group(sw_feed *feed, sw_group_sizes sizes, sw_query_list *group)
 {
     sw_query_list *waiting = &feed->waiting;
-    uint64_t wanted = sizes.usual;
-    if (feed->ended && waiting->residues > 2 * sizes.last)
-        wanted = SW_MIN(wanted, waiting->residues - sizes.last);
-    while (waiting->first &&
-           (!group->first || group->residues + waiting->first->record.length <= wanted))
+    const uint64_t left = feed->ended && waiting->residues > 2 * sizes.last ? sizes.last : 0;
+    while (waiting->residues > left &&
+           (!group->first || group->residues + waiting->first->record.length <= sizes.usual))
         sw_query_list_push(group, sw_query_list_pop(waiting));
 }
 

@@ -15,7 +15,7 @@ SW_MUST_USE sw_status sw_feed_open(const char *path, const sw_fasta_options *opt
 /* In residues. Groups are smaller where their hits could take much memory. */
 typedef struct {
     uint64_t usual;
-    uint64_t last; /* if not 0, end with a group of about this size */
+    uint64_t last; /* if not 0, end with a group of up to this size */
 } sw_group_sizes;
 
 typedef struct {

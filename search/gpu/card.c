@@ -8,7 +8,7 @@
 
 enum {
     MIB = 1 << 20,
-    LARGEST_STAGE = 4 * MIB,
+    LARGEST_STAGE = 8 * MIB,
     DRIVER_RESERVE = 64 * MIB, /* left free for the driver's own needs at launch time */
     DRIVER_NAME_SIZE = 256,
 };
@@ -27,6 +27,7 @@ struct sw_card {
     const sw_observer *observer;
     sw_buffer name, kernel_name;
     const form *form;
+    bool ready;
     CUdevice device;
     CUcontext context;
     CUmodule module;
@@ -208,18 +209,18 @@ sw_status sw_card_open(const sw_driver *driver, unsigned ordinal, unsigned share
     if (!card)
         return sw_out_of_memory(err);
     card->driver = driver;
+    card->observer = options->observer;
     sw_status status = identify(card, ordinal, err);
     if (status == SW_OK)
         status = start(card, err);
     if (status == SW_OK)
         status = allocate(card, sharers, options, err);
-    if (status != SW_OK) {
+    card->ready = status == SW_OK;
+    if (card->ready)
+        *out = card;
+    else
         sw_card_close(card);
-        return status;
-    }
-    card->observer = options->observer;
-    *out = card;
-    return SW_OK;
+    return status;
 }
 
 static sw_status release(sw_card *card, sw_error *err)
@@ -249,10 +250,14 @@ void sw_card_close(sw_card *card)
         return;
     if (card->context) {
         sw_error err = {0};
-        /* What a failure leaves behind goes with the context. */
-        const sw_status released = release(card, &err);
-        const CUresult result = card->driver->cuDevicePrimaryCtxRelease(card->device);
-        if (released != SW_OK || check(card, result, "stop the card", &err) != SW_OK)
+        sw_status status = release(card, &err);
+        /* The end of the process stops a context faster than the driver does. After a failure it
+         * goes now, with whatever is left in it, since the search may go on without this card. */
+        if (status != SW_OK || !card->ready) {
+            const CUresult result = card->driver->cuDevicePrimaryCtxRelease(card->device);
+            status = status == SW_OK ? check(card, result, "stop the card", &err) : status;
+        }
+        if (status != SW_OK && card->ready)
             sw_tell(card->observer, SW_WARNING, "%s", sw_error_text(&err));
         sw_error_clear(&err);
     }

@@ -134,19 +134,22 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
     return CUDA_SUCCESS;
 }
 
-CUresult cuDevicePrimaryCtxRelease(CUdevice device)
+static void stop(CUcontext context)
 {
-    ENTER();
-    REQUIRE(device >= 0 && device < MOST_CARDS && contexts[device].users > 0);
-    CUcontext context = &contexts[device];
-    if (--context->users > 0)
-        return CUDA_SUCCESS;
     static const char *const kinds[] = {"device memory", "pinned memory", "a stream", "an event",
                                         "a module"};
     const bool all_released = !context->resources;
     for (; context->resources; drop(&context->resources))
         (void)fprintf(stderr, "substitute: not released: %s\n", kinds[context->resources->kind]);
     REQUIRE(all_released || has_failed);
+}
+
+CUresult cuDevicePrimaryCtxRelease(CUdevice device)
+{
+    ENTER();
+    REQUIRE(device >= 0 && device < MOST_CARDS && contexts[device].users > 0);
+    if (--contexts[device].users == 0)
+        stop(&contexts[device]);
     return CUDA_SUCCESS;
 }
 
@@ -162,5 +165,5 @@ __attribute__((destructor)) static void check_exit(void)
 {
     (void)fflush(stdout); /* a failed test has left its last words there */
     for (int card = 0; card < MOST_CARDS; card++)
-        REQUIRE(contexts[card].users == 0 || has_failed);
+        stop(&contexts[card]);
 }
