@@ -6,15 +6,17 @@
 #include "tests/gpu/substitute.h"
 
 struct CUmod_st {
-    struct CUfunc_st kernels[5];
+    struct CUfunc_st kernels[7];
 };
 
 static const struct CUmod_st all_kernels = {{
-    {"sw_exact_dpx", model_scan, true, INT16_MAX, 0},
-    {"sw_bound_dpx", model_scan, false, INT16_MAX, 0},
-    {"sw_exact_half2", model_scan, true, 2048, 0},
-    {"sw_bound_half2", model_scan, false, 2048, 0},
-    {"sw_rescore", model_rescore, true, INT32_MAX, 0},
+    {"sw_exact_dpx", model_scan, true, INT16_MAX, false, 0},
+    {"sw_bound_dpx", model_scan, false, INT16_MAX, false, 0},
+    {"sw_exact_dpx_11_1", model_scan, true, INT16_MAX, true, 0},
+    {"sw_bound_dpx_11_1", model_scan, false, INT16_MAX, true, 0},
+    {"sw_exact_half2", model_scan, true, 2048, false, 0},
+    {"sw_bound_half2", model_scan, false, 2048, false, 0},
+    {"sw_rescore", model_rescore, true, INT32_MAX, false, 0},
 }};
 
 static bool started;
@@ -182,6 +184,8 @@ CUresult cuModuleGetFunction(CUfunction *kernel, CUmodule module, const char *na
 {
     ENTER();
     held(MODULE, module, sizeof *module);
+    if (strstr(name, "_dpx") && !setting("SUBSTITUTE_DPX", 1))
+        return CUDA_ERROR_NOT_FOUND;
     for (size_t i = 0; i < SW_COUNT(module->kernels); i++) {
         *kernel = &module->kernels[i];
         if (strcmp((*kernel)->name, name) == 0)

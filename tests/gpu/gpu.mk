@@ -1,6 +1,7 @@
 # The tests of the GPU engine. Those that need a card skip without one; the others use a substitute
 # for the driver.
-gpu_scripts = tests/gpu/engine-on-substitute tests/cli/test_gpu_card.py
+gpu_scripts = \
+	tests/gpu/engine-on-substitute tests/cli/test_gpu_card.py tests/cli/test_gpu_substitute.py
 EXTRA_DIST += $(gpu_scripts) tests/cli/gpus.py
 
 if CUDA
@@ -15,6 +16,6 @@ tests_gpu_libcuda_so_1_SOURCES = \
 	tests/gpu/streams.c tests/gpu/substitute.h \
 	base/buffer.c base/status.c $(aligner_sources)
 tests_gpu_libcuda_so_1_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden
-tests_gpu_libcuda_so_1_LDFLAGS = -shared
+tests_gpu_libcuda_so_1_LDFLAGS = -shared -Wl,-Bsymbolic
 tests_gpu_libcuda_so_1_LDADD =
 endif

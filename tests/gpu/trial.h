@@ -40,7 +40,8 @@ static inline sw_engine *open_gpu(trial how, bool exact_only)
 /* Cut each query off at its own `rank`-th highest score, where a bound has the least to spare. */
 static inline void scan_down_to(sw_engine *engine, int rank)
 {
-    static sw_hit_rules rules[MOST_QUERIES];
+    sw_hit_rules *rules = calloc(MOST_QUERIES, sizeof *rules);
+    CHECK(rules);
     for (size_t query = 0; query < world.query_count; query++) {
         int32_t cut_off = INT32_MAX;
         for (int step = 0; step < rank; step++) {
@@ -53,6 +54,7 @@ static inline void scan_down_to(sw_engine *engine, int rank)
         rules[query] = (sw_hit_rules){.min_score = cut_off};
     }
     CHECK_OK(scan_each(engine, rules, UINT64_MAX));
+    free(rules);
 }
 
 /* The strictest cut-off goes first, because an engine avoids the bound after it has failed. */

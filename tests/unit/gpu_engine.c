@@ -142,12 +142,11 @@ static void ties_at_the_cut_off(void)
 
 /* Two more letters, worth 1 and `unit`, spell any score. Subjects of one length keep their order in
  * a stream, and shorter queries follow longer ones on a tape. */
-static void try_saturation(int32_t limit, int32_t unit)
+static void try_saturation(int32_t limit, int32_t unit, int32_t open, int32_t extend)
 {
     enum { ONE = LETTERS, UNIT, LENGTH = 544 };
     make_queries(
-        &(scoring_recipe){
-            LETTERS, LETTERS, {unit / 4, unit / 2}, {-unit, -unit / 4}, 2 * unit, unit / 4},
+        &(scoring_recipe){LETTERS, LETTERS, {unit / 4, unit / 2}, {-unit, -unit / 4}, open, extend},
         sized(3, 10), 40, 128);
     for (uint32_t i = 0; i < 2; i++) {
         const uint32_t length = LENGTH - 5 * i;
@@ -179,13 +178,16 @@ static void try_saturation(int32_t limit, int32_t unit)
     finish_world(0);
     for (size_t i = 0; i < SW_COUNT(scores); i++)
         CHECK_EQUAL(wanted_for(world.query_count - 2)[i * spacing], scores[i]);
-    try_world((trial){.prunes = true});
+    try_world((trial){.brief = open<unit, .prunes = open> unit});
 }
 
 static void saturation(void)
 {
-    try_saturation(2048, 64);
-    try_saturation(INT16_MAX, 256);
+    try_saturation(2048, 64, 128, 16);
+    try_saturation(INT16_MAX, 256, 512, 64);
+    /* These gap costs have kernels of their own. */
+    try_saturation(2048, 64, 11, 1);
+    try_saturation(INT16_MAX, 256, 11, 1);
 }
 
 /* Each subject starts with the rows that would go on from the end of the one before it. */
@@ -207,15 +209,12 @@ static void hits_at_the_end_of_a_subject(void)
 }
 
 /* All queries start alike and end alike, so one subject would score across any two on a tape. */
-static void query_lengths_around_the_edges(void)
+static void try_query_lengths(const uint32_t *lengths, size_t count)
 {
     enum { END = 12 };
-    static const uint32_t lengths[] = {2048, 1,    2,    31,   32,   33,   63,   64,
-                                       65,   480,  511,  512,  512,  513,  1023, 1024,
-                                       1025, 1024, 1056, 1536, 2047, 2049, 3072, 4097};
     choose_scoring(&strict);
     const sw_profile *first = world.queries;
-    for (uint32_t i = 0; i < sized(17, SW_COUNT(lengths)); i++) {
+    for (uint32_t i = 0; i < count; i++) {
         uint8_t *rows = add_query(lengths[i]);
         if (i > 0 && lengths[i] > 2 * END) {
             plant(rows, first->rows, END);
@@ -232,6 +231,16 @@ static void query_lengths_around_the_edges(void)
     plant(across + END, first->rows, END);
     add_subjects(sized(20, 200), 200, 2);
     try_world((trial){.prunes = true});
+}
+
+static void query_lengths_around_the_edges(void)
+{
+    static const uint32_t lengths[] = {2048, 1,    2,    31,   32,   33,   63,   64,
+                                       65,   480,  511,  512,  512,  513,  1023, 1024,
+                                       1025, 1024, 1056, 1536, 2047, 2049, 3072, 4097};
+    try_query_lengths(lengths, sized(17, SW_COUNT(lengths)));
+    /* The second ends with a tile, and the others follow it. */
+    try_query_lengths((const uint32_t[]){2048, 1024, 480, 480}, 4);
 }
 
 /* The fewer lanes a query fills, the more bundles a warp sweeps at once. */
@@ -369,6 +378,13 @@ static void a_batch_larger_than_the_cap(void)
     try_world((trial){.memory = SMALL_CAP, .brief = true, .streamed = true});
 }
 
+static void more_than_the_pinned_buffers_hold(void)
+{
+    make_queries(&strict, 1, 8, 8);
+    populate(1600, 12000);
+    try_world((trial){.memory = 1 << 30, .brief = true});
+}
+
 static void one_card_named_twice(void)
 {
     make_large_world(1 << 16);
@@ -457,6 +473,7 @@ static const struct {
     CASE(two_databases),
     CASE(hundreds_of_batches_through_a_small_cap),
     CASE(a_batch_larger_than_the_cap),
+    CASE(more_than_the_pinned_buffers_hold),
     CASE(one_card_named_twice),
     CASE(sequences_longer_than_any_buffer),
     CASE(a_scan_can_be_stopped),

@@ -226,10 +226,13 @@ static inline sw_status scan_each(sw_engine *engine, const sw_hit_rules *rules, 
 
 static inline sw_status scan(sw_engine *engine, sw_hit_rules rules, uint64_t stop)
 {
-    static sw_hit_rules each[MOST_QUERIES];
+    sw_hit_rules *each = calloc(MOST_QUERIES, sizeof *each);
+    CHECK(each);
     for (size_t i = 0; i < world.query_count; i++)
         each[i] = rules;
-    return scan_each(engine, each, stop);
+    const sw_status status = scan_each(engine, each, stop);
+    free(each);
+    return status;
 }
 
 #endif

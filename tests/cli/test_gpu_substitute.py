@@ -1,0 +1,191 @@
+"""sw-search through the substitute driver, which tests/gpu/substitute.h describes."""
+
+import ctypes
+import itertools
+import os
+import random
+import re
+from pathlib import Path
+
+import pytest
+from gpus import SMALL_CAP, make_inputs, same_as_cpu, try_device
+from searching import search
+from support import BUILD, random_protein, write_fasta
+
+DRIVER = BUILD / "tests/gpu/libcuda.so.1"
+CARD = r"gpu 0 \(Substitute\)"
+NO_BINARY, LAUNCH_FAILED = 209, 719
+LAST_LINE = "# BLAST processed"
+
+
+def playing(folder=DRIVER.parent, **settings):
+    path = os.pathsep.join(filter(None, [str(folder), os.environ.get("LD_LIBRARY_PATH")]))
+    env = {f"SUBSTITUTE_{name.upper()}": str(value) for name, value in settings.items()}
+    return {"LD_LIBRARY_PATH": path, **env}
+
+
+@pytest.fixture(scope="module")
+def small(tmp_path_factory):
+    return make_inputs(tmp_path_factory.mktemp("small"), strangers=20)
+
+
+@pytest.fixture(scope="module")
+def large(tmp_path_factory):
+    """Larger than the small cap can keep, with one query."""
+    folder = tmp_path_factory.mktemp("large")
+    db, queries = make_inputs(folder, strangers=4000)
+    queries.write_text("".join(queries.read_text().splitlines(keepends=True)[:2]))
+    return db, queries
+
+
+def check_refusal(inputs, env, device, cause, remedy):
+    """--device gpu stops and auto goes on without it, and both say why."""
+    explanation = f"{device}: .*{cause}.*; .*{remedy}.*--device cpu\n"
+    done = try_device("gpu", inputs, "-o", "hits", env=env)
+    assert (done.returncode, done.stdout, os.listdir()) == (3, "", [])
+    assert re.search(explanation, done.stderr)
+    done = try_device("auto", inputs, env=env)
+    assert (done.returncode, done.stdout) == (0, search(*inputs))
+    assert re.search(f"searching on the CPU: {explanation}", done.stderr)
+
+
+REFUSALS = {
+    "no device": ({"cards": 0}, "gpu", "no device", "CUDA_VISIBLE_DEVICES"),
+    "old driver": ({"version": 11040}, "gpu", "driver is too old", "upgrade the driver"),
+    "old card": ({"capability": 70}, CARD, r"7\.0 is not supported", r"7\.5"),
+    "no binary": ({"fail": "cuModuleLoadData", "error": NO_BINARY}, CARD, "no binary", "archs"),
+    "full": ({"full": 99}, CARD, "out of memory", "stop other programs"),
+    "filled meanwhile": ({"filling": 100}, CARD, "out of memory", "stop other programs"),
+    "busy": ({"broken": 1}, CARD, "unavailable", "choose another card"),
+}
+
+
+@pytest.mark.parametrize("name", REFUSALS)
+def test_a_card_that_cannot_be_used(small, name):
+    settings, *words = REFUSALS[name]
+    check_refusal(small, playing(**settings), *words)
+
+
+def test_no_driver(small):
+    try:
+        ctypes.CDLL(DRIVER.name)
+    except OSError:
+        check_refusal(small, {}, "gpu", "no NVIDIA driver", "install one")
+    else:
+        pytest.skip("this machine has an NVIDIA driver")
+
+
+def test_a_driver_that_lacks_a_function(small, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("driver")
+    (folder / DRIVER.name).write_bytes(DRIVER.read_bytes().replace(b"cuEventQ", b"noEventQ"))
+    check_refusal(small, playing(folder), "gpu", "too old.*cuEventQuery", "upgrade the driver")
+
+
+@pytest.mark.parametrize("device", ["gpu", "auto"])
+@pytest.mark.parametrize("call", ["cuLaunchKernel", "cuMemcpyDtoHAsync_v2"])
+def test_a_failed_launch(small, device, call):
+    done = try_device(device, small, "--outfmt", 7, env=playing(fail=call, error=LAUNCH_FAILED))
+    assert done.returncode == 3
+    assert re.search(f"{CARD}: cannot .*launch failed.*; check the card", done.stderr)
+    assert LAST_LINE not in done.stdout
+
+
+def test_each_call_failing_in_turn(small):
+    wanted = search(*small, "--outfmt", 7)
+    assert LAST_LINE in wanted
+    stopped = set()
+    for number in itertools.count(1):
+        Path("hits").write_text("old")
+        output = ("-o", "hits") if number % 2 else ()
+        env = playing(fail=number, memory=16)
+        done = try_device("gpu", small, "--outfmt", 7, "--threads", 1, *output, env=env)
+        found = Path("hits").read_text() if output else done.stdout
+        failed = re.search(r"substitute: failing (\w+)", done.stderr)
+        if not failed:
+            break
+        assert re.search(r"gpu.*: cannot .*\(CUDA error 999\); check the card", done.stderr)
+        assert os.listdir() == ["hits"]
+        if done.returncode == 0:
+            assert re.search("warning: .*cannot (release|stop|select|finish its)", done.stderr)
+            assert found == wanted
+        else:
+            assert done.returncode == 3, done.stderr
+            assert found == "old" if output else LAST_LINE not in found
+            stopped.add(failed[1])
+    assert (done.returncode, done.stderr, found) == (0, "", wanted)
+    assert {"cuInit", "cuMemAlloc_v2", "cuLaunchKernel", "cuMemcpyDtoHAsync_v2"} <= stopped
+
+
+def test_one_card_failing_in_mid_scan_stops_the_others(large):
+    done = try_device("gpu", large, *SMALL_CAP, "-o", "hits", env=playing(cards=2, fail=110))
+    assert (done.returncode, os.listdir()) == (3, [])
+    assert re.search(r"gpu [01] \(Substitute\): cannot ", done.stderr)
+
+
+def test_cards_that_are_not_there_and_caps_that_are_too_small(small):
+    done = try_device("gpu:0,2", small, env=playing(cards=2))
+    assert (done.returncode, done.stdout) == (3, "")
+    assert "gpu 2: there is no such card; choose from 0 to 1" in done.stderr
+    done = try_device("gpu:0,0", small, *SMALL_CAP, env=playing())
+    assert (done.returncode, done.stdout) == (3, "")
+    assert "give at least 8M" in done.stderr
+
+
+def test_a_broken_card_is_passed_over_unless_it_was_named(small):
+    env = playing(cards=3, broken=0b010)
+    done = try_device("gpu", small, env=env)
+    assert (done.returncode, done.stdout) == (0, search(*small))
+    assert re.fullmatch(r".*warning: gpu 1 \(Substitute\): .*unavailable.*\n", done.stderr)
+    assert try_device("gpu:0,1", small, env=env).returncode == 3
+    done = try_device("gpu", small, env=playing(cards=2, broken=0b11))
+    assert done.returncode == 3
+    assert "none of the 2 cards" in done.stderr
+
+
+def test_several_cards(large):
+    stats = same_as_cpu("gpu", large, *SMALL_CAP, env=playing(cards=3))
+    assert re.findall(r"gpu (\d)", stats["device"]) == ["0", "1", "2"]
+
+
+@pytest.mark.parametrize("options", ["", "--scan exact", "--comp-based-stats 1", "--all-scores"])
+@pytest.mark.parametrize(("capability", "kernel"), [(75, "half2"), (90, "dpx")])
+def test_same_bytes(small, options, capability, kernel):
+    stats = same_as_cpu("auto", small, *options.split(), env=playing(capability=capability))
+    assert stats["kernel"] == kernel
+
+
+def test_a_build_for_older_cards_runs_on_a_new_one(small):
+    assert same_as_cpu("gpu", small, env=playing(dpx=0))["kernel"] == "half2"
+
+
+@pytest.mark.parametrize("taken", ["full", "filling"])
+def test_a_card_that_is_nearly_full(large, taken):
+    stats = same_as_cpu("gpu", large, env=playing(memory=300, **{taken: 97}))
+    assert stats["peak_device_memory"] <= 9 << 20
+
+
+def test_the_database_is_uploaded_once_if_it_fits_and_else_once_a_group(large):
+    """The card has room for two queries at a time for each MiB of the cap."""
+    db, _ = large
+    rng = random.Random(3)
+
+    def uploaded(count, length, cap):
+        queries = write_fasta("q.fa", [(i, random_protein(rng, length)) for i in range(count)])
+        line = "--gpu-memory", f"{cap}M", "--evalue", 1000, "--max-hits", 1
+        stats = same_as_cpu("gpu", (db, queries), *line, env=playing())
+        assert stats["peak_device_memory"] <= cap << 20
+        assert stats["uploaded_bytes"] > stats["subject_residues"]
+        return stats["uploaded_bytes"]
+
+    assert uploaded(40, 12, cap=16) == uploaded(1, 12, cap=16)
+    once = uploaded(1, 12, cap=4)
+    assert uploaded(8, 12, cap=4) == once
+    assert once < uploaded(20, 12, cap=4) <= 3 * once
+
+
+def test_the_bound_gives_way_where_gaps_are_cheap(large):
+    cut_off = *SMALL_CAP, "--min-score", 60, "--quiet", "--outfmt", "6 qseqid sseqid score"
+    usual = same_as_cpu("gpu", large, *cut_off, env=playing())
+    assert usual["cells_bound"] > 0.9 * usual["cells"]
+    cheap = same_as_cpu("gpu", large, *cut_off, "--gap-open", 0, "--gap-extend", 1, env=playing())
+    assert cheap["cells_exact"] > cheap["cells_bound"]
