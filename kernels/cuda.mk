@@ -1,7 +1,8 @@
 # The CUDA kernels, and the host code that drives them.
 cuda_sources = \
 	kernels/cuda/kernels.cu kernels/cuda/abi.h kernels/cuda/arithmetic.cuh \
-	kernels/cuda/pairs.cuh kernels/cuda/rescore.cuh kernels/cuda/scan.cuh kernels/cuda/strip.cuh
+	kernels/cuda/pairs.cuh kernels/cuda/rescore.cuh kernels/cuda/scan.cuh kernels/cuda/strip.cuh \
+	kernels/cuda/sweep.cuh
 EXTRA_DIST += $(cuda_sources)
 
 if CUDA
@@ -15,6 +16,7 @@ libsw_a_SOURCES += \
 	search/gpu/engine.c \
 	search/gpu/flight.c search/gpu/flight.h \
 	search/gpu/layout.c search/gpu/layout.h \
+	search/gpu/module.c search/gpu/module.h \
 	search/gpu/slabs.c search/gpu/slabs.h \
 	search/gpu/store.c search/gpu/store.h \
 	search/gpu/tapes.c search/gpu/tapes.h \

@@ -13,6 +13,12 @@
 #define SW_GPU_ARRAY(type, name) uint64_t name /* a device address */
 #endif
 
+/* Whether code for a compute capability, such as 90, has the scans in DPX form besides half2. */
+#define SW_GPU_HAS_DPX(capability) ((capability) >= 90)
+
+/* The gap costs that have DPX scans of their own: blastp's defaults for the built-in matrices. */
+#define SW_GPU_FIXED_GAPS(X) X(9, 1) X(10, 1) X(11, 1) X(13, 2) X(14, 2)
+
 enum {
     SW_GPU_WARP = 32,
     SW_GPU_LANE_ROWS = 32, /* query rows that one thread keeps in registers */
@@ -22,7 +28,7 @@ enum {
     SW_GPU_BUNDLE_SUBJECTS = SW_GPU_STREAMS * SW_GPU_STREAM_SUBJECTS,
     SW_GPU_FEWEST_LANES = SW_GPU_WARP / SW_GPU_STREAMS,
 
-    /* A subject is padded to an even length and followed by two separators. */
+    /* A subject is padded to an even length and followed by a pair of separators. */
     SW_GPU_PAD = 27,
     SW_GPU_SEPARATOR = 28,
     SW_GPU_LETTERS = 29,

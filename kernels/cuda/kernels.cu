@@ -16,14 +16,10 @@
 
 SCAN_KERNELS(half2, Half2, 0, 0)
 
-/* The host takes the most special kernel that it finds. These are blastp's default gap costs. */
-#if __CUDA_ARCH__ >= 900
+#if SW_GPU_HAS_DPX(__CUDA_ARCH__ / 10)
+#define FIXED_GAP_KERNELS(open, extend) SCAN_KERNELS(dpx_##open##_##extend, Dpx, open, extend)
 SCAN_KERNELS(dpx, Dpx, 0, 0)
-SCAN_KERNELS(dpx_9_1, Dpx, 9, 1)
-SCAN_KERNELS(dpx_10_1, Dpx, 10, 1)
-SCAN_KERNELS(dpx_11_1, Dpx, 11, 1)
-SCAN_KERNELS(dpx_13_2, Dpx, 13, 2)
-SCAN_KERNELS(dpx_14_2, Dpx, 14, 2)
+SW_GPU_FIXED_GAPS(FIXED_GAP_KERNELS)
 #endif
 
 extern "C" __global__ void __launch_bounds__(SW_GPU_RESCORE_WARPS *SW_GPU_WARP, 4)

@@ -20,23 +20,20 @@ __device__ __forceinline__ unsigned row_score(unsigned scores, int r)
     return r % 4 == 0 ? four.x : r % 4 == 1 ? four.y : r % 4 == 2 ? four.z : four.w;
 }
 
-/* Gap costs, known at compile time or, as 0 and 0, not. DPX instructions take a constant only from
- * a register or as an immediate, and the strips are short of register reads. */
-template <class Form, int OPEN, int EXTEND> struct Gaps {
-    static __device__ unsigned cost(int known, int given)
-    {
-        return Form::encode(OPEN || EXTEND ? -known : given) * 0x10001u;
-    }
-};
+/* A strip's OPEN and EXTEND are its gap costs, or 0 to take those of the launch. The strips are
+ * short of register reads, and a DPX instruction's only other operand is an immediate. */
+template <class Form> __device__ unsigned gap_cost(int fixed, int given)
+{
+    return Form::encode(fixed ? -fixed : given) * 0x10001u;
+}
 
 template <class Form, int OPEN, int EXTEND> struct ExactStrip {
-    using Costs = Gaps<Form, OPEN, EXTEND>;
     unsigned h[ROWS] = {}, left[ROWS] = {}, best = 0;
     const unsigned open, extend;
 
     __device__ ExactStrip(const sw_gpu_launch &launch)
-        : open(Costs::cost(OPEN + EXTEND, launch.scan_open)),
-          extend(Costs::cost(EXTEND, launch.scan_extend))
+        : open(gap_cost<Form>(OPEN + EXTEND, launch.scan_open)),
+          extend(gap_cost<Form>(EXTEND, launch.scan_extend))
     {
     }
 
@@ -71,13 +68,12 @@ template <class Form, int OPEN, int EXTEND> struct ExactStrip {
 };
 
 template <class Form, int OPEN, int EXTEND> struct BoundStrip {
-    using Costs = Gaps<Form, OPEN, EXTEND>;
     unsigned h[ROWS] = {}, left[ROWS] = {}, best = 0;
     const unsigned open, extend_twice;
 
     __device__ BoundStrip(const sw_gpu_launch &launch)
-        : open(Costs::cost(OPEN, launch.scan_open)),
-          extend_twice(Costs::cost(2 * EXTEND, launch.scan_extend))
+        : open(gap_cost<Form>(OPEN, launch.scan_open)),
+          extend_twice(gap_cost<Form>(2 * EXTEND, launch.scan_extend))
     {
     }
 

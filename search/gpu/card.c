@@ -1,10 +1,9 @@
 #include "search/gpu/card.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/buffer.h"
-#include "kernels/cuda/image.h"
+#include "search/gpu/module.h"
 
 enum {
     MIB = 1 << 20,
@@ -13,25 +12,15 @@ enum {
     DRIVER_NAME_SIZE = 256,
 };
 
-typedef struct {
-    const char *name, *exact, *bound;
-    int32_t highest_score;
-} form;
-
-static const form dpx = {"dpx", "sw_exact_dpx", "sw_bound_dpx", INT16_MAX};
-static const form half2 = {"half2", "sw_exact_half2", "sw_bound_half2", 2048};
-
 struct sw_card {
     sw_card_summary summary;
     const sw_driver *driver;
     const sw_observer *observer;
-    sw_buffer name, kernel_name;
-    const form *form;
+    sw_buffer name;
     bool ready;
     CUdevice device;
     CUcontext context;
-    CUmodule module;
-    CUfunction exact, bound, rescore;
+    sw_gpu_module module;
     CUstream copies, kernels;
     CUdeviceptr memory;
     void *stages;
@@ -73,88 +62,36 @@ static sw_status identify(sw_card *card, unsigned ordinal, sw_error *err)
     return SW_OK;
 }
 
-static unsigned tile_bytes(uint32_t lanes)
+static sw_status check_supported(sw_card *card, sw_error *err)
 {
-    return SW_GPU_LETTERS * lanes * SW_GPU_LANE_ROWS * (unsigned)sizeof(uint32_t);
-}
-
-static bool asked_for(const char *variable, const char *value)
-{
-    const char *text = getenv(variable);
-    return text && strcmp(text, value) == 0;
-}
-
-/* The environment can ask for the kernels of another kind of card, in order to test them. */
-static sw_status choose_kernels(sw_card *card, const form **chosen, sw_error *err)
-{
-    int major, minor, shared;
+    int major, minor;
     SW_TRY(attribute(card, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, &major, err));
     SW_TRY(attribute(card, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, &minor, err));
-    if (10 * major + minor < 75)
-        return sw_fail(err, SW_EDEVICE,
-                       "%s: compute capability %d.%d is not supported; use a card of 7.5 (Turing) "
-                       "or later, or --device cpu",
-                       card->summary.name, major, minor);
-    SW_TRY(attribute(card, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, &shared, err));
-    const bool wide =
-        (unsigned)shared > tile_bytes(SW_GPU_WARP) && !asked_for("SW_GPU_LANES", "16");
-    card->summary.layout.tile_lanes = wide ? SW_GPU_WARP : SW_GPU_WARP / 2;
-    *chosen = major >= 9 && !asked_for("SW_GPU_FORM", "half2") ? &dpx : &half2;
-    return SW_OK;
-}
-
-/* Sets *kernel if the module has one of this name, and leaves it if not. */
-static sw_status find_kernel(sw_card *card, const char *name, unsigned shared, CUfunction *kernel,
-                             sw_error *err)
-{
-    CUfunction found;
-    const CUresult result = card->driver->cuModuleGetFunction(&found, card->module, name);
-    if (result == CUDA_ERROR_NOT_FOUND)
+    if (10 * major + minor >= 75)
         return SW_OK;
-    SW_TRY(check(card, result, "load the kernels", err));
-    CALL("reserve shared memory",
-         cuFuncSetAttribute(found, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)shared));
-    *kernel = found;
+    return sw_fail(err, SW_EDEVICE,
+                   "%s: compute capability %d.%d is not supported; use a card of 7.5 (Turing) "
+                   "or later, or --device cpu",
+                   card->summary.name, major, minor);
+}
+
+static sw_status load_kernels(sw_card *card, sw_error *err)
+{
+    int shared;
+    SW_TRY(attribute(card, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, &shared, err));
+    SW_TRY(check(card, sw_gpu_module_load(&card->module, card->driver, shared), "load the kernels",
+                 err));
+    card->summary.form = card->module.dpx ? "dpx" : "half2";
+    card->summary.highest_score = card->module.highest_score;
     return SW_OK;
-}
-
-static sw_status load_kernels(sw_card *card, const form *chosen, sw_error *err)
-{
-    CALL("load the kernels", cuModuleLoadData(&card->module, sw_cuda_image));
-    const unsigned shared = tile_bytes(card->summary.layout.tile_lanes);
-    SW_TRY(find_kernel(card, chosen->bound, shared, &card->bound, err));
-    /* A build for older cards alone reaches a new one as PTX, without the DPX form. */
-    card->form = card->bound ? chosen : &half2;
-    card->summary.form = card->form->name;
-    card->summary.highest_score = card->form->highest_score;
-    if (!card->bound)
-        SW_TRY(find_kernel(card, card->form->bound, shared, &card->bound, err));
-    SW_TRY(find_kernel(card, card->form->exact, shared, &card->exact, err));
-    SW_TRY(find_kernel(card, "sw_rescore", SW_GPU_RESCORE_SHARED, &card->rescore, err));
-    const bool whole = card->bound && card->exact && card->rescore;
-    return check(card, whole ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND, "load the kernels", err);
-}
-
-/* Some gap costs have faster kernels of their own. */
-static sw_status choose_scan(sw_card *card, bool exact, const sw_gpu_launch *launch,
-                             CUfunction *kernel, sw_error *err)
-{
-    *kernel = exact ? card->exact : card->bound;
-    card->kernel_name.size = 0;
-    SW_TRY(sw_buffer_printf(&card->kernel_name, err, "%s_%d_%d",
-                            exact ? card->form->exact : card->form->bound, launch->gap_open,
-                            launch->gap_extend));
-    return find_kernel(card, (const char *)card->kernel_name.data, tile_bytes(launch->tile_lanes),
-                       kernel, err);
 }
 
 static sw_status start(sw_card *card, sw_error *err)
 {
-    const form *chosen;
-    SW_TRY(choose_kernels(card, &chosen, err));
+    SW_TRY(check_supported(card, err));
     CALL("start the card", cuDevicePrimaryCtxRetain(&card->context, card->device));
     SW_TRY(sw_card_enter(card, err));
-    SW_TRY(load_kernels(card, chosen, err));
+    SW_TRY(load_kernels(card, err));
     CALL("create a queue", cuStreamCreate(&card->copies, CU_STREAM_NON_BLOCKING));
     CALL("create a queue", cuStreamCreate(&card->kernels, CU_STREAM_NON_BLOCKING));
     for (int i = 0; i < SW_GPU_STAGES; i++)
@@ -184,7 +121,7 @@ static sw_status allocate(sw_card *card, unsigned sharers, const sw_engine_optio
     /* Another process may take memory between the question and the request. */
     CUresult result = CUDA_ERROR_OUT_OF_MEMORY;
     while (result == CUDA_ERROR_OUT_OF_MEMORY && budget >= SW_GPU_LEAST_MEMORY) {
-        *layout = sw_gpu_lay_out(budget, (uint32_t)multiprocessors, layout->tile_lanes,
+        *layout = sw_gpu_lay_out(budget, (uint32_t)multiprocessors, card->module.tile_lanes,
                                  options->subjects);
         result = card->driver->cuMemAlloc(&card->memory, layout->size);
         budget = layout->size / 2;
@@ -239,8 +176,8 @@ static sw_status release(sw_card *card, sw_error *err)
         CALL("release pinned memory", cuMemFreeHost(card->stages));
     if (card->memory)
         CALL("release device memory", cuMemFree(card->memory));
-    if (card->module)
-        CALL("release the kernels", cuModuleUnload(card->module));
+    if (card->module.handle)
+        CALL("release the kernels", cuModuleUnload(card->module.handle));
     return SW_OK;
 }
 
@@ -262,7 +199,6 @@ void sw_card_close(sw_card *card)
         sw_error_clear(&err);
     }
     sw_buffer_free(&card->name);
-    sw_buffer_free(&card->kernel_name);
     free(card);
 }
 
@@ -336,18 +272,22 @@ sw_status sw_card_launch(sw_card *card, int flight, bool exact, sw_gpu_launch la
     launch.carry_columns = layout->carry_columns;
     launch.tile_lanes = layout->tile_lanes;
     void *arguments[] = {&launch};
-    CUfunction scan;
-    SW_TRY(choose_scan(card, exact, &launch, &scan, err));
+    const sw_gpu_kernel rescore = card->module.rescore;
+    sw_gpu_kernel scan;
+    SW_TRY(check(card,
+                 sw_gpu_module_scan(&card->module, card->driver, exact, launch.gap_open,
+                                    launch.gap_extend, &scan),
+                 "load the kernels", err));
 
     SW_TRY(finish_copies(card, err));
     CALL("launch the scan",
          cuMemsetD8Async(launch.counters, 0, sizeof(sw_gpu_counters), card->kernels));
     CALL("launch the scan",
-         cuLaunchKernel(scan, layout->blocks, 1, 1, SW_GPU_SCAN_THREADS, 1, 1,
-                        tile_bytes(layout->tile_lanes), card->kernels, arguments, NULL));
+         cuLaunchKernel(scan.function, layout->blocks, 1, 1, SW_GPU_SCAN_THREADS, 1, 1,
+                        scan.shared_bytes, card->kernels, arguments, NULL));
     CALL("launch the rescoring",
-         cuLaunchKernel(card->rescore, layout->blocks * (SW_GPU_STREAMS / SW_GPU_RESCORE_WARPS), 1,
-                        1, SW_GPU_RESCORE_WARPS * SW_GPU_WARP, 1, 1, SW_GPU_RESCORE_SHARED,
+         cuLaunchKernel(rescore.function, layout->blocks * (SW_GPU_STREAMS / SW_GPU_RESCORE_WARPS),
+                        1, 1, SW_GPU_RESCORE_WARPS * SW_GPU_WARP, 1, 1, rescore.shared_bytes,
                         card->kernels, arguments, NULL));
     CALL("launch the scan", cuEventRecord(card->finished[flight], card->kernels));
     return SW_OK;

@@ -1,4 +1,4 @@
-/* One GPU: its kernels, its memory and its queues. All driver calls after start-up are here. */
+/* One GPU: its kernels, its memory and its queues. */
 #ifndef SW_SEARCH_GPU_CARD_H
 #define SW_SEARCH_GPU_CARD_H
 

@@ -21,6 +21,7 @@
     X(cuEventQuery)                                                                                \
     X(cuEventRecord)                                                                               \
     X(cuEventSynchronize)                                                                          \
+    X(cuFuncGetAttribute)                                                                          \
     X(cuFuncSetAttribute)                                                                          \
     X(cuGetErrorString)                                                                            \
     X(cuInit)                                                                                      \

@@ -75,7 +75,10 @@ sw_gpu_layout sw_gpu_lay_out(uint64_t budget, uint32_t multiprocessors, uint32_t
     const uint64_t bytes = subjects->residues + subjects->sequences * sizeof(sw_gpu_subject);
     const uint64_t overhang = layout.bundle_columns * 2;
     const uint64_t whole = bytes + bytes / 2 + overhang;
-    layout.slab_size = SW_MIN((arena / SW_GPU_FLIGHTS - overhang) / 3 * 2, 16 * MIB);
+    /* The slots give way to a database that can then stay. */
+    const uint64_t usual = bytes + bytes / 8;
+    const uint64_t slots = usual + arena / 8 + 4 * overhang <= arena ? arena - usual : arena;
+    layout.slab_size = SW_MIN((slots / SW_GPU_FLIGHTS - overhang) / 3 * 2, 16 * MIB);
     layout.slot_size = SW_MIN(layout.slab_size + layout.slab_size / 2 + overhang, whole);
     layout.kept_size = SW_MIN(arena - SW_GPU_FLIGHTS * layout.slot_size, whole);
     layout.resident = layout.kept_size >= bytes + bytes / 16;

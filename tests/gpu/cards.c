@@ -5,19 +5,20 @@
 #include "base/status.h"
 #include "tests/gpu/substitute.h"
 
-struct CUmod_st {
-    struct CUfunc_st kernels[7];
-};
+#define DPX_SCANS(suffix, open, extend)                                                            \
+    {"sw_exact_" suffix, model_scan, true, INT16_MAX, open, extend, 0},                            \
+        {"sw_bound_" suffix, model_scan, false, INT16_MAX, open, extend, 0},
+#define FIXED_GAP_SCANS(open, extend) DPX_SCANS("dpx_" #open "_" #extend, open, extend)
 
-static const struct CUmod_st all_kernels = {{
-    {"sw_exact_dpx", model_scan, true, INT16_MAX, false, 0},
-    {"sw_bound_dpx", model_scan, false, INT16_MAX, false, 0},
-    {"sw_exact_dpx_11_1", model_scan, true, INT16_MAX, true, 0},
-    {"sw_bound_dpx_11_1", model_scan, false, INT16_MAX, true, 0},
-    {"sw_exact_half2", model_scan, true, 2048, false, 0},
-    {"sw_bound_half2", model_scan, false, 2048, false, 0},
-    {"sw_rescore", model_rescore, true, INT32_MAX, false, 0},
-}};
+static const struct CUfunc_st all_kernels[] = {
+    {"sw_exact_half2", model_scan, true, 2048, 0, 0, 0},
+    {"sw_bound_half2", model_scan, false, 2048, 0, 0, 0},
+    {"sw_rescore", model_rescore, true, INT32_MAX, 0, 0, 0},
+    DPX_SCANS("dpx", 0, 0) SW_GPU_FIXED_GAPS(FIXED_GAP_SCANS)};
+
+struct CUmod_st {
+    struct CUfunc_st kernels[SW_COUNT(all_kernels)];
+};
 
 static bool started;
 
@@ -29,6 +30,11 @@ static int card_count(void)
 static int capability(void)
 {
     return (int)setting("SUBSTITUTE_CAPABILITY", 90);
+}
+
+static int compiled_for(void)
+{
+    return setting("SUBSTITUTE_DPX", 1) ? capability() : 75;
 }
 
 static int shared_bytes(void)
@@ -169,7 +175,7 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image)
     ENTER();
     REQUIRE(memcmp(image, &fatbin_magic, sizeof fatbin_magic) == 0);
     *module = acquire(MODULE, sizeof **module);
-    **module = all_kernels;
+    memcpy((*module)->kernels, all_kernels, sizeof all_kernels);
     return CUDA_SUCCESS;
 }
 
@@ -184,7 +190,7 @@ CUresult cuModuleGetFunction(CUfunction *kernel, CUmodule module, const char *na
 {
     ENTER();
     held(MODULE, module, sizeof *module);
-    if (strstr(name, "_dpx") && !setting("SUBSTITUTE_DPX", 1))
+    if (strstr(name, "_dpx") && !SW_GPU_HAS_DPX(compiled_for()))
         return CUDA_ERROR_NOT_FOUND;
     for (size_t i = 0; i < SW_COUNT(module->kernels); i++) {
         *kernel = &module->kernels[i];
@@ -192,6 +198,15 @@ CUresult cuModuleGetFunction(CUfunction *kernel, CUmodule module, const char *na
             return CUDA_SUCCESS;
     }
     return CUDA_ERROR_NOT_FOUND;
+}
+
+CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction kernel)
+{
+    ENTER();
+    held(MODULE, kernel, sizeof *kernel);
+    REQUIRE(attribute == CU_FUNC_ATTRIBUTE_PTX_VERSION);
+    *value = compiled_for();
+    return CUDA_SUCCESS;
 }
 
 CUresult cuFuncSetAttribute(CUfunction kernel, CUfunction_attribute attribute, int value)

@@ -128,7 +128,8 @@ void model_scan(const struct CUfunc_st *kernel, const sw_gpu_launch *launch, uns
     static const sw_gpu_counters zero;
     REQUIRE(memcmp(on_device(launch->counters, sizeof zero), &zero, sizeof zero) == 0);
 
-    REQUIRE(!kernel->default_gaps || (launch->gap_open == 11 && launch->gap_extend == 1));
+    REQUIRE(kernel->gap_open + kernel->gap_extend == 0 ||
+            (launch->gap_open == kernel->gap_open && launch->gap_extend == kernel->gap_extend));
     const int32_t open = launch->gap_open + (kernel->exact ? launch->gap_extend : 0);
     const int32_t extend = launch->gap_extend * (kernel->exact ? 1 : 2);
     REQUIRE(launch->scan_open == -SW_MIN(open, INT16_MAX));

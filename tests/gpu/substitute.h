@@ -4,7 +4,7 @@
  *   SUBSTITUTE_CARDS       how many there are (1)
  *   SUBSTITUTE_VERSION     of the driver, as cuDriverGetVersion() gives it (the toolkit's)
  *   SUBSTITUTE_CAPABILITY  of each card (90)
- *   SUBSTITUTE_DPX         whether the module has kernels of that form (1)
+ *   SUBSTITUTE_DPX         0 if the module was compiled for an old card alone (1)
  *   SUBSTITUTE_MEMORY      of each card, in MiB (128)
  *   SUBSTITUTE_FULL        the percentage of it that other programs hold (0)
  *   SUBSTITUTE_FILLING     the percentage that they take just before an allocation (0)
@@ -59,8 +59,8 @@ struct CUfunc_st {
     void (*run)(const struct CUfunc_st *kernel, const sw_gpu_launch *launch, unsigned blocks);
     bool exact;
     int32_t highest_score;
-    bool default_gaps; /* it has 11 and 1 built in */
-    int shared_bytes;  /* that cuFuncSetAttribute() has allowed */
+    int32_t gap_open, gap_extend; /* built in, unless both are 0 */
+    int shared_bytes;             /* that cuFuncSetAttribute() has allowed */
 };
 
 void model_scan(const struct CUfunc_st *kernel, const sw_gpu_launch *launch, unsigned blocks);
