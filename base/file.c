@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -81,11 +82,17 @@ sw_status sw_append_flush(sw_appender *to, sw_error *err)
     return sw_write_at(to->file, to->pending.data, size, to->offset - size, err);
 }
 
-sw_status sw_read_some(sw_file file, void *bytes, size_t size, size_t *got, sw_error *err)
+ssize_t sw_read_waiting(int fd, void *bytes, size_t size)
 {
-    const ssize_t count = TEMP_FAILURE_RETRY(read(file.fd, bytes, size));
-    *got = count < 0 ? 0 : (size_t)count;
-    return count < 0 ? sw_fail_errno(err, file.name, "read") : SW_OK;
+    for (;;) {
+        const ssize_t count = read(fd, bytes, size);
+        if (count >= 0)
+            return count;
+        if (errno == EAGAIN && poll(&(struct pollfd){fd, POLLIN, 0}, 1, -1) >= 0)
+            continue;
+        if (errno != EINTR)
+            return -1;
+    }
 }
 
 static bool is_standard_input(const char *path)
@@ -107,8 +114,18 @@ sw_status sw_open_input(const char *path, sw_file *file, sw_error *err)
 {
     file->name = sw_input_name(path);
     file->fd = is_standard_input(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                       : open(path, O_RDONLY | O_CLOEXEC);
+                                       : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     return file->fd >= 0 ? SW_OK : sw_fail_errno(err, file->name, "open");
+}
+
+sw_status sw_claim_input(const char *path, bool *stdin_taken, sw_error *err)
+{
+    if (!path || !is_standard_input(path))
+        return SW_OK;
+    if (*stdin_taken)
+        return sw_fail(err, SW_EUSAGE, "standard input can be read only once; name a file instead");
+    *stdin_taken = true;
+    return SW_OK;
 }
 
 void sw_close_quietly(int fd)

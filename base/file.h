@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/stat.h>
+#include <sys/types.h>
 
 #include "base/buffer.h"
 
@@ -36,14 +37,17 @@ typedef struct {
 SW_MUST_USE sw_status sw_append(sw_appender *to, const void *bytes, size_t size, sw_error *err);
 SW_MUST_USE sw_status sw_append_flush(sw_appender *to, sw_error *err);
 
-/* Read up to `size` bytes from the current place. *got is 0 only at the end of the file. */
-SW_MUST_USE sw_status sw_read_some(sw_file file, void *bytes, size_t size, size_t *got,
-                                   sw_error *err);
+/* As read(), but it goes on after a signal, and waits on a pipe that a parent process has made
+ * non-blocking. */
+SW_MUST_USE ssize_t sw_read_waiting(int fd, void *bytes, size_t size);
 
 /* In these three, the path "-" is standard input. The caller closes what it opens. */
 const char *sw_input_name(const char *path);
 bool sw_stat_input(const char *path, struct stat *about);
 SW_MUST_USE sw_status sw_open_input(const char *path, sw_file *file, sw_error *err);
+
+/* Call it for each input of a run, with one flag: a second "-" is a usage error. Takes NULL. */
+SW_MUST_USE sw_status sw_claim_input(const char *path, bool *stdin_taken, sw_error *err);
 
 /* Close a descriptor whose content no longer matters, keeping errno. Takes -1. */
 void sw_close_quietly(int fd);

@@ -3,53 +3,56 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
+#include "format/input/foreign.h"
 
-enum { READ_SIZE = 64 << 10 };
-
-static sw_status read_text(sw_file file, sw_buffer *text, sw_error *err)
+static sw_status take_line(sw_line line, bool first, sw_id_list *list, sw_error *err)
 {
-    for (size_t got = 1; got > 0; text->size += got) {
-        SW_TRY(sw_buffer_reserve(text, READ_SIZE, err));
-        SW_TRY(sw_read_some(file, text->data + text->size, READ_SIZE, &got, err));
-        if (memchr(text->data + text->size, '\0', got))
-            return sw_fail(err, SW_EINPUT,
-                           "%s: is compressed, UTF-16 or binary; give plain text with one id on "
-                           "each line",
-                           file.name);
-    }
-    return sw_buffer_append(text, "", 1, err);
+    if (line.hit_nul || (first && sw_foreign_format(line, false)))
+        return sw_fail(err, SW_EINPUT,
+                       "this is binary data; give text with one id on each line, plain or "
+                       "compressed with gzip or zstd");
+    line = sw_trimmed(line);
+    if (line.size > 0 && line.text[0] == '>')
+        line = sw_trimmed((sw_line){.text = line.text + 1, .size = line.size - 1});
+    if (line.size == 0)
+        return SW_OK;
+    SW_TRY(sw_buffer_append(&list->storage, line.text, sw_id_size(line), err));
+    list->count++;
+    return sw_buffer_append(&list->storage, "", 1, err);
 }
 
-static sw_status split(char *text, sw_buffer *ids, sw_error *err)
+static sw_status read_lines(sw_lines *lines, const char *path, sw_id_list *list, sw_error *err)
 {
-    static const char mark[] = "\xef\xbb\xbf";
-    char *rest;
-    for (char *line = strtok_r(text, "\r\n", &rest); line; line = strtok_r(NULL, "\r\n", &rest)) {
-        if (strncmp(line, mark, strlen(mark)) == 0)
-            line += strlen(mark);
-        line += strspn(line, " \t");
-        if (*line == '>')
-            line += 1 + strspn(line + 1, " \t");
-        const sw_id id = {line, strcspn(line, " \t")};
-        line[id.length] = '\0';
-        if (id.length > 0)
-            SW_TRY(sw_buffer_append(ids, &id, sizeof id, err));
+    SW_TRY(sw_lines_open(lines, path, err));
+    for (;;) {
+        sw_line line;
+        SW_TRY(sw_lines_next(lines, &line, err));
+        if (!line.text)
+            return SW_OK;
+        SW_TRY(take_line(line, lines->number == 1, list, err));
     }
+}
+
+/* Only now, because the storage moves as it grows. */
+static sw_status point_at_ids(sw_id_list *list, sw_error *err)
+{
+    list->ids = calloc(SW_MAX(list->count, 1), sizeof *list->ids);
+    if (!list->ids)
+        return sw_out_of_memory(err);
+    const char *text = (const char *)list->storage.data;
+    for (size_t i = 0; i < list->count; text += list->ids[i++].length + 1)
+        list->ids[i] = (sw_id){text, strlen(text)};
     return SW_OK;
 }
 
 sw_status sw_id_list_read(const char *path, sw_id_list *list, sw_error *err)
 {
-    sw_file file;
-    SW_TRY(sw_open_input(path, &file, err));
-    sw_status status = read_text(file, &list->storage, err);
-    sw_close_quietly(file.fd);
-    sw_buffer ids = {0};
+    sw_lines lines = {0};
+    const sw_status status = read_lines(&lines, path, list, err);
+    sw_lines_close(&lines);
     if (status == SW_OK)
-        status = split((char *)list->storage.data, &ids, err);
-    list->ids = (sw_id *)ids.data;
-    list->count = ids.size / sizeof(sw_id);
+        return point_at_ids(list, err);
+    sw_lines_locate(sw_input_name(path), lines.number, err);
     return status;
 }
 

@@ -1,5 +1,5 @@
-/* A list of ids from a text file: the first word of each line, without a leading '>'. Blank lines
- * and a UTF-8 byte-order mark are skipped, and any line end will do. */
+/* A list of ids: the first word of each line that is not blank, without a leading '>'. The text may
+ * be in any form that format/input/lines.h reads. */
 #ifndef SW_FORMAT_ID_LIST_H
 #define SW_FORMAT_ID_LIST_H
 

@@ -114,15 +114,6 @@ static sw_status start(const sw_program *program, int argc, char **argv, sw_erro
     return status;
 }
 
-sw_status sw_read_stdin_once(sw_words paths, const char *another, sw_error *err)
-{
-    size_t readers = another && strcmp(another, "-") == 0;
-    for (size_t i = 0; i < paths.count; i++)
-        readers += strcmp(paths.items[i], "-") == 0;
-    return readers > 1 ? sw_fail(err, SW_EUSAGE, "standard input (-) can be read only once")
-                       : SW_OK;
-}
-
 static sw_status stdout_failed(sw_error *err)
 {
     return sw_fail(err, SW_EIO, "cannot write to standard output: %s", strerror(errno));

@@ -27,7 +27,4 @@ int sw_main(const sw_program *program, int argc, char **argv);
 /* Fails once any write to standard output has failed, so that a long listing can stop early. */
 SW_MUST_USE sw_status sw_check_stdout(sw_error *err);
 
-/* Fails if more than one of `paths` and `another`, which may be NULL, is "-". */
-SW_MUST_USE sw_status sw_read_stdin_once(sw_words paths, const char *another, sw_error *err);
-
 #endif

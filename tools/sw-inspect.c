@@ -1,3 +1,4 @@
+#include "base/file.h"
 #include "format/db_verify.h"
 #include "tools/console.h"
 #include "tools/inspect/views.h"
@@ -37,8 +38,11 @@ static sw_status check_usage(sw_error *err)
     if (settings.json + settings.batches + settings.fasta + wants_ids() + diff > 1)
         return sw_fail(err, SW_EUSAGE,
                        "choose one of --json, --batches, --fasta, --get and --diff");
-    SW_TRY(sw_read_stdin_once(settings.operands, settings.older, err));
-    return sw_read_stdin_once(settings.id_files, settings.operands.items[0], err);
+    bool stdin_taken = false;
+    for (size_t i = 0; i < settings.id_files.count; i++)
+        SW_TRY(sw_claim_input(settings.id_files.items[i], &stdin_taken, err));
+    SW_TRY(sw_claim_input(settings.older, &stdin_taken, err));
+    return sw_claim_input(settings.operands.items[0], &stdin_taken, err);
 }
 
 static sw_status inspect(const sw_view *view, unsigned threads, sw_error *err)

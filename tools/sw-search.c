@@ -30,11 +30,7 @@ typedef struct {
 
 static sw_status claim_input(session *self, const char *path, sw_error *err)
 {
-    if (strcmp(path, "-") == 0) {
-        if (self->stdin_taken)
-            return sw_fail(err, SW_EUSAGE, "standard input can be read only once; name a file");
-        self->stdin_taken = true;
-    }
+    SW_TRY(sw_claim_input(path, &self->stdin_taken, err));
     const char *const outputs[] = {sw_settings.output, sw_settings.stats};
     for (size_t i = 0; i < SW_COUNT(outputs); i++)
         if (outputs[i] && sw_output_overwrites(outputs[i], path))

@@ -19,10 +19,7 @@ void sw_fasta_locate(const sw_fasta *fasta, uint64_t line, sw_error *err)
     if (err->text && line > 0 && draft->id_length > 0)
         sw_error_set(err, "record '%.*s%s': %s", (int)SW_MIN(draft->id_length, ID_SHOWN),
                      draft->header.data, draft->id_length > ID_SHOWN ? "..." : "", err->text);
-    if (err->text && line > 0)
-        sw_error_set(err, "line %" PRIu64 ": %s", line, err->text);
-    if (err->text)
-        sw_error_set(err, "%s: %s", fasta->name, err->text);
+    sw_lines_locate(fasta->name, line, err);
 }
 
 static void warn(const sw_fasta *fasta, uint64_t line, const char *text)

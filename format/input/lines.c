@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <iconv.h>
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -211,6 +212,14 @@ void sw_lines_close(sw_lines *lines)
     sw_buffer_free(&lines->converted);
 }
 
+void sw_lines_locate(const char *name, uint64_t number, sw_error *err)
+{
+    if (err->text && number > 0)
+        sw_error_set(err, "line %" PRIu64 ": %s", number, err->text);
+    if (err->text)
+        sw_error_set(err, "%s: %s", name, err->text);
+}
+
 size_t sw_blank_size(const uint8_t *text, size_t size)
 {
     enum { DOS_END_OF_FILE = 0x1a };
@@ -234,4 +243,13 @@ sw_line sw_trimmed(sw_line line)
            sw_blank_size(line.text + line.size - 1, 1))
         line.size--;
     return line;
+}
+
+size_t sw_id_size(sw_line line)
+{
+    const char *text = (const char *)line.text;
+    size_t size = strcspn(text, " \t\r\n\xc2");
+    while (text[size] == '\xc2' && text[size + 1] != '\xa0')
+        size += 1 + strcspn(text + size + 1, " \t\r\n\xc2");
+    return SW_MIN(size, line.size);
 }

@@ -53,10 +53,16 @@ void sw_lines_blame_compression(sw_lines *lines, sw_error *err);
 
 void sw_lines_close(sw_lines *lines);
 
+/* Put the file's name and the line, unless it is 0, before the cause in `err`. */
+void sw_lines_locate(const char *name, uint64_t number, sw_error *err);
+
 /* The size of the blank that starts `text`, or 0. Web pages and word processors add odd ones. */
 size_t sw_blank_size(const uint8_t *text, size_t size);
 
 /* The line without blanks at its start, and without ASCII ones at its end. */
 sw_line sw_trimmed(sw_line line);
+
+/* The size of the id that starts a trimmed line: up to a space, a no-break space or a tab. */
+size_t sw_id_size(sw_line line);
 
 #endif

@@ -41,11 +41,9 @@ static sw_status check_limits(const sw_fasta *fasta, sw_error *err)
 /* A no-break space that ends the id becomes a plain one, or the description would join the id. */
 static sw_status store_header(sw_draft *draft, sw_line line, sw_error *err)
 {
-    const size_t word = strcspn((const char *)line.text, " \t\r\n");
-    draft->id_length = (uint32_t)SW_MIN(word, line.size);
-    const uint8_t *space = memmem(line.text, draft->id_length, "\xc2\xa0", 2);
-    if (space) {
-        draft->id_length = (uint32_t)(space - line.text);
+    draft->id_length = (uint32_t)sw_id_size(line);
+    const uint8_t *space = line.text + draft->id_length;
+    if (draft->id_length < line.size && *space != ' ' && *space != '\t') {
         SW_TRY(sw_buffer_append(&draft->header, line.text, draft->id_length, err));
         line = sw_trimmed((sw_line){.text = space, .size = line.size - draft->id_length});
         SW_TRY(sw_buffer_append(&draft->header, " ", line.size > 0, err));

@@ -2,12 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "format/input/unpack.h"
 
 /* A compressed file can be made to contain itself. */
@@ -64,14 +64,9 @@ sw_status sw_stream_open(const char *path, sw_stream **out, sw_error *err)
 
 static sw_status read_file(sw_stream *stream, uint8_t *space, size_t *size, sw_error *err)
 {
-    ssize_t count;
-    while ((count = read(stream->fd, space, *size)) < 0) {
-        /* A parent process may hand down a pipe that does not block. */
-        if (errno == EAGAIN && poll(&(struct pollfd){stream->fd, POLLIN, 0}, 1, -1) >= 0)
-            continue;
-        if (errno != EINTR)
-            return sw_fail(err, SW_EIO, "cannot read: %s", strerror(errno));
-    }
+    const ssize_t count = sw_read_waiting(stream->fd, space, *size);
+    if (count < 0)
+        return sw_fail(err, SW_EIO, "cannot read: %s", strerror(errno));
     *size = (size_t)count;
     stream->file_read += *size;
     return SW_OK;

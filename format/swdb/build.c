@@ -30,11 +30,10 @@ static sw_status check_options(const sw_build_options *options, sw_error *err)
                        SW_MAX_BATCH_SIZE >> 30);
     if (options->title && strlen(options->title) > SW_MAX_TITLE_LENGTH)
         return sw_fail(err, SW_EUSAGE, "the title can have at most %d bytes", SW_MAX_TITLE_LENGTH);
-    size_t readers = options->remove_path && strcmp(options->remove_path, "-") == 0;
+    bool stdin_taken = false;
+    SW_TRY(sw_claim_input(options->remove_path, &stdin_taken, err));
     for (size_t i = 0; i < options->input_count; i++)
-        readers += strcmp(options->inputs[i], "-") == 0;
-    if (readers > 1)
-        return sw_fail(err, SW_EUSAGE, "standard input can be read only once; name a file instead");
+        SW_TRY(sw_claim_input(options->inputs[i], &stdin_taken, err));
     /* Find a wrong directory now, not at the first spill, which may be an hour away. */
     int fd = -1;
     if (options->tmpdir)

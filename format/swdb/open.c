@@ -124,7 +124,10 @@ static sw_status copy_stream(sw_file from, sw_file to, sw_error *err)
     for (size_t got = 1; got > 0; size += got) {
         if (size >= sizeof start && !sw_resembles_database(start, sizeof start))
             break;
-        SW_TRY(sw_read_some(from, bytes, sizeof bytes, &got, err));
+        const ssize_t count = sw_read_waiting(from.fd, bytes, sizeof bytes);
+        if (count < 0)
+            return sw_fail_errno(err, from.name, "read");
+        got = (size_t)count;
         if (size < sizeof start)
             memcpy(start + size, bytes, SW_MIN(got, sizeof start - size));
         SW_TRY(sw_write_at(to, bytes, got, size, err));

@@ -10,8 +10,18 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from forms import gz
-from support import BUILD, PROTEINS, SOURCE, attempt, command, make_db, parse_fasta, write_fasta
+from forms import gz, zstd
+from support import (
+    BUILD,
+    PROTEINS,
+    SOURCE,
+    attempt,
+    command,
+    make_db,
+    parse_fasta,
+    run,
+    write_fasta,
+)
 
 RECORDS = parse_fasta(PROTEINS.read_text())
 DB = Path("live/db.swdb")
@@ -57,6 +67,39 @@ def test_an_update_equals_a_rebuild(old):
     )
     assert done.returncode == 0 and "absent" in done.stderr
     assert holds_only(built(RECORDS[:3] + RECORDS[4:210] + RECORDS[211:], "--title", "v2"))
+
+
+@pytest.mark.parametrize("pack", [bytes, gz, zstd])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_list_of_ids_may_have_any_form_that_fasta_has(old, encoding, pack):
+    ids = [header.split()[0] for header, _ in RECORDS]
+    Path("ids").write_bytes(pack(f"{ids[0]}\u00a0note\r\n> {ids[1]}\r\n".encode(encoding)))
+    assert parse_fasta(run("sw-inspect", "--get-file", "ids", DB)) == [
+        (header.strip(), residues) for header, residues in RECORDS[:2]
+    ]
+    assert make_db(DB, DB, "--remove", "ids").read_bytes() == built(RECORDS[2:200])
+
+
+@pytest.mark.parametrize(
+    "content, cause", [(gz(b"a\nb\n")[:-3], "truncated"), (b"a\nb\0\0", "line 2: this is binary")]
+)
+def test_a_damaged_list_of_ids_is_refused(old, content, cause):
+    Path("ids").write_bytes(content)
+    done = attempt("sw-mkdb", "-o", DB, PROTEINS, "--remove", "ids")
+    assert done.returncode == 1 and "error: ids: " in done.stderr and cause in done.stderr
+    assert holds_only(old)
+
+
+def test_a_database_may_come_through_a_pipe_that_does_not_block(old):
+    reader, writer = os.pipe()
+    os.set_blocking(reader, False)
+    with subprocess.Popen(command("sw-inspect", "--verify", "-"), stdin=reader) as checker:
+        os.close(reader)
+        with open(writer, "wb") as pipe:
+            with pytest.raises(subprocess.TimeoutExpired):
+                checker.wait(timeout=0.2)
+            pipe.write(old)
+    assert checker.returncode == 0
 
 
 def test_if_changed_leaves_an_identical_file_alone(old):
