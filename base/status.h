@@ -12,6 +12,7 @@
 typedef enum {
     SW_OK,
     SW_EINPUT,   /* bad input or a damaged database */
+    SW_ENEWER,   /* an intact database that needs a later version */
     SW_EIO,      /* the system refused a read or a write */
     SW_EUSAGE,   /* the request itself is wrong */
     SW_ENOMEM,   /* host memory or threads ran out */

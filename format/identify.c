@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "format/input/foreign.h"
 
 enum { MOST_WRONG_BYTES = 2 };
 
@@ -27,8 +28,9 @@ static sw_file_kind kind_of_start(const char *start, size_t size)
         {"\x6d\x18\xee\x15\xa4\xf8\x4a\x02", SW_FILE_DIAMOND},
         {">", SW_FILE_SEQUENCES},
         {";", SW_FILE_SEQUENCES},
-        {"\xef\xbb\xbf>", SW_FILE_SEQUENCES},
-        {"\xff\xfe>", SW_FILE_SEQUENCES},
+        {"\xef\xbb\xbf", SW_FILE_SEQUENCES}, /* byte-order marks */
+        {"\xff\xfe", SW_FILE_SEQUENCES},
+        {"\xfe\xff", SW_FILE_SEQUENCES},
         {"\x1f\x8b", SW_FILE_SEQUENCES},         /* gzip */
         {"\x28\xb5\x2f\xfd", SW_FILE_SEQUENCES}, /* zstd */
     };
@@ -38,7 +40,9 @@ static sw_file_kind kind_of_start(const char *start, size_t size)
     for (size_t i = 0; i < SW_COUNT(marks); i++)
         if (strncmp(text, marks[i].start, strlen(marks[i].start)) == 0)
             return marks[i].kind;
-    return SW_FILE_OTHER;
+    const bool header_below_title = strstr(text, "\n>") || strstr(text, "\r>");
+    const sw_line line = {.text = (const uint8_t *)start, .size = strlen(start)};
+    return header_below_title || sw_foreign_format(line, false) ? SW_FILE_SEQUENCES : SW_FILE_OTHER;
 }
 
 sw_status sw_kind_of_file(const char *path, sw_file_kind *kind, sw_error *err)
@@ -49,7 +53,7 @@ sw_status sw_kind_of_file(const char *path, sw_file_kind *kind, sw_error *err)
         return SW_OK;
     sw_file file;
     SW_TRY(sw_open_input(path, &file, err));
-    char start[64] = "";
+    char start[4096] = "";
     const size_t size = (size_t)SW_MIN(about.st_size, (off_t)sizeof start - 1);
     const sw_status status = sw_read_at(file, start, size, 0, err);
     sw_close_quietly(file.fd);

@@ -17,7 +17,7 @@ bool sw_resembles_database(const void *start, size_t size);
 typedef enum {
     SW_FILE_OTHER,
     SW_FILE_DATABASE,
-    SW_FILE_SEQUENCES, /* it starts as FASTA usually does, or is compressed */
+    SW_FILE_SEQUENCES, /* it starts as FASTA usually does, or is compressed or an archive */
     SW_FILE_DIAMOND,
 } sw_file_kind;
 

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "format/db_verify.h"
 #include "format/fasta.h"
 #include "format/id_list.h"
 #include "format/swdb/draft.h"
@@ -133,6 +134,9 @@ static sw_status read_database(feeder *self, const char *path, sw_error *err)
     SW_TRY(sw_db_open(path, &db, err));
     sw_db_cursor *cursor;
     sw_status status = sw_db_cursor_new(db, &cursor, err);
+    /* A build reads only the records, and so can rescue a file whose index is damaged. */
+    if (status == SW_OK && self->options->check)
+        status = sw_db_verify(db, self->options->threads, NULL, err);
     if (status == SW_OK)
         status = copy_records(self, cursor, sw_db_describe(db)->sequences, err);
     sw_db_cursor_free(cursor);
@@ -165,9 +169,25 @@ static double size_of_all(const sw_build_options *options)
     return total;
 }
 
+/* Find a wrong name now, not after the inputs before it have been read. */
+static sw_status check_all_exist(const sw_build_options *options, sw_error *err)
+{
+    for (size_t i = 0; i < options->input_count; i++) {
+        const char *path = options->inputs[i];
+        bool is_database;
+        SW_TRY(sw_identify(path, &is_database, err));
+        struct stat about;
+        if (!sw_stat_input(path, &about))
+            return sw_fail_errno(err, sw_input_name(path), "open");
+    }
+    return SW_OK;
+}
+
 static sw_status read_all(feeder *self, sw_error *err)
 {
     const sw_build_options *options = self->options;
+    if (!options->check)
+        SW_TRY(check_all_exist(options, err));
     if (options->remove_path)
         SW_TRY(read_unwanted(self, err));
     self->bytes_in_all = size_of_all(options);

@@ -47,7 +47,7 @@ static sw_status check_support(const sw_db *db, sw_error *err)
         sw_error_set(err, "alphabet number %" PRIu32, header->alphabet);
     else
         return SW_OK;
-    return sw_fail(err, SW_EINPUT,
+    return sw_fail(err, SW_ENEWER,
                    "%s: the database needs %s, which this version does not support; use a newer "
                    "version, or rebuild the database with this one",
                    db->name, sw_error_text(err));

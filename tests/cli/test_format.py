@@ -8,7 +8,16 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from support import PROTEINS, SOURCE, make_db, parse_fasta, random_protein, run, write_fasta
+from support import (
+    PROTEINS,
+    SOURCE,
+    attempt,
+    make_db,
+    parse_fasta,
+    random_protein,
+    run,
+    write_fasta,
+)
 
 MANUAL = (SOURCE / "man/swdb.5").read_text()
 RELEASED = SOURCE / "tests/data/version1.swdb"
@@ -187,3 +196,25 @@ def test_an_equal_build_leaves_the_released_file_alone():
     before = copy.stat().st_ino
     make_db(copy, RELEASED_FASTA, "--title", "version 1", "--batch-size", "4K", "--if-changed")
     assert copy.stat().st_ino == before
+
+
+@pytest.mark.parametrize("guard", [["--max-shrink", "5"], ["--if-changed"]])
+def test_a_guarded_build_does_not_take_a_later_format_for_damage(guard):
+    data = bytearray(RELEASED.read_bytes())
+    data[8] = 2
+    data[4088:4096] = hash64(bytes(data[:4088])).to_bytes(8, "little")
+    Path("db").write_bytes(data)
+    done = attempt("sw-mkdb", "-o", "db", PROTEINS, *guard)
+    assert done.returncode == 1 and "format version 2" in done.stderr and guard[0] in done.stderr
+    assert Path("db").read_bytes() == data
+    run("sw-inspect", make_db("db", PROTEINS))
+
+
+def test_a_check_finds_the_damaged_index_that_a_rebuild_mends():
+    whole = Database(make_db("db", PROTEINS))
+    data = bytearray(whole.data)
+    data[whole.offsets["id-index"] + 20] ^= 1
+    Path("db").write_bytes(data)
+    done = attempt("sw-mkdb", "--check", "db")
+    assert done.returncode == 1 and "id index" in done.stderr
+    assert Path(make_db("db", "db")).read_bytes() == whole.data

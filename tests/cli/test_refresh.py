@@ -1,6 +1,8 @@
 """Whatever happens to a refresh, the path holds the old database or the new one, whole."""
 
+import bz2
 import fcntl
+import lzma
 import os
 import resource
 import shutil
@@ -42,9 +44,9 @@ def holds_only(content):
     return list(DB.parent.iterdir()) == [DB] and DB.read_bytes() == content
 
 
-def start_builder(**options):
+def start_builder(*inputs, **options):
     """A builder that is surely at work, since it has taken more than a pipe holds."""
-    arguments = command("sw-mkdb", "-o", DB, "-")
+    arguments = command("sw-mkdb", "-o", DB, *inputs, "-")
     builder = subprocess.Popen(arguments, stdin=subprocess.PIPE, **options)
     builder.stdin.write(PROTEINS.read_bytes())
     builder.stdin.flush()
@@ -172,6 +174,20 @@ def test_of_two_builders_the_last_to_finish_wins(old):
     assert slow.returncode == 0 and holds_only(built(RECORDS))
 
 
+def test_an_update_does_not_undo_one_that_finished_meanwhile(old):
+    with start_builder(DB, "--quiet", stderr=subprocess.PIPE) as slow:
+        make_db(DB, DB, write_fasta("quick", RECORDS[200:209]))
+        message = slow.communicate(timeout=60)[1]
+    assert slow.returncode == 1 and b"run the update again" in message
+    assert holds_only(built(RECORDS[:209]))
+
+
+def test_a_missing_input_is_found_before_any_is_read(old):
+    os.mkfifo("silent")
+    done = attempt("sw-mkdb", "-o", DB, "silent", "missing", timeout=60)
+    assert done.returncode == 1 and "missing: cannot open" in done.stderr and holds_only(old)
+
+
 def test_racing_builders_leave_one_whole_file(old):
     parts = [RECORDS[start:] for start in range(6)]
     inputs = [write_fasta(f"in{i}", part) for i, part in enumerate(parts)]
@@ -229,6 +245,25 @@ def test_an_output_that_is_not_for_a_database_is_unharmed(output):
     assert facts() == before and Path("in").read_bytes() == text
     for end in ends:
         os.close(end)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda text: b"My proteins, " * 9 + b"\n" + text,
+        lambda text: b"\xef\xbb\xbf\r\n" + text,
+        lambda text: ("\ufeff" + text.decode()).encode("utf-16-be"),
+        lzma.compress,
+        bz2.compress,
+    ],
+    ids=["title", "mark", "utf-16-be", "xz", "bzip2"],
+)
+def test_fasta_in_a_rarer_form_is_not_overwritten(form):
+    content = form(b">a\nMKVLW\n")
+    Path("forgotten").write_bytes(content)
+    done = attempt("sw-mkdb", "-o", "forgotten", PROTEINS)
+    assert done.returncode == 1 and "would be overwritten" in done.stderr
+    assert Path("forgotten").read_bytes() == content
 
 
 def nightly(source):

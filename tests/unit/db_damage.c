@@ -113,11 +113,16 @@ static void valid_checksums_do_not_hide_wrong_tables(void)
     }
 }
 
-static void check_refused(const char *words)
+static void check_refused_as(sw_status status, const char *words)
 {
-    CHECK_EQUAL(verify_repaired(), SW_EINPUT);
+    CHECK_EQUAL(verify_repaired(), status);
     if (!error_says(words))
         check_failed(__FILE__, __LINE__, words, sw_error_text(&check_error));
+}
+
+static void check_refused(const char *words)
+{
+    check_refused_as(SW_EINPUT, words);
 }
 
 static void later_features_are_named_or_skipped(void)
@@ -133,11 +138,11 @@ static void later_features_are_named_or_skipped(void)
     CHECK(verify_copy() == SW_EINPUT && error_says("'taxonomy' fails"));
     header->required_features = 1u << 5;
     strcpy(header->feature_names[5], "five-bit-codes");
-    check_refused("'five-bit-codes'");
+    check_refused_as(SW_ENEWER, "'five-bit-codes'");
     fresh_copy()->version = 2;
-    check_refused("format version 2");
+    check_refused_as(SW_ENEWER, "format version 2");
     fresh_copy()->alphabet = 2;
-    check_refused("alphabet");
+    check_refused_as(SW_ENEWER, "alphabet");
 }
 
 /* Faults that no single part shows. All sequences have one residue. */
