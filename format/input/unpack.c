@@ -7,7 +7,10 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-enum { GZIP_WRAPPER = 16 }; /* added to zlib's window bits */
+enum {
+    GZIP_WRAPPER = 16,     /* added to zlib's window bits */
+    GZIP_SUBFIELD_AT = 12, /* the two letters that name the first extra field */
+};
 
 typedef enum { NO_MEMBER, GZIP, ZSTD } member_kind;
 
@@ -16,8 +19,6 @@ struct sw_unpacker {
     ZSTD_DCtx *zstd;
     z_stream gzip;
     bool gzip_ready;
-    gz_header gzip_header;
-    uint8_t gzip_extra[2];
     bool bgzf_open; /* BGZF ends with an empty block, which shows a cut between two blocks */
 };
 
@@ -53,9 +54,7 @@ static sw_status begin_gzip(sw_unpacker *u, sw_error *err)
     if (!u->gzip_ready && inflateInit2(&u->gzip, GZIP_WRAPPER + MAX_WBITS) != Z_OK)
         return sw_out_of_memory(err);
     u->gzip_ready = true;
-    memset(u->gzip_extra, 0, sizeof u->gzip_extra);
-    u->gzip_header = (gz_header){.extra = u->gzip_extra, .extra_max = sizeof u->gzip_extra};
-    if (inflateReset(&u->gzip) != Z_OK || inflateGetHeader(&u->gzip, &u->gzip_header) != Z_OK)
+    if (inflateReset(&u->gzip) != Z_OK)
         return sw_fail(err, SW_EIO, "zlib cannot start on a gzip member");
     return SW_OK;
 }
@@ -75,7 +74,7 @@ static sw_status step_gzip(sw_unpacker *u, sw_stream *from, uint8_t *space, size
         return sw_out_of_memory(err);
     if (result == Z_STREAM_END) {
         u->member = NO_MEMBER;
-        u->bgzf_open = memcmp(u->gzip_extra, "BC", sizeof u->gzip_extra) == 0 && z->total_out > 0;
+        u->bgzf_open &= z->total_out > 0;
     } else if (result != Z_OK && result != Z_BUF_ERROR) {
         return damaged("gzip", z->msg ? z->msg : zError(result), err);
     }
@@ -121,14 +120,26 @@ static bool starts_text(const sw_stream *from)
            !memcmp(text, "\xfe\xff", 2);
 }
 
+/* Not asked of zlib: before 1.2.13, inflateGetHeader() writes past a short buffer for the extra
+ * field when that field comes in two pieces. */
+static bool is_bgzf(const uint8_t *header)
+{
+    enum { FLAGS_AT = 3, HAS_EXTRA_FIELD = 4 };
+    return header[FLAGS_AT] & HAS_EXTRA_FIELD && memcmp(header + GZIP_SUBFIELD_AT, "BC", 2) == 0;
+}
+
 static sw_status begin_member(sw_unpacker *u, sw_stream *from, sw_error *err)
 {
     SW_TRY(sw_stream_want(from, SW_PACKED_MAGIC_SIZE, err));
     u->member = kind_at(sw_stream_bytes(from));
     if (u->member == GZIP)
-        return begin_gzip(u, err);
-    if (u->bgzf_open)
+        SW_TRY(sw_stream_want(from, GZIP_SUBFIELD_AT + 2, err));
+    const bool bgzf = u->member == GZIP && is_bgzf(sw_stream_bytes(from));
+    if (u->bgzf_open && !bgzf)
         return cut_short("bgzip", err);
+    u->bgzf_open = bgzf;
+    if (u->member == GZIP)
+        return begin_gzip(u, err);
     if (u->member == NO_MEMBER && !starts_text(from))
         return damaged("compressed", "it is cut short, or followed by other bytes", err);
     return SW_OK;

@@ -101,6 +101,7 @@ FATAL = {
     "bad zstd checksum": (flipped(zstd(GOOD), -2), "zstd data is damaged"),
     "bad second member": (gz(GOOD) + flipped(gz(GOOD), 0), "damaged"),
     "zeros after gzip": (gz(GOOD) + bytes(99), "damaged"),
+    "cut bgzip joined to gzip": (bgzf_block(GOOD) + gz(GOOD), "bgzip data is truncated"),
     "bgzip cut between blocks": (bgzf_block(GOOD), "bgzip data is truncated"),
     "gzip glued to a line": (GOOD[:-1] + gz(GOOD), "line 2: .*middle of a line"),
     "deep nesting": (gz(gz(gz(gz(GOOD)))), "more than 3 times"),
