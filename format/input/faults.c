@@ -93,6 +93,8 @@ sw_status sw_fasta_bad_line(sw_fasta *fasta, sw_line line, sw_line_verdict verdi
     else if (verdict.kind == SW_LINE_WORDS)
         sw_error_set(err, "this line reads like words, not residues; if it is a header, it is "
                           "missing its '>', and if it is sequence, remove the spaces");
+    else if (verdict.kind == SW_LINE_NAMES)
+        sw_error_set(err, "these residues are in three-letter code; write one letter for each");
     else
         describe_character(line, verdict.offset, err);
     return sw_fasta_fault(fasta, fasta->lines.number, err);

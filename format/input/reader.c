@@ -72,7 +72,7 @@ static sw_status take_sequence_line(sw_fasta *fasta, sw_line line, sw_error *err
 {
     sw_line_verdict verdict;
     SW_TRY(sw_take_residues(line, &fasta->draft.residues, &verdict, err));
-    if (line.hit_nul || verdict.kind == SW_LINE_WORDS || verdict.kind == SW_LINE_BAD_CHARACTER)
+    if (line.hit_nul || !sw_is_sequence(verdict))
         return sw_fasta_bad_line(fasta, line, verdict, err);
     return SW_OK;
 }
@@ -87,8 +87,7 @@ static sw_status take_loose_line(sw_fasta *fasta, sw_line line, sw_error *err)
         draft->line = fasta->lines.number;
     sw_line_verdict verdict;
     SW_TRY(sw_take_residues(line, &draft->residues, &verdict, err));
-    const bool valid = verdict.kind == SW_LINE_SEQUENCE || verdict.kind == SW_LINE_SHORT;
-    if (valid && !line.hit_nul) {
+    if (sw_is_sequence(verdict) && !line.hit_nul) {
         if (verdict.kind == SW_LINE_SEQUENCE && draft->sequence_line == 0)
             draft->sequence_line = fasta->lines.number;
         return SW_OK;

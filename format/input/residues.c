@@ -5,7 +5,7 @@
 
 #include "format/alphabet.h"
 
-enum { LOWER_CASE_BIT = 0x20, LONGEST_WORD = 19 };
+enum { LOWER_CASE_BIT = 0x20, LONGEST_WORD = 19, RULER_STEP = 10, THREE_LETTER_CODE = 3 };
 
 typedef uint8_t byte_vector __attribute__((vector_size(SW_STREAM_PADDING)));
 typedef uint64_t word_vector __attribute__((vector_size(SW_STREAM_PADDING)));
@@ -68,7 +68,6 @@ static void add_group(group_shape *groups, size_t width)
 
 static bool are_blocks(const group_shape *groups)
 {
-    enum { THREE_LETTER_CODE = 3 };
     return groups->count > 1 && !groups->uneven &&
            (groups->first % 10 == 0 || (groups->count > 3 && groups->first != THREE_LETTER_CODE));
 }
@@ -85,6 +84,28 @@ static bool reads_like_english(sw_line line)
         if ((line.text[i] | LOWER_CASE_BIT) == 'o' || (line.text[i] | LOWER_CASE_BIT) == 'u')
             return true;
     return capitalised;
+}
+
+static bool is_residue_name(const uint8_t *codes)
+{
+    static const char names[] = "ALA ARG ASN ASP CYS GLN GLU GLY HIS ILE LEU LYS MET PHE PRO SER "
+                                "THR TRP TYR VAL ASX GLX XAA UNK SEC PYL MSE TER";
+    char name[THREE_LETTER_CODE + 1] = "";
+    for (size_t i = 0; i < THREE_LETTER_CODE; i++)
+        name[i] = sw_residue_letter(codes[i]);
+    return strstr(names, name) != NULL;
+}
+
+/* "MET LYS VAL" is three residues, not nine. */
+static bool are_residue_names(const uint8_t *codes, size_t count, const group_shape *groups)
+{
+    if (groups->count < 3 || groups->widest != THREE_LETTER_CODE ||
+        count != groups->count * THREE_LETTER_CODE)
+        return false;
+    for (size_t at = 0; at < count; at += THREE_LETTER_CODE)
+        if (!is_residue_name(codes + at))
+            return false;
+    return true;
 }
 
 static sw_line_kind classify(sw_line line, const group_shape *groups)
@@ -104,7 +125,9 @@ static size_t position_size(sw_line line, size_t at, bool after_blank, size_t po
     const unsigned long long value = strtoull((const char *)line.text + at, &stop, 10);
     const size_t end = (size_t)((const uint8_t *)stop - line.text);
     bool valid;
-    if (end == line.size)
+    if (at == 0 && end == line.size) /* the last mark of a ruler, or else a numeric id */
+        valid = value >= position && value <= position + RULER_STEP;
+    else if (end == line.size)
         valid = after_blank ? on_line == 0 || value >= position : value == position;
     else if (sw_blank_size(line.text + end, line.size - end))
         valid = after_blank;
@@ -145,6 +168,7 @@ sw_status sw_take_residues(sw_line line, sw_buffer *residues, sw_line_verdict *v
         }
     }
     add_group(&groups, width);
-    *verdict = (sw_line_verdict){classify(line, &groups), 0};
+    const bool named = are_residue_names(residues->data + before, residues->size - before, &groups);
+    *verdict = (sw_line_verdict){named ? SW_LINE_NAMES : classify(line, &groups), 0};
     return SW_OK;
 }

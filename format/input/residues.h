@@ -8,6 +8,7 @@ typedef enum {
     SW_LINE_SEQUENCE,      /* surely residues: a long run of letters, or regular blocks */
     SW_LINE_SHORT,         /* valid as residues, but could be a word */
     SW_LINE_WORDS,         /* only letters and blanks, but it reads like a title */
+    SW_LINE_NAMES,         /* residues in three-letter code */
     SW_LINE_BAD_CHARACTER, /* at `offset` */
 } sw_line_kind;
 
@@ -16,8 +17,13 @@ typedef struct {
     size_t offset;
 } sw_line_verdict;
 
+static inline bool sw_is_sequence(sw_line_verdict verdict)
+{
+    return verdict.kind == SW_LINE_SEQUENCE || verdict.kind == SW_LINE_SHORT;
+}
+
 /* Append the line's residues to those of its record, leaving out blanks, gaps and position
- * numbers. After a verdict of words or a bad character, the appended codes mean nothing. */
+ * numbers. After any verdict but the first two, the appended codes mean nothing. */
 SW_MUST_USE sw_status sw_take_residues(sw_line line, sw_buffer *residues, sw_line_verdict *verdict,
                                        sw_error *err);
 

@@ -19,6 +19,15 @@ def numbered(residues, pattern):
     ]
 
 
+def ruled(residues):
+    """As UniProt's pages show it. The last ruler may have one mark, or none."""
+    lines = []
+    for i, line in enumerate(wrap(residues, 50)):
+        marks = range(50 * i + 10, 50 * i + len(line) + 1, 10)
+        lines += [" ".join(f"{mark:10}" for mark in marks), " ".join(wrap(line, 10))]
+    return lines
+
+
 def aligned(residues):
     return wrap("--" + re.sub("(.{17})(.{6})", r"\1...\2-~", residues) + "-" * 70, 60)
 
@@ -36,6 +45,7 @@ LAYOUTS = {
     "GenBank numbers": lambda s: numbered(s.lower(), "{first:9} {blocks}"),
     "EMBL numbers": lambda s: numbered(s, "     {blocks} {last:9}"),
     "joined numbers": lambda s: numbered(s, "{first}{blocks}{last}"),
+    "rulers": ruled,
     "final stop": lambda s: wrap(s + "*", 60),
     "stop on its own line": lambda s: [*wrap(s, 60), "*"],
     "gaps": aligned,
