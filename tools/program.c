@@ -133,7 +133,7 @@ static sw_status close_stdout(sw_error *err)
 int sw_main(const sw_program *program, int argc, char **argv)
 {
     static const int exit_codes[] = {
-        [SW_EINPUT] = 1, [SW_ENEWER] = 1, [SW_EIO] = 1,     [SW_EUSAGE] = 2,
+        [SW_EINPUT] = 1, [SW_ENEWER] = 1,  [SW_EIO] = 1,      [SW_EUSAGE] = 2,
         [SW_ENOMEM] = 3, [SW_EDEVICE] = 3, [SW_ESTOPPED] = 0,
     };
     sw_error err = {0};

@@ -177,7 +177,8 @@ static sw_status compare_with_old(const swdb_draft *draft, bool *unchanged, sw_e
 }
 
 static sw_status build_into(swdb_draft *draft, const sw_build_options *options,
-                            const old_output *old, sw_replacement *output, sw_build_result *result, sw_error *err)
+                            const old_output *old, sw_replacement *output, sw_build_result *result,
+                            sw_error *err)
 {
     SW_TRY(gather(draft, options, result, err));
     SW_TRY(compare_with_old(draft, &result->unchanged, err));

@@ -39,7 +39,7 @@ BAD_LINES = {
     "1abc": "invalid character '1'",
     "seq 2": "invalid character '2'",
     "hypothetical protein": "reads like words",
-    "Met Lys Val Ala Gly": "reads like words",
+    "Met Lys Val Ala Gly": "three-letter code",
     "MK?V": r"invalid character '\?'",
     "MK\u2013V": r"invalid character U\+2013",
     "MK\x1b[2JV": "invalid byte 0x1b",

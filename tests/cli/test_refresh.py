@@ -83,7 +83,9 @@ def test_a_list_of_ids_may_have_any_form_that_fasta_has(old, encoding, pack):
 
 
 @pytest.mark.parametrize(
-    "content, cause", [(gz(b"a\nb\n")[:-3], "truncated"), (b"a\nb\0\0", "line 2: this is binary")]
+    "content, cause",
+    [(gz(b"a\nb\n")[:-3], "truncated"), (b"a\nb\0\0", "line 2: this is binary")],
+    ids=["cut", "NUL"],
 )
 def test_a_damaged_list_of_ids_is_refused(old, content, cause):
     Path("ids").write_bytes(content)
