@@ -2,7 +2,7 @@
 
 #include "base/parallel.h"
 
-enum { BYTES_PER_THREAD = 4 << 20, BATCH_ALIGNMENT = 8, GROUPS_PER_FILL = 8 };
+enum { BYTES_PER_THREAD = 4 << 20, GROUPS_PER_FILL = 8 };
 
 typedef struct {
     const sw_subject_batch *source;
@@ -65,7 +65,8 @@ static sw_status read_batches(sw_cpu_window *window, sw_error *err)
     window->batches.size = window->batch = 0;
     for (; window->unread < all->batch_count; window->unread++) {
         const held_batch held = {.source = &all->batches[window->unread], .offset = size};
-        const size_t padded = (held.source->info->size + BATCH_ALIGNMENT - 1) & -BATCH_ALIGNMENT;
+        const size_t padded =
+            (held.source->info->size + SW_FAST_READ_ALIGNMENT - 1) & -SW_FAST_READ_ALIGNMENT;
         if (size > 0 && size + padded > budget(window))
             break;
         SW_TRY(sw_buffer_append(&window->batches, &held, sizeof held, err));
