@@ -56,7 +56,8 @@ struct sw_engine {
 SW_MUST_USE sw_status sw_cpu_engine_open(const sw_engine_options *options, sw_engine **out,
                                          sw_error *err);
 
-/* SW_EDEVICE means that no GPU can be used; `err` says why and what to do. */
+/* SW_EDEVICE means that no GPU can be used; `err` says why and what to do. If the fault is not
+ * one card's, it reads "gpu: cause (optional detail); remedy". */
 SW_MUST_USE sw_status sw_gpu_engine_open(const sw_engine_options *options, sw_engine **out,
                                          sw_error *err);
 

@@ -43,6 +43,21 @@ static bool advance(void *context, double cells)
     return go_on;
 }
 
+/* Having no GPU is ordinary, and calls for no advice. A card that fails is told in full. */
+static void explain_fallback(const sw_observer *observer, const char *fault)
+{
+    static const char no_card[] = "gpu: ";
+    if (strncmp(fault, no_card, strlen(no_card)) != 0) {
+        sw_tell(observer, SW_WARNING, "searching on the CPU: %s", fault);
+        return;
+    }
+    const char *cause = fault + strlen(no_card);
+    int length = (int)strcspn(cause, "(;");
+    length -= cause[length] == '(';
+    sw_tell(observer, SW_WARNING, "searching on the CPU: %.*s", length, cause);
+    sw_tell(observer, SW_DETAIL, "%s", fault);
+}
+
 static sw_status open_engine(sw_scanner *self, sw_device_kind kind, sw_error *err)
 {
     if (kind != SW_DEVICE_CPU) {
@@ -50,7 +65,7 @@ static sw_status open_engine(sw_scanner *self, sw_device_kind kind, sw_error *er
         self->on_gpu = status == SW_OK;
         if (status != SW_EDEVICE || kind == SW_DEVICE_GPU)
             return status;
-        sw_tell(self->options.observer, SW_WARNING, "searching on the CPU: %s", sw_error_text(err));
+        explain_fallback(self->options.observer, sw_error_text(err));
         sw_error_clear(err);
     }
     return sw_cpu_engine_open(&self->options, &self->engine, err);

@@ -1,3 +1,4 @@
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -57,8 +58,7 @@ static sw_status check_queries(const char *path, sw_error *err)
 /* All but the databases, which are claimed as they are found. */
 static sw_status claim_files(session *self, sw_error *err)
 {
-    const char *queries = self->request.queries;
-    SW_TRY(claim_input(self, queries, err));
+    SW_TRY(claim_input(self, self->request.queries, err));
     if (sw_settings.matrix)
         SW_TRY(claim_input(self, sw_settings.matrix, err));
     for (size_t i = 0; i < sw_settings.parts.count; i++)
@@ -66,7 +66,7 @@ static sw_status claim_files(session *self, sw_error *err)
     if (sw_settings.stats && sw_outputs_collide(sw_settings.output, sw_settings.stats))
         return sw_fail(err, SW_EUSAGE, "%s: the hits go there too; give --stats another file",
                        sw_settings.stats);
-    return check_queries(queries, err);
+    return SW_OK;
 }
 
 static bool has_evalue_cutoff(void)
@@ -124,8 +124,14 @@ static sw_status open_database(session *self, const char *path, sw_error *err)
     self->text.size = 0;
     SW_TRY(sw_buffer_printf(&self->text, err, "%s.swdb", path));
     const char *extended = (const char *)self->text.data;
-    if (strcmp(path, "-") != 0 && access(path, F_OK) != 0 && access(extended, F_OK) == 0)
+    const bool missing = strcmp(path, "-") != 0 && access(path, F_OK) != 0;
+    if (missing && access(extended, F_OK) == 0)
         path = extended;
+    else if (missing && errno == ENOENT && strchr(path, ' '))
+        return sw_fail(err, SW_EIO,
+                       "%s: there is no such file; check the path, or for several databases, give "
+                       "each its own -d",
+                       path);
     SW_TRY(claim_input(self, path, err));
     sw_db *db;
     SW_TRY(sw_db_open_any(path, sw_settings.force_protein, self->common->threads,
@@ -143,7 +149,7 @@ static sw_status open_databases(session *self, sw_error *err)
     request->corpus = &self->corpus;
     request->setup.subject_count = self->corpus.sequences;
     if (self->scoring.gumbel) {
-        const uint64_t size = sw_settings.database_size;
+        const uint64_t size = (uint64_t)sw_settings.database_size;
         self->statistics =
             sw_scoring_statistics(&self->scoring, size > 0 ? size : self->corpus.residues);
         request->statistics = &self->statistics;
@@ -177,8 +183,9 @@ static sw_status search(session *self, sw_error *err)
     self->request.device.engine.threads = self->stats.threads = self->common->threads;
     SW_TRY(sw_settings_interpret(self->common->observer, &self->request, &self->gpus, err));
     SW_TRY(choose_format(self, err));
-    SW_TRY(choose_scoring(self, err));
     SW_TRY(claim_files(self, err));
+    SW_TRY(choose_scoring(self, err));
+    SW_TRY(check_queries(self->request.queries, err));
     SW_TRY(open_databases(self, err));
     SW_TRY(open_outputs(self, err));
     SW_TRY(sw_search(&self->request, &self->stats.search, err));

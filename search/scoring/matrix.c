@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <stdbool.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -191,30 +190,28 @@ sw_status sw_matrix_parse(const char *name, const char *text, size_t size,
 }
 
 /* `text` has room for one byte more than the largest file. */
-static sw_status load(const char *path, char *text, size_t *size, sw_error *err)
+static sw_status load(sw_file file, char *text, size_t *size, sw_error *err)
 {
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return sw_fail_errno(err, path, "open the matrix");
-    *size = fread(text, 1, LARGEST_FILE + 1, file);
-    const bool failed = ferror(file);
-    if (fclose(file) != 0 || failed)
-        return sw_fail_errno(err, path, "read the matrix");
-    if (*size > LARGEST_FILE)
-        return sw_fail(err, SW_EINPUT, "%s: it is too large to be a matrix; " LAYOUT, path);
-    return SW_OK;
+    while (*size <= LARGEST_FILE) {
+        const ssize_t got = sw_read_waiting(file.fd, text + *size, LARGEST_FILE + 1 - *size);
+        if (got <= 0)
+            return got == 0 ? SW_OK : sw_fail_errno(err, file.name, "read the matrix");
+        *size += (size_t)got;
+    }
+    return sw_fail(err, SW_EINPUT, "%s: it is too large to be a matrix; " LAYOUT, file.name);
 }
 
 sw_status sw_matrix_read(const char *path, const sw_observer *observer, sw_matrix *out,
                          sw_error *err)
 {
+    sw_file file;
+    SW_TRY(sw_open_input(path, &file, err));
     char *text = malloc(LARGEST_FILE + 1);
-    if (!text)
-        return sw_out_of_memory(err);
     size_t size = 0;
-    sw_status status = load(path, text, &size, err);
+    sw_status status = text ? load(file, text, &size, err) : sw_out_of_memory(err);
+    sw_close_quietly(file.fd);
     if (status == SW_OK)
-        status = sw_matrix_parse(path, text, size, observer, out, err);
+        status = sw_matrix_parse(file.name, text, size, observer, out, err);
     free(text);
     return status;
 }

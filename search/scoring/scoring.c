@@ -5,6 +5,8 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "base/file.h"
+
 /* For scores that are not built in: those of the default matrix. */
 enum { DEFAULT_GAP_OPEN = 11, DEFAULT_GAP_EXTEND = 1 };
 
@@ -61,9 +63,9 @@ static sw_status refuse_name(const char *name, sw_error *err)
 static sw_status use_file(const char *path, const sw_observer *observer, sw_scoring *out,
                           sw_error *err)
 {
-    if (!strchr(path, '/') && access(path, F_OK) != 0 && errno == ENOENT)
+    if (strcmp(path, "-") != 0 && !strchr(path, '/') && access(path, F_OK) != 0 && errno == ENOENT)
         return refuse_name(path, err);
-    out->name = path;
+    out->name = sw_input_name(path);
     SW_TRY(sw_matrix_read(path, observer, &out->matrix, err));
     for (size_t i = 0; i < SW_BUILTIN_MATRIX_COUNT; i++) {
         sw_matrix known;

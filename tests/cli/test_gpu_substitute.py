@@ -44,9 +44,10 @@ def check_refusal(inputs, env, device, cause, remedy):
     done = try_device("gpu", inputs, "-o", "hits", env=env)
     assert (done.returncode, done.stdout, os.listdir()) == (3, "", [])
     assert re.search(explanation, done.stderr)
-    done = try_device("auto", inputs, env=env)
+    done = try_device("auto", inputs, "--verbose", env=env)
     assert (done.returncode, done.stdout) == (0, search(*inputs))
-    assert re.search(f"searching on the CPU: {explanation}", done.stderr)
+    reason = f"[^;(\n]+\n.*{explanation}" if device == "gpu" else explanation
+    assert re.search(f"searching on the CPU: {reason}", done.stderr)
 
 
 REFUSALS = {

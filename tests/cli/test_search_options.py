@@ -32,6 +32,7 @@ def test_usage_errors_name_the_remedy(files):
         ("--gap-open -11", "--gap-open.*from 0"),
         ("--evalue nan", "--evalue"),
         ("--max-hits -1", "--max-hits"),
+        ("--dbsize 1G", "--dbsize.*whole number"),
         ("--outfmt 6 qseqid", "quotes"),
         ("--device tpu", "gpu:0,1"),
         ("--device gpu:", "gpu:0,1"),
@@ -90,11 +91,31 @@ def test_alphabet_protein(files):
     assert rows(search(dna, dna, "--alphabet", "protein"))[0][:4] == ["d", "d", "100.000", "800"]
 
 
+def test_a_matrix_from_standard_input(files):
+    matrix = "A W\nA 3 -1\nW -1 7\n"
+    Path("matrix").write_text(matrix)
+    assert search(*files, "--matrix", "-", stdin=matrix) == search(*files, "--matrix", "matrix")
+    assert "standard input:2:" in try_search(*files, "--matrix", "-", stdin="A\nA x\n").stderr
+    done = try_search("db.swdb", "-", "--matrix", "-", stdin=">q\nAW\n")
+    assert done.returncode == 2
+    assert "only once" in done.stderr
+
+
+def test_blastps_list_of_databases_is_explained(files):
+    done = try_search("db db", "q.fa")
+    assert done.returncode == 1
+    assert "its own -d" in done.stderr
+    hits = search(*files)
+    os.rename("db.swdb", "db db.swdb")
+    assert search("db db", "q.fa") == hits
+
+
 def test_without_a_gpu(files):
     line = "sw-search", "-d", "db.swdb", "-q", "q.fa"
     done = attempt(*line, env=NO_GPU)
     assert (done.returncode, done.stdout) == (0, search(*files))
-    assert re.fullmatch(r".*searching on the CPU: .+\n", done.stderr)
+    assert re.fullmatch(r".*searching on the CPU: [^;(\n]*\w\n", done.stderr)
+    assert "or use --device cpu" in attempt(*line, "--verbose", env=NO_GPU).stderr
     for device in ["gpu", "gpu:0,0"]:
         done = attempt(*line, "--device", device, "-o", "hits", env=NO_GPU)
         assert done.returncode == 3

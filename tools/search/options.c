@@ -59,7 +59,7 @@ static const sw_option rows[] = {
     {"comp-based-stats", 0, "comp_based_stats", "0|1",
      "1 corrects for biased composition; default 0", .text = &sw_settings.composition},
     {"dbsize", 0, "dbsize", "N", "the database size for E-values, in residues",
-     .size = &sw_settings.database_size},
+     .integer = &sw_settings.database_size},
 
     {.help = "Which hits"},
     {"evalue", 0, "evalue", "X", "keep hits with E at most X; default 10; inf for no cut-off",

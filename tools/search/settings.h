@@ -12,8 +12,7 @@ typedef struct {
     int64_t match, mismatch, gap_open, gap_extend;
     const char *composition;
     double evalue;
-    int64_t min_score, max_hits;
-    uint64_t database_size;
+    int64_t min_score, max_hits, database_size;
     bool keep_ties, all_scores;
     bool evalue_given, hit_option_given, force_protein;
     const char *device, *isa, *shard;
