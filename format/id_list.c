@@ -5,6 +5,9 @@
 
 #include "format/input/foreign.h"
 
+/* A list may be endless, or a decompression bomb. */
+enum { MOST_MEMORY = 1 << 30 };
+
 static sw_status take_line(sw_line line, bool first, sw_id_list *list, sw_error *err)
 {
     if (line.hit_nul || (first && sw_foreign_format(line, false)))
@@ -16,8 +19,13 @@ static sw_status take_line(sw_line line, bool first, sw_id_list *list, sw_error 
         line = sw_trimmed((sw_line){.text = line.text + 1, .size = line.size - 1});
     if (line.size == 0)
         return SW_OK;
-    SW_TRY(sw_buffer_append(&list->storage, line.text, sw_id_size(line), err));
+    const size_t size = sw_id_size(line);
     list->count++;
+    if (list->storage.size + size + list->count * sizeof(sw_id) > MOST_MEMORY)
+        return sw_fail(err, SW_EINPUT,
+                       "the list needs more than the limit of %d GiB; split it over several runs",
+                       MOST_MEMORY >> 30);
+    SW_TRY(sw_buffer_append(&list->storage, line.text, size, err));
     return sw_buffer_append(&list->storage, "", 1, err);
 }
 
