@@ -48,11 +48,6 @@ void sw_hits_free(sw_hits *hits)
     free(hits);
 }
 
-uint64_t sw_hits_limit(const sw_hits *hits)
-{
-    return hits->rules.max_hits;
-}
-
 static bool may_pass(const sw_hits *hits, int32_t score, uint32_t shortest, uint32_t longest)
 {
     return sw_evalue_bound(hits->rules.statistics, score, hits->query_length, shortest, longest) <=

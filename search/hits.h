@@ -40,9 +40,6 @@ void sw_hits_free(sw_hits *hits);
  * score is wanted. */
 int32_t sw_hits_floor(sw_hits *hits, uint32_t shortest, uint32_t longest);
 
-/* How many hits are wanted; 0 for no limit. */
-uint64_t sw_hits_limit(const sw_hits *hits);
-
 /* Offer exact scores. Each subject must be offered at most once, and once if it reaches the floor.
  */
 SW_MUST_USE sw_status sw_hits_add(sw_hits *hits, const sw_hit *offered, size_t count,
