@@ -58,8 +58,10 @@ template <class Strip, bool CARRY>
 __device__ __forceinline__ void sweep(const sw_gpu_launch &launch, Sweep s)
 {
     Strip strip(launch);
-    const unsigned place =
+    unsigned place =
         __cvta_generic_to_shared(shared_scores + lane_place(threadIdx.x % launch.tile_lanes));
+    /* The loads of scores depend on this, so none can move above the loading of the tile. */
+    asm volatile("" : "+r"(place)::"memory");
     const unsigned letter_size = launch.tile_lanes * ROWS * sizeof(unsigned);
     /* The last row's H and gap state, in the even and the odd column. */
     uint4 out = {}, carried = {};

@@ -12,6 +12,10 @@ enum {
     DRIVER_NAME_SIZE = 256,
 };
 
+/* A launch of about a quarter of a second hides its start and end, lets floors rise before the next
+ * one, and stays clear of a display's watchdog. Cards that need half2 are several times slower. */
+static const double DPX_CELLS_A_BLOCK = 2.3e10, HALF2_CELLS_A_BLOCK = 6e9;
+
 struct sw_card {
     sw_card_summary summary;
     const sw_driver *driver;
@@ -132,6 +136,9 @@ static sw_status allocate(sw_card *card, unsigned sharers, const sw_engine_optio
     CALL("clear device memory",
          cuMemsetD8Async(card->memory + layout->carry, 0, layout->flight[0].bundles - layout->carry,
                          card->copies));
+    card->summary.sharers = sharers;
+    card->summary.launch_cells =
+        layout->blocks * (card->module.dpx ? DPX_CELLS_A_BLOCK : HALF2_CELLS_A_BLOCK);
     card->summary.stage_size = SW_MIN(layout->slot_size, LARGEST_STAGE);
     CALL("pin host memory",
          cuMemHostAlloc(&card->stages, SW_GPU_STAGES * card->summary.stage_size, 0));

@@ -13,7 +13,9 @@ typedef struct {
     const char *form;      /* "dpx" or "half2" */
     int32_t highest_score; /* that the form counts up to exactly */
     sw_gpu_layout layout;
-    size_t stage_size; /* of each pinned buffer; any bundle fits in one */
+    double launch_cells; /* to aim for */
+    unsigned sharers;    /* open cards that are this one, itself included */
+    size_t stage_size;   /* of each pinned buffer; any bundle fits in one */
 } sw_card_summary;
 
 typedef struct sw_card sw_card;

@@ -165,7 +165,8 @@ static sw_status share_out(gpu_engine *gpu, sw_error *err)
         gpu->row_room = SW_MIN(gpu->row_room, card->layout.row_room);
         gpu->query_room = SW_MIN(gpu->query_room, card->layout.query_room);
         resident = resident && card->layout.resident;
-        stats->peak_device_memory = SW_MAX(stats->peak_device_memory, card->layout.size);
+        stats->peak_device_memory =
+            SW_MAX(stats->peak_device_memory, card->layout.size * card->sharers);
         stats->kernel = card->form;
         SW_TRY(sw_buffer_printf(&gpu->device_names, err, "%s%s", i ? ", " : "", card->name));
     }

@@ -9,8 +9,7 @@
 static const double BOUND_PAYS_BELOW = 0.12, RESCORING_PAYS_BELOW = 0.35;
 
 enum {
-    /* One block takes some 30 ms over this many, while the rest of the card may stand idle.
-     */
+    /* One block takes some 30 ms over this many, while the card may otherwise stand idle. */
     MOST_PAIR_CELLS = 1 << 28,
     MOST_BOUND_EXTEND = 100,
     MOST_BACKOFF = 6,
@@ -61,7 +60,7 @@ static void choose_launch(sw_flight *flight, const sw_gpu_station *station)
     /* Aim to fill half the room for pairs, and leave no small launch for the end. */
     const double share = SW_MAX(station->pair_share, (double)low_queries / (double)pass->count);
     const double most_cells = (double)flight->cargo.residues * (double)pass->residues;
-    const double launches = (double)(uint64_t)(most_cells / (1.5 * SW_GPU_LAUNCH_CELLS)) + 1;
+    const double launches = (double)(uint64_t)(most_cells / (1.5 * card->launch_cells)) + 1;
     const size_t most = flight->overflowed ? flight->count / 2
                                            : SW_MIN(bundles_left(flight), SW_GPU_LAUNCH_BUNDLES);
     flight->cells = flight->pairs = 0;

@@ -6,9 +6,6 @@
 #include "search/gpu/collect.h"
 #include "search/gpu/store.h"
 
-/* Cells for a launch: enough to hide its start and end, few enough for floors to rise between. */
-#define SW_GPU_LAUNCH_CELLS 3e12
-
 /* The queries that are on the card. */
 typedef struct {
     const sw_job *jobs;

@@ -51,9 +51,9 @@ static sw_status gather(sw_gpu_worker *worker, sw_pile *pile, sw_flight *flight,
                         const sw_flight *other, bool *more, sw_error *err)
 {
     const double rows = (double)worker->station.pass.residues;
+    const double wanted = sw_card_describe(worker->station.card)->launch_cells;
     size_t slab;
-    while ((double)flight->cargo.residues * rows < SW_GPU_LAUNCH_CELLS &&
-           (*more = claim(worker, pile, &slab))) {
+    while ((double)flight->cargo.residues * rows < wanted && (*more = claim(worker, pile, &slab))) {
         const bool was_held = sw_store_holds(worker->store, slab);
         SW_TRY(sw_store_fetch(worker->store, slab, flight->number, &flight->cargo, err));
         if (was_held)

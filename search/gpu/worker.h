@@ -1,5 +1,4 @@
-/* One card's share of a search: it claims slabs from the common pile and keeps two flights going.
- */
+/* One card's share of a search: it claims slabs from the pile and keeps two flights going. */
 #ifndef SW_SEARCH_GPU_WORKER_H
 #define SW_SEARCH_GPU_WORKER_H
 
