@@ -7,8 +7,8 @@
 
 #include "base/status.h"
 
-/* Start from {0}. `data` is aligned as malloc aligns. A failed call leaves the content as it was.
- */
+/* Start from {0}. `data` is aligned as malloc aligns. A failed call leaves the content as
+ * it was. */
 typedef struct {
     uint8_t *data;
     size_t size, capacity;

@@ -8,7 +8,12 @@
 
 /* Kept columns should stay in the cache, but a long query needs a fair number of them, or its
  * columns are computed many times over. A single pass is worth some cache misses. */
-enum { ONE_PASS_BYTES = 4 << 20, CACHED_BYTES = 512 << 10, FAIR_COLUMNS = 64, MOST_BYTES = 8 << 20 };
+enum {
+    ONE_PASS_BYTES = 4 << 20,
+    CACHED_BYTES = 512 << 10,
+    FAIR_COLUMNS = 64,
+    MOST_BYTES = 8 << 20
+};
 
 struct sw_aligner {
     const sw_isa *isa;

@@ -19,8 +19,8 @@ typedef struct {
 
 /* Query position i scores table[rows[i]].against[c] against subject residue c. With a plain matrix
  * `rows` is the query itself; a position-specific correction makes more table rows.
- * Whoever builds a profile sees to the limits above: no alignment of it scores over SW_MAX_SCORE.
- */
+ * Whoever builds a profile sees to the limits above: no alignment of it scores
+ * over SW_MAX_SCORE. */
 typedef struct {
     const uint8_t *rows;
     uint32_t length; /* at least 1 */

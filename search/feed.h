@@ -31,8 +31,8 @@ SW_MUST_USE sw_status sw_feed_take(sw_feed *feed, sw_group_sizes sizes, sw_group
 /* How many faulty records were left out. */
 uint64_t sw_feed_faults(sw_feed *feed);
 
-/* Never waits for input: a thread that is blocked on a pipe is left to end by itself. Takes NULL.
- */
+/* Never waits for input: a thread that is blocked on a pipe is left to end by itself.
+ * Takes NULL. */
 void sw_feed_close(sw_feed *feed);
 
 /* Whether `path` can be read twice, and without waiting for another process. */

@@ -40,8 +40,8 @@ void sw_hits_free(sw_hits *hits);
  * score is wanted. */
 int32_t sw_hits_floor(sw_hits *hits, uint32_t shortest, uint32_t longest);
 
-/* Offer exact scores. Each subject must be offered at most once, and once if it reaches the floor.
- */
+/* Offer exact scores. Each subject must be offered at most once, and once if it reaches
+ * the floor. */
 SW_MUST_USE sw_status sw_hits_add(sw_hits *hits, const sw_hit *offered, size_t count,
                                   sw_error *err);
 

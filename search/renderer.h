@@ -1,5 +1,5 @@
-/* From hits to text: fetch each subject, trace its alignment if the format needs one, and format.
- */
+/* From hits to text: fetch each subject, trace its alignment if the format needs one,
+ * and format. */
 #ifndef SW_SEARCH_RENDERER_H
 #define SW_SEARCH_RENDERER_H
 

@@ -1,6 +1,6 @@
 /* Makes the checksums of a database right again, whatever has been done to its tables, so that the
- * checks behind them are reached. The content hash and the checksums of records stay as they are.
- */
+ * checks behind them are reached. The content hash and the checksums of records stay as
+ * they are. */
 #ifndef SW_TESTS_SWDB_REPAIR_H
 #define SW_TESTS_SWDB_REPAIR_H
 

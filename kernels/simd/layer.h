@@ -1,7 +1,7 @@
 /* The operations that the kernels are written in. A file for one instruction set defines `vec` and
  * TARGET, includes the kernels, and defines these. TARGET marks the only functions that may use the
- * set, so the build needs no special flags. Every `width` and `bytes` is a constant once inlined.
- */
+ * set, so the build needs no special flags. Every `width` and `bytes` is a constant
+ * once inlined. */
 #ifndef SW_KERNELS_SIMD_LAYER_H
 #define SW_KERNELS_SIMD_LAYER_H
 

@@ -426,6 +426,8 @@ static size_t host_memory(void)
 static void memory_does_not_grow(void)
 {
     enum { WARM_UP = 20, SCANS = 300, HEAP_NOISE = 4096 };
+    if (getenv("NV_SANITIZER_INJECTION_PORT_BASE"))
+        SKIP("compute-sanitizer's own records grow");
     make_queries(&strict, 10, 20, 40);
     populate(60, 60);
     finish_world(0);
@@ -445,39 +447,36 @@ static void memory_does_not_grow(void)
     clear_world();
 }
 
-#define CASE(test)                                                                                 \
-    {                                                                                              \
-#test, test                                                                                \
-    }
+#define CASE(test) #test, test
 
 static const struct {
     const char *name;
     void (*run)(void);
 } cases[] = {
-    CASE(every_kernel_path),
-    CASE(every_matrix),
-    CASE(cheap_and_free_gaps),
-    CASE(huge_costs_and_scores),
-    CASE(a_full_table_of_rows),
-    CASE(ties_at_the_cut_off),
-    CASE(saturation),
-    CASE(hits_at_the_end_of_a_subject),
-    CASE(query_lengths_around_the_edges),
-    CASE(a_lone_short_query),
-    CASE(many_peptides),
-    CASE(short_subjects),
-    CASE(subjects_around_the_stream_limits),
-    CASE(rescoring_by_warp_block_and_host),
-    CASE(a_pair_too_large_to_rescore_on_the_card),
-    CASE(more_pairs_than_there_is_room_for),
-    CASE(two_databases),
-    CASE(hundreds_of_batches_through_a_small_cap),
-    CASE(a_batch_larger_than_the_cap),
-    CASE(more_than_the_pinned_buffers_hold),
-    CASE(one_card_named_twice),
-    CASE(sequences_longer_than_any_buffer),
-    CASE(a_scan_can_be_stopped),
-    CASE(memory_does_not_grow),
+    {CASE(every_kernel_path)},
+    {CASE(every_matrix)},
+    {CASE(cheap_and_free_gaps)},
+    {CASE(huge_costs_and_scores)},
+    {CASE(a_full_table_of_rows)},
+    {CASE(ties_at_the_cut_off)},
+    {CASE(saturation)},
+    {CASE(hits_at_the_end_of_a_subject)},
+    {CASE(query_lengths_around_the_edges)},
+    {CASE(a_lone_short_query)},
+    {CASE(many_peptides)},
+    {CASE(short_subjects)},
+    {CASE(subjects_around_the_stream_limits)},
+    {CASE(rescoring_by_warp_block_and_host)},
+    {CASE(a_pair_too_large_to_rescore_on_the_card)},
+    {CASE(more_pairs_than_there_is_room_for)},
+    {CASE(two_databases)},
+    {CASE(hundreds_of_batches_through_a_small_cap)},
+    {CASE(a_batch_larger_than_the_cap)},
+    {CASE(more_than_the_pinned_buffers_hold)},
+    {CASE(one_card_named_twice)},
+    {CASE(sequences_longer_than_any_buffer)},
+    {CASE(a_scan_can_be_stopped)},
+    {CASE(memory_does_not_grow)},
 };
 
 /* Each case has a seed of its own, so it is the same when run alone. */

@@ -56,8 +56,8 @@ static void check_alignment(const sw_profile *query, sw_sequence subject, int32_
     CHECK_EQUAL(sum, score);
 }
 
-/* The scalar set, with so little memory that it recomputes at many levels, must take the same path.
- */
+/* The scalar set, with so little memory that it recomputes at many levels, must take the
+ * same path. */
 static void check_same_path(const sw_profile *query, sw_sequence subject, int32_t score,
                             const sw_alignment *found)
 {

@@ -42,8 +42,8 @@ static inline void random_codes(uint64_t *seed, uint32_t limit, uint8_t *codes, 
         codes[i] = (uint8_t)random_below(seed, limit);
 }
 
-/* A copy of some part of the query with substitutions and gaps, which may touch, after some noise.
- */
+/* A copy of some part of the query with substitutions and gaps, which may touch, after
+ * some noise. */
 static inline void random_relative(uint64_t *seed, const sw_profile *query, uint32_t letters,
                                    uint8_t *subject, uint32_t length)
 {
