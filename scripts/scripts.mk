@@ -1,6 +1,7 @@
 # What ships beside the programs: scripts, the cluster workflow, examples and completion.
 EXTRA_DIST += LICENSE .clang-format .clang-tidy ruff.toml \
-	docs/blast.md docs/cluster.md \
+	README.md docs/blast.md docs/cluster.md docs/contributing.md docs/performance.md \
+	docs/search.md docs/sizing.md docs/speed.svg \
 	examples/rbh/compare.py examples/rbh/job.sh \
 	scripts/check-release scripts/common.sh scripts/demo scripts/lint scripts/test \
 	workflow/Snakefile workflow/shard.sbatch workflow/slurm/config.yaml
