@@ -7,32 +7,47 @@ AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir) -include config.h
 AM_CFLAGS = -std=c11 -pthread -ffp-contract=off -Wall -Wextra -Wshadow -Wconversion \
 	-Wno-sign-conversion -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 $(WERROR)
 
-noinst_LIBRARIES = libsw.a
-libsw_a_SOURCES =
-nodist_libsw_a_SOURCES =
-libsw_a_LIBADD =
-LDADD = libsw.a
+noinst_LIBRARIES = libsw.a libtools.a
+libsw_a_SOURCES = $(library_sources) $(kernel_sources)
+libtools_a_SOURCES =
+LDADD = libtools.a libsw.a
 
+library_sources =
+kernel_sources =
+manual =
 bin_PROGRAMS =
 noinst_PROGRAMS =
 check_PROGRAMS =
-check_LIBRARIES =
 dist_man_MANS =
 TESTS =
-EXTRA_DIST =
+EXTRA_DIST = LICENSE README.md .clang-format .clang-tidy ruff.toml $(manual)
 CLEANFILES =
 
-include base/base.mk
-include format/fasta.mk
-include format/db.mk
-include kernels/cpu.mk
-include kernels/cuda.mk
+include format/format.mk
+include format/base/base.mk
+include format/input/input.mk
+include format/swdb/swdb.mk
+include kernels/kernels.mk
+include kernels/simd/simd.mk
+include kernels/cuda/cuda.mk
 include search/search.mk
-include search/report.mk
+include search/cpu/cpu.mk
+include search/gpu/gpu.mk
+include search/report/report.mk
+include search/scoring/scoring.mk
+include search/shards/shards.mk
 include tools/tools.mk
-include tools/database.mk
-include tools/search.mk
+include tools/cli/cli.mk
+include tools/inspect/inspect.mk
+include tools/search/search.mk
 include tests/tests.mk
+include tests/unit/unit.mk
+include tests/cli/cli.mk
 include tests/gpu/gpu.mk
-include scripts/scripts.mk
 include bench/bench.mk
+include completion/completion.mk
+include docs/docs.mk
+include examples/examples.mk
+include man/man.mk
+include scripts/scripts.mk
+include workflow/workflow.mk

@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/buffer.h"
 #include "format/alphabet.h"
+#include "format/base/buffer.h"
 #include "format/fasta.h"
 #include "tests/random.h"
 

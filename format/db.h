@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#include "base/status.h"
+#include "format/base/status.h"
 #include "format/batch.h"
 #include "format/record.h"
 

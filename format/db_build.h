@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "base/observer.h"
+#include "format/base/observer.h"
 #include "format/db.h"
 
 enum {

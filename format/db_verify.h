@@ -1,7 +1,7 @@
 #ifndef SW_FORMAT_DB_VERIFY_H
 #define SW_FORMAT_DB_VERIFY_H
 
-#include "base/observer.h"
+#include "format/base/observer.h"
 #include "format/db.h"
 
 /* Check every byte and every rule of swdb(5) that sw_db_open() did not, in memory that does not

@@ -3,7 +3,7 @@
 #ifndef SW_FORMAT_ID_LIST_H
 #define SW_FORMAT_ID_LIST_H
 
-#include "base/buffer.h"
+#include "format/base/buffer.h"
 
 typedef struct {
     const char *text; /* NUL-terminated */

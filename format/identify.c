@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "format/base/file.h"
 #include "format/input/foreign.h"
 
 enum { MOST_WRONG_BYTES = 2 };

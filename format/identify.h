@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "base/status.h"
+#include "format/base/status.h"
 
 /* The first bytes of every database. */
 #define SW_DB_MAGIC "\x89SWDB\r\n\x1a"

@@ -81,7 +81,7 @@ sw_status sw_aligner_score(sw_aligner *aligner, const uint8_t *subject, uint32_t
 }
 
 sw_status sw_aligner_trace(sw_aligner *aligner, const uint8_t *subject, uint32_t length,
-                           int32_t score, sw_alignment *out, sw_error *err)
+                           int32_t score, sw_path *out, sw_error *err)
 {
     const sw_stripes *stripes;
     SW_TRY(prepare(aligner, score, &stripes, err));

@@ -18,7 +18,7 @@ typedef struct {
     uint32_t subject_start, subject_end;
     const uint8_t *steps; /* one sw_step for each column */
     size_t length;
-} sw_alignment;
+} sw_path;
 
 /* Working memory, kept between calls. Each thread needs its own. */
 typedef struct sw_aligner sw_aligner;
@@ -38,6 +38,6 @@ SW_MUST_USE sw_status sw_aligner_score(sw_aligner *aligner, const uint8_t *subje
  * equal ones comes back depends on the pair alone, never on the instruction set. If no alignment
  * reaches `score`, that is an error. *out is valid until the next call. */
 SW_MUST_USE sw_status sw_aligner_trace(sw_aligner *aligner, const uint8_t *subject, uint32_t length,
-                                       int32_t score, sw_alignment *out, sw_error *err);
+                                       int32_t score, sw_path *out, sw_error *err);
 
 #endif

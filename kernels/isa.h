@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "base/status.h"
+#include "format/base/status.h"
 
 typedef struct sw_isa sw_isa;
 

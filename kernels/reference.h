@@ -2,7 +2,7 @@
 #ifndef SW_KERNELS_REFERENCE_H
 #define SW_KERNELS_REFERENCE_H
 
-#include "base/status.h"
+#include "format/base/status.h"
 #include "kernels/profile.h"
 
 SW_MUST_USE sw_status sw_reference_score(const sw_profile *profile, const uint8_t *subject,

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/status.h"
+#include "format/base/status.h"
 
 /* Start from {0}. */
 typedef struct {

@@ -12,7 +12,7 @@ typedef struct {
     const uint8_t *subject;
     int32_t score;
     uint32_t first_kept; /* the column at the start of memory->columns */
-    sw_alignment *found; /* has no steps until the end is found; its starts are where the walk is */
+    sw_path *found;      /* has no steps until the end is found; its starts are where the walk is */
     uint8_t *step;       /* the earliest so far */
     int32_t remaining;   /* what the alignment before the walk must score; 0 at its start */
     bool in_gap;         /* among subject residues, with the opening not yet reached */
@@ -84,7 +84,7 @@ static sw_status start_walk(walk *w, uint32_t column, sw_error *err)
     const size_t most_steps = (size_t)row + column;
     SW_TRY(sw_scratch_reserve(&w->memory->steps, most_steps, err));
     w->step = w->memory->steps.data + most_steps;
-    *w->found = (sw_alignment){row, row, column, column, w->step, 0};
+    *w->found = (sw_path){row, row, column, column, w->step, 0};
     return SW_OK;
 }
 
@@ -144,7 +144,7 @@ static sw_status walk_range(walk *w, uint8_t *state, uint32_t from, uint32_t to,
 }
 
 sw_status sw_trace(sw_traceback *traceback, const sw_stripes *stripes, uint8_t *start,
-                   const uint8_t *subject, uint32_t length, int32_t score, sw_alignment *out,
+                   const uint8_t *subject, uint32_t length, int32_t score, sw_path *out,
                    sw_error *err)
 {
     walk w = {.memory = traceback,

@@ -16,7 +16,7 @@ typedef struct {
 /* As sw_aligner_trace(). `score` is within the limit of the stripes' lanes, and `start` is their
  * state before the first residue, which is used up. */
 SW_MUST_USE sw_status sw_trace(sw_traceback *traceback, const sw_stripes *stripes, uint8_t *start,
-                               const uint8_t *subject, uint32_t length, int32_t score,
-                               sw_alignment *out, sw_error *err);
+                               const uint8_t *subject, uint32_t length, int32_t score, sw_path *out,
+                               sw_error *err);
 
 #endif

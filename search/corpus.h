@@ -2,7 +2,7 @@
 #ifndef SW_SEARCH_CORPUS_H
 #define SW_SEARCH_CORPUS_H
 
-#include "base/observer.h"
+#include "format/base/observer.h"
 #include "search/subjects.h"
 
 typedef struct {

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "base/observer.h"
+#include "format/base/observer.h"
 #include "kernels/isa.h"
 #include "kernels/profile.h"
 #include "search/hits.h"

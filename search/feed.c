@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include "base/file.h"
+#include "format/base/file.h"
 
 enum {
     FIRST_READ_AHEAD = 1 << 18, /* residues, until the engine has said what it wants */

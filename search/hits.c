@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "base/buffer.h"
+#include "format/base/buffer.h"
 #include "kernels/profile.h"
 
 /* How many offers are sifted for one taking of the lock. */
@@ -82,19 +82,19 @@ int32_t sw_hits_floor(sw_hits *hits, uint32_t shortest, uint32_t longest)
 
 static int by_position(const void *left, const void *right)
 {
-    const sw_hit *a = left, *b = right;
+    const sw_scored *a = left, *b = right;
     return (a->position > b->position) - (a->position < b->position);
 }
 
 static int by_rank(const void *left, const void *right)
 {
-    const sw_hit *a = left, *b = right;
+    const sw_scored *a = left, *b = right;
     return a->score != b->score ? (a->score < b->score) - (a->score > b->score) : by_position(a, b);
 }
 
-static void sink(sw_hit *heap, size_t size, size_t at)
+static void sink(sw_scored *heap, size_t size, size_t at)
 {
-    const sw_hit sinking = heap[at];
+    const sw_scored sinking = heap[at];
     for (size_t child; (child = 2 * at + 1) < size; at = child) {
         if (child + 1 < size && by_rank(&heap[child + 1], &heap[child]) > 0)
             child++;
@@ -106,9 +106,9 @@ static void sink(sw_hit *heap, size_t size, size_t at)
 }
 
 /* Take one hit that has passed the cut-offs. There is room for it. */
-static void keep(sw_hits *hits, sw_hit hit)
+static void keep(sw_hits *hits, sw_scored hit)
 {
-    sw_hit *heap = (sw_hit *)hits->kept.data;
+    sw_scored *heap = (sw_scored *)hits->kept.data;
     size_t count = hits->kept.size / sizeof hit;
     const uint64_t limit = hits->rules.max_hits;
     if (limit == 0 || count < limit) {
@@ -118,7 +118,7 @@ static void keep(sw_hits *hits, sw_hit hit)
                 sink(heap, count, at);
     } else {
         if (by_rank(&hit, &heap[0]) < 0) {
-            const sw_hit worst = heap[0];
+            const sw_scored worst = heap[0];
             heap[0] = hit;
             sink(heap, limit, 0);
             hit = worst;
@@ -131,20 +131,20 @@ static void keep(sw_hits *hits, sw_hit hit)
     hits->kept.size = count * sizeof hit;
 }
 
-static sw_status keep_all(sw_hits *hits, const sw_hit *passed, size_t count, sw_error *err)
+static sw_status keep_all(sw_hits *hits, const sw_scored *passed, size_t count, sw_error *err)
 {
     pthread_mutex_lock(&hits->lock);
     const sw_status status = sw_buffer_reserve(&hits->kept, count * sizeof *passed, err);
     for (size_t i = 0; status == SW_OK && i < count; i++)
         keep(hits, passed[i]);
     if (hits->rules.max_hits > 0 && hits->kept.size / sizeof *passed >= hits->rules.max_hits)
-        atomic_store_explicit(&hits->least, ((const sw_hit *)hits->kept.data)->score,
+        atomic_store_explicit(&hits->least, ((const sw_scored *)hits->kept.data)->score,
                               memory_order_relaxed);
     pthread_mutex_unlock(&hits->lock);
     return status;
 }
 
-static bool passes_cutoffs(sw_hits *hits, const sw_hit *hit)
+static bool passes_cutoffs(sw_hits *hits, const sw_scored *hit)
 {
     const sw_hit_rules *rules = &hits->rules;
     return hit->score >= atomic_load_explicit(&hits->least, memory_order_relaxed) &&
@@ -152,9 +152,9 @@ static bool passes_cutoffs(sw_hits *hits, const sw_hit *hit)
                                             hit->length) <= rules->max_evalue);
 }
 
-sw_status sw_hits_add(sw_hits *hits, const sw_hit *offered, size_t count, sw_error *err)
+sw_status sw_hits_add(sw_hits *hits, const sw_scored *offered, size_t count, sw_error *err)
 {
-    sw_hit passed[SIFT_SIZE];
+    sw_scored passed[SIFT_SIZE];
     size_t waiting = 0;
     for (size_t i = 0; i < count; i++) {
         if (passes_cutoffs(hits, &offered[i]))
@@ -167,11 +167,11 @@ sw_status sw_hits_add(sw_hits *hits, const sw_hit *offered, size_t count, sw_err
     return SW_OK;
 }
 
-const sw_hit *sw_hits_finish(sw_hits *hits, size_t *count)
+const sw_scored *sw_hits_finish(sw_hits *hits, size_t *count)
 {
-    *count = hits->kept.size / sizeof(sw_hit);
+    *count = hits->kept.size / sizeof(sw_scored);
     if (*count > 1)
-        qsort(hits->kept.data, *count, sizeof(sw_hit),
+        qsort(hits->kept.data, *count, sizeof(sw_scored),
               hits->rules.input_order ? by_position : by_rank);
-    return (const sw_hit *)hits->kept.data;
+    return (const sw_scored *)hits->kept.data;
 }

@@ -7,14 +7,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/status.h"
+#include "format/base/status.h"
 #include "search/scoring/statistics.h"
 
 typedef struct {
     uint64_t position; /* of the subject, in the concatenated input */
     uint32_t length;   /* of the subject */
     int32_t score;
-} sw_hit;
+} sw_scored;
 
 /* Which subjects are hits. {0} keeps every score, zeros included. */
 typedef struct {
@@ -42,11 +42,11 @@ int32_t sw_hits_floor(sw_hits *hits, uint32_t shortest, uint32_t longest);
 
 /* Offer exact scores. Each subject must be offered at most once, and once if it reaches
  * the floor. */
-SW_MUST_USE sw_status sw_hits_add(sw_hits *hits, const sw_hit *offered, size_t count,
+SW_MUST_USE sw_status sw_hits_add(sw_hits *hits, const sw_scored *offered, size_t count,
                                   sw_error *err);
 
 /* Put the hits in their final order. Nothing may be added afterwards, and the list lasts until
  * sw_hits_free(). */
-const sw_hit *sw_hits_finish(sw_hits *hits, size_t *count);
+const sw_scored *sw_hits_finish(sw_hits *hits, size_t *count);
 
 #endif

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "base/clock.h"
-#include "base/parallel.h"
+#include "format/base/clock.h"
+#include "format/base/parallel.h"
 
 /* The slots let the other threads run well ahead of one that is held up by a long alignment. */
 enum { SLOTS_PER_THREAD = 128, WRITE_SIZE = 64 << 10 };

@@ -32,7 +32,7 @@ static sw_status prepare(const sw_query_setup *setup, sw_query *query, sw_error 
     if (setup->correct_composition)
         SW_TRY(sw_correct_composition(&query->plain, &query->corrected, &query->profile, err));
     query->footprint = sizeof *query + BOOKKEEPING + record->header_length + record->length +
-                       query->corrected.capacity + expected_hits(setup) * sizeof(sw_hit);
+                       query->corrected.capacity + expected_hits(setup) * sizeof(sw_scored);
     return sw_hits_new(&setup->rules, record->length, &query->hits, err);
 }
 

@@ -22,7 +22,7 @@ struct sw_query {
     sw_profile profile;  /* what is searched with */
     sw_buffer corrected; /* what a corrected profile points to */
     sw_hits *hits;
-    const sw_hit *found; /* the finished list, once the scan is over */
+    const sw_scored *found; /* the finished list, once the scan is over */
     size_t found_count;
     uint64_t footprint; /* the memory that it is expected to need, hits included */
     uint8_t text[];     /* what `record` points to */

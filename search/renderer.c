@@ -33,7 +33,7 @@ static sw_status aim_at(sw_renderer *self, sw_slice slice, sw_error *err)
     return SW_OK;
 }
 
-static sw_status render_hit(sw_renderer *self, const sw_query *query, const sw_hit *hit,
+static sw_status render_hit(sw_renderer *self, const sw_query *query, const sw_scored *hit,
                             sw_buffer *out, sw_error *err)
 {
     const sw_rendering *rendering = self->rendering;
@@ -44,7 +44,7 @@ static sw_status render_hit(sw_renderer *self, const sw_query *query, const sw_h
     if (!rendering->report)
         return sw_report_score(&query->record, &subject, hit->score, out, err);
 
-    sw_alignment alignment;
+    sw_path alignment;
     sw_reported_hit reported = {
         .query = &query->record,
         .subject = &subject,

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
+#include "format/base/clock.h"
 
 static const double WATCH_SECONDS = 0.02;
 

@@ -2,10 +2,10 @@
  * one, and the printer traces and writes the one before. */
 #include "search/search.h"
 
-#include "base/clock.h"
-#include "base/parallel.h"
+#include "format/base/clock.h"
+#include "format/base/parallel.h"
 #include "search/printer.h"
-#include "search/shards.h"
+#include "search/shards/shards.h"
 
 enum { MERGE_GROUP_RESIDUES = 1 << 16 };
 

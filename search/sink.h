@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "base/status.h"
+#include "format/base/status.h"
 
 typedef struct {
     /* Take all the bytes and pass them on at once. One call at a time, from any thread. */

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/status.h"
+#include "format/base/status.h"
 
 static int check_cases;
 static const char *check_case = "set-up", *check_skipped;

@@ -8,8 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/temporary.h"
+#include "format/base/file.h"
+#include "format/base/temporary.h"
 #include "tests/check.h"
 
 static char *folder_path;

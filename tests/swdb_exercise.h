@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-#include "base/buffer.h"
 #include "format/alphabet.h"
+#include "format/base/buffer.h"
 #include "format/db.h"
 #include "tests/check.h"
 

@@ -6,5 +6,18 @@ PY_LOG_DRIVER = $(LOG_DRIVER)
 PY_LOG_COMPILER = $(PYTHON) -B -m pytest -q -p no:cacheprovider --tap
 AM_TESTS_ENVIRONMENT = export SW_BUILD='$(abs_builddir)' SW_SOURCE='$(abs_srcdir)';
 
-EXTRA_DIST += tests/check.h tests/random.h tests/cli/conftest.py tests/cli/support.py
-EXTRA_DIST += examples/README.md examples/proteins.fasta examples/queries.fasta
+# For programs that make one call after another fail, through tests/faults.h.
+wrap_faulty_calls = -Wl,--wrap=reallocarray,--wrap=write \
+	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=strdup \
+	-Wl,--wrap=strndup,--wrap=vasprintf,--wrap=mmap64,--wrap=mremap,--wrap=pthread_create \
+	-Wl,--wrap=ZSTD_createCCtx,--wrap=ZSTD_createDCtx \
+	-Wl,--wrap=pread64,--wrap=pwrite64,--wrap=fsync,--wrap=linkat,--wrap=renameat
+
+EXTRA_DIST += tests/data tests/fuzz tests/slurm
+EXTRA_DIST += tests/check.h
+EXTRA_DIST += tests/faults.h
+EXTRA_DIST += tests/folder.h
+EXTRA_DIST += tests/random.h
+EXTRA_DIST += tests/swdb_exercise.h
+EXTRA_DIST += tests/swdb_repair.h
+EXTRA_DIST += tests/swdb_sample.h

@@ -1,6 +1,6 @@
-#include "base/file.h"
+#include "format/base/file.h"
 #include "format/db_verify.h"
-#include "tools/console.h"
+#include "tools/cli/console.h"
 #include "tools/inspect/views.h"
 
 static struct {

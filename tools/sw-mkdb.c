@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "format/db_build.h"
-#include "tools/console.h"
-#include "tools/program.h"
+#include "tools/cli/console.h"
+#include "tools/cli/program.h"
 
 enum { ALPHABET_AUTO, ALPHABET_PROTEIN };
 

@@ -6,11 +6,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/clock.h"
-#include "base/file.h"
+#include "format/base/clock.h"
+#include "format/base/file.h"
 #include "format/db_build.h"
 #include "format/identify.h"
-#include "tools/program.h"
+#include "tools/cli/program.h"
 #include "tools/search/output.h"
 #include "tools/search/settings.h"
 #include "tools/search/stats.h"

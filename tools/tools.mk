@@ -1,8 +1,5 @@
-# What the three programs share.
-noinst_LIBRARIES += libtools.a
-libtools_a_SOURCES = \
-	tools/console.c tools/console.h \
-	tools/option_values.c tools/options.c tools/options.h \
-	tools/program.c tools/program.h
-TOOL_LIBS = libtools.a libsw.a
-libsw_a_SOURCES += base/text.c base/text.h
+# Each program is its main. The rest of tools/ is one library that they share.
+bin_PROGRAMS += sw-mkdb sw-inspect sw-search
+sw_mkdb_SOURCES = tools/sw-mkdb.c
+sw_inspect_SOURCES = tools/sw-inspect.c
+sw_search_SOURCES = tools/sw-search.c

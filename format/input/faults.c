@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "format/base/text.h"
 #include "format/input/foreign.h"
 #include "format/input/reader.h"
 

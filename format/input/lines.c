@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "format/base/text.h"
 #include "format/input/unpack.h"
 
 enum { LOOK_AHEAD_CHUNKS = 512 };

@@ -3,7 +3,7 @@
 #ifndef SW_FORMAT_INPUT_LINES_H
 #define SW_FORMAT_INPUT_LINES_H
 
-#include "base/file.h"
+#include "format/base/file.h"
 #include "format/input/stream.h"
 
 enum { SW_MAX_LINE_SIZE = 1 << 27 };

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "format/base/file.h"
 #include "format/input/unpack.h"
 
 /* A compressed file can be made to contain itself. */

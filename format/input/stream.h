@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "base/buffer.h"
+#include "format/base/buffer.h"
 
 enum {
     SW_STREAM_PADDING = 16, /* zeros after the waiting bytes, so that scans need no end test */

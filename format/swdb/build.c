@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/replace.h"
-#include "base/temporary.h"
+#include "format/base/replace.h"
+#include "format/base/temporary.h"
 #include "format/db_verify.h"
 #include "format/swdb/draft.h"
 #include "format/swdb/reader.h"

@@ -3,8 +3,8 @@
 #ifndef SW_FORMAT_SWDB_DRAFT_H
 #define SW_FORMAT_SWDB_DRAFT_H
 
-#include "base/file.h"
-#include "base/parallel.h"
+#include "format/base/file.h"
+#include "format/base/parallel.h"
 #include "format/db_build.h"
 #include "format/swdb/layout.h"
 #include "format/swdb/packer.h"

@@ -2,7 +2,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/temporary.h"
+#include "format/base/temporary.h"
 #include "format/swdb/reader.h"
 
 void swdb_call_it_damage(const sw_db *db, sw_error *err)

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <zstd.h>
 
-#include "base/buffer.h"
+#include "format/base/buffer.h"
 #include "format/swdb/layout.h"
 
 /* A search decompresses a whole block for each hit, so blocks are small and the level is fast. */

@@ -2,7 +2,7 @@
 #ifndef SW_FORMAT_SWDB_PACKER_H
 #define SW_FORMAT_SWDB_PACKER_H
 
-#include "base/sorter.h"
+#include "format/base/sorter.h"
 
 typedef struct swdb_packer swdb_packer;
 

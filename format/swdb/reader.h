@@ -4,7 +4,7 @@
 
 #include <zstd.h>
 
-#include "base/file.h"
+#include "format/base/file.h"
 #include "format/db.h"
 #include "format/swdb/layout.h"
 

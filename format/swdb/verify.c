@@ -8,7 +8,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "base/parallel.h"
+#include "format/base/parallel.h"
 #include "format/swdb/reader.h"
 
 enum { ROWS_PER_JOB = 4096, PAGES_PER_JOB = 64, PIECE = 16 * SWDB_PAGE };

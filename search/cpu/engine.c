@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#include "base/parallel.h"
+#include "format/base/parallel.h"
 #include "search/cpu/giants.h"
 
 enum {

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#include "base/parallel.h"
+#include "format/base/parallel.h"
 
 enum { TASKS_PER_THREAD = 4, PAIRS_PER_ROUND = 4096 };
 
@@ -57,7 +57,7 @@ static sw_status run_round(giant_round *round, size_t pairs, unsigned threads, s
     for (size_t i = 0; i < pairs; i++) {
         const size_t pair = round->first_pair + i;
         const sw_cpu_subject *giant = &round->giants[pair % round->giant_count];
-        sw_hit hit = {giant->position, giant->sequence.length, 0};
+        sw_scored hit = {giant->position, giant->sequence.length, 0};
         for (size_t piece = 0; piece < round->pieces; piece++)
             hit.score = SW_MAX(hit.score, round->scores[i * round->pieces + piece]);
         SW_TRY(sw_hits_add(round->jobs[pair / round->giant_count].hits, &hit, 1, err));

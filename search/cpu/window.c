@@ -1,6 +1,6 @@
 #include "search/cpu/window.h"
 
-#include "base/parallel.h"
+#include "format/base/parallel.h"
 
 enum { BYTES_PER_THREAD = 4 << 20, GROUPS_PER_FILL = 8 };
 

@@ -2,7 +2,7 @@
 #ifndef SW_SEARCH_CPU_WINDOW_H
 #define SW_SEARCH_CPU_WINDOW_H
 
-#include "base/buffer.h"
+#include "format/base/buffer.h"
 #include "kernels/lanes.h"
 #include "search/engine.h"
 

@@ -65,7 +65,7 @@ static sw_status sort_out(sw_cpu_worker *worker, const query *q, const sw_cpu_gr
                           sw_error *err)
 {
     const unsigned width = group->lanes.width;
-    sw_hit hits[SW_MAX_LANES];
+    sw_scored hits[SW_MAX_LANES];
     size_t count = 0;
     *left = 0;
     for (uint32_t i = 0; i < group->count; i++) {
@@ -76,7 +76,7 @@ static sw_status sort_out(sw_cpu_worker *worker, const query *q, const sw_cpu_gr
             SW_TRY(wait_for(q, scores[i] == SW_SATURATED ? 2 * width : width, subject, 1, err));
             *left += subject->sequence.length;
         } else {
-            hits[count++] = (sw_hit){subject->position, subject->sequence.length, scores[i]};
+            hits[count++] = (sw_scored){subject->position, subject->sequence.length, scores[i]};
         }
     }
     worker->rescored_cells += (double)*left * q->job->profile->length;

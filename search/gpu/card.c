@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/buffer.h"
+#include "format/base/buffer.h"
 #include "search/gpu/module.h"
 
 enum {

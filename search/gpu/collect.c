@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/buffer.h"
-#include "base/parallel.h"
+#include "format/base/buffer.h"
+#include "format/base/parallel.h"
 #include "kernels/aligner.h"
 
 enum { PAIRS_A_THREAD = 1 << 15 }; /* fewer do not pay for starting the thread */
@@ -22,9 +22,9 @@ struct sw_collector {
     /* The call in progress. */
     const sw_job *jobs;
     size_t job_count;
-    const sw_hit *subjects;
+    const sw_scored *subjects;
     sw_buffer unscored; /* of sw_gpu_pair */
-    sw_buffer hits;     /* of sw_hit, job after job */
+    sw_buffer hits;     /* of sw_scored, job after job */
     sw_buffer ends;     /* of size_t: where each job's hits end */
 };
 
@@ -75,7 +75,7 @@ static sw_status read_subject(scorer *s, const sw_subjects *subjects, uint64_t p
                              err);
 }
 
-static sw_status score(sw_collector *collector, unsigned worker, const sw_job *job, sw_hit hit,
+static sw_status score(sw_collector *collector, unsigned worker, const sw_job *job, sw_scored hit,
                        sw_error *err)
 {
     const sw_engine_options *options = collector->options;
@@ -91,9 +91,9 @@ static sw_status score(sw_collector *collector, unsigned worker, const sw_job *j
     return sw_hits_add(job->hits, &hit, 1, err);
 }
 
-static sw_hit hit_of(const sw_gpu_pair *pair)
+static sw_scored hit_of(const sw_gpu_pair *pair)
 {
-    return (sw_hit){pair->position, pair->length, pair->score};
+    return (sw_scored){pair->position, pair->length, pair->score};
 }
 
 static sw_status score_pair(void *context, size_t index, unsigned worker, sw_error *err)
@@ -110,7 +110,7 @@ static sw_status add_hits(void *context, size_t job, unsigned worker, sw_error *
     const size_t *ends = (const size_t *)collector->ends.data, first = job ? ends[job - 1] : 0;
     if (first == ends[job])
         return SW_OK;
-    return sw_hits_add(collector->jobs[job].hits, (const sw_hit *)collector->hits.data + first,
+    return sw_hits_add(collector->jobs[job].hits, (const sw_scored *)collector->hits.data + first,
                        ends[job] - first, err);
 }
 
@@ -118,7 +118,7 @@ static sw_status add_hits(void *context, size_t job, unsigned worker, sw_error *
 static sw_status sort_pairs(sw_collector *collector, size_t job_count, const sw_gpu_pair *pairs,
                             size_t count, sw_error *err)
 {
-    SW_TRY(sw_buffer_reserve(&collector->hits, count * sizeof(sw_hit), err));
+    SW_TRY(sw_buffer_reserve(&collector->hits, count * sizeof(sw_scored), err));
     SW_TRY(sw_buffer_reserve(&collector->ends, (job_count + 1) * sizeof(size_t), err));
     size_t *ends = memset(collector->ends.data, 0, (job_count + 1) * sizeof(size_t));
     collector->unscored.size = 0;
@@ -132,7 +132,7 @@ static sw_status sort_pairs(sw_collector *collector, size_t job_count, const sw_
         ends[job] += ends[job - 1];
     for (size_t i = 0; i < count; i++)
         if (pairs[i].score != SW_GPU_UNSCORED)
-            ((sw_hit *)collector->hits.data)[ends[pairs[i].query]++] = hit_of(&pairs[i]);
+            ((sw_scored *)collector->hits.data)[ends[pairs[i].query]++] = hit_of(&pairs[i]);
     return SW_OK;
 }
 
@@ -156,7 +156,7 @@ static sw_status score_subject(void *context, size_t index, unsigned worker, sw_
 }
 
 sw_status sw_collect_subjects(sw_collector *collector, const sw_job *jobs, size_t job_count,
-                              const sw_hit *subjects, size_t count, sw_error *err)
+                              const sw_scored *subjects, size_t count, sw_error *err)
 {
     collector->jobs = jobs;
     collector->job_count = job_count;

@@ -22,7 +22,7 @@ SW_MUST_USE sw_status sw_collect_pairs(sw_collector *collector, const sw_job *jo
 
 /* Score every job against every one of these subjects. */
 SW_MUST_USE sw_status sw_collect_subjects(sw_collector *collector, const sw_job *jobs,
-                                          size_t job_count, const sw_hit *subjects, size_t count,
+                                          size_t job_count, const sw_scored *subjects, size_t count,
                                           sw_error *err);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <cuda.h>
 
-#include "base/status.h"
+#include "format/base/status.h"
 
 /* cuda.h turns some of these names into versioned ones, both here and where they are called. */
 #define SW_DRIVER_CALLS(X)                                                                         \

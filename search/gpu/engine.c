@@ -1,7 +1,7 @@
 /* The GPU engine: opens the cards, and cuts each scan into passes that fit all of them. */
 #include <stdlib.h>
 
-#include "base/parallel.h"
+#include "format/base/parallel.h"
 #include "search/gpu/worker.h"
 
 /* A resident database is scanned in groups of about a second, so that results come early. Fewer

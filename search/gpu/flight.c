@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/parallel.h"
+#include "format/base/parallel.h"
 
 /* A rescored cell costs several times what the bound saves on one. Above the first share of
  * rescored cells the exact scan is faster; above the second, even running it after the bound is. */
@@ -161,7 +161,7 @@ sw_status sw_flight_start(sw_flight *flight, sw_gpu_station *station, sw_error *
     if (bundles_left(flight) > 0)
         SW_TRY(launch(flight, station, err));
 
-    const sw_hit *outsiders = (const sw_hit *)flight->cargo.outsiders.data;
+    const sw_scored *outsiders = (const sw_scored *)flight->cargo.outsiders.data;
     const size_t count = flight->cargo.outsiders.size / sizeof *outsiders;
     double cells = 0;
     for (size_t i = 0; i < count; i++)

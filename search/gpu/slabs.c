@@ -1,6 +1,6 @@
 #include "search/gpu/slabs.h"
 
-#include "base/parallel.h"
+#include "format/base/parallel.h"
 
 enum { TABLE_BYTES = sizeof(uint64_t) + 2 * sizeof(uint32_t) }; /* for each sequence in a batch */
 

@@ -3,7 +3,7 @@
 #ifndef SW_SEARCH_GPU_SLABS_H
 #define SW_SEARCH_GPU_SLABS_H
 
-#include "base/buffer.h"
+#include "format/base/buffer.h"
 #include "search/subjects.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/parallel.h"
+#include "format/base/parallel.h"
 #include "search/gpu/bundles.h"
 
 enum { PACK_BYTES_A_THREAD = 512 << 10 }; /* less does not pay for starting the thread */
@@ -83,7 +83,7 @@ static sw_status plan(sw_store *store, sw_cargo *cargo, uint64_t *size, sw_error
     for (size_t first = 0; first < count;) {
         sw_gpu_bundle bundle = sw_bundle_plan(subjects + first, count - first, layout);
         if (bundle.subjects == 0 || *size + sw_bundle_size(&bundle) > layout->slot_size) {
-            const sw_hit outsider = {subjects[first].position, subjects[first].length, 0};
+            const sw_scored outsider = {subjects[first].position, subjects[first].length, 0};
             SW_TRY(sw_buffer_append(&cargo->outsiders, &outsider, sizeof outsider, err));
             cargo->residues += subjects[first++].length;
             continue;

@@ -8,7 +8,7 @@
 /* Subjects that are ready for a scan. Start from {0}. */
 typedef struct {
     sw_buffer bundles;   /* of sw_gpu_bundle */
-    sw_buffer outsiders; /* of sw_hit, unscored: subjects that the card has no room for */
+    sw_buffer outsiders; /* of sw_scored, unscored: subjects that the card has no room for */
     uint64_t residues;
 } sw_cargo;
 

@@ -3,7 +3,7 @@
 #ifndef SW_SEARCH_GPU_TAPES_H
 #define SW_SEARCH_GPU_TAPES_H
 
-#include "base/buffer.h"
+#include "format/base/buffer.h"
 #include "kernels/cuda/abi.h"
 #include "search/engine.h"
 

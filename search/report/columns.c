@@ -126,13 +126,13 @@ static void put_gaps(sw_text *text, const sw_row *row)
 
 static void put_query_coverage(sw_text *text, const sw_row *row)
 {
-    const sw_alignment *alignment = row->hit->alignment;
+    const sw_path *alignment = row->hit->alignment;
     put_coverage(text, alignment->query_end - alignment->query_start, row->hit->query->length);
 }
 
 static void put_subject_coverage(sw_text *text, const sw_row *row)
 {
-    const sw_alignment *alignment = row->hit->alignment;
+    const sw_path *alignment = row->hit->alignment;
     put_coverage(text, alignment->subject_end - alignment->subject_start,
                  row->hit->subject->length);
 }

@@ -71,7 +71,7 @@ static void put_block(sw_text *text, sw_walk *walk, int width)
 static void put_alignment(sw_text *text, const sw_report *report, const sw_reported_hit *hit)
 {
     (void)report;
-    const sw_alignment *alignment = hit->alignment;
+    const sw_path *alignment = hit->alignment;
     const int width =
         snprintf(NULL, 0, "%" PRIu32, SW_MAX(alignment->query_end, alignment->subject_end));
     put_summary(text, hit);

@@ -8,7 +8,7 @@
 
 #include <stdbool.h>
 
-#include "base/buffer.h"
+#include "format/base/buffer.h"
 #include "format/record.h"
 #include "kernels/aligner.h"
 
@@ -28,8 +28,8 @@ bool sw_report_needs_alignment(const sw_report *report);
 
 typedef struct {
     const sw_record *query, *subject;
-    const sw_profile *profile;     /* decides which pairs are positives */
-    const sw_alignment *alignment; /* at least one column long */
+    const sw_profile *profile; /* decides which pairs are positives */
+    const sw_path *alignment;  /* at least one column long */
     int32_t score;
     bool has_statistics; /* if not, `evalue` and `bits` print as NA */
     double evalue, bits;

@@ -1,6 +1,6 @@
 #include "search/report/text.h"
 
-#include "base/text.h"
+#include "format/base/text.h"
 
 /* Not printf, which would take most of a row's time. */
 void sw_put_number(sw_text *text, uint64_t number)

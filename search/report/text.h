@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#include "base/buffer.h"
+#include "format/base/buffer.h"
 #include "search/report/report.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
  * public domain. */
 #include "search/scoring/builtin.h"
 
-#include "base/status.h"
+#include "format/base/status.h"
 
 static const char blosum45[] =
     "   A  R  N  D  C  Q  E  G  H  I  L  K  M  F  P  S  T  W  Y  V  B  J  Z  X  *\n"

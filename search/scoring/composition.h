@@ -5,7 +5,7 @@
 #ifndef SW_SEARCH_SCORING_COMPOSITION_H
 #define SW_SEARCH_SCORING_COMPOSITION_H
 
-#include "base/buffer.h"
+#include "format/base/buffer.h"
 #include "kernels/profile.h"
 
 /* Correct a profile from sw_scoring_profile(). *out points into `storage`, which starts empty. */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
+#include "format/base/file.h"
 
 enum { LARGEST_FILE = 1 << 20 };
 

@@ -4,8 +4,8 @@
 
 #include <stddef.h>
 
-#include "base/observer.h"
 #include "format/alphabet.h"
+#include "format/base/observer.h"
 #include "kernels/profile.h"
 
 #define SW_STANDARD_RESIDUES "ACDEFGHIKLMNPQRSTVWY"

@@ -5,7 +5,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "format/base/file.h"
 
 /* For scores that are not built in: those of the default matrix. */
 enum { DEFAULT_GAP_OPEN = 11, DEFAULT_GAP_EXTEND = 1 };

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "base/buffer.h"
+#include "format/base/buffer.h"
 #include "search/scoring/builtin.h"
 #include "search/scoring/matrix.h"
 

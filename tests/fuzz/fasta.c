@@ -7,8 +7,8 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-#include "base/buffer.h"
 #include "format/alphabet.h"
+#include "format/base/buffer.h"
 #include "format/fasta.h"
 #include "format/input/unpack.h"
 #include "tests/check.h"

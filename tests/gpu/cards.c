@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/status.h"
+#include "format/base/status.h"
 #include "tests/gpu/substitute.h"
 
 #define DPX_SCANS(suffix, open, extend)                                                            \

@@ -14,7 +14,7 @@ tests_unit_gpu_engine_SOURCES = \
 tests_gpu_libcuda_so_1_SOURCES = \
 	tests/gpu/cards.c tests/gpu/invariants.c tests/gpu/model.c tests/gpu/resources.c \
 	tests/gpu/streams.c tests/gpu/substitute.h \
-	base/buffer.c base/status.c $(aligner_sources)
+	format/base/buffer.c format/base/status.c $(kernel_sources)
 tests_gpu_libcuda_so_1_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden
 tests_gpu_libcuda_so_1_LDFLAGS = -shared -Wl,-Bsymbolic
 tests_gpu_libcuda_so_1_LDADD =

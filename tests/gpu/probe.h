@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "base/status.h"
+#include "format/base/status.h"
 
 /* Keep the card awake until probe_close(), which spares each engine the wait. This fails only where
  * there is no card. */

@@ -3,8 +3,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/buffer.h"
 #include "format/alphabet.h"
+#include "format/base/buffer.h"
 #include "format/fasta.h"
 #include "tests/check.h"
 

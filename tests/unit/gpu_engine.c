@@ -1,7 +1,7 @@
 /* The GPU engine must offer what the scalar reference gives. Arguments choose cases by name. */
 #include <malloc.h>
 
-#include "base/clock.h"
+#include "format/base/clock.h"
 #include "search/gpu/layout.h"
 #include "search/scoring/scoring.h"
 #include "tests/gpu/probe.h"

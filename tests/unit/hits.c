@@ -1,7 +1,7 @@
 /* Hit lists against a plain filter and sort, and their floors against every E-value they cover. */
 #include <string.h>
 
-#include "base/parallel.h"
+#include "format/base/parallel.h"
 #include "search/hits.h"
 #include "search/scoring/builtin.h"
 #include "tests/check.h"
@@ -24,11 +24,11 @@ static sw_statistics random_statistics(uint64_t *seed)
 
 static int best_first(const void *left, const void *right)
 {
-    const sw_hit *a = left, *b = right;
+    const sw_scored *a = left, *b = right;
     return a->score != b->score ? b->score - a->score : (int)a->position - (int)b->position;
 }
 
-static size_t select_plainly(const sw_hit_rules *rules, const sw_hit *all, sw_hit *wanted)
+static size_t select_plainly(const sw_hit_rules *rules, const sw_scored *all, sw_scored *wanted)
 {
     size_t passed = 0;
     for (size_t i = 0; i < SUBJECTS; i++)
@@ -45,7 +45,7 @@ static size_t select_plainly(const sw_hit_rules *rules, const sw_hit *all, sw_hi
 
 typedef struct {
     sw_hits *hits;
-    const sw_hit *all;
+    const sw_scored *all;
 } offering;
 
 /* As an engine does: only what reaches the floor of its batch is offered. */
@@ -53,7 +53,7 @@ static sw_status offer_batch(void *context, size_t index, unsigned worker, sw_er
 {
     (void)worker;
     const offering *self = context;
-    const sw_hit *batch = self->all + index * OFFER_SIZE;
+    const sw_scored *batch = self->all + index * OFFER_SIZE;
     uint32_t shortest = UINT32_MAX, longest = 0;
     for (size_t i = 0; i < OFFER_SIZE; i++) {
         shortest = SW_MIN(shortest, batch[i].length);
@@ -66,12 +66,12 @@ static sw_status offer_batch(void *context, size_t index, unsigned worker, sw_er
     return SW_OK;
 }
 
-static void random_subjects(uint64_t *seed, sw_hit *all)
+static void random_subjects(uint64_t *seed, sw_scored *all)
 {
     const int32_t top = random_between(seed, 1, 120); /* a low one makes many ties */
     for (size_t i = 0; i < SUBJECTS; i++)
-        all[i] =
-            (sw_hit){i * 11 % SUBJECTS, 1 + random_below(seed, 900), random_between(seed, 0, top)};
+        all[i] = (sw_scored){i * 11 % SUBJECTS, 1 + random_below(seed, 900),
+                             random_between(seed, 0, top)};
 }
 
 static void keeps_what_a_sort_would(void)
@@ -87,7 +87,7 @@ static void keeps_what_a_sort_would(void)
             .max_hits = random_below(&seed, round % 5 ? 12 : 900),
             .keep_ties = random_below(&seed, 2),
         };
-        sw_hit all[SUBJECTS], wanted[SUBJECTS];
+        sw_scored all[SUBJECTS], wanted[SUBJECTS];
         random_subjects(&seed, all);
         offering work = {.all = all};
         CHECK_OK(sw_hits_new(&rules, QUERY_LENGTH, &work.hits, &check_error));
@@ -97,7 +97,7 @@ static void keeps_what_a_sort_would(void)
             CHECK_OK(sw_parallel_for(round % 3 * 2 - 1, SUBJECTS / OFFER_SIZE, offer_batch, &work,
                                      &check_error));
         size_t count;
-        const sw_hit *found = sw_hits_finish(work.hits, &count);
+        const sw_scored *found = sw_hits_finish(work.hits, &count);
         CHECK_EQUAL(count, select_plainly(&rules, all, wanted));
         CHECK(count == 0 || memcmp(found, wanted, count * sizeof *found) == 0);
         cut_by_ties += rules.max_hits > 0 && count > rules.max_hits;
@@ -112,7 +112,7 @@ static void floor_rises_to_the_last_hit(void)
     CHECK_OK(sw_hits_new(&(sw_hit_rules){.min_score = 3, .max_hits = 2}, 9, &hits, &check_error));
     const int32_t scores[] = {10, 7, 7, 12, 2}, floors[] = {3, 7, 7, 10, 10};
     for (size_t i = 0; i < SW_COUNT(scores); i++) {
-        CHECK_OK(sw_hits_add(hits, &(sw_hit){i, 50, scores[i]}, 1, &check_error));
+        CHECK_OK(sw_hits_add(hits, &(sw_scored){i, 50, scores[i]}, 1, &check_error));
         CHECK_EQUAL(sw_hits_floor(hits, 1, 100), floors[i]);
     }
     sw_hits_free(hits);
@@ -121,14 +121,14 @@ static void floor_rises_to_the_last_hit(void)
 static void all_scores_come_in_input_order(void)
 {
     uint64_t seed = 2;
-    sw_hit all[SUBJECTS];
+    sw_scored all[SUBJECTS];
     random_subjects(&seed, all);
     sw_hits *hits;
     CHECK_OK(sw_hits_new(&(sw_hit_rules){.input_order = true}, 9, &hits, &check_error));
     CHECK_OK(sw_hits_add(hits, all, SUBJECTS, &check_error));
     CHECK_EQUAL(sw_hits_floor(hits, 1, 900), 0);
     size_t count;
-    const sw_hit *found = sw_hits_finish(hits, &count);
+    const sw_scored *found = sw_hits_finish(hits, &count);
     CHECK_EQUAL(count, SUBJECTS);
     for (size_t i = 0; i < count; i++)
         CHECK_EQUAL(found[all[i].position].score, all[i].score);

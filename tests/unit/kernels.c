@@ -37,7 +37,7 @@ static const sw_isa *isa, *scalar;
 static sw_scratch scratch, columns;
 
 static void check_alignment(const sw_profile *query, sw_sequence subject, int32_t score,
-                            const sw_alignment *found)
+                            const sw_path *found)
 {
     uint32_t i = found->query_start, j = found->subject_start;
     int64_t sum = 0;
@@ -59,7 +59,7 @@ static void check_alignment(const sw_profile *query, sw_sequence subject, int32_
 /* The scalar set, with so little memory that it recomputes at many levels, must take the
  * same path. */
 static void check_same_path(const sw_profile *query, sw_sequence subject, int32_t score,
-                            const sw_alignment *found)
+                            const sw_path *found)
 {
     sw_stripes stripes = {0};
     CHECK_OK(sw_stripes_build(&stripes, scalar, query, 4, &check_error));
@@ -67,7 +67,7 @@ static void check_same_path(const sw_profile *query, sw_sequence subject, int32_
                           .state_limit = subject.length % 11 * stripes.state_size};
     uint8_t *start = calloc(1, stripes.state_size);
     CHECK(start);
-    sw_alignment again;
+    sw_path again;
     CHECK_OK(sw_trace(&small, &stripes, start, subject.residues, subject.length, score, &again,
                       &check_error));
     CHECK(again.query_end == found->query_end && again.subject_end == found->subject_end);
@@ -82,7 +82,7 @@ static void check_pair(sw_aligner *aligner, const sw_profile *query, sw_sequence
                        int32_t wanted, bool compare_paths)
 {
     int32_t score;
-    sw_alignment found;
+    sw_path found;
     CHECK_OK(sw_aligner_score(aligner, subject.residues, subject.length, &score, &check_error));
     CHECK_EQUAL(score, wanted);
     CHECK(sw_aligner_trace(aligner, subject.residues, subject.length, score + 1, &found,

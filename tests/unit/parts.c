@@ -3,7 +3,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "search/parts.h"
+#include "search/shards/parts.h"
 #include "tests/check.h"
 
 enum { QUERIES = 3, MANY = 300 };
@@ -30,10 +30,10 @@ static sw_buffer part_bytes(uint32_t shard, uint32_t shards, uint32_t queries, s
 {
     sw_buffer out = {0};
     sw_part_writer writer;
-    sw_hit *list = calloc(QUERIES * hits, sizeof *list);
+    sw_scored *list = calloc(QUERIES * hits, sizeof *list);
     CHECK(list);
     for (size_t i = 0; i < QUERIES * hits; i++)
-        list[i] = (sw_hit){.position = i, .length = 7, .score = (int32_t)shard};
+        list[i] = (sw_scored){.position = i, .length = 7, .score = (int32_t)shard};
     CHECK_OK(sw_part_begin(&writer, &origin, shard, shards, &out, &check_error));
     for (uint32_t i = 0; i < queries; i++) {
         const sw_record record = query(i);
@@ -57,7 +57,7 @@ static void check_merge(const char *const *given, uint32_t shards, size_t hits)
     CHECK_OK(sw_parts_open(given, shards, &origin, &parts, &check_error));
     for (uint32_t i = 0; i < QUERIES; i++) {
         const sw_record record = query(i);
-        const sw_hit *found;
+        const sw_scored *found;
         size_t count, scores = 0;
         CHECK_EQUAL(sw_parts_finish(parts, &check_error), SW_EINPUT);
         CHECK_OK(sw_parts_next(parts, &record, &found, &count, &check_error));
@@ -146,7 +146,7 @@ static void other_queries_at_the_merge(void)
 {
     sw_parts *parts;
     const sw_record searched = query(0), other = query(1);
-    const sw_hit *found;
+    const sw_scored *found;
     size_t count;
     write_part(0, 1, 1, 1, 1);
     CHECK_OK(sw_parts_open(paths, 1, &origin, &parts, &check_error));

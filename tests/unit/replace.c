@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-#include "base/replace.h"
+#include "format/base/replace.h"
 #include "tests/folder.h"
 
 static bool only_named_files;

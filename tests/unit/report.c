@@ -10,7 +10,7 @@ enum { P = SW_STEP_PAIR, Q = SW_STEP_QUERY, S = SW_STEP_SUBJECT };
 /*  Query  2  MXD--CCW*  8
  *  Sbjct  3  MXEA*--WK  9  */
 static const uint8_t steps[] = {P, P, P, S, S, Q, Q, P, P};
-static const sw_alignment alignment = {1, 8, 2, 9, steps, sizeof steps};
+static const sw_path alignment = {1, 8, 2, 9, steps, sizeof steps};
 static uint8_t query_codes[10], subject_codes[9];
 static sw_score_row table[SW_ALPHABET_SIZE];
 static const sw_profile profile = {.rows = query_codes, .table = table};

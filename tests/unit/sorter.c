@@ -1,4 +1,4 @@
-#include "base/sorter.h"
+#include "format/base/sorter.h"
 #include "tests/folder.h"
 #include "tests/random.h"
 

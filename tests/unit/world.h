@@ -7,9 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/buffer.h"
-#include "base/cpus.h"
-#include "base/parallel.h"
+#include "format/base/buffer.h"
+#include "format/base/cpus.h"
+#include "format/base/parallel.h"
 #include "format/db_build.h"
 #include "search/corpus.h"
 #include "search/engine.h"
@@ -177,15 +177,15 @@ static inline void check_hits(const sw_hit_rules *rules, size_t query, sw_hits *
     sw_hits *wanted;
     CHECK_OK(sw_hits_new(rules, world.queries[query].length, &wanted, &check_error));
     for (size_t i = 0; i < subject_count(); i++) {
-        const sw_hit hit = {i, subject_at(i).length, wanted_for(query)[i]};
+        const sw_scored hit = {i, subject_at(i).length, wanted_for(query)[i]};
         CHECK_OK(sw_hits_add(wanted, &hit, 1, &check_error));
     }
     size_t count, wanted_count, same = 0;
-    const sw_hit *a = sw_hits_finish(found, &count), *b = sw_hits_finish(wanted, &wanted_count);
+    const sw_scored *a = sw_hits_finish(found, &count), *b = sw_hits_finish(wanted, &wanted_count);
     while (same < SW_MIN(count, wanted_count) && memcmp(&a[same], &b[same], sizeof *a) == 0)
         same++;
     for (int side = 0; side < 2; side++) {
-        const sw_hit *hits = side ? b : a;
+        const sw_scored *hits = side ? b : a;
         if (same < (side ? wanted_count : count))
             printf("# query %zu (%u long), cut-off %d: %s subject %llu (%u long), score %d\n",
                    query, world.queries[query].length, rules->min_score, side ? "wanted" : "found",

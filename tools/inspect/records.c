@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/text.h"
 #include "format/alphabet.h"
+#include "format/base/text.h"
 #include "format/db_diff.h"
 #include "format/id_list.h"
 #include "tools/inspect/views.h"

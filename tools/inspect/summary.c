@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "format/base/text.h"
 #include "tools/inspect/views.h"
 
 enum { BAR_WIDTH = 40 };

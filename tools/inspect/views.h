@@ -2,9 +2,9 @@
 #ifndef SW_TOOLS_INSPECT_VIEWS_H
 #define SW_TOOLS_INSPECT_VIEWS_H
 
-#include "base/buffer.h"
+#include "format/base/buffer.h"
 #include "format/db.h"
-#include "tools/program.h"
+#include "tools/cli/program.h"
 
 typedef struct {
     const sw_db *db;

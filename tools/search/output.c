@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "tools/console.h"
+#include "format/base/file.h"
+#include "tools/cli/console.h"
 
 sw_status sw_output_open(sw_output *output, const char *path, sw_error *err)
 {

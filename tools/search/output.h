@@ -2,7 +2,7 @@
 #ifndef SW_TOOLS_SEARCH_OUTPUT_H
 #define SW_TOOLS_SEARCH_OUTPUT_H
 
-#include "base/replace.h"
+#include "format/base/replace.h"
 #include "search/sink.h"
 
 /* Start from {0}. */

@@ -3,7 +3,7 @@
 #define SW_TOOLS_SEARCH_SETTINGS_H
 
 #include "search/search.h"
-#include "tools/options.h"
+#include "tools/cli/options.h"
 
 typedef struct {
     sw_words databases, parts;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/text.h"
+#include "format/base/text.h"
 
 typedef struct {
     const char *key;

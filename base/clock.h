@@ -1,7 +1,0 @@
-#ifndef SW_BASE_CLOCK_H
-#define SW_BASE_CLOCK_H
-
-/* Seconds on a clock that never steps back. Only differences mean anything. */
-double sw_seconds(void);
-
-#endif

@@ -1,0 +1,11 @@
+manual += docs/blast.md
+manual += docs/cluster.md
+manual += docs/contributing.md
+manual += docs/cpu.md
+manual += docs/input.md
+manual += docs/performance.md
+manual += docs/refresh.md
+manual += docs/scoring.md
+manual += docs/search.md
+manual += docs/sizing.md
+manual += docs/speed.svg

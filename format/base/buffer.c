@@ -1,0 +1,58 @@
+#include "format/base/buffer.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LEAST_CAPACITY = 64 };
+
+sw_status sw_buffer_reserve(sw_buffer *buffer, size_t extra, sw_error *err)
+{
+    if (buffer->data && extra <= buffer->capacity - buffer->size)
+        return SW_OK;
+    if (extra > SIZE_MAX / 2 - buffer->size)
+        return sw_out_of_memory(err);
+    size_t capacity = SW_MAX(buffer->size + extra, buffer->capacity + buffer->capacity / 2);
+    capacity = SW_MAX(capacity, LEAST_CAPACITY);
+    uint8_t *data = realloc(buffer->data, capacity);
+    if (!data)
+        return sw_out_of_memory(err);
+    buffer->data = data;
+    buffer->capacity = capacity;
+    return SW_OK;
+}
+
+sw_status sw_buffer_append(sw_buffer *buffer, const void *bytes, size_t size, sw_error *err)
+{
+    SW_TRY(sw_buffer_reserve(buffer, size, err));
+    if (size > 0)
+        memcpy(buffer->data + buffer->size, bytes, size);
+    buffer->size += size;
+    return SW_OK;
+}
+
+sw_status sw_buffer_printf(sw_buffer *buffer, sw_error *err, const char *format, ...)
+{
+    for (size_t wanted = 1;;) {
+        SW_TRY(sw_buffer_reserve(buffer, wanted, err));
+        const size_t room = buffer->capacity - buffer->size;
+        va_list arguments;
+        va_start(arguments, format);
+        const int length = vsnprintf((char *)buffer->data + buffer->size, room, format, arguments);
+        va_end(arguments);
+        if (length < 0)
+            return sw_out_of_memory(err);
+        if ((size_t)length < room) {
+            buffer->size += (size_t)length;
+            return SW_OK;
+        }
+        wanted = (size_t)length + 1;
+    }
+}
+
+void sw_buffer_free(sw_buffer *buffer)
+{
+    free(buffer->data);
+    *buffer = (sw_buffer){0};
+}

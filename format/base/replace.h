@@ -1,0 +1,36 @@
+/* Writing a file so that its path holds the old content or the new, whole, at every moment. */
+#ifndef SW_FORMAT_BASE_REPLACE_H
+#define SW_FORMAT_BASE_REPLACE_H
+
+#include <stdbool.h>
+
+#include "format/base/status.h"
+
+/* Whether `path` leads to something that can be written but not replaced: a device, a FIFO, or an
+ * open descriptor such as /dev/stdout. */
+bool sw_replace_is_stream(const char *path);
+
+typedef struct sw_replacement sw_replacement;
+
+/* Start a file that will replace `path`, or the file that its symbolic links lead to, and take
+ * over its permissions. A stream is opened and written directly instead. End with
+ * sw_replace_close(). On failure *out is NULL. */
+SW_MUST_USE sw_status sw_replace_begin(const char *path, sw_replacement **out, sw_error *err);
+
+/* Where to write. It stays the replacement's: give fdopen() a dup() of it. */
+int sw_replace_fd(const sw_replacement *replacement);
+
+/* The directory that holds the new file; NULL for a stream. */
+const char *sw_replace_directory(const sw_replacement *replacement);
+
+/* Sync the file, rename it into place and sync the directory. Call it at most once. */
+SW_MUST_USE sw_status sw_replace_commit(sw_replacement *replacement, sw_error *err);
+
+/* Release it. Without a commit the new file is discarded. Takes NULL. */
+void sw_replace_close(sw_replacement *replacement);
+
+/* Remove the temporary file of every open replacement. For a signal handler that goes on to end
+ * the process; async-signal-safe. */
+void sw_replace_abandon_all(void);
+
+#endif

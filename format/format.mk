@@ -1,0 +1,10 @@
+library_sources += format/alphabet.h
+library_sources += format/batch.h
+library_sources += format/db.h
+library_sources += format/db_build.h
+library_sources += format/db_diff.h
+library_sources += format/db_verify.h
+library_sources += format/fasta.h
+library_sources += format/id_list.c format/id_list.h
+library_sources += format/identify.c format/identify.h
+library_sources += format/record.h

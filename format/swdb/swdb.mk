@@ -1,0 +1,16 @@
+library_sources += format/swdb/build.c
+library_sources += format/swdb/cursor.c
+library_sources += format/swdb/diff.c
+library_sources += format/swdb/draft.c format/swdb/draft.h
+library_sources += format/swdb/inputs.c
+library_sources += format/swdb/layout.c format/swdb/layout.h
+library_sources += format/swdb/open.c
+library_sources += format/swdb/packer.c format/swdb/packer.h
+library_sources += format/swdb/read_batch.c
+library_sources += format/swdb/read_block.c
+library_sources += format/swdb/read_header.c
+library_sources += format/swdb/reader.h
+library_sources += format/swdb/verify.c
+library_sources += format/swdb/write.c
+library_sources += format/swdb/write_batches.c
+library_sources += format/swdb/write_ids.c

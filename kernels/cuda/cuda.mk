@@ -1,0 +1,19 @@
+cuda_sources = \
+	kernels/cuda/kernels.cu kernels/cuda/abi.h kernels/cuda/arithmetic.cuh \
+	kernels/cuda/pairs.cuh kernels/cuda/rescore.cuh kernels/cuda/scan.cuh kernels/cuda/strip.cuh \
+	kernels/cuda/sweep.cuh
+EXTRA_DIST += $(cuda_sources)
+
+if CUDA
+AM_CPPFLAGS += $(CUDA_CPPFLAGS)
+library_sources += kernels/cuda/image.c kernels/cuda/image.h
+
+# Uncompressed, the driver loads the code for its card without unpacking anything.
+kernels/cuda/kernels.fatbin: $(cuda_sources)
+	$(AM_V_GEN)$(MKDIR_P) kernels/cuda && \
+	$(NVCC) -fatbin -O3 -std=c++17 --threads 0 -Xfatbin -compress=false -I$(srcdir) \
+		$(if $(WERROR),-Werror all-warnings) $(CUDA_GENCODE) $(NVCCFLAGS) \
+		-o $@ $(srcdir)/kernels/cuda/kernels.cu
+kernels/cuda/image.$(OBJEXT): kernels/cuda/kernels.fatbin
+CLEANFILES += kernels/cuda/kernels.fatbin
+endif

@@ -1,0 +1,9 @@
+kernel_sources += kernels/aligner.c kernels/aligner.h
+kernel_sources += kernels/isa.c kernels/isa.h
+kernel_sources += kernels/kernel_set.h
+kernel_sources += kernels/lanes.c kernels/lanes.h
+kernel_sources += kernels/profile.h
+kernel_sources += kernels/reference.c kernels/reference.h
+kernel_sources += kernels/scratch.c kernels/scratch.h
+kernel_sources += kernels/stripes.c kernels/stripes.h
+kernel_sources += kernels/traceback.c kernels/traceback.h

@@ -1,0 +1,9 @@
+kernel_sources += kernels/simd/avx2.c
+kernel_sources += kernels/simd/avx512bw.c
+kernel_sources += kernels/simd/layer.h
+kernel_sources += kernels/simd/neon.c
+kernel_sources += kernels/simd/scalar.c
+kernel_sources += kernels/simd/scan_lanes.h
+kernel_sources += kernels/simd/sse41.c
+kernel_sources += kernels/simd/sweep_pair.h
+kernel_sources += kernels/simd/x86.h

@@ -1,0 +1,4 @@
+dist_man_MANS += man/sw-inspect.1
+dist_man_MANS += man/sw-mkdb.1
+dist_man_MANS += man/sw-search.1
+dist_man_MANS += man/swdb.5

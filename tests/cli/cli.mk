@@ -1,0 +1,31 @@
+cli_tests =
+pipeline_tests =
+TESTS += $(cli_tests)
+EXTRA_DIST += $(cli_tests) $(pipeline_tests)
+
+cli_tests += tests/cli/test_benchmark.py
+cli_tests += tests/cli/test_format.py
+cli_tests += tests/cli/test_input_faults.py
+cli_tests += tests/cli/test_input_forms.py
+cli_tests += tests/cli/test_inspect.py
+cli_tests += tests/cli/test_manuals.py
+cli_tests += tests/cli/test_recorded.py
+cli_tests += tests/cli/test_refresh.py
+cli_tests += tests/cli/test_report_formats.py
+cli_tests += tests/cli/test_search_faults.py
+cli_tests += tests/cli/test_search_options.py
+cli_tests += tests/cli/test_search_pipeline.py
+cli_tests += tests/cli/test_search_scores.py
+
+# These need other programs, so `make check` leaves them out.
+pipeline_tests += tests/cli/test_other_tools.py
+
+.PHONY: check-pipelines
+check-pipelines: all
+	$(AM_TESTS_ENVIRONMENT) cd $(srcdir) && $(PY_LOG_COMPILER) $(pipeline_tests)
+
+check_PROGRAMS += tests/cli/failing-search
+tests_cli_failing_search_SOURCES = $(sw_search_SOURCES) tests/cli/fail_one_call.c
+tests_cli_failing_search_LDFLAGS = $(wrap_faulty_calls)
+
+EXTRA_DIST += tests/cli/conftest.py tests/cli/forms.py tests/cli/searching.py tests/cli/support.py

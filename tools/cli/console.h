@@ -1,0 +1,21 @@
+/* Standard error: one-line messages, and a progress bar when it is a terminal. */
+#ifndef SW_TOOLS_CLI_CONSOLE_H
+#define SW_TOOLS_CLI_CONSOLE_H
+
+#include "format/base/observer.h"
+
+/* `name` starts every message. */
+void sw_console_open(const char *name);
+
+/* An observer that shows messages down to `least_severe`, and no progress if that is SW_FAULT. */
+const sw_observer *sw_console_observer(sw_severity least_severe);
+
+void sw_console_error(const char *text);
+
+/* An observer for closing remarks: it shows SW_DETAIL wherever the bar would be shown, too. */
+const sw_observer *sw_console_remarks(void);
+
+/* Take the bar off the screen, as before writing results to the same terminal. */
+void sw_console_erase_progress(void);
+
+#endif

@@ -1,0 +1,183 @@
+#include "tools/cli/options.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { HELP_COLUMN = 28, HELP_WIDTH = 80 };
+
+typedef struct {
+    sw_option_table table;
+    bool *seen;  /* for each row */
+    char **next; /* the rest of argv */
+    char **end;
+} parser;
+
+static bool is_named(const char *name, const char *word, size_t length)
+{
+    return name && strlen(name) == length && memcmp(name, word, length) == 0;
+}
+
+/* The row that `word` spells in full, as --name or -alias, with or without "=VALUE". */
+static const sw_option *find_long(sw_option_table table, const char *word)
+{
+    const bool doubled = word[1] == '-';
+    const char *name = word + 1 + doubled;
+    for (const sw_option *row = table.rows; row < table.rows + table.count; row++)
+        if (is_named(doubled ? row->name : row->alias, name, strcspn(name, "=")))
+            return row;
+    return NULL;
+}
+
+/* The row meant by a word that has the wrong number of dashes. */
+static const sw_option *find_intended(sw_option_table table, const char *word)
+{
+    const char *name = word + strspn(word, "-");
+    const size_t length = strcspn(name, "=");
+    for (const sw_option *row = table.rows; row < table.rows + table.count; row++)
+        if (is_named(row->name, name, length) || is_named(row->alias, name, length))
+            return row;
+    return NULL;
+}
+
+/* A value joined to its letter may not start with a letter: "-task" is some other program's
+ * option, and taking it for "-t ask", or "-outfile" for "-o utfile", would hide the mistake. */
+static const sw_option *find_short(sw_option_table table, const char *word)
+{
+    const bool joined = word[2] != '\0';
+    if (joined && !strchr("0123456789./-", word[2]))
+        return NULL;
+    for (const sw_option *row = table.rows; row < table.rows + table.count; row++)
+        if (row->letter == word[1] && !(joined && row->flag))
+            return row;
+    return NULL;
+}
+
+static sw_status refuse(const sw_option *meant, const char *word, sw_error *err)
+{
+    if (!meant)
+        return sw_fail(err, SW_EUSAGE, "unknown option '%s'", word);
+    if (meant->refusal)
+        return sw_fail(err, SW_EUSAGE, "%s is not supported: %s", word, meant->refusal);
+    return sw_fail(err, SW_EUSAGE, "unknown option '%s'; did you mean --%s?", word, meant->name);
+}
+
+static sw_status take_value(parser *p, const sw_option *row, const char *spelling,
+                            const char *joined, sw_error *err)
+{
+    bool *seen = &p->seen[row - p->table.rows];
+    if (row->once && *seen)
+        return sw_fail(err, SW_EUSAGE, "%s may be given only once", spelling);
+    *seen = true;
+    if (row->given)
+        *row->given = true;
+    if (row->flag) {
+        *row->flag = true;
+        return joined ? sw_fail(err, SW_EUSAGE, "%s takes no value", spelling) : SW_OK;
+    }
+    if (joined)
+        return sw_option_store(row, spelling, joined, err);
+    /* An empty shell variable must not turn the next option into a file name. */
+    if (p->next == p->end || (strncmp(*p->next, "--", 2) == 0 && find_long(p->table, *p->next)))
+        return sw_fail(err, SW_EUSAGE, "%s needs a value: %s", spelling, row->value);
+    return sw_option_store(row, spelling, *p->next++, err);
+}
+
+static sw_status take_option(parser *p, const char *word, sw_error *err)
+{
+    const sw_option *row = find_long(p->table, word);
+    const size_t length = row ? strcspn(word, "=") : 2;
+    const char *joined = word[length] ? word + length + (row != NULL) : NULL;
+    if (!row)
+        row = find_short(p->table, word);
+    if (!row || row->refusal)
+        return refuse(row ? row : find_intended(p->table, word), word, err);
+    char *spelling = strndup(word, length);
+    if (!spelling)
+        return sw_out_of_memory(err);
+    const sw_status status = take_value(p, row, spelling, joined, err);
+    free(spelling);
+    return status;
+}
+
+static sw_status take_words(parser *p, sw_words *operands, sw_error *err)
+{
+    for (bool options_ended = false; p->next < p->end;) {
+        const char *word = *p->next++;
+        if (!options_ended && strcmp(word, "--") == 0)
+            options_ended = true;
+        else if (!options_ended && word[0] == '-' && word[1] != '\0')
+            SW_TRY(take_option(p, word, err));
+        else if (operands)
+            SW_TRY(sw_option_store(&(sw_option){.list = operands}, "", word, err));
+        else
+            return sw_fail(err, SW_EUSAGE, "unexpected argument '%s'", word);
+    }
+    return SW_OK;
+}
+
+sw_status sw_options_parse(sw_option_table table, int argc, char **argv, sw_words *operands,
+                           sw_error *err)
+{
+    parser p = {table, calloc(table.count, sizeof(bool)), argv + 1, argv + argc};
+    if (!p.seen)
+        return sw_out_of_memory(err);
+    const sw_status status = take_words(&p, operands, err);
+    free(p.seen);
+    return status;
+}
+
+static void free_words(sw_words *words)
+{
+    if (words) {
+        free(words->items);
+        *words = (sw_words){0};
+    }
+}
+
+void sw_options_free(sw_option_table table, sw_words *operands)
+{
+    for (size_t i = 0; i < table.count; i++)
+        free_words(table.rows[i].list);
+    free_words(operands);
+}
+
+/* Continue a line that has reached `column`, and return the column reached. */
+static int print_wrapped(const char *text, int column)
+{
+    while (*text) {
+        const int length = (int)strcspn(text, " ");
+        if (column + 1 + length >= HELP_WIDTH)
+            column = printf("\n") - 1;
+        column += printf("%*s%.*s", SW_MAX(HELP_COLUMN - column, 1), "", length, text);
+        text += length + strspn(text + length, " ");
+    }
+    return column;
+}
+
+static void print_row(const sw_option *row)
+{
+    int column = row->letter ? printf("  -%c, ", row->letter) : printf("      ");
+    column += printf("--%s%s%s", row->name, row->flag ? "" : " ", row->flag ? "" : row->value);
+    if (column + 2 > HELP_COLUMN)
+        column = printf("\n") - 1;
+    column = print_wrapped(row->help, column);
+    if (row->alias) {
+        if (column + (int)(strlen(" (also -)") + strlen(row->alias)) >= HELP_WIDTH)
+            printf("\n%*s", HELP_COLUMN - 1, "");
+        printf(" (also -%s)", row->alias);
+    }
+    putchar('\n');
+}
+
+void sw_options_print(sw_option_table table)
+{
+    for (const sw_option *row = table.rows; row < table.rows + table.count; row++) {
+        if (row->refusal)
+            continue;
+        if (row->name)
+            print_row(row);
+        else
+            printf("\n%s:\n", row->help);
+    }
+}

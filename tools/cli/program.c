@@ -1,0 +1,152 @@
+#include "tools/cli/program.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "format/base/buffer.h"
+#include "format/base/cpus.h"
+#include "format/base/replace.h"
+#include "tools/cli/console.h"
+
+enum { MOST_THREADS = 4096 };
+
+static struct {
+    int64_t threads;
+    bool quiet, verbose, help, version;
+} settings;
+
+static const sw_option common_options[] = {
+    {.help = "General"},
+    {"threads", 't', "num_threads", "N", "threads to use; default: every usable CPU",
+     .integer = &settings.threads, .least = 1, .most = MOST_THREADS},
+    {"quiet", .help = "show errors only", .flag = &settings.quiet},
+    {"verbose", .help = "say more about the work", .flag = &settings.verbose},
+    {"help", 'h', .help = "show this text", .flag = &settings.help},
+    {"version", .help = "show the version", .flag = &settings.version},
+};
+
+static void die_cleanly(int number)
+{
+    /* NOLINTNEXTLINE(bugprone-signal-handler): it is async-signal-safe. */
+    sw_replace_abandon_all();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void set_up_signals(void)
+{
+    static const int fatal[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGPIPE,
+                                SIGALRM, SIGXCPU, SIGUSR1, SIGUSR2, SIGABRT};
+    struct sigaction action = {.sa_handler = die_cleanly}, before;
+    sigfillset(&action.sa_mask);
+    /* What the caller ignores, as nohup does, stays ignored. */
+    for (size_t i = 0; i < SW_COUNT(fatal); i++)
+        if (sigaction(fatal[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+            sigaction(fatal[i], &action, NULL);
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+/* Were a standard descriptor closed, the next file opened would take its number and receive our
+ * messages. Each stand-in is open the wrong way round, so that using it still fails. */
+static sw_status occupy_standard_descriptors(sw_error *err)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 &&
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) < 0)
+            return sw_fail(err, SW_EIO, "cannot open /dev/null: %s", strerror(errno));
+    return SW_OK;
+}
+
+static void print_help(const sw_program *program, sw_option_table table)
+{
+    for (const char *form = program->usage; *form;) {
+        const int length = (int)strcspn(form, "\n");
+        printf("%6s %s %.*s\n", form == program->usage ? "Usage:" : "or:", program->name, length,
+               form);
+        form += length + (form[length] == '\n');
+    }
+    printf("%s\n", program->about);
+    sw_options_print(table);
+    printf("\nExit status: 0 success; 1 bad input, damaged database or I/O error;\n"
+           "2 usage error; 3 device or memory not available.\n"
+           "'man %s' has the details and examples.\n",
+           program->name);
+}
+
+static sw_status parse_and_run(const sw_program *program, sw_option_table table, int argc,
+                               char **argv, sw_error *err)
+{
+    SW_TRY(sw_options_parse(table, argc, argv, program->operands, err));
+    if (settings.help) {
+        print_help(program, table);
+        return SW_OK;
+    }
+    if (settings.version) {
+        printf("%s (%s) %s\n", program->name, PACKAGE_NAME, PACKAGE_VERSION);
+        return SW_OK;
+    }
+    const sw_common common = {
+        .threads = settings.threads ? (unsigned)settings.threads : sw_usable_cpus(),
+        .observer = sw_console_observer(settings.quiet     ? SW_FAULT
+                                        : settings.verbose ? SW_DETAIL
+                                                           : SW_WARNING),
+    };
+    return program->run(&common, err);
+}
+
+static sw_status start(const sw_program *program, int argc, char **argv, sw_error *err)
+{
+    SW_TRY(occupy_standard_descriptors(err));
+    const size_t own_size = program->options.count * sizeof(sw_option);
+    sw_buffer rows = {0};
+    SW_TRY(sw_buffer_append(&rows, program->options.rows, own_size, err));
+    sw_status status = sw_buffer_append(&rows, common_options, sizeof common_options, err);
+    if (status == SW_OK) {
+        const sw_option_table table = {(void *)rows.data, rows.size / sizeof(sw_option)};
+        status = parse_and_run(program, table, argc, argv, err);
+        sw_options_free(table, program->operands);
+    }
+    sw_buffer_free(&rows);
+    return status;
+}
+
+static sw_status stdout_failed(sw_error *err)
+{
+    return sw_fail(err, SW_EIO, "cannot write to standard output: %s", strerror(errno));
+}
+
+sw_status sw_check_stdout(sw_error *err)
+{
+    return ferror(stdout) ? stdout_failed(err) : SW_OK;
+}
+
+static sw_status close_stdout(sw_error *err)
+{
+    const bool failed_before = ferror(stdout);
+    return fclose(stdout) != 0 || failed_before ? stdout_failed(err) : SW_OK;
+}
+
+int sw_main(const sw_program *program, int argc, char **argv)
+{
+    static const int exit_codes[] = {
+        [SW_EINPUT] = 1, [SW_ENEWER] = 1,  [SW_EIO] = 1,      [SW_EUSAGE] = 2,
+        [SW_ENOMEM] = 3, [SW_EDEVICE] = 3, [SW_ESTOPPED] = 0,
+    };
+    sw_error err = {0};
+    sw_console_open(program->name);
+    set_up_signals();
+    sw_status status = start(program, argc, argv, &err);
+    sw_console_erase_progress();
+    if (status == SW_OK)
+        status = close_stdout(&err);
+    if (exit_codes[status] != 0)
+        sw_console_error(sw_error_text(&err));
+    if (status == SW_EUSAGE)
+        fprintf(stderr, "Try '%s --help'.\n", program->name);
+    sw_error_clear(&err);
+    return exit_codes[status];
+}

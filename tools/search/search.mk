@@ -1,0 +1,4 @@
+libtools_a_SOURCES += tools/search/options.c
+libtools_a_SOURCES += tools/search/output.c tools/search/output.h
+libtools_a_SOURCES += tools/search/settings.c tools/search/settings.h
+libtools_a_SOURCES += tools/search/stats.c tools/search/stats.h
