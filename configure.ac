@@ -21,6 +21,7 @@ AC_SUBST([WERROR])
 
 SW_REQUIRE_LIBRARY([zstd], [zstd.h], [ZSTD_compress2], [libzstd-dev])
 SW_REQUIRE_LIBRARY([xxhash], [xxhash.h], [XXH3_64bits_withSeed], [libxxhash-dev])
+SW_REQUIRE_STABLE_XXH3
 SW_REQUIRE_LIBRARY([z], [zlib.h], [inflateReset], [zlib1g-dev])
 AC_SEARCH_LIBS([erfc], [m])
 AC_SEARCH_LIBS([dlopen], [dl])

@@ -19,6 +19,7 @@ typedef struct {
     uint64_t sequences, residues;
     uint32_t min_length, max_length;
     uint8_t content_hash[16]; /* of the records in input order, whatever the title or batch size */
+    uint64_t extras_hash;     /* of the optional sections that can change a result; 0 if none */
     uint32_t batch_size;      /* the limit it was built with */
     size_t batch_count;
     const sw_batch_info *batches; /* longest sequences first */

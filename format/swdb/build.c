@@ -130,7 +130,7 @@ static sw_status check_shrink(const swdb_draft *draft, const sw_db *old, sw_erro
         return SW_OK;
     return sw_fail(err, SW_EINPUT,
                    "%s: not replaced: it would shrink by %.3g%%, from %" PRIu64 " to %" PRIu64
-                   " residues; check that the input is complete, or raise --max-shrink",
+                   " residues; check that the input is complete, or raise `max_shrink`",
                    options->output, percent, before, after);
 }
 
@@ -162,7 +162,7 @@ static sw_status compare_with_old(const swdb_draft *draft, bool *unchanged, sw_e
     sw_db *old;
     sw_status status = sw_db_open(options->output, &old, err);
     if (status == SW_ENEWER)
-        return sw_fail(err, status, "%s, without --max-shrink and --if-changed",
+        return sw_fail(err, status, "%s, without `max_shrink` and `if_changed`",
                        sw_error_text(err));
     if (status != SW_OK)
         return forgive_damage(options, status, err);

@@ -61,6 +61,19 @@ static sw_status take_batch_table(sw_db *db, const swdb_batch_row *rows, size_t 
     return SW_OK;
 }
 
+/* Neither the order of the sections nor their place counts. */
+static uint64_t hash_extras(const swdb_header *header)
+{
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < header->section_count; i++) {
+        swdb_section section = header->sections[i];
+        section.offset = 0;
+        if (swdb_kind_of(&section) == SWDB_KNOWN_SECTIONS)
+            sum += swdb_hash(&section, sizeof section);
+    }
+    return sum;
+}
+
 static void summarize(sw_db *db)
 {
     const swdb_header *header = &db->header;
@@ -73,6 +86,7 @@ static void summarize(sw_db *db)
         .residues = header->residues,
         .min_length = header->min_length,
         .max_length = header->max_length,
+        .extras_hash = hash_extras(header),
         .batch_size = header->batch_size,
         .batch_count = db->batches.size / sizeof(sw_batch_info),
         .batches = (const sw_batch_info *)db->batches.data,
