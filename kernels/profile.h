@@ -18,7 +18,8 @@ typedef struct {
 } sw_score_row;
 
 /* Query position i scores table[rows[i]].against[c] against subject residue c. With a plain matrix
- * `rows` is the query itself; a position-specific correction makes more table rows.
+ * `rows` is the query itself; a position-specific correction makes more table rows. If `rows` is
+ * NULL, the table has one row for each position, and any number of them.
  * Whoever builds a profile sees to the limits above: no alignment of it scores
  * over SW_MAX_SCORE. */
 typedef struct {
@@ -29,5 +30,24 @@ typedef struct {
     int32_t lowest, highest;      /* no entry of the table lies outside these */
     int32_t gap_open, gap_extend; /* a gap of k costs open + k * extend; both are at least 0 */
 } sw_profile;
+
+static inline const sw_score_row *sw_profile_row(const sw_profile *profile, uint32_t position)
+{
+    return &profile->table[profile->rows ? profile->rows[position] : position];
+}
+
+/* `length` positions from `first` on, as a profile of their own. */
+static inline sw_profile sw_profile_part(const sw_profile *profile, uint32_t first, uint32_t length)
+{
+    sw_profile part = *profile;
+    part.length = length;
+    if (profile->rows) {
+        part.rows += first;
+    } else {
+        part.table += first;
+        part.table_rows = length;
+    }
+    return part;
+}
 
 #endif

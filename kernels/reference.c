@@ -18,7 +18,7 @@ sw_status sw_reference_score(const sw_profile *profile, const uint8_t *subject, 
     for (uint32_t j = 0; j < length; j++) {
         int32_t corner = 0, down = 0;
         for (uint32_t i = 0; i < profile->length; i++) {
-            const int32_t pair = corner + profile->table[profile->rows[i]].against[subject[j]];
+            const int32_t pair = corner + sw_profile_row(profile, i)->against[subject[j]];
             const int32_t across = column[i].gap;
             const int32_t here = SW_MAX(SW_MAX(pair, 0), SW_MAX(down, across));
             corner = column[i].best;

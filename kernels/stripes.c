@@ -35,7 +35,7 @@ sw_status sw_stripes_build(sw_stripes *stripes, const sw_isa *isa, const sw_prof
         for (size_t lane = 0; lane < lanes; lane++) {
             const size_t position = lane * segments + k;
             const sw_score_row *row =
-                position < profile->length ? &profile->table[profile->rows[position]] : &padding;
+                position < profile->length ? sw_profile_row(profile, (uint32_t)position) : &padding;
             spread_row(stripes, row->against, k * lanes + lane, segments * lanes);
         }
     }

@@ -39,7 +39,7 @@ static bool take_pair(walk *w, uint32_t row, uint32_t column)
 {
     const sw_profile *profile = w->stripes->profile;
     const int32_t before = cell(w, row - 1, column - 1);
-    const int32_t gain = profile->table[profile->rows[row - 1]].against[w->subject[column - 1]];
+    const int32_t gain = sw_profile_row(profile, row - 1)->against[w->subject[column - 1]];
     if (before + gain != w->remaining)
         return false;
     take(w, SW_STEP_PAIR, 1);

@@ -2,8 +2,7 @@
 #ifndef SW_SEARCH_CORPUS_H
 #define SW_SEARCH_CORPUS_H
 
-#include "format/base/observer.h"
-#include "search/subjects.h"
+#include "format/db.h"
 
 typedef struct {
     sw_db *db;
@@ -20,13 +19,6 @@ typedef struct {
 SW_MUST_USE sw_status sw_corpus_add(sw_corpus *corpus, sw_db *db, sw_error *err);
 
 void sw_corpus_free(sw_corpus *corpus);
-
-/* The batches of shard `shard`, from 1 to `shards`. The shards differ in residues by no more than
- * one batch, and each has its share of every length. Release with sw_subjects_free(). */
-SW_MUST_USE sw_status sw_corpus_subjects(const sw_corpus *corpus, uint32_t shard, uint32_t shards,
-                                         sw_subjects *out, sw_error *err);
-
-void sw_subjects_free(sw_subjects *subjects);
 
 /* As an sw_db_cursor, but by position in the concatenation. */
 typedef struct sw_corpus_cursor sw_corpus_cursor;

@@ -27,7 +27,7 @@ static sw_status prepare(const sw_query_setup *setup, sw_query *query, sw_error 
     if ((int64_t)query->profile.highest * record->length > SW_MAX_SCORE)
         return sw_fail(err, SW_EINPUT,
                        "%u residues at up to %d each could score over the limit of %d; use smaller "
-                       "scores in --match or --matrix, or split the query",
+                       "scores in `match` or `matrix`, or split the query",
                        record->length, query->profile.highest, SW_MAX_SCORE);
     if (setup->correct_composition)
         SW_TRY(sw_correct_composition(&query->plain, &query->corrected, &query->profile, err));

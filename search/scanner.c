@@ -107,7 +107,9 @@ sw_status sw_scanner_open(const sw_device_request *request, const sw_subjects *s
     self->options.advance = advance;
     self->options.advance_context = self;
     const double start = sw_seconds();
-    sw_status status = open_engine(self, request->kind, err);
+    sw_status status = sw_pool_new(self->options.threads, &self->options.pool, err);
+    if (status == SW_OK)
+        status = open_engine(self, request->kind, err);
     totals->open_seconds = sw_seconds() - start;
     if (status == SW_OK)
         status = update_totals(self, err);
@@ -159,7 +161,7 @@ sw_status sw_scanner_scan(sw_scanner *scanner, const sw_group *group, sw_error *
 {
     scanner->jobs.size = 0;
     for (const sw_query *query = group->queries.first; query; query = query->next) {
-        const sw_job job = {&query->profile, query->hits};
+        const sw_job job = {.profile = &query->profile, .hits = query->hits};
         SW_TRY(sw_buffer_append(&scanner->jobs, &job, sizeof job, err));
     }
     scanner->cells_in_all = group->residues_in_all * (double)scanner->options.subjects->residues;
@@ -173,6 +175,7 @@ void sw_scanner_close(sw_scanner *scanner)
         return;
     if (scanner->engine)
         scanner->engine->close(scanner->engine);
+    sw_pool_free(scanner->options.pool);
     sw_buffer_free(&scanner->jobs);
     pthread_mutex_destroy(&scanner->lock);
     free(scanner);

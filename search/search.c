@@ -46,8 +46,8 @@ static sw_status open_output(search *self, sw_error *err)
 static sw_status open_stages(search *self, sw_error *err)
 {
     const sw_search_request *request = self->request;
-    SW_TRY(sw_corpus_subjects(request->corpus, SW_MAX(request->shard, 1),
-                              SW_MAX(request->shards, 1), &self->subjects, err));
+    SW_TRY(sw_subjects_of(request->corpus, SW_MAX(request->shard, 1), SW_MAX(request->shards, 1),
+                          &self->subjects, err));
     self->totals->subjects = self->subjects.sequences;
     self->totals->subject_residues = self->subjects.residues;
     if (request->part_count > 0)

@@ -8,4 +8,5 @@ library_sources += search/renderer.c search/renderer.h
 library_sources += search/scanner.c search/scanner.h
 library_sources += search/search.c search/search.h
 library_sources += search/sink.h
-library_sources += search/subjects.h
+library_sources += search/scorer.c search/scorer.h
+library_sources += search/subjects.c search/subjects.h

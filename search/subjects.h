@@ -1,22 +1,52 @@
-/* What a search runs over: one or more databases as their concatenation, or one shard of that. */
+/* What an engine scans, and the one place where it is read. */
 #ifndef SW_SEARCH_SUBJECTS_H
 #define SW_SEARCH_SUBJECTS_H
 
-#include "format/db.h"
+#include "format/base/pool.h"
+#include "search/corpus.h"
 
 typedef struct {
-    const sw_db *db;
-    size_t index; /* for sw_db_read_batch() */
-    const sw_batch_info *info;
-    uint64_t
-        first_position; /* add it to the batch's positions to place them in the concatenation */
+    const sw_corpus_member *member;
+    size_t index; /* in its database */
+    /* When it is read, the batch has this size. It may list fewer sequences, even none. */
+    sw_batch_info info;
 } sw_subject_batch;
 
 /* The batches to scan, those with the longest sequences first. There may be none. */
 typedef struct {
-    const sw_subject_batch *batches;
+    const sw_corpus *corpus;
+    sw_subject_batch *batches;
     size_t batch_count;
     uint64_t sequences, residues; /* in these batches */
 } sw_subjects;
+
+/* The batches of shard `shard`, from 1 to `shards`. The shards differ in residues by no more than
+ * one batch, and each has its share of every length. Release with sw_subjects_free(). */
+SW_MUST_USE sw_status sw_subjects_of(const sw_corpus *corpus, uint32_t shard, uint32_t shards,
+                                     sw_subjects *out, sw_error *err);
+
+void sw_subjects_free(sw_subjects *subjects);
+
+/* The bytes that a batch takes in memory, up to where the next can start. */
+static inline size_t sw_subjects_room(const sw_subjects *subjects, size_t index)
+{
+    const size_t size = subjects->batches[index].info.size;
+    return (size + SW_FAST_READ_ALIGNMENT - 1) / SW_FAST_READ_ALIGNMENT * SW_FAST_READ_ALIGNMENT;
+}
+
+/* Read and check one batch, from any thread. `space` is best aligned to SW_FAST_READ_ALIGNMENT.
+ * The residues lie as they do in the file, but the tables list only the subjects to scan, longest
+ * first, by the positions that their scores are offered under. */
+SW_MUST_USE sw_status sw_subjects_read(const sw_subjects *subjects, size_t index, uint8_t *space,
+                                       sw_batch *out, sw_error *err);
+
+/* The same for `count` batches, end to end in `space`, side by side on the pool. */
+SW_MUST_USE sw_status sw_subjects_read_run(const sw_subjects *subjects, sw_pool *pool, size_t first,
+                                           size_t count, uint8_t *space, sw_batch *out,
+                                           sw_error *err);
+
+/* The residues of the subject that a batch lists at `position`, valid until the cursor moves. */
+SW_MUST_USE sw_status sw_subjects_fetch(const sw_subjects *subjects, sw_corpus_cursor *cursor,
+                                        uint64_t position, sw_record *out, sw_error *err);
 
 #endif

@@ -1,4 +1,4 @@
-/* Threads: a loop shared among several, and one task in the background. */
+/* Threads for one occasion: a loop shared among several, and one task in the background. */
 #ifndef SW_FORMAT_BASE_PARALLEL_H
 #define SW_FORMAT_BASE_PARALLEL_H
 
@@ -6,14 +6,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "format/base/status.h"
+#include "format/base/pool.h"
 
-/* `worker` is below the loop's thread count, and no two calls with the same one overlap. */
-typedef sw_status (*sw_loop_body)(void *context, size_t index, unsigned worker, sw_error *err);
-
-/* Call `body` for each index below `count`, handed out in rising order to at most `threads`
- * threads, the caller's among them. After a failure no new call starts, and the failure with the
- * lowest index is returned. If the system gives fewer threads, those do all the work. */
+/* As sw_pool_for(), with a pool that lasts for this loop. */
 SW_MUST_USE sw_status sw_parallel_for(unsigned threads, size_t count, sw_loop_body body,
                                       void *context, sw_error *err);
 

@@ -2,36 +2,16 @@
 #ifndef SW_FORMAT_BASE_STATUS_H
 #define SW_FORMAT_BASE_STATUS_H
 
-#define SW_MUST_USE __attribute__((warn_unused_result))
+#include "format/base/public.h"
+
 #define SW_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
 #define SW_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define SW_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define SW_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
-typedef enum {
-    SW_OK,
-    SW_EINPUT,   /* bad input or a damaged database */
-    SW_ENEWER,   /* an intact database that needs a later version */
-    SW_EIO,      /* the system refused a read or a write */
-    SW_EUSAGE,   /* the request itself is wrong */
-    SW_ENOMEM,   /* host memory or threads ran out */
-    SW_EDEVICE,  /* the requested device, or its memory, cannot be had */
-    SW_ESTOPPED, /* the caller asked for an early end */
-} sw_status;
-
-/* Start from {0} and release with sw_error_clear(). Each thread needs its own. */
-typedef struct {
-    char *text;
-} sw_error;
-
 /* Replace the message. The arguments may point into the old one. */
 SW_PRINTF(2) void sw_error_set(sw_error *err, const char *format, ...);
-
-/* Never NULL: a message that could not be stored reads "out of memory". */
-const char *sw_error_text(const sw_error *err);
-
-void sw_error_clear(sw_error *err);
 
 /* Hand the message of `from` to `to`, leaving `from` empty. */
 void sw_error_move(sw_error *to, sw_error *from);

@@ -4,7 +4,6 @@
 
 #include <stdlib.h>
 
-#include "format/base/parallel.h"
 #include "search/cpu/giants.h"
 
 enum {
@@ -97,7 +96,7 @@ static sw_status scan_window(cpu_engine *self, size_t count, sw_error *err)
     SW_TRY(sw_cpu_scan_giants(&self->window, self->jobs, count, self->workers, err));
     SW_TRY(make_slices(self, err));
     const size_t tasks = self->slices.size / sizeof(range) * (self->packs.size / sizeof(range));
-    return sw_parallel_for(self->options.threads, tasks, run_task, self, err);
+    return sw_pool_for(self->options.pool, self->options.threads, tasks, run_task, self, err);
 }
 
 static void finish_scan(cpu_engine *self)
@@ -109,7 +108,7 @@ static void finish_scan(cpu_engine *self)
         stats->bound_cells += worker->bound_cells;
         stats->exact_cells += worker->exact_cells;
         stats->rescored_cells += worker->rescored_cells;
-        worker->aligned = NULL;
+        worker->scorer.profile = NULL;
     }
 }
 
@@ -165,7 +164,7 @@ sw_status sw_cpu_engine_open(const sw_engine_options *options, sw_engine **out, 
                          .workers = workers};
     self->options.threads = threads;
     for (unsigned i = 0; i < threads; i++)
-        workers[i].options = &self->options;
+        workers[i] = (sw_cpu_worker){.options = &self->options, .scorer = {.isa = options->isa}};
     *out = &self->base;
     return SW_OK;
 }

@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-#include "format/base/parallel.h"
-
 enum { TASKS_PER_THREAD = 4, PAIRS_PER_ROUND = 4096 };
 
 typedef struct {
@@ -53,7 +51,8 @@ static sw_status score_piece(void *context, size_t index, unsigned thread, sw_er
 
 static sw_status run_round(giant_round *round, size_t pairs, unsigned threads, sw_error *err)
 {
-    SW_TRY(sw_parallel_for(threads, pairs * round->pieces, score_piece, round, err));
+    SW_TRY(sw_pool_for(round->workers->options->pool, threads, pairs * round->pieces, score_piece,
+                       round, err));
     for (size_t i = 0; i < pairs; i++) {
         const size_t pair = round->first_pair + i;
         const sw_cpu_subject *giant = &round->giants[pair % round->giant_count];

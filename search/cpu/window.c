@@ -1,14 +1,6 @@
 #include "search/cpu/window.h"
 
-#include "format/base/parallel.h"
-
 enum { BYTES_PER_THREAD = 4 << 20, GROUPS_PER_FILL = 8 };
-
-typedef struct {
-    const sw_subject_batch *source;
-    size_t offset; /* in the window's bytes */
-    sw_batch view;
-} held_batch;
 
 sw_cpu_group sw_cpu_group_first(const sw_isa *isa, unsigned width, const sw_cpu_subject *subjects,
                                 size_t count)
@@ -45,35 +37,26 @@ static size_t budget(const sw_cpu_window *window)
 
 static size_t held_count(const sw_cpu_window *window)
 {
-    return window->batches.size / sizeof(held_batch);
-}
-
-static sw_status read_batch(void *context, size_t index, unsigned worker, sw_error *err)
-{
-    (void)worker;
-    const sw_cpu_window *window = context;
-    held_batch *held = (held_batch *)window->batches.data + index;
-    return sw_db_read_batch(held->source->db, held->source->index,
-                            window->bytes.data + held->offset, &held->view, err);
+    return window->batches.size / sizeof(sw_batch);
 }
 
 /* Replace the batches in memory with as many as fit the budget, and at least one. */
 static sw_status read_batches(sw_cpu_window *window, sw_error *err)
 {
     const sw_subjects *all = window->options->subjects;
+    const size_t first = window->unread;
     size_t size = 0;
     window->batches.size = window->batch = 0;
-    for (; window->unread < all->batch_count; window->unread++) {
-        const held_batch held = {.source = &all->batches[window->unread], .offset = size};
-        const size_t padded =
-            (held.source->info->size + SW_FAST_READ_ALIGNMENT - 1) & -SW_FAST_READ_ALIGNMENT;
-        if (size > 0 && size + padded > budget(window))
-            break;
-        SW_TRY(sw_buffer_append(&window->batches, &held, sizeof held, err));
-        size += padded;
-    }
+    do
+        size += sw_subjects_room(all, window->unread++);
+    while (window->unread < all->batch_count &&
+           size + sw_subjects_room(all, window->unread) <= budget(window));
+    const size_t count = window->unread - first;
+    SW_TRY(sw_buffer_reserve(&window->batches, count * sizeof(sw_batch), err));
     SW_TRY(sw_scratch_reserve(&window->bytes, size, err));
-    return sw_parallel_for(window->options->threads, held_count(window), read_batch, window, err);
+    window->batches.size = count * sizeof(sw_batch);
+    return sw_subjects_read_run(all, window->options->pool, first, count, window->bytes.data,
+                                (sw_batch *)window->batches.data, err);
 }
 
 /* Ordinary batches are listed whole. A huge one takes several windows, so that its transposed copy
@@ -82,11 +65,14 @@ static sw_status list_subjects(sw_cpu_window *window, sw_error *err)
 {
     window->subjects.size = window->giants.size = 0;
     for (size_t size = 0; window->batch < held_count(window) && size < 2 * budget(window);) {
-        const held_batch *held = (const held_batch *)window->batches.data + window->batch;
-        const sw_batch *batch = &held->view;
+        const sw_batch *batch = (const sw_batch *)window->batches.data + window->batch;
+        if (batch->count == 0) {
+            window->batch++;
+            continue;
+        }
         const uint32_t i = window->subject;
         const sw_cpu_subject subject = {{batch->bytes + batch->offsets[i], batch->lengths[i]},
-                                        held->source->first_position + batch->positions[i]};
+                                        batch->positions[i]};
         const bool giant = subject.sequence.length > SW_LONGEST_ORDINARY;
         SW_TRY(sw_buffer_append(giant ? &window->giants : &window->subjects, &subject,
                                 sizeof subject, err));
@@ -133,9 +119,9 @@ static sw_status make_groups(sw_cpu_window *window, sw_error *err)
     sw_cpu_group *groups = (sw_cpu_group *)window->groups.data;
     for (size_t i = 0, at = 0; i < count; at += columns_size(&groups[i++]))
         groups[i].lanes.columns = window->columns.data + at;
-    return sw_parallel_for(window->options->threads,
-                           (count + GROUPS_PER_FILL - 1) / GROUPS_PER_FILL, fill_groups,
-                           &window->groups, err);
+    return sw_pool_for(window->options->pool, window->options->threads,
+                       (count + GROUPS_PER_FILL - 1) / GROUPS_PER_FILL, fill_groups,
+                       &window->groups, err);
 }
 
 static bool at_end(const sw_cpu_window *window)

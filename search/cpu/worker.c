@@ -29,9 +29,7 @@ sw_status sw_cpu_worker_tell(sw_cpu_worker *worker, sw_error *err)
     const sw_engine_options *options = worker->options;
     const double cells = worker->untold_cells;
     worker->untold_cells = worker->untold_work = 0;
-    if (options->advance && !options->advance(options->advance_context, cells))
-        return sw_fail(err, SW_ESTOPPED, "the search was stopped");
-    return SW_OK;
+    return sw_engine_advance(options, cells, err);
 }
 
 static sw_status count_work(sw_cpu_worker *worker, double cells, sw_error *err)
@@ -43,12 +41,7 @@ static sw_status count_work(sw_cpu_worker *worker, double cells, sw_error *err)
 sw_status sw_cpu_worker_score(sw_cpu_worker *worker, const sw_profile *profile, sw_sequence subject,
                               int32_t *score, sw_error *err)
 {
-    if (!worker->aligner)
-        SW_TRY(sw_aligner_new(worker->options->isa, &worker->aligner, err));
-    if (worker->aligned != profile)
-        sw_aligner_set_query(worker->aligner, profile);
-    worker->aligned = profile;
-    SW_TRY(sw_aligner_score(worker->aligner, subject.residues, subject.length, score, err));
+    SW_TRY(sw_scorer_score(&worker->scorer, profile, subject, score, err));
     return count_work(worker, (double)profile->length * subject.length, err);
 }
 
@@ -205,7 +198,7 @@ sw_status sw_cpu_worker_scan(sw_cpu_worker *worker, const sw_job *jobs, size_t j
 
 void sw_cpu_worker_free(sw_cpu_worker *worker)
 {
-    sw_aligner_free(worker->aligner);
+    sw_scorer_free(&worker->scorer);
     sw_scratch_free(&worker->scratch);
     sw_scratch_free(&worker->columns);
     for (size_t i = 0; i < SW_MAX_PACK; i++)

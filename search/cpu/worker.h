@@ -3,8 +3,8 @@
 #ifndef SW_SEARCH_CPU_WORKER_H
 #define SW_SEARCH_CPU_WORKER_H
 
-#include "kernels/aligner.h"
 #include "search/cpu/window.h"
+#include "search/scorer.h"
 
 enum { SW_MAX_PACK = 32, SW_LANE_WIDTHS = 3 };
 
@@ -13,8 +13,7 @@ typedef struct {
     const sw_engine_options *options;
     double bound_cells, exact_cells, rescored_cells;
     double untold_cells, untold_work; /* since `advance` was last called */
-    sw_aligner *aligner;
-    const sw_profile *aligned; /* the aligner's query; forget it when the jobs change */
+    sw_scorer scorer;
     sw_scratch scratch, columns;
     sw_buffer waiting[SW_MAX_PACK][SW_LANE_WIDTHS]; /* subjects to score, for each job and width */
 } sw_cpu_worker;

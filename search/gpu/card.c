@@ -75,7 +75,7 @@ static sw_status check_supported(sw_card *card, sw_error *err)
         return SW_OK;
     return sw_fail(err, SW_EDEVICE,
                    "%s: compute capability %d.%d is not supported; use a card of 7.5 (Turing) "
-                   "or later, or --device cpu",
+                   "or later, or `device` cpu",
                    card->summary.name, major, minor);
 }
 
@@ -119,7 +119,7 @@ static sw_status allocate(sw_card *card, unsigned sharers, const sw_engine_optio
         budget = SW_MIN(budget, options->gpu_memory);
     budget /= sharers;
     if (options->gpu_memory && options->gpu_memory / sharers < SW_GPU_LEAST_MEMORY)
-        return sw_fail(err, SW_EDEVICE, "%s: --gpu-memory is too small; give at least %uM",
+        return sw_fail(err, SW_EDEVICE, "%s: `gpu_memory` is too small; give at least %uM",
                        card->summary.name, sharers * (SW_GPU_LEAST_MEMORY / MIB));
 
     /* Another process may take memory between the question and the request. */

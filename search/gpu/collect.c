@@ -4,20 +4,13 @@
 #include <string.h>
 
 #include "format/base/buffer.h"
-#include "format/base/parallel.h"
-#include "kernels/aligner.h"
+#include "search/scorer.h"
 
 enum { PAIRS_A_THREAD = 1 << 15 }; /* fewer do not pay for starting the thread */
 
-typedef struct {
-    sw_aligner *aligner;
-    const sw_db *db;
-    sw_db_cursor *cursor;
-} scorer;
-
 struct sw_collector {
     const sw_engine_options *options;
-    scorer *scorers; /* one for each thread */
+    sw_scorer *scorers; /* one for each thread */
 
     /* The call in progress. */
     const sw_job *jobs;
@@ -31,13 +24,15 @@ struct sw_collector {
 sw_status sw_collector_new(const sw_engine_options *options, sw_collector **out, sw_error *err)
 {
     sw_collector *collector = calloc(1, sizeof *collector);
-    scorer *scorers = calloc(options->threads, sizeof *scorers);
+    sw_scorer *scorers = calloc(options->threads, sizeof *scorers);
     *out = NULL;
     if (!collector || !scorers) {
         free(collector);
         free(scorers);
         return sw_out_of_memory(err);
     }
+    for (unsigned i = 0; i < options->threads; i++)
+        scorers[i] = (sw_scorer){.isa = options->isa, .subjects = options->subjects};
     *collector = (sw_collector){.options = options, .scorers = scorers};
     *out = collector;
     return SW_OK;
@@ -47,10 +42,8 @@ void sw_collector_free(sw_collector *collector)
 {
     if (!collector)
         return;
-    for (unsigned i = 0; i < collector->options->threads; i++) {
-        sw_aligner_free(collector->scorers[i].aligner);
-        sw_db_cursor_free(collector->scorers[i].cursor);
-    }
+    for (unsigned i = 0; i < collector->options->threads; i++)
+        sw_scorer_free(&collector->scorers[i]);
     free(collector->scorers);
     sw_buffer_free(&collector->unscored);
     sw_buffer_free(&collector->hits);
@@ -58,36 +51,13 @@ void sw_collector_free(sw_collector *collector)
     free(collector);
 }
 
-static sw_status read_subject(scorer *s, const sw_subjects *subjects, uint64_t position,
-                              sw_record *record, sw_error *err)
-{
-    /* Any batch of the right database will do. */
-    const sw_subject_batch *batch = subjects->batches;
-    while (position - batch->first_position >= sw_db_describe(batch->db)->sequences)
-        batch++;
-    if (s->db != batch->db) {
-        sw_db_cursor_free(s->cursor);
-        s->cursor = NULL;
-        SW_TRY(sw_db_cursor_new(batch->db, &s->cursor, err));
-        s->db = batch->db;
-    }
-    return sw_db_cursor_read(s->cursor, position - batch->first_position, SW_READ_RESIDUES, record,
-                             err);
-}
-
 static sw_status score(sw_collector *collector, unsigned worker, const sw_job *job, sw_scored hit,
                        sw_error *err)
 {
-    const sw_engine_options *options = collector->options;
-    scorer *s = &collector->scorers[worker];
-    sw_record record;
-    if (options->advance && !options->advance(options->advance_context, 0))
-        return sw_fail(err, SW_ESTOPPED, "the search was stopped");
-    if (!s->aligner)
-        SW_TRY(sw_aligner_new(options->isa, &s->aligner, err));
-    SW_TRY(read_subject(s, options->subjects, hit.position, &record, err));
-    sw_aligner_set_query(s->aligner, job->profile);
-    SW_TRY(sw_aligner_score(s->aligner, record.residues, record.length, &hit.score, err));
+    sw_scorer *scorer = &collector->scorers[worker];
+    scorer->profile = NULL;
+    SW_TRY(sw_engine_advance(collector->options, 0, err));
+    SW_TRY(sw_scorer_score_at(scorer, job->profile, hit.position, &hit.score, err));
     return sw_hits_add(job->hits, &hit, 1, err);
 }
 
@@ -142,10 +112,10 @@ sw_status sw_collect_pairs(sw_collector *collector, const sw_job *jobs, size_t j
     const unsigned threads = collector->options->threads;
     collector->jobs = jobs;
     SW_TRY(sort_pairs(collector, job_count, pairs, count, err));
-    SW_TRY(sw_parallel_for((unsigned)SW_MIN(threads, count / PAIRS_A_THREAD), job_count, add_hits,
-                           collector, err));
-    return sw_parallel_for(threads, collector->unscored.size / sizeof *pairs, score_pair, collector,
-                           err);
+    SW_TRY(sw_pool_for(collector->options->pool, (unsigned)SW_MIN(threads, count / PAIRS_A_THREAD),
+                       job_count, add_hits, collector, err));
+    return sw_pool_for(collector->options->pool, threads, collector->unscored.size / sizeof *pairs,
+                       score_pair, collector, err);
 }
 
 static sw_status score_subject(void *context, size_t index, unsigned worker, sw_error *err)
@@ -161,6 +131,6 @@ sw_status sw_collect_subjects(sw_collector *collector, const sw_job *jobs, size_
     collector->jobs = jobs;
     collector->job_count = job_count;
     collector->subjects = subjects;
-    return sw_parallel_for(collector->options->threads, count * job_count, score_subject, collector,
-                           err);
+    return sw_pool_for(collector->options->pool, collector->options->threads, count * job_count,
+                       score_subject, collector, err);
 }

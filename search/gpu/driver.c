@@ -4,6 +4,8 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "search/engine.h"
+
 #define QUOTE(name) #name
 #define SYMBOL(name) {QUOTE(name), offsetof(sw_driver, name)},
 
@@ -42,7 +44,7 @@ void sw_driver_explain(const sw_driver *driver, CUresult result, const char *dev
     const char *cause;
     if (driver->cuGetErrorString(result, &cause) != CUDA_SUCCESS)
         cause = "unknown fault";
-    sw_error_set(err, "%s: cannot %s: %s (CUDA error %d); %s, or use --device cpu", device, action,
+    sw_error_set(err, "%s: cannot %s: %s (CUDA error %d); %s, or use `device` cpu", device, action,
                  cause, (int)result, remedy(result));
 }
 
@@ -50,8 +52,13 @@ static sw_status too_old(const char *detail, sw_error *err)
 {
     return sw_fail(err, SW_EDEVICE,
                    "gpu: the NVIDIA driver is too old for this build, which needs CUDA %d (%s); "
-                   "upgrade the driver, build with an older toolkit, or use --device cpu",
+                   "upgrade the driver, build with an older toolkit, or use `device` cpu",
                    CUDA_VERSION / 1000, detail);
+}
+
+bool sw_gpu_is_expected(void)
+{
+    return dlopen("libcuda.so.1", RTLD_NOW | RTLD_NODELETE) != NULL;
 }
 
 sw_status sw_driver_open(sw_driver *driver, sw_error *err)
@@ -59,7 +66,7 @@ sw_status sw_driver_open(sw_driver *driver, sw_error *err)
     void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NODELETE);
     if (!library)
         return sw_fail(err, SW_EDEVICE,
-                       "gpu: no NVIDIA driver was found (%s); install one, or use --device cpu",
+                       "gpu: no NVIDIA driver was found (%s); install one, or use `device` cpu",
                        dlerror());
     for (size_t i = 0; i < SW_COUNT(symbols); i++) {
         void *address = dlsym(library, symbols[i].name);

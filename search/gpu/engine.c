@@ -148,7 +148,7 @@ static sw_status open_cards(gpu_engine *gpu, sw_error *err)
         if (gpu->workers[i].station.card)
             gpu->workers[gpu->worker_count++].station.card = gpu->workers[i].station.card;
     if (gpu->worker_count == 0)
-        return sw_fail(err, SW_EDEVICE, "gpu: none of the %zu cards can be used; use --device cpu",
+        return sw_fail(err, SW_EDEVICE, "gpu: none of the %zu cards can be used; use `device` cpu",
                        wanted);
     return SW_OK;
 }

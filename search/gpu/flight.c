@@ -115,8 +115,9 @@ static sw_status send_floors(sw_flight *flight, const sw_gpu_station *station, i
     }
     const size_t entries = pass->count * (sw_gpu_length_class(table.longest) -
                                           sw_gpu_length_class(table.shortest) + 1);
-    SW_TRY(sw_parallel_for((unsigned)SW_MIN(station->options->threads, entries / FLOORS_A_THREAD),
-                           pass->count, fill_floors, &table, err));
+    SW_TRY(sw_pool_for(station->options->pool,
+                       (unsigned)SW_MIN(station->options->threads, entries / FLOORS_A_THREAD),
+                       pass->count, fill_floors, &table, err));
     const sw_gpu_layout *layout = &sw_card_describe(station->card)->layout;
     return sw_card_write(station->card, layout->flight[flight->number].floors, table.floors, size,
                          err);

@@ -1,16 +1,14 @@
 #include "search/gpu/slabs.h"
 
-#include "format/base/parallel.h"
-
 enum { TABLE_BYTES = sizeof(uint64_t) + 2 * sizeof(uint32_t) }; /* for each sequence in a batch */
 
 sw_status sw_slabs_cut(const sw_subjects *subjects, uint64_t size, sw_buffer *slabs, sw_error *err)
 {
     for (size_t first = 0; first < subjects->batch_count;) {
-        const uint64_t first_size = subjects->batches[first].info->size;
+        const uint64_t first_size = subjects->batches[first].info.size;
         size_t end = first + 1;
         for (uint64_t total = first_size; end < subjects->batch_count; end++) {
-            total += subjects->batches[end].info->size;
+            total += subjects->batches[end].info.size;
             if (total > size)
                 break;
         }
@@ -23,44 +21,22 @@ sw_status sw_slabs_cut(const sw_subjects *subjects, uint64_t size, sw_buffer *sl
     return SW_OK;
 }
 
-typedef struct {
-    const sw_subject_batch *source;
-    uint8_t *space;
-    sw_batch batch;
-} view;
-
-static sw_status read_view(void *context, size_t index, unsigned worker, sw_error *err)
+static sw_status read_batches(sw_slab_reader *reader, const sw_subjects *subjects,
+                              const sw_slab *slab, sw_pool *pool, sw_error *err)
 {
-    (void)worker;
-    view *v = (view *)context + index;
-    return sw_db_read_batch(v->source->db, v->source->index, v->space, &v->batch, err);
-}
-
-static size_t room_for(const sw_subject_batch *batch)
-{
-    return (size_t)batch->info->size + SW_FAST_READ_ALIGNMENT;
-}
-
-static sw_status read_batches(sw_slab_reader *reader, const sw_subject_batch *batches, size_t count,
-                              unsigned threads, sw_error *err)
-{
-    size_t room = 0;
-    for (size_t i = 0; i < count; i++)
-        room += room_for(&batches[i]);
+    size_t room = SW_FAST_READ_ALIGNMENT;
+    for (size_t i = 0; i < slab->batches; i++)
+        room += sw_subjects_room(subjects, slab->first_batch + i);
     SW_TRY(sw_buffer_reserve(&reader->space, room, err));
-    SW_TRY(sw_buffer_reserve(&reader->views, count * sizeof(view), err));
-    view *views = (view *)reader->views.data;
-    uint8_t *space = reader->space.data;
-    for (size_t i = 0; i < count; i++) {
-        views[i] = (view){&batches[i], space + -(uintptr_t)space % SW_FAST_READ_ALIGNMENT, {0}};
-        space += room_for(&batches[i]);
-    }
-    return sw_parallel_for(threads, count, read_view, views, err);
+    SW_TRY(sw_buffer_reserve(&reader->views, slab->batches * sizeof(sw_batch), err));
+    uint8_t *space = reader->space.data + -(uintptr_t)reader->space.data % SW_FAST_READ_ALIGNMENT;
+    return sw_subjects_read_run(subjects, pool, slab->first_batch, slab->batches, space,
+                                (sw_batch *)reader->views.data, err);
 }
 
-static sw_status list_subjects(sw_buffer *list, const view *v, const sw_slab *slab, sw_error *err)
+static sw_status list_subjects(sw_buffer *list, const sw_batch *batch, const sw_slab *slab,
+                               sw_error *err)
 {
-    const sw_batch *batch = &v->batch;
     const size_t most = SW_MIN(batch->count, (slab->to - slab->from) / TABLE_BYTES + 1);
     SW_TRY(sw_buffer_reserve(list, most * sizeof(sw_slab_subject), err));
     sw_slab_subject *next = (sw_slab_subject *)(list->data + list->size);
@@ -68,8 +44,7 @@ static sw_status list_subjects(sw_buffer *list, const view *v, const sw_slab *sl
         /* Counting each sequence's table entries with it keeps slabs of short ones small too. */
         const uint64_t begins = batch->offsets[i] - batch->offsets[0] + (uint64_t)i * TABLE_BYTES;
         if (begins >= slab->from && begins < slab->to)
-            *next++ = (sw_slab_subject){batch->bytes + batch->offsets[i],
-                                        v->source->first_position + batch->positions[i],
+            *next++ = (sw_slab_subject){batch->bytes + batch->offsets[i], batch->positions[i],
                                         batch->lengths[i]};
     }
     list->size = (size_t)((uint8_t *)next - list->data);
@@ -77,17 +52,17 @@ static sw_status list_subjects(sw_buffer *list, const view *v, const sw_slab *sl
 }
 
 sw_status sw_slab_read(sw_slab_reader *reader, const sw_subjects *subjects, const sw_slab *slab,
-                       unsigned threads, sw_error *err)
+                       sw_pool *pool, sw_error *err)
 {
     if (!reader->held || reader->held->first_batch != slab->first_batch) {
         reader->held = NULL;
-        SW_TRY(read_batches(reader, subjects->batches + slab->first_batch, slab->batches, threads,
-                            err));
+        SW_TRY(read_batches(reader, subjects, slab, pool, err));
         reader->held = slab;
     }
     reader->subjects.size = 0;
     for (size_t i = 0; i < slab->batches; i++)
-        SW_TRY(list_subjects(&reader->subjects, (const view *)reader->views.data + i, slab, err));
+        SW_TRY(
+            list_subjects(&reader->subjects, (const sw_batch *)reader->views.data + i, slab, err));
     return SW_OK;
 }
 

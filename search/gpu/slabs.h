@@ -30,7 +30,7 @@ typedef struct {
 
 /* Read and check the batches of `slab`, and list its subjects. */
 SW_MUST_USE sw_status sw_slab_read(sw_slab_reader *reader, const sw_subjects *subjects,
-                                   const sw_slab *slab, unsigned threads, sw_error *err);
+                                   const sw_slab *slab, sw_pool *pool, sw_error *err);
 
 void sw_slab_reader_free(sw_slab_reader *reader);
 

@@ -127,7 +127,7 @@ static sw_status upload(sw_store *store, const sw_gpu_bundle *bundles, size_t co
         const unsigned threads =
             (unsigned)SW_MIN(store->options->threads, size / PACK_BYTES_A_THREAD);
         SW_TRY(sw_card_stage(store->card, &p.stage, err));
-        SW_TRY(sw_parallel_for(threads, end - first, pack_bundle, &p, err));
+        SW_TRY(sw_pool_for(store->options->pool, threads, end - first, pack_bundle, &p, err));
         SW_TRY(sw_card_send(store->card, bundles[first].offset, size, err));
         store->uploaded_bytes += size;
     }
@@ -140,7 +140,7 @@ static sw_status load(sw_store *store, size_t slab, int flight, sw_error *err)
     shelf *loaded = &store->shelves[slab];
     uint64_t size;
     SW_TRY(sw_slab_read(&store->reader, store->options->subjects, &store->slabs[slab],
-                        store->options->threads, err));
+                        store->options->pool, err));
     SW_TRY(plan(store, &loaded->cargo, &size, err));
 
     loaded->held = size <= layout->kept_size - store->kept_bytes;

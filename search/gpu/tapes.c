@@ -31,7 +31,7 @@ static sw_status add_rows(sw_buffer *rows, const sw_profile *profile, size_t cou
     for (size_t i = 0; i < count; i++) {
         added[i] = padding;
         if (profile && i < profile->length)
-            memcpy(&added[i], &profile->table[profile->rows[i]],
+            memcpy(&added[i], sw_profile_row(profile, (uint32_t)i),
                    SW_ALPHABET_SIZE * sizeof(int16_t));
     }
     rows->size += count * sizeof(row);

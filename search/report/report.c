@@ -19,7 +19,7 @@ static const char *const standard_columns[] = {
 
 static sw_status refuse_column(const char *name, sw_error *err)
 {
-    sw_error_set(err, "--outfmt: unknown column '%s'; the columns are std", name);
+    sw_error_set(err, "`outfmt`: unknown column '%s'; the columns are std", name);
     for (size_t i = 0; i < sw_column_count && err->text; i++)
         sw_error_set(err, "%s %s", sw_error_text(err), sw_columns[i].name);
     return SW_EUSAGE;
@@ -60,13 +60,13 @@ static sw_status parse_spec(sw_report *report, char *words, sw_error *err)
             report->format = formats[i];
     if (!report->format)
         return sw_fail(err, SW_EUSAGE,
-                       "--outfmt: there is no format '%s'; use 6 (table), 7 (table with "
-                       "comments), 0 (pairwise) or a3m, as in --outfmt '6 qseqid sseqid evalue'",
+                       "`outfmt`: there is no format '%s'; use 6 (table), 7 (table with "
+                       "comments), 0 (pairwise) or a3m, as in `outfmt` '6 qseqid sseqid evalue'",
                        word ? word : "");
     word = strtok_r(NULL, blanks, &rest);
     if (!report->format->has_columns) {
         report->needs_alignment = true;
-        return word ? sw_fail(err, SW_EUSAGE, "--outfmt: format %s takes no columns; use 6 or 7",
+        return word ? sw_fail(err, SW_EUSAGE, "`outfmt`: format %s takes no columns; use 6 or 7",
                               report->format->name)
                     : SW_OK;
     }

@@ -23,14 +23,14 @@ static sw_status check_request(const sw_scoring_request *request, sw_error *err)
 {
     if ((request->match == SW_NOT_GIVEN) != (request->mismatch == SW_NOT_GIVEN))
         return sw_fail(err, SW_EUSAGE,
-                       "--match and --mismatch go together, as in --match 2 --mismatch -1");
+                       "`match` and `mismatch` go together, as in `match` 2 `mismatch` -1");
     if (request->match != SW_NOT_GIVEN && request->matrix)
-        return sw_fail(err, SW_EUSAGE, "give either --matrix or --match and --mismatch, not both");
-    SW_TRY(check_range("--match", request->match, 1, SW_MAX_SUBSTITUTION, err));
-    SW_TRY(check_range("--mismatch", request->mismatch, -SW_MAX_SUBSTITUTION, SW_MAX_SUBSTITUTION,
+        return sw_fail(err, SW_EUSAGE, "give either `matrix` or `match` and `mismatch`, not both");
+    SW_TRY(check_range("`match`", request->match, 1, SW_MAX_SUBSTITUTION, err));
+    SW_TRY(check_range("`mismatch`", request->mismatch, -SW_MAX_SUBSTITUTION, SW_MAX_SUBSTITUTION,
                        err));
-    SW_TRY(check_range("--gap-open", request->gap_open, 0, SW_MAX_GAP_COST, err));
-    return check_range("--gap-extend", request->gap_extend, 0, SW_MAX_GAP_COST, err);
+    SW_TRY(check_range("`gap_open`", request->gap_open, 0, SW_MAX_GAP_COST, err));
+    return check_range("`gap_extend`", request->gap_extend, 0, SW_MAX_GAP_COST, err);
 }
 
 static void use_identity(const sw_scoring_request *request, const sw_observer *observer,
@@ -38,7 +38,7 @@ static void use_identity(const sw_scoring_request *request, const sw_observer *o
 {
     if (request->mismatch > 0)
         sw_tell(observer, SW_WARNING,
-                "--mismatch %d rewards unequal letters; for a penalty, give --mismatch -%d",
+                "`mismatch` %d rewards unequal letters; for a penalty, give `mismatch` -%d",
                 request->mismatch, request->mismatch);
     for (int query = 0; query < SW_ALPHABET_SIZE; query++)
         for (int subject = 0; subject < SW_ALPHABET_SIZE; subject++)
@@ -53,7 +53,7 @@ static sw_status parse_builtin(const sw_builtin_matrix *builtin, sw_matrix *out,
 
 static sw_status refuse_name(const char *name, sw_error *err)
 {
-    sw_error_set(err, "--matrix %s is neither a file nor built in; give a path, or one of", name);
+    sw_error_set(err, "`matrix` %s is neither a file nor built in; give a path, or one of", name);
     for (size_t i = 0; i < SW_BUILTIN_MATRIX_COUNT; i++)
         sw_error_set(err, "%s %s", sw_error_text(err), sw_builtin_matrices[i].name);
     return SW_EUSAGE;
@@ -134,7 +134,7 @@ sw_status sw_scoring_explain(const sw_scoring *scoring, sw_buffer *text, sw_erro
     const sw_builtin_matrix *builtin = scoring->builtin;
     if (!builtin)
         return sw_buffer_printf(text, err, "%s has no statistics (the built-in matrices have)",
-                                scoring->name ? scoring->name : "--match with --mismatch");
+                                scoring->name ? scoring->name : "`match` with `mismatch`");
     SW_TRY(sw_buffer_printf(text, err, "%s has no statistics for gap costs %d/%d (it has for",
                             builtin->name, scoring->gap_open, scoring->gap_extend));
     for (size_t i = 0; i < builtin->gapped_count; i++)

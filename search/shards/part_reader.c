@@ -97,7 +97,7 @@ sw_status sw_part_reader_start(sw_part_reader *reader, sw_error *err)
     reader->offset = reader->checksum = 0;
     SW_TRY(refill(reader, sizeof *header, err));
     if (!has_magic(&reader->window))
-        return sw_fail(err, SW_EINPUT, "%s: not a part file; --merge takes what --shard wrote",
+        return sw_fail(err, SW_EINPUT, "%s: not a part file; `merge` takes what `shard` wrote",
                        reader->path);
     SW_TRY(peek(reader, sizeof *header, &bytes, err));
     memcpy(header, bytes, sizeof *header);

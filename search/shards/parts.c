@@ -24,7 +24,7 @@ static sw_status check_origin(const sw_part_reader *reader, const sw_part_origin
     if (found->content != wanted->content || found->sequences != wanted->sequences)
         fault = "from another database (was it refreshed since?)";
     else if (found->layout != wanted->layout)
-        fault = "from a database with these records but another --batch-size";
+        fault = "from a database with these records but another `batch_size`";
     else if (found->options != wanted->options)
         fault = "with other options (scoring or cut-offs)";
     if (!fault)
@@ -63,8 +63,8 @@ static sw_status check_complete(sw_parts *parts, sw_error *err)
     while (missing <= parts->count && first[missing - 1].header.shard == missing)
         missing++;
     return sw_fail(err, SW_EINPUT,
-                   "part %zu/%" PRIu32 " is missing (%zu of %" PRIu32 " given); run --shard "
-                   "%zu/%" PRIu32 " and give all the parts to --merge",
+                   "part %zu/%" PRIu32 " is missing (%zu of %" PRIu32 " given); run `shard` "
+                   "%zu/%" PRIu32 " and give all the parts to `merge`",
                    missing, shards, parts->count, shards, missing, shards);
 }
 
@@ -106,7 +106,7 @@ static sw_status open_readers(sw_parts *parts, const char *const *paths, size_t 
                               const sw_part_origin *origin, sw_error *err)
 {
     if (count == 0)
-        return sw_fail(err, SW_EUSAGE, "--merge needs the part files that --shard wrote");
+        return sw_fail(err, SW_EUSAGE, "`merge` needs the part files that `shard` wrote");
     parts->readers = calloc(count, sizeof *parts->readers);
     if (!parts->readers)
         return sw_out_of_memory(err);

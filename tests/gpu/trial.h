@@ -25,6 +25,7 @@ static inline sw_engine *open_gpu(trial how, bool exact_only)
 {
     static const unsigned gpus[] = {0, 0};
     sw_engine_options options = {.subjects = &world.subjects,
+                                 .pool = pool_of(4),
                                  .threads = 4,
                                  .exact_only = exact_only,
                                  .gpus = gpus,

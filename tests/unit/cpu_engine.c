@@ -4,6 +4,7 @@
 static sw_engine *open_engine(const char *isa, unsigned threads, bool exact_only)
 {
     sw_engine_options options = {.subjects = &world.subjects,
+                                 .pool = pool_of(threads),
                                  .threads = threads,
                                  .exact_only = exact_only,
                                  .advance = advance};

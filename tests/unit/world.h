@@ -41,6 +41,16 @@ static inline bool advance(void *context, double cells)
     return atomic_fetch_add(&cells_told, (uint64_t)cells) + (uint64_t)cells < stop_after;
 }
 
+/* One pool for each number of threads, kept for the whole run. */
+static inline sw_pool *pool_of(unsigned threads)
+{
+    static sw_pool *pools[8];
+    CHECK(threads < SW_COUNT(pools));
+    if (!pools[threads])
+        CHECK_OK(sw_pool_new(threads, &pools[threads], &check_error));
+    return pools[threads];
+}
+
 static inline uint8_t *random_sequence(uint32_t limit, uint32_t length)
 {
     uint8_t *codes = malloc(length);
@@ -152,7 +162,7 @@ static inline sw_status score_pair(void *context, size_t index, unsigned worker,
 static inline void finish_world(uint64_t batch_size)
 {
     add_database(batch_size);
-    CHECK_OK(sw_corpus_subjects(&world.corpus, 1, 1, &world.subjects, &check_error));
+    CHECK_OK(sw_subjects_of(&world.corpus, 1, 1, &world.subjects, &check_error));
     const size_t pairs = world.query_count * subject_count();
     CHECK(pairs > 0);
     world.wanted = calloc(pairs, sizeof *world.wanted);

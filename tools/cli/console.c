@@ -16,6 +16,7 @@ static const double FIRST_DRAW_SECONDS = 0.5, REDRAW_SECONDS = 0.1;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static const char *program_name;
+static const char *(*spell)(const char *name, size_t length);
 static sw_severity shown_down_to, remarks_down_to;
 
 static struct {
@@ -32,6 +33,29 @@ static void erase_bar(void)
     bar.drawn = false;
 }
 
+void sw_console_spell_with(const char *(*spelling)(const char *name, size_t length))
+{
+    spell = spelling;
+}
+
+/* The library names an option as `max_hits`. */
+static sw_status append_spelled(sw_buffer *out, const char *text, sw_error *err)
+{
+    for (const char *mark; (mark = strchr(text, '`'));) {
+        const size_t length = strspn(mark + 1, "abcdefghijklmnopqrstuvwxyz_");
+        const bool named = length > 0 && mark[length + 1] == '`';
+        SW_TRY(sw_append_printable(out, text, (size_t)(mark - text) + !named, err));
+        text = named ? mark + length + 2 : mark + 1;
+        if (!named)
+            continue;
+        const char *own = spell ? spell(mark + 1, length) : NULL;
+        SW_TRY(sw_buffer_printf(out, err, "%s", own ? own : "--"));
+        for (size_t i = 1; !own && i <= length; i++)
+            SW_TRY(sw_buffer_append(out, mark[i] == '_' ? "-" : mark + i, 1, err));
+    }
+    return sw_append_printable(out, text, strlen(text), err);
+}
+
 /* `context` points to the least severity to show. */
 static void show_message(void *context, sw_severity severity, const char *text)
 {
@@ -41,7 +65,7 @@ static void show_message(void *context, sw_severity severity, const char *text)
         return;
     sw_buffer safe = {0};
     sw_error ignored = {0};
-    const bool escaped = sw_append_printable(&safe, text, strlen(text), &ignored) == SW_OK &&
+    const bool escaped = append_spelled(&safe, text, &ignored) == SW_OK &&
                          sw_buffer_append(&safe, "", 1, &ignored) == SW_OK;
     pthread_mutex_lock(&lock);
     erase_bar();

@@ -2,10 +2,15 @@
 #ifndef SW_TOOLS_CLI_CONSOLE_H
 #define SW_TOOLS_CLI_CONSOLE_H
 
+#include <stddef.h>
+
 #include "format/base/observer.h"
 
 /* `name` starts every message. */
 void sw_console_open(const char *name);
+
+/* Messages show the library's `max_hits` as --max-hits, unless `spelling` gives another word. */
+void sw_console_spell_with(const char *(*spelling)(const char *name, size_t length));
 
 /* An observer that shows messages down to `least_severe`, and no progress if that is SW_FAULT. */
 const sw_observer *sw_console_observer(sw_severity least_severe);

@@ -1,0 +1,41 @@
+/* Threads that stay, and share out loops and errands. Any thread may use a pool, its own too. */
+#ifndef SW_FORMAT_BASE_POOL_H
+#define SW_FORMAT_BASE_POOL_H
+
+#include <stddef.h>
+
+#include "format/base/status.h"
+
+typedef struct sw_pool sw_pool;
+
+/* Threads start as they are needed, up to `threads`. If the system gives fewer, those do all the
+ * work. */
+SW_MUST_USE sw_status sw_pool_new(unsigned threads, sw_pool **out, sw_error *err);
+
+/* All loops and errands must have ended. Takes NULL. */
+void sw_pool_free(sw_pool *pool);
+
+unsigned sw_pool_threads(const sw_pool *pool);
+
+/* `worker` is below the loop's thread count, and no two calls with the same one overlap. */
+typedef sw_status (*sw_loop_body)(void *context, size_t index, unsigned worker, sw_error *err);
+
+/* Call `body` for each index below `count`, handed out in rising order to at most `threads`
+ * threads, and to no more than the pool's number. The caller's is one of them, so a loop goes on
+ * however busy the pool is. After a failure no new call starts, and the failure with the lowest
+ * index is returned. */
+SW_MUST_USE sw_status sw_pool_for(sw_pool *pool, unsigned threads, size_t count, sw_loop_body body,
+                                  void *context, sw_error *err);
+
+/* Work that nobody waits for here: `run` tells its own end. It may free the errand. */
+typedef struct sw_errand sw_errand;
+struct sw_errand {
+    void (*run)(sw_errand *errand);
+    sw_errand *next;
+};
+
+/* Errands start in order, whenever a thread finds no loop to join. It fails only if the pool cannot
+ * get a single thread. */
+SW_MUST_USE sw_status sw_pool_send(sw_pool *pool, sw_errand *errand, sw_error *err);
+
+#endif
