@@ -10,3 +10,4 @@ library_sources += search/search.c search/search.h
 library_sources += search/sink.h
 library_sources += search/scorer.c search/scorer.h
 library_sources += search/subjects.c search/subjects.h
+library_sources += search/swsearch.h

@@ -1,0 +1,238 @@
+/* libswsearch: exact Smith-Waterman search. swsearch(3) is the manual.
+ *
+ * Structures grow at their end. Options start from their *_init() macro, and all other structures
+ * are only ever reached through pointers that the library gives. */
+#ifndef SWSEARCH_H
+#define SWSEARCH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include "format/base/public.h"
+
+/* For a number whose default depends on other options. */
+enum { SW_NOT_GIVEN = INT32_MIN };
+
+SW_API const char *sw_version(void);
+
+/* A sequence and its header. Each text also ends in a NUL. */
+typedef struct {
+    const char *id, *header; /* the header starts with the id, and has no '>' */
+    size_t id_length, header_length;
+    const char *letters; /* capitals and '*'; NULL where they were not asked for */
+    uint32_t length;
+} sw_entry;
+
+/* ---- Databases ---- */
+
+/* One thread at a time may use it. */
+typedef struct sw_database sw_database;
+
+typedef struct {
+    uint32_t format_version;
+    const char *alphabet, *title, *content_hash;
+    uint64_t sequences, residues, batches;
+    uint32_t min_length, max_length;
+} sw_database_summary;
+
+typedef struct {
+    size_t size;
+    const char *title, *alphabet, *tmpdir, *remove;
+    uint64_t batch_size, memory;
+    int64_t threads; /* 0 is every usable CPU */
+    double max_shrink;
+    bool skip_invalid, if_changed, keep_final_stop, dot_as_stop;
+    const sw_observer *observer;
+} sw_database_options;
+
+SW_API void sw_database_defaults(sw_database_options *options, size_t size);
+#define sw_database_options_init(options) sw_database_defaults((options), sizeof *(options))
+
+/* Create or replace `path` from FASTA files or other databases. `options` may be NULL. */
+SW_API SW_MUST_USE sw_status sw_database_build(const char *path, const char *const *inputs,
+                                               size_t input_count,
+                                               const sw_database_options *options, sw_error *err);
+
+SW_API SW_MUST_USE sw_status sw_database_open(const char *path, sw_database **out, sw_error *err);
+
+SW_API const sw_database_summary *sw_database_describe(const sw_database *database);
+
+/* The record at `position` in the input, from 0. *out is valid until the next call. */
+SW_API SW_MUST_USE sw_status sw_database_fetch(sw_database *database, uint64_t position,
+                                               const sw_entry **out, sw_error *err);
+
+/* The positions of the records with this id or accession, valid until the next such call. */
+SW_API SW_MUST_USE sw_status sw_database_find(sw_database *database, const char *id,
+                                              const uint64_t **positions, size_t *count,
+                                              sw_error *err);
+
+/* Takes NULL. */
+SW_API void sw_database_close(sw_database *database);
+
+/* ---- The searcher ---- */
+
+/* Databases, threads and a device. Any number of threads may search with it at once. */
+typedef struct sw_searcher sw_searcher;
+
+/* These decide the speed and never the results, but for how a FASTA file is read. */
+typedef struct {
+    size_t size;
+    int64_t threads;     /* 0 is every usable CPU */
+    const char *device;  /* "auto", "cpu", "gpu", or cards as in "gpu:0,1" */
+    uint64_t gpu_memory; /* cap for each card; 0 is none */
+    uint64_t cpu_memory; /* in which the CPU keeps the database between searches */
+    const char *cpu_isa; /* NULL is the best */
+    const char *scan;    /* "auto", or "exact" for no shortcuts */
+    const char *alphabet;
+    bool keep_final_stop, dot_as_stop;
+    bool ends_with_process; /* closing may leave the GPU to the system, which is faster */
+    const sw_observer *observer;
+} sw_searcher_options;
+
+SW_API void sw_searcher_defaults(sw_searcher_options *options, size_t size);
+#define sw_searcher_options_init(options) sw_searcher_defaults((options), sizeof *(options))
+
+/* Open databases or FASTA files, which act as their concatenation. `options` may be NULL. It is
+ * copied, but what the observer's context points to must outlive the searcher. */
+SW_API SW_MUST_USE sw_status sw_searcher_open(const char *const *paths, size_t count,
+                                              const sw_searcher_options *options, sw_searcher **out,
+                                              sw_error *err);
+
+/* Close its searches first. Takes NULL. */
+SW_API void sw_searcher_close(sw_searcher *searcher);
+
+/* ---- Results ---- */
+
+/* All but the first three fields are 0 unless the search is `with_alignments`. */
+typedef struct {
+    int32_t score;
+    double bits, evalue; /* NaN if the scoring system has no statistics */
+    /* From 1, the ends included. */
+    uint32_t query_start, query_end, subject_start, subject_end;
+    uint32_t length, identities, positives, gaps, gap_opens; /* in columns */
+    const char *cigar; /* M is a pair, I a query residue alone, D a subject residue alone */
+    /* For each column, if the search is `with_rows`: the two letters or '-', and between them the
+     * letter of an identity, '+' for another positive pair, or a space. */
+    const char *query_row, *middle_row, *subject_row;
+} sw_alignment;
+
+typedef struct {
+    const sw_entry *subject;
+    uint64_t position;                     /* of the subject, in the concatenated databases */
+    const sw_alignment *const *alignments; /* the best first */
+    size_t alignment_count;                /* at least 1 */
+} sw_hit;
+
+typedef struct {
+    const sw_entry *query; /* a faulty one that is answered all the same has length 0 */
+    uint64_t number;       /* of the query, from 0 */
+    const sw_hit *const *hits;
+    size_t hit_count;
+    /* Unless `hits_at_once` splits the list, these are 0 and `hit_count`. */
+    size_t first_hit, hits_in_all;
+} sw_result;
+
+/* ---- Searches ---- */
+
+/* Queries with one set of options, whose results come in the same order. One thread may add queries
+ * while another takes results, and any may cancel. */
+typedef struct sw_search sw_search;
+
+/* Those without a comment are sw-search's options of the same names. */
+typedef struct {
+    size_t size;
+
+    const char *matrix;
+    int64_t match, mismatch, gap_open, gap_extend;
+    int64_t comp_based_stats;
+    int64_t dbsize;
+
+    double evalue;
+    int64_t min_score, max_hits;
+    bool keep_ties, all_scores;
+
+    const char *alphabet;
+    bool skip_invalid, interactive, keep_final_stop, dot_as_stop;
+    bool lenient; /* as BLAST is: a bad character is dropped, and an empty query answered */
+
+    bool with_alignments;  /* on by default; without them a search only scores */
+    bool with_rows;        /* the alignments as text */
+    bool with_letters;     /* of the whole subjects */
+    uint64_t hits_at_once; /* if not 0, a longer list may come as several results */
+
+    int64_t shard, shards;    /* from 1; results then have no hits: see sw_search_take_part() */
+    const char *const *merge; /* part files to take the hits from, instead of scanning */
+    size_t merge_count;
+} sw_search_options;
+
+SW_API void sw_search_defaults(sw_search_options *options, size_t size);
+#define sw_search_options_init(options) sw_search_defaults((options), sizeof *(options))
+
+/* `options` may be NULL. It is not used after the call. */
+SW_API SW_MUST_USE sw_status sw_search_open(sw_searcher *searcher, const sw_search_options *options,
+                                            sw_search **out, sw_error *err);
+
+/* Add a query, without waiting. A faulty one is refused, and the search goes on without it. */
+SW_API SW_MUST_USE sw_status sw_search_add(sw_search *search, const char *header,
+                                           const char *letters, sw_error *err);
+
+/* Whether more queries would speed it up. Adding only while this holds keeps memory bounded. */
+SW_API bool sw_search_wants_more(sw_search *search);
+
+/* Say that no more queries come. */
+SW_API void sw_search_end_queries(sw_search *search);
+
+/* Take the remaining queries from a file, or for "-" from standard input, as they are needed. A
+ * fault comes from sw_search_next(): for a regular file before any result, and otherwise after
+ * those of the queries before it. */
+SW_API SW_MUST_USE sw_status sw_search_read(sw_search *search, const char *path, sw_error *err);
+
+/* Wait up to `seconds`, and tell whether sw_search_next() would now return at once. */
+SW_API bool sw_search_wait(sw_search *search, double seconds);
+
+/* Wait for the next result, which is valid until the next call. *out is NULL after the last. Once
+ * it has failed, it goes on failing. */
+SW_API SW_MUST_USE sw_status sw_search_next(sw_search *search, const sw_result **out,
+                                            sw_error *err);
+
+/* The bytes that a shard has added to its part file since the last call. Call it after each
+ * sw_search_next(), the last included. */
+SW_API const void *sw_search_take_part(sw_search *search, size_t *size);
+
+/* Make sw_search_next() fail with SW_ESTOPPED. The searcher stays usable. */
+SW_API void sw_search_cancel(sw_search *search);
+
+typedef struct {
+    const char *matrix; /* NULL for match and mismatch scores */
+    int32_t gap_open, gap_extend;
+    double evalue;                                  /* the cut-off; infinite for none */
+    double lambda, k;                               /* NaN without statistics */
+    uint64_t database_sequences, database_residues; /* in all shards */
+    uint64_t subjects, subject_residues;            /* in this one */
+    unsigned threads;
+
+    /* The rest is complete once the last result has been taken. */
+    uint64_t queries, query_residues, hits;
+    uint64_t faulty_queries;
+    const char *device, *kernel; /* NULL if nothing was scanned */
+    double cells, cells_bound, cells_exact, cells_rescored;
+    uint64_t peak_device_memory, uploaded_bytes;
+    double device_seconds, read_seconds, scan_seconds, stall_seconds, align_seconds, finish_seconds;
+} sw_search_summary;
+
+/* For the thread that takes the results; valid until the search is closed. */
+SW_API const sw_search_summary *sw_search_describe(const sw_search *search);
+
+/* Cancels what is left. Takes NULL. */
+SW_API void sw_search_close(sw_search *search);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
