@@ -1,8 +1,15 @@
-/* Residue codes, as stored in a database: 'A' to 'Z' are 0 to 25, and '*' is 26. */
+/* Residue codes, as stored in a database: 'A' to 'Z' are 0 to 25, and '*' is 26.
+ * Nucleotides have the codes of their IUPAC letters; U is stored as T, and X as N. */
 #ifndef SW_FORMAT_ALPHABET_H
 #define SW_FORMAT_ALPHABET_H
 
 #include <stdint.h>
+
+typedef enum {
+    SW_ALPHABET_AUTO, /* protein, but input that looks like nucleotides is refused */
+    SW_ALPHABET_PROTEIN,
+    SW_ALPHABET_NUCLEOTIDE,
+} sw_alphabet;
 
 enum { SW_STOP_CODE = 26, SW_ALPHABET_SIZE = 27 };
 

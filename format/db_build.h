@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "format/alphabet.h"
 #include "format/base/observer.h"
 #include "format/db.h"
 
@@ -22,7 +23,8 @@ typedef struct {
     uint64_t memory; /* on top: the longest record, the remove list, batches over a quarter of it */
     const char *tmpdir; /* default: the output's directory, or with no output $TMPDIR */
     unsigned threads;   /* default 1 */
-    bool force_protein;
+    sw_alphabet alphabet;
+    bool keep_final_stop, dot_as_stop, lenient; /* as in format/fasta.h */
     bool check; /* write nothing and tell every fault; SW_EINPUT if there was one */
     bool skip_invalid;
     const char *remove_path; /* a list as format/id_list.h reads it */
@@ -45,7 +47,7 @@ SW_MUST_USE sw_status sw_db_build(const sw_build_options *options, sw_build_resu
                                   sw_error *err);
 
 /* Open `path`, a database or FASTA. FASTA is built into a file with no name under $TMPDIR. */
-SW_MUST_USE sw_status sw_db_open_any(const char *path, bool force_protein, unsigned threads,
+SW_MUST_USE sw_status sw_db_open_any(const char *path, sw_alphabet alphabet, unsigned threads,
                                      const sw_observer *observer, sw_db **out, sw_error *err);
 
 #endif

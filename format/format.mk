@@ -7,4 +7,4 @@ library_sources += format/db_verify.h
 library_sources += format/fasta.h
 library_sources += format/id_list.c format/id_list.h
 library_sources += format/identify.c format/identify.h
-library_sources += format/record.h
+library_sources += format/record.c format/record.h

@@ -5,8 +5,6 @@
 #include "tools/cli/console.h"
 #include "tools/cli/program.h"
 
-enum { ALPHABET_AUTO, ALPHABET_PROTEIN };
-
 static sw_build_options build;
 static sw_words inputs;
 static int alphabet;
@@ -62,7 +60,7 @@ static sw_status run(const sw_common *common, sw_error *err)
     SW_TRY(check_usage(err));
     build.inputs = inputs.items;
     build.input_count = inputs.count;
-    build.force_protein = alphabet == ALPHABET_PROTEIN;
+    build.alphabet = (sw_alphabet)alphabet;
     build.threads = common->threads;
     build.observer = common->observer;
     sw_build_result result;

@@ -134,7 +134,7 @@ static sw_status open_database(session *self, const char *path, sw_error *err)
                        path);
     SW_TRY(claim_input(self, path, err));
     sw_db *db;
-    SW_TRY(sw_db_open_any(path, sw_settings.force_protein, self->common->threads,
+    SW_TRY(sw_db_open_any(path, (sw_alphabet)sw_settings.force_protein, self->common->threads,
                           self->common->observer, &db, err));
     return sw_corpus_add(&self->corpus, db, err);
 }

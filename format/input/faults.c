@@ -6,12 +6,7 @@
 #include "format/input/foreign.h"
 #include "format/input/reader.h"
 
-enum {
-    NOTES_SHOWN = 10,
-    ID_SHOWN = 100,
-    COMPOSITION_SAMPLE = 100000,
-    LONGEST_AMBIGUOUS_PEPTIDE = 50, /* this many of A, C, G and T can still be meant as protein */
-};
+enum { NOTES_SHOWN = 10, ID_SHOWN = 100 };
 
 void sw_fasta_locate(const sw_fasta *fasta, uint64_t line, sw_error *err)
 {
@@ -77,13 +72,20 @@ static void describe_character(sw_line line, size_t offset, sw_error *err)
         sw_error_set(err, "invalid byte 0x%02" PRIx32 " in the sequence; %s", code, advice);
 }
 
+sw_status sw_fasta_refuse(sw_fasta *fasta, uint64_t line, sw_error *err)
+{
+    if (fasta->options.interactive)
+        return sw_fasta_fault(fasta, line, err);
+    sw_fasta_locate(fasta, line, err);
+    return SW_EINPUT;
+}
+
 sw_status sw_fasta_bad_line(sw_fasta *fasta, sw_line line, sw_line_verdict verdict, sw_error *err)
 {
     const char *foreign = sw_foreign_format(line, false);
     if (foreign) {
         sw_error_set(err, "%s", foreign);
-        sw_fasta_locate(fasta, fasta->lines.number, err);
-        return SW_EINPUT;
+        return sw_fasta_refuse(fasta, fasta->lines.number, err);
     }
     if (fasta->draft.faulty && fasta->options.on_fault == SW_FASTA_SKIP)
         return SW_OK;
@@ -97,56 +99,20 @@ sw_status sw_fasta_bad_line(sw_fasta *fasta, sw_line line, sw_line_verdict verdi
         sw_error_set(err, "these residues are in three-letter code; write one letter for each");
     else
         describe_character(line, verdict.offset, err);
-    return sw_fasta_fault(fasta, fasta->lines.number, err);
-}
-
-/* A few records like DNA occur in every large protein collection, so the file's start decides. */
-static sw_status decide_alphabet(sw_fasta *fasta, sw_error *err)
-{
-    sw_composition *seen = &fasta->composition;
-    const bool refused = !seen->decided && seen->like_nucleotides > LONGEST_AMBIGUOUS_PEPTIDE &&
-                         seen->like_nucleotides > seen->residues / 4 * 3;
-    seen->decided = true;
-    if (refused)
-        return sw_fail(err, SW_EINPUT,
-                       "%s: these look like nucleotide sequences, not proteins; translate them, or "
-                       "give '--alphabet protein' if they are proteins after all",
-                       fasta->name);
+    if (!fasta->options.lenient || line.hit_nul)
+        return sw_fasta_fault(fasta, fasta->lines.number, err);
+    sw_error_set(err, "only the letters of this line are read: %s", sw_error_text(err));
+    sw_fasta_note(fasta, SW_NOTE_DROPPED, fasta->lines.number, sw_error_text(err));
+    sw_error_clear(err);
     return SW_OK;
-}
-
-sw_status sw_fasta_weigh_record(sw_fasta *fasta, sw_error *err)
-{
-    const sw_record *record = &fasta->record;
-    const bool peptide = record->length <= LONGEST_AMBIGUOUS_PEPTIDE;
-    if (fasta->options.force_protein)
-        return SW_OK;
-    const bool alike = !(peptide && fasta->options.queries) &&
-                       sw_looks_like_nucleotides(record->residues, record->length);
-    if (fasta->options.interactive) {
-        if (alike)
-            warn(fasta, fasta->record_line, "looks like nucleotides, but is taken as protein");
-        return SW_OK;
-    }
-    sw_composition *seen = &fasta->composition;
-    if (alike && !peptide && seen->suspects++ == 0)
-        seen->first_suspect_line = fasta->record_line;
-    seen->residues += record->length;
-    seen->like_nucleotides += alike ? record->length : 0;
-    return seen->residues >= COMPOSITION_SAMPLE ? decide_alphabet(fasta, err) : SW_OK;
 }
 
 sw_status sw_fasta_conclude(sw_fasta *fasta, sw_error *err)
 {
     const sw_observer *observer = fasta->options.observer;
     const uint64_t faulty = fasta->notes[SW_NOTE_FAULTY], empty = fasta->notes[SW_NOTE_EMPTY];
-    SW_TRY(decide_alphabet(fasta, err));
-    if (fasta->composition.suspects > 0)
-        sw_tell(observer, SW_WARNING,
-                "%s: line %" PRIu64 ": looks like nucleotides, but is taken as protein; such "
-                "records in all: %" PRIu64,
-                fasta->name, fasta->composition.first_suspect_line, fasta->composition.suspects);
-    if (empty > NOTES_SHOWN)
+    SW_TRY(sw_fasta_conclude_alphabet(fasta, err));
+    if (empty > NOTES_SHOWN && !sw_fasta_answers_empty(fasta))
         sw_tell(observer, SW_WARNING, "%s: %" PRIu64 " empty records left out in all", fasta->name,
                 empty);
     if (faulty > 0 && fasta->options.on_fault == SW_FASTA_SKIP)

@@ -23,7 +23,6 @@ static const struct {
     {"\x89SWDB", true,
      "this is a database, which cannot be read compressed, joined to other data or through a pipe; "
      "give the path of the file itself"},
-    {"@", false, "this looks like FASTQ reads, not protein FASTA; check the file name"},
     {"<", false, "this is an HTML or XML page, not FASTA; the download probably failed"},
     {"{\\rtf", false, SAVE_IT("an RTF document")},
     {"\xd0\xcf\x11\xe0", false, SAVE_IT("an office document")},
@@ -59,23 +58,4 @@ const char *sw_foreign_format(sw_line line, bool on_top)
         return "NUL bytes: this is binary data or a damaged download, not FASTA; if it is a tar "
                "archive, unpack it first";
     return NULL;
-}
-
-#define BIT(letter) (UINT32_C(1) << ((letter) - 'A'))
-
-bool sw_looks_like_nucleotides(const uint8_t *codes, size_t length)
-{
-    enum { GLANCE = 16 };
-    const uint32_t bases = BIT('A') | BIT('C') | BIT('G') | BIT('T') | BIT('U');
-    size_t others = 0;
-    uint32_t seen = 0;
-    for (size_t i = 0; i < length; i++) {
-        seen |= UINT32_C(1) << codes[i];
-        others += !((bases | BIT('N')) >> codes[i] & 1);
-        /* Nearly every protein is settled by its first few residues. */
-        if (i == GLANCE && others > GLANCE / 3)
-            return false;
-    }
-    /* Repeats such as poly-A or GA are ordinary in proteins. */
-    return others <= length / 10 && __builtin_popcount(seen & bases) >= 4;
 }

@@ -8,6 +8,4 @@
  * Signs that could also be a slip in one record count only `on_top`, above the first header. */
 const char *sw_foreign_format(sw_line line, bool on_top);
 
-bool sw_looks_like_nucleotides(const uint8_t *codes, size_t length);
-
 #endif

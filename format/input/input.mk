@@ -1,3 +1,5 @@
+library_sources += format/input/composition.c
+library_sources += format/input/fastq.c
 library_sources += format/input/faults.c
 library_sources += format/input/foreign.c format/input/foreign.h
 library_sources += format/input/lines.c format/input/lines.h

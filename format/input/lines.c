@@ -7,12 +7,15 @@
 
 #include "format/base/text.h"
 #include "format/input/unpack.h"
+#include "format/record.h"
 
 enum { LOOK_AHEAD_CHUNKS = 512 };
 
 sw_status sw_lines_open(sw_lines *lines, const char *path, sw_error *err)
 {
-    return sw_stream_open(path, &lines->stream, err);
+    if (lines->most_size == 0)
+        lines->most_size = SW_MAX_LINE_SIZE;
+    return sw_stream_open(path, lines->stop_fd, &lines->stream, err);
 }
 
 static size_t unit_size(const sw_lines *lines)
@@ -121,11 +124,11 @@ static sw_status measure_line(sw_lines *lines, size_t *size, sw_error *err)
 {
     for (*size = 0;;) {
         *size = scan(lines, *size);
-        if (*size > SW_MAX_LINE_SIZE)
+        if (*size > lines->most_size)
             return sw_fail(err, SW_EINPUT,
-                           "the line is longer than the limit of %d MiB; check that this is the "
+                           "the line is longer than the limit of %zu MiB; check that this is the "
                            "right file",
-                           SW_MAX_LINE_SIZE >> 20);
+                           lines->most_size >> 20);
         if (*size + unit_size(lines) <= sw_stream_waiting(lines->stream) || lines->stream->ended)
             return SW_OK;
         SW_TRY(sw_stream_fill(lines->stream, err));
@@ -194,6 +197,8 @@ sw_status sw_lines_next(sw_lines *lines, sw_line *line, sw_error *err)
 void sw_lines_blame_compression(sw_lines *lines, sw_error *err)
 {
     sw_stream *stream = lines->stream;
+    if (!stream)
+        return;
     sw_error found = {0};
     sw_status status = SW_OK;
     for (int i = 0; i < LOOK_AHEAD_CHUNKS && stream->outer && !stream->ended && !status; i++) {
@@ -247,9 +252,7 @@ sw_line sw_trimmed(sw_line line)
 
 size_t sw_id_size(sw_line line)
 {
-    const char *text = (const char *)line.text;
-    size_t size = strcspn(text, " \t\r\n\xc2");
-    while (text[size] == '\xc2' && text[size + 1] != '\xa0')
-        size += 1 + strcspn(text + size + 1, " \t\r\n\xc2");
-    return SW_MIN(size, line.size);
+    const size_t size = sw_header_id_length((const char *)line.text, (uint32_t)line.size);
+    const uint8_t *space = memmem(line.text, size, "\xc2\xa0", 2);
+    return space ? (size_t)(space - line.text) : size;
 }

@@ -18,8 +18,10 @@ typedef struct {
     bool hit_nul; /* NUL bytes cut it short; the rest comes next, under the same number */
 } sw_line;
 
-/* Start from {0}. */
+/* Start from {0}, but for the first two fields if wanted. */
 typedef struct {
+    const int *stop_fd; /* as sw_stream_open() takes it */
+    size_t most_size;   /* of a line; default SW_MAX_LINE_SIZE */
     sw_stream *stream;
     uint64_t number; /* of the last line returned, or of the one that could not be read */
     uint64_t bytes;  /* in all lines so far */
@@ -62,7 +64,7 @@ size_t sw_blank_size(const uint8_t *text, size_t size);
 /* The line without blanks at its start, and without ASCII ones at its end. */
 sw_line sw_trimmed(sw_line line);
 
-/* The size of the id that starts a trimmed line: up to a space, a no-break space or a tab. */
+/* The size of the id that starts a trimmed line: as in a header, or up to a no-break space. */
 size_t sw_id_size(sw_line line);
 
 #endif

@@ -8,8 +8,17 @@
 #include "format/alphabet.h"
 #include "format/input/foreign.h"
 
-/* With no record to show for more text than this, the input is endless or a bomb. */
-enum { MOST_BYTES_FOR_A_RECORD = SW_MAX_LINE_SIZE, MOST_LINES_FOR_A_RECORD = 1 << 23 };
+/* With no record to show for more bytes or lines than this, the input is endless or a bomb. */
+typedef struct {
+    uint64_t residues, bytes, lines;
+} limits;
+
+static limits limits_of(const sw_fasta *fasta)
+{
+    if (fasta->options.alphabet == SW_ALPHABET_NUCLEOTIDE)
+        return (limits){SW_MAX_NUCLEOTIDE_LENGTH, UINT64_C(7) << 29, 1 << 26};
+    return (limits){SW_MAX_SEQUENCE_LENGTH, SW_MAX_LINE_SIZE, 1 << 23};
+}
 
 /* End the reading at the current line, for the cause in `err`. */
 static sw_status give_up(const sw_fasta *fasta, sw_status status, sw_error *err)
@@ -29,12 +38,13 @@ static sw_status over_limit(const sw_fasta *fasta, const char *what, uint64_t li
 static sw_status check_limits(const sw_fasta *fasta, sw_error *err)
 {
     static const char text[] = "the text since the last record";
-    if (fasta->draft.residues.size > SW_MAX_SEQUENCE_LENGTH)
-        return over_limit(fasta, "the sequence", SW_MAX_SEQUENCE_LENGTH, "residues", err);
-    if (fasta->lines.bytes - fasta->bytes_at_record > MOST_BYTES_FOR_A_RECORD)
-        return over_limit(fasta, text, MOST_BYTES_FOR_A_RECORD, "bytes", err);
-    if (fasta->lines.number - fasta->lines_at_record > MOST_LINES_FOR_A_RECORD)
-        return over_limit(fasta, text, MOST_LINES_FOR_A_RECORD, "lines", err);
+    const limits most = limits_of(fasta);
+    if (fasta->draft.residues.size > most.residues)
+        return over_limit(fasta, "the sequence", most.residues, "residues", err);
+    if (fasta->lines.bytes - fasta->bytes_at_record > most.bytes)
+        return over_limit(fasta, text, most.bytes, "bytes", err);
+    if (fasta->lines.number - fasta->lines_at_record > most.lines)
+        return over_limit(fasta, text, most.lines, "lines", err);
     return SW_OK;
 }
 
@@ -43,7 +53,7 @@ static sw_status store_header(sw_draft *draft, sw_line line, sw_error *err)
 {
     draft->id_length = (uint32_t)sw_id_size(line);
     const uint8_t *space = line.text + draft->id_length;
-    if (draft->id_length < line.size && *space != ' ' && *space != '\t') {
+    if (draft->id_length < line.size && *space >= 0x80) {
         SW_TRY(sw_buffer_append(&draft->header, line.text, draft->id_length, err));
         line = sw_trimmed((sw_line){.text = space, .size = line.size - draft->id_length});
         SW_TRY(sw_buffer_append(&draft->header, " ", line.size > 0, err));
@@ -55,6 +65,7 @@ static sw_status take_header(sw_fasta *fasta, sw_line line, sw_error *err)
 {
     sw_draft *draft = &fasta->draft;
     draft->has_header = true;
+    draft->part = line.text[0] == '@' ? SW_FASTQ_BASES : SW_NOT_FASTQ;
     draft->line = fasta->lines.number;
     line = sw_trimmed((sw_line){line.text + 1, line.size - 1, line.hit_nul});
     if (line.size > SW_MAX_HEADER_LENGTH)
@@ -62,16 +73,28 @@ static sw_status take_header(sw_fasta *fasta, sw_line line, sw_error *err)
     SW_TRY(store_header(draft, line, err));
     if (line.hit_nul)
         return sw_fasta_bad_line(fasta, line, (sw_line_verdict){0}, err);
-    if (line.size > 0)
+    if (line.size > 0 || fasta->options.queries)
         return SW_OK;
     sw_error_set(err, "empty header, so the record has no id; write one after the '>'");
     return sw_fasta_fault(fasta, draft->line, err);
 }
 
+static sw_status take_residues(sw_fasta *fasta, sw_line line, sw_line_verdict *verdict,
+                               sw_error *err)
+{
+    sw_buffer *residues = &fasta->draft.residues;
+    const size_t before = residues->size;
+    SW_TRY(sw_take_residues(line, &fasta->options, residues, verdict, err));
+    if (sw_is_sequence(*verdict) || !fasta->options.lenient)
+        return SW_OK;
+    residues->size = before;
+    return sw_take_any_letters(line, &fasta->options, residues, err);
+}
+
 static sw_status take_sequence_line(sw_fasta *fasta, sw_line line, sw_error *err)
 {
     sw_line_verdict verdict;
-    SW_TRY(sw_take_residues(line, &fasta->draft.residues, &verdict, err));
+    SW_TRY(take_residues(fasta, line, &verdict, err));
     if (line.hit_nul || !sw_is_sequence(verdict))
         return sw_fasta_bad_line(fasta, line, verdict, err);
     return SW_OK;
@@ -85,20 +108,31 @@ static sw_status take_loose_line(sw_fasta *fasta, sw_line line, sw_error *err)
     const bool first = draft->line == 0;
     if (first)
         draft->line = fasta->lines.number;
+    if (draft->faulty && fasta->options.interactive)
+        return SW_OK;
+    if (fasta->after_fastq)
+        return sw_fastq_stray_line(fasta, err);
+    const bool on_top = first || line.hit_nul;
+    const char *foreign = sw_foreign_format(line, on_top);
+    if (foreign || (first && line.text[0] == '@')) {
+        if (foreign)
+            sw_error_set(err, "%s", foreign);
+        else
+            sw_error_set(err, "these look like FASTQ reads, not proteins; %s",
+                         sw_fasta_nucleotide_remedy(fasta));
+        return sw_fasta_refuse(fasta, fasta->lines.number, err);
+    }
     sw_line_verdict verdict;
-    SW_TRY(sw_take_residues(line, &draft->residues, &verdict, err));
+    SW_TRY(take_residues(fasta, line, &verdict, err));
     if (sw_is_sequence(verdict) && !line.hit_nul) {
         if (verdict.kind == SW_LINE_SEQUENCE && draft->sequence_line == 0)
             draft->sequence_line = fasta->lines.number;
         return SW_OK;
     }
+    if (fasta->options.queries && (draft->sequence_line > 0 || fasta->options.lenient))
+        return sw_fasta_bad_line(fasta, line, verdict, err);
     if (draft->prose_line == 0)
         draft->prose_line = fasta->lines.number;
-    const char *foreign = sw_foreign_format(line, fasta->records == 0 && (first || line.hit_nul));
-    if (foreign)
-        return give_up(fasta, sw_fail(err, SW_EINPUT, "%s", foreign), err);
-    if (draft->sequence_line > 0 && fasta->options.queries)
-        return sw_fasta_bad_line(fasta, line, verdict, err);
     return SW_OK;
 }
 
@@ -109,12 +143,9 @@ static sw_status settle_loose_text(sw_fasta *fasta, sw_error *err)
         sw_fasta_note(fasta, SW_NOTE_TITLE, draft->line, "text before the first header is skipped");
         return SW_OK;
     }
-    if (fasta->options.queries && draft->prose_line == 0) {
-        SW_TRY(sw_buffer_printf(&draft->header, err, "Query_%" PRIu64, fasta->records + 1));
-        draft->id_length = (uint32_t)draft->header.size;
-        draft->has_header = true;
+    draft->has_header = fasta->options.queries && draft->prose_line == 0;
+    if (draft->has_header)
         return SW_OK;
-    }
     if (draft->sequence_line > 0)
         sw_error_set(err, "residues with no header; put a line such as '>name' above them");
     else
@@ -123,37 +154,83 @@ static sw_status settle_loose_text(sw_fasta *fasta, sw_error *err)
     return sw_fasta_fault(fasta, draft->sequence_line ? draft->sequence_line : draft->line, err);
 }
 
-/* Read up to the end of the draft: the next header, which is held back, or the end of input. */
+static bool is_header(const sw_fasta *fasta, sw_line line)
+{
+    return line.text[0] == '>' ||
+           (line.text[0] == '@' && fasta->options.alphabet == SW_ALPHABET_NUCLEOTIDE);
+}
+
+static sw_status take_line(sw_fasta *fasta, sw_line line, bool mid_line, bool *complete,
+                           sw_error *err)
+{
+    const sw_draft *draft = &fasta->draft;
+    if (draft->part != SW_NOT_FASTQ)
+        return sw_fastq_take_line(fasta, line, complete, err);
+    if (!line.text)
+        *complete = true;
+    else if (!mid_line && is_header(fasta, line)) {
+        fasta->held = line;
+        *complete = true;
+    } else if (line.hit_nul || (line.size > 0 && line.text[0] != ';'))
+        return (draft->has_header ? take_sequence_line : take_loose_line)(fasta, line, err);
+    else if (line.size == 0 && fasta->options.interactive) {
+        fasta->after_fastq = false;
+        *complete = draft->line > 0;
+    }
+    return SW_OK;
+}
+
+/* Read up to the end of the draft, which in FASTA is the next header. That is held back. */
 static sw_status read_draft(sw_fasta *fasta, sw_error *err)
 {
     sw_draft *draft = &fasta->draft;
+    fasta->after_fastq = draft->part != SW_NOT_FASTQ;
     *draft = (sw_draft){.header = draft->header, .residues = draft->residues};
     draft->header.size = draft->residues.size = 0;
+    SW_TRY(sw_buffer_reserve(&draft->residues, 1, err));
     if (fasta->held.text)
         SW_TRY(take_header(fasta, fasta->held, err));
     fasta->held.text = NULL;
-    for (;;) {
-        if (draft->has_header)
+    for (bool complete = false; !complete;) {
+        if (draft->has_header && draft->part != SW_FASTQ_QUALITIES)
             SW_TRY(sw_take_letter_lines(&fasta->lines, &draft->residues, err));
-        SW_TRY(check_limits(fasta, err));
         const bool mid_line = fasta->lines.after_nul;
+        SW_TRY(check_limits(fasta, err));
         sw_line line;
         const sw_status status = sw_lines_next(&fasta->lines, &line, err);
         if (status != SW_OK)
             return give_up(fasta, status, err);
         fasta->ended = !line.text;
-        if (fasta->ended)
-            return SW_OK;
-        line = sw_trimmed(line);
-        if (line.size > 0 && line.text[0] == '>' && !mid_line) {
-            fasta->held = line;
-            return SW_OK;
-        }
-        if (line.hit_nul || (line.size > 0 && line.text[0] != ';'))
-            SW_TRY((draft->has_header ? take_sequence_line : take_loose_line)(fasta, line, err));
-        else if (line.size == 0 && fasta->options.interactive && draft->line > 0)
-            return SW_OK;
+        SW_TRY(take_line(fasta, sw_trimmed(line), mid_line, &complete, err));
     }
+    return SW_OK;
+}
+
+/* Leaves no residues if the draft is faulty. */
+static sw_status finish_residues(sw_fasta *fasta, sw_error *err)
+{
+    sw_draft *draft = &fasta->draft;
+    sw_buffer *residues = &draft->residues;
+    size_t size = residues->size;
+    while (size > 0 && residues->data[size - 1] == SW_STOP_CODE)
+        size--;
+    if (size == 0 || !fasta->options.keep_final_stop ||
+        fasta->options.alphabet == SW_ALPHABET_NUCLEOTIDE)
+        residues->size = size;
+    if (size > 0 && !draft->faulty)
+        SW_TRY(sw_fasta_check_alphabet(fasta, err));
+    if (draft->faulty)
+        residues->size = 0;
+    if (residues->size > 0 || draft->faulty)
+        return SW_OK;
+    if (fasta->options.interactive) {
+        sw_error_set(err, "it has no residues; write them on the line below the header");
+        return sw_fasta_fault(fasta, draft->line, err);
+    }
+    sw_fasta_note(fasta, SW_NOTE_EMPTY, draft->line,
+                  sw_fasta_answers_empty(fasta) ? "it has no residues"
+                                                : "left out: it has no residues");
+    return SW_OK;
 }
 
 static sw_status finish_draft(sw_fasta *fasta, const sw_record **record, sw_error *err)
@@ -161,15 +238,18 @@ static sw_status finish_draft(sw_fasta *fasta, const sw_record **record, sw_erro
     sw_draft *draft = &fasta->draft;
     if (!draft->has_header && !draft->faulty && draft->line > 0)
         SW_TRY(settle_loose_text(fasta, err));
-    if (!draft->has_header || draft->faulty)
+    if (!draft->has_header && !draft->faulty)
         return SW_OK;
-    sw_buffer *residues = &draft->residues;
-    while (residues->size > 0 && residues->data[residues->size - 1] == SW_STOP_CODE)
-        residues->size--;
-    if (residues->size == 0) {
-        sw_fasta_note(fasta, SW_NOTE_EMPTY, draft->line, "left out: it has no residues");
-        return SW_OK;
+    if (draft->header.size == 0 && fasta->options.queries) {
+        SW_TRY(sw_buffer_printf(&draft->header, err, "Query_%" PRIu64, fasta->drafts + 1));
+        draft->id_length = (uint32_t)draft->header.size;
     }
+    fasta->drafts++;
+    SW_TRY(finish_residues(fasta, err));
+    const sw_buffer *residues = &draft->residues;
+    if (residues->size == 0 &&
+        !(draft->faulty ? fasta->options.interactive : sw_fasta_answers_empty(fasta)))
+        return SW_OK;
     if (++fasta->records > SW_MAX_RECORDS)
         return over_limit(fasta, "the file", SW_MAX_RECORDS, "records", err);
     fasta->record = (sw_record){(const char *)draft->header.data, (uint32_t)draft->header.size,
@@ -177,7 +257,6 @@ static sw_status finish_draft(sw_fasta *fasta, const sw_record **record, sw_erro
     fasta->record_line = draft->line;
     fasta->bytes_at_record = fasta->lines.bytes;
     fasta->lines_at_record = fasta->lines.number;
-    SW_TRY(sw_fasta_weigh_record(fasta, err));
     *record = &fasta->record;
     return SW_OK;
 }
@@ -201,6 +280,11 @@ sw_status sw_fasta_open(const char *path, const sw_fasta_options *options, sw_fa
     if (!fasta)
         return sw_out_of_memory(err);
     fasta->options = *options;
+    if (options->interactive) {
+        fasta->options.queries = true;
+        fasta->options.on_fault = SW_FASTA_LIST;
+    }
+    fasta->lines = (sw_lines){.stop_fd = options->stop_fd, .most_size = limits_of(fasta).bytes};
     fasta->name = strdup(sw_input_name(path));
     const sw_status status =
         fasta->name ? sw_lines_open(&fasta->lines, path, err) : sw_out_of_memory(err);
@@ -210,6 +294,47 @@ sw_status sw_fasta_open(const char *path, const sw_fasta_options *options, sw_fa
     }
     sw_fasta_locate(fasta, 0, err);
     sw_fasta_close(fasta);
+    return status;
+}
+
+static sw_status take_letters(sw_fasta *fasta, const sw_buffer *text, sw_error *err)
+{
+    const bool one_line = !memchr(text->data, '\n', text->size);
+    for (size_t at = 0; at < text->size; at++) {
+        const uint8_t *start = text->data + at;
+        const size_t size = strcspn((const char *)start, "\r\n");
+        fasta->lines.number += !one_line && (at == 0 || start[-1] == '\n');
+        at += size;
+        const sw_line line = sw_trimmed((sw_line){start, size, at < text->size && !start[size]});
+        if (line.size > 0 && line.text[0] == '>') {
+            sw_error_set(err, "a header among the letters; give the sequence alone");
+            SW_TRY(sw_fasta_fault(fasta, fasta->lines.number, err));
+        } else if (line.hit_nul || (line.size > 0 && line.text[0] != ';')) {
+            SW_TRY(take_sequence_line(fasta, line, err));
+        }
+    }
+    const uint64_t most = limits_of(fasta).residues;
+    if (fasta->draft.residues.size > most)
+        return over_limit(fasta, "the sequence", most, "residues", err);
+    SW_TRY(finish_residues(fasta, err));
+    return sw_fasta_conclude_alphabet(fasta, err);
+}
+
+sw_status sw_fasta_read_letters(const char *name, const char *letters, size_t size,
+                                const sw_fasta_options *options, sw_buffer *codes, sw_error *err)
+{
+    static const char padding[SW_STREAM_PADDING];
+    sw_fasta fasta = {.name = (char *)name, .options = *options, .draft.residues = *codes};
+    fasta.draft.residues.size = 0;
+    sw_buffer text = {0};
+    sw_status status = sw_buffer_append(&text, letters, size, err);
+    if (status == SW_OK)
+        status = sw_buffer_append(&text, padding, sizeof padding, err);
+    text.size = size;
+    if (status == SW_OK)
+        status = take_letters(&fasta, &text, err);
+    sw_buffer_free(&text);
+    *codes = fasta.draft.residues;
     return status;
 }
 

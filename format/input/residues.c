@@ -108,11 +108,12 @@ static bool are_residue_names(const uint8_t *codes, size_t count, const group_sh
     return true;
 }
 
-static sw_line_kind classify(sw_line line, const group_shape *groups)
+static sw_line_kind classify(sw_line line, const group_shape *groups, bool protein)
 {
     if (groups->widest > LONGEST_WORD || (are_blocks(groups) && groups->count > 2))
         return SW_LINE_SEQUENCE;
-    const bool words = groups->count > 1 && !are_blocks(groups) && reads_like_english(line);
+    const bool words =
+        protein && groups->count > 1 && !are_blocks(groups) && reads_like_english(line);
     return words ? SW_LINE_WORDS : SW_LINE_SHORT;
 }
 
@@ -136,8 +137,28 @@ static size_t position_size(sw_line line, size_t at, bool after_blank, size_t po
     return valid ? end - at : 0;
 }
 
-sw_status sw_take_residues(sw_line line, sw_buffer *residues, sw_line_verdict *verdict,
-                           sw_error *err)
+static bool is_stop(uint8_t byte, const sw_fasta_options *rules)
+{
+    return byte == '*' ||
+           (byte == '.' && rules->dot_as_stop && rules->alphabet != SW_ALPHABET_NUCLEOTIDE);
+}
+
+sw_status sw_take_any_letters(sw_line line, const sw_fasta_options *rules, sw_buffer *residues,
+                              sw_error *err)
+{
+    SW_TRY(sw_buffer_reserve(residues, line.size, err));
+    for (size_t at = 0; at < line.size && line.text[at] != ';'; at++) {
+        const int code = sw_residue_code(line.text[at]);
+        if (is_stop(line.text[at], rules))
+            residues->data[residues->size++] = SW_STOP_CODE;
+        else if (code >= 0)
+            residues->data[residues->size++] = (uint8_t)code;
+    }
+    return SW_OK;
+}
+
+sw_status sw_take_residues(sw_line line, const sw_fasta_options *rules, sw_buffer *residues,
+                           sw_line_verdict *verdict, sw_error *err)
 {
     SW_TRY(sw_buffer_reserve(residues, line.size + SW_STREAM_PADDING, err));
     const size_t before = residues->size;
@@ -146,11 +167,11 @@ sw_status sw_take_residues(sw_line line, sw_buffer *residues, sw_line_verdict *v
     for (size_t at = 0, step; at < line.size; at += step) {
         const uint8_t byte = line.text[at];
         step = 1;
-        if (byte == '-' || byte == '.' || byte == '~') {
-            width++;
-        } else if (byte == '*') {
+        if (is_stop(byte, rules)) {
             residues->data[residues->size++] = SW_STOP_CODE;
             width += width > 0 || at + 1 < line.size;
+        } else if (byte == '-' || byte == '.' || byte == '~') {
+            width++;
         } else if (sw_residue_code(byte) >= 0) {
             step = encode_letters(line.text + at, residues->data + residues->size);
             residues->size += step;
@@ -169,6 +190,8 @@ sw_status sw_take_residues(sw_line line, sw_buffer *residues, sw_line_verdict *v
     }
     add_group(&groups, width);
     const bool named = are_residue_names(residues->data + before, residues->size - before, &groups);
-    *verdict = (sw_line_verdict){named ? SW_LINE_NAMES : classify(line, &groups), 0};
+    *verdict = (sw_line_verdict){
+        named ? SW_LINE_NAMES : classify(line, &groups, rules->alphabet != SW_ALPHABET_NUCLEOTIDE),
+        0};
     return SW_OK;
 }

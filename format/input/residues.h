@@ -2,6 +2,7 @@
 #ifndef SW_FORMAT_INPUT_RESIDUES_H
 #define SW_FORMAT_INPUT_RESIDUES_H
 
+#include "format/fasta.h"
 #include "format/input/lines.h"
 
 typedef enum {
@@ -24,8 +25,13 @@ static inline bool sw_is_sequence(sw_line_verdict verdict)
 
 /* Append the line's residues to those of its record, leaving out blanks, gaps and position
  * numbers. After any verdict but the first two, the appended codes mean nothing. */
-SW_MUST_USE sw_status sw_take_residues(sw_line line, sw_buffer *residues, sw_line_verdict *verdict,
+SW_MUST_USE sw_status sw_take_residues(sw_line line, const sw_fasta_options *rules,
+                                       sw_buffer *residues, sw_line_verdict *verdict,
                                        sw_error *err);
+
+/* Append the line's letters and stops, whatever stands between them, up to a ';'. */
+SW_MUST_USE sw_status sw_take_any_letters(sw_line line, const sw_fasta_options *rules,
+                                          sw_buffer *residues, sw_error *err);
 
 /* The fast way to the same result for nearly all real input: take the coming lines for as long as
  * they hold only letters and have already been read. */

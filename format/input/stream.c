@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -31,7 +32,7 @@ static sw_status make_room(sw_stream *stream, sw_error *err)
 
 static sw_status new_stream(sw_stream **out, sw_error *err)
 {
-    sw_stream stream = {.fd = -1};
+    sw_stream stream = {.fd = -1, .stop_fd = -1};
     SW_TRY(make_room(&stream, err));
     pad(&stream);
     *out = malloc(sizeof stream);
@@ -43,11 +44,13 @@ static sw_status new_stream(sw_stream **out, sw_error *err)
     return SW_OK;
 }
 
-sw_status sw_stream_open(const char *path, sw_stream **out, sw_error *err)
+sw_status sw_stream_open(const char *path, const int *stop_fd, sw_stream **out, sw_error *err)
 {
     SW_TRY(new_stream(out, err));
-    const int fd = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                          : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    /* Opening a FIFO would wait for its writer; this way poll() does. */
+    const int flags = O_RDONLY | O_CLOEXEC | O_NOCTTY | (stop_fd ? O_NONBLOCK : 0);
+    const int fd =
+        strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, flags);
     (*out)->fd = fd;
     struct stat file;
     if (fd < 0 || fstat(fd, &file) != 0)
@@ -56,14 +59,26 @@ sw_status sw_stream_open(const char *path, sw_stream **out, sw_error *err)
         sw_error_set(err, "this is a directory; name the files in it");
     else {
         (*out)->file_size = S_ISREG(file.st_mode) ? (uint64_t)file.st_size : 0;
+        (*out)->stop_fd = stop_fd && !S_ISREG(file.st_mode) ? *stop_fd : -1;
         return SW_OK;
     }
     *out = sw_stream_leave(*out);
     return SW_EIO;
 }
 
+static sw_status wait_for_bytes(const sw_stream *stream, sw_error *err)
+{
+    struct pollfd watched[] = {{stream->stop_fd, POLLIN, 0}, {stream->fd, POLLIN, 0}};
+    while (poll(watched, SW_COUNT(watched), -1) < 0)
+        if (errno != EINTR)
+            return sw_fail(err, SW_EIO, "cannot wait for input: %s", strerror(errno));
+    return watched[0].revents ? sw_fail(err, SW_ESTOPPED, "the reading was stopped") : SW_OK;
+}
+
 static sw_status read_file(sw_stream *stream, uint8_t *space, size_t *size, sw_error *err)
 {
+    if (stream->stop_fd >= 0)
+        SW_TRY(wait_for_bytes(stream, err));
     const ssize_t count = sw_read_waiting(stream->fd, space, *size);
     if (count < 0)
         return sw_fail(err, SW_EIO, "cannot read: %s", strerror(errno));

@@ -19,7 +19,7 @@ typedef struct sw_stream {
     size_t taken; /* bytes of the window that the reader is done with */
     bool ended;   /* nothing follows the window */
 
-    int fd;
+    int fd, stop_fd;               /* -1 for none */
     uint64_t file_size, file_read; /* the size is 0 if unknown */
 
     struct sw_stream *outer; /* what is being unpacked; NULL for the file itself */
@@ -36,8 +36,9 @@ static inline size_t sw_stream_waiting(const sw_stream *stream)
     return stream->window.size - stream->taken;
 }
 
-/* "-" is standard input. */
-SW_MUST_USE sw_status sw_stream_open(const char *path, sw_stream **out, sw_error *err);
+/* "-" is standard input. Once *stop_fd, unless NULL, is readable, waiting ends with SW_ESTOPPED. */
+SW_MUST_USE sw_status sw_stream_open(const char *path, const int *stop_fd, sw_stream **out,
+                                     sw_error *err);
 
 /* Add at least one byte to those waiting, which may move, or set `ended`. */
 SW_MUST_USE sw_status sw_stream_fill(sw_stream *stream, sw_error *err);

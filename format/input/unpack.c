@@ -75,7 +75,8 @@ static sw_status step_gzip(sw_unpacker *u, sw_stream *from, uint8_t *space, size
     if (result == Z_STREAM_END) {
         u->member = NO_MEMBER;
         u->bgzf_open &= z->total_out > 0;
-    } else if (result != Z_OK && result != Z_BUF_ERROR) {
+    } else if (result != Z_OK && result != Z_BUF_ERROR && *size == 0) {
+        /* The bytes before the damage go first, since zlib repeats its verdict. */
         return damaged("gzip", z->msg ? z->msg : zError(result), err);
     }
     return SW_OK;

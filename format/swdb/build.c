@@ -211,7 +211,7 @@ sw_status sw_db_build(const sw_build_options *options, sw_build_result *result, 
     return status;
 }
 
-sw_status sw_db_open_any(const char *path, bool force_protein, unsigned threads,
+sw_status sw_db_open_any(const char *path, sw_alphabet alphabet, unsigned threads,
                          const sw_observer *observer, sw_db **out, sw_error *err)
 {
     *out = NULL;
@@ -224,7 +224,7 @@ sw_status sw_db_open_any(const char *path, bool force_protein, unsigned threads,
                                          .input_count = 1,
                                          .memory = MEMORY_BESIDE_SEARCH,
                                          .threads = threads,
-                                         .force_protein = force_protein,
+                                         .alphabet = alphabet,
                                          .observer = observer},
                       sw_temporary_directory());
     sw_file scratch = {.name = options.tmpdir};

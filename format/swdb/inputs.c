@@ -98,7 +98,10 @@ static sw_status read_fasta(feeder *self, const char *path, sw_error *err)
     const sw_build_options *options = self->options;
     const sw_fasta_on_fault when_building = options->skip_invalid ? SW_FASTA_SKIP : SW_FASTA_STOP;
     const sw_fasta_options how = {.on_fault = options->check ? SW_FASTA_LIST : when_building,
-                                  .force_protein = options->force_protein,
+                                  .alphabet = options->alphabet,
+                                  .keep_final_stop = options->keep_final_stop,
+                                  .dot_as_stop = options->dot_as_stop,
+                                  .lenient = options->lenient,
                                   .observer = options->observer};
     sw_fasta *fasta;
     SW_TRY(sw_fasta_open(path, &how, &fasta, err));

@@ -21,9 +21,10 @@ static void check_record(const sw_record *record)
     for (uint32_t i = 0; i < record->header_length; i++) {
         const char byte = record->header[i];
         CHECK(byte != '\0' && byte != '\n' && byte != '\r');
-        CHECK(i > record->id_length || (byte == ' ' || byte == '\t') == (i == record->id_length));
+        CHECK(i > record->id_length || i == 0 ||
+              (byte == ' ' || byte == '\t' || byte == 1) == (i == record->id_length));
     }
-    CHECK(record->length >= 1 && record->residues[record->length - 1] != SW_STOP_CODE);
+    CHECK(record->length == 0 || record->residues[record->length - 1] != SW_STOP_CODE);
     for (uint32_t i = 0; i < record->length; i++)
         CHECK(record->residues[i] < SW_ALPHABET_SIZE);
 }
@@ -88,7 +89,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     /* Options come from a hash, so that seeds are ordinary files. */
     const uLong choice = crc32(0, data, (uInt)size);
     const sw_fasta_options options = {.on_fault = (sw_fasta_on_fault)(choice % 3),
-                                      .force_protein = choice >> 8 & 1,
+                                      .alphabet = (sw_alphabet)((choice >> 24) % 3),
                                       .queries = choice >> 9 & 1,
                                       .interactive = (choice >> 9 & 3) == 3};
     sw_buffer whole = {0}, members = {0}, pieced = {0};

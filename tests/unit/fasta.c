@@ -1,6 +1,8 @@
 /* The FASTA reader's ways with queries, and with input that arrives in pieces. */
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "format/alphabet.h"
@@ -112,7 +114,7 @@ static void peptides_are_not_taken_for_genes(void)
     CHECK(!strstr(queries(">a\nGATTACAGATTACAGATTACAGATTACA\n>b\nCATGCATGCATGCATGCATGCATGCATG\n"),
                   "nucleotide"));
     CHECK(strstr(queries(">a\n" GENE "\n"), "nucleotide"));
-    const sw_fasta_options forced = {.queries = true, .force_protein = true};
+    const sw_fasta_options forced = {.queries = true, .alphabet = SW_ALPHABET_PROTEIN};
     CHECK(!strcmp(read_in_two(forced, GENE, strlen(GENE), 0), "1:Query_1=" GENE " "));
 }
 
@@ -122,8 +124,13 @@ static void a_blank_line_ends_an_interactive_query(void)
     static const char *const turns[][2] = {
         {"\n>a\nMKV\nPEP\n\n", "2:a=MKVPEP "},
         {"W\r\n\r\n", "6:Query_2=W "},
-        {">bad\nM%\n\nP\r \r", "11:Query_3=P "},
-        {"\n" GENE "\n\n", "13:Query_4=" GENE " "},
+        {">bad\nM%\n\n", "8:bad= "},
+        {"P\r \r", "11:Query_4=P "},
+        {"\n" GENE "\n\n", "13:Query_5=" GENE " "},
+        {"ID   x\nAC   y;\n\n", "15:Query_6= "},
+        {">empty\n\n", "18:empty= "},
+        {"MK?\n\n", "20:Query_8= "},
+        {">\nW\n\n", "22:Query_9=W "},
     };
     open_reader((sw_fasta_options){SW_FASTA_LIST, .queries = true, .interactive = true});
     for (size_t i = 0; i < SW_COUNT(turns); i++) {
@@ -132,7 +139,111 @@ static void a_blank_line_ends_an_interactive_query(void)
     }
     CHECK(close(writer) == 0);
     CHECK(!strcmp(read_records(1), ""));
-    CHECK_EQUAL(sw_fasta_faults(fasta), 1);
+    CHECK_EQUAL(sw_fasta_faults(fasta), 4);
+}
+
+static void a_wait_can_be_stopped(void)
+{
+    int stop[2];
+    CHECK(pipe(stop) == 0);
+    open_reader((sw_fasta_options){.stop_fd = stop});
+    send_bytes(">a\nMKV\n>b\nW", 11);
+    CHECK(!strcmp(read_records(1), "1:a=MKV "));
+    CHECK(write(stop[1], "", 1) == 1);
+    const sw_record *record;
+    CHECK_EQUAL(sw_fasta_next(fasta, &record, &check_error), SW_ESTOPPED);
+    sw_fasta_close(fasta);
+
+    char fifo[] = "fifo.XXXXXX";
+    CHECK(close(mkstemp(fifo)) == 0 && unlink(fifo) == 0 && mkfifo(fifo, 0600) == 0);
+    CHECK_OK(sw_fasta_open(fifo, &(sw_fasta_options){.stop_fd = stop}, &fasta, &check_error));
+    CHECK_EQUAL(sw_fasta_next(fasta, &record, &check_error), SW_ESTOPPED);
+    sw_error_clear(&check_error);
+    CHECK(unlink(fifo) == 0 && close(writer) == 0 && close(stop[0]) == 0 && close(stop[1]) == 0);
+}
+
+static const char *read_text(sw_fasta_options options, const char *text)
+{
+    return read_in_two(options, text, strlen(text), 0);
+}
+
+static void stops_are_kept_on_request(void)
+{
+    const char text[] = ">a\nMK.V*\n>b\nW.\n>c\n*\n";
+    CHECK(!strcmp(read_text((sw_fasta_options){0}, text), "1:a=MKV 3:b=W "));
+    CHECK(!strcmp(read_text((sw_fasta_options){.dot_as_stop = true}, text), "1:a=MK*V 3:b=W "));
+    CHECK(!strcmp(read_text((sw_fasta_options){.keep_final_stop = true}, text), "1:a=MKV* 3:b=W "));
+}
+
+static void lenient_reading_drops_what_is_no_residue(void)
+{
+    const sw_fasta_options lenient = {.queries = true, .lenient = true};
+    CHECK(!strcmp(read_text(lenient, "M?K1V\n"), "1:Query_1=MKV "));
+    CHECK(!strcmp(read_text(lenient, ">a\nM?K;V\nW\n>e\n>\nP\n"), "1:a=MKW 4:e= 5:Query_3=P "));
+}
+
+static void nucleotides_are_iupac_letters(void)
+{
+    sw_fasta_options dna = {.queries = true, .alphabet = SW_ALPHABET_NUCLEOTIDE};
+    CHECK(!strcmp(read_text(dna, ">a\nacgu ACGTX\nRYSWKMBDHVN\n"), "1:a=ACGTACGTNRYSWKMBDHVN "));
+    CHECK(strstr(read_text(dna, ">a\nACGTEACGT\n"), "line 1: record 'a': 'E', letter 5 of"));
+    CHECK(strstr(read_text(dna, ">a\n" LONG_LINE "*\n"), "`mode` blastp or `mode` tblastn"));
+    CHECK(strstr(queries(">a\n" GENE "\n"), "`mode` blastx or `mode` blastn"));
+    CHECK(strstr(queries("@a\nACGT\n+\nIIII\n"), "`mode` blastx or `mode` blastn"));
+    dna.queries = false;
+    CHECK(strstr(read_text(dna, ">a\n" LONG_LINE "\n"), "`alphabet` protein"));
+    CHECK(strstr(read_text((sw_fasta_options){0}, ">a\n" GENE "\n"), "`alphabet` nucleotide"));
+}
+
+static void fastq_records_end_by_the_count_of_qualities(void)
+{
+    const sw_fasta_options dna = {.queries = true, .alphabet = SW_ALPHABET_NUCLEOTIDE};
+    static const char reads[] = "@a x\nAC.T\n+\n@III\n@b\r\nAC\r\ngu\r\n+b\r\n>\r\n@+I\r\n"
+                                "@empty\n\n+\n\n>c\nAA\n@d\nC\n+\nA";
+    for (size_t cut = 0; cut < sizeof reads; cut++)
+        CHECK(!strcmp(read_in_two(dna, reads, sizeof reads - 1, cut),
+                      "1:a x=ACNT 5:b=ACGT 15:c=AA 17:d=C "));
+    static const char *const broken[][2] = {
+        {"@a\nAC\n+\nII\n@b\nAC\n+\nI",
+         "1:a=AC standard input: line 5: record 'b': this FASTQ record is cut"},
+        {"@a\nAC\n@b\nAC\n+\nII\n", "line 1: record 'a': this FASTQ record has no '+'"},
+        {"@a\nAC\n+\nIII\n", "line 4: record 'a': this FASTQ record does not have one quality"},
+        {"@a\nACG\n+\nI\n@b\nACG\n+\nIII\n", "line 6: this FASTQ record does not start with '@'"},
+        {"@a\nA?\n+\nII\n", "line 2: record 'a': invalid character '?'"},
+    };
+    for (size_t i = 0; i < SW_COUNT(broken); i++)
+        CHECK(strstr(read_text(dna, broken[i][0]), broken[i][1]));
+}
+
+static const char *read_letters(const char *letters)
+{
+    sw_error_clear(&check_error);
+    if (sw_fasta_read_letters("q", letters, strlen(letters), &(sw_fasta_options){.queries = true},
+                              &found, &check_error) != SW_OK)
+        return sw_error_text(&check_error);
+    for (size_t i = 0; i < found.size; i++)
+        found.data[i] = (uint8_t)sw_residue_letter(found.data[i]);
+    CHECK_OK(sw_buffer_append(&found, "", 1, &check_error));
+    return (const char *)found.data;
+}
+
+static void letters_in_memory_follow_the_same_rules(void)
+{
+    CHECK(strstr(read_letters("MK%V"), "q: invalid character '%'"));
+    CHECK(strstr(read_letters("MK\r\nV\n>b\nW"), "q: line 3: a header"));
+    CHECK(strstr(read_letters(GENE), "q: these look like nucleotide"));
+    CHECK(!strcmp(read_letters(" 1 mk-v\r\nW*\n"), "MKVW"));
+    CHECK(!strcmp(read_letters(""), ""));
+}
+
+static void an_nr_header_has_several_deflines(void)
+{
+    static const char header[] = "a\1b  two words\1\1 c\tt\1";
+    found.size = 0;
+    for (sw_defline each = {0}; sw_next_defline(header, sizeof header - 1, &each);)
+        CHECK_OK(sw_buffer_printf(&found, &check_error, "%.*s=%.*s,", (int)each.id_length, each.id,
+                                  (int)each.title_length, each.title));
+    CHECK(!strcmp((const char *)found.data, "a=,b=two words,c=t,"));
 }
 
 int main(void)
@@ -143,6 +254,13 @@ int main(void)
     RUN(queries_need_no_header);
     RUN(peptides_are_not_taken_for_genes);
     RUN(a_blank_line_ends_an_interactive_query);
+    RUN(a_wait_can_be_stopped);
+    RUN(stops_are_kept_on_request);
+    RUN(lenient_reading_drops_what_is_no_residue);
+    RUN(nucleotides_are_iupac_letters);
+    RUN(fastq_records_end_by_the_count_of_qualities);
+    RUN(letters_in_memory_follow_the_same_rules);
+    RUN(an_nr_header_has_several_deflines);
     sw_fasta_close(fasta);
     sw_buffer_free(&found);
     return check_done();

@@ -142,7 +142,7 @@ static inline void add_database(uint64_t batch_size)
                                       .inputs = &(const char *){fasta},
                                       .input_count = 1,
                                       .batch_size = batch_size,
-                                      .force_protein = true};
+                                      .alphabet = SW_ALPHABET_PROTEIN};
     sw_db *db;
     CHECK_OK(sw_db_build(&options, &(sw_build_result){0}, &check_error));
     CHECK_OK(sw_db_open(path, &db, &check_error));

@@ -133,7 +133,7 @@ sw_status sw_settings_interpret(const sw_observer *observer, sw_search_request *
     request->reading = (sw_fasta_options){
         /* One mistyped query should not cost a session its loaded database. */
         .on_fault = given->interactive ? SW_FASTA_LIST : SW_FASTA_STOP,
-        .force_protein = given->force_protein,
+        .alphabet = given->force_protein ? SW_ALPHABET_PROTEIN : SW_ALPHABET_AUTO,
         .queries = true,
         .interactive = given->interactive,
         .observer = observer,
