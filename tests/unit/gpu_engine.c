@@ -374,7 +374,7 @@ static void a_batch_larger_than_the_cap(void)
     make_queries(&strict, 1, 14, 14);
     populate(9000, 1000);
     finish_world(1 << 26);
-    CHECK(world.subjects.batches->info->size > SMALL_CAP);
+    CHECK(world.subjects.batches->info.size > SMALL_CAP);
     try_world((trial){.memory = SMALL_CAP, .brief = true, .streamed = true});
 }
 
