@@ -3,19 +3,24 @@
 #
 # Bring DB.swdb up to date with SOURCE, the URL or path of a FASTA file. It prints one line, and
 # unless it exits 0, DB.swdb is as it was. MAX_SHRINK (default 5) is the loss of residues, in
-# percent, that is taken for a cut download.
+# percent, that is taken for a cut download. KEEP_DAYS (default 7) is the longest time that a search
+# may go on reading a replaced file.
 set -eu
 [ $# = 2 ] || { echo "usage: $0 SOURCE DB.swdb" >&2 && exit 2; }
 source=$1
 db=$(realpath -m -- "$2")
 
-# One refresh at a time, so that fixed names are safe and a killed run's files get reused.
+# One refresh at a time, so that fixed names are safe and a killed run's files get reused. Locks may
+# not reach between hosts: run this on one.
 exec 9>"$db.lock"
 flock -n 9 || { echo "$0: another refresh of $db is running" >&2 && exit 1; }
 clean_up() { rm -f "$db.download" "$db.next" "$db.next-changes"; }
 trap clean_up EXIT
 trap 'exit 1' HUP INT TERM
 clean_up
+for retired in "$db".retired-??????; do
+    [ ! -e "$retired" ] || find "$retired" -ctime +"$((${KEEP_DAYS:-7} - 1))" -delete
+done
 
 case $source in
 *://*)
@@ -36,9 +41,12 @@ sw-inspect --verify "$db.next" >/dev/null
 
 outcome="built afresh"
 if [ -e "$db" ] && sw-inspect --diff "$db" "$db.next" >"$db.next-changes"; then
-    outcome="$(wc -l <"$db.next-changes") ids differ; see $db.changes"
-    ln -f "$db" "$db.previous"
+    outcome="$(grep -vc '^section' "$db.next-changes" || :) ids differ; see $db.changes"
     mv -f "$db.next-changes" "$db.changes"
 fi
+
+# On NFS, searches on other hosts lose a file once it has no name, so replaced files keep one.
+[ ! -e "$db.previous" ] || mv -f "$db.previous" "$(mktemp "$db.retired-XXXXXX")"
+[ ! -e "$db" ] || ln "$db" "$db.previous"
 mv -f "$db.next" "$db"
 echo "$db: $outcome"

@@ -28,9 +28,10 @@ typedef struct {
     bool check; /* write nothing and tell every fault; SW_EINPUT if there was one */
     bool skip_invalid;
     const char *remove_path; /* a list as format/id_list.h reads it */
+    bool records_only;       /* leave the optional sections of input databases behind */
     bool limit_shrink;       /* refuse to lose `max_shrink` percent of the residues, or more */
     double max_shrink;
-    bool if_changed; /* keep an intact output with the same records, title and batch size */
+    bool if_changed; /* keep an intact output with the same content, title and batch size */
     const sw_observer *observer;
 } sw_build_options;
 

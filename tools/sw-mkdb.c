@@ -28,6 +28,8 @@ static const sw_option options[] = {
     {.help = "Refresh"},
     {"remove", .value = "FILE", .help = "leave out the ids listed in FILE, one a line",
      .text = &build.remove_path, .once = true},
+    {"records-only", .help = "take nothing but the records from an input database",
+     .flag = &build.records_only},
     {"max-shrink", .value = "PERCENT",
      .help = "keep the old database if the new one has this much fewer residues",
      .real = &build.max_shrink, .most = 100, .given = &build.limit_shrink},

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <sys/xattr.h>
@@ -17,14 +18,14 @@
 #include "format/base/file.h"
 #include "format/base/temporary.h"
 
-enum { MOST_LINKS = 40, MOST_OPEN = 16 };
+enum { MOST_LINKS = 40, MOST_OPEN = 16, MOST_CLAIMS = 100 };
 
 struct sw_replacement {
     char *path;   /* as given, for messages */
     char *target; /* with links followed */
     char *directory_path;
     int fd, directory;
-    sw_temporary_name temporary;
+    sw_temporary_name temporary, claim; /* the file has one of these names, or none */
 };
 
 /* Nothing is freed once `abandoning` is set, so a signal handler on one thread never reads what
@@ -43,6 +44,8 @@ static void swap_in_table(sw_replacement *from, sw_replacement *to)
 
 static void remove_temporary(const sw_replacement *self)
 {
+    if (self->claim.text[0])
+        (void)unlinkat(self->directory, self->claim.text, 0);
     if (self->temporary.text[0])
         (void)unlinkat(self->directory, self->temporary.text, 0);
 }
@@ -204,15 +207,48 @@ const char *sw_replace_directory(const sw_replacement *replacement)
     return replacement->directory_path;
 }
 
-static sw_status move_into_place(sw_replacement *self, sw_error *err)
+static sw_status cannot_rename(const sw_replacement *self, sw_error *err)
+{
+    return sw_fail_errno(err, self->path, "put the new file in place");
+}
+
+/* Two that claim at once may revoke each other, so each waits a different time, up to a second. */
+static void give_way(int claims)
+{
+    uint32_t number = 0;
+    if (getentropy(&number, sizeof number) == 0)
+        (void)usleep(number % (1000u << SW_MIN(claims, 10)));
+}
+
+static sw_status rename_if(sw_replacement *self, const char *name, sw_approval approve,
+                           const void *context, sw_error *err)
+{
+    for (int claims = 1; claims <= MOST_CLAIMS; give_way(claims++)) {
+        if (sw_temporary_claim(self->directory, &self->temporary, name, &self->claim) != 0)
+            return cannot_rename(self, err);
+        SW_TRY(approve(context, err));
+        if (renameat(self->directory, self->claim.text, self->directory, name) == 0)
+            return SW_OK;
+        if (errno != ENOENT)
+            return cannot_rename(self, err);
+    }
+    return sw_fail(err, SW_EIO, "%s: not replaced: too many others are replacing it; run again",
+                   self->path);
+}
+
+static sw_status move_into_place(sw_replacement *self, sw_approval approve, const void *context,
+                                 sw_error *err)
 {
     if (fsync(self->fd) != 0)
         return sw_fail_errno(err, self->path, "write");
     const char *name = self->target + directory_length(self->target);
-    if (sw_temporary_link(self->directory, self->fd, &self->temporary) != 0 ||
-        renameat(self->directory, self->temporary.text, self->directory, name) != 0)
-        return sw_fail_errno(err, self->path, "put the new file in place");
-    self->temporary.text[0] = '\0';
+    if (sw_temporary_link(self->directory, self->fd, &self->temporary) != 0)
+        return cannot_rename(self, err);
+    if (approve)
+        SW_TRY(rename_if(self, name, approve, context, err));
+    else if (renameat(self->directory, self->temporary.text, self->directory, name) != 0)
+        return cannot_rename(self, err);
+    self->temporary.text[0] = self->claim.text[0] = '\0';
     /* EINVAL: this file system has no way to sync a directory. */
     if (fsync(self->directory) != 0 && errno != EINVAL)
         return sw_fail_errno(err, self->path, "sync its directory, so a crash may undo the change");
@@ -221,8 +257,14 @@ static sw_status move_into_place(sw_replacement *self, sw_error *err)
 
 sw_status sw_replace_commit(sw_replacement *replacement, sw_error *err)
 {
+    return sw_replace_commit_if(replacement, NULL, NULL, err);
+}
+
+sw_status sw_replace_commit_if(sw_replacement *replacement, sw_approval approve,
+                               const void *context, sw_error *err)
+{
     if (replacement->directory >= 0)
-        SW_TRY(move_into_place(replacement, err));
+        SW_TRY(move_into_place(replacement, approve, context, err));
     /* Last, because closing releases the lock that keeps sweeps away. */
     const int fd = replacement->fd;
     replacement->fd = -1;

@@ -26,6 +26,12 @@ const char *sw_replace_directory(const sw_replacement *replacement);
 /* Sync the file, rename it into place and sync the directory. Call it at most once. */
 SW_MUST_USE sw_status sw_replace_commit(sw_replacement *replacement, sw_error *err);
 
+/* As sw_replace_commit(), provided that `approve` returns SW_OK. Between that and the rename, no
+ * other caller of this function replaces the file, on any host. It may be asked more than once. */
+typedef sw_status (*sw_approval)(const void *context, sw_error *err);
+SW_MUST_USE sw_status sw_replace_commit_if(sw_replacement *replacement, sw_approval approve,
+                                           const void *context, sw_error *err);
+
 /* Release it. Without a commit the new file is discarded. Takes NULL. */
 void sw_replace_close(sw_replacement *replacement);
 

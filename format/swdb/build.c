@@ -1,10 +1,9 @@
-/* What a build may do to its output, and when it must leave it alone. */
+/* The course of a build, and when it leaves the old database in place. */
 #include "format/db_build.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "format/base/replace.h"
 #include "format/base/temporary.h"
@@ -41,58 +40,6 @@ static sw_status check_options(const sw_build_options *options, sw_error *err)
         SW_TRY(sw_scratch_open(options->tmpdir, &fd, err));
     sw_close_quietly(fd);
     return SW_OK;
-}
-
-static bool is_same_file(const char *input, const struct stat *output)
-{
-    struct stat about;
-    return input && sw_stat_input(input, &about) && about.st_dev == output->st_dev &&
-           about.st_ino == output->st_ino;
-}
-
-/* An update is a build that reads the database it replaces. */
-typedef struct {
-    bool is_update;
-    struct stat file;
-} old_output;
-
-static sw_status check_output(const sw_build_options *options, old_output *old, sw_error *err)
-{
-    const char *path = options->output;
-    if (strcmp(path, "-") == 0 || sw_replace_is_stream(path))
-        return sw_fail(
-            err, SW_EIO,
-            "%s: a database cannot be written to a device or a pipe; name a regular file", path);
-    if (stat(path, &old->file) != 0)
-        return SW_OK;
-    bool is_input = is_same_file(options->remove_path, &old->file);
-    for (size_t i = 0; i < options->input_count; i++)
-        is_input |= is_same_file(options->inputs[i], &old->file);
-    sw_file_kind kind;
-    SW_TRY(sw_kind_of_file(path, &kind, err));
-    old->is_update = is_input;
-    if (kind == SW_FILE_DATABASE || (kind == SW_FILE_OTHER && !is_input))
-        return SW_OK;
-    return sw_fail(err, SW_EINPUT,
-                   "%s: the output %s, and would be overwritten; choose another name", path,
-                   is_input ? "is also an input" : "holds FASTA or other sequence data");
-}
-
-/* An update would undo the work of a builder that finished meanwhile. Syncing first leaves only a
- * moment between this look and the rename. */
-static sw_status check_no_rival(sw_file new_file, const struct stat *old, sw_error *err)
-{
-    if (fsync(new_file.fd) != 0)
-        return sw_fail_errno(err, new_file.name, "write");
-    struct stat now;
-    /* The time as well, because a freed inode's number is used again. */
-    if (stat(new_file.name, &now) == 0 && now.st_ino == old->st_ino &&
-        now.st_mtim.tv_sec == old->st_mtim.tv_sec && now.st_mtim.tv_nsec == old->st_mtim.tv_nsec)
-        return SW_OK;
-    return sw_fail(err, SW_EIO,
-                   "%s: not replaced: another program changed it during this update, and that "
-                   "change would be lost; run the update again",
-                   new_file.name);
 }
 
 static sw_status gather(swdb_draft *draft, const sw_build_options *options, sw_build_result *result,
@@ -138,7 +85,7 @@ static sw_status check_shrink(const swdb_draft *draft, const sw_db *old, sw_erro
 static bool would_be_same(const swdb_draft *draft, const sw_db *old)
 {
     return memcmp(&old->header.content_hash, &draft->header.content_hash, sizeof(swdb_sum)) == 0 &&
-           old->header.batch_size == draft->options->batch_size &&
+           old->summary.extras_hash == 0 && old->header.batch_size == draft->options->batch_size &&
            strcmp(old->summary.title, draft->options->title) == 0;
 }
 
@@ -177,8 +124,7 @@ static sw_status compare_with_old(const swdb_draft *draft, bool *unchanged, sw_e
 }
 
 static sw_status build_into(swdb_draft *draft, const sw_build_options *options,
-                            const old_output *old, sw_replacement *output, sw_build_result *result,
-                            sw_error *err)
+                            sw_replacement *output, sw_build_result *result, sw_error *err)
 {
     SW_TRY(gather(draft, options, result, err));
     SW_TRY(compare_with_old(draft, &result->unchanged, err));
@@ -186,9 +132,7 @@ static sw_status build_into(swdb_draft *draft, const sw_build_options *options,
         return swdb_write_ids(draft, NULL, result, err);
     const sw_file file = {sw_replace_fd(output), options->output};
     SW_TRY(swdb_write(draft, file, result, err));
-    if (old->is_update)
-        SW_TRY(check_no_rival(file, &old->file, err));
-    return sw_replace_commit(output, err);
+    return sw_replace_commit_if(output, swdb_check_basis, &draft->basis, err);
 }
 
 sw_status sw_db_build(const sw_build_options *options, sw_build_result *result, sw_error *err)
@@ -196,15 +140,14 @@ sw_status sw_db_build(const sw_build_options *options, sw_build_result *result, 
     *result = (sw_build_result){0};
     SW_TRY(check_options(options, err));
     sw_replacement *output = NULL;
-    old_output old = {0};
     if (!options->check) {
-        SW_TRY(check_output(options, &old, err));
+        SW_TRY(swdb_check_output(options, err));
         SW_TRY(sw_replace_begin(options->output, &output, err));
     }
     const sw_build_options full =
         with_defaults(*options, output ? sw_replace_directory(output) : sw_temporary_directory());
     swdb_draft draft = {0};
-    const sw_status status = output ? build_into(&draft, &full, &old, output, result, err)
+    const sw_status status = output ? build_into(&draft, &full, output, result, err)
                                     : check_inputs(&draft, &full, result, err);
     swdb_draft_free(&draft);
     sw_replace_close(output);

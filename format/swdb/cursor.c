@@ -81,13 +81,18 @@ static sw_status load_row(sw_db_cursor *self, uint64_t position, sw_error *err)
     return SW_OK;
 }
 
+const swdb_record_row *swdb_cursor_row(const sw_db_cursor *cursor, uint64_t position)
+{
+    return &cursor->rows[position - cursor->first_row];
+}
+
 sw_status sw_db_cursor_read(sw_db_cursor *cursor, uint64_t position, sw_record_parts parts,
                             sw_record *out, sw_error *err)
 {
     const sw_db *db = cursor->db;
     *out = (sw_record){0};
     SW_TRY(load_row(cursor, position, err));
-    const swdb_record_row *row = &cursor->rows[position - cursor->first_row];
+    const swdb_record_row *row = swdb_cursor_row(cursor, position);
     if (parts & SW_READ_HEADER)
         SW_TRY(swdb_read_block(db, &cursor->block, row->block_offset, position, out, err));
     if (!(parts & SW_READ_RESIDUES))

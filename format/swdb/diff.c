@@ -1,141 +1,159 @@
-/* Releases mostly keep their order and rarely repeat an id. Where both hold, the two databases are
- * read side by side; the index settles everything else. */
+/* Each database is read once, in order. A sort by id brings the fingerprints of an id's records
+ * together, and a second sort puts the ids that differ back into input order. */
 #include "format/db_diff.h"
 
-#include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
+#include "format/base/sorter.h"
+#include "format/base/temporary.h"
 #include "format/swdb/reader.h"
 
-enum { FILTER_SIZE = 1 << 22 };
+enum { NEWER, OLDER, SIDES };
+enum { RECORDS_MEMORY = 64 << 20, CHANGES_MEMORY = 16 << 20 };
+
+/* Keyed by one half of the id's hash. */
+typedef struct {
+    uint64_t other_half;
+    uint64_t place; /* the side times SW_MAX_RECORDS, plus the position */
+    uint64_t fingerprint;
+} record_item;
 
 typedef struct {
-    const sw_db *db;
-    sw_db_cursor *walk, *lookup;
-    uint64_t likely; /* the position after the last one that was looked up */
-} side;
+    uint64_t other_half;
+    uint64_t place; /* of its first record */
+    bool present[SIDES];
+    uint64_t fingerprints[SIDES]; /* of all its records, in order */
+} id_tally;
 
 typedef struct {
-    side older, newer;
-    bool *may_repeat; /* by an id's hash; false if neither side has that id twice */
+    const sw_db *dbs[SIDES];
+    sw_db_cursor *cursors[SIDES];
+    sw_sorter *records, *changes;
+    sw_buffer tallies; /* of the ids that share a key: nearly always one */
     sw_diff_visitor visit;
     void *context;
 } comparison;
 
-static sw_status mark_repeats(const sw_db *db, bool *may_repeat, sw_error *err)
+static sw_status add_record(comparison *self, uint64_t side, uint64_t position, sw_error *err)
 {
-    uint64_t last = 0;
-    for (uint64_t number = 0; number < swdb_id_pages(db->header.sequences); number++) {
-        swdb_id_page page;
-        size_t count;
-        SW_TRY(swdb_read_id_page(db, number, &page, &count, err));
-        for (size_t i = 0; i < count; last = page.entries[i++].hash)
-            if (page.entries[i].hash == last)
-                may_repeat[last % FILTER_SIZE] = true;
-    }
-    return SW_OK;
-}
-
-static sw_status find(const side *in, const sw_record *bearer, uint64_t from, uint64_t *position,
-                      sw_error *err)
-{
-    return sw_db_cursor_find(in->lookup, bearer->header, bearer->id_length, from, position, err);
-}
-
-static sw_status find_first(side *in, const sw_record *bearer, bool unique, uint64_t *position,
-                            sw_error *err)
-{
-    sw_record guess = {0};
-    if (unique && in->likely < in->db->header.sequences)
-        SW_TRY(sw_db_cursor_read(in->lookup, in->likely, SW_READ_HEADER, &guess, err));
-    *position = in->likely;
-    if (!guess.header || guess.id_length != bearer->id_length ||
-        memcmp(guess.header, bearer->header, guess.id_length) != 0)
-        SW_TRY(find(in, bearer, 0, position, err));
-    if (*position != SW_NO_POSITION)
-        in->likely = *position + 1;
-    return SW_OK;
-}
-
-static sw_status compare_records(const comparison *self, uint64_t old_at, uint64_t new_at,
-                                 bool *same, sw_error *err)
-{
-    sw_record a, b;
-    SW_TRY(sw_db_cursor_read(self->older.lookup, old_at, SW_READ_ALL, &a, err));
-    SW_TRY(sw_db_cursor_read(self->newer.lookup, new_at, SW_READ_ALL, &b, err));
-    *same = a.length == b.length && a.header_length == b.header_length &&
-            memcmp(a.residues, b.residues, a.length) == 0 &&
-            memcmp(a.header, b.header, a.header_length) == 0;
-    return SW_OK;
-}
-
-/* Compare the records that bear an id, in order, given the first on each side. */
-static sw_status compare_bearers(const comparison *self, const sw_record *bearer, bool unique,
-                                 uint64_t old_at, uint64_t new_at, bool *same, sw_error *err)
-{
-    while (old_at != SW_NO_POSITION && new_at != SW_NO_POSITION) {
-        SW_TRY(compare_records(self, old_at, new_at, same, err));
-        if (unique || !*same)
-            return SW_OK;
-        SW_TRY(find(&self->older, bearer, old_at + 1, &old_at, err));
-        SW_TRY(find(&self->newer, bearer, new_at + 1, &new_at, err));
-    }
-    *same = old_at == new_at;
-    return SW_OK;
-}
-
-static sw_status visit_record(comparison *self, const side *own, uint64_t position, sw_error *err)
-{
-    const bool is_new = own == &self->newer;
     sw_record record;
-    SW_TRY(sw_db_cursor_read(own->walk, position, SW_READ_HEADER, &record, err));
-    const bool unique = !self->may_repeat[swdb_hash(record.header, record.id_length) % FILTER_SIZE];
-    uint64_t first = position, other;
-    if (!unique)
-        SW_TRY(find(own, &record, 0, &first, err));
-    if (first != position)
-        return SW_OK;
-    SW_TRY(find_first(is_new ? &self->older : &self->newer, &record, unique, &other, err));
-    sw_id_change change = is_new ? SW_ID_ADDED : SW_ID_REMOVED;
-    if (other != SW_NO_POSITION) {
-        bool same = true;
-        if (is_new)
-            SW_TRY(compare_bearers(self, &record, unique, other, position, &same, err));
-        if (same)
-            return SW_OK;
-        change = SW_ID_CHANGED;
-    }
-    return self->visit(self->context, change, record.header, record.id_length, err);
+    SW_TRY(sw_db_cursor_read(self->cursors[side], position, SW_READ_HEADER, &record, err));
+    const XXH128_hash_t id = XXH3_128bits(record.header, record.id_length);
+    const uint64_t residues = swdb_cursor_row(self->cursors[side], position)->residues_checksum;
+    const record_item item = {id.high64, side * SW_MAX_RECORDS + position,
+                              XXH3_64bits_withSeed(record.header, record.header_length, residues)};
+    return sw_sorter_add(self->records, id.low64, &item, sizeof item, NULL, 0, err);
 }
 
-static sw_status compare(comparison *self, sw_error *err)
+static sw_status tally(sw_buffer *tallies, const record_item *item, sw_error *err)
 {
-    self->may_repeat = calloc(FILTER_SIZE, sizeof *self->may_repeat);
-    if (!self->may_repeat)
-        return sw_out_of_memory(err);
-    side *const sides[] = {&self->newer, &self->older};
-    for (size_t i = 0; i < SW_COUNT(sides); i++) {
-        SW_TRY(sw_db_cursor_new(sides[i]->db, &sides[i]->walk, err));
-        SW_TRY(sw_db_cursor_new(sides[i]->db, &sides[i]->lookup, err));
-        SW_TRY(mark_repeats(sides[i]->db, self->may_repeat, err));
+    size_t at = 0;
+    while (at < tallies->size && ((id_tally *)(tallies->data + at))->other_half != item->other_half)
+        at += sizeof(id_tally);
+    const id_tally fresh = {.other_half = item->other_half, .place = item->place};
+    if (at == tallies->size)
+        SW_TRY(sw_buffer_append(tallies, &fresh, sizeof fresh, err));
+    id_tally *id = (id_tally *)(tallies->data + at);
+    const uint64_t side = item->place / SW_MAX_RECORDS;
+    id->present[side] = true;
+    id->fingerprints[side] =
+        swdb_hash((uint64_t[]){id->fingerprints[side], item->fingerprint}, 2 * sizeof(uint64_t));
+    return SW_OK;
+}
+
+static sw_status settle_tallies(comparison *self, sw_error *err)
+{
+    for (size_t at = 0; at < self->tallies.size; at += sizeof(id_tally)) {
+        const id_tally *id = (const id_tally *)(self->tallies.data + at);
+        const sw_id_change change = !id->present[OLDER]   ? SW_ID_ADDED
+                                    : !id->present[NEWER] ? SW_ID_REMOVED
+                                                          : SW_ID_CHANGED;
+        if (id->fingerprints[NEWER] != id->fingerprints[OLDER])
+            SW_TRY(sw_sorter_add(self->changes, id->place, &change, sizeof change, NULL, 0, err));
     }
-    for (size_t i = 0; i < SW_COUNT(sides); i++)
-        for (uint64_t position = 0; position < sides[i]->db->header.sequences; position++)
-            SW_TRY(visit_record(self, sides[i], position, err));
+    self->tallies.size = 0;
+    return SW_OK;
+}
+
+static sw_status find_changes(comparison *self, sw_error *err)
+{
+    for (uint64_t key = 0;;) {
+        sw_sort_item item;
+        SW_TRY(sw_sorter_next(self->records, &item, err));
+        if (!item.bytes || item.key != key)
+            SW_TRY(settle_tallies(self, err));
+        if (!item.bytes)
+            return SW_OK;
+        key = item.key;
+        SW_TRY(tally(&self->tallies, item.bytes, err));
+    }
+}
+
+static sw_status visit_changes(comparison *self, sw_error *err)
+{
+    for (;;) {
+        sw_sort_item item;
+        SW_TRY(sw_sorter_next(self->changes, &item, err));
+        if (!item.bytes)
+            return SW_OK;
+        sw_record record;
+        SW_TRY(sw_db_cursor_read(self->cursors[item.key / SW_MAX_RECORDS],
+                                 item.key % SW_MAX_RECORDS, SW_READ_HEADER, &record, err));
+        SW_TRY(self->visit(self->context, *(const sw_id_change *)item.bytes, record.header,
+                           record.id_length, err));
+    }
+}
+
+static sw_status compare_records(comparison *self, sw_error *err)
+{
+    SW_TRY(sw_sorter_new(RECORDS_MEMORY, sw_temporary_directory(), &self->records, err));
+    SW_TRY(sw_sorter_new(CHANGES_MEMORY, sw_temporary_directory(), &self->changes, err));
+    for (uint64_t side = 0; side < SIDES; side++) {
+        SW_TRY(sw_db_cursor_new(self->dbs[side], &self->cursors[side], err));
+        for (uint64_t position = 0; position < self->dbs[side]->header.sequences; position++)
+            SW_TRY(add_record(self, side, position, err));
+    }
+    SW_TRY(find_changes(self, err));
+    return visit_changes(self, err);
+}
+
+static const swdb_section *namesake(const swdb_header *header, const swdb_section *section)
+{
+    for (uint32_t i = 0; i < header->section_count; i++)
+        if (strcmp(header->sections[i].name, section->name) == 0)
+            return &header->sections[i];
+    return NULL;
+}
+
+static sw_status compare_sections(const comparison *self, int side, sw_error *err)
+{
+    const swdb_header *header = &self->dbs[side]->header;
+    for (uint32_t i = 0; i < header->section_count; i++) {
+        const swdb_section *own = &header->sections[i];
+        const swdb_section *other = namesake(&self->dbs[!side]->header, own);
+        if (swdb_kind_of(own) == SWDB_KNOWN_SECTIONS &&
+            (!other || (side == NEWER && other->checksum != own->checksum)))
+            SW_TRY(
+                self->visit(self->context, SW_SECTION_CHANGED, own->name, strlen(own->name), err));
+    }
     return SW_OK;
 }
 
 sw_status sw_db_diff(const sw_db *older, const sw_db *newer, sw_diff_visitor visit, void *context,
                      sw_error *err)
 {
-    if (memcmp(&older->header.content_hash, &newer->header.content_hash, sizeof(swdb_sum)) == 0)
-        return SW_OK;
-    comparison self = {.older.db = older, .newer.db = newer, .visit = visit, .context = context};
-    const sw_status status = compare(&self, err);
-    free(self.may_repeat);
-    sw_db_cursor_free(self.older.walk);
-    sw_db_cursor_free(self.older.lookup);
-    sw_db_cursor_free(self.newer.walk);
-    sw_db_cursor_free(self.newer.lookup);
+    comparison self = {.dbs = {newer, older}, .visit = visit, .context = context};
+    const bool same =
+        memcmp(&older->header.content_hash, &newer->header.content_hash, sizeof(swdb_sum)) == 0;
+    sw_status status = same ? SW_OK : compare_records(&self, err);
+    for (int side = 0; side < SIDES; side++) {
+        if (status == SW_OK)
+            status = compare_sections(&self, side, err);
+        sw_db_cursor_free(self.cursors[side]);
+    }
+    sw_sorter_free(self.records);
+    sw_sorter_free(self.changes);
+    sw_buffer_free(&self.tallies);
     return status;
 }

@@ -32,6 +32,7 @@ static unsigned workers(const swdb_draft *self)
 sw_status swdb_draft_start(swdb_draft *draft, const sw_build_options *options, sw_error *err)
 {
     draft->options = options;
+    draft->basis.output = options->output;
     draft->header.min_length = SW_MAX_SEQUENCE_LENGTH;
     const uint64_t for_batches = SW_MIN(2 * options->batch_size, options->memory / 2);
     const uint64_t memory = SW_MAX(options->memory - for_batches, LEAST_MEMORY);

@@ -7,6 +7,7 @@
 #include "format/base/parallel.h"
 #include "format/db_build.h"
 #include "format/swdb/layout.h"
+#include "format/swdb/output.h"
 #include "format/swdb/packer.h"
 
 /* Where a record came from, for messages. */
@@ -29,6 +30,7 @@ typedef struct {
 typedef struct {
     const sw_build_options *options;
     swdb_header header; /* its totals and content hash are whole after swdb_draft_finish() */
+    swdb_basis basis;
     sw_sorter *sequences, *ids;
     sw_sorter *blocks; /* of headers, keyed by their first position */
     sw_sorter *rows;   /* of the record table, keyed by position; filled as batches are written */

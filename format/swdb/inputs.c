@@ -8,6 +8,7 @@
 #include "format/fasta.h"
 #include "format/id_list.h"
 #include "format/swdb/draft.h"
+#include "format/swdb/reader.h"
 
 enum { RECORDS_PER_REPORT = 1024 };
 
@@ -131,12 +132,29 @@ static sw_status copy_records(feeder *self, sw_db_cursor *cursor, uint64_t count
     return SW_OK;
 }
 
+/* Such a section may speak of positions or offsets, which a build changes, so it cannot be copied.
+ */
+static sw_status refuse_unknown_sections(const sw_db *db, sw_error *err)
+{
+    for (uint32_t i = 0; i < db->header.section_count; i++)
+        if (swdb_kind_of(&db->header.sections[i]) == SWDB_KNOWN_SECTIONS)
+            return sw_fail(err, SW_ENEWER,
+                           "%s: has the section '%s', which this version does not know and would "
+                           "lose; use a newer version, or leave it behind with `records_only`",
+                           db->name, db->header.sections[i].name);
+    return SW_OK;
+}
+
 static sw_status read_database(feeder *self, const char *path, sw_error *err)
 {
     sw_db *db;
     SW_TRY(sw_db_open(path, &db, err));
     sw_db_cursor *cursor;
     sw_status status = sw_db_cursor_new(db, &cursor, err);
+    if (status == SW_OK)
+        status = swdb_note_basis(&self->draft->basis, path, db, err);
+    if (status == SW_OK && !self->options->check && !self->options->records_only)
+        status = refuse_unknown_sections(db, err);
     /* A build reads only the records, and so can rescue a file whose index is damaged. */
     if (status == SW_OK && self->options->check)
         status = sw_db_verify(db, self->options->threads, NULL, err);

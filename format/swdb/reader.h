@@ -43,6 +43,9 @@ bool swdb_are_residues(const uint8_t *codes, size_t count);
 SW_MUST_USE sw_status swdb_read_rows(const sw_db *db, uint64_t first, size_t count,
                                      swdb_record_row *rows, sw_error *err);
 
+/* The row of the record that the cursor has just read. */
+const swdb_record_row *swdb_cursor_row(const sw_db_cursor *cursor, uint64_t position);
+
 SW_MUST_USE sw_status swdb_read_id_page(const sw_db *db, uint64_t number, swdb_id_page *page,
                                         size_t *count, sw_error *err);
 

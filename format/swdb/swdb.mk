@@ -5,6 +5,7 @@ library_sources += format/swdb/draft.c format/swdb/draft.h
 library_sources += format/swdb/inputs.c
 library_sources += format/swdb/layout.c format/swdb/layout.h
 library_sources += format/swdb/open.c
+library_sources += format/swdb/output.c format/swdb/output.h
 library_sources += format/swdb/packer.c format/swdb/packer.h
 library_sources += format/swdb/read_batch.c
 library_sources += format/swdb/read_block.c

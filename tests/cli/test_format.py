@@ -4,6 +4,7 @@ import ctypes
 import json
 import random
 import re
+import struct
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -218,3 +219,34 @@ def test_a_check_finds_the_damaged_index_that_a_rebuild_mends():
     done = attempt("sw-mkdb", "--check", "db")
     assert done.returncode == 1 and "id index" in done.stderr
     assert Path(make_db("db", "db")).read_bytes() == whole.data
+
+
+def with_section(path, name, content):
+    """Writes the released file with one more section, as a later version might."""
+    data = bytearray(RELEASED.read_bytes())
+    words = len(data), len(content), hash64(content)
+    data[640 + 48 * 6 : 640 + 48 * 7] = struct.pack("<24s3Q", name, *words)
+    data += content
+    data[60] = 7
+    data[24:32] = len(data).to_bytes(8, "little")
+    data[4088:4096] = hash64(bytes(data[:4088])).to_bytes(8, "little")
+    Path(path).write_bytes(data)
+    return data
+
+
+def test_an_unknown_section_is_dropped_only_on_request():
+    data = with_section("db", b"clusters", b"abc")
+    done = attempt("sw-mkdb", "--quiet", "-o", "db", "db", PROTEINS)
+    assert done.returncode == 1 and "'clusters'" in done.stderr and Path("db").read_bytes() == data
+    make_db("db", "db", "--records-only")
+    assert run("sw-inspect", "--diff", RELEASED, "db") == ""
+
+
+def test_comparisons_notice_optional_sections():
+    with_section("a", b"clusters", b"abc")
+    with_section("b", b"clusters", b"abd")
+    for pair in ("a", "b"), ("a", RELEASED), (RELEASED, "a"):
+        assert run("sw-inspect", "--diff", *pair) == "section\tclusters\n"
+    assert run("sw-inspect", "--diff", "a", "a") == ""
+    make_db("a", RELEASED_FASTA, "--title", "version 1", "--batch-size", "4K", "--if-changed")
+    assert "clusters" not in Database("a").sections

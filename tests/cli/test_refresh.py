@@ -193,6 +193,19 @@ def test_an_update_does_not_undo_one_that_finished_meanwhile(old):
     assert holds_only(built(RECORDS[:209]))
 
 
+def test_each_update_that_succeeds_is_in_the_database(old):
+    kept = {header.split()[0] for header, _ in RECORDS[:200]}
+    for turn in range(4):
+        ids = [f"new{turn}.{i}" for i in range(6)]
+        lines = [command("sw-mkdb", "-o", DB, DB, write_fasta(i, [(i, "MKW")])) for i in ids]
+        builders = [subprocess.Popen(line, stderr=subprocess.DEVNULL) for line in lines]
+        won = {i for i, builder in zip(ids, builders) if builder.wait(timeout=60) == 0}
+        kept |= won
+        found = parse_fasta(run("sw-inspect", "--fasta", DB))
+        assert won and {header.split()[0] for header, _ in found} == kept
+    assert list(DB.parent.iterdir()) == [DB]
+
+
 def test_a_missing_input_is_found_before_any_is_read(old):
     os.mkfifo("silent")
     done = attempt("sw-mkdb", "-o", DB, "silent", "missing", timeout=60)
@@ -266,10 +279,13 @@ def test_an_output_that_is_not_for_a_database_is_unharmed(output):
         lambda text: ("\ufeff" + text.decode()).encode("utf-16-be"),
         lzma.compress,
         bz2.compress,
+        lambda text: b"\x50\x2a\x4d\x18\4\0\0\0\0\0\0\0" + zstd(text),
+        lambda text: b"A thesis.",
+        lambda text: bytes(9000) + text,
     ],
-    ids=["title", "mark", "utf-16-be", "xz", "bzip2"],
+    ids=["title", "mark", "utf-16-be", "xz", "bzip2", "pzstd", "text", "zeros first"],
 )
-def test_fasta_in_a_rarer_form_is_not_overwritten(form):
+def test_a_file_of_another_kind_is_not_overwritten(form):
     content = form(b">a\nMKVLW\n")
     Path("forgotten").write_bytes(content)
     done = attempt("sw-mkdb", "-o", "forgotten", PROTEINS)
@@ -277,8 +293,26 @@ def test_fasta_in_a_rarer_form_is_not_overwritten(form):
     assert Path("forgotten").read_bytes() == content
 
 
-def nightly(source):
-    environment = {**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}"}
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: data[:3],
+        lambda data: bytes(len(data)),
+        lambda data: b"x" * 512 + data[512:-99],
+        lambda data: b"x" * 20000 + data[20000:],
+        lambda data: data.replace(b"\r\n", b"\n"),
+    ],
+    ids=["empty", "cut", "zeros", "both ends", "first pages", "sent as text"],
+)
+def test_a_damaged_database_is_replaced(old, damage):
+    DB.write_bytes(damage(old))
+    make_db(DB, "old.fasta", "--if-changed")
+    assert holds_only(old)
+
+
+def nightly(source, **settings):
+    environment = {**os.environ, **settings, "PATH": f"{BUILD}:{os.environ['PATH']}"}
     arguments = ["sh", SOURCE / "examples/refresh.sh", source, DB]
     return subprocess.run(arguments, env=environment, capture_output=True, text=True, check=False)
 
@@ -305,6 +339,13 @@ def test_the_nightly_recipe():
     assert Path(f"{DB}.changes").read_text().split()[::2] == ["added", "added", "removed"]
     left = sorted(path.suffix for path in DB.parent.iterdir())
     assert left == [".changes", ".lock", ".previous", ".swdb"]
+
+    with open(f"{DB}.previous") as still_read:
+        for source in write_fasta("third", RECORDS[:202]), "second":
+            assert "ids differ" in nightly(source).stdout
+            assert os.fstat(still_read.fileno()).st_nlink == 1
+        assert "unchanged" in nightly("second", KEEP_DAYS="0").stdout
+        assert os.fstat(still_read.fileno()).st_nlink == 0
 
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed")

@@ -74,8 +74,7 @@ static void a_failed_update_leaves_a_whole_file(void)
 {
     for (call_kind kind = ALLOCATION; kind <= RENAME; kind++)
         CHECK(fail_each_call(update, kind, kind == THREAD || kind == WRITE ? 3 : 1) > 0);
-    /* The file before the look for a rival update, the file again, and its directory. */
-    CHECK_EQUAL(fail_each_call(update, SYNC, 1), 3);
+    CHECK_EQUAL(fail_each_call(update, SYNC, 1), 2); /* the file and its directory */
 }
 
 static void readers_report_each_failure(void)

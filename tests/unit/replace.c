@@ -1,5 +1,6 @@
 /* Linked with --wrap=openat64, to play a file system without unnamed files. */
 #include <errno.h>
+#include <glob.h>
 #include <signal.h>
 #include <sys/wait.h>
 
@@ -129,6 +130,75 @@ static void killed_runs_do_not_pile_up(void)
     CHECK(!(remove("a") | remove(".sw-temporary-of-a-user")) && count_entries(".") == 0);
 }
 
+static sw_status approve_any(const void *context, sw_error *err)
+{
+    (void)context, (void)err;
+    return SW_OK;
+}
+
+/* Approves the old content, but lets a rival in before the rename. */
+static sw_status approve_then_stall(const void *rival, sw_error *err)
+{
+    if (!holds("a", "old"))
+        return sw_fail(err, SW_EIO, "changed");
+    CHECK_OK(sw_replace_commit_if(*(sw_replacement *const *)rival, approve_any, NULL, err));
+    return SW_OK;
+}
+
+static void an_approval_does_not_outlast_a_rival(void)
+{
+    const char *const targets[] = {"a", "b"};
+    for (size_t apart = 0; apart < SW_COUNT(targets); apart++) {
+        write_text("a", "old");
+        sw_replacement *slow = begin("a", "slow"), *rival = begin(targets[apart], "rival");
+        CHECK_EQUAL(sw_replace_commit_if(slow, approve_then_stall, &rival, &check_error),
+                    apart ? SW_OK : SW_EIO);
+        sw_replace_close(slow);
+        sw_replace_close(rival);
+        CHECK(holds(targets[apart], "rival") && count_entries(".") == 1 + (int)apart);
+    }
+    CHECK(holds("a", "slow") && !(remove("a") | remove("b")));
+}
+
+static sw_status die(const void *context, sw_error *err)
+{
+    (void)context, (void)err;
+    _exit(0);
+}
+
+static void a_dead_claimant_holds_nobody_up(void)
+{
+    sw_replacement *alive = begin("a", "alive");
+    const pid_t child = fork();
+    if (child == 0)
+        CHECK_OK(sw_replace_commit_if(begin("a", "dead"), die, NULL, &check_error));
+    CHECK(waitpid(child, NULL, 0) == child);
+    CHECK_OK(sw_replace_commit_if(alive, approve_any, NULL, &check_error));
+    sw_replace_close(alive);
+    CHECK(holds("a", "alive") && count_entries(".") == 2);
+    sw_replace_close(begin("a", "swept"));
+    CHECK(remove("a") == 0 && count_entries(".") == 0);
+}
+
+/* None of these files is locked, which is how other hosts' look where locks are local. */
+static void a_sweep_spares_owners_that_may_be_alive(void)
+{
+    only_named_files = true;
+    const int directory = open(".", O_RDONLY);
+    sw_temporary_name own;
+    CHECK(close(sw_temporary_create(directory, 0600, &own)) == 0);
+    die_while_writing(false);
+    glob_t found;
+    CHECK(glob(".sw-*", 0, NULL, &found) == 0 && found.gl_pathc == 2);
+    char *foreign = found.gl_pathv[strcmp(found.gl_pathv[0], own.text) == 0];
+    char *host = foreign + strlen(".sw-temporary-");
+    *host = *host == '0' ? '1' : '0';
+    write_text(foreign, "");
+    sw_temporary_sweep(directory);
+    CHECK(!(remove(foreign) | remove(own.text) | close(directory)) && count_entries(".") == 0);
+    globfree(&found);
+}
+
 static void all_holds_without_unnamed_files(void)
 {
     only_named_files = true;
@@ -136,6 +206,7 @@ static void all_holds_without_unnamed_files(void)
     permissions_survive();
     links_are_followed();
     killed_runs_do_not_pile_up();
+    an_approval_does_not_outlast_a_rival();
     int fd;
     CHECK_OK(sw_scratch_open(".", &fd, &check_error));
     CHECK(count_entries(".") == 0 && close(fd) == 0);
@@ -149,6 +220,9 @@ int main(void)
     RUN(links_are_followed);
     RUN(streams_are_written_not_replaced);
     RUN(killed_runs_do_not_pile_up);
+    RUN(an_approval_does_not_outlast_a_rival);
+    RUN(a_dead_claimant_holds_nobody_up);
+    RUN(a_sweep_spares_owners_that_may_be_alive);
     RUN(all_holds_without_unnamed_files);
     return check_done();
 }

@@ -111,8 +111,10 @@ sw_status sw_view_ids(const sw_view *view, sw_words ids, sw_words id_files, sw_e
 static sw_status write_change(void *context, sw_id_change change, const char *id, size_t id_length,
                               sw_error *err)
 {
-    static const char *const labels[] = {
-        [SW_ID_ADDED] = "added\t", [SW_ID_REMOVED] = "removed\t", [SW_ID_CHANGED] = "changed\t"};
+    static const char *const labels[] = {[SW_ID_ADDED] = "added\t",
+                                         [SW_ID_REMOVED] = "removed\t",
+                                         [SW_ID_CHANGED] = "changed\t",
+                                         [SW_SECTION_CHANGED] = "section\t"};
     const lister *l = context;
     SW_TRY(add_line(l, labels[change], id, id_length, err));
     return sw_view_flush(l->view, err);
