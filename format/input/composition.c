@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "format/input/reader.h"
+#include "format/input/three_letter.h"
 
 #define CODE(letter) ((letter) - 'A')
 #define BIT(letter) (UINT32_C(1) << CODE(letter))
@@ -104,14 +105,26 @@ static sw_status settle_bases(sw_fasta *fasta, sw_error *err)
         return SW_OK;
     if (length - kept > 1 + length / 10)
         return refuse_protein(fasta, err);
-    sw_error_set(err, "'%c', letter %zu of the sequence, is no IUPAC nucleotide code; %s",
-                 sw_residue_letter(first), first_at + 1,
-                 fasta->options.lenient ? "such letters are dropped"
-                                        : "write N for an unknown base");
-    if (!fasta->options.lenient)
-        return sw_fasta_fault(fasta, fasta->draft.line, err);
-    sw_fasta_note(fasta, SW_NOTE_DROPPED, fasta->draft.line, sw_error_text(err));
-    sw_error_clear(err);
+    sw_error_set(err,
+                 "'%c', letter %zu of the sequence, is no IUPAC nucleotide code; write N for "
+                 "an unknown base",
+                 sw_residue_letter(first), first_at + 1);
+    return sw_fasta_flaw(fasta, fasta->draft.line, err);
+}
+
+static sw_status look_for_names(sw_fasta *fasta, sw_error *err)
+{
+    const sw_draft *draft = &fasta->draft;
+    const sw_names_verdict verdict =
+        sw_codes_spell_names(draft->residues.data, draft->residues.size);
+    if (verdict == SW_SURELY_NAMES && fasta->options.alphabet == SW_ALPHABET_AUTO) {
+        sw_error_set(err, "these letters spell residues in three-letter code; write one letter "
+                          "for each, give `alphabet` protein if each is a residue after all");
+        return sw_fasta_flaw(fasta, draft->line, err);
+    }
+    if (verdict != SW_NO_NAMES)
+        sw_fasta_note(fasta, SW_NOTE_DOUBT, draft->line,
+                      "these letters could be three-letter code, but each is read as a residue");
     return SW_OK;
 }
 
@@ -119,6 +132,7 @@ sw_status sw_fasta_check_alphabet(sw_fasta *fasta, sw_error *err)
 {
     if (fasta->options.alphabet == SW_ALPHABET_NUCLEOTIDE)
         return settle_bases(fasta, err);
+    SW_TRY(look_for_names(fasta, err));
     return fasta->options.alphabet == SW_ALPHABET_AUTO ? weigh_protein(fasta, err) : SW_OK;
 }
 

@@ -24,7 +24,8 @@ static sw_status take_bases(sw_fasta *fasta, sw_line line, sw_error *err)
     }
     if (bad == line.size)
         return SW_OK;
-    return sw_fasta_bad_line(fasta, line, (sw_line_verdict){SW_LINE_BAD_CHARACTER, bad}, err);
+    return sw_fasta_bad_line(fasta, line,
+                             (sw_line_verdict){.kind = SW_LINE_BAD_CHARACTER, .offset = bad}, err);
 }
 
 sw_status sw_fastq_take_line(sw_fasta *fasta, sw_line line, bool *complete, sw_error *err)

@@ -28,7 +28,8 @@ static void warn(const sw_fasta *fasta, uint64_t line, const char *text)
 
 void sw_fasta_note(sw_fasta *fasta, sw_note_kind kind, uint64_t line, const char *text)
 {
-    if (++fasta->notes[kind] <= NOTES_SHOWN || fasta->options.interactive)
+    if (++fasta->notes[kind] <= (kind < SW_NOTE_DOT ? NOTES_SHOWN : 1) ||
+        fasta->options.interactive)
         warn(fasta, line, text);
 }
 
@@ -38,6 +39,8 @@ sw_status sw_fasta_fault(sw_fasta *fasta, uint64_t line, sw_error *err)
     fasta->draft.faulty = true;
     fasta->last_fault_line = line;
     if (fasta->options.on_fault == SW_FASTA_STOP) {
+        if (err->text && !fasta->in_memory && !fasta->options.lenient)
+            sw_error_set(err, "%s, or leave such records out with `skip_invalid`", err->text);
         sw_lines_blame_compression(&fasta->lines, err);
         sw_fasta_locate(fasta, line, err);
         return SW_EINPUT;
@@ -57,7 +60,8 @@ sw_status sw_fasta_fault(sw_fasta *fasta, uint64_t line, sw_error *err)
 
 static void describe_character(sw_line line, size_t offset, sw_error *err)
 {
-    static const char advice[] = "remove it, or if the line is a header, put '>' before it";
+    static const char advice[] =
+        "if the line is a header, put '>' before it, else correct the sequence";
     const char *at = (const char *)line.text + offset;
     uint32_t code;
     const size_t size = sw_next_character(at, line.size - offset, &code);
@@ -80,6 +84,28 @@ sw_status sw_fasta_refuse(sw_fasta *fasta, uint64_t line, sw_error *err)
     return SW_EINPUT;
 }
 
+sw_status sw_fasta_flaw(sw_fasta *fasta, uint64_t line, sw_error *err)
+{
+    if (!fasta->options.lenient)
+        return sw_fasta_fault(fasta, line, err);
+    sw_error_set(err, "read as BLAST reads it, with all that is no residue dropped: %s",
+                 sw_error_text(err));
+    sw_fasta_note(fasta, SW_NOTE_FLAW, line, sw_error_text(err));
+    sw_error_clear(err);
+    return SW_OK;
+}
+
+void sw_describe_verdict(sw_line line, sw_line_verdict verdict, sw_error *err)
+{
+    if (verdict.kind == SW_LINE_WORDS)
+        sw_error_set(err, "this line reads like words, not residues; if it is a header, it is "
+                          "missing its '>', else delete it");
+    else if (verdict.kind == SW_LINE_NAMES)
+        sw_error_set(err, "these residues are in three-letter code; write one letter for each");
+    else
+        describe_character(line, verdict.offset, err);
+}
+
 sw_status sw_fasta_bad_line(sw_fasta *fasta, sw_line line, sw_line_verdict verdict, sw_error *err)
 {
     const char *foreign = sw_foreign_format(line, false);
@@ -89,29 +115,24 @@ sw_status sw_fasta_bad_line(sw_fasta *fasta, sw_line line, sw_line_verdict verdi
     }
     if (fasta->draft.faulty && fasta->options.on_fault == SW_FASTA_SKIP)
         return SW_OK;
-    if (line.hit_nul)
-        sw_error_set(err, "NUL bytes in the text, as a crash during a download leaves them; "
-                          "download or copy the file again");
-    else if (verdict.kind == SW_LINE_WORDS)
-        sw_error_set(err, "this line reads like words, not residues; if it is a header, it is "
-                          "missing its '>', and if it is sequence, remove the spaces");
-    else if (verdict.kind == SW_LINE_NAMES)
-        sw_error_set(err, "these residues are in three-letter code; write one letter for each");
-    else
-        describe_character(line, verdict.offset, err);
-    if (!fasta->options.lenient || line.hit_nul)
-        return sw_fasta_fault(fasta, fasta->lines.number, err);
-    sw_error_set(err, "only the letters of this line are read: %s", sw_error_text(err));
-    sw_fasta_note(fasta, SW_NOTE_DROPPED, fasta->lines.number, sw_error_text(err));
-    sw_error_clear(err);
-    return SW_OK;
+    if (!line.hit_nul) {
+        sw_describe_verdict(line, verdict, err);
+        return sw_fasta_flaw(fasta, fasta->lines.number, err);
+    }
+    sw_error_set(err, "NUL bytes in the text, as a crash during a download leaves them; "
+                      "download or copy the file again");
+    return sw_fasta_fault(fasta, fasta->lines.number, err);
 }
 
 sw_status sw_fasta_conclude(sw_fasta *fasta, sw_error *err)
 {
     const sw_observer *observer = fasta->options.observer;
     const uint64_t faulty = fasta->notes[SW_NOTE_FAULTY], empty = fasta->notes[SW_NOTE_EMPTY];
-    SW_TRY(sw_fasta_conclude_alphabet(fasta, err));
+    if (fasta->lines.missed_end_block)
+        sw_tell(observer, SW_WARNING,
+                "%s: the bgzip data has no end block; unless an old program wrote it, it is "
+                "truncated",
+                fasta->name);
     if (empty > NOTES_SHOWN && !sw_fasta_answers_empty(fasta))
         sw_tell(observer, SW_WARNING, "%s: %" PRIu64 " empty records left out in all", fasta->name,
                 empty);

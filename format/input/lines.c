@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "format/base/text.h"
-#include "format/input/unpack.h"
 #include "format/record.h"
 
 enum { LOOK_AHEAD_CHUNKS = 512 };
@@ -88,13 +87,19 @@ static void notice_unmarked_encoding(sw_lines *lines)
     }
 }
 
+static void leave_compression(sw_lines *lines)
+{
+    lines->missed_end_block |= sw_unpacker_missed_end_block(lines->stream->unpacker);
+    lines->stream = sw_stream_leave(lines->stream);
+}
+
 static sw_status reach_text(sw_lines *lines, sw_error *err)
 {
     bool marked = false;
     for (;;) {
         SW_TRY(peek(lines, err));
         if (sw_stream_waiting(lines->stream) == 0 && lines->stream->outer)
-            lines->stream = sw_stream_leave(lines->stream);
+            leave_compression(lines);
         else if (sw_is_packed(sw_stream_bytes(lines->stream)))
             SW_TRY(sw_stream_enter(&lines->stream, err));
         else if (take_byte_order_mark(lines))
@@ -133,6 +138,21 @@ static sw_status measure_line(sw_lines *lines, size_t *size, sw_error *err)
             return SW_OK;
         SW_TRY(sw_stream_fill(lines->stream, err));
     }
+}
+
+/* MMseqs2 and ColabFold end each alignment with one NUL, where damage leaves a run of them. */
+static sw_status find_terminator(sw_lines *lines, size_t size, sw_error *err)
+{
+    sw_stream *stream = lines->stream;
+    lines->after_terminator = false;
+    if (lines->encoding != SW_BYTES || lines->after_nul || size == sw_stream_waiting(stream) ||
+        unit_at(lines, size) != 0)
+        return SW_OK;
+    SW_TRY(sw_stream_want(stream, size + 2, err));
+    const unsigned next = unit_at(lines, size + 1);
+    lines->after_terminator = size + 1 == sw_stream_waiting(stream) || next == '>' || next == '#' ||
+                              (size == 0 && (next == '\n' || next == '\r'));
+    return SW_OK;
 }
 
 /* The size of what ends the line that fills the first `size` waiting bytes. */
@@ -178,7 +198,7 @@ static sw_status convert(sw_lines *lines, sw_line *line, sw_error *err)
 sw_status sw_lines_next(sw_lines *lines, sw_line *line, sw_error *err)
 {
     *line = (sw_line){0};
-    lines->number += !lines->after_nul;
+    lines->number += !lines->after_nul && !lines->after_terminator;
     if (lines->after_cr)
         SW_TRY(finish_crlf(lines, err));
     SW_TRY(reach_text(lines, err));
@@ -188,7 +208,8 @@ sw_status sw_lines_next(sw_lines *lines, sw_line *line, sw_error *err)
     SW_TRY(measure_line(lines, &size, err));
     if (unit_size(lines) == 2 && size + 1 == sw_stream_waiting(lines->stream))
         return bad_utf16(err);
-    const size_t ending = measure_ending(lines, size);
+    SW_TRY(find_terminator(lines, size, err));
+    const size_t ending = lines->after_terminator ? 1 : measure_ending(lines, size);
     *line = (sw_line){sw_stream_bytes(lines->stream), size, lines->after_nul};
     sw_lines_skip(lines, size + ending, 0);
     return lines->encoding == SW_BYTES ? SW_OK : convert(lines, line, err);

@@ -26,7 +26,8 @@ typedef struct {
     uint64_t number; /* of the last line returned, or of the one that could not be read */
     uint64_t bytes;  /* in all lines so far */
     sw_encoding encoding;
-    bool after_cr, after_nul;
+    bool after_cr, after_nul, after_terminator;
+    bool missed_end_block; /* as sw_unpacker_missed_end_block() */
     sw_buffer converted;
 } sw_lines;
 
@@ -39,7 +40,8 @@ SW_MUST_USE sw_status sw_lines_next(sw_lines *lines, sw_line *line, sw_error *er
  * take whole lines from them and report that with sw_lines_skip(). */
 static inline bool sw_lines_are_plain(const sw_lines *lines)
 {
-    return lines->encoding == SW_BYTES && !lines->after_cr && !lines->after_nul;
+    return lines->encoding == SW_BYTES && !lines->after_cr && !lines->after_nul &&
+           !lines->after_terminator;
 }
 
 static inline void sw_lines_skip(sw_lines *lines, size_t bytes, size_t count)

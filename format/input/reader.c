@@ -5,9 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "format/alphabet.h"
-#include "format/input/foreign.h"
-
 /* With no record to show for more bytes or lines than this, the input is endless or a bomb. */
 typedef struct {
     uint64_t residues, bytes, lines;
@@ -68,6 +65,8 @@ static sw_status take_header(sw_fasta *fasta, sw_line line, sw_error *err)
     draft->part = line.text[0] == '@' ? SW_FASTQ_BASES : SW_NOT_FASTQ;
     draft->line = fasta->lines.number;
     line = sw_trimmed((sw_line){line.text + 1, line.size - 1, line.hit_nul});
+    while (line.size > 0 && line.text[0] == SW_DEFLINE_SEPARATOR)
+        line = sw_trimmed((sw_line){line.text + 1, line.size - 1, line.hit_nul});
     if (line.size > SW_MAX_HEADER_LENGTH)
         return over_limit(fasta, "the header", SW_MAX_HEADER_LENGTH, "bytes", err);
     SW_TRY(store_header(draft, line, err));
@@ -79,81 +78,6 @@ static sw_status take_header(sw_fasta *fasta, sw_line line, sw_error *err)
     return sw_fasta_fault(fasta, draft->line, err);
 }
 
-static sw_status take_residues(sw_fasta *fasta, sw_line line, sw_line_verdict *verdict,
-                               sw_error *err)
-{
-    sw_buffer *residues = &fasta->draft.residues;
-    const size_t before = residues->size;
-    SW_TRY(sw_take_residues(line, &fasta->options, residues, verdict, err));
-    if (sw_is_sequence(*verdict) || !fasta->options.lenient)
-        return SW_OK;
-    residues->size = before;
-    return sw_take_any_letters(line, &fasta->options, residues, err);
-}
-
-static sw_status take_sequence_line(sw_fasta *fasta, sw_line line, sw_error *err)
-{
-    sw_line_verdict verdict;
-    SW_TRY(take_residues(fasta, line, &verdict, err));
-    if (line.hit_nul || !sw_is_sequence(verdict))
-        return sw_fasta_bad_line(fasta, line, verdict, err);
-    return SW_OK;
-}
-
-/* Text with no header above it may prove to be a title, a bare query, or what is left of a record
- * that lost its start. */
-static sw_status take_loose_line(sw_fasta *fasta, sw_line line, sw_error *err)
-{
-    sw_draft *draft = &fasta->draft;
-    const bool first = draft->line == 0;
-    if (first)
-        draft->line = fasta->lines.number;
-    if (draft->faulty && fasta->options.interactive)
-        return SW_OK;
-    if (fasta->after_fastq)
-        return sw_fastq_stray_line(fasta, err);
-    const bool on_top = first || line.hit_nul;
-    const char *foreign = sw_foreign_format(line, on_top);
-    if (foreign || (first && line.text[0] == '@')) {
-        if (foreign)
-            sw_error_set(err, "%s", foreign);
-        else
-            sw_error_set(err, "these look like FASTQ reads, not proteins; %s",
-                         sw_fasta_nucleotide_remedy(fasta));
-        return sw_fasta_refuse(fasta, fasta->lines.number, err);
-    }
-    sw_line_verdict verdict;
-    SW_TRY(take_residues(fasta, line, &verdict, err));
-    if (sw_is_sequence(verdict) && !line.hit_nul) {
-        if (verdict.kind == SW_LINE_SEQUENCE && draft->sequence_line == 0)
-            draft->sequence_line = fasta->lines.number;
-        return SW_OK;
-    }
-    if (fasta->options.queries && (draft->sequence_line > 0 || fasta->options.lenient))
-        return sw_fasta_bad_line(fasta, line, verdict, err);
-    if (draft->prose_line == 0)
-        draft->prose_line = fasta->lines.number;
-    return SW_OK;
-}
-
-static sw_status settle_loose_text(sw_fasta *fasta, sw_error *err)
-{
-    sw_draft *draft = &fasta->draft;
-    if (fasta->held.text && draft->sequence_line == 0) {
-        sw_fasta_note(fasta, SW_NOTE_TITLE, draft->line, "text before the first header is skipped");
-        return SW_OK;
-    }
-    draft->has_header = fasta->options.queries && draft->prose_line == 0;
-    if (draft->has_header)
-        return SW_OK;
-    if (draft->sequence_line > 0)
-        sw_error_set(err, "residues with no header; put a line such as '>name' above them");
-    else
-        sw_error_set(err, "this is not FASTA%s: no header line starts with '>'; check the file",
-                     fasta->options.queries ? " or a bare sequence" : "");
-    return sw_fasta_fault(fasta, draft->sequence_line ? draft->sequence_line : draft->line, err);
-}
-
 static bool is_header(const sw_fasta *fasta, sw_line line)
 {
     return line.text[0] == '>' ||
@@ -163,21 +87,29 @@ static bool is_header(const sw_fasta *fasta, sw_line line)
 static sw_status take_line(sw_fasta *fasta, sw_line line, bool mid_line, bool *complete,
                            sw_error *err)
 {
-    const sw_draft *draft = &fasta->draft;
+    sw_draft *draft = &fasta->draft;
     if (draft->part != SW_NOT_FASTQ)
         return sw_fastq_take_line(fasta, line, complete, err);
-    if (!line.text)
-        *complete = true;
-    else if (!mid_line && is_header(fasta, line)) {
+    if (!line.text || (!mid_line && is_header(fasta, line))) {
         fasta->held = line;
         *complete = true;
-    } else if (line.hit_nul || (line.size > 0 && line.text[0] != ';'))
-        return (draft->has_header ? take_sequence_line : take_loose_line)(fasta, line, err);
-    else if (line.size == 0 && fasta->options.interactive) {
+    } else if (line.size > 0 || line.hit_nul) {
+        return draft->has_header ? sw_fasta_take_sequence_line(fasta, line, err)
+                                 : sw_fasta_take_loose_line(fasta, line, err);
+    } else if (fasta->options.interactive) {
+        /* Whoever sent nothing but a comment waits for an answer too. */
+        draft->line = draft->line ? draft->line : draft->comment.line;
         fasta->after_fastq = false;
         *complete = draft->line > 0;
     }
     return SW_OK;
+}
+
+/* The first line below a FASTA header may be a title, a notice or names, even if all letters. */
+static bool expects_letters(const sw_draft *draft)
+{
+    return draft->part == SW_FASTQ_BASES ||
+           (draft->part == SW_NOT_FASTQ && draft->has_header && draft->residues.size > 0);
 }
 
 /* Read up to the end of the draft, which in FASTA is the next header. That is held back. */
@@ -192,7 +124,7 @@ static sw_status read_draft(sw_fasta *fasta, sw_error *err)
         SW_TRY(take_header(fasta, fasta->held, err));
     fasta->held.text = NULL;
     for (bool complete = false; !complete;) {
-        if (draft->has_header && draft->part != SW_FASTQ_QUALITIES)
+        if (expects_letters(draft))
             SW_TRY(sw_take_letter_lines(&fasta->lines, &draft->residues, err));
         const bool mid_line = fasta->lines.after_nul;
         SW_TRY(check_limits(fasta, err));
@@ -206,38 +138,11 @@ static sw_status read_draft(sw_fasta *fasta, sw_error *err)
     return SW_OK;
 }
 
-/* Leaves no residues if the draft is faulty. */
-static sw_status finish_residues(sw_fasta *fasta, sw_error *err)
-{
-    sw_draft *draft = &fasta->draft;
-    sw_buffer *residues = &draft->residues;
-    size_t size = residues->size;
-    while (size > 0 && residues->data[size - 1] == SW_STOP_CODE)
-        size--;
-    if (size == 0 || !fasta->options.keep_final_stop ||
-        fasta->options.alphabet == SW_ALPHABET_NUCLEOTIDE)
-        residues->size = size;
-    if (size > 0 && !draft->faulty)
-        SW_TRY(sw_fasta_check_alphabet(fasta, err));
-    if (draft->faulty)
-        residues->size = 0;
-    if (residues->size > 0 || draft->faulty)
-        return SW_OK;
-    if (fasta->options.interactive) {
-        sw_error_set(err, "it has no residues; write them on the line below the header");
-        return sw_fasta_fault(fasta, draft->line, err);
-    }
-    sw_fasta_note(fasta, SW_NOTE_EMPTY, draft->line,
-                  sw_fasta_answers_empty(fasta) ? "it has no residues"
-                                                : "left out: it has no residues");
-    return SW_OK;
-}
-
 static sw_status finish_draft(sw_fasta *fasta, const sw_record **record, sw_error *err)
 {
     sw_draft *draft = &fasta->draft;
     if (!draft->has_header && !draft->faulty && draft->line > 0)
-        SW_TRY(settle_loose_text(fasta, err));
+        SW_TRY(sw_fasta_settle_loose_text(fasta, err));
     if (!draft->has_header && !draft->faulty)
         return SW_OK;
     if (draft->header.size == 0 && fasta->options.queries) {
@@ -245,7 +150,7 @@ static sw_status finish_draft(sw_fasta *fasta, const sw_record **record, sw_erro
         draft->id_length = (uint32_t)draft->header.size;
     }
     fasta->drafts++;
-    SW_TRY(finish_residues(fasta, err));
+    SW_TRY(sw_fasta_finish_sequence(fasta, err));
     const sw_buffer *residues = &draft->residues;
     if (residues->size == 0 &&
         !(draft->faulty ? fasta->options.interactive : sw_fasta_answers_empty(fasta)))
@@ -266,8 +171,10 @@ sw_status sw_fasta_next(sw_fasta *fasta, const sw_record **record, sw_error *err
     for (*record = NULL; !*record && !fasta->ended;) {
         SW_TRY(read_draft(fasta, err));
         SW_TRY(finish_draft(fasta, record, err));
-        if (fasta->ended)
+        if (fasta->ended) {
+            SW_TRY(sw_fasta_conclude_alphabet(fasta, err));
             SW_TRY(sw_fasta_conclude(fasta, err));
+        }
     }
     return SW_OK;
 }
@@ -309,14 +216,14 @@ static sw_status take_letters(sw_fasta *fasta, const sw_buffer *text, sw_error *
         if (line.size > 0 && line.text[0] == '>') {
             sw_error_set(err, "a header among the letters; give the sequence alone");
             SW_TRY(sw_fasta_fault(fasta, fasta->lines.number, err));
-        } else if (line.hit_nul || (line.size > 0 && line.text[0] != ';')) {
-            SW_TRY(take_sequence_line(fasta, line, err));
+        } else if (line.hit_nul || line.size > 0) {
+            SW_TRY(sw_fasta_take_sequence_line(fasta, line, err));
         }
     }
     const uint64_t most = limits_of(fasta).residues;
     if (fasta->draft.residues.size > most)
         return over_limit(fasta, "the sequence", most, "residues", err);
-    SW_TRY(finish_residues(fasta, err));
+    SW_TRY(sw_fasta_finish_sequence(fasta, err));
     return sw_fasta_conclude_alphabet(fasta, err);
 }
 
@@ -324,7 +231,8 @@ sw_status sw_fasta_read_letters(const char *name, const char *letters, size_t si
                                 const sw_fasta_options *options, sw_buffer *codes, sw_error *err)
 {
     static const char padding[SW_STREAM_PADDING];
-    sw_fasta fasta = {.name = (char *)name, .options = *options, .draft.residues = *codes};
+    sw_fasta fasta = {
+        .name = (char *)name, .options = *options, .in_memory = true, .draft.residues = *codes};
     fasta.draft.residues.size = 0;
     sw_buffer text = {0};
     sw_status status = sw_buffer_append(&text, letters, size, err);

@@ -4,8 +4,9 @@
 #include <string.h>
 
 #include "format/alphabet.h"
+#include "format/input/three_letter.h"
 
-enum { LOWER_CASE_BIT = 0x20, LONGEST_WORD = 19, RULER_STEP = 10, THREE_LETTER_CODE = 3 };
+enum { LOWER_CASE_BIT = 0x20, LONGEST_WORD = 19, RULER_STEP = 10 };
 
 typedef uint8_t byte_vector __attribute__((vector_size(SW_STREAM_PADDING)));
 typedef uint64_t word_vector __attribute__((vector_size(SW_STREAM_PADDING)));
@@ -69,52 +70,31 @@ static void add_group(group_shape *groups, size_t width)
 static bool are_blocks(const group_shape *groups)
 {
     return groups->count > 1 && !groups->uneven &&
-           (groups->first % 10 == 0 || (groups->count > 3 && groups->first != THREE_LETTER_CODE));
+           (groups->first % 10 == 0 || (groups->count > 3 && groups->first != 3));
 }
 
-/* O and U are frequent in English and all but absent from proteins. */
-static bool reads_like_english(sw_line line)
+static bool is_capitalised(sw_line line)
 {
-    bool capitalised = line.text[0] >= 'A' && line.text[0] <= 'Z';
-    size_t first = 1;
-    while (first < line.size && line.text[first] >= 'a' && line.text[first] <= 'z')
-        first++;
-    capitalised = capitalised && first > 2 && line.text[first] == ' ';
-    for (size_t i = 0; i < line.size; i++)
-        if ((line.text[i] | LOWER_CASE_BIT) == 'o' || (line.text[i] | LOWER_CASE_BIT) == 'u')
-            return true;
-    return capitalised;
+    const size_t lower = strspn((const char *)line.text + 1, "abcdefghijklmnopqrstuvwxyz");
+    return line.text[0] >= 'A' && line.text[0] <= 'Z' && lower > 1 && line.text[1 + lower] == ' ';
 }
 
-static bool is_residue_name(const uint8_t *codes)
+static bool has_letter(sw_line line, char capital)
 {
-    static const char names[] = "ALA ARG ASN ASP CYS GLN GLU GLY HIS ILE LEU LYS MET PHE PRO SER "
-                                "THR TRP TYR VAL ASX GLX XAA UNK SEC PYL MSE TER";
-    char name[THREE_LETTER_CODE + 1] = "";
-    for (size_t i = 0; i < THREE_LETTER_CODE; i++)
-        name[i] = sw_residue_letter(codes[i]);
-    return strstr(names, name) != NULL;
+    return memchr(line.text, capital, line.size) ||
+           memchr(line.text, capital | LOWER_CASE_BIT, line.size);
 }
 
-/* "MET LYS VAL" is three residues, not nine. */
-static bool are_residue_names(const uint8_t *codes, size_t count, const group_shape *groups)
-{
-    if (groups->count < 3 || groups->widest != THREE_LETTER_CODE ||
-        count != groups->count * THREE_LETTER_CODE)
-        return false;
-    for (size_t at = 0; at < count; at += THREE_LETTER_CODE)
-        if (!is_residue_name(codes + at))
-            return false;
-    return true;
-}
-
+/* O and U are frequent in English. Of proteins, a few have a U, and next to none an O. */
 static sw_line_kind classify(sw_line line, const group_shape *groups, bool protein)
 {
     if (groups->widest > LONGEST_WORD || (are_blocks(groups) && groups->count > 2))
         return SW_LINE_SEQUENCE;
-    const bool words =
-        protein && groups->count > 1 && !are_blocks(groups) && reads_like_english(line);
-    return words ? SW_LINE_WORDS : SW_LINE_SHORT;
+    if (!protein || groups->count < 2 || are_blocks(groups))
+        return SW_LINE_SHORT;
+    if (is_capitalised(line) || has_letter(line, 'O'))
+        return SW_LINE_WORDS;
+    return has_letter(line, 'U') ? SW_LINE_DOUBTFUL : SW_LINE_SHORT;
 }
 
 /* The size of the position number at `at`, or 0 if these digits are something else, such as part
@@ -157,25 +137,40 @@ sw_status sw_take_any_letters(sw_line line, const sw_fasta_options *rules, sw_bu
     return SW_OK;
 }
 
+/* ProteinMPNN puts '/' between chains, and ColabFold ':'. In prose and in paths, a blank or a
+ * second mark follows. */
+static bool separates_chains(const uint8_t *at, const sw_fasta_options *rules)
+{
+    return (*at == '/' || *at == ':') && !memchr("/: \t", at[1], 4) &&
+           rules->alphabet != SW_ALPHABET_NUCLEOTIDE && !rules->lenient;
+}
+
 sw_status sw_take_residues(sw_line line, const sw_fasta_options *rules, sw_buffer *residues,
                            sw_line_verdict *verdict, sw_error *err)
 {
     SW_TRY(sw_buffer_reserve(residues, line.size + SW_STREAM_PADDING, err));
     const size_t before = residues->size;
+    *verdict = (sw_line_verdict){.kind = SW_LINE_NAMES};
+    if (sw_line_of_names(line, before == 0 ? 2 : 3))
+        return SW_OK;
     group_shape groups = {0};
     size_t width = 0;
     for (size_t at = 0, step; at < line.size; at += step) {
         const uint8_t byte = line.text[at];
         step = 1;
-        if (is_stop(byte, rules)) {
-            residues->data[residues->size++] = SW_STOP_CODE;
-            width += width > 0 || at + 1 < line.size;
-        } else if (byte == '-' || byte == '.' || byte == '~') {
-            width++;
-        } else if (sw_residue_code(byte) >= 0) {
+        if (byte != '*' && sw_residue_code(byte) >= 0) {
             step = encode_letters(line.text + at, residues->data + residues->size);
             residues->size += step;
             width += step;
+        } else if (is_stop(byte, rules) || separates_chains(line.text + at, rules)) {
+            verdict->has_chains |= !is_stop(byte, rules);
+            residues->data[residues->size++] = SW_STOP_CODE;
+            width += width > 0 || at + 1 < line.size;
+        } else if (byte == '-' || byte == '.' || byte == '~') {
+            verdict->has_dash |= byte != '.';
+            if (byte == '.' && verdict->first_dot == 0)
+                verdict->first_dot = 1 + residues->size;
+            width++;
         } else if (byte >= '0' && byte <= '9') {
             step = position_size(line, at, width == 0, residues->size, residues->size - before);
         } else {
@@ -184,14 +179,13 @@ sw_status sw_take_residues(sw_line line, const sw_fasta_options *rules, sw_buffe
             width = 0;
         }
         if (step == 0) {
-            *verdict = (sw_line_verdict){SW_LINE_BAD_CHARACTER, at};
+            *verdict = (sw_line_verdict){.kind = SW_LINE_BAD_CHARACTER, .offset = at};
             return SW_OK;
         }
     }
     add_group(&groups, width);
-    const bool named = are_residue_names(residues->data + before, residues->size - before, &groups);
-    *verdict = (sw_line_verdict){
-        named ? SW_LINE_NAMES : classify(line, &groups, rules->alphabet != SW_ALPHABET_NUCLEOTIDE),
-        0};
+    verdict->kind = classify(line, &groups, rules->alphabet != SW_ALPHABET_NUCLEOTIDE);
+    verdict->groups = groups.count;
+    verdict->widest = groups.widest;
     return SW_OK;
 }

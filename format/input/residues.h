@@ -8,6 +8,7 @@
 typedef enum {
     SW_LINE_SEQUENCE,      /* surely residues: a long run of letters, or regular blocks */
     SW_LINE_SHORT,         /* valid as residues, but could be a word */
+    SW_LINE_DOUBTFUL,      /* valid, and either words or a selenoprotein with blanks in it */
     SW_LINE_WORDS,         /* only letters and blanks, but it reads like a title */
     SW_LINE_NAMES,         /* residues in three-letter code */
     SW_LINE_BAD_CHARACTER, /* at `offset` */
@@ -16,15 +17,18 @@ typedef enum {
 typedef struct {
     sw_line_kind kind;
     size_t offset;
+    size_t groups, widest; /* of residues and gaps, between blanks */
+    size_t first_dot;      /* 1 + the record's residues before the line's first gap '.', or 0 */
+    bool has_dash, has_chains;
 } sw_line_verdict;
 
 static inline bool sw_is_sequence(sw_line_verdict verdict)
 {
-    return verdict.kind == SW_LINE_SEQUENCE || verdict.kind == SW_LINE_SHORT;
+    return verdict.kind < SW_LINE_WORDS;
 }
 
 /* Append the line's residues to those of its record, leaving out blanks, gaps and position
- * numbers. After any verdict but the first two, the appended codes mean nothing. */
+ * numbers. Unless the verdict is sequence, the appended codes mean nothing. */
 SW_MUST_USE sw_status sw_take_residues(sw_line line, const sw_fasta_options *rules,
                                        sw_buffer *residues, sw_line_verdict *verdict,
                                        sw_error *err);

@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "format/base/file.h"
-#include "format/input/unpack.h"
 
 /* A compressed file can be made to contain itself. */
 enum { MOST_LAYERS = 3 };
@@ -87,14 +86,26 @@ static sw_status read_file(sw_stream *stream, uint8_t *space, size_t *size, sw_e
     return SW_OK;
 }
 
+static sw_status unpack(sw_stream *stream, uint8_t *space, size_t *size, sw_error *err)
+{
+    sw_stream *outer = stream->outer;
+    for (const size_t room = *size;; *size = room) {
+        sw_packed from = {sw_stream_bytes(outer), sw_stream_waiting(outer), outer->ended};
+        const sw_status status = sw_unpack(stream->unpacker, &from, space, size, err);
+        outer->taken = outer->window.size - from.size;
+        if (status != SW_OK || *size > 0 || sw_unpacker_ended(stream->unpacker))
+            return status;
+        SW_TRY(sw_stream_fill(outer, err));
+    }
+}
+
 sw_status sw_stream_fill(sw_stream *stream, sw_error *err)
 {
     SW_TRY(make_room(stream, err));
     uint8_t *space = stream->window.data + stream->window.size;
     size_t size = SW_STREAM_CHUNK;
-    const sw_status status = stream->outer
-                                 ? sw_unpack(stream->unpacker, stream->outer, space, &size, err)
-                                 : read_file(stream, space, &size, err);
+    const sw_status status =
+        stream->outer ? unpack(stream, space, &size, err) : read_file(stream, space, &size, err);
     if (status == SW_OK) {
         stream->window.size += size;
         stream->ended = size == 0;

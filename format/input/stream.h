@@ -6,13 +6,13 @@
 #include <stdbool.h>
 
 #include "format/base/buffer.h"
+#include "format/input/unpack.h"
 
 enum {
-    SW_STREAM_PADDING = 16, /* zeros after the waiting bytes, so that scans need no end test */
+    /* Zeros after the waiting bytes, so that scans need no end test. */
+    SW_STREAM_PADDING = SW_PACKED_PADDING,
     SW_STREAM_CHUNK = 1 << 17,
 };
-
-typedef struct sw_unpacker sw_unpacker;
 
 typedef struct sw_stream {
     sw_buffer window;

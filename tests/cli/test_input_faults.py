@@ -47,6 +47,12 @@ BAD_LINES = {
     "MK\0\0> end of a header": "NUL",
     ";comment\0": "NUL",
     "<html>": "invalid character '<'",
+    "//": "invalid character '/'",
+    "Note: see below": "invalid character ':'",
+    "#>hidden": "comment in the middle",
+    ";>hidden": "comment in the middle",
+    "PUTATIVE KINASE\nMKVLAAGHEW": "reads like words",
+    "Sequence unavailable": "reads like words.*skip.invalid",
 }
 
 
@@ -57,6 +63,23 @@ def test_a_bad_line_is_refused_or_skipped(line):
     done = attempt("sw-mkdb", "-o", "db", "in", "--skip-invalid")
     assert done.returncode == 0 and "line 5" in done.stderr and "1 faulty record" in done.stderr
     assert [id for id, _ in parse_fasta(run("sw-inspect", "--fasta", "db"))] == ["good", "last"]
+
+
+SPELLINGS = [
+    *"Asp-Arg-Val ASP-ARG-VAL AspArg asp.arg.val Asp,Arg,Val Asp\u2013Arg H-Gly-Gly-OH".split(),
+    *"Ac-D-Ala-Nle-Lys-NH2 ASPARGVALTYRILEHISPROPHE metlysvalalater Asp1-Arg2-Val3".split(),
+    "Asp - Arg - Val",
+    "Met Lys ***",
+    "Asp\nArg\nVal\nTyr",
+    "Asp Arg Val Tyr Ile\n1               5",
+    "SEQRES   1 A   21  GLY ILE VAL GLU GLN",
+]
+
+
+def test_three_letter_code_in_any_spelling():
+    Path("in").write_text("".join(f">p\n{spelling}\n" for spelling in SPELLINGS))
+    said = attempt("sw-mkdb", "--check", "in").stderr
+    assert said.count("three-letter code; write") == len(SPELLINGS)
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
@@ -103,9 +126,12 @@ FATAL = {
     "bad gzip checksum": (flipped(gz(GOOD), -6), "gzip data is damaged"),
     "bad zstd checksum": (flipped(zstd(GOOD), -2), "zstd data is damaged"),
     "bad second member": (gz(GOOD) + flipped(gz(GOOD), 0), "damaged"),
-    "zeros after gzip": (gz(GOOD) + bytes(99), "damaged"),
-    "cut bgzip joined to gzip": (bgzf_block(GOOD) + gz(GOOD), "bgzip data is truncated"),
-    "bgzip cut between blocks": (bgzf_block(GOOD), "bgzip data is truncated"),
+    "zeros between gzip members": (gz(GOOD) + bytes(99) + gz(GOOD), "damaged"),
+    "cut bgzip joined to gzip": (bgzf_block(GOOD) * 2 + gz(GOOD), "bgzip data is truncated"),
+    "bgzip cut between blocks": (bgzf_block((GOOD * 2000)[:65280]), "bgzip data is truncated"),
+    "bgzip with its end zeroed": (bgzf_block(GOOD) * 2 + bytes(99), "bgzip data is truncated"),
+    "Stockholm": (b"# STOCKHOLM 1.0\n", "Stockholm"),
+    "UniProt text": (b"ID   x\n", "UniProt"),
     "gzip glued to a line": (GOOD[:-1] + gz(GOOD), "line 2: .*middle of a line"),
     "deep nesting": (gz(gz(gz(gz(GOOD)))), "more than 3 times"),
     "huge zstd window": (zstd(GOOD, "--long=31"), "--long=31"),

@@ -2,11 +2,12 @@
 
 import os
 import random
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
-from forms import STAGES, written
+from forms import STAGES, bgzf_block, gz, written
 from support import (
     PROTEINS,
     attempt,
@@ -74,6 +75,16 @@ def test_lines_longer_than_any_buffer(encoding, packing):
         (b">a\n        10         20\nMKVLAAGHEW FRSTPQMKVL\n", [("a", "MKVLAAGHEWFRSTPQMKVL")]),
         (b">a\xc2\xa0b\xc2\xa0c\nM\n>d\xc2\xa0\nW", [("a b\xc2\xa0c", "M"), ("d", "W")]),
         (b">a\nmkv laaghe wf\n", [("a", "MKVLAAGHEWF")]),
+        (b">a\nALAVAL\n>b\n--ALA------VAL-\n", [("a", "ALAVAL"), ("b", "ALAVAL")]),
+        (b"#3,1\t1,1\n>a\nMKV\n\0>b\nW\0#x\n>c\nP\n\0", [("a", "MKV"), ("b", "W"), ("c", "P")]),
+        (b">a\n# x\nMK\n;y\nV\n # z\n>b\nW\n[success]\n", [("a", "MKV"), ("b", "W")]),
+        (gz(b">a\nMKV") + bytes(200_000), [("a", "MKV")]),
+        (b">a\nMKV.\n", [("a", "MKV")]),
+        (
+            b">P1;size=2\nMKV*\n>F1;x\n" + b"M" * 40 + b"\nW",
+            [("P1;size=2", "MKV"), ("F1;x", "M" * 40 + "W")],
+        ),
+        (b">\x01a\nMKV\n", [("a", "MKV")]),
         (b">a\nGATTACA\n", [("a", "GATTACA")]),
         (b">a\n" + b"GA" * 99, [("a", "GA" * 99)]),
         (">a\nMKV\n".encode("utf-16-le"), [("a", "MKV")]),
@@ -85,7 +96,53 @@ def test_small_oddities(data, records):
     assert read_back(data) == (records, "")
 
 
-@pytest.mark.parametrize("title", ["My proteins, 2026", "PROTEINS", "# FROM OUR SCREEN\n\nv. 2"])
+PIR = b""">P1;A
+ALPHA CRYSTALLIN B CHAIN
+ MKV LA*
+C;Species: Bos taurus
+>F1;B
+Phosphoribosylaminoimidazolesuccinocarboxamide synthase
+PEP*
+>P1;C
+structureX:1abc:1:A::::-1.0:
+MK--
+V*
+>P1;D
+
+W*
+"""
+DOUBTS = {
+    "PIR": (PIR, ["MKVLA", "PEP", "MKV", "W"], "line 2: record 'P1;A': read as PIR"),
+    "gffread": (b">a\nMK.V.\n>b\nW.W\n", ["MKV", "WW"], "line 2: .*stop.*dot.as.stop"),
+    "chains": (b">a\nMK/V\n>b\nW:\nW\n", ["MK*V", "W*W"], r"line 2: .*chains.*'\*'"),
+    "BioMart": (b">a\nSequence unavailable\n>b\nW\n", ["W"], "record 'a': left out"),
+    "BioMart, tidied": (b">a\nSEQUENCEUNAVAILABLE\n>b\nW\n", ["W"], "record 'a': left out"),
+    "selenoprotein": (b">a\nMCAARUG TAAAQS\nMK\n", ["MCAARUGTAAAQSMK"], "selenocysteine"),
+    "names by chance": (b">a\nALAALAVALALA\n", ["ALAALAVALALA"], "could be three-letter"),
+    "old bgzip": (bgzf_block(b">a\nMKV\n") + bgzf_block(b"W\n"), ["MKVW"], "no end block"),
+}
+
+
+@pytest.mark.parametrize("name", DOUBTS)
+def test_a_doubtful_reading_is_told_once(name):
+    data, sequences, warning = DOUBTS[name]
+    records, said = read_back(data)
+    assert [residues for _, residues in records] == sequences
+    assert re.search(warning, said) and len(said.splitlines()) == 1
+
+
+def test_a_pir_title_joins_its_header():
+    assert read_back(PIR)[0][0] == ("P1;A ALPHA CRYSTALLIN B CHAIN", "MKVLA")
+
+
+def test_stops_can_be_kept():
+    data = b">a\nMK.V.\n>b\nW*\n"
+    assert read_back(data, "--dot-as-stop") == ([("a", "MK*V"), ("b", "W")], "")
+    kept = read_back(data, "--dot-as-stop", "--keep-final-stop")
+    assert kept == ([("a", "MK*V*"), ("b", "W*")], "")
+
+
+@pytest.mark.parametrize("title", ["My proteins, 2026", "PROTEINS", "FROM OUR SCREEN\n\nv. 2"])
 def test_a_title_is_skipped_with_a_warning(title):
     records, said = read_back(f"\n{title}\n>a\nMKV\n".encode())
     assert records == [("a", "MKV")]

@@ -91,7 +91,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const sw_fasta_options options = {.on_fault = (sw_fasta_on_fault)(choice % 3),
                                       .alphabet = (sw_alphabet)((choice >> 24) % 3),
                                       .queries = choice >> 9 & 1,
-                                      .interactive = (choice >> 9 & 3) == 3};
+                                      .interactive = (choice >> 9 & 3) == 3,
+                                      .lenient = (choice >> 11 & 3) == 3,
+                                      .dot_as_stop = choice >> 13 & 1};
     sw_buffer whole = {0}, members = {0}, pieced = {0};
     const sw_status status = read_all(data, size, &options, &whole);
     cut_into_members(data, size, 1 + (choice >> 16) % (1 + size / 8), &members);

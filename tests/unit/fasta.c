@@ -73,10 +73,10 @@ static void a_read_may_end_at_any_byte(void)
         "\xff\xfe>\0b\0\r\0\n\0W\0\r\0\n\0"
         "\xfe\xff\0>\0c\xd8\x34\xdd\x1e\0\r\0Y\0\r"
         "\x28\xb5\x2f\xfd\x00\x58\x29\x00\x00>d\nP\n" /* a stored zstd block */
-        ">e\n 1 h";
+        ">e\n 1 h\n\0>f\nW\0";
     for (size_t cut = 0; cut < sizeof bytes; cut++)
         CHECK(!strcmp(read_in_two((sw_fasta_options){0}, bytes, sizeof bytes - 1, cut),
-                      "1:a x=" LONG_LINE "MKV 5:b=W 7:c\xf0\x9d\x84\x9e=Y 9:d=P 11:e=H "));
+                      "1:a x=" LONG_LINE "MKV 5:b=W 7:c\xf0\x9d\x84\x9e=Y 9:d=P 11:e=H 13:f=W "));
 }
 
 static void only_letters_and_known_fillers_pass(void)
@@ -90,6 +90,8 @@ static void only_letters_and_known_fillers_pass(void)
             const int code = sw_residue_code(byte);
             if (code >= 0)
                 CHECK_EQUAL(result[at + 1], sw_residue_letter((uint8_t)code));
+            else if (byte == '/' || byte == ':')
+                CHECK_EQUAL(result[at + 1], '*');
             else if (filler)
                 CHECK_EQUAL(strlen(result), strlen("1:a=" LONG_LINE));
             else
@@ -103,6 +105,8 @@ static void queries_need_no_header(void)
     CHECK(!strcmp(queries(""), ""));
     CHECK(!strcmp(queries("\nmkv\n\nPEP*"), "2:Query_1=MKVPEP "));
     CHECK(!strcmp(queries(LONG_LINE "\n>b\nW\n"), "1:Query_1=" LONG_LINE " 2:b=W "));
+    CHECK(!strcmp(queries("# ours\nPEP\n>\nW\n"), "2:Query_1=PEP 3:Query_2=W "));
+    CHECK(strstr(queries("Asp-Arg-Val\n"), "three-letter"));
     CHECK(!strcmp(queries("Our queries\n>b\nW\n"), "2:b=W "));
     CHECK(strstr(queries(LONG_LINE "\nMK%\n"), "line 2: invalid character '%'"));
     CHECK(strstr(queries("MK%V\n"), "line 1: this is not FASTA or a bare sequence"));
@@ -131,6 +135,7 @@ static void a_blank_line_ends_an_interactive_query(void)
         {">empty\n\n", "18:empty= "},
         {"MK?\n\n", "20:Query_8= "},
         {">\nW\n\n", "22:Query_9=W "},
+        {"#MKV\n\n", "25:Query_10= "},
     };
     open_reader((sw_fasta_options){SW_FASTA_LIST, .queries = true, .interactive = true});
     for (size_t i = 0; i < SW_COUNT(turns); i++) {
@@ -139,7 +144,7 @@ static void a_blank_line_ends_an_interactive_query(void)
     }
     CHECK(close(writer) == 0);
     CHECK(!strcmp(read_records(1), ""));
-    CHECK_EQUAL(sw_fasta_faults(fasta), 4);
+    CHECK_EQUAL(sw_fasta_faults(fasta), 5);
 }
 
 static void a_wait_can_be_stopped(void)
