@@ -32,6 +32,7 @@ include kernels/simd/simd.mk
 include kernels/cuda/cuda.mk
 include search/search.mk
 include search/cpu/cpu.mk
+include search/dna/dna.mk
 include search/gpu/gpu.mk
 include search/report/report.mk
 include search/scoring/scoring.mk

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "format/base/file.h"
+#include "search/scoring/nucleotide.h"
 
 /* For scores that are not built in: those of the default matrix. */
 enum { DEFAULT_GAP_OPEN = 11, DEFAULT_GAP_EXTEND = 1 };
@@ -119,8 +120,20 @@ sw_status sw_scoring_choose(const sw_scoring_request *request, const sw_observer
     return SW_OK;
 }
 
+sw_status sw_scoring_choose_nucleotide(const sw_scoring_request *request, sw_scoring *out,
+                                       sw_error *err)
+{
+    *out = (sw_scoring){0};
+    SW_TRY(check_request(request, err));
+    return sw_nucleotide_scoring(request, out, err);
+}
+
 sw_statistics sw_scoring_statistics(const sw_scoring *scoring, uint64_t database_size)
 {
+    if (scoring->nucleotide.scale)
+        return (sw_statistics){.gapped = scoring->gumbel,
+                               .database_size = (double)database_size,
+                               .nucleotide = &scoring->nucleotide};
     return (sw_statistics){
         .gapped = scoring->gumbel,
         .ungapped_a = scoring->builtin->ungapped_a,
@@ -132,6 +145,8 @@ sw_statistics sw_scoring_statistics(const sw_scoring *scoring, uint64_t database
 sw_status sw_scoring_explain(const sw_scoring *scoring, sw_buffer *text, sw_error *err)
 {
     const sw_builtin_matrix *builtin = scoring->builtin;
+    if (scoring->nucleotide.scale)
+        return sw_nucleotide_explain(&scoring->nucleotide, text, err);
     if (!builtin)
         return sw_buffer_printf(text, err, "%s has no statistics (the built-in matrices have)",
                                 scoring->name ? scoring->name : "`match` with `mismatch`");

@@ -24,12 +24,18 @@ typedef struct {
     int32_t gap_open, gap_extend;
     const sw_builtin_matrix *builtin; /* the one with these scores, if any */
     const sw_gumbel *gumbel;          /* NULL without tabulated statistics */
+    sw_nucleotide_scores nucleotide;  /* all 0 for proteins */
 } sw_scoring;
 
 /* What the kernels cannot honour exactly is SW_EUSAGE. `name` may point into the request. */
 SW_MUST_USE sw_status sw_scoring_choose(const sw_scoring_request *request,
                                         const sw_observer *observer, sw_scoring *out,
                                         sw_error *err);
+
+/* The same for bases. Gap costs of 0 and 0 mean megablast's: half a match and a mismatch for each
+ * base. *out points into itself. */
+SW_MUST_USE sw_status sw_scoring_choose_nucleotide(const sw_scoring_request *request,
+                                                   sw_scoring *out, sw_error *err);
 
 /* `scoring->gumbel` must be set. */
 sw_statistics sw_scoring_statistics(const sw_scoring *scoring, uint64_t database_size);

@@ -11,7 +11,10 @@ enum { SUBJECTS = 700, QUERY_LENGTH = 300, OFFER_SIZE = 7 };
 
 static sw_statistics statistics_of(const sw_builtin_matrix *matrix, size_t row, double size)
 {
-    return (sw_statistics){&matrix->gapped[row], matrix->ungapped_a, matrix->ungapped_alpha, size};
+    return (sw_statistics){.gapped = &matrix->gapped[row],
+                           .ungapped_a = matrix->ungapped_a,
+                           .ungapped_alpha = matrix->ungapped_alpha,
+                           .database_size = size};
 }
 
 static sw_statistics random_statistics(uint64_t *seed)

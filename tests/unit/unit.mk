@@ -7,6 +7,7 @@ unit_tests += tests/unit/cpus
 unit_tests += tests/unit/db
 unit_tests += tests/unit/db_damage
 unit_tests += tests/unit/db_faults
+unit_tests += tests/unit/dna
 unit_tests += tests/unit/fasta
 unit_tests += tests/unit/feed
 unit_tests += tests/unit/hits
