@@ -19,7 +19,8 @@ enum {
 const char *sw_fasta_nucleotide_remedy(const sw_fasta *fasta)
 {
     return fasta->options.queries ? "search them with `mode` blastx or `mode` blastn"
-                                  : "build a database of them with `alphabet` nucleotide";
+                                  : "build a database of them with `alphabet` nucleotide, for "
+                                    "`mode` tblastn or `mode` blastn";
 }
 
 static bool looks_like_nucleotides(const uint8_t *codes, size_t length)
@@ -78,9 +79,11 @@ static sw_status weigh_protein(sw_fasta *fasta, sw_error *err)
 /* The first record that is no nucleotides at all shows a file of proteins. */
 static sw_status refuse_protein(sw_fasta *fasta, sw_error *err)
 {
-    sw_error_set(err, "this looks like protein, not nucleotides; %s",
-                 fasta->options.queries ? "search it with `mode` blastp or `mode` tblastn"
-                                        : "build a database of it with `alphabet` protein");
+    sw_error_set(
+        err, "this looks like protein, not nucleotides; %s",
+        fasta->options.queries
+            ? "search it with `mode` blastp or `mode` tblastn"
+            : "build a database of it with `alphabet` protein, for `mode` blastp or `mode` blastx");
     return (fasta->records == 0 ? sw_fasta_refuse : sw_fasta_fault)(fasta, fasta->draft.line, err);
 }
 

@@ -28,14 +28,17 @@ static sw_status take_bases(sw_fasta *fasta, sw_line line, sw_error *err)
                              (sw_line_verdict){.kind = SW_LINE_BAD_CHARACTER, .offset = bad}, err);
 }
 
-sw_status sw_fastq_take_line(sw_fasta *fasta, sw_line line, bool *complete, sw_error *err)
+sw_status sw_fastq_take_line(sw_fasta *fasta, sw_line line, bool has_nul, bool *complete,
+                             sw_error *err)
 {
     sw_draft *draft = &fasta->draft;
     const uint64_t number = fasta->lines.number;
-    *complete = true;
-    if (!line.text || (line.size == 0 && fasta->options.interactive))
+    *complete = !line.text || (line.size == 0 && !has_nul && fasta->options.interactive);
+    if (draft->faulty && fasta->options.interactive)
+        return SW_OK;
+    if (*complete)
         return refuse(fasta, draft->line, "is cut short", err);
-    if (line.hit_nul)
+    if (has_nul)
         return refuse(fasta, number, "holds NUL bytes", err);
     if (draft->part == SW_FASTQ_QUALITIES)
         draft->qualities += line.size;

@@ -89,7 +89,7 @@ static sw_status take_line(sw_fasta *fasta, sw_line line, bool mid_line, bool *c
 {
     sw_draft *draft = &fasta->draft;
     if (draft->part != SW_NOT_FASTQ)
-        return sw_fastq_take_line(fasta, line, complete, err);
+        return sw_fastq_take_line(fasta, line, line.hit_nul || mid_line, complete, err);
     if (!line.text || (!mid_line && is_header(fasta, line))) {
         fasta->held = line;
         *complete = true;

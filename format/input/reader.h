@@ -104,8 +104,8 @@ SW_MUST_USE sw_status sw_fasta_settle_loose_text(sw_fasta *fasta, sw_error *err)
 /* fastq.c */
 
 /* Take the next line of a FASTQ draft, or the end of the input. */
-SW_MUST_USE sw_status sw_fastq_take_line(sw_fasta *fasta, sw_line line, bool *complete,
-                                         sw_error *err);
+SW_MUST_USE sw_status sw_fastq_take_line(sw_fasta *fasta, sw_line line, bool has_nul,
+                                         bool *complete, sw_error *err);
 
 /* Refuse the current line, which follows a whole FASTQ record and is no header. */
 SW_MUST_USE sw_status sw_fastq_stray_line(sw_fasta *fasta, sw_error *err);

@@ -58,7 +58,8 @@ static bool is_pir_title(const sw_fasta *fasta, sw_line_verdict verdict)
     const sw_draft *draft = &fasta->draft;
     const bool plain = verdict.kind == SW_LINE_SEQUENCE && draft->residues.size >= LEAST_PIR_LINE &&
                        (verdict.groups == 1 || verdict.widest == 10);
-    return fasta->lines.number == draft->line + 1 && is_pir_header(&draft->header) && !plain;
+    return fasta->lines.number == draft->line + 1 && is_pir_header(&draft->header) && !plain &&
+           !draft->faulty;
 }
 
 /* Its letters stay for now: if nothing follows, they are the sequence. */
