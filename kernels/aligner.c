@@ -6,29 +6,23 @@
 #include "kernels/reference.h"
 #include "kernels/traceback.h"
 
-/* Kept columns should stay in the cache, but a long query needs a fair number of them, or its
- * columns are computed many times over. A single pass is worth some cache misses. */
-enum {
-    ONE_PASS_BYTES = 4 << 20,
-    CACHED_BYTES = 512 << 10,
-    FAIR_COLUMNS = 64,
-    MOST_BYTES = 8 << 20
-};
+enum { WIDTHS = 3, LEVEL_SIZE = 8 << 20, PART_COLUMNS = 8 };
 
 struct sw_aligner {
     const sw_isa *isa;
     const sw_profile *profile;
-    sw_stripes narrow, wide; /* each built on first use, and without a profile until then */
+    sw_stripes stripes[WIDTHS]; /* each built on first use, and without a profile until then */
     sw_scratch state;
     sw_traceback traceback;
+    sw_buffer given; /* the ends of the pair's alignments so far, as sw_path */
 };
 
 sw_status sw_aligner_new(const sw_isa *isa, sw_aligner **out, sw_error *err)
 {
-    *out = calloc(1, sizeof **out);
+    *out = malloc(sizeof **out);
     if (!*out)
         return sw_out_of_memory(err);
-    (*out)->isa = isa;
+    **out = (sw_aligner){isa, .traceback = {LEVEL_SIZE, PART_COLUMNS}};
     return SW_OK;
 }
 
@@ -36,31 +30,32 @@ void sw_aligner_free(sw_aligner *aligner)
 {
     if (!aligner)
         return;
-    sw_scratch_free(&aligner->narrow.scores);
-    sw_scratch_free(&aligner->wide.scores);
+    for (size_t i = 0; i < WIDTHS; i++)
+        sw_scratch_free(&aligner->stripes[i].scores);
     sw_scratch_free(&aligner->state);
-    sw_scratch_free(&aligner->traceback.columns);
-    sw_scratch_free(&aligner->traceback.steps);
+    sw_traceback_free(&aligner->traceback);
+    sw_buffer_free(&aligner->given);
     free(aligner);
 }
 
 void sw_aligner_set_query(sw_aligner *aligner, const sw_profile *profile)
 {
     aligner->profile = profile;
-    aligner->narrow.profile = aligner->wide.profile = NULL;
+    for (size_t i = 0; i < WIDTHS; i++)
+        aligner->stripes[i].profile = NULL;
 }
 
-/* Get stripes whose lanes hold `score`, and put their first state in aligner->state. */
-static sw_status prepare(sw_aligner *aligner, int32_t score, const sw_stripes **out, sw_error *err)
+/* The narrowest stripes, from `width` on, whose lanes hold `score`. */
+static sw_status stripes_for(sw_aligner *aligner, unsigned width, int32_t score,
+                             const sw_stripes **out, sw_error *err)
 {
-    const bool narrow = aligner->isa->scan_lanes && score <= sw_lane_limit(2, aligner->profile);
-    sw_stripes *stripes = narrow ? &aligner->narrow : &aligner->wide;
-    if (!stripes->profile)
-        SW_TRY(sw_stripes_build(stripes, aligner->isa, aligner->profile, narrow ? 2 : 4, err));
-    SW_TRY(sw_scratch_reserve(&aligner->state, stripes->state_size, err));
-    memset(aligner->state.data, 0, stripes->state_size);
+    while (width < 4 &&
+           (!aligner->isa->scan_lanes || score > sw_stripes_limit(width, aligner->profile)))
+        width *= 2;
+    sw_stripes *stripes = &aligner->stripes[width / 2];
     *out = stripes;
-    return SW_OK;
+    return stripes->profile ? SW_OK
+                            : sw_stripes_build(stripes, aligner->isa, aligner->profile, width, err);
 }
 
 sw_status sw_aligner_score(sw_aligner *aligner, const uint8_t *subject, uint32_t length,
@@ -72,10 +67,14 @@ sw_status sw_aligner_score(sw_aligner *aligner, const uint8_t *subject, uint32_t
     *score = 0;
     do {
         const sw_stripes *stripes;
-        SW_TRY(prepare(aligner, *score, &stripes, err));
-        limit = stripes->width == 2 ? sw_lane_limit(2, aligner->profile) : INT32_MAX - 1;
-        *score =
-            sw_stripes_sweep(stripes, aligner->state.data, subject, length, limit + 1, NULL).best;
+        SW_TRY(stripes_for(aligner, 2, *score, &stripes, err));
+        SW_TRY(sw_scratch_reserve(&aligner->state, stripes->state_size, err));
+        uint8_t *state = memset(aligner->state.data, 0, stripes->state_size);
+        limit = sw_stripes_limit(stripes->width, aligner->profile);
+        sw_stripes_sweep(
+            stripes,
+            (sw_pair_task){.subject = subject, .to = length, .states = state, .stop = limit + 1});
+        *score = sw_stripes_best(stripes, state);
     } while (*score > limit);
     return SW_OK;
 }
@@ -84,13 +83,33 @@ sw_status sw_aligner_trace(sw_aligner *aligner, const uint8_t *subject, uint32_t
                            int32_t score, sw_path *out, sw_error *err)
 {
     const sw_stripes *stripes;
-    SW_TRY(prepare(aligner, score, &stripes, err));
-    const size_t column = stripes->column_size;
-    aligner->traceback.column_limit =
-        (length + 1) * column <= ONE_PASS_BYTES
-            ? ONE_PASS_BYTES
-            : SW_MIN(SW_MAX(FAIR_COLUMNS * column, CACHED_BYTES), MOST_BYTES);
-    aligner->traceback.state_limit = MOST_BYTES;
-    return sw_trace(&aligner->traceback, stripes, aligner->state.data, subject, length, score, out,
-                    err);
+    SW_TRY(stripes_for(aligner, 1, score, &stripes, err));
+    SW_TRY(sw_trace(&aligner->traceback, stripes, subject, length, score, out, err));
+    aligner->given.size = 0;
+    return sw_buffer_append(&aligner->given, out, sizeof *out, err);
+}
+
+static bool lies_within_given(const sw_aligner *aligner, const sw_path *path)
+{
+    const sw_path *given = (const sw_path *)aligner->given.data;
+    for (size_t i = 0; i < aligner->given.size / sizeof *given; i++)
+        if (given[i].query_start <= path->query_start && path->query_end <= given[i].query_end &&
+            given[i].subject_start <= path->subject_start &&
+            path->subject_end <= given[i].subject_end)
+            return true;
+    return false;
+}
+
+sw_status sw_aligner_next(sw_aligner *aligner, int32_t least, int32_t *score, sw_path *out,
+                          sw_error *err)
+{
+    const sw_path whole = {.query_end = aligner->profile->length,
+                           .subject_end = aligner->traceback.length};
+    *score = 0;
+    if (lies_within_given(aligner, &whole))
+        return SW_OK;
+    do
+        SW_TRY(sw_trace_next(&aligner->traceback, least, score, out, err));
+    while (*score > 0 && lies_within_given(aligner, out));
+    return *score > 0 ? sw_buffer_append(&aligner->given, out, sizeof *out, err) : SW_OK;
 }

@@ -40,4 +40,13 @@ SW_MUST_USE sw_status sw_aligner_score(sw_aligner *aligner, const uint8_t *subje
 SW_MUST_USE sw_status sw_aligner_trace(sw_aligner *aligner, const uint8_t *subject, uint32_t length,
                                        int32_t score, sw_path *out, sw_error *err);
 
+/* After sw_aligner_trace(), whose subject must still be there: the pair's next alignment, or a
+ * *score of 0, which ends the pair, if that would be below `least`.
+ *
+ * Each is the best that shares no pair of residues with an earlier one (Waterman and Eggert), with
+ * ties broken as for the first. One that lies within an earlier one on both sequences is passed
+ * over, though its pairs are used up too. */
+SW_MUST_USE sw_status sw_aligner_next(sw_aligner *aligner, int32_t least, int32_t *score,
+                                      sw_path *out, sw_error *err);
+
 #endif

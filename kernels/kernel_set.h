@@ -56,34 +56,67 @@ typedef struct {
     void *best;          /* a vector for each query: zero before, its scores after */
 } sw_lane_task;
 
-/* One query against one subject. Query position i lies in lane i / segments of vector
- * i % segments. A column is `segments` vectors of scores and one more, the carry: the gap that
- * enters each lane from above. The score of a cell in vector k is the greater of what is stored and
- * the carry less k extensions. */
+/* Pairs along a diagonal that no alignment may use. */
+typedef struct {
+    uint32_t query_start, subject_start, count;
+    int32_t hidden; /* for the kernel: the score that the bar stands in for */
+    size_t place;   /* and where */
+} sw_bar;
+
+/* One query against one subject. Query position i lies in lane i / segments of segment
+ * i % segments. The state after a column is two vectors for each segment, its scores and the gaps
+ * that go on to the next column, and then two more:
+ * - the carry, the gap that enters each lane from above. The score of a cell in segment k is the
+ *   greater of what is stored and the carry less k extensions;
+ * - the best score since the state before, in this lane or a lower one.
+ *
+ * Here a lane of one byte has no sign, and `scores` says how far each is below the highest. */
 typedef struct {
     const sw_profile *profile;
-    unsigned width; /* 2 or 4 */
-    size_t segments;
-    const void *scores; /* `segments` vectors for each residue code */
+    unsigned width;
+    uint32_t segments;
+    void *scores; /* `segments` vectors for each residue code; changed, and then put back */
     const uint8_t *subject;
-    uint32_t length;
-    void *column; /* the one before the first */
-    bool keep;    /* put each new column after the last instead of over it */
-    void *gaps;   /* `segments` vectors that go with the newest column */
-    int32_t stop; /* end after the first column that reaches this; at least 1 */
+    uint32_t from, to; /* the residues to go over */
+    void *states;      /* the one before them */
+    uint32_t every;    /* add a state after so many columns and after the last; 0 to overwrite */
+    int32_t stop;      /* end after the first column that reaches this; at least 1 */
+    sw_bar *bars;
+    size_t bar_count;
 } sw_pair_task;
 
-typedef struct {
-    uint32_t columns; /* that were computed */
-    int32_t best;     /* in them */
-} sw_pair_result;
+static inline int32_t sw_pair_top(unsigned width)
+{
+    return width == 1 ? UINT8_MAX : sw_lane_top(width);
+}
+
+static inline int32_t sw_pair_get(unsigned width, const void *lanes, size_t index)
+{
+    return width == 1 ? ((const uint8_t *)lanes)[index] : sw_lane_get(width, lanes, index);
+}
+
+static inline void sw_pair_set(unsigned width, void *lanes, size_t index, int32_t value)
+{
+    if (width == 1)
+        ((uint8_t *)lanes)[index] = (uint8_t)value;
+    else if (width == 2)
+        ((int16_t *)lanes)[index] = (int16_t)value;
+    else
+        ((int32_t *)lanes)[index] = value;
+}
+
+/* The entry of `scores` that no alignment survives. */
+static inline int32_t sw_pair_barred(unsigned width)
+{
+    return width == 1 ? UINT8_MAX : -sw_lane_top(width);
+}
 
 struct sw_isa {
     bool (*runs_here)(void); /* NULL if it always does */
     unsigned vector_size;    /* in bytes */
     /* NULL for the scalar set, which has a single lane of width 4. */
     void (*scan_lanes)(const sw_lane_task *task);
-    sw_pair_result (*sweep_pair)(const sw_pair_task *task);
+    uint32_t (*sweep_pair)(const sw_pair_task *task); /* returns where it ended */
 };
 
 extern const sw_isa sw_isa_avx512bw, sw_isa_avx2, sw_isa_sse41, sw_isa_neon, sw_isa_scalar;

@@ -1,19 +1,21 @@
 #include "kernels/stripes.h"
 
-#include <string.h>
-
 #include "format/alphabet.h"
 
 /* Write one query position's scores, `apart` lanes from one residue code to the next. */
 static void spread_row(const sw_stripes *stripes, const int16_t *against, size_t at, size_t apart)
 {
     void *scores = stripes->scores.data;
-    if (stripes->width == 2)
+    const int32_t highest = SW_MAX(stripes->profile->highest, 0);
+    if (stripes->width == 1)
         for (size_t code = 0; code < SW_ALPHABET_SIZE; code++)
-            ((int16_t *)scores)[at + code * apart] = against[code];
+            sw_pair_set(1, scores, at + code * apart, SW_MIN(highest - against[code], UINT8_MAX));
+    else if (stripes->width == 2)
+        for (size_t code = 0; code < SW_ALPHABET_SIZE; code++)
+            sw_pair_set(2, scores, at + code * apart, against[code]);
     else
         for (size_t code = 0; code < SW_ALPHABET_SIZE; code++)
-            ((int32_t *)scores)[at + code * apart] = against[code];
+            sw_pair_set(4, scores, at + code * apart, against[code]);
 }
 
 sw_status sw_stripes_build(sw_stripes *stripes, const sw_isa *isa, const sw_profile *profile,
@@ -28,8 +30,8 @@ sw_status sw_stripes_build(sw_stripes *stripes, const sw_isa *isa, const sw_prof
                             .profile = profile,
                             .width = width,
                             .segments = (uint32_t)segments,
-                            .column_size = (segments + 1) * vector,
-                            .state_size = (2 * segments + 1) * vector,
+                            .lanes = (uint32_t)lanes,
+                            .state_size = (2 * segments + 2) * vector,
                             .scores = stripes->scores};
     for (size_t k = 0; k < segments; k++) {
         for (size_t lane = 0; lane < lanes; lane++) {
@@ -42,18 +44,24 @@ sw_status sw_stripes_build(sw_stripes *stripes, const sw_isa *isa, const sw_prof
     return SW_OK;
 }
 
-sw_pair_result sw_stripes_sweep(const sw_stripes *stripes, uint8_t *state, const uint8_t *subject,
-                                uint32_t length, int32_t stop, uint8_t *kept)
+uint32_t sw_stripes_sweep(const sw_stripes *stripes, sw_pair_task task)
 {
-    return stripes->isa->sweep_pair(
-        &(sw_pair_task){.profile = stripes->profile,
-                        .width = stripes->width,
-                        .segments = stripes->segments,
-                        .scores = stripes->scores.data,
-                        .subject = subject,
-                        .length = length,
-                        .column = kept ? memcpy(kept, state, stripes->column_size) : state,
-                        .keep = kept != NULL,
-                        .gaps = state + stripes->column_size,
-                        .stop = stop});
+    task.profile = stripes->profile;
+    task.width = stripes->width;
+    task.segments = stripes->segments;
+    task.scores = stripes->scores.data;
+    return stripes->isa->sweep_pair(&task);
+}
+
+uint32_t sw_stripes_best_position(const sw_stripes *stripes, const uint8_t *state)
+{
+    const size_t step = 2 * (size_t)stripes->lanes;
+    const size_t bests = stripes->segments * step + stripes->lanes;
+    const int32_t best = sw_stripes_best(stripes, state);
+    uint32_t lane = 0, k = 0;
+    while (sw_pair_get(stripes->width, state, bests + lane) != best)
+        lane++;
+    while (sw_pair_get(stripes->width, state, k * step + lane) != best)
+        k++;
+    return lane * stripes->segments + k;
 }

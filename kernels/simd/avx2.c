@@ -23,7 +23,8 @@ INLINE bool same(vec a, vec b)
 INLINE vec shift_up(vec a, unsigned bytes)
 {
     const vec by_16 = _mm256_permute2x128_si256(a, a, 0x08);
-    return bytes == 2   ? _mm256_alignr_epi8(a, by_16, 14)
+    return bytes == 1   ? _mm256_alignr_epi8(a, by_16, 15)
+           : bytes == 2 ? _mm256_alignr_epi8(a, by_16, 14)
            : bytes == 4 ? _mm256_alignr_epi8(a, by_16, 12)
            : bytes == 8 ? _mm256_alignr_epi8(a, by_16, 8)
                         : by_16;

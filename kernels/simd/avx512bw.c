@@ -23,7 +23,8 @@ INLINE bool same(vec a, vec b)
 INLINE vec shift_up(vec a, unsigned bytes)
 {
     const vec zero = _mm512_setzero_si512(), by_16 = _mm512_alignr_epi32(a, zero, 12);
-    return bytes == 2    ? _mm512_alignr_epi8(a, by_16, 14)
+    return bytes == 1    ? _mm512_alignr_epi8(a, by_16, 15)
+           : bytes == 2  ? _mm512_alignr_epi8(a, by_16, 14)
            : bytes == 4  ? _mm512_alignr_epi32(a, zero, 15)
            : bytes == 8  ? _mm512_alignr_epi32(a, zero, 14)
            : bytes == 16 ? by_16

@@ -18,12 +18,16 @@ INLINE vec add(unsigned width, vec a, vec b);
 /* Signed. */
 INLINE vec max(unsigned width, vec a, vec b);
 
-/* a - cost, or 0 if that is negative. Neither is negative itself. */
+/* Of bytes without a sign. */
+INLINE vec max_bytes(vec a, vec b);
+
+/* a - cost, or 0 if that is negative. Neither is negative itself, or they are bytes without a sign.
+ */
 INLINE vec pay(unsigned width, vec a, vec cost);
 
 INLINE bool same(vec a, vec b);
 
-/* Move every byte up, with zeros coming in. `bytes` is a power of two, from 2 to half a vector. */
+/* Move every byte up, with zeros coming in. `bytes` is a power of two, up to half a vector. */
 INLINE vec shift_up(vec a, unsigned bytes);
 
 INLINE vec cost_of(unsigned width, int64_t cost)

@@ -33,6 +33,11 @@ INLINE vec max(unsigned width, vec a, vec b)
     return BY_WIDTH(vmaxq, s, int, a, b);
 }
 
+INLINE vec max_bytes(vec a, vec b)
+{
+    return vmaxq_u8(a, b);
+}
+
 INLINE vec pay(unsigned width, vec a, vec cost)
 {
     return BY_WIDTH(vqsubq, u, uint, a, cost);
@@ -46,7 +51,8 @@ INLINE bool same(vec a, vec b)
 INLINE vec shift_up(vec a, unsigned bytes)
 {
     const vec zero = vdupq_n_u8(0);
-    return bytes == 2   ? vextq_u8(zero, a, 14)
+    return bytes == 1   ? vextq_u8(zero, a, 15)
+           : bytes == 2 ? vextq_u8(zero, a, 14)
            : bytes == 4 ? vextq_u8(zero, a, 12)
                         : vextq_u8(zero, a, 8);
 }

@@ -24,6 +24,11 @@ INLINE vec max(unsigned width, vec a, vec b)
     return SW_MAX(a, b);
 }
 
+INLINE vec max_bytes(vec a, vec b)
+{
+    return max(1, a, b);
+}
+
 INLINE vec pay(unsigned width, vec a, vec cost)
 {
     return max(width, a - cost, 0);

@@ -22,7 +22,8 @@ INLINE bool same(vec a, vec b)
 
 INLINE vec shift_up(vec a, unsigned bytes)
 {
-    return bytes == 2   ? _mm_slli_si128(a, 2)
+    return bytes == 1   ? _mm_slli_si128(a, 1)
+           : bytes == 2 ? _mm_slli_si128(a, 2)
            : bytes == 4 ? _mm_slli_si128(a, 4)
                         : _mm_slli_si128(a, 8);
 }

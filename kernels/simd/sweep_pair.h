@@ -2,19 +2,36 @@
  *
  * Gaps that run from one lane into the next are found by a prefix maximum after each column and
  * applied as the next column reads it. The cost of a column is therefore the same for close
- * relatives, whose gaps reach far, as for strangers. */
+ * relatives, whose gaps reach far, as for strangers.
+ *
+ * Two gaps that touch cost the same in either order, so only one order is followed: subject
+ * residues first. */
 #ifndef SW_KERNELS_SIMD_SWEEP_PAIR_H
 #define SW_KERNELS_SIMD_SWEEP_PAIR_H
 
-#include <string.h>
-
 #include "kernels/simd/layer.h"
 
-enum { MOST_DOUBLINGS = 5 }; /* from 1 lane to 32 */
+enum { MOST_DOUBLINGS = 6 }; /* from 1 lane to 64 */
+
+typedef struct {
+    vec highest, first, extend, less_extend;
+    vec to_last;                  /* from a lane's first segment to its last */
+    vec crossing[MOST_DOUBLINGS]; /* 1, 2, 4... lanes */
+} pair_costs;
+
+INLINE vec higher(unsigned width, vec a, vec b)
+{
+    return width == 1 ? max_bytes(a, b) : max(width, a, b);
+}
+
+INLINE vec pair_cost(unsigned width, int64_t cost)
+{
+    return splat(width, (int32_t)SW_MIN(cost, sw_pair_top(width)));
+}
 
 INLINE bool at_most(unsigned width, vec a, vec limit)
 {
-    return same(max(width, a, limit), limit);
+    return same(higher(width, a, limit), limit);
 }
 
 INLINE vec next_lane(unsigned width, vec a)
@@ -22,72 +39,129 @@ INLINE vec next_lane(unsigned width, vec a)
     return width < sizeof(vec) ? shift_up(a, width) : splat(width, 0);
 }
 
-/* From the gaps that leave each lane, those that enter it. crossing[d] is the cost of 2^d lanes. */
-INLINE vec carry_gaps(unsigned width, vec leaving, const vec *crossing)
+/* May be negative. */
+INLINE vec paired(unsigned width, vec corner, vec score, const pair_costs *costs)
+{
+    return width == 1 ? pay(1, add(1, corner, costs->highest), score) : add(width, corner, score);
+}
+
+/* May be negative. Some processors add on more ports than they saturate on. */
+INLINE vec extended(unsigned width, vec gap, const pair_costs *costs)
+{
+    return width == 1 ? pay(1, gap, costs->extend) : add(width, gap, costs->less_extend);
+}
+
+/* From the gaps that leave each lane, those that enter it. */
+INLINE vec carry_gaps(unsigned width, vec leaving, const pair_costs *costs)
 {
     vec carry = next_lane(width, leaving);
     /* Between strangers no gap outlasts a lane, and the next column need not wait for the rest. */
-    if (at_most(width, leaving, crossing[0]))
+    if (at_most(width, leaving, costs->crossing[0]))
         return carry;
     UNROLLED
     for (unsigned d = 0; d < MOST_DOUBLINGS; d++)
         if (width << d < sizeof(vec))
-            carry = max(width, carry, pay(width, shift_up(carry, width << d), crossing[d]));
+            carry =
+                higher(width, carry, pay(width, shift_up(carry, width << d), costs->crossing[d]));
     return carry;
 }
 
-INLINE int32_t highest_lane(unsigned width, vec a)
+INLINE vec best_so_far(unsigned width, vec best)
 {
-    union {
-        int16_t narrow[sizeof(vec) / 2];
-        int32_t wide[sizeof(vec) / 4];
-    } lanes;
-    memcpy(&lanes, &a, sizeof a);
-    int32_t highest = 0;
-    for (size_t i = 0; i < sizeof(vec) / width; i++)
-        highest = SW_MAX(highest, width == 2 ? lanes.narrow[i] : lanes.wide[i]);
-    return highest;
-}
-
-INLINE sw_pair_result sweep_width(unsigned width, const sw_pair_task *task)
-{
-    const size_t segments = task->segments, stride = task->keep ? segments + 1 : 0;
-    const int64_t lane_cost = (int64_t)segments * task->profile->gap_extend;
-    const vec extend = cost_of(width, task->profile->gap_extend);
-    const vec first = cost_of(width, task->profile->gap_open + task->profile->gap_extend);
-    const vec to_last = cost_of(width, lane_cost - task->profile->gap_extend);
-    const vec short_of_stop = cost_of(width, task->stop - 1);
-    vec crossing[MOST_DOUBLINGS];
+    UNROLLED
     for (unsigned d = 0; d < MOST_DOUBLINGS; d++)
-        crossing[d] = cost_of(width, lane_cost << d);
-
-    vec *old = task->column, *gaps = task->gaps;
-    vec best = splat(width, 0), carry = old[segments];
-    uint32_t done = 0;
-    while (done < task->length && at_most(width, best, short_of_stop)) {
-        const vec *scores = (const vec *)task->scores + task->subject[done++] * segments;
-        vec *fresh = old + stride, down = splat(width, 0);
-        vec corner = next_lane(width, max(width, old[segments - 1], pay(width, carry, to_last)));
-        for (size_t k = 0; k < segments; k++) {
-            const vec left = max(width, old[k], carry);
-            const vec across = max(width, pay(width, gaps[k], extend), pay(width, left, first));
-            const vec here = max(width, add(width, corner, scores[k]), across);
-            gaps[k] = across;
-            fresh[k] = max(width, here, down);
-            best = max(width, best, here);
-            down = max(width, pay(width, down, extend), pay(width, here, first));
-            carry = pay(width, carry, extend);
-            corner = left;
-        }
-        fresh[segments] = carry = carry_gaps(width, down, crossing);
-        old = fresh;
-    }
-    return (sw_pair_result){done, highest_lane(width, best)};
+        if (width << d < sizeof(vec))
+            best = higher(width, best, shift_up(best, width << d));
+    return best;
 }
 
-static TARGET sw_pair_result sweep_pair(const sw_pair_task *task)
+/* Bar the pairs of one column in its `scores`. */
+INLINE void set_bars(unsigned width, const sw_pair_task *task, uint32_t column, vec *scores)
 {
-    return task->width == 2 ? sweep_width(2, task) : sweep_width(4, task);
+    for (sw_bar *bar = task->bars; bar < task->bars + task->bar_count; bar++) {
+        if (column - bar->subject_start >= bar->count)
+            continue;
+        const uint32_t position = bar->query_start + (column - bar->subject_start);
+        bar->place = position % task->segments * (sizeof(vec) / width) + position / task->segments;
+        bar->hidden = sw_pair_get(width, scores, bar->place);
+        sw_pair_set(width, scores, bar->place, sw_pair_barred(width));
+    }
+}
+
+INLINE void lift_bars(unsigned width, const sw_pair_task *task, uint32_t column, vec *scores)
+{
+    for (const sw_bar *bar = task->bars; bar < task->bars + task->bar_count; bar++)
+        if (column - bar->subject_start < bar->count)
+            sw_pair_set(width, scores, bar->place, bar->hidden);
+}
+
+/* Returns the new carry. `fresh` may be `old`. */
+INLINE vec sweep_column(unsigned width, size_t segments, const vec *scores, const vec *old,
+                        vec *fresh, vec carry, vec *best, const pair_costs *costs)
+{
+    const vec last = higher(width, old[2 * segments - 2], pay(width, carry, costs->to_last));
+    vec corner = next_lane(width, last), down = splat(width, 0);
+    for (size_t k = 0; k < segments; k++) {
+        const vec across = old[2 * k + 1];
+        const vec here = higher(width, paired(width, corner, scores[k], costs), across);
+        const vec opened = pay(width, here, costs->first);
+        corner = higher(width, old[2 * k], carry);
+        fresh[2 * k] = higher(width, here, down);
+        fresh[2 * k + 1] = higher(width, extended(width, across, costs), opened);
+        down = higher(width, extended(width, down, costs), opened);
+        carry = pay(width, carry, costs->extend);
+        *best = higher(width, *best, here);
+    }
+    return carry_gaps(width, down, costs);
+}
+
+INLINE pair_costs costs_for(unsigned width, const sw_profile *profile, size_t segments)
+{
+    const int64_t lane_cost = (int64_t)segments * profile->gap_extend;
+    pair_costs costs;
+    costs.highest = pair_cost(width, SW_MAX(profile->highest, 0));
+    costs.first = pair_cost(width, profile->gap_open + profile->gap_extend);
+    costs.extend = pair_cost(width, profile->gap_extend);
+    costs.less_extend = cost_of(width, -profile->gap_extend);
+    costs.to_last = pair_cost(width, lane_cost - profile->gap_extend);
+    UNROLLED
+    for (unsigned d = 0; d < MOST_DOUBLINGS; d++)
+        costs.crossing[d] = pair_cost(width, lane_cost << d);
+    return costs;
+}
+
+INLINE uint32_t sweep_width(unsigned width, const sw_pair_task *given)
+{
+    const sw_pair_task task = *given; /* which no store to a vector can change */
+    const size_t segments = task.segments;
+    const pair_costs costs = costs_for(width, task.profile, segments);
+    const vec short_of_stop = pair_cost(width, task.stop - 1);
+    vec *old = task.states, carry = old[2 * segments];
+    uint32_t at = task.from;
+    for (bool going = true; going && at < task.to;) {
+        vec *fresh = task.every ? old + 2 * segments + 2 : old, best = splat(width, 0);
+        const uint32_t end = task.every && task.every < task.to - at ? at + task.every : task.to;
+        for (; going && at < end; at++) {
+            vec *scores = (vec *)task.scores + task.subject[at] * segments;
+            if (task.bar_count)
+                set_bars(width, &task, at, scores);
+            carry = sweep_column(width, segments, scores, old, fresh, carry, &best, &costs);
+            if (task.bar_count)
+                lift_bars(width, &task, at, scores);
+            going = at_most(width, best, short_of_stop);
+            old = fresh;
+        }
+        fresh[2 * segments] = carry;
+        fresh[2 * segments + 1] = best_so_far(width, best);
+    }
+    return at;
+}
+
+static TARGET uint32_t sweep_pair(const sw_pair_task *task)
+{
+    return task->width == 1   ? sweep_width(1, task)
+           : task->width == 2 ? sweep_width(2, task)
+                              : sweep_width(4, task);
 }
 
 #endif

@@ -29,6 +29,11 @@ INLINE vec max(unsigned width, vec a, vec b)
                         : X86(max_epi32)(a, b);
 }
 
+INLINE vec max_bytes(vec a, vec b)
+{
+    return X86(max_epu8)(a, b);
+}
+
 INLINE vec pay(unsigned width, vec a, vec cost)
 {
     return width == 1   ? X86(subs_epu8)(a, cost)

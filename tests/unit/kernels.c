@@ -33,7 +33,7 @@ static const scoring_recipe recipes[] = {
 /* Around every number of lanes, and around the strips. */
 static const uint32_t lengths[] = {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 64, 65, LONGEST};
 
-static const sw_isa *isa, *scalar;
+static const sw_isa *isa;
 static sw_scratch scratch, columns;
 
 static void check_alignment(const sw_profile *query, sw_sequence subject, int32_t score,
@@ -45,7 +45,7 @@ static void check_alignment(const sw_profile *query, sw_sequence subject, int32_
     for (size_t k = 0; k < found->length; k++) {
         const uint8_t step = found->steps[k];
         if (step == SW_STEP_PAIR)
-            sum += query->table[query->rows[i]].against[subject.residues[j]];
+            sum += sw_profile_row(query, i)->against[subject.residues[j]];
         else
             sum -= query->gap_extend + (step == found->steps[k - 1] ? 0 : query->gap_open);
         i += step != SW_STEP_SUBJECT;
@@ -56,25 +56,56 @@ static void check_alignment(const sw_profile *query, sw_sequence subject, int32_
     CHECK_EQUAL(sum, score);
 }
 
-/* The scalar set, with so little memory that it recomputes at many levels, must take the
- * same path. */
-static void check_same_path(const sw_profile *query, sw_sequence subject, int32_t score,
-                            const sw_path *found)
+static void check_equal_paths(const sw_path *a, const sw_path *b)
 {
+    CHECK(a->query_start == b->query_start && a->subject_start == b->subject_start);
+    CHECK(a->query_end == b->query_end && a->subject_end == b->subject_end);
+    CHECK(a->length == b->length && memcmp(a->steps, b->steps, a->length) == 0);
+}
+
+static bool lies_within(const sw_path *inner, const sw_path *outer)
+{
+    return inner->query_start >= outer->query_start && inner->query_end <= outer->query_end &&
+           inner->subject_start >= outer->subject_start && inner->subject_end <= outer->subject_end;
+}
+
+/* The aligner has just found `found`. Its further alignments must be the reference's, and so must
+ * those of a traceback with so little memory that it recomputes at many levels. */
+static void check_further(sw_aligner *aligner, const sw_profile *query, sw_sequence subject,
+                          int32_t best, sw_path found)
+{
+    enum { MOST = 7 };
+    static bool used[LONGEST * LONGEST];
+    uint8_t steps[2 * LONGEST];
+    memset(used, 0, (size_t)query->length * subject.length);
     sw_stripes stripes = {0};
-    CHECK_OK(sw_stripes_build(&stripes, scalar, query, 4, &check_error));
-    sw_traceback small = {.column_limit = (score % 7 + subject.length / 64) * stripes.column_size,
-                          .state_limit = subject.length % 11 * stripes.state_size};
-    uint8_t *start = calloc(1, stripes.state_size);
-    CHECK(start);
-    sw_path again;
-    CHECK_OK(sw_trace(&small, &stripes, start, subject.residues, subject.length, score, &again,
-                      &check_error));
-    CHECK(again.query_end == found->query_end && again.subject_end == found->subject_end);
-    CHECK(again.length == found->length && memcmp(again.steps, found->steps, again.length) == 0);
-    free(start);
-    sw_scratch_free(&small.columns);
-    sw_scratch_free(&small.steps);
+    CHECK_OK(sw_stripes_build(&stripes, isa, query, 4, &check_error));
+    sw_traceback small = {subject.length % 11 * stripes.state_size, .part_columns = 1 + best % 5};
+    const int32_t least = 1 + (int32_t)(subject.length % 4) * (best / 8);
+    sw_path wanted[MOST], again;
+    int32_t score, got = best;
+    CHECK_OK(
+        sw_trace(&small, &stripes, subject.residues, subject.length, best, &again, &check_error));
+    for (size_t n = 0; n < MOST && got > 0; n++) {
+        CHECK_OK(sw_reference_align(query, subject.residues, subject.length, used, steps, &score,
+                                    &wanted[n], &check_error));
+        score = score < least ? 0 : score;
+        bool left_out = false;
+        for (size_t i = 0; score > 0 && i < n; i++)
+            left_out |= lies_within(&wanted[n], &wanted[i]);
+        if (n > 0)
+            CHECK_OK(sw_trace_next(&small, least, &got, &again, &check_error));
+        CHECK_EQUAL(got, score);
+        if (n > 0 && !left_out)
+            CHECK_OK(sw_aligner_next(aligner, least, &got, &found, &check_error));
+        CHECK_EQUAL(got, score);
+        if (score > 0) {
+            check_alignment(query, subject, score, &wanted[n]);
+            check_equal_paths(&again, &wanted[n]);
+            check_equal_paths(left_out ? &again : &found, &wanted[n]);
+        }
+    }
+    sw_traceback_free(&small);
     sw_scratch_free(&stripes.scores);
 }
 
@@ -93,7 +124,7 @@ static void check_pair(sw_aligner *aligner, const sw_profile *query, sw_sequence
         sw_aligner_trace(aligner, subject.residues, subject.length, score, &found, &check_error));
     check_alignment(query, subject, score, &found);
     if (compare_paths)
-        check_same_path(query, subject, score, &found);
+        check_further(aligner, query, subject, score, found);
 }
 
 static void scan(unsigned width, bool bound, const sw_profile *const *queries, size_t query_count,
@@ -140,8 +171,17 @@ static void check_all(const sw_profile *query, const sw_sequence *subjects, size
     sw_aligner_set_query(aligner, query);
     for (size_t i = 0; i < count; i++) {
         wanted[i] = reference_score(query, subjects[i]);
-        check_pair(aligner, query, subjects[i], wanted[i], i % 8 == 0);
+        check_pair(aligner, query, subjects[i], wanted[i], i % 16 == 1);
     }
+    static sw_score_row own_rows[LONGEST];
+    sw_profile by_position = *query;
+    by_position.rows = NULL;
+    by_position.table = own_rows;
+    by_position.table_rows = query->length;
+    for (uint32_t i = 0; i < query->length; i++)
+        own_rows[i] = *sw_profile_row(query, i);
+    sw_aligner_set_query(aligner, &by_position);
+    check_pair(aligner, &by_position, subjects[0], wanted[0], true);
     sw_aligner_free(aligner);
     check_lanes(query, subjects, count, wanted);
 }
@@ -195,7 +235,7 @@ static void check_scores_around(int32_t around, int16_t step)
 
 static void score_limits(void)
 {
-    const int32_t byte_marks[] = {INT8_MAX - 11, INT8_MAX, UINT8_MAX + 1};
+    const int32_t byte_marks[] = {INT8_MAX - 11, INT8_MAX, UINT8_MAX - 11, UINT8_MAX + 1};
     for (size_t i = 0; i < SW_COUNT(byte_marks); i++)
         check_scores_around(byte_marks[i], 11);
     const int32_t word_marks[] = {INT16_MAX - MAX, INT16_MAX, UINT16_MAX};
@@ -287,7 +327,6 @@ int main(void)
                  {"gap_shapes", gap_shapes},
                  {"bound_is_close", bound_is_close}};
     RUN(names);
-    CHECK_OK(sw_isa_choose("scalar", &scalar, &check_error));
     for (size_t i = 0; sw_isa_known_name(i); i++) {
         const bool runs = sw_isa_choose(sw_isa_known_name(i), &isa, &check_error) == SW_OK;
         for (size_t c = 0; c < SW_COUNT(cases); c++) {
