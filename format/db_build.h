@@ -32,6 +32,8 @@ typedef struct {
     bool limit_shrink;       /* refuse to lose `max_shrink` percent of the residues, or more */
     double max_shrink;
     bool if_changed; /* keep an intact output with the same content, title and batch size */
+    bool replace_any; /* the output may be any file that is not an input */
+    bool unique_ids;  /* a repeated id is an error */
     const sw_observer *observer;
 } sw_build_options;
 

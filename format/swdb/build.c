@@ -132,6 +132,11 @@ static sw_status build_into(swdb_draft *draft, const sw_build_options *options,
         return swdb_write_ids(draft, NULL, result, err);
     const sw_file file = {sw_replace_fd(output), options->output};
     SW_TRY(swdb_write(draft, file, result, err));
+    if (options->unique_ids && result->duplicates > 0)
+        return sw_fail(err, SW_EINPUT,
+                       "%s: not written, as some ids are repeated; rename those records, or leave "
+                       "out `unique_ids`",
+                       options->output);
     return sw_replace_commit_if(output, swdb_check_basis, &draft->basis, err);
 }
 

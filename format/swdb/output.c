@@ -84,6 +84,8 @@ sw_status swdb_check_output(const sw_build_options *options, sw_error *err)
     bool is_input = leads_to(options->remove_path, &about);
     for (size_t i = 0; i < options->input_count; i++)
         is_input |= leads_to(options->inputs[i], &about);
+    if (options->replace_any && !is_input)
+        return SW_OK;
     return sw_fail(err, SW_EINPUT, "%s: the output %s, and would be overwritten; %s", path,
                    is_input ? "is also an input" : "is a file other than one of our databases",
                    is_input ? "choose another name" : "choose another name, or remove it first");

@@ -48,7 +48,7 @@ static const sw_option *find_short(sw_option_table table, const char *word)
     if (joined && !strchr("0123456789./-", word[2]))
         return NULL;
     for (const sw_option *row = table.rows; row < table.rows + table.count; row++)
-        if (row->letter == word[1] && !(joined && row->flag))
+        if (row->letter == word[1] && (!joined || row->value || row->refusal))
             return row;
     return NULL;
 }
@@ -59,7 +59,23 @@ static sw_status refuse(const sw_option *meant, const char *word, sw_error *err)
         return sw_fail(err, SW_EUSAGE, "unknown option '%s'", word);
     if (meant->refusal)
         return sw_fail(err, SW_EUSAGE, "%s is not supported: %s", word, meant->refusal);
-    return sw_fail(err, SW_EUSAGE, "unknown option '%s'; did you mean --%s?", word, meant->name);
+    return sw_fail(err, SW_EUSAGE, "unknown option '%s'; did you mean -%s%s?", word,
+                   meant->name ? "-" : "", meant->name ? meant->name : meant->alias);
+}
+
+static bool is_option(const char *word)
+{
+    return word[0] == '-' && word[1] != '\0';
+}
+
+static sw_status take_several(parser *p, const sw_option *row, const char *spelling,
+                              const char *joined, sw_error *err)
+{
+    if (joined)
+        SW_TRY(sw_option_store(row, spelling, joined, err));
+    while (p->next < p->end && !is_option(*p->next))
+        SW_TRY(sw_option_store(row, spelling, *p->next++, err));
+    return SW_OK;
 }
 
 static sw_status take_value(parser *p, const sw_option *row, const char *spelling,
@@ -71,10 +87,12 @@ static sw_status take_value(parser *p, const sw_option *row, const char *spellin
     *seen = true;
     if (row->given)
         *row->given = true;
-    if (row->flag) {
+    if (row->flag)
         *row->flag = true;
+    if (!row->value)
         return joined ? sw_fail(err, SW_EUSAGE, "%s takes no value", spelling) : SW_OK;
-    }
+    if (row->several)
+        return take_several(p, row, spelling, joined, err);
     if (joined)
         return sw_option_store(row, spelling, joined, err);
     /* An empty shell variable must not turn the next option into a file name. */
@@ -106,7 +124,7 @@ static sw_status take_words(parser *p, sw_words *operands, sw_error *err)
         const char *word = *p->next++;
         if (!options_ended && strcmp(word, "--") == 0)
             options_ended = true;
-        else if (!options_ended && word[0] == '-' && word[1] != '\0')
+        else if (!options_ended && is_option(word))
             SW_TRY(take_option(p, word, err));
         else if (operands)
             SW_TRY(sw_option_store(&(sw_option){.list = operands}, "", word, err));

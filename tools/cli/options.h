@@ -16,8 +16,9 @@ typedef struct {
     size_t count;
 } sw_words;
 
-/* A row sets exactly one of the targets, whose earlier content is the default. A row with only
- * `help` is a heading. When an option comes twice, the later value wins. */
+/* A row sets one of the targets, whose earlier content is the default; with none, the option is
+ * accepted and ignored. A row with only `help` is a heading. When an option comes twice, the later
+ * value wins. */
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rows are written in this order. */
 typedef struct {
     const char *name;  /* "output" for --output VALUE and --output=VALUE */
@@ -40,6 +41,8 @@ typedef struct {
     int64_t least, most; /* a `most` of 0 is no upper limit, unless `least` is negative */
     bool once;           /* giving it twice is a mistake, as with a file that would go unread */
     bool *given;         /* if not NULL, set when the option appears */
+    bool several;        /* it takes all words up to the next option, which may be none */
+    const char *field;   /* what the library's messages call it, if not by its own name */
 } sw_option;
 
 typedef struct {

@@ -100,7 +100,6 @@ static sw_status parse_and_run(const sw_program *program, sw_option_table table,
 
 static sw_status start(const sw_program *program, int argc, char **argv, sw_error *err)
 {
-    SW_TRY(occupy_standard_descriptors(err));
     const size_t own_size = program->options.count * sizeof(sw_option);
     sw_buffer rows = {0};
     SW_TRY(sw_buffer_append(&rows, program->options.rows, own_size, err));
@@ -130,6 +129,23 @@ static sw_status close_stdout(sw_error *err)
     return fclose(stdout) != 0 || failed_before ? stdout_failed(err) : SW_OK;
 }
 
+sw_status sw_program_begin(const char *name, sw_error *err)
+{
+    sw_console_open(name);
+    set_up_signals();
+    return occupy_standard_descriptors(err);
+}
+
+sw_status sw_program_end(sw_status status, sw_error *err)
+{
+    sw_console_erase_progress();
+    if (status == SW_OK)
+        status = close_stdout(err);
+    if (status != SW_OK && status != SW_ESTOPPED)
+        sw_console_error(sw_error_text(err));
+    return status;
+}
+
 int sw_main(const sw_program *program, int argc, char **argv)
 {
     static const int exit_codes[] = {
@@ -137,14 +153,10 @@ int sw_main(const sw_program *program, int argc, char **argv)
         [SW_ENOMEM] = 3, [SW_EDEVICE] = 3, [SW_ESTOPPED] = 0,
     };
     sw_error err = {0};
-    sw_console_open(program->name);
-    set_up_signals();
-    sw_status status = start(program, argc, argv, &err);
-    sw_console_erase_progress();
+    sw_status status = sw_program_begin(program->name, &err);
     if (status == SW_OK)
-        status = close_stdout(&err);
-    if (exit_codes[status] != 0)
-        sw_console_error(sw_error_text(&err));
+        status = start(program, argc, argv, &err);
+    status = sw_program_end(status, &err);
     if (status == SW_EUSAGE)
         fprintf(stderr, "Try '%s --help'.\n", program->name);
     sw_error_clear(&err);

@@ -24,6 +24,11 @@ typedef struct {
 /* Run the program, close standard output, report any failure and return the exit code. */
 int sw_main(const sw_program *program, int argc, char **argv);
 
+/* The two ends of sw_main(), for a program with other options and exit codes. The second reports a
+ * failure, and returns the status of the whole run. */
+SW_MUST_USE sw_status sw_program_begin(const char *name, sw_error *err);
+SW_MUST_USE sw_status sw_program_end(sw_status status, sw_error *err);
+
 /* Fails once any write to standard output has failed, so that a long listing can stop early. */
 SW_MUST_USE sw_status sw_check_stdout(sw_error *err);
 
