@@ -43,18 +43,23 @@ static inline int32_t sw_lane_get(unsigned width, const void *lanes, size_t inde
 }
 
 /* Queries that share a table and gap costs, against one subject in each lane. */
-typedef struct {
+typedef struct sw_lane_task sw_lane_task;
+struct sw_lane_task {
     unsigned width;
     bool bound;
+    bool direct; /* there is one query, and each of its positions looks its scores up itself */
     const sw_profile *const *profiles;
     size_t profile_count;
     const void *columns; /* a vector for each position, with a lane's code in all its bytes */
     size_t column_count; /* a multiple of SW_STRIP */
-    uint8_t *planes;     /* room for `width` times SW_SCORE_ROW_SIZE bytes for each table row */
-    void *strip;         /* room for SW_STRIP vectors for each table row */
-    void *edges;         /* two vectors for each query position, all zero */
-    void *best;          /* a vector for each query: zero before, its scores after */
-} sw_lane_task;
+    /* If not NULL, it sets strip[row * count + c] to that table row's scores against `column` + c,
+     * and neither the table nor `columns` is read here. */
+    void (*fill)(const sw_lane_task *task, size_t column, unsigned count);
+    uint8_t *planes; /* room for `width` times SW_SCORE_ROW_SIZE bytes for each row looked up */
+    void *strip;     /* room for SW_STRIP vectors for each table row, unless `direct` */
+    void *edges;     /* two vectors for each query position, all zero */
+    void *best;      /* a vector for each query: zero before, its scores after */
+};
 
 /* Pairs along a diagonal that no alignment may use. */
 typedef struct {

@@ -7,6 +7,9 @@
 /* With higher substitution scores, a few chance matches fill a byte. */
 enum { HIGHEST_FOR_BYTES = 24 };
 
+/* A strip of the whole table pays once its rows are used this often, on average. */
+enum { USES_FOR_A_STRIP = 2 };
+
 _Static_assert(SW_STRIP == sizeof(uint64_t), "a strip of one subject is transposed as one word");
 
 unsigned sw_lane_count(const sw_isa *isa, unsigned width)
@@ -53,6 +56,13 @@ static inline void swap_squares(uint64_t *words, unsigned side, uint64_t low_hal
     }
 }
 
+static inline void transpose(uint64_t *words)
+{
+    swap_squares(words, 1, UINT64_C(0x00FF00FF00FF00FF));
+    swap_squares(words, 2, UINT64_C(0x0000FFFF0000FFFF));
+    swap_squares(words, 4, UINT64_C(0x00000000FFFFFFFF));
+}
+
 void sw_lanes_fill(const sw_lanes *lanes, const sw_sequence *subjects, size_t count)
 {
     const size_t size = lanes->isa->vector_size, columns = column_count(lanes);
@@ -66,9 +76,7 @@ void sw_lanes_fill(const sw_lanes *lanes, const sw_sequence *subjects, size_t co
 #pragma GCC unroll 8
             for (unsigned i = 0; i < SW_STRIP; i++)
                 words[i] = strip_of(by_byte[byte + i], start);
-            swap_squares(words, 1, UINT64_C(0x00FF00FF00FF00FF));
-            swap_squares(words, 2, UINT64_C(0x0000FFFF0000FFFF));
-            swap_squares(words, 4, UINT64_C(0x00000000FFFFFFFF));
+            transpose(words);
 #pragma GCC unroll 8
             for (unsigned i = 0; i < SW_STRIP; i++)
                 memcpy(out + i * size, &words[i], sizeof words[i]);
@@ -76,10 +84,35 @@ void sw_lanes_fill(const sw_lanes *lanes, const sw_sequence *subjects, size_t co
     }
 }
 
-bool sw_lanes_can_share(const sw_profile *a, const sw_profile *b)
+/* Give a task its working memory, and run it. Its best scores then lead the scratch. */
+static sw_status run_task(const sw_isa *isa, sw_lane_task *task, size_t positions,
+                          sw_scratch *scratch, sw_error *err)
 {
-    return a->table == b->table && a->table_rows == b->table_rows && a->gap_open == b->gap_open &&
-           a->gap_extend == b->gap_extend;
+    const size_t vector = isa->vector_size;
+    const size_t table_rows = task->direct ? 0 : task->profiles[0]->table_rows;
+    const size_t edges_at = task->profile_count * vector;
+    const size_t strip_at = edges_at + 2 * positions * vector;
+    const size_t planes_at = strip_at + table_rows * SW_STRIP * vector;
+    const size_t planes = (task->direct ? positions : table_rows) * task->width;
+    SW_TRY(sw_scratch_reserve(scratch, planes_at + planes * SW_SCORE_ROW_SIZE, err));
+    task->best = memset(scratch->data, 0, strip_at);
+    task->edges = scratch->data + edges_at;
+    task->strip = scratch->data + strip_at;
+    task->planes = scratch->data + planes_at;
+    isa->scan_lanes(task);
+    return SW_OK;
+}
+
+static int32_t score_in(unsigned width, const uint8_t *best, size_t lane, int32_t limit)
+{
+    const int32_t score = sw_lane_get(width, best, lane);
+    return score <= limit ? score : SW_SATURATED;
+}
+
+static bool can_share(const sw_profile *a, const sw_profile *b)
+{
+    return a->rows && b->rows && a->table == b->table && a->table_rows == b->table_rows &&
+           a->gap_open == b->gap_open && a->gap_extend == b->gap_extend;
 }
 
 sw_status sw_lanes_scan(const sw_lanes *lanes, bool bound, const sw_profile *const *profiles,
@@ -87,32 +120,108 @@ sw_status sw_lanes_scan(const sw_lanes *lanes, bool bound, const sw_profile *con
                         sw_error *err)
 {
     const unsigned width = lanes->width;
-    const size_t vector = lanes->isa->vector_size, table_rows = profiles[0]->table_rows;
-    size_t positions = 0;
-    for (size_t q = 0; q < count; q++)
-        positions += profiles[q]->length;
-    const size_t edges_at = count * vector, strip_at = edges_at + 2 * positions * vector;
-    const size_t planes_at = strip_at + table_rows * SW_STRIP * vector;
-    SW_TRY(sw_scratch_reserve(scratch, planes_at + table_rows * width * SW_SCORE_ROW_SIZE, err));
-    memset(scratch->data, 0, strip_at);
-
-    lanes->isa->scan_lanes(&(sw_lane_task){.width = width,
-                                           .bound = bound,
-                                           .profiles = profiles,
-                                           .profile_count = count,
-                                           .columns = lanes->columns,
-                                           .column_count = column_count(lanes),
-                                           .planes = scratch->data + planes_at,
-                                           .strip = scratch->data + strip_at,
-                                           .edges = scratch->data + edges_at,
-                                           .best = scratch->data});
-
-    for (size_t q = 0; q < count; q++) {
-        const int32_t limit = sw_lane_limit(width, profiles[q]);
-        for (size_t lane = 0; lane < vector / width; lane++) {
-            const int32_t best = sw_lane_get(width, scratch->data + q * vector, lane);
-            scores[q][lane] = best <= limit ? best : SW_SATURATED;
+    const size_t vector = lanes->isa->vector_size;
+    for (size_t first = 0, end; first < count; first = end) {
+        const sw_profile *head = profiles[first];
+        size_t positions = head->length;
+        for (end = first + 1; end < count && can_share(head, profiles[end]); end++)
+            positions += profiles[end]->length;
+        const bool direct = !head->rows || positions < (size_t)USES_FOR_A_STRIP * head->table_rows;
+        if (direct) {
+            end = first + 1;
+            positions = head->length;
         }
+        sw_lane_task task = {.width = width,
+                             .bound = bound,
+                             .direct = direct,
+                             .profiles = profiles + first,
+                             .profile_count = end - first,
+                             .columns = lanes->columns,
+                             .column_count = column_count(lanes)};
+        SW_TRY(run_task(lanes->isa, &task, positions, scratch, err));
+        for (size_t q = first; q < end; q++) {
+            const int32_t limit = sw_lane_limit(width, profiles[q]);
+            for (size_t lane = 0; lane < vector / width; lane++)
+                scores[q][lane] = score_in(width, scratch->data + (q - first) * vector, lane, limit);
+        }
+    }
+    return SW_OK;
+}
+
+/* The kernel takes each subject for a query, whose table has a row for each residue code. */
+typedef struct {
+    sw_lane_task task;
+    const sw_profile *const *in_lanes;
+    size_t count, vector;
+} turned_task;
+
+static void narrow_row(const turned_task *self, size_t lane, size_t position, int8_t *restrict out)
+{
+    if (lane >= self->count || position >= self->in_lanes[lane]->length) {
+        memset(out, -INT8_MAX, SW_SCORE_ROW_SIZE);
+        return;
+    }
+    const int16_t *against = sw_profile_row(self->in_lanes[lane], (uint32_t)position)->against;
+    for (unsigned code = 0; code < SW_SCORE_ROW_SIZE; code++) {
+        const int16_t capped = (int16_t)SW_MIN(against[code], INT8_MAX);
+        out[code] = (int8_t)SW_MAX(capped, -INT8_MAX);
+    }
+}
+
+static void fill_turned(const sw_lane_task *task, size_t column, unsigned count)
+{
+    const turned_task *self = (const turned_task *)task;
+    const size_t vector = self->vector;
+    for (unsigned c = 0; c < count; c++) {
+        for (size_t lane = 0; lane < vector; lane += SW_STRIP) {
+            int8_t rows[SW_STRIP][SW_SCORE_ROW_SIZE];
+            for (unsigned i = 0; i < SW_STRIP; i++)
+                narrow_row(self, lane + i, column + c, rows[i]);
+            uint8_t *out = (uint8_t *)task->strip + c * vector + lane;
+            for (unsigned code = 0; code < SW_SCORE_ROW_SIZE; code += SW_STRIP) {
+                uint64_t words[SW_STRIP];
+#pragma GCC unroll 8
+                for (unsigned i = 0; i < SW_STRIP; i++)
+                    memcpy(&words[i], &rows[i][code], sizeof words[i]);
+                transpose(words);
+#pragma GCC unroll 8
+                for (unsigned i = 0; i < SW_STRIP; i++, out += count * vector)
+                    memcpy(out, &words[i], sizeof words[i]);
+            }
+        }
+    }
+}
+
+sw_status sw_lanes_scan_turned(const sw_isa *isa, bool bound, const sw_profile *const *profiles,
+                               size_t count, const sw_sequence *subjects, size_t subject_count,
+                               sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES], sw_error *err)
+{
+    sw_profile sides[SW_MAX_TURNED];
+    const sw_profile *pointers[SW_MAX_TURNED];
+    size_t positions = 0;
+    for (size_t i = 0; i < subject_count; i++) {
+        sides[i] = (sw_profile){.rows = subjects[i].residues,
+                                .length = subjects[i].length,
+                                .table_rows = SW_SCORE_ROW_SIZE,
+                                .gap_open = profiles[0]->gap_open,
+                                .gap_extend = profiles[0]->gap_extend};
+        pointers[i] = &sides[i];
+        positions += subjects[i].length;
+    }
+    turned_task self = {{.width = 1,
+                         .bound = bound,
+                         .profiles = pointers,
+                         .profile_count = subject_count,
+                         .column_count = column_count(&(sw_lanes){.longest = profiles[0]->length}),
+                         .fill = fill_turned},
+                        profiles,
+                        count,
+                        isa->vector_size};
+    SW_TRY(run_task(isa, &self.task, positions, scratch, err));
+    for (size_t lane = 0; lane < count; lane++) {
+        const int32_t limit = sw_lane_limit(1, profiles[lane]);
+        for (size_t i = 0; i < subject_count; i++)
+            scores[i][lane] = score_in(1, scratch->data + i * self.vector, lane, limit);
     }
     return SW_OK;
 }

@@ -10,6 +10,7 @@
 
 enum {
     SW_MAX_LANES = 64,
+    SW_MAX_TURNED = 64,       /* subjects in one sw_lanes_scan_turned() */
     SW_SATURATED = INT32_MAX, /* in place of a score that needs wider lanes */
 };
 
@@ -37,14 +38,20 @@ size_t sw_lanes_size(const sw_lanes *lanes);
 /* Transpose at most sw_lane_count() subjects into `columns`. */
 void sw_lanes_fill(const sw_lanes *lanes, const sw_sequence *subjects, size_t count);
 
-/* Whether two queries can be in one scan. */
-bool sw_lanes_can_share(const sw_profile *a, const sw_profile *b);
-
 /* scores[q][lane] becomes that pair's exact score, or with `bound` a number that is never below it.
- * Either may be SW_SATURATED instead, but an exact score of width 4 never is. */
+ * Either may be SW_SATURATED instead, but an exact score of width 4 never is. Neighbouring
+ * queries that share a table are scanned faster. */
 SW_MUST_USE sw_status sw_lanes_scan(const sw_lanes *lanes, bool bound,
                                     const sw_profile *const *profiles, size_t count,
                                     sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES],
                                     sw_error *err);
+
+/* The same with the sides changed over: one query in each lane of width 1, the longest first and all
+ * with the same gap costs. It sets scores[subject][lane]. */
+SW_MUST_USE sw_status sw_lanes_scan_turned(const sw_isa *isa, bool bound,
+                                           const sw_profile *const *profiles, size_t count,
+                                           const sw_sequence *subjects, size_t subject_count,
+                                           sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES],
+                                           sw_error *err);
 
 #endif

@@ -84,6 +84,9 @@ struct sw_engine {
     void (*close)(sw_engine *engine);
     /* A scan runs at full speed with this many rows in all. Any number works. */
     uint64_t group_residues;
+    /* For planning shortcuts. 0 stands for the figure of one large card. */
+    uint32_t row_step;       /* a window costs as much as the next multiple of this */
+    double cells_per_second; /* roughly, in the bound scan */
     sw_engine_stats stats;
 };
 

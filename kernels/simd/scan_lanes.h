@@ -25,17 +25,17 @@ typedef struct {
     vec score, gap;
 } edge;
 
-/* Shuffles look up bytes, so each table row becomes one plane for each byte of a lane. */
-INLINE void split_table(unsigned width, const sw_profile *profile, uint8_t *restrict planes)
+/* Shuffles look up bytes, so a row of scores becomes one plane for each byte of a lane. */
+INLINE void split_row(unsigned width, const int16_t *restrict against, uint8_t *restrict planes)
 {
-    const int16_t top = (int16_t)SW_MIN(sw_lane_top(width), INT16_MAX);
-    for (uint32_t row = 0; row < profile->table_rows; row++) {
-        const int16_t *against = profile->table[row].against;
-        for (unsigned byte = 0; byte < width; byte++, planes += SW_SCORE_ROW_SIZE) {
-            for (unsigned code = 0; code < SW_SCORE_ROW_SIZE; code++)
-                planes[code] = (uint8_t)(SW_MAX(SW_MIN(against[code], top), -top) >> 8 * byte);
-            planes[SW_PAD_CODE] = (uint8_t)(-top >> 8 * byte);
+    const int16_t top = (int16_t)SW_MIN(sw_lane_top(width), INT16_MAX), bottom = (int16_t)-top;
+    UNROLLED
+    for (unsigned byte = 0; byte < width; byte++, planes += SW_SCORE_ROW_SIZE) {
+        for (unsigned code = 0; code < SW_SCORE_ROW_SIZE; code++) {
+            const int16_t capped = (int16_t)SW_MIN(against[code], top);
+            planes[code] = (uint8_t)((int16_t)SW_MAX(capped, bottom) >> 8 * byte);
         }
+        planes[SW_PAD_CODE] = (uint8_t)(bottom >> 8 * byte);
     }
 }
 
@@ -69,18 +69,34 @@ INLINE void fill_strip(unsigned width, const sw_lane_task *task, const vec *colu
     }
 }
 
-INLINE vec exact_strip(unsigned width, const sw_profile *profile, const vec *strip, edge *edges,
+/* Where the scores of a strip come from: the table's strip, or if `direct` each position's planes
+ * and the columns' codes. */
+typedef struct {
+    bool direct;
+    unsigned columns;
+    const uint8_t *rows, *planes;
+    const vec *strip;
+    vec codes[SW_STRIP];
+} score_source;
+
+INLINE vec score_at(unsigned width, const score_source *from, size_t position, unsigned column)
+{
+    if (!from->direct)
+        return (from->strip + (size_t)from->rows[position] * from->columns)[column];
+    return lane_scores(width, from->planes + position * width * SW_SCORE_ROW_SIZE,
+                       from->codes[column]);
+}
+
+INLINE vec exact_strip(unsigned width, const score_source *from, size_t length, edge *edges,
                        gap_costs cost, vec best)
 {
     vec corner[EXACT_STRIP] = {0}, down[EXACT_STRIP] = {0};
-    const uint8_t *row = profile->rows, *end = row + profile->length;
 #pragma GCC unroll 2
-    for (; row < end; row++, edges++) {
-        const vec *scores = strip + (size_t)*row * EXACT_STRIP;
+    for (size_t i = 0; i < length; i++, edges++) {
         vec here = edges->score, across = edges->gap;
         UNROLLED
         for (unsigned c = 0; c < EXACT_STRIP; c++) {
-            const vec pair = add(width, corner[c], scores[c]);
+            const vec pair = add(width, corner[c], score_at(width, from, i, c));
             corner[c] = here;
             best = max(width, best, pair);
             here = max(width, max(width, pair, down[c]), across);
@@ -95,21 +111,19 @@ INLINE vec exact_strip(unsigned width, const sw_profile *profile, const vec *str
 
 /* `down` and `across` hold the best pair from which a gap reaches a block, less the extensions on
  * the way; the gap's first position is paid on arrival. */
-INLINE vec bound_strip(unsigned width, const sw_profile *profile, const vec *strip, edge *edges,
+INLINE vec bound_strip(unsigned width, const score_source *from, size_t length, edge *edges,
                        gap_costs cost, vec best)
 {
     vec corner[SW_STRIP] = {0}, down[SW_STRIP / BLOCK] = {0};
-    const uint8_t *row = profile->rows, *end = row + profile->length;
 #pragma GCC unroll 2
-    for (; row < end; row++, edges++) {
-        const vec *scores = strip + (size_t)*row * SW_STRIP;
+    for (size_t i = 0; i < length; i++, edges++) {
         vec here = edges->score, across = edges->gap;
         UNROLLED
         for (unsigned b = 0; b < SW_STRIP / BLOCK; b++) {
             vec pair[BLOCK];
             UNROLLED
             for (unsigned c = 0; c < BLOCK; c++)
-                pair[c] = add(width, corner[b * BLOCK + c], scores[b * BLOCK + c]);
+                pair[c] = add(width, corner[b * BLOCK + c], score_at(width, from, i, b * BLOCK + c));
             const vec peak = max(width, max(width, pair[0], pair[1]), max(width, pair[2], pair[3]));
             const vec arriving = max(width, down[b], across);
             const vec source = max(width, peak, arriving), gap = pay(width, source, cost.first);
@@ -128,7 +142,7 @@ INLINE vec bound_strip(unsigned width, const sw_profile *profile, const vec *str
     return best;
 }
 
-INLINE void scan_strips(unsigned width, bool bound, const sw_lane_task *task)
+INLINE void scan_strips(unsigned width, bool bound, bool direct, const sw_lane_task *task)
 {
     const sw_profile *shared = task->profiles[0];
     const int32_t first = shared->gap_open + shared->gap_extend;
@@ -136,25 +150,42 @@ INLINE void scan_strips(unsigned width, bool bound, const sw_lane_task *task)
                             cost_of(width, SW_MIN(BLOCK * shared->gap_extend, first))};
     const unsigned step = bound ? SW_STRIP : EXACT_STRIP;
     vec *best = task->best;
-    split_table(width, shared, task->planes);
+    const uint32_t looked_up = direct ? shared->length : task->fill ? 0 : shared->table_rows;
+    for (uint32_t i = 0; i < looked_up; i++)
+        split_row(width, (direct ? sw_profile_row(shared, i) : &shared->table[i])->against,
+                  task->planes + (size_t)i * width * SW_SCORE_ROW_SIZE);
+    score_source from = {direct, step, NULL, task->planes, task->strip, {{0}}};
     for (size_t column = 0; column < task->column_count; column += step) {
-        fill_strip(width, task, (const vec *)task->columns + column, step);
+        if (direct) {
+            UNROLLED
+            for (unsigned c = 0; c < step; c++)
+                from.codes[c] = ((const vec *)task->columns)[column + c];
+        } else if (task->fill) {
+            task->fill(task, column, step);
+        } else {
+            fill_strip(width, task, (const vec *)task->columns + column, step);
+        }
         edge *edges = task->edges;
-        for (size_t q = 0; q < task->profile_count; q++) {
-            const sw_profile *profile = task->profiles[q];
-            best[q] = bound ? bound_strip(width, profile, task->strip, edges, cost, best[q])
-                            : exact_strip(width, profile, task->strip, edges, cost, best[q]);
-            edges += profile->length;
+        for (size_t q = 0; q < (direct ? 1 : task->profile_count); q++) {
+            const size_t length = task->profiles[q]->length;
+            from.rows = task->profiles[q]->rows;
+            best[q] = bound ? bound_strip(width, &from, length, edges, cost, best[q])
+                            : exact_strip(width, &from, length, edges, cost, best[q]);
+            edges += length;
         }
     }
 }
 
 INLINE void scan_width(unsigned width, const sw_lane_task *task)
 {
-    if (task->bound)
-        scan_strips(width, true, task);
+    if (task->bound && task->direct)
+        scan_strips(width, true, true, task);
+    else if (task->bound)
+        scan_strips(width, true, false, task);
+    else if (task->direct)
+        scan_strips(width, false, true, task);
     else
-        scan_strips(width, false, task);
+        scan_strips(width, false, false, task);
 }
 
 static TARGET void scan_lanes(const sw_lane_task *task)

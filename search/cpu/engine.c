@@ -14,6 +14,8 @@ enum {
     TASKS_PER_THREAD = 2,    /* that the work after any task is worth */
 };
 
+static const double CELLS_PER_LANE_SECOND = 1e9;
+
 /* Neighbouring jobs, or neighbouring groups. */
 typedef struct {
     size_t first, count;
@@ -35,12 +37,12 @@ static sw_status make_packs(cpu_engine *self, size_t count, sw_error *err)
     self->packs.size = 0;
     for (range pack = {0}; pack.first < count; pack.first += pack.count) {
         const sw_job *jobs = self->jobs + pack.first;
-        size_t residues = jobs->profile->length;
+        size_t residues = sw_job_window(jobs).length;
         for (pack.count = 1; pack.count < SW_MIN(count - pack.first, SW_MAX_PACK); pack.count++) {
-            const sw_profile *next = jobs[pack.count].profile;
-            if (residues + next->length > PACK_RESIDUES || !sw_lanes_can_share(jobs->profile, next))
+            const uint32_t next = sw_job_window(&jobs[pack.count]).length;
+            if (residues + next > PACK_RESIDUES)
                 break;
-            residues += next->length;
+            residues += next;
         }
         SW_TRY(sw_buffer_append(&self->packs, &pack, sizeof pack, err));
         total += (double)residues;
@@ -108,28 +110,32 @@ static void finish_scan(cpu_engine *self)
         stats->bound_cells += worker->bound_cells;
         stats->exact_cells += worker->exact_cells;
         stats->rescored_cells += worker->rescored_cells;
-        worker->scorer.profile = NULL;
+        sw_cpu_worker_forget(worker);
     }
 }
 
-static sw_status scan(sw_engine *engine, const sw_job *jobs, size_t count, sw_error *err)
+static sw_status scan_windows(cpu_engine *self, size_t count, sw_error *err)
 {
-    if (count == 0)
-        return SW_OK;
-    cpu_engine *self = (cpu_engine *)engine;
-    self->jobs = jobs;
     SW_TRY(make_packs(self, count, err));
     unsigned width = 1;
     for (size_t i = 0; i < count; i++)
-        width = SW_MAX(width, sw_lane_width_for(jobs[i].profile));
+        width = SW_MAX(width, sw_lane_width_for(self->jobs[i].profile));
     sw_cpu_window_rewind(&self->window, width);
     for (bool more = true; more;) {
         SW_TRY(sw_cpu_window_next(&self->window, &more, err));
         if (more)
             SW_TRY(scan_window(self, count, err));
     }
-    finish_scan(self);
     return SW_OK;
+}
+
+static sw_status scan(sw_engine *engine, const sw_job *jobs, size_t count, sw_error *err)
+{
+    cpu_engine *self = (cpu_engine *)engine;
+    self->jobs = jobs;
+    const sw_status status = count > 0 ? scan_windows(self, count, err) : SW_OK;
+    finish_scan(self);
+    return status;
 }
 
 static void close_engine(sw_engine *engine)
@@ -142,6 +148,11 @@ static void close_engine(sw_engine *engine)
     sw_buffer_free(&self->slices);
     free(self->workers);
     free(self);
+}
+
+static double speed_of(const sw_isa *isa)
+{
+    return CELLS_PER_LANE_SECOND * SW_MAX(sw_lane_count(isa, 1), 1);
 }
 
 sw_status sw_cpu_engine_open(const sw_engine_options *options, sw_engine **out, sw_error *err)
@@ -158,6 +169,8 @@ sw_status sw_cpu_engine_open(const sw_engine_options *options, sw_engine **out, 
     *self = (cpu_engine){.base = {.scan = scan,
                                   .close = close_engine,
                                   .group_residues = GROUP_RESIDUES,
+                                  .row_step = 1,
+                                  .cells_per_second = threads * speed_of(options->isa),
                                   .stats = {.device = "cpu", .kernel = sw_isa_name(options->isa)}},
                          .options = *options,
                          .window = {.options = &self->options},

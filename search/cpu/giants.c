@@ -29,7 +29,8 @@ static sw_status score_piece(void *context, size_t index, unsigned thread, sw_er
 {
     const giant_round *round = context;
     const size_t pair = round->first_pair + index / round->pieces, piece = index % round->pieces;
-    const sw_profile *profile = round->jobs[pair / round->giant_count].profile;
+    const sw_job *job = &round->jobs[pair / round->giant_count];
+    const sw_profile *profile = job->profile;
     const sw_sequence giant = round->giants[pair % round->giant_count].sequence;
     const uint64_t overlap = reach(profile);
     const uint64_t pieces = SW_MAX(SW_MIN(round->pieces, giant.length / overlap), 1);
@@ -43,9 +44,8 @@ static sw_status score_piece(void *context, size_t index, unsigned thread, sw_er
                               (uint32_t)(SW_MIN(next + overlap, giant.length) - start)};
     sw_cpu_worker *worker = &round->workers[thread];
     SW_TRY(sw_cpu_worker_score(worker, profile, part, &round->scores[index], err));
-    const double cells = (double)profile->length * (double)(next - start);
-    worker->exact_cells += cells;
-    worker->untold_cells += cells;
+    worker->exact_cells += (double)profile->length * (double)(next - start);
+    worker->untold_cells += (double)sw_job_window(job).length * (double)(next - start);
     return sw_cpu_worker_tell(worker, err);
 }
 

@@ -7,11 +7,15 @@ enum {
     FLOOR_LIFETIME = 8,           /* groups */
     LONGEST_REST = 32,            /* groups */
     WASTEFUL_PERCENT = 45,        /* if the bound lets more through, the exact scan is faster */
+    RESCORING_COST = 3,           /* of a cell that a window lets through, against one of the bound */
 };
 
 /* A job during one call of sw_cpu_worker_scan(). */
 typedef struct {
-    const sw_job *job;
+    sw_job job;
+    sw_profile window;
+    uint32_t rows_told; /* progress counts the window that was asked for */
+    double saved;       /* cells, by the window so far */
     sw_buffer *waiting; /* one list for each width */
     int32_t floor;
     unsigned rest;      /* groups to scan exactly before the bound is tried again */
@@ -45,6 +49,18 @@ sw_status sw_cpu_worker_score(sw_cpu_worker *worker, const sw_profile *profile, 
     return count_work(worker, (double)profile->length * subject.length, err);
 }
 
+static bool is_narrow(const query *q)
+{
+    return q->window.length < q->job.profile->length;
+}
+
+/* Give up the window, and scan all the rows. */
+static void widen(query *q)
+{
+    q->job = (sw_job){.profile = q->job.profile, .hits = q->job.hits, .shortest = q->job.shortest};
+    q->window = *q->job.profile;
+}
+
 static sw_status wait_for(const query *q, unsigned width, const sw_cpu_subject *subjects,
                           size_t count, sw_error *err)
 {
@@ -72,8 +88,8 @@ static sw_status sort_out(sw_cpu_worker *worker, const query *q, const sw_cpu_gr
             hits[count++] = (sw_scored){subject->position, subject->sequence.length, scores[i]};
         }
     }
-    worker->rescored_cells += (double)*left * q->job->profile->length;
-    return count > 0 ? sw_hits_add(q->job->hits, hits, count, err) : SW_OK;
+    worker->rescored_cells += (double)*left * q->job.profile->length;
+    return count > 0 ? sw_hits_add(q->job.hits, hits, count, err) : SW_OK;
 }
 
 static sw_status score_group(sw_cpu_worker *worker, const sw_profile *profile, sw_cpu_group *group,
@@ -105,7 +121,7 @@ static sw_status score_waiting(sw_cpu_worker *worker, const query *q, size_t lea
                 sw_cpu_group_first(worker->options->isa, 1U << list, subjects + done, count - done);
             int32_t scores[SW_MAX_LANES];
             uint64_t left;
-            SW_TRY(score_group(worker, q->job->profile, &group, &scores, err));
+            SW_TRY(score_group(worker, q->job.profile, &group, &scores, err));
             SW_TRY(sort_out(worker, q, &group, scores, false, 0, &left, err));
             done += group.count;
         }
@@ -116,6 +132,11 @@ static sw_status score_waiting(sw_cpu_worker *worker, const query *q, size_t lea
 
 static void judge_bound(query *q, const sw_cpu_group *group, uint64_t left)
 {
+    if (is_narrow(q)) {
+        const double rows = q->job.profile->length;
+        q->saved += (rows - q->window.length) * group->residues - RESCORING_COST * rows * (double)left;
+        return;
+    }
     const bool wasteful = left * 100 > (uint64_t)group->residues * WASTEFUL_PERCENT;
     q->rest = wasteful ? q->last_rest : 0;
     q->last_rest = wasteful ? SW_MIN(2 * q->last_rest + 1, LONGEST_REST) : 0;
@@ -130,7 +151,7 @@ static sw_status scan_together(sw_cpu_worker *worker, query *const *queries, siz
     int32_t scores[SW_MAX_PACK][SW_MAX_LANES];
     double cells = 0;
     for (size_t i = 0; i < count; i++) {
-        profiles[i] = queries[i]->job->profile;
+        profiles[i] = &queries[i]->window;
         cells += (double)profiles[i]->length * group->residues;
     }
     SW_TRY(sw_lanes_scan(&group->lanes, bound, profiles, count, &worker->scratch, scores, err));
@@ -147,22 +168,42 @@ static sw_status scan_together(sw_cpu_worker *worker, query *const *queries, siz
     return count_work(worker, cells, err);
 }
 
+/* Subjects for the pair kernel wait for their turn, if they pass the window. */
+static sw_status scan_singly(sw_cpu_worker *worker, const query *q, const sw_cpu_group *group,
+                             sw_error *err)
+{
+    worker->exact_cells += (double)q->window.length * group->residues;
+    if (!is_narrow(q))
+        return wait_for(q, group->lanes.width, group->subjects, group->count, err);
+    int32_t scores[SW_MAX_LANES];
+    for (uint32_t i = 0; i < group->count; i++)
+        SW_TRY(sw_cpu_worker_score(worker, &q->window, group->subjects[i].sequence, &scores[i], err));
+    worker->scorer.profile = NULL;
+    uint64_t left;
+    return sort_out(worker, q, group, scores, true, q->floor, &left, err);
+}
+
 static sw_status scan_group(sw_cpu_worker *worker, query *queries, size_t count,
-                            const sw_cpu_group *group, sw_error *err)
+                            const sw_cpu_group *group, floor_range range, sw_error *err)
 {
     query *bounded[SW_MAX_PACK], *exact[SW_MAX_PACK];
     size_t bounded_count = 0, exact_count = 0;
     for (query *q = queries; q < queries + count; q++) {
-        const double cells = (double)q->job->profile->length * group->residues;
-        worker->untold_cells += cells;
-        if (group->alone || q->job->profile->length > LONGEST_LANE_QUERY) {
-            worker->exact_cells += cells;
-            SW_TRY(wait_for(q, group->lanes.width, group->subjects, group->count, err));
-        } else if (worker->options->exact_only || q->floor <= 1 || q->rest > 0) {
-            exact[exact_count++] = q;
-        } else {
-            bounded[bounded_count++] = q;
+        worker->untold_cells += (double)q->rows_told * group->residues;
+        if (group->lanes.longest < q->job.shortest || q->floor > SW_MAX_SCORE)
+            continue;
+        /* One group of relatives says nothing against a window. */
+        const double grace = (double)RESCORING_COST * q->job.profile->length * group->residues;
+        if (is_narrow(q) && (q->floor <= 1 || q->saved < -grace)) {
+            widen(q);
+            q->floor = sw_job_floor(&q->job, range.shortest, range.longest);
         }
+        if (group->alone || q->window.length > LONGEST_LANE_QUERY)
+            SW_TRY(scan_singly(worker, q, group, err));
+        else if (!is_narrow(q) && (worker->options->exact_only || q->floor <= 1 || q->rest > 0))
+            exact[exact_count++] = q;
+        else
+            bounded[bounded_count++] = q;
     }
     SW_TRY(scan_together(worker, bounded, bounded_count, group, true, err));
     return scan_together(worker, exact, exact_count, group, false, err);
@@ -177,23 +218,34 @@ static void refresh_floors(query *queries, size_t count, const sw_cpu_group *gro
         return;
     *range = (floor_range){group->shortest - group->shortest / 32, group->lanes.longest, 0};
     for (size_t i = 0; i < count; i++)
-        queries[i].floor = sw_hits_floor(queries[i].job->hits, range->shortest, range->longest);
+        queries[i].floor = sw_job_floor(&queries[i].job, range->shortest, range->longest);
 }
 
 sw_status sw_cpu_worker_scan(sw_cpu_worker *worker, const sw_job *jobs, size_t job_count,
                              const sw_cpu_group *groups, size_t group_count, sw_error *err)
 {
     query queries[SW_MAX_PACK];
-    for (size_t i = 0; i < job_count; i++)
-        queries[i] = (query){.job = &jobs[i], .waiting = worker->waiting[i]};
+    for (size_t i = 0; i < job_count; i++) {
+        const sw_profile window = sw_job_window(&jobs[i]);
+        queries[i] = (query){jobs[i], window, window.length, .waiting = worker->waiting[i]};
+    }
     floor_range range = {.age = FLOOR_LIFETIME};
     for (size_t g = 0; g < group_count; g++) {
         refresh_floors(queries, job_count, &groups[g], &range);
-        SW_TRY(scan_group(worker, queries, job_count, &groups[g], err));
+        SW_TRY(scan_group(worker, queries, job_count, &groups[g], range, err));
         for (size_t i = 0; i < job_count; i++)
             SW_TRY(score_waiting(worker, &queries[i], g + 1 < group_count ? MOST_WAITING : 1, err));
     }
     return sw_cpu_worker_tell(worker, err);
+}
+
+void sw_cpu_worker_forget(sw_cpu_worker *worker)
+{
+    worker->scorer.profile = NULL;
+    worker->untold_cells = worker->untold_work = 0;
+    for (size_t i = 0; i < SW_MAX_PACK; i++)
+        for (size_t list = 0; list < SW_LANE_WIDTHS; list++)
+            worker->waiting[i][list].size = 0;
 }
 
 void sw_cpu_worker_free(sw_cpu_worker *worker)

@@ -18,7 +18,7 @@ typedef struct {
     sw_buffer waiting[SW_MAX_PACK][SW_LANE_WIDTHS]; /* subjects to score, for each job and width */
 } sw_cpu_worker;
 
-/* Offer the hits of at most SW_MAX_PACK jobs, whose profiles can share a scan. */
+/* Offer the hits of at most SW_MAX_PACK jobs. */
 SW_MUST_USE sw_status sw_cpu_worker_scan(sw_cpu_worker *worker, const sw_job *jobs,
                                          size_t job_count, const sw_cpu_group *groups,
                                          size_t group_count, sw_error *err);
@@ -29,6 +29,9 @@ SW_MUST_USE sw_status sw_cpu_worker_score(sw_cpu_worker *worker, const sw_profil
 
 /* Pass on `untold_cells` to the engine's caller, who may ask for a stop. */
 SW_MUST_USE sw_status sw_cpu_worker_tell(sw_cpu_worker *worker, sw_error *err);
+
+/* Drop all that belongs to the last scan, which may have been stopped. */
+void sw_cpu_worker_forget(sw_cpu_worker *worker);
 
 void sw_cpu_worker_free(sw_cpu_worker *worker);
 

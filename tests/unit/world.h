@@ -170,10 +170,25 @@ static inline void finish_world(uint64_t batch_size)
     CHECK_OK(sw_parallel_for(sw_usable_cpus(), pairs, score_pair, NULL, &check_error));
 }
 
+/* Give a query one table row for each position. Its scores stay, but it has no more relatives. */
+static inline void make_positional(sw_profile *query)
+{
+    sw_score_row *table = calloc(query->length, sizeof *table);
+    CHECK(table);
+    for (uint32_t i = 0; i < query->length; i++)
+        table[i] = *sw_profile_row(query, i);
+    free((void *)query->rows);
+    query->rows = NULL;
+    query->table = table;
+    query->table_rows = query->length;
+}
+
 static inline void clear_world(void)
 {
-    while (world.query_count > 0)
-        free((void *)world.queries[--world.query_count].rows);
+    while (world.query_count > 0) {
+        const sw_profile *query = &world.queries[--world.query_count];
+        free(query->rows ? (void *)query->rows : (void *)query->table);
+    }
     for (size_t i = 0; i < subject_count(); i++)
         free((void *)subject_at(i).residues);
     sw_buffer_free(&world.sequences);
