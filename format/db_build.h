@@ -49,8 +49,9 @@ typedef struct {
 SW_MUST_USE sw_status sw_db_build(const sw_build_options *options, sw_build_result *result,
                                   sw_error *err);
 
-/* Open `path`, a database or FASTA. FASTA is built into a file with no name under $TMPDIR. */
-SW_MUST_USE sw_status sw_db_open_any(const char *path, sw_alphabet alphabet, unsigned threads,
-                                     const sw_observer *observer, sw_db **out, sw_error *err);
+/* Open `path`, a database or FASTA. FASTA is built into a file with no name under $TMPDIR, with
+ * what `reading` says about reading, threads and messages. */
+SW_MUST_USE sw_status sw_db_open_any(const char *path, const sw_build_options *reading, sw_db **out,
+                                     sw_error *err);
 
 #endif

@@ -33,7 +33,7 @@ static inline sw_status sw_engine_advance(const sw_engine_options *options, doub
                                           sw_error *err)
 {
     if (options->advance && !options->advance(options->advance_context, cells))
-        return sw_fail(err, SW_ESTOPPED, "the search was stopped");
+        return sw_stopped(err);
     return SW_OK;
 }
 

@@ -18,6 +18,7 @@ struct sw_hits {
     uint32_t query_length;
     _Atomic int32_t least;      /* the lowest score still wanted, E-values aside */
     _Atomic int32_t last_floor; /* where the next search for a floor starts */
+    _Atomic size_t bytes;       /* of `kept` */
     pthread_mutex_t lock;
     /* Once the limit is reached, the first `max_hits` form a heap with the worst on top. Any after
      * those tie with it. */
@@ -134,7 +135,10 @@ static void keep(sw_hits *hits, sw_scored hit)
 static sw_status keep_all(sw_hits *hits, const sw_scored *passed, size_t count, sw_error *err)
 {
     pthread_mutex_lock(&hits->lock);
+    if (atomic_load(&hits->least) > SW_MAX_SCORE) /* given up since these passed */
+        count = 0;
     const sw_status status = sw_buffer_reserve(&hits->kept, count * sizeof *passed, err);
+    atomic_store_explicit(&hits->bytes, hits->kept.capacity, memory_order_relaxed);
     for (size_t i = 0; status == SW_OK && i < count; i++)
         keep(hits, passed[i]);
     if (hits->rules.max_hits > 0 && hits->kept.size / sizeof *passed >= hits->rules.max_hits)
@@ -165,6 +169,20 @@ sw_status sw_hits_add(sw_hits *hits, const sw_scored *offered, size_t count, sw_
         }
     }
     return SW_OK;
+}
+
+size_t sw_hits_bytes(const sw_hits *hits)
+{
+    return atomic_load_explicit(&hits->bytes, memory_order_relaxed);
+}
+
+void sw_hits_give_up(sw_hits *hits)
+{
+    pthread_mutex_lock(&hits->lock);
+    atomic_store(&hits->least, SW_MAX_SCORE + 1);
+    atomic_store(&hits->bytes, 0);
+    sw_buffer_free(&hits->kept);
+    pthread_mutex_unlock(&hits->lock);
 }
 
 const sw_scored *sw_hits_finish(sw_hits *hits, size_t *count)

@@ -45,6 +45,12 @@ int32_t sw_hits_floor(sw_hits *hits, uint32_t shortest, uint32_t longest);
 SW_MUST_USE sw_status sw_hits_add(sw_hits *hits, const sw_scored *offered, size_t count,
                                   sw_error *err);
 
+/* The memory that the list takes. From any thread, at any time. */
+size_t sw_hits_bytes(const sw_hits *hits);
+
+/* Drop the list, and want no score from now on. From any thread, at any time. */
+void sw_hits_give_up(sw_hits *hits);
+
 /* Put the hits in their final order. Nothing may be added afterwards, and the list lasts until
  * sw_hits_free(). */
 const sw_scored *sw_hits_finish(sw_hits *hits, size_t *count);

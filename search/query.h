@@ -1,51 +1,63 @@
-/* A query on its way through a search: read, scanned, then reported. */
+/* A query on its way through the stages: jobs, scan, rank, align. */
 #ifndef SW_SEARCH_QUERY_H
 #define SW_SEARCH_QUERY_H
 
-#include "format/record.h"
-#include "search/hits.h"
-#include "search/scoring/scoring.h"
+#include "search/settings.h"
 
-/* What is the same for all queries of a search. */
+/* One profile of a query, and the subjects that it scores well against. */
 typedef struct {
-    const sw_scoring *scoring;
-    bool correct_composition;
-    sw_hit_rules rules;
-    uint64_t subject_count;
-} sw_query_setup;
+    sw_profile plain;   /* the matrix as it is, which tells the positive pairs */
+    sw_profile profile; /* what is searched with */
+    sw_buffer storage;  /* what that points to */
+    uint64_t serial;    /* no other profile in the process has it */
+    sw_hits *hits;      /* from the scan on */
+} sw_query_job;
 
 typedef struct sw_query sw_query;
 struct sw_query {
     sw_query *next;
     sw_record record;
-    sw_profile plain;    /* the matrix as it is */
-    sw_profile profile;  /* what is searched with */
-    sw_buffer corrected; /* what a corrected profile points to */
-    sw_hits *hits;
-    const sw_scored *found; /* the finished list, once the scan is over */
-    size_t found_count;
-    uint64_t footprint; /* the memory that it is expected to need, hits included */
-    uint8_t text[];     /* what `record` points to */
+    uint64_t footprint; /* the memory that it takes, hits aside */
+
+    sw_query_job *jobs; /* an empty query has none */
+    size_t job_count;
+    uint64_t rows; /* of all its jobs */
+
+    const sw_scored *candidates; /* once ranked */
+    size_t candidate_count;
+
+    uint8_t text[]; /* what `record` points to */
 };
 
-/* Copy `record`. `setup` must outlive the query. */
-SW_MUST_USE sw_status sw_query_new(const sw_query_setup *setup, const sw_record *record,
+/* Copy `record`, and make its jobs. `settings` must outlive the query. */
+SW_MUST_USE sw_status sw_query_new(const sw_settings *settings, const sw_record *record,
                                    sw_query **out, sw_error *err);
 
 /* Takes NULL. */
 void sw_query_free(sw_query *query);
 
+/* The jobs stage. A query that sw_jobs_check() passes can fail only for want of memory. */
+SW_MUST_USE sw_status sw_jobs_check(const sw_settings *settings, const sw_record *record,
+                                    sw_error *err);
+SW_MUST_USE sw_status sw_jobs_make(const sw_settings *settings, sw_query *query, sw_error *err);
+
+/* The rank stage: from the jobs' hits to the query's candidates, best first. */
+SW_MUST_USE sw_status sw_rank(sw_query *query, sw_error *err);
+
 /* Queries in input order, which the list owns. Start from {0}. */
 typedef struct {
     sw_query *first, *last;
     size_t count;
-    uint64_t residues, footprint;
+    uint64_t rows, footprint;
 } sw_query_list;
 
 void sw_query_list_push(sw_query_list *list, sw_query *query);
 
 /* NULL if the list is empty. */
 sw_query *sw_query_list_pop(sw_query_list *list);
+
+/* Move all of `from` to the end of `to`. */
+void sw_query_list_move(sw_query_list *to, sw_query_list *from);
 
 void sw_query_list_free(sw_query_list *list);
 

@@ -1,162 +1,252 @@
-/* Three stages run side by side: the feed reads the next group of queries, the engine scans this
- * one, and the printer traces and writes the one before. */
-#include "search/search.h"
+/* A search. Its stages run side by side: the intake gathers the next group of queries, a thread of
+ * the search's own scans this one, and the outlet aligns and hands out the one before. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
 
 #include "format/base/clock.h"
-#include "format/base/parallel.h"
-#include "search/printer.h"
+#include "search/outlet.h"
+#include "search/scan.h"
 #include "search/shards/shards.h"
 
-enum { MERGE_GROUP_RESIDUES = 1 << 16 };
+struct sw_search {
+    sw_settings settings;
+    atomic_bool cancelled;
+    sw_intake intake;
+    sw_scanner scanner;
+    sw_task scanning;
+    double scanned_at;
+    sw_outlet outlet;
 
-/* Hits come from `scanner` or `parts`, and go to `printer` or `shard`. */
-typedef struct {
-    const sw_search_request *request;
-    sw_search_totals *totals;
-    sw_subjects subjects;
-    sw_rendering rendering;
-    sw_feed *feed;
-    sw_scanner *scanner;
-    sw_parts *parts;
-    sw_printer *printer;
-    sw_shard shard;
-    sw_buffer scratch;
-} search;
+    /* For the thread that takes the results. */
+    sw_search_summary summary;
+    sw_part_writer writer;
+    sw_buffer part;
+    bool part_taken, concluded;
+    uint64_t rows, full_lists;
+    sw_status status;
+    sw_error error;
+};
 
-static sw_status check_output(void *context, sw_error *err)
+static sw_status scan_groups(sw_search *self, sw_query_list *group, sw_error *err)
 {
-    const search *self = context;
-    if (self->printer)
-        SW_TRY(sw_printer_check(self->printer, err));
-    return self->request->sink.check(self->request->sink.context, err);
-}
-
-static sw_status open_output(search *self, sw_error *err)
-{
-    const sw_search_request *request = self->request;
-    if (request->shards > 0)
-        return sw_shard_begin(&self->shard, request, err);
-    self->rendering = (sw_rendering){request->corpus, request->device.engine.isa, request->report,
-                                     request->statistics};
-    return sw_printer_open(&self->rendering, &request->sink, request->device.engine.threads,
-                           &self->printer, err);
-}
-
-/* The engine comes last, so that queries are read and threads start while a GPU wakes up. */
-static sw_status open_stages(search *self, sw_error *err)
-{
-    const sw_search_request *request = self->request;
-    SW_TRY(sw_subjects_of(request->corpus, SW_MAX(request->shard, 1), SW_MAX(request->shards, 1),
-                          &self->subjects, err));
-    self->totals->subjects = self->subjects.sequences;
-    self->totals->subject_residues = self->subjects.residues;
-    if (request->part_count > 0)
-        SW_TRY(sw_merge_open(request, &self->parts, err));
-    SW_TRY(sw_feed_open(request->queries, &request->reading, &request->setup, &self->feed, err));
-    SW_TRY(open_output(self, err));
-    if (self->parts)
-        return SW_OK;
-    SW_TRY(sw_scanner_open(&request->device, &self->subjects, (sw_watch){check_output, self},
-                           &self->totals->scan, &self->scanner, err));
-    return request->reading.interactive ? sw_scanner_warm_up(self->scanner, &request->setup, err)
-                                        : SW_OK;
-}
-
-static sw_status sort_one(void *context, size_t index, unsigned worker, sw_error *err)
-{
-    (void)worker, (void)err;
-    sw_query *query = ((sw_query **)context)[index];
-    query->found = sw_hits_finish(query->hits, &query->found_count);
-    return SW_OK;
-}
-
-static sw_status sort_hits(search *self, const sw_query_list *queries, sw_error *err)
-{
-    self->scratch.size = 0;
-    for (sw_query *query = queries->first; query; query = query->next)
-        SW_TRY(sw_buffer_append(&self->scratch, &query, sizeof(sw_query *), err));
-    SW_TRY(sw_parallel_for(self->request->device.engine.threads, queries->count, sort_one,
-                           self->scratch.data, err));
-    for (const sw_query *query = queries->first; query; query = query->next)
-        self->totals->hits += query->found_count;
-    return SW_OK;
-}
-
-static sw_status deliver(search *self, sw_query_list *queries, sw_error *err)
-{
-    SW_TRY(sort_hits(self, queries, err));
-    if (!self->printer)
-        return sw_shard_add(&self->shard, queries, &self->request->sink, err);
-    SW_TRY(sw_printer_submit(self->printer, queries, err));
-    /* One thread was asked for, so scanning and tracing take turns. */
-    if (self->request->device.engine.threads == 1 && self->scanner &&
-        !sw_scanner_uses_gpu(self->scanner))
-        return sw_printer_drain(self->printer, err);
-    return SW_OK;
-}
-
-static sw_status search_group(search *self, sw_group *group, sw_error *err)
-{
-    if (group->queries.count == 0)
-        return group->last ? SW_OK : check_output(self, err);
-    self->totals->queries += group->queries.count;
-    self->totals->query_residues += group->queries.residues;
-    SW_TRY(self->parts ? sw_merge_fill(self->parts, &group->queries, err)
-                       : sw_scanner_scan(self->scanner, group, err));
-    const double start = sw_seconds();
-    SW_TRY(deliver(self, &group->queries, err));
-    self->totals->stall_seconds += sw_seconds() - start;
-    return SW_OK;
-}
-
-static sw_status search_groups(search *self, sw_error *err)
-{
-    const sw_group_sizes sizes = self->scanner ? sw_scanner_group_sizes(self->scanner)
-                                               : (sw_group_sizes){MERGE_GROUP_RESIDUES, 0};
-    for (sw_group group = {0}; !group.last;) {
-        const double start = sw_seconds();
-        SW_TRY(sw_feed_take(self->feed, sizes, &group, err));
-        self->totals->read_seconds += sw_seconds() - start;
-        const sw_status status = search_group(self, &group, err);
-        sw_query_list_free(&group.queries);
-        SW_TRY(status);
+    sw_scanner *scanner = &self->scanner;
+    SW_TRY(sw_scan_prepare(scanner, err));
+    for (;;) {
+        SW_TRY(sw_scan_next(scanner, &self->intake, group, err));
+        if (group->count == 0)
+            return SW_OK;
+        const double start = self->scanned_at = sw_seconds();
+        SW_TRY(sw_outlet_add(&self->outlet, group, err));
+        /* A scan on the CPU would take every thread, and hold these results back. */
+        if (!scanner->on_gpu)
+            sw_outlet_catch_up(&self->outlet, self->summary.threads - 1);
+        scanner->totals.stall_seconds += sw_seconds() - start;
     }
-    self->totals->faults = sw_feed_faults(self->feed);
-    return self->parts ? sw_parts_finish(self->parts, err) : SW_OK;
 }
 
-static sw_status finish_output(search *self, sw_error *err)
+static sw_status scan_all(void *context, sw_error *err)
 {
-    const sw_search_request *request = self->request;
-    if (!self->printer)
-        return sw_shard_finish(&self->shard, &request->sink, err);
-    SW_TRY(sw_printer_drain(self->printer, err));
-    self->totals->report_seconds = sw_printer_seconds(self->printer);
-    if (!request->report)
-        return SW_OK;
-    self->scratch.size = 0;
-    SW_TRY(sw_report_finish(request->report, self->totals->queries, &self->scratch, err));
-    return request->sink.write(request->sink.context, self->scratch.data, self->scratch.size, err);
+    sw_search *self = context;
+    sw_query_list group = {0};
+    const sw_status status = scan_groups(self, &group, err);
+    sw_query_list_free(&group);
+    sw_intake_stop(&self->intake);
+    sw_outlet_end(&self->outlet, status, err);
+    return SW_OK;
 }
 
-sw_status sw_search(const sw_search_request *request, sw_search_totals *totals, sw_error *err)
+static sw_search_summary summary_of(const sw_settings *settings, const sw_view *view,
+                                    unsigned threads)
 {
-    *totals = (sw_search_totals){0};
-    search self = {.request = request, .totals = totals};
-    sw_status status = open_stages(&self, err);
+    const sw_gumbel *gumbel = settings->scoring.gumbel;
+    return (sw_search_summary){
+        .matrix = settings->scoring.name,
+        .gap_open = settings->scoring.gap_open,
+        .gap_extend = settings->scoring.gap_extend,
+        .evalue = settings->rules.statistics ? settings->rules.max_evalue : INFINITY,
+        .lambda = gumbel ? gumbel->lambda : NAN,
+        .k = gumbel ? gumbel->k : NAN,
+        .database_sequences = view->sequences,
+        .database_residues = view->residues,
+        .subjects = view->subjects.sequences,
+        .subject_residues = view->subjects.residues,
+        .threads = threads,
+    };
+}
+
+static sw_status start(sw_search *self, sw_searcher *searcher, const sw_search_options *options,
+                       sw_error *err)
+{
+    sw_settings *settings = &self->settings;
+    sw_scanner *scanner = &self->scanner;
+    SW_TRY(sw_settings_make(settings, options, &searcher->observer, err));
+    SW_TRY(sw_view_open(&searcher->corpus, settings, &scanner->view, err));
+    sw_settings_measure(settings, scanner->view->residues);
+    self->summary = summary_of(settings, scanner->view, sw_pool_threads(searcher->pool));
+    scanner->totals = self->summary;
+    options = &settings->options;
+    if (options->shards > 0 || options->merge_count > 0) {
+        const sw_part_origin origin = sw_shards_origin(settings, scanner->view);
+        SW_TRY(options->shards > 0 ? sw_part_begin(&self->writer, &origin, (uint32_t)options->shard,
+                                                   (uint32_t)options->shards, &self->part, err)
+                                   : sw_parts_open(options->merge, options->merge_count, &origin,
+                                                   &scanner->parts, err));
+        self->intake.parts = scanner->parts;
+    }
+    self->scanned_at = sw_seconds();
+    return sw_task_start(&self->scanning, scan_all, self, err);
+}
+
+sw_status sw_search_open(sw_searcher *searcher, const sw_search_options *options, sw_search **out,
+                         sw_error *err)
+{
+    *out = NULL;
+    sw_search *self = calloc(1, sizeof *self);
+    if (!self)
+        return sw_out_of_memory(err);
+    sw_intake_init(&self->intake, &self->settings);
+    sw_outlet_init(&self->outlet, (sw_aligning){searcher, &self->settings, &self->cancelled});
+    self->scanner = (sw_scanner){.searcher = searcher,
+                                 .settings = &self->settings,
+                                 .cancelled = &self->cancelled,
+                                 .lock = PTHREAD_MUTEX_INITIALIZER};
+    const sw_status status = start(self, searcher, options, err);
     if (status == SW_OK)
-        status = search_groups(&self, err);
-    const double scanned = sw_seconds();
-    /* Releasing a GPU takes a while, which the printer's last group can use. */
-    sw_scanner_close(self.scanner);
-    if (status == SW_OK)
-        status = finish_output(&self, err);
-    sw_printer_close(self.printer);
-    sw_feed_close(self.feed);
-    sw_parts_close(self.parts);
-    sw_buffer_free(&self.shard.bytes);
-    sw_buffer_free(&self.scratch);
-    sw_subjects_free(&self.subjects);
-    totals->finish_seconds = sw_seconds() - scanned;
+        *out = self;
+    else
+        sw_search_close(self);
     return status;
+}
+
+sw_status sw_search_add(sw_search *search, const char *header, const char *letters, sw_error *err)
+{
+    return sw_intake_add_letters(&search->intake, header, letters, err);
+}
+
+bool sw_search_wants_more(sw_search *search)
+{
+    return sw_intake_wants_more(&search->intake);
+}
+
+void sw_search_end_queries(sw_search *search)
+{
+    if (!search->intake.closed)
+        sw_intake_end(&search->intake, 0, SW_OK, NULL);
+}
+
+sw_status sw_search_read(sw_search *search, const char *path, sw_error *err)
+{
+    return sw_intake_read(&search->intake, path, err);
+}
+
+bool sw_search_wait(sw_search *search, double seconds)
+{
+    return sw_outlet_wait(&search->outlet, seconds);
+}
+
+static sw_status count_result(sw_search *self, sw_delivery *delivery, sw_error *err)
+{
+    const sw_query *query = delivery->query;
+    sw_search_summary *summary = &self->summary;
+    sw_result *result = &delivery->answer.result;
+    result->number = summary->queries;
+    if (!delivery->ends_query)
+        return SW_OK;
+    const bool shard = self->settings.options.shards > 0;
+    const uint64_t hits = shard ? query->candidate_count : result->hits_in_all;
+    const int64_t most = self->settings.options.all_scores ? 0 : self->settings.options.max_hits;
+    summary->queries++;
+    summary->query_residues += query->record.length;
+    summary->hits += hits;
+    self->rows += query->rows;
+    self->full_lists += most > 0 && hits >= (uint64_t)most;
+    return shard ? sw_part_add(&self->writer, &query->record, query->candidates,
+                               query->candidate_count, &self->part, err)
+                 : SW_OK;
+}
+
+/* The scan has ended, so its totals are ours to read. */
+static sw_status conclude(sw_search *self, sw_error *err)
+{
+    sw_search_summary *summary = &self->summary, totals = self->scanner.totals;
+    self->concluded = true;
+    totals.queries = summary->queries;
+    totals.query_residues = summary->query_residues;
+    totals.hits = summary->hits;
+    totals.faulty_queries = self->intake.faults;
+    totals.cells = totals.device ? (double)self->rows * (double)totals.subject_residues : 0;
+    totals.align_seconds = self->outlet.busy_seconds;
+    totals.finish_seconds = sw_seconds() - self->scanned_at;
+    *summary = totals;
+    /* Scores below a full list's last are never worked out, so whether there are any is unknown. */
+    if (self->full_lists > 0)
+        sw_tell(self->settings.observer, SW_DETAIL,
+                "`max_hits` %" PRId64 " was reached by %" PRIu64 " of %" PRIu64
+                " queries, and any further hits were cut; 0 keeps them all",
+                self->settings.options.max_hits, self->full_lists, summary->queries);
+    return self->settings.options.shards > 0 ? sw_part_finish(&self->writer, &self->part, err)
+                                             : SW_OK;
+}
+
+static sw_status take_result(sw_search *self, const sw_result **out, sw_error *err)
+{
+    sw_delivery *delivery;
+    SW_TRY(sw_outlet_next(&self->outlet, &delivery, err));
+    if (self->part_taken)
+        self->part.size = 0;
+    self->part_taken = false;
+    if (!delivery)
+        return conclude(self, err);
+    SW_TRY(count_result(self, delivery, err));
+    *out = &delivery->answer.result;
+    return SW_OK;
+}
+
+sw_status sw_search_next(sw_search *search, const sw_result **out, sw_error *err)
+{
+    *out = NULL;
+    if (search->status == SW_OK && !search->concluded)
+        search->status = take_result(search, out, &search->error);
+    if (search->status == SW_OK)
+        return SW_OK;
+    sw_search_cancel(search);
+    return sw_fail(err, search->status, "%s", sw_error_text(&search->error));
+}
+
+const void *sw_search_take_part(sw_search *search, size_t *size)
+{
+    *size = search->part_taken ? 0 : search->part.size;
+    search->part_taken = true;
+    return search->part.data;
+}
+
+void sw_search_cancel(sw_search *search)
+{
+    sw_outlet_stop(&search->outlet);
+    atomic_store(&search->cancelled, true);
+    sw_intake_stop(&search->intake);
+}
+
+const sw_search_summary *sw_search_describe(const sw_search *search)
+{
+    return &search->summary;
+}
+
+void sw_search_close(sw_search *search)
+{
+    if (!search)
+        return;
+    sw_search_cancel(search);
+    if (sw_task_wait(&search->scanning, &search->error) != SW_OK)
+        return; /* its thread may still use it */
+    sw_outlet_free(&search->outlet);
+    sw_intake_free(&search->intake);
+    sw_parts_close(search->scanner.parts);
+    sw_view_release(search->scanner.view);
+    sw_scanner_free(&search->scanner);
+    sw_settings_free(&search->settings);
+    sw_buffer_free(&search->part);
+    sw_error_clear(&search->error);
+    free(search);
 }

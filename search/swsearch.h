@@ -173,6 +173,9 @@ typedef struct {
 SW_API void sw_search_defaults(sw_search_options *options, size_t size);
 #define sw_search_options_init(options) sw_search_defaults((options), sizeof *(options))
 
+/* Refuse what is wrong with the options whatever the database, without the wait for a searcher. */
+SW_API SW_MUST_USE sw_status sw_search_check(const sw_search_options *options, sw_error *err);
+
 /* `options` may be NULL. It is not used after the call. */
 SW_API SW_MUST_USE sw_status sw_search_open(sw_searcher *searcher, const sw_search_options *options,
                                             sw_search **out, sw_error *err);

@@ -1,3 +1,4 @@
+library_sources += format/base/arena.c format/base/arena.h
 library_sources += format/base/buffer.c format/base/buffer.h
 library_sources += format/base/clock.c format/base/clock.h
 library_sources += format/base/cpus.c format/base/cpus.h

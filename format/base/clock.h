@@ -1,7 +1,16 @@
 #ifndef SW_FORMAT_BASE_CLOCK_H
 #define SW_FORMAT_BASE_CLOCK_H
 
+#include <pthread.h>
+#include <stdbool.h>
+#include <time.h>
+
 /* Seconds on a clock that never steps back. Only differences mean anything. */
 double sw_seconds(void);
+
+struct timespec sw_time_after(clockid_t clock, double seconds);
+
+/* Wait for a signal until sw_seconds() reaches `deadline`. False if it has. */
+bool sw_wait_until(pthread_cond_t *signal, pthread_mutex_t *lock, double deadline);
 
 #endif

@@ -18,6 +18,7 @@ void sw_error_move(sw_error *to, sw_error *from);
 
 /* Macros, so that static analysis sees which status comes back. */
 #define sw_fail(err, status, ...) (sw_error_set((err), __VA_ARGS__), (status))
+#define sw_stopped(err) sw_fail((err), SW_ESTOPPED, "the search was stopped")
 #define sw_out_of_memory(err) (sw_error_clear(err), SW_ENOMEM)
 
 /* Return a failing status to the caller. For functions that hold nothing to release. */

@@ -159,22 +159,19 @@ sw_status sw_db_build(const sw_build_options *options, sw_build_result *result, 
     return status;
 }
 
-sw_status sw_db_open_any(const char *path, sw_alphabet alphabet, unsigned threads,
-                         const sw_observer *observer, sw_db **out, sw_error *err)
+sw_status sw_db_open_any(const char *path, const sw_build_options *reading, sw_db **out,
+                         sw_error *err)
 {
     *out = NULL;
     bool is_database;
     SW_TRY(sw_identify(path, &is_database, err));
     if (is_database)
         return sw_db_open(path, out, err);
-    const sw_build_options options =
-        with_defaults((sw_build_options){.inputs = &path,
-                                         .input_count = 1,
-                                         .memory = MEMORY_BESIDE_SEARCH,
-                                         .threads = threads,
-                                         .alphabet = alphabet,
-                                         .observer = observer},
-                      sw_temporary_directory());
+    sw_build_options options = *reading;
+    options.inputs = &path;
+    options.input_count = 1;
+    options.memory = MEMORY_BESIDE_SEARCH;
+    options = with_defaults(options, sw_temporary_directory());
     sw_file scratch = {.name = options.tmpdir};
     SW_TRY(sw_scratch_open(options.tmpdir, &scratch.fd, err));
     swdb_draft draft = {0};

@@ -8,43 +8,43 @@ static char without_stop(char letter)
     return (char)(letter == '*' ? 'X' : letter);
 }
 
-static void put_name(sw_text *text, const sw_record *record)
+static void put_name(sw_text *text, const sw_entry *entry)
 {
     sw_put_char(text, '>');
-    sw_put_header(text, record);
+    sw_put_header(text, entry);
     sw_put_char(text, '\n');
 }
 
 static void put_gaps(sw_text *text, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
-        sw_put_char(text, SW_GAP);
+        sw_put_char(text, '-');
 }
 
-static void put_query(sw_text *text, const sw_report *report, const sw_record *query,
-                      uint64_t index, uint64_t hits)
+static void put_query(sw_text *text, const sw_report *report, const sw_result *result)
 {
     (void)report;
-    (void)hits;
-    if (index > 0)
+    if (result->number > 0)
         sw_put_char(text, '\n');
-    put_name(text, query);
-    for (uint32_t i = 0; i < query->length; i++)
-        sw_put_char(text, without_stop(sw_residue_letter(query->residues[i])));
+    put_name(text, result->query);
+    for (uint32_t i = 0; i < result->query->length; i++)
+        sw_put_char(text, without_stop(result->query->letters[i]));
     sw_put_char(text, '\n');
 }
 
-static void put_hit(sw_text *text, const sw_report *report, const sw_reported_hit *hit)
+static void put_hit(sw_text *text, const sw_report *report, const sw_row *row)
 {
     (void)report;
-    put_name(text, hit->subject);
-    put_gaps(text, hit->alignment->query_start);
-    for (sw_walk walk = sw_walk_begin(hit); sw_walk_step(&walk);) {
-        const char letter = without_stop(walk.subject);
-        sw_put_char(text, (char)(walk.query == SW_GAP ? letter - 'A' + 'a' : letter));
+    const sw_alignment *alignment = row->alignment;
+    put_name(text, row->hit->subject);
+    put_gaps(text, alignment->query_start - 1);
+    for (uint32_t i = 0; i < alignment->length; i++) {
+        const char letter = without_stop(alignment->subject_row[i]);
+        sw_put_char(text, (char)(alignment->query_row[i] == '-' ? letter - 'A' + 'a' : letter));
     }
-    put_gaps(text, hit->query->length - hit->alignment->query_end);
+    put_gaps(text, row->query->length - alignment->query_end);
     sw_put_char(text, '\n');
 }
 
-const sw_format sw_a3m_format = {.name = "a3m", .begin = put_query, .hit = put_hit};
+const sw_format sw_a3m_format = {
+    .name = "a3m", .needs = SW_NEEDS_ROWS, .start_query = put_query, .hit = put_hit};

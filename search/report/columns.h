@@ -1,19 +1,23 @@
-/* The columns of formats 6 and 7. */
+/* The columns of the tabular formats. */
 #ifndef SW_SEARCH_REPORT_COLUMNS_H
 #define SW_SEARCH_REPORT_COLUMNS_H
 
 #include "search/report/text.h"
-#include "search/report/walk.h"
 
+/* One alignment. The rows of a hit come one after another. */
 typedef struct {
-    const sw_reported_hit *hit;
-    sw_tally tally; /* zero unless a column needs the alignment */
+    const sw_entry *query;
+    const sw_hit *hit;
+    const sw_alignment *alignment;
 } sw_row;
+
+/* What a result must hold, beyond scores and headers. */
+enum { SW_NEEDS_ALIGNMENTS = 1, SW_NEEDS_ROWS = 2, SW_NEEDS_LETTERS = 4 };
 
 typedef struct {
     const char *name;
     const char *label; /* on the Fields line of format 7 */
-    bool needs_alignment;
+    unsigned needs;
     void (*put)(sw_text *text, const sw_row *row);
 } sw_column;
 

@@ -4,21 +4,25 @@
 
 #include "search/report/columns.h"
 
+/* All hooks but `hit` may be NULL. */
 typedef struct {
-    const char *name; /* in --outfmt */
+    const char *name; /* in `outfmt` */
     bool has_columns;
-    /* `begin` and `finish` may be NULL. */
-    void (*begin)(sw_text *text, const sw_report *report, const sw_record *query, uint64_t index,
-                  uint64_t hits);
-    void (*hit)(sw_text *text, const sw_report *report, const sw_reported_hit *hit);
-    void (*finish)(sw_text *text, uint64_t queries);
+    unsigned needs;   /* of SW_NEEDS_*; the columns add theirs */
+    bool whole_lists; /* the query's hooks read its hits, so a result must have them all */
+    void (*start)(sw_text *text, const sw_report *report);
+    void (*start_query)(sw_text *text, const sw_report *report, const sw_result *result);
+    void (*hit)(sw_text *text, const sw_report *report, const sw_row *row);
+    void (*finish_query)(sw_text *text, const sw_report *report, const sw_result *result);
+    void (*finish)(sw_text *text, const sw_report *report);
 } sw_format;
 
 struct sw_report {
     const sw_format *format;
     char *database;
     sw_buffer columns; /* one byte each: its index in sw_columns */
-    bool needs_alignment;
+    unsigned needs;
+    const sw_search_summary *search;
 };
 
 extern const sw_format sw_table_format, sw_commented_table_format, sw_pairwise_format,

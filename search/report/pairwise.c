@@ -6,10 +6,10 @@
 
 enum { LINE_COLUMNS = 60 };
 
-static void put_query(sw_text *text, const sw_report *report, const sw_record *query,
-                      uint64_t index, uint64_t hits)
+static void put_query(sw_text *text, const sw_report *report, const sw_result *result)
 {
-    if (index == 0) {
+    const sw_entry *query = result->query;
+    if (result->number == 0) {
         sw_put(text, "Database: ");
         sw_put_escaped(text, report->database, strlen(report->database));
         sw_put(text, "\n\n\n");
@@ -17,7 +17,7 @@ static void put_query(sw_text *text, const sw_report *report, const sw_record *q
     sw_put(text, "Query= ");
     sw_put_header(text, query);
     sw_put_format(text, "\n\nLength=%" PRIu32 "\n\n", query->length);
-    if (hits == 0)
+    if (result->hits_in_all == 0)
         sw_put(text, "***** No hits found *****\n\n\n");
 }
 
@@ -28,56 +28,53 @@ static void put_share(sw_text *text, const char *label, size_t part, size_t whol
                   part < whole ? SW_MIN(rounded, 99) : rounded);
 }
 
-static void put_summary(sw_text *text, const sw_reported_hit *hit)
+static void put_summary(sw_text *text, const sw_row *row)
 {
-    const sw_tally tally = sw_tally_columns(hit);
-    sw_put_char(text, '>');
-    sw_put_header(text, hit->subject);
-    sw_put_format(text, "\nLength=%" PRIu32 "\n\n Score = ", hit->subject->length);
-    sw_put_bits(text, hit);
-    sw_put_format(text, " bits (%" PRId32 "),  Expect = ", hit->score);
-    sw_put_evalue(text, hit);
-    put_share(text, "\n Identities", tally.identical, tally.length);
-    put_share(text, ", Positives", tally.positive, tally.length);
-    put_share(text, ", Gaps", tally.gaps, tally.length);
+    const sw_alignment *alignment = row->alignment;
+    if (alignment == row->hit->alignments[0]) {
+        sw_put_char(text, '>');
+        sw_put_header(text, row->hit->subject);
+        sw_put_format(text, "\nLength=%" PRIu32 "\n\n", row->hit->subject->length);
+    }
+    sw_put(text, " Score = ");
+    sw_put_bits(text, alignment);
+    sw_put_format(text, " bits (%" PRId32 "),  Expect = ", alignment->score);
+    sw_put_evalue(text, alignment);
+    put_share(text, "\n Identities", alignment->identities, alignment->length);
+    put_share(text, ", Positives", alignment->positives, alignment->length);
+    put_share(text, ", Gaps", alignment->gaps, alignment->length);
     sw_put(text, "\n\n");
 }
 
-/* The line holds residues `from` to `to`, from 0 and the end excluded. One that is all gap shows
- * the last position before it at both ends. */
-static void put_line(sw_text *text, const char *label, int width, uint32_t from, uint32_t to,
-                     const char *letters)
+/* The line follows `*done` residues. One that is all gap shows the last position before it at both
+ * ends. */
+static void put_line(sw_text *text, const char *label, int width, const char *letters, int count,
+                     uint32_t *done)
 {
-    sw_put_format(text, "%s  %-*" PRIu32 "  %s  %" PRIu32 "\n", label, width, SW_MIN(from + 1, to),
-                  letters, to);
+    const uint32_t before = *done;
+    for (int i = 0; i < count; i++)
+        *done += letters[i] != '-';
+    sw_put_format(text, "%s  %-*" PRIu32 "  %.*s  %" PRIu32 "\n", label, width,
+                  SW_MIN(before + 1, *done), count, letters, *done);
 }
 
-static void put_block(sw_text *text, sw_walk *walk, int width)
-{
-    char query[LINE_COLUMNS + 1] = "", middle[LINE_COLUMNS + 1] = "",
-                              subject[LINE_COLUMNS + 1] = "";
-    const sw_walk before = *walk;
-    for (size_t i = 0; i < LINE_COLUMNS && sw_walk_step(walk); i++) {
-        query[i] = walk->query;
-        subject[i] = walk->subject;
-        middle[i] = (char)(walk->query == walk->subject ? walk->query : walk->positive ? '+' : ' ');
-    }
-    put_line(text, "Query", width, before.query_at, walk->query_at, query);
-    sw_put_format(text, "       %*s  %s\n", width, "", middle);
-    put_line(text, "Sbjct", width, before.subject_at, walk->subject_at, subject);
-    sw_put_char(text, '\n');
-}
-
-static void put_alignment(sw_text *text, const sw_report *report, const sw_reported_hit *hit)
+static void put_alignment(sw_text *text, const sw_report *report, const sw_row *row)
 {
     (void)report;
-    const sw_path *alignment = hit->alignment;
+    const sw_alignment *alignment = row->alignment;
     const int width =
         snprintf(NULL, 0, "%" PRIu32, SW_MAX(alignment->query_end, alignment->subject_end));
-    put_summary(text, hit);
-    for (sw_walk walk = sw_walk_begin(hit); walk.column < alignment->length;)
-        put_block(text, &walk, width);
+    uint32_t query_done = alignment->query_start - 1, subject_done = alignment->subject_start - 1;
+    put_summary(text, row);
+    for (uint32_t at = 0; at < alignment->length; at += LINE_COLUMNS) {
+        const int count = (int)SW_MIN(alignment->length - at, LINE_COLUMNS);
+        put_line(text, "Query", width, alignment->query_row + at, count, &query_done);
+        sw_put_format(text, "       %*s  %.*s\n", width, "", count, alignment->middle_row + at);
+        put_line(text, "Sbjct", width, alignment->subject_row + at, count, &subject_done);
+        sw_put_char(text, '\n');
+    }
     sw_put_char(text, '\n');
 }
 
-const sw_format sw_pairwise_format = {.name = "0", .begin = put_query, .hit = put_alignment};
+const sw_format sw_pairwise_format = {
+    .name = "0", .needs = SW_NEEDS_ROWS, .start_query = put_query, .hit = put_alignment};

@@ -5,6 +5,8 @@
 
 #include "search/report/format.h"
 
+enum { HITS_AT_ONCE = 1 << 12 };
+
 static const sw_format *const formats[] = {
     &sw_table_format,
     &sw_commented_table_format,
@@ -31,7 +33,7 @@ static sw_status add_column(sw_report *report, const char *name, sw_error *err)
         if (strcmp(name, sw_columns[i].name) != 0)
             continue;
         const uint8_t index = (uint8_t)i;
-        report->needs_alignment |= sw_columns[i].needs_alignment;
+        report->needs |= sw_columns[i].needs;
         /* blastp prints a column once, however often it is named. */
         if (report->columns.size > 0 && memchr(report->columns.data, index, report->columns.size))
             return SW_OK;
@@ -64,8 +66,8 @@ static sw_status parse_spec(sw_report *report, char *words, sw_error *err)
                        "comments), 0 (pairwise) or a3m, as in `outfmt` '6 qseqid sseqid evalue'",
                        word ? word : "");
     word = strtok_r(NULL, blanks, &rest);
+    report->needs = report->format->needs;
     if (!report->format->has_columns) {
-        report->needs_alignment = true;
         return word ? sw_fail(err, SW_EUSAGE, "`outfmt`: format %s takes no columns; use 6 or 7",
                               report->format->name)
                     : SW_OK;
@@ -102,45 +104,45 @@ void sw_report_free(sw_report *report)
     free(report);
 }
 
-bool sw_report_needs_alignment(const sw_report *report)
+void sw_report_ask(const sw_report *report, sw_search_options *options)
 {
-    return report->needs_alignment;
+    options->with_alignments = report->needs & (SW_NEEDS_ALIGNMENTS | SW_NEEDS_ROWS);
+    options->with_rows = report->needs & SW_NEEDS_ROWS;
+    options->with_letters = report->needs & SW_NEEDS_LETTERS;
+    options->hits_at_once = report->format->whole_lists ? 0 : HITS_AT_ONCE;
 }
 
-sw_status sw_report_begin(const sw_report *report, const sw_record *query, uint64_t index,
-                          uint64_t hits, sw_buffer *out, sw_error *err)
+sw_status sw_report_start(sw_report *report, const sw_search_summary *search, sw_buffer *out,
+                          sw_error *err)
 {
     sw_text text = sw_text_begin(out, err);
-    if (report->format->begin)
-        report->format->begin(&text, report, query, index, hits);
+    report->search = search;
+    if (report->format->start)
+        report->format->start(&text, report);
     return sw_text_end(&text);
 }
 
-sw_status sw_report_hit(const sw_report *report, const sw_reported_hit *hit, sw_buffer *out,
-                        sw_error *err)
+sw_status sw_report_result(const sw_report *report, const sw_result *result, sw_buffer *out,
+                           sw_error *err)
 {
+    const sw_format *format = report->format;
     sw_text text = sw_text_begin(out, err);
-    report->format->hit(&text, report, hit);
+    if (format->start_query && result->first_hit == 0)
+        format->start_query(&text, report, result);
+    for (size_t i = 0; i < result->hit_count; i++) {
+        const sw_hit *hit = result->hits[i];
+        for (size_t k = 0; k < hit->alignment_count; k++)
+            format->hit(&text, report, &(sw_row){result->query, hit, hit->alignments[k]});
+    }
+    if (format->finish_query && result->first_hit + result->hit_count == result->hits_in_all)
+        format->finish_query(&text, report, result);
     return sw_text_end(&text);
 }
 
-sw_status sw_report_finish(const sw_report *report, uint64_t queries, sw_buffer *out, sw_error *err)
+sw_status sw_report_finish(const sw_report *report, sw_buffer *out, sw_error *err)
 {
     sw_text text = sw_text_begin(out, err);
     if (report->format->finish)
-        report->format->finish(&text, queries);
-    return sw_text_end(&text);
-}
-
-sw_status sw_report_score(const sw_record *query, const sw_record *subject, int32_t score,
-                          sw_buffer *out, sw_error *err)
-{
-    sw_text text = sw_text_begin(out, err);
-    sw_put_id(&text, query);
-    sw_put_char(&text, '\t');
-    sw_put_id(&text, subject);
-    sw_put_char(&text, '\t');
-    sw_put_number(&text, score);
-    sw_put_char(&text, '\n');
+        report->format->finish(&text, report);
     return sw_text_end(&text);
 }

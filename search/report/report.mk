@@ -5,4 +5,3 @@ library_sources += search/report/pairwise.c
 library_sources += search/report/report.c search/report/report.h
 library_sources += search/report/table.c
 library_sources += search/report/text.c search/report/text.h
-library_sources += search/report/walk.h

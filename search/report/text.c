@@ -1,5 +1,7 @@
 #include "search/report/text.h"
 
+#include <math.h>
+
 #include "format/base/text.h"
 
 /* Not printf, which would take most of a row's time. */
@@ -30,20 +32,20 @@ void sw_put_escaped(sw_text *text, const char *bytes, size_t size)
     put_printable(text, bytes, end - bytes);
 }
 
-void sw_put_id(sw_text *text, const sw_record *record)
+void sw_put_id(sw_text *text, const sw_entry *entry)
 {
-    sw_put_escaped(text, record->header, record->id_length);
+    sw_put_escaped(text, entry->header, entry->id_length);
 }
 
-void sw_put_header(sw_text *text, const sw_record *record)
+void sw_put_header(sw_text *text, const sw_entry *entry)
 {
-    sw_put_escaped(text, record->header, record->header_length);
+    sw_put_escaped(text, entry->header, entry->header_length);
 }
 
-void sw_put_evalue(sw_text *text, const sw_reported_hit *hit)
+void sw_put_evalue(sw_text *text, const sw_alignment *alignment)
 {
-    const double evalue = hit->evalue;
-    if (!hit->has_statistics)
+    const double evalue = alignment->evalue;
+    if (isnan(alignment->bits))
         sw_put(text, "NA");
     else if (evalue < 1e-180)
         sw_put(text, "0.0");
@@ -53,14 +55,14 @@ void sw_put_evalue(sw_text *text, const sw_reported_hit *hit)
         sw_put_format(text, "%.*f", (evalue < 0.1) + (evalue < 1) + (evalue < 10), evalue);
 }
 
-void sw_put_bits(sw_text *text, const sw_reported_hit *hit)
+void sw_put_bits(sw_text *text, const sw_alignment *alignment)
 {
-    if (!hit->has_statistics)
+    if (isnan(alignment->bits))
         sw_put(text, "NA");
-    else if (hit->bits > 99999)
-        sw_put_format(text, "%.3e", hit->bits);
-    else if (hit->bits > 99.9)
-        sw_put_number(text, (uint64_t)hit->bits);
+    else if (alignment->bits > 99999)
+        sw_put_format(text, "%.3e", alignment->bits);
+    else if (alignment->bits > 99.9)
+        sw_put_number(text, (uint64_t)alignment->bits);
     else
-        sw_put_format(text, "%.1f", hit->bits);
+        sw_put_format(text, "%.1f", alignment->bits);
 }

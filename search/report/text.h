@@ -56,11 +56,11 @@ void sw_put_number(sw_text *text, uint64_t number);
 
 /* Text from an input. A tab becomes a space and any other control character \xNN. */
 void sw_put_escaped(sw_text *text, const char *bytes, size_t size);
-void sw_put_id(sw_text *text, const sw_record *record);
-void sw_put_header(sw_text *text, const sw_record *record);
+void sw_put_id(sw_text *text, const sw_entry *entry);
+void sw_put_header(sw_text *text, const sw_entry *entry);
 
 /* As blastp prints them in its tables. */
-void sw_put_evalue(sw_text *text, const sw_reported_hit *hit);
-void sw_put_bits(sw_text *text, const sw_reported_hit *hit);
+void sw_put_evalue(sw_text *text, const sw_alignment *alignment);
+void sw_put_bits(sw_text *text, const sw_alignment *alignment);
 
 #endif

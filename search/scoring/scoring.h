@@ -7,8 +7,7 @@
 #include "format/base/buffer.h"
 #include "search/scoring/builtin.h"
 #include "search/scoring/matrix.h"
-
-enum { SW_NOT_GIVEN = INT32_MIN };
+#include "search/swsearch.h"
 
 /* Any number may be SW_NOT_GIVEN. */
 typedef struct {

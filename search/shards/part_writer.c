@@ -16,6 +16,8 @@ uint64_t sw_fingerprint_query(uint64_t so_far, const sw_record *query)
 void sw_part_origin_add(sw_part_origin *origin, const sw_db_summary *db)
 {
     origin->content = sw_fingerprint(origin->content, db->content_hash, sizeof db->content_hash);
+    if (db->extras_hash != 0)
+        origin->content = sw_fingerprint(origin->content, &db->extras_hash, sizeof db->extras_hash);
     origin->sequences += db->sequences;
     for (size_t i = 0; i < db->batch_count; i++) {
         const uint32_t shape[] = {db->batches[i].count, db->batches[i].residues};

@@ -14,6 +14,11 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def auto_tries_the_gpu_for_any_job(monkeypatch):
+    monkeypatch.setenv("SW_GPU_START_SECONDS", "0")
+
+
 def pytest_runtest_logreport(report):
     name = report.nodeid.partition("::")[2].replace("#", "")
     if report.failed:

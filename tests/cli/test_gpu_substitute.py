@@ -46,8 +46,7 @@ def check_refusal(inputs, env, device, cause, remedy):
     assert re.search(explanation, done.stderr)
     done = try_device("auto", inputs, "--verbose", env=env)
     assert (done.returncode, done.stdout) == (0, search(*inputs))
-    reason = f"[^;(\n]+\n.*{explanation}" if device == "gpu" else explanation
-    assert re.search(f"searching on the CPU: {reason}", done.stderr)
+    assert re.search(f"searching on the CPU: {explanation}", done.stderr)
 
 
 REFUSALS = {

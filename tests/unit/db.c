@@ -65,7 +65,7 @@ static sw_db *db_of(const char *text)
 {
     write_text("in", text);
     sw_db *db;
-    CHECK_OK(sw_db_open_any("in", false, 2, NULL, &db, &check_error));
+    CHECK_OK(sw_db_open_any("in", &(sw_build_options){.threads = 2}, &db, &check_error));
     return db;
 }
 
@@ -155,10 +155,11 @@ static void other_databases_are_named(void)
                                     {"m", "MMseqs2"}};
     sw_db *db;
     for (size_t i = 0; i < SW_COUNT(cases); i++)
-        CHECK(sw_db_open_any(cases[i][0], false, 1, NULL, &db, &check_error) == SW_EINPUT &&
+        CHECK(sw_db_open_any(cases[i][0], &(sw_build_options){.threads = 1}, &db, &check_error) ==
+                  SW_EINPUT &&
               error_says(cases[i][1]));
     write_text("f", ">beside its own BLAST database\nMW\n");
-    CHECK_OK(sw_db_open_any("f", false, 1, NULL, &db, &check_error));
+    CHECK_OK(sw_db_open_any("f", &(sw_build_options){.threads = 1}, &db, &check_error));
     sw_db_close(db);
 }
 

@@ -34,7 +34,8 @@ static sw_status inspect(unsigned threads)
     sw_db *older, *newer = NULL;
     sw_status status = sw_db_open("d/db", &older, &check_error);
     if (status == SW_OK)
-        status = sw_db_open_any("more", false, threads, NULL, &newer, &check_error);
+        status =
+            sw_db_open_any("more", &(sw_build_options){.threads = threads}, &newer, &check_error);
     if (status == SW_OK)
         status = sw_db_verify(older, threads, NULL, &check_error);
     if (status == SW_OK)

@@ -139,7 +139,7 @@ static void parts_that_do_not_belong_together(void)
     check_refused(3, &origin, "part2: this part was made from other queries");
     check_refused(3, &(sw_part_origin){9, 2, 3, 1 << 20}, "other options");
     check_refused(3, &(sw_part_origin){1, 9, 3, 1 << 20}, "another database");
-    check_refused(3, &(sw_part_origin){1, 2, 9, 1 << 20}, "another --batch-size");
+    check_refused(3, &(sw_part_origin){1, 2, 9, 1 << 20}, "another `batch_size`");
 }
 
 static void other_queries_at_the_merge(void)

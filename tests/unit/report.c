@@ -1,7 +1,9 @@
 /* The output formats, on one alignment whose every figure is known. */
+#include <math.h>
 #include <string.h>
 
 #include "format/alphabet.h"
+#include "search/entry.h"
 #include "search/report/report.h"
 #include "tests/check.h"
 
@@ -10,13 +12,14 @@ enum { P = SW_STEP_PAIR, Q = SW_STEP_QUERY, S = SW_STEP_SUBJECT };
 /*  Query  2  MXD--CCW*  8
  *  Sbjct  3  MXEA*--WK  9  */
 static const uint8_t steps[] = {P, P, P, S, S, Q, Q, P, P};
-static const sw_path alignment = {1, 8, 2, 9, steps, sizeof steps};
+static const sw_path path = {1, 8, 2, 9, steps, sizeof steps};
 static uint8_t query_codes[10], subject_codes[9];
 static sw_score_row table[SW_ALPHABET_SIZE];
 static const sw_profile profile = {.rows = query_codes, .table = table};
 static const sw_record query = {"q1 the query", 12, 2, query_codes, 10};
 static const sw_record subject = {"s\x1b\tb\xc2\x9b\xc3\xa9", 8, 2, subject_codes, 9};
-static const sw_reported_hit known = {&query, &subject, &profile, &alignment, 42, true, 0.5, 20.25};
+static sw_alignment known = {.score = 42, .evalue = 0.5, .bits = 20.25};
+static sw_arena arena;
 
 static void check_text(sw_buffer *found, const char *wanted)
 {
@@ -26,15 +29,22 @@ static void check_text(sw_buffer *found, const char *wanted)
     sw_buffer_free(found);
 }
 
-static void check_run(const char *spec, const sw_reported_hit *hit, const char *wanted)
+static void check_run(const char *spec, const sw_alignment *alignment, const char *wanted)
 {
+    const sw_hit hit = {.subject = sw_entry_of(&subject, true, &arena),
+                        .alignments = &alignment,
+                        .alignment_count = 1};
+    const sw_result result = {.query = sw_entry_of(&query, true, &arena),
+                              .hits = &(const sw_hit *){&hit},
+                              .hit_count = alignment != NULL,
+                              .hits_in_all = alignment != NULL};
+    const sw_search_summary search = {.queries = 1};
     sw_report *report;
     sw_buffer out = {0};
     CHECK_OK(sw_report_new(spec, "db", &report, &check_error));
-    CHECK_OK(sw_report_begin(report, &query, 0, hit != NULL, &out, &check_error));
-    if (hit)
-        CHECK_OK(sw_report_hit(report, hit, &out, &check_error));
-    CHECK_OK(sw_report_finish(report, 1, &out, &check_error));
+    CHECK_OK(sw_report_start(report, &search, &out, &check_error));
+    CHECK_OK(sw_report_result(report, &result, &out, &check_error));
+    CHECK_OK(sw_report_finish(report, &out, &check_error));
     check_text(&out, wanted);
     sw_report_free(report);
 }
@@ -62,9 +72,8 @@ static void statistics_print_as_in_blastp(void)
         {1, 5, "1.0\t5.0\n"},
         {10, 5, "10\t5.0\n"},
     };
-    sw_reported_hit hit = {.query = &query, .subject = &subject};
+    sw_alignment hit = {.bits = NAN, .evalue = NAN};
     check_run("6 evalue bitscore", &hit, "NA\tNA\n");
-    hit.has_statistics = true;
     for (size_t i = 0; i < SW_COUNT(cases); i++) {
         hit.evalue = cases[i].evalue;
         hit.bits = cases[i].bits;
@@ -100,11 +109,9 @@ static void a3m(void)
               ">q1 the query\nAMXDCCWXAA\n>s\\x1b b\\xc2\\x9b\xc3\xa9\n-MXEax--WK--\n");
 }
 
-static void all_scores(void)
+static void cigar(void)
 {
-    sw_buffer out = {0};
-    CHECK_OK(sw_report_score(&query, &subject, 0, &out, &check_error));
-    check_text(&out, "q1\ts\\x1b\t0\n");
+    CHECK(strcmp(known.cigar, "3M2D2I2M") == 0);
 }
 
 static void wrong_specs(void)
@@ -127,7 +134,9 @@ static void traceback_only_where_needed(void)
     for (size_t i = 0; i < SW_COUNT(specs); i++) {
         sw_report *report;
         CHECK_OK(sw_report_new(specs[i], "db", &report, &check_error));
-        CHECK_EQUAL(sw_report_needs_alignment(report), i > 0);
+        sw_search_options options;
+        sw_report_ask(report, &options);
+        CHECK_EQUAL(options.with_alignments, i > 0);
         sw_report_free(report);
     }
 }
@@ -143,13 +152,16 @@ int main(void)
     encode("AMXDCCW*AA", query_codes);
     encode("GGMXEA*WK", subject_codes);
     table['D' - 'A'].against['E' - 'A'] = 2;
+    const sw_traced traced = {&path, &profile, query_codes, subject_codes};
+    CHECK_OK(sw_alignment_of(&traced, true, &arena, &known, &check_error));
     RUN(columns);
     RUN(statistics_print_as_in_blastp);
     RUN(commented_table);
     RUN(pairwise);
     RUN(a3m);
-    RUN(all_scores);
+    RUN(cigar);
     RUN(wrong_specs);
     RUN(traceback_only_where_needed);
+    sw_arena_free(&arena);
     return check_done();
 }

@@ -119,10 +119,10 @@ static void refuses_what_kernels_cannot_honour(void)
         sw_scoring_request request;
         const char *named;
     } faults[] = {
-        {{NULL, SW_MAX_SUBSTITUTION + 1, -1, 1, 1}, "--match"},
-        {{NULL, 1, -SW_MAX_SUBSTITUTION - 1, 1, 1}, "--mismatch"},
-        {{NULL, 1, -1, -1, 1}, "--gap-open"},
-        {{NULL, 1, -1, 1, SW_MAX_GAP_COST + 1}, "--gap-extend"},
+        {{NULL, SW_MAX_SUBSTITUTION + 1, -1, 1, 1}, "`match`"},
+        {{NULL, 1, -SW_MAX_SUBSTITUTION - 1, 1, 1}, "`mismatch`"},
+        {{NULL, 1, -1, -1, 1}, "`gap_open`"},
+        {{NULL, 1, -1, 1, SW_MAX_GAP_COST + 1}, "`gap_extend`"},
     };
     for (size_t i = 0; i < SW_COUNT(faults); i++) {
         sw_scoring scoring;

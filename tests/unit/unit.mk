@@ -9,7 +9,6 @@ unit_tests += tests/unit/db_damage
 unit_tests += tests/unit/db_faults
 unit_tests += tests/unit/dna
 unit_tests += tests/unit/fasta
-unit_tests += tests/unit/feed
 unit_tests += tests/unit/hits
 unit_tests += tests/unit/kernels
 unit_tests += tests/unit/parts

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "format/base/buffer.h"
@@ -59,6 +60,16 @@ static sw_status occupy_standard_descriptors(sw_error *err)
             open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) < 0)
             return sw_fail(err, SW_EIO, "cannot open /dev/null: %s", strerror(errno));
     return SW_OK;
+}
+
+/* Each database takes a descriptor. The soft limit is low only for the sake of select(). */
+static void allow_open_files(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < limit.rlim_max) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit); /* or else an open says what the limit is */
+    }
 }
 
 static void print_help(const sw_program *program, sw_option_table table)
@@ -133,6 +144,7 @@ sw_status sw_program_begin(const char *name, sw_error *err)
 {
     sw_console_open(name);
     set_up_signals();
+    allow_open_files();
     return occupy_standard_descriptors(err);
 }
 

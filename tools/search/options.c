@@ -1,23 +1,7 @@
 #include "tools/search/settings.h"
 
-sw_search_settings sw_settings = {
-    .output = "-",
-    .format = "6",
-    .match = SW_NOT_GIVEN,
-    .mismatch = SW_NOT_GIVEN,
-    .gap_open = SW_NOT_GIVEN,
-    .gap_extend = SW_NOT_GIVEN,
-    .composition = "0",
-    .evalue = 10,
-    .min_score = 1,
-    .max_hits = 500,
-    .device = "auto",
-    .seg = "no",
-    .max_hsps = "1",
-};
-
-/* There is only one alphabet, so what matters is whether it was named. */
-static int alphabet;
+sw_command sw_asked;
+sw_spellings sw_spelled = {.composition = "0", .seg = "no", .max_hsps = "1"};
 
 #define NO_HEURISTIC "it tunes a heuristic, and this search is exact; leave it out"
 #define NO_MASKING "nothing is masked; leave it out, and consider --comp-based-stats 1"
@@ -28,68 +12,78 @@ static int alphabet;
 static const sw_option rows[] = {
     {.help = "Input and output"},
     {"db", 'd', "db", "FILE", "a database or FASTA; repeat it to search several as one",
-     .list = &sw_settings.databases},
+     .list = &sw_asked.databases},
     {"query", 'q', "query", "FILE", "the queries, as FASTA; - is standard input",
-     .text = &sw_settings.queries, .once = true},
+     .text = &sw_asked.queries, .once = true},
     {"output", 'o', "out", "FILE", "write here, once the search is complete",
-     .text = &sw_settings.output, .once = true},
+     .text = &sw_asked.output, .once = true},
     {"outfmt", 0, "outfmt", "SPEC",
      "6 (default) or 7, each with optional column names; 0 for pairwise text; a3m",
-     .text = &sw_settings.format, .given = &sw_settings.hit_option_given},
+     .text = &sw_asked.format, .given = &sw_spelled.hit_option_given},
     {"alphabet", 0, NULL, "protein", "take FASTA as protein even if it looks like nucleotides",
-     .choice = &alphabet, .given = &sw_settings.force_protein},
+     .text = &sw_asked.search.alphabet},
+    {"skip-invalid", .help = "leave faulty queries out, with a warning and a count",
+     .flag = &sw_asked.search.skip_invalid},
+    {"keep-final-stop", .help = "keep a * that ends a sequence, as BLAST does",
+     .flag = &sw_asked.search.keep_final_stop},
+    {"dot-as-stop", .help = "read . as a stop, as gffread writes it, and not as a gap",
+     .flag = &sw_asked.search.dot_as_stop},
+    {"compress", 0, NULL, "none|gzip|zstd", "compress the output; default none",
+     .choice = &sw_asked.compression},
     {"interactive", .help = "answer each query from standard input as a blank line ends it",
-     .flag = &sw_settings.interactive},
+     .flag = &sw_asked.search.interactive},
     {"stats", 0, NULL, "FILE", "write the device, the work done and the times as JSON",
-     .text = &sw_settings.stats, .once = true},
+     .text = &sw_asked.stats, .once = true},
 
     {.help = "Scoring"},
     {"matrix", 0, "matrix", "NAME|FILE",
      "BLOSUM45, 50, 62 (default), 80 or 90, PAM30, 70 or 250, or a file in NCBI's layout",
-     .text = &sw_settings.matrix},
+     .text = &sw_asked.search.matrix},
     {"match", 0, NULL, "N", "the score of equal letters, instead of a matrix",
-     .integer = &sw_settings.match, .least = 1, .most = SW_MAX_SUBSTITUTION},
+     .integer = &sw_asked.search.match, .least = 1},
     {"mismatch", 0, NULL, "N", "the score of unequal letters, such as -1",
-     .integer = &sw_settings.mismatch, .least = -SW_MAX_SUBSTITUTION, .most = SW_MAX_SUBSTITUTION},
+     .integer = &sw_asked.search.mismatch, .least = -INT32_MAX, .most = INT32_MAX},
     {"gap-open", 0, "gapopen", "N",
      "a gap of k costs open + k * extend; default: blastp's for the matrix",
-     .integer = &sw_settings.gap_open, .most = SW_MAX_GAP_COST},
-    {"gap-extend", 0, "gapextend", "N", "see --gap-open", .integer = &sw_settings.gap_extend,
-     .most = SW_MAX_GAP_COST},
+     .integer = &sw_asked.search.gap_open},
+    {"gap-extend", 0, "gapextend", "N", "see --gap-open", .integer = &sw_asked.search.gap_extend},
     {"comp-based-stats", 0, "comp_based_stats", "0|1",
-     "1 corrects for biased composition; default 0", .text = &sw_settings.composition},
+     "1 corrects for biased composition; default 0", .text = &sw_spelled.composition},
     {"dbsize", 0, "dbsize", "N", "the database size for E-values, in residues",
-     .integer = &sw_settings.database_size},
+     .integer = &sw_asked.search.dbsize},
 
     {.help = "Which hits"},
     {"evalue", 0, "evalue", "X", "keep hits with E at most X; default 10; inf for no cut-off",
-     .real = &sw_settings.evalue, .given = &sw_settings.evalue_given},
+     .real = &sw_asked.search.evalue, .given = &sw_spelled.hit_option_given},
     {"min-score", 0, NULL, "N", "keep hits with at least this raw score; default 1",
-     .integer = &sw_settings.min_score, .given = &sw_settings.hit_option_given},
+     .integer = &sw_asked.search.min_score, .given = &sw_spelled.hit_option_given},
     {"max-hits", 0, "max_target_seqs", "N", "hits for each query; default 500; 0 for no limit",
-     .integer = &sw_settings.max_hits, .given = &sw_settings.hit_option_given},
+     .integer = &sw_asked.search.max_hits, .given = &sw_spelled.hit_option_given},
     {"keep-ties", .help = "also keep the hits that tie with the last",
-     .flag = &sw_settings.keep_ties, .given = &sw_settings.hit_option_given},
+     .flag = &sw_asked.search.keep_ties, .given = &sw_spelled.hit_option_given},
     {"all-scores", .help = "instead of hits: every subject's score, in input order",
-     .flag = &sw_settings.all_scores},
+     .flag = &sw_asked.search.all_scores},
 
     {.help = "Where it runs (the output stays the same)"},
     {"device", 0, NULL, "DEVICE", "auto (default), cpu, gpu, or cards as in gpu:0,1",
-     .text = &sw_settings.device},
+     .text = &sw_asked.searcher.device},
     {"gpu-memory", 0, NULL, "SIZE", "use at most this much of each GPU's memory",
-     .size = &sw_settings.gpu_memory, .least = 1},
+     .size = &sw_asked.searcher.gpu_memory, .least = 1},
+    {"cpu-memory", 0, NULL, "SIZE",
+     "keep up to this much of the database in memory; default 2G with --interactive",
+     .size = &sw_asked.searcher.cpu_memory, .given = &sw_asked.cpu_memory_given},
     {"cpu-isa", 0, NULL, "NAME", "force a CPU kernel, such as avx2 or scalar",
-     .text = &sw_settings.isa},
-    {"scan", 0, NULL, "auto|exact", "exact skips the bound pass", .choice = &sw_settings.scan},
+     .text = &sw_asked.searcher.cpu_isa},
+    {"scan", 0, NULL, "auto|exact", "exact takes no shortcut", .text = &sw_asked.searcher.scan},
     {"shard", 0, NULL, "I/N", "search part I of N of the database, and write a part file",
-     .text = &sw_settings.shard},
+     .text = &sw_spelled.shard},
     {"merge", .help = "turn all N part files into the output of the unsplit search",
-     .flag = &sw_settings.merge},
+     .flag = &sw_spelled.merge},
 
     {.help = "Accepted for blastp's command lines"},
-    {"seg", 0, "seg", "no", "queries are never masked", .text = &sw_settings.seg},
+    {"seg", 0, "seg", "no", "queries are never masked", .text = &sw_spelled.seg},
     {"max-hsps", 0, "max_hsps", "1", "there is one alignment for each pair",
-     .text = &sw_settings.max_hsps},
+     .text = &sw_spelled.max_hsps},
 
     {.alias = "subject", .refusal = "give the FASTA file to -d"},
     {.alias = "num_alignments", .refusal = "use --max-hits"},
@@ -138,7 +132,7 @@ static const sw_option rows[] = {
     {.alias = "show_gis", .refusal = NO_LAYOUT},
 };
 
-sw_option_table sw_search_options(void)
+sw_option_table sw_search_option_table(void)
 {
     return (sw_option_table){rows, SW_COUNT(rows)};
 }

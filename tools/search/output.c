@@ -11,7 +11,8 @@
 #include "format/base/file.h"
 #include "tools/cli/console.h"
 
-sw_status sw_output_open(sw_output *output, const char *path, sw_error *err)
+sw_status sw_output_open(sw_output *output, const char *path, sw_compression compression,
+                         sw_error *err)
 {
     *output = (sw_output){.name = "standard output", .fd = STDOUT_FILENO};
     if (strcmp(path, "-") != 0) {
@@ -20,13 +21,16 @@ sw_status sw_output_open(sw_output *output, const char *path, sw_error *err)
         output->fd = sw_replace_fd(output->replacement);
     }
     output->is_terminal = isatty(output->fd);
-    return SW_OK;
+    if (compression != SW_COMPRESS_NONE && output->is_terminal)
+        return sw_fail(err, SW_EUSAGE, "compressed output is not text; send it to a file");
+    return compression == SW_COMPRESS_NONE
+               ? SW_OK
+               : sw_compressor_new(compression, &output->compressor, err);
 }
 
-static sw_status write_all(void *context, const void *bytes, size_t size, sw_error *err)
+static sw_status write_all(const sw_output *output, const void *bytes, size_t size, sw_error *err)
 {
-    const sw_output *output = context;
-    if (output->is_terminal)
+    if (output->is_terminal && size > 0)
         sw_console_erase_progress();
     for (size_t done = 0; done < size;) {
         const ssize_t written = write(output->fd, (const char *)bytes + done, size - done);
@@ -40,10 +44,22 @@ static sw_status write_all(void *context, const void *bytes, size_t size, sw_err
     return SW_OK;
 }
 
-/* Do now what the next write would do, which may be minutes away. */
-static sw_status check_reader(void *context, sw_error *err)
+static sw_status write_compressed(sw_output *output, const void *bytes, size_t size, bool last,
+                                  sw_error *err)
 {
-    const sw_output *output = context;
+    output->compressed.size = 0;
+    SW_TRY(sw_compress(output->compressor, bytes, size, last, &output->compressed, err));
+    return write_all(output, output->compressed.data, output->compressed.size, err);
+}
+
+sw_status sw_output_write(sw_output *output, const void *bytes, size_t size, sw_error *err)
+{
+    return output->compressor ? write_compressed(output, bytes, size, false, err)
+                              : write_all(output, bytes, size, err);
+}
+
+sw_status sw_output_check_reader(const sw_output *output, sw_error *err)
+{
     struct pollfd state = {.fd = output->fd};
     if (poll(&state, 1, 0) <= 0 || !(state.revents & (POLLERR | POLLHUP)))
         return SW_OK;
@@ -53,19 +69,18 @@ static sw_status check_reader(void *context, sw_error *err)
     return sw_fail_errno(err, output->name, "write");
 }
 
-sw_sink sw_output_sink(sw_output *output)
-{
-    return (sw_sink){write_all, check_reader, output};
-}
-
 sw_status sw_output_commit(sw_output *output, sw_error *err)
 {
+    if (output->compressor)
+        SW_TRY(write_compressed(output, NULL, 0, true, err));
     return output->replacement ? sw_replace_commit(output->replacement, err) : SW_OK;
 }
 
 void sw_output_close(sw_output *output)
 {
     sw_replace_close(output->replacement);
+    sw_compressor_free(output->compressor);
+    sw_buffer_free(&output->compressed);
     *output = (sw_output){0};
 }
 

@@ -3,7 +3,7 @@
 #define SW_TOOLS_SEARCH_OUTPUT_H
 
 #include "format/base/replace.h"
-#include "search/sink.h"
+#include "tools/search/compress.h"
 
 /* Start from {0}. */
 typedef struct {
@@ -11,12 +11,19 @@ typedef struct {
     sw_replacement *replacement;
     int fd;
     bool is_terminal;
+    sw_compressor *compressor;
+    sw_buffer compressed;
 } sw_output;
 
 /* "-" is standard output. */
-SW_MUST_USE sw_status sw_output_open(sw_output *output, const char *path, sw_error *err);
+SW_MUST_USE sw_status sw_output_open(sw_output *output, const char *path,
+                                     sw_compression compression, sw_error *err);
 
-sw_sink sw_output_sink(sw_output *output);
+SW_MUST_USE sw_status sw_output_write(sw_output *output, const void *bytes, size_t size,
+                                      sw_error *err);
+
+/* If nobody reads the output any more, do now what the next write would do. */
+SW_MUST_USE sw_status sw_output_check_reader(const sw_output *output, sw_error *err);
 
 SW_MUST_USE sw_status sw_output_commit(sw_output *output, sw_error *err);
 

@@ -19,22 +19,20 @@ static sw_status put_name(sw_buffer *out, const char *key, const char *name, sw_
 
 static sw_status put_counts(sw_buffer *out, const sw_run_stats *stats, sw_error *err)
 {
-    const sw_search_totals *search = &stats->search;
-    const sw_engine_stats *engine = &search->scan.engine;
-    const double cells = (double)search->query_residues * (double)search->subject_residues;
+    const sw_search_summary *search = stats->search;
     const entry counts[] = {
-        {"threads", stats->threads},
+        {"threads", search->threads},
         {"queries", (double)search->queries},
         {"query_residues", (double)search->query_residues},
         {"subjects", (double)search->subjects},
         {"subject_residues", (double)search->subject_residues},
         {"hits", (double)search->hits},
-        {"cells", engine->device ? cells : 0},
-        {"cells_bound", engine->bound_cells},
-        {"cells_exact", engine->exact_cells},
-        {"cells_rescored", engine->rescored_cells},
-        {"peak_device_memory", (double)engine->peak_device_memory},
-        {"uploaded_bytes", (double)engine->uploaded_bytes},
+        {"cells", search->cells},
+        {"cells_bound", search->cells_bound},
+        {"cells_exact", search->cells_exact},
+        {"cells_rescored", search->cells_rescored},
+        {"peak_device_memory", (double)search->peak_device_memory},
+        {"uploaded_bytes", (double)search->uploaded_bytes},
     };
     for (size_t i = 0; i < SW_COUNT(counts); i++)
         SW_TRY(sw_buffer_printf(out, err, "  \"%s\": %.0f,\n", counts[i].key, counts[i].value));
@@ -43,12 +41,12 @@ static sw_status put_counts(sw_buffer *out, const sw_run_stats *stats, sw_error 
 
 static sw_status put_seconds(sw_buffer *out, const sw_run_stats *stats, sw_error *err)
 {
-    const sw_search_totals *search = &stats->search;
+    const sw_search_summary *search = stats->search;
     const entry phases[] = {
-        {"database", stats->database_seconds}, {"device", search->scan.open_seconds},
-        {"read", search->read_seconds},        {"scan", search->scan.scan_seconds},
+        {"database", stats->database_seconds}, {"device", search->device_seconds},
+        {"read", search->read_seconds},        {"scan", search->scan_seconds},
         {"stall", search->stall_seconds},      {"finish", search->finish_seconds},
-        {"report", search->report_seconds},    {"total", stats->total_seconds},
+        {"report", search->align_seconds},     {"total", stats->total_seconds},
     };
     SW_TRY(sw_buffer_printf(out, err, "  \"seconds\": {"));
     for (size_t i = 0; i < SW_COUNT(phases); i++)
@@ -60,19 +58,19 @@ static sw_status put_seconds(sw_buffer *out, const sw_run_stats *stats, sw_error
 static sw_status put_object(sw_buffer *out, const sw_run_stats *stats, sw_error *err)
 {
     SW_TRY(sw_buffer_printf(out, err, "{\n"));
-    SW_TRY(put_name(out, "device", stats->search.scan.engine.device, err));
-    SW_TRY(put_name(out, "kernel", stats->search.scan.engine.kernel, err));
+    SW_TRY(put_name(out, "device", stats->search->device, err));
+    SW_TRY(put_name(out, "kernel", stats->search->kernel, err));
     SW_TRY(put_counts(out, stats, err));
     SW_TRY(put_seconds(out, stats, err));
     return sw_buffer_printf(out, err, "}\n");
 }
 
-sw_status sw_stats_write(const sw_run_stats *stats, sw_sink sink, sw_error *err)
+sw_status sw_stats_write(const sw_run_stats *stats, sw_output *output, sw_error *err)
 {
     sw_buffer text = {0};
     sw_status status = put_object(&text, stats, err);
     if (status == SW_OK)
-        status = sink.write(sink.context, text.data, text.size, err);
+        status = sw_output_write(output, text.data, text.size, err);
     sw_buffer_free(&text);
     return status;
 }

@@ -2,14 +2,14 @@
 #ifndef SW_TOOLS_SEARCH_STATS_H
 #define SW_TOOLS_SEARCH_STATS_H
 
-#include "search/search.h"
+#include "search/swsearch.h"
+#include "tools/search/output.h"
 
 typedef struct {
-    sw_search_totals search;
-    unsigned threads;
+    const sw_search_summary *search;
     double database_seconds, total_seconds;
 } sw_run_stats;
 
-SW_MUST_USE sw_status sw_stats_write(const sw_run_stats *stats, sw_sink sink, sw_error *err);
+SW_MUST_USE sw_status sw_stats_write(const sw_run_stats *stats, sw_output *output, sw_error *err);
 
 #endif

@@ -1,0 +1,127 @@
+/* The library's view of one database: build, describe, fetch. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "format/base/buffer.h"
+#include "format/db_build.h"
+#include "search/entry.h"
+#include "search/options.h"
+
+struct sw_database {
+    sw_db *db;
+    sw_db_cursor *cursor;
+    sw_database_summary summary;
+    sw_buffer hash, positions;
+    sw_arena fetched;
+};
+
+sw_status sw_database_build(const char *path, const char *const *inputs, size_t input_count,
+                            const sw_database_options *options, sw_error *err)
+{
+    sw_database_options own;
+    sw_database_options_init(&own);
+    SW_TRY(sw_options_adopt(&own, options, err));
+    sw_build_options build = {
+        .output = path,
+        .inputs = inputs,
+        .input_count = input_count,
+        .title = own.title,
+        .batch_size = own.batch_size,
+        .memory = own.memory,
+        .tmpdir = own.tmpdir,
+        .skip_invalid = own.skip_invalid,
+        .keep_final_stop = own.keep_final_stop,
+        .dot_as_stop = own.dot_as_stop,
+        .remove_path = own.remove,
+        .limit_shrink = own.max_shrink != SW_NOT_GIVEN,
+        .max_shrink = own.max_shrink,
+        .if_changed = own.if_changed,
+        .observer = own.observer,
+    };
+    if (input_count == 0)
+        return sw_fail(err, SW_EUSAGE, "%s: a database needs an input", path);
+    SW_TRY(sw_options_range("batch_size", (double)own.batch_size, 0, SW_MAX_BATCH_SIZE, err));
+    SW_TRY(sw_options_range("max_shrink", own.max_shrink, 0, 100, err));
+    SW_TRY(sw_options_threads(own.threads, &build.threads, err));
+    SW_TRY(sw_options_alphabet(own.alphabet, &build.alphabet, err));
+    return sw_db_build(&build, &(sw_build_result){0}, err);
+}
+
+static sw_status open_parts(sw_database *self, const char *path, sw_error *err)
+{
+    SW_TRY(sw_db_open(path, &self->db, err));
+    const sw_db_summary *about = sw_db_describe(self->db);
+    for (size_t i = 0; i < sizeof about->content_hash; i++)
+        SW_TRY(sw_buffer_printf(&self->hash, err, "%02x", about->content_hash[i]));
+    self->summary = (sw_database_summary){
+        .format_version = about->format_version,
+        .alphabet = about->alphabet,
+        .title = about->title,
+        .content_hash = (const char *)self->hash.data,
+        .sequences = about->sequences,
+        .residues = about->residues,
+        .batches = about->batch_count,
+        .min_length = about->min_length,
+        .max_length = about->max_length,
+    };
+    return sw_db_cursor_new(self->db, &self->cursor, err);
+}
+
+sw_status sw_database_open(const char *path, sw_database **out, sw_error *err)
+{
+    *out = NULL;
+    sw_database *self = calloc(1, sizeof *self);
+    if (!self)
+        return sw_out_of_memory(err);
+    const sw_status status = open_parts(self, path, err);
+    if (status == SW_OK)
+        *out = self;
+    else
+        sw_database_close(self);
+    return status;
+}
+
+const sw_database_summary *sw_database_describe(const sw_database *database)
+{
+    return &database->summary;
+}
+
+sw_status sw_database_fetch(sw_database *database, uint64_t position, const sw_entry **out,
+                            sw_error *err)
+{
+    sw_record record;
+    *out = NULL;
+    SW_TRY(sw_db_cursor_read(database->cursor, position, SW_READ_ALL, &record, err));
+    sw_arena_free(&database->fetched);
+    *out = sw_entry_of(&record, true, &database->fetched);
+    return *out ? SW_OK : sw_out_of_memory(err);
+}
+
+sw_status sw_database_find(sw_database *database, const char *id, const uint64_t **positions,
+                           size_t *count, sw_error *err)
+{
+    sw_buffer *found = &database->positions;
+    found->size = *count = 0;
+    for (uint64_t position = 0;; position++) {
+        SW_TRY(sw_db_cursor_find(database->cursor, id, strlen(id), position, &position, err));
+        if (position == SW_NO_POSITION)
+            break;
+        SW_TRY(sw_buffer_append(found, &position, sizeof position, err));
+    }
+    *positions = (const uint64_t *)found->data;
+    *count = found->size / sizeof **positions;
+    return SW_OK;
+}
+
+void sw_database_close(sw_database *database)
+{
+    if (!database)
+        return;
+    sw_db_cursor_free(database->cursor);
+    sw_db_close(database->db);
+    sw_buffer_free(&database->hash);
+    sw_buffer_free(&database->positions);
+    sw_arena_free(&database->fetched);
+    free(database);
+}

@@ -1,0 +1,57 @@
+#include "search/searcher.h"
+
+#include <stdlib.h>
+
+#include "format/db_build.h"
+#include "search/options.h"
+
+static sw_status open_parts(sw_searcher *self, const char *const *paths, size_t count,
+                            const sw_searcher_options *options, sw_error *err)
+{
+    sw_build_options reading = {.keep_final_stop = options->keep_final_stop,
+                                .dot_as_stop = options->dot_as_stop,
+                                .observer = &self->observer};
+    SW_TRY(sw_device_init(&self->device, options, err));
+    SW_TRY(sw_options_alphabet(options->alphabet, &reading.alphabet, err));
+    self->pool = self->device.options.pool;
+    self->tracers.isa = self->device.options.isa;
+    reading.threads = self->device.options.threads;
+    for (size_t i = 0; i < count; i++) {
+        sw_db *db;
+        SW_TRY(sw_db_open_any(paths[i], &reading, &db, err));
+        SW_TRY(sw_corpus_add(&self->corpus, db, err));
+    }
+    return count > 0 ? SW_OK : sw_fail(err, SW_EUSAGE, "a searcher needs a database");
+}
+
+sw_status sw_searcher_open(const char *const *paths, size_t count,
+                           const sw_searcher_options *options, sw_searcher **out, sw_error *err)
+{
+    *out = NULL;
+    sw_searcher_options own;
+    sw_searcher_options_init(&own);
+    SW_TRY(sw_options_adopt(&own, options, err));
+    sw_searcher *self = malloc(sizeof *self);
+    if (!self)
+        return sw_out_of_memory(err);
+    *self = (sw_searcher){.tracers = {.corpus = &self->corpus, .lock = PTHREAD_MUTEX_INITIALIZER}};
+    if (own.observer)
+        self->observer = *own.observer;
+    own.observer = &self->observer;
+    const sw_status status = open_parts(self, paths, count, &own, err);
+    if (status == SW_OK)
+        *out = self;
+    else
+        sw_searcher_close(self);
+    return status;
+}
+
+void sw_searcher_close(sw_searcher *searcher)
+{
+    if (!searcher)
+        return;
+    sw_device_free(&searcher->device);
+    sw_tracers_free(&searcher->tracers);
+    sw_corpus_free(&searcher->corpus);
+    free(searcher);
+}

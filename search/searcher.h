@@ -1,0 +1,16 @@
+/* What the searches of one searcher share. */
+#ifndef SW_SEARCH_SEARCHER_H
+#define SW_SEARCH_SEARCHER_H
+
+#include "search/device.h"
+#include "search/tracer.h"
+
+struct sw_searcher {
+    sw_observer observer;
+    sw_corpus corpus;
+    sw_device device;
+    sw_pool *pool; /* the device's */
+    sw_tracers tracers;
+};
+
+#endif

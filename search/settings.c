@@ -1,0 +1,157 @@
+#include "search/settings.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "search/options.h"
+
+enum { DEFAULT_EVALUE = 10, MOST_SHARDS = 1000000 };
+
+static sw_status check_numbers(const sw_search_options *given, sw_error *err)
+{
+    const struct {
+        const char *name;
+        double value, least, most;
+    } numbers[] = {
+        {"match", (double)given->match, 1, SW_MAX_SUBSTITUTION},
+        {"mismatch", (double)given->mismatch, -SW_MAX_SUBSTITUTION, SW_MAX_SUBSTITUTION},
+        {"gap_open", (double)given->gap_open, 0, SW_MAX_GAP_COST},
+        {"gap_extend", (double)given->gap_extend, 0, SW_MAX_GAP_COST},
+        {"comp_based_stats", (double)given->comp_based_stats, 0, 1},
+        {"dbsize", (double)given->dbsize, 0, INFINITY},
+        {"evalue", given->evalue, 0, INFINITY},
+        {"min_score", (double)given->min_score, 0, INFINITY},
+        {"max_hits", (double)given->max_hits, 0, INFINITY},
+        {"shards", (double)given->shards, 0, MOST_SHARDS},
+        {"shard", (double)given->shard, given->shards > 0, (double)given->shards},
+    };
+    for (size_t i = 0; i < SW_COUNT(numbers); i++)
+        SW_TRY(sw_options_range(numbers[i].name, numbers[i].value, numbers[i].least,
+                                numbers[i].most, err));
+    if ((given->merge_count > 0) + given->interactive + (given->shards > 0) > 1)
+        return sw_fail(err, SW_EUSAGE, "give only one of `shard`, `merge` and `interactive`");
+    return SW_OK;
+}
+
+static sw_status choose_reading(sw_settings *self, sw_error *err)
+{
+    const sw_search_options *given = &self->options;
+    self->reading = (sw_fasta_options){
+        .on_fault = given->skip_invalid ? SW_FASTA_SKIP : SW_FASTA_STOP,
+        .queries = true,
+        .interactive = given->interactive,
+        .lenient = given->lenient,
+        .keep_final_stop = given->keep_final_stop,
+        .dot_as_stop = given->dot_as_stop,
+        .observer = self->observer,
+    };
+    return sw_options_alphabet(given->alphabet, &self->reading.alphabet, err);
+}
+
+static bool has_evalue_cutoff(const sw_search_options *given)
+{
+    return !given->all_scores && !isinf(given->evalue);
+}
+
+static sw_status explain_no_statistics(const sw_settings *self, sw_error *err)
+{
+    sw_buffer why = {0};
+    sw_status status = sw_scoring_explain(&self->scoring, &why, err);
+    if (status == SW_OK && self->options.evalue >= 0 && has_evalue_cutoff(&self->options))
+        status = sw_fail(err, SW_EUSAGE, "`evalue` cannot be applied: %s; use `min_score` instead",
+                         (const char *)why.data);
+    if (status == SW_OK)
+        sw_tell(self->observer, SW_WARNING,
+                "%s, so there is no E-value cut-off, and evalue and bitscore print NA",
+                (const char *)why.data);
+    sw_buffer_free(&why);
+    return status;
+}
+
+static sw_status choose_scoring(sw_settings *self, sw_error *err)
+{
+    const sw_search_options *given = &self->options;
+    if (given->matrix && !(self->matrix_name = strdup(given->matrix)))
+        return sw_out_of_memory(err);
+    const sw_scoring_request wanted = {
+        .matrix = self->matrix_name,
+        .match = (int32_t)given->match,
+        .mismatch = (int32_t)given->mismatch,
+        .gap_open = (int32_t)given->gap_open,
+        .gap_extend = (int32_t)given->gap_extend,
+    };
+    SW_TRY(sw_scoring_choose(&wanted, self->observer, &self->scoring, err));
+    self->statistics = self->scoring.gumbel ? &self->statistics_storage : NULL;
+    return self->statistics || given->all_scores ? SW_OK : explain_no_statistics(self, err);
+}
+
+static void choose_rules(sw_settings *self)
+{
+    sw_search_options *given = &self->options;
+    if (given->all_scores) {
+        given->with_alignments = given->with_rows = false;
+        self->rules = (sw_hit_rules){.input_order = true};
+        return;
+    }
+    given->with_alignments |= given->with_rows;
+    self->rules = (sw_hit_rules){
+        /* A score of 0 is no alignment at all. */
+        .min_score = (int32_t)SW_MIN(SW_MAX(given->min_score, 1), SW_MAX_SCORE + 1),
+        .statistics = has_evalue_cutoff(given) ? self->statistics : NULL,
+        .max_evalue = given->evalue < 0 ? DEFAULT_EVALUE : given->evalue,
+        .max_hits = (uint64_t)SW_MAX(given->max_hits, 0),
+        .keep_ties = given->keep_ties,
+    };
+}
+
+/* All that needs no file. */
+static sw_status begin(sw_settings *self, const sw_search_options *options,
+                       const sw_observer *observer, sw_error *err)
+{
+    *self = (sw_settings){.observer = observer};
+    sw_search_options_init(&self->options);
+    SW_TRY(sw_options_adopt(&self->options, options, err));
+    SW_TRY(check_numbers(&self->options, err));
+    return choose_reading(self, err);
+}
+
+sw_status sw_settings_make(sw_settings *settings, const sw_search_options *options,
+                           const sw_observer *observer, sw_error *err)
+{
+    SW_TRY(begin(settings, options, observer, err));
+    SW_TRY(choose_scoring(settings, err));
+    choose_rules(settings);
+    return SW_OK;
+}
+
+static bool reads_only_once(const char *path)
+{
+    struct stat file;
+    return path && (strcmp(path, "-") == 0 || (stat(path, &file) == 0 && !S_ISREG(file.st_mode)));
+}
+
+sw_status sw_search_check(const sw_search_options *options, sw_error *err)
+{
+    sw_settings settings;
+    sw_status status = begin(&settings, options, NULL, err);
+    if (status == SW_OK && !reads_only_once(settings.options.matrix))
+        status = choose_scoring(&settings, err);
+    sw_settings_free(&settings);
+    return status;
+}
+
+void sw_settings_measure(sw_settings *settings, uint64_t residues)
+{
+    const int64_t given = settings->options.dbsize;
+    if (settings->statistics)
+        settings->statistics_storage =
+            sw_scoring_statistics(&settings->scoring, given > 0 ? (uint64_t)given : residues);
+}
+
+void sw_settings_free(sw_settings *settings)
+{
+    free(settings->matrix_name);
+    settings->matrix_name = NULL;
+}

@@ -1,0 +1,32 @@
+/* A search's options, checked and turned into what its stages work from. */
+#ifndef SW_SEARCH_SETTINGS_H
+#define SW_SEARCH_SETTINGS_H
+
+#include "format/fasta.h"
+#include "search/hits.h"
+#include "search/scoring/scoring.h"
+#include "search/swsearch.h"
+
+/* It points into itself, so it must not move. */
+typedef struct {
+    sw_search_options options; /* what they point to is gone once the search is open */
+    const sw_observer *observer;
+    sw_fasta_options reading;
+    sw_scoring scoring;
+    const sw_statistics *statistics; /* NULL if the scoring system has none */
+    sw_hit_rules rules;              /* for each job's scan */
+
+    sw_statistics statistics_storage;
+    char *matrix_name;
+} sw_settings;
+
+/* Release with sw_settings_free(), after a failure too. */
+SW_MUST_USE sw_status sw_settings_make(sw_settings *settings, const sw_search_options *options,
+                                       const sw_observer *observer, sw_error *err);
+
+/* Complete the statistics, once the size of the database is known. */
+void sw_settings_measure(sw_settings *settings, uint64_t residues);
+
+void sw_settings_free(sw_settings *settings);
+
+#endif

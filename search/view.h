@@ -1,0 +1,29 @@
+/* Which subjects a search runs over. The search and the device that has them loaded share it. */
+#ifndef SW_SEARCH_VIEW_H
+#define SW_SEARCH_VIEW_H
+
+#include <stdatomic.h>
+
+#include "search/settings.h"
+#include "search/subjects.h"
+
+typedef struct {
+    sw_subjects subjects;         /* of this shard */
+    uint64_t sequences, residues; /* of all shards, for E-values */
+    uint64_t key;                 /* views of one corpus with the same key have the same subjects */
+    atomic_uint users;
+} sw_view;
+
+SW_MUST_USE sw_status sw_view_open(const sw_corpus *corpus, const sw_settings *settings,
+                                   sw_view **out, sw_error *err);
+
+static inline sw_view *sw_view_share(sw_view *view)
+{
+    atomic_fetch_add(&view->users, 1);
+    return view;
+}
+
+/* Takes NULL. */
+void sw_view_release(sw_view *view);
+
+#endif

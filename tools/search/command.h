@@ -1,0 +1,24 @@
+/* One search as a command line asks for it, whichever program's spellings that has. */
+#ifndef SW_TOOLS_SEARCH_COMMAND_H
+#define SW_TOOLS_SEARCH_COMMAND_H
+
+#include "search/swsearch.h"
+#include "tools/cli/program.h"
+
+typedef struct {
+    sw_words databases;
+    const char *queries, *output; /* "-" is standard input or output */
+    const char *stats;            /* may be NULL */
+    const char *format;
+    int compression; /* an sw_compression */
+    bool cpu_memory_given;
+    sw_searcher_options searcher;
+    sw_search_options search;
+} sw_command;
+
+/* With sw-search's defaults. */
+void sw_command_init(sw_command *command);
+
+SW_MUST_USE sw_status sw_command_run(sw_command *command, const sw_common *common, sw_error *err);
+
+#endif

@@ -1,0 +1,94 @@
+#include "tools/search/compress.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#define ZLIB_CONST
+#include <zlib.h>
+#include <zstd.h>
+
+enum { STEP = 128 << 10, GZIP_WINDOW = 15 + 16, GZIP_MEMORY = 8 };
+
+struct sw_compressor {
+    ZSTD_CCtx *zstd; /* NULL for gzip */
+    z_stream gzip;
+};
+
+const char *sw_compression_of_name(const char *path)
+{
+    static const char *const endings[][2] = {
+        {".gz", "add `compress` gzip"},
+        {".zst", "add `compress` zstd"},
+        {".bz2", "pipe the output through bzip2"},
+        {".xz", "pipe the output through xz"},
+    };
+    const char *ending = strrchr(path, '.');
+    for (size_t i = 0; ending && i < SW_COUNT(endings); i++)
+        if (strcasecmp(ending, endings[i][0]) == 0)
+            return endings[i][1];
+    return NULL;
+}
+
+sw_status sw_compressor_new(sw_compression kind, sw_compressor **out, sw_error *err)
+{
+    sw_compressor *self = *out = calloc(1, sizeof *self);
+    if (self && kind == SW_COMPRESS_GZIP &&
+        deflateInit2(&self->gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW, GZIP_MEMORY,
+                     Z_DEFAULT_STRATEGY) == Z_OK)
+        return SW_OK;
+    if (self && kind == SW_COMPRESS_ZSTD && (self->zstd = ZSTD_createCCtx()) &&
+        !ZSTD_isError(ZSTD_CCtx_setParameter(self->zstd, ZSTD_c_checksumFlag, 1)))
+        return SW_OK;
+    return sw_out_of_memory(err);
+}
+
+/* Each of these two moves some bytes on, and tells whether all are through. */
+
+static sw_status step_zstd(ZSTD_CCtx *zstd, ZSTD_inBuffer *in, ZSTD_outBuffer *to, bool last,
+                           bool *through, sw_error *err)
+{
+    const size_t left = ZSTD_compressStream2(zstd, to, in, last ? ZSTD_e_end : ZSTD_e_continue);
+    *through = last ? left == 0 : in->pos == in->size;
+    return ZSTD_isError(left)
+               ? sw_fail(err, SW_ENOMEM, "cannot compress: %s", ZSTD_getErrorName(left))
+               : SW_OK;
+}
+
+static sw_status step_gzip(z_stream *gzip, ZSTD_inBuffer *in, ZSTD_outBuffer *to, bool last,
+                           bool *through, sw_error *err)
+{
+    const uInt offered = (uInt)SW_MIN(in->size - in->pos, STEP);
+    gzip->next_in = offered ? (const Bytef *)in->src + in->pos : NULL;
+    gzip->avail_in = offered;
+    gzip->next_out = to->dst;
+    gzip->avail_out = STEP;
+    const int code = deflate(gzip, last && in->pos + offered == in->size ? Z_FINISH : Z_NO_FLUSH);
+    in->pos += offered - gzip->avail_in;
+    to->pos = STEP - gzip->avail_out;
+    *through = last ? code == Z_STREAM_END : in->pos == in->size;
+    return code == Z_STREAM_ERROR ? sw_fail(err, SW_EIO, "cannot compress: %s", zError(code))
+                                  : SW_OK;
+}
+
+sw_status sw_compress(sw_compressor *compressor, const void *bytes, size_t size, bool last,
+                      sw_buffer *out, sw_error *err)
+{
+    ZSTD_inBuffer in = {bytes, size, 0};
+    for (bool through = false; !through;) {
+        SW_TRY(sw_buffer_reserve(out, STEP, err));
+        ZSTD_outBuffer to = {out->data + out->size, STEP, 0};
+        SW_TRY(compressor->zstd ? step_zstd(compressor->zstd, &in, &to, last, &through, err)
+                                : step_gzip(&compressor->gzip, &in, &to, last, &through, err));
+        out->size += to.pos;
+    }
+    return SW_OK;
+}
+
+void sw_compressor_free(sw_compressor *compressor)
+{
+    if (!compressor)
+        return;
+    ZSTD_freeCCtx(compressor->zstd);
+    deflateEnd(&compressor->gzip);
+    free(compressor);
+}

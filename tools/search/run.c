@@ -1,0 +1,250 @@
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "format/base/arena.h"
+#include "format/base/clock.h"
+#include "format/base/file.h"
+#include "format/identify.h"
+#include "search/report/report.h"
+#include "tools/search/command.h"
+#include "tools/search/output.h"
+#include "tools/search/stats.h"
+
+enum { WRITE_SIZE = 64 << 10 };
+
+static const double WATCH_SECONDS = 0.02;
+
+/* All that a run holds, so that one function releases it however far the run got. */
+typedef struct {
+    sw_command *command;
+    const sw_common *common;
+    sw_report *report;
+    sw_searcher *searcher;
+    sw_search *search;
+    sw_output output, stats_output;
+    sw_run_stats stats;
+    sw_buffer text;
+    sw_arena paths;
+    bool stdin_taken;
+} session;
+
+void sw_command_init(sw_command *command)
+{
+    *command = (sw_command){.output = "-", .format = "6"};
+    sw_searcher_options_init(&command->searcher);
+    sw_search_options_init(&command->search);
+}
+
+static sw_status claim_input(session *self, const char *path, sw_error *err)
+{
+    if (!path)
+        return SW_OK;
+    SW_TRY(sw_claim_input(path, &self->stdin_taken, err));
+    const char *const outputs[] = {self->command->output, self->command->stats};
+    for (size_t i = 0; i < SW_COUNT(outputs); i++)
+        if (outputs[i] && sw_output_overwrites(outputs[i], path))
+            return sw_fail(err, SW_EUSAGE, "%s: it is both an input and an output; write elsewhere",
+                           strcmp(path, "-") == 0 ? outputs[i] : path);
+    return SW_OK;
+}
+
+/* All but the databases, which are claimed as they are found. */
+static sw_status claim_files(session *self, sw_error *err)
+{
+    const sw_command *command = self->command;
+    const char *const inputs[] = {command->queries, command->search.matrix};
+    for (size_t i = 0; i < SW_COUNT(inputs); i++)
+        SW_TRY(claim_input(self, inputs[i], err));
+    for (size_t i = 0; i < command->search.merge_count; i++)
+        SW_TRY(claim_input(self, command->search.merge[i], err));
+    if (command->stats && sw_outputs_collide(command->output, command->stats))
+        return sw_fail(err, SW_EUSAGE, "%s: the hits go there too; give --stats another file",
+                       command->stats);
+    return SW_OK;
+}
+
+/* Known now, these spare the wait for a FASTA database to be built or a GPU to wake. */
+static sw_status check_queries(const char *path, sw_error *err)
+{
+    if (strcmp(path, "-") != 0 && access(path, R_OK) != 0)
+        return sw_fail_errno(err, path, "read the queries");
+    sw_file_kind kind;
+    SW_TRY(sw_kind_of_file(path, &kind, err));
+    if (kind == SW_FILE_DATABASE)
+        return sw_fail(err, SW_EINPUT,
+                       "%s: it is a database, but queries are FASTA; give it to -d, or pipe "
+                       "sw-inspect --fasta into -q -",
+                       sw_input_name(path));
+    return SW_OK;
+}
+
+static sw_status choose_format(session *self, sw_error *err)
+{
+    sw_command *command = self->command;
+    for (size_t i = 0; i < command->databases.count; i++)
+        SW_TRY(sw_buffer_printf(&self->text, err, "%s%s", i > 0 ? " " : "",
+                                command->databases.items[i]));
+    SW_TRY(sw_report_new(command->format, (const char *)self->text.data, &self->report, err));
+    if (command->search.all_scores) {
+        sw_report_free(self->report);
+        SW_TRY(sw_report_new("6 qseqid sseqid score", "", &self->report, err));
+    }
+    sw_report_ask(self->report, &command->search);
+    return SW_OK;
+}
+
+/* Scripts written for BLAST name a database without its extension. */
+static sw_status find_database(session *self, const char **path, sw_error *err)
+{
+    self->text.size = 0;
+    SW_TRY(sw_buffer_printf(&self->text, err, "%s.swdb", *path));
+    const bool missing = strcmp(*path, "-") != 0 && access(*path, F_OK) != 0;
+    if (missing && access((const char *)self->text.data, F_OK) == 0)
+        *path = sw_arena_text(&self->paths, self->text.data, self->text.size);
+    else if (missing && errno == ENOENT && strchr(*path, ' '))
+        return sw_fail(err, SW_EIO,
+                       "%s: there is no such file; check the path, or for several databases, give "
+                       "each its own -d",
+                       *path);
+    return *path ? claim_input(self, *path, err) : sw_out_of_memory(err);
+}
+
+static sw_status open_searcher(session *self, sw_error *err)
+{
+    sw_command *command = self->command;
+    sw_searcher_options *options = &command->searcher;
+    options->threads = self->common->threads;
+    options->observer = self->common->observer;
+    options->keep_final_stop |= command->search.keep_final_stop;
+    options->dot_as_stop |= command->search.dot_as_stop;
+    options->ends_with_process = true;
+    /* A batch of queries is scanned in groups so large that reading again costs them nothing. */
+    if (!command->cpu_memory_given && !command->search.interactive)
+        options->cpu_memory = 0;
+    /* The CUDA driver starts and stops much faster with only the two queues that we use. */
+    if (setenv("CUDA_DEVICE_MAX_CONNECTIONS", "2", 0) != 0)
+        return sw_out_of_memory(err);
+    const double start = sw_seconds();
+    const sw_words paths = command->databases;
+    for (size_t i = 0; i < paths.count; i++)
+        SW_TRY(find_database(self, &paths.items[i], err));
+    SW_TRY(sw_searcher_open(paths.items, paths.count, options, &self->searcher, err));
+    self->stats.database_seconds = sw_seconds() - start;
+    return SW_OK;
+}
+
+static sw_status open_outputs(session *self, sw_error *err)
+{
+    const sw_command *command = self->command;
+    SW_TRY(sw_output_open(&self->output, command->output, command->compression, err));
+    if (command->search.shards > 0 && self->output.is_terminal)
+        return sw_fail(err, SW_EUSAGE, "a part file is not text; name it with -o");
+    const char *promised = sw_compression_of_name(command->output);
+    if (promised && command->compression == SW_COMPRESS_NONE)
+        sw_tell(self->common->observer, SW_WARNING,
+                "%s will not be compressed, whatever its name says; %s", command->output, promised);
+    return command->stats
+               ? sw_output_open(&self->stats_output, command->stats, SW_COMPRESS_NONE, err)
+               : SW_OK;
+}
+
+static sw_status flush(session *self, sw_error *err)
+{
+    const size_t size = self->text.size;
+    self->text.size = 0;
+    return sw_output_write(&self->output, self->text.data, size, err);
+}
+
+/* Whoever reads the output gets what there is before we wait, and may have gone meanwhile. */
+static sw_status wait_for_result(session *self, const sw_result **result, sw_error *err)
+{
+    const bool ready = sw_search_wait(self->search, 0);
+    if (!ready || self->text.size >= WRITE_SIZE)
+        SW_TRY(flush(self, err));
+    while (!ready && !sw_search_wait(self->search, WATCH_SECONDS))
+        SW_TRY(sw_output_check_reader(&self->output, err));
+    const sw_status status = sw_search_next(self->search, result, err);
+    if (status != SW_OK) {
+        sw_error later = {0};
+        if (flush(self, &later) != SW_OK)
+            sw_error_clear(&later);
+    }
+    return status;
+}
+
+static sw_status add_part(session *self, sw_error *err)
+{
+    size_t size;
+    const void *bytes = sw_search_take_part(self->search, &size);
+    return sw_buffer_append(&self->text, bytes, size, err);
+}
+
+static sw_status write_results(session *self, sw_error *err)
+{
+    const bool shard = self->command->search.shards > 0;
+    self->text.size = 0;
+    const sw_result *result;
+    /* Nothing is written before the queries are known to be sound. */
+    SW_TRY(wait_for_result(self, &result, err));
+    if (!shard)
+        SW_TRY(sw_report_start(self->report, sw_search_describe(self->search), &self->text, err));
+    while (result) {
+        SW_TRY(shard ? add_part(self, err)
+                     : sw_report_result(self->report, result, &self->text, err));
+        SW_TRY(wait_for_result(self, &result, err));
+    }
+    SW_TRY(shard ? add_part(self, err) : sw_report_finish(self->report, &self->text, err));
+    return flush(self, err);
+}
+
+/* The hits take their name last, so that no failure leaves them looking complete. */
+static sw_status conclude(session *self, double start, sw_error *err)
+{
+    const sw_search_summary *totals = self->stats.search = sw_search_describe(self->search);
+    if (totals->faulty_queries > 0 && !self->command->search.skip_invalid)
+        return sw_fail(err, SW_EINPUT, "faulty queries that were not searched: %" PRIu64,
+                       totals->faulty_queries);
+    self->stats.total_seconds = sw_seconds() - start;
+    if (self->command->stats) {
+        SW_TRY(sw_stats_write(&self->stats, &self->stats_output, err));
+        SW_TRY(sw_output_commit(&self->stats_output, err));
+    }
+    SW_TRY(sw_output_commit(&self->output, err));
+    sw_tell(self->common->observer, SW_DETAIL,
+            "%" PRIu64 " queries, %" PRIu64 " subjects, %" PRIu64 " hits in %.2f s",
+            totals->queries, totals->subjects, totals->hits, self->stats.total_seconds);
+    return SW_OK;
+}
+
+static sw_status search(session *self, sw_error *err)
+{
+    const sw_command *command = self->command;
+    const double start = sw_seconds();
+    SW_TRY(choose_format(self, err));
+    SW_TRY(claim_files(self, err));
+    SW_TRY(sw_search_check(&command->search, err));
+    SW_TRY(check_queries(command->queries, err));
+    SW_TRY(open_searcher(self, err));
+    SW_TRY(open_outputs(self, err));
+    SW_TRY(sw_search_open(self->searcher, &command->search, &self->search, err));
+    SW_TRY(sw_search_read(self->search, command->queries, err));
+    SW_TRY(write_results(self, err));
+    return conclude(self, start, err);
+}
+
+sw_status sw_command_run(sw_command *command, const sw_common *common, sw_error *err)
+{
+    session self = {.command = command, .common = common};
+    const sw_status status = search(&self, err);
+    sw_output_close(&self.stats_output);
+    sw_output_close(&self.output);
+    sw_search_close(self.search);
+    sw_searcher_close(self.searcher);
+    sw_report_free(self.report);
+    sw_buffer_free(&self.text);
+    sw_arena_free(&self.paths);
+    return status;
+}
