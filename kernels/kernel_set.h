@@ -9,6 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "kernels/bars.h"
 #include "kernels/isa.h"
 #include "kernels/profile.h"
 
@@ -61,13 +62,6 @@ struct sw_lane_task {
     void *best;      /* a vector for each query: zero before, its scores after */
 };
 
-/* Pairs along a diagonal that no alignment may use. */
-typedef struct {
-    uint32_t query_start, subject_start, count;
-    int32_t hidden; /* for the kernel: the score that the bar stands in for */
-    size_t place;   /* and where */
-} sw_bar;
-
 /* One query against one subject. Query position i lies in lane i / segments of segment
  * i % segments. The state after a column is two vectors for each segment, its scores and the gaps
  * that go on to the next column, and then two more:
@@ -86,8 +80,7 @@ typedef struct {
     void *states;      /* the one before them */
     uint32_t every;    /* add a state after so many columns and after the last; 0 to overwrite */
     int32_t stop;      /* end after the first column that reaches this; at least 1 */
-    sw_bar *bars;
-    size_t bar_count;
+    sw_bar *bars, *bars_end; /* from the first that may reach `from` */
 } sw_pair_task;
 
 static inline int32_t sw_pair_top(unsigned width)

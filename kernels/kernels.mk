@@ -1,4 +1,5 @@
 kernel_sources += kernels/aligner.c kernels/aligner.h
+kernel_sources += kernels/bars.c kernels/bars.h
 kernel_sources += kernels/isa.c kernels/isa.h
 kernel_sources += kernels/kernel_set.h
 kernel_sources += kernels/lanes.c kernels/lanes.h

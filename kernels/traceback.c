@@ -9,7 +9,6 @@
 typedef struct {
     sw_traceback *memory;
     uint32_t row, column;
-    uint32_t barred_row; /* of the nearest pair up this diagonal that is used up, or 0 */
     uint8_t *step;       /* the earliest so far */
     int32_t remaining;   /* what the alignment before the walk must score; 0 at its start */
     bool in_gap;         /* among subject residues, with the opening not yet reached */
@@ -20,15 +19,10 @@ static uint8_t *state_of(const sw_traceback *self, const sw_trace_level *level, 
     return level->states.data + part * self->stripes->state_size;
 }
 
-/* Run the kernel with the bars that it will meet. */
 static uint32_t sweep(sw_traceback *self, sw_pair_task task)
 {
-    const sw_bar *bars = (const sw_bar *)self->bars.data;
     task.subject = self->subject;
-    task.bars = (sw_bar *)self->near_bars.data;
-    for (size_t i = 0; i < self->bars.size / sizeof *bars; i++)
-        if (bars[i].subject_start < task.to && bars[i].subject_start + bars[i].count > task.from)
-            task.bars[task.bar_count++] = bars[i];
+    task.bars = sw_bars_from(&self->bars, task.from, &task.bars_end);
     return sw_stripes_sweep(self->stripes, task);
 }
 
@@ -48,23 +42,11 @@ static int32_t cell(const walk *w, const uint8_t *state, uint32_t row)
     return row == 0 ? 0 : sw_stripes_cell(w->memory->stripes, state, row - 1);
 }
 
-static void find_barred_row(walk *w)
-{
-    const sw_bar *bars = (const sw_bar *)w->memory->bars.data;
-    w->barred_row = 0;
-    for (size_t i = 0; i < w->memory->bars.size / sizeof *bars; i++)
-        if (bars[i].query_start - bars[i].subject_start == w->row - w->column &&
-            bars[i].query_start < w->row)
-            w->barred_row = SW_MAX(w->barred_row, bars[i].query_start + bars[i].count);
-}
-
 static void take(walk *w, sw_step step, uint32_t count)
 {
     w->step = memset(w->step - count, (int)step, count);
     w->row -= step == SW_STEP_SUBJECT ? 0 : count;
     w->column -= step == SW_STEP_QUERY ? 0 : count;
-    if (step != SW_STEP_PAIR)
-        find_barred_row(w);
 }
 
 /* Take pairs back to column `to`, whose state is `state`, or to the alignment's start, if they
@@ -76,7 +58,8 @@ static bool take_pairs(walk *w, const uint8_t *state, uint32_t to)
     const uint8_t *subject = w->memory->subject;
     uint32_t row = w->row, column = w->column;
     int32_t before = w->remaining;
-    while (before > 0 && column > to && row > w->barred_row)
+    const uint32_t open = sw_bars_open_pairs(&w->memory->bars, row, column, column - to);
+    while (before > 0 && w->row - row < open)
         before -= sw_profile_row(profile, --row)->against[subject[--column]];
     if (before != 0 && (column > to || before != cell(w, state, row)))
         return false;
@@ -151,7 +134,6 @@ static sw_status walk_from(sw_traceback *self, const uint8_t *state, uint32_t co
     SW_TRY(sw_scratch_reserve(&self->steps, most_steps, err));
     uint8_t *end = self->steps.data + most_steps;
     walk w = {self, row, column, .step = end, .remaining = sw_stripes_best(self->stripes, state)};
-    find_barred_row(&w);
     SW_TRY(walk_level(&w, self->levels, err));
     *out = self->last = (sw_path){w.row, row, w.column, column, w.step, (size_t)(end - w.step)};
     return SW_OK;
@@ -179,23 +161,6 @@ sw_status sw_trace(sw_traceback *traceback, const sw_stripes *stripes, const uin
                        "suspect the hardware, and report this if it happens again",
                        score);
     return walk_from(traceback, state, column, out, err);
-}
-
-static sw_status bar_last_path(sw_traceback *self, sw_error *err)
-{
-    const sw_path *path = &self->last;
-    uint32_t row = path->query_start, column = path->subject_start;
-    for (size_t at = 0, end = 0; at < path->length; at = end) {
-        const uint8_t step = path->steps[at];
-        while (end < path->length && path->steps[end] == step)
-            end++;
-        const sw_bar run = {row, column, .count = (uint32_t)(end - at)};
-        if (step == SW_STEP_PAIR)
-            SW_TRY(sw_buffer_append(&self->bars, &run, sizeof run, err));
-        row += step == SW_STEP_SUBJECT ? 0 : run.count;
-        column += step == SW_STEP_QUERY ? 0 : run.count;
-    }
-    return sw_buffer_reserve(&self->near_bars, self->bars.size, err);
 }
 
 static sw_pair_task part_task(const sw_traceback *self, uint32_t part)
@@ -232,7 +197,7 @@ sw_status sw_trace_next(sw_traceback *traceback, int32_t least, int32_t *score, 
     const sw_stripes *stripes = traceback->stripes;
     const uint32_t parts = (traceback->length - 1) / traceback->levels->every + 1;
     *score = 0;
-    SW_TRY(bar_last_path(traceback, err));
+    SW_TRY(sw_bars_add(&traceback->bars, &traceback->last, err));
     SW_TRY(sw_scratch_reserve(&traceback->spare, stripes->state_size, err));
     sweep_again(traceback, parts);
 
@@ -261,5 +226,4 @@ void sw_traceback_free(sw_traceback *traceback)
     sw_scratch_free(&traceback->spare);
     sw_scratch_free(&traceback->steps);
     sw_buffer_free(&traceback->bars);
-    sw_buffer_free(&traceback->near_bars);
 }

@@ -26,7 +26,7 @@ typedef struct {
     sw_trace_level levels[SW_TRACE_LEVELS];
     sw_scratch spare, steps;
     sw_path last;
-    sw_buffer bars, near_bars; /* of sw_bar: the pairs used up, and those of the sweep in hand */
+    sw_buffer bars;
 } sw_traceback;
 
 /* As sw_aligner_trace(). `score` is within the limit of the stripes' lanes. */

@@ -75,24 +75,26 @@ INLINE vec best_so_far(unsigned width, vec best)
     return best;
 }
 
-/* Bar the pairs of one column in its `scores`. */
-INLINE void set_bars(unsigned width, const sw_pair_task *task, uint32_t column, vec *scores)
+/* Bar the pairs of one column in its `scores`, and return the bars that did. */
+INLINE const sw_bar *set_bars(unsigned width, sw_pair_task *task, uint32_t column, vec *scores)
 {
-    for (sw_bar *bar = task->bars; bar < task->bars + task->bar_count; bar++) {
+    const sw_bar *set = NULL;
+    if (task->bars == task->bars_end)
+        return NULL;
+    while (task->bars < task->bars_end && task->bars->subject_start + task->bars->count <= column)
+        task->bars++;
+    for (sw_bar *bar = task->bars; bar < task->bars_end && bar->subject_start <= column; bar++) {
         if (column - bar->subject_start >= bar->count)
             continue;
         const uint32_t position = bar->query_start + (column - bar->subject_start);
-        bar->place = position % task->segments * (sizeof(vec) / width) + position / task->segments;
+        bar->place = (size_t)(position % task->segments) * (sizeof(vec) / width) +
+                     position / task->segments;
         bar->hidden = sw_pair_get(width, scores, bar->place);
         sw_pair_set(width, scores, bar->place, sw_pair_barred(width));
+        bar->also_set = set;
+        set = bar;
     }
-}
-
-INLINE void lift_bars(unsigned width, const sw_pair_task *task, uint32_t column, vec *scores)
-{
-    for (const sw_bar *bar = task->bars; bar < task->bars + task->bar_count; bar++)
-        if (column - bar->subject_start < bar->count)
-            sw_pair_set(width, scores, bar->place, bar->hidden);
+    return set;
 }
 
 /* Returns the new carry. `fresh` may be `old`. */
@@ -132,7 +134,7 @@ INLINE pair_costs costs_for(unsigned width, const sw_profile *profile, size_t se
 
 INLINE uint32_t sweep_width(unsigned width, const sw_pair_task *given)
 {
-    const sw_pair_task task = *given; /* which no store to a vector can change */
+    sw_pair_task task = *given; /* which no store to a vector can change */
     const size_t segments = task.segments;
     const pair_costs costs = costs_for(width, task.profile, segments);
     const vec short_of_stop = pair_cost(width, task.stop - 1);
@@ -143,11 +145,10 @@ INLINE uint32_t sweep_width(unsigned width, const sw_pair_task *given)
         const uint32_t end = task.every && task.every < task.to - at ? at + task.every : task.to;
         for (; going && at < end; at++) {
             vec *scores = (vec *)task.scores + task.subject[at] * segments;
-            if (task.bar_count)
-                set_bars(width, &task, at, scores);
+            const sw_bar *set = set_bars(width, &task, at, scores);
             carry = sweep_column(width, segments, scores, old, fresh, carry, &best, &costs);
-            if (task.bar_count)
-                lift_bars(width, &task, at, scores);
+            for (; set; set = set->also_set)
+                sw_pair_set(width, scores, set->place, set->hidden);
             going = at_most(width, best, short_of_stop);
             old = fresh;
         }
