@@ -27,6 +27,7 @@ include format/format.mk
 include format/base/base.mk
 include format/input/input.mk
 include format/swdb/swdb.mk
+include format/taxa/taxa.mk
 include kernels/kernels.mk
 include kernels/simd/simd.mk
 include kernels/cuda/cuda.mk

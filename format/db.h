@@ -3,6 +3,7 @@
 #ifndef SW_FORMAT_DB_H
 #define SW_FORMAT_DB_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "format/base/status.h"
@@ -23,6 +24,10 @@ typedef struct {
     uint32_t batch_size;      /* the limit it was built with */
     size_t batch_count;
     const sw_batch_info *batches; /* longest sequences first */
+    size_t optional_count;
+    const char *const *optional_sections; /* their names, known or not */
+    bool has_taxa;                        /* stored; see sw_db_cursor_taxa() */
+    uint64_t taxon_links;                 /* pairs of a record and one of its stored taxa */
 } sw_db_summary;
 
 typedef struct sw_db sw_db;
@@ -62,11 +67,16 @@ SW_MUST_USE sw_status sw_db_cursor_new(const sw_db *db, sw_db_cursor **out, sw_e
 SW_MUST_USE sw_status sw_db_cursor_read(sw_db_cursor *cursor, uint64_t position,
                                         sw_record_parts parts, sw_record *out, sw_error *err);
 
+/* A record's taxa, rising: the stored ones, or in a database that stores none, those in its header.
+ * They are valid until the next such call. A record read at this position stays valid. */
+SW_MUST_USE sw_status sw_db_cursor_taxa(sw_db_cursor *cursor, uint64_t position,
+                                        const uint32_t **taxa, size_t *count, sw_error *err);
+
 #define SW_NO_POSITION UINT64_MAX
 
 /* Through the index, find the first record at or after position `from` that has this id, or else
  * give SW_NO_POSITION. Ids may repeat: go on from *position + 1. It ends the life of the cursor's
- * last record, so `id` must not point into that. */
+ * last record, so `id` must not point into that. format/db_lookup.h also finds accessions. */
 SW_MUST_USE sw_status sw_db_cursor_find(sw_db_cursor *cursor, const char *id, size_t id_length,
                                         uint64_t from, uint64_t *position, sw_error *err);
 

@@ -20,20 +20,26 @@ typedef struct {
     size_t input_count;
     const char *title;
     uint64_t batch_size; /* at most SW_MAX_BATCH_SIZE */
-    uint64_t memory; /* on top: the longest record, the remove list, batches over a quarter of it */
+    uint64_t memory; /* on top: the longest record, the remove list, the taxonomy, huge batches */
     const char *tmpdir; /* default: the output's directory, or with no output $TMPDIR */
     unsigned threads;   /* default 1 */
     sw_alphabet alphabet;
     bool keep_final_stop, dot_as_stop, lenient; /* as in format/fasta.h */
     bool check; /* write nothing and tell every fault; SW_EINPUT if there was one */
     bool skip_invalid;
-    const char *remove_path; /* a list as format/id_list.h reads it */
+    const char *remove_path; /* ids or accessions, as format/id_list.h reads them */
     bool records_only;       /* leave the optional sections of input databases behind */
     bool limit_shrink;       /* refuse to lose `max_shrink` percent of the residues, or more */
     double max_shrink;
-    bool if_changed; /* keep an intact output with the same content, title and batch size */
+    bool if_changed;  /* keep an intact output with the same content, title and batch size */
     bool replace_any; /* the output may be any file that is not an input */
     bool unique_ids;  /* a repeated id is an error */
+    /* With any of these, or an input database that has taxa, taxa are stored. A record's come from
+     * the first that has some: the map, its input database, `taxon`, its header. */
+    const char *taxon_map;
+    uint32_t taxon;
+    const char *taxonomy;                  /* the directory of NCBI's dump */
+    const char *taxon_nodes, *taxon_names; /* its two files, where they lie elsewhere */
     const sw_observer *observer;
 } sw_build_options;
 

@@ -3,7 +3,7 @@
 
 #include "format/db.h"
 
-/* An id has changed when the headers or residues of the records that bear it differ. With
+/* An id has changed when the headers, residues or taxa of the records that bear it differ. With
  * SW_SECTION_CHANGED, the id is the name of an optional section that differs or is on one side
  * only.
  */

@@ -1,10 +1,15 @@
+library_sources += format/accession.c format/accession.h
 library_sources += format/alphabet.h
 library_sources += format/batch.h
 library_sources += format/db.h
 library_sources += format/db_build.h
 library_sources += format/db_diff.h
+library_sources += format/db_lookup.h
 library_sources += format/db_verify.h
 library_sources += format/fasta.h
 library_sources += format/id_list.c format/id_list.h
 library_sources += format/identify.c format/identify.h
+library_sources += format/name_set.c format/name_set.h
 library_sources += format/record.c format/record.h
+library_sources += format/selection.h
+library_sources += format/taxonomy.h

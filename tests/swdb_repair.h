@@ -20,10 +20,21 @@ static inline void reseal(const repairer *file, uint8_t *part, size_t size)
     memcpy(part, &seal, sizeof seal);
 }
 
-static inline void repair_ids(const repairer *file, uint8_t *bytes, size_t size)
+static inline void repair_pairs(const repairer *file, uint8_t *bytes, size_t size)
 {
     for (size_t at = 0; at + sizeof(uint64_t) <= size; at += SWDB_PAGE)
         reseal(file, bytes + at, SW_MIN(size - at, SWDB_PAGE));
+}
+
+static inline void repair_tree(const repairer *file, uint8_t *bytes, size_t size)
+{
+    (void)file;
+    swdb_tree_page page;
+    for (size_t at = 0; size - at >= sizeof page; at += sizeof page) {
+        memcpy(&page, bytes + at, sizeof page);
+        page.checksum = swdb_tree_seal(&page);
+        memcpy(bytes + at, &page, sizeof page);
+    }
 }
 
 static inline void repair_blocks(const repairer *file, uint8_t *bytes, size_t size)
@@ -61,7 +72,10 @@ static inline void repair_batch_table(const repairer *file, uint8_t *bytes, size
 static inline void repair_checksums(uint8_t *bytes, size_t size)
 {
     static void (*const repairs[SWDB_KNOWN_SECTIONS + 1])(const repairer *, uint8_t *, size_t) = {
-        [SWDB_IDS] = repair_ids,
+        [SWDB_IDS] = repair_pairs,
+        [SWDB_ACCESSIONS] = repair_pairs,
+        [SWDB_TAXA] = repair_pairs,
+        [SWDB_TREE] = repair_tree,
         [SWDB_HEADERS] = repair_blocks,
         [SWDB_RECORDS] = repair_records,
         [SWDB_BATCH_TABLE] = repair_batch_table,

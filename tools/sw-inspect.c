@@ -14,7 +14,7 @@ static const sw_option options[] = {
     {"json", .help = "the summary as one JSON object", .flag = &settings.json},
     {"batches", .help = "the batch table as TSV", .flag = &settings.batches},
     {"fasta", .help = "every record, in input order", .flag = &settings.fasta},
-    {"get", .value = "ID", .help = "the records with this id, as FASTA; repeatable",
+    {"get", .value = "ID", .help = "the records with this id or accession, as FASTA; repeatable",
      .list = &settings.ids},
     {"get-file", .value = "FILE", .help = "the same for the ids listed in FILE, one a line",
      .list = &settings.id_files},

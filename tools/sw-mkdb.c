@@ -2,12 +2,14 @@
 #include <string.h>
 
 #include "format/db_build.h"
+#include "format/taxonomy.h"
 #include "tools/cli/console.h"
 #include "tools/cli/program.h"
 
 static sw_build_options build;
 static sw_words inputs;
 static int alphabet;
+static int64_t taxon;
 
 static const sw_option options[] = {
     {.help = "Output"},
@@ -29,8 +31,18 @@ static const sw_option options[] = {
     {"skip-invalid", .help = "leave faulty records out, with a warning and a count",
      .flag = &build.skip_invalid},
 
+    {.help = "Taxa (else from OX= or TaxID= in each header)"},
+    {"taxon-map", .value = "FILE",
+     .help = "ids or accessions with their taxa, as in accession2taxid", .text = &build.taxon_map,
+     .once = true},
+    {"taxon", .value = "N", .help = "the taxon of every record that has none stored or in the map",
+     .integer = &taxon, .least = 1, .most = SW_MAX_TAXON},
+    {"taxonomy", .value = "DIR",
+     .help = "store NCBI's nodes.dmp, names.dmp and merged.dmp from DIR", .text = &build.taxonomy,
+     .once = true},
+
     {.help = "Refresh"},
-    {"remove", .value = "FILE", .help = "leave out the ids listed in FILE, one a line",
+    {"remove", .value = "FILE", .help = "leave out the ids or accessions in FILE, one a line",
      .text = &build.remove_path, .once = true},
     {"records-only", .help = "take nothing but the records from an input database",
      .flag = &build.records_only},
@@ -67,6 +79,7 @@ static sw_status run(const sw_common *common, sw_error *err)
     build.inputs = inputs.items;
     build.input_count = inputs.count;
     build.alphabet = (sw_alphabet)alphabet;
+    build.taxon = (uint32_t)taxon;
     build.threads = common->threads;
     build.observer = common->observer;
     sw_build_result result;

@@ -24,6 +24,10 @@ SW_MUST_USE sw_status sw_buffer_append(sw_buffer *buffer, const void *bytes, siz
 SW_MUST_USE SW_PRINTF(3) sw_status
     sw_buffer_printf(sw_buffer *buffer, sw_error *err, const char *format, ...);
 
+/* Sort the content as items of `item_size` bytes, and keep one of each run of equal ones. */
+void sw_buffer_sort_unique(sw_buffer *buffer, size_t item_size,
+                           int (*compare)(const void *, const void *));
+
 void sw_buffer_free(sw_buffer *buffer);
 
 #endif

@@ -10,6 +10,7 @@
 #include "format/db_verify.h"
 #include "format/swdb/draft.h"
 #include "format/swdb/reader.h"
+#include "format/taxonomy.h"
 
 enum { MEMORY_BESIDE_SEARCH = 64 << 20 };
 
@@ -30,8 +31,13 @@ static sw_status check_options(const sw_build_options *options, sw_error *err)
                        SW_MAX_BATCH_SIZE >> 30);
     if (options->title && strlen(options->title) > SW_MAX_TITLE_LENGTH)
         return sw_fail(err, SW_EUSAGE, "the title can have at most %d bytes", SW_MAX_TITLE_LENGTH);
+    if (options->taxon > SW_MAX_TAXON)
+        return sw_fail(err, SW_EUSAGE, "`taxon` can be at most %d", SW_MAX_TAXON);
     bool stdin_taken = false;
-    SW_TRY(sw_claim_input(options->remove_path, &stdin_taken, err));
+    const char *const tables[] = {options->remove_path, options->taxon_map, options->taxon_nodes,
+                                  options->taxon_names};
+    for (size_t i = 0; i < SW_COUNT(tables); i++)
+        SW_TRY(sw_claim_input(tables[i], &stdin_taken, err));
     for (size_t i = 0; i < options->input_count; i++)
         SW_TRY(sw_claim_input(options->inputs[i], &stdin_taken, err));
     /* Find a wrong directory now, not at the first spill, which may be an hour away. */
@@ -85,7 +91,8 @@ static sw_status check_shrink(const swdb_draft *draft, const sw_db *old, sw_erro
 static bool would_be_same(const swdb_draft *draft, const sw_db *old)
 {
     return memcmp(&old->header.content_hash, &draft->header.content_hash, sizeof(swdb_sum)) == 0 &&
-           old->summary.extras_hash == 0 && old->header.batch_size == draft->options->batch_size &&
+           old->summary.extras_hash == swdb_extras_hash(&draft->header) &&
+           old->header.batch_size == draft->options->batch_size &&
            strcmp(old->summary.title, draft->options->title) == 0;
 }
 
@@ -127,16 +134,16 @@ static sw_status build_into(swdb_draft *draft, const sw_build_options *options,
                             sw_replacement *output, sw_build_result *result, sw_error *err)
 {
     SW_TRY(gather(draft, options, result, err));
-    SW_TRY(compare_with_old(draft, &result->unchanged, err));
+    /* The checksums of the taxa are known only once they are written. */
+    if (!draft->labels.wanted)
+        SW_TRY(compare_with_old(draft, &result->unchanged, err));
     if (result->unchanged)
         return swdb_write_ids(draft, NULL, result, err);
-    const sw_file file = {sw_replace_fd(output), options->output};
-    SW_TRY(swdb_write(draft, file, result, err));
-    if (options->unique_ids && result->duplicates > 0)
-        return sw_fail(err, SW_EINPUT,
-                       "%s: not written, as some ids are repeated; rename those records, or leave "
-                       "out `unique_ids`",
-                       options->output);
+    SW_TRY(swdb_write(draft, (sw_file){sw_replace_fd(output), options->output}, result, err));
+    if (draft->labels.wanted)
+        SW_TRY(compare_with_old(draft, &result->unchanged, err));
+    if (result->unchanged)
+        return SW_OK;
     return sw_replace_commit_if(output, swdb_check_basis, &draft->basis, err);
 }
 

@@ -31,6 +31,7 @@ typedef struct {
     sw_db_cursor *cursors[SIDES];
     sw_sorter *records, *changes;
     sw_buffer tallies; /* of the ids that share a key: nearly always one */
+    bool with_taxa;
     sw_diff_visitor visit;
     void *context;
 } comparison;
@@ -40,9 +41,17 @@ static sw_status add_record(comparison *self, uint64_t side, uint64_t position, 
     sw_record record;
     SW_TRY(sw_db_cursor_read(self->cursors[side], position, SW_READ_HEADER, &record, err));
     const XXH128_hash_t id = XXH3_128bits(record.header, record.id_length);
-    const uint64_t residues = swdb_cursor_row(self->cursors[side], position)->residues_checksum;
-    const record_item item = {id.high64, side * SW_MAX_RECORDS + position,
-                              XXH3_64bits_withSeed(record.header, record.header_length, residues)};
+    const swdb_record_row *row;
+    SW_TRY(swdb_cursor_row(self->cursors[side], position, &row, err));
+    const uint64_t residues = row->residues_checksum;
+    record_item item = {id.high64, side * SW_MAX_RECORDS + position,
+                        XXH3_64bits_withSeed(record.header, record.header_length, residues)};
+    const uint32_t *taxa = NULL;
+    size_t count = 0;
+    if (self->with_taxa)
+        SW_TRY(sw_db_cursor_taxa(self->cursors[side], position, &taxa, &count, err));
+    if (count > 0)
+        item.fingerprint = XXH3_64bits_withSeed(taxa, count * sizeof *taxa, item.fingerprint);
     return sw_sorter_add(self->records, id.low64, &item, sizeof item, NULL, 0, err);
 }
 
@@ -132,8 +141,10 @@ static sw_status compare_sections(const comparison *self, int side, sw_error *er
     for (uint32_t i = 0; i < header->section_count; i++) {
         const swdb_section *own = &header->sections[i];
         const swdb_section *other = namesake(&self->dbs[!side]->header, own);
-        if (swdb_kind_of(own) == SWDB_KNOWN_SECTIONS &&
-            (!other || (side == NEWER && other->checksum != own->checksum)))
+        /* Where both have taxa, the ids have told what differs. */
+        const bool differs = !other || (side == NEWER && other->checksum != own->checksum &&
+                                        swdb_kind_of(own) != SWDB_TAXA);
+        if (differs && swdb_is_extra(own))
             SW_TRY(
                 self->visit(self->context, SW_SECTION_CHANGED, own->name, strlen(own->name), err));
     }
@@ -144,7 +155,9 @@ sw_status sw_db_diff(const sw_db *older, const sw_db *newer, sw_diff_visitor vis
                      sw_error *err)
 {
     comparison self = {.dbs = {newer, older}, .visit = visit, .context = context};
+    self.with_taxa = older->summary.has_taxa || newer->summary.has_taxa;
     const bool same =
+        older->summary.extras_hash == newer->summary.extras_hash &&
         memcmp(&older->header.content_hash, &newer->header.content_hash, sizeof(swdb_sum)) == 0;
     sw_status status = same ? SW_OK : compare_records(&self, err);
     for (int side = 0; side < SIDES; side++) {

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "format/swdb/pairs.h"
+
 enum { MOST_CHUNK_SIZE = 4 << 20, LEAST_MEMORY = 64 << 10, MOST_WORKERS = 8 };
 
 /* A record in a chunk. Its header and its residues follow. */
@@ -34,12 +36,24 @@ sw_status swdb_draft_start(swdb_draft *draft, const sw_build_options *options, s
     draft->options = options;
     draft->basis.output = options->output;
     draft->header.min_length = SW_MAX_SEQUENCE_LENGTH;
+    return sw_labels_start(&draft->labels, options, err);
+}
+
+sw_status swdb_draft_reserve(swdb_draft *draft, sw_error *err)
+{
+    const sw_build_options *options = draft->options;
     const uint64_t for_batches = SW_MIN(2 * options->batch_size, options->memory / 2);
     const uint64_t memory = SW_MAX(options->memory - for_batches, LEAST_MEMORY);
-    /* Of 32 shares the sorters get 26 and the chunks 1; the rest is left for buffers. */
+    /* Of 32 shares the sorters get 26, the chunks 1 and a removal 1; the rest is left for buffers.
+     */
     const size_t share = (size_t)SW_MIN(memory, SIZE_MAX) / 32;
     draft->chunk_size = SW_MIN(share / 2, MOST_CHUNK_SIZE);
-    SW_TRY(sw_sorter_new(18 * share, options->tmpdir, &draft->sequences, err));
+    const size_t for_labels = draft->labels.wanted ? 6 * share : 0;
+    if (draft->labels.wanted)
+        SW_TRY(sw_labels_reserve(&draft->labels, for_labels, err));
+    if (options->output && !options->check)
+        SW_TRY(sw_sorter_new(2 * share, options->tmpdir, &draft->accessions, err));
+    SW_TRY(sw_sorter_new(16 * share - for_labels, options->tmpdir, &draft->sequences, err));
     SW_TRY(sw_sorter_new(4 * share, options->tmpdir, &draft->ids, err));
     SW_TRY(sw_sorter_new(2 * share, options->tmpdir, &draft->blocks, err));
     SW_TRY(sw_sorter_new(2 * share, options->tmpdir, &draft->rows, err));
@@ -82,8 +96,20 @@ static sw_status take_id(swdb_draft *self, const held_record *record, sw_error *
     return sw_sorter_add(self->ids, swdb_hash(id, length), &item, sizeof item, id, length, err);
 }
 
+static sw_status take_accessions(swdb_draft *self, const held_record *record, sw_error *err)
+{
+    if (!self->accessions)
+        return SW_OK;
+    SW_TRY(swdb_accession_keys(header_of(record), record->header_length, &self->keys, err));
+    const uint64_t *keys = (const uint64_t *)self->keys.data;
+    for (size_t i = 0; i < self->keys.size / sizeof *keys; i++, self->accession_count++)
+        SW_TRY(sw_sorter_add(self->accessions, keys[i], &record->position, sizeof record->position,
+                             NULL, 0, err));
+    return SW_OK;
+}
+
 /* The steps that touch nothing in common, and so can run side by side. */
-static const record_step steps[] = {take_sequence, take_id};
+static const record_step steps[] = {take_sequence, take_id, take_accessions};
 
 static sw_status run_job(void *context, size_t job, unsigned worker, sw_error *err)
 {
@@ -116,13 +142,15 @@ static sw_status hand_over(swdb_draft *self, sw_error *err)
 }
 
 sw_status swdb_draft_add(swdb_draft *draft, const sw_record *record, swdb_origin origin,
-                         sw_error *err)
+                         sw_taxa stored, sw_error *err)
 {
     swdb_header *header = &draft->header;
     if (header->sequences == SW_MAX_RECORDS)
         return sw_fail(err, SW_EINPUT,
                        "%s: a database holds at most %" PRIu64 " records; build several",
                        draft->options->inputs[origin.input], SW_MAX_RECORDS);
+    if (draft->labels.wanted)
+        SW_TRY(sw_labels_add_record(&draft->labels, record, header->sequences, stored, err));
     const held_record held = {header->sequences, origin, record->header_length, record->length};
     SW_TRY(sw_buffer_reserve(&draft->filling, held_size(&held), err));
     uint8_t *to = mempcpy(draft->filling.data + draft->filling.size, &held, sizeof held);
@@ -152,7 +180,7 @@ sw_status swdb_draft_finish(swdb_draft *draft, sw_error *err)
     SW_TRY(swdb_packer_end_block(draft->packer, err));
     SW_TRY(take_chunk_apart(draft, err));
     free_intake(draft);
-    return SW_OK;
+    return sw_labels_finish(&draft->labels, err);
 }
 
 void swdb_draft_free(swdb_draft *draft)
@@ -166,4 +194,7 @@ void swdb_draft_free(swdb_draft *draft)
     sw_sorter_free(draft->ids);
     sw_sorter_free(draft->blocks);
     sw_sorter_free(draft->rows);
+    sw_sorter_free(draft->accessions);
+    sw_buffer_free(&draft->keys);
+    sw_labels_free(&draft->labels);
 }

@@ -9,6 +9,7 @@
 #include "format/swdb/layout.h"
 #include "format/swdb/output.h"
 #include "format/swdb/packer.h"
+#include "format/taxa/labels.h"
 
 /* Where a record came from, for messages. */
 typedef struct {
@@ -35,6 +36,10 @@ typedef struct {
     sw_sorter *blocks; /* of headers, keyed by their first position */
     sw_sorter *rows;   /* of the record table, keyed by position; filled as batches are written */
     uint64_t blocks_size;
+    sw_sorter *accessions; /* positions, by key; NULL in a file that will not be kept */
+    uint64_t accession_count;
+    sw_buffer keys;
+    sw_labels labels;
 
     /* One chunk of records fills while a task takes the one before it apart. */
     sw_buffer filling, full;
@@ -47,8 +52,10 @@ typedef struct {
  * not move, and is freed after a failure too. */
 SW_MUST_USE sw_status swdb_draft_start(swdb_draft *draft, const sw_build_options *options,
                                        sw_error *err);
+/* Share out the memory, once it is known whether there are taxa, and before the first record. */
+SW_MUST_USE sw_status swdb_draft_reserve(swdb_draft *draft, sw_error *err);
 SW_MUST_USE sw_status swdb_draft_add(swdb_draft *draft, const sw_record *record, swdb_origin origin,
-                                     sw_error *err);
+                                     sw_taxa stored, sw_error *err);
 SW_MUST_USE sw_status swdb_draft_finish(swdb_draft *draft, sw_error *err);
 void swdb_draft_free(swdb_draft *draft);
 
@@ -60,8 +67,10 @@ SW_MUST_USE sw_status swdb_write(swdb_draft *draft, sw_file file, sw_build_resul
                                  sw_error *err);
 
 /* Draw the ids, warn of repeated ones and count them. Write the index unless `out` is NULL. */
-SW_MUST_USE sw_status swdb_write_ids(swdb_draft *draft, sw_appender *out, sw_build_result *result,
+SW_MUST_USE sw_status swdb_write_ids(swdb_draft *draft, swdb_pager *out, sw_build_result *result,
                                      sw_error *err);
+
+SW_MUST_USE sw_status swdb_write_accessions(swdb_draft *draft, swdb_pager *out, sw_error *err);
 
 /* Write the batches from their section's offset, set its size, and gather the batch table. */
 SW_MUST_USE sw_status swdb_write_batches(swdb_draft *draft, sw_file file, sw_buffer *table,

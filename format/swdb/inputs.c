@@ -1,14 +1,10 @@
 /* Feeds a draft from FASTA files and other databases. */
-#include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #include "format/db_verify.h"
 #include "format/fasta.h"
-#include "format/id_list.h"
-#include "format/swdb/draft.h"
 #include "format/swdb/reader.h"
+#include "format/swdb/removal.h"
 
 enum { RECORDS_PER_REPORT = 1024 };
 
@@ -16,65 +12,18 @@ typedef struct {
     swdb_draft *draft;
     const sw_build_options *options;
     sw_build_result *result;
-    sw_id_list unwanted; /* sorted, with no repeats */
-    bool *was_found;     /* for each of them */
+    swdb_removal removal;
     size_t input;
     double input_size, bytes_before, bytes_in_all; /* 0 where unknown */
     uint64_t records_seen;
     bool input_failed, draft_failed;
 } feeder;
 
-static int compare_ids(const void *left, const void *right)
+static sw_status take(feeder *self, const sw_record *record, uint64_t line, sw_taxa stored,
+                      sw_error *err)
 {
-    const sw_id *a = left, *b = right;
-    if (a->length != b->length)
-        return a->length < b->length ? -1 : 1;
-    return memcmp(a->text, b->text, a->length);
-}
-
-static sw_status read_unwanted(feeder *self, sw_error *err)
-{
-    sw_id_list *list = &self->unwanted;
-    SW_TRY(sw_id_list_read(self->options->remove_path, list, err));
-    if (list->count == 0)
-        return SW_OK;
-    qsort(list->ids, list->count, sizeof *list->ids, compare_ids);
-    size_t kept = 1;
-    for (size_t i = 1; i < list->count; i++)
-        if (compare_ids(&list->ids[kept - 1], &list->ids[i]) != 0)
-            list->ids[kept++] = list->ids[i];
-    list->count = kept;
-    self->was_found = calloc(kept, sizeof *self->was_found);
-    return self->was_found ? SW_OK : sw_out_of_memory(err);
-}
-
-static void warn_of_ids_not_found(const feeder *self)
-{
-    size_t missing = 0;
-    const char *example = NULL;
-    for (size_t i = 0; i < self->unwanted.count; i++)
-        if (!self->was_found[i] && missing++ == 0)
-            example = self->unwanted.ids[i].text;
-    if (missing)
-        sw_tell(self->options->observer, SW_WARNING,
-                "%s: ids to remove that were not found in any input: %zu, such as '%.200s'; an id "
-                "is the whole first word of its header",
-                self->options->remove_path, missing, example);
-}
-
-static sw_status take(feeder *self, const sw_record *record, uint64_t line, sw_error *err)
-{
-    const sw_id id = {record->header, record->id_length};
-    const sw_id_list *list = &self->unwanted;
-    const sw_id *found =
-        list->count ? bsearch(&id, list->ids, list->count, sizeof id, compare_ids) : NULL;
-    if (found) {
-        self->was_found[found - list->ids] = true;
-        self->result->removed++;
-        return SW_OK;
-    }
     const sw_status status =
-        swdb_draft_add(self->draft, record, (swdb_origin){self->input, line}, err);
+        swdb_removal_pass(&self->removal, record, (swdb_origin){self->input, line}, stored, err);
     self->draft_failed = status != SW_OK;
     return status;
 }
@@ -109,7 +58,7 @@ static sw_status read_fasta(feeder *self, const char *path, sw_error *err)
     const sw_record *record;
     sw_status status;
     while ((status = sw_fasta_next(fasta, &record, err)) == SW_OK && record) {
-        status = take(self, record, sw_fasta_line(fasta), err);
+        status = take(self, record, sw_fasta_line(fasta), (sw_taxa){0}, err);
         if (status != SW_OK)
             break;
         if (report_is_due(self))
@@ -120,12 +69,17 @@ static sw_status read_fasta(feeder *self, const char *path, sw_error *err)
     return status;
 }
 
-static sw_status copy_records(feeder *self, sw_db_cursor *cursor, uint64_t count, sw_error *err)
+static sw_status copy_records(feeder *self, const sw_db *db, sw_db_cursor *cursor, sw_error *err)
 {
+    const uint64_t count = db->header.sequences;
+    const bool with_taxa = db->summary.has_taxa && !self->options->records_only;
     for (uint64_t position = 0; position < count; position++) {
         sw_record record;
         SW_TRY(sw_db_cursor_read(cursor, position, SW_READ_ALL, &record, err));
-        SW_TRY(take(self, &record, 0, err));
+        sw_taxa stored = {0};
+        if (with_taxa)
+            SW_TRY(sw_db_cursor_taxa(cursor, position, &stored.items, &stored.count, err));
+        SW_TRY(take(self, &record, 0, stored, err));
         if (report_is_due(self))
             report(self, (double)position / (double)count);
     }
@@ -151,15 +105,11 @@ static sw_status read_database(feeder *self, const char *path, sw_error *err)
     SW_TRY(sw_db_open(path, &db, err));
     sw_db_cursor *cursor;
     sw_status status = sw_db_cursor_new(db, &cursor, err);
-    if (status == SW_OK)
-        status = swdb_note_basis(&self->draft->basis, path, db, err);
-    if (status == SW_OK && !self->options->check && !self->options->records_only)
-        status = refuse_unknown_sections(db, err);
-    /* A build reads only the records, and so can rescue a file whose index is damaged. */
+    /* A build reads no index, and so can rescue a file in which one is damaged. */
     if (status == SW_OK && self->options->check)
         status = sw_db_verify(db, self->options->threads, NULL, err);
     if (status == SW_OK)
-        status = copy_records(self, cursor, sw_db_describe(db)->sequences, err);
+        status = copy_records(self, db, cursor, err);
     sw_db_cursor_free(cursor);
     sw_db_close(db);
     return status;
@@ -190,9 +140,24 @@ static double size_of_all(const sw_build_options *options)
     return total;
 }
 
-/* Find a wrong name now, not after the inputs before it have been read. */
-static sw_status check_all_exist(const sw_build_options *options, sw_error *err)
+static sw_status survey_database(feeder *self, const char *path, sw_error *err)
 {
+    sw_db *db;
+    SW_TRY(sw_db_open(path, &db, err));
+    sw_status status = swdb_note_basis(&self->draft->basis, path, db, err);
+    if (status == SW_OK && !self->options->records_only)
+        status = refuse_unknown_sections(db, err);
+    if (status == SW_OK && !self->options->records_only)
+        status = sw_labels_add_database(&self->draft->labels, db, err);
+    sw_db_close(db);
+    return status;
+}
+
+/* Find a wrong name now, not after the inputs before it have been read, and learn what the
+ * databases hold beside records. */
+static sw_status survey(feeder *self, sw_error *err)
+{
+    const sw_build_options *options = self->options;
     for (size_t i = 0; i < options->input_count; i++) {
         const char *path = options->inputs[i];
         bool is_database;
@@ -200,6 +165,8 @@ static sw_status check_all_exist(const sw_build_options *options, sw_error *err)
         struct stat about;
         if (!sw_stat_input(path, &about))
             return sw_fail_errno(err, sw_input_name(path), "open");
+        if (is_database)
+            SW_TRY(survey_database(self, path, err));
     }
     return SW_OK;
 }
@@ -208,9 +175,9 @@ static sw_status read_all(feeder *self, sw_error *err)
 {
     const sw_build_options *options = self->options;
     if (!options->check)
-        SW_TRY(check_all_exist(options, err));
-    if (options->remove_path)
-        SW_TRY(read_unwanted(self, err));
+        SW_TRY(survey(self, err));
+    SW_TRY(swdb_draft_reserve(self->draft, err));
+    SW_TRY(swdb_removal_start(&self->removal, err));
     self->bytes_in_all = size_of_all(options);
     for (; self->input < options->input_count; self->input++) {
         self->input_size = size_of(options->inputs[self->input]);
@@ -225,17 +192,20 @@ static sw_status read_all(feeder *self, sw_error *err)
         self->result->faults++;
         self->input_failed = true;
     }
+    SW_TRY(swdb_removal_finish(&self->removal, err));
     if (!self->input_failed)
-        warn_of_ids_not_found(self);
+        swdb_removal_warn_of_unfound(&self->removal);
     return swdb_draft_finish(self->draft, err);
 }
 
 sw_status swdb_read_inputs(swdb_draft *draft, sw_build_result *result, sw_error *err)
 {
-    feeder self = {.draft = draft, .options = draft->options, .result = result};
+    feeder self = {.draft = draft,
+                   .options = draft->options,
+                   .result = result,
+                   .removal = {.draft = draft, .result = result}};
     const sw_status status = read_all(&self, err);
-    sw_id_list_free(&self.unwanted);
-    free(self.was_found);
+    swdb_removal_free(&self.removal);
     result->sequences = draft->header.sequences;
     result->residues = draft->header.residues;
     return status;

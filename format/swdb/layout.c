@@ -7,13 +7,52 @@
 __attribute__((weak)) XXH64_hash_t XXH3_64bits_dispatch(const void *bytes, size_t size);
 
 const char swdb_section_names[SWDB_KNOWN_SECTIONS][24] = {
-    [SWDB_TITLE] = "title",     [SWDB_IDS] = "id-index",    [SWDB_HEADERS] = "headers",
-    [SWDB_RECORDS] = "records", [SWDB_BATCHES] = "batches", [SWDB_BATCH_TABLE] = "batch-table",
+    [SWDB_TITLE] = "title",
+    [SWDB_IDS] = "id-index",
+    [SWDB_HEADERS] = "headers",
+    [SWDB_RECORDS] = "records",
+    [SWDB_BATCHES] = "batches",
+    [SWDB_BATCH_TABLE] = "batch-table",
+    [SWDB_ACCESSIONS] = "accession-index",
+    [SWDB_TAXA] = "record-taxa",
+    [SWDB_TREE] = "taxon-tree",
 };
 
 bool swdb_is_checked_whole(swdb_section_kind kind)
 {
-    return kind == SWDB_TITLE || kind >= SWDB_BATCH_TABLE;
+    return kind == SWDB_TITLE || kind == SWDB_BATCH_TABLE || swdb_is_optional(kind);
+}
+
+bool swdb_is_optional(swdb_section_kind kind)
+{
+    return kind == SWDB_ACCESSIONS || kind > SWDB_BATCH_TABLE;
+}
+
+swdb_section_kind swdb_kind_of(const swdb_section *section)
+{
+    swdb_section_kind kind = 0;
+    while (kind < SWDB_KNOWN_SECTIONS &&
+           memcmp(section->name, swdb_section_names[kind], sizeof section->name) != 0)
+        kind++;
+    return kind;
+}
+
+bool swdb_is_extra(const swdb_section *section)
+{
+    return swdb_kind_of(section) > SWDB_BATCH_TABLE;
+}
+
+/* Neither the order of the sections nor their place counts. */
+uint64_t swdb_extras_hash(const swdb_header *header)
+{
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < header->section_count; i++) {
+        swdb_section section = header->sections[i];
+        section.offset = 0;
+        if (swdb_is_extra(&section))
+            sum += swdb_hash(&section, sizeof section);
+    }
+    return sum;
 }
 
 uint64_t swdb_hash(const void *bytes, size_t size)
@@ -38,6 +77,12 @@ uint32_t swdb_row_check(const swdb_header *header, const swdb_record_row *row, u
                                           header->content_hash.low + position);
 }
 
+uint64_t swdb_tree_seal(const swdb_tree_page *page)
+{
+    return swdb_hash((const uint8_t *)page + sizeof page->checksum,
+                     sizeof *page - sizeof page->checksum);
+}
+
 void swdb_sum_add(swdb_sum *sum, swdb_sum term)
 {
     sum->low += term.low;
@@ -59,12 +104,13 @@ uint32_t swdb_id_length(const char *header, uint32_t length)
     return tab ? (uint32_t)(tab - header) : word;
 }
 
-uint64_t swdb_id_pages(uint64_t sequences)
+uint64_t swdb_pairs_size(uint64_t count)
 {
-    return (sequences + SWDB_IDS_PER_PAGE - 1) / SWDB_IDS_PER_PAGE;
+    const uint64_t pages = (count + SWDB_PAIRS_PER_PAGE - 1) / SWDB_PAIRS_PER_PAGE;
+    return pages * offsetof(swdb_pair_page, pairs) + count * sizeof(swdb_pair);
 }
 
-uint64_t swdb_ids_size(uint64_t sequences)
+uint64_t swdb_pair_count(uint64_t size)
 {
-    return swdb_id_pages(sequences) * swdb_id_page_size(0) + sequences * sizeof(swdb_id_entry);
+    return (size - swdb_pages(size) * offsetof(swdb_pair_page, pairs)) / sizeof(swdb_pair);
 }

@@ -15,18 +15,22 @@ enum {
     SWDB_FEATURES = 32,
     SWDB_MOST_SECTIONS = 64,
     SWDB_TABLE_BYTES = 16, /* for each sequence of a batch */
-    SWDB_IDS_PER_PAGE = 255,
+    SWDB_PAIRS_PER_PAGE = 255,
+    SWDB_MOST_DEPTH = 4095, /* of a taxon below its root */
+    SWDB_MERGED = 0xffff,
     SWDB_MOST_BLOCK_SIZE = 1 << 25,
 };
 
-/* In the order they are written. */
 typedef enum {
     SWDB_TITLE,
     SWDB_IDS,
+    SWDB_ACCESSIONS,
     SWDB_HEADERS,
     SWDB_RECORDS,
     SWDB_BATCHES,
     SWDB_BATCH_TABLE,
+    SWDB_TAXA,
+    SWDB_TREE,
     SWDB_KNOWN_SECTIONS,
 } swdb_section_kind;
 
@@ -69,17 +73,35 @@ typedef struct {
     uint32_t count, text_size, stored_size, reserved;
 } swdb_block_head;
 
+/* In an index, a hash and a position. In the taxa, a position and a taxon. */
 typedef struct {
-    uint64_t hash, position;
-} swdb_id_entry;
+    uint64_t key, value;
+} swdb_pair;
 
-/* The last page is cut after its last entry. */
+/* The last page is cut after its last pair. */
 typedef struct {
     uint64_t checksum, number;
-    swdb_id_entry entries[SWDB_IDS_PER_PAGE];
-} swdb_id_page;
+    swdb_pair pairs[SWDB_PAIRS_PER_PAGE];
+} swdb_pair_page;
 
-_Static_assert(sizeof(swdb_header) == SWDB_PAGE && sizeof(swdb_id_page) == SWDB_PAGE &&
+typedef struct {
+    uint32_t taxon, parent; /* a root is its own parent; a merged taxon has its successor here */
+    uint16_t depth;         /* or SWDB_MERGED */
+    uint16_t text_at;       /* from the start of the page: SWDB_TEXTS texts, each with a NUL */
+} swdb_node;
+
+enum { SWDB_RANK, SWDB_SCIENTIFIC_NAME, SWDB_COMMON_NAME, SWDB_BLAST_NAME, SWDB_TEXTS };
+
+/* The texts follow the last node. */
+typedef struct {
+    uint64_t checksum;
+    uint32_t number, count, total; /* `total` counts the nodes of all pages */
+    uint32_t reserved[2];
+    swdb_node nodes[339];
+} swdb_tree_page;
+
+_Static_assert(sizeof(swdb_header) == SWDB_PAGE && sizeof(swdb_pair_page) == SWDB_PAGE &&
+                   sizeof(swdb_tree_page) == SWDB_PAGE && sizeof(swdb_node) == 12 &&
                    sizeof(swdb_batch_row) == 40 && sizeof(swdb_record_row) == 32 &&
                    sizeof(swdb_block_head) == 32,
                "the compiler must add no padding");
@@ -89,6 +111,15 @@ extern const char swdb_section_names[SWDB_KNOWN_SECTIONS][24];
 /* Whether the directory holds a checksum of the whole section. The others are checked in parts. */
 bool swdb_is_checked_whole(swdb_section_kind kind);
 
+bool swdb_is_optional(swdb_section_kind kind);
+
+/* SWDB_KNOWN_SECTIONS for a section of some later version. */
+swdb_section_kind swdb_kind_of(const swdb_section *section);
+
+/* Whether a section can change a search's result beyond what the records say. */
+bool swdb_is_extra(const swdb_section *section);
+uint64_t swdb_extras_hash(const swdb_header *header);
+
 uint64_t swdb_hash(const void *bytes, size_t size);
 uint64_t swdb_header_checksum(const swdb_header *header);
 
@@ -97,6 +128,9 @@ uint64_t swdb_header_checksum(const swdb_header *header);
 uint64_t swdb_seal(const swdb_header *header, const void *part, size_t size);
 uint32_t swdb_row_check(const swdb_header *header, const swdb_record_row *row, uint64_t position);
 
+/* It leaves the content hash out, so that equal trees are equal bytes in any database. */
+uint64_t swdb_tree_seal(const swdb_tree_page *page);
+
 void swdb_sum_add(swdb_sum *sum, swdb_sum term);
 
 /* What one record adds to the content hash. */
@@ -104,12 +138,13 @@ swdb_sum swdb_content_term(uint64_t position, uint64_t header_checksum, uint64_t
 
 uint32_t swdb_id_length(const char *header, uint32_t length);
 
-uint64_t swdb_id_pages(uint64_t sequences);
-uint64_t swdb_ids_size(uint64_t sequences);
+/* The size of a table of pairs, and back. */
+uint64_t swdb_pairs_size(uint64_t count);
+uint64_t swdb_pair_count(uint64_t size);
 
-static inline size_t swdb_id_page_size(size_t entries)
+static inline uint64_t swdb_pages(uint64_t size)
 {
-    return offsetof(swdb_id_page, entries) + entries * sizeof(swdb_id_entry);
+    return (size + SWDB_PAGE - 1) / SWDB_PAGE;
 }
 
 static inline uint64_t swdb_align(uint64_t offset, uint64_t unit)

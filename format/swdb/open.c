@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 #include "format/base/temporary.h"
-#include "format/swdb/reader.h"
+#include "format/swdb/read_tree.h"
 
 void swdb_call_it_damage(const sw_db *db, sw_error *err)
 {
@@ -61,17 +61,15 @@ static sw_status take_batch_table(sw_db *db, const swdb_batch_row *rows, size_t 
     return SW_OK;
 }
 
-/* Neither the order of the sections nor their place counts. */
-static uint64_t hash_extras(const swdb_header *header)
+static void summarize_optional(sw_db *db)
 {
-    uint64_t sum = 0;
-    for (uint32_t i = 0; i < header->section_count; i++) {
-        swdb_section section = header->sections[i];
-        section.offset = 0;
-        if (swdb_kind_of(&section) == SWDB_KNOWN_SECTIONS)
-            sum += swdb_hash(&section, sizeof section);
-    }
-    return sum;
+    sw_db_summary *summary = &db->summary;
+    summary->optional_sections = db->optional_sections;
+    for (uint32_t i = 0; i < db->header.section_count; i++)
+        if (swdb_is_optional(swdb_kind_of(&db->header.sections[i])))
+            db->optional_sections[summary->optional_count++] = db->header.sections[i].name;
+    summary->has_taxa = db->sections[SWDB_TAXA] != NULL;
+    summary->taxon_links = summary->has_taxa ? swdb_pair_count(db->sections[SWDB_TAXA]->size) : 0;
 }
 
 static void summarize(sw_db *db)
@@ -86,7 +84,7 @@ static void summarize(sw_db *db)
         .residues = header->residues,
         .min_length = header->min_length,
         .max_length = header->max_length,
-        .extras_hash = hash_extras(header),
+        .extras_hash = swdb_extras_hash(header),
         .batch_size = header->batch_size,
         .batch_count = db->batches.size / sizeof(sw_batch_info),
         .batches = (const sw_batch_info *)db->batches.data,
@@ -110,7 +108,8 @@ static sw_status load(sw_db *db, sw_error *err)
                                   table.size / sizeof(swdb_batch_row), err);
     sw_buffer_free(&table);
     summarize(db);
-    return status;
+    summarize_optional(db);
+    return status == SW_OK ? swdb_open_taxonomy(db, err) : status;
 }
 
 sw_status swdb_open_file(sw_file file, sw_db **out, sw_error *err)
@@ -181,6 +180,7 @@ void sw_db_close(sw_db *db)
     if (!db)
         return;
     sw_close_quietly(db->file.fd);
+    swdb_close_taxonomy(db);
     sw_buffer_free(&db->title);
     sw_buffer_free(&db->batches);
     free(db->name);

@@ -53,15 +53,6 @@ static sw_status check_support(const sw_db *db, sw_error *err)
                    db->name, sw_error_text(err));
 }
 
-swdb_section_kind swdb_kind_of(const swdb_section *section)
-{
-    swdb_section_kind kind = 0;
-    while (kind < SWDB_KNOWN_SECTIONS &&
-           memcmp(section->name, swdb_section_names[kind], sizeof section->name) != 0)
-        kind++;
-    return kind;
-}
-
 static sw_status read_directory(sw_db *db, sw_error *err)
 {
     const swdb_header *header = &db->header;
@@ -82,9 +73,22 @@ static sw_status read_directory(sw_db *db, sw_error *err)
         rest.size = header->file_size - rest.offset;
     }
     for (swdb_section_kind kind = 0; kind < SWDB_KNOWN_SECTIONS; kind++)
-        if (!db->sections[kind])
+        if (!db->sections[kind] && !swdb_is_optional(kind))
             return swdb_damaged(db, err, "the section '%s' is missing", swdb_section_names[kind]);
     return rest.size ? swdb_damaged(db, err, "bytes follow the last section") : SW_OK;
+}
+
+static bool holds_pairs(const swdb_section *section)
+{
+    const uint64_t rest = section ? section->size % SWDB_PAGE : 0;
+    return rest == 0 || (rest >= swdb_pairs_size(1) && rest % sizeof(swdb_pair) == 0);
+}
+
+static bool optional_sizes_agree(const sw_db *db)
+{
+    const swdb_section *tree = db->sections[SWDB_TREE];
+    return holds_pairs(db->sections[SWDB_ACCESSIONS]) && holds_pairs(db->sections[SWDB_TAXA]) &&
+           (!tree || (tree->size > 0 && tree->size % SWDB_PAGE == 0));
 }
 
 static bool sizes_agree(const sw_db *db)
@@ -95,7 +99,7 @@ static bool sizes_agree(const sw_db *db)
     return header->sequences >= 1 && header->sequences <= SW_MAX_RECORDS &&
            header->batch_size >= 1 && header->batch_size <= SW_MAX_BATCH_SIZE &&
            db->sections[SWDB_TITLE]->size <= SW_MAX_TITLE_LENGTH &&
-           db->sections[SWDB_IDS]->size == swdb_ids_size(header->sequences) &&
+           db->sections[SWDB_IDS]->size == swdb_pairs_size(header->sequences) &&
            db->sections[SWDB_RECORDS]->size == header->sequences * sizeof(swdb_record_row) &&
            table_size % sizeof(swdb_batch_row) == 0 && batches >= 1 &&
            batches - 1 <= db->sections[SWDB_BATCHES]->size / SWDB_PAGE;
@@ -114,7 +118,7 @@ sw_status swdb_read_header(sw_db *db, sw_error *err)
         return swdb_damaged(db, err, "the file is %s, with %" PRIu64 " bytes instead of %" PRIu64,
                             size < wanted ? "cut short" : "too long", size, wanted);
     SW_TRY(read_directory(db, err));
-    if (!sizes_agree(db))
+    if (!sizes_agree(db) || !optional_sizes_agree(db))
         return swdb_damaged(db, err, "the totals in the file header do not fit its sections");
     return SW_OK;
 }

@@ -11,7 +11,9 @@
 struct sw_db {
     sw_file file;
     swdb_header header;
-    const swdb_section *sections[SWDB_KNOWN_SECTIONS];
+    const swdb_section *sections[SWDB_KNOWN_SECTIONS]; /* NULL for a missing optional one */
+    struct sw_taxonomy *taxonomy;
+    const char *optional_sections[SWDB_MOST_SECTIONS];
     sw_db_summary summary;
     char *name;
     sw_buffer title, batches;
@@ -22,9 +24,6 @@ SW_MUST_USE sw_status swdb_open_file(sw_file file, sw_db **out, sw_error *err);
 
 /* Fill in db->header and db->sections. */
 SW_MUST_USE sw_status swdb_read_header(sw_db *db, sw_error *err);
-
-/* SWDB_KNOWN_SECTIONS for a section of some later version. */
-swdb_section_kind swdb_kind_of(const swdb_section *section);
 
 /* Fail with a message that says what is wrong, within the file's name and the remedy. */
 void swdb_call_it_damage(const sw_db *db, sw_error *err);
@@ -43,16 +42,9 @@ bool swdb_are_residues(const uint8_t *codes, size_t count);
 SW_MUST_USE sw_status swdb_read_rows(const sw_db *db, uint64_t first, size_t count,
                                      swdb_record_row *rows, sw_error *err);
 
-/* The row of the record that the cursor has just read. */
-const swdb_record_row *swdb_cursor_row(const sw_db_cursor *cursor, uint64_t position);
-
-SW_MUST_USE sw_status swdb_read_id_page(const sw_db *db, uint64_t number, swdb_id_page *page,
-                                        size_t *count, sw_error *err);
-
-static inline bool swdb_id_precedes(swdb_id_entry a, swdb_id_entry b)
-{
-    return a.hash != b.hash ? a.hash < b.hash : a.position < b.position;
-}
+/* A record's row, valid until the cursor moves. */
+SW_MUST_USE sw_status swdb_cursor_row(sw_db_cursor *cursor, uint64_t position,
+                                      const swdb_record_row **row, sw_error *err);
 
 /* One block of headers, decompressed. Start from {0}. */
 typedef struct {

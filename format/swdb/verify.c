@@ -9,26 +9,27 @@
 #include <xxhash.h>
 
 #include "format/base/parallel.h"
-#include "format/swdb/reader.h"
+#include "format/swdb/pairs.h"
+#include "format/swdb/read_tree.h"
 
 enum { ROWS_PER_JOB = 4096, PAGES_PER_JOB = 64, PIECE = 16 * SWDB_PAGE };
 
 typedef struct {
     uint64_t places; /* of residues: the batches add and the record table takes away */
-    uint64_t ids;    /* the index adds and the headers take away */
+    /* Each table of pages adds its entries. The headers take away those of the two indexes. */
+    uint64_t entries[SWDB_KNOWN_SECTIONS];
     swdb_sum content;
 } tally;
 
 typedef struct {
     _Alignas(64) tally sums; /* a cache line apart from the next worker's */
-    sw_buffer space;
+    sw_buffer space, keys;
     swdb_block block;
 } worker;
 
 typedef struct {
     const sw_db *db;
     const sw_observer *observer;
-    size_t id_jobs, record_jobs;
     worker *workers;
     atomic_uint_least64_t bytes_done;
 } verifier;
@@ -47,9 +48,9 @@ static uint64_t place_term(uint64_t position, uint64_t offset, uint64_t length, 
     return mix(mix(mix(position, offset), length), checksum);
 }
 
-static uint64_t id_term(swdb_id_entry entry)
+static uint64_t pair_term(uint64_t key, uint64_t value)
 {
-    return mix(entry.position, entry.hash);
+    return mix(value, key);
 }
 
 static sw_status reserve_aligned(sw_buffer *buffer, size_t size, void **space, sw_error *err)
@@ -72,7 +73,7 @@ static sw_status check_zeros(const sw_db *db, uint64_t offset, uint64_t end, sw_
     return SW_OK;
 }
 
-static sw_status check_later_section(const sw_db *db, const swdb_section *section, sw_error *err)
+static sw_status check_whole_section(const sw_db *db, const swdb_section *section, sw_error *err)
 {
     XXH3_state_t *state = XXH3_createState();
     if (!state)
@@ -98,29 +99,56 @@ static sw_status check_between_sections(const sw_db *db, sw_error *err)
     for (uint32_t i = 0; i < db->header.section_count; i++) {
         const swdb_section *section = &db->header.sections[i];
         SW_TRY(check_zeros(db, end, section->offset, err));
-        if (swdb_kind_of(section) == SWDB_KNOWN_SECTIONS)
-            SW_TRY(check_later_section(db, section, err));
+        if (swdb_is_optional(swdb_kind_of(section)))
+            SW_TRY(check_whole_section(db, section, err));
         end = swdb_end(section);
     }
     return SW_OK;
 }
 
-static sw_status check_id_pages(const sw_db *db, uint64_t first, worker *self, sw_error *err)
+static uint64_t end_of_job(const sw_db *db, swdb_section_kind kind, uint64_t job)
 {
-    const uint64_t end = SW_MIN(first + PAGES_PER_JOB, swdb_id_pages(db->header.sequences));
-    swdb_id_page page;
-    size_t count = 0;
-    if (first > 0)
-        SW_TRY(swdb_read_id_page(db, first - 1, &page, &count, err));
-    for (uint64_t number = first; number < end; number++) {
-        const swdb_id_entry last = count ? page.entries[count - 1] : (swdb_id_entry){0};
-        SW_TRY(swdb_read_id_page(db, number, &page, &count, err));
-        if (number > 0 && !swdb_id_precedes(last, page.entries[0]))
-            return swdb_damaged(db, err, "page %" PRIu64 " of the id index is out of order",
-                                number);
-        for (size_t i = 0; i < count; i++)
-            self->sums.ids += id_term(page.entries[i]);
+    return SW_MIN((job + 1) * PAGES_PER_JOB, swdb_pages(db->sections[kind]->size));
+}
+
+static sw_status check_pairs(const sw_db *db, swdb_section_kind kind, uint64_t job, worker *self,
+                             sw_error *err)
+{
+    swdb_pairs table;
+    swdb_pairs_start(&table, db, kind);
+    const swdb_pair *pairs = table.page.pairs;
+    if (job > 0)
+        SW_TRY(swdb_pairs_load(&table, job * PAGES_PER_JOB - 1, err));
+    for (uint64_t number = job * PAGES_PER_JOB; number < end_of_job(db, kind, job); number++) {
+        const swdb_pair last = table.count ? pairs[table.count - 1] : (swdb_pair){0};
+        SW_TRY(swdb_pairs_load(&table, number, err));
+        if (number > 0 && !swdb_pair_precedes(last, pairs[0]))
+            return swdb_damaged(db, err, "page %" PRIu64 " of the %s is out of order", number,
+                                swdb_pairs_label(kind));
+        for (size_t i = 0; i < table.count; i++)
+            self->sums.entries[kind] += pair_term(pairs[i].key, pairs[i].value);
     }
+    return SW_OK;
+}
+
+static sw_status check_tree(const sw_db *db, uint64_t job, worker *self, sw_error *err)
+{
+    for (uint64_t number = job * PAGES_PER_JOB; number < end_of_job(db, SWDB_TREE, job); number++)
+        SW_TRY(swdb_check_tree_page(db, number, &self->sums.entries[SWDB_TREE], err));
+    return SW_OK;
+}
+
+static sw_status take_names_away(const sw_db *db, const sw_record *record, uint64_t position,
+                                 worker *self, sw_error *err)
+{
+    const uint32_t word = swdb_id_length(record->header, record->header_length);
+    self->sums.entries[SWDB_IDS] -= pair_term(swdb_hash(record->header, word), position);
+    if (!db->sections[SWDB_ACCESSIONS])
+        return SW_OK;
+    SW_TRY(swdb_accession_keys(record->header, record->header_length, &self->keys, err));
+    const uint64_t *keys = (const uint64_t *)self->keys.data;
+    for (size_t i = 0; i < self->keys.size / sizeof *keys; i++)
+        self->sums.entries[SWDB_ACCESSIONS] -= pair_term(keys[i], position);
     return SW_OK;
 }
 
@@ -159,8 +187,7 @@ static sw_status check_records(const sw_db *db, uint64_t first, worker *self, sw
         SW_TRY(read_next_header(db, &self->block, row->block_offset, position, &record, err));
         self->sums.places -=
             place_term(position, row->residues_offset, row->length, row->residues_checksum);
-        self->sums.ids -=
-            id_term((swdb_id_entry){swdb_hash(record.header, record.id_length), position});
+        SW_TRY(take_names_away(db, &record, position, self, err));
         swdb_sum_add(&self->sums.content,
                      swdb_content_term(position, swdb_hash(record.header, record.header_length),
                                        row->residues_checksum));
@@ -196,24 +223,34 @@ static sw_status check_batch(const sw_db *db, size_t index, worker *self, sw_err
     return index > 0 ? check_batch_follows(db, index, &batch, err) : SW_OK;
 }
 
+/* The jobs of the records also read the headers. */
+static size_t job_count(const sw_db *db, swdb_section_kind kind)
+{
+    if (kind == SWDB_TITLE || kind == SWDB_HEADERS || kind == SWDB_BATCH_TABLE ||
+        !db->sections[kind])
+        return 0;
+    if (kind == SWDB_BATCHES)
+        return db->summary.batch_count;
+    if (kind == SWDB_RECORDS)
+        return (size_t)((db->header.sequences + ROWS_PER_JOB - 1) / ROWS_PER_JOB);
+    return (size_t)((swdb_pages(db->sections[kind]->size) + PAGES_PER_JOB - 1) / PAGES_PER_JOB);
+}
+
 static sw_status run_job(void *context, size_t job, unsigned number, sw_error *err)
 {
     verifier *shared = context;
     const sw_db *db = shared->db;
     worker *self = &shared->workers[number];
-    uint64_t bytes;
-    if (job < shared->id_jobs) {
-        SW_TRY(check_id_pages(db, (uint64_t)job * PAGES_PER_JOB, self, err));
-        bytes = db->sections[SWDB_IDS]->size / shared->id_jobs;
-    } else if (job - shared->id_jobs < shared->record_jobs) {
-        SW_TRY(check_records(db, (uint64_t)(job - shared->id_jobs) * ROWS_PER_JOB, self, err));
-        bytes = (db->sections[SWDB_RECORDS]->size + db->sections[SWDB_HEADERS]->size) /
-                shared->record_jobs;
-    } else {
-        const size_t index = job - shared->id_jobs - shared->record_jobs;
-        SW_TRY(check_batch(db, index, self, err));
-        bytes = db->summary.batches[index].size;
-    }
+    swdb_section_kind kind = 0;
+    size_t jobs;
+    for (; job >= (jobs = job_count(db, kind)); kind++)
+        job -= jobs;
+    SW_TRY(kind == SWDB_BATCHES   ? check_batch(db, job, self, err)
+           : kind == SWDB_RECORDS ? check_records(db, (uint64_t)job * ROWS_PER_JOB, self, err)
+           : kind == SWDB_TREE    ? check_tree(db, job, self, err)
+                                  : check_pairs(db, kind, job, self, err));
+    const uint64_t beside = kind == SWDB_RECORDS ? db->sections[SWDB_HEADERS]->size : 0;
+    uint64_t bytes = (db->sections[kind]->size + beside) / jobs;
     bytes += atomic_fetch_add(&shared->bytes_done, bytes);
     sw_progress(shared->observer, "B", (double)bytes, (double)db->header.file_size);
     return SW_OK;
@@ -223,8 +260,14 @@ static sw_status check_tally(const sw_db *db, const tally *sums, sw_error *err)
 {
     if (sums->places != 0)
         return swdb_damaged(db, err, "the record table does not agree with the batches");
-    if (sums->ids != 0)
-        return swdb_damaged(db, err, "the id index does not agree with the headers");
+    for (swdb_section_kind kind = SWDB_IDS; kind <= SWDB_ACCESSIONS; kind++)
+        if (sums->entries[kind] != 0)
+            return swdb_damaged(db, err, "the %s does not agree with the headers",
+                                swdb_pairs_label(kind));
+    uint64_t nodes;
+    SW_TRY(sw_taxonomy_size(db->taxonomy, &nodes, err));
+    if (nodes != sums->entries[SWDB_TREE])
+        return swdb_damaged(db, err, "the taxonomy does not agree with its count of taxa");
     if (memcmp(&sums->content, &db->header.content_hash, sizeof sums->content) != 0)
         return swdb_damaged(db, err, "the content hash does not agree with the records");
     return SW_OK;
@@ -234,24 +277,22 @@ sw_status sw_db_verify(const sw_db *db, unsigned threads, const sw_observer *obs
                        sw_error *err)
 {
     SW_TRY(check_between_sections(db, err));
-    const uint64_t sequences = db->header.sequences;
-    verifier shared = {
-        .db = db,
-        .observer = observer,
-        .id_jobs = (size_t)((swdb_id_pages(sequences) + PAGES_PER_JOB - 1) / PAGES_PER_JOB),
-        .record_jobs = (size_t)((sequences + ROWS_PER_JOB - 1) / ROWS_PER_JOB),
-    };
+    verifier shared = {.db = db, .observer = observer};
     threads = SW_MAX(threads, 1);
     shared.workers = aligned_alloc(_Alignof(worker), threads * sizeof(worker));
     if (!shared.workers)
         return sw_out_of_memory(err);
     memset(shared.workers, 0, threads * sizeof(worker));
-    const size_t jobs = shared.id_jobs + shared.record_jobs + db->summary.batch_count;
+    size_t jobs = 0;
+    for (swdb_section_kind kind = 0; kind < SWDB_KNOWN_SECTIONS; kind++)
+        jobs += job_count(db, kind);
     const sw_status status = sw_parallel_for(threads, jobs, run_job, &shared, err);
     tally sums = {0};
     for (worker *each = shared.workers; each < shared.workers + threads; each++) {
         sums.places += each->sums.places;
-        sums.ids += each->sums.ids;
+        for (size_t kind = 0; kind < SW_COUNT(sums.entries); kind++)
+            sums.entries[kind] += each->sums.entries[kind];
+        sw_buffer_free(&each->keys);
         swdb_sum_add(&sums.content, each->sums.content);
         sw_buffer_free(&each->space);
         swdb_block_free(&each->block);

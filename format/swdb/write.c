@@ -8,14 +8,18 @@ typedef struct {
     sw_build_result *result;
     sw_appender out[SWDB_KNOWN_SECTIONS];
     sw_buffer batch_table;
+    swdb_section_kind order[SWDB_KNOWN_SECTIONS]; /* until the end, the directory is by kind */
+    uint32_t count;
 } writer;
 
 /* Start a section after the one before it. */
 static void place_section(writer *self, swdb_section_kind kind, uint64_t size)
 {
-    swdb_section *section = &self->draft->header.sections[kind];
+    swdb_section *sections = self->draft->header.sections, *section = &sections[kind];
+    const uint64_t end = self->count ? swdb_end(&sections[self->order[self->count - 1]]) : 1;
+    self->order[self->count++] = kind;
     memcpy(section->name, swdb_section_names[kind], sizeof section->name);
-    section->offset = kind == 0 ? SWDB_PAGE : swdb_align(swdb_end(section - 1), SWDB_PAGE);
+    section->offset = swdb_align(end, SWDB_PAGE);
     section->size = size;
     self->out[kind].offset = section->offset;
 }
@@ -60,12 +64,46 @@ static sw_status write_headers_and_records(writer *self, sw_error *err)
     return SW_OK;
 }
 
+static sw_status write_pages(writer *self, swdb_section_kind kind, sw_error *err)
+{
+    swdb_draft *draft = self->draft;
+    swdb_pager pager = {.out = &self->out[kind], .header = &draft->header};
+    sw_status status = kind == SWDB_IDS          ? swdb_write_ids(draft, &pager, self->result, err)
+                       : kind == SWDB_ACCESSIONS ? swdb_write_accessions(draft, &pager, err)
+                       : kind == SWDB_TAXA       ? sw_labels_write(&draft->labels, &pager, err)
+                                                 : sw_tree_write(&draft->labels.tree, &pager, err);
+    uint64_t checksum = 0;
+    if (status == SW_OK)
+        status = swdb_pager_finish(&pager, &checksum, err);
+    swdb_pager_free(&pager);
+    swdb_section *section = &draft->header.sections[kind];
+    section->size = pager.out->offset - section->offset;
+    section->checksum = swdb_is_checked_whole(kind) ? checksum : 0;
+    return status;
+}
+
+static sw_status write_indexes(writer *self, sw_error *err)
+{
+    SW_TRY(write_pages(self, SWDB_IDS, err));
+    return self->draft->accessions ? write_pages(self, SWDB_ACCESSIONS, err) : SW_OK;
+}
+
+static sw_status write_taxa(writer *self, sw_error *err)
+{
+    place_section(self, SWDB_TAXA, 0);
+    SW_TRY(write_pages(self, SWDB_TAXA, err));
+    if (sw_tree_size(&self->draft->labels.tree) == 0)
+        return SW_OK;
+    place_section(self, SWDB_TREE, 0);
+    return write_pages(self, SWDB_TREE, err);
+}
+
 static sw_status write_half(void *context, size_t half, unsigned worker, sw_error *err)
 {
     (void)worker;
     writer *self = context;
     if (half == 1)
-        return swdb_write_ids(self->draft, &self->out[SWDB_IDS], self->result, err);
+        return write_indexes(self, err);
     SW_TRY(swdb_write_batches(self->draft, self->out[SWDB_BATCHES].file, &self->batch_table, err));
     return write_headers_and_records(self, err);
 }
@@ -75,11 +113,15 @@ static sw_status write_sections(writer *self, sw_error *err)
     const swdb_draft *draft = self->draft;
     const sw_build_options *options = draft->options;
     SW_TRY(write_whole(self, SWDB_TITLE, options->title, strlen(options->title), err));
-    place_section(self, SWDB_IDS, swdb_ids_size(draft->header.sequences));
+    place_section(self, SWDB_IDS, swdb_pairs_size(draft->header.sequences));
+    if (draft->accessions)
+        place_section(self, SWDB_ACCESSIONS, swdb_pairs_size(draft->accession_count));
     place_section(self, SWDB_HEADERS, draft->blocks_size);
     place_section(self, SWDB_RECORDS, draft->header.sequences * sizeof(swdb_record_row));
     place_section(self, SWDB_BATCHES, 0);
     SW_TRY(sw_parallel_for(options->threads, 2, write_half, self, err));
+    if (draft->labels.wanted)
+        SW_TRY(write_taxa(self, err));
     SW_TRY(
         write_whole(self, SWDB_BATCH_TABLE, self->batch_table.data, self->batch_table.size, err));
     for (size_t i = 0; i < SW_COUNT(self->out); i++)
@@ -94,7 +136,6 @@ sw_status swdb_write(swdb_draft *draft, sw_file file, sw_build_result *result, s
     header->version = SWDB_VERSION;
     header->alphabet = SWDB_PROTEIN;
     header->batch_size = (uint32_t)draft->options->batch_size;
-    header->section_count = SWDB_KNOWN_SECTIONS;
 
     writer self = {.draft = draft, .result = result};
     for (size_t i = 0; i < SW_COUNT(self.out); i++)
@@ -105,7 +146,12 @@ sw_status swdb_write(swdb_draft *draft, sw_file file, sw_build_result *result, s
     sw_buffer_free(&self.batch_table);
     SW_TRY(status);
 
-    header->file_size = swdb_end(&header->sections[SWDB_KNOWN_SECTIONS - 1]);
+    swdb_section in_order[SWDB_KNOWN_SECTIONS] = {0};
+    for (uint32_t i = 0; i < self.count; i++)
+        in_order[i] = header->sections[self.order[i]];
+    header->file_size = swdb_end(&header->sections[SWDB_BATCH_TABLE]);
+    header->section_count = self.count;
+    memcpy(header->sections, in_order, sizeof in_order);
     header->checksum = swdb_header_checksum(header);
     return sw_write_at(file, header, sizeof *header, 0, err);
 }

@@ -1,4 +1,4 @@
-/* The id index. Sorting for it also brings repeated ids together. */
+/* The indexes. Sorting the ids also brings repeated ids together. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -73,28 +73,30 @@ static void warn_of_repeats(const sw_build_options *options, const repeats *seen
                 seen->count, MOST_WARNINGS);
 }
 
-static sw_status draw_ids(swdb_draft *draft, sw_appender *out, repeats *seen, sw_error *err)
+static sw_status draw_ids(swdb_draft *draft, swdb_pager *out, repeats *seen, sw_error *err)
 {
-    swdb_id_page page;
-    uint64_t left = draft->header.sequences;
-    for (page.number = 0; left > 0; page.number++) {
-        const size_t count = (size_t)SW_MIN(left, SWDB_IDS_PER_PAGE);
-        for (size_t i = 0; i < count; i++) {
-            sw_sort_item item;
-            SW_TRY(sw_sorter_next(draft->ids, &item, err));
-            SW_TRY(look_for_repeat(seen, &item, err));
-            page.entries[i] = (swdb_id_entry){item.key, ((swdb_id_item *)item.bytes)->position};
-        }
-        left -= count;
-        page.checksum = swdb_seal(&draft->header, &page, swdb_id_page_size(count));
+    for (uint64_t i = 0; i < draft->header.sequences; i++) {
+        sw_sort_item item;
+        SW_TRY(sw_sorter_next(draft->ids, &item, err));
+        SW_TRY(look_for_repeat(seen, &item, err));
+        const swdb_id_item *id = item.bytes;
         if (out)
-            SW_TRY(sw_append(out, &page, swdb_id_page_size(count), err));
+            SW_TRY(swdb_pager_add_pair(out, (swdb_pair){item.key, id->position}, err));
     }
     return SW_OK;
 }
 
-sw_status swdb_write_ids(swdb_draft *draft, sw_appender *out, sw_build_result *result,
-                         sw_error *err)
+sw_status swdb_write_accessions(swdb_draft *draft, swdb_pager *out, sw_error *err)
+{
+    for (uint64_t i = 0; i < draft->accession_count; i++) {
+        sw_sort_item item;
+        SW_TRY(sw_sorter_next(draft->accessions, &item, err));
+        SW_TRY(swdb_pager_add_pair(out, (swdb_pair){item.key, *(const uint64_t *)item.bytes}, err));
+    }
+    return SW_OK;
+}
+
+sw_status swdb_write_ids(swdb_draft *draft, swdb_pager *out, sw_build_result *result, sw_error *err)
 {
     repeats seen = {0};
     const sw_status status = draw_ids(draft, out, &seen, err);

@@ -82,7 +82,7 @@ class Database:
             assert entry.offset >= end and not any(self.data[end : entry.offset])
             end = entry.offset + entry.size
             self.sections[name], self.offsets[name] = self.data[entry.offset : end], entry.offset
-            whole = name in ("title", "batch-table")
+            whole = name not in ("id-index", "headers", "records", "batches")
             assert entry.checksum == (hash64(self.sections[name]) if whole else 0)
         assert end == self.header.file_size == len(self.data)
 

@@ -56,6 +56,10 @@ def test_json_and_batches_agree(db):
         "batches": 2,
         "batch_size": 400,
         "file_size": os.path.getsize(db),
+        "extras_hash": "0" * 16,
+        "taxon_links": 0,
+        "taxonomy_size": 0,
+        "optional_sections": ["accession-index"],
     }
     batches = [row[:1] + row[3:7] for row in rows(run("sw-inspect", "--batches", db))]
     assert batches == [["0", "1", "500", "500", "500"], ["1", "3", "94", "1", "90"]]

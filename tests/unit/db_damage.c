@@ -155,14 +155,14 @@ static void parts_must_agree(void)
     check_refused("record table does not agree with the batches");
 
     fresh_copy();
-    swdb_id_page *pages = section_of_copy(SWDB_IDS);
-    pages[0].entries[0].position = pages[0].entries[1].position;
+    swdb_pair_page *pages = section_of_copy(SWDB_IDS);
+    pages[0].pairs[0].value = pages[0].pairs[1].value;
     check_refused("id index does not agree");
 
     fresh_copy();
-    const swdb_id_entry last = pages[0].entries[SWDB_IDS_PER_PAGE - 1];
-    pages[0].entries[SWDB_IDS_PER_PAGE - 1] = pages[1].entries[0];
-    pages[1].entries[0] = last;
+    const swdb_pair last = pages[0].pairs[SWDB_PAIRS_PER_PAGE - 1];
+    pages[0].pairs[SWDB_PAIRS_PER_PAGE - 1] = pages[1].pairs[0];
+    pages[1].pairs[0] = last;
     check_refused("id index is out of order");
 
     fresh_copy();

@@ -1,13 +1,14 @@
 /* Views of a database's records. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "format/alphabet.h"
 #include "format/base/text.h"
 #include "format/db_diff.h"
-#include "format/id_list.h"
+#include "format/db_lookup.h"
 #include "tools/inspect/views.h"
 
 enum { LINE_WIDTH = 60, MISSING_SHOWN = 20, PROGRESS_EVERY = 4096 };
@@ -16,6 +17,7 @@ typedef struct {
     const sw_view *view;
     bool on_terminal;
     sw_db_cursor *cursor;
+    const sw_id *names;
     uint64_t missing;
 } lister;
 
@@ -68,25 +70,43 @@ sw_status sw_view_fasta(const sw_view *view, sw_error *err)
     return status;
 }
 
-static sw_status write_id(lister *l, const char *id, sw_error *err)
+static sw_status write_match(void *context, size_t name, size_t db, uint64_t position,
+                             sw_error *err)
 {
-    uint64_t position;
-    SW_TRY(sw_db_cursor_find(l->cursor, id, strlen(id), 0, &position, err));
-    if (position == SW_NO_POSITION && ++l->missing <= MISSING_SHOWN)
-        sw_tell(l->view->observer, SW_FAULT, "%s: no record has the id '%s'", l->view->path, id);
-    while (position != SW_NO_POSITION) {
-        SW_TRY(write_record(l, position, err));
-        SW_TRY(sw_db_cursor_find(l->cursor, id, strlen(id), position + 1, &position, err));
-    }
+    (void)db;
+    lister *l = context;
+    if (position != SW_NO_POSITION)
+        return write_record(l, position, err);
+    if (++l->missing <= MISSING_SHOWN)
+        sw_tell(l->view->observer, SW_FAULT, "%s: no record has the id '%s'", l->view->path,
+                l->names[name].text);
     return SW_OK;
+}
+
+static sw_status write_matches(lister *l, const sw_id *names, size_t count, sw_error *err)
+{
+    l->names = names;
+    return sw_db_lookup(&l->view->db, 1, names, count, write_match, l, err);
+}
+
+static sw_status write_given_ids(lister *l, sw_words ids, sw_error *err)
+{
+    sw_id *names = calloc(ids.count + 1, sizeof *names);
+    if (!names)
+        return sw_out_of_memory(err);
+    for (size_t i = 0; i < ids.count; i++)
+        names[i] = (sw_id){ids.items[i], strlen(ids.items[i])};
+    const sw_status status = write_matches(l, names, ids.count, err);
+    free(names);
+    return status;
 }
 
 static sw_status write_listed_ids(lister *l, const char *path, sw_error *err)
 {
     sw_id_list list = {0};
     sw_status status = sw_id_list_read(path, &list, err);
-    for (size_t i = 0; status == SW_OK && i < list.count; i++)
-        status = write_id(l, list.ids[i].text, err);
+    if (status == SW_OK)
+        status = write_matches(l, list.ids, list.count, err);
     sw_id_list_free(&list);
     return status;
 }
@@ -95,15 +115,15 @@ sw_status sw_view_ids(const sw_view *view, sw_words ids, sw_words id_files, sw_e
 {
     lister l = new_lister(view);
     sw_status status = sw_db_cursor_new(view->db, &l.cursor, err);
-    for (size_t i = 0; status == SW_OK && i < ids.count; i++)
-        status = write_id(&l, ids.items[i], err);
+    if (status == SW_OK)
+        status = write_given_ids(&l, ids, err);
     for (size_t i = 0; status == SW_OK && i < id_files.count; i++)
         status = write_listed_ids(&l, id_files.items[i], err);
     sw_db_cursor_free(l.cursor);
     if (status == SW_OK && l.missing > 0)
         return sw_fail(err, SW_EINPUT,
-                       "%s: %" PRIu64 " id%s not found; an id is the whole first word of a header, "
-                       "such as sp|P69905|HBA_HUMAN",
+                       "%s: %" PRIu64 " id%s not found; give the first word of a header, such as "
+                       "sp|P69905|HBA_HUMAN, or an accession in it",
                        view->path, l.missing, l.missing == 1 ? "" : "s");
     return status;
 }

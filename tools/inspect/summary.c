@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "format/base/text.h"
+#include "format/taxonomy.h"
 #include "tools/inspect/views.h"
 
 enum { BAR_WIDTH = 40 };
@@ -53,6 +54,37 @@ static sw_status add_histogram(const sw_view *view, sw_error *err)
     return SW_OK;
 }
 
+static sw_status add_taxa(const sw_view *view, sw_error *err)
+{
+    const sw_db_summary *db = sw_db_describe(view->db);
+    uint64_t taxa;
+    SW_TRY(sw_taxonomy_size(sw_db_taxonomy(view->db), &taxa, err));
+    if (db->has_taxa)
+        SW_TRY(sw_buffer_printf(view->text, err, "taxa:          %" PRIu64 " links to records\n",
+                                db->taxon_links));
+    return taxa ? sw_buffer_printf(view->text, err, "taxonomy:      %" PRIu64 " taxa\n", taxa)
+                : SW_OK;
+}
+
+static sw_status add_optional_json(const sw_view *view, sw_error *err)
+{
+    const sw_db_summary *db = sw_db_describe(view->db);
+    uint64_t taxa;
+    SW_TRY(sw_taxonomy_size(sw_db_taxonomy(view->db), &taxa, err));
+    SW_TRY(sw_buffer_printf(view->text, err,
+                            "  \"extras_hash\": \"%016" PRIx64 "\",\n"
+                            "  \"taxon_links\": %" PRIu64 ",\n"
+                            "  \"taxonomy_size\": %" PRIu64 ",\n"
+                            "  \"optional_sections\": [",
+                            db->extras_hash, db->taxon_links, taxa));
+    for (size_t i = 0; i < db->optional_count; i++) {
+        const char *name = db->optional_sections[i];
+        SW_TRY(sw_buffer_printf(view->text, err, "%s", i ? ", " : ""));
+        SW_TRY(sw_append_json_string(view->text, name, strlen(name), err));
+    }
+    return sw_buffer_printf(view->text, err, "]\n");
+}
+
 sw_status sw_view_summary(const sw_view *view, sw_error *err)
 {
     const sw_db_summary *db = sw_db_describe(view->db);
@@ -73,6 +105,7 @@ sw_status sw_view_summary(const sw_view *view, sw_error *err)
                             db->batch_count, db->file_size));
     SW_TRY(add_content_hash(view, err));
     SW_TRY(sw_buffer_printf(view->text, err, "\n"));
+    SW_TRY(add_taxa(view, err));
     SW_TRY(add_histogram(view, err));
     return sw_view_flush(view, err);
 }
@@ -98,7 +131,9 @@ sw_status sw_view_json(const sw_view *view, sw_error *err)
                             db->sequences, db->residues, db->min_length, db->max_length,
                             db->batch_count, db->batch_size, db->file_size));
     SW_TRY(add_content_hash(view, err));
-    SW_TRY(sw_buffer_printf(view->text, err, "\"\n}\n"));
+    SW_TRY(sw_buffer_printf(view->text, err, "\",\n"));
+    SW_TRY(add_optional_json(view, err));
+    SW_TRY(sw_buffer_printf(view->text, err, "}\n"));
     return sw_view_flush(view, err);
 }
 

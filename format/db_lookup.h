@@ -1,0 +1,18 @@
+/* Records by id or accession, as format/name_set.h defines a match. */
+#ifndef SW_FORMAT_DB_LOOKUP_H
+#define SW_FORMAT_DB_LOOKUP_H
+
+#include "format/db.h"
+#include "format/id_list.h"
+
+/* `name` and `db` are indexes. A name that matches nothing comes once, with SW_NO_POSITION. */
+typedef sw_status (*sw_match_visitor)(void *context, size_t name, size_t db, uint64_t position,
+                                      sw_error *err);
+
+/* Visit the records of each name in turn, in input order. The databases act as their concatenation.
+ * Give all names in one call: a database with no accession index takes a pass over its headers. */
+SW_MUST_USE sw_status sw_db_lookup(const sw_db *const *dbs, size_t db_count, const sw_id *names,
+                                   size_t count, sw_match_visitor visit, void *context,
+                                   sw_error *err);
+
+#endif

@@ -1,0 +1,147 @@
+/* The indexes only propose records; their headers decide. */
+#include "format/db_lookup.h"
+
+#include <stdlib.h>
+
+#include "format/name_set.h"
+#include "format/swdb/pairs.h"
+
+/* A list this long, with a name for every so many records, is faster held against all headers. */
+enum { LONG_LIST = 1000, RECORDS_PER_NAME = 32 };
+
+typedef struct {
+    uint64_t group; /* twice the key, plus 1 if it is exact */
+    uint64_t db, position;
+} match;
+
+typedef struct {
+    sw_name_set set;
+    sw_buffer matches;
+    sw_buffer proposed; /* positions */
+    sw_db_cursor *cursor;
+    match current;
+    swdb_pairs index;
+} lookup;
+
+static sw_status note_match(void *context, size_t key, bool exact, sw_error *err)
+{
+    lookup *self = context;
+    self->current.group = 2 * (uint64_t)key + exact;
+    return sw_buffer_append(&self->matches, &self->current, sizeof self->current, err);
+}
+
+static sw_status try_record(lookup *self, uint64_t position, sw_error *err)
+{
+    sw_record record;
+    SW_TRY(sw_db_cursor_read(self->cursor, position, SW_READ_HEADER, &record, err));
+    self->current.position = position;
+    return sw_name_set_match(&self->set, &record, note_match, self, err);
+}
+
+static sw_status propose(lookup *self, const sw_db *db, swdb_section_kind kind, bool loosely,
+                         sw_error *err)
+{
+    swdb_pairs_start(&self->index, db, kind);
+    for (size_t i = 0; i < self->set.key_count; i++) {
+        const sw_name_key *key = &self->set.keys[i];
+        if (loosely ? !key->is_wanted_loosely : !key->is_listed)
+            continue;
+        const uint64_t hash = loosely ? key->hash : swdb_hash(key->text, key->length);
+        const swdb_pair *pair;
+        SW_TRY(swdb_pairs_seek(&self->index, (swdb_pair){hash, 0}, &pair, err));
+        while (pair && pair->key == hash) {
+            SW_TRY(sw_buffer_append(&self->proposed, &pair->value, sizeof pair->value, err));
+            SW_TRY(swdb_pairs_next(&self->index, &pair, err));
+        }
+    }
+    return SW_OK;
+}
+
+/* The accession index lacks the keys that the id index has. */
+static sw_status try_proposed(lookup *self, const sw_db *db, sw_error *err)
+{
+    self->proposed.size = 0;
+    SW_TRY(propose(self, db, SWDB_IDS, false, err));
+    if (db->sections[SWDB_ACCESSIONS]) {
+        SW_TRY(propose(self, db, SWDB_IDS, true, err));
+        SW_TRY(propose(self, db, SWDB_ACCESSIONS, true, err));
+    }
+    swdb_sort_words(&self->proposed);
+    const uint64_t *positions = (const uint64_t *)self->proposed.data;
+    for (size_t i = 0; i < self->proposed.size / sizeof *positions; i++)
+        SW_TRY(try_record(self, positions[i], err));
+    return SW_OK;
+}
+
+/* A second round is for what the id index alone could not find. */
+static sw_status search_db(lookup *self, const sw_db *db, bool again, sw_error *err)
+{
+    const uint64_t sequences = db->header.sequences;
+    const bool long_list = self->set.key_count >= SW_MAX(LONG_LIST, sequences / RECORDS_PER_NAME);
+    if (again && (long_list || db->sections[SWDB_ACCESSIONS]))
+        return SW_OK;
+    sw_db_cursor_free(self->cursor);
+    SW_TRY(sw_db_cursor_new(db, &self->cursor, err));
+    if (!again && !long_list)
+        return try_proposed(self, db, err);
+    for (uint64_t position = 0; position < sequences; position++)
+        SW_TRY(try_record(self, position, err));
+    return SW_OK;
+}
+
+static int compare_matches(const void *left, const void *right)
+{
+    const match *a = left, *b = right;
+    if (a->group != b->group)
+        return a->group < b->group ? -1 : 1;
+    if (a->db != b->db)
+        return a->db < b->db ? -1 : 1;
+    return (a->position > b->position) - (a->position < b->position);
+}
+
+static sw_status gather(lookup *self, const sw_db *const *dbs, size_t db_count, sw_error *err)
+{
+    for (self->current.db = 0; self->current.db < db_count; self->current.db++)
+        SW_TRY(search_db(self, dbs[self->current.db], false, err));
+    if (sw_name_set_settle(&self->set))
+        for (self->current.db = 0; self->current.db < db_count; self->current.db++)
+            SW_TRY(search_db(self, dbs[self->current.db], true, err));
+    const match end = {.group = UINT64_MAX};
+    SW_TRY(sw_buffer_append(&self->matches, &end, sizeof end, err));
+    qsort(self->matches.data, self->matches.size / sizeof end, sizeof end, compare_matches);
+    return SW_OK;
+}
+
+static sw_status visit_name(const lookup *self, size_t name, sw_match_visitor visit, void *context,
+                            sw_error *err)
+{
+    const sw_name_keys keys = self->set.names[name];
+    const uint64_t group =
+        self->set.keys[keys.exact].found_exactly ? 2 * keys.exact + 1 : 2 * keys.loose;
+    const match *first = (const match *)self->matches.data;
+    for (size_t left = self->matches.size / sizeof *first; left > 1; left -= left / 2)
+        if (first[left / 2 - 1].group < group)
+            first += left / 2;
+    if (first->group != group)
+        return visit(context, name, 0, SW_NO_POSITION, err);
+    for (const match *each = first; each->group == group; each++)
+        if (each == first || compare_matches(each - 1, each) != 0)
+            SW_TRY(visit(context, name, (size_t)each->db, each->position, err));
+    return SW_OK;
+}
+
+sw_status sw_db_lookup(const sw_db *const *dbs, size_t db_count, const sw_id *names, size_t count,
+                       sw_match_visitor visit, void *context, sw_error *err)
+{
+    lookup self = {0};
+    sw_status status = sw_name_set_fill(&self.set, names, count, err);
+    if (status == SW_OK)
+        status = gather(&self, dbs, db_count, err);
+    for (size_t name = 0; status == SW_OK && name < count; name++)
+        status = visit_name(&self, name, visit, context, err);
+    sw_db_cursor_free(self.cursor);
+    sw_name_set_free(&self.set);
+    sw_buffer_free(&self.matches);
+    sw_buffer_free(&self.proposed);
+    return status;
+}

@@ -1,0 +1,202 @@
+#include "format/selection.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "format/db_lookup.h"
+#include "format/swdb/reader.h"
+#include "format/taxa/clades.h"
+
+typedef struct {
+    const sw_db *const *dbs;
+    size_t count;
+    const sw_observer *observer;
+    sw_selection *out;
+    sw_db_cursor *cursor;
+
+    bool including; /* the filter at work */
+    sw_id_list list;
+    size_t missing, first_missing;
+    sw_clades clades;
+    bool saw_taxa;
+} selector;
+
+static void set_bit(sw_selection *selection, uint64_t position, bool value)
+{
+    const uint64_t bit = UINT64_C(1) << position % 64;
+    uint64_t *word = &selection->bits[position / 64];
+    *word = value ? *word | bit : *word & ~bit;
+}
+
+static sw_status open_cursor(selector *self, size_t db, sw_error *err)
+{
+    sw_db_cursor_free(self->cursor);
+    return sw_db_cursor_new(self->dbs[db], &self->cursor, err);
+}
+
+static sw_status note_match(void *context, size_t name, size_t db, uint64_t position, sw_error *err)
+{
+    (void)err;
+    selector *self = context;
+    if (position != SW_NO_POSITION)
+        set_bit(&self->out[db], position, self->including);
+    else if (self->missing++ == 0)
+        self->first_missing = name;
+    return SW_OK;
+}
+
+static sw_status filter_by_ids(selector *self, const char *path, bool including, sw_error *err)
+{
+    if (!path)
+        return SW_OK;
+    const sw_id_list *list = &self->list;
+    sw_id_list_free(&self->list);
+    SW_TRY(sw_id_list_read(path, &self->list, err));
+    self->including = including;
+    self->missing = 0;
+    SW_TRY(sw_db_lookup(self->dbs, self->count, list->ids, list->count, note_match, self, err));
+    if (including && self->missing == list->count)
+        return sw_fail(err, SW_EINPUT,
+                       "%s: the list matches no record; give the first word of a header, or an "
+                       "accession in it, one a line",
+                       sw_input_name(path));
+    if (list->count == 0)
+        sw_tell(self->observer, SW_WARNING, "%s: the list is empty, and so matches no record",
+                sw_input_name(path));
+    if (self->missing)
+        sw_tell(self->observer, SW_WARNING, "%s: %zu of %zu ids match no record, such as '%.200s'",
+                sw_input_name(path), self->missing, list->count,
+                list->ids[self->first_missing].text);
+    return SW_OK;
+}
+
+static sw_status filter_record(selector *self, size_t db, uint64_t position, sw_error *err)
+{
+    const uint32_t *taxa;
+    size_t count;
+    SW_TRY(sw_db_cursor_taxa(self->cursor, position, &taxa, &count, err));
+    bool any = false;
+    for (size_t i = 0; i < count; i++) {
+        bool inside;
+        SW_TRY(sw_clades_contain(&self->clades, taxa[i], &inside, err));
+        any |= inside;
+    }
+    self->saw_taxa |= count > 0;
+    if (any != self->including)
+        set_bit(&self->out[db], position, false);
+    return SW_OK;
+}
+
+/* A database with no tree borrows the last one of the others. */
+static const sw_taxonomy *taxonomy_for(const selector *self, size_t db)
+{
+    const sw_taxonomy *found = sw_db_taxonomy(self->dbs[db]);
+    for (size_t other = self->count; !found && other-- > 0;)
+        found = sw_db_taxonomy(self->dbs[other]);
+    return found;
+}
+
+static sw_status filter_by_taxa(selector *self, const char *text, bool including, sw_error *err)
+{
+    if (!text)
+        return SW_OK;
+    sw_clades_free(&self->clades);
+    self->clades = (sw_clades){0};
+    SW_TRY(sw_clades_parse(&self->clades, including ? "taxa" : "exclude_taxa", text, err));
+    self->including = including;
+    for (size_t db = 0; db < self->count; db++) {
+        SW_TRY(sw_clades_use(&self->clades, taxonomy_for(self, db), err));
+        SW_TRY(open_cursor(self, db, err));
+        for (uint64_t position = 0; position < self->dbs[db]->header.sequences; position++)
+            SW_TRY(filter_record(self, db, position, err));
+    }
+    if (!self->saw_taxa)
+        return sw_fail(err, SW_EINPUT,
+                       "%s: no record has a taxon, which `%s` needs; build the database with "
+                       "`taxon_map` and `taxonomy`",
+                       self->dbs[0]->name, self->clades.field);
+    return sw_clades_report(&self->clades, self->observer, err);
+}
+
+static size_t batch_at(const sw_db_summary *summary, uint64_t offset)
+{
+    size_t first = 0;
+    for (size_t left = summary->batch_count; left > 1; left -= left / 2)
+        if (summary->batches[first + left / 2].file_offset <= offset)
+            first += left / 2;
+    return first;
+}
+
+static sw_status count_what_is_left(selector *self, size_t db, sw_error *err)
+{
+    const sw_db_summary *summary = sw_db_describe(self->dbs[db]);
+    sw_selection *out = &self->out[db];
+    SW_TRY(open_cursor(self, db, err));
+    for (uint64_t position = 0; position < summary->sequences; position++) {
+        if (!sw_is_selected(out, position))
+            continue;
+        const swdb_record_row *row;
+        SW_TRY(swdb_cursor_row(self->cursor, position, &row, err));
+        sw_batch_share *share = &out->batches[batch_at(summary, row->residues_offset)];
+        share->count++;
+        share->residues += row->length;
+        out->sequences++;
+        out->residues += row->length;
+    }
+    return SW_OK;
+}
+
+static sw_status start(sw_selection *out, const sw_db_summary *summary, bool all, sw_error *err)
+{
+    const size_t words = (size_t)(summary->sequences / 64 + 1);
+    out->bits = calloc(words, sizeof *out->bits);
+    out->batches = calloc(summary->batch_count, sizeof *out->batches);
+    if (!out->bits || !out->batches)
+        return sw_out_of_memory(err);
+    if (all)
+        memset(out->bits, 0xff, words * sizeof *out->bits);
+    return SW_OK;
+}
+
+static sw_status apply(selector *self, const sw_filters *filters, sw_error *err)
+{
+    for (size_t db = 0; db < self->count; db++)
+        SW_TRY(start(&self->out[db], sw_db_describe(self->dbs[db]), !filters->ids, err));
+    SW_TRY(filter_by_ids(self, filters->ids, true, err));
+    SW_TRY(filter_by_ids(self, filters->exclude_ids, false, err));
+    SW_TRY(filter_by_taxa(self, filters->taxa, true, err));
+    SW_TRY(filter_by_taxa(self, filters->exclude_taxa, false, err));
+    uint64_t sequences = 0, residues = 0;
+    for (size_t db = 0; db < self->count; db++) {
+        SW_TRY(count_what_is_left(self, db, err));
+        sequences += self->out[db].sequences;
+        residues += self->out[db].residues;
+    }
+    if (sequences == 0)
+        return sw_fail(err, SW_EINPUT,
+                       "%s: the ids and taxa leave no record to search; check the lists",
+                       self->dbs[0]->name);
+    sw_tell(self->observer, SW_DETAIL,
+            "the ids and taxa leave %" PRIu64 " sequences, %" PRIu64 " residues", sequences,
+            residues);
+    return SW_OK;
+}
+
+sw_status sw_select(const sw_db *const *dbs, size_t count, const sw_filters *filters,
+                    sw_selection *out, sw_error *err)
+{
+    selector self = {.dbs = dbs, .count = count, .observer = filters->observer, .out = out};
+    const sw_status status = apply(&self, filters, err);
+    sw_db_cursor_free(self.cursor);
+    sw_id_list_free(&self.list);
+    sw_clades_free(&self.clades);
+    return status;
+}
+
+void sw_selection_free(sw_selection *selection)
+{
+    free(selection->bits);
+    free(selection->batches);
+    *selection = (sw_selection){0};
+}

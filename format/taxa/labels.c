@@ -1,0 +1,158 @@
+#include "format/taxa/labels.h"
+
+#include <inttypes.h>
+
+#include "format/taxonomy.h"
+
+/* The defline of links that count only where the map has none. */
+#define FALLBACK UINT32_MAX
+
+static bool has_dump(const sw_build_options *options)
+{
+    return options->taxonomy || options->taxon_nodes || options->taxon_names;
+}
+
+sw_status sw_labels_start(sw_labels *labels, const sw_build_options *options, sw_error *err)
+{
+    labels->options = options;
+    labels->wanted = has_dump(options) || options->taxon_map || options->taxon;
+    struct stat about; /* find a wrong name now, not after all records */
+    if (options->taxon_map && !sw_stat_input(options->taxon_map, &about))
+        return sw_fail_errno(err, sw_input_name(options->taxon_map), "open");
+    const sw_dump dump = {options->taxonomy, options->taxon_nodes, options->taxon_names,
+                          options->observer};
+    return has_dump(options) ? sw_tree_read_dump(&labels->tree, &dump, err) : SW_OK;
+}
+
+sw_status sw_labels_add_database(sw_labels *labels, const sw_db *db, sw_error *err)
+{
+    labels->wanted |= sw_db_describe(db)->has_taxa || sw_db_taxonomy(db);
+    return has_dump(labels->options) ? SW_OK : sw_tree_add_database(&labels->tree, db, err);
+}
+
+sw_status sw_labels_reserve(sw_labels *labels, size_t memory, sw_error *err)
+{
+    const sw_build_options *options = labels->options;
+    if (options->taxon_map)
+        SW_TRY(sw_taxon_map_new(memory / 4 * 3, options->tmpdir, &labels->map, err));
+    return sw_sorter_new(labels->map ? memory / 4 : memory, options->tmpdir, &labels->links, err);
+}
+
+sw_status sw_labels_add_record(sw_labels *labels, const sw_record *record, uint64_t position,
+                               sw_taxa stored, sw_error *err)
+{
+    if (labels->map)
+        SW_TRY(sw_taxon_map_add_record(labels->map, record, position, err));
+    sw_taxa taxa = stored;
+    if (taxa.count == 0 && labels->options->taxon)
+        taxa = (sw_taxa){&labels->options->taxon, 1};
+    if (taxa.count == 0) {
+        SW_TRY(sw_taxa_of_header(record->header, record->header_length, &labels->taxa, err));
+        taxa = (sw_taxa){(uint32_t *)labels->taxa.data, labels->taxa.size / sizeof(uint32_t)};
+    }
+    for (size_t i = 0; i < taxa.count; i++) {
+        const sw_taxon_link link = {.defline = FALLBACK, .taxon = taxa.items[i]};
+        SW_TRY(sw_sorter_add(labels->links, position, &link, sizeof link, NULL, 0, err));
+    }
+    return SW_OK;
+}
+
+sw_status sw_labels_finish(sw_labels *labels, sw_error *err)
+{
+    const sw_build_options *options = labels->options;
+    if (labels->map)
+        SW_TRY(sw_taxon_map_join(labels->map, options->taxon_map, options->observer, labels->links,
+                                 err));
+    sw_taxon_map_free(labels->map);
+    labels->map = NULL;
+    return SW_OK;
+}
+
+typedef struct {
+    uint64_t labelled, mapped, strays; /* records; strays have a taxon that the tree lacks */
+    uint32_t stray_taxon;
+} census;
+
+static int compare_links(const void *left, const void *right)
+{
+    const sw_taxon_link *a = left, *b = right;
+    if (a->defline != b->defline)
+        return a->defline < b->defline ? -1 : 1;
+    if (a->distance != b->distance)
+        return a->distance < b->distance ? -1 : 1;
+    return (a->taxon > b->taxon) - (a->taxon < b->taxon);
+}
+
+/* From the held links of one record to its taxa. */
+static sw_status choose_taxa(sw_labels *self, census *counts, sw_error *err)
+{
+    sw_buffer_sort_unique(&self->held, sizeof(sw_taxon_link), compare_links);
+    const sw_taxon_link *links = (const sw_taxon_link *)self->held.data, *best = links;
+    const bool mapped = links->defline != FALLBACK;
+    bool stray = false;
+    self->taxa.size = 0;
+    for (size_t i = 0; i < self->held.size / sizeof *links; i++) {
+        best = links[i].defline == best->defline ? best : &links[i];
+        if (links[i].distance > best->distance || (mapped && links[i].defline == FALLBACK))
+            continue;
+        const sw_tree_node *node = sw_tree_resolve(&self->tree, links[i].taxon);
+        const uint32_t taxon = node ? node->taxon : links[i].taxon;
+        stray |= !node;
+        if (!node && !counts->stray_taxon)
+            counts->stray_taxon = taxon;
+        SW_TRY(sw_buffer_append(&self->taxa, &taxon, sizeof taxon, err));
+    }
+    sw_sort_taxa(&self->taxa);
+    counts->labelled++;
+    counts->mapped += mapped;
+    counts->strays += stray;
+    return SW_OK;
+}
+
+static void warn(const sw_labels *self, const census *counts, uint64_t sequences)
+{
+    const sw_build_options *options = self->options;
+    if (options->taxon_map && counts->mapped == 0)
+        sw_tell(options->observer, SW_WARNING,
+                "%s: names none of the records; check that it lists their ids or accessions",
+                sw_input_name(options->taxon_map));
+    if (counts->labelled < sequences)
+        sw_tell(options->observer, SW_WARNING,
+                "%" PRIu64 " of %" PRIu64 " records have no taxon; it comes from `taxon_map`, or "
+                "from OX= or TaxID= in a header",
+                sequences - counts->labelled, sequences);
+    if (counts->strays && sw_tree_size(&self->tree))
+        sw_tell(options->observer, SW_WARNING,
+                "records with a taxon that the taxonomy lacks, such as %" PRIu32 ": %" PRIu64
+                "; no wider taxon will select them. Give a newer `taxonomy`, with its merged.dmp",
+                counts->stray_taxon, counts->strays);
+}
+
+sw_status sw_labels_write(sw_labels *labels, swdb_pager *pager, sw_error *err)
+{
+    census counts = {0};
+    sw_sort_item item;
+    SW_TRY(sw_sorter_next(labels->links, &item, err));
+    while (item.bytes) {
+        const uint64_t position = item.key;
+        for (labels->held.size = 0; item.bytes && item.key == position;) {
+            SW_TRY(sw_buffer_append(&labels->held, item.bytes, item.size, err));
+            SW_TRY(sw_sorter_next(labels->links, &item, err));
+        }
+        SW_TRY(choose_taxa(labels, &counts, err));
+        const uint32_t *taxa = (const uint32_t *)labels->taxa.data;
+        for (size_t i = 0; i < labels->taxa.size / sizeof *taxa; i++)
+            SW_TRY(swdb_pager_add_pair(pager, (swdb_pair){position, taxa[i]}, err));
+    }
+    warn(labels, &counts, pager->header->sequences);
+    return SW_OK;
+}
+
+void sw_labels_free(sw_labels *labels)
+{
+    sw_tree_free(&labels->tree);
+    sw_taxon_map_free(labels->map);
+    sw_sorter_free(labels->links);
+    sw_buffer_free(&labels->taxa);
+    sw_buffer_free(&labels->held);
+}

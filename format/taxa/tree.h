@@ -1,0 +1,63 @@
+/* A taxonomy in the making, from NCBI's dump or from databases. It is held in memory. */
+#ifndef SW_FORMAT_TAXA_TREE_H
+#define SW_FORMAT_TAXA_TREE_H
+
+#include "format/base/observer.h"
+#include "format/db.h"
+#include "format/swdb/pager.h"
+
+enum { SW_MAX_TAXON_TEXT = 1000 };
+
+typedef struct {
+    uint32_t taxon, parent; /* as in swdb_node */
+    uint32_t order;         /* its line, or its database: of two with one taxon, the later counts */
+    uint32_t texts[SWDB_TEXTS]; /* where each starts; 0 is the empty one */
+    uint16_t depth;
+    bool merged;
+} sw_tree_node;
+
+/* Start from {0}. */
+typedef struct {
+    sw_buffer nodes, text;
+    uint32_t databases;
+    uint64_t last_checksum; /* of the tree last taken from a database */
+} sw_tree;
+
+static inline size_t sw_tree_size(const sw_tree *tree)
+{
+    return tree->nodes.size / sizeof(sw_tree_node);
+}
+
+/* Store a text and give its place. An SW_EINPUT gives the cause alone. */
+SW_MUST_USE sw_status sw_tree_add_text(sw_tree *tree, const void *text, size_t size, uint32_t *at,
+                                       sw_error *err);
+
+/* Needed after adding nodes, before anything else. Returns one that another has replaced, if any;
+ * else its taxon is 0. */
+sw_tree_node sw_tree_sort(sw_tree *tree);
+
+sw_tree_node *sw_tree_find(const sw_tree *tree, uint32_t taxon);
+
+/* The taxon's node, or its successor's if it was merged. NULL if there is none. */
+sw_tree_node *sw_tree_resolve(const sw_tree *tree, uint32_t taxon);
+
+/* Link the nodes and set their depths. An SW_EINPUT gives the cause alone, and *order. */
+SW_MUST_USE sw_status sw_tree_link(sw_tree *tree, uint32_t *order, sw_error *err);
+
+/* Add a database's tree, if it has one. */
+SW_MUST_USE sw_status sw_tree_add_database(sw_tree *tree, const sw_db *db, sw_error *err);
+
+typedef struct {
+    const char *directory;     /* where to find those of the files that are NULL */
+    const char *nodes, *names; /* without nodes, every named taxon is a root */
+    const sw_observer *observer;
+} sw_dump;
+
+/* Fill an empty tree, and link it. */
+SW_MUST_USE sw_status sw_tree_read_dump(sw_tree *tree, const sw_dump *dump, sw_error *err);
+
+SW_MUST_USE sw_status sw_tree_write(const sw_tree *tree, swdb_pager *pager, sw_error *err);
+
+void sw_tree_free(sw_tree *tree);
+
+#endif
