@@ -1,30 +1,40 @@
 #include "search/report/columns.h"
 
-static double percent(size_t part, size_t whole)
+#include "search/report/names.h"
+
+static bool as_diamond(const sw_row *row)
 {
-    return (double)part / (double)whole * 100;
+    return row->style->dialect == SW_DIAMOND_DIALECT;
+}
+
+static void put_percent(sw_text *text, const sw_row *row, uint32_t part, int decimals)
+{
+    if (as_diamond(row))
+        sw_put_short_real(text, 100.0 * part / row->alignment->length);
+    else
+        sw_put_format(text, "%.*f", decimals, (double)part / row->alignment->length * 100);
 }
 
 /* blastp rounds to nearest, but prints 100 only for the whole sequence. */
-static void put_coverage(sw_text *text, size_t covered, size_t length)
+static void put_coverage(sw_text *text, const sw_row *row, uint32_t covered, uint32_t length)
 {
-    const double share = 100.0 * (double)covered / (double)length;
-    sw_put_number(text, (uint64_t)(share < 99 ? share + 0.5 : share));
+    const double share = 100.0 * covered / length;
+    if (as_diamond(row))
+        sw_put_short_real(text, share);
+    else
+        sw_put_number(text, (uint64_t)(share < 99 ? share + 0.5 : share));
 }
 
-static void put_query_id(sw_text *text, const sw_row *row)
+static uint32_t span(uint32_t start, uint32_t end)
 {
-    sw_put_id(text, row->query);
+    return SW_MAX(start, end) - SW_MIN(start, end) + 1;
 }
 
-static void put_subject_id(sw_text *text, const sw_row *row)
+static void put_row_letters(sw_text *text, const sw_row *row, const char *letters, bool gapped)
 {
-    sw_put_id(text, row->hit->subject);
-}
-
-static void put_subject_title(sw_text *text, const sw_row *row)
-{
-    sw_put_header(text, row->hit->subject);
+    for (uint32_t i = 0; i < row->alignment->length; i++)
+        if (gapped || letters[i] != '-')
+            sw_put_char(text, letters[i]);
 }
 
 static void put_query_length(sw_text *text, const sw_row *row)
@@ -59,22 +69,42 @@ static void put_subject_end(sw_text *text, const sw_row *row)
 
 static void put_query_letters(sw_text *text, const sw_row *row)
 {
-    sw_put_bytes(text, row->alignment->query_row, row->alignment->length);
+    put_row_letters(text, row, row->alignment->query_row, !as_diamond(row));
+}
+
+static void put_gapped_query(sw_text *text, const sw_row *row)
+{
+    put_row_letters(text, row, row->alignment->query_row, true);
+}
+
+static void put_whole_query(sw_text *text, const sw_row *row)
+{
+    sw_put_bytes(text, row->query->letters, row->query->length);
 }
 
 static void put_subject_letters(sw_text *text, const sw_row *row)
 {
-    sw_put_bytes(text, row->alignment->subject_row, row->alignment->length);
+    put_row_letters(text, row, row->alignment->subject_row, !as_diamond(row));
+}
+
+static void put_gapped_subject(sw_text *text, const sw_row *row)
+{
+    put_row_letters(text, row, row->alignment->subject_row, true);
+}
+
+static void put_whole_subject(sw_text *text, const sw_row *row)
+{
+    sw_put_bytes(text, row->hit->subject->letters, row->hit->subject->length);
 }
 
 static void put_evalue(sw_text *text, const sw_row *row)
 {
-    sw_put_evalue(text, row->alignment);
+    sw_put_evalue(text, row->alignment, row->style->dialect);
 }
 
 static void put_bits(sw_text *text, const sw_row *row)
 {
-    sw_put_bits(text, row->alignment);
+    sw_put_bits(text, row->alignment, row->style->dialect);
 }
 
 static void put_score(sw_text *text, const sw_row *row)
@@ -89,7 +119,7 @@ static void put_length(sw_text *text, const sw_row *row)
 
 static void put_percent_identical(sw_text *text, const sw_row *row)
 {
-    sw_put_format(text, "%.3f", percent(row->alignment->identities, row->alignment->length));
+    put_percent(text, row, row->alignment->identities, 3);
 }
 
 static void put_identical(sw_text *text, const sw_row *row)
@@ -109,7 +139,7 @@ static void put_positives(sw_text *text, const sw_row *row)
 
 static void put_percent_positive(sw_text *text, const sw_row *row)
 {
-    sw_put_format(text, "%.2f", percent(row->alignment->positives, row->alignment->length));
+    put_percent(text, row, row->alignment->positives, 2);
 }
 
 static void put_gap_opens(sw_text *text, const sw_row *row)
@@ -125,13 +155,36 @@ static void put_gaps(sw_text *text, const sw_row *row)
 static void put_query_coverage(sw_text *text, const sw_row *row)
 {
     const sw_alignment *alignment = row->alignment;
-    put_coverage(text, alignment->query_end - alignment->query_start + 1, row->query->length);
+    put_coverage(text, row, span(alignment->query_start, alignment->query_end), row->query->length);
+}
+
+/* Each turn takes the alignment that starts first among those that reach beyond `done`. */
+static void put_coverage_by_hit(sw_text *text, const sw_row *row)
+{
+    uint32_t covered = 0;
+    for (uint32_t done = 0;;) {
+        uint32_t from = UINT32_MAX, to = done;
+        for (size_t i = 0; i < row->hit->alignment_count; i++) {
+            const sw_alignment *each = row->hit->alignments[i];
+            const uint32_t start = SW_MIN(each->query_start, each->query_end) - 1;
+            const uint32_t end = SW_MAX(each->query_start, each->query_end);
+            if (end > done && start < from) {
+                from = start;
+                to = end;
+            }
+        }
+        if (to == done)
+            break;
+        covered += to - SW_MAX(from, done);
+        done = to;
+    }
+    put_coverage(text, row, covered, row->query->length);
 }
 
 static void put_subject_coverage(sw_text *text, const sw_row *row)
 {
     const sw_alignment *alignment = row->alignment;
-    put_coverage(text, alignment->subject_end - alignment->subject_start + 1,
+    put_coverage(text, row, span(alignment->subject_start, alignment->subject_end),
                  row->hit->subject->length);
 }
 
@@ -155,39 +208,87 @@ static void put_traceback(sw_text *text, const sw_row *row)
         sw_put_number(text, run);
 }
 
-/* The accession columns give the id, as blastp does unless makeblastdb had -parse_seqids. */
+static void put_cigar(sw_text *text, const sw_row *row)
+{
+    sw_put(text, row->alignment->cigar);
+}
+
+/* A sequence that is not translated is in frame 1 for blastp, and in frame 0 for DIAMOND. */
+static void put_frame(sw_text *text, const sw_row *row)
+{
+    sw_put_number(text, !as_diamond(row));
+}
+
+static void put_frames(sw_text *text, const sw_row *row)
+{
+    put_frame(text, row);
+    sw_put_char(text, '/');
+    put_frame(text, row);
+}
+
+static void put_query_strand(sw_text *text, const sw_row *row)
+{
+    (void)row;
+    sw_put_char(text, '+');
+}
+
+static void put_not_applicable(sw_text *text, const sw_row *row)
+{
+    sw_put(text, as_diamond(row) ? "*" : "N/A");
+}
+
+enum { PLACED = SW_NEEDS_ALIGNMENTS, ROWS = SW_NEEDS_ROWS, LETTERS = SW_NEEDS_LETTERS };
+
 const sw_column sw_columns[] = {
-    {"qseqid", "query id", 0, put_query_id},
-    {"qacc", "query acc.", 0, put_query_id},
-    {"qaccver", "query acc.ver", 0, put_query_id},
-    {"sseqid", "subject id", 0, put_subject_id},
-    {"sacc", "subject acc.", 0, put_subject_id},
-    {"saccver", "subject acc.ver", 0, put_subject_id},
-    {"stitle", "subject title", 0, put_subject_title},
-    {"salltitles", "subject titles", 0, put_subject_title},
-    {"qlen", "query length", 0, put_query_length},
-    {"slen", "subject length", 0, put_subject_length},
-    {"qstart", "q. start", SW_NEEDS_ALIGNMENTS, put_query_start},
-    {"qend", "q. end", SW_NEEDS_ALIGNMENTS, put_query_end},
-    {"sstart", "s. start", SW_NEEDS_ALIGNMENTS, put_subject_start},
-    {"send", "s. end", SW_NEEDS_ALIGNMENTS, put_subject_end},
-    {"qseq", "query seq", SW_NEEDS_ROWS, put_query_letters},
-    {"sseq", "subject seq", SW_NEEDS_ROWS, put_subject_letters},
-    {"evalue", "evalue", 0, put_evalue},
-    {"bitscore", "bit score", 0, put_bits},
-    {"score", "score", 0, put_score},
-    {"length", "alignment length", SW_NEEDS_ALIGNMENTS, put_length},
-    {"pident", "% identity", SW_NEEDS_ALIGNMENTS, put_percent_identical},
-    {"nident", "identical", SW_NEEDS_ALIGNMENTS, put_identical},
-    {"mismatch", "mismatches", SW_NEEDS_ALIGNMENTS, put_mismatches},
-    {"positive", "positives", SW_NEEDS_ALIGNMENTS, put_positives},
-    {"ppos", "% positives", SW_NEEDS_ALIGNMENTS, put_percent_positive},
-    {"gapopen", "gap opens", SW_NEEDS_ALIGNMENTS, put_gap_opens},
-    {"gaps", "gaps", SW_NEEDS_ALIGNMENTS, put_gaps},
-    {"qcovhsp", "% query coverage per hsp", SW_NEEDS_ALIGNMENTS, put_query_coverage},
-    {"qcovs", "% query coverage per subject", SW_NEEDS_ALIGNMENTS, put_query_coverage},
-    {"scovhsp", "% subject coverage per hsp", SW_NEEDS_ALIGNMENTS, put_subject_coverage},
-    {"btop", "BTOP", SW_NEEDS_ROWS, put_traceback},
+    {"qseqid", "query id", SW_IN_BOTH, 0, NULL, sw_put_qseqid},
+    {"qacc", "query acc.", SW_IN_BLAST, 0, NULL, sw_put_qacc},
+    {"qaccver", "query acc.ver", SW_IN_BLAST, 0, NULL, sw_put_qaccver},
+    {"qgi", "query gi", SW_IN_BLAST, 0, NULL, sw_put_qgi},
+    {"qtitle", "query title", SW_IN_DIAMOND, 0, NULL, sw_put_qtitle},
+    {"sseqid", "subject id", SW_IN_BOTH, 0, "*", sw_put_sseqid},
+    {"sacc", "subject acc.", SW_IN_BLAST, 0, "*", sw_put_sacc},
+    {"saccver", "subject acc.ver", SW_IN_BLAST, 0, "*", sw_put_saccver},
+    {"sgi", "subject gi", SW_IN_BLAST, 0, "*", sw_put_sgi},
+    {"stitle", "subject title", SW_IN_BOTH, 0, "*", sw_put_stitle},
+    {"sallseqid", "subject ids", SW_IN_BOTH, 0, "*", sw_put_sallseqid},
+    {"sallacc", "subject accs.", SW_IN_BLAST, 0, "*", sw_put_sallacc},
+    {"sallgi", "subject gis", SW_IN_BLAST, 0, "*", sw_put_sallgi},
+    {"salltitles", "subject titles", SW_IN_BOTH, 0, "*", sw_put_salltitles},
+    {"qlen", "query length", SW_IN_BOTH, 0, NULL, put_query_length},
+    {"slen", "subject length", SW_IN_BOTH, 0, "-1", put_subject_length},
+    {"qstart", "q. start", SW_IN_BOTH, PLACED, "-1", put_query_start},
+    {"qend", "q. end", SW_IN_BOTH, PLACED, "-1", put_query_end},
+    {"sstart", "s. start", SW_IN_BOTH, PLACED, "-1", put_subject_start},
+    {"send", "s. end", SW_IN_BOTH, PLACED, "-1", put_subject_end},
+    {"qseq", "query seq", SW_IN_BOTH, ROWS, "*", put_query_letters},
+    {"sseq", "subject seq", SW_IN_BOTH, ROWS, "*", put_subject_letters},
+    {"qseq_gapped", "gapped query seq", SW_IN_DIAMOND, ROWS, "*", put_gapped_query},
+    {"sseq_gapped", "gapped subject seq", SW_IN_DIAMOND, ROWS, "*", put_gapped_subject},
+    {"full_qseq", "whole query seq", SW_IN_DIAMOND, 0, NULL, put_whole_query},
+    {"full_sseq", "whole subject seq", SW_IN_DIAMOND, LETTERS, "*", put_whole_subject},
+    {"evalue", "evalue", SW_IN_BOTH, 0, "-1", put_evalue},
+    {"bitscore", "bit score", SW_IN_BOTH, 0, "-1", put_bits},
+    {"score", "score", SW_IN_BOTH, 0, "-1", put_score},
+    {"length", "alignment length", SW_IN_BOTH, PLACED, "-1", put_length},
+    {"pident", "% identity", SW_IN_BOTH, PLACED, "-1", put_percent_identical},
+    {"approx_pident", "approximate % identity", SW_IN_DIAMOND, PLACED, "-1", put_percent_identical},
+    {"nident", "identical", SW_IN_BOTH, PLACED, "-1", put_identical},
+    {"mismatch", "mismatches", SW_IN_BOTH, PLACED, "-1", put_mismatches},
+    {"positive", "positives", SW_IN_BOTH, PLACED, "-1", put_positives},
+    {"ppos", "% positives", SW_IN_BOTH, PLACED, "-1", put_percent_positive},
+    {"gapopen", "gap opens", SW_IN_BOTH, PLACED, "-1", put_gap_opens},
+    {"gaps", "gaps", SW_IN_BOTH, PLACED, "-1", put_gaps},
+    {"qcovhsp", "% query coverage per hsp", SW_IN_BOTH, PLACED, "-1", put_query_coverage},
+    {"qcovs", "% query coverage per subject", SW_IN_BLAST, PLACED, "-1", put_coverage_by_hit},
+    {"qcovus", "% query coverage per uniq subject", SW_IN_BLAST, 0, "-1", put_not_applicable},
+    {"scovhsp", "% subject coverage per hsp", SW_IN_DIAMOND, PLACED, "-1", put_subject_coverage},
+    {"btop", "BTOP", SW_IN_BOTH, ROWS, "*", put_traceback},
+    {"cigar", "CIGAR", SW_IN_DIAMOND, PLACED, "*", put_cigar},
+    {"qframe", "query frame", SW_IN_BOTH, 0, "0", put_frame},
+    {"sframe", "sbjct frame", SW_IN_BLAST, 0, "0", put_frame},
+    {"frames", "query/sbjct frames", SW_IN_BLAST, 0, "*", put_frames},
+    {"qstrand", "query strand", SW_IN_DIAMOND, 0, "*", put_query_strand},
+    {"sstrand", "subject strand", SW_IN_BLAST, 0, "*", put_not_applicable},
 };
 
 const size_t sw_column_count = SW_COUNT(sw_columns);

@@ -7,7 +7,7 @@
 /* All hooks but `hit` may be NULL. */
 typedef struct {
     const char *name; /* in `outfmt` */
-    bool has_columns;
+    char delimiter;   /* between columns; 0 if it has none */
     unsigned needs;   /* of SW_NEEDS_*; the columns add theirs */
     bool whole_lists; /* the query's hooks read its hits, so a result must have them all */
     void (*start)(sw_text *text, const sw_report *report);
@@ -19,13 +19,18 @@ typedef struct {
 
 struct sw_report {
     const sw_format *format;
-    char *database;
+    sw_report_style style;
+    char delimiter;
     sw_buffer columns; /* one byte each: its index in sw_columns */
     unsigned needs;
     const sw_search_summary *search;
 };
 
-extern const sw_format sw_table_format, sw_commented_table_format, sw_pairwise_format,
-    sw_a3m_format;
+extern const sw_format sw_table_format, sw_commented_table_format, sw_csv_format;
+extern const sw_format sw_pairwise_format, sw_xml_format;
+extern const sw_format sw_a3m_format;
+
+/* The program and its version, as in "BLASTP 2.16.0+". */
+void sw_put_program(sw_text *text, const sw_report *report);
 
 #endif

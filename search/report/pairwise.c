@@ -1,24 +1,120 @@
-/* Format 0: alignments for people to read, laid out as blastp does. */
+/* Format 0: alignments for people to read. It has as much of blastp's layout as the parsers of
+ * BioPerl and Biopython need. */
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 #include "search/report/format.h"
+#include "search/report/names.h"
 
-enum { LINE_COLUMNS = 60 };
+enum { LINE_COLUMNS = 60, NAME_WIDTH = 68, BITS_WIDTH = 6 };
+
+static void put_title(sw_text *text, const sw_report_style *style)
+{
+    const char *title = style->title ? style->title : style->database;
+    sw_put(text, "Database: ");
+    sw_put_escaped(text, title, strlen(title));
+    sw_put_char(text, '\n');
+}
+
+static void put_heading(sw_text *text, const sw_report *report)
+{
+    sw_put_program(text, report);
+    sw_put(text, "\n\n\nReference: written by swsearch, an exact Smith-Waterman search.\n\n\n");
+    put_title(text, &report->style);
+    sw_put(text, "           ");
+    sw_put_grouped(text, report->search->database_sequences);
+    sw_put(text, " sequences; ");
+    sw_put_grouped(text, report->search->database_residues);
+    sw_put(text, " total letters\n\n\n");
+}
+
+static void put_subject(sw_text *text, const sw_report_style *style, const sw_hit *hit)
+{
+    sw_put_description(text, hit->subject, style->parsed_subjects,
+                       style->show_gis ? SW_SEQID_FULL : SW_SEQID_VERSIONED);
+}
+
+/* Here blastp gives a small E-value one digit. */
+static void put_evalue(sw_text *text, const sw_alignment *alignment, sw_dialect dialect)
+{
+    if (dialect == SW_BLAST_DIALECT && alignment->evalue >= 1e-180 && alignment->evalue < 0.0009)
+        sw_put_format(text, "%.0e", alignment->evalue);
+    else
+        sw_put_evalue(text, alignment, dialect);
+}
+
+static void pad(sw_text *text, size_t start, size_t width)
+{
+    sw_put_format(text, "%*s  ", (int)(width - SW_MIN(text->out->size - start, width)), "");
+}
+
+/* The id stays whole, since parsers find the alignments by it. */
+static void put_shortened(sw_text *text, const char *name, size_t size)
+{
+    const char *space = memchr(name, ' ', size);
+    size_t kept = NAME_WIDTH - strlen("...");
+    while (kept > 0 && (name[kept] & 0xc0) == 0x80)
+        kept--;
+    const bool title_shows = space && space < name + kept;
+    sw_put_bytes(text, name, title_shows ? kept : space ? (size_t)(space - name) : size);
+    sw_put(text, title_shows ? "..." : "");
+}
+
+static void put_listed_hit(sw_text *text, const sw_report_style *style, const sw_hit *hit)
+{
+    size_t start = text->out->size;
+    put_subject(text, style, hit);
+    if (text->out->size - start > NAME_WIDTH)
+        sw_put_again(text, start, put_shortened);
+    pad(text, start, NAME_WIDTH);
+    start = text->out->size;
+    sw_put_bits(text, hit->alignments[0], style->dialect);
+    pad(text, start, BITS_WIDTH);
+    put_evalue(text, hit->alignments[0], style->dialect);
+    sw_put_char(text, '\n');
+}
 
 static void put_query(sw_text *text, const sw_report *report, const sw_result *result)
 {
-    const sw_entry *query = result->query;
-    if (result->number == 0) {
-        sw_put(text, "Database: ");
-        sw_put_escaped(text, report->database, strlen(report->database));
-        sw_put(text, "\n\n\n");
-    }
+    const sw_report_style *style = &report->style;
+    const size_t listed = style->limits_lists
+                              ? SW_MIN(result->hit_count, (size_t)style->descriptions)
+                              : result->hit_count;
     sw_put(text, "Query= ");
-    sw_put_header(text, query);
-    sw_put_format(text, "\n\nLength=%" PRIu32 "\n\n", query->length);
-    if (result->hits_in_all == 0)
-        sw_put(text, "***** No hits found *****\n\n\n");
+    sw_put_description(text, result->query, style->parsed_queries, SW_SEQID_VERSIONED);
+    sw_put_format(text, "\n\nLength=%" PRIu32 "\n", result->query->length);
+    if (listed > 0)
+        sw_put_format(text, "%-*s  Score     E\n%-*s (Bits)  Value\n\n", NAME_WIDTH, "", NAME_WIDTH,
+                      "Sequences producing significant alignments:");
+    for (size_t i = 0; i < listed; i++)
+        put_listed_hit(text, style, result->hits[i]);
+    sw_put(text, result->hit_count > 0 ? "\n\n" : "\n***** No hits found *****\n\n\n");
+}
+
+static void put_statistics(sw_text *text, const sw_report *report, const sw_result *result)
+{
+    const sw_search_summary *search = report->search;
+    const bool known = !isnan(search->lambda);
+    sw_put_format(text, "Lambda      K\n%#8.3g %#8.3g\n\nEffective search space used: %.0f\n\n\n",
+                  known ? search->lambda : -1, known ? search->k : -1,
+                  (double)result->query->length * (double)search->database_residues);
+}
+
+static void put_footer(sw_text *text, const sw_report *report)
+{
+    const sw_search_summary *search = report->search;
+    if (report->style.dialect != SW_BLAST_DIALECT)
+        return;
+    sw_put(text, "  ");
+    put_title(text, &report->style);
+    sw_put(text, "    Posted date:  Unknown\n  Number of letters in database: ");
+    sw_put_grouped(text, search->database_residues);
+    sw_put(text, "\n  Number of sequences in database:  ");
+    sw_put_grouped(text, search->database_sequences);
+    sw_put_format(
+        text, "\n\n\n\nMatrix: %s\nGap Penalties: Existence: %" PRId32 ", Extension: %" PRId32 "\n",
+        search->matrix ? search->matrix : "none", search->gap_open, search->gap_extend);
 }
 
 static void put_share(sw_text *text, const char *label, size_t part, size_t whole)
@@ -33,13 +129,14 @@ static void put_summary(sw_text *text, const sw_row *row)
     const sw_alignment *alignment = row->alignment;
     if (alignment == row->hit->alignments[0]) {
         sw_put_char(text, '>');
-        sw_put_header(text, row->hit->subject);
+        put_subject(text, row->style, row->hit);
         sw_put_format(text, "\nLength=%" PRIu32 "\n\n", row->hit->subject->length);
     }
     sw_put(text, " Score = ");
-    sw_put_bits(text, alignment);
+    sw_put_bits(text, alignment, row->style->dialect);
     sw_put_format(text, " bits (%" PRId32 "),  Expect = ", alignment->score);
-    sw_put_evalue(text, alignment);
+    put_evalue(text, alignment, row->style->dialect);
+    sw_put(text, row->style->corrected ? ", Method: Composition-based stats." : "");
     put_share(text, "\n Identities", alignment->identities, alignment->length);
     put_share(text, ", Positives", alignment->positives, alignment->length);
     put_share(text, ", Gaps", alignment->gaps, alignment->length);
@@ -60,14 +157,17 @@ static void put_line(sw_text *text, const char *label, int width, const char *le
 
 static void put_alignment(sw_text *text, const sw_report *report, const sw_row *row)
 {
-    (void)report;
+    const sw_report_style *style = &report->style;
+    if (style->limits_lists && row->rank >= (size_t)style->alignments)
+        return;
+    const uint32_t columns = style->line_length ? (uint32_t)style->line_length : LINE_COLUMNS;
     const sw_alignment *alignment = row->alignment;
     const int width =
         snprintf(NULL, 0, "%" PRIu32, SW_MAX(alignment->query_end, alignment->subject_end));
     uint32_t query_done = alignment->query_start - 1, subject_done = alignment->subject_start - 1;
     put_summary(text, row);
-    for (uint32_t at = 0; at < alignment->length; at += LINE_COLUMNS) {
-        const int count = (int)SW_MIN(alignment->length - at, LINE_COLUMNS);
+    for (uint32_t at = 0; at < alignment->length; at += columns) {
+        const int count = (int)SW_MIN(alignment->length - at, columns);
         put_line(text, "Query", width, alignment->query_row + at, count, &query_done);
         sw_put_format(text, "       %*s  %.*s\n", width, "", count, alignment->middle_row + at);
         put_line(text, "Sbjct", width, alignment->subject_row + at, count, &subject_done);
@@ -77,4 +177,12 @@ static void put_alignment(sw_text *text, const sw_report *report, const sw_row *
 }
 
 const sw_format sw_pairwise_format = {
-    .name = "0", .needs = SW_NEEDS_ROWS, .start_query = put_query, .hit = put_alignment};
+    .name = "0",
+    .needs = SW_NEEDS_ROWS,
+    .whole_lists = true,
+    .start = put_heading,
+    .start_query = put_query,
+    .hit = put_alignment,
+    .finish_query = put_statistics,
+    .finish = put_footer,
+};

@@ -1,17 +1,18 @@
 #include "search/report/report.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <strings.h>
 
+#include "format/base/observer.h"
 #include "search/report/format.h"
 
 enum { HITS_AT_ONCE = 1 << 12 };
 
 static const sw_format *const formats[] = {
-    &sw_table_format,
-    &sw_commented_table_format,
-    &sw_pairwise_format,
-    &sw_a3m_format,
+    &sw_table_format, &sw_commented_table_format,
+    &sw_csv_format,   &sw_pairwise_format,
+    &sw_xml_format,   &sw_a3m_format,
 };
 
 static const char *const standard_columns[] = {
@@ -19,36 +20,73 @@ static const char *const standard_columns[] = {
     "qstart",  "qend",    "sstart", "send",   "evalue",   "bitscore",
 };
 
-static sw_status refuse_column(const char *name, sw_error *err)
+static bool has_column(const sw_report *report, const sw_column *column)
 {
+    const sw_dialect dialect = report->style.dialect;
+    return dialect == SW_OWN_DIALECT || column->programs & (1U << dialect);
+}
+
+static sw_status refuse_column(const sw_report *report, const char *name, sw_error *err)
+{
+    /* Scripts count the columns that blastp prints, and it goes past those that it does not know.
+     */
+    if (report->style.dialect == SW_BLAST_DIALECT) {
+        sw_tell(report->style.observer, SW_WARNING, "`outfmt`: leaving out the unknown column '%s'",
+                name);
+        return SW_OK;
+    }
     sw_error_set(err, "`outfmt`: unknown column '%s'; the columns are std", name);
     for (size_t i = 0; i < sw_column_count && err->text; i++)
-        sw_error_set(err, "%s %s", sw_error_text(err), sw_columns[i].name);
+        if (has_column(report, &sw_columns[i]))
+            sw_error_set(err, "%s %s", sw_error_text(err), sw_columns[i].name);
     return SW_EUSAGE;
 }
 
 static sw_status add_column(sw_report *report, const char *name, sw_error *err)
 {
     for (size_t i = 0; i < sw_column_count; i++) {
-        if (strcmp(name, sw_columns[i].name) != 0)
+        if (strcmp(name, sw_columns[i].name) != 0 || !has_column(report, &sw_columns[i]))
             continue;
         const uint8_t index = (uint8_t)i;
         report->needs |= sw_columns[i].needs;
         /* blastp prints a column once, however often it is named. */
-        if (report->columns.size > 0 && memchr(report->columns.data, index, report->columns.size))
+        if (report->style.dialect != SW_DIAMOND_DIALECT && report->columns.size > 0 &&
+            memchr(report->columns.data, index, report->columns.size))
             return SW_OK;
         return sw_buffer_append(&report->columns, &index, 1, err);
     }
-    return refuse_column(name, err);
+    return refuse_column(report, name, err);
 }
 
-static sw_status add_columns(sw_report *report, const char *name, sw_error *err)
+static sw_status add_standard_columns(sw_report *report, sw_error *err)
 {
-    if (strcmp(name, "std") != 0)
-        return add_column(report, name, err);
+    static const char *const ids[] = {"qseqid", "sseqid"};
+    const size_t replaced = report->style.dialect == SW_DIAMOND_DIALECT ? SW_COUNT(ids) : 0;
     for (size_t i = 0; i < SW_COUNT(standard_columns); i++)
-        SW_TRY(add_column(report, standard_columns[i], err));
+        SW_TRY(add_column(report, i < replaced ? ids[i] : standard_columns[i], err));
     return SW_OK;
+}
+
+static sw_status add_word(sw_report *report, const char *word, sw_error *err)
+{
+    static const char key[] = "delim=";
+    if (strncmp(word, key, strlen(key)) != 0)
+        return strcmp(word, "std") == 0 ? add_standard_columns(report, err)
+                                        : add_column(report, word, err);
+    const char *value = word + strlen(key);
+    if (strlen(value) != 1 || *value == '"')
+        return sw_fail(err, SW_EUSAGE, "`outfmt`: delim= takes one character other than '\"'");
+    report->delimiter = *value;
+    return SW_OK;
+}
+
+static sw_status refuse_format(const char *word, sw_error *err)
+{
+    sw_error_set(err, "`outfmt`: there is no format '%s'; use one of", word ? word : "");
+    for (size_t i = 0; i < SW_COUNT(formats) && err->text; i++)
+        sw_error_set(err, "%s %s,", sw_error_text(err), formats[i]->name);
+    return sw_fail(err, SW_EUSAGE, "%s as in `outfmt` '6 qseqid sseqid evalue'",
+                   sw_error_text(err));
 }
 
 /* `words` is cut up in place. */
@@ -61,32 +99,31 @@ static sw_status parse_spec(sw_report *report, char *words, sw_error *err)
         if (strcasecmp(word, formats[i]->name) == 0)
             report->format = formats[i];
     if (!report->format)
-        return sw_fail(err, SW_EUSAGE,
-                       "`outfmt`: there is no format '%s'; use 6 (table), 7 (table with "
-                       "comments), 0 (pairwise) or a3m, as in `outfmt` '6 qseqid sseqid evalue'",
-                       word ? word : "");
+        return refuse_format(word, err);
     word = strtok_r(NULL, blanks, &rest);
     report->needs = report->format->needs;
-    if (!report->format->has_columns) {
-        return word ? sw_fail(err, SW_EUSAGE, "`outfmt`: format %s takes no columns; use 6 or 7",
-                              report->format->name)
-                    : SW_OK;
-    }
-    for (word = word ? word : "std"; word; word = strtok_r(NULL, blanks, &rest))
-        SW_TRY(add_columns(report, word, err));
-    return SW_OK;
+    report->delimiter = report->format->delimiter;
+    if (!report->delimiter && word && report->style.dialect != SW_BLAST_DIALECT)
+        return sw_fail(err, SW_EUSAGE, "`outfmt`: format %s takes no columns; use 6, 7 or 10",
+                       report->format->name);
+    if (!report->delimiter)
+        return SW_OK;
+    for (; word; word = strtok_r(NULL, blanks, &rest))
+        SW_TRY(add_word(report, word, err));
+    return report->columns.size > 0 ? SW_OK : add_standard_columns(report, err);
 }
 
-sw_status sw_report_new(const char *spec, const char *database, sw_report **out, sw_error *err)
+sw_status sw_report_new(const char *spec, const sw_report_style *style, sw_report **out,
+                        sw_error *err)
 {
     *out = NULL;
     sw_report *report = calloc(1, sizeof *report);
     if (!report)
         return sw_out_of_memory(err);
-    report->database = strdup(database);
+    report->style = *style;
+    report->style.program = style->program ? style->program : "blastp";
     char *words = strdup(spec);
-    const sw_status status =
-        report->database && words ? parse_spec(report, words, err) : sw_out_of_memory(err);
+    const sw_status status = words ? parse_spec(report, words, err) : sw_out_of_memory(err);
     free(words);
     if (status == SW_OK)
         *out = report;
@@ -100,8 +137,14 @@ void sw_report_free(sw_report *report)
     if (!report)
         return;
     sw_buffer_free(&report->columns);
-    free(report->database);
     free(report);
+}
+
+void sw_put_program(sw_text *text, const sw_report *report)
+{
+    for (const char *letter = report->style.program; *letter; letter++)
+        sw_put_char(text, (char)toupper((unsigned char)*letter));
+    sw_put(text, report->style.dialect == SW_OWN_DIALECT ? " 2.12.0+" : " " SW_BLAST_VERSION "+");
 }
 
 void sw_report_ask(const sw_report *report, sw_search_options *options)
@@ -132,7 +175,9 @@ sw_status sw_report_result(const sw_report *report, const sw_result *result, sw_
     for (size_t i = 0; i < result->hit_count; i++) {
         const sw_hit *hit = result->hits[i];
         for (size_t k = 0; k < hit->alignment_count; k++)
-            format->hit(&text, report, &(sw_row){result->query, hit, hit->alignments[k]});
+            format->hit(&text, report,
+                        &(sw_row){result->query, hit, hit->alignments[k], result->first_hit + i,
+                                  &report->style});
     }
     if (format->finish_query && result->first_hit + result->hit_count == result->hits_in_all)
         format->finish_query(&text, report, result);

@@ -10,9 +10,42 @@
 
 typedef struct sw_report sw_report;
 
-/* Parse an `outfmt`; a wrong one is SW_EUSAGE. `database` is the name that formats 0 and 7 print,
- * and is copied. On failure *out is NULL. */
-SW_MUST_USE sw_status sw_report_new(const char *spec, const char *database, sw_report **out,
+/* What the front ends say that they are. Pipelines refuse older versions. */
+#define SW_BLAST_VERSION "2.16.0"
+#define SW_DIAMOND_VERSION "2.1.10"
+
+/* Whose conventions a report follows, where they differ. */
+typedef enum { SW_OWN_DIALECT, SW_BLAST_DIALECT, SW_DIAMOND_DIALECT } sw_dialect;
+
+typedef enum { SW_NO_HEADER, SW_NAMES_HEADER, SW_COMMENT_HEADER } sw_table_header;
+
+/* Zero is sw-search's choice for all but `database`. */
+typedef struct {
+    sw_dialect dialect;
+    const char *program;  /* default "blastp" */
+    const char *database; /* its name, in formats 0, 5 and 7 */
+    const char *title;    /* instead of the name, in format 0 */
+
+    bool parsed_subjects, parsed_queries; /* show ids as search/report/seqid.h does */
+    bool ordinal_ids;                     /* XML names a subject by its position */
+
+    /* Format 0 */
+    bool limits_lists; /* to so many hits in the table, and so many with alignments */
+    int64_t descriptions, alignments;
+    int64_t line_length; /* default 60 */
+    bool show_gis, corrected;
+
+    /* Format 6 */
+    bool unaligned; /* a query without hits gets a row */
+    sw_table_header header;
+    const char *invocation; /* for the comments */
+
+    const sw_observer *observer;
+} sw_report_style;
+
+/* Parse an `outfmt`; a wrong one is SW_EUSAGE. The style's texts must outlive the report. On
+ * failure *out is NULL. */
+SW_MUST_USE sw_status sw_report_new(const char *spec, const sw_report_style *style, sw_report **out,
                                     sw_error *err);
 
 /* Takes NULL. */

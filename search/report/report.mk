@@ -1,7 +1,10 @@
 library_sources += search/report/a3m.c
 library_sources += search/report/columns.c search/report/columns.h
 library_sources += search/report/format.h
+library_sources += search/report/names.c search/report/names.h
 library_sources += search/report/pairwise.c
 library_sources += search/report/report.c search/report/report.h
+library_sources += search/report/seqid.c search/report/seqid.h
 library_sources += search/report/table.c
 library_sources += search/report/text.c search/report/text.h
+library_sources += search/report/xml.c

@@ -1,27 +1,91 @@
-/* Formats 6 and 7: one tab-separated row for each hit. */
+/* Formats 6, 7 and 10: one row for each alignment. */
 #include "search/report/format.h"
+#include "search/report/names.h"
+
+static void put_quoted(sw_text *text, const char *bytes, size_t size)
+{
+    sw_put_char(text, '"');
+    for (size_t i = 0; i < size; i++) {
+        if (bytes[i] == '"')
+            sw_put_char(text, '"');
+        sw_put_char(text, bytes[i]);
+    }
+    sw_put_char(text, '"');
+}
+
+/* As RFC 4180 has it. No field holds a tab or a line end. */
+static void quote_field(sw_text *text, size_t start, char delimiter)
+{
+    const size_t size = text->out->size - start;
+    if (size > 0 && (memchr(text->out->data + start, delimiter, size) ||
+                     memchr(text->out->data + start, '"', size)))
+        sw_put_again(text, start, put_quoted);
+}
 
 static void put_row(sw_text *text, const sw_report *report, const sw_row *row)
 {
     for (size_t i = 0; i < report->columns.size; i++) {
-        sw_columns[report->columns.data[i]].put(text, row);
-        sw_put_char(text, i + 1 < report->columns.size ? '\t' : '\n');
+        const sw_column *column = &sw_columns[report->columns.data[i]];
+        const size_t start = text->out->size;
+        if (!row->hit && column->without_hit)
+            sw_put(text, column->without_hit);
+        else
+            column->put(text, row);
+        if (report->delimiter != '\t')
+            quote_field(text, start, report->delimiter);
+        sw_put_char(text, (char)(i + 1 < report->columns.size ? report->delimiter : '\n'));
+    }
+}
+
+static void put_unaligned(sw_text *text, const sw_report *report, const sw_result *result)
+{
+    if (report->style.unaligned && result->hits_in_all == 0)
+        put_row(text, report, &(sw_row){.query = result->query, .style = &report->style});
+}
+
+static void put_fields(sw_text *text, const sw_report *report)
+{
+    for (size_t i = 0; i < report->columns.size; i++) {
+        sw_put(text, i == 0 ? "# Fields: " : ", ");
+        sw_put(text, sw_columns[report->columns.data[i]].label);
+    }
+    sw_put_char(text, '\n');
+}
+
+static void put_header(sw_text *text, const sw_report *report)
+{
+    const sw_report_style *style = &report->style;
+    for (size_t i = 0; style->header == SW_NAMES_HEADER && i < report->columns.size; i++) {
+        sw_put(text, sw_columns[report->columns.data[i]].name);
+        sw_put_char(text, (char)(i + 1 < report->columns.size ? report->delimiter : '\n'));
+    }
+    if (style->header == SW_COMMENT_HEADER) {
+        sw_put(text, "# DIAMOND v" SW_DIAMOND_VERSION ". Written by swsearch\n# Invocation: ");
+        sw_put_escaped(text, style->invocation, strlen(style->invocation));
+        sw_put_char(text, '\n');
+        put_fields(text, report);
     }
 }
 
 static void put_comments(sw_text *text, const sw_report *report, const sw_result *result)
 {
+    const sw_report_style *style = &report->style;
+    size_t rows = result->hits_in_all;
+    for (size_t i = 0; i < result->hit_count; i++)
+        rows += result->hits[i]->alignment_count - 1;
     /* Parsers know the format by this line's first two words. */
-    sw_put(text, "# BLASTP 2.12.0+ format, written by sw-search\n# Query: ");
-    sw_put_header(text, result->query);
+    sw_put(text, "# ");
+    sw_put_program(text, report);
+    sw_put(text, style->dialect == SW_OWN_DIALECT ? " format, written by sw-search" : "");
+    sw_put(text, "\n# Query: ");
+    sw_put_description(text, result->query, style->parsed_queries, SW_SEQID_VERSIONED);
     sw_put(text, "\n# Database: ");
-    sw_put_escaped(text, report->database, strlen(report->database));
-    for (size_t i = 0; result->hits_in_all > 0 && i < report->columns.size; i++) {
-        sw_put(text, i == 0 ? "\n# Fields: " : ", ");
-        sw_put(text, sw_columns[report->columns.data[i]].label);
-    }
-    sw_put(text, "\n# ");
-    sw_put_number(text, result->hits_in_all);
+    sw_put_escaped(text, style->database, strlen(style->database));
+    sw_put_char(text, '\n');
+    if (rows > 0)
+        put_fields(text, report);
+    sw_put(text, "# ");
+    sw_put_number(text, rows);
     sw_put(text, " hits found\n");
 }
 
@@ -32,12 +96,21 @@ static void put_last_comment(sw_text *text, const sw_report *report)
     sw_put(text, " queries\n");
 }
 
-const sw_format sw_table_format = {.name = "6", .has_columns = true, .hit = put_row};
+const sw_format sw_table_format = {
+    .name = "6",
+    .delimiter = '\t',
+    .start = put_header,
+    .start_query = put_unaligned,
+    .hit = put_row,
+};
 
 const sw_format sw_commented_table_format = {
     .name = "7",
-    .has_columns = true,
+    .delimiter = '\t',
+    .whole_lists = true,
     .start_query = put_comments,
     .hit = put_row,
     .finish = put_last_comment,
 };
+
+const sw_format sw_csv_format = {.name = "10", .delimiter = ',', .hit = put_row};

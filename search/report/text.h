@@ -54,13 +54,24 @@ static inline void sw_put_char(sw_text *text, char letter)
 
 void sw_put_number(sw_text *text, uint64_t number);
 
+/* With commas between the thousands. */
+void sw_put_grouped(sw_text *text, uint64_t number);
+
+/* Take back what follows the first `mark` bytes, and let `put` write it in another form. */
+void sw_put_again(sw_text *text, size_t mark,
+                  void (*put)(sw_text *text, const char *bytes, size_t size));
+
 /* Text from an input. A tab becomes a space and any other control character \xNN. */
 void sw_put_escaped(sw_text *text, const char *bytes, size_t size);
 void sw_put_id(sw_text *text, const sw_entry *entry);
+/* The deflines of an nr header are joined by " >". */
 void sw_put_header(sw_text *text, const sw_entry *entry);
 
-/* As blastp prints them in its tables. */
-void sw_put_evalue(sw_text *text, const sw_alignment *alignment);
-void sw_put_bits(sw_text *text, const sw_alignment *alignment);
+/* As blastp or DIAMOND prints them in its tables. */
+void sw_put_evalue(sw_text *text, const sw_alignment *alignment, sw_dialect dialect);
+void sw_put_bits(sw_text *text, const sw_alignment *alignment, sw_dialect dialect);
+
+/* As DIAMOND prints bits and percentages. */
+void sw_put_short_real(sw_text *text, double value);
 
 #endif

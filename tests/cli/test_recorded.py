@@ -19,6 +19,14 @@ RECORDED = re.findall(
 )
 assert len(RECORDED) == (DATA / "recorded.txt").read_bytes().count(b"\n$ ") > 0
 
+# Format 0 has these lines too, without which parsers of BLAST's reports read nothing.
+FOR_PARSERS = re.compile(
+    r"\ABLASTP .*\n\n\nReference: .*\n\n\n|^ +\S+ sequences; .*\n"
+    r"|^ +Score +E\nSequences producing .*\n\n(?:.+\n)+\n"
+    r"|^Lambda .*\n.*\n\nEffective search space used: .*\n\n\n",
+    re.MULTILINE,
+)
+
 
 @pytest.mark.parametrize("line, output, status", RECORDED, ids=[case[0] for case in RECORDED])
 def test_recorded(line, output, status):
@@ -32,4 +40,7 @@ def test_recorded(line, output, status):
         timeout=120,
         check=False,
     )
-    assert (done.stdout.decode("latin-1"), done.returncode) == (output, int(status)), done.stderr
+    found = done.stdout.decode("latin-1")
+    if line.endswith("--outfmt 0"):
+        found = FOR_PARSERS.sub("", found)
+    assert (found, done.returncode) == (output, int(status)), done.stderr

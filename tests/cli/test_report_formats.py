@@ -1,7 +1,9 @@
 """The output formats as other programs and people read them."""
 
+import csv
 import io
 import re
+from xml.etree import ElementTree
 
 import pytest
 from Bio import SearchIO
@@ -67,6 +69,54 @@ def test_pairwise_text_shows_the_tables_alignments():
     assert found == hit_rows("sseqid qstart qend qseq sstart send sseq")
 
 
+@pytest.mark.filterwarnings("ignore::Bio.BiopythonWarning")
+@pytest.mark.parametrize("number, parser", [("0", "blast-text"), ("5", "blast-xml")])
+def test_biopython_reads_whole_reports(number, parser):
+    entries = parse_fasta(QUERIES.read_text())
+    queries = write_fasta("q.fasta", [("none", "P"), *entries, ("nor this", "P")])
+    text = search(PROTEINS, queries, *TOP, "--outfmt", number)
+    results = list(SearchIO.parse(io.StringIO(text), parser))
+    assert [len(result) > 0 for result in results] == [False, *[True] * len(entries), False]
+    found = [
+        [hsp.query_id, hit.id, hit.seq_len, hsp.query_start + 1, hsp.hit_end, hsp.hit.seq]
+        for result in results
+        for hit in result
+        for hsp in hit
+    ]
+    wanted = hit_rows("qseqid sseqid slen qstart send sseq")
+    assert [list(map(str, row)) for row in found] == wanted
+
+
+def search_itself(header, spec):
+    fasta = write_fasta("a.fasta", [(header, parse_fasta(QUERIES.read_text())[0][1])])
+    return search(fasta, fasta, "--outfmt", spec)
+
+
+def test_headers_stay_text_in_xml():
+    text = search_itself('a<b> &amp; "]]>" \xe9 \xc3\xa9 \x1b \x85 \xef\xbf\xbf \xed\xa0', "5")
+    tree = ElementTree.fromstring(text.encode("ascii"))
+    title = '&amp; "]]>" \xe9 \xe9 \\x1b \\x85 \ufffd \xed\xa0'
+    assert [tree.findtext(f".//Hit_{name}") for name in ("id", "def")] == ["a<b>", title]
+    assert tree.findtext(".//Iteration_query-def") == "a<b> " + title
+
+
+def test_xml_is_whole_without_queries():
+    tree = ElementTree.fromstring(search(PROTEINS, "-", "--outfmt", "5"))
+    assert tree.findtext("BlastOutput_program") == "blastp" and not tree.findall(".//Iteration")
+
+
+@pytest.mark.parametrize("spec, delimiter", [("10", ","), ("10 delim=;", ";")])
+def test_headers_stay_text_in_csv(spec, delimiter):
+    header = '"a,b; "c", d'
+    text = search_itself(header, f"{spec} sseqid stitle qstart")
+    assert list(csv.reader(io.StringIO(text), delimiter=delimiter)) == [['"a,b;', header, "1"]]
+
+
+def test_an_nr_header_is_several_deflines():
+    text = search_itself("A1.1 one\x01B2.1\x01C3.1 three", "6 sseqid sallseqid stitle salltitles")
+    assert rows(text) == [["A1.1", "A1.1;B2.1;C3.1", "A1.1 one", "A1.1 one<>B2.1<>C3.1 three"]]
+
+
 def test_a3m_has_one_alignment_for_each_query():
     blocks = [
         parse_fasta(block)
@@ -83,7 +133,7 @@ def test_a3m_has_one_alignment_for_each_query():
     "flag",
     [
         "--all-scores",
-        *(f"--outfmt={spec}" for spec in ("6 std stitle", "7 std stitle", "0", "a3m")),
+        *(f"--outfmt={spec}" for spec in ("6 std stitle", "7 std stitle", "0", "5", "a3m")),
     ],
 )
 def test_control_characters_never_come_out_raw(flag):

@@ -20,6 +20,7 @@ static const sw_record query = {"q1 the query", 12, 2, query_codes, 10};
 static const sw_record subject = {"s\x1b\tb\xc2\x9b\xc3\xa9", 8, 2, subject_codes, 9};
 static sw_alignment known = {.score = 42, .evalue = 0.5, .bits = 20.25};
 static sw_arena arena;
+static sw_report_style style = {.database = "db"};
 
 static void check_text(sw_buffer *found, const char *wanted)
 {
@@ -38,10 +39,14 @@ static void check_run(const char *spec, const sw_alignment *alignment, const cha
                               .hits = &(const sw_hit *){&hit},
                               .hit_count = alignment != NULL,
                               .hits_in_all = alignment != NULL};
-    const sw_search_summary search = {.queries = 1};
+    const sw_search_summary search = {.queries = 1,
+                                      .database_sequences = 1000,
+                                      .database_residues = 1002003,
+                                      .lambda = 0.267,
+                                      .k = 0.041};
     sw_report *report;
     sw_buffer out = {0};
-    CHECK_OK(sw_report_new(spec, "db", &report, &check_error));
+    CHECK_OK(sw_report_new(spec, &style, &report, &check_error));
     CHECK_OK(sw_report_start(report, &search, &out, &check_error));
     CHECK_OK(sw_report_result(report, &result, &out, &check_error));
     CHECK_OK(sw_report_finish(report, &out, &check_error));
@@ -56,6 +61,36 @@ static void columns(void)
     check_run("6 nident positive ppos gaps qlen slen qcovhsp scovhsp score", &known,
               "3\t4\t44.44\t4\t10\t9\t70\t78\t42\n");
     check_run("6 stitle qacc qacc", &known, "s\\x1b b\\xc2\\x9b\xc3\xa9\tq1\n");
+}
+
+static void diamonds_columns(void)
+{
+    style.dialect = SW_DIAMOND_DIALECT;
+    check_run("6 pident ppos qcovhsp scovhsp evalue bitscore qseq sseq_gapped cigar qlen qlen",
+              &known,
+              "33.3\t44.4\t70.0\t77.8\t5.00e-01\t20.3\tMXDCCW*\tMXEA*--WK\t3M2D2I2M\t10\t10\n");
+    style.unaligned = true;
+    check_run("6 qseqid sseqid qlen slen full_qseq", NULL, "q1\t*\t10\t-1\tAMXDCCW*AA\n");
+    style = (sw_report_style){.database = "db"};
+}
+
+static void coverage_by_several_alignments(void)
+{
+    const sw_alignment parts[] = {{.query_start = 50, .query_end = 60},
+                                  {.query_start = 11, .query_end = 20},
+                                  {.query_start = 13, .query_end = 15},
+                                  {.query_start = 25, .query_end = 18}};
+    const sw_hit hit = {.alignments =
+                            (const sw_alignment *[]){parts, parts + 1, parts + 2, parts + 3},
+                        .alignment_count = SW_COUNT(parts)};
+    const sw_result result = {
+        .query = &(sw_entry){.length = 100}, .hits = &(const sw_hit *){&hit}, .hit_count = 1};
+    sw_report *report;
+    sw_buffer out = {0};
+    CHECK_OK(sw_report_new("10 qcovs qcovhsp", &style, &report, &check_error));
+    CHECK_OK(sw_report_result(report, &result, &out, &check_error));
+    check_text(&out, "26,11\n26,10\n26,3\n26,8\n");
+    sw_report_free(report);
 }
 
 static void statistics_print_as_in_blastp(void)
@@ -93,14 +128,22 @@ static void commented_table(void)
 
 static void pairwise(void)
 {
-    check_run("0", &known,
-              "Database: db\n\n\nQuery= q1 the query\n\nLength=10\n\n"
-              ">s\\x1b b\\xc2\\x9b\xc3\xa9\nLength=9\n\n"
-              " Score = 20.2 bits (42),  Expect = 0.50\n"
-              " Identities = 3/9 (33%), Positives = 4/9 (44%), Gaps = 4/9 (44%)\n\n"
-              "Query  2  MXD--CCW*  8\n"
-              "          MX+    W \n"
-              "Sbjct  3  MXEA*--WK  9\n\n\n");
+    check_run(
+        "0", &known,
+        "BLASTP 2.12.0+\n\n\nReference: written by swsearch, an exact Smith-Waterman search.\n\n\n"
+        "Database: db\n           1,000 sequences; 1,002,003 total letters\n\n\n"
+        "Query= q1 the query\n\nLength=10\n"
+        "                                                                      Score     E\n"
+        "Sequences producing significant alignments:                          (Bits)  Value\n\n"
+        "s\\x1b b\\xc2\\x9b\xc3\xa9                                                     "
+        "20.2    0.50\n\n\n"
+        ">s\\x1b b\\xc2\\x9b\xc3\xa9\nLength=9\n\n"
+        " Score = 20.2 bits (42),  Expect = 0.50\n"
+        " Identities = 3/9 (33%), Positives = 4/9 (44%), Gaps = 4/9 (44%)\n\n"
+        "Query  2  MXD--CCW*  8\n"
+        "          MX+    W \n"
+        "Sbjct  3  MXEA*--WK  9\n\n\n"
+        "Lambda      K\n   0.267   0.0410\n\nEffective search space used: 10020030\n\n\n");
 }
 
 static void a3m(void)
@@ -117,12 +160,12 @@ static void cigar(void)
 static void wrong_specs(void)
 {
     static const char *const cases[][2] = {
-        {"", "no format"},      {"5", "no format '5'"},      {"0 qseqid", "no columns"},
+        {"", "no format"},      {"9", "no format '9'"},      {"0 qseqid", "no columns"},
         {"6 taxid", "'taxid'"}, {"6 std taxid", " scovhsp"},
     };
     for (size_t i = 0; i < SW_COUNT(cases); i++) {
         sw_report *report;
-        CHECK_EQUAL(sw_report_new(cases[i][0], "db", &report, &check_error), SW_EUSAGE);
+        CHECK_EQUAL(sw_report_new(cases[i][0], &style, &report, &check_error), SW_EUSAGE);
         CHECK(!report && strstr(sw_error_text(&check_error), cases[i][1]));
     }
 }
@@ -133,7 +176,7 @@ static void traceback_only_where_needed(void)
                                         "6 score qend", "6", "0", "a3m"};
     for (size_t i = 0; i < SW_COUNT(specs); i++) {
         sw_report *report;
-        CHECK_OK(sw_report_new(specs[i], "db", &report, &check_error));
+        CHECK_OK(sw_report_new(specs[i], &style, &report, &check_error));
         sw_search_options options;
         sw_report_ask(report, &options);
         CHECK_EQUAL(options.with_alignments, i > 0);
@@ -155,6 +198,8 @@ int main(void)
     const sw_traced traced = {&path, &profile, query_codes, subject_codes};
     CHECK_OK(sw_alignment_of(&traced, true, &arena, &known, &check_error));
     RUN(columns);
+    RUN(diamonds_columns);
+    RUN(coverage_by_several_alignments);
     RUN(statistics_print_as_in_blastp);
     RUN(commented_table);
     RUN(pairwise);

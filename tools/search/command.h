@@ -2,7 +2,7 @@
 #ifndef SW_TOOLS_SEARCH_COMMAND_H
 #define SW_TOOLS_SEARCH_COMMAND_H
 
-#include "search/swsearch.h"
+#include "search/report/report.h"
 #include "tools/cli/program.h"
 
 typedef struct {
@@ -10,10 +10,12 @@ typedef struct {
     const char *queries, *output; /* "-" is standard input or output */
     const char *stats;            /* may be NULL */
     const char *format;
-    int compression; /* an sw_compression */
+    sw_report_style style; /* with no `database`, the paths stand for it */
+    int compression;       /* an sw_compression */
     bool cpu_memory_given;
     sw_searcher_options searcher;
     sw_search_options search;
+    sw_status (*also)(const sw_result *result, sw_error *err); /* if not NULL, sees each result */
 } sw_command;
 
 /* With sw-search's defaults. */

@@ -18,7 +18,7 @@ static const sw_option rows[] = {
     {"output", 'o', "out", "FILE", "write here, once the search is complete",
      .text = &sw_asked.output, .once = true},
     {"outfmt", 0, "outfmt", "SPEC",
-     "6 (default) or 7, each with optional column names; 0 for pairwise text; a3m",
+     "6 (default), 7 or 10, each with optional column names; 0 for pairwise text; 5 for XML; a3m",
      .text = &sw_asked.format, .given = &sw_spelled.hit_option_given},
     {"alphabet", 0, NULL, "protein", "take FASTA as protein even if it looks like nucleotides",
      .text = &sw_asked.search.alphabet},

@@ -87,10 +87,16 @@ static sw_status choose_format(session *self, sw_error *err)
     for (size_t i = 0; i < command->databases.count; i++)
         SW_TRY(sw_buffer_printf(&self->text, err, "%s%s", i > 0 ? " " : "",
                                 command->databases.items[i]));
-    SW_TRY(sw_report_new(command->format, (const char *)self->text.data, &self->report, err));
+    sw_report_style style = command->style;
+    style.observer = self->common->observer;
+    if (!style.database)
+        style.database = sw_arena_text(&self->paths, self->text.data, self->text.size);
+    if (!style.database)
+        return sw_out_of_memory(err);
+    SW_TRY(sw_report_new(command->format, &style, &self->report, err));
     if (command->search.all_scores) {
         sw_report_free(self->report);
-        SW_TRY(sw_report_new("6 qseqid sseqid score", "", &self->report, err));
+        SW_TRY(sw_report_new("6 qseqid sseqid score", &style, &self->report, err));
     }
     sw_report_ask(self->report, &command->search);
     return SW_OK;
@@ -194,6 +200,8 @@ static sw_status write_results(session *self, sw_error *err)
     while (result) {
         SW_TRY(shard ? add_part(self, err)
                      : sw_report_result(self->report, result, &self->text, err));
+        if (self->command->also)
+            SW_TRY(self->command->also(result, err));
         SW_TRY(wait_for_result(self, &result, err));
     }
     SW_TRY(shard ? add_part(self, err) : sw_report_finish(self->report, &self->text, err));

@@ -1,0 +1,18 @@
+/* Ids as BLAST shows them after makeblastdb -parse_seqids. */
+#ifndef SW_SEARCH_REPORT_SEQID_H
+#define SW_SEARCH_REPORT_SEQID_H
+
+#include "search/report/text.h"
+
+typedef enum {
+    SW_SEQID_AS_WRITTEN,
+    SW_SEQID_FULL,      /* gi|55|ref|NP_1.1|, and the same for a bare RefSeq accession */
+    SW_SEQID_TAGGED,    /* the same, but a local id has its lcl| */
+    SW_SEQID_VERSIONED, /* NP_1.1 */
+    SW_SEQID_ACCESSION, /* NP_1 */
+    SW_SEQID_GI,        /* 55, or 0 */
+} sw_seqid_form;
+
+void sw_put_seqid(sw_text *text, const char *id, size_t length, sw_seqid_form form);
+
+#endif
