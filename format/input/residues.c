@@ -141,7 +141,7 @@ sw_status sw_take_any_letters(sw_line line, const sw_fasta_options *rules, sw_bu
  * second mark follows. */
 static bool separates_chains(const uint8_t *at, const sw_fasta_options *rules)
 {
-    return (*at == '/' || *at == ':') && !memchr("/: \t", at[1], 4) &&
+    return (*at == '/' || *at == ':') && strspn((const char *)at + 1, "/: \t") == 0 &&
            rules->alphabet != SW_ALPHABET_NUCLEOTIDE && !rules->lenient;
 }
 

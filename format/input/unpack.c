@@ -130,7 +130,7 @@ static bool starts_text(const sw_packed *from)
 {
     const char *text = (const char *)from->bytes;
     const size_t blanks = strspn(text, " \t\r\n");
-    return blanks == from->size || memchr(">@;#", text[blanks], 4) ||
+    return blanks == from->size || strspn(text + blanks, ">@;#") > 0 ||
            !memcmp(text, "\xef\xbb\xbf", 3) || !memcmp(text, "\xff\xfe", 2) ||
            !memcmp(text, "\xfe\xff", 2);
 }
