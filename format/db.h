@@ -14,8 +14,9 @@ enum { SW_MAX_TITLE_LENGTH = 1 << 16 };
 
 typedef struct {
     uint32_t format_version;
-    const char *alphabet; /* "protein" */
-    const char *title;    /* empty if none was given */
+    const char *alphabet; /* "protein" or "nucleotide" */
+    bool nucleotides;
+    const char *title; /* empty if none was given */
     uint64_t file_size;
     uint64_t sequences, residues;
     uint32_t min_length, max_length;
@@ -50,6 +51,11 @@ enum { SW_FAST_READ_ALIGNMENT = 64 };
 SW_MUST_USE sw_status sw_db_read_batch(const sw_db *db, size_t index, void *space, sw_batch *out,
                                        sw_error *err);
 
+/* The same for the tables alone, which take 16 bytes for each sequence; `out` has no residues. In a
+ * nucleotide database this reads little more than the tables. */
+SW_MUST_USE sw_status sw_db_read_batch_tables(const sw_db *db, size_t index, void *space,
+                                              sw_batch *out, sw_error *err);
+
 /* How many sequences have at least `length` residues. Reads at most one batch. */
 SW_MUST_USE sw_status sw_db_count_at_least(const sw_db *db, uint32_t length, uint64_t *count,
                                            sw_error *err);
@@ -66,6 +72,17 @@ SW_MUST_USE sw_status sw_db_cursor_new(const sw_db *db, sw_db_cursor **out, sw_e
  * positions 0, 1, 2 and so on is the fast way through all records in input order. */
 SW_MUST_USE sw_status sw_db_cursor_read(sw_db_cursor *cursor, uint64_t position,
                                         sw_record_parts parts, sw_record *out, sw_error *err);
+
+/* Set only the residues of *out: `length` of them from `start`, counted from 0, or fewer where the
+ * sequence ends. Of a long nucleotide sequence, only that part is read and checked, rounded out to
+ * 64 KiB. A header read at this position stays valid. */
+SW_MUST_USE sw_status sw_db_cursor_read_range(sw_db_cursor *cursor, uint64_t position,
+                                              uint32_t start, uint32_t length, sw_record *out,
+                                              sw_error *err);
+
+/* The length of a record's sequence, without reading it. */
+SW_MUST_USE sw_status sw_db_cursor_length(sw_db_cursor *cursor, uint64_t position, uint32_t *length,
+                                          sw_error *err);
 
 /* A record's taxa, rising: the stored ones, or in a database that stores none, those in its header.
  * They are valid until the next such call. A record read at this position stays valid. */

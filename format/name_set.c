@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "format/accession.h"
+#include "format/base/text.h"
 #include "format/swdb/layout.h"
 
 static sw_name_key key_of(const char *text, size_t length)
@@ -40,7 +41,11 @@ static sw_status untag(sw_name_set *set, const sw_id *names, size_t *changed, sw
 {
     for (size_t i = 0; i < set->count; i++) {
         const size_t start = set->untagged.size;
-        SW_TRY(sw_append_untagged(&set->untagged, names[i].text, names[i].length, err));
+        if (memmem(names[i].text, names[i].length, "\\x",
+                   2)) /* as reports show a control character */
+            SW_TRY(sw_append_unescaped(&set->untagged, names[i].text, names[i].length, err));
+        else
+            SW_TRY(sw_append_untagged(&set->untagged, names[i].text, names[i].length, err));
         if (set->untagged.size - start == names[i].length)
             set->untagged.size = start;
         *changed += set->untagged.size > start;

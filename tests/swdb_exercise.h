@@ -7,6 +7,7 @@
 #include "format/alphabet.h"
 #include "format/base/buffer.h"
 #include "format/db.h"
+#include "format/swdb/layout.h"
 #include "tests/check.h"
 
 /* What a kernel relies on must hold for any batch that is handed out. */
@@ -33,7 +34,8 @@ static inline bool member_agrees(sw_db_cursor *const cursors[2], const sw_batch 
     return sw_db_cursor_read(cursors[0], position, SW_READ_ALL, &record, &check_error) == SW_OK &&
            record.length == batch->lengths[i] &&
            memcmp(record.residues, batch->bytes + batch->offsets[i], record.length) == 0 &&
-           sw_db_cursor_find(cursors[1], record.header, record.id_length, position, &found,
+           sw_db_cursor_find(cursors[1], record.header,
+                             swdb_id_length(record.header, record.header_length), position, &found,
                              &check_error) == SW_OK &&
            found == position;
 }

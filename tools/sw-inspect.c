@@ -1,3 +1,6 @@
+#include <stdlib.h>
+#include <string.h>
+
 #include "format/base/file.h"
 #include "format/db_verify.h"
 #include "tools/cli/console.h"
@@ -5,7 +8,7 @@
 
 static struct {
     sw_words operands, ids, id_files;
-    const char *older;
+    const char *older, *range;
     bool json, verify, batches, fasta;
 } settings;
 
@@ -18,6 +21,8 @@ static const sw_option options[] = {
      .list = &settings.ids},
     {"get-file", .value = "FILE", .help = "the same for the ids listed in FILE, one a line",
      .list = &settings.id_files},
+    {"range", .value = "A-B", .help = "with those two: only residues A to B, counted from 1",
+     .text = &settings.range, .once = true},
     {"diff", .value = "OLD.swdb", .help = "ids added, removed and changed since OLD.swdb",
      .text = &settings.older, .once = true},
 
@@ -45,6 +50,24 @@ static sw_status check_usage(sw_error *err)
     return sw_claim_input(settings.operands.items[0], &stdin_taken, err);
 }
 
+/* Without B, it runs to the end. */
+static sw_status read_range(const char *text, sw_view *view, sw_error *err)
+{
+    if (!wants_ids())
+        return sw_fail(err, SW_EUSAGE, "--range cuts the records of --get or --get-file; give one");
+    char *end;
+    const unsigned long long first = strtoull(text, &end, 10);
+    const bool joined = *end == '-' && strspn(text, "0123456789") == (size_t)(end - text) &&
+                        end[1 + strspn(end + 1, "0123456789")] == '\0';
+    const unsigned long long last = joined && end[1] ? strtoull(end + 1, NULL, 10) : UINT32_MAX;
+    if (!joined || first == 0 || first > last || first > UINT32_MAX)
+        return sw_fail(err, SW_EUSAGE,
+                       "--range takes A-B, such as 101-200, with A from 1 to B, not '%s'", text);
+    view->first = (uint32_t)first;
+    view->last = (uint32_t)SW_MIN(last, UINT32_MAX);
+    return SW_OK;
+}
+
 static sw_status inspect(const sw_view *view, unsigned threads, sw_error *err)
 {
     if (settings.verify)
@@ -66,10 +89,14 @@ static sw_status inspect(const sw_view *view, unsigned threads, sw_error *err)
 static sw_status run(const sw_common *common, sw_error *err)
 {
     SW_TRY(check_usage(err));
+    sw_buffer text = {0};
+    sw_view view = {
+        .path = settings.operands.items[0], .observer = common->observer, .text = &text};
+    if (settings.range)
+        SW_TRY(read_range(settings.range, &view, err));
     sw_db *db;
     SW_TRY(sw_db_open(settings.operands.items[0], &db, err));
-    sw_buffer text = {0};
-    const sw_view view = {db, settings.operands.items[0], common->observer, &text};
+    view.db = db;
     const sw_status status = inspect(&view, common->threads, err);
     sw_buffer_free(&text);
     sw_db_close(db);

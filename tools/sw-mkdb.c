@@ -20,8 +20,8 @@ static const sw_option options[] = {
      .least = 1, .most = SW_MAX_BATCH_SIZE},
 
     {.help = "Input"},
-    {"alphabet", .value = "auto|protein",
-     .help = "protein accepts input that looks like nucleotides; auto, the default, refuses it",
+    {"alphabet", .value = "auto|protein|nucleotide",
+     .help = "what the input holds; auto, the default, is protein or that of an input database",
      .choice = &alphabet},
     {"keep-final-stop", .help = "keep a * that ends a sequence, as BLAST does",
      .flag = &build.keep_final_stop},
@@ -58,7 +58,7 @@ static const sw_option options[] = {
      .text = &build.tmpdir},
 
     {.alias = "in", .refusal = "name the input files without an option"},
-    {.alias = "dbtype", .refusal = "leave it out; every database holds proteins"},
+    {.alias = "dbtype", .refusal = "give --alphabet protein or --alphabet nucleotide"},
     {.alias = "parse_seqids", .refusal = "leave it out; ids are always indexed"},
 };
 
@@ -95,9 +95,10 @@ int main(int argc, char **argv)
     static const sw_program program = {
         .name = "sw-mkdb",
         .usage = "[OPTION...] -o DB.swdb INPUT...\n[OPTION...] --check INPUT...",
-        .about = "Build a protein database for sw-search. An INPUT is FASTA (plain, gzip or zstd)\n"
-                 "or another database; - is standard input. The old DB.swdb stays in place until\n"
-                 "the new one is whole.",
+        .about =
+            "Build a database for sw-search. An INPUT is FASTA or FASTQ (plain, gzip, zstd)\n"
+            "or another database; - is standard input. The old DB.swdb stays in place until\n"
+            "the new one is whole.",
         .options = {options, SW_COUNT(options)},
         .operands = &inputs,
         .run = run,

@@ -1,6 +1,8 @@
 #include "format/base/text.h"
 
+#include <ctype.h>
 #include <stdbool.h>
+#include <stdlib.h>
 
 size_t sw_next_character(const char *text, size_t size, uint32_t *code)
 {
@@ -41,6 +43,20 @@ sw_status sw_append_printable(sw_buffer *out, const char *text, size_t size, sw_
             SW_TRY(sw_buffer_printf(out, err, "\\x%02x", (uint8_t)text[copied]));
     }
     return sw_buffer_append(out, text + copied, size - copied, err);
+}
+
+sw_status sw_append_unescaped(sw_buffer *out, const char *text, size_t size, sw_error *err)
+{
+    SW_TRY(sw_buffer_reserve(out, size, err));
+    for (const char *end = text + size; text < end;) {
+        const bool escape = end - text >= 4 && text[0] == '\\' && text[1] == 'x' &&
+                            isxdigit((uint8_t)text[2]) && isxdigit((uint8_t)text[3]);
+        const long byte = escape ? strtol((char[]){text[2], text[3], '\0'}, NULL, 16) : ' ';
+        const bool hidden = byte < ' ' || byte > '~';
+        out->data[out->size++] = (uint8_t)(hidden ? byte : *text);
+        text += hidden ? 4 : 1;
+    }
+    return SW_OK;
 }
 
 sw_status sw_append_json_string(sw_buffer *out, const char *text, size_t size, sw_error *err)

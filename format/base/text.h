@@ -12,6 +12,10 @@ size_t sw_next_character(const char *text, size_t size, uint32_t *code);
 SW_MUST_USE sw_status sw_append_printable(sw_buffer *out, const char *text, size_t size,
                                           sw_error *err);
 
+/* The reverse, for text that was shown that way and has come back. */
+SW_MUST_USE sw_status sw_append_unescaped(sw_buffer *out, const char *text, size_t size,
+                                          sw_error *err);
+
 /* Append `text` as a JSON string, quotes included. */
 SW_MUST_USE sw_status sw_append_json_string(sw_buffer *out, const char *text, size_t size,
                                             sw_error *err);

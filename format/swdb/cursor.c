@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "format/swdb/pairs.h"
+#include "format/swdb/stretches.h"
 #include "format/taxonomy.h"
 
 enum { ROWS_AHEAD = 128 };
@@ -15,6 +16,7 @@ struct sw_db_cursor {
     const sw_db *db;
     swdb_block block;
     sw_buffer residues, taxa;
+    uint64_t held; /* the position of the whole sequence in `residues`, if there is one */
 };
 
 sw_status swdb_read_rows(const sw_db *db, uint64_t first, size_t count, swdb_record_row *rows,
@@ -40,7 +42,7 @@ sw_status sw_db_cursor_new(const sw_db *db, sw_db_cursor **out, sw_error *err)
     *out = aligned_alloc(_Alignof(sw_db_cursor), sizeof **out);
     if (!*out)
         return sw_out_of_memory(err);
-    **out = (sw_db_cursor){.db = db};
+    **out = (sw_db_cursor){.db = db, .held = SW_NO_POSITION};
     swdb_pairs_start(&(*out)->ids, db, SWDB_IDS);
     swdb_pairs_start(&(*out)->links, db, SWDB_TAXA);
     return SW_OK;
@@ -81,15 +83,55 @@ sw_status sw_db_cursor_read(sw_db_cursor *cursor, uint64_t position, sw_record_p
         SW_TRY(swdb_read_block(db, &cursor->block, row->block_offset, position, out, err));
     if (!(parts & SW_READ_RESIDUES))
         return SW_OK;
+    cursor->held = SW_NO_POSITION;
     SW_TRY(sw_buffer_reserve(&cursor->residues, row->length, err));
     uint8_t *residues = cursor->residues.data;
     SW_TRY(sw_read_at(db->file, residues, row->length, row->residues_offset, err));
     if (swdb_hash(residues, row->length) != row->residues_checksum ||
-        !swdb_are_residues(residues, row->length))
+        !swdb_are_residues(db, residues, row->length))
         return swdb_damaged(db, err, "the residues at byte %" PRIu64 " fail their check",
                             row->residues_offset);
+    cursor->held = position;
     out->residues = residues;
     out->length = row->length;
+    return SW_OK;
+}
+
+sw_status sw_db_cursor_length(sw_db_cursor *cursor, uint64_t position, uint32_t *length,
+                              sw_error *err)
+{
+    const swdb_record_row *row;
+    SW_TRY(swdb_cursor_row(cursor, position, &row, err));
+    *length = row->length;
+    return SW_OK;
+}
+
+sw_status sw_db_cursor_read_range(sw_db_cursor *cursor, uint64_t position, uint32_t start,
+                                  uint32_t length, sw_record *out, sw_error *err)
+{
+    const sw_db *db = cursor->db;
+    *out = (sw_record){0};
+    const swdb_record_row *row;
+    SW_TRY(swdb_cursor_row(cursor, position, &row, err));
+    if (start >= row->length)
+        return sw_fail(err, SW_EUSAGE,
+                       "%s: the record at position %" PRIu64 " has only %" PRIu32 " residues",
+                       db->name, position, row->length);
+    length = SW_MIN(length, row->length - start);
+    const uint8_t *residues;
+    if (db->summary.nucleotides && row->length > SWDB_STRETCH) {
+        const uint64_t offset = row->residues_offset + start;
+        cursor->held = SW_NO_POSITION;
+        SW_TRY(swdb_read_stretches(db, offset, length, &cursor->residues, &residues, err));
+        if (!swdb_are_residues(db, residues, length))
+            return swdb_damaged(db, err, "the residues at byte %" PRIu64 " fail their check",
+                                offset);
+    } else {
+        if (cursor->held != position)
+            SW_TRY(sw_db_cursor_read(cursor, position, SW_READ_RESIDUES, out, err));
+        residues = cursor->residues.data + start;
+    }
+    *out = (sw_record){.residues = residues, .length = length};
     return SW_OK;
 }
 

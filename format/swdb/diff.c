@@ -154,6 +154,10 @@ static sw_status compare_sections(const comparison *self, int side, sw_error *er
 sw_status sw_db_diff(const sw_db *older, const sw_db *newer, sw_diff_visitor visit, void *context,
                      sw_error *err)
 {
+    if (older->header.alphabet != newer->header.alphabet)
+        return sw_fail(err, SW_EINPUT,
+                       "%s: is a %s database, and %s a %s one; compare two of a kind", older->name,
+                       older->summary.alphabet, newer->name, newer->summary.alphabet);
     comparison self = {.dbs = {newer, older}, .visit = visit, .context = context};
     self.with_taxa = older->summary.has_taxa || newer->summary.has_taxa;
     const bool same =

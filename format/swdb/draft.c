@@ -35,7 +35,10 @@ sw_status swdb_draft_start(swdb_draft *draft, const sw_build_options *options, s
 {
     draft->options = options;
     draft->basis.output = options->output;
-    draft->header.min_length = SW_MAX_SEQUENCE_LENGTH;
+    draft->header.min_length = UINT32_MAX;
+    if (options->alphabet != SW_ALPHABET_AUTO) /* or else the inputs tell */
+        draft->header.alphabet =
+            options->alphabet == SW_ALPHABET_PROTEIN ? SWDB_PROTEIN : SWDB_NUCLEOTIDE;
     return sw_labels_start(&draft->labels, options, err);
 }
 
@@ -84,8 +87,8 @@ static sw_status take_sequence(swdb_draft *self, const held_record *record, sw_e
     const uint64_t header_checksum = swdb_hash(header_of(record), record->header_length);
     swdb_sum_add(&self->header.content_hash,
                  swdb_content_term(item.position, header_checksum, item.checksum));
-    return sw_sorter_add(self->sequences, SW_MAX_SEQUENCE_LENGTH - record->length, &item,
-                         sizeof item, residues, record->length, err);
+    return sw_sorter_add(self->sequences, UINT32_MAX - record->length, &item, sizeof item, residues,
+                         record->length, err);
 }
 
 static sw_status take_id(swdb_draft *self, const held_record *record, sw_error *err)
@@ -194,6 +197,7 @@ void swdb_draft_free(swdb_draft *draft)
     sw_sorter_free(draft->ids);
     sw_sorter_free(draft->blocks);
     sw_sorter_free(draft->rows);
+    sw_buffer_free(&draft->stretches);
     sw_sorter_free(draft->accessions);
     sw_buffer_free(&draft->keys);
     sw_labels_free(&draft->labels);

@@ -17,7 +17,7 @@ typedef struct {
     uint64_t line;  /* 0 in a database */
 } swdb_origin;
 
-/* Keyed by SW_MAX_SEQUENCE_LENGTH less the length; the residues follow. */
+/* Keyed by UINT32_MAX less the length; the residues follow. */
 typedef struct {
     uint64_t position, checksum;
 } swdb_sequence_item;
@@ -36,6 +36,7 @@ typedef struct {
     sw_sorter *blocks; /* of headers, keyed by their first position */
     sw_sorter *rows;   /* of the record table, keyed by position; filled as batches are written */
     uint64_t blocks_size;
+    sw_buffer stretches;   /* their checksums, gathered as batches are written */
     sw_sorter *accessions; /* positions, by key; NULL in a file that will not be kept */
     uint64_t accession_count;
     sw_buffer keys;

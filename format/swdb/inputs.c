@@ -46,9 +46,12 @@ static void report(const feeder *self, double share)
 static sw_status read_fasta(feeder *self, const char *path, sw_error *err)
 {
     const sw_build_options *options = self->options;
+    uint32_t *alphabet = &self->draft->header.alphabet;
+    *alphabet = *alphabet ? *alphabet : SWDB_PROTEIN;
     const sw_fasta_on_fault when_building = options->skip_invalid ? SW_FASTA_SKIP : SW_FASTA_STOP;
     const sw_fasta_options how = {.on_fault = options->check ? SW_FASTA_LIST : when_building,
-                                  .alphabet = options->alphabet,
+                                  .alphabet = *alphabet == SWDB_NUCLEOTIDE ? SW_ALPHABET_NUCLEOTIDE
+                                                                           : options->alphabet,
                                   .keep_final_stop = options->keep_final_stop,
                                   .dot_as_stop = options->dot_as_stop,
                                   .lenient = options->lenient,
@@ -99,12 +102,27 @@ static sw_status refuse_unknown_sections(const sw_db *db, sw_error *err)
     return SW_OK;
 }
 
+/* Unless the options name an alphabet, the first database among the inputs sets it. */
+static sw_status agree_on_alphabet(feeder *self, const sw_db *db, sw_error *err)
+{
+    uint32_t *alphabet = &self->draft->header.alphabet;
+    *alphabet = *alphabet ? *alphabet : db->header.alphabet;
+    if (*alphabet == db->header.alphabet)
+        return SW_OK;
+    return sw_fail(
+        err, SW_EINPUT,
+        "%s: is a %s database, and cannot be part of one of %s; build one for each alphabet",
+        db->name, db->summary.alphabet, db->summary.nucleotides ? "proteins" : "nucleotides");
+}
+
 static sw_status read_database(feeder *self, const char *path, sw_error *err)
 {
     sw_db *db;
     SW_TRY(sw_db_open(path, &db, err));
     sw_db_cursor *cursor;
     sw_status status = sw_db_cursor_new(db, &cursor, err);
+    if (status == SW_OK)
+        status = agree_on_alphabet(self, db, err);
     /* A build reads no index, and so can rescue a file in which one is damaged. */
     if (status == SW_OK && self->options->check)
         status = sw_db_verify(db, self->options->threads, NULL, err);
@@ -145,6 +163,8 @@ static sw_status survey_database(feeder *self, const char *path, sw_error *err)
     sw_db *db;
     SW_TRY(sw_db_open(path, &db, err));
     sw_status status = swdb_note_basis(&self->draft->basis, path, db, err);
+    if (status == SW_OK)
+        status = agree_on_alphabet(self, db, err);
     if (status == SW_OK && !self->options->records_only)
         status = refuse_unknown_sections(db, err);
     if (status == SW_OK && !self->options->records_only)

@@ -11,6 +11,8 @@
 enum {
     SWDB_VERSION = 1,
     SWDB_PROTEIN = 1,
+    SWDB_NUCLEOTIDE = 2,
+    SWDB_STRETCH = 1 << 16,
     SWDB_PAGE = 4096,
     SWDB_FEATURES = 32,
     SWDB_MOST_SECTIONS = 64,
@@ -28,6 +30,7 @@ typedef enum {
     SWDB_HEADERS,
     SWDB_RECORDS,
     SWDB_BATCHES,
+    SWDB_STRETCHES,
     SWDB_BATCH_TABLE,
     SWDB_TAXA,
     SWDB_TREE,

@@ -4,6 +4,7 @@
 
 #include "format/base/temporary.h"
 #include "format/swdb/read_tree.h"
+#include "format/swdb/stretches.h"
 
 void swdb_call_it_damage(const sw_db *db, sw_error *err)
 {
@@ -38,7 +39,8 @@ static sw_status take_batch_table(sw_db *db, const swdb_batch_row *rows, size_t 
                                   sw_error *err)
 {
     uint64_t end = db->sections[SWDB_BATCHES]->offset, sequences = 0, residues = 0;
-    uint32_t shortest = SW_MAX_SEQUENCE_LENGTH;
+    uint32_t shortest =
+        db->header.alphabet == SWDB_NUCLEOTIDE ? SW_MAX_NUCLEOTIDE_LENGTH : SW_MAX_SEQUENCE_LENGTH;
     for (size_t i = 0; i < count; i++) {
         const swdb_batch_row *row = &rows[i];
         if (!row_is_possible(db, row) || row->offset != swdb_align(end, SWDB_PAGE) ||
@@ -77,7 +79,8 @@ static void summarize(sw_db *db)
     const swdb_header *header = &db->header;
     db->summary = (sw_db_summary){
         .format_version = header->version,
-        .alphabet = "protein",
+        .alphabet = header->alphabet == SWDB_NUCLEOTIDE ? "nucleotide" : "protein",
+        .nucleotides = header->alphabet == SWDB_NUCLEOTIDE,
         .title = (const char *)db->title.data,
         .file_size = header->file_size,
         .sequences = header->sequences,
@@ -109,7 +112,9 @@ static sw_status load(sw_db *db, sw_error *err)
     sw_buffer_free(&table);
     summarize(db);
     summarize_optional(db);
-    return status == SW_OK ? swdb_open_taxonomy(db, err) : status;
+    SW_TRY(status);
+    SW_TRY(swdb_open_stretches(db, err));
+    return swdb_open_taxonomy(db, err);
 }
 
 sw_status swdb_open_file(sw_file file, sw_db **out, sw_error *err)
@@ -183,6 +188,7 @@ void sw_db_close(sw_db *db)
     swdb_close_taxonomy(db);
     sw_buffer_free(&db->title);
     sw_buffer_free(&db->batches);
+    sw_buffer_free(&db->first_stretches);
     free(db->name);
     free(db);
 }

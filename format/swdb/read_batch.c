@@ -1,11 +1,36 @@
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "format/alphabet.h"
-#include "format/swdb/reader.h"
+#include "format/swdb/stretches.h"
 
-bool swdb_are_residues(const uint8_t *codes, size_t count)
+typedef uint8_t code_vector __attribute__((vector_size(16)));
+
+static bool are_bases(const uint8_t *codes, size_t count)
 {
+    static const char letters[] = "ACGTNRYSWKMBDHV";
+    code_vector wrong = {0};
+    for (size_t at = 0; at < count; at += sizeof wrong) {
+        code_vector some = {0}, known = {0};
+        if (count - at >= sizeof some)
+            memcpy(&some, codes + at, sizeof some);
+        else
+            memcpy(&some, codes + at, count - at);
+#pragma GCC unroll 16
+        for (size_t i = 0; i < sizeof letters - 1; i++)
+            known |= (code_vector)(some == (uint8_t)(letters[i] - 'A'));
+        wrong |= ~known;
+    }
+    uint64_t halves[2];
+    memcpy(halves, &wrong, sizeof halves);
+    return !(halves[0] | halves[1]);
+}
+
+bool swdb_are_residues(const sw_db *db, const uint8_t *codes, size_t count)
+{
+    if (db->summary.nucleotides)
+        return are_bases(codes, count);
     /* A fixed inner loop is what compilers turn into vector maxima at -O2. */
     enum { LANES = 64 };
     uint8_t highest[LANES] = {0};
@@ -37,24 +62,59 @@ static bool tables_agree(const sw_batch *batch, const sw_batch_info *info, uint6
     return valid && offset == info->size;
 }
 
+static sw_batch batch_in(const void *space, uint32_t count)
+{
+    const uint64_t *positions = space;
+    const uint32_t *lengths = (const uint32_t *)(positions + count);
+    return (sw_batch){space, count, positions, lengths, lengths + count};
+}
+
 sw_status sw_db_read_batch(const sw_db *db, size_t index, void *space, sw_batch *out, sw_error *err)
 {
     const sw_batch_info *info = &db->summary.batches[index];
     SW_TRY(sw_read_at(db->file, space, info->size, info->file_offset, err));
-    const uint64_t *positions = space;
-    const uint32_t *lengths = (const uint32_t *)(positions + info->count);
-    *out = (sw_batch){space, info->count, positions, lengths, lengths + info->count};
+    *out = batch_in(space, info->count);
     const char *fault;
     if (swdb_hash(space, info->size) != info->checksum)
         fault = "fails its checksum";
     else if (!tables_agree(out, info, db->header.sequences))
         fault = "has impossible tables";
-    else if (!swdb_are_residues(out->bytes + out->offsets[0], info->residues))
+    else if (!swdb_are_residues(db, out->bytes + out->offsets[0], info->residues))
         fault = "holds an unknown residue code";
     else
         return SW_OK;
     return swdb_damaged(db, err, "batch %zu, at byte %" PRIu64 ", %s", index, info->file_offset,
                         fault);
+}
+
+static sw_status copy_tables(const sw_db *db, size_t index, sw_buffer *scratch, void *space,
+                             sw_error *err)
+{
+    const sw_batch_info *info = &db->summary.batches[index];
+    const size_t size = (size_t)info->count * SWDB_TABLE_BYTES;
+    sw_batch batch;
+    if (db->summary.nucleotides) {
+        SW_TRY(swdb_read_stretches(db, info->file_offset, size, scratch, &batch.bytes, err));
+    } else {
+        SW_TRY(sw_buffer_reserve(scratch, info->size, err));
+        SW_TRY(sw_db_read_batch(db, index, scratch->data, &batch, err));
+    }
+    memcpy(space, batch.bytes, size);
+    return SW_OK;
+}
+
+sw_status sw_db_read_batch_tables(const sw_db *db, size_t index, void *space, sw_batch *out,
+                                  sw_error *err)
+{
+    const sw_batch_info *info = &db->summary.batches[index];
+    sw_buffer scratch = {0};
+    const sw_status status = copy_tables(db, index, &scratch, space, err);
+    sw_buffer_free(&scratch);
+    SW_TRY(status);
+    *out = batch_in(space, info->count);
+    if (!tables_agree(out, info, db->header.sequences))
+        return swdb_damaged(db, err, "batch %zu has impossible tables", index);
+    return SW_OK;
 }
 
 sw_status sw_db_count_at_least(const sw_db *db, uint32_t length, uint64_t *count, sw_error *err)
@@ -65,11 +125,11 @@ sw_status sw_db_count_at_least(const sw_db *db, uint32_t length, uint64_t *count
         *count += batches[index].count;
     if (index == db->summary.batch_count || batches[index].longest < length)
         return SW_OK;
-    void *space = malloc(batches[index].size);
+    void *space = malloc((size_t)batches[index].count * SWDB_TABLE_BYTES);
     if (!space)
         return sw_out_of_memory(err);
     sw_batch batch;
-    const sw_status status = sw_db_read_batch(db, index, space, &batch, err);
+    const sw_status status = sw_db_read_batch_tables(db, index, space, &batch, err);
     for (uint32_t i = 0; status == SW_OK && i < batch.count; i++)
         *count += batch.lengths[i] >= length;
     free(space);

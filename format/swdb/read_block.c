@@ -115,7 +115,7 @@ sw_status swdb_read_block(const sw_db *db, swdb_block *block, uint64_t offset, u
     const uint32_t *start = (uint32_t *)block->starts.data + (position - block->first_position);
     record->header = (const char *)block->text.data + start[0];
     record->header_length = start[1] - start[0] - 1;
-    record->id_length = swdb_id_length(record->header, record->header_length);
+    record->id_length = sw_header_id_length(record->header, record->header_length);
     return SW_OK;
 }
 

@@ -43,7 +43,7 @@ static sw_status check_support(const sw_db *db, sw_error *err)
         const char *name = header->feature_names[bit];
         sw_error_set(err, "the feature '%s' (bit %d)",
                      is_name(name, sizeof header->feature_names[bit]) ? name : "unnamed", bit);
-    } else if (header->alphabet != SWDB_PROTEIN)
+    } else if (header->alphabet != SWDB_PROTEIN && header->alphabet != SWDB_NUCLEOTIDE)
         sw_error_set(err, "alphabet number %" PRIu32, header->alphabet);
     else
         return SW_OK;

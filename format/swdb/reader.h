@@ -17,6 +17,7 @@ struct sw_db {
     sw_db_summary summary;
     char *name;
     sw_buffer title, batches;
+    sw_buffer first_stretches; /* uint64_t: the number of each batch's first */
 };
 
 /* Takes over file.fd, also on failure. */
@@ -36,7 +37,7 @@ static inline bool swdb_lies_in(const swdb_section *section, uint64_t offset, ui
            size <= swdb_end(section) - offset;
 }
 
-bool swdb_are_residues(const uint8_t *codes, size_t count);
+bool swdb_are_residues(const sw_db *db, const uint8_t *codes, size_t count);
 
 /* Rows of the record table. */
 SW_MUST_USE sw_status swdb_read_rows(const sw_db *db, uint64_t first, size_t count,

@@ -17,6 +17,7 @@ library_sources += format/swdb/read_tree.c format/swdb/read_tree.h
 library_sources += format/swdb/reader.h
 library_sources += format/swdb/removal.c format/swdb/removal.h
 library_sources += format/swdb/selection.c
+library_sources += format/swdb/stretches.c format/swdb/stretches.h
 library_sources += format/swdb/verify.c
 library_sources += format/swdb/write.c
 library_sources += format/swdb/write_batches.c

@@ -11,6 +11,7 @@
 #include "format/base/parallel.h"
 #include "format/swdb/pairs.h"
 #include "format/swdb/read_tree.h"
+#include "format/swdb/stretches.h"
 
 enum { ROWS_PER_JOB = 4096, PAGES_PER_JOB = 64, PIECE = 16 * SWDB_PAGE };
 
@@ -208,13 +209,29 @@ static sw_status check_batch_follows(const sw_db *db, size_t index, const sw_bat
     return SW_OK;
 }
 
+/* Each thread would otherwise hold a whole chromosome. */
+static sw_status check_long_batch(const sw_db *db, size_t index, worker *self, sw_error *err)
+{
+    uint64_t tables[SWDB_TABLE_BYTES / sizeof(uint64_t)], checksum;
+    sw_batch batch;
+    SW_TRY(sw_db_read_batch_tables(db, index, tables, &batch, err));
+    SW_TRY(swdb_verify_in_pieces(db, index, &self->space, &checksum, err));
+    const uint64_t offset = db->summary.batches[index].file_offset + SWDB_TABLE_BYTES;
+    self->sums.places +=
+        place_term(batch.positions[0], offset, db->summary.batches[index].longest, checksum);
+    return index > 0 ? check_batch_follows(db, index, &batch, err) : SW_OK;
+}
+
 static sw_status check_batch(const sw_db *db, size_t index, worker *self, sw_error *err)
 {
     const sw_batch_info *info = &db->summary.batches[index];
+    if (db->summary.nucleotides && info->count == 1)
+        return check_long_batch(db, index, self, err);
     void *space;
     SW_TRY(reserve_aligned(&self->space, info->size, &space, err));
     sw_batch batch;
     SW_TRY(sw_db_read_batch(db, index, space, &batch, err));
+    SW_TRY(swdb_verify_stretches(db, index, batch.bytes, err));
     for (uint32_t i = 0; i < batch.count; i++) {
         const uint32_t offset = batch.offsets[i], length = batch.lengths[i];
         self->sums.places += place_term(batch.positions[i], info->file_offset + offset, length,
@@ -223,11 +240,11 @@ static sw_status check_batch(const sw_db *db, size_t index, worker *self, sw_err
     return index > 0 ? check_batch_follows(db, index, &batch, err) : SW_OK;
 }
 
-/* The jobs of the records also read the headers. */
+/* The jobs of the records also read the headers, and those of the batches the stretches. */
 static size_t job_count(const sw_db *db, swdb_section_kind kind)
 {
     if (kind == SWDB_TITLE || kind == SWDB_HEADERS || kind == SWDB_BATCH_TABLE ||
-        !db->sections[kind])
+        kind == SWDB_STRETCHES || !db->sections[kind])
         return 0;
     if (kind == SWDB_BATCHES)
         return db->summary.batch_count;

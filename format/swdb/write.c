@@ -120,6 +120,9 @@ static sw_status write_sections(writer *self, sw_error *err)
     place_section(self, SWDB_RECORDS, draft->header.sequences * sizeof(swdb_record_row));
     place_section(self, SWDB_BATCHES, 0);
     SW_TRY(sw_parallel_for(options->threads, 2, write_half, self, err));
+    if (draft->header.alphabet == SWDB_NUCLEOTIDE)
+        SW_TRY(
+            write_whole(self, SWDB_STRETCHES, draft->stretches.data, draft->stretches.size, err));
     if (draft->labels.wanted)
         SW_TRY(write_taxa(self, err));
     SW_TRY(
@@ -134,7 +137,6 @@ sw_status swdb_write(swdb_draft *draft, sw_file file, sw_build_result *result, s
     swdb_header *header = &draft->header;
     memcpy(header->magic, SW_DB_MAGIC, sizeof header->magic);
     header->version = SWDB_VERSION;
-    header->alphabet = SWDB_PROTEIN;
     header->batch_size = (uint32_t)draft->options->batch_size;
 
     writer self = {.draft = draft, .result = result};

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "format/swdb/draft.h"
+#include "format/swdb/stretches.h"
 
 typedef struct {
     swdb_sequence_item item;
@@ -68,6 +69,9 @@ static sw_status write_batch(void *context, sw_error *err)
     SW_TRY(lay_out(self, row.offset, err));
     row.size = (uint32_t)self->full.bytes.size;
     row.checksum = swdb_hash(self->full.bytes.data, row.size);
+    if (self->draft->header.alphabet == SWDB_NUCLEOTIDE)
+        SW_TRY(swdb_add_stretches(&self->draft->header, self->full.bytes.data, row.size,
+                                  &self->draft->stretches, err));
     SW_TRY(sw_write_at(self->file, self->full.bytes.data, row.size, row.offset, err));
     /* The disk starts early, so less is left for the final sync, which also reports any failure. */
     if (self->draft->options->output && row.size >= LEAST_TASK_SIZE)

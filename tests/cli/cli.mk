@@ -9,6 +9,7 @@ cli_tests += tests/cli/test_input_faults.py
 cli_tests += tests/cli/test_input_forms.py
 cli_tests += tests/cli/test_inspect.py
 cli_tests += tests/cli/test_manuals.py
+cli_tests += tests/cli/test_nucleotide_db.py
 cli_tests += tests/cli/test_recorded.py
 cli_tests += tests/cli/test_refresh.py
 cli_tests += tests/cli/test_report_formats.py

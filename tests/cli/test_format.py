@@ -151,12 +151,12 @@ class Database:
         return found
 
 
-def check_against_manual(path, fasta, title):
+def check_against_manual(path, fasta, title, alphabet=1):
     db = Database(path)
     header, wanted = db.header, parse_fasta(Path(fasta).read_text("latin-1"))
     assert db.data[:8] == bytes.fromhex(re.search(r"magic Ta (.*)", MANUAL)[1])
     assert header.checksum == hash64(db.data[:4088])
-    assert (header.version, header.alphabet) == (1, 1)
+    assert (header.version, header.alphabet) == (1, alphabet)
     assert header.required_features == header.optional_features == 0
     assert not any(header.reserved + header.feature_names + header.spare)
     assert db.sections["title"] == title.encode()
@@ -189,6 +189,21 @@ def test_the_released_file_still_opens_whole():
     assert parse_fasta(run("sw-inspect", "--fasta", RELEASED)) == wanted
     twins = [record for record in wanted if record[0].startswith("twin")]
     assert len(twins) == 2 and parse_fasta(run("sw-inspect", "--get", "twin", RELEASED)) == twins
+
+
+def test_the_nucleotide_fixture_follows_the_manual():
+    """Like the released file, it must stay as it is."""
+    path = SOURCE / "tests/data/nucleotide.swdb"
+    check_against_manual(path, path.with_suffix(".fasta"), "nucleotide", alphabet=2)
+    run("sw-inspect", "--verify", path)
+    db = Database(path)
+    table = [
+        fields("The batch-table section", raw) for raw in pieces(db.sections["batch-table"], 40)
+    ]
+    stretches = [one for row in table for one in pieces(db.data[row.offset :][: row.size], 65536)]
+    assert len(stretches) > len(table) > 1
+    wanted = [hash64(one) ^ (db.key + i) % 2**64 for i, one in enumerate(stretches)]
+    assert [number(entry) for entry in pieces(db.sections["stretches"], 8)] == wanted
 
 
 def test_an_equal_build_leaves_the_released_file_alone():

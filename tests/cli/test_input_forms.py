@@ -185,3 +185,16 @@ def test_a_missing_final_newline_does_not_join_two_inputs():
     Path("a").write_text(">a\nMKV")
     make_db("db", "a", write_fasta("b", [("b", "PEP")]))
     assert run("sw-inspect", "--fasta", "db") == ">a\nMKV\n>b\nPEP\n"
+
+
+def test_each_printed_id_can_be_fetched_and_removed():
+    names = ["a\x1b[2J", "b\xc2\x85", "c\x9b\\x41", "c\\x41", "-d", ">e", "#f", "g\x01h", "i\\x07"]
+    protein = random_protein(random.Random(1), 40)
+    db = make_db("db", write_fasta("in", [(f"{name} t", protein) for name in names]))
+    found = run("sw-search", "-d", db, "-q", "-", "--outfmt", "6 sseqid", stdin=protein)
+    printed = found.split("\n")[:-1]
+    assert len(printed) == len(names) and printed[0] == r"a\x1b[2J" and printed[7] == "g"
+    for name, shown in zip(names, printed, strict=True):
+        assert run("sw-inspect", "--get", shown, db) == f">{name} t\n{protein}\n"
+    make_db(db, db, "--remove", write_fasta("gone", [(shown, "") for shown in printed[1:]]))
+    assert run("sw-inspect", "--fasta", db) == f">{names[0]} t\n{protein}\n"

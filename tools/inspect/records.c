@@ -11,14 +11,14 @@
 #include "format/db_lookup.h"
 #include "tools/inspect/views.h"
 
-enum { LINE_WIDTH = 60, MISSING_SHOWN = 20, PROGRESS_EVERY = 4096 };
+enum { LINE_WIDTH = 60, PIECE = LINE_WIDTH << 14, MISSING_SHOWN = 20, PROGRESS_EVERY = 4096 };
 
 typedef struct {
     const sw_view *view;
     bool on_terminal;
     sw_db_cursor *cursor;
     const sw_id *names;
-    uint64_t missing;
+    uint64_t missing, too_short;
 } lister;
 
 static lister new_lister(const sw_view *view)
@@ -27,33 +27,69 @@ static lister new_lister(const sw_view *view)
 }
 
 /* Files and pipes get the stored bytes, so that the output builds the same database again. */
+static sw_status add_text(const lister *l, const char *text, size_t size, sw_error *err)
+{
+    return l->on_terminal ? sw_append_printable(l->view->text, text, size, err)
+                          : sw_buffer_append(l->view->text, text, size, err);
+}
+
 static sw_status add_line(const lister *l, const char *start, const char *text, size_t size,
                           sw_error *err)
 {
-    sw_buffer *out = l->view->text;
-    SW_TRY(sw_buffer_append(out, start, strlen(start), err));
-    SW_TRY(l->on_terminal ? sw_append_printable(out, text, size, err)
-                          : sw_buffer_append(out, text, size, err));
-    return sw_buffer_append(out, "\n", 1, err);
+    SW_TRY(sw_buffer_append(l->view->text, start, strlen(start), err));
+    SW_TRY(add_text(l, text, size, err));
+    return sw_buffer_append(l->view->text, "\n", 1, err);
 }
 
-static sw_status write_record(const lister *l, uint64_t position, sw_error *err)
+/* A range follows the id, as samtools and BLAST write it. */
+static sw_status add_header(const lister *l, const sw_record *record, uint32_t last, sw_error *err)
 {
-    sw_record record;
-    sw_buffer *out = l->view->text;
-    SW_TRY(sw_db_cursor_read(l->cursor, position, SW_READ_ALL, &record, err));
-    SW_TRY(add_line(l, ">", record.header, record.header_length, err));
-    SW_TRY(sw_buffer_reserve(out, (size_t)record.length + record.length / LINE_WIDTH + 1, err));
+    const sw_view *view = l->view;
+    SW_TRY(sw_buffer_append(view->text, ">", 1, err));
+    SW_TRY(add_text(l, record->header, record->id_length, err));
+    if (view->first > 0)
+        SW_TRY(sw_buffer_printf(view->text, err, ":%" PRIu32 "-%" PRIu32, view->first, last));
+    return add_line(l, "", record->header + record->id_length,
+                    record->header_length - record->id_length, err);
+}
+
+static sw_status add_residues(sw_buffer *out, const sw_record *record, sw_error *err)
+{
+    SW_TRY(sw_buffer_reserve(out, (size_t)record->length + record->length / LINE_WIDTH + 1, err));
     char *to = (char *)out->data + out->size;
-    const uint8_t *from = record.residues;
-    for (size_t left = record.length, width; left > 0; left -= width) {
+    const uint8_t *from = record->residues;
+    for (size_t left = record->length, width; left > 0; left -= width) {
         width = SW_MIN(left, LINE_WIDTH);
         for (size_t i = 0; i < width; i++)
             *to++ = sw_residue_letter(*from++);
         *to++ = '\n';
     }
     out->size = (size_t)(to - (char *)out->data);
-    return sw_view_flush(l->view, err);
+    return SW_OK;
+}
+
+static sw_status write_record(lister *l, uint64_t position, sw_error *err)
+{
+    const sw_view *view = l->view;
+    sw_record record;
+    uint32_t length;
+    SW_TRY(sw_db_cursor_length(l->cursor, position, &length, err));
+    SW_TRY(sw_db_cursor_read(l->cursor, position, SW_READ_HEADER, &record, err));
+    if (view->first > length) {
+        if (++l->too_short <= MISSING_SHOWN)
+            sw_tell(view->observer, SW_FAULT, "%s: '%.*s' has only %" PRIu32 " residues",
+                    view->path, (int)record.id_length, record.header, length);
+        return SW_OK;
+    }
+    const uint32_t last = view->first ? SW_MIN(view->last, length) : length;
+    SW_TRY(add_header(l, &record, last, err));
+    for (uint32_t at = view->first ? view->first - 1 : 0; at < last; at += record.length) {
+        SW_TRY(sw_db_cursor_read_range(l->cursor, position, at, SW_MIN(last - at, PIECE), &record,
+                                       err));
+        SW_TRY(add_residues(view->text, &record, err));
+        SW_TRY(sw_view_flush(view, err));
+    }
+    return SW_OK;
 }
 
 sw_status sw_view_fasta(const sw_view *view, sw_error *err)
@@ -120,6 +156,9 @@ sw_status sw_view_ids(const sw_view *view, sw_words ids, sw_words id_files, sw_e
     for (size_t i = 0; status == SW_OK && i < id_files.count; i++)
         status = write_listed_ids(&l, id_files.items[i], err);
     sw_db_cursor_free(l.cursor);
+    if (status == SW_OK && l.missing == 0 && l.too_short > 0)
+        return sw_fail(err, SW_EINPUT, "%s: records that end before the range starts: %" PRIu64,
+                       view->path, l.too_short);
     if (status == SW_OK && l.missing > 0)
         return sw_fail(err, SW_EINPUT,
                        "%s: %" PRIu64 " id%s not found; give the first word of a header, such as "

@@ -30,7 +30,7 @@ static sw_status add_histogram(const sw_view *view, sw_error *err)
     /* Bin i holds the lengths from starts[i] up to the next start. */
     static const uint32_t starts[] = {
         1,    20,   50,    100,   200,   500,    1000,
-        2000, 5000, 10000, 20000, 50000, 100000, SW_MAX_SEQUENCE_LENGTH + 1};
+        2000, 5000, 10000, 20000, 50000, 100000, SW_MAX_NUCLEOTIDE_LENGTH + 1U};
     enum { BINS = SW_COUNT(starts) - 1 };
     const sw_db_summary *db = sw_db_describe(view->db);
     uint64_t counts[BINS], left = db->sequences, fullest = 1;

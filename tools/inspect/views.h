@@ -10,7 +10,8 @@ typedef struct {
     const sw_db *db;
     const char *path;
     const sw_observer *observer;
-    sw_buffer *text; /* output not yet written */
+    sw_buffer *text;      /* output not yet written */
+    uint32_t first, last; /* the residues wanted of each record, from 1; both 0 for all */
 } sw_view;
 
 /* summary.c */
