@@ -142,7 +142,8 @@ sw_status sw_lanes_scan(const sw_lanes *lanes, bool bound, const sw_profile *con
         for (size_t q = first; q < end; q++) {
             const int32_t limit = sw_lane_limit(width, profiles[q]);
             for (size_t lane = 0; lane < vector / width; lane++)
-                scores[q][lane] = score_in(width, scratch->data + (q - first) * vector, lane, limit);
+                scores[q][lane] =
+                    score_in(width, scratch->data + (q - first) * vector, lane, limit);
         }
     }
     return SW_OK;

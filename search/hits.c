@@ -193,3 +193,43 @@ const sw_scored *sw_hits_finish(sw_hits *hits, size_t *count)
               hits->rules.input_order ? by_position : by_rank);
     return (const sw_scored *)hits->kept.data;
 }
+
+sw_status sw_hits_copy(sw_hits *hits, sw_buffer *out, sw_error *err)
+{
+    out->size = 0;
+    pthread_mutex_lock(&hits->lock);
+    const sw_status status = sw_buffer_append(out, hits->kept.data, hits->kept.size, err);
+    pthread_mutex_unlock(&hits->lock);
+    return status;
+}
+
+const sw_hit_rules *sw_hits_rules(const sw_hits *hits)
+{
+    return &hits->rules;
+}
+
+int32_t sw_hits_least(const sw_hits *hits)
+{
+    return atomic_load(&hits->least);
+}
+
+void sw_hits_raise(sw_hits *hits, int32_t least)
+{
+    pthread_mutex_lock(&hits->lock);
+    atomic_store(&hits->least, SW_MAX(least, sw_hits_least(hits)));
+    pthread_mutex_unlock(&hits->lock);
+}
+
+sw_status sw_hits_new_like(const sw_hits *hits, sw_hits **out, sw_error *err)
+{
+    return sw_hits_new(&hits->rules, hits->query_length, out, err);
+}
+
+bool sw_hits_alike(const sw_hits *left, const sw_hits *right)
+{
+    const sw_hit_rules *a = &left->rules, *b = &right->rules;
+    return left->query_length == right->query_length &&
+           sw_hits_least(left) == sw_hits_least(right) && a->statistics == b->statistics &&
+           a->max_evalue == b->max_evalue && a->max_hits == b->max_hits &&
+           a->keep_ties == b->keep_ties;
+}

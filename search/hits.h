@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "format/base/status.h"
+#include "format/base/buffer.h"
 #include "search/scoring/statistics.h"
 
 typedef struct {
@@ -54,5 +54,22 @@ void sw_hits_give_up(sw_hits *hits);
 /* Put the hits in their final order. Nothing may be added afterwards, and the list lasts until
  * sw_hits_free(). */
 const sw_scored *sw_hits_finish(sw_hits *hits, size_t *count);
+
+/* Replace the content of `out` with the hits so far, in no order. */
+SW_MUST_USE sw_status sw_hits_copy(sw_hits *hits, sw_buffer *out, sw_error *err);
+
+const sw_hit_rules *sw_hits_rules(const sw_hits *hits);
+
+/* The lowest score still wanted, E-values aside. */
+int32_t sw_hits_least(const sw_hits *hits);
+
+/* Make an empty list want no lower score than this. */
+void sw_hits_raise(sw_hits *hits, int32_t least);
+
+/* An empty list with the same rules. */
+SW_MUST_USE sw_status sw_hits_new_like(const sw_hits *hits, sw_hits **out, sw_error *err);
+
+/* Whether two empty lists would keep the same of any offers. */
+bool sw_hits_alike(const sw_hits *left, const sw_hits *right);
 
 #endif

@@ -57,7 +57,7 @@ static bool advance(void *context, double cells)
 {
     sw_scanner *self = context;
     pthread_mutex_lock(&self->lock);
-    self->cells_done += cells;
+    self->cells_done += cells * self->shortcuts.stretch;
     const double now = sw_seconds();
     if (now >= self->next_look) {
         keep_within_memory(self);
@@ -88,14 +88,18 @@ static sw_status take_device(sw_scanner *self, double rows, sw_error *err)
 }
 
 /* With the turn held, which this ends. */
-static sw_status run_jobs(sw_scanner *self, const sw_job *jobs, size_t count, double *seconds,
-                          sw_error *err)
+static sw_status run_jobs(sw_scanner *self, const sw_job *jobs, size_t count, bool plain,
+                          double *seconds, sw_error *err)
 {
     sw_device *device = &self->searcher->device;
     sw_engine *engine = device->engine;
     const sw_engine_stats before = engine->stats, *after = &engine->stats;
     const double start = sw_seconds();
-    const sw_status status = count > 0 ? engine->scan(engine, jobs, count, err) : SW_OK;
+    self->shortcuts.options = &device->options;
+    self->shortcuts.stretch = 1;
+    const sw_status status =
+        plain && count > 0 ? engine->scan(engine, jobs, count, err)
+                           : sw_scan_with_shortcuts(engine, jobs, count, &self->shortcuts, err);
     const double taken = sw_seconds() - start;
     sw_search_summary *totals = &self->totals;
     *seconds += taken;
@@ -115,8 +119,10 @@ static sw_status load_database(sw_scanner *self, sw_error *err)
     sw_job job = {.profile = &profile};
     SW_TRY(sw_hits_new(&(sw_hit_rules){.min_score = SW_MAX_SCORE}, 1, &job.hits, err));
     sw_status status = take_device(self, INFINITY, err);
-    if (status == SW_OK)
-        status = run_jobs(self, &job, 1, &self->totals.device_seconds, err);
+    if (status == SW_OK) {
+        sw_expect_many_scans(&self->searcher->device.options);
+        status = run_jobs(self, &job, 1, true, &self->totals.device_seconds, err);
+    }
     sw_hits_free(job.hits);
     return status;
 }
@@ -177,7 +183,7 @@ static sw_status scan_group(sw_scanner *self, sw_intake *intake, sw_backlog back
     self->cells_done = self->rows_done * residues;
     self->cells_in_all = backlog.rows_in_all * residues;
     return run_jobs(self, (const sw_job *)self->jobs.data, self->jobs.size / sizeof(sw_job),
-                    &self->totals.scan_seconds, err);
+                    device->options.exact_only, &self->totals.scan_seconds, err);
 }
 
 static sw_status merge_group(sw_scanner *self, sw_intake *intake, sw_query_list *group,

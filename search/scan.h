@@ -5,6 +5,7 @@
 
 #include "search/intake.h"
 #include "search/searcher.h"
+#include "search/shortcuts.h"
 
 /* Start with the fields down to `lock` set, and the rest 0. */
 typedef struct {
@@ -21,6 +22,7 @@ typedef struct {
     double rows_done, cells_in_all; /* the second is 0 if unknown */
     size_t most_queries;            /* in a group, as their hits allow; 0 for any number */
     sw_buffer queries, jobs;
+    sw_shortcuts shortcuts;
     bool on_gpu;
     sw_search_summary totals; /* the figures of the engine */
     sw_buffer device_name;

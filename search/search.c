@@ -176,6 +176,7 @@ static sw_status conclude(sw_search *self, sw_error *err)
     totals.hits = summary->hits;
     totals.faulty_queries = self->intake.faults;
     totals.cells = totals.device ? (double)self->rows * (double)totals.subject_residues : 0;
+    totals.cells_skipped = SW_MAX(totals.cells - totals.cells_bound - totals.cells_exact, 0);
     totals.align_seconds = self->outlet.busy_seconds;
     totals.finish_seconds = sw_seconds() - self->scanned_at;
     *summary = totals;

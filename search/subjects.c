@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+enum { MOST_COPIES = 1 << 21 }; /* 32 MB */
+
 /* A total order, so that every shard works out the same split. */
 static int longest_first(const void *left, const void *right)
 {
@@ -64,7 +66,9 @@ sw_status sw_subjects_of(const sw_corpus *corpus, uint32_t shard, uint32_t shard
         return sw_out_of_memory(err);
     out->batches = batches;
     list_batches(corpus, batches, count);
-    const sw_status status = deal(batches, count, shard, shards, out, err);
+    sw_status status = deal(batches, count, shard, shards, out, err);
+    if (status == SW_OK)
+        status = sw_duplicates_new(out->batch_count, MOST_COPIES, &out->duplicates, err);
     if (status != SW_OK)
         sw_subjects_free(out);
     return status;
@@ -73,6 +77,7 @@ sw_status sw_subjects_of(const sw_corpus *corpus, uint32_t shard, uint32_t shard
 void sw_subjects_free(sw_subjects *subjects)
 {
     free(subjects->batches);
+    sw_duplicates_free(subjects->duplicates);
     *subjects = (sw_subjects){0};
 }
 
@@ -84,7 +89,7 @@ sw_status sw_subjects_read(const sw_subjects *subjects, size_t index, uint8_t *s
     uint64_t *positions = (uint64_t *)out->positions;
     for (uint32_t i = 0; batch->member->first_position > 0 && i < out->count; i++)
         positions[i] += batch->member->first_position;
-    return SW_OK;
+    return sw_duplicates_leave_out(subjects->duplicates, index, out, err);
 }
 
 typedef struct {

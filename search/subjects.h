@@ -4,6 +4,7 @@
 
 #include "format/base/pool.h"
 #include "search/corpus.h"
+#include "search/duplicates.h"
 
 typedef struct {
     const sw_corpus_member *member;
@@ -18,6 +19,7 @@ typedef struct {
     sw_subject_batch *batches;
     size_t batch_count;
     uint64_t sequences, residues; /* in these batches */
+    sw_duplicates *duplicates;
 } sw_subjects;
 
 /* The batches of shard `shard`, from 1 to `shards`. The shards differ in residues by no more than

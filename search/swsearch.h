@@ -223,7 +223,7 @@ typedef struct {
     uint64_t queries, query_residues, hits;
     uint64_t faulty_queries;
     const char *device, *kernel; /* NULL if nothing was scanned */
-    double cells, cells_bound, cells_exact, cells_rescored;
+    double cells, cells_bound, cells_exact, cells_rescored, cells_skipped;
     uint64_t peak_device_memory, uploaded_bytes;
     double device_seconds, read_seconds, scan_seconds, stall_seconds, align_seconds, finish_seconds;
 } sw_search_summary;

@@ -123,7 +123,8 @@ INLINE vec bound_strip(unsigned width, const score_source *from, size_t length, 
             vec pair[BLOCK];
             UNROLLED
             for (unsigned c = 0; c < BLOCK; c++)
-                pair[c] = add(width, corner[b * BLOCK + c], score_at(width, from, i, b * BLOCK + c));
+                pair[c] =
+                    add(width, corner[b * BLOCK + c], score_at(width, from, i, b * BLOCK + c));
             const vec peak = max(width, max(width, pair[0], pair[1]), max(width, pair[2], pair[3]));
             const vec arriving = max(width, down[b], across);
             const vec source = max(width, peak, arriving), gap = pay(width, source, cost.first);

@@ -7,7 +7,7 @@ enum {
     FLOOR_LIFETIME = 8,           /* groups */
     LONGEST_REST = 32,            /* groups */
     WASTEFUL_PERCENT = 45,        /* if the bound lets more through, the exact scan is faster */
-    RESCORING_COST = 3,           /* of a cell that a window lets through, against one of the bound */
+    RESCORING_COST = 3, /* of a cell that a window lets through, against one of the bound */
 };
 
 /* A job during one call of sw_cpu_worker_scan(). */
@@ -134,7 +134,8 @@ static void judge_bound(query *q, const sw_cpu_group *group, uint64_t left)
 {
     if (is_narrow(q)) {
         const double rows = q->job.profile->length;
-        q->saved += (rows - q->window.length) * group->residues - RESCORING_COST * rows * (double)left;
+        q->saved +=
+            (rows - q->window.length) * group->residues - RESCORING_COST * rows * (double)left;
         return;
     }
     const bool wasteful = left * 100 > (uint64_t)group->residues * WASTEFUL_PERCENT;
@@ -177,7 +178,8 @@ static sw_status scan_singly(sw_cpu_worker *worker, const query *q, const sw_cpu
         return wait_for(q, group->lanes.width, group->subjects, group->count, err);
     int32_t scores[SW_MAX_LANES];
     for (uint32_t i = 0; i < group->count; i++)
-        SW_TRY(sw_cpu_worker_score(worker, &q->window, group->subjects[i].sequence, &scores[i], err));
+        SW_TRY(
+            sw_cpu_worker_score(worker, &q->window, group->subjects[i].sequence, &scores[i], err));
     worker->scorer.profile = NULL;
     uint64_t left;
     return sort_out(worker, q, group, scores, true, q->floor, &left, err);

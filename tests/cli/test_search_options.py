@@ -128,7 +128,7 @@ def test_stats(files):
     cells = sum(len(q) for _, q in QUERIES) * sum(len(s) for _, s in SUBJECTS)
     assert (stats["device"], stats["peak_device_memory"]) == ("cpu", 0)
     assert (stats["queries"], stats["hits"], stats["cells"]) == (len(QUERIES), len(hits), cells)
-    assert stats["cells_bound"] + stats["cells_exact"] == cells
+    assert stats["cells_bound"] + stats["cells_exact"] + stats["cells_skipped"] == cells
     assert 0 < stats["seconds"]["scan"] < stats["seconds"]["total"]
     search(*files, "--stats", "stats", "--cpu-isa", "scalar", "--scan", "exact")
     assert "scalar" in read_stats()["kernel"]

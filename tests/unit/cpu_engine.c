@@ -1,5 +1,12 @@
 /* The CPU engine must offer what the scalar reference gives, however the work is cut up. */
-#include "tests/unit/world.h"
+#include "tests/unit/shortcut_worlds.h"
+
+static sw_engine *open_planned(const sw_engine_options *options)
+{
+    sw_engine *engine;
+    CHECK_OK(sw_cpu_engine_open(options, &engine, &check_error));
+    return engine;
+}
 
 static sw_engine *open_engine(const char *isa, unsigned threads, bool exact_only)
 {
@@ -48,6 +55,7 @@ static void many_queries_and_small_batches(void)
             CHECK(strcmp(stats_of(sw_isa_name(isa), false, 30).kernel, sw_isa_name(isa)) == 0);
     sw_engine *engine = open_engine(NULL, 2, false);
     CHECK_EQUAL(scan(engine, (sw_hit_rules){0}, 1), SW_ESTOPPED);
+    CHECK_OK(scan(engine, (sw_hit_rules){0}, UINT64_MAX));
     engine->close(engine);
     clear_world();
 }
@@ -128,6 +136,7 @@ int main(void)
     RUN(giants_are_cut_without_loss);
     RUN(a_query_too_long_for_lanes);
     RUN(more_than_one_window);
+    run_shortcut_worlds();
     sw_error_clear(&check_error);
     return check_done();
 }

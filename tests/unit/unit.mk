@@ -20,3 +20,4 @@ unit_tests += tests/unit/sorter
 tests_unit_db_faults_LDFLAGS = $(wrap_faulty_calls)
 tests_unit_replace_LDFLAGS = -Wl,--wrap=openat64
 EXTRA_DIST += tests/unit/pairs.h tests/unit/world.h
+EXTRA_DIST += tests/unit/shortcut_worlds.h

@@ -31,6 +31,7 @@ static sw_status put_counts(sw_buffer *out, const sw_run_stats *stats, sw_error 
         {"cells_bound", search->cells_bound},
         {"cells_exact", search->cells_exact},
         {"cells_rescored", search->cells_rescored},
+        {"cells_skipped", search->cells_skipped},
         {"peak_device_memory", (double)search->peak_device_memory},
         {"uploaded_bytes", (double)search->uploaded_bytes},
     };
