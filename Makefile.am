@@ -1,16 +1,21 @@
 # One non-recursive build. Each folder lists its own files in a .mk fragment.
 ACLOCAL_AMFLAGS = -I m4
 ARFLAGS = cr
+AR_FLAGS = cr
 
 AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir) -include config.h
 # Contraction is off because E-values must come out the same on every machine.
-AM_CFLAGS = -std=c11 -pthread -ffp-contract=off -Wall -Wextra -Wshadow -Wconversion \
-	-Wno-sign-conversion -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 $(WERROR)
+AM_CFLAGS = -std=c11 -pthread -ffp-contract=off -fvisibility=hidden -Wall -Wextra -Wshadow \
+	-Wconversion -Wno-sign-conversion -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 $(WERROR)
 
-noinst_LIBRARIES = libsw.a libtools.a
-libsw_a_SOURCES = $(library_sources) $(kernel_sources)
+# The programs and the tests link libsw.la, which is the whole library with nothing hidden. It is
+# compiled once, and makes both forms of the installed library too.
+noinst_LTLIBRARIES = libsw.la
+libsw_la_SOURCES = $(library_sources) $(kernel_sources)
+AM_LIBTOOLFLAGS = --tag=disable-static
+noinst_LIBRARIES = libtools.a
 libtools_a_SOURCES =
-LDADD = libtools.a libsw.a
+LDADD = libtools.a libsw.la
 
 library_sources =
 kernel_sources =

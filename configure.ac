@@ -11,7 +11,7 @@ AM_SILENT_RULES([yes])
 
 AC_PROG_CC
 AM_PROG_AR
-AC_PROG_RANLIB
+LT_INIT([pic-only])
 AC_PROG_AWK
 AC_C_BIGENDIAN([AC_MSG_ERROR([only little-endian machines are supported])], [:])
 
@@ -29,5 +29,5 @@ AC_SEARCH_LIBS([dlopen], [dl])
 SW_CUDA
 SW_TEST_PYTHON
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile search/swsearch.pc])
 AC_OUTPUT

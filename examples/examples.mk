@@ -4,3 +4,4 @@ EXTRA_DIST += examples/queries.fasta
 EXTRA_DIST += examples/rbh/compare.py
 EXTRA_DIST += examples/rbh/job.sh
 EXTRA_DIST += examples/refresh.sh
+EXTRA_DIST += examples/library/search.c

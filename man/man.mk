@@ -2,3 +2,4 @@ dist_man_MANS += man/sw-inspect.1
 dist_man_MANS += man/sw-mkdb.1
 dist_man_MANS += man/sw-search.1
 dist_man_MANS += man/swdb.5
+dist_man_MANS += man/swsearch.3

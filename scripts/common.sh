@@ -36,7 +36,7 @@ need_packages() {
 
 # shellcheck disable=SC2120  # further packages are optional
 need_build_tools() {
-    need_packages gcc libc6-dev make autoconf automake libzstd-dev libxxhash-dev zlib1g-dev "$@"
+    need_packages gcc libc6-dev make autoconf automake libtool libzstd-dev libxxhash-dev zlib1g-dev "$@"
     [[ -x configure ]] || autoreconf -i >&2
 }
 

@@ -26,3 +26,21 @@ library_sources += search/subjects.c search/subjects.h
 library_sources += search/swsearch.h
 library_sources += search/tracer.c search/tracer.h
 library_sources += search/view.c search/view.h
+
+# current:revision:age. Raise current and age with each release that adds to swsearch.h.
+lib_LTLIBRARIES = libswsearch.la
+libswsearch_la_SOURCES =
+libswsearch_la_LIBADD = libsw.la
+libswsearch_la_LIBTOOLFLAGS =
+libswsearch_la_LDFLAGS = -version-info 1:0:0 -no-undefined
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = search/swsearch.pc
+
+# The installed header stands alone.
+nodist_include_HEADERS = include/swsearch.h
+CLEANFILES += include/swsearch.h
+include/swsearch.h: search/swsearch.h format/base/public.h
+	$(AM_V_GEN)$(MKDIR_P) include && \
+	sed -e '/^#include "format/ { r $(srcdir)/format/base/public.h' -e 'd; }' \
+		$(srcdir)/search/swsearch.h >$@

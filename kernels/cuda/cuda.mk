@@ -14,6 +14,6 @@ kernels/cuda/kernels.fatbin: $(cuda_sources)
 	$(NVCC) -fatbin -O3 -std=c++17 --threads 0 -Xfatbin -compress=false -I$(srcdir) \
 		$(if $(WERROR),-Werror all-warnings) $(CUDA_GENCODE) $(NVCCFLAGS) \
 		-o $@ $(srcdir)/kernels/cuda/kernels.cu
-kernels/cuda/image.$(OBJEXT): kernels/cuda/kernels.fatbin
+kernels/cuda/image.lo: kernels/cuda/kernels.fatbin
 CLEANFILES += kernels/cuda/kernels.fatbin
 endif

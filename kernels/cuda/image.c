@@ -3,6 +3,7 @@
 /* The assembler includes the file in an instant, where a C array of it takes seconds to compile. */
 __asm__(".pushsection .nv_fatbin, \"a\"\n"
         ".global sw_cuda_image\n"
+        ".hidden sw_cuda_image\n"
         ".type sw_cuda_image, %object\n"
         ".balign 16\n"
         "sw_cuda_image:\n"

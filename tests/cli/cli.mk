@@ -8,6 +8,7 @@ cli_tests += tests/cli/test_format.py
 cli_tests += tests/cli/test_input_faults.py
 cli_tests += tests/cli/test_input_forms.py
 cli_tests += tests/cli/test_inspect.py
+cli_tests += tests/cli/test_library.py
 cli_tests += tests/cli/test_manuals.py
 cli_tests += tests/cli/test_nucleotide_db.py
 cli_tests += tests/cli/test_recorded.py
@@ -16,6 +17,7 @@ cli_tests += tests/cli/test_report_formats.py
 cli_tests += tests/cli/test_search_faults.py
 cli_tests += tests/cli/test_search_options.py
 cli_tests += tests/cli/test_search_pipeline.py
+cli_tests += tests/cli/test_search_queries.py
 cli_tests += tests/cli/test_search_scores.py
 
 # These need other programs, so `make check` leaves them out.

@@ -16,6 +16,6 @@ tests_gpu_libcuda_so_1_SOURCES = \
 	tests/gpu/streams.c tests/gpu/substitute.h \
 	format/base/buffer.c format/base/status.c $(kernel_sources)
 tests_gpu_libcuda_so_1_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden
-tests_gpu_libcuda_so_1_LDFLAGS = -shared -Wl,-Bsymbolic
+tests_gpu_libcuda_so_1_LDFLAGS = -Wc,-shared -Wl,-Bsymbolic
 tests_gpu_libcuda_so_1_LDADD =
 endif

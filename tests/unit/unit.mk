@@ -15,6 +15,7 @@ unit_tests += tests/unit/parts
 unit_tests += tests/unit/replace
 unit_tests += tests/unit/report
 unit_tests += tests/unit/scoring
+unit_tests += tests/unit/searcher
 unit_tests += tests/unit/sorter
 
 tests_unit_db_faults_LDFLAGS = $(wrap_faulty_calls)
