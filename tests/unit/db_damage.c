@@ -25,7 +25,10 @@ static swdb_header *fresh_copy(void)
 
 static void *section_of_copy(swdb_section_kind kind)
 {
-    return bad.data + ((swdb_header *)bad.data)->sections[kind].offset;
+    const swdb_section *section = ((swdb_header *)bad.data)->sections;
+    while (swdb_kind_of(section) != kind)
+        section++;
+    return bad.data + section->offset;
 }
 
 static sw_status verify_copy(void)
@@ -141,7 +144,7 @@ static void later_features_are_named_or_skipped(void)
     check_refused_as(SW_ENEWER, "'five-bit-codes'");
     fresh_copy()->version = 2;
     check_refused_as(SW_ENEWER, "format version 2");
-    fresh_copy()->alphabet = 2;
+    fresh_copy()->alphabet = 3;
     check_refused_as(SW_ENEWER, "alphabet");
 }
 
@@ -196,6 +199,47 @@ static void a_file_changed_beneath_a_reader_gives_errors(void)
     sw_db_close(db);
 }
 
+static void check_tables_alone(const sw_db *db, size_t index, uint32_t count, uint32_t longest)
+{
+    uint64_t space[4];
+    sw_batch batch;
+    CHECK_OK(sw_db_read_batch_tables(db, index, space, &batch, &check_error));
+    CHECK(batch.count == count && batch.positions[0] == index && batch.lengths[0] == longest);
+}
+
+/* The first batch is one long sequence, and the second two short ones. */
+static void nucleotides_have_checks_of_their_own(void)
+{
+    fresh_copy()->alphabet = SWDB_NUCLEOTIDE;
+    check_refused("'stretches' is missing");
+    sw_buffer text = {0};
+    CHECK_OK(sw_buffer_printf(&text, &check_error, ">a\n%*s\n>b\nACG\n>c\nT\n", 70000, ""));
+    memset(text.data + 3, 'A', 70000);
+    write_file("in", text.data, text.size);
+    sw_buffer_free(&text);
+    build_from("in", (sw_build_options){
+                         .output = "db", .alphabet = SW_ALPHABET_NUCLEOTIDE, .batch_size = 99});
+    sw_buffer_free(&good);
+    good = read_file("db");
+    sw_db *db = open_db("db");
+    CHECK(all_ways_agree(db));
+    check_tables_alone(db, 0, 1, 70000);
+    check_tables_alone(db, 1, 2, 3);
+    sw_db_close(db);
+    for (size_t i = 0; i < 2; i++) {
+        const swdb_header *header = fresh_copy();
+        const swdb_batch_row row = ((swdb_batch_row *)section_of_copy(SWDB_BATCH_TABLE))[i];
+        uint64_t *entry = (uint64_t *)section_of_copy(SWDB_STRETCHES) + 1 + i;
+        ++*entry;
+        check_refused("the stretch of batch");
+        bad.data[row.offset + row.size - 1] = 'E' - 'A';
+        const size_t last = row.size % SWDB_STRETCH;
+        *entry = swdb_hash(bad.data + row.offset + row.size - last, last) ^
+                 (header->content_hash.low + 1 + i);
+        check_refused("unknown residue code");
+    }
+}
+
 int main(void)
 {
     enter_empty_folder();
@@ -205,5 +249,6 @@ int main(void)
     RUN(later_features_are_named_or_skipped);
     RUN(parts_must_agree);
     RUN(a_file_changed_beneath_a_reader_gives_errors);
+    RUN(nucleotides_have_checks_of_their_own);
     return check_done();
 }
