@@ -29,6 +29,11 @@ typedef struct {
     uint64_t sequences, residues;
 } sw_selection;
 
+static inline uint64_t sw_selection_words(uint64_t sequences)
+{
+    return sequences / 64 + 1;
+}
+
 static inline bool sw_is_selected(const sw_selection *selection, uint64_t position)
 {
     return selection->bits[position / 64] >> position % 64 & 1;
@@ -39,6 +44,10 @@ static inline bool sw_is_selected(const sw_selection *selection, uint64_t positi
  * them knows is an error, and so is a selection that leaves nothing. */
 SW_MUST_USE sw_status sw_select(const sw_db *const *dbs, size_t count, const sw_filters *filters,
                                 sw_selection *out, sw_error *err);
+
+/* Take all but the selected sequences out of the tables of a batch that has just been read. */
+SW_MUST_USE sw_status sw_selection_trim(const sw_selection *selection, const sw_db *db,
+                                        size_t index, sw_batch *batch, sw_error *err);
 
 void sw_selection_free(sw_selection *selection);
 

@@ -29,11 +29,8 @@ SW_MUST_USE sw_status sw_taxonomy_size(const sw_taxonomy *taxonomy, uint64_t *ta
 SW_MUST_USE sw_status sw_taxonomy_find(const sw_taxonomy *taxonomy, uint32_t id, sw_taxon *out,
                                        sw_error *err);
 
-/* The taxon itself or its nearest ancestor with this rank, such as "phylum". "superkingdom" also
- * finds the ranks that have replaced it, "domain" and "acellular root". A `rank` of NULL finds the
- * nearest with a BLAST name. */
-SW_MUST_USE sw_status sw_taxonomy_ancestor(const sw_taxonomy *taxonomy, uint32_t id,
-                                           const char *rank, sw_taxon *out, sw_error *err);
+/* "superkingdom" also stands for the ranks that have replaced it, "domain" and "acellular root". */
+bool sw_taxon_has_rank(const sw_taxon *taxon, const char *rank);
 
 /* Whether all of `text` is a number from 0 to SW_MAX_TAXON. Files write 0 for no taxon. */
 bool sw_parse_taxon(const char *text, size_t size, uint32_t *taxon);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "search/entry.h"
+#include "search/selection.h"
 
 /* Work, in alignment cells or what takes as long. All scores come in the order of the stored
  * headers, so those are far cheaper to fetch. */
@@ -81,6 +82,8 @@ static sw_status make_hit(const task *self, sw_tracer *tracer, size_t index, sw_
         .alignments = {&made->alignment},
     };
     self->hits[index] = &made->hit;
+    if (options->with_taxa)
+        SW_TRY(sw_hit_add_taxa(&made->hit, tracer->cursor, arena, err));
     if (settings->statistics && !options->all_scores) {
         made->alignment.bits = sw_bit_score(settings->statistics, candidate->score);
         made->alignment.evalue = sw_evalue(settings->statistics, candidate->score,

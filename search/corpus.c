@@ -13,6 +13,8 @@ sw_status sw_corpus_add(sw_corpus *corpus, sw_db *db, sw_error *err)
     corpus->members = members;
     corpus->sequences += sw_db_describe(db)->sequences;
     corpus->residues += sw_db_describe(db)->residues;
+    if (sw_db_taxonomy(db))
+        corpus->taxonomy = sw_db_taxonomy(db);
     return SW_OK;
 }
 
@@ -38,8 +40,8 @@ sw_status sw_corpus_cursor_new(const sw_corpus *corpus, sw_corpus_cursor **out, 
     return SW_OK;
 }
 
-sw_status sw_corpus_read(sw_corpus_cursor *cursor, uint64_t position, sw_record_parts parts,
-                         sw_record *out, sw_error *err)
+/* Find the member that holds a position, and see that it has a cursor. */
+static sw_status reach(sw_corpus_cursor *cursor, uint64_t position, size_t *member, sw_error *err)
 {
     const sw_corpus_member *members = cursor->corpus->members;
     size_t i = 0;
@@ -47,9 +49,27 @@ sw_status sw_corpus_read(sw_corpus_cursor *cursor, uint64_t position, sw_record_
         const size_t middle = i + (end - i) / 2;
         *(members[middle].first_position <= position ? &i : &end) = middle;
     }
-    if (!cursor->cursors[i])
-        SW_TRY(sw_db_cursor_new(members[i].db, &cursor->cursors[i], err));
-    return sw_db_cursor_read(cursor->cursors[i], position - members[i].first_position, parts, out,
+    *member = i;
+    return cursor->cursors[i] ? SW_OK : sw_db_cursor_new(members[i].db, &cursor->cursors[i], err);
+}
+
+sw_status sw_corpus_read(sw_corpus_cursor *cursor, uint64_t position, sw_record_parts parts,
+                         sw_record *out, sw_error *err)
+{
+    size_t i;
+    SW_TRY(reach(cursor, position, &i, err));
+    position -= cursor->corpus->members[i].first_position;
+    return sw_db_cursor_read(cursor->cursors[i], position, parts, out, err);
+}
+
+sw_status sw_corpus_taxa(sw_corpus_cursor *cursor, uint64_t position, const uint32_t **taxa,
+                         size_t *count, const sw_taxonomy **taxonomy, sw_error *err)
+{
+    size_t i;
+    SW_TRY(reach(cursor, position, &i, err));
+    const sw_corpus_member *member = &cursor->corpus->members[i];
+    *taxonomy = sw_db_taxonomy(member->db) ? sw_db_taxonomy(member->db) : cursor->corpus->taxonomy;
+    return sw_db_cursor_taxa(cursor->cursors[i], position - member->first_position, taxa, count,
                              err);
 }
 

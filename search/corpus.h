@@ -2,7 +2,7 @@
 #ifndef SW_SEARCH_CORPUS_H
 #define SW_SEARCH_CORPUS_H
 
-#include "format/db.h"
+#include "format/taxonomy.h"
 
 typedef struct {
     sw_db *db;
@@ -13,6 +13,7 @@ typedef struct {
     sw_corpus_member *members;
     size_t count;
     uint64_t sequences, residues;
+    const sw_taxonomy *taxonomy; /* the last among the members, for those that have none */
 } sw_corpus;
 
 /* Add a database, which the corpus takes over even on failure. Start from {0}. */
@@ -28,6 +29,11 @@ SW_MUST_USE sw_status sw_corpus_cursor_new(const sw_corpus *corpus, sw_corpus_cu
 
 SW_MUST_USE sw_status sw_corpus_read(sw_corpus_cursor *cursor, uint64_t position,
                                      sw_record_parts parts, sw_record *out, sw_error *err);
+
+/* As sw_db_cursor_taxa(), with the tree that names them, or NULL. */
+SW_MUST_USE sw_status sw_corpus_taxa(sw_corpus_cursor *cursor, uint64_t position,
+                                     const uint32_t **taxa, size_t *count,
+                                     const sw_taxonomy **taxonomy, sw_error *err);
 
 /* Takes NULL. */
 void sw_corpus_cursor_free(sw_corpus_cursor *cursor);

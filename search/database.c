@@ -5,6 +5,8 @@
 
 #include "format/base/buffer.h"
 #include "format/db_build.h"
+#include "format/db_lookup.h"
+#include "format/taxonomy.h"
 #include "search/entry.h"
 #include "search/options.h"
 
@@ -37,12 +39,17 @@ sw_status sw_database_build(const char *path, const char *const *inputs, size_t 
         .limit_shrink = own.max_shrink != SW_NOT_GIVEN,
         .max_shrink = own.max_shrink,
         .if_changed = own.if_changed,
+        .records_only = own.records_only,
+        .taxon_map = own.taxon_map,
+        .taxon = (uint32_t)SW_MAX(own.taxon, 0),
+        .taxonomy = own.taxonomy,
         .observer = own.observer,
     };
     if (input_count == 0)
         return sw_fail(err, SW_EUSAGE, "%s: a database needs an input", path);
     SW_TRY(sw_options_range("batch_size", (double)own.batch_size, 0, SW_MAX_BATCH_SIZE, err));
     SW_TRY(sw_options_range("max_shrink", own.max_shrink, 0, 100, err));
+    SW_TRY(sw_options_range("taxon", (double)own.taxon, 0, SW_MAX_TAXON, err));
     SW_TRY(sw_options_threads(own.threads, &build.threads, err));
     SW_TRY(sw_options_alphabet(own.alphabet, &build.alphabet, err));
     return sw_db_build(&build, &(sw_build_result){0}, err);
@@ -98,17 +105,21 @@ sw_status sw_database_fetch(sw_database *database, uint64_t position, const sw_e
     return *out ? SW_OK : sw_out_of_memory(err);
 }
 
+static sw_status note_position(void *found, size_t name, size_t db, uint64_t position,
+                               sw_error *err)
+{
+    (void)name, (void)db;
+    return position == SW_NO_POSITION ? SW_OK
+                                      : sw_buffer_append(found, &position, sizeof position, err);
+}
+
 sw_status sw_database_find(sw_database *database, const char *id, const uint64_t **positions,
                            size_t *count, sw_error *err)
 {
     sw_buffer *found = &database->positions;
     found->size = *count = 0;
-    for (uint64_t position = 0;; position++) {
-        SW_TRY(sw_db_cursor_find(database->cursor, id, strlen(id), position, &position, err));
-        if (position == SW_NO_POSITION)
-            break;
-        SW_TRY(sw_buffer_append(found, &position, sizeof position, err));
-    }
+    const sw_db *db = database->db;
+    SW_TRY(sw_db_lookup(&db, 1, &(sw_id){id, strlen(id)}, 1, note_position, found, err));
     *positions = (const uint64_t *)found->data;
     *count = found->size / sizeof **positions;
     return SW_OK;

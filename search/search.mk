@@ -20,6 +20,7 @@ library_sources += search/scorer.c search/scorer.h
 library_sources += search/search.c
 library_sources += search/searcher.c search/searcher.h
 library_sources += search/seeds.c search/seeds.h
+library_sources += search/selection.c search/selection.h
 library_sources += search/settings.c search/settings.h
 library_sources += search/shortcuts.c search/shortcuts.h
 library_sources += search/subjects.c search/subjects.h

@@ -15,16 +15,26 @@ static int longest_first(const void *left, const void *right)
     return (a->index > b->index) - (a->index < b->index);
 }
 
-static void list_batches(const sw_corpus *corpus, sw_subject_batch *batches, size_t count)
+/* Returns how many have something to scan. */
+static size_t list_batches(const sw_corpus *corpus, const sw_selection *selections,
+                           sw_subject_batch *batches)
 {
     sw_subject_batch *next = batches;
     for (size_t i = 0; i < corpus->count; i++) {
         const sw_corpus_member *member = &corpus->members[i];
         const sw_db_summary *summary = sw_db_describe(member->db);
-        for (size_t index = 0; index < summary->batch_count; index++)
-            *next++ = (sw_subject_batch){member, index, summary->batches[index]};
+        for (size_t index = 0; index < summary->batch_count; index++) {
+            *next = (sw_subject_batch){member, index, summary->batches[index], NULL};
+            if (selections) {
+                next->selection = &selections[i];
+                next->info.count = selections[i].batches[index].count;
+                next->info.residues = selections[i].batches[index].residues;
+            }
+            next += next->info.count > 0;
+        }
     }
-    qsort(batches, count, sizeof *batches, longest_first);
+    qsort(batches, (size_t)(next - batches), sizeof *batches, longest_first);
+    return (size_t)(next - batches);
 }
 
 /* Deal each batch to the shard that has the fewest residues so far, and keep those of `shard`. */
@@ -55,6 +65,12 @@ static sw_status deal(sw_subject_batch *batches, size_t count, uint32_t shard, u
 sw_status sw_subjects_of(const sw_corpus *corpus, uint32_t shard, uint32_t shards, sw_subjects *out,
                          sw_error *err)
 {
+    return sw_subjects_among(corpus, NULL, shard, shards, out, err);
+}
+
+sw_status sw_subjects_among(const sw_corpus *corpus, const sw_selection *selections, uint32_t shard,
+                            uint32_t shards, sw_subjects *out, sw_error *err)
+{
     *out = (sw_subjects){.corpus = corpus};
     size_t count = 0;
     for (size_t i = 0; i < corpus->count; i++)
@@ -65,7 +81,7 @@ sw_status sw_subjects_of(const sw_corpus *corpus, uint32_t shard, uint32_t shard
     if (!batches)
         return sw_out_of_memory(err);
     out->batches = batches;
-    list_batches(corpus, batches, count);
+    count = list_batches(corpus, selections, batches);
     sw_status status = deal(batches, count, shard, shards, out, err);
     if (status == SW_OK)
         status = sw_duplicates_new(out->batch_count, MOST_COPIES, &out->duplicates, err);
@@ -86,6 +102,8 @@ sw_status sw_subjects_read(const sw_subjects *subjects, size_t index, uint8_t *s
 {
     const sw_subject_batch *batch = &subjects->batches[index];
     SW_TRY(sw_db_read_batch(batch->member->db, batch->index, space, out, err));
+    if (batch->selection)
+        SW_TRY(sw_selection_trim(batch->selection, batch->member->db, batch->index, out, err));
     uint64_t *positions = (uint64_t *)out->positions;
     for (uint32_t i = 0; batch->member->first_position > 0 && i < out->count; i++)
         positions[i] += batch->member->first_position;

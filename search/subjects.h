@@ -3,6 +3,7 @@
 #define SW_SEARCH_SUBJECTS_H
 
 #include "format/base/pool.h"
+#include "format/selection.h"
 #include "search/corpus.h"
 #include "search/duplicates.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     size_t index; /* in its database */
     /* When it is read, the batch has this size. It may list fewer sequences, even none. */
     sw_batch_info info;
+    const sw_selection *selection; /* NULL for all; else `info` counts only what this leaves */
 } sw_subject_batch;
 
 /* The batches to scan, those with the longest sequences first. There may be none. */
@@ -26,6 +28,11 @@ typedef struct {
  * one batch, and each has its share of every length. Release with sw_subjects_free(). */
 SW_MUST_USE sw_status sw_subjects_of(const sw_corpus *corpus, uint32_t shard, uint32_t shards,
                                      sw_subjects *out, sw_error *err);
+
+/* The same, of what `selections` leave: one for each database, or NULL. They must outlive *out. */
+SW_MUST_USE sw_status sw_subjects_among(const sw_corpus *corpus, const sw_selection *selections,
+                                        uint32_t shard, uint32_t shards, sw_subjects *out,
+                                        sw_error *err);
 
 void sw_subjects_free(sw_subjects *subjects);
 

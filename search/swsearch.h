@@ -48,6 +48,9 @@ typedef struct {
     double max_shrink;
     bool skip_invalid, if_changed, keep_final_stop, dot_as_stop;
     const sw_observer *observer;
+    const char *taxon_map, *taxonomy;
+    int64_t taxon;
+    bool records_only;
 } sw_database_options;
 
 SW_API void sw_database_defaults(sw_database_options *options, size_t size);
@@ -121,11 +124,20 @@ typedef struct {
     const char *query_row, *middle_row, *subject_row;
 } sw_alignment;
 
+/* A taxon by NCBI's number. A name that the database's taxonomy does not have is empty. */
+typedef struct {
+    uint32_t id;
+    const char *scientific_name, *common_name, *blast_name;
+    const char *superkingdom, *kingdom, *phylum; /* the scientific names of those ancestors */
+} sw_organism;
+
 typedef struct {
     const sw_entry *subject;
     uint64_t position;                     /* of the subject, in the concatenated databases */
     const sw_alignment *const *alignments; /* the best first */
     size_t alignment_count;                /* at least 1 */
+    const sw_organism *const *taxa;        /* by rising id, if the search is `with_taxa` */
+    size_t taxon_count;
 } sw_hit;
 
 typedef struct {
@@ -155,6 +167,7 @@ typedef struct {
     double evalue;
     int64_t min_score, max_hits;
     bool keep_ties, all_scores;
+    const char *ids, *exclude_ids, *taxa, *exclude_taxa;
 
     const char *alphabet;
     bool skip_invalid, interactive, keep_final_stop, dot_as_stop;
@@ -163,6 +176,7 @@ typedef struct {
     bool with_alignments;  /* on by default; without them a search only scores */
     bool with_rows;        /* the alignments as text */
     bool with_letters;     /* of the whole subjects */
+    bool with_taxa;        /* of the subjects */
     uint64_t hits_at_once; /* if not 0, a longer list may come as several results */
 
     int64_t shard, shards;    /* from 1; results then have no hits: see sw_search_take_part() */

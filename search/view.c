@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "search/selection.h"
+
 sw_status sw_view_open(const sw_corpus *corpus, const sw_settings *settings, sw_view **out,
                        sw_error *err)
 {
@@ -14,7 +16,9 @@ sw_status sw_view_open(const sw_corpus *corpus, const sw_settings *settings, sw_
                       .residues = corpus->residues,
                       .key = (uint64_t)shards << 32 | shard,
                       .users = 1};
-    return sw_subjects_of(corpus, shard, shards, &view->subjects, err);
+    SW_TRY(sw_view_select(view, corpus, settings, err));
+    view->key ^= view->selection_hash;
+    return sw_subjects_among(corpus, view->selections, shard, shards, &view->subjects, err);
 }
 
 void sw_view_release(sw_view *view)
@@ -22,5 +26,8 @@ void sw_view_release(sw_view *view)
     if (!view || atomic_fetch_sub(&view->users, 1) > 1)
         return;
     sw_subjects_free(&view->subjects);
+    for (size_t i = 0; i < view->selection_count; i++)
+        sw_selection_free(&view->selections[i]);
+    free(view->selections);
     free(view);
 }

@@ -11,6 +11,9 @@ typedef struct {
     sw_subjects subjects;         /* of this shard */
     uint64_t sequences, residues; /* of all shards, for E-values */
     uint64_t key;                 /* views of one corpus with the same key have the same subjects */
+    sw_selection *selections;     /* one for each database, or none if all subjects count */
+    size_t selection_count;
+    uint64_t selection_hash; /* 0 without them */
     atomic_uint users;
 } sw_view;
 

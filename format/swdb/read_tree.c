@@ -170,22 +170,11 @@ sw_status sw_taxonomy_find(const sw_taxonomy *taxonomy, uint32_t id, sw_taxon *o
     return SW_OK;
 }
 
-static bool has_rank(const sw_taxon *taxon, const char *rank)
+bool sw_taxon_has_rank(const sw_taxon *taxon, const char *rank)
 {
-    if (!rank)
-        return *taxon->blast_name;
     return strcmp(taxon->rank, rank) == 0 ||
            (strcmp(rank, "superkingdom") == 0 &&
             (strcmp(taxon->rank, "domain") == 0 || strcmp(taxon->rank, "acellular root") == 0));
-}
-
-sw_status sw_taxonomy_ancestor(const sw_taxonomy *taxonomy, uint32_t id, const char *rank,
-                               sw_taxon *out, sw_error *err)
-{
-    SW_TRY(sw_taxonomy_find(taxonomy, id, out, err));
-    while (out->id && !has_rank(out, rank))
-        SW_TRY(sw_taxonomy_find(taxonomy, out->parent, out, err));
-    return SW_OK;
 }
 
 sw_status sw_taxonomy_size(const sw_taxonomy *taxonomy, uint64_t *taxa, sw_error *err)

@@ -149,13 +149,15 @@ static sw_status count_what_is_left(selector *self, size_t db, sw_error *err)
 
 static sw_status start(sw_selection *out, const sw_db_summary *summary, bool all, sw_error *err)
 {
-    const size_t words = (size_t)(summary->sequences / 64 + 1);
+    const size_t words = (size_t)sw_selection_words(summary->sequences);
     out->bits = calloc(words, sizeof *out->bits);
     out->batches = calloc(summary->batch_count, sizeof *out->batches);
     if (!out->bits || !out->batches)
         return sw_out_of_memory(err);
-    if (all)
+    if (all) {
         memset(out->bits, 0xff, words * sizeof *out->bits);
+        out->bits[words - 1] = (UINT64_C(1) << summary->sequences % 64) - 1;
+    }
     return SW_OK;
 }
 
@@ -192,6 +194,24 @@ sw_status sw_select(const sw_db *const *dbs, size_t count, const sw_filters *fil
     sw_id_list_free(&self.list);
     sw_clades_free(&self.clades);
     return status;
+}
+
+sw_status sw_selection_trim(const sw_selection *selection, const sw_db *db, size_t index,
+                            sw_batch *batch, sw_error *err)
+{
+    sw_batch_share left = {0};
+    for (uint32_t i = 0; i < batch->count; i++) {
+        if (!sw_is_selected(selection, batch->positions[i]))
+            continue;
+        left.residues += batch->lengths[i];
+        ((uint64_t *)batch->positions)[left.count] = batch->positions[i];
+        ((uint32_t *)batch->lengths)[left.count] = batch->lengths[i];
+        ((uint32_t *)batch->offsets)[left.count++] = batch->offsets[i];
+    }
+    batch->count = left.count;
+    if (memcmp(&left, &selection->batches[index], sizeof left) != 0)
+        return swdb_damaged(db, err, "the record table does not agree with batch %zu", index);
+    return SW_OK;
 }
 
 void sw_selection_free(sw_selection *selection)

@@ -23,6 +23,8 @@ sw_part_origin sw_shards_origin(const sw_settings *settings, const sw_view *view
 {
     const sw_corpus *corpus = view->subjects.corpus;
     sw_part_origin origin = {.options = fingerprint_options(settings)};
+    if (view->selections)
+        origin.options = FOLD(origin.options, view->selection_hash);
     for (size_t i = 0; i < corpus->count; i++)
         sw_part_origin_add(&origin, sw_db_describe(corpus->members[i].db));
     return origin;

@@ -5,7 +5,7 @@ sw_spellings sw_spelled = {.composition = "0", .seg = "no", .max_hsps = "1"};
 
 #define NO_HEURISTIC "it tunes a heuristic, and this search is exact; leave it out"
 #define NO_MASKING "nothing is masked; leave it out, and consider --comp-based-stats 1"
-#define NO_SUBSETS "build a database of the wanted records; see sw-inspect --get-file"
+#define NO_SUBSETS "choose subjects with --ids, --taxa, --exclude-ids or --exclude-taxa"
 #define NO_CULLING "every hit is reported; filter the table afterwards"
 #define NO_LAYOUT "the layouts are fixed; choose one with --outfmt"
 
@@ -51,6 +51,16 @@ static const sw_option rows[] = {
      "1 corrects for biased composition; default 0", .text = &sw_spelled.composition},
     {"dbsize", 0, "dbsize", "N", "the database size for E-values, in residues",
      .integer = &sw_asked.search.dbsize},
+
+    {.help = "Which subjects (E-values use the size of what is left)"},
+    {"ids", 0, "seqidlist", "FILE", "search only these ids or accessions, one a line",
+     .text = &sw_asked.search.ids, .once = true},
+    {"exclude-ids", 0, "negative_seqidlist", "FILE", "search all but these",
+     .text = &sw_asked.search.exclude_ids, .once = true},
+    {"taxa", 0, "taxids", "LIST", "search only these taxa and their descendants, as in 2,2157",
+     .text = &sw_asked.search.taxa, .once = true},
+    {"exclude-taxa", 0, "negative_taxids", "LIST", "search all but these",
+     .text = &sw_asked.search.exclude_taxa, .once = true},
 
     {.help = "Which hits"},
     {"evalue", 0, "evalue", "X", "keep hits with E at most X; default 10; inf for no cut-off",
@@ -111,13 +121,9 @@ static const sw_option rows[] = {
     {.alias = "db_soft_mask", .refusal = NO_MASKING},
     {.alias = "db_hard_mask", .refusal = NO_MASKING},
     {.alias = "gilist", .refusal = NO_SUBSETS},
-    {.alias = "seqidlist", .refusal = NO_SUBSETS},
-    {.alias = "taxids", .refusal = NO_SUBSETS},
     {.alias = "taxidlist", .refusal = NO_SUBSETS},
     {.alias = "ipglist", .refusal = NO_SUBSETS},
     {.alias = "negative_gilist", .refusal = NO_SUBSETS},
-    {.alias = "negative_seqidlist", .refusal = NO_SUBSETS},
-    {.alias = "negative_taxids", .refusal = NO_SUBSETS},
     {.alias = "negative_taxidlist", .refusal = NO_SUBSETS},
     {.alias = "negative_ipglist", .refusal = NO_SUBSETS},
     {.alias = "entrez_query", .refusal = NO_SUBSETS},

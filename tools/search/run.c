@@ -55,7 +55,8 @@ static sw_status claim_input(session *self, const char *path, sw_error *err)
 static sw_status claim_files(session *self, sw_error *err)
 {
     const sw_command *command = self->command;
-    const char *const inputs[] = {command->queries, command->search.matrix};
+    const char *const inputs[] = {command->queries, command->search.matrix, command->search.ids,
+                                  command->search.exclude_ids};
     for (size_t i = 0; i < SW_COUNT(inputs); i++)
         SW_TRY(claim_input(self, inputs[i], err));
     for (size_t i = 0; i < command->search.merge_count; i++)
