@@ -45,6 +45,7 @@ include search/scoring/scoring.mk
 include search/shards/shards.mk
 include tools/tools.mk
 include tools/cli/cli.mk
+include tools/front/front.mk
 include tools/inspect/inspect.mk
 include tools/search/search.mk
 include tests/tests.mk

@@ -1,7 +1,10 @@
+#include "tools/front/folder.h"
 #include "tools/search/settings.h"
 
 static sw_status run(const sw_common *common, sw_error *err)
 {
+    if (sw_spelled.front_ends)
+        return sw_print_front_end_folder(err);
     SW_TRY(sw_settings_interpret(common->observer, err));
     return sw_command_run(&sw_asked, common, err);
 }

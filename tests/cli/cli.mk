@@ -5,6 +5,7 @@ EXTRA_DIST += $(cli_tests) $(pipeline_tests)
 
 cli_tests += tests/cli/test_benchmark.py
 cli_tests += tests/cli/test_format.py
+cli_tests += tests/cli/test_front_ends.py
 cli_tests += tests/cli/test_input_faults.py
 cli_tests += tests/cli/test_input_forms.py
 cli_tests += tests/cli/test_inspect.py

@@ -91,6 +91,8 @@ static const sw_option rows[] = {
      .flag = &sw_spelled.merge},
 
     {.help = "Accepted for blastp's command lines"},
+    {"front-ends", .help = "print the folder of programs that stand in for BLAST and DIAMOND",
+     .flag = &sw_spelled.front_ends},
     {"seg", 0, "seg", "no", "queries are never masked", .text = &sw_spelled.seg},
     {"max-hsps", 0, "max_hsps", "1", "there is one alignment for each pair",
      .text = &sw_spelled.max_hsps},

@@ -8,7 +8,7 @@
 typedef struct {
     sw_words parts;
     const char *composition, *shard, *seg, *max_hsps;
-    bool hit_option_given, merge;
+    bool hit_option_given, merge, front_ends;
 } sw_spellings;
 
 /* The table stores into these two. */

@@ -1,0 +1,137 @@
+#include "tools/front/diamond_search.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "tools/front/strings.h"
+#include "tools/search/output.h"
+
+static const sw_diamond_search_settings *const asked = &sw_diamond_asked;
+static sw_search_options *const search = &sw_front_search.search;
+static sw_report_style *const style = &sw_front_search.style;
+
+/* For the queries without hits, and for those with. */
+static sw_output sorted[2];
+static sw_buffer record;
+
+static sw_status choose_format(sw_error *err)
+{
+    static const char *const names[][2] = {
+        {"6", "6"}, {"tab", "6"}, {"5", "5"}, {"xml", "5"}, {"0", "0"}};
+    /* The columns may also come as one quoted word. */
+    const char *spec;
+    SW_TRY(sw_join(asked->format, " ", &spec, err));
+    spec = *spec ? spec : "6";
+    const size_t length = strcspn(spec, " ");
+    for (size_t i = 0; i < SW_COUNT(names); i++)
+        if (strlen(names[i][0]) == length && memcmp(names[i][0], spec, length) == 0)
+            return sw_string(&sw_front_search.format, err, "%s%s", names[i][1], spec + length);
+    return sw_fail(err, SW_EUSAGE, "--outfmt %.*s is not supported: there are 0, 5 and 6",
+                   (int)length, spec);
+}
+
+static sw_status choose_header(sw_error *err)
+{
+    int header = asked->header_given ? SW_COMMENT_HEADER : SW_NO_HEADER;
+    const sw_option kinds = {.value = "0|simple|verbose", .choice = &header};
+    for (size_t i = 0; i < asked->header.count; i++)
+        SW_TRY(sw_option_store(&kinds, "--header", asked->header.items[i], err));
+    style->header = (sw_table_header)header;
+    sw_words line = {(const char **)sw_front_arguments, 0};
+    while (line.items[line.count])
+        line.count++;
+    return sw_join(line, " ", &style->invocation, err);
+}
+
+static sw_status name_output(sw_error *err)
+{
+    static const char *const extensions[] = {
+        [SW_COMPRESS_NONE] = "", [SW_COMPRESS_GZIP] = ".gz", [SW_COMPRESS_ZSTD] = ".zst"};
+    const char *name = sw_diamond_given.output,
+               *extension = extensions[sw_front_search.compression];
+    const bool whole =
+        strcmp(name, "-") == 0 || sw_replace_is_stream(name) || sw_ends_with(name, extension);
+    return sw_string(&sw_front_search.output, err, "%s%s", name, whole ? "" : extension);
+}
+
+static void choose_hits(void)
+{
+    search->comp_based_stats = asked->composition > 0;
+    search->max_hits = SW_MAX(asked->max_hits, 0);
+    search->evalue = asked->evalue;
+}
+
+static sw_status sort_query(const sw_result *result, sw_error *err)
+{
+    sw_output *output = &sorted[result->hits_in_all > 0];
+    if (!output->name || result->first_hit > 0)
+        return SW_OK;
+    record.size = 0;
+    SW_TRY(sw_buffer_printf(&record, err, ">%s\n%s\n", result->query->header,
+                            result->query->length > 0 ? result->query->letters : ""));
+    return sw_output_write(output, record.data, record.size, err);
+}
+
+static sw_status search_and_sort(sw_error *err)
+{
+    const char *const paths[] = {asked->unaligned, asked->aligned};
+    for (size_t i = 0; i < SW_COUNT(paths); i++) {
+        if (!paths[i])
+            continue;
+        if (sw_output_overwrites(paths[i], sw_front_search.queries) ||
+            sw_output_overwrites(paths[i], sw_front_search.databases.items[0]) ||
+            sw_outputs_collide(paths[i], sw_front_search.output) ||
+            (i > 0 && paths[0] && sw_outputs_collide(paths[i], paths[0])))
+            return sw_fail(err, SW_EUSAGE, "%s: it is an input or another output; write elsewhere",
+                           paths[i]);
+        SW_TRY(sw_output_open(&sorted[i], paths[i], SW_COMPRESS_NONE, err));
+    }
+    sw_front_search.also = sort_query;
+    SW_TRY(sw_front_run_search(sw_diamond_given.threads, sw_diamond_observer(), err));
+    SW_TRY(sw_output_commit(&sorted[0], err));
+    return sw_output_commit(&sorted[1], err);
+}
+
+sw_status sw_diamond_search(const char *program, sw_error *err)
+{
+    const char *database;
+    SW_TRY(choose_format(err));
+    SW_TRY(choose_header(err));
+    SW_TRY(name_output(err));
+    SW_TRY(sw_diamond_find_database(&database, err));
+    SW_TRY(sw_add_word(&sw_front_search.databases, database, err));
+    choose_hits();
+    style->dialect = SW_DIAMOND_DIALECT;
+    style->program = program;
+    style->database = sw_diamond_given.database;
+    style->unaligned = asked->unal;
+    const sw_status status = search_and_sort(err);
+    sw_output_close(&sorted[0]);
+    sw_output_close(&sorted[1]);
+    sw_buffer_free(&record);
+    return sw_diamond_advise(status, err);
+}
+
+/* These have an effect only where the queries are translated. */
+static const sw_option blastp_rows[] = {
+    DIAMOND_IGNORED("strand", 0, "STRAND"),
+    DIAMOND_IGNORED("query-gencode", 0, "N"),
+    DIAMOND_IGNORED("min-orf", 'l', "N"),
+};
+static const sw_option_table blastp_options = SW_TABLE(blastp_rows);
+
+static sw_status blastp(sw_error *err)
+{
+    if (sw_diamond_given.ignore_warnings)
+        search->alphabet = sw_front_search.searcher.alphabet = "protein";
+    return sw_diamond_search("blastp", err);
+}
+
+const sw_front sw_diamond_blastp = {
+    .name = "diamond",
+    .command = "blastp",
+    .about = "Search proteins with proteins.",
+    .family = &sw_diamond_family,
+    .tables = SW_TABLES(&sw_diamond_search_options, &blastp_options),
+    .run = blastp,
+};

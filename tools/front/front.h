@@ -1,0 +1,59 @@
+/* A front end is another program's command line over our library: tables of options, and a function
+ * that acts on what they stored. To add one, list it in main.c, front.mk and sw-front-ends(1). */
+#ifndef SW_TOOLS_FRONT_FRONT_H
+#define SW_TOOLS_FRONT_FRONT_H
+
+#include "tools/search/command.h"
+
+typedef struct sw_front sw_front;
+
+/* What the programs of one package share. */
+typedef struct {
+    const sw_option_table *options;
+    const char *help_option;
+    /* Print the help or the version if the options ask for it, and tell whether they did. */
+    bool (*answer_probe)(const sw_front *front, sw_option_table options);
+    int (*exit_code)(sw_status status, const sw_error *err);
+} sw_family;
+
+struct sw_front {
+    const char *name;
+    const char *command; /* the first argument, as in "diamond makedb"; NULL for any */
+    const char *about;
+    const sw_family *family;
+    /* Ends with NULL. Of several rows with one name the first counts, so a program's own table can
+     * override a shared one. */
+    const sw_option_table *const *tables;
+    sw_words *operands; /* NULL if it takes none */
+    sw_status (*run)(sw_error *err);
+};
+
+#define SW_TABLE(rows)                                                                             \
+    {                                                                                              \
+        (rows), SW_COUNT(rows)                                                                     \
+    }
+#define SW_TABLES(...) ((const sw_option_table *const[]){__VA_ARGS__, NULL})
+
+extern const sw_front sw_blastdbcmd, sw_blastp, sw_makeblastdb;
+extern const sw_front sw_diamond, sw_diamond_blastp, sw_diamond_dbinfo, sw_diamond_getseq,
+    sw_diamond_makedb;
+
+/* The search that the tables store into. It starts with what BLAST and DIAMOND agree on: the
+ * composition correction, lenient reading, a final '*' kept, and the order of E-values. */
+extern sw_command sw_front_search;
+void sw_front_search_init(void);
+
+/* 0 threads is every usable CPU. */
+SW_MUST_USE sw_status sw_front_run_search(int64_t threads, const sw_observer *observer,
+                                          sw_error *err);
+
+/* The command line as it was given, ending with NULL. */
+extern char **sw_front_arguments;
+
+/* List the options under the headings HONOURED, IGNORED and REFUSED. */
+void sw_front_print_options(sw_option_table options);
+
+/* The path of the program that this front end hides on the PATH, or else a description of it. */
+const char *sw_real_program(const char *name);
+
+#endif

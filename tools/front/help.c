@@ -1,0 +1,75 @@
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tools/front/front.h"
+#include "tools/front/strings.h"
+
+typedef enum { HONOURED, IGNORED, REFUSED, TREATMENTS } treatment;
+
+static treatment treatment_of(const sw_option *row)
+{
+    return row->refusal ? REFUSED : row->help ? HONOURED : IGNORED;
+}
+
+static void print_row(const sw_option *row)
+{
+    if (row->name || row->alias)
+        printf(" -%s%s", row->name ? "-" : "", row->name ? row->name : row->alias);
+    if (row->letter)
+        printf(row->name || row->alias ? " (-%c)" : " -%c", row->letter);
+    if (row->value)
+        printf(" <%s>", row->value);
+    putchar('\n');
+    if (treatment_of(row) != IGNORED)
+        printf("   %s\n", row->refusal ? row->refusal : row->help);
+}
+
+void sw_front_print_options(sw_option_table options)
+{
+    static const char *const headings[] = {
+        [HONOURED] = "HONOURED",
+        [IGNORED] = "IGNORED, as they only tune a heuristic or memory, or have no effect here",
+        [REFUSED] = "REFUSED",
+    };
+    for (treatment kind = HONOURED; kind < TREATMENTS; kind++) {
+        size_t listed = 0;
+        for (size_t i = 0; i < options.count; i++) {
+            if (treatment_of(&options.rows[i]) != kind)
+                continue;
+            if (listed++ == 0)
+                printf("\n%s\n", headings[kind]);
+            print_row(&options.rows[i]);
+        }
+    }
+    printf("\n'man sw-front-ends' has the details.\n");
+}
+
+static bool is_other_program(const char *path)
+{
+    struct stat ours, theirs;
+    return access(path, X_OK) == 0 && stat(path, &theirs) == 0 &&
+           stat("/proc/self/exe", &ours) == 0 &&
+           (ours.st_dev != theirs.st_dev || ours.st_ino != theirs.st_ino);
+}
+
+static sw_status find_real_program(const char *name, const char **path, sw_error *err)
+{
+    const char *search_path = getenv("PATH");
+    sw_words folders = {0};
+    SW_TRY(sw_split(search_path ? search_path : "", ":", &folders, err));
+    for (size_t i = 0; i < folders.count; i++) {
+        SW_TRY(sw_string(path, err, "%s/%s", folders.items[i], name));
+        if (is_other_program(*path))
+            return SW_OK;
+    }
+    return sw_string(path, err, "/path/to/the/real/%s", name);
+}
+
+const char *sw_real_program(const char *name)
+{
+    sw_error ignored = {0};
+    const char *path;
+    return find_real_program(name, &path, &ignored) == SW_OK ? path : name;
+}
