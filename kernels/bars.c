@@ -6,7 +6,8 @@ enum { LONGEST_BAR = 32 };
 static uint32_t run_before(const sw_path *path, size_t end)
 {
     uint32_t count = 1;
-    while (count < LONGEST_BAR && count < end && path->steps[end - 1 - count] == path->steps[end - 1])
+    while (count < LONGEST_BAR && count < end &&
+           path->steps[end - 1 - count] == path->steps[end - 1])
         count++;
     return count;
 }

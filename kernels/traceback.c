@@ -9,9 +9,9 @@
 typedef struct {
     sw_traceback *memory;
     uint32_t row, column;
-    uint8_t *step;       /* the earliest so far */
-    int32_t remaining;   /* what the alignment before the walk must score; 0 at its start */
-    bool in_gap;         /* among subject residues, with the opening not yet reached */
+    uint8_t *step;     /* the earliest so far */
+    int32_t remaining; /* what the alignment before the walk must score; 0 at its start */
+    bool in_gap;       /* among subject residues, with the opening not yet reached */
 } walk;
 
 static uint8_t *state_of(const sw_traceback *self, const sw_trace_level *level, uint32_t part)

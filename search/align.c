@@ -1,36 +1,18 @@
 #include "search/align.h"
 
-#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "search/assemble.h"
 #include "search/entry.h"
-#include "search/selection.h"
+#include "search/filters.h"
+#include "search/sift.h"
 
-/* Work, in alignment cells or what takes as long. All scores come in the order of the stored
- * headers, so those are far cheaper to fetch. */
-enum { SLICE_WORK = 1 << 20, FETCH_WORK = 1 << 15, ORDERED_FETCH_WORK = 1 << 9 };
-
-enum { HIT_BYTES = 400 }; /* with a usual header */
-
-/* The candidates of one result, in slices that are each a fraction of a millisecond's work. */
-typedef struct {
-    const sw_aligning *aligning;
-    const sw_query *query;
-    const sw_scored *candidates;
-    const sw_hit **hits;
-    sw_buffer ends; /* of size_t, one for each slice */
-    sw_arena *arenas;
-} task;
-
-typedef struct {
-    sw_hit hit;
-    sw_alignment alignment;
-    const sw_alignment *alignments[1];
-} single_hit;
+enum { HIT_BYTES = 400, SIFTED_HIT_BYTES = 1100 }; /* with a usual header */
 
 size_t sw_align_count(const sw_settings *settings, const sw_query *query, size_t first)
 {
-    const uint64_t most = settings->options.hits_at_once;
+    const uint64_t most = settings->sifts ? 0 : settings->options.hits_at_once;
     return SW_MIN(query->candidate_count - first, most > 0 ? most : SIZE_MAX);
 }
 
@@ -38,123 +20,124 @@ uint64_t sw_align_bytes(const sw_settings *settings, const sw_query *query, size
                         size_t count)
 {
     const uint64_t copies = settings->options.with_letters + 3 * settings->options.with_rows;
-    uint64_t bytes = (count + 1) * HIT_BYTES + query->record.length;
+    const size_t most = (size_t)settings->options.max_hits;
+    if (settings->sifts && most > 0)
+        count = SW_MIN(count, most);
+    uint64_t bytes =
+        (count + 1) * (settings->sifts ? SIFTED_HIT_BYTES : HIT_BYTES) + query->record.length;
     for (size_t i = first; copies > 0 && i < first + count; i++)
         bytes += copies * query->candidates[i].length;
     return bytes;
 }
 
-static sw_status trace(const task *self, sw_tracer *tracer, const sw_record *subject,
-                       sw_arena *arena, sw_alignment *alignment, sw_error *err)
+/* Each candidate is a hit. */
+static sw_status take_all(const sw_aligning *aligning, const sw_query *query,
+                          const sw_scored *candidates, size_t count, sw_answer *out, sw_error *err)
 {
-    const sw_query_job *job = self->query->jobs;
-    sw_path path;
-    sw_tracer_aim(tracer, job);
-    SW_TRY(sw_aligner_trace(tracer->aligner, subject->residues, subject->length, alignment->score,
-                            &path, err));
-    const sw_traced traced = {&path, &job->plain, job->plain.rows, subject->residues};
-    return sw_alignment_of(&traced, self->aligning->settings->options.with_rows, arena, alignment,
-                           err);
+    const size_t threads = SW_MIN(sw_pool_threads(aligning->searcher->pool), count);
+    SW_TRY(sw_buffer_reserve(&out->hits, count * sizeof(sw_hit *), err));
+    SW_TRY(sw_buffer_reserve(&out->arenas, threads * sizeof(sw_arena), err));
+    out->hits.size = count * sizeof(sw_hit *);
+    out->arenas.size = threads * sizeof(sw_arena);
+    return sw_assemble(&(sw_assembly){aligning, query, candidates, count, (sw_hit **)out->hits.data,
+                                      memset(out->arenas.data, 0, out->arenas.size), threads},
+                       err);
 }
 
-static sw_status make_hit(const task *self, sw_tracer *tracer, size_t index, sw_arena *arena,
-                          sw_error *err)
+static int by_first(const void *left, const void *right)
 {
-    const sw_settings *settings = self->aligning->settings;
-    const sw_search_options *options = &settings->options;
-    const sw_scored *candidate = &self->candidates[index];
-    const bool residues = options->with_alignments || options->with_letters;
-    sw_record subject;
-    SW_TRY(sw_corpus_read(tracer->cursor, candidate->position,
-                          residues ? SW_READ_ALL : SW_READ_HEADER, &subject, err));
-    if (!residues)
-        subject.length = candidate->length;
-    single_hit *made = sw_arena_take(arena, sizeof *made);
-    const sw_entry *entry = sw_entry_of(&subject, options->with_letters, arena);
-    if (!made || !entry)
-        return sw_out_of_memory(err);
-    *made = (single_hit){
-        .hit = {.subject = entry,
-                .position = candidate->position,
-                .alignments = made->alignments,
-                .alignment_count = 1},
-        .alignment = {.score = candidate->score, .bits = NAN, .evalue = NAN},
-        .alignments = {&made->alignment},
-    };
-    self->hits[index] = &made->hit;
-    if (options->with_taxa)
-        SW_TRY(sw_hit_add_taxa(&made->hit, tracer->cursor, arena, err));
-    if (settings->statistics && !options->all_scores) {
-        made->alignment.bits = sw_bit_score(settings->statistics, candidate->score);
-        made->alignment.evalue = sw_evalue(settings->statistics, candidate->score,
-                                           self->query->record.length, candidate->length);
+    const sw_query_range *a = left, *b = right;
+    return (a->first > b->first) - (a->first < b->first);
+}
+
+static sw_status measure_cover(sw_hit *hit, sw_buffer *space, sw_error *err)
+{
+    SW_TRY(sw_buffer_reserve(space, hit->alignment_count * sizeof(sw_query_range), err));
+    sw_query_range *ranges = (sw_query_range *)space->data;
+    for (size_t i = 0; i < hit->alignment_count; i++)
+        ranges[i] = sw_query_range_of(hit->alignments[i]);
+    qsort(ranges, hit->alignment_count, sizeof *ranges, by_first);
+    uint32_t reached = 0;
+    for (size_t i = 0; i < hit->alignment_count; i++) {
+        const uint32_t before = SW_MAX(reached, ranges[i].first - 1);
+        reached = SW_MAX(reached, ranges[i].last);
+        hit->query_covered += reached - before;
     }
-    return options->with_alignments ? trace(self, tracer, &subject, arena, &made->alignment, err)
-                                    : SW_OK;
+    return SW_OK;
 }
 
-static sw_status align_slice(void *context, size_t slice, unsigned worker, sw_error *err)
+static int by_evalue(const void *left, const void *right)
 {
-    const task *self = context;
-    const size_t *ends = (const size_t *)self->ends.data;
-    sw_tracers *tracers = &self->aligning->searcher->tracers;
-    if (atomic_load(self->aligning->cancelled))
-        return sw_stopped(err);
-    sw_tracer *tracer;
-    SW_TRY(sw_tracer_borrow(tracers, &tracer, err));
-    sw_arena arena = self->arenas[worker]; /* the others' lie in the same cache line */
+    const sw_hit *a = *(sw_hit *const *)left, *b = *(sw_hit *const *)right;
+    const sw_alignment *x = a->alignments[0], *y = b->alignments[0];
+    if (x->evalue < y->evalue || x->evalue > y->evalue)
+        return x->evalue < y->evalue ? -1 : 1;
+    if (x->score != y->score)
+        return x->score > y->score ? -1 : 1;
+    return (a->position > b->position) - (a->position < b->position);
+}
+
+static sw_status finish_hits(const sw_settings *settings, sw_hit **hits, size_t count,
+                             sw_error *err)
+{
+    if (settings->by_evalue && count > 1)
+        qsort((void *)hits, count, sizeof(sw_hit *), by_evalue);
+    sw_buffer space = {0};
     sw_status status = SW_OK;
-    for (size_t i = slice > 0 ? ends[slice - 1] : 0; status == SW_OK && i < ends[slice]; i++)
-        status = make_hit(self, tracer, i, &arena, err);
-    self->arenas[worker] = arena;
-    sw_tracer_return(tracers, tracer);
+    for (size_t i = 0; settings->options.with_alignments && status == SW_OK && i < count; i++)
+        status = measure_cover(hits[i], &space, err);
+    sw_buffer_free(&space);
     return status;
-}
-
-static sw_status align_all(task *self, size_t count, sw_answer *out, sw_error *err)
-{
-    const sw_search_options *options = &self->aligning->settings->options;
-    const uint64_t fetch = options->all_scores ? ORDERED_FETCH_WORK : FETCH_WORK;
-    const uint64_t rows = options->with_alignments ? self->query->record.length : 0;
-    for (size_t end = 0; end < count;) {
-        for (uint64_t work = 0; work < SLICE_WORK && end < count; end++)
-            work += fetch + rows * self->candidates[end].length;
-        SW_TRY(sw_buffer_append(&self->ends, &end, sizeof end, err));
-    }
-    sw_pool *pool = self->aligning->searcher->pool;
-    const size_t slices = self->ends.size / sizeof(size_t);
-    const unsigned threads = (unsigned)SW_MIN(sw_pool_threads(pool), slices);
-    self->arenas = sw_arena_take(&out->arena, threads * sizeof *self->arenas);
-    if (!self->arenas)
-        return sw_out_of_memory(err);
-    out->arenas = memset(self->arenas, 0, threads * sizeof *self->arenas);
-    out->arena_count = threads;
-    return sw_pool_for(pool, threads, slices, align_slice, self, err);
 }
 
 sw_status sw_align(const sw_aligning *aligning, const sw_query *query, size_t first, size_t count,
                    sw_answer *out, sw_error *err)
 {
-    const sw_hit **hits = sw_arena_take(&out->arena, count * sizeof(const sw_hit *));
-    out->result = (sw_result){.query = sw_entry_of(&query->record, true, &out->arena),
-                              .hits = hits,
-                              .hit_count = count,
-                              .first_hit = first,
-                              .hits_in_all = count > 0 ? query->candidate_count : 0};
-    if (!hits || !out->result.query)
+    const sw_settings *settings = aligning->settings;
+    sw_result *result = &out->result;
+    *result =
+        (sw_result){.query = sw_entry_of(&query->record, true, &out->arena), .first_hit = first};
+    if (!result->query)
         return sw_out_of_memory(err);
     if (count == 0)
         return SW_OK;
-    task self = {aligning, query, query->candidates + first, .hits = hits};
-    const sw_status status = align_all(&self, count, out, err);
-    sw_buffer_free(&self.ends);
+    SW_TRY((settings->sifts ? sw_sift : take_all)(aligning, query, query->candidates + first, count,
+                                                  out, err));
+    result->hits = (const sw_hit *const *)out->hits.data;
+    result->hit_count = out->hits.size / sizeof(sw_hit *);
+    result->hits_in_all = settings->sifts ? result->hit_count : query->candidate_count;
+    return finish_hits(settings, (sw_hit **)out->hits.data, result->hit_count, err);
+}
+
+uint64_t sw_align_proof_size(const sw_settings *settings)
+{
+    const sw_search_options *options = &settings->options;
+    if (!settings->sifts || !sw_filters_need_alignments(options))
+        return 0;
+    return options->top >= 0 ? 1 : options->culling_limit > 0 ? 0 : (uint64_t)options->max_hits;
+}
+
+sw_status sw_align_prove(const sw_aligning *aligning, const sw_query *query,
+                         const sw_scored *candidates, size_t count, int32_t *floor, sw_error *err)
+{
+    const sw_settings *settings = aligning->settings;
+    const uint64_t needed = sw_align_proof_size(settings);
+    sw_answer answer = {0};
+    const sw_status status = sw_sift(aligning, query, candidates, count, &answer, err);
+    if (status == SW_OK && needed > 0 && answer.hits.size / sizeof(sw_hit *) >= needed) {
+        const int32_t score = ((sw_hit **)answer.hits.data)[needed - 1]->alignments[0]->score;
+        *floor = settings->options.top >= 0 ? sw_top_floor(&settings->top, score) : score;
+    }
+    sw_answer_free(&answer);
     return status;
 }
 
 void sw_answer_free(sw_answer *answer)
 {
-    for (unsigned i = 0; i < answer->arena_count; i++)
-        sw_arena_free(&answer->arenas[i]);
+    for (size_t i = 0; i < answer->arenas.size / sizeof(sw_arena); i++)
+        sw_arena_free((sw_arena *)answer->arenas.data + i);
     sw_arena_free(&answer->arena);
+    sw_buffer_free(&answer->arenas);
+    sw_buffer_free(&answer->hits);
     *answer = (sw_answer){0};
 }

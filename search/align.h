@@ -15,8 +15,8 @@ typedef struct {
 typedef struct {
     sw_result result; /* all but its `number` */
     sw_arena arena;
-    sw_arena *arenas; /* one for each thread that worked on it */
-    unsigned arena_count;
+    sw_buffer hits;   /* of pointers */
+    sw_buffer arenas; /* in which they lie */
 } sw_answer;
 
 /* How many of the query's candidates, from `first` on, make the next result. */
@@ -29,6 +29,16 @@ uint64_t sw_align_bytes(const sw_settings *settings, const sw_query *query, size
 /* From any thread; others of the pool help with a long list. Free *out after a failure too. */
 SW_MUST_USE sw_status sw_align(const sw_aligning *aligning, const sw_query *query, size_t first,
                                size_t count, sw_answer *out, sw_error *err);
+
+/* Where the scan's lists have no limit: how many hits that pass it takes to prove a floor, or 0 if
+ * none do. */
+uint64_t sw_align_proof_size(const sw_settings *settings);
+
+/* From some of the query's candidates, best first: set *floor to a score below which no other can
+ * matter, or leave it. */
+SW_MUST_USE sw_status sw_align_prove(const sw_aligning *aligning, const sw_query *query,
+                                     const sw_scored *candidates, size_t count, int32_t *floor,
+                                     sw_error *err);
 
 void sw_answer_free(sw_answer *answer);
 

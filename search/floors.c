@@ -35,7 +35,8 @@ typedef struct {
 static uint64_t hits_wanted(const floor_round *round, size_t job)
 {
     const sw_floor_prover *prover = &round->shortcuts->prover;
-    return prover->prove ? prover->wanted : sw_hits_rules(round->jobs[job].hits)->max_hits;
+    const sw_hit_rules *rules = sw_hits_rules(round->jobs[job].hits);
+    return prover->prove ? prover->wanted : rules->top.share > 0 ? 1 : rules->max_hits;
 }
 
 static bool is_near_a_job(const floor_round *round, const sw_batch_info *batch)

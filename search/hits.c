@@ -1,5 +1,6 @@
 #include "search/hits.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -24,6 +25,12 @@ struct sw_hits {
      * those tie with it. */
     sw_buffer kept;
 };
+
+int32_t sw_top_floor(const sw_top_rule *rule, int32_t best)
+{
+    const double floor = ceil(rule->share * best + rule->offset);
+    return (int32_t)SW_MIN(SW_MAX(floor, 0), best);
+}
 
 sw_status sw_hits_new(const sw_hit_rules *rules, uint32_t query_length, sw_hits **out,
                       sw_error *err)
@@ -132,6 +139,23 @@ static void keep(sw_hits *hits, sw_scored hit)
     hits->kept.size = count * sizeof hit;
 }
 
+/* Raise the floor to what the best of `passed` sets, and drop the hits below it. */
+static void follow_top(sw_hits *hits, const sw_scored *passed, size_t count)
+{
+    const int32_t before = atomic_load(&hits->least);
+    int32_t least = before;
+    for (size_t i = 0; i < count; i++)
+        least = SW_MAX(least, sw_top_floor(&hits->rules.top, passed[i].score));
+    atomic_store(&hits->least, least);
+    sw_scored *kept = (sw_scored *)hits->kept.data;
+    const size_t end = hits->kept.size / sizeof *kept;
+    size_t left = least > before ? 0 : end - count;
+    for (size_t i = left; i < end; i++)
+        if (kept[i].score >= least)
+            kept[left++] = kept[i];
+    hits->kept.size = left * sizeof *kept;
+}
+
 static sw_status keep_all(sw_hits *hits, const sw_scored *passed, size_t count, sw_error *err)
 {
     pthread_mutex_lock(&hits->lock);
@@ -141,6 +165,8 @@ static sw_status keep_all(sw_hits *hits, const sw_scored *passed, size_t count, 
     atomic_store_explicit(&hits->bytes, hits->kept.capacity, memory_order_relaxed);
     for (size_t i = 0; status == SW_OK && i < count; i++)
         keep(hits, passed[i]);
+    if (status == SW_OK && hits->rules.top.share > 0)
+        follow_top(hits, passed, count);
     if (hits->rules.max_hits > 0 && hits->kept.size / sizeof *passed >= hits->rules.max_hits)
         atomic_store_explicit(&hits->least, ((const sw_scored *)hits->kept.data)->score,
                               memory_order_relaxed);

@@ -16,6 +16,13 @@ typedef struct {
     int32_t score;
 } sw_scored;
 
+/* A floor that follows the best score: `share` of it, plus `offset`. {0} is none. */
+typedef struct {
+    double share, offset;
+} sw_top_rule;
+
+int32_t sw_top_floor(const sw_top_rule *rule, int32_t best);
+
 /* Which subjects are hits. {0} keeps every score, zeros included. */
 typedef struct {
     int32_t min_score;
@@ -24,6 +31,7 @@ typedef struct {
     uint64_t max_hits; /* 0 for no limit */
     bool keep_ties;    /* go past the limit for those that score as the last one does */
     bool input_order;  /* list by position alone, not by score first */
+    sw_top_rule top;   /* not with a limit */
 } sw_hit_rules;
 
 typedef struct sw_hits sw_hits;

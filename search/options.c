@@ -42,6 +42,8 @@ void sw_search_defaults(sw_search_options *options, size_t size)
         .evalue = SW_NOT_GIVEN,
         .min_score = 1,
         .max_hits = 500,
+        .top = SW_NOT_GIVEN,
+        .max_hsps = 1,
         .with_alignments = true,
     };
     give_defaults(options, size, &defaults, sizeof defaults);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "format/base/clock.h"
+#include "search/align.h"
 #include "search/shards/parts.h"
 
 static const double LOOK_SECONDS = 0.005;
@@ -150,7 +151,7 @@ static sw_status take_group(sw_scanner *self, sw_intake *intake, sw_group_limits
     limits.queries = self->most_queries ? self->most_queries : SIZE_MAX;
     sw_intake_take(intake, limits, group);
     self->totals.read_seconds += sw_seconds() - start;
-    self->queries.size = self->jobs.size = 0;
+    self->queries.size = self->jobs.size = self->owners.size = 0;
     for (sw_query *query = group->first; query; query = query->next) {
         SW_TRY(sw_buffer_append(&self->queries, &query, sizeof(sw_query *), err));
         for (sw_query_job *own = query->jobs; own < query->jobs + query->job_count; own++) {
@@ -158,10 +159,22 @@ static sw_status take_group(sw_scanner *self, sw_intake *intake, sw_group_limits
             SW_TRY(sw_hits_new(&self->settings->rules, own->profile.length, &own->hits, err));
             const sw_job job = {.profile = &own->profile, .hits = own->hits};
             SW_TRY(sw_buffer_append(&self->jobs, &job, sizeof job, err));
+            SW_TRY(sw_buffer_append(&self->owners, &query, sizeof(sw_query *), err));
         }
     }
     self->kept = group->count;
     return SW_OK;
+}
+
+static sw_status prove_floor(void *context, size_t job, const sw_scored *hits, size_t count,
+                             unsigned worker, int32_t *floor, sw_error *err)
+{
+    (void)worker;
+    const sw_scanner *self = context;
+    const sw_query *query = ((const sw_query **)self->owners.data)[job];
+    const sw_aligning aligning = {self->searcher, self->settings, self->cancelled};
+    return query->job_count == 1 ? sw_align_prove(&aligning, query, hits, count, floor, err)
+                                 : SW_OK;
 }
 
 static sw_status scan_group(sw_scanner *self, sw_intake *intake, sw_backlog backlog,
@@ -182,6 +195,9 @@ static sw_status scan_group(sw_scanner *self, sw_intake *intake, sw_backlog back
     const double residues = (double)self->view->subjects.residues;
     self->cells_done = self->rows_done * residues;
     self->cells_in_all = backlog.rows_in_all * residues;
+    const uint64_t proof_size = sw_align_proof_size(self->settings);
+    if (proof_size > 0)
+        self->shortcuts.prover = (sw_floor_prover){proof_size, prove_floor, self};
     return run_jobs(self, (const sw_job *)self->jobs.data, self->jobs.size / sizeof(sw_job),
                     device->options.exact_only, &self->totals.scan_seconds, err);
 }
@@ -248,6 +264,7 @@ void sw_scanner_free(sw_scanner *scanner)
 {
     sw_buffer_free(&scanner->queries);
     sw_buffer_free(&scanner->jobs);
+    sw_buffer_free(&scanner->owners);
     sw_buffer_free(&scanner->device_name);
     pthread_mutex_destroy(&scanner->lock);
 }

@@ -22,6 +22,7 @@ typedef struct {
     double rows_done, cells_in_all; /* the second is 0 if unknown */
     size_t most_queries;            /* in a group, as their hits allow; 0 for any number */
     sw_buffer queries, jobs;
+    sw_buffer owners; /* each job's query */
     sw_shortcuts shortcuts;
     bool on_gpu;
     sw_search_summary totals; /* the figures of the engine */

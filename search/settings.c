@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "search/filters.h"
 #include "search/options.h"
 
 enum { DEFAULT_EVALUE = 10, MOST_SHARDS = 1000000 };
@@ -24,6 +25,13 @@ static sw_status check_numbers(const sw_search_options *given, sw_error *err)
         {"evalue", given->evalue, 0, INFINITY},
         {"min_score", (double)given->min_score, 0, INFINITY},
         {"max_hits", (double)given->max_hits, 0, INFINITY},
+        {"min_identity", given->min_identity, 0, 100},
+        {"min_query_cover", given->min_query_cover, 0, 100},
+        {"min_subject_cover", given->min_subject_cover, 0, 100},
+        {"min_bits", given->min_bits, 0, INFINITY},
+        {"top", given->top, 0, 100},
+        {"max_hsps", (double)given->max_hsps, 0, INFINITY},
+        {"culling_limit", (double)given->culling_limit, 0, INFINITY},
         {"shards", (double)given->shards, 0, MOST_SHARDS},
         {"shard", (double)given->shard, given->shards > 0, (double)given->shards},
     };
@@ -57,11 +65,16 @@ static bool has_evalue_cutoff(const sw_search_options *given)
 
 static sw_status explain_no_statistics(const sw_settings *self, sw_error *err)
 {
+    const sw_search_options *given = &self->options;
+    const char *needing = given->evalue >= 0 && has_evalue_cutoff(given) ? "evalue"
+                          : given->min_bits > 0                          ? "min_bits"
+                          : given->top >= 0                              ? "top"
+                                                                         : NULL;
     sw_buffer why = {0};
     sw_status status = sw_scoring_explain(&self->scoring, &why, err);
-    if (status == SW_OK && self->options.evalue >= 0 && has_evalue_cutoff(&self->options))
-        status = sw_fail(err, SW_EUSAGE, "`evalue` cannot be applied: %s; use `min_score` instead",
-                         (const char *)why.data);
+    if (status == SW_OK && needing)
+        status = sw_fail(err, SW_EUSAGE, "`%s` cannot be applied: %s; use `min_score` instead",
+                         needing, (const char *)why.data);
     if (status == SW_OK)
         sw_tell(self->observer, SW_WARNING,
                 "%s, so there is no E-value cut-off, and evalue and bitscore print NA",
@@ -95,13 +108,16 @@ static void choose_rules(sw_settings *self)
         self->rules = (sw_hit_rules){.input_order = true};
         return;
     }
-    given->with_alignments |= given->with_rows;
+    const bool filtered = sw_filters_need_alignments(given);
+    given->max_hits = given->top >= 0 ? 0 : SW_MAX(given->max_hits, 0);
+    given->with_alignments |= given->with_rows || filtered || given->max_hsps != 1;
+    self->sifts = filtered || given->max_hsps != 1 || given->top >= 0 || self->by_evalue;
     self->rules = (sw_hit_rules){
         /* A score of 0 is no alignment at all. */
         .min_score = (int32_t)SW_MIN(SW_MAX(given->min_score, 1), SW_MAX_SCORE + 1),
         .statistics = has_evalue_cutoff(given) ? self->statistics : NULL,
         .max_evalue = given->evalue < 0 ? DEFAULT_EVALUE : given->evalue,
-        .max_hits = (uint64_t)SW_MAX(given->max_hits, 0),
+        .max_hits = filtered ? 0 : (uint64_t)given->max_hits,
         .keep_ties = given->keep_ties,
     };
 }
@@ -114,6 +130,9 @@ static sw_status begin(sw_settings *self, const sw_search_options *options,
     sw_search_options_init(&self->options);
     SW_TRY(sw_options_adopt(&self->options, options, err));
     SW_TRY(check_numbers(&self->options, err));
+    int order;
+    SW_TRY(sw_options_choose("order", self->options.order, "score|evalue", &order, err));
+    self->by_evalue = order == 1 && !self->options.all_scores;
     return choose_reading(self, err);
 }
 
@@ -142,12 +161,30 @@ sw_status sw_search_check(const sw_search_options *options, sw_error *err)
     return status;
 }
 
+/* Bits rise evenly with the score, so each rule about them is one about scores. */
+static void choose_bit_rules(sw_settings *self)
+{
+    const double rounding = 1e-6; /* of a score, so that an exact tie passes */
+    const sw_search_options *given = &self->options;
+    const double at_zero = sw_bit_score(self->statistics, 0);
+    const double step = (sw_bit_score(self->statistics, SW_MAX_SCORE) - at_zero) / SW_MAX_SCORE;
+    const double least = ceil((given->min_bits - at_zero) / step - rounding);
+    self->rules.min_score = (int32_t)SW_MIN(SW_MAX(least, self->rules.min_score), SW_MAX_SCORE + 1);
+    if (given->top >= 0)
+        self->top =
+            (sw_top_rule){1 - given->top / 100, -given->top / 100 * at_zero / step - rounding};
+    if (!sw_filters_need_alignments(given))
+        self->rules.top = self->top;
+}
+
 void sw_settings_measure(sw_settings *settings, uint64_t residues)
 {
     const int64_t given = settings->options.dbsize;
     if (settings->statistics)
         settings->statistics_storage =
             sw_scoring_statistics(&settings->scoring, given > 0 ? (uint64_t)given : residues);
+    if (settings->statistics && !settings->options.all_scores)
+        choose_bit_rules(settings);
 }
 
 void sw_settings_free(sw_settings *settings)

@@ -15,6 +15,9 @@ typedef struct {
     sw_scoring scoring;
     const sw_statistics *statistics; /* NULL if the scoring system has none */
     sw_hit_rules rules;              /* for each job's scan */
+    sw_top_rule top;                 /* for a query's alignments */
+    bool sifts; /* candidates and hits do not go one for one, or in one order */
+    bool by_evalue;
 
     sw_statistics statistics_storage;
     char *matrix_name;

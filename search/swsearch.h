@@ -138,6 +138,7 @@ typedef struct {
     size_t alignment_count;                /* at least 1 */
     const sw_organism *const *taxa;        /* by rising id, if the search is `with_taxa` */
     size_t taxon_count;
+    uint32_t query_covered; /* how much of the query lies in any of them */
 } sw_hit;
 
 typedef struct {
@@ -168,6 +169,9 @@ typedef struct {
     int64_t min_score, max_hits;
     bool keep_ties, all_scores;
     const char *ids, *exclude_ids, *taxa, *exclude_taxa;
+    double min_identity, min_query_cover, min_subject_cover, min_bits, top;
+    int64_t max_hsps, culling_limit;
+    const char *order;
 
     const char *alphabet;
     bool skip_invalid, interactive, keep_final_stop, dot_as_stop;

@@ -1,11 +1,16 @@
 #include "search/tracer.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void discard(sw_tracer *tracer)
 {
     sw_corpus_cursor_free(tracer->cursor);
     sw_aligner_free(tracer->aligner);
+    sw_buffer_free(&tracer->subject);
+    sw_buffer_free(&tracer->paths);
+    sw_buffer_free(&tracer->steps);
+    sw_buffer_free(&tracer->passed);
     free(tracer);
 }
 
@@ -49,11 +54,49 @@ void sw_tracer_return(sw_tracers *tracers, sw_tracer *tracer)
     pthread_mutex_unlock(&tracers->lock);
 }
 
-void sw_tracer_aim(sw_tracer *tracer, const sw_query_job *job)
+static bool is_last_pair(const sw_tracer *tracer, const sw_query_job *job, const sw_record *subject,
+                         sw_paths_wanted wanted)
 {
-    if (tracer->serial != job->serial)
-        sw_aligner_set_query(tracer->aligner, &job->profile);
-    tracer->serial = job->serial;
+    return tracer->serial == job->serial && tracer->wanted.best == wanted.best &&
+           tracer->wanted.least == wanted.least && tracer->wanted.most == wanted.most &&
+           tracer->subject.size == subject->length &&
+           memcmp(tracer->subject.data, subject->residues, subject->length) == 0;
+}
+
+static sw_status trace_pair(sw_tracer *tracer, const sw_record *subject, sw_error *err)
+{
+    const sw_paths_wanted wanted = tracer->wanted;
+    sw_scored_path found = {.score = wanted.best};
+    SW_TRY(sw_aligner_trace(tracer->aligner, subject->residues, subject->length, found.score,
+                            &found.path, err));
+    for (uint64_t count = 1; found.score > 0; count++) {
+        SW_TRY(sw_buffer_append(&tracer->paths, &found, sizeof found, err));
+        SW_TRY(sw_buffer_append(&tracer->steps, found.path.steps, found.path.length, err));
+        if (count == wanted.most)
+            break;
+        SW_TRY(sw_aligner_next(tracer->aligner, wanted.least, &found.score, &found.path, err));
+    }
+    sw_scored_path *paths = (sw_scored_path *)tracer->paths.data;
+    for (size_t i = 0, at = 0; at < tracer->steps.size; at += paths[i++].path.length)
+        paths[i].path.steps = tracer->steps.data + at;
+    return sw_buffer_append(&tracer->subject, subject->residues, subject->length, err);
+}
+
+sw_status sw_tracer_paths(sw_tracer *tracer, const sw_query_job *job, const sw_record *subject,
+                          sw_paths_wanted wanted, const sw_scored_path **paths, size_t *count,
+                          sw_error *err)
+{
+    if (!is_last_pair(tracer, job, subject, wanted)) {
+        if (tracer->serial != job->serial)
+            sw_aligner_set_query(tracer->aligner, &job->profile);
+        tracer->serial = job->serial;
+        tracer->wanted = wanted;
+        tracer->subject.size = tracer->paths.size = tracer->steps.size = 0;
+        SW_TRY(trace_pair(tracer, subject, err));
+    }
+    *paths = (const sw_scored_path *)tracer->paths.data;
+    *count = tracer->paths.size / sizeof **paths;
+    return SW_OK;
 }
 
 void sw_tracers_free(sw_tracers *tracers)

@@ -8,11 +8,26 @@
 #include "search/corpus.h"
 #include "search/query.h"
 
+typedef struct {
+    int32_t best;  /* the pair's score */
+    int32_t least; /* for further alignments */
+    uint64_t most; /* 0 for no limit */
+} sw_paths_wanted;
+
+typedef struct {
+    sw_path path;
+    int32_t score;
+} sw_scored_path;
+
 typedef struct sw_tracer sw_tracer;
 struct sw_tracer {
     sw_corpus_cursor *cursor;
     sw_aligner *aligner;
     uint64_t serial; /* of the job whose profile the aligner has */
+    /* The last pair, while `subject` is not empty. */
+    sw_paths_wanted wanted;
+    sw_buffer subject, paths, steps;
+    sw_buffer passed; /* for the borrower */
     pthread_t last_user;
     sw_tracer *next;
 };
@@ -28,8 +43,11 @@ typedef struct {
 SW_MUST_USE sw_status sw_tracer_borrow(sw_tracers *tracers, sw_tracer **out, sw_error *err);
 void sw_tracer_return(sw_tracers *tracers, sw_tracer *tracer);
 
-/* Have the aligner use this job's profile. */
-void sw_tracer_aim(sw_tracer *tracer, const sw_query_job *job);
+/* A pair's alignments, best first, which are valid until the next call. A subject with the same
+ * residues as the one before is not traced again. */
+SW_MUST_USE sw_status sw_tracer_paths(sw_tracer *tracer, const sw_query_job *job,
+                                      const sw_record *subject, sw_paths_wanted wanted,
+                                      const sw_scored_path **paths, size_t *count, sw_error *err);
 
 void sw_tracers_free(sw_tracers *tracers);
 

@@ -87,8 +87,8 @@ INLINE const sw_bar *set_bars(unsigned width, sw_pair_task *task, uint32_t colum
         if (column - bar->subject_start >= bar->count)
             continue;
         const uint32_t position = bar->query_start + (column - bar->subject_start);
-        bar->place = (size_t)(position % task->segments) * (sizeof(vec) / width) +
-                     position / task->segments;
+        bar->place =
+            (size_t)(position % task->segments) * (sizeof(vec) / width) + position / task->segments;
         bar->hidden = sw_pair_get(width, scores, bar->place);
         sw_pair_set(width, scores, bar->place, sw_pair_barred(width));
         bar->also_set = set;

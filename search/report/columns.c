@@ -158,27 +158,9 @@ static void put_query_coverage(sw_text *text, const sw_row *row)
     put_coverage(text, row, span(alignment->query_start, alignment->query_end), row->query->length);
 }
 
-/* Each turn takes the alignment that starts first among those that reach beyond `done`. */
 static void put_coverage_by_hit(sw_text *text, const sw_row *row)
 {
-    uint32_t covered = 0;
-    for (uint32_t done = 0;;) {
-        uint32_t from = UINT32_MAX, to = done;
-        for (size_t i = 0; i < row->hit->alignment_count; i++) {
-            const sw_alignment *each = row->hit->alignments[i];
-            const uint32_t start = SW_MIN(each->query_start, each->query_end) - 1;
-            const uint32_t end = SW_MAX(each->query_start, each->query_end);
-            if (end > done && start < from) {
-                from = start;
-                to = end;
-            }
-        }
-        if (to == done)
-            break;
-        covered += to - SW_MAX(from, done);
-        done = to;
-    }
-    put_coverage(text, row, covered, row->query->length);
+    put_coverage(text, row, row->hit->query_covered, row->query->length);
 }
 
 static void put_subject_coverage(sw_text *text, const sw_row *row)

@@ -1,5 +1,7 @@
 #include "search/shards/shards.h"
 
+#include "search/filters.h"
+
 #define FOLD(so_far, value) sw_fingerprint((so_far), &(value), sizeof(value))
 
 /* The output format is left out: a part holds no text, so one set of parts serves every format. */
@@ -16,7 +18,15 @@ static uint64_t fingerprint_options(const sw_settings *settings)
         rules->statistics ? rules->max_evalue : -1,
         settings->statistics ? settings->statistics->database_size : -1,
     };
-    return FOLD(FOLD(FOLD(0, scoring->matrix), numbers), reals);
+    const uint64_t plain = FOLD(FOLD(FOLD(0, scoring->matrix), numbers), reals);
+    const sw_search_options *given = &settings->options;
+    if (rules->input_order || !(sw_filters_need_alignments(given) || given->top >= 0))
+        return plain;
+    const double filters[] = {
+        given->min_identity,     given->min_query_cover,  given->min_subject_cover,     given->top,
+        (double)given->max_hits, (double)given->max_hsps, (double)given->culling_limit,
+    };
+    return FOLD(plain, filters);
 }
 
 sw_part_origin sw_shards_origin(const sw_settings *settings, const sw_view *view)

@@ -16,6 +16,7 @@ cli_tests += tests/cli/test_recorded.py
 cli_tests += tests/cli/test_refresh.py
 cli_tests += tests/cli/test_report_formats.py
 cli_tests += tests/cli/test_search_faults.py
+cli_tests += tests/cli/test_search_filters.py
 cli_tests += tests/cli/test_search_options.py
 cli_tests += tests/cli/test_search_pipeline.py
 cli_tests += tests/cli/test_search_queries.py

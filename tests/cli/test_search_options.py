@@ -50,7 +50,6 @@ def test_usage_errors_name_the_remedy(files):
         ("--stats -", "another file"),
         ("-comp_based_stats 2", "give 0 .* or 1"),
         ("-seg yes", "--comp-based-stats 1"),
-        ("-max_hsps 5", "one alignment"),
         ("-word_size 3", "exact; leave it out"),
         ("-subject db.fa", "-d"),
         ("-num_alignments 5", "--max-hits"),

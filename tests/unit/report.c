@@ -74,25 +74,6 @@ static void diamonds_columns(void)
     style = (sw_report_style){.database = "db"};
 }
 
-static void coverage_by_several_alignments(void)
-{
-    const sw_alignment parts[] = {{.query_start = 50, .query_end = 60},
-                                  {.query_start = 11, .query_end = 20},
-                                  {.query_start = 13, .query_end = 15},
-                                  {.query_start = 25, .query_end = 18}};
-    const sw_hit hit = {.alignments =
-                            (const sw_alignment *[]){parts, parts + 1, parts + 2, parts + 3},
-                        .alignment_count = SW_COUNT(parts)};
-    const sw_result result = {
-        .query = &(sw_entry){.length = 100}, .hits = &(const sw_hit *){&hit}, .hit_count = 1};
-    sw_report *report;
-    sw_buffer out = {0};
-    CHECK_OK(sw_report_new("10 qcovs qcovhsp", &style, &report, &check_error));
-    CHECK_OK(sw_report_result(report, &result, &out, &check_error));
-    check_text(&out, "26,11\n26,10\n26,3\n26,8\n");
-    sw_report_free(report);
-}
-
 static void statistics_print_as_in_blastp(void)
 {
     static const struct {
@@ -199,7 +180,6 @@ int main(void)
     CHECK_OK(sw_alignment_of(&traced, true, &arena, &known, &check_error));
     RUN(columns);
     RUN(diamonds_columns);
-    RUN(coverage_by_several_alignments);
     RUN(statistics_print_as_in_blastp);
     RUN(commented_table);
     RUN(pairwise);

@@ -1,12 +1,12 @@
 #include "tools/search/settings.h"
 
 sw_command sw_asked;
-sw_spellings sw_spelled = {.composition = "0", .seg = "no", .max_hsps = "1"};
+sw_spellings sw_spelled = {.composition = "0", .seg = "no"};
 
 #define NO_HEURISTIC "it tunes a heuristic, and this search is exact; leave it out"
 #define NO_MASKING "nothing is masked; leave it out, and consider --comp-based-stats 1"
 #define NO_SUBSETS "choose subjects with --ids, --taxa, --exclude-ids or --exclude-taxa"
-#define NO_CULLING "every hit is reported; filter the table afterwards"
+#define NO_CULLING "use --culling-limit or --max-hsps"
 #define NO_LAYOUT "the layouts are fixed; choose one with --outfmt"
 
 static const sw_option rows[] = {
@@ -71,6 +71,25 @@ static const sw_option rows[] = {
      .integer = &sw_asked.search.max_hits, .given = &sw_spelled.hit_option_given},
     {"keep-ties", .help = "also keep the hits that tie with the last",
      .flag = &sw_asked.search.keep_ties, .given = &sw_spelled.hit_option_given},
+    {"min-identity", 0, NULL, "P", "keep alignments with at least this percentage of identities",
+     .real = &sw_asked.search.min_identity, .most = 100, .given = &sw_spelled.hit_option_given},
+    {"min-query-cover", 0, "qcov_hsp_perc", "P",
+     "keep alignments that span this percentage of the query",
+     .real = &sw_asked.search.min_query_cover, .most = 100, .given = &sw_spelled.hit_option_given},
+    {"min-subject-cover", 0, NULL, "P", "keep alignments that span this percentage of the subject",
+     .real = &sw_asked.search.min_subject_cover, .most = 100,
+     .given = &sw_spelled.hit_option_given},
+    {"min-bits", 0, NULL, "X", "keep alignments with at least this bit score",
+     .real = &sw_asked.search.min_bits, .given = &sw_spelled.hit_option_given},
+    {"top", 0, NULL, "P", "keep all hits within P percent of the best bit score, however many",
+     .real = &sw_asked.search.top, .most = 100, .given = &sw_spelled.hit_option_given},
+    {"max-hsps", 0, "max_hsps", "N", "alignments for each pair; default 1; 0 for no limit",
+     .integer = &sw_asked.search.max_hsps, .given = &sw_spelled.hit_option_given},
+    {"culling-limit", 0, "culling_limit", "N",
+     "drop an alignment where N better ones cover that part of the query",
+     .integer = &sw_asked.search.culling_limit, .given = &sw_spelled.hit_option_given},
+    {"order", 0, NULL, "score|evalue", "how the chosen hits are listed; default score",
+     .text = &sw_asked.search.order, .given = &sw_spelled.hit_option_given},
     {"all-scores", .help = "instead of hits: every subject's score, in input order",
      .flag = &sw_asked.search.all_scores},
 
@@ -94,8 +113,6 @@ static const sw_option rows[] = {
     {"front-ends", .help = "print the folder of programs that stand in for BLAST and DIAMOND",
      .flag = &sw_spelled.front_ends},
     {"seg", 0, "seg", "no", "queries are never masked", .text = &sw_spelled.seg},
-    {"max-hsps", 0, "max_hsps", "1", "there is one alignment for each pair",
-     .text = &sw_spelled.max_hsps},
 
     {.alias = "subject", .refusal = "give the FASTA file to -d"},
     {.alias = "num_alignments", .refusal = "use --max-hits"},
@@ -108,7 +125,6 @@ static const sw_option rows[] = {
     {.alias = "subject_loc", .refusal = "cut the subject to the wanted range first"},
     {.alias = "parse_deflines", .refusal = "an id is always the header's first word; leave it out"},
     {.alias = "mt_mode", .refusal = "threads share both queries and subjects; leave it out"},
-    {.alias = "qcov_hsp_perc", .refusal = "add the column qcovhsp to --outfmt, and filter on it"},
     {.alias = "import_search_strategy", .refusal = "give the options on the command line"},
     {.alias = "export_search_strategy", .refusal = "keep the command line instead"},
     {.alias = "task", .refusal = NO_HEURISTIC " (for blastp-short, use --matrix PAM30)"},
@@ -129,12 +145,11 @@ static const sw_option rows[] = {
     {.alias = "negative_taxidlist", .refusal = NO_SUBSETS},
     {.alias = "negative_ipglist", .refusal = NO_SUBSETS},
     {.alias = "entrez_query", .refusal = NO_SUBSETS},
-    {.alias = "culling_limit", .refusal = NO_CULLING},
     {.alias = "best_hit_overhang", .refusal = NO_CULLING},
     {.alias = "best_hit_score_edge", .refusal = NO_CULLING},
     {.alias = "subject_besthit", .refusal = NO_CULLING},
-    {.alias = "sorthits", .refusal = "hits come by score; sort the table afterwards"},
-    {.alias = "sorthsps", .refusal = "there is one alignment for each pair; leave it out"},
+    {.alias = "sorthits", .refusal = "use --order"},
+    {.alias = "sorthsps", .refusal = "a pair's alignments come by score; leave it out"},
     {.alias = "html", .refusal = NO_LAYOUT},
     {.alias = "line_length", .refusal = NO_LAYOUT},
     {.alias = "show_gis", .refusal = NO_LAYOUT},

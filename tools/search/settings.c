@@ -48,11 +48,6 @@ static sw_status check_blast_spellings(const sw_spellings *given, sw_error *err)
                        "-seg %s is not supported: nothing is masked; against biased composition, "
                        "use --comp-based-stats 1",
                        given->seg);
-    if (strcmp(given->max_hsps, "1") != 0)
-        return sw_fail(err, SW_EUSAGE,
-                       "-max_hsps %s is not supported: each pair has one alignment, the optimal "
-                       "one; give 1 or leave it out",
-                       given->max_hsps);
     return SW_OK;
 }
 
@@ -83,8 +78,8 @@ sw_status sw_settings_interpret(const sw_observer *observer, sw_error *err)
         SW_TRY(read_shard(given->shard, search, err));
     if (search->all_scores && given->hit_option_given)
         sw_tell(observer, SW_WARNING,
-                "--all-scores prints every score in three columns; --outfmt, --evalue, "
-                "--min-score, --max-hits and --keep-ties have no effect on it");
+                "--all-scores prints every score in three columns; --outfmt and the options that "
+                "choose hits have no effect on it");
     search->merge = given->parts.items;
     search->merge_count = given->parts.count;
     sw_asked.searcher.alphabet = search->alphabet;

@@ -7,7 +7,7 @@
 /* What the table cannot store into the command as it is. */
 typedef struct {
     sw_words parts;
-    const char *composition, *shard, *seg, *max_hsps;
+    const char *composition, *shard, *seg;
     bool hit_option_given, merge, front_ends;
 } sw_spellings;
 
