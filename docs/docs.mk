@@ -9,3 +9,4 @@ manual += docs/scoring.md
 manual += docs/search.md
 manual += docs/sizing.md
 manual += docs/speed.svg
+manual += docs/taxonomy.md

@@ -6,8 +6,9 @@
 
 #include "format/alphabet.h"
 #include "format/base/buffer.h"
-#include "format/db.h"
+#include "format/db_lookup.h"
 #include "format/swdb/layout.h"
+#include "format/taxonomy.h"
 #include "tests/check.h"
 
 /* What a kernel relies on must hold for any batch that is handed out. */
@@ -24,6 +25,48 @@ static inline void check_batch_is_safe(const sw_db_summary *summary, size_t inde
         for (uint32_t at = 0; at < length; at++)
             CHECK(batch->bytes[batch->offsets[i] + at] < SW_ALPHABET_SIZE);
     }
+}
+
+static inline bool lineages_can_be_read(const sw_db *db, sw_db_cursor *cursor, uint64_t position)
+{
+    const uint32_t *taxa;
+    size_t count;
+    if (sw_db_cursor_taxa(cursor, position, &taxa, &count, &check_error) != SW_OK)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        for (sw_taxon taxon = {.parent = taxa[i]}; taxon.parent;)
+            if (sw_taxonomy_find(sw_db_taxonomy(db), taxon.parent, &taxon, &check_error) != SW_OK)
+                return false;
+    return true;
+}
+
+static inline sw_status strike_position(void *wanted, size_t name, size_t db, uint64_t position,
+                                        sw_error *err)
+{
+    (void)name, (void)db, (void)err;
+    if (position == *(uint64_t *)wanted)
+        *(uint64_t *)wanted = SW_NO_POSITION;
+    return SW_OK;
+}
+
+/* Whether each record has readable taxa, and is found through both indexes. */
+static inline bool optional_parts_agree(const sw_db *db)
+{
+    sw_db_cursor *cursor;
+    CHECK_OK(sw_db_cursor_new(db, &cursor, &check_error));
+    bool agree = true;
+    for (uint64_t position = 0; position < SW_MIN(sw_db_describe(db)->sequences, 20); position++) {
+        sw_record record;
+        uint64_t wanted = position;
+        agree &=
+            lineages_can_be_read(db, cursor, position) &&
+            sw_db_cursor_read(cursor, position, SW_READ_HEADER, &record, &check_error) == SW_OK &&
+            sw_db_lookup(&db, 1, &(sw_id){record.header, record.id_length}, 1, strike_position,
+                         &wanted, &check_error) == SW_OK &&
+            wanted == SW_NO_POSITION;
+    }
+    sw_db_cursor_free(cursor);
+    return agree;
 }
 
 static inline bool member_agrees(sw_db_cursor *const cursors[2], const sw_batch *batch, uint32_t i)
@@ -48,7 +91,7 @@ static inline bool all_ways_agree(const sw_db *db)
     for (size_t i = 0; i < SW_COUNT(cursors); i++)
         CHECK_OK(sw_db_cursor_new(db, &cursors[i], &check_error));
     sw_buffer space = {0};
-    bool agree = true;
+    bool agree = optional_parts_agree(db);
     for (size_t index = 0; index < summary->batch_count; index++) {
         CHECK_OK(sw_buffer_reserve(&space, summary->batches[index].size, &check_error));
         sw_batch batch;

@@ -66,6 +66,17 @@ static inline sw_status open_and_verify(const char *path)
     return status;
 }
 
+/* As enter_empty_folder(), with "taxa" leading to tests/data/taxa. */
+static inline void enter_folder_with_taxa(void)
+{
+    const char *source = getenv("SW_SOURCE");
+    CHECK(!source || chdir(source) == 0);
+    char *data = realpath("tests/data/taxa", NULL);
+    enter_empty_folder();
+    CHECK(data && symlink(data, "taxa") == 0);
+    free(data);
+}
+
 static inline bool error_says(const char *words)
 {
     return strstr(sw_error_text(&check_error), words) != NULL;

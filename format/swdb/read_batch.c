@@ -62,6 +62,15 @@ static bool tables_agree(const sw_batch *batch, const sw_batch_info *info, uint6
     return valid && offset == info->size;
 }
 
+size_t swdb_batch_at(const sw_db *db, uint64_t offset)
+{
+    size_t first = 0;
+    for (size_t left = db->summary.batch_count; left > 1; left -= left / 2)
+        if (db->summary.batches[first + left / 2].file_offset <= offset)
+            first += left / 2;
+    return first;
+}
+
 static sw_batch batch_in(const void *space, uint32_t count)
 {
     const uint64_t *positions = space;

@@ -39,6 +39,9 @@ static inline bool swdb_lies_in(const swdb_section *section, uint64_t offset, ui
 
 bool swdb_are_residues(const sw_db *db, const uint8_t *codes, size_t count);
 
+/* The last batch that starts at or before a byte of the batches. */
+size_t swdb_batch_at(const sw_db *db, uint64_t offset);
+
 /* Rows of the record table. */
 SW_MUST_USE sw_status swdb_read_rows(const sw_db *db, uint64_t first, size_t count,
                                      swdb_record_row *rows, sw_error *err);

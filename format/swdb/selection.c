@@ -119,15 +119,6 @@ static sw_status filter_by_taxa(selector *self, const char *text, bool including
     return sw_clades_report(&self->clades, self->observer, err);
 }
 
-static size_t batch_at(const sw_db_summary *summary, uint64_t offset)
-{
-    size_t first = 0;
-    for (size_t left = summary->batch_count; left > 1; left -= left / 2)
-        if (summary->batches[first + left / 2].file_offset <= offset)
-            first += left / 2;
-    return first;
-}
-
 static sw_status count_what_is_left(selector *self, size_t db, sw_error *err)
 {
     const sw_db_summary *summary = sw_db_describe(self->dbs[db]);
@@ -138,7 +129,7 @@ static sw_status count_what_is_left(selector *self, size_t db, sw_error *err)
             continue;
         const swdb_record_row *row;
         SW_TRY(swdb_cursor_row(self->cursor, position, &row, err));
-        sw_batch_share *share = &out->batches[batch_at(summary, row->residues_offset)];
+        sw_batch_share *share = &out->batches[swdb_batch_at(self->dbs[db], row->residues_offset)];
         share->count++;
         share->residues += row->length;
         out->sequences++;

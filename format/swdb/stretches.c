@@ -68,20 +68,10 @@ static sw_status check(const sw_db *db, size_t index, uint64_t start, const uint
     return SW_OK;
 }
 
-static size_t batch_at(const sw_db_summary *summary, uint64_t offset)
-{
-    size_t low = 0, high = summary->batch_count;
-    while (high - low > 1) {
-        const size_t middle = low + (high - low) / 2;
-        *(summary->batches[middle].file_offset <= offset ? &low : &high) = middle;
-    }
-    return low;
-}
-
 sw_status swdb_read_stretches(const sw_db *db, uint64_t offset, size_t size, sw_buffer *space,
                               const uint8_t **bytes, sw_error *err)
 {
-    const size_t index = batch_at(&db->summary, offset);
+    const size_t index = swdb_batch_at(db, offset);
     const sw_batch_info *info = &db->summary.batches[index];
     const uint64_t from = offset - info->file_offset;
     if (from + size > info->size)

@@ -3,6 +3,7 @@ pipeline_tests =
 TESTS += $(cli_tests)
 EXTRA_DIST += $(cli_tests) $(pipeline_tests)
 
+cli_tests += tests/cli/test_accessions.py
 cli_tests += tests/cli/test_benchmark.py
 cli_tests += tests/cli/test_format.py
 cli_tests += tests/cli/test_front_ends.py
@@ -21,6 +22,7 @@ cli_tests += tests/cli/test_search_options.py
 cli_tests += tests/cli/test_search_pipeline.py
 cli_tests += tests/cli/test_search_queries.py
 cli_tests += tests/cli/test_search_scores.py
+cli_tests += tests/cli/test_taxa.py
 
 # These need other programs, so `make check` leaves them out.
 pipeline_tests += tests/cli/test_other_tools.py

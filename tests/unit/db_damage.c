@@ -15,6 +15,17 @@ static void use_sample(sample shape, uint64_t batch_size)
     good_text = read_file("in");
 }
 
+static void use_sample_with_taxa(void)
+{
+    sw_buffer_free(&good);
+    sw_buffer_free(&good_text);
+    write_text("in", ">sp|P1|A OX=9606\nMKW\n>B1.2\1C3 OX=469598 TaxID=2\nWW\n");
+    write_text("nodes", "1 | 1 | no rank\n2 | 1 | domain\n9606 | 2 | species\n");
+    build_from("in", (sw_build_options){.output = "db", .taxon_nodes = "nodes"});
+    good = read_file("db");
+    good_text = read_file("in");
+}
+
 static swdb_header *fresh_copy(void)
 {
     bad.size = 0;
@@ -181,6 +192,37 @@ static void parts_must_agree(void)
     check_refused("content hash");
 }
 
+static void optional_sections_are_checked(void)
+{
+    use_sample_with_taxa();
+    fresh_copy();
+    const size_t first = (size_t)((uint8_t *)section_of_copy(SWDB_TAXA) - bad.data);
+    for (size_t at = first; at < good.size - SWDB_PAGE; at++) {
+        if (!good.data[at])
+            continue;
+        fresh_copy();
+        bad.data[at]++;
+        CHECK(verify_copy() == SW_EINPUT && error_says("fails its checksum"));
+        check_repaired_change(at, 1);
+    }
+    fresh_copy();
+    ((swdb_pair_page *)section_of_copy(SWDB_ACCESSIONS))->pairs[0].value ^= 1;
+    check_refused("accession index does not agree");
+
+    fresh_copy();
+    ((swdb_pair_page *)section_of_copy(SWDB_TAXA))->pairs[2].key = 2;
+    check_refused("table of taxa is impossible");
+
+    fresh_copy();
+    swdb_tree_page *tree = section_of_copy(SWDB_TREE);
+    tree->nodes[1].parent = 9606;
+    check_refused("taxon 2 is out of place");
+
+    fresh_copy();
+    tree->total++;
+    check_refused("count of taxa");
+}
+
 static void a_file_changed_beneath_a_reader_gives_errors(void)
 {
     use_sample((sample){3, 50, 1, 1, 0}, 0);
@@ -248,6 +290,7 @@ int main(void)
     RUN(valid_checksums_do_not_hide_wrong_tables);
     RUN(later_features_are_named_or_skipped);
     RUN(parts_must_agree);
+    RUN(optional_sections_are_checked);
     RUN(a_file_changed_beneath_a_reader_gives_errors);
     RUN(nucleotides_have_checks_of_their_own);
     return check_done();

@@ -1,5 +1,6 @@
 /* Fails each call that can fail, one at a time, through the linker's --wrap. */
 #include "format/db_diff.h"
+#include "format/selection.h"
 #include "tests/faults.h"
 #include "tests/swdb_sample.h"
 
@@ -20,6 +21,29 @@ static sw_status update(unsigned threads)
                                       .if_changed = true};
     sw_build_result result;
     return sw_db_build(&options, &result, &check_error);
+}
+
+/* With two trees, the dump replaces that of the input database. */
+static sw_status select_by_taxa(unsigned trees)
+{
+    const char *const inputs[] = {"taxa/records.fasta", "taxa/all.swdb"};
+    sw_build_options options = {.output = "labelled",
+                                .inputs = inputs,
+                                .input_count = SW_COUNT(inputs),
+                                .remove_path = "accessions",
+                                .taxon_map = "taxa/accession2taxid",
+                                .taxonomy = trees > 1 ? "taxa" : NULL};
+    SW_TRY(sw_db_build(&options, &(sw_build_result){0}, &check_error));
+    sw_db *db;
+    SW_TRY(sw_db_open("labelled", &db, &check_error));
+    sw_selection left = {0};
+    const sw_status status =
+        sw_select(&(const sw_db *){db}, 1, &(sw_filters){.exclude_ids = "accessions", .taxa = "2"},
+                  &left, &check_error);
+    CHECK(status != SW_OK || left.sequences == 4);
+    sw_selection_free(&left);
+    sw_db_close(db);
+    return status;
 }
 
 static sw_status ignore_change(void *context, sw_id_change change, const char *id, size_t length,
@@ -84,6 +108,14 @@ static void readers_report_each_failure(void)
         CHECK(fail_each_call(inspect, kind, 2) > 0);
 }
 
+static void work_on_taxa_reports_each_failure(void)
+{
+    write_text("accessions", "ref|NP_414543|\n");
+    for (unsigned trees = 1; trees <= 2; trees++)
+        CHECK(fail_each_call(select_by_taxa, ALLOCATION, trees) > 0);
+    CHECK(fail_each_call(select_by_taxa, READ, 1) > 0);
+}
+
 static void short_reads_and_writes_are_completed(void)
 {
     write_file("d/db", old_bytes.data, old_bytes.size);
@@ -95,7 +127,7 @@ static void short_reads_and_writes_are_completed(void)
 
 int main(void)
 {
-    enter_empty_folder();
+    enter_folder_with_taxa();
     CHECK(mkdir("d", 0700) == 0);
     write_sample("in", (sample){1, 8, 50000, 50, 0});
     write_sample("more", (sample){2, 50, 800, 400, 0});
@@ -106,6 +138,7 @@ int main(void)
     new_bytes = read_file("d/db");
     RUN(a_failed_update_leaves_a_whole_file);
     RUN(readers_report_each_failure);
+    RUN(work_on_taxa_reports_each_failure);
     RUN(short_reads_and_writes_are_completed);
     return check_done();
 }

@@ -17,6 +17,7 @@ unit_tests += tests/unit/report
 unit_tests += tests/unit/scoring
 unit_tests += tests/unit/searcher
 unit_tests += tests/unit/sorter
+unit_tests += tests/unit/taxa
 
 tests_unit_db_faults_LDFLAGS = $(wrap_faulty_calls)
 tests_unit_replace_LDFLAGS = -Wl,--wrap=openat64
