@@ -66,6 +66,13 @@ static sw_status align_pair(const maker *self, const sw_query_job *job, const sw
     return SW_OK;
 }
 
+static bool is_same_record(const sw_record *a, const sw_record *b)
+{
+    return a->header_length == b->header_length && a->length == b->length &&
+           memcmp(a->header, b->header, a->header_length) == 0 &&
+           memcmp(a->residues, b->residues, a->length) == 0;
+}
+
 static sw_status make_hit(const maker *self, const sw_scored *candidate, sw_hit **out,
                           sw_error *err)
 {
@@ -83,9 +90,14 @@ static sw_status make_hit(const maker *self, const sw_scored *candidate, sw_hit 
         return SW_OK;
 
     sw_record subject;
+    const bool may_be_self =
+        options->no_self_hits && candidate->length == self->query->record.length;
     SW_TRY(sw_corpus_read(self->tracer->cursor, candidate->position,
-                          options->with_letters ? SW_READ_ALL : SW_READ_HEADER, &subject, err));
+                          options->with_letters || may_be_self ? SW_READ_ALL : SW_READ_HEADER,
+                          &subject, err));
     subject.length = candidate->length;
+    if (may_be_self && is_same_record(&subject, &self->query->record))
+        return SW_OK;
     sw_hit *hit = sw_arena_take(self->arena, sizeof *hit + passed->size);
     const sw_entry *entry = sw_entry_of(&subject, options->with_letters, self->arena);
     if (!hit || !entry)

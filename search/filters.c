@@ -8,7 +8,7 @@ static const double MARGIN = 1 - 1e-9;
 bool sw_filters_need_alignments(const sw_search_options *options)
 {
     return options->min_identity > 0 || options->min_query_cover > 0 ||
-           options->min_subject_cover > 0 || options->culling_limit > 0;
+           options->min_subject_cover > 0 || options->culling_limit > 0 || options->no_self_hits;
 }
 
 /* The quotient is rounded as the number that the user wrote was, so an exact tie passes. */

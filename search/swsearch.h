@@ -172,6 +172,7 @@ typedef struct {
     double min_identity, min_query_cover, min_subject_cover, min_bits, top;
     int64_t max_hsps, culling_limit;
     const char *order;
+    bool no_self_hits;
 
     const char *alphabet;
     bool skip_invalid, interactive, keep_final_stop, dot_as_stop;

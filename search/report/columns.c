@@ -1,6 +1,7 @@
 #include "search/report/columns.h"
 
 #include "search/report/names.h"
+#include "search/report/taxa.h"
 
 static bool as_diamond(const sw_row *row)
 {
@@ -236,6 +237,18 @@ const sw_column sw_columns[] = {
     {"sallacc", "subject accs.", SW_IN_BLAST, 0, "*", sw_put_sallacc},
     {"sallgi", "subject gis", SW_IN_BLAST, 0, "*", sw_put_sallgi},
     {"salltitles", "subject titles", SW_IN_BOTH, 0, "*", sw_put_salltitles},
+    {"staxid", "subject tax id", SW_IN_BLAST, SW_NEEDS_TAXA, "0", sw_put_staxid},
+    {"staxids", "subject tax ids", SW_IN_BOTH, SW_NEEDS_TAXA, "0", sw_put_staxids},
+    {"ssciname", "subject sci name", SW_IN_BLAST, SW_NEEDS_TAXA, "*", sw_put_ssciname},
+    {"sscinames", "subject sci names", SW_IN_BOTH, SW_NEEDS_TAXA, "*", sw_put_sscinames},
+    {"scomname", "subject com names", SW_IN_BLAST, SW_NEEDS_TAXA, "*", sw_put_scomname},
+    {"scomnames", "subject com names", SW_IN_BLAST, SW_NEEDS_TAXA, "*", sw_put_scomnames},
+    {"sblastname", "subject blast name", SW_IN_BLAST, SW_NEEDS_TAXA, "*", sw_put_sblastname},
+    {"sblastnames", "subject blast names", SW_IN_BLAST, SW_NEEDS_TAXA, "*", sw_put_sblastnames},
+    {"sskingdom", "subject super kingdom", SW_IN_BLAST, SW_NEEDS_TAXA, "*", sw_put_sskingdom},
+    {"sskingdoms", "subject super kingdoms", SW_IN_BOTH, SW_NEEDS_TAXA, "*", sw_put_sskingdoms},
+    {"skingdoms", "subject kingdoms", SW_IN_DIAMOND, SW_NEEDS_TAXA, "*", sw_put_skingdoms},
+    {"sphylums", "subject phyla", SW_IN_DIAMOND, SW_NEEDS_TAXA, "*", sw_put_sphylums},
     {"qlen", "query length", SW_IN_BOTH, 0, NULL, put_query_length},
     {"slen", "subject length", SW_IN_BOTH, 0, "-1", put_subject_length},
     {"qstart", "q. start", SW_IN_BOTH, PLACED, "-1", put_query_start},

@@ -14,7 +14,7 @@ typedef struct {
 } sw_row;
 
 /* What a result must hold, beyond scores and headers. */
-enum { SW_NEEDS_ALIGNMENTS = 1, SW_NEEDS_ROWS = 2, SW_NEEDS_LETTERS = 4 };
+enum { SW_NEEDS_ALIGNMENTS = 1, SW_NEEDS_ROWS = 2, SW_NEEDS_LETTERS = 4, SW_NEEDS_TAXA = 8 };
 
 /* Which of the other programs have a column. sw-search has them all. */
 enum {

@@ -152,6 +152,7 @@ void sw_report_ask(const sw_report *report, sw_search_options *options)
     options->with_alignments = report->needs & (SW_NEEDS_ALIGNMENTS | SW_NEEDS_ROWS);
     options->with_rows = report->needs & SW_NEEDS_ROWS;
     options->with_letters = report->needs & SW_NEEDS_LETTERS;
+    options->with_taxa = report->needs & SW_NEEDS_TAXA;
     options->hits_at_once = report->format->whole_lists ? 0 : HITS_AT_ONCE;
 }
 

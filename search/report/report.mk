@@ -6,5 +6,6 @@ library_sources += search/report/pairwise.c
 library_sources += search/report/report.c search/report/report.h
 library_sources += search/report/seqid.c search/report/seqid.h
 library_sources += search/report/table.c
+library_sources += search/report/taxa.c search/report/taxa.h
 library_sources += search/report/text.c search/report/text.h
 library_sources += search/report/xml.c

@@ -2,122 +2,64 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "format/record.h"
-#include "search/report/seqid.h"
+#include "format/alphabet.h"
+#include "format/db_lookup.h"
+#include "format/selection.h"
 #include "tools/cli/console.h"
-#include "tools/front/strings.h"
 #include "tools/search/output.h"
-
-#define SPECIFIERS "fsagoitlePTXLCSNBK%"
 
 enum { WRITE_SIZE = 1 << 16 };
 
 struct sw_entries {
     const sw_entry_layout *layout;
-    sw_database **databases;
     size_t count;
+    sw_db **dbs;
+    sw_db_cursor **cursors;
+    sw_selection *selections;
     uint64_t from, to; /* from 1; `from` is 0 for no cut */
-    uint64_t missing;
+    bool minus;
+    const char *wanted; /* the id that is being looked for */
+    uint64_t found, missing;
     sw_output output;
-    sw_buffer pending;
+    sw_buffer letters, pending;
 };
 
-typedef struct {
-    const sw_entry *entry;
-    uint64_t position;
-    const char *target; /* the id that it was asked for by, if only its defline is wanted */
-    uint32_t start, end;
-} record;
-
-/* A header that was not parsed counts as one defline. */
-static bool next_defline(const sw_entries *self, const record *r, sw_defline *each)
+static uint64_t size_of(const sw_entries *self, size_t db)
 {
-    const sw_entry *entry = r->entry;
-    if (!self->layout->parsed && each->id)
-        return false;
-    while (sw_next_defline(entry->header, (uint32_t)entry->header_length, each))
-        if (!r->target || memmem(each->id, each->id_length, r->target, strlen(r->target)))
-            return true;
-    return false;
+    return sw_db_describe(self->dbs[db])->sequences;
 }
 
-static void put_header(sw_text *text, const sw_entry *entry, bool ctrl_a)
+static uint64_t first_position(const sw_entries *self, size_t db)
 {
-    for (size_t i = 0; i < entry->header_length; i++) {
-        const char byte = entry->header[i];
-        sw_put_char(text, (char)(byte == SW_DEFLINE_SEPARATOR && !ctrl_a ? ' ' : byte));
-    }
+    uint64_t position = 0;
+    for (size_t i = 0; i < db; i++)
+        position += size_of(self, i);
+    return position;
 }
 
-static void put_deflines(sw_text *text, const sw_entries *self, const record *r)
+static char complement(char base)
 {
-    const sw_entry_layout *layout = self->layout;
-    bool first = true;
-    for (sw_defline each = {0}; next_defline(self, r, &each); first = false) {
-        sw_put(text, first ? ">" : layout->ctrl_a ? "\001" : " >");
-        if (!layout->parsed) {
-            put_header(text, r->entry, layout->ctrl_a);
-            break;
-        }
-        sw_put_seqid(text, each.id, each.id_length,
-                     layout->long_seqids ? SW_SEQID_TAGGED : SW_SEQID_VERSIONED);
-        if (first && self->from > 0)
-            sw_put_format(text, ":%" PRIu32 "-%" PRIu32, r->start + 1, r->end);
-        if (each.title_length > 0 || !layout->long_seqids)
-            sw_put_char(text, ' ');
-        sw_put_bytes(text, each.title, each.title_length);
-    }
-    sw_put_char(text, '\n');
+    static const char pairs[] = "ATCGRYKMBVDH";
+    const char *at = strchr(pairs, base);
+    return (char)(at ? pairs[(at - pairs) ^ 1] : base);
 }
 
-static void put_fasta(sw_text *text, const sw_entries *self, const record *r)
+static sw_status read_letters(sw_entries *self, sw_db_cursor *cursor, uint64_t position,
+                              sw_shown_record *shown, sw_error *err)
 {
-    put_deflines(text, self, r);
-    for (uint64_t at = r->start, width; at < r->end; at += width) {
-        width = SW_MIN(r->end - at, (uint64_t)self->layout->line_length);
-        sw_put_bytes(text, r->entry->letters + at, width);
-        sw_put_char(text, '\n');
-    }
-}
-
-static void put_name(sw_text *text, char specifier, const record *r, const sw_defline *defline,
-                     bool parsed)
-{
-    if (specifier == 't' && parsed)
-        sw_put_bytes(text, defline->title, defline->title_length);
-    else if (specifier == 't')
-        put_header(text, r->entry, false);
-    else if (specifier == 'g' && !(parsed && strncmp(defline->id, "gi|", strlen("gi|")) == 0))
-        sw_put(text, "N/A");
-    else if (!parsed)
-        sw_put_format(text, "%s%" PRIu64, specifier == 'a' ? "BL_ORD_ID:" : "gnl|BL_ORD_ID|",
-                      r->position);
-    else
-        sw_put_seqid(text, defline->id, defline->id_length,
-                     specifier == 'a'   ? SW_SEQID_VERSIONED
-                     : specifier == 'g' ? SW_SEQID_GI
-                                        : SW_SEQID_TAGGED);
-}
-
-static void put_line(sw_text *text, const sw_entries *self, const record *r,
-                     const sw_defline *defline)
-{
-    for (const char *at = self->layout->format; *at; at++) {
-        if (*at != '%' || *++at == '%')
-            sw_put_char(text, *at);
-        else if (*at == 's')
-            sw_put_bytes(text, r->entry->letters + r->start, r->end - r->start);
-        else if (*at == 'o' || *at == 'l')
-            sw_put_number(text, *at == 'o' ? r->position : r->entry->length);
-        else if (*at == 'e' || *at == 'P')
-            sw_put(text, *at == 'e' ? "0" : "-1");
-        else if (strchr("agit", *at))
-            put_name(text, *at, r, defline, self->layout->parsed);
-        else
-            sw_put(text, strchr("TX", *at) ? "0" : "N/A");
-    }
-    sw_put_char(text, '\n');
+    const uint32_t length = shown->end - shown->start;
+    sw_record part;
+    SW_TRY(sw_db_cursor_read_range(cursor, position, shown->start, length, &part, err));
+    SW_TRY(sw_buffer_reserve(&self->letters, length, err));
+    char *letters = (char *)self->letters.data;
+    for (uint32_t i = 0; i < length; i++)
+        letters[i] = sw_residue_letter(part.residues[shown->minus ? length - 1 - i : i]);
+    for (uint32_t i = 0; shown->minus && i < length; i++)
+        letters[i] = complement(letters[i]);
+    shown->letters = letters;
+    return SW_OK;
 }
 
 static sw_status flush(sw_entries *self, sw_error *err)
@@ -127,50 +69,50 @@ static sw_status flush(sw_entries *self, sw_error *err)
     return sw_output_write(&self->output, self->pending.data, size, err);
 }
 
-static sw_status write_record(sw_entries *self, uint64_t position, const char *id, sw_error *err)
+static sw_status write_record(sw_entries *self, size_t db, uint64_t position, sw_error *err)
 {
-    record r = {.position = position, .target = self->layout->target_only ? id : NULL};
-    sw_database *const *database = self->databases;
-    for (; position >= sw_database_describe(*database)->sequences; database++)
-        position -= sw_database_describe(*database)->sequences;
-    SW_TRY(sw_database_fetch(*database, position, &r.entry, err));
-    if (self->from > r.entry->length)
-        return sw_fail(err, SW_EINPUT,
-                       "%s: the range starts at %" PRIu64 ", past its end at %" PRIu32, r.entry->id,
-                       self->from, r.entry->length);
-    r.start = self->from > 0 ? (uint32_t)self->from - 1 : 0;
-    r.end = (uint32_t)SW_MIN(self->to, r.entry->length);
-    if (!next_defline(self, &r, &(sw_defline){0}))
-        r.target = NULL;
-    sw_text text = sw_text_begin(&self->pending, err);
-    if (strstr(self->layout->format, "%f"))
-        put_fasta(&text, self, &r);
-    else
-        for (sw_defline each = {0}; next_defline(self, &r, &each);)
-            put_line(&text, self, &r, &each);
-    SW_TRY(sw_text_end(&text));
+    sw_db_cursor *cursor = self->cursors[db];
+    sw_shown_record shown = {
+        .position = first_position(self, db) + position,
+        .target = self->layout->target_only ? self->wanted : NULL,
+        .cut = self->from > 0,
+        .minus = self->minus && strcmp(sw_db_describe(self->dbs[db])->alphabet, "protein") != 0,
+        .taxonomy = sw_db_taxonomy(self->dbs[db]),
+    };
+    sw_record record;
+    SW_TRY(sw_db_cursor_length(cursor, position, &shown.length, err));
+    SW_TRY(sw_db_cursor_read(cursor, position, SW_READ_HEADER, &record, err));
+    if (self->from > shown.length)
+        return sw_fail(err, SW_EINPUT, "the range starts past the end of %.*s, at %" PRIu32,
+                       (int)record.id_length, record.header, shown.length);
+    shown.header = record.header;
+    shown.header_length = record.header_length;
+    shown.start = (uint32_t)self->from - shown.cut;
+    shown.end = (uint32_t)SW_MIN(self->to, shown.length);
+    SW_TRY(read_letters(self, cursor, position, &shown, err));
+    if (strpbrk(self->layout->format, "TXLCSNBK"))
+        SW_TRY(sw_db_cursor_taxa(cursor, position, &shown.taxa, &shown.taxon_count, err));
+    SW_TRY(sw_show_record(self->layout, shown, &self->pending, err));
     return self->pending.size >= WRITE_SIZE ? flush(self, err) : SW_OK;
 }
 
 uint64_t sw_entries_count(const sw_entries *entries)
 {
-    uint64_t sequences = 0;
-    for (size_t i = 0; i < entries->count; i++)
-        sequences += sw_database_describe(entries->databases[i])->sequences;
-    return sequences;
+    return first_position(entries, entries->count);
 }
 
-sw_status sw_entries_cut(sw_entries *entries, const char *range, sw_error *err)
+sw_status sw_entries_cut(sw_entries *entries, const char *range, bool minus, sw_error *err)
 {
+    entries->minus = minus;
     entries->from = 0;
     entries->to = UINT64_MAX;
     if (!range)
         return SW_OK;
     char *end;
     entries->from = strtoull(range, &end, 10);
-    bool valid = range[0] != '-' && entries->from > 0 && *end++ == '-' && *end != '-';
-    if (valid && *end) {
-        entries->to = strtoull(end, &end, 10);
+    bool valid = range[0] != '-' && entries->from > 0 && end[0] == '-' && end[1] != '-';
+    if (valid && end[1]) {
+        entries->to = strtoull(end + 1, &end, 10);
         valid = !*end && entries->to >= entries->from;
     }
     return valid ? SW_OK
@@ -180,60 +122,73 @@ sw_status sw_entries_cut(sw_entries *entries, const char *range, sw_error *err)
 
 sw_status sw_entries_write_at(sw_entries *entries, uint64_t position, sw_error *err)
 {
-    return write_record(entries, position, NULL, err);
+    size_t db = 0;
+    for (; position >= size_of(entries, db); db++)
+        position -= size_of(entries, db);
+    return write_record(entries, db, position, err);
 }
 
-static sw_status write_matches(sw_entries *self, const char *id, bool *found, sw_error *err)
+static sw_status write_match(void *context, size_t name, size_t db, uint64_t position,
+                             sw_error *err)
 {
-    uint64_t first = 0;
-    for (size_t i = 0; i < self->count; i++) {
-        const uint64_t *positions;
-        size_t count;
-        SW_TRY(sw_database_find(self->databases[i], id, &positions, &count, err));
-        for (size_t k = 0; k < count && (self->layout->get_dups || !*found); k++) {
-            SW_TRY(write_record(self, first + positions[k], id, err));
-            *found = true;
-        }
-        first += sw_database_describe(self->databases[i])->sequences;
-    }
+    (void)name;
+    sw_entries *self = context;
+    if (position != SW_NO_POSITION)
+        return self->found++ == 0 || self->layout->get_dups ? write_record(self, db, position, err)
+                                                            : SW_OK;
+    sw_tell(sw_console_observer(SW_WARNING), SW_FAULT, "Entry not found: %s", self->wanted);
+    self->missing++;
     return SW_OK;
 }
 
 sw_status sw_entries_write_id(sw_entries *entries, const char *id, sw_error *err)
 {
     static const char ordinal[] = "gnl|BL_ORD_ID|";
+    entries->wanted = id;
+    entries->found = 0;
     if (strncmp(id, ordinal, strlen(ordinal)) == 0) {
         char *end;
         const uint64_t position = strtoull(id + strlen(ordinal), &end, 10);
         if (!*end && end[-1] != '|' && position < sw_entries_count(entries))
-            return write_record(entries, position, NULL, err);
+            return sw_entries_write_at(entries, position, err);
     }
-    bool found = false;
-    SW_TRY(write_matches(entries, id, &found, err));
-    if (!found)
-        sw_tell(sw_console_observer(SW_WARNING), SW_FAULT, "Entry not found: %s", id);
-    entries->missing += !found;
-    return SW_OK;
+    return sw_db_lookup((const sw_db *const *)entries->dbs, entries->count,
+                        &(sw_id){id, strlen(id)}, 1, write_match, entries, err);
 }
 
 sw_status sw_entries_write_all(sw_entries *entries, sw_error *err)
 {
-    const uint64_t count = sw_entries_count(entries);
-    for (uint64_t position = 0; position < count; position++)
-        SW_TRY(write_record(entries, position, NULL, err));
+    for (size_t db = 0; db < entries->count; db++) {
+        const sw_selection *selection = &entries->selections[db];
+        for (uint64_t position = 0; position < size_of(entries, db); position++)
+            if (!selection->bits || sw_is_selected(selection, position))
+                SW_TRY(write_record(entries, db, position, err));
+    }
     return SW_OK;
+}
+
+sw_status sw_entries_write_taxa(sw_entries *entries, const char *taxa, sw_error *err)
+{
+    const sw_filters filters = {.taxa = taxa, .observer = sw_console_observer(SW_WARNING)};
+    SW_TRY(sw_select((const sw_db *const *)entries->dbs, entries->count, &filters,
+                     entries->selections, err));
+    return sw_entries_write_all(entries, err);
 }
 
 static sw_status open_all(sw_entries *self, sw_words paths, const char *output, sw_error *err)
 {
-    for (const char *at = self->layout->format; (at = strchr(at, '%')); at += 2)
-        if (!at[1] || !strchr(SPECIFIERS, at[1]))
-            return sw_fail(err, SW_EUSAGE, "-outfmt: %.2s is not supported; there are %s", at,
-                           SPECIFIERS);
-    for (; self->count < paths.count; self->count++) {
-        if (sw_output_overwrites(output, paths.items[self->count]))
+    SW_TRY(sw_check_layout(self->layout, err));
+    self->dbs = calloc(paths.count, sizeof(sw_db *));
+    self->cursors = calloc(paths.count, sizeof(sw_db_cursor *));
+    self->selections = calloc(paths.count, sizeof *self->selections);
+    if (!self->dbs || !self->cursors || !self->selections)
+        return sw_out_of_memory(err);
+    self->count = paths.count;
+    for (size_t i = 0; i < paths.count; i++) {
+        if (sw_output_overwrites(output, paths.items[i]))
             return sw_fail(err, SW_EUSAGE, "%s: it is the database; write elsewhere", output);
-        SW_TRY(sw_database_open(paths.items[self->count], &self->databases[self->count], err));
+        SW_TRY(sw_db_open(paths.items[i], &self->dbs[i], err));
+        SW_TRY(sw_db_cursor_new(self->dbs[i], &self->cursors[i], err));
     }
     return sw_output_open(&self->output, output, SW_COMPRESS_NONE, err);
 }
@@ -247,19 +202,30 @@ static sw_status conclude(sw_entries *self, sw_error *err)
                : sw_fail(err, SW_EINPUT, "entries that were not found: %" PRIu64, self->missing);
 }
 
+static void close_all(sw_entries *self)
+{
+    sw_output_close(&self->output);
+    for (size_t i = 0; i < self->count; i++) {
+        sw_selection_free(&self->selections[i]);
+        sw_db_cursor_free(self->cursors[i]);
+        sw_db_close(self->dbs[i]);
+    }
+    free(self->selections);
+    free(self->cursors);
+    free(self->dbs);
+    sw_buffer_free(&self->letters);
+    sw_buffer_free(&self->pending);
+}
+
 sw_status sw_entries_run(sw_words paths, const sw_entry_layout *layout, const char *output,
                          sw_status (*write)(sw_entries *entries, sw_error *err), sw_error *err)
 {
-    sw_entries self = {layout, calloc(paths.count, sizeof(sw_database *)), .to = UINT64_MAX};
-    sw_status status = self.databases ? open_all(&self, paths, output, err) : sw_out_of_memory(err);
+    sw_entries self = {.layout = layout, .to = UINT64_MAX};
+    sw_status status = open_all(&self, paths, output, err);
     if (status == SW_OK)
         status = write(&self, err);
     if (status == SW_OK)
         status = conclude(&self, err);
-    sw_output_close(&self.output);
-    for (size_t i = 0; i < self.count; i++)
-        sw_database_close(self.databases[i]);
-    free(self.databases);
-    sw_buffer_free(&self.pending);
+    close_all(&self);
     return status;
 }

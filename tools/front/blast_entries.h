@@ -1,15 +1,9 @@
-/* Printing the records of databases as blastdbcmd does. */
+/* Choosing records of databases, and writing them out. */
 #ifndef SW_TOOLS_FRONT_BLAST_ENTRIES_H
 #define SW_TOOLS_FRONT_BLAST_ENTRIES_H
 
 #include "tools/cli/options.h"
-
-typedef struct {
-    const char *format; /* blastdbcmd's -outfmt */
-    int64_t line_length;
-    bool parsed, long_seqids, ctrl_a;
-    bool target_only, get_dups;
-} sw_entry_layout;
+#include "tools/front/blast_layout.h"
 
 typedef struct sw_entries sw_entries;
 
@@ -22,11 +16,14 @@ SW_MUST_USE sw_status sw_entries_run(sw_words paths, const sw_entry_layout *layo
 
 uint64_t sw_entries_count(const sw_entries *entries);
 
-/* Cut the following records to "FROM-TO" or "FROM-", counted from 1. NULL is the whole. */
-SW_MUST_USE sw_status sw_entries_cut(sw_entries *entries, const char *range, sw_error *err);
+/* Cut the following records to "FROM-TO" or "FROM-", counted from 1. NULL is the whole. With
+ * `minus`, nucleotides come as their reverse complement. */
+SW_MUST_USE sw_status sw_entries_cut(sw_entries *entries, const char *range, bool minus,
+                                     sw_error *err);
 
 SW_MUST_USE sw_status sw_entries_write_at(sw_entries *entries, uint64_t position, sw_error *err);
 SW_MUST_USE sw_status sw_entries_write_id(sw_entries *entries, const char *id, sw_error *err);
 SW_MUST_USE sw_status sw_entries_write_all(sw_entries *entries, sw_error *err);
+SW_MUST_USE sw_status sw_entries_write_taxa(sw_entries *entries, const char *taxa, sw_error *err);
 
 #endif

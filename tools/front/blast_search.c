@@ -70,13 +70,25 @@ static sw_status choose_subjects(sw_blast_type type, sw_error *err)
     return SW_OK;
 }
 
+static sw_status choose_taxa(const char *path, const char **list, sw_error *err)
+{
+    if (path && *list)
+        return sw_fail(err, SW_EUSAGE, "give taxa either in a list or in a file");
+    return path ? sw_blast_read_taxa(path, list, err) : SW_OK;
+}
+
 sw_status sw_blast_search(const char *program, sw_blast_type type, sw_error *err)
 {
     SW_TRY(check_masks(err));
     SW_TRY(choose_format(err));
     SW_TRY(choose_subjects(type, err));
+    SW_TRY(choose_taxa(given->taxon_file, &search->taxa, err));
+    SW_TRY(choose_taxa(given->negative_taxon_file, &search->exclude_taxa, err));
     if (given->composition >= 0)
         search->comp_based_stats = given->composition > 1;
+    /* BLAST rounds the coverage before it compares, but never up to 100. */
+    const double cover = given->query_cover;
+    search->min_query_cover = cover > 99 ? cover : SW_MAX(cover - 0.5, 0);
     style->dialect = SW_BLAST_DIALECT;
     style->program = program;
     style->corrected = search->comp_based_stats;

@@ -11,7 +11,7 @@
 #include "tools/search/output.h"
 
 static sw_entry_layout layout = {.format = "%f", .line_length = 80};
-static const char *names = "nr", *output = "-", *ids, *batch, *range;
+static const char *names = "nr", *output = "-", *ids, *batch, *taxa, *taxon_file, *range;
 static const char *folder, *folder_format = "%f %p";
 static int type, strand;
 static bool info, recursive, show_path;
@@ -22,8 +22,11 @@ static const sw_option rows[] = {
     {BLAST("entry", "IDS", "ids or accessions with commas between them, or all"), .text = &ids},
     {BLAST("entry_batch", "FILE", "one id on each line, perhaps followed by a range"),
      .text = &batch},
+    {BLAST("taxids", "LIST", "the records of these taxa and their descendants"), .text = &taxa,
+     .field = "taxa"},
+    {BLAST("taxidlist", "FILE", "the same, from a file"), .text = &taxon_file},
     {BLAST("range", "FROM-TO", "cut the sequences"), .text = &range},
-    {BLAST("strand", "plus", "the strand"), .choice = &strand},
+    {BLAST("strand", "plus|minus", "the strand, of nucleotides"), .choice = &strand},
     {BLAST("out", "FILE", "write here; default: standard output"), .text = &output},
     {BLAST("outfmt", "FORMAT", "text with specifiers such as %a and %s; default: %f, for FASTA"),
      .text = &layout.format},
@@ -43,8 +46,6 @@ static const sw_option rows[] = {
     BLAST_IGNORED("exact_length", NULL),
     BLAST_IGNORED("remove_redundant_dbs", NULL),
     BLAST_IGNORED("logfile", "FILE"),
-    BLAST_REFUSED("taxids", "put OX=TAXON in the headers"),
-    BLAST_REFUSED("taxidlist", "put OX=TAXON in the headers"),
     BLAST_REFUSED("tax_info", "list the taxa with -entry all -outfmt '%T %S'"),
     BLAST_REFUSED("ipg", "databases hold no protein groups; use -entry"),
     BLAST_REFUSED("ipg_batch", "databases hold no protein groups; use -entry_batch"),
@@ -54,7 +55,9 @@ static const sw_option_table options = SW_TABLE(rows);
 
 static sw_status write_listed(sw_entries *entries, sw_error *err)
 {
-    SW_TRY(sw_entries_cut(entries, range, err));
+    SW_TRY(sw_entries_cut(entries, range, strand, err));
+    if (taxa)
+        return sw_entries_write_taxa(entries, taxa, err);
     if (strcasecmp(ids, "all") == 0)
         return sw_entries_write_all(entries, err);
     sw_words list = {0};
@@ -69,13 +72,13 @@ static sw_status write_line(sw_entries *entries, char *line, sw_error *err)
 {
     char *rest;
     const char *id = strtok_r(line, " \t", &rest), *cut = NULL;
+    bool minus = false;
     for (const char *word; id && (word = strtok_r(NULL, " \t", &rest));) {
         if (isdigit((unsigned char)word[0]) && strchr(word, '-'))
             cut = word;
-        else if (strcmp(word, "minus") == 0)
-            return sw_fail(err, SW_EINPUT, "the minus strand is not supported");
+        minus |= strcmp(word, "minus") == 0;
     }
-    SW_TRY(sw_entries_cut(entries, cut, err));
+    SW_TRY(sw_entries_cut(entries, cut, minus, err));
     return id ? sw_entries_write_id(entries, id, err) : SW_OK;
 }
 
@@ -138,18 +141,23 @@ static sw_status write_description(sw_blast_type files, sw_error *err)
 static sw_status run(sw_error *err)
 {
     static const sw_blast_type types[] = {SW_ANY_FILES, SW_PROTEIN_FILES, SW_NUCLEOTIDE_FILES};
-    if ((ids != NULL) + (batch != NULL) + info + (folder != NULL) + show_path != 1)
+    const int fetches = (ids != NULL) + (batch != NULL) + (taxa != NULL) + (taxon_file != NULL);
+    if (fetches + info + (folder != NULL) + show_path != 1)
         return sw_fail(err, SW_EUSAGE,
-                       "give one of -entry, -entry_batch, -info, -list and "
+                       "give one of -entry, -entry_batch, -taxids, -taxidlist, -info, -list and "
                        "-show_blastdb_search_path");
     if (batch && range)
         return sw_fail(err, SW_EUSAGE, "with -entry_batch, put each range after its id");
-    if (!ids && !batch)
+    if (fetches == 0)
         return write_description(types[type], err);
+    if (taxon_file)
+        SW_TRY(sw_blast_read_taxa(taxon_file, &taxa, err));
     sw_blast_dbs dbs;
     SW_TRY(sw_blast_find(names, types[type], &dbs, err));
     layout.parsed = dbs.parsed;
-    return sw_entries_run(dbs.paths, &layout, output, ids ? write_listed : write_batch, err);
+    if (batch && sw_output_overwrites(output, batch))
+        return sw_fail(err, SW_EUSAGE, "%s: it is the list of entries; write elsewhere", output);
+    return sw_entries_run(dbs.paths, &layout, output, batch ? write_batch : write_listed, err);
 }
 
 const sw_front sw_blastdbcmd = {

@@ -59,6 +59,13 @@ static void choose_hits(void)
     search->comp_based_stats = asked->composition > 0;
     search->max_hits = SW_MAX(asked->max_hits, 0);
     search->evalue = asked->evalue;
+    search->max_hsps = asked->max_hsps;
+    if (search->min_bits > 0)
+        search->evalue = INFINITY;
+    if (search->top >= 0) {
+        search->max_hits = 0;
+        search->order = "score";
+    }
 }
 
 static sw_status sort_query(const sw_result *result, sw_error *err)

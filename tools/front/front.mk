@@ -12,6 +12,7 @@ tools_front_front_SOURCES += tools/front/blast.c tools/front/blast.h
 tools_front_front_SOURCES += tools/front/blast_db.c tools/front/blast_db.h
 tools_front_front_SOURCES += tools/front/blast_entries.c tools/front/blast_entries.h
 tools_front_front_SOURCES += tools/front/blast_info.c tools/front/blast_info.h
+tools_front_front_SOURCES += tools/front/blast_layout.c tools/front/blast_layout.h
 tools_front_front_SOURCES += tools/front/blast_options.c
 tools_front_front_SOURCES += tools/front/blast_search.c tools/front/blast_search.h
 tools_front_front_SOURCES += tools/front/blastdbcmd.c

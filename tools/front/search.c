@@ -13,6 +13,8 @@ void sw_front_search_init(void)
     sw_search_options *search = &sw_front_search.search;
     search->comp_based_stats = 1;
     search->lenient = search->keep_final_stop = true;
+    search->order = "evalue";
+    search->max_hsps = 0;
 }
 
 /* A pipeline's command lines are not ours to extend, so the environment chooses the device. */

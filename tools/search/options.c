@@ -88,6 +88,8 @@ static const sw_option rows[] = {
     {"culling-limit", 0, "culling_limit", "N",
      "drop an alignment where N better ones cover that part of the query",
      .integer = &sw_asked.search.culling_limit, .given = &sw_spelled.hit_option_given},
+    {"no-self-hits", .help = "leave out a subject with the query's header and letters",
+     .flag = &sw_asked.search.no_self_hits, .given = &sw_spelled.hit_option_given},
     {"order", 0, NULL, "score|evalue", "how the chosen hits are listed; default score",
      .text = &sw_asked.search.order, .given = &sw_spelled.hit_option_given},
     {"all-scores", .help = "instead of hits: every subject's score, in input order",

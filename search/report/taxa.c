@@ -1,0 +1,134 @@
+#include "search/report/taxa.h"
+
+typedef const char *(*namer)(const sw_organism *taxon);
+
+static const char *scientific_name(const sw_organism *taxon)
+{
+    return taxon->scientific_name;
+}
+
+static const char *common_name(const sw_organism *taxon)
+{
+    return *taxon->common_name ? taxon->common_name : taxon->scientific_name;
+}
+
+static const char *blast_name(const sw_organism *taxon)
+{
+    return taxon->blast_name;
+}
+
+static const char *superkingdom(const sw_organism *taxon)
+{
+    return taxon->superkingdom;
+}
+
+static const char *kingdom(const sw_organism *taxon)
+{
+    return taxon->kingdom;
+}
+
+static const char *phylum(const sw_organism *taxon)
+{
+    return taxon->phylum;
+}
+
+static void put_name(sw_text *text, const char *name, bool first)
+{
+    sw_put(text, first ? "" : ";");
+    name = *name ? name : "N/A";
+    sw_put_escaped(text, name, strlen(name));
+}
+
+/* Those of the first `most` taxa, in their order. */
+static void put_names(sw_text *text, const sw_hit *hit, namer name_of, size_t most)
+{
+    if (hit->taxon_count == 0)
+        put_name(text, "", true);
+    for (size_t i = 0; i < SW_MIN(hit->taxon_count, most); i++)
+        put_name(text, name_of(hit->taxa[i]), i == 0);
+}
+
+/* Each once, in alphabetical order. Many taxa share a few of these. */
+static void put_groups(sw_text *text, const sw_hit *hit, namer name_of)
+{
+    for (const char *last = "", *next;; last = next) {
+        next = "";
+        for (size_t i = 0; i < hit->taxon_count; i++) {
+            const char *name = name_of(hit->taxa[i]);
+            if (strcmp(name, last) > 0 && (!*next || strcmp(name, next) < 0))
+                next = name;
+        }
+        if (*next || !*last)
+            put_name(text, next, !*last);
+        if (!*next)
+            return;
+    }
+}
+
+void sw_put_staxid(sw_text *text, const sw_row *row)
+{
+    if (row->hit->taxon_count > 0)
+        sw_put_number(text, row->hit->taxa[0]->id);
+    else
+        sw_put(text, "N/A");
+}
+
+void sw_put_staxids(sw_text *text, const sw_row *row)
+{
+    if (row->hit->taxon_count == 0 && row->style->dialect != SW_DIAMOND_DIALECT)
+        sw_put_char(text, '0');
+    for (size_t i = 0; i < row->hit->taxon_count; i++) {
+        sw_put(text, i > 0 ? ";" : "");
+        sw_put_number(text, row->hit->taxa[i]->id);
+    }
+}
+
+void sw_put_ssciname(sw_text *text, const sw_row *row)
+{
+    put_names(text, row->hit, scientific_name, 1);
+}
+
+void sw_put_sscinames(sw_text *text, const sw_row *row)
+{
+    put_names(text, row->hit, scientific_name, SIZE_MAX);
+}
+
+void sw_put_scomname(sw_text *text, const sw_row *row)
+{
+    put_names(text, row->hit, common_name, 1);
+}
+
+void sw_put_scomnames(sw_text *text, const sw_row *row)
+{
+    put_names(text, row->hit, common_name, SIZE_MAX);
+}
+
+void sw_put_sblastname(sw_text *text, const sw_row *row)
+{
+    put_names(text, row->hit, blast_name, 1);
+}
+
+void sw_put_sblastnames(sw_text *text, const sw_row *row)
+{
+    put_groups(text, row->hit, blast_name);
+}
+
+void sw_put_sskingdom(sw_text *text, const sw_row *row)
+{
+    put_names(text, row->hit, superkingdom, 1);
+}
+
+void sw_put_sskingdoms(sw_text *text, const sw_row *row)
+{
+    put_groups(text, row->hit, superkingdom);
+}
+
+void sw_put_skingdoms(sw_text *text, const sw_row *row)
+{
+    put_groups(text, row->hit, kingdom);
+}
+
+void sw_put_sphylums(sw_text *text, const sw_row *row)
+{
+    put_groups(text, row->hit, phylum);
+}
