@@ -42,6 +42,9 @@ void sw_db_close(sw_db *db);
 
 const sw_db_summary *sw_db_describe(const sw_db *db);
 
+/* For messages. */
+const char *sw_db_name(const sw_db *db);
+
 /* On some AMD processors the kernel copies several times faster to memory aligned like this than to
  * where malloc() puts a large block. */
 enum { SW_FAST_READ_ALIGNMENT = 64 };

@@ -20,13 +20,15 @@ uint64_t sw_align_bytes(const sw_settings *settings, const sw_query *query, size
                         size_t count)
 {
     const uint64_t copies = settings->options.with_letters + 3 * settings->options.with_rows;
+    /* A chromosome is far longer than its alignments. */
+    const uint64_t longest = settings->options.with_letters ? UINT32_MAX : 4 * query->rows;
     const size_t most = (size_t)settings->options.max_hits;
     if (settings->sifts && most > 0)
         count = SW_MIN(count, most);
     uint64_t bytes =
         (count + 1) * (settings->sifts ? SIFTED_HIT_BYTES : HIT_BYTES) + query->record.length;
     for (size_t i = first; copies > 0 && i < first + count; i++)
-        bytes += copies * query->candidates[i].length;
+        bytes += copies * SW_MIN(query->candidates[i].length, longest);
     return bytes;
 }
 
@@ -82,6 +84,10 @@ static sw_status finish_hits(const sw_settings *settings, sw_hit **hits, size_t 
 {
     if (settings->by_evalue && count > 1)
         qsort((void *)hits, count, sizeof(sw_hit *), by_evalue);
+    const int32_t scale = settings->scoring.nucleotide.scale;
+    for (size_t i = 0; scale > 1 && i < count; i++)
+        for (size_t k = 0; k < hits[i]->alignment_count; k++)
+            ((sw_alignment *)hits[i]->alignments[k])->score /= scale;
     sw_buffer space = {0};
     sw_status status = SW_OK;
     for (size_t i = 0; settings->options.with_alignments && status == SW_OK && i < count; i++)
@@ -112,7 +118,8 @@ sw_status sw_align(const sw_aligning *aligning, const sw_query *query, size_t fi
 uint64_t sw_align_proof_size(const sw_settings *settings)
 {
     const sw_search_options *options = &settings->options;
-    if (!settings->sifts || !sw_filters_need_alignments(options))
+    if (!settings->sifts || !sw_filters_need_alignments(options) ||
+        sw_mode_has_dna(&settings->mode))
         return 0;
     return options->top >= 0 ? 1 : options->culling_limit > 0 ? 0 : (uint64_t)options->max_hits;
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "search/dna/trace.h"
 #include "search/entry.h"
 #include "search/filters.h"
 #include "search/selection.h"
@@ -73,6 +74,22 @@ static bool is_same_record(const sw_record *a, const sw_record *b)
            memcmp(a->residues, b->residues, a->length) == 0;
 }
 
+static sw_status align_dna(const maker *self, const sw_scored *candidate, sw_error *err)
+{
+    const sw_search_options *options = &self->settings->options;
+    sw_buffer found = {0};
+    sw_status status = sw_dna_trace(self->settings, self->query, candidate, self->tracer,
+                                    self->arena, &found, err);
+    const sw_dna_alignment *each = (const sw_dna_alignment *)found.data;
+    for (size_t i = 0; status == SW_OK && i < found.size / sizeof *each; i++)
+        if (!options->with_alignments ||
+            sw_filters_pass(options, &each[i].alignment, self->query->record.length,
+                            candidate->length))
+            status = keep(self, &each[i].alignment, err);
+    sw_buffer_free(&found);
+    return status;
+}
+
 static sw_status make_hit(const maker *self, const sw_scored *candidate, sw_hit **out,
                           sw_error *err)
 {
@@ -80,7 +97,9 @@ static sw_status make_hit(const maker *self, const sw_scored *candidate, sw_hit 
     sw_buffer *passed = &self->tracer->passed;
     *out = NULL;
     passed->size = 0;
-    if (options->with_alignments) {
+    if (sw_mode_has_dna(&self->settings->mode)) {
+        SW_TRY(align_dna(self, candidate, err));
+    } else if (options->with_alignments) {
         SW_TRY(align_pair(self, self->query->jobs, candidate, err));
     } else {
         const sw_alignment alone = scored(self, candidate->score, candidate->length);

@@ -28,6 +28,7 @@ void sw_corpus_free(sw_corpus *corpus)
 
 struct sw_corpus_cursor {
     const sw_corpus *corpus;
+    sw_buffer space;
     sw_db_cursor *cursors[]; /* for each member, made when first needed */
 };
 
@@ -73,9 +74,42 @@ sw_status sw_corpus_taxa(sw_corpus_cursor *cursor, uint64_t position, const uint
                              err);
 }
 
+sw_status sw_corpus_read_range(sw_corpus_cursor *cursor, uint64_t position, uint32_t start,
+                               uint32_t count, const uint8_t **out, sw_error *err)
+{
+    size_t i;
+    sw_record record;
+    SW_TRY(reach(cursor, position, &i, err));
+    position -= cursor->corpus->members[i].first_position;
+    SW_TRY(sw_db_cursor_read_range(cursor->cursors[i], position, start, count, &record, err));
+    *out = record.residues;
+    return record.length == count
+               ? SW_OK
+               : sw_fail(err, SW_EINPUT,
+                         "a subject is shorter than its batch or a part file says; check the "
+                         "database with `verify`");
+}
+
+sw_status sw_corpus_length(sw_corpus_cursor *cursor, uint64_t position, uint32_t *length,
+                           sw_error *err)
+{
+    size_t i;
+    SW_TRY(reach(cursor, position, &i, err));
+    position -= cursor->corpus->members[i].first_position;
+    return sw_db_cursor_length(cursor->cursors[i], position, length, err);
+}
+
+sw_buffer *sw_corpus_cursor_space(sw_corpus_cursor *cursor)
+{
+    return &cursor->space;
+}
+
 void sw_corpus_cursor_free(sw_corpus_cursor *cursor)
 {
-    for (size_t i = 0; cursor && i < cursor->corpus->count; i++)
+    if (!cursor)
+        return;
+    for (size_t i = 0; i < cursor->corpus->count; i++)
         sw_db_cursor_free(cursor->cursors[i]);
+    sw_buffer_free(&cursor->space);
     free(cursor);
 }

@@ -2,6 +2,7 @@
 #ifndef SW_SEARCH_CORPUS_H
 #define SW_SEARCH_CORPUS_H
 
+#include "format/base/buffer.h"
 #include "format/taxonomy.h"
 
 typedef struct {
@@ -34,6 +35,17 @@ SW_MUST_USE sw_status sw_corpus_read(sw_corpus_cursor *cursor, uint64_t position
 SW_MUST_USE sw_status sw_corpus_taxa(sw_corpus_cursor *cursor, uint64_t position,
                                      const uint32_t **taxa, size_t *count,
                                      const sw_taxonomy **taxonomy, sw_error *err);
+
+/* `count` residues from `start` on, valid until the cursor moves. */
+SW_MUST_USE sw_status sw_corpus_read_range(sw_corpus_cursor *cursor, uint64_t position,
+                                           uint32_t start, uint32_t count, const uint8_t **out,
+                                           sw_error *err);
+
+SW_MUST_USE sw_status sw_corpus_length(sw_corpus_cursor *cursor, uint64_t position,
+                                       uint32_t *length, sw_error *err);
+
+/* Room for what the cursor's owner makes of its records. */
+sw_buffer *sw_corpus_cursor_space(sw_corpus_cursor *cursor);
 
 /* Takes NULL. */
 void sw_corpus_cursor_free(sw_corpus_cursor *cursor);

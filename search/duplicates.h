@@ -9,6 +9,8 @@
 
 typedef struct sw_duplicates sw_duplicates;
 
+enum { SW_MOST_COPIES = 1 << 21 }; /* 32 MB */
+
 /* It remembers at most `most` copies, and leaves none out until it is started. */
 SW_MUST_USE sw_status sw_duplicates_new(size_t batch_count, size_t most, sw_duplicates **out,
                                         sw_error *err);

@@ -8,25 +8,60 @@
 sw_status sw_jobs_check(const sw_settings *settings, const sw_record *record, sw_error *err)
 {
     const int32_t highest = settings->scoring.highest;
-    if ((int64_t)highest * record->length <= SW_MAX_SCORE)
+    const uint32_t rows =
+        sw_frame_length((sw_frame){sw_mode_query_code(&settings->mode), 1, record->length});
+    if (rows > SW_MAX_SEQUENCE_LENGTH)
+        return sw_fail(err, SW_EINPUT,
+                       "%u bases are too many for a query; split it, or make it the database of "
+                       "`mode` tblastn or `mode` blastn",
+                       record->length);
+    if ((int64_t)highest * rows <= SW_MAX_SCORE)
         return SW_OK;
     return sw_fail(err, SW_EINPUT,
                    "%u residues at up to %d each could score over the limit of %d; use smaller "
                    "scores in `match` or `matrix`, or split the query",
-                   record->length, highest, SW_MAX_SCORE);
+                   rows, highest, SW_MAX_SCORE);
+}
+
+uint64_t sw_job_serial(void)
+{
+    static _Atomic uint64_t serials;
+    return atomic_fetch_add(&serials, 1) + 1;
 }
 
 static sw_status add_job(const sw_settings *settings, sw_query *query, const uint8_t *residues,
                          uint32_t length, sw_error *err)
 {
-    static _Atomic uint64_t serials;
     sw_query_job *job = &query->jobs[query->job_count++];
-    job->serial = atomic_fetch_add(&serials, 1) + 1;
+    job->serial = sw_job_serial();
     job->plain = job->profile = sw_scoring_profile(&settings->scoring, residues, length);
     if (settings->options.comp_based_stats > 0)
         SW_TRY(sw_correct_composition(&job->plain, &job->storage, &job->profile, err));
     query->rows += length;
     query->footprint += sizeof *job + job->storage.capacity;
+    return SW_OK;
+}
+
+/* One job for each frame, or untranslated for each strand. */
+static sw_status add_frames(const sw_settings *settings, sw_query *query, sw_error *err)
+{
+    const sw_mode *mode = &settings->mode;
+    const sw_record *record = &query->record;
+    uint8_t *residues = query->frames = malloc(2 * (size_t)record->length);
+    if (!residues)
+        return sw_out_of_memory(err);
+    query->footprint += 2 * (size_t)record->length;
+    for (unsigned i = 0; i < SW_FRAMES; i += sw_mode_is_blastn(mode) ? 3 : 1) {
+        const sw_frame frame = {sw_mode_query_code(mode), sw_frame_number(i), record->length};
+        const uint32_t length = sw_frame_length(frame);
+        if (length == 0 || !(frame.number > 0 ? mode->plus : mode->minus))
+            continue;
+        const sw_stretch source = sw_frame_source(frame, (sw_stretch){0, length});
+        sw_frame_read(frame, record->residues + source.start, length, residues);
+        query->jobs[query->job_count].frame = frame;
+        SW_TRY(add_job(settings, query, residues, length, err));
+        residues += length;
+    }
     return SW_OK;
 }
 
@@ -36,8 +71,10 @@ sw_status sw_jobs_make(const sw_settings *settings, sw_query *query, sw_error *e
     if (record->length == 0)
         return SW_OK;
     SW_TRY(sw_jobs_check(settings, record, err));
-    query->jobs = calloc(1, sizeof *query->jobs);
+    query->jobs = calloc(settings->mode.dna_queries ? SW_FRAMES : 1, sizeof *query->jobs);
     if (!query->jobs)
         return sw_out_of_memory(err);
+    if (settings->mode.dna_queries)
+        return add_frames(settings, query, err);
     return add_job(settings, query, record->residues, record->length, err);
 }

@@ -35,6 +35,9 @@ void sw_searcher_defaults(sw_searcher_options *options, size_t size)
 void sw_search_defaults(sw_search_options *options, size_t size)
 {
     static const sw_search_options defaults = {
+        .query_gencode = SW_NOT_GIVEN,
+        .db_gencode = SW_NOT_GIVEN,
+        .sum_stats = SW_NOT_GIVEN,
         .match = SW_NOT_GIVEN,
         .mismatch = SW_NOT_GIVEN,
         .gap_open = SW_NOT_GIVEN,

@@ -36,6 +36,9 @@ void sw_query_free(sw_query *query)
         sw_buffer_free(&query->jobs[i].storage);
     }
     free(query->jobs);
+    free(query->frames);
+    sw_buffer_free(&query->pairs);
+    sw_hits_free(query->subjects);
     free(query);
 }
 

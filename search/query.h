@@ -2,6 +2,7 @@
 #ifndef SW_SEARCH_QUERY_H
 #define SW_SEARCH_QUERY_H
 
+#include "search/dna/frames.h"
 #include "search/settings.h"
 
 /* One profile of a query, and the subjects that it scores well against. */
@@ -10,6 +11,7 @@ typedef struct {
     sw_profile profile; /* what is searched with */
     sw_buffer storage;  /* what that points to */
     uint64_t serial;    /* no other profile in the process has it */
+    sw_frame frame;     /* of the query */
     sw_hits *hits;      /* from the scan on */
 } sw_query_job;
 
@@ -21,10 +23,13 @@ struct sw_query {
 
     sw_query_job *jobs; /* an empty query has none */
     size_t job_count;
-    uint64_t rows; /* of all its jobs */
+    uint64_t rows;   /* of all its jobs */
+    uint8_t *frames; /* the residues of the jobs of a DNA query */
 
     const sw_scored *candidates; /* once ranked */
     size_t candidate_count;
+    sw_buffer pairs;   /* of sw_scored, with DNA: see search/dna/pairs.h */
+    sw_hits *subjects; /* what `candidates` then points to */
 
     uint8_t text[]; /* what `record` points to */
 };
@@ -40,6 +45,9 @@ void sw_query_free(sw_query *query);
 SW_MUST_USE sw_status sw_jobs_check(const sw_settings *settings, const sw_record *record,
                                     sw_error *err);
 SW_MUST_USE sw_status sw_jobs_make(const sw_settings *settings, sw_query *query, sw_error *err);
+
+/* One that no profile has had. */
+uint64_t sw_job_serial(void);
 
 /* The rank stage: from the jobs' hits to the query's candidates, best first. */
 SW_MUST_USE sw_status sw_rank(sw_query *query, sw_error *err);

@@ -4,6 +4,8 @@
 
 #include "format/base/clock.h"
 #include "search/align.h"
+#include "search/dna/pairs.h"
+#include "search/dna/rounds.h"
 #include "search/shards/parts.h"
 
 static const double LOOK_SECONDS = 0.005;
@@ -72,9 +74,13 @@ static bool advance(void *context, double cells)
 
 static sw_status take_device(sw_scanner *self, double rows, sw_error *err)
 {
+    const sw_mode *mode = &self->settings->mode;
     sw_device *device = &self->searcher->device;
-    const sw_device_user user = {self->view, self->cancelled, advance, self};
     const double start = sw_seconds();
+    if (mode->dna_subjects)
+        SW_TRY(sw_view_cut(self->view, mode, self->span, &self->pieces, err));
+    const sw_device_user user = {mode->dna_subjects ? self->pieces : self->view, self->cancelled,
+                                 advance, self};
     SW_TRY(sw_device_take(device, &user, rows, err));
     self->totals.device_seconds += sw_seconds() - start;
     self->on_gpu = device->on_gpu;
@@ -177,12 +183,31 @@ static sw_status prove_floor(void *context, size_t job, const sw_scored *hits, s
                                  : SW_OK;
 }
 
+/* With the turn held, which this ends. How the subjects are cut depends on the queries. */
+static sw_status scan_pieces(sw_scanner *self, double rows, uint64_t residues, sw_error *err)
+{
+    sw_device *device = &self->searcher->device;
+    sw_job *jobs = (sw_job *)self->jobs.data;
+    sw_device_leave(device, SW_OK, 0);
+    self->rounds.size = 0;
+    SW_TRY(sw_rounds_plan(jobs, self->jobs.size / sizeof *jobs, self->settings->rules.min_score,
+                          residues, self->on_gpu, &self->rounds, err));
+    for (size_t i = 0; i < self->rounds.size / sizeof(sw_round); i++) {
+        const sw_round round = ((const sw_round *)self->rounds.data)[i];
+        self->span = round.span;
+        SW_TRY(take_device(self, rows, err));
+        SW_TRY(run_jobs(self, jobs + round.first, round.count, device->options.exact_only,
+                        &self->totals.scan_seconds, err));
+    }
+    return SW_OK;
+}
+
 static sw_status scan_group(sw_scanner *self, sw_intake *intake, sw_backlog backlog,
                             sw_query_list *group, sw_error *err)
 {
     sw_device *device = &self->searcher->device;
-    SW_TRY(take_device(self, SW_MAX((double)backlog.rows, backlog.rows_in_all - self->rows_done),
-                       err));
+    const double rows_left = SW_MAX((double)backlog.rows, backlog.rows_in_all - self->rows_done);
+    SW_TRY(take_device(self, rows_left, err));
     /* A GPU has nothing to do while the last group is aligned, so that one is kept small. */
     const uint64_t rows = device->engine->group_residues;
     const sw_group_limits limits = {
@@ -192,9 +217,13 @@ static sw_status scan_group(sw_scanner *self, sw_intake *intake, sw_backlog back
         sw_device_leave(device, SW_OK, 0);
         return status;
     }
-    const double residues = (double)self->view->subjects.residues;
+    const double residues = (double)device->view->subjects.residues;
     self->cells_done = self->rows_done * residues;
     self->cells_in_all = backlog.rows_in_all * residues;
+    if (self->settings->mode.dna_subjects)
+        return scan_pieces(self, rows_left,
+                           sw_mode_residues(&self->settings->mode, self->view->subjects.residues),
+                           err);
     const uint64_t proof_size = sw_align_proof_size(self->settings);
     if (proof_size > 0)
         self->shortcuts.prover = (sw_floor_prover){proof_size, prove_floor, self};
@@ -208,12 +237,14 @@ static sw_status merge_group(sw_scanner *self, sw_intake *intake, sw_query_list 
     SW_TRY(take_group(self, intake, (sw_group_limits){.rows = MERGE_GROUP_ROWS}, group, err));
     uint64_t bytes = 0;
     for (self->kept = 0; self->kept < group->count && bytes <= hit_memory(self); self->kept++) {
-        const sw_query *query = queries_of(self)[self->kept];
+        sw_query *query = queries_of(self)[self->kept];
         const sw_scored *hits;
         size_t count;
         SW_TRY(sw_parts_next(self->parts, &query->record, &hits, &count, err));
         if (query->job_count > 0)
-            SW_TRY(sw_hits_add(query->jobs->hits, hits, count, err));
+            SW_TRY(sw_mode_has_dna(&self->settings->mode)
+                       ? sw_pairs_offer(self->settings, query, hits, count, err)
+                       : sw_hits_add(query->jobs->hits, hits, count, err));
         bytes += hit_bytes(query);
     }
     return SW_OK;
@@ -222,7 +253,11 @@ static sw_status merge_group(sw_scanner *self, sw_intake *intake, sw_query_list 
 static sw_status rank_one(void *context, size_t index, unsigned worker, sw_error *err)
 {
     (void)worker;
-    return sw_rank(((sw_query **)context)[index], err);
+    const sw_scanner *self = context;
+    sw_query *query = queries_of(self)[index];
+    return sw_mode_has_dna(&self->settings->mode)
+               ? sw_pairs_rank(self->settings, &self->searcher->tracers, query, err)
+               : sw_rank(query, err);
 }
 
 /* Put back the queries that did not keep their hits, and rank the others. */
@@ -241,8 +276,7 @@ static sw_status finish_group(sw_scanner *self, sw_intake *intake, sw_query_list
     self->kept = 0;
     self->rows_done += (double)group->rows;
     const uint64_t threads = bytes / sizeof(sw_scored) / HITS_A_THREAD;
-    return sw_pool_for(self->searcher->pool, (unsigned)threads, group->count, rank_one,
-                       self->queries.data, err);
+    return sw_pool_for(self->searcher->pool, (unsigned)threads, group->count, rank_one, self, err);
 }
 
 sw_status sw_scan_next(sw_scanner *scanner, sw_intake *intake, sw_query_list *group, sw_error *err)
@@ -264,6 +298,8 @@ void sw_scanner_free(sw_scanner *scanner)
 {
     sw_buffer_free(&scanner->queries);
     sw_buffer_free(&scanner->jobs);
+    sw_buffer_free(&scanner->rounds);
+    sw_view_release(scanner->pieces);
     sw_buffer_free(&scanner->owners);
     sw_buffer_free(&scanner->device_name);
     pthread_mutex_destroy(&scanner->lock);

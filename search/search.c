@@ -60,10 +60,11 @@ static sw_search_summary summary_of(const sw_settings *settings, const sw_view *
                                     unsigned threads)
 {
     const sw_gumbel *gumbel = settings->scoring.gumbel;
+    const sw_nucleotide_scores *bases = &settings->scoring.nucleotide;
     return (sw_search_summary){
         .matrix = settings->scoring.name,
         .gap_open = settings->scoring.gap_open,
-        .gap_extend = settings->scoring.gap_extend,
+        .gap_extend = bases->scale ? bases->gumbel.gap_extend : settings->scoring.gap_extend,
         .evalue = settings->rules.statistics ? settings->rules.max_evalue : INFINITY,
         .lambda = gumbel ? gumbel->lambda : NAN,
         .k = gumbel ? gumbel->k : NAN,
@@ -72,6 +73,9 @@ static sw_search_summary summary_of(const sw_settings *settings, const sw_view *
         .subjects = view->subjects.sequences,
         .subject_residues = view->subjects.residues,
         .threads = threads,
+        .mode = settings->mode.name,
+        .match = bases->match,
+        .mismatch = bases->mismatch,
     };
 }
 
@@ -82,7 +86,7 @@ static sw_status start(sw_search *self, sw_searcher *searcher, const sw_search_o
     sw_scanner *scanner = &self->scanner;
     SW_TRY(sw_settings_make(settings, options, &searcher->observer, err));
     SW_TRY(sw_view_open(&searcher->corpus, settings, &scanner->view, err));
-    sw_settings_measure(settings, scanner->view->residues);
+    sw_settings_measure(settings, scanner->view->sequences, scanner->view->residues);
     self->summary = summary_of(settings, scanner->view, sw_pool_threads(searcher->pool));
     scanner->totals = self->summary;
     options = &settings->options;
@@ -161,9 +165,13 @@ static sw_status count_result(sw_search *self, sw_delivery *delivery, sw_error *
     summary->hits += hits;
     self->rows += query->rows;
     self->full_lists += most > 0 && hits >= (uint64_t)most;
-    return shard ? sw_part_add(&self->writer, &query->record, query->candidates,
-                               query->candidate_count, &self->part, err)
-                 : SW_OK;
+    if (!shard)
+        return SW_OK;
+    const bool dna = sw_mode_has_dna(&self->settings.mode);
+    return sw_part_add(&self->writer, &query->record,
+                       dna ? (const sw_scored *)query->pairs.data : query->candidates,
+                       dna ? query->pairs.size / sizeof(sw_scored) : query->candidate_count,
+                       &self->part, err);
 }
 
 /* The scan has ended, so its totals are ours to read. */
@@ -175,7 +183,8 @@ static sw_status conclude(sw_search *self, sw_error *err)
     totals.query_residues = summary->query_residues;
     totals.hits = summary->hits;
     totals.faulty_queries = self->intake.faults;
-    totals.cells = totals.device ? (double)self->rows * (double)totals.subject_residues : 0;
+    const uint64_t residues = sw_mode_residues(&self->settings.mode, totals.subject_residues);
+    totals.cells = totals.device ? (double)self->rows * (double)residues : 0;
     totals.cells_skipped = SW_MAX(totals.cells - totals.cells_bound - totals.cells_exact, 0);
     totals.align_seconds = self->outlet.busy_seconds;
     totals.finish_seconds = sw_seconds() - self->scanned_at;

@@ -55,7 +55,8 @@ static sw_status choose_reading(sw_settings *self, sw_error *err)
         .dot_as_stop = given->dot_as_stop,
         .observer = self->observer,
     };
-    return sw_options_alphabet(given->alphabet, &self->reading.alphabet, err);
+    SW_TRY(sw_options_alphabet(given->alphabet, &self->reading.alphabet, err));
+    return sw_mode_alphabet(&self->mode, &self->reading.alphabet, err);
 }
 
 static bool has_evalue_cutoff(const sw_search_options *given)
@@ -95,7 +96,9 @@ static sw_status choose_scoring(sw_settings *self, sw_error *err)
         .gap_open = (int32_t)given->gap_open,
         .gap_extend = (int32_t)given->gap_extend,
     };
-    SW_TRY(sw_scoring_choose(&wanted, self->observer, &self->scoring, err));
+    SW_TRY(sw_mode_is_blastn(&self->mode)
+               ? sw_scoring_choose_nucleotide(&wanted, &self->scoring, err)
+               : sw_scoring_choose(&wanted, self->observer, &self->scoring, err));
     self->statistics = self->scoring.gumbel ? &self->statistics_storage : NULL;
     return self->statistics || given->all_scores ? SW_OK : explain_no_statistics(self, err);
 }
@@ -133,6 +136,7 @@ static sw_status begin(sw_settings *self, const sw_search_options *options,
     int order;
     SW_TRY(sw_options_choose("order", self->options.order, "score|evalue", &order, err));
     self->by_evalue = order == 1 && !self->options.all_scores;
+    SW_TRY(sw_mode_choose(&self->options, &self->mode, err));
     return choose_reading(self, err);
 }
 
@@ -177,14 +181,38 @@ static void choose_bit_rules(sw_settings *self)
         self->rules.top = self->top;
 }
 
-void sw_settings_measure(sw_settings *settings, uint64_t residues)
+/* The lists of a DNA search hold pairs, of which a subject may have many, and its scores may be
+ * scaled. */
+static void adapt_rules(sw_settings *self)
+{
+    sw_hit_rules *rules = &self->rules;
+    const int32_t scale = SW_MAX(self->scoring.nucleotide.scale, 1);
+    const int64_t least = SW_MAX(SW_MIN(self->options.min_score, SW_MAX_SCORE), 1) * scale;
+    if (scale > 1 && !rules->input_order)
+        rules->min_score = (int32_t)SW_MIN(
+            SW_MAX(rules->min_score + rules->min_score % scale, least), SW_MAX_SCORE + 1);
+    if (self->mode.dna_subjects || self->options.max_hsps != 1)
+        rules->max_hits = 0;
+    if (!sw_mode_subject_code(&self->mode))
+        return;
+    self->scan_statistics = self->statistics_storage;
+    self->scan_statistics.in_pieces = true;
+    rules->statistics = rules->statistics ? &self->scan_statistics : NULL;
+    rules->top = (sw_top_rule){0};
+}
+
+void sw_settings_measure(sw_settings *settings, uint64_t sequences, uint64_t residues)
 {
     const int64_t given = settings->options.dbsize;
-    if (settings->statistics)
+    if (settings->statistics) {
         settings->statistics_storage =
             sw_scoring_statistics(&settings->scoring, given > 0 ? (uint64_t)given : residues);
+        sw_mode_measure(&settings->mode, sequences, &settings->statistics_storage);
+    }
     if (settings->statistics && !settings->options.all_scores)
         choose_bit_rules(settings);
+    if (sw_mode_has_dna(&settings->mode))
+        adapt_rules(settings);
 }
 
 void sw_settings_free(sw_settings *settings)

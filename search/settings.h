@@ -3,6 +3,7 @@
 #define SW_SEARCH_SETTINGS_H
 
 #include "format/fasta.h"
+#include "search/dna/mode.h"
 #include "search/hits.h"
 #include "search/scoring/scoring.h"
 #include "search/swsearch.h"
@@ -11,6 +12,7 @@
 typedef struct {
     sw_search_options options; /* what they point to is gone once the search is open */
     const sw_observer *observer;
+    sw_mode mode;
     sw_fasta_options reading;
     sw_scoring scoring;
     const sw_statistics *statistics; /* NULL if the scoring system has none */
@@ -19,7 +21,7 @@ typedef struct {
     bool sifts; /* candidates and hits do not go one for one, or in one order */
     bool by_evalue;
 
-    sw_statistics statistics_storage;
+    sw_statistics statistics_storage, scan_statistics;
     char *matrix_name;
 } sw_settings;
 
@@ -28,7 +30,7 @@ SW_MUST_USE sw_status sw_settings_make(sw_settings *settings, const sw_search_op
                                        const sw_observer *observer, sw_error *err);
 
 /* Complete the statistics, once the size of the database is known. */
-void sw_settings_measure(sw_settings *settings, uint64_t residues);
+void sw_settings_measure(sw_settings *settings, uint64_t sequences, uint64_t residues);
 
 void sw_settings_free(sw_settings *settings);
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_COPIES = 1 << 21 }; /* 32 MB */
+#include "search/dna/pieces.h"
 
 /* A total order, so that every shard works out the same split. */
 static int longest_first(const void *left, const void *right)
@@ -84,7 +84,7 @@ sw_status sw_subjects_among(const sw_corpus *corpus, const sw_selection *selecti
     count = list_batches(corpus, selections, batches);
     sw_status status = deal(batches, count, shard, shards, out, err);
     if (status == SW_OK)
-        status = sw_duplicates_new(out->batch_count, MOST_COPIES, &out->duplicates, err);
+        status = sw_duplicates_new(out->batch_count, SW_MOST_COPIES, &out->duplicates, err);
     if (status != SW_OK)
         sw_subjects_free(out);
     return status;
@@ -92,22 +92,44 @@ sw_status sw_subjects_among(const sw_corpus *corpus, const sw_selection *selecti
 
 void sw_subjects_free(sw_subjects *subjects)
 {
+    sw_pieces_free(subjects->pieces);
     free(subjects->batches);
     sw_duplicates_free(subjects->duplicates);
     *subjects = (sw_subjects){0};
+}
+
+/* From a batch's own tables to those of the search. */
+static sw_status take_tables(const sw_subject_batch *batch, sw_batch *out, sw_error *err)
+{
+    if (batch->selection)
+        SW_TRY(sw_selection_trim(batch->selection, batch->member->db, batch->index, out, err));
+    uint64_t *positions = (uint64_t *)out->positions;
+    for (uint32_t i = 0; batch->member->first_position > 0 && i < out->count; i++)
+        positions[i] += batch->member->first_position;
+    return SW_OK;
 }
 
 sw_status sw_subjects_read(const sw_subjects *subjects, size_t index, uint8_t *space, sw_batch *out,
                            sw_error *err)
 {
     const sw_subject_batch *batch = &subjects->batches[index];
-    SW_TRY(sw_db_read_batch(batch->member->db, batch->index, space, out, err));
-    if (batch->selection)
-        SW_TRY(sw_selection_trim(batch->selection, batch->member->db, batch->index, out, err));
-    uint64_t *positions = (uint64_t *)out->positions;
-    for (uint32_t i = 0; batch->member->first_position > 0 && i < out->count; i++)
-        positions[i] += batch->member->first_position;
+    if (subjects->pieces) {
+        SW_TRY(sw_pieces_read(subjects, index, space, out, err));
+    } else {
+        SW_TRY(sw_db_read_batch(batch->member->db, batch->index, space, out, err));
+        SW_TRY(take_tables(batch, out, err));
+    }
     return sw_duplicates_leave_out(subjects->duplicates, index, out, err);
+}
+
+sw_status sw_subjects_list(const sw_subjects *subjects, size_t index, sw_buffer *tables,
+                           sw_batch *out, sw_error *err)
+{
+    const sw_subject_batch *batch = &subjects->batches[index];
+    const sw_batch_info *stored = &sw_db_describe(batch->member->db)->batches[batch->index];
+    SW_TRY(sw_buffer_reserve(tables, stored->size - stored->residues, err));
+    SW_TRY(sw_db_read_batch_tables(batch->member->db, batch->index, tables->data, out, err));
+    return take_tables(batch, out, err);
 }
 
 typedef struct {
@@ -137,6 +159,7 @@ sw_status sw_subjects_read_run(const sw_subjects *subjects, sw_pool *pool, size_
 sw_status sw_subjects_fetch(const sw_subjects *subjects, sw_corpus_cursor *cursor,
                             uint64_t position, sw_record *out, sw_error *err)
 {
-    (void)subjects;
+    if (subjects->pieces)
+        return sw_pieces_fetch(subjects->pieces, cursor, position, out, err);
     return sw_corpus_read(cursor, position, SW_READ_RESIDUES, out, err);
 }

@@ -15,6 +15,8 @@ typedef struct {
     const sw_selection *selection; /* NULL for all; else `info` counts only what this leaves */
 } sw_subject_batch;
 
+typedef struct sw_pieces sw_pieces;
+
 /* The batches to scan, those with the longest sequences first. There may be none. */
 typedef struct {
     const sw_corpus *corpus;
@@ -22,6 +24,7 @@ typedef struct {
     size_t batch_count;
     uint64_t sequences, residues; /* in these batches */
     sw_duplicates *duplicates;
+    sw_pieces *pieces; /* NULL, or what makes up the batches: see search/dna/pieces.h */
 } sw_subjects;
 
 /* The batches of shard `shard`, from 1 to `shards`. The shards differ in residues by no more than
@@ -49,7 +52,11 @@ static inline size_t sw_subjects_room(const sw_subjects *subjects, size_t index)
 SW_MUST_USE sw_status sw_subjects_read(const sw_subjects *subjects, size_t index, uint8_t *space,
                                        sw_batch *out, sw_error *err);
 
-/* The same for `count` batches, end to end in `space`, side by side on the pool. */
+/* A batch's positions and lengths alone, which point into `tables`. Not for made-up batches. */
+SW_MUST_USE sw_status sw_subjects_list(const sw_subjects *subjects, size_t index, sw_buffer *tables,
+                                       sw_batch *out, sw_error *err);
+
+/* As sw_subjects_read(), for `count` batches, end to end in `space`, side by side on the pool. */
 SW_MUST_USE sw_status sw_subjects_read_run(const sw_subjects *subjects, sw_pool *pool, size_t first,
                                            size_t count, uint8_t *space, sw_batch *out,
                                            sw_error *err);

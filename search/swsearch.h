@@ -122,6 +122,10 @@ typedef struct {
     /* For each column, if the search is `with_rows`: the two letters or '-', and between them the
      * letter of an identity, '+' for another positive pair, or a space. */
     const char *query_row, *middle_row, *subject_row;
+    /* BLAST's, from -3 to 3, or 0 for a protein. Starts and ends are then in bases, and on a minus
+     * strand the start is the higher. In blastn the query's frame is 1, and the subject's 1 or -1.
+     */
+    int32_t query_frame, subject_frame;
 } sw_alignment;
 
 /* A taxon by NCBI's number. A name that the database's taxonomy does not have is empty. */
@@ -159,6 +163,9 @@ typedef struct sw_search sw_search;
 /* Those without a comment are sw-search's options of the same names. */
 typedef struct {
     size_t size;
+
+    const char *mode, *strand;
+    int64_t query_gencode, db_gencode, sum_stats;
 
     const char *matrix;
     int64_t match, mismatch, gap_open, gap_extend;
@@ -237,6 +244,8 @@ typedef struct {
     uint64_t database_sequences, database_residues; /* in all shards */
     uint64_t subjects, subject_residues;            /* in this one */
     unsigned threads;
+    const char *mode;
+    int32_t match, mismatch; /* in blastn, and otherwise 0 */
 
     /* The rest is complete once the last result has been taken. */
     uint64_t queries, query_residues, hits;

@@ -11,6 +11,7 @@ static void discard(sw_tracer *tracer)
     sw_buffer_free(&tracer->paths);
     sw_buffer_free(&tracer->steps);
     sw_buffer_free(&tracer->passed);
+    sw_locator_free(&tracer->locator);
     free(tracer);
 }
 
@@ -35,6 +36,7 @@ sw_status sw_tracer_borrow(sw_tracers *tracers, sw_tracer **out, sw_error *err)
     sw_tracer *tracer = calloc(1, sizeof *tracer);
     if (!tracer)
         return sw_out_of_memory(err);
+    tracer->locator.isa = tracers->isa;
     sw_status status = sw_corpus_cursor_new(tracers->corpus, &tracer->cursor, err);
     if (status == SW_OK)
         status = sw_aligner_new(tracers->isa, &tracer->aligner, err);
@@ -67,6 +69,11 @@ static sw_status trace_pair(sw_tracer *tracer, const sw_record *subject, sw_erro
 {
     const sw_paths_wanted wanted = tracer->wanted;
     sw_scored_path found = {.score = wanted.best};
+    if (found.score == 0)
+        SW_TRY(sw_aligner_score(tracer->aligner, subject->residues, subject->length, &found.score,
+                                err));
+    if (found.score < wanted.least)
+        return SW_OK;
     SW_TRY(sw_aligner_trace(tracer->aligner, subject->residues, subject->length, found.score,
                             &found.path, err));
     for (uint64_t count = 1; found.score > 0; count++) {

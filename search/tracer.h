@@ -9,7 +9,7 @@
 #include "search/query.h"
 
 typedef struct {
-    int32_t best;  /* the pair's score */
+    int32_t best;  /* the pair's score, or 0 if it is not known and may be below `least` */
     int32_t least; /* for further alignments */
     uint64_t most; /* 0 for no limit */
 } sw_paths_wanted;
@@ -28,6 +28,7 @@ struct sw_tracer {
     sw_paths_wanted wanted;
     sw_buffer subject, paths, steps;
     sw_buffer passed; /* for the borrower */
+    sw_locator locator;
     pthread_t last_user;
     sw_tracer *next;
 };

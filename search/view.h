@@ -4,10 +4,12 @@
 
 #include <stdatomic.h>
 
+#include "search/dna/cutting.h"
 #include "search/settings.h"
 #include "search/subjects.h"
 
-typedef struct {
+typedef struct sw_view sw_view;
+struct sw_view {
     sw_subjects subjects;         /* of this shard */
     uint64_t sequences, residues; /* of all shards, for E-values */
     uint64_t key;                 /* views of one corpus with the same key have the same subjects */
@@ -15,10 +17,19 @@ typedef struct {
     size_t selection_count;
     uint64_t selection_hash; /* 0 without them */
     atomic_uint users;
-} sw_view;
+
+    /* If the subjects are pieces of nucleotides: what they were cut from, and how. */
+    sw_view *whole;
+    sw_cutting cutting;
+};
 
 SW_MUST_USE sw_status sw_view_open(const sw_corpus *corpus, const sw_settings *settings,
                                    sw_view **out, sw_error *err);
+
+/* Have *pieces be a view of the nucleotides of `whole` in which no alignment that covers up to
+ * `span` residues is cut. It starts as NULL, and stays as it is if it suits. */
+SW_MUST_USE sw_status sw_view_cut(sw_view *whole, const sw_mode *mode, uint64_t span,
+                                  sw_view **pieces, sw_error *err);
 
 static inline sw_view *sw_view_share(sw_view *view)
 {

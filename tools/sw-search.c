@@ -16,7 +16,7 @@ int main(int argc, char **argv)
         .usage = "-d DB -q QUERIES [-o FILE] [OPTION...]\n"
                  "-d DB -q QUERIES [-o FILE] [OPTION...] --merge PART...\n"
                  "-d DB --interactive [OPTION...]",
-        .about = "Search proteins by exact Smith-Waterman alignment, on a GPU or the CPU.",
+        .about = "Search proteins or DNA by exact Smith-Waterman alignment, on a GPU or the CPU.",
         .options = sw_search_option_table(),
         .operands = &sw_spelled.parts,
         .run = run,

@@ -193,6 +193,11 @@ void sw_db_close(sw_db *db)
     free(db);
 }
 
+const char *sw_db_name(const sw_db *db)
+{
+    return db->name;
+}
+
 const sw_db_summary *sw_db_describe(const sw_db *db)
 {
     return &db->summary;

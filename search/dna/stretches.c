@@ -39,7 +39,8 @@ sw_status sw_locate(sw_locator *locator, const sw_profile *profile, sw_sequence 
                     uint32_t offset, int32_t least, sw_buffer *found, sw_error *err)
 {
     const unsigned width = sw_lane_width_for(profile), lanes = sw_lane_count(locator->isa, width);
-    const uint64_t span = sw_span(profile, least);
+    const bool may_pay = sequence.length / WORTH_CUTTING >= profile->length;
+    const uint64_t span = may_pay ? sw_span(profile, least) : UINT32_MAX;
     if (lanes == 0 || sequence.length < WORTH_CUTTING * span) {
         const sw_stretch whole = {offset, offset + sequence.length};
         return sw_buffer_append(found, &whole, sizeof whole, err);

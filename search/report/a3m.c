@@ -46,5 +46,8 @@ static void put_hit(sw_text *text, const sw_report *report, const sw_row *row)
     sw_put_char(text, '\n');
 }
 
-const sw_format sw_a3m_format = {
-    .name = "a3m", .needs = SW_NEEDS_ROWS, .start_query = put_query, .hit = put_hit};
+const sw_format sw_a3m_format = {.name = "a3m",
+                                 .needs = SW_NEEDS_ROWS,
+                                 .by_query_residue = true,
+                                 .start_query = put_query,
+                                 .hit = put_hit};

@@ -1,5 +1,6 @@
 #include "search/report/columns.h"
 
+#include "search/report/frames.h"
 #include "search/report/names.h"
 #include "search/report/taxa.h"
 
@@ -68,9 +69,21 @@ static void put_subject_end(sw_text *text, const sw_row *row)
     sw_put_number(text, row->alignment->subject_end);
 }
 
+/* DIAMOND shows a translated query's bases, as they stand in it. */
 static void put_query_letters(sw_text *text, const sw_row *row)
 {
-    put_row_letters(text, row, row->alignment->query_row, !as_diamond(row));
+    const sw_alignment *alignment = row->alignment;
+    const uint32_t first = SW_MIN(alignment->query_start, alignment->query_end);
+    if (as_diamond(row) && alignment->query_frame != 0)
+        sw_put_bytes(text, row->query->letters + first - 1,
+                     span(alignment->query_start, alignment->query_end));
+    else
+        put_row_letters(text, row, alignment->query_row, !as_diamond(row));
+}
+
+static void put_translated_query(sw_text *text, const sw_row *row)
+{
+    put_row_letters(text, row, row->alignment->query_row, false);
 }
 
 static void put_gapped_query(sw_text *text, const sw_row *row)
@@ -196,25 +209,6 @@ static void put_cigar(sw_text *text, const sw_row *row)
     sw_put(text, row->alignment->cigar);
 }
 
-/* A sequence that is not translated is in frame 1 for blastp, and in frame 0 for DIAMOND. */
-static void put_frame(sw_text *text, const sw_row *row)
-{
-    sw_put_number(text, !as_diamond(row));
-}
-
-static void put_frames(sw_text *text, const sw_row *row)
-{
-    put_frame(text, row);
-    sw_put_char(text, '/');
-    put_frame(text, row);
-}
-
-static void put_query_strand(sw_text *text, const sw_row *row)
-{
-    (void)row;
-    sw_put_char(text, '+');
-}
-
 static void put_not_applicable(sw_text *text, const sw_row *row)
 {
     sw_put(text, as_diamond(row) ? "*" : "N/A");
@@ -257,6 +251,7 @@ const sw_column sw_columns[] = {
     {"send", "s. end", SW_IN_BOTH, PLACED, "-1", put_subject_end},
     {"qseq", "query seq", SW_IN_BOTH, ROWS, "*", put_query_letters},
     {"sseq", "subject seq", SW_IN_BOTH, ROWS, "*", put_subject_letters},
+    {"qseq_translated", "translated query seq", SW_IN_DIAMOND, ROWS, "*", put_translated_query},
     {"qseq_gapped", "gapped query seq", SW_IN_DIAMOND, ROWS, "*", put_gapped_query},
     {"sseq_gapped", "gapped subject seq", SW_IN_DIAMOND, ROWS, "*", put_gapped_subject},
     {"full_qseq", "whole query seq", SW_IN_DIAMOND, 0, NULL, put_whole_query},
@@ -279,11 +274,11 @@ const sw_column sw_columns[] = {
     {"scovhsp", "% subject coverage per hsp", SW_IN_DIAMOND, PLACED, "-1", put_subject_coverage},
     {"btop", "BTOP", SW_IN_BOTH, ROWS, "*", put_traceback},
     {"cigar", "CIGAR", SW_IN_DIAMOND, PLACED, "*", put_cigar},
-    {"qframe", "query frame", SW_IN_BOTH, 0, "0", put_frame},
-    {"sframe", "sbjct frame", SW_IN_BLAST, 0, "0", put_frame},
-    {"frames", "query/sbjct frames", SW_IN_BLAST, 0, "*", put_frames},
-    {"qstrand", "query strand", SW_IN_DIAMOND, 0, "*", put_query_strand},
-    {"sstrand", "subject strand", SW_IN_BLAST, 0, "*", put_not_applicable},
+    {"qframe", "query frame", SW_IN_BOTH, PLACED, "0", sw_put_query_frame},
+    {"sframe", "sbjct frame", SW_IN_BLAST, PLACED, "0", sw_put_subject_frame},
+    {"frames", "query/sbjct frames", SW_IN_BLAST, PLACED, "*", sw_put_frames},
+    {"qstrand", "query strand", SW_IN_DIAMOND, PLACED, "*", sw_put_query_strand},
+    {"sstrand", "subject strand", SW_IN_BLAST, PLACED, "*", sw_put_subject_strand},
 };
 
 const size_t sw_column_count = SW_COUNT(sw_columns);

@@ -6,10 +6,11 @@
 
 /* All hooks but `hit` may be NULL. */
 typedef struct {
-    const char *name; /* in `outfmt` */
-    char delimiter;   /* between columns; 0 if it has none */
-    unsigned needs;   /* of SW_NEEDS_*; the columns add theirs */
-    bool whole_lists; /* the query's hooks read its hits, so a result must have them all */
+    const char *name;      /* in `outfmt` */
+    char delimiter;        /* between columns; 0 if it has none */
+    unsigned needs;        /* of SW_NEEDS_*; the columns add theirs */
+    bool whole_lists;      /* the query's hooks read its hits, so a result must have them all */
+    bool by_query_residue; /* it has a column for each, so it cannot show a translated query */
     void (*start)(sw_text *text, const sw_report *report);
     void (*start_query)(sw_text *text, const sw_report *report, const sw_result *result);
     void (*hit)(sw_text *text, const sw_report *report, const sw_row *row);

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "search/report/format.h"
+#include "search/report/frames.h"
 #include "search/report/names.h"
 
 enum { LINE_COLUMNS = 60, NAME_WIDTH = 68, BITS_WIDTH = 6 };
@@ -112,9 +113,15 @@ static void put_footer(sw_text *text, const sw_report *report)
     sw_put_grouped(text, search->database_residues);
     sw_put(text, "\n  Number of sequences in database:  ");
     sw_put_grouped(text, search->database_sequences);
-    sw_put_format(
-        text, "\n\n\n\nMatrix: %s\nGap Penalties: Existence: %" PRId32 ", Extension: %" PRId32 "\n",
-        search->matrix ? search->matrix : "none", search->gap_open, search->gap_extend);
+    sw_put(text, "\n\n\n\nMatrix: ");
+    if (search->match)
+        sw_put_format(text, "blastn matrix %" PRId32 " %" PRId32, search->match, search->mismatch);
+    else
+        sw_put(text, search->matrix ? search->matrix : "none");
+    const bool linear = search->match && search->gap_open == 0 && search->gap_extend == 0;
+    sw_put_format(text, "\nGap Penalties: Existence: %" PRId32 ", Extension: %.10g\n",
+                  search->gap_open,
+                  linear ? search->match / 2.0 - search->mismatch : search->gap_extend);
 }
 
 static void put_share(sw_text *text, const char *label, size_t part, size_t whole)
@@ -138,21 +145,40 @@ static void put_summary(sw_text *text, const sw_row *row)
     put_evalue(text, alignment, row->style->dialect);
     sw_put(text, row->style->corrected ? ", Method: Composition-based stats." : "");
     put_share(text, "\n Identities", alignment->identities, alignment->length);
-    put_share(text, ", Positives", alignment->positives, alignment->length);
+    if (!sw_is_of_bases(alignment))
+        put_share(text, ", Positives", alignment->positives, alignment->length);
     put_share(text, ", Gaps", alignment->gaps, alignment->length);
+    if (sw_is_of_bases(alignment))
+        sw_put(text, alignment->subject_frame < 0 ? "\n Strand=Plus/Minus" : "\n Strand=Plus/Plus");
+    else if (alignment->query_frame + alignment->subject_frame != 0)
+        sw_put_format(text, "\n Frame = %+" PRId32,
+                      alignment->query_frame + alignment->subject_frame);
     sw_put(text, "\n\n");
 }
 
-/* The line follows `*done` residues. One that is all gap shows the last position before it at both
- * ends. */
-static void put_line(sw_text *text, const char *label, int width, const char *letters, int count,
-                     uint32_t *done)
+/* The way through one sequence, from line to line. */
+typedef struct {
+    int64_t passed; /* the position before the next letter */
+    int direction, stride;
+} walker;
+
+static walker walk_from(uint32_t start, int32_t frame, const sw_alignment *alignment)
 {
-    const uint32_t before = *done;
+    const int direction = frame < 0 ? -1 : 1;
+    return (walker){(int64_t)start - direction, direction,
+                    frame && !sw_is_of_bases(alignment) ? 3 : 1};
+}
+
+/* A line that is all gap shows the last position before it at both ends. */
+static void put_line(sw_text *text, const char *label, int width, const char *letters, int count,
+                     walker *walk)
+{
+    const int64_t before = walk->passed;
     for (int i = 0; i < count; i++)
-        *done += letters[i] != '-';
-    sw_put_format(text, "%s  %-*" PRIu32 "  %.*s  %" PRIu32 "\n", label, width,
-                  SW_MIN(before + 1, *done), count, letters, *done);
+        walk->passed += letters[i] == '-' ? 0 : walk->direction * walk->stride;
+    sw_put_format(text, "%s  %-*" PRId64 "  %.*s  %" PRId64 "\n", label, width,
+                  before + (walk->passed == before ? 0 : walk->direction), count, letters,
+                  walk->passed);
 }
 
 static void put_alignment(sw_text *text, const sw_report *report, const sw_row *row)
@@ -162,15 +188,17 @@ static void put_alignment(sw_text *text, const sw_report *report, const sw_row *
         return;
     const uint32_t columns = style->line_length ? (uint32_t)style->line_length : LINE_COLUMNS;
     const sw_alignment *alignment = row->alignment;
-    const int width =
-        snprintf(NULL, 0, "%" PRIu32, SW_MAX(alignment->query_end, alignment->subject_end));
-    uint32_t query_done = alignment->query_start - 1, subject_done = alignment->subject_start - 1;
+    const uint32_t highest = SW_MAX(SW_MAX(alignment->query_start, alignment->query_end),
+                                    SW_MAX(alignment->subject_start, alignment->subject_end));
+    const int width = snprintf(NULL, 0, "%" PRIu32, highest);
+    walker query = walk_from(alignment->query_start, alignment->query_frame, alignment);
+    walker subject = walk_from(alignment->subject_start, alignment->subject_frame, alignment);
     put_summary(text, row);
     for (uint32_t at = 0; at < alignment->length; at += columns) {
         const int count = (int)SW_MIN(alignment->length - at, columns);
-        put_line(text, "Query", width, alignment->query_row + at, count, &query_done);
+        put_line(text, "Query", width, alignment->query_row + at, count, &query);
         sw_put_format(text, "       %*s  %.*s\n", width, "", count, alignment->middle_row + at);
-        put_line(text, "Sbjct", width, alignment->subject_row + at, count, &subject_done);
+        put_line(text, "Sbjct", width, alignment->subject_row + at, count, &subject);
         sw_put_char(text, '\n');
     }
     sw_put_char(text, '\n');

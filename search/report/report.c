@@ -100,6 +100,10 @@ static sw_status parse_spec(sw_report *report, char *words, sw_error *err)
             report->format = formats[i];
     if (!report->format)
         return refuse_format(word, err);
+    if (report->format->by_query_residue && strcasecmp(report->style.program, "blastx") == 0)
+        return sw_fail(err, SW_EUSAGE,
+                       "`outfmt`: format %s cannot show the frames of `mode` blastx; use 0 or 6",
+                       report->format->name);
     word = strtok_r(NULL, blanks, &rest);
     report->needs = report->format->needs;
     report->delimiter = report->format->delimiter;

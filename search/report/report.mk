@@ -1,6 +1,7 @@
 library_sources += search/report/a3m.c
 library_sources += search/report/columns.c search/report/columns.h
 library_sources += search/report/format.h
+library_sources += search/report/frames.c search/report/frames.h
 library_sources += search/report/names.c search/report/names.h
 library_sources += search/report/pairwise.c
 library_sources += search/report/report.c search/report/report.h

@@ -4,6 +4,7 @@
 
 #include "format/base/text.h"
 #include "search/report/format.h"
+#include "search/report/frames.h"
 #include "search/report/names.h"
 
 /* Control characters are gone by now. Two more code points have no place in XML. */
@@ -95,6 +96,10 @@ static void put_heading(sw_text *text, const sw_report *report, const sw_result 
     if (search->matrix)
         put_string(text, 6, "Parameters", "matrix", search->matrix);
     put_real(text, "Parameters", "expect", search->evalue);
+    if (search->match) {
+        put_count(text, 6, "Parameters", "sc-match", search->match);
+        put_count(text, 6, "Parameters", "sc-mismatch", search->mismatch);
+    }
     put_count(text, 6, "Parameters", "gap-open", search->gap_open);
     put_count(text, 6, "Parameters", "gap-extend", search->gap_extend);
     put_string(text, 6, "Parameters", "filter", "F");
@@ -143,6 +148,21 @@ static void put_letters(sw_text *text, const char *name, const char *letters, ui
     sw_put_format(text, "      <Hsp_%s>%.*s</Hsp_%s>\n", name, (int)length, letters, name);
 }
 
+/* In a translated frame the lower end comes first. */
+static void put_place(sw_text *text, const sw_alignment *alignment)
+{
+    const uint32_t query[] = {alignment->query_start, alignment->query_end};
+    const uint32_t subject[] = {alignment->subject_start, alignment->subject_end};
+    const bool query_turned = alignment->query_frame < 0;
+    const bool subject_turned = alignment->subject_frame < 0 && !sw_is_of_bases(alignment);
+    put_count(text, 6, "Hsp", "query-from", query[query_turned]);
+    put_count(text, 6, "Hsp", "query-to", query[!query_turned]);
+    put_count(text, 6, "Hsp", "hit-from", subject[subject_turned]);
+    put_count(text, 6, "Hsp", "hit-to", subject[!subject_turned]);
+    put_count(text, 6, "Hsp", "query-frame", alignment->query_frame);
+    put_count(text, 6, "Hsp", "hit-frame", alignment->subject_frame);
+}
+
 static void put_alignment(sw_text *text, const sw_report *report, const sw_row *row)
 {
     (void)report;
@@ -157,12 +177,7 @@ static void put_alignment(sw_text *text, const sw_report *report, const sw_row *
     put_real(text, "Hsp", "bit-score", alignment->bits);
     put_count(text, 6, "Hsp", "score", alignment->score);
     put_real(text, "Hsp", "evalue", alignment->evalue < 1e-180 ? 0 : alignment->evalue);
-    put_count(text, 6, "Hsp", "query-from", alignment->query_start);
-    put_count(text, 6, "Hsp", "query-to", alignment->query_end);
-    put_count(text, 6, "Hsp", "hit-from", alignment->subject_start);
-    put_count(text, 6, "Hsp", "hit-to", alignment->subject_end);
-    put_count(text, 6, "Hsp", "query-frame", 0);
-    put_count(text, 6, "Hsp", "hit-frame", 0);
+    put_place(text, alignment);
     put_count(text, 6, "Hsp", "identity", alignment->identities);
     put_count(text, 6, "Hsp", "positive", alignment->positives);
     put_count(text, 6, "Hsp", "gaps", alignment->gaps);

@@ -21,11 +21,11 @@ static sw_status check_origin(const sw_part_reader *reader, const sw_part_origin
 {
     const sw_part_origin *found = &reader->header.origin;
     const char *fault = NULL;
-    if (found->content != wanted->content || found->sequences != wanted->sequences)
+    if (found->content != wanted->content)
         fault = "from another database (was it refreshed since?)";
     else if (found->layout != wanted->layout)
         fault = "from a database with these records but another `batch_size`";
-    else if (found->options != wanted->options)
+    else if (found->options != wanted->options || found->sequences != wanted->sequences)
         fault = "with other options (scoring or cut-offs)";
     if (!fault)
         return SW_OK;

@@ -18,7 +18,8 @@ static uint64_t fingerprint_options(const sw_settings *settings)
         rules->statistics ? rules->max_evalue : -1,
         settings->statistics ? settings->statistics->database_size : -1,
     };
-    const uint64_t plain = FOLD(FOLD(FOLD(0, scoring->matrix), numbers), reals);
+    const uint64_t mode = sw_mode_key(&settings->mode);
+    const uint64_t plain = FOLD(FOLD(FOLD(mode, scoring->matrix), numbers), reals);
     const sw_search_options *given = &settings->options;
     if (rules->input_order || !(sw_filters_need_alignments(given) || given->top >= 0))
         return plain;
@@ -39,5 +40,8 @@ sw_part_origin sw_shards_origin(const sw_settings *settings, const sw_view *view
         origin.options = FOLD(origin.options, view->selection_hash);
     for (size_t i = 0; i < corpus->count; i++)
         sw_part_origin_add(&origin, sw_db_describe(corpus->members[i].db));
+    /* A DNA search stores pairs, whose positions run higher. */
+    if (sw_mode_has_dna(&settings->mode))
+        origin.sequences = sw_piece_position((sw_piece){.subject = origin.sequences});
     return origin;
 }

@@ -5,6 +5,7 @@ EXTRA_DIST += $(cli_tests) $(pipeline_tests)
 
 cli_tests += tests/cli/test_accessions.py
 cli_tests += tests/cli/test_benchmark.py
+cli_tests += tests/cli/test_dna.py
 cli_tests += tests/cli/test_format.py
 cli_tests += tests/cli/test_front_ends.py
 cli_tests += tests/cli/test_input_faults.py
@@ -36,3 +37,4 @@ tests_cli_failing_search_SOURCES = $(sw_search_SOURCES) tests/cli/fail_one_call.
 tests_cli_failing_search_LDFLAGS = $(wrap_faulty_calls)
 
 EXTRA_DIST += tests/cli/conftest.py tests/cli/forms.py tests/cli/searching.py tests/cli/support.py
+EXTRA_DIST += tests/cli/bases.py

@@ -50,7 +50,7 @@ def test_the_manuals_table_is_the_programs():
     assert table == {program: treatments(program) for program in programs()}
 
 
-@pytest.mark.parametrize("program", ["blastp", "blastdbcmd", "diamond blastp"])
+@pytest.mark.parametrize("program", ["blastp", "blastn", "blastdbcmd", "diamond blastx"])
 def test_refusals_name_the_option(program):
     refused = [option for option, kind in treatments(program).items() if kind == "Refused"]
     assert refused

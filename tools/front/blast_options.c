@@ -16,6 +16,7 @@ sw_blast_settings sw_blast_given = {
     .descriptions = -1,
     .alignments = -1,
     .seg = "no",
+    .soft_masking = -1,
     .composition = -1,
 };
 

@@ -10,7 +10,7 @@
 #include "tools/front/strings.h"
 
 #define EXTENSION ".dmnd"
-#define COMMANDS "makedb, blastp, getseq, dbinfo, version and help"
+#define COMMANDS "makedb, blastp, blastx, getseq, dbinfo, version and help"
 
 sw_diamond_settings sw_diamond_given = {.output = "-"};
 static bool wants_help, wants_version;

@@ -142,3 +142,30 @@ const sw_front sw_diamond_blastp = {
     .tables = SW_TABLES(&sw_diamond_search_options, &blastp_options),
     .run = blastp,
 };
+
+static const sw_option blastx_rows[] = {
+    {DIAMOND("strand", 0, "both|plus|minus", "of the queries; default both"),
+     .text = &sw_front_search.search.strand, .field = "strand"},
+    {DIAMOND("query-gencode", 0, "N", "the genetic code; default 1"),
+     .integer = &sw_front_search.search.query_gencode, .field = "query_gencode"},
+    DIAMOND_IGNORED("min-orf", 'l', "N"),
+};
+static const sw_option_table blastx_options = SW_TABLE(blastx_rows);
+
+static sw_status blastx(sw_error *err)
+{
+    search->mode = "blastx";
+    search->sum_stats = 0;
+    if (sw_diamond_given.ignore_warnings)
+        sw_front_search.searcher.alphabet = "protein";
+    return sw_diamond_search("blastx", err);
+}
+
+const sw_front sw_diamond_blastx = {
+    .name = "diamond",
+    .command = "blastx",
+    .about = "Search proteins with translated DNA.",
+    .family = &sw_diamond_family,
+    .tables = SW_TABLES(&sw_diamond_search_options, &blastx_options),
+    .run = blastx,
+};

@@ -2,14 +2,18 @@
 # so lose the name.
 front_ends =
 front_ends += blastdbcmd
+front_ends += blastn
 front_ends += blastp
+front_ends += blastx
 front_ends += diamond
 front_ends += makeblastdb
+front_ends += tblastn
 
 noinst_PROGRAMS += tools/front/front
 tools_front_front_SOURCES = tools/front/main.c tools/front/front.h
 tools_front_front_SOURCES += tools/front/blast.c tools/front/blast.h
 tools_front_front_SOURCES += tools/front/blast_db.c tools/front/blast_db.h
+tools_front_front_SOURCES += tools/front/blast_dna.c
 tools_front_front_SOURCES += tools/front/blast_entries.c tools/front/blast_entries.h
 tools_front_front_SOURCES += tools/front/blast_info.c tools/front/blast_info.h
 tools_front_front_SOURCES += tools/front/blast_layout.c tools/front/blast_layout.h

@@ -11,13 +11,17 @@
 /* A name without a command follows those with one. */
 static const sw_front *const fronts[] = {
     &sw_blastdbcmd,     //
+    &sw_blastn,         //
     &sw_blastp,         //
+    &sw_blastx,         //
     &sw_diamond_blastp, //
+    &sw_diamond_blastx, //
     &sw_diamond_dbinfo, //
     &sw_diamond_getseq, //
     &sw_diamond_makedb, //
     &sw_diamond,        //
     &sw_makeblastdb,    //
+    &sw_tblastn,        //
 };
 
 char **sw_front_arguments;

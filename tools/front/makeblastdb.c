@@ -20,7 +20,7 @@ static int64_t taxon;
 static bool parse_seqids, hash_index;
 
 static const sw_option rows[] = {
-    {BLAST("dbtype", "prot", "the kind of sequences"), .choice = &type, .field = "alphabet"},
+    {BLAST("dbtype", "prot|nucl", "the kind of sequences"), .choice = &type, .field = "alphabet"},
     {BLAST("in", "FILES", "the inputs, with spaces between them; default: standard input"),
      .text = &inputs, .once = true},
     {BLAST("input_type", "fasta|blastdb", "what the inputs are"), .choice = &from_databases},
@@ -108,8 +108,8 @@ static sw_status run(sw_error *err)
 {
     if (type < 0)
         return sw_fail(err, SW_EUSAGE, "say what the sequences are with -dbtype");
-    const sw_blast_type files = SW_PROTEIN_FILES;
-    build.alphabet = SW_ALPHABET_PROTEIN;
+    const sw_blast_type files = type ? SW_NUCLEOTIDE_FILES : SW_PROTEIN_FILES;
+    build.alphabet = type ? SW_ALPHABET_NUCLEOTIDE : SW_ALPHABET_PROTEIN;
     SW_TRY(find_inputs(files, err));
     SW_TRY(sw_string(&build.output, err, "%s.%csq", name, files));
     SW_TRY(make_folders(name, err));

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "format/base/arena.h"
@@ -90,6 +91,7 @@ static sw_status choose_format(session *self, sw_error *err)
                                 command->databases.items[i]));
     sw_report_style style = command->style;
     style.observer = self->common->observer;
+    style.program = style.program ? style.program : command->search.mode;
     if (!style.database)
         style.database = sw_arena_text(&self->paths, self->text.data, self->text.size);
     if (!style.database)
@@ -119,6 +121,16 @@ static sw_status find_database(session *self, const char **path, sw_error *err)
     return *path ? claim_input(self, *path, err) : sw_out_of_memory(err);
 }
 
+/* The mode says whether a database that comes as FASTA is DNA. */
+static const char *database_alphabet(const sw_command *command)
+{
+    const char *mode = command->search.mode ? command->search.mode : "";
+    const char *given = command->searcher.alphabet;
+    if (strcasecmp(mode, "tblastn") == 0 || strcasecmp(mode, "blastn") == 0)
+        return "nucleotide";
+    return given && strcasecmp(given, "nucleotide") == 0 ? NULL : given;
+}
+
 static sw_status open_searcher(session *self, sw_error *err)
 {
     sw_command *command = self->command;
@@ -128,6 +140,7 @@ static sw_status open_searcher(session *self, sw_error *err)
     options->keep_final_stop |= command->search.keep_final_stop;
     options->dot_as_stop |= command->search.dot_as_stop;
     options->ends_with_process = true;
+    options->alphabet = database_alphabet(command);
     /* A batch of queries is scanned in groups so large that reading again costs them nothing. */
     if (!command->cpu_memory_given && !command->search.interactive)
         options->cpu_memory = 0;
