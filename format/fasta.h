@@ -23,7 +23,7 @@ typedef struct {
      * says, an empty or faulty one is told as an SW_FAULT, counted, and returned with length 0. */
     bool interactive;
     /* As BLAST reads: what is no residue is dropped, and an empty query is returned with length 0,
-     * both with a warning. */
+     * both with a warning. A subject's header keeps the spaces that end it. */
     bool lenient;
     bool keep_final_stop; /* keep a '*' that ends a sequence */
     bool dot_as_stop;     /* in proteins '.' is a stop, as gffread writes it, and not a gap */

@@ -67,11 +67,14 @@ static sw_status align_pair(const maker *self, const sw_query_job *job, const sw
     return SW_OK;
 }
 
-static bool is_same_record(const sw_record *a, const sw_record *b)
+/* A subject's header may end in spaces, which a query's never does. */
+static bool is_self(const sw_record *subject, const sw_record *query)
 {
-    return a->header_length == b->header_length && a->length == b->length &&
-           memcmp(a->header, b->header, a->header_length) == 0 &&
-           memcmp(a->residues, b->residues, a->length) == 0;
+    uint32_t end = subject->header_length;
+    while (end > query->header_length && subject->header[end - 1] == ' ')
+        end--;
+    return end == query->header_length && memcmp(subject->header, query->header, end) == 0 &&
+           memcmp(subject->residues, query->residues, query->length) == 0;
 }
 
 static sw_status align_dna(const maker *self, const sw_scored *candidate, sw_error *err)
@@ -115,7 +118,7 @@ static sw_status make_hit(const maker *self, const sw_scored *candidate, sw_hit 
                           options->with_letters || may_be_self ? SW_READ_ALL : SW_READ_HEADER,
                           &subject, err));
     subject.length = candidate->length;
-    if (may_be_self && is_same_record(&subject, &self->query->record))
+    if (may_be_self && is_self(&subject, &self->query->record))
         return SW_OK;
     sw_hit *hit = sw_arena_take(self->arena, sizeof *hit + passed->size);
     const sw_entry *entry = sw_entry_of(&subject, options->with_letters, self->arena);

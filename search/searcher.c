@@ -9,6 +9,7 @@ static sw_status open_parts(sw_searcher *self, const char *const *paths, size_t 
                             const sw_searcher_options *options, sw_error *err)
 {
     sw_build_options reading = {.keep_final_stop = options->keep_final_stop,
+                                .lenient = options->lenient,
                                 .dot_as_stop = options->dot_as_stop,
                                 .observer = &self->observer};
     SW_TRY(sw_device_init(&self->device, options, err));

@@ -95,6 +95,7 @@ typedef struct {
     bool keep_final_stop, dot_as_stop;
     bool ends_with_process; /* closing may leave the GPU to the system, which is faster */
     const sw_observer *observer;
+    bool lenient; /* as in a search */
 } sw_searcher_options;
 
 SW_API void sw_searcher_defaults(sw_searcher_options *options, size_t size);

@@ -67,6 +67,9 @@ static sw_status take_header(sw_fasta *fasta, sw_line line, sw_error *err)
     line = sw_trimmed((sw_line){line.text + 1, line.size - 1, line.hit_nul});
     while (line.size > 0 && line.text[0] == SW_DEFLINE_SEPARATOR)
         line = sw_trimmed((sw_line){line.text + 1, line.size - 1, line.hit_nul});
+    while (fasta->options.lenient && !fasta->options.queries && line.size > 0 &&
+           line.text[line.size] == ' ')
+        line.size++;
     if (line.size > SW_MAX_HEADER_LENGTH)
         return over_limit(fasta, "the header", SW_MAX_HEADER_LENGTH, "bytes", err);
     SW_TRY(store_header(draft, line, err));

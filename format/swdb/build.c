@@ -145,6 +145,11 @@ static sw_status build_into(swdb_draft *draft, const sw_build_options *options,
         SW_TRY(compare_with_old(draft, &result->unchanged, err));
     if (result->unchanged)
         return SW_OK;
+    if (options->unique_ids && result->duplicates > 0)
+        return sw_fail(err, SW_EINPUT,
+                       "%s: not written, as some ids are repeated; rename those records, or leave "
+                       "out `unique_ids`",
+                       options->output);
     return sw_replace_commit_if(output, swdb_check_basis, &draft->basis, err);
 }
 

@@ -7,6 +7,8 @@ cli_tests += tests/cli/test_accessions.py
 cli_tests += tests/cli/test_benchmark.py
 cli_tests += tests/cli/test_dna.py
 cli_tests += tests/cli/test_format.py
+cli_tests += tests/cli/test_front_blast.py
+cli_tests += tests/cli/test_front_diamond.py
 cli_tests += tests/cli/test_front_ends.py
 cli_tests += tests/cli/test_input_faults.py
 cli_tests += tests/cli/test_input_forms.py
@@ -36,5 +38,6 @@ check_PROGRAMS += tests/cli/failing-search
 tests_cli_failing_search_SOURCES = $(sw_search_SOURCES) tests/cli/fail_one_call.c
 tests_cli_failing_search_LDFLAGS = $(wrap_faulty_calls)
 
+EXTRA_DIST += tests/cli/fronts.py
 EXTRA_DIST += tests/cli/conftest.py tests/cli/forms.py tests/cli/searching.py tests/cli/support.py
 EXTRA_DIST += tests/cli/bases.py

@@ -1,41 +1,12 @@
-"""The programs that stand in for BLAST and DIAMOND. test_pipelines.py compares them with those."""
+"""What all front ends have in common. test_pipelines.py compares them with the real programs."""
 
 import re
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import BUILD, SOURCE, attempt, run
-
-FOLDER = BUILD / "libexec/swsearch"
-
-
-def try_front(line, *arguments, **options):
-    program, *words = line.split()
-    options["env"] = {"SWSEARCH_DEVICE": "cpu", **options.get("env", {})}
-    return attempt(FOLDER / program, *words, *arguments, **options)
-
-
-def front(line, *arguments, **options):
-    done = try_front(line, *arguments, **options)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
-def programs():
-    names = [path.name for path in FOLDER.iterdir() if path.name != "diamond"]
-    listed = re.search("The commands are (.*), version and help", front("diamond help"))[1]
-    return names + [f"diamond {command}" for command in listed.split(", ")]
-
-
-def treatments(program):
-    """From each option to Honoured, Ignored or Refused."""
-    flag = "--help" if " " in program else "-h" if program == "jackhmmer" else "-help"
-    _, *parts = re.split("^(HONOURED|IGNORED|REFUSED)", front(program, flag), flags=re.MULTILINE)
-    return {
-        option: heading.capitalize()
-        for heading, text in zip(parts[::2], parts[1::2], strict=True)
-        for option in re.findall(r"^ (-\S+)", text, re.MULTILINE)
-    }
+from fronts import FOLDER, front, programs, treatments, try_front
+from support import PROTEINS, QUERIES, SOURCE, run
 
 
 def test_the_manuals_table_is_the_programs():
@@ -61,3 +32,23 @@ def test_refusals_name_the_option(program):
 
 def test_sw_search_names_the_folder():
     assert run("sw-search", "--front-ends") == f"{FOLDER}\n"
+
+
+def test_version_probes():
+    for program in "blastp", "makeblastdb", "blastdbcmd":
+        assert re.match(rf"{program}: 2\.\d+\.\d+\+\n.*swsearch", front(program, "-version"))
+        assert re.search(r"\nDESCRIPTION\n.*swsearch.* 2\.\d+\.\d+\+\n", front(program, "-h"))
+    words = front("diamond version").split()
+    assert words == front("diamond --version").split() and "swsearch" in words
+    assert re.fullmatch(r"2\.\d+\.\d+", words[2]) and words[-1] == words[2]
+    assert re.search(r"\d+\.\d+\.\d+", front("diamond help"))[0] == words[2]
+
+
+def test_many_jobs_at_once():
+    def job(_):
+        front("makeblastdb -dbtype prot -out db -in", PROTEINS)
+        return front("blastp -db db -outfmt 6 -query", QUERIES, env={"SWSEARCH_DEVICE": "auto"})
+
+    with ThreadPoolExecutor(12) as pool:
+        (output,) = set(pool.map(job, range(12)))
+    assert output

@@ -58,10 +58,6 @@ static bool answer_probe(const sw_front *front, sw_option_table table)
     printf("diamond v" SW_DIAMOND_VERSION " - " PACKAGE_STRING " in place of DIAMOND\n\n"
            "Syntax: diamond %s [OPTIONS]\n%s\n",
            front->command ? front->command : "COMMAND", front->about);
-    /* Pipelines look in the general help for the options of the search. */
-    for (const sw_option_table *const *own = sw_diamond_blastp.tables; !front->command && *own;
-         own++)
-        sw_front_print_options(**own);
     sw_front_print_options(table);
     return true;
 }
@@ -126,6 +122,8 @@ const sw_front sw_diamond = {
     .name = "diamond",
     .about = "The commands are " COMMANDS ".",
     .family = &sw_diamond_family,
+    .tables = SW_TABLES(&sw_diamond_makedb_options, &sw_diamond_search_options), /* for the help */
     .operands = &command,
+    .first_word_only = true,
     .run = refuse_command,
 };

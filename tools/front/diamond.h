@@ -5,6 +5,7 @@
 #include "tools/front/front.h"
 
 extern const sw_family sw_diamond_family;
+extern const sw_option_table sw_diamond_makedb_options, sw_diamond_search_options;
 
 /* Rows in DIAMOND's spelling. One that is honoured has a `help`. */
 #define DIAMOND(word, short, what, says)                                                           \

@@ -23,7 +23,7 @@ static const sw_option makedb_rows[] = {
     DIAMOND_IGNORED("masking", 0, "MODE"),
     DIAMOND_IGNORED("block-size", 'b', "X"),
 };
-static const sw_option_table makedb_options = SW_TABLE(makedb_rows);
+const sw_option_table sw_diamond_makedb_options = SW_TABLE(makedb_rows);
 
 static const sw_option getseq_rows[] = {
     {DIAMOND("seq", 0, "N...", "the records to print, from 1; default: all"), .list = &numbers,
@@ -95,7 +95,7 @@ const sw_front sw_diamond_makedb = {
     .command = "makedb",
     .about = "Build a database.",
     .family = &sw_diamond_family,
-    .tables = SW_TABLES(&makedb_options),
+    .tables = SW_TABLES(&sw_diamond_makedb_options),
     .run = makedb,
 };
 

@@ -4,9 +4,7 @@
 
 #include "tools/front/diamond.h"
 
-extern const sw_option_table sw_diamond_search_options;
-
-/* What the table stores outside sw_front_search. */
+/* What sw_diamond_search_options stores outside sw_front_search. */
 typedef struct {
     sw_words format, header;
     bool header_given;

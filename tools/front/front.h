@@ -24,7 +24,8 @@ struct sw_front {
     /* Ends with NULL. Of several rows with one name the first counts, so a program's own table can
      * override a shared one. */
     const sw_option_table *const *tables;
-    sw_words *operands; /* NULL if it takes none */
+    sw_words *operands;   /* NULL if it takes none */
+    bool first_word_only; /* the rest may be options of a command that does not exist */
     sw_status (*run)(sw_error *err);
 };
 

@@ -73,6 +73,7 @@ static sw_status run(const sw_front *front, int argc, char **argv, sw_error *err
         SW_TRY(add_table(*table, err));
     SW_TRY(add_table(front->family->options, err));
     sw_console_spell_with(spell);
+    argc = front->first_word_only ? SW_MIN(argc, 2) : argc;
     const int skipped = front->command != NULL;
     SW_TRY(sw_options_parse(all_options(), argc - skipped, argv + skipped, front->operands, err));
     return front->family->answer_probe(front, all_options()) ? SW_OK : front->run(err);

@@ -137,6 +137,7 @@ static sw_status open_searcher(session *self, sw_error *err)
     sw_searcher_options *options = &command->searcher;
     options->threads = self->common->threads;
     options->observer = self->common->observer;
+    options->lenient |= command->search.lenient;
     options->keep_final_stop |= command->search.keep_final_stop;
     options->dot_as_stop |= command->search.dot_as_stop;
     options->ends_with_process = true;
