@@ -24,6 +24,7 @@ typedef struct {
     int64_t allowance;                  /* for the excess that chance alone gives */
     variant variants[SW_MAX_SCORE_ROWS];
     size_t count;
+    int32_t scores[SW_ALPHABET_SIZE][SW_SCORE_ROW_SIZE]; /* the matrix, transposed */
 } correction;
 
 static int standard_code(size_t index)
@@ -55,7 +56,7 @@ static void find_allowance(correction *self)
 
 /* Rounded to a multiple of `step`. Neighbours beyond the ends count as typical residues, so that
  * a peptide is not judged by a handful. */
-static int32_t penalty_at(const correction *self, uint32_t at, int32_t step)
+static int32_t penalty_at(const correction *self, uint32_t at, const int32_t *sums, int32_t step)
 {
     const sw_profile *plain = self->plain;
     const uint8_t residue = plain->rows[at];
@@ -63,9 +64,7 @@ static int32_t penalty_at(const correction *self, uint32_t at, int32_t step)
     const int64_t expected = self->expected[residue];
     const uint32_t first = at > REACH ? at - REACH : 0;
     const uint32_t last = SW_MIN(at + REACH, plain->length - 1);
-    int64_t sum = -against[residue];
-    for (uint32_t i = first; i <= last; i++)
-        sum += against[plain->rows[i]];
+    const int64_t sum = sums[residue] - against[residue];
     const int64_t excess = (sum * FREQUENCY_SCALE - expected * (last - first)) / (2 * REACH);
     /* At worst an identical pair scores as a random one, so that alignments still cross repeats. */
     const int64_t most = (int64_t)against[residue] * FREQUENCY_SCALE - expected;
@@ -74,21 +73,37 @@ static int32_t penalty_at(const correction *self, uint32_t at, int32_t step)
     return penalty > 0 ? (int32_t)((penalty + unit / 2) / unit) * step : 0;
 }
 
+static bool is_same(variant a, variant b)
+{
+    return a.residue == b.residue && a.penalty == b.penalty;
+}
+
 /* False if the table would have too many rows. */
 static bool assign_rows(correction *self, int32_t step, uint8_t *rows)
 {
+    static const int32_t none[SW_SCORE_ROW_SIZE];
+    const uint8_t *residues = self->plain->rows;
+    const int64_t length = self->plain->length;
+    int32_t sums[SW_SCORE_ROW_SIZE] = {0};  /* each residue's scores against those within reach */
+    uint8_t latest[SW_ALPHABET_SIZE] = {0}; /* the row that each had last */
     self->count = 0;
-    for (uint32_t at = 0; at < self->plain->length; at++) {
-        const variant wanted = {self->plain->rows[at], penalty_at(self, at, step)};
-        size_t row = 0;
-        while (row < self->count && (self->variants[row].residue != wanted.residue ||
-                                     self->variants[row].penalty != wanted.penalty))
-            row++;
+    for (int64_t at = -REACH; at < length; at++) {
+        const int32_t *coming = at + REACH < length ? self->scores[residues[at + REACH]] : none;
+        const int32_t *going = at > REACH ? self->scores[residues[at - REACH - 1]] : none;
+        for (int code = 0; code < SW_SCORE_ROW_SIZE; code++)
+            sums[code] += coming[code] - going[code];
+        if (at < 0)
+            continue;
+        const variant wanted = {residues[at], penalty_at(self, (uint32_t)at, sums, step)};
+        size_t row = latest[wanted.residue];
+        if (row >= self->count || !is_same(self->variants[row], wanted))
+            for (row = 0; row < self->count && !is_same(self->variants[row], wanted);)
+                row++;
         if (row == SW_MAX_SCORE_ROWS)
             return false;
         if (row == self->count)
             self->variants[self->count++] = wanted;
-        rows[at] = (uint8_t)row;
+        rows[at] = latest[wanted.residue] = (uint8_t)row;
     }
     return true;
 }
@@ -109,6 +124,9 @@ sw_status sw_correct_composition(const sw_profile *plain, sw_buffer *storage, sw
     correction self = {.plain = plain};
     find_expected(&self);
     find_allowance(&self);
+    for (int residue = 0; residue < SW_ALPHABET_SIZE; residue++)
+        for (int code = 0; code < SW_ALPHABET_SIZE; code++)
+            self.scores[code][residue] = plain->table[residue].against[code];
     const size_t table_offset = (plain->length / sizeof(sw_score_row) + 1) * sizeof(sw_score_row);
     SW_TRY(sw_buffer_reserve(storage, table_offset, err));
     /* Only a finely scaled matrix has so many different penalties that they need coarser steps. */
