@@ -9,7 +9,7 @@ _sw_values() {
     --outfmt | -outfmt) echo 0 5 6 7 10 a3m ;;
     --mode) echo blastp blastx tblastn blastn ;;
     --device) echo auto cpu gpu ;;
-    --cpu-isa) echo scalar sse4.1 avx2 avx512bw neon ;;
+    --cpu-isa) echo scalar sse4.1 avx2 avx512bw avx512vbmi neon ;;
     # In the help, a placeholder such as FILE is in capitals, and literal values are not.
     --[[:alpha:]]*)
         [[ $2 != *[^[:alpha:]-]* && $1 =~ $row && ${BASH_REMATCH[2]} != *[[:upper:]]* ]] &&

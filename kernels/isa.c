@@ -20,6 +20,7 @@ static const struct {
     const char *name;
     const sw_isa *set;
 } known[] = {
+    {"avx512vbmi", ON_X86(sw_isa_avx512vbmi)},
     {"avx512bw", ON_X86(sw_isa_avx512bw)},
     {"avx2", ON_X86(sw_isa_avx2)},
     {"sse4.1", ON_X86(sw_isa_sse41)},

@@ -117,6 +117,7 @@ struct sw_isa {
     uint32_t (*sweep_pair)(const sw_pair_task *task); /* returns where it ended */
 };
 
-extern const sw_isa sw_isa_avx512bw, sw_isa_avx2, sw_isa_sse41, sw_isa_neon, sw_isa_scalar;
+extern const sw_isa sw_isa_avx512vbmi, sw_isa_avx512bw, sw_isa_avx2, sw_isa_sse41, sw_isa_neon,
+    sw_isa_scalar;
 
 #endif

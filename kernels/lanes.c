@@ -43,24 +43,32 @@ static inline uint64_t strip_of(sw_sequence subject, size_t start)
     return word;
 }
 
-/* Swap the off-diagonal squares of side `side` in an 8 by 8 matrix of bytes. */
-static inline void swap_squares(uint64_t *words, unsigned side, uint64_t low_halves)
+/* Two 8 by 8 matrices of bytes lie side by side in eight of these. */
+typedef uint64_t word_pair __attribute__((vector_size(2 * SW_STRIP)));
+
+/* Swap the off-diagonal squares of side `side`. */
+static inline void swap_squares(word_pair *words, unsigned side, uint64_t low_halves)
 {
 #pragma GCC unroll 8
     for (unsigned i = 0; i < SW_STRIP; i++) {
         if (i & side)
             continue;
-        const uint64_t change = (words[i] >> 8 * side ^ words[i + side]) & low_halves;
+        const word_pair change = (words[i] >> 8 * side ^ words[i + side]) & low_halves;
         words[i] ^= change << 8 * side;
         words[i + side] ^= change;
     }
 }
 
-static inline void transpose(uint64_t *words)
+/* Write the matrices' columns as rows, `apart` bytes from one to the next. */
+static inline __attribute__((always_inline)) void transpose(word_pair *words, uint8_t *out,
+                                                            size_t apart)
 {
     swap_squares(words, 1, UINT64_C(0x00FF00FF00FF00FF));
     swap_squares(words, 2, UINT64_C(0x0000FFFF0000FFFF));
     swap_squares(words, 4, UINT64_C(0x00000000FFFFFFFF));
+#pragma GCC unroll 8
+    for (unsigned i = 0; i < SW_STRIP; i++)
+        memcpy(out + i * apart, &words[i], sizeof words[i]);
 }
 
 void sw_lanes_fill(const sw_lanes *lanes, const sw_sequence *subjects, size_t count)
@@ -70,16 +78,13 @@ void sw_lanes_fill(const sw_lanes *lanes, const sw_sequence *subjects, size_t co
     for (size_t byte = 0; byte < count * lanes->width; byte++)
         by_byte[byte] = subjects[byte / lanes->width];
     for (size_t start = 0; start < columns; start += SW_STRIP) {
-        for (size_t byte = 0; byte < size; byte += SW_STRIP) {
-            uint8_t *out = lanes->columns + start * size + byte;
-            uint64_t words[SW_STRIP];
+        for (size_t byte = 0; byte < size; byte += sizeof(word_pair)) {
+            word_pair words[SW_STRIP];
 #pragma GCC unroll 8
             for (unsigned i = 0; i < SW_STRIP; i++)
-                words[i] = strip_of(by_byte[byte + i], start);
-            transpose(words);
-#pragma GCC unroll 8
-            for (unsigned i = 0; i < SW_STRIP; i++)
-                memcpy(out + i * size, &words[i], sizeof words[i]);
+                words[i] = (word_pair){strip_of(by_byte[byte + i], start),
+                                       strip_of(by_byte[byte + SW_STRIP + i], start)};
+            transpose(words, lanes->columns + start * size + byte, size);
         }
     }
 }
@@ -152,48 +157,49 @@ sw_status sw_lanes_scan(const sw_lanes *lanes, bool bound, const sw_profile *con
 /* The kernel takes each subject for a query, whose table has a row for each residue code. */
 typedef struct {
     sw_lane_task task;
-    const sw_profile *const *in_lanes;
+    const sw_profile *in_lanes;
     size_t count, vector;
 } turned_task;
 
-static void narrow_row(const turned_task *self, size_t lane, size_t position, int8_t *restrict out)
+/* Compilers vectorise the loop only if the row is a copy. */
+static inline void narrow_row(sw_score_row row, uint64_t *words)
 {
-    if (lane >= self->count || position >= self->in_lanes[lane]->length) {
-        memset(out, -INT8_MAX, SW_SCORE_ROW_SIZE);
-        return;
-    }
-    const int16_t *against = sw_profile_row(self->in_lanes[lane], (uint32_t)position)->against;
+    int8_t bytes[SW_SCORE_ROW_SIZE];
+#pragma GCC unroll 2
     for (unsigned code = 0; code < SW_SCORE_ROW_SIZE; code++) {
-        const int16_t capped = (int16_t)SW_MIN(against[code], INT8_MAX);
-        out[code] = (int8_t)SW_MAX(capped, -INT8_MAX);
+        const int16_t capped = (int16_t)SW_MIN(row.against[code], INT8_MAX);
+        bytes[code] = (int8_t)SW_MAX(capped, -INT8_MAX);
+    }
+    memcpy(words, bytes, sizeof bytes);
+}
+
+static void fill_column(const turned_task *self, uint32_t position, uint8_t *out, size_t apart)
+{
+    uint64_t rows[SW_MAX_LANES][SW_SCORE_ROW_SIZE / SW_STRIP];
+    size_t lane = 0;
+    for (; lane < self->count && position < self->in_lanes[lane].length; lane++)
+        narrow_row(*sw_profile_row(&self->in_lanes[lane], position), rows[lane]);
+    memset(rows + lane, -INT8_MAX, (self->vector - lane) * sizeof *rows);
+    for (lane = 0; lane < self->vector; lane += sizeof(word_pair)) {
+        for (size_t word = 0; word < SW_COUNT(*rows); word++) {
+            word_pair words[SW_STRIP];
+#pragma GCC unroll 8
+            for (unsigned i = 0; i < SW_STRIP; i++)
+                words[i] = (word_pair){rows[lane + i][word], rows[lane + SW_STRIP + i][word]};
+            transpose(words, out + word * SW_STRIP * apart + lane, apart);
+        }
     }
 }
 
 static void fill_turned(const sw_lane_task *task, size_t column, unsigned count)
 {
     const turned_task *self = (const turned_task *)task;
-    const size_t vector = self->vector;
-    for (unsigned c = 0; c < count; c++) {
-        for (size_t lane = 0; lane < vector; lane += SW_STRIP) {
-            int8_t rows[SW_STRIP][SW_SCORE_ROW_SIZE];
-            for (unsigned i = 0; i < SW_STRIP; i++)
-                narrow_row(self, lane + i, column + c, rows[i]);
-            uint8_t *out = (uint8_t *)task->strip + c * vector + lane;
-            for (unsigned code = 0; code < SW_SCORE_ROW_SIZE; code += SW_STRIP) {
-                uint64_t words[SW_STRIP];
-#pragma GCC unroll 8
-                for (unsigned i = 0; i < SW_STRIP; i++)
-                    memcpy(&words[i], &rows[i][code], sizeof words[i]);
-                transpose(words);
-#pragma GCC unroll 8
-                for (unsigned i = 0; i < SW_STRIP; i++, out += count * vector)
-                    memcpy(out, &words[i], sizeof words[i]);
-            }
-        }
-    }
+    for (unsigned c = 0; c < count; c++)
+        fill_column(self, (uint32_t)column + c, (uint8_t *)task->strip + c * self->vector,
+                    count * self->vector);
 }
 
-sw_status sw_lanes_scan_turned(const sw_isa *isa, bool bound, const sw_profile *const *profiles,
+sw_status sw_lanes_scan_turned(const sw_isa *isa, bool bound, const sw_profile *profiles,
                                size_t count, const sw_sequence *subjects, size_t subject_count,
                                sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES], sw_error *err)
 {
@@ -204,8 +210,8 @@ sw_status sw_lanes_scan_turned(const sw_isa *isa, bool bound, const sw_profile *
         sides[i] = (sw_profile){.rows = subjects[i].residues,
                                 .length = subjects[i].length,
                                 .table_rows = SW_SCORE_ROW_SIZE,
-                                .gap_open = profiles[0]->gap_open,
-                                .gap_extend = profiles[0]->gap_extend};
+                                .gap_open = profiles->gap_open,
+                                .gap_extend = profiles->gap_extend};
         pointers[i] = &sides[i];
         positions += subjects[i].length;
     }
@@ -213,14 +219,14 @@ sw_status sw_lanes_scan_turned(const sw_isa *isa, bool bound, const sw_profile *
                          .bound = bound,
                          .profiles = pointers,
                          .profile_count = subject_count,
-                         .column_count = column_count(&(sw_lanes){.longest = profiles[0]->length}),
+                         .column_count = column_count(&(sw_lanes){.longest = profiles->length}),
                          .fill = fill_turned},
                         profiles,
                         count,
                         isa->vector_size};
     SW_TRY(run_task(isa, &self.task, positions, scratch, err));
     for (size_t lane = 0; lane < count; lane++) {
-        const int32_t limit = sw_lane_limit(1, profiles[lane]);
+        const int32_t limit = sw_lane_limit(1, &profiles[lane]);
         for (size_t i = 0; i < subject_count; i++)
             scores[i][lane] = score_in(1, scratch->data + i * self.vector, lane, limit);
     }

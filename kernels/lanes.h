@@ -49,7 +49,7 @@ SW_MUST_USE sw_status sw_lanes_scan(const sw_lanes *lanes, bool bound,
 /* The same with the sides changed over: one query in each lane of width 1, the longest first and
  * all with the same gap costs. It sets scores[subject][lane]. */
 SW_MUST_USE sw_status sw_lanes_scan_turned(const sw_isa *isa, bool bound,
-                                           const sw_profile *const *profiles, size_t count,
+                                           const sw_profile *profiles, size_t count,
                                            const sw_sequence *subjects, size_t subject_count,
                                            sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES],
                                            sw_error *err);

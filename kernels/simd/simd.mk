@@ -1,5 +1,7 @@
 kernel_sources += kernels/simd/avx2.c
+kernel_sources += kernels/simd/avx512.h
 kernel_sources += kernels/simd/avx512bw.c
+kernel_sources += kernels/simd/avx512vbmi.c
 kernel_sources += kernels/simd/layer.h
 kernel_sources += kernels/simd/neon.c
 kernel_sources += kernels/simd/scalar.c

@@ -41,11 +41,13 @@ INLINE vec pay(unsigned width, vec a, vec cost)
                         : X86(sub_epi32)(max(4, a, cost), cost);
 }
 
+#ifndef HAS_LOOK_UP
 /* A shuffle reaches 16 entries, and gives 0 for an index with its top bit set. */
 INLINE vec look_up(const uint8_t *table, vec codes)
 {
     return X86(shuffle_epi8)(repeat_16(table), X86(adds_epu8)(codes, splat(1, 0x70))) |
            X86(shuffle_epi8)(repeat_16(table + 16), add(1, codes, splat(1, -16)));
 }
+#endif
 
 #endif

@@ -5,12 +5,13 @@
 #include <stdlib.h>
 
 #include "search/cpu/giants.h"
+#include "search/cpu/turned.h"
 
 enum {
-    GROUP_RESIDUES = 1 << 15,
+    LEAST_GROUP_ROWS = 1 << 15,
+    MOST_GROUP_ROWS = 1 << 20,
     PACK_RESIDUES = 1024,    /* enough to hide the cost of a strip's score table */
     LARGEST_SLICE = 4 << 20, /* in residues; the larger, the fuller the lanes when rescoring */
-    ALONE_COST = 6,          /* of a residue in the pair kernel, against one in a lane */
     TASKS_PER_THREAD = 2,    /* that the work after any task is worth */
 };
 
@@ -24,9 +25,11 @@ typedef struct {
 typedef struct {
     sw_engine base;
     sw_engine_options options;
-    sw_cpu_window window;
+    sw_cpu_windows windows;
+    sw_cpu_turner turner;
     sw_cpu_worker *workers;
     const sw_job *jobs;
+    sw_buffer groups;        /* of the window, but for those that were turned */
     sw_buffer packs, slices; /* of range */
     double heaviest_pack;    /* its share of the query residues */
 } cpu_engine;
@@ -52,29 +55,23 @@ static sw_status make_packs(cpu_engine *self, size_t count, sw_error *err)
     return SW_OK;
 }
 
-static double group_cost(const sw_cpu_group *group)
-{
-    return group->alone ? (double)group->residues * ALONE_COST
-                        : (double)sw_lanes_size(&group->lanes);
-}
-
 /* Slices shrink toward the end of the window, so that the threads finish together. */
 static sw_status make_slices(cpu_engine *self, sw_error *err)
 {
-    const sw_cpu_group *groups = (const sw_cpu_group *)self->window.groups.data;
-    const size_t count = self->window.groups.size / sizeof *groups;
+    const sw_cpu_group *groups = (const sw_cpu_group *)self->groups.data;
+    const size_t count = self->groups.size / sizeof *groups;
     const unsigned threads = self->options.threads;
     const double ratio = threads == 1 ? 0 : self->heaviest_pack * threads * TASKS_PER_THREAD;
     double remaining = 0;
     for (size_t i = 0; i < count; i++)
-        remaining += group_cost(&groups[i]);
+        remaining += sw_cpu_group_cost(&groups[i]);
     self->slices.size = 0;
     for (range slice = {0}; slice.first < count; slice.first += slice.count) {
         const double wanted = SW_MIN(remaining / (1 + ratio), LARGEST_SLICE);
         double cost = 0;
         slice.count = 0;
         do
-            cost += group_cost(&groups[slice.first + slice.count++]);
+            cost += sw_cpu_group_cost(&groups[slice.first + slice.count++]);
         while (cost < wanted && slice.first + slice.count < count);
         SW_TRY(sw_buffer_append(&self->slices, &slice, sizeof slice, err));
         remaining -= cost;
@@ -88,14 +85,18 @@ static sw_status run_task(void *context, size_t index, unsigned thread, sw_error
     const size_t packs = self->packs.size / sizeof(range);
     const range pack = ((const range *)self->packs.data)[index % packs];
     const range slice = ((const range *)self->slices.data)[index / packs];
-    const sw_cpu_group *groups = (const sw_cpu_group *)self->window.groups.data;
+    const sw_cpu_group *groups = (const sw_cpu_group *)self->groups.data;
     return sw_cpu_worker_scan(&self->workers[thread], self->jobs + pack.first, pack.count,
                               groups + slice.first, slice.count, err);
 }
 
-static sw_status scan_window(cpu_engine *self, size_t count, sw_error *err)
+static sw_status scan_window(cpu_engine *self, const sw_cpu_window *window, size_t count,
+                             sw_error *err)
 {
-    SW_TRY(sw_cpu_scan_giants(&self->window, self->jobs, count, self->workers, err));
+    SW_TRY(sw_cpu_scan_giants(window, self->jobs, count, self->workers, err));
+    self->groups.size = 0;
+    SW_TRY(sw_buffer_append(&self->groups, window->groups.data, window->groups.size, err));
+    SW_TRY(sw_cpu_turner_scan(&self->turner, &self->groups, err));
     SW_TRY(make_slices(self, err));
     const size_t tasks = self->slices.size / sizeof(range) * (self->packs.size / sizeof(range));
     return sw_pool_for(self->options.pool, self->options.threads, tasks, run_task, self, err);
@@ -120,13 +121,15 @@ static sw_status scan_windows(cpu_engine *self, size_t count, sw_error *err)
     unsigned width = 1;
     for (size_t i = 0; i < count; i++)
         width = SW_MAX(width, sw_lane_width_for(self->jobs[i].profile));
-    sw_cpu_window_rewind(&self->window, width);
-    for (bool more = true; more;) {
-        SW_TRY(sw_cpu_window_next(&self->window, &more, err));
-        if (more)
-            SW_TRY(scan_window(self, count, err));
+    SW_TRY(sw_cpu_turner_start(&self->turner, self->jobs, count, width, err));
+    sw_cpu_windows_rewind(&self->windows, width);
+    for (;;) {
+        const sw_cpu_window *window;
+        SW_TRY(sw_cpu_windows_next(&self->windows, &window, err));
+        if (!window)
+            return SW_OK;
+        SW_TRY(scan_window(self, window, count, err));
     }
-    return SW_OK;
 }
 
 static sw_status scan(sw_engine *engine, const sw_job *jobs, size_t count, sw_error *err)
@@ -143,11 +146,20 @@ static void close_engine(sw_engine *engine)
     cpu_engine *self = (cpu_engine *)engine;
     for (unsigned i = 0; i < self->options.threads; i++)
         sw_cpu_worker_free(&self->workers[i]);
-    sw_cpu_window_free(&self->window);
+    sw_cpu_windows_free(&self->windows);
+    sw_cpu_turner_free(&self->turner);
+    sw_buffer_free(&self->groups);
     sw_buffer_free(&self->packs);
     sw_buffer_free(&self->slices);
     free(self->workers);
     free(self);
+}
+
+/* Against few subjects it is the jobs that must fill the lanes, and that takes many. */
+static uint64_t group_rows(const sw_subjects *subjects)
+{
+    const uint64_t rows = (UINT64_C(1) << 33) / (subjects->residues + 1);
+    return SW_MIN(SW_MAX(rows, LEAST_GROUP_ROWS), MOST_GROUP_ROWS);
 }
 
 static double speed_of(const sw_isa *isa)
@@ -168,12 +180,13 @@ sw_status sw_cpu_engine_open(const sw_engine_options *options, sw_engine **out, 
     }
     *self = (cpu_engine){.base = {.scan = scan,
                                   .close = close_engine,
-                                  .group_residues = GROUP_RESIDUES,
+                                  .group_residues = group_rows(options->subjects),
                                   .row_step = 1,
                                   .cells_per_second = threads * speed_of(options->isa),
                                   .stats = {.device = "cpu", .kernel = sw_isa_name(options->isa)}},
                          .options = *options,
-                         .window = {.options = &self->options},
+                         .windows = {.options = &self->options},
+                         .turner = {.workers = workers},
                          .workers = workers};
     self->options.threads = threads;
     for (unsigned i = 0; i < threads; i++)

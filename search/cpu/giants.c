@@ -74,7 +74,7 @@ sw_status sw_cpu_scan_giants(const sw_cpu_window *window, const sw_job *jobs, si
     const size_t pairs = round.giant_count * job_count;
     if (pairs == 0)
         return SW_OK;
-    const unsigned threads = window->options->threads;
+    const unsigned threads = workers->options->threads;
     round.pieces = ((size_t)threads * TASKS_PER_THREAD + pairs - 1) / pairs;
     round.scores = calloc(SW_MIN(pairs, PAIRS_PER_ROUND) * round.pieces, sizeof *round.scores);
     if (!round.scores)

@@ -2,85 +2,66 @@
 
 enum { BYTES_PER_THREAD = 4 << 20, GROUPS_PER_FILL = 8 };
 
-sw_cpu_group sw_cpu_group_first(const sw_isa *isa, unsigned width, const sw_cpu_subject *subjects,
-                                size_t count)
+static size_t budget(const sw_cpu_windows *self)
 {
-    const unsigned lanes = sw_lane_count(isa, width);
-    const uint32_t longest = subjects->sequence.length;
-    sw_cpu_group group = {subjects, 1, longest, longest, true, {isa, width, longest, NULL}};
-    const sw_cpu_group single = group;
-    for (; group.count < SW_MIN(count, lanes); group.count++) {
-        const uint32_t length = subjects[group.count].sequence.length;
-        if (length > longest) /* another database begins */
+    return (size_t)self->options->threads * BYTES_PER_THREAD;
+}
+
+static size_t held_count(const sw_cpu_windows *self)
+{
+    return self->batches.size / sizeof(sw_batch);
+}
+
+/* The next batches: as many as fit the budget, and at least one. */
+typedef struct {
+    size_t count, size;
+    uint64_t subjects;
+} load;
+
+static load next_load(const sw_cpu_windows *self)
+{
+    const sw_subjects *all = self->options->subjects;
+    load next = {0};
+    for (size_t i = self->unread; i < all->batch_count; i++, next.count++) {
+        if (next.count > 0 && next.size + sw_subjects_room(all, i) > budget(self))
             break;
-        group.shortest = SW_MIN(group.shortest, length);
-        group.residues += length;
+        next.size += sw_subjects_room(all, i);
+        next.subjects += all->batches[i].info.count;
     }
-    /* How many times longer the pair kernel takes over a cell than full lanes do. */
-    const uint64_t pair_cost = width == 1 ? 4 : 2;
-    group.alone = false;
-    return lanes > 0 && group.residues * pair_cost >= (uint64_t)longest * lanes ? group : single;
+    return next;
 }
 
-void sw_cpu_group_fill(const sw_cpu_group *group)
+static sw_status read_load(sw_cpu_windows *self, load next, sw_cpu_window *window, sw_error *err)
 {
-    sw_sequence sequences[SW_MAX_LANES];
-    for (uint32_t i = 0; i < group->count; i++)
-        sequences[i] = group->subjects[i].sequence;
-    sw_lanes_fill(&group->lanes, sequences, group->count);
+    self->batches.size = self->batch = 0;
+    SW_TRY(sw_buffer_reserve(&self->batches, next.count * sizeof(sw_batch), err));
+    SW_TRY(sw_scratch_reserve(&window->bytes, next.size, err));
+    self->batches.size = next.count * sizeof(sw_batch);
+    self->unread += next.count;
+    return sw_subjects_read_run(self->options->subjects, self->options->pool,
+                                self->unread - next.count, next.count, window->bytes.data,
+                                (sw_batch *)self->batches.data, err);
 }
 
-static size_t budget(const sw_cpu_window *window)
-{
-    return (size_t)window->options->threads * BYTES_PER_THREAD;
-}
-
-static size_t held_count(const sw_cpu_window *window)
-{
-    return window->batches.size / sizeof(sw_batch);
-}
-
-/* Replace the batches in memory with as many as fit the budget, and at least one. */
-static sw_status read_batches(sw_cpu_window *window, sw_error *err)
-{
-    const sw_subjects *all = window->options->subjects;
-    const size_t first = window->unread;
-    size_t size = 0;
-    window->batches.size = window->batch = 0;
-    do
-        size += sw_subjects_room(all, window->unread++);
-    while (window->unread < all->batch_count &&
-           size + sw_subjects_room(all, window->unread) <= budget(window));
-    const size_t count = window->unread - first;
-    SW_TRY(sw_buffer_reserve(&window->batches, count * sizeof(sw_batch), err));
-    SW_TRY(sw_scratch_reserve(&window->bytes, size, err));
-    window->batches.size = count * sizeof(sw_batch);
-    return sw_subjects_read_run(all, window->options->pool, first, count, window->bytes.data,
-                                (sw_batch *)window->batches.data, err);
-}
-
-/* Ordinary batches are listed whole. A huge one takes several windows, so that its transposed copy
- * stays small. */
-static sw_status list_subjects(sw_cpu_window *window, sw_error *err)
+/* Go on through the batches that were read, until the subjects would take `most` bytes. */
+static sw_status list_subjects(sw_cpu_windows *self, sw_cpu_window *window, size_t most,
+                               sw_error *err)
 {
     window->subjects.size = window->giants.size = 0;
-    for (size_t size = 0; window->batch < held_count(window) && size < 2 * budget(window);) {
-        const sw_batch *batch = (const sw_batch *)window->batches.data + window->batch;
-        if (batch->count == 0) {
-            window->batch++;
+    for (size_t size = 0; self->batch < held_count(self) && size < most;) {
+        const sw_batch *batch = (const sw_batch *)self->batches.data + self->batch;
+        if (self->subject == batch->count) {
+            self->subject = 0;
+            self->batch++;
             continue;
         }
-        const uint32_t i = window->subject;
+        const uint32_t i = self->subject++;
         const sw_cpu_subject subject = {{batch->bytes + batch->offsets[i], batch->lengths[i]},
                                         batch->positions[i]};
         const bool giant = subject.sequence.length > SW_LONGEST_ORDINARY;
         SW_TRY(sw_buffer_append(giant ? &window->giants : &window->subjects, &subject,
                                 sizeof subject, err));
         size += sizeof subject + (giant ? 0 : subject.sequence.length);
-        if (++window->subject == batch->count) {
-            window->subject = 0;
-            window->batch++;
-        }
     }
     return SW_OK;
 }
@@ -102,66 +83,97 @@ static size_t columns_size(const sw_cpu_group *group)
     return group->alone ? 0 : sw_lanes_size(&group->lanes);
 }
 
-static sw_status make_groups(sw_cpu_window *window, sw_error *err)
+static sw_status fill_window(sw_cpu_windows *self, sw_cpu_window *window, size_t most,
+                             sw_error *err)
 {
-    const sw_cpu_subject *subjects = (const sw_cpu_subject *)window->subjects.data;
-    const size_t total = window->subjects.size / sizeof *subjects;
-    size_t size = 0, count = 0;
-    window->groups.size = 0;
-    for (size_t done = 0; done < total; count++) {
-        const sw_cpu_group group =
-            sw_cpu_group_first(window->options->isa, window->width, subjects + done, total - done);
-        SW_TRY(sw_buffer_append(&window->groups, &group, sizeof group, err));
-        size += columns_size(&group);
-        done += group.count;
-    }
-    SW_TRY(sw_scratch_reserve(&window->columns, size, err));
+    const sw_engine_options *options = self->options;
+    SW_TRY(list_subjects(self, window, most, err));
+    SW_TRY(sw_cpu_make_groups(options->isa, self->width, &window->subjects, &window->groups, err));
     sw_cpu_group *groups = (sw_cpu_group *)window->groups.data;
+    const size_t count = window->groups.size / sizeof *groups;
+    window->column_bytes = 0;
+    for (size_t i = 0; i < count; i++)
+        window->column_bytes += columns_size(&groups[i]);
+    SW_TRY(sw_scratch_reserve(&window->columns, window->column_bytes, err));
     for (size_t i = 0, at = 0; i < count; at += columns_size(&groups[i++]))
         groups[i].lanes.columns = window->columns.data + at;
-    return sw_pool_for(window->options->pool, window->options->threads,
+    return sw_pool_for(options->pool, options->threads,
                        (count + GROUPS_PER_FILL - 1) / GROUPS_PER_FILL, fill_groups,
                        &window->groups, err);
 }
 
-static bool at_end(const sw_cpu_window *window)
+/* A database of one window takes no more memory for being kept. */
+static bool can_keep(const sw_cpu_windows *self, load next)
 {
-    return window->batch == held_count(window) &&
-           window->unread == window->options->subjects->batch_count;
+    const uint64_t size =
+        next.size * (1 + self->width) + 2 * next.subjects * sizeof(sw_cpu_subject);
+    if (next.count == self->options->subjects->batch_count && next.size <= budget(self))
+        return true;
+    return self->unread == self->kept_batches &&
+           self->kept_bytes + size <= self->options->cpu_memory;
 }
 
-void sw_cpu_window_rewind(sw_cpu_window *window, unsigned width)
+static sw_status keep_load(sw_cpu_windows *self, load next, sw_error *err)
 {
-    window->replay = window->whole && width == window->width;
-    window->width = width;
-    if (window->replay)
-        return;
-    window->batch = window->subject = 0;
-    if (held_count(window) < window->options->subjects->batch_count)
-        window->batches.size = window->unread = 0;
+    SW_TRY(sw_buffer_append(&self->kept, &(sw_cpu_window){0}, sizeof(sw_cpu_window), err));
+    sw_cpu_window *window = (sw_cpu_window *)(self->kept.data + self->kept.size) - 1;
+    SW_TRY(read_load(self, next, window, err));
+    SW_TRY(fill_window(self, window, SIZE_MAX, err));
+    self->kept_batches += next.count;
+    self->kept_bytes +=
+        next.size + window->column_bytes + window->subjects.size + window->groups.size;
+    return SW_OK;
 }
 
-sw_status sw_cpu_window_next(sw_cpu_window *window, bool *more, sw_error *err)
-{
-    *more = window->replay || !at_end(window);
-    window->replay = false;
-    if (at_end(window))
-        return SW_OK;
-    if (window->batch == held_count(window))
-        SW_TRY(read_batches(window, err));
-    const bool first =
-        window->unread == held_count(window) && window->batch == 0 && window->subject == 0;
-    SW_TRY(list_subjects(window, err));
-    window->whole = first && at_end(window);
-    return make_groups(window, err);
-}
-
-void sw_cpu_window_free(sw_cpu_window *window)
+static void free_window(sw_cpu_window *window)
 {
     sw_buffer_free(&window->groups);
     sw_buffer_free(&window->giants);
-    sw_buffer_free(&window->batches);
     sw_buffer_free(&window->subjects);
     sw_scratch_free(&window->bytes);
     sw_scratch_free(&window->columns);
+}
+
+static void drop_kept(sw_cpu_windows *self)
+{
+    for (size_t i = 0; i < self->kept.size / sizeof(sw_cpu_window); i++)
+        free_window((sw_cpu_window *)self->kept.data + i);
+    sw_buffer_free(&self->kept);
+    self->kept_batches = self->kept_bytes = 0;
+}
+
+void sw_cpu_windows_rewind(sw_cpu_windows *windows, unsigned width)
+{
+    if (width != windows->width)
+        drop_kept(windows);
+    windows->width = width;
+    windows->unread = windows->kept_batches;
+    windows->given = windows->batches.size = windows->batch = windows->subject = 0;
+}
+
+sw_status sw_cpu_windows_next(sw_cpu_windows *windows, const sw_cpu_window **out, sw_error *err)
+{
+    *out = NULL;
+    if (windows->given * sizeof **out == windows->kept.size &&
+        windows->batch == held_count(windows)) {
+        const load next = next_load(windows);
+        if (next.count == 0)
+            return SW_OK;
+        SW_TRY(can_keep(windows, next) ? keep_load(windows, next, err)
+                                       : read_load(windows, next, &windows->passing, err));
+    }
+    if (windows->given * sizeof **out < windows->kept.size) {
+        *out = (const sw_cpu_window *)windows->kept.data + windows->given++;
+        return SW_OK;
+    }
+    /* A huge batch takes several windows, so that its transposed copy stays small. */
+    *out = &windows->passing;
+    return fill_window(windows, &windows->passing, 2 * budget(windows), err);
+}
+
+void sw_cpu_windows_free(sw_cpu_windows *windows)
+{
+    drop_kept(windows);
+    free_window(&windows->passing);
+    sw_buffer_free(&windows->batches);
 }

@@ -1,56 +1,40 @@
-/* The part of the database that the CPU engine has in memory, transposed once for all queries. */
+/* The database in memory, a window at a time, each transposed once for all queries. */
 #ifndef SW_SEARCH_CPU_WINDOW_H
 #define SW_SEARCH_CPU_WINDOW_H
 
-#include "format/base/buffer.h"
-#include "kernels/lanes.h"
+#include "search/cpu/groups.h"
 #include "search/engine.h"
 
-/* A longer subject is a giant: too much for one thread, and for a transposed copy. */
-enum { SW_LONGEST_ORDINARY = 1 << 16 };
-
 typedef struct {
-    sw_sequence sequence;
-    uint64_t position;
-} sw_cpu_subject;
+    sw_buffer groups;           /* of sw_cpu_group */
+    sw_buffer giants, subjects; /* of sw_cpu_subject */
+    sw_scratch bytes, columns;
+    size_t column_bytes;
+} sw_cpu_window;
 
-/* Neighbours that are scanned together. */
-typedef struct {
-    const sw_cpu_subject *subjects;
-    uint32_t count, shortest, residues;
-    bool alone;     /* one subject that would leave the lanes too empty; it has no columns */
-    sw_lanes lanes; /* its `longest` is always set */
-} sw_cpu_group;
-
-/* The group that starts `subjects`, of which there is at least one. Its columns are left unset. */
-sw_cpu_group sw_cpu_group_first(const sw_isa *isa, unsigned width, const sw_cpu_subject *subjects,
-                                size_t count);
-
-void sw_cpu_group_fill(const sw_cpu_group *group);
-
-/* Start from {.options}. */
+/* The first windows are kept between scans, as far as memory allows. Start from {.options}. */
 typedef struct {
     const sw_engine_options *options;
     unsigned width;
-    sw_buffer groups; /* of sw_cpu_group */
-    sw_buffer giants; /* of sw_cpu_subject */
+    sw_buffer kept; /* of sw_cpu_window */
+    size_t kept_batches;
+    uint64_t kept_bytes;
+    sw_cpu_window passing; /* each of the others in turn */
 
-    size_t unread;     /* the first batch after those in memory */
-    sw_buffer batches; /* those in memory */
+    size_t given;      /* of those kept, in this scan */
+    size_t unread;     /* the first batch after those read */
+    sw_buffer batches; /* those read last */
     size_t batch;      /* among them, the one where the next window starts */
     uint32_t subject;  /* and where in it */
-    bool whole;        /* this window is the whole database */
-    bool replay;       /* and is to be given again */
-    sw_buffer subjects;
-    sw_scratch bytes, columns;
-} sw_cpu_window;
+} sw_cpu_windows;
 
 /* Go back to before the first subject. Groups will have lanes of `width`. */
-void sw_cpu_window_rewind(sw_cpu_window *window, unsigned width);
+void sw_cpu_windows_rewind(sw_cpu_windows *windows, unsigned width);
 
-/* Move to the next subjects; *more is false if there are none. */
-SW_MUST_USE sw_status sw_cpu_window_next(sw_cpu_window *window, bool *more, sw_error *err);
+/* *out is valid until the next call, and NULL after the last window. */
+SW_MUST_USE sw_status sw_cpu_windows_next(sw_cpu_windows *windows, const sw_cpu_window **out,
+                                          sw_error *err);
 
-void sw_cpu_window_free(sw_cpu_window *window);
+void sw_cpu_windows_free(sw_cpu_windows *windows);
 
 #endif

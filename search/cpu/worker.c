@@ -117,8 +117,8 @@ static sw_status score_waiting(sw_cpu_worker *worker, const query *q, size_t lea
         if (count < least)
             continue;
         for (size_t done = 0; done < count;) {
-            sw_cpu_group group =
-                sw_cpu_group_first(worker->options->isa, 1U << list, subjects + done, count - done);
+            sw_cpu_group group = sw_cpu_group_first(worker->options->isa, 1U << list, false,
+                                                    subjects + done, count - done);
             int32_t scores[SW_MAX_LANES];
             uint64_t left;
             SW_TRY(score_group(worker, q->job.profile, &group, &scores, err));

@@ -13,6 +13,7 @@ typedef struct {
     const sw_engine_options *options;
     double bound_cells, exact_cells, rescored_cells;
     double untold_cells, untold_work; /* since `advance` was last called */
+    bool turned_exactly;              /* the bound would have been wasted on the last turned scan */
     sw_scorer scorer;
     sw_scratch scratch, columns;
     sw_buffer waiting[SW_MAX_PACK][SW_LANE_WIDTHS]; /* subjects to score, for each job and width */

@@ -8,12 +8,15 @@ static sw_engine *open_planned(const sw_engine_options *options)
     return engine;
 }
 
+static uint64_t cpu_memory;
+
 static sw_engine *open_engine(const char *isa, unsigned threads, bool exact_only)
 {
     sw_engine_options options = {.subjects = &world.subjects,
                                  .pool = pool_of(threads),
                                  .threads = threads,
                                  .exact_only = exact_only,
+                                 .cpu_memory = cpu_memory,
                                  .advance = advance};
     sw_engine *engine;
     CHECK_OK(sw_isa_choose(isa, &options.isa, &check_error));
@@ -116,6 +119,24 @@ static void a_query_too_long_for_lanes(void)
     clear_world();
 }
 
+/* With a batch that fails its check, a scan works only if it reads nothing again. */
+static void check_what_is_kept(void)
+{
+    const sw_hit_rules rules = {.min_score = 14};
+    for (cpu_memory = 10 << 20; cpu_memory <= 40 << 20; cpu_memory *= 4) {
+        sw_engine *engine = open_engine(NULL, 1, false);
+        for (int pass = 0; pass < 2; pass++)
+            CHECK_OK(scan(engine, rules, UINT64_MAX));
+        sw_batch_info *last = (sw_batch_info *)&sw_db_describe(world.corpus.members->db)
+                                  ->batches[world.subjects.batch_count - 1];
+        last->checksum ^= 1;
+        CHECK_EQUAL(scan(engine, rules, UINT64_MAX) == SW_OK, cpu_memory == 40 << 20);
+        last->checksum ^= 1;
+        engine->close(engine);
+    }
+    cpu_memory = 0;
+}
+
 /* One thread's window is smaller than this database, in either many batches or one. */
 static void more_than_one_window(void)
 {
@@ -124,8 +145,51 @@ static void more_than_one_window(void)
         add_subjects(20000, 900, 20);
         finish_world(batch_size);
         check_world(14);
+        if (batch_size == 1 << 18)
+            check_what_is_kept();
         clear_world();
     }
+}
+
+/* With tables and gap costs that differ from scan to scan. */
+static void many_queries_and_few_subjects(void)
+{
+    for (size_t r = 0; r < SW_COUNT(odd_recipes); r++) {
+        make_queries(&odd_recipes[r], 200, 20, 50);
+        add_query(900);
+        add_subjects(6, 200, 1);
+        finish_world(0);
+        for (size_t i = 0; i < world.query_count; i += 3)
+            make_positional(&world.queries[i]);
+        sw_engine *engine = open_slow_engine();
+        for (size_t i = 0; i < 3; i++)
+            planned_share(engine, (sw_hit_rules){.min_score = wanted_for(i)[i]});
+        planned_share(engine, (sw_hit_rules){0});
+        engine->close(engine);
+        if (r == 0) {
+            const sw_engine_stats stats = stats_of(NULL, false, 40);
+            CHECK(stats.bound_cells > stats.exact_cells || strcmp(stats.kernel, "scalar") == 0);
+        }
+        clear_world();
+    }
+}
+
+static void each_scan_has_its_own_gap_costs(void)
+{
+    make_queries(&protein, 3, 20, 90);
+    add_subjects(300, 100, 3);
+    finish_world(0);
+    make_positional(world.queries);
+    sw_engine *engine = open_engine(NULL, 2, false);
+    for (int32_t open = 11; open >= 0; open -= 11) {
+        for (size_t i = 0; i < world.query_count; i++)
+            world.queries[i].gap_open = open;
+        for (size_t pair = 0; pair < world.query_count * subject_count(); pair++)
+            CHECK_OK(score_pair(NULL, pair, 0, &check_error));
+        CHECK_OK(scan(engine, (sw_hit_rules){.min_score = 30}, UINT64_MAX));
+    }
+    engine->close(engine);
+    clear_world();
 }
 
 int main(void)
@@ -136,6 +200,8 @@ int main(void)
     RUN(giants_are_cut_without_loss);
     RUN(a_query_too_long_for_lanes);
     RUN(more_than_one_window);
+    RUN(many_queries_and_few_subjects);
+    RUN(each_scan_has_its_own_gap_costs);
     run_shortcut_worlds();
     sw_error_clear(&check_error);
     return check_done();

@@ -139,6 +139,26 @@ static void scan(unsigned width, bool bound, const sw_profile *const *queries, s
     CHECK_OK(sw_lanes_scan(&lanes, bound, queries, query_count, &scratch, scores, &check_error));
 }
 
+/* The query lies in the first lanes, and a shorter one in the last. */
+static void check_turned(const sw_profile *query, const sw_sequence *subjects, size_t count,
+                         const int32_t *wanted)
+{
+    const size_t lanes = 1 + count % sw_lane_count(isa, 1);
+    sw_profile queries[SW_MAX_LANES];
+    for (size_t lane = 0; lane < lanes; lane++)
+        queries[lane] = lane == 0 || lane + 1 < lanes ? *query : sw_profile_part(query, 0, 1);
+    for (int bound = 0; bound <= 1; bound++) {
+        int32_t scores[SW_MAX_TURNED][SW_MAX_LANES];
+        CHECK_OK(sw_lanes_scan_turned(isa, bound, queries, lanes, subjects, count, &scratch, scores,
+                                      &check_error));
+        for (size_t i = 0; i < count; i++) {
+            const size_t lane = i % SW_MAX(lanes - 1, 1);
+            const int32_t exact = wanted[i] > sw_lane_limit(1, query) ? SW_SATURATED : wanted[i];
+            CHECK(bound ? scores[i][lane] >= wanted[i] : scores[i][lane] == exact);
+        }
+    }
+}
+
 /* The query is scanned behind another, which must not disturb it. */
 static void check_lanes(const sw_profile *query, const sw_sequence *subjects, size_t count,
                         const int32_t *wanted)
@@ -146,6 +166,8 @@ static void check_lanes(const sw_profile *query, const sw_sequence *subjects, si
     sw_profile other = *query;
     other.length = SW_MIN(query->length, 3);
     const sw_profile *queries[] = {&other, query};
+    if (sw_lane_count(isa, 1) > 0)
+        check_turned(query, subjects, SW_MIN(count, SW_MAX_TURNED), wanted);
     for (unsigned width = 1; width <= 4 && sw_lane_count(isa, width) > 0; width *= 2) {
         const size_t lanes = sw_lane_count(isa, width);
         for (size_t at = 0; at < count; at += lanes) {
@@ -314,7 +336,7 @@ static void names(void)
         first++;
     CHECK(named == best && strcmp(sw_isa_name(best), sw_isa_known_name(first)) == 0);
     CHECK_EQUAL(sw_isa_choose("mmx", &named, &check_error), SW_EUSAGE);
-    CHECK(strstr(sw_error_text(&check_error), "avx512bw, avx2, sse4.1, neon, scalar"));
+    CHECK(strstr(sw_error_text(&check_error), "avx512vbmi, avx512bw, avx2, sse4.1, neon, scalar"));
 }
 
 int main(void)
