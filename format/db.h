@@ -66,9 +66,23 @@ SW_MUST_USE sw_status sw_db_count_at_least(const sw_db *db, uint32_t length, uin
 /* Random access to records. It holds buffers, so each thread needs its own. */
 typedef struct sw_db_cursor sw_db_cursor;
 
-typedef enum { SW_READ_HEADER = 1, SW_READ_RESIDUES = 2, SW_READ_ALL = 3 } sw_record_parts;
+typedef enum {
+    SW_READ_HEADER = 1,
+    SW_READ_RESIDUES = 2,
+    SW_READ_ALL = 3,
+    SW_READ_AFRESH = 4, /* see that the file still has the record, whatever is cached */
+} sw_record_parts;
 
 SW_MUST_USE sw_status sw_db_cursor_new(const sw_db *db, sw_db_cursor **out, sw_error *err);
+
+/* What cursors of any databases and threads have read: the first 20 MB of decompressed headers, and
+ * the first 20 MB of record tables and residues, from sections no larger than that. It must outlive
+ * those cursors, and their databases must stay open for as long as it is used. */
+typedef struct sw_db_cache sw_db_cache;
+
+SW_MUST_USE sw_status sw_db_cache_new(sw_db_cache **out, sw_error *err);
+void sw_db_cursor_use_cache(sw_db_cursor *cursor, sw_db_cache *cache);
+void sw_db_cache_free(sw_db_cache *cache);
 
 /* Read and check the wanted parts of the record at input position `position`, without reading its
  * whole batch. *out is valid until the next call; its other fields are zero. Reading

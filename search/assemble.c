@@ -114,9 +114,10 @@ static sw_status make_hit(const maker *self, const sw_scored *candidate, sw_hit 
     sw_record subject;
     const bool may_be_self =
         options->no_self_hits && candidate->length == self->query->record.length;
-    SW_TRY(sw_corpus_read(self->tracer->cursor, candidate->position,
-                          options->with_letters || may_be_self ? SW_READ_ALL : SW_READ_HEADER,
-                          &subject, err));
+    const sw_record_parts parts =
+        (options->with_letters || may_be_self ? SW_READ_ALL : SW_READ_HEADER) |
+        (candidate == self->query->candidates ? SW_READ_AFRESH : 0);
+    SW_TRY(sw_corpus_read(self->tracer->cursor, candidate->position, parts, &subject, err));
     subject.length = candidate->length;
     if (may_be_self && is_self(&subject, &self->query->record))
         return SW_OK;

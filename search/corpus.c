@@ -15,13 +15,14 @@ sw_status sw_corpus_add(sw_corpus *corpus, sw_db *db, sw_error *err)
     corpus->residues += sw_db_describe(db)->residues;
     if (sw_db_taxonomy(db))
         corpus->taxonomy = sw_db_taxonomy(db);
-    return SW_OK;
+    return corpus->cache ? SW_OK : sw_db_cache_new(&corpus->cache, err);
 }
 
 void sw_corpus_free(sw_corpus *corpus)
 {
     for (size_t i = 0; i < corpus->count; i++)
         sw_db_close(corpus->members[i].db);
+    sw_db_cache_free(corpus->cache);
     free(corpus->members);
     *corpus = (sw_corpus){0};
 }
@@ -51,7 +52,11 @@ static sw_status reach(sw_corpus_cursor *cursor, uint64_t position, size_t *memb
         *(members[middle].first_position <= position ? &i : &end) = middle;
     }
     *member = i;
-    return cursor->cursors[i] ? SW_OK : sw_db_cursor_new(members[i].db, &cursor->cursors[i], err);
+    if (!cursor->cursors[i]) {
+        SW_TRY(sw_db_cursor_new(members[i].db, &cursor->cursors[i], err));
+        sw_db_cursor_use_cache(cursor->cursors[i], cursor->corpus->cache);
+    }
+    return SW_OK;
 }
 
 sw_status sw_corpus_read(sw_corpus_cursor *cursor, uint64_t position, sw_record_parts parts,

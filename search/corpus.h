@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     sw_corpus_member *members;
     size_t count;
+    sw_db_cache *cache;
     uint64_t sequences, residues;
     const sw_taxonomy *taxonomy; /* the last among the members, for those that have none */
 } sw_corpus;

@@ -27,6 +27,8 @@ sw_entry *sw_entry_of(const sw_record *record, bool with_letters, sw_arena *aren
 static size_t run_length(const sw_path *path, size_t column)
 {
     size_t end = column + 1;
+    while (end + 8 <= path->length && memcmp(path->steps + end - 1, path->steps + end, 8) == 0)
+        end += 8;
     while (end < path->length && path->steps[end] == path->steps[column])
         end++;
     return end - column;

@@ -15,15 +15,16 @@ struct sw_db_cursor {
     uint64_t first_row, end_row;
     const sw_db *db;
     swdb_block block;
+    sw_db_cache *cache;
     sw_buffer residues, taxa;
     uint64_t held; /* the position of the whole sequence in `residues`, if there is one */
 };
 
-sw_status swdb_read_rows(const sw_db *db, uint64_t first, size_t count, swdb_record_row *rows,
-                         sw_error *err)
+static sw_status read_rows(sw_db_cache *cache, const sw_db *db, uint64_t first, size_t count,
+                           swdb_record_row *rows, sw_error *err)
 {
-    SW_TRY(sw_read_at(db->file, rows, count * sizeof *rows,
-                      db->sections[SWDB_RECORDS]->offset + first * sizeof *rows, err));
+    SW_TRY(swdb_cached_read(cache, db, SWDB_RECORDS, rows, count * sizeof *rows,
+                            db->sections[SWDB_RECORDS]->offset + first * sizeof *rows, err));
     for (size_t i = 0; i < count; i++) {
         const swdb_record_row *row = &rows[i];
         if (row->check != swdb_row_check(&db->header, row, first + i))
@@ -37,6 +38,12 @@ sw_status swdb_read_rows(const sw_db *db, uint64_t first, size_t count, swdb_rec
     return SW_OK;
 }
 
+sw_status swdb_read_rows(const sw_db *db, uint64_t first, size_t count, swdb_record_row *rows,
+                         sw_error *err)
+{
+    return read_rows(NULL, db, first, count, rows, err);
+}
+
 sw_status sw_db_cursor_new(const sw_db *db, sw_db_cursor **out, sw_error *err)
 {
     *out = aligned_alloc(_Alignof(sw_db_cursor), sizeof **out);
@@ -46,6 +53,11 @@ sw_status sw_db_cursor_new(const sw_db *db, sw_db_cursor **out, sw_error *err)
     swdb_pairs_start(&(*out)->ids, db, SWDB_IDS);
     swdb_pairs_start(&(*out)->links, db, SWDB_TAXA);
     return SW_OK;
+}
+
+void sw_db_cursor_use_cache(sw_db_cursor *cursor, sw_db_cache *cache)
+{
+    cursor->cache = cache;
 }
 
 static sw_status load_row(sw_db_cursor *self, uint64_t position, sw_error *err)
@@ -59,7 +71,7 @@ static sw_status load_row(sw_db_cursor *self, uint64_t position, sw_error *err)
     const bool in_order = position == self->end_row;
     const size_t count = in_order ? (size_t)SW_MIN(ROWS_AHEAD, db->header.sequences - position) : 1;
     self->first_row = self->end_row = position;
-    SW_TRY(swdb_read_rows(db, position, count, self->rows, err));
+    SW_TRY(read_rows(self->cache, db, position, count, self->rows, err));
     self->end_row += count;
     return SW_OK;
 }
@@ -79,14 +91,18 @@ sw_status sw_db_cursor_read(sw_db_cursor *cursor, uint64_t position, sw_record_p
     *out = (sw_record){0};
     const swdb_record_row *row;
     SW_TRY(swdb_cursor_row(cursor, position, &row, err));
+    if (parts & SW_READ_AFRESH)
+        SW_TRY(swdb_read_rows(db, position, 1, &(swdb_record_row){0}, err));
     if (parts & SW_READ_HEADER)
-        SW_TRY(swdb_read_block(db, &cursor->block, row->block_offset, position, out, err));
+        SW_TRY(swdb_cached_block(cursor->cache, db, &cursor->block, row->block_offset, position,
+                                 out, err));
     if (!(parts & SW_READ_RESIDUES))
         return SW_OK;
     cursor->held = SW_NO_POSITION;
     SW_TRY(sw_buffer_reserve(&cursor->residues, row->length, err));
     uint8_t *residues = cursor->residues.data;
-    SW_TRY(sw_read_at(db->file, residues, row->length, row->residues_offset, err));
+    SW_TRY(swdb_cached_read(cursor->cache, db, SWDB_BATCHES, residues, row->length,
+                            row->residues_offset, err));
     if (swdb_hash(residues, row->length) != row->residues_checksum ||
         !swdb_are_residues(db, residues, row->length))
         return swdb_damaged(db, err, "the residues at byte %" PRIu64 " fail their check",

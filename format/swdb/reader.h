@@ -64,6 +64,13 @@ typedef struct {
 SW_MUST_USE sw_status swdb_read_block(const sw_db *db, swdb_block *block, uint64_t offset,
                                       uint64_t position, sw_record *record, sw_error *err);
 
+/* As swdb_read_block(), and as sw_read_at() within a section. `cache` may be NULL. */
+SW_MUST_USE sw_status swdb_cached_block(sw_db_cache *cache, const sw_db *db, swdb_block *block,
+                                        uint64_t offset, uint64_t position, sw_record *record,
+                                        sw_error *err);
+SW_MUST_USE sw_status swdb_cached_read(sw_db_cache *cache, const sw_db *db, swdb_section_kind kind,
+                                       void *bytes, size_t size, uint64_t offset, sw_error *err);
+
 void swdb_block_free(swdb_block *block);
 
 #endif

@@ -2,6 +2,7 @@ library_sources += format/swdb/build.c
 library_sources += format/swdb/cursor.c
 library_sources += format/swdb/diff.c
 library_sources += format/swdb/draft.c format/swdb/draft.h
+library_sources += format/swdb/cache.c
 library_sources += format/swdb/inputs.c
 library_sources += format/swdb/layout.c format/swdb/layout.h
 library_sources += format/swdb/lookup.c
