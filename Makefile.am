@@ -40,6 +40,7 @@ include search/search.mk
 include search/cpu/cpu.mk
 include search/dna/dna.mk
 include search/gpu/gpu.mk
+include search/profile/profile.mk
 include search/report/report.mk
 include search/scoring/scoring.mk
 include search/shards/shards.mk

@@ -4,6 +4,7 @@ manual += docs/contributing.md
 manual += docs/cpu.md
 manual += docs/input.md
 manual += docs/performance.md
+manual += docs/profiles.md
 manual += docs/refresh.md
 manual += docs/scoring.md
 manual += docs/search.md

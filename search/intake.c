@@ -40,7 +40,8 @@ void sw_intake_add(sw_intake *intake, sw_query *query, double share_read)
     if (first)
         intake->due = intake->settings->options.interactive ? 0 : sw_seconds() + PATIENCE_SECONDS;
     sw_query_list_push(&intake->waiting, query);
-    intake->rows_seen += query->rows;
+    const sw_search_options *options = &intake->settings->options;
+    intake->rows_seen += query->rows * (options->round > 0 ? 1 : (uint64_t)options->iterations);
     intake->share_read = SW_MAX(share_read, 0);
     if (first || is_full(intake))
         pthread_cond_broadcast(&intake->changed);
@@ -117,6 +118,14 @@ void sw_intake_take(sw_intake *intake, sw_group_limits limits, sw_query_list *gr
     while (waiting->first && waiting->rows >= left && group->count < limits.queries &&
            group->rows + waiting->first->rows <= limits.rows);
     unlock_changed(intake);
+}
+
+bool sw_intake_has_any(sw_intake *intake)
+{
+    pthread_mutex_lock(&intake->lock);
+    const bool any = intake->waiting.first;
+    pthread_mutex_unlock(&intake->lock);
+    return any;
 }
 
 void sw_intake_put_back(sw_intake *intake, sw_query_list *queries)

@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     const sw_settings *settings;
     const struct sw_parts *parts; /* in a merge, which must be of the same queries */
+    struct sw_entrance *entrance; /* in a search with profiles */
     sw_task reader;
     char *path;
     int stop_fd;      /* wakes the reader */
@@ -57,7 +58,9 @@ SW_MUST_USE sw_status sw_intake_wait(sw_intake *intake, sw_backlog *out, sw_erro
 /* After a wait that found queries: take at least one. */
 void sw_intake_take(sw_intake *intake, sw_group_limits limits, sw_query_list *group);
 
-/* Put the end of the last group back in front. */
+bool sw_intake_has_any(sw_intake *intake);
+
+/* Put the end of the last group, or queries for their next round, back in front. */
 void sw_intake_put_back(sw_intake *intake, sw_query_list *queries);
 
 /* End every wait, with SW_ESTOPPED. */

@@ -2,11 +2,16 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "search/profile/pssm.h"
 #include "search/query.h"
 #include "search/scoring/composition.h"
 
 sw_status sw_jobs_check(const sw_settings *settings, const sw_record *record, sw_error *err)
 {
+    if (settings->model && record->length > SW_PSSM_MOST_LENGTH)
+        return sw_fail(err, SW_EINPUT,
+                       "a profile has at most %d positions, not %u; split the query",
+                       SW_PSSM_MOST_LENGTH, record->length);
     const int32_t highest = settings->scoring.highest;
     const uint32_t rows =
         sw_frame_length((sw_frame){sw_mode_query_code(&settings->mode), 1, record->length});

@@ -48,6 +48,8 @@ void sw_search_defaults(sw_search_options *options, size_t size)
         .top = SW_NOT_GIVEN,
         .max_hsps = 1,
         .with_alignments = true,
+        .iterations = 1,
+        .inclusion_evalue = SW_NOT_GIVEN,
     };
     give_defaults(options, size, &defaults, sizeof defaults);
 }

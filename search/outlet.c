@@ -24,7 +24,9 @@ static void make_result(sw_errand *errand)
 {
     sw_delivery *delivery = (sw_delivery *)errand;
     sw_outlet *self = delivery->outlet;
-    delivery->status = sw_align(&self->aligning, delivery->query, delivery->first, delivery->count,
+    sw_aligning aligning = self->aligning;
+    aligning.settings = delivery->query->settings;
+    delivery->status = sw_align(&aligning, delivery->query, delivery->first, delivery->count,
                                 &delivery->answer, &delivery->error);
     pthread_mutex_lock(&self->lock);
     delivery->done = true;
@@ -41,8 +43,8 @@ static void make_result(sw_errand *errand)
 
 static sw_status send_next(sw_outlet *self, sw_error *err)
 {
-    const sw_settings *settings = self->aligning.settings;
     const sw_query *query = self->next_query;
+    const sw_settings *settings = query->settings;
     const size_t first = self->next_candidate;
     /* A shard's candidates go into its part as they are. */
     const bool aligns = settings->options.shards == 0;

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "search/profile/course.h"
+
 enum { BOOKKEEPING = 256 };
 
 sw_status sw_query_new(const sw_settings *settings, const sw_record *record, sw_query **out,
@@ -13,6 +15,7 @@ sw_status sw_query_new(const sw_settings *settings, const sw_record *record, sw_
     if (!query)
         return sw_out_of_memory(err);
     query->record = *record;
+    query->settings = settings;
     query->record.residues = query->text;
     if (record->length > 0)
         memcpy(query->text, record->residues, record->length);
@@ -27,14 +30,31 @@ sw_status sw_query_new(const sw_settings *settings, const sw_record *record, sw_
     return status;
 }
 
-void sw_query_free(sw_query *query)
+void sw_query_drop_jobs(sw_query *query)
 {
-    if (!query)
-        return;
     for (size_t i = 0; i < query->job_count; i++) {
         sw_hits_free(query->jobs[i].hits);
         sw_buffer_free(&query->jobs[i].storage);
     }
+    query->job_count = query->rows = 0;
+}
+
+sw_record sw_query_identity(const sw_query *query)
+{
+    sw_record record = query->record;
+    if (query->job_count > 0 && query->course && query->course->pssm) {
+        record.residues = (const uint8_t *)query->course->pssm->table;
+        record.length *= (uint32_t)sizeof(sw_score_row);
+    }
+    return record;
+}
+
+void sw_query_free(sw_query *query)
+{
+    if (!query)
+        return;
+    sw_query_drop_jobs(query);
+    sw_course_free(query->course);
     free(query->jobs);
     free(query->frames);
     sw_buffer_free(&query->pairs);

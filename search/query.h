@@ -19,7 +19,9 @@ typedef struct sw_query sw_query;
 struct sw_query {
     sw_query *next;
     sw_record record;
-    uint64_t footprint; /* the memory that it takes, hits aside */
+    const sw_settings *settings; /* the search's, or in one with profiles its own */
+    struct sw_course *course;    /* NULL in one without */
+    uint64_t footprint;          /* the memory that it takes, hits aside */
 
     sw_query_job *jobs; /* an empty query has none */
     size_t job_count;
@@ -40,6 +42,12 @@ SW_MUST_USE sw_status sw_query_new(const sw_settings *settings, const sw_record 
 
 /* Takes NULL. */
 void sw_query_free(sw_query *query);
+
+/* Leave it nothing to scan. It must be in no list. */
+void sw_query_drop_jobs(sw_query *query);
+
+/* What a part file knows it by: with a profile, that stands in place of the residues. */
+sw_record sw_query_identity(const sw_query *query);
 
 /* The jobs stage. A query that sw_jobs_check() passes can fail only for want of memory. */
 SW_MUST_USE sw_status sw_jobs_check(const sw_settings *settings, const sw_record *record,

@@ -8,11 +8,14 @@
 #include "format/base/file.h"
 #include "format/identify.h"
 #include "search/intake.h"
+#include "search/profile/entrance.h"
 #include "search/shards/parts.h"
 
 static sw_status refuse_more(sw_error *err)
 {
-    return sw_fail(err, SW_EUSAGE, "the queries of this search have ended; open another");
+    return sw_fail(err, SW_EUSAGE,
+                   "the queries of this search have ended, or come from `query_msa` or `in_pssm`; "
+                   "open another");
 }
 
 /* Tell of a query that cannot be searched, where the options say to go past it. */
@@ -33,8 +36,13 @@ static sw_status add_record(sw_intake *intake, const sw_record *record, double s
 {
     sw_query *query;
     SW_TRY(sw_query_new(intake->settings, record, &query, err));
-    sw_intake_add(intake, query, share_read);
-    return SW_OK;
+    const sw_status status =
+        intake->entrance ? sw_entrance_admit(intake->entrance, query, NULL, err) : SW_OK;
+    if (status == SW_OK)
+        sw_intake_add(intake, query, share_read);
+    else
+        sw_query_free(query);
+    return status;
 }
 
 static sw_status add_letters(sw_intake *intake, const char *header, const char *letters,
@@ -129,7 +137,8 @@ static sw_status check_file(sw_intake *intake, sw_error *err)
     SW_TRY(run_pass(&check, err));
     if (standard && lseek(STDIN_FILENO, start, SEEK_SET) < 0)
         return sw_fail_errno(err, sw_input_name(intake->path), "go back to its start");
-    return intake->parts ? sw_parts_expect(intake->parts, check.fingerprint, err) : SW_OK;
+    const bool same = !intake->entrance || !intake->entrance->earlier.path;
+    return intake->parts && same ? sw_parts_expect(intake->parts, check.fingerprint, err) : SW_OK;
 }
 
 static sw_status read_file(void *context, sw_error *err)
@@ -137,8 +146,9 @@ static sw_status read_file(void *context, sw_error *err)
     sw_intake *intake = context;
     pass reading = {intake, intake->settings->reading, .checking = false};
     reading.reading.stop_fd = &intake->stop_fd;
-    sw_status status = check_file(intake, err);
-    if (status == SW_OK)
+    const bool profiles = intake->entrance && intake->entrance->read;
+    sw_status status = profiles ? sw_entrance_read(intake, err) : check_file(intake, err);
+    if (status == SW_OK && !profiles)
         status = run_pass(&reading, err);
     sw_intake_end(intake, reading.faults, status, err);
     return SW_OK;

@@ -162,7 +162,7 @@ static sw_status take_group(sw_scanner *self, sw_intake *intake, sw_group_limits
         SW_TRY(sw_buffer_append(&self->queries, &query, sizeof(sw_query *), err));
         for (sw_query_job *own = query->jobs; own < query->jobs + query->job_count; own++) {
             sw_hits_free(own->hits);
-            SW_TRY(sw_hits_new(&self->settings->rules, own->profile.length, &own->hits, err));
+            SW_TRY(sw_hits_new(&query->settings->rules, own->profile.length, &own->hits, err));
             const sw_job job = {.profile = &own->profile, .hits = own->hits};
             SW_TRY(sw_buffer_append(&self->jobs, &job, sizeof job, err));
             SW_TRY(sw_buffer_append(&self->owners, &query, sizeof(sw_query *), err));
@@ -178,9 +178,10 @@ static sw_status prove_floor(void *context, size_t job, const sw_scored *hits, s
     (void)worker;
     const sw_scanner *self = context;
     const sw_query *query = ((const sw_query **)self->owners.data)[job];
-    const sw_aligning aligning = {self->searcher, self->settings, self->cancelled};
-    return query->job_count == 1 ? sw_align_prove(&aligning, query, hits, count, floor, err)
-                                 : SW_OK;
+    const sw_aligning aligning = {self->searcher, query->settings, self->cancelled};
+    return query->job_count == 1 && query->settings->sifts
+               ? sw_align_prove(&aligning, query, hits, count, floor, err)
+               : SW_OK;
 }
 
 /* With the turn held, which this ends. How the subjects are cut depends on the queries. */
@@ -240,7 +241,8 @@ static sw_status merge_group(sw_scanner *self, sw_intake *intake, sw_query_list 
         sw_query *query = queries_of(self)[self->kept];
         const sw_scored *hits;
         size_t count;
-        SW_TRY(sw_parts_next(self->parts, &query->record, &hits, &count, err));
+        const sw_record identity = sw_query_identity(query);
+        SW_TRY(sw_parts_next(self->parts, &identity, &hits, &count, err));
         if (query->job_count > 0)
             SW_TRY(sw_mode_has_dna(&self->settings->mode)
                        ? sw_pairs_offer(self->settings, query, hits, count, err)

@@ -6,7 +6,7 @@
 
 #include "format/base/clock.h"
 #include "search/outlet.h"
-#include "search/scan.h"
+#include "search/rounds.h"
 #include "search/shards/shards.h"
 
 struct sw_search {
@@ -14,7 +14,9 @@ struct sw_search {
     atomic_bool cancelled;
     sw_intake intake;
     sw_scanner scanner;
+    sw_rounds *rounds; /* NULL in a search without profiles */
     sw_task scanning;
+    uint64_t rows;
     double scanned_at;
     sw_outlet outlet;
 
@@ -23,7 +25,7 @@ struct sw_search {
     sw_part_writer writer;
     sw_buffer part;
     bool part_taken, concluded;
-    uint64_t rows, full_lists;
+    uint64_t full_lists;
     sw_status status;
     sw_error error;
 };
@@ -37,7 +39,11 @@ static sw_status scan_groups(sw_search *self, sw_query_list *group, sw_error *er
         if (group->count == 0)
             return SW_OK;
         const double start = self->scanned_at = sw_seconds();
-        SW_TRY(sw_outlet_add(&self->outlet, group, err));
+        self->rows += group->rows;
+        if (self->rounds)
+            SW_TRY(sw_rounds_pass(self->rounds, group, err));
+        if (group->count > 0)
+            SW_TRY(sw_outlet_add(&self->outlet, group, err));
         /* A scan on the CPU would take every thread, and hold these results back. */
         if (!scanner->on_gpu)
             sw_outlet_catch_up(&self->outlet, self->summary.threads - 1);
@@ -98,6 +104,11 @@ static sw_status start(sw_search *self, sw_searcher *searcher, const sw_search_o
                                                    &scanner->parts, err));
         self->intake.parts = scanner->parts;
     }
+    if (settings->model)
+        SW_TRY(sw_rounds_open(scanner, &self->intake, &self->part, &self->rounds, err));
+    if (options->query_msa || options->in_pssm)
+        SW_TRY(sw_intake_read(&self->intake,
+                              options->in_pssm ? options->in_pssm : options->query_msa, err));
     self->scanned_at = sw_seconds();
     return sw_task_start(&self->scanning, scan_all, self, err);
 }
@@ -155,7 +166,11 @@ static sw_status count_result(sw_search *self, sw_delivery *delivery, sw_error *
     sw_search_summary *summary = &self->summary;
     sw_result *result = &delivery->answer.result;
     result->number = summary->queries;
-    if (!delivery->ends_query)
+    result->round = 1;
+    if (self->rounds)
+        SW_TRY(
+            sw_rounds_deliver(self->rounds, query, delivery->ends_query, result, &self->part, err));
+    if (!delivery->ends_query || result->more_rounds)
         return SW_OK;
     const bool shard = self->settings.options.shards > 0;
     const uint64_t hits = shard ? query->candidate_count : result->hits_in_all;
@@ -163,12 +178,12 @@ static sw_status count_result(sw_search *self, sw_delivery *delivery, sw_error *
     summary->queries++;
     summary->query_residues += query->record.length;
     summary->hits += hits;
-    self->rows += query->rows;
     self->full_lists += most > 0 && hits >= (uint64_t)most;
     if (!shard)
         return SW_OK;
     const bool dna = sw_mode_has_dna(&self->settings.mode);
-    return sw_part_add(&self->writer, &query->record,
+    const sw_record identity = sw_query_identity(query);
+    return sw_part_add(&self->writer, &identity,
                        dna ? (const sw_scored *)query->pairs.data : query->candidates,
                        dna ? query->pairs.size / sizeof(sw_scored) : query->candidate_count,
                        &self->part, err);
@@ -195,6 +210,8 @@ static sw_status conclude(sw_search *self, sw_error *err)
                 "`max_hits` %" PRId64 " was reached by %" PRIu64 " of %" PRIu64
                 " queries, and any further hits were cut; 0 keeps them all",
                 self->settings.options.max_hits, self->full_lists, summary->queries);
+    if (self->rounds)
+        SW_TRY(sw_rounds_finish(self->rounds, err));
     return self->settings.options.shards > 0 ? sw_part_finish(&self->writer, &self->part, err)
                                              : SW_OK;
 }
@@ -252,6 +269,7 @@ void sw_search_close(sw_search *search)
         return; /* its thread may still use it */
     sw_outlet_free(&search->outlet);
     sw_intake_free(&search->intake);
+    sw_rounds_close(search->rounds);
     sw_parts_close(search->scanner.parts);
     sw_view_release(search->scanner.view);
     sw_scanner_free(&search->scanner);

@@ -17,6 +17,7 @@ library_sources += search/outlet.c search/outlet.h
 library_sources += search/query.c search/query.h
 library_sources += search/rank.c
 library_sources += search/reader.c
+library_sources += search/rounds.c search/rounds.h
 library_sources += search/scan.c search/scan.h
 library_sources += search/scorer.c search/scorer.h
 library_sources += search/search.c

@@ -7,6 +7,7 @@
 
 #include "search/filters.h"
 #include "search/options.h"
+#include "search/profile/choices.h"
 
 enum { DEFAULT_EVALUE = 10, MOST_SHARDS = 1000000 };
 
@@ -99,6 +100,7 @@ static sw_status choose_scoring(sw_settings *self, sw_error *err)
     SW_TRY(sw_mode_is_blastn(&self->mode)
                ? sw_scoring_choose_nucleotide(&wanted, &self->scoring, err)
                : sw_scoring_choose(&wanted, self->observer, &self->scoring, err));
+    SW_TRY(sw_profile_choose_model(self, err));
     self->statistics = self->scoring.gumbel ? &self->statistics_storage : NULL;
     return self->statistics || given->all_scores ? SW_OK : explain_no_statistics(self, err);
 }
@@ -133,6 +135,7 @@ static sw_status begin(sw_settings *self, const sw_search_options *options,
     sw_search_options_init(&self->options);
     SW_TRY(sw_options_adopt(&self->options, options, err));
     SW_TRY(check_numbers(&self->options, err));
+    SW_TRY(sw_profile_check(&self->options, err));
     int order;
     SW_TRY(sw_options_choose("order", self->options.order, "score|evalue", &order, err));
     self->by_evalue = order == 1 && !self->options.all_scores;
@@ -215,8 +218,21 @@ void sw_settings_measure(sw_settings *settings, uint64_t sequences, uint64_t res
         adapt_rules(settings);
 }
 
+void sw_settings_adapt(sw_settings *own, const sw_settings *shared, const sw_gumbel *gumbel)
+{
+    *own = *shared;
+    own->statistics = &own->statistics_storage;
+    if (gumbel)
+        own->statistics_storage.gapped = gumbel;
+    choose_rules(own);
+    if (!own->options.all_scores)
+        choose_bit_rules(own);
+}
+
 void sw_settings_free(sw_settings *settings)
 {
+    free(settings->model);
+    settings->model = NULL;
     free(settings->matrix_name);
     settings->matrix_name = NULL;
 }

@@ -20,6 +20,7 @@ typedef struct {
     sw_top_rule top;                 /* for a query's alignments */
     bool sifts; /* candidates and hits do not go one for one, or in one order */
     bool by_evalue;
+    struct sw_profile_model *model; /* NULL for a search without profiles */
 
     sw_statistics statistics_storage, scan_statistics;
     char *matrix_name;
@@ -31,6 +32,15 @@ SW_MUST_USE sw_status sw_settings_make(sw_settings *settings, const sw_search_op
 
 /* Complete the statistics, once the size of the database is known. */
 void sw_settings_measure(sw_settings *settings, uint64_t sequences, uint64_t residues);
+
+/* Make `own` as the measured `shared`, but with these statistics, unless NULL. It is not freed. */
+void sw_settings_adapt(sw_settings *own, const sw_settings *shared, const sw_gumbel *gumbel);
+
+/* Whether it is one round of several, and not the last. */
+static inline bool sw_settings_hand_on(const sw_settings *settings)
+{
+    return settings->options.round > 0 && settings->options.round < settings->options.iterations;
+}
 
 void sw_settings_free(sw_settings *settings);
 

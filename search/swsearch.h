@@ -146,6 +146,14 @@ typedef struct {
     uint32_t query_covered; /* how much of the query lies in any of them */
 } sw_hit;
 
+/* Position i scores scores[i * stride + c - 'A'] against the letter c, and has '*' after 'Z'. */
+typedef struct {
+    uint32_t length;
+    const int16_t *scores;
+    size_t stride;
+    double lambda, k;
+} sw_result_profile;
+
 typedef struct {
     const sw_entry *query; /* a faulty one that is answered all the same has length 0 */
     uint64_t number;       /* of the query, from 0 */
@@ -153,6 +161,10 @@ typedef struct {
     size_t hit_count;
     /* Unless `hits_at_once` splits the list, these are 0 and `hit_count`. */
     size_t first_hit, hits_in_all;
+    uint32_t round;   /* that found these hits, from 1 */
+    bool converged;   /* it brought no new subject, so that the rounds ended early */
+    bool more_rounds; /* with `every_round`: another result of this query follows */
+    const sw_result_profile *profile; /* as `out_pssm` saves it, if the search is `with_profile` */
 } sw_result;
 
 /* ---- Searches ---- */
@@ -195,6 +207,16 @@ typedef struct {
     int64_t shard, shards;    /* from 1; results then have no hits: see sw_search_take_part() */
     const char *const *merge; /* part files to take the hits from, instead of scanning */
     size_t merge_count;
+
+    int64_t iterations;
+    double inclusion_evalue;
+    const char *query_msa, *in_pssm; /* the search then takes no other queries */
+    const char *out_pssm, *out_ascii_pssm;
+    bool pssm_after_last_round;
+    bool every_round;  /* a result for each round, not for the last alone */
+    bool with_profile; /* in each result */
+    int64_t round;     /* before the last, results have no hits: see sw_search_take_part() */
+    const char *round_file;
 } sw_search_options;
 
 SW_API void sw_search_defaults(sw_search_options *options, size_t size);
@@ -230,8 +252,8 @@ SW_API bool sw_search_wait(sw_search *search, double seconds);
 SW_API SW_MUST_USE sw_status sw_search_next(sw_search *search, const sw_result **out,
                                             sw_error *err);
 
-/* The bytes that a shard has added to its part file since the last call. Call it after each
- * sw_search_next(), the last included. */
+/* The bytes that a shard has added to its part file, or a `round` to its round file, since the last
+ * call. Call it after each sw_search_next(), the last included. */
 SW_API const void *sw_search_take_part(sw_search *search, size_t *size);
 
 /* Make sw_search_next() fail with SW_ESTOPPED. The searcher stays usable. */

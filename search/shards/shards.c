@@ -36,6 +36,11 @@ sw_part_origin sw_shards_origin(const sw_settings *settings, const sw_view *view
 {
     const sw_corpus *corpus = view->subjects.corpus;
     sw_part_origin origin = {.options = fingerprint_options(settings)};
+    const sw_search_options *given = &settings->options;
+    const double rounds[] = {(double)given->iterations, (double)given->round,
+                             given->inclusion_evalue};
+    if (given->iterations > 1)
+        origin.options = FOLD(origin.options, rounds);
     if (view->selections)
         origin.options = FOLD(origin.options, view->selection_hash);
     for (size_t i = 0; i < corpus->count; i++)

@@ -39,16 +39,38 @@ void sw_command_init(sw_command *command)
     sw_search_options_init(&command->search);
 }
 
+/* Whether the queries come with profiles, and the library reads them by itself. */
+static bool starts_from_profiles(const sw_command *command)
+{
+    return command->search.query_msa || command->search.in_pssm;
+}
+
+/* Whether the output is a part file or a round file. */
+static bool is_binary(const sw_search_options *search)
+{
+    return search->shards > 0 || (search->round > 0 && search->round < search->iterations);
+}
+
+enum { OUTPUT_COUNT = 4 };
+
+static const char *output_at(const sw_command *command, size_t index)
+{
+    const char *const outputs[OUTPUT_COUNT] = {
+        command->output, command->stats, command->search.out_pssm, command->search.out_ascii_pssm};
+    return outputs[index];
+}
+
 static sw_status claim_input(session *self, const char *path, sw_error *err)
 {
     if (!path)
         return SW_OK;
     SW_TRY(sw_claim_input(path, &self->stdin_taken, err));
-    const char *const outputs[] = {self->command->output, self->command->stats};
-    for (size_t i = 0; i < SW_COUNT(outputs); i++)
-        if (outputs[i] && sw_output_overwrites(outputs[i], path))
+    for (size_t i = 0; i < OUTPUT_COUNT; i++) {
+        const char *output = output_at(self->command, i);
+        if (output && sw_output_overwrites(output, path))
             return sw_fail(err, SW_EUSAGE, "%s: it is both an input and an output; write elsewhere",
-                           strcmp(path, "-") == 0 ? outputs[i] : path);
+                           strcmp(path, "-") == 0 ? output : path);
+    }
     return SW_OK;
 }
 
@@ -56,8 +78,13 @@ static sw_status claim_input(session *self, const char *path, sw_error *err)
 static sw_status claim_files(session *self, sw_error *err)
 {
     const sw_command *command = self->command;
-    const char *const inputs[] = {command->queries, command->search.matrix, command->search.ids,
-                                  command->search.exclude_ids};
+    const char *const inputs[] = {starts_from_profiles(command) ? NULL : command->queries,
+                                  command->search.matrix,
+                                  command->search.ids,
+                                  command->search.exclude_ids,
+                                  command->search.query_msa,
+                                  command->search.in_pssm,
+                                  command->search.round_file};
     for (size_t i = 0; i < SW_COUNT(inputs); i++)
         SW_TRY(claim_input(self, inputs[i], err));
     for (size_t i = 0; i < command->search.merge_count; i++)
@@ -65,6 +92,12 @@ static sw_status claim_files(session *self, sw_error *err)
     if (command->stats && sw_outputs_collide(command->output, command->stats))
         return sw_fail(err, SW_EUSAGE, "%s: the hits go there too; give --stats another file",
                        command->stats);
+    for (size_t i = 0; i < OUTPUT_COUNT; i++)
+        for (size_t k = 0; output_at(command, i) && k < i; k++)
+            if (output_at(command, k) &&
+                sw_outputs_collide(output_at(command, k), output_at(command, i)))
+                return sw_fail(err, SW_EUSAGE, "%s: two outputs go there; give each its own file",
+                               output_at(command, i));
     return SW_OK;
 }
 
@@ -143,7 +176,8 @@ static sw_status open_searcher(session *self, sw_error *err)
     options->ends_with_process = true;
     options->alphabet = database_alphabet(command);
     /* A batch of queries is scanned in groups so large that reading again costs them nothing. */
-    if (!command->cpu_memory_given && !command->search.interactive)
+    if (!command->cpu_memory_given && !command->search.interactive &&
+        (command->search.iterations <= 1 || command->search.round > 0))
         options->cpu_memory = 0;
     /* The CUDA driver starts and stops much faster with only the two queues that we use. */
     if (setenv("CUDA_DEVICE_MAX_CONNECTIONS", "2", 0) != 0)
@@ -161,8 +195,9 @@ static sw_status open_outputs(session *self, sw_error *err)
 {
     const sw_command *command = self->command;
     SW_TRY(sw_output_open(&self->output, command->output, command->compression, err));
-    if (command->search.shards > 0 && self->output.is_terminal)
-        return sw_fail(err, SW_EUSAGE, "a part file is not text; name it with -o");
+    if (is_binary(&command->search) && self->output.is_terminal)
+        return sw_fail(err, SW_EUSAGE, "a %s file is not text; name it with -o",
+                       command->search.shards > 0 ? "part" : "round");
     const char *promised = sw_compression_of_name(command->output);
     if (promised && command->compression == SW_COMPRESS_NONE)
         sw_tell(self->common->observer, SW_WARNING,
@@ -205,7 +240,7 @@ static sw_status add_part(session *self, sw_error *err)
 
 static sw_status write_results(session *self, sw_error *err)
 {
-    const bool shard = self->command->search.shards > 0;
+    const bool shard = is_binary(&self->command->search);
     self->text.size = 0;
     const sw_result *result;
     /* Nothing is written before the queries are known to be sound. */
@@ -249,11 +284,13 @@ static sw_status search(session *self, sw_error *err)
     SW_TRY(choose_format(self, err));
     SW_TRY(claim_files(self, err));
     SW_TRY(sw_search_check(&command->search, err));
-    SW_TRY(check_queries(command->queries, err));
+    if (!starts_from_profiles(command))
+        SW_TRY(check_queries(command->queries, err));
     SW_TRY(open_searcher(self, err));
     SW_TRY(open_outputs(self, err));
     SW_TRY(sw_search_open(self->searcher, &command->search, &self->search, err));
-    SW_TRY(sw_search_read(self->search, command->queries, err));
+    if (!starts_from_profiles(command))
+        SW_TRY(sw_search_read(self->search, command->queries, err));
     SW_TRY(write_results(self, err));
     return conclude(self, start, err);
 }

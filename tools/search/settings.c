@@ -62,7 +62,10 @@ static sw_status check_mode(const sw_spellings *given, sw_error *err)
         return sw_fail(err, SW_EUSAGE, "--merge needs the part files that --shard wrote");
     if (sw_asked.databases.count == 0)
         return sw_fail(err, SW_EUSAGE, "no database; give one with -d");
-    if (!sw_asked.queries && !sw_asked.search.interactive)
+    const bool profiles = sw_asked.search.query_msa || sw_asked.search.in_pssm;
+    if (sw_asked.queries && profiles)
+        return sw_fail(err, SW_EUSAGE, "--query-msa and --in-pssm hold the query; leave -q out");
+    if (!sw_asked.queries && !sw_asked.search.interactive && !profiles)
         return sw_fail(err, SW_EUSAGE, "no queries; give -q FILE, or -q - for standard input");
     return SW_OK;
 }

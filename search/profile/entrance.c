@@ -1,0 +1,101 @@
+#include "search/profile/entrance.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+
+static sw_status resume(sw_entrance *self, sw_query *query, sw_error *err)
+{
+    sw_course *course = query->course;
+    const sw_settings *shared = course->shared;
+    SW_TRY(sw_round_reader_next(&self->earlier, query, err));
+    const bool last = shared->options.round == shared->options.iterations;
+    if (last || course->converged)
+        course->phase = SW_REPORTING;
+    if (course->converged && !last) {
+        sw_query_drop_jobs(query);
+    } else if (course->pssm) {
+        sw_pssm_score(course->pssm, shared->model, query->record.residues);
+        SW_TRY(sw_pssm_calibrate(course->pssm, shared->model, self->isa, err));
+    }
+    sw_course_aim(query);
+    return SW_OK;
+}
+
+sw_status sw_entrance_admit(sw_entrance *entrance, sw_query *query, sw_pssm *pssm, sw_error *err)
+{
+    SW_TRY(sw_course_begin(query, pssm, err));
+    return entrance->earlier.path ? resume(entrance, query, err) : SW_OK;
+}
+
+static sw_status complete(const sw_intake *intake, sw_profile_start *start, sw_error *err)
+{
+    const sw_settings *settings = intake->settings;
+    const char *matrix = (const char *)start->matrix.data;
+    if (start->matrix.size > 0 && strcasecmp(matrix, settings->scoring.name) != 0)
+        sw_tell(settings->observer, SW_WARNING,
+                "%s was made with %s, but the gap costs are for %s; give `matrix` to change that",
+                sw_input_name(intake->path), matrix, settings->scoring.name);
+    if (!start->has_scores || settings->options.comp_based_stats > 0)
+        sw_pssm_score(start->pssm, settings->model, start->residues.data);
+    const sw_profile profile = sw_pssm_profile(start->pssm, settings->model);
+    if ((int64_t)profile.highest * profile.length > SW_MAX_SCORE)
+        return sw_fail(err, SW_EINPUT, "the profile could score over the limit of %d",
+                       SW_MAX_SCORE);
+    if (start->header.size > SW_MAX_HEADER_LENGTH)
+        return sw_fail(err, SW_EINPUT, "the query's header has over %d bytes",
+                       SW_MAX_HEADER_LENGTH);
+    if (start->header.size == 0)
+        SW_TRY(sw_buffer_printf(&start->header, err, "Query_%" PRIu64, intake->offered + 1));
+    return sw_pssm_calibrate(start->pssm, settings->model, intake->entrance->isa, err);
+}
+
+static sw_status add_query(sw_intake *intake, sw_profile_start *start, double share_read,
+                           sw_error *err)
+{
+    const char *header = (const char *)start->header.data;
+    const uint32_t size = (uint32_t)start->header.size;
+    const sw_record record = {header, size, sw_header_id_length(header, size), start->residues.data,
+                              start->pssm->length};
+    sw_query *query;
+    SW_TRY(sw_query_new(intake->settings, &record, &query, err));
+    const sw_status status = sw_entrance_admit(intake->entrance, query, start->pssm, err);
+    start->pssm = NULL;
+    intake->offered++;
+    if (status == SW_OK)
+        sw_intake_add(intake, query, share_read);
+    else
+        sw_query_free(query);
+    return status == SW_OK ? sw_intake_wait_for_room(intake, err) : status;
+}
+
+static sw_status read_next(sw_intake *intake, sw_lines *lines, bool *ended, sw_error *err)
+{
+    sw_profile_start start = {0};
+    sw_status status = intake->entrance->read(lines, intake->settings->model, &start, err);
+    *ended = !start.pssm;
+    if (status == SW_OK && *ended && intake->offered == 0)
+        status = sw_fail(err, SW_EINPUT, "it is empty, so there is nothing to search with");
+    if (status == SW_OK && !*ended)
+        status = complete(intake, &start, err);
+    if (status == SW_EINPUT)
+        sw_lines_blame_compression(lines, err);
+    if (status != SW_OK)
+        sw_lines_locate(sw_input_name(intake->path), start.line ? start.line : lines->number, err);
+    else if (!*ended)
+        status = add_query(intake, &start, sw_stream_share_read(lines->stream), err);
+    sw_profile_start_free(&start);
+    return status;
+}
+
+sw_status sw_entrance_read(sw_intake *intake, sw_error *err)
+{
+    sw_lines lines = {.stop_fd = &intake->stop_fd};
+    sw_status status = sw_lines_open(&lines, intake->path, err);
+    if (status != SW_OK)
+        sw_lines_locate(sw_input_name(intake->path), 0, err);
+    for (bool ended = false; status == SW_OK && !ended;)
+        status = read_next(intake, &lines, &ended, err);
+    sw_lines_close(&lines);
+    return status;
+}

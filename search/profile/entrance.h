@@ -1,0 +1,23 @@
+/* How queries enter a search with profiles: bare, with a profile from an alignment or a PSSM, or as
+ * an earlier round left them. */
+#ifndef SW_SEARCH_PROFILE_ENTRANCE_H
+#define SW_SEARCH_PROFILE_ENTRANCE_H
+
+#include "search/intake.h"
+#include "search/profile/round_file.h"
+#include "search/profile/start.h"
+
+typedef struct sw_entrance {
+    const sw_isa *isa;
+    sw_start_reader read; /* NULL if the queries are sequences */
+    sw_round_reader earlier;
+} sw_entrance;
+
+/* Give a new query its course. That takes `pssm` over, after a failure too. It may be NULL. */
+SW_MUST_USE sw_status sw_entrance_admit(sw_entrance *entrance, sw_query *query, sw_pssm *pssm,
+                                        sw_error *err);
+
+/* Add a query for each profile in the intake's file. */
+SW_MUST_USE sw_status sw_entrance_read(sw_intake *intake, sw_error *err);
+
+#endif

@@ -1,0 +1,16 @@
+library_sources += search/profile/asn.c search/profile/asn.h
+library_sources += search/profile/calibrate.c
+library_sources += search/profile/choices.c search/profile/choices.h
+library_sources += search/profile/course.c search/profile/course.h
+library_sources += search/profile/entrance.c search/profile/entrance.h
+library_sources += search/profile/estimate.c
+library_sources += search/profile/gather.c
+library_sources += search/profile/model.c search/profile/model.h
+library_sources += search/profile/msa.c search/profile/msa.h
+library_sources += search/profile/pssm.c search/profile/pssm.h
+library_sources += search/profile/pssm_files.c search/profile/pssm_files.h
+library_sources += search/profile/read_alignment.c
+library_sources += search/profile/read_pssm.c
+library_sources += search/profile/round_file.c search/profile/round_file.h
+library_sources += search/profile/start.h
+library_sources += search/profile/write_pssm.c search/profile/write_pssm.h

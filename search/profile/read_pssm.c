@@ -1,0 +1,244 @@
+/* A PssmWithParameters. The fields that matter have names that no other has, so they are taken
+ * wherever they stand, and the rest is passed over. */
+#include <math.h>
+#include <string.h>
+
+#include "search/profile/asn.h"
+#include "search/profile/start.h"
+
+enum { OLD_LETTER_COUNT = 26, NO_SCORE = INT16_MIN };
+
+typedef struct {
+    const char *name;
+    sw_buffer values; /* of double */
+    uint64_t line;
+} array;
+
+enum { SCORES, TARGETS, OBSERVED, ARRAYS };
+
+typedef struct {
+    sw_asn asn;
+    const sw_profile_model *model;
+    sw_profile_start *out;
+    double letters, length, scale;
+    bool by_letter;
+    sw_buffer id, title;
+    array arrays[ARRAYS];
+} reader;
+
+static bool is(const reader *self, const char *word)
+{
+    return self->asn.kind == SW_ASN_WORD && strcmp((const char *)self->asn.text.data, word) == 0;
+}
+
+static sw_status read_number(reader *self, double *value, sw_error *err)
+{
+    SW_TRY(sw_asn_next(&self->asn, err));
+    return sw_asn_number(&self->asn, value, err);
+}
+
+static sw_status read_text(reader *self, sw_buffer *to, sw_error *err)
+{
+    SW_TRY(sw_asn_expect(&self->asn, SW_ASN_STRING, err));
+    return to->size ? SW_OK : sw_buffer_printf(to, err, "%s", (const char *)self->asn.text.data);
+}
+
+static sw_status read_array(reader *self, array *to, sw_error *err)
+{
+    to->line = self->asn.lines->number;
+    SW_TRY(sw_asn_expect(&self->asn, '{', err));
+    for (;;) {
+        SW_TRY(sw_asn_next(&self->asn, err));
+        if (self->asn.kind == '}')
+            return SW_OK;
+        double value;
+        SW_TRY(sw_asn_number(&self->asn, &value, err));
+        const bool score = to == &self->arrays[SCORES];
+        if (score ? value > SW_MAX_SUBSTITUTION : value < 0 || value > 1000)
+            return sw_fail(err, SW_EINPUT, "%g is out of range in %s", value, to->name);
+        if (to->values.size / sizeof value == (size_t)SW_PSSM_MOST_LENGTH * SW_NCBI_LETTER_COUNT)
+            return sw_fail(err, SW_EINPUT, "a PSSM has at most %d positions", SW_PSSM_MOST_LENGTH);
+        SW_TRY(sw_buffer_append(&to->values, &value, sizeof value, err));
+    }
+}
+
+static sw_status read_query(reader *self, int kind, sw_error *err)
+{
+    SW_TRY(sw_asn_expect(&self->asn, kind, err));
+    const char *text = (const char *)self->asn.text.data;
+    for (size_t i = 0; i < self->asn.text.size; i += kind == SW_ASN_HEX ? 2 : 1) {
+        int letter = text[i];
+        if (kind == SW_ASN_HEX) {
+            const char digits[] = {text[i], text[i + 1], '\0'};
+            char *end;
+            const unsigned long index = strtoul(digits, &end, 16);
+            letter = end == digits + 2 && index < SW_NCBI_LETTER_COUNT ? SW_NCBI_LETTERS[index] : 0;
+        }
+        const int code = sw_residue_code(letter);
+        if (code < 0)
+            return sw_fail(err, SW_EINPUT, "position %zu of the query is not a residue",
+                           self->out->residues.size + 1);
+        SW_TRY(sw_buffer_append(&self->out->residues, &(uint8_t){(uint8_t)code}, 1, err));
+    }
+    return SW_OK;
+}
+
+static sw_status read_field(reader *self, sw_error *err)
+{
+    const struct {
+        const char *name;
+        double *number;
+        sw_buffer *text;
+    } fields[] = {
+        {"numRows", .number = &self->letters},     {"numColumns", .number = &self->length},
+        {"scalingFactor", .number = &self->scale}, {"str", .text = &self->id},
+        {"title", .text = &self->title},           {"matrixName", .text = &self->out->matrix},
+    };
+    for (size_t i = 0; i < SW_COUNT(fields); i++)
+        if (is(self, fields[i].name))
+            return fields[i].text ? read_text(self, fields[i].text, err)
+                                  : read_number(self, fields[i].number, err);
+    for (int i = 0; i < ARRAYS; i++)
+        if (is(self, self->arrays[i].name))
+            return read_array(self, &self->arrays[i], err);
+    if (is(self, "ncbistdaa") || is(self, "ncbieaa") || is(self, "iupacaa"))
+        return read_query(self, is(self, "ncbistdaa") ? SW_ASN_HEX : SW_ASN_STRING, err);
+    if (is(self, "byRow")) {
+        SW_TRY(sw_asn_expect(&self->asn, SW_ASN_WORD, err));
+        self->by_letter = is(self, "TRUE");
+    }
+    return SW_OK;
+}
+
+static sw_status check_sizes(reader *self, sw_error *err)
+{
+    const size_t length = self->out->residues.size;
+    if (length == 0 || length > SW_PSSM_MOST_LENGTH || (double)length != self->length)
+        return sw_fail(err, SW_EINPUT,
+                       "numColumns is %g and the query has %zu residues; they must agree, and be "
+                       "from 1 to %d",
+                       self->length, length, SW_PSSM_MOST_LENGTH);
+    if (self->letters != OLD_LETTER_COUNT && self->letters != SW_NCBI_LETTER_COUNT)
+        return sw_fail(err, SW_EINPUT, "numRows is %g, but a protein PSSM has 26 or 28",
+                       self->letters);
+    if (self->scale < 1)
+        return sw_fail(err, SW_EINPUT, "scalingFactor is %g, and must be at least 1", self->scale);
+    if (!self->arrays[SCORES].line && !self->arrays[TARGETS].line)
+        return sw_fail(err, SW_EINPUT, "the PSSM has neither scores nor freqRatios");
+    for (const array *each = self->arrays; each < self->arrays + ARRAYS; each++) {
+        const size_t count = each->values.size / sizeof(double);
+        if (each->line && count != length * (size_t)self->letters) {
+            self->out->line = each->line;
+            return sw_fail(err, SW_EINPUT, "%s has %zu values, not %g for each of %zu positions",
+                           each->name, count, self->letters, length);
+        }
+    }
+    return SW_OK;
+}
+
+static double value_at(const reader *self, int which, uint32_t position, int code, double absent)
+{
+    const size_t letter = sw_ncbi_index((uint8_t)code);
+    const size_t letters = (size_t)self->letters, length = self->out->residues.size;
+    const double *values = (const double *)self->arrays[which].values.data;
+    if (!values || letter >= letters)
+        return absent;
+    return values[self->by_letter ? letter * length + position : position * letters + letter];
+}
+
+/* psiblast gives rare letters no score. */
+static void fill_scores(const reader *self, uint32_t at, sw_score_row *row)
+{
+    *row = self->model->scoring->matrix.rows[self->out->residues.data[at]];
+    for (int pass = 0; pass < 2; pass++) {
+        if (pass > 0)
+            sw_score_ambiguous_letters(row);
+        for (int code = 0; code < SW_ALPHABET_SIZE; code++) {
+            const double score = value_at(self, SCORES, at, code, NO_SCORE);
+            if (score > NO_SCORE)
+                row->against[code] =
+                    (int16_t)fmax(round(score / self->scale), -SW_MAX_SUBSTITUTION);
+        }
+    }
+}
+
+/* False if the file gives none. Shares that are already whole stay as they are. */
+static bool fill_shares(const reader *self, int which, uint32_t at, uint32_t *shares)
+{
+    double values[SW_KINDS], sum = 0;
+    for (int kind = 0; kind < SW_KINDS; kind++)
+        sum += values[kind] = value_at(self, which, at, self->model->code_of[kind], 0);
+    const double whole = fabs(sum - 1) < 1e-5 ? 1 : sum;
+    for (int kind = 0; sum > 0 && kind < SW_KINDS; kind++)
+        shares[kind] = (uint32_t)fmax(round(values[kind] / whole * SW_PSSM_ONE), which == TARGETS);
+    return sum > 0;
+}
+
+/* psiblast calls a query Query_N, and keeps its whole header as the title. */
+static sw_status make_header(const reader *self, sw_error *err)
+{
+    const char *id = self->id.size ? (const char *)self->id.data : "";
+    const char *title = self->title.size ? (const char *)self->title.data : "";
+    if (*title && strncmp(id, "Query_", strlen("Query_")) == 0)
+        id = "";
+    return sw_buffer_printf(&self->out->header, err, "%s%s%s", id, *id && *title ? " " : "", title);
+}
+
+static sw_status make_pssm(reader *self, sw_error *err)
+{
+    sw_profile_start *out = self->out;
+    SW_TRY(sw_pssm_new((uint32_t)out->residues.size, &out->pssm, err));
+    for (uint32_t at = 0; at < out->pssm->length; at++) {
+        sw_pssm_column *column = &out->pssm->columns[at];
+        fill_scores(self, at, &out->pssm->table[at]);
+        fill_shares(self, OBSERVED, at, column->observed);
+        if (!fill_shares(self, TARGETS, at, column->target) &&
+            self->model->kind_of[out->residues.data[at]] < SW_KINDS)
+            sw_pssm_infer(out->pssm, self->model, at);
+    }
+    out->has_scores = self->arrays[SCORES].line > 0;
+    return make_header(self, err);
+}
+
+static sw_status read_all(reader *self, sw_error *err)
+{
+    SW_TRY(sw_asn_next(&self->asn, err));
+    if (self->asn.kind == SW_ASN_END)
+        return SW_OK;
+    if (!is(self, "PssmWithParameters"))
+        return sw_fail(err, SW_EINPUT,
+                       "a PSSM starts with 'PssmWithParameters ::= {'; give what `out_pssm` "
+                       "writes, not the table of `out_ascii_pssm`");
+    SW_TRY(sw_asn_expect(&self->asn, SW_ASN_WORD, err));
+    SW_TRY(sw_asn_expect(&self->asn, '{', err));
+    for (size_t depth = 1; depth > 0;) {
+        SW_TRY(sw_asn_next(&self->asn, err));
+        if (self->asn.kind == SW_ASN_END)
+            return sw_asn_expect(&self->asn, '}', err);
+        depth += (size_t)((self->asn.kind == '{') - (self->asn.kind == '}'));
+        SW_TRY(read_field(self, err));
+    }
+    if (sw_trimmed(self->asn.rest).size > 0)
+        return sw_fail(err, SW_EINPUT, "there is text after the PSSM's last brace");
+    SW_TRY(check_sizes(self, err));
+    return make_pssm(self, err);
+}
+
+sw_status sw_read_pssm(sw_lines *lines, const sw_profile_model *model, sw_profile_start *out,
+                       sw_error *err)
+{
+    reader self = {
+        .asn.lines = lines,
+        .model = model,
+        .out = out,
+        .scale = 1,
+        .arrays = {{.name = "scores"}, {.name = "freqRatios"}, {.name = "weightedResFreqsPerPos"}},
+    };
+    const sw_status status = read_all(&self, err);
+    for (int i = 0; i < ARRAYS; i++)
+        sw_buffer_free(&self.arrays[i].values);
+    sw_buffer_free(&self.id);
+    sw_buffer_free(&self.title);
+    sw_buffer_free(&self.asn.text);
+    return status;
+}
