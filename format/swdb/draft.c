@@ -101,8 +101,6 @@ static sw_status take_id(swdb_draft *self, const held_record *record, sw_error *
 
 static sw_status take_accessions(swdb_draft *self, const held_record *record, sw_error *err)
 {
-    if (!self->accessions)
-        return SW_OK;
     SW_TRY(swdb_accession_keys(header_of(record), record->header_length, &self->keys, err));
     const uint64_t *keys = (const uint64_t *)self->keys.data;
     for (size_t i = 0; i < self->keys.size / sizeof *keys; i++, self->accession_count++)
@@ -111,8 +109,14 @@ static sw_status take_accessions(swdb_draft *self, const held_record *record, sw
     return SW_OK;
 }
 
+static sw_status take_names(swdb_draft *self, const held_record *record, sw_error *err)
+{
+    SW_TRY(take_id(self, record, err));
+    return self->accessions ? take_accessions(self, record, err) : SW_OK;
+}
+
 /* The steps that touch nothing in common, and so can run side by side. */
-static const record_step steps[] = {take_sequence, take_id, take_accessions};
+static const record_step steps[] = {take_sequence, take_names};
 
 static sw_status run_job(void *context, size_t job, unsigned worker, sw_error *err)
 {

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <xxhash.h>
 
 #include "format/accession.h"
@@ -31,7 +32,6 @@ struct sw_taxon_map {
     uint64_t *filter;
     size_t filter_words;
     uint64_t position;     /* of the record being added */
-    bool past_heading;     /* of the map */
     sw_buffer name, taxa;  /* of the row being read */
     sw_buffer group;       /* name_item: the rows with one key */
     sw_sort_item next_row; /* the first after those */
@@ -93,12 +93,20 @@ static size_t split(sw_line row, sw_line columns[MOST_COLUMNS])
     return count + (row.size > 0);
 }
 
+/* As a spreadsheet writes 83,333, which must not pass for two taxa. */
+static bool has_thousands(sw_line taxa)
+{
+    bool grouped = taxa.size > 4 && taxa.size % 4 != 0;
+    for (size_t i = 0; i < taxa.size; i++)
+        grouped &= (taxa.text[i] == ',') == ((taxa.size - i) % 4 == 0);
+    return grouped;
+}
+
 static sw_status read_row(sw_taxon_map *self, sw_line row, sw_line *name, sw_error *err)
 {
     sw_line columns[MOST_COLUMNS];
     const size_t count = split(row, columns);
-    const bool from_ncbi = count > 2 && count <= MOST_COLUMNS &&
-                           columns[1].size >= columns[0].size &&
+    const bool from_ncbi = count == MOST_COLUMNS && columns[1].size >= columns[0].size &&
                            memcmp(columns[0].text, columns[1].text, columns[0].size) == 0;
     if (count != 2 && !from_ncbi)
         return sw_fail(err, SW_EINPUT,
@@ -106,18 +114,24 @@ static sw_status read_row(sw_taxon_map *self, sw_line row, sw_line *name, sw_err
                        "four columns of NCBI's accession2taxid; correct the line");
     *name = columns[from_ncbi];
     const sw_line taxa = columns[from_ncbi + 1];
+    if (has_thousands(taxa))
+        return sw_fail(err, SW_EINPUT,
+                       "'%.*s' could be one taxon or several; remove the comma, or write ';'",
+                       (int)taxa.size, taxa.text);
     self->taxa.size = 0;
     return sw_parse_taxa((const char *)taxa.text, taxa.size, &self->taxa, err);
 }
 
-static bool is_heading(const sw_taxon_map *self, sw_line row)
+/* It may come anywhere, since maps get joined. */
+static bool is_heading(sw_line row)
 {
-    static const char ncbi[] = "accession";
-    const size_t first = sw_id_size(row);
-    const char *rest = (const char *)row.text + first;
-    const bool has_number = strcspn(rest, "0123456789\r\n") < row.size - first;
-    return !has_number && first < row.size &&
-           (!self->past_heading || strncmp((const char *)row.text, ncbi, sizeof ncbi - 1) == 0);
+    bool names_taxa = false;
+    for (size_t at = sw_id_size(row); at < row.size; at++) {
+        if (row.text[at] >= '0' && row.text[at] <= '9')
+            return false;
+        names_taxa |= strncasecmp((const char *)row.text + at, "tax", strlen("tax")) == 0;
+    }
+    return names_taxa;
 }
 
 static sw_status take_row(void *context, sw_line row, uint64_t line, sw_error *err)
@@ -126,10 +140,8 @@ static sw_status take_row(void *context, sw_line row, uint64_t line, sw_error *e
     sw_taxon_map *self = context;
     sw_line name;
     const sw_status status = read_row(self, row, &name, err);
-    const bool skipped = status == SW_EINPUT && is_heading(self, row);
-    self->past_heading = true;
     if (status != SW_OK)
-        return skipped ? SW_OK : status;
+        return status == SW_EINPUT && is_heading(row) ? SW_OK : status;
     const size_t mark = name.size > 1 && name.text[0] == '>';
     self->name.size = 0;
     SW_TRY(sw_append_untagged(&self->name, (const char *)name.text + mark, name.size - mark, err));
