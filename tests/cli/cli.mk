@@ -28,6 +28,7 @@ cli_tests += tests/cli/test_search_scores.py
 cli_tests += tests/cli/test_taxa.py
 
 # These need other programs, so `make check` leaves them out.
+pipeline_tests += tests/cli/test_dna_blast.py
 pipeline_tests += tests/cli/test_other_tools.py
 
 .PHONY: check-pipelines
