@@ -112,6 +112,8 @@ static inline int32_t sw_pair_barred(unsigned width)
 struct sw_isa {
     bool (*runs_here)(void); /* NULL if it always does */
     unsigned vector_size;    /* in bytes */
+    /* A strip of the whole table beats direct look-ups once its rows are used this often. */
+    unsigned uses_for_a_strip;
     /* NULL for the scalar set, which has a single lane of width 4. */
     void (*scan_lanes)(const sw_lane_task *task);
     uint32_t (*sweep_pair)(const sw_pair_task *task); /* returns where it ended */

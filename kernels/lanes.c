@@ -7,9 +7,6 @@
 /* With higher substitution scores, a few chance matches fill a byte. */
 enum { HIGHEST_FOR_BYTES = 24 };
 
-/* A strip of the whole table pays once its rows are used this often, on average. */
-enum { USES_FOR_A_STRIP = 2 };
-
 _Static_assert(SW_STRIP == sizeof(uint64_t), "a strip of one subject is transposed as one word");
 
 unsigned sw_lane_count(const sw_isa *isa, unsigned width)
@@ -131,7 +128,8 @@ sw_status sw_lanes_scan(const sw_lanes *lanes, bool bound, const sw_profile *con
         size_t positions = head->length;
         for (end = first + 1; end < count && can_share(head, profiles[end]); end++)
             positions += profiles[end]->length;
-        const bool direct = !head->rows || positions < (size_t)USES_FOR_A_STRIP * head->table_rows;
+        const bool direct =
+            !head->rows || positions < (size_t)lanes->isa->uses_for_a_strip * head->table_rows;
         if (direct) {
             end = first + 1;
             positions = head->length;

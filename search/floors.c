@@ -10,21 +10,20 @@ enum {
     USUAL_FAMILY = 25,            /* few queries have more close relatives, */
     SUBJECTS_PER_RELATIVE = 4096, /* unless the database is large */
     SPARE_GUESSES = 2,
-    NARROWEST_STRIDE = 8, /* closer words find hardly more */
-    WIDEST_STRIDE = 32,
+    NARROWEST_STRIDE = 4,
+    WIDEST_STRIDE = 16,
     NEAR = 8, /* lengths that differ by one part in so many */
-    LONGEST_PAUSE = 7,
 };
 
 /* Shares of the full scan's time. */
-static const double STAKE = 0.02, FOR_SCORING = 0.2;
-static const double REINVESTED = 0.03; /* of what earlier groups gained */
+static const double STAKE = 0.015, FOR_SCORING = 0.2;
+static const double HALVED_STRIDE = 0.002; /* what it saves at best */
+static const double REINVESTED = 0.2;      /* of what the last round saved */
 static const double PAIR_CELLS_PER_SECOND = 4e9;
 
 typedef struct {
     sw_shortcuts *shortcuts;
     const sw_job *jobs;
-    const size_t *numbers;
     size_t count;
     double rows, seconds;
     sw_job *guesses; /* the same profiles, with lists for sw_seed() */
@@ -49,16 +48,15 @@ static bool is_near_a_job(const floor_round *round, const sw_batch_info *batch)
     return false;
 }
 
-/* The most thorough pass that the stake covers. A few jobs may afford only the subjects of their
+/* What the purse covers, which then pays for it. A few jobs may afford only the subjects of their
  * own lengths, where their closest relatives are. */
 static sw_seed_plan plan_seeds(const floor_round *round)
 {
-    const sw_engine_options *options = round->shortcuts->options;
-    const sw_subjects *subjects = options->subjects;
-    const double seconds = round->seconds * (STAKE + REINVESTED * round->shortcuts->gain) -
-                           sw_seed_index_seconds(round->rows);
-    for (int near_only = 0; seconds > 0 && near_only <= 1; near_only++) {
-        sw_seed_plan plan = {round->batches, 0, NARROWEST_STRIDE};
+    sw_shortcuts *shortcuts = round->shortcuts;
+    const sw_subjects *subjects = shortcuts->options->subjects;
+    shortcuts->purse += round->seconds * (STAKE + REINVESTED * shortcuts->gain);
+    for (int near_only = 0; near_only <= 1; near_only++) {
+        sw_seed_plan plan = {round->batches, 0, WIDEST_STRIDE};
         double residues = 0;
         for (size_t i = 0; i < subjects->batch_count; i++) {
             if (near_only && !is_near_a_job(round, &subjects->batches[i].info))
@@ -66,10 +64,18 @@ static sw_seed_plan plan_seeds(const floor_round *round)
             round->batches[plan.batch_count++] = i;
             residues += subjects->batches[i].info.residues;
         }
-        const double threads = (double)SW_MIN(options->threads, plan.batch_count);
-        for (; plan.stride <= WIDEST_STRIDE; plan.stride *= 2)
-            if (sw_seed_pass_seconds(round->rows, residues, plan.stride) <= seconds * threads)
-                return plan;
+        residues /= (double)SW_MAX(SW_MIN(shortcuts->options->threads, plan.batch_count), 1);
+        double cost = sw_seed_seconds(round->rows, residues, plan.stride);
+        for (; plan.stride > NARROWEST_STRIDE; plan.stride /= 2) {
+            const double dearer = sw_seed_seconds(round->rows, residues, plan.stride / 2);
+            if (dearer > SW_MIN(cost + HALVED_STRIDE * round->seconds, shortcuts->purse))
+                break;
+            cost = dearer;
+        }
+        if (cost <= shortcuts->purse) {
+            shortcuts->purse -= cost;
+            return plan;
+        }
     }
     return (sw_seed_plan){0};
 }
@@ -109,27 +115,34 @@ static sw_status raise_floor(void *context, size_t index, unsigned worker, sw_er
     int32_t floor = sw_hits_least(found);
     sw_hits_raise(job->hits, floor);
     if (status == SW_OK && prover->prove && count > 0)
-        status =
-            prover->prove(prover->context, round->numbers[index], hits, count, worker, &floor, err);
+        status = prover->prove(prover->context, index, hits, count, worker, &floor, err);
     sw_hits_raise(job->hits, floor);
     sw_hits_free(found);
     return status;
 }
 
+static void share_floors(const floor_round *round)
+{
+    const void *const *owners = round->shortcuts->owners;
+    for (size_t first = 0, end = 0; owners && first < round->count; first = end) {
+        int32_t floor = 0;
+        for (; end < round->count && owners[end] == owners[first]; end++)
+            floor = SW_MAX(floor, sw_hits_least(round->jobs[end].hits));
+        for (size_t i = first; i < end; i++)
+            sw_hits_raise(round->jobs[i].hits, floor);
+    }
+}
+
 /* A floor saves about as many rows as it takes perfect pairs to reach it. */
 static void judge_seeds(const floor_round *round)
 {
-    sw_shortcuts *shortcuts = round->shortcuts;
     double saved = 0;
     for (size_t i = 0; i < round->count; i++) {
         const sw_job *job = &round->jobs[i];
         const double rise = sw_hits_least(job->hits) - sw_hits_rules(job->hits)->min_score;
         saved += SW_MIN(2 * rise / SW_MAX(job->profile->highest, 1), job->profile->length);
     }
-    shortcuts->gain = saved / round->rows;
-    const bool failed = shortcuts->gain < STAKE && round->count >= USUAL_FAMILY;
-    shortcuts->rest = failed ? shortcuts->pause : 0;
-    shortcuts->pause = failed ? SW_MIN(2 * shortcuts->pause + 1, LONGEST_PAUSE) : 0;
+    round->shortcuts->gain = saved / round->rows;
 }
 
 static sw_status run_round(floor_round *round, sw_error *err)
@@ -148,6 +161,7 @@ static sw_status run_round(floor_round *round, sw_error *err)
     }
     SW_TRY(sw_seed(options, &plan, round->guesses, round->count, err));
     SW_TRY(sw_pool_for(options->pool, options->threads, round->count, raise_floor, round, err));
+    share_floors(round);
     judge_seeds(round);
     return SW_OK;
 }
@@ -162,19 +176,15 @@ static bool is_promising(const floor_round *round)
     return promising;
 }
 
-sw_status sw_raise_floors(sw_shortcuts *shortcuts, const sw_job *jobs, const size_t *numbers,
-                          size_t count, double seconds, sw_error *err)
+sw_status sw_raise_floors(sw_shortcuts *shortcuts, const sw_job *jobs, size_t count, double seconds,
+                          sw_error *err)
 {
     const sw_engine_options *options = shortcuts->options;
-    floor_round round = {shortcuts, jobs, numbers, count, .seconds = seconds};
+    floor_round round = {shortcuts, jobs, count, .seconds = seconds};
     for (size_t i = 0; i < count; i++)
         round.rows += jobs[i].profile->length;
     if (count == 0 || !is_promising(&round))
         return SW_OK;
-    if (shortcuts->rest > 0) {
-        shortcuts->rest--;
-        return SW_OK;
-    }
     round.guesses = calloc(count, sizeof *round.guesses);
     round.scorers = calloc(options->threads, sizeof *round.scorers);
     round.batches = calloc(options->subjects->batch_count, sizeof *round.batches);

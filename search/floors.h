@@ -5,9 +5,8 @@
 #include "search/shortcuts.h"
 
 /* `seconds` is what the full scan of these jobs would take; this takes a small share of it, or does
- * nothing. The lists stay empty. The prover knows jobs[i] as numbers[i]. */
-SW_MUST_USE sw_status sw_raise_floors(sw_shortcuts *shortcuts, const sw_job *jobs,
-                                      const size_t *numbers, size_t count, double seconds,
-                                      sw_error *err);
+ * nothing. The lists stay empty. */
+SW_MUST_USE sw_status sw_raise_floors(sw_shortcuts *shortcuts, const sw_job *jobs, size_t count,
+                                      double seconds, sw_error *err);
 
 #endif

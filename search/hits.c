@@ -257,5 +257,6 @@ bool sw_hits_alike(const sw_hits *left, const sw_hits *right)
     return left->query_length == right->query_length &&
            sw_hits_least(left) == sw_hits_least(right) && a->statistics == b->statistics &&
            a->max_evalue == b->max_evalue && a->max_hits == b->max_hits &&
-           a->keep_ties == b->keep_ties;
+           a->keep_ties == b->keep_ties && a->top.share == b->top.share &&
+           a->top.offset == b->top.offset;
 }

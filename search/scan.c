@@ -225,6 +225,8 @@ static sw_status scan_group(sw_scanner *self, sw_intake *intake, sw_backlog back
         return scan_pieces(self, rows_left,
                            sw_mode_residues(&self->settings->mode, self->view->subjects.residues),
                            err);
+    if (self->settings->mode.dna_queries && self->settings->options.max_hsps == 1)
+        self->shortcuts.owners = (const void *const *)self->owners.data;
     const uint64_t proof_size = sw_align_proof_size(self->settings);
     if (proof_size > 0)
         self->shortcuts.prover = (sw_floor_prover){proof_size, prove_floor, self};

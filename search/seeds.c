@@ -52,15 +52,11 @@ typedef struct {
     seeker *seekers;
 } seeding;
 
-double sw_seed_index_seconds(double rows)
+double sw_seed_seconds(double rows, double residues, unsigned stride)
 {
-    return rows * 30e-9;
-}
-
-double sw_seed_pass_seconds(double rows, double residues, unsigned stride)
-{
-    const double reading = 0.25e-9, probing = 2e-9, extending = 100e-9;
-    return residues * (reading + (probing + rows * WORD_CHANCE * extending) / stride);
+    const double indexing = 30e-9, reading = 0.25e-9, probing = 3e-9, extending = 200e-9;
+    return rows * indexing +
+           residues * (reading + (probing + rows * WORD_CHANCE * extending) / stride);
 }
 
 static inline uint64_t hash_at(const seeding *self, const uint8_t *codes)

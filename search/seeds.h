@@ -11,9 +11,8 @@ typedef struct {
     unsigned stride; /* from one word of a subject to the next */
 } sw_seed_plan;
 
-/* Seconds of one thread to index `rows`, which it does alone, and to look through `residues`. */
-double sw_seed_index_seconds(double rows);
-double sw_seed_pass_seconds(double rows, double residues, unsigned stride);
+/* About how long it takes for jobs of so many rows, where each thread gets so many residues. */
+double sw_seed_seconds(double rows, double residues, unsigned stride);
 
 /* Offer each job's `hits` its likely relatives, with rough scores. */
 SW_MUST_USE sw_status sw_seed(const sw_engine_options *options, const sw_seed_plan *plan,

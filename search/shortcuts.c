@@ -24,9 +24,8 @@ typedef struct {
     const sw_engine_options *options;
     sw_job *jobs; /* those to scan */
     size_t count;
-    size_t *numbers;    /* of these, among the caller's */
     size_t *originals;  /* for each of the caller's: the first that is the same */
-    size_t *slots;      /* a hash table of those numbers, from 1 */
+    size_t *slots;      /* a hash table of those, from 1 */
     sw_buffer *scratch; /* for each thread */
 } plan;
 
@@ -47,14 +46,13 @@ static bool are_twins(const sw_job *left, const sw_job *right)
            sw_hits_alike(left->hits, right->hits);
 }
 
-/* A prover may tell jobs apart by more than their scores. */
-static void list_distinct(plan *self, const sw_job *jobs, size_t count, bool all_differ)
+static void list_distinct(plan *self, const sw_job *jobs, size_t count)
 {
     enum { MOST_PROBES = 16 };
     for (size_t i = 0; i < count; i++) {
         self->originals[i] = i;
         const uint64_t hash = hash_of(jobs[i].profile);
-        for (size_t probe = 0; !all_differ && probe < MOST_PROBES; probe++) {
+        for (size_t probe = 0; probe < MOST_PROBES; probe++) {
             size_t *slot = &self->slots[(hash + probe) % (2 * count)];
             if (*slot == 0)
                 *slot = i + 1;
@@ -63,10 +61,8 @@ static void list_distinct(plan *self, const sw_job *jobs, size_t count, bool all
                 break;
             }
         }
-        if (self->originals[i] == i) {
-            self->numbers[self->count] = i;
+        if (self->originals[i] == i)
             self->jobs[self->count++] = jobs[i];
-        }
     }
 }
 
@@ -133,19 +129,19 @@ static sw_status run_plan(plan *self, const sw_job *jobs, size_t count, sw_short
     const double speed =
         engine->cells_per_second > 0 ? engine->cells_per_second : CARD_CELLS_PER_SECOND;
     const double row_seconds = (double)options->subjects->residues / speed;
-    list_distinct(self, jobs, count, shortcuts->prover.prove != NULL);
-    const double rows = rows_in(self->jobs, self->count);
+    const double rows = rows_in(jobs, count);
+    const bool narrows = row_seconds * options->threads >= LEAST_ROW_SECONDS;
     if (rows * options->threads / speed >= LEAST_RESIDUE_SECONDS ||
         options->cpu_memory >= options->subjects->residues)
         sw_expect_many_scans(options);
-    if (row_seconds * options->threads >= LEAST_ROW_SECONDS) {
-        SW_TRY(sw_raise_floors(shortcuts, self->jobs, self->numbers, self->count,
-                               row_seconds * rows, err));
+    if (narrows)
+        SW_TRY(sw_raise_floors(shortcuts, jobs, count, row_seconds * rows, err));
+    list_distinct(self, jobs, count);
+    if (narrows)
         SW_TRY(narrow_all(self, err));
-    }
     if (self->count == 0)
         return SW_OK;
-    shortcuts->stretch = rows_in(jobs, count) / rows_in(self->jobs, self->count);
+    shortcuts->stretch = rows / rows_in(self->jobs, self->count);
     SW_TRY(engine->scan(engine, self->jobs, self->count, err));
     if (sw_duplicates_any(options->subjects->duplicates))
         SW_TRY(sw_pool_for(options->pool, options->threads, self->count, give_back, self, err));
@@ -167,18 +163,15 @@ sw_status sw_scan_with_shortcuts(sw_engine *engine, const sw_job *jobs, size_t c
     plan self = {.engine = engine,
                  .options = shortcuts->options,
                  .jobs = calloc(count, sizeof *self.jobs),
-                 .numbers = calloc(count, sizeof *self.numbers),
                  .originals = calloc(count, sizeof *self.originals),
                  .slots = calloc(2 * count, sizeof *self.slots),
                  .scratch = calloc(threads, sizeof *self.scratch)};
-    const sw_status status =
-        self.jobs && self.numbers && self.originals && self.slots && self.scratch
-            ? run_plan(&self, jobs, count, shortcuts, err)
-            : sw_out_of_memory(err);
+    const sw_status status = self.jobs && self.originals && self.slots && self.scratch
+                                 ? run_plan(&self, jobs, count, shortcuts, err)
+                                 : sw_out_of_memory(err);
     for (unsigned i = 0; self.scratch && i < threads; i++)
         sw_buffer_free(&self.scratch[i]);
     free(self.jobs);
-    free(self.numbers);
     free(self.originals);
     free(self.slots);
     free(self.scratch);

@@ -20,10 +20,13 @@ typedef struct {
 typedef struct {
     const sw_engine_options *options;
     sw_floor_prover prover; /* may be {0} */
+    /* NULL, or the query of each job. Then the caller wants only each subject's best score among a
+     * query's jobs, which are neighbours, and their lists' limit holds for all of them together. */
+    const void *const *owners;
     /* During a scan: how many cells of the full scan each that the engine tells of stands for. */
     double stretch;
-    double gain;          /* the share of the rows that seeds have lately saved */
-    unsigned rest, pause; /* groups to go without seeds, now and after the next failure */
+    double gain;  /* the share of the rows that the last seeds saved */
+    double purse; /* seconds that seeds may still cost */
 } sw_shortcuts;
 
 /* Leave in each job's list what engine->scan() would, but for hits below a proven floor. The jobs

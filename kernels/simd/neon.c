@@ -62,5 +62,5 @@ INLINE vec look_up(const uint8_t *table, vec codes)
     return vqtbl2q_u8((uint8x16x2_t){{vld1q_u8(table), vld1q_u8(table + 16)}}, codes);
 }
 
-const sw_isa sw_isa_neon = {NULL, sizeof(vec), scan_lanes, sweep_pair};
+const sw_isa sw_isa_neon = {NULL, sizeof(vec), 3, scan_lanes, sweep_pair};
 #endif

@@ -25,6 +25,7 @@ cli_tests += tests/cli/test_search_options.py
 cli_tests += tests/cli/test_search_pipeline.py
 cli_tests += tests/cli/test_search_queries.py
 cli_tests += tests/cli/test_search_scores.py
+cli_tests += tests/cli/test_shortcuts.py
 cli_tests += tests/cli/test_taxa.py
 
 # These need other programs, so `make check` leaves them out.

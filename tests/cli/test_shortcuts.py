@@ -1,0 +1,83 @@
+"""The shortcuts skip cells, and --scan exact prints the same bytes without them."""
+
+import json
+import random
+from pathlib import Path
+
+import pytest
+from searching import mutated, search
+from support import AMINO, random_protein, run, write_fasta
+
+CODONS = ("GCT TGT GAT GAA TTT GGT CAT ATT AAA CTG ATG AAT CCG CAG CGT TCT ACT GTT TGG TAT").split()
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """Two databases that are large enough for every shortcut, and queries with copies in both."""
+    folder = tmp_path_factory.mktemp("shortcuts")
+    rng = random.Random(12)
+    queries = [(f"q{i}", random_protein(rng, rng.randrange(80, 240))) for i in range(24)]
+    subjects = [random_protein(rng, rng.randrange(30, 400)) for _ in range(4000)]
+    for i, (_, residues) in enumerate(queries[:20]):
+        subjects += [residues] * (i % 4) + [residues[9:], residues[:-9], mutated(rng, residues)]
+    rng.shuffle(subjects)
+    entries = [(f"s{i}", residues) for i, residues in enumerate(subjects)]
+    for name, part in ("a", entries[::2]), ("b", entries[1::2]):
+        write_fasta(folder / f"{name}.fa", part)
+        run("sw-mkdb", "-o", folder / name, "--batch-size", "32K", folder / f"{name}.fa")
+    write_fasta(folder / "q.fa", [*queries, ("twin", queries[3][1])])
+    genes = [(n, "".join(CODONS[AMINO.index(a)] for a in q[:60])) for n, q in queries]
+    write_fasta(folder / "genes.fa", genes)
+    (folder / "ids").write_text("".join(f"s{i}\n" for i in range(0, len(entries), 9)))
+    return folder
+
+
+@pytest.fixture
+def both(folder):
+    return lambda *flags, queries="q.fa": search(
+        folder / "a", folder / queries, "-d", folder / "b", "-t", "1", "--stats", "stats", *flags
+    )
+
+
+def share_skipped():
+    stats = json.loads(Path("stats").read_text())
+    return stats["cells_skipped"] / stats["cells"]
+
+
+@pytest.mark.parametrize(
+    ("options", "least_skipped"),
+    [
+        ("--max-hits 1", 0.5),
+        ("--max-hits 1 --comp-based-stats 1 --evalue 1e-5", 0.5),
+        ("--max-hits 2 --keep-ties", 0.5),
+        ("--max-hits 1 --match 2 --mismatch -3 --gap-open 0 --gap-extend 2", 0.5),
+        ("--max-hits 1 --min-query-cover 99", 0.3),
+        ("--max-hits 1 --exclude-ids {}/ids", 0.5),
+        ("--top 10", 0.4),
+        ("--min-score 600", 0.5),
+        ("--all-scores", 0.02),
+    ],
+)
+def test_exact_prints_the_same(folder, both, options, least_skipped):
+    flags = options.format(folder).split()
+    found = both(*flags)
+    assert share_skipped() > least_skipped
+    assert found
+    assert both(*flags, "--scan", "exact") == found
+    assert share_skipped() == 0
+
+
+@pytest.mark.parametrize(("options", "least_skipped"), [("", 0.4), ("--max-hsps 2", -1)])
+def test_frames_share_a_floor(both, options, least_skipped):
+    flags = "--mode", "blastx", "--max-hits", "1", *options.split()
+    found = both(*flags, queries="genes.fa")
+    assert share_skipped() > least_skipped
+    assert both(*flags, "--scan", "exact", queries="genes.fa") == found
+
+
+def test_shards_take_them_too(both):
+    flags = "--max-hits", "1", "--keep-ties"
+    for shard in 1, 2:
+        both(*flags, "--shard", f"{shard}/2", "-o", f"part{shard}")
+        assert share_skipped() > 0.2
+    assert both(*flags, "--merge", "part1", "part2") == both(*flags, "--scan", "exact")
