@@ -29,7 +29,9 @@ AC_DEFUN([SW_CUDA_TRY], [
   AC_MSG_CHECKING([which cards to compile for])
   sw_known=`$NVCC --list-gpu-code 2>&AS_MESSAGE_LOG_FD | sed 's/^sm_//' | tr '\n' ' '`
   sw_archs=
-  for sw_arch in `echo "${with_cuda_archs:-75 80 86 89 90 100 120}" | tr , ' ' | sed 's/sm_//g'`; do
+  for sw_arch in `echo "${with_cuda_archs:-75 80 86 89 90 100 110 120}" | tr , ' ' | sed 's/sm_//g'`; do
+    AS_CASE([$sw_arch],
+      [[[1-6]?|7[0-4]]], [AC_MSG_ERROR([sm_$sw_arch is too old: the kernels need Turing (75) or later])])
     AS_CASE([" $sw_known"],
       [*" $sw_arch "*], [sw_archs="$sw_archs $sw_arch"],
       [AS_IF([test -n "$with_cuda_archs"], [AC_MSG_ERROR([$NVCC does not know sm_$sw_arch])])])

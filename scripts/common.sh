@@ -46,10 +46,12 @@ configure_in() {
 }
 
 # The configure option for a quick build: device code for this machine's first card alone, or for
-# sm_90 if it has none. An empty list, for an nvcc that does not know the card, is the default one.
+# sm_90 if it has none. So does a card before Turing, which the kernels cannot be compiled for.
+# An empty list, for an nvcc that does not know the card, is the default one.
 local_cuda_archs() {
     local arch known
     arch=$(nvidia-smi -i 0 --query-gpu=compute_cap --format=csv,noheader 2>/dev/null) || arch=9.0
+    [[ $arch =~ ^[0-9]+\.[0-9]$ ]] && ((${arch/./} >= 75)) || arch=9.0
     known=$(PATH=$PATH:/usr/local/cuda/bin "${NVCC:-nvcc}" --list-gpu-code 2>/dev/null) || true
     grep -qxF "sm_${arch/./}" <<<"$known" || arch=
     echo "--with-cuda-archs=${arch/./}"

@@ -1,4 +1,4 @@
-/* What the host and the CUDA kernels agree on. Launch arguments are not type-checked, so both
+/* What the host and the CUDA kernels agree on. Launch arguments are not type-checked, so all
  * kernels take the one struct at the end of this file. docs/search.md explains the words. */
 #ifndef SW_KERNELS_CUDA_ABI_H
 #define SW_KERNELS_CUDA_ABI_H
@@ -13,8 +13,9 @@
 #define SW_GPU_ARRAY(type, name) uint64_t name /* a device address */
 #endif
 
-/* Whether code for a compute capability, such as 90, has the scans in DPX form besides half2. */
-#define SW_GPU_HAS_DPX(capability) ((capability) >= 90)
+/* Whether a compute capability, such as 90, has DPX in hardware. Others emulate it at length. */
+#define SW_GPU_HAS_DPX(capability)                                                                 \
+    ((capability) / 10 == 9 || (capability) / 10 == 10 || (capability) / 10 == 12)
 
 /* The gap costs that have DPX scans of their own: blastp's defaults for the built-in matrices. */
 #define SW_GPU_FIXED_GAPS(X) X(9, 1) X(10, 1) X(11, 1) X(13, 2) X(14, 2)
@@ -26,7 +27,6 @@ enum {
     SW_GPU_SCAN_THREADS = SW_GPU_STREAMS * SW_GPU_WARP,
     SW_GPU_STREAM_SUBJECTS = 32, /* at most */
     SW_GPU_BUNDLE_SUBJECTS = SW_GPU_STREAMS * SW_GPU_STREAM_SUBJECTS,
-    SW_GPU_FEWEST_LANES = SW_GPU_WARP / SW_GPU_STREAMS,
 
     /* A subject is padded to an even length and followed by a pair of separators. */
     SW_GPU_PAD = 27,
@@ -34,10 +34,11 @@ enum {
     SW_GPU_LETTERS = 29,
     SW_GPU_MARGIN = 64,       /* padding columns around each stream, for the wavefront's slope */
     SW_GPU_COLUMN_STEP = 16,  /* a stream's stride is a multiple of this */
+    SW_GPU_READ_AHEAD = 16,   /* more padding at the end of a bundle */
     SW_GPU_CARRY_BYTES = 8,   /* for each column that passes from one tile to the next */
     SW_GPU_CARRY_SLACK = 256, /* columns after a block's carry that may be read but not used */
 
-    SW_GPU_ROW_SIZE = 32,   /* int16 scores in a query row */
+    SW_GPU_ROW_SIZE = 32,   /* int16 scores in a row of the table */
     SW_GPU_NEVER = -32768,  /* the score of padding, in a row or a column */
     SW_GPU_SAMPLE_ROWS = 4, /* the bound's best is read on one row in this many */
     SW_GPU_BOUND_SLACK = SW_GPU_SAMPLE_ROWS + 1, /* gap extensions that the bound may fall short */
@@ -71,32 +72,53 @@ typedef struct {
     uint32_t offset; /* of its residues, from the start of the bundle */
 } sw_gpu_subject;
 
-/* Subject i lies in stream i / per_stream. Stream s starts SW_GPU_MARGIN + s * stride bytes after
- * the table, and its last SW_GPU_MARGIN bytes are padding. */
+/* Subject i lies in stream i / per_stream. The last SW_GPU_MARGIN bytes of a stream are padding. */
 typedef struct {
     uint64_t offset; /* in the arena */
     uint32_t subjects, per_stream;
     uint32_t stride;
     uint32_t residues;
     uint32_t shortest, longest;
+    /* Until it is arranged: where its batch, and its part of each table, lie in the inbox. */
+    uint32_t batch, positions, lengths, offsets;
 } sw_gpu_bundle;
 
-/* The rows of one thread in one tile. Index 0 is the low half of each register. */
+/* A subject takes this many columns of a stream. */
+SW_GPU_INLINE uint32_t sw_gpu_columns(uint32_t length)
+{
+    return length + length % 2 + 2;
+}
+
+SW_GPU_INLINE uint32_t sw_gpu_streams(const sw_gpu_bundle *bundle)
+{
+    return (bundle->subjects + bundle->per_stream - 1) / bundle->per_stream;
+}
+
+SW_GPU_INLINE uint32_t sw_gpu_stream_start(const sw_gpu_bundle *bundle, uint32_t stream)
+{
+    return bundle->subjects * (uint32_t)sizeof(sw_gpu_subject) + SW_GPU_MARGIN +
+           stream * bundle->stride;
+}
+
+/* What one thread scans in one tile. Index 0 is the low half of each register. */
 typedef struct {
-    uint32_t row[2];  /* the first of them; row 0 starts a lane's worth of padding */
-    uint32_t ends[2]; /* 1 + the query that ends in this lane, or 0 */
-    uint32_t keep;    /* 0xffff in each half that goes on from the lane before */
+    uint32_t rows[2][SW_GPU_LANE_ROWS]; /* of the table, whose row 0 is padding */
+    uint32_t ends[2];                   /* 1 + the query whose window ends in this lane, or 0 */
+    uint32_t keep;                      /* 0xffff in each half that goes on from the lane before */
 } sw_gpu_lane;
 
 /* Tiles that must run one after another, because queries cross from each into the next. */
 typedef struct {
     uint32_t first_lane;
     uint32_t tiles;
-    uint32_t lanes; /* in each tile: a power of two. A warp sweeps 32 / lanes streams at once. */
+    uint32_t lanes;    /* in each tile. A warp sweeps 32 / lanes streams at once. */
+    uint32_t rows;     /* padding aside */
+    uint32_t shortest; /* no query of it wants a shorter subject */
 } sw_gpu_chain;
 
 typedef struct {
-    uint32_t first_row, length;
+    uint32_t first_row, length; /* the whole profile, in `rows` */
+    uint32_t is_whole;          /* or else its score in a scan only picks the subjects */
 } sw_gpu_query;
 
 /* A pair that reached its floor. */
@@ -118,9 +140,11 @@ typedef struct {
 } sw_gpu_counters;
 
 typedef struct {
-    SW_GPU_ARRAY(const uint8_t, arena); /* holds the bundles */
+    SW_GPU_ARRAY(const uint8_t, inbox); /* batches as they lie in the file */
+    SW_GPU_ARRAY(uint8_t, arena);       /* holds the bundles */
     SW_GPU_ARRAY(const sw_gpu_bundle, bundles);
-    SW_GPU_ARRAY(const uint4, rows); /* int16 [row][SW_GPU_ROW_SIZE] */
+    SW_GPU_ARRAY(const uint4, table);   /* int16 [row][SW_GPU_ROW_SIZE] */
+    SW_GPU_ARRAY(const uint32_t, rows); /* the row of the table for each position of each query */
     SW_GPU_ARRAY(const sw_gpu_query, queries);
     SW_GPU_ARRAY(const sw_gpu_lane, lanes);
     SW_GPU_ARRAY(const sw_gpu_chain, chains);
@@ -135,6 +159,7 @@ typedef struct {
     uint64_t most_unscored_cells; /* beyond this, or pair_room, nothing is rescored */
     uint64_t most_pair_cells;     /* a larger pair is left to the host */
     uint32_t chain_count, bundle_count;
+    uint32_t first_class, class_count; /* of the lengths that `floors` covers */
     uint32_t carry_columns;
     uint32_t tile_lanes; /* that shared memory has room for: 16 or 32 */
     int32_t gap_open, gap_extend;

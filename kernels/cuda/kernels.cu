@@ -1,5 +1,6 @@
 /* The entry points that the host looks up by name. */
 #include "kernels/cuda/arithmetic.cuh"
+#include "kernels/cuda/arrange.cuh"
 #include "kernels/cuda/rescore.cuh"
 #include "kernels/cuda/scan.cuh"
 
@@ -26,4 +27,10 @@ extern "C" __global__ void __launch_bounds__(SW_GPU_RESCORE_WARPS *SW_GPU_WARP, 
     sw_rescore(const __grid_constant__ sw_gpu_launch launch)
 {
     rescore(launch);
+}
+
+extern "C" __global__ void __launch_bounds__(SW_GPU_SCAN_THREADS)
+    sw_arrange(const __grid_constant__ sw_gpu_launch launch)
+{
+    arrange(launch);
 }

@@ -9,6 +9,14 @@ extern __shared__ uint4 shared_scores[];
 constexpr unsigned ALL_LANES = ~0u;
 constexpr int PAIR_ROWS = SW_GPU_RESCORE_LANE_ROWS, PAIR_TILE = PAIR_ROWS * SW_GPU_WARP;
 
+/* The compiler can tell that all lanes get the same result. */
+__device__ inline int warp_max(int value)
+{
+    for (int distance = SW_GPU_WARP / 2; distance > 0; distance /= 2)
+        value = max(value, __shfl_xor_sync(ALL_LANES, value, distance));
+    return __shfl_sync(ALL_LANES, value, 0);
+}
+
 /* The rescoring has as many warps as the scan, and they share out its carry memory. */
 __device__ inline unsigned warp_carry(const sw_gpu_launch &launch)
 {
@@ -32,7 +40,7 @@ __device__ inline void list_pair(const sw_gpu_launch &launch, const sw_gpu_bundl
     const unsigned long long index = atomicAdd(&launch.counters->pairs, 1ull);
     if (index >= launch.pair_room)
         return;
-    if (score >= launch.trusted_below) {
+    if (score >= launch.trusted_below || !launch.queries[query].is_whole) {
         score = SW_GPU_UNSCORED;
         const unsigned long long rows = launch.queries[query].length;
         atomicAdd(&launch.counters->unscored_cells, rows * subject.length);

@@ -5,14 +5,19 @@
 #include "kernels/cuda/pairs.cuh"
 
 /* Turn this lane's rows into one 16-byte word for each letter. Only this lane reads them. */
-__device__ inline void load_pair_rows(const sw_gpu_launch &launch, size_t first_row, uint4 *scores)
+__device__ inline void load_pair_rows(const sw_gpu_launch &launch, const sw_gpu_query &query,
+                                      unsigned first, uint4 *scores)
 {
+    unsigned places[PAIR_ROWS];
+#pragma unroll
+    for (int r = 0; r < PAIR_ROWS; r++)
+        places[r] = first + r < query.length ? launch.rows[query.first_row + first + r] * 4 : 0;
 #pragma unroll
     for (int part = 0; part < 4; part++) {
         alignas(16) short rows[PAIR_ROWS][8];
 #pragma unroll
         for (int r = 0; r < PAIR_ROWS; r++)
-            *reinterpret_cast<uint4 *>(rows[r]) = launch.rows[(first_row + r) * 4 + part];
+            *reinterpret_cast<uint4 *>(rows[r]) = launch.table[places[r] + part];
 #pragma unroll
         for (int i = 0; i < 8; i++) {
             alignas(16) short column[PAIR_ROWS];
@@ -97,13 +102,12 @@ __device__ inline void rescore_pair(const sw_gpu_launch &launch, size_t index, u
                   size_t{blockIdx.x * SW_GPU_RESCORE_WARPS + warp - member} * warp_carry(launch);
     int best = 0;
     for (unsigned done = 0; done < query.length; done += team * PAIR_TILE) {
-        const unsigned top = done + member * PAIR_TILE, row = top + lane * PAIR_ROWS;
-        load_pair_rows(launch, row < query.length ? query.first_row + row : 0, scores);
+        const unsigned top = done + member * PAIR_TILE;
+        load_pair_rows(launch, query, top + lane * PAIR_ROWS, scores);
         best = max(best, sweep_pair(launch, pair, scores, carry, top == 0,
                                     top + PAIR_TILE >= query.length, member, team));
     }
-    for (int distance = SW_GPU_WARP / 2; distance > 0; distance /= 2)
-        best = max(best, __shfl_xor_sync(ALL_LANES, best, distance));
+    best = warp_max(best);
     if (lane == 0)
         atomicMax(&launch.pairs[index].score, best);
 }

@@ -22,7 +22,7 @@ __device__ void load_tile(const sw_gpu_launch &launch, const sw_gpu_lane *lanes,
         alignas(16) short scores[2][SW_GPU_ROW_SIZE];
 #pragma unroll
         for (int half = 0; half < 2; half++) {
-            const uint4 *row = launch.rows + size_t{lanes[lane % count].row[half] + r} * 4;
+            const uint4 *row = launch.table + lanes[lane % count].rows[half][r] * 4;
 #pragma unroll
             for (int part = 0; part < 4; part++)
                 reinterpret_cast<uint4 *>(scores[half])[part] = row[part];
@@ -38,6 +38,7 @@ __device__ void load_tile(const sw_gpu_launch &launch, const sw_gpu_lane *lanes,
 struct Sweep {
     const unsigned short *letters; /* the pair that this lane starts on */
     unsigned steps;
+    int spare_steps; /* that only the warp's longer streams need */
     unsigned keep;
     unsigned best_index; /* of the next word in `bests`; each subject gets one */
     uint4 *carry;
@@ -96,7 +97,8 @@ __device__ __forceinline__ void sweep(const sw_gpu_launch &launch, Sweep s)
             if (CARRY && s.writes_carry)
                 s.carry[step] = out;
         }
-        s.letters += SWEEP_UNROLL;
+        /* A lane whose stream has ended stays in its margin. */
+        s.letters += CARRY || steps > s.spare_steps ? SWEEP_UNROLL : 0;
         s.carry += SWEEP_UNROLL;
     }
 }

@@ -7,29 +7,32 @@
 
 enum {
     MIB = 1 << 20,
-    LARGEST_STAGE = 8 * MIB,
     DRIVER_RESERVE = 64 * MIB, /* left free for the driver's own needs at launch time */
     DRIVER_NAME_SIZE = 256,
+    INTEGRATED_SHARE = 4, /* such a card's memory is the host's, so we take one part in this many */
 };
 
-/* A launch of about a quarter of a second hides its start and end, lets floors rise before the next
- * one, and stays clear of a display's watchdog. Cards that need half2 are several times slower. */
-static const double DPX_CELLS_A_BLOCK = 2.3e10, HALF2_CELLS_A_BLOCK = 6e9;
+/* The events: two for each turn, and one for each slot. */
+enum { ARRANGED, STARTED, FINISHED = STARTED + SW_GPU_TURNS, SENT = FINISHED + SW_GPU_TURNS };
+
+/* Cells a second on one multiprocessor, for the slowest cards with each form. */
+static const double LEAST_DPX_RATE = 5e10, LEAST_HALF2_RATE = 6e9;
 
 struct sw_card {
     sw_card_summary summary;
     const sw_driver *driver;
     const sw_observer *observer;
     sw_buffer name;
-    bool ready;
+    bool ready, ends_with_process;
+    int capability;
     CUdevice device;
     CUcontext context;
     sw_gpu_module module;
     CUstream copies, kernels;
     CUdeviceptr memory;
-    void *stages;
-    unsigned stage;
-    CUevent sent[SW_GPU_STAGES], finished[SW_GPU_FLIGHTS];
+    void *ring;
+    size_t slot_size;
+    CUevent events[SENT + SW_GPU_MOST_SLOTS];
 };
 
 static sw_status check(const sw_card *card, CUresult result, const char *action, sw_error *err)
@@ -55,8 +58,9 @@ static sw_status identify(sw_card *card, unsigned ordinal, sw_error *err)
     card->summary.name = (const char *)card->name.data;
     if (ordinal >= (unsigned)card->driver->card_count)
         return sw_fail(err, SW_EDEVICE,
-                       "gpu %u: there is no such card; choose from 0 to %d, as nvidia-smi and "
-                       "CUDA_VISIBLE_DEVICES allow",
+                       "gpu %u: there is no such card; choose from 0 to %d. They are in CUDA's "
+                       "order, fastest first among those in CUDA_VISIBLE_DEVICES; set "
+                       "CUDA_DEVICE_ORDER=PCI_BUS_ID for that of nvidia-smi",
                        ordinal, card->driver->card_count - 1);
     char model[DRIVER_NAME_SIZE];
     CALL("find the card", cuDeviceGet(&card->device, (int)ordinal));
@@ -71,7 +75,8 @@ static sw_status check_supported(sw_card *card, sw_error *err)
     int major, minor;
     SW_TRY(attribute(card, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, &major, err));
     SW_TRY(attribute(card, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, &minor, err));
-    if (10 * major + minor >= 75)
+    card->capability = 10 * major + minor;
+    if (card->capability >= 75)
         return SW_OK;
     return sw_fail(err, SW_EDEVICE,
                    "%s: compute capability %d.%d is not supported; use a card of 7.5 (Turing) "
@@ -83,8 +88,8 @@ static sw_status load_kernels(sw_card *card, sw_error *err)
 {
     int shared;
     SW_TRY(attribute(card, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, &shared, err));
-    SW_TRY(check(card, sw_gpu_module_load(&card->module, card->driver, shared), "load the kernels",
-                 err));
+    SW_TRY(check(card, sw_gpu_module_load(&card->module, card->driver, card->capability, shared),
+                 "load the kernels", err));
     card->summary.form = card->module.dpx ? "dpx" : "half2";
     card->summary.highest_score = card->module.highest_score;
     return SW_OK;
@@ -98,11 +103,8 @@ static sw_status start(sw_card *card, sw_error *err)
     SW_TRY(load_kernels(card, err));
     CALL("create a queue", cuStreamCreate(&card->copies, CU_STREAM_NON_BLOCKING));
     CALL("create a queue", cuStreamCreate(&card->kernels, CU_STREAM_NON_BLOCKING));
-    for (int i = 0; i < SW_GPU_STAGES; i++)
-        CALL("create an event", cuEventCreate(&card->sent[i], CU_EVENT_DISABLE_TIMING));
-    for (int i = 0; i < SW_GPU_FLIGHTS; i++)
-        CALL("create an event",
-             cuEventCreate(&card->finished[i], CU_EVENT_DISABLE_TIMING | CU_EVENT_BLOCKING_SYNC));
+    for (int i = 0; i < SENT; i++)
+        CALL("create an event", cuEventCreate(&card->events[i], CU_EVENT_BLOCKING_SYNC));
     return SW_OK;
 }
 
@@ -110,13 +112,16 @@ static sw_status allocate(sw_card *card, unsigned sharers, const sw_engine_optio
                           sw_error *err)
 {
     sw_gpu_layout *layout = &card->summary.layout;
-    int multiprocessors;
+    int multiprocessors, integrated;
     size_t spare, total;
     SW_TRY(attribute(card, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &multiprocessors, err));
+    SW_TRY(attribute(card, CU_DEVICE_ATTRIBUTE_INTEGRATED, &integrated, err));
     CALL("measure free memory", cuMemGetInfo(&spare, &total));
     uint64_t budget = spare - SW_MIN(spare / 2, DRIVER_RESERVE);
     if (options->gpu_memory)
         budget = SW_MIN(budget, options->gpu_memory);
+    else if (integrated)
+        budget /= INTEGRATED_SHARE;
     budget /= sharers;
     if (options->gpu_memory && options->gpu_memory / sharers < SW_GPU_LEAST_MEMORY)
         return sw_fail(err, SW_EDEVICE, "%s: `gpu_memory` is too small; give at least %uM",
@@ -134,14 +139,11 @@ static sw_status allocate(sw_card *card, unsigned sharers, const sw_engine_optio
 
     /* A sweep reads some carry that nothing wrote, for columns whose scores it then drops. */
     CALL("clear device memory",
-         cuMemsetD8Async(card->memory + layout->carry, 0, layout->flight[0].bundles - layout->carry,
-                         card->copies));
+         cuMemsetD8Async(card->memory + layout->carry, 0, layout->turn[0].bundles - layout->carry,
+                         card->kernels));
     card->summary.sharers = sharers;
-    card->summary.launch_cells =
-        layout->blocks * (card->module.dpx ? DPX_CELLS_A_BLOCK : HALF2_CELLS_A_BLOCK);
-    card->summary.stage_size = SW_MIN(layout->slot_size, LARGEST_STAGE);
-    CALL("pin host memory",
-         cuMemHostAlloc(&card->stages, SW_GPU_STAGES * card->summary.stage_size, 0));
+    card->summary.least_rate =
+        layout->blocks * (card->module.dpx ? LEAST_DPX_RATE : LEAST_HALF2_RATE);
     return SW_OK;
 }
 
@@ -154,6 +156,7 @@ sw_status sw_card_open(const sw_driver *driver, unsigned ordinal, unsigned share
         return sw_out_of_memory(err);
     card->driver = driver;
     card->observer = options->observer;
+    card->ends_with_process = options->ends_with_process;
     sw_status status = identify(card, ordinal, err);
     if (status == SW_OK)
         status = start(card, err);
@@ -175,12 +178,10 @@ static sw_status release(sw_card *card, sw_error *err)
         CALL("finish its work", cuStreamSynchronize(streams[i]));
         CALL("release a queue", cuStreamDestroy(streams[i]));
     }
-    for (int i = 0; i < SW_GPU_STAGES && card->sent[i]; i++)
-        CALL("release an event", cuEventDestroy(card->sent[i]));
-    for (int i = 0; i < SW_GPU_FLIGHTS && card->finished[i]; i++)
-        CALL("release an event", cuEventDestroy(card->finished[i]));
-    if (card->stages)
-        CALL("release pinned memory", cuMemFreeHost(card->stages));
+    for (size_t i = 0; i < SW_COUNT(card->events) && card->events[i]; i++)
+        CALL("release an event", cuEventDestroy(card->events[i]));
+    if (card->ring)
+        CALL("release pinned memory", cuMemFreeHost(card->ring));
     if (card->memory)
         CALL("release device memory", cuMemFree(card->memory));
     if (card->module.handle)
@@ -197,7 +198,7 @@ void sw_card_close(sw_card *card)
         sw_status status = release(card, &err);
         /* The end of the process stops a context faster than the driver does. After a failure it
          * goes now, with whatever is left in it, since the search may go on without this card. */
-        if (status != SW_OK || !card->ready) {
+        if (status != SW_OK || !card->ready || !card->ends_with_process) {
             const CUresult result = card->driver->cuDevicePrimaryCtxRelease(card->device);
             status = status == SW_OK ? check(card, result, "stop the card", &err) : status;
         }
@@ -238,32 +239,80 @@ sw_status sw_card_read(sw_card *card, void *to, uint64_t from, size_t size, sw_e
     return finish_copies(card, err);
 }
 
-static uint8_t *current_stage(const sw_card *card)
+sw_status sw_card_pin(sw_card *card, unsigned slots, size_t size, sw_error *err)
 {
-    return (uint8_t *)card->stages + card->stage * card->summary.stage_size;
-}
-
-sw_status sw_card_stage(sw_card *card, uint8_t **stage, sw_error *err)
-{
-    card->stage = (card->stage + 1) % SW_GPU_STAGES;
-    CALL("finish a copy", cuEventSynchronize(card->sent[card->stage]));
-    *stage = current_stage(card);
+    CALL("pin host memory", cuMemHostAlloc(&card->ring, slots * size, 0));
+    card->slot_size = size;
+    for (unsigned i = 0; i < slots; i++)
+        CALL("create an event", cuEventCreate(&card->events[SENT + i], CU_EVENT_DISABLE_TIMING));
     return SW_OK;
 }
 
-sw_status sw_card_send(sw_card *card, uint64_t to, size_t size, sw_error *err)
+static uint8_t *slot_bytes(const sw_card *card, unsigned slot)
+{
+    return (uint8_t *)card->ring + slot * card->slot_size;
+}
+
+sw_status sw_card_slot(sw_card *card, unsigned slot, uint8_t **bytes, sw_error *err)
+{
+    CALL("finish a copy", cuEventSynchronize(card->events[SENT + slot]));
+    *bytes = slot_bytes(card, slot);
+    return SW_OK;
+}
+
+sw_status sw_card_send(sw_card *card, unsigned slot, uint64_t to, size_t size, sw_error *err)
 {
     CALL("copy to the card",
-         cuMemcpyHtoDAsync(card->memory + to, current_stage(card), size, card->copies));
-    CALL("copy to the card", cuEventRecord(card->sent[card->stage], card->copies));
+         cuMemcpyHtoDAsync(card->memory + to, slot_bytes(card, slot), size, card->copies));
+    CALL("copy to the card", cuEventRecord(card->events[SENT + slot], card->copies));
     return SW_OK;
 }
 
-sw_status sw_card_launch(sw_card *card, int flight, bool exact, sw_gpu_launch launch, sw_error *err)
+static sw_status run(sw_card *card, sw_gpu_kernel kernel, size_t blocks, unsigned threads,
+                     sw_gpu_launch *launch, sw_error *err)
+{
+    CALL("launch a kernel",
+         cuLaunchKernel(kernel.function, (unsigned)blocks, 1, 1, threads, 1, 1, kernel.shared_bytes,
+                        card->kernels, (void *[]){launch}, NULL));
+    return SW_OK;
+}
+
+static sw_status mark(sw_card *card, int event, sw_error *err)
+{
+    CALL("launch a kernel", cuEventRecord(card->events[event], card->kernels));
+    return SW_OK;
+}
+
+sw_status sw_card_arrange(sw_card *card, const sw_gpu_bundle *bundles, size_t count, sw_error *err)
+{
+    const sw_gpu_layout *layout = &card->summary.layout;
+    sw_gpu_launch launch = {.inbox = card->memory + layout->inbox,
+                            .arena = card->memory,
+                            .bundles = card->memory + layout->arrivals};
+    for (size_t done = 0; done < count; done += launch.bundle_count) {
+        launch.bundle_count = (uint32_t)SW_MIN(count - done, layout->bundle_room);
+        SW_TRY(sw_card_await_inbox(card, err));
+        SW_TRY(sw_card_write(card, layout->arrivals, bundles + done,
+                             launch.bundle_count * sizeof *bundles, err));
+        SW_TRY(run(card, card->module.arrange, launch.bundle_count, SW_GPU_SCAN_THREADS, &launch,
+                   err));
+        SW_TRY(mark(card, ARRANGED, err));
+    }
+    return SW_OK;
+}
+
+sw_status sw_card_await_inbox(sw_card *card, sw_error *err)
+{
+    CALL("finish the scan", cuEventSynchronize(card->events[ARRANGED]));
+    return SW_OK;
+}
+
+sw_status sw_card_launch(sw_card *card, int turn, bool exact, sw_gpu_launch launch, sw_error *err)
 {
     const sw_gpu_layout *layout = &card->summary.layout;
     const CUdeviceptr base = card->memory;
     launch.arena = base;
+    launch.table = base + layout->table;
     launch.rows = base + layout->rows;
     launch.queries = base + layout->queries;
     launch.lanes = base + layout->lanes;
@@ -271,44 +320,40 @@ sw_status sw_card_launch(sw_card *card, int flight, bool exact, sw_gpu_launch la
     launch.carry = base + layout->carry;
     launch.large_pairs = base + layout->large_pairs;
     launch.bests = base + layout->bests;
-    launch.bundles = base + layout->flight[flight].bundles;
-    launch.floors = base + layout->flight[flight].floors;
-    launch.pairs = base + layout->flight[flight].pairs;
-    launch.counters = base + layout->flight[flight].counters;
+    launch.bundles = base + layout->turn[turn].bundles;
+    launch.floors = base + layout->turn[turn].floors;
+    launch.pairs = base + layout->turn[turn].pairs;
+    launch.counters = base + layout->turn[turn].counters;
     launch.pair_room = layout->pair_room;
     launch.carry_columns = layout->carry_columns;
     launch.tile_lanes = layout->tile_lanes;
-    void *arguments[] = {&launch};
-    const sw_gpu_kernel rescore = card->module.rescore;
     sw_gpu_kernel scan;
     SW_TRY(check(card,
                  sw_gpu_module_scan(&card->module, card->driver, exact, launch.gap_open,
                                     launch.gap_extend, &scan),
                  "load the kernels", err));
 
-    SW_TRY(finish_copies(card, err));
-    CALL("launch the scan",
+    CALL("launch a kernel",
          cuMemsetD8Async(launch.counters, 0, sizeof(sw_gpu_counters), card->kernels));
-    CALL("launch the scan",
-         cuLaunchKernel(scan.function, layout->blocks, 1, 1, SW_GPU_SCAN_THREADS, 1, 1,
-                        scan.shared_bytes, card->kernels, arguments, NULL));
-    CALL("launch the rescoring",
-         cuLaunchKernel(rescore.function, layout->blocks * (SW_GPU_STREAMS / SW_GPU_RESCORE_WARPS),
-                        1, 1, SW_GPU_RESCORE_WARPS * SW_GPU_WARP, 1, 1, rescore.shared_bytes,
-                        card->kernels, arguments, NULL));
-    CALL("launch the scan", cuEventRecord(card->finished[flight], card->kernels));
+    SW_TRY(mark(card, STARTED + turn, err));
+    SW_TRY(run(card, scan, layout->blocks, SW_GPU_SCAN_THREADS, &launch, err));
+    SW_TRY(run(card, card->module.rescore, layout->blocks * (SW_GPU_STREAMS / SW_GPU_RESCORE_WARPS),
+               SW_GPU_RESCORE_WARPS * SW_GPU_WARP, &launch, err));
+    return mark(card, FINISHED + turn, err);
+}
+
+sw_status sw_card_finish(sw_card *card, sw_error *err)
+{
+    CALL("finish the scan", cuStreamSynchronize(card->kernels));
     return SW_OK;
 }
 
-sw_status sw_card_is_done(sw_card *card, int flight, bool *done, sw_error *err)
+sw_status sw_card_wait(sw_card *card, int turn, double *seconds, sw_error *err)
 {
-    const CUresult result = card->driver->cuEventQuery(card->finished[flight]);
-    *done = result != CUDA_ERROR_NOT_READY;
-    return *done ? check(card, result, "finish the scan", err) : SW_OK;
-}
-
-sw_status sw_card_wait(sw_card *card, int flight, sw_error *err)
-{
-    CALL("finish the scan", cuEventSynchronize(card->finished[flight]));
+    float milliseconds;
+    CALL("finish the scan", cuEventSynchronize(card->events[FINISHED + turn]));
+    CALL("time the scan", cuEventElapsedTime(&milliseconds, card->events[STARTED + turn],
+                                             card->events[FINISHED + turn]));
+    *seconds = milliseconds / 1e3;
     return SW_OK;
 }

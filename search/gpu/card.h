@@ -6,16 +6,15 @@
 #include "search/gpu/driver.h"
 #include "search/gpu/layout.h"
 
-enum { SW_GPU_STAGES = 2 };
+enum { SW_GPU_MOST_SLOTS = 16 };
 
 typedef struct {
     const char *name;      /* "gpu 0 (NVIDIA H100)" */
     const char *form;      /* "dpx" or "half2" */
     int32_t highest_score; /* that the form counts up to exactly */
     sw_gpu_layout layout;
-    double launch_cells; /* to aim for */
-    unsigned sharers;    /* open cards that are this one, itself included */
-    size_t stage_size;   /* of each pinned buffer; any bundle fits in one */
+    double least_rate; /* in cells a second, of any card with this form and size */
+    unsigned sharers;  /* open cards that are this one, itself included */
 } sw_card_summary;
 
 typedef struct sw_card sw_card;
@@ -39,15 +38,27 @@ SW_MUST_USE sw_status sw_card_write(sw_card *card, uint64_t to, const void *from
 SW_MUST_USE sw_status sw_card_read(sw_card *card, void *to, uint64_t from, size_t size,
                                    sw_error *err);
 
-/* Wait for the next pinned buffer to be free. Fill it, then start its copy with sw_card_send(). */
-SW_MUST_USE sw_status sw_card_stage(sw_card *card, uint8_t **stage, sw_error *err);
-SW_MUST_USE sw_status sw_card_send(sw_card *card, uint64_t to, size_t size, sw_error *err);
+/* Make the ring: `slots` pinned buffers of `size` bytes. Each is for one thread at a time, which
+ * waits for it to be free, fills it, and starts its copy. */
+SW_MUST_USE sw_status sw_card_pin(sw_card *card, unsigned slots, size_t size, sw_error *err);
+SW_MUST_USE sw_status sw_card_slot(sw_card *card, unsigned slot, uint8_t **bytes, sw_error *err);
+SW_MUST_USE sw_status sw_card_send(sw_card *card, unsigned slot, uint64_t to, size_t size,
+                                   sw_error *err);
 
-/* Queue a scan and its rescoring, after all copies so far. This fills in the addresses and the
- * sizes of the layout in `launch`. */
-SW_MUST_USE sw_status sw_card_launch(sw_card *card, int flight, bool exact, sw_gpu_launch launch,
+/* Queue the making of these bundles from the inbox, after all copies so far. The inbox must then
+ * be left alone until sw_card_await_inbox() has returned. */
+SW_MUST_USE sw_status sw_card_arrange(sw_card *card, const sw_gpu_bundle *bundles, size_t count,
+                                      sw_error *err);
+SW_MUST_USE sw_status sw_card_await_inbox(sw_card *card, sw_error *err);
+
+/* Queue a scan and its rescoring. This fills in the layout's addresses and sizes in `launch`. */
+SW_MUST_USE sw_status sw_card_launch(sw_card *card, int turn, bool exact, sw_gpu_launch launch,
                                      sw_error *err);
-SW_MUST_USE sw_status sw_card_is_done(sw_card *card, int flight, bool *done, sw_error *err);
-SW_MUST_USE sw_status sw_card_wait(sw_card *card, int flight, sw_error *err);
+
+/* Wait for all the kernels in the queue. */
+SW_MUST_USE sw_status sw_card_finish(sw_card *card, sw_error *err);
+
+/* Sleep until that launch has ended, and tell how long it ran. */
+SW_MUST_USE sw_status sw_card_wait(sw_card *card, int turn, double *seconds, sw_error *err);
 
 #endif

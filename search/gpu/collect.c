@@ -1,12 +1,11 @@
 #include "search/gpu/collect.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "format/base/buffer.h"
 #include "search/scorer.h"
 
-enum { PAIRS_A_THREAD = 1 << 15 }; /* fewer do not pay for starting the thread */
+enum { PAIRS_A_CALL = 2048, HITS_AT_ONCE = 256 };
 
 struct sw_collector {
     const sw_engine_options *options;
@@ -16,9 +15,9 @@ struct sw_collector {
     const sw_job *jobs;
     size_t job_count;
     const sw_scored *subjects;
+    const sw_gpu_pair *pairs;
+    size_t pair_count;
     sw_buffer unscored; /* of sw_gpu_pair */
-    sw_buffer hits;     /* of sw_scored, job after job */
-    sw_buffer ends;     /* of size_t: where each job's hits end */
 };
 
 sw_status sw_collector_new(const sw_engine_options *options, sw_collector **out, sw_error *err)
@@ -46,8 +45,6 @@ void sw_collector_free(sw_collector *collector)
         sw_scorer_free(&collector->scorers[i]);
     free(collector->scorers);
     sw_buffer_free(&collector->unscored);
-    sw_buffer_free(&collector->hits);
-    sw_buffer_free(&collector->ends);
     free(collector);
 }
 
@@ -57,6 +54,8 @@ static sw_status score(sw_collector *collector, unsigned worker, const sw_job *j
     sw_scorer *scorer = &collector->scorers[worker];
     scorer->profile = NULL;
     SW_TRY(sw_engine_advance(collector->options, 0, err));
+    if (sw_job_floor(job, hit.length, hit.length) > SW_MAX_SCORE)
+        return SW_OK;
     SW_TRY(sw_scorer_score_at(scorer, job->profile, hit.position, &hit.score, err));
     return sw_hits_add(job->hits, &hit, 1, err);
 }
@@ -73,48 +72,39 @@ static sw_status score_pair(void *context, size_t index, unsigned worker, sw_err
     return score(collector, worker, &collector->jobs[pair->query], hit_of(pair), err);
 }
 
-static sw_status add_hits(void *context, size_t job, unsigned worker, sw_error *err)
+/* Neighbours often belong to one job, and then share one taking of its lock. */
+static sw_status add_hits(void *context, size_t index, unsigned worker, sw_error *err)
 {
     (void)worker;
     const sw_collector *collector = context;
-    const size_t *ends = (const size_t *)collector->ends.data, first = job ? ends[job - 1] : 0;
-    if (first == ends[job])
-        return SW_OK;
-    return sw_hits_add(collector->jobs[job].hits, (const sw_scored *)collector->hits.data + first,
-                       ends[job] - first, err);
-}
-
-/* Sort the scored pairs by job, and set the others aside. */
-static sw_status sort_pairs(sw_collector *collector, size_t job_count, const sw_gpu_pair *pairs,
-                            size_t count, sw_error *err)
-{
-    SW_TRY(sw_buffer_reserve(&collector->hits, count * sizeof(sw_scored), err));
-    SW_TRY(sw_buffer_reserve(&collector->ends, (job_count + 1) * sizeof(size_t), err));
-    size_t *ends = memset(collector->ends.data, 0, (job_count + 1) * sizeof(size_t));
-    collector->unscored.size = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (pairs[i].score == SW_GPU_UNSCORED)
-            SW_TRY(sw_buffer_append(&collector->unscored, &pairs[i], sizeof *pairs, err));
-        else
-            ends[pairs[i].query + 1]++;
-    }
-    for (size_t job = 1; job < job_count; job++)
-        ends[job] += ends[job - 1];
-    for (size_t i = 0; i < count; i++)
+    const sw_gpu_pair *pairs = collector->pairs;
+    const size_t end = SW_MIN((index + 1) * PAIRS_A_CALL, collector->pair_count);
+    sw_scored hits[HITS_AT_ONCE];
+    for (size_t i = index * PAIRS_A_CALL, count = 0; i < end; i++) {
         if (pairs[i].score != SW_GPU_UNSCORED)
-            ((sw_scored *)collector->hits.data)[ends[pairs[i].query]++] = hit_of(&pairs[i]);
+            hits[count++] = hit_of(&pairs[i]);
+        if (count == HITS_AT_ONCE || i + 1 == end || pairs[i + 1].query != pairs[i].query) {
+            SW_TRY(sw_hits_add(collector->jobs[pairs[i].query].hits, hits, count, err));
+            count = 0;
+        }
+    }
     return SW_OK;
 }
 
-sw_status sw_collect_pairs(sw_collector *collector, const sw_job *jobs, size_t job_count,
-                           const sw_gpu_pair *pairs, size_t count, sw_error *err)
+sw_status sw_collect_pairs(sw_collector *collector, const sw_job *jobs, const sw_gpu_pair *pairs,
+                           size_t count, sw_error *err)
 {
-    const unsigned threads = collector->options->threads;
+    const sw_engine_options *options = collector->options;
     collector->jobs = jobs;
-    SW_TRY(sort_pairs(collector, job_count, pairs, count, err));
-    SW_TRY(sw_pool_for(collector->options->pool, (unsigned)SW_MIN(threads, count / PAIRS_A_THREAD),
-                       job_count, add_hits, collector, err));
-    return sw_pool_for(collector->options->pool, threads, collector->unscored.size / sizeof *pairs,
+    collector->pairs = pairs;
+    collector->pair_count = count;
+    SW_TRY(sw_pool_for(options->pool, options->threads, (count + PAIRS_A_CALL - 1) / PAIRS_A_CALL,
+                       add_hits, collector, err));
+    collector->unscored.size = 0;
+    for (size_t i = 0; i < count; i++)
+        if (pairs[i].score == SW_GPU_UNSCORED)
+            SW_TRY(sw_buffer_append(&collector->unscored, &pairs[i], sizeof *pairs, err));
+    return sw_pool_for(options->pool, options->threads, collector->unscored.size / sizeof *pairs,
                        score_pair, collector, err);
 }
 

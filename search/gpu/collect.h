@@ -17,8 +17,7 @@ void sw_collector_free(sw_collector *collector);
 
 /* A pair's query is an index into `jobs`. */
 SW_MUST_USE sw_status sw_collect_pairs(sw_collector *collector, const sw_job *jobs,
-                                       size_t job_count, const sw_gpu_pair *pairs, size_t count,
-                                       sw_error *err);
+                                       const sw_gpu_pair *pairs, size_t count, sw_error *err);
 
 /* Score every job against every one of these subjects. */
 SW_MUST_USE sw_status sw_collect_subjects(sw_collector *collector, const sw_job *jobs,

@@ -1,8 +1,11 @@
 #include "search/gpu/driver.h"
 
+#include <dirent.h>
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <stddef.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "search/engine.h"
 
@@ -56,9 +59,41 @@ static sw_status too_old(const char *detail, sw_error *err)
                    CUDA_VERSION / 1000, detail);
 }
 
+static bool starts_with(int folder, const char *file, const char *wanted)
+{
+    char text[16];
+    const size_t length = strlen(wanted);
+    const int opened = openat(folder, file, O_RDONLY | O_CLOEXEC);
+    if (opened < 0)
+        return false;
+    const bool same =
+        read(opened, text, length) == (ssize_t)length && !memcmp(text, wanted, length);
+    return close(opened) == 0 && same;
+}
+
+bool sw_bus_has_card(const char *folder)
+{
+    static const char nvidia[] = "0x10de", graphics[] = "0x03";
+    DIR *devices = opendir(folder);
+    bool found = false;
+    for (const struct dirent *entry; devices && !found && (entry = readdir(devices));) {
+        const int device = openat(dirfd(devices), entry->d_name, O_PATH | O_CLOEXEC);
+        found = starts_with(device, "vendor", nvidia) && starts_with(device, "class", graphics);
+        found = device >= 0 && close(device) == 0 && found;
+    }
+    return devices && closedir(devices) == 0 && found;
+}
+
+/* An integrated or virtual card is on no bus, so only its driver can tell. */
 bool sw_gpu_is_expected(void)
 {
-    return dlopen("libcuda.so.1", RTLD_NOW | RTLD_NODELETE) != NULL;
+    if (sw_bus_has_card("/sys/bus/pci/devices"))
+        return true;
+    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NODELETE);
+    void *address = library ? dlsym(library, "cuInit") : NULL;
+    __typeof__(cuInit) *start;
+    memcpy(&start, &address, sizeof address);
+    return start && start(0) == CUDA_SUCCESS;
 }
 
 sw_status sw_driver_open(sw_driver *driver, sw_error *err)

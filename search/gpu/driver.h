@@ -3,6 +3,7 @@
 #define SW_SEARCH_GPU_DRIVER_H
 
 #include <cuda.h>
+#include <stdbool.h>
 
 #include "format/base/status.h"
 
@@ -18,7 +19,7 @@
     X(cuDriverGetVersion)                                                                          \
     X(cuEventCreate)                                                                               \
     X(cuEventDestroy)                                                                              \
-    X(cuEventQuery)                                                                                \
+    X(cuEventElapsedTime)                                                                          \
     X(cuEventRecord)                                                                               \
     X(cuEventSynchronize)                                                                          \
     X(cuFuncGetAttribute)                                                                          \
@@ -50,6 +51,9 @@ typedef struct {
 
 /* Load and start the driver. It stays loaded, because it runs threads and exit handlers. */
 SW_MUST_USE sw_status sw_driver_open(sw_driver *driver, sw_error *err);
+
+/* Whether a folder like /sys/bus/pci/devices lists an NVIDIA card. */
+bool sw_bus_has_card(const char *folder);
 
 /* Describe a failed call as "DEVICE: cannot ACTION: cause; remedy". */
 void sw_driver_explain(const sw_driver *driver, CUresult result, const char *device,

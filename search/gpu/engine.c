@@ -15,10 +15,9 @@ typedef struct {
     sw_driver driver;
     sw_gpu_worker *workers;
     size_t worker_count;
-    sw_buffer slabs, device_names;
-    sw_pile pile;
-    uint64_t row_room, query_room; /* on the card with the least */
-    sw_engine *cpu;                /* for a query that is longer than that; opened when one comes */
+    sw_buffer loads, device_names;
+    sw_claims claims;
+    sw_engine *cpu; /* for a query that no pass has room for; opened when one comes */
 
     const sw_job *jobs; /* of the pass in progress */
     size_t job_count;
@@ -32,8 +31,8 @@ static void close_engine(sw_engine *engine)
     if (gpu->cpu)
         gpu->cpu->close(gpu->cpu);
     free(gpu->workers);
-    free(gpu->pile.claimed);
-    sw_buffer_free(&gpu->slabs);
+    free(gpu->claims.claimed);
+    sw_buffer_free(&gpu->loads);
     sw_buffer_free(&gpu->device_names);
     free(gpu);
 }
@@ -42,15 +41,16 @@ static sw_status run_worker(void *context, size_t index, unsigned thread, sw_err
 {
     (void)thread;
     gpu_engine *gpu = context;
-    return sw_gpu_worker_run(&gpu->workers[index], &gpu->pile, gpu->jobs, gpu->job_count, err);
+    return sw_gpu_worker_run(&gpu->workers[index], &gpu->claims, gpu->jobs, gpu->job_count, err);
 }
 
 static sw_status run_pass(gpu_engine *gpu, const sw_job *jobs, size_t count, sw_error *err)
 {
     gpu->jobs = jobs;
     gpu->job_count = count;
-    for (size_t i = 0; i < gpu->pile.count; i++)
-        atomic_store(&gpu->pile.claimed[i], false);
+    for (size_t i = 0; i < gpu->claims.count; i++)
+        atomic_store(&gpu->claims.claimed[i], false);
+    atomic_store(&gpu->claims.abandoned, false);
     return sw_parallel_for((unsigned)gpu->worker_count, gpu->worker_count, run_worker, gpu, err);
 }
 
@@ -78,8 +78,10 @@ static void sum_stats(gpu_engine *gpu)
     sw_engine_stats *total = &gpu->engine.stats;
     total->bound_cells = total->exact_cells = total->rescored_cells = 0;
     total->uploaded_bytes = 0;
+    gpu->engine.cells_per_second = 0;
     for (size_t i = 0; i < gpu->worker_count; i++) {
-        add_cells(total, &gpu->workers[i].station.stats);
+        add_cells(total, &gpu->workers[i].stats);
+        gpu->engine.cells_per_second += gpu->workers[i].rate;
         total->uploaded_bytes += sw_store_uploaded_bytes(gpu->workers[i].store);
     }
     if (gpu->cpu)
@@ -89,20 +91,17 @@ static void sum_stats(gpu_engine *gpu)
 static sw_status scan(sw_engine *engine, const sw_job *jobs, size_t count, sw_error *err)
 {
     gpu_engine *gpu = (gpu_engine *)engine;
-    for (size_t first = 0; first < count;) {
-        size_t taken = 0;
-        for (uint64_t rows = SW_GPU_LANE_ROWS; first + taken < count && taken < gpu->query_room;
-             taken++) {
-            rows += sw_tape_rows(jobs[first + taken].profile->length);
-            if (rows > gpu->row_room)
-                break;
-        }
-        SW_TRY(taken ? run_pass(gpu, jobs + first, taken, err)
-                     : run_on_cpu(gpu, jobs + first, err));
-        first += SW_MAX(taken, 1);
+    sw_status status = SW_OK;
+    for (size_t first = 0, taken; status == SW_OK && first < count; first += SW_MAX(taken, 1)) {
+        taken = count - first;
+        for (size_t i = 0; i < gpu->worker_count; i++)
+            taken =
+                sw_pass_fit(jobs + first, taken, &sw_card_describe(gpu->workers[i].card)->layout);
+        status =
+            taken ? run_pass(gpu, jobs + first, taken, err) : run_on_cpu(gpu, jobs + first, err);
     }
     sum_stats(gpu);
-    return SW_OK;
+    return status;
 }
 
 static unsigned ordinal_of(const gpu_engine *gpu, size_t index)
@@ -125,7 +124,7 @@ static sw_status open_card(void *context, size_t index, unsigned thread, sw_erro
     gpu_engine *gpu = context;
     const sw_status status =
         sw_card_open(&gpu->driver, ordinal_of(gpu, index), sharers_of(gpu, index), &gpu->options,
-                     &gpu->workers[index].station.card, err);
+                     &gpu->workers[index].card, err);
     if (status != SW_EDEVICE || gpu->options.gpu_count > 0 || gpu->worker_count == 1)
         return status;
     sw_tell(gpu->options.observer, SW_WARNING, "%s", sw_error_text(err));
@@ -145,8 +144,8 @@ static sw_status open_cards(gpu_engine *gpu, sw_error *err)
     SW_TRY(sw_parallel_for((unsigned)wanted, wanted, open_card, gpu, err));
     gpu->worker_count = 0;
     for (size_t i = 0; i < wanted; i++)
-        if (gpu->workers[i].station.card)
-            gpu->workers[gpu->worker_count++].station.card = gpu->workers[i].station.card;
+        if (gpu->workers[i].card)
+            gpu->workers[gpu->worker_count++].card = gpu->workers[i].card;
     if (gpu->worker_count == 0)
         return sw_fail(err, SW_EDEVICE, "gpu: none of the %zu cards can be used; use `device` cpu",
                        wanted);
@@ -156,14 +155,12 @@ static sw_status open_cards(gpu_engine *gpu, sw_error *err)
 static sw_status share_out(gpu_engine *gpu, sw_error *err)
 {
     sw_engine_stats *stats = &gpu->engine.stats;
-    uint64_t slab_size = UINT64_MAX;
+    uint64_t inbox_size = UINT64_MAX, row_room = UINT64_MAX;
     bool resident = true;
-    gpu->row_room = gpu->query_room = UINT64_MAX;
     for (size_t i = 0; i < gpu->worker_count; i++) {
-        const sw_card_summary *card = sw_card_describe(gpu->workers[i].station.card);
-        slab_size = SW_MIN(slab_size, card->layout.slab_size);
-        gpu->row_room = SW_MIN(gpu->row_room, card->layout.row_room);
-        gpu->query_room = SW_MIN(gpu->query_room, card->layout.query_room);
+        const sw_card_summary *card = sw_card_describe(gpu->workers[i].card);
+        inbox_size = SW_MIN(inbox_size, card->layout.inbox_size);
+        row_room = SW_MIN(row_room, card->layout.row_room);
         resident = resident && card->layout.resident;
         stats->peak_device_memory =
             SW_MAX(stats->peak_device_memory, card->layout.size * card->sharers);
@@ -175,18 +172,19 @@ static sw_status share_out(gpu_engine *gpu, sw_error *err)
     const sw_subjects *subjects = gpu->options.subjects;
     const double group = GROUP_CELLS * (double)gpu->worker_count / (double)(subjects->residues + 1);
     gpu->engine.group_residues = (uint64_t)SW_MIN(SW_MAX(group, LEAST_GROUP), MOST_GROUP);
-    /* A group should be one pass, padding and all. */
+    /* A group should be one pass. */
     gpu->engine.group_residues =
-        SW_MIN(resident ? gpu->engine.group_residues : MOST_GROUP, gpu->row_room / 4 * 3);
+        SW_MIN(resident ? gpu->engine.group_residues : MOST_GROUP, row_room / 4 * 3);
 
-    SW_TRY(sw_slabs_cut(subjects, slab_size, &gpu->slabs, err));
-    gpu->pile.slabs = (const sw_slab *)gpu->slabs.data;
-    gpu->pile.count = gpu->slabs.size / sizeof(sw_slab);
-    gpu->pile.claimed = calloc(gpu->pile.count + 1, sizeof *gpu->pile.claimed);
-    if (!gpu->pile.claimed)
+    SW_TRY(sw_loads_cut(subjects, inbox_size, &gpu->loads, err));
+    gpu->claims.loads = (const sw_load *)gpu->loads.data;
+    gpu->claims.count = gpu->loads.size / sizeof(sw_load);
+    gpu->claims.claimed = calloc(gpu->claims.count + 1, sizeof *gpu->claims.claimed);
+    if (!gpu->claims.claimed)
         return sw_out_of_memory(err);
     for (size_t i = 0; i < gpu->worker_count; i++)
-        SW_TRY(sw_gpu_worker_prepare(&gpu->workers[i], &gpu->pile, &gpu->options, err));
+        SW_TRY(sw_gpu_worker_prepare(&gpu->workers[i], &gpu->claims, &gpu->options, err));
+    sum_stats(gpu);
     return SW_OK;
 }
 
@@ -196,7 +194,7 @@ sw_status sw_gpu_engine_open(const sw_engine_options *options, sw_engine **out, 
     *out = NULL;
     if (!gpu)
         return sw_out_of_memory(err);
-    gpu->engine = (sw_engine){.scan = scan, .close = close_engine};
+    gpu->engine = (sw_engine){.scan = scan, .close = close_engine, .row_step = SW_GPU_LANE_ROWS};
     gpu->options = *options;
     sw_status status = open_cards(gpu, err);
     if (status == SW_OK)

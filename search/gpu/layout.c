@@ -9,6 +9,7 @@ enum {
     SHORTEST_STREAM = 1024,
     USUAL_STREAM = 6144,
     LONGEST_STREAM = 16384,
+    INBOX_SHARES = 4, /* it takes one, and the bundles that pass from it three */
 };
 
 static uint64_t take(sw_gpu_layout *layout, uint64_t size)
@@ -38,22 +39,25 @@ static void size_scratch(sw_gpu_layout *layout, uint64_t budget, uint32_t multip
 
 static void take_working_memory(sw_gpu_layout *layout)
 {
-    const uint64_t queries = layout->query_room;
-    layout->rows = take(layout, (uint64_t)layout->row_room * ROW_BYTES);
+    const uint64_t queries = layout->query_room, rows = layout->row_room;
+    const uint64_t bundles = layout->bundle_room * sizeof(sw_gpu_bundle);
+    layout->arrivals = take(layout, bundles);
+    layout->table = take(layout, rows * ROW_BYTES);
+    layout->rows = take(layout, rows * sizeof(uint32_t));
     layout->queries = take(layout, queries * sizeof(sw_gpu_query));
     /* A chain is no emptier than its first query alone would leave whole tiles. */
-    layout->lanes = take(layout, (layout->row_room / SW_GPU_LANE_ROWS + queries * SW_GPU_WARP) *
-                                     sizeof(sw_gpu_lane));
+    layout->lanes =
+        take(layout, (rows / SW_GPU_LANE_ROWS + queries * SW_GPU_WARP) * sizeof(sw_gpu_lane));
     layout->chains = take(layout, queries * sizeof(sw_gpu_chain));
     layout->large_pairs = take(layout, layout->pair_room * sizeof(uint32_t));
     layout->bests = take(layout, (uint64_t)layout->blocks * BLOCK_BESTS);
     layout->carry =
         take(layout, layout->blocks * (block_scratch(layout->carry_columns) - BLOCK_BESTS));
-    for (int i = 0; i < SW_GPU_FLIGHTS; i++) {
-        layout->flight[i].bundles = take(layout, SW_GPU_LAUNCH_BUNDLES * sizeof(sw_gpu_bundle));
-        layout->flight[i].floors = take(layout, queries * SW_GPU_LENGTH_CLASSES * sizeof(int16_t));
-        layout->flight[i].pairs = take(layout, layout->pair_room * sizeof(sw_gpu_pair));
-        layout->flight[i].counters = take(layout, sizeof(sw_gpu_counters));
+    for (int i = 0; i < SW_GPU_TURNS; i++) {
+        layout->turn[i].bundles = take(layout, bundles);
+        layout->turn[i].floors = take(layout, queries * SW_GPU_LENGTH_CLASSES * sizeof(int16_t));
+        layout->turn[i].pairs = take(layout, layout->pair_room * sizeof(sw_gpu_pair));
+        layout->turn[i].counters = take(layout, sizeof(sw_gpu_counters));
     }
 }
 
@@ -63,29 +67,27 @@ sw_gpu_layout sw_gpu_lay_out(uint64_t budget, uint32_t multiprocessors, uint32_t
     sw_gpu_layout layout = {.tile_lanes = tile_lanes};
     size_scratch(&layout, budget / 8 * 3, multiprocessors);
     layout.row_room = (uint32_t)(SW_MIN(budget / 16, 64 * MIB) / ROW_BYTES);
-    layout.pair_room = SW_MIN(budget / 32, 32 * MIB) / sizeof(sw_gpu_pair);
+    layout.bundle_room = (uint32_t)(SW_MIN(budget / 256, 2 * MIB) / sizeof(sw_gpu_bundle));
+    layout.pair_room = (uint32_t)(SW_MIN(budget / 32, 64 * MIB) / sizeof(sw_gpu_pair));
     /* So a launch of one bundle always has room for its pairs. */
-    layout.query_room = (uint32_t)(layout.pair_room / SW_GPU_BUNDLE_SUBJECTS);
+    layout.query_room = layout.pair_room / SW_GPU_BUNDLE_SUBJECTS;
 
     sw_gpu_layout trial = layout;
     take_working_memory(&trial);
-    const uint64_t arena = budget - trial.size - (SW_GPU_FLIGHTS + 1) * ALIGNMENT;
+    const uint64_t arena = budget - trial.size - (SW_GPU_TURNS + 2) * ALIGNMENT;
 
-    /* Bundles pad their subjects by a few per cent, and by a third at worst. */
     const uint64_t bytes = subjects->residues + subjects->sequences * sizeof(sw_gpu_subject);
-    const uint64_t overhang = layout.bundle_columns * 2;
-    const uint64_t whole = bytes + bytes / 2 + overhang;
-    /* The slots give way to a database that can then stay. */
-    const uint64_t usual = bytes + bytes / 8;
-    const uint64_t slots = usual + arena / 8 + 4 * overhang <= arena ? arena - usual : arena;
-    layout.slab_size = SW_MIN((slots / SW_GPU_FLIGHTS - overhang) / 3 * 2, 16 * MIB);
-    layout.slot_size = SW_MIN(layout.slab_size + layout.slab_size / 2 + overhang, whole);
-    layout.kept_size = SW_MIN(arena - SW_GPU_FLIGHTS * layout.slot_size, whole);
-    layout.resident = layout.kept_size >= bytes + bytes / 16;
+    const uint64_t usual = bytes + bytes / 8 + layout.bundle_columns;
+    layout.resident = usual + arena / 8 <= arena;
+    const uint64_t shares = layout.resident ? arena - usual : arena;
+    const uint64_t ample = SW_MIN(SW_MAX(bytes / 4, SW_MIN(bytes + MIB, 32 * MIB)), 256 * MIB);
+    layout.inbox_size = SW_MIN(shares / INBOX_SHARES, ample) / ALIGNMENT * ALIGNMENT;
+    layout.kept_size = SW_MIN(arena - INBOX_SHARES * layout.inbox_size, usual + usual / 8);
 
     take(&layout, layout.kept_size);
-    for (int i = 0; i < SW_GPU_FLIGHTS; i++)
-        layout.flight[i].slot = take(&layout, layout.slot_size);
+    for (int i = 0; i < SW_GPU_TURNS; i++)
+        layout.turn[i].passing = take(&layout, sw_gpu_arranged_size(layout.inbox_size));
+    layout.inbox = take(&layout, layout.inbox_size);
     take_working_memory(&layout);
     return layout;
 }

@@ -9,29 +9,34 @@
 
 enum {
     SW_GPU_LEAST_MEMORY = 4 << 20,
-    SW_GPU_FLIGHTS = 2,           /* launches in the queue: one runs while the other is collected */
-    SW_GPU_LAUNCH_BUNDLES = 4096, /* at most */
-    SW_GPU_ARENA_SLACK = 16,      /* after each bundle: a sweep reads one step ahead */
+    SW_GPU_TURNS = 2, /* launches in the queue: one runs while the other is collected */
 };
+
+/* Room for the bundles of a load of this size. They pad their subjects by a few per cent, and
+ * hardly ever by half. */
+static inline uint64_t sw_gpu_arranged_size(uint64_t size)
+{
+    return size + size / 2;
+}
 
 typedef struct {
     uint32_t blocks, tile_lanes, carry_columns;
 
-    uint32_t row_room, query_room; /* in one pass */
-    uint64_t pair_room;            /* in one launch */
+    uint32_t row_room, query_room;   /* in one pass */
+    uint32_t bundle_room, pair_room; /* in one launch */
 
     uint32_t stream_columns; /* the length to aim for */
     uint32_t bundle_columns; /* at most, in all the streams of a bundle */
-    uint64_t slab_size;      /* bytes of the file to load at a time */
-    uint64_t slot_size;      /* room for one slab that does not stay */
-    uint64_t kept_size;      /* room for the slabs that stay */
+    uint64_t inbox_size;     /* for the loads that arrive at one time */
+    uint64_t kept_size;      /* for the bundles that stay */
     bool resident;           /* all of them are expected to */
 
-    /* Offsets in the allocation. The arena starts it, with the kept slabs first. */
-    uint64_t rows, queries, lanes, chains, large_pairs, bests, carry;
+    /* Offsets in the allocation, which starts with the bundles that stay. */
+    uint64_t inbox, arrivals, table, rows, queries, lanes, chains, large_pairs, bests, carry;
     struct {
-        uint64_t slot, bundles, floors, pairs, counters;
-    } flight[SW_GPU_FLIGHTS];
+        uint64_t passing; /* the bundles that do not stay */
+        uint64_t bundles, floors, pairs, counters;
+    } turn[SW_GPU_TURNS];
     uint64_t size;
 } sw_gpu_layout;
 

@@ -40,17 +40,21 @@ static bool asked_for(const char *variable, const char *value)
     return text && strcmp(text, value) == 0;
 }
 
-CUresult sw_gpu_module_load(sw_gpu_module *module, const sw_driver *driver, int shared_bytes)
+CUresult sw_gpu_module_load(sw_gpu_module *module, const sw_driver *driver, int capability,
+                            int shared_bytes)
 {
-    /* What counts is the card that the code was compiled for, which may be older than this one. */
+    /* The code may have been compiled for an older card than this one. */
     int compiled_for = 0;
     CUresult result = driver->cuModuleLoadData(&module->handle, sw_cuda_image);
+    if (result == CUDA_SUCCESS)
+        result = find(module, driver, "sw_arrange", 0, &module->arrange);
     if (result == CUDA_SUCCESS)
         result = find(module, driver, "sw_rescore", SW_GPU_RESCORE_SHARED, &module->rescore);
     if (result == CUDA_SUCCESS)
         result = driver->cuFuncGetAttribute(&compiled_for, CU_FUNC_ATTRIBUTE_PTX_VERSION,
                                             module->rescore.function);
-    module->dpx = SW_GPU_HAS_DPX(compiled_for) && !asked_for("SW_GPU_FORM", "half2");
+    module->dpx = SW_GPU_HAS_DPX(compiled_for) && SW_GPU_HAS_DPX(capability) &&
+                  !asked_for("SW_GPU_FORM", "half2");
     module->highest_score = module->dpx ? INT16_MAX : 2048;
     const bool wide =
         (unsigned)shared_bytes > tile_bytes(SW_GPU_WARP) && !asked_for("SW_GPU_LANES", "16");

@@ -18,12 +18,13 @@ typedef struct {
     bool dpx;              /* or else half2 */
     int32_t highest_score; /* that the form counts up to exactly */
     uint32_t tile_lanes;
-    sw_gpu_kernel rescore;
+    sw_gpu_kernel arrange, rescore;
 } sw_gpu_module;
 
-/* Load the kernels into the current context. `shared_bytes` is the most that a block can have. */
+/* Load the kernels into the current context, for a card of this compute capability.
+ * `shared_bytes` is the most that a block can have. */
 SW_MUST_USE CUresult sw_gpu_module_load(sw_gpu_module *module, const sw_driver *driver,
-                                        int shared_bytes);
+                                        int capability, int shared_bytes);
 
 SW_MUST_USE CUresult sw_gpu_module_scan(const sw_gpu_module *module, const sw_driver *driver,
                                         bool exact, int32_t gap_open, int32_t gap_extend,

@@ -1,109 +1,119 @@
 #include "search/gpu/worker.h"
 
-sw_status sw_gpu_worker_prepare(sw_gpu_worker *worker, const sw_pile *pile,
+#include "search/gpu/launch.h"
+
+sw_status sw_gpu_worker_prepare(sw_gpu_worker *worker, const sw_claims *claims,
                                 const sw_engine_options *options, sw_error *err)
 {
-    worker->station.options = options;
-    for (int i = 0; i < SW_GPU_FLIGHTS; i++)
-        worker->flights[i].number = i;
-    SW_TRY(sw_collector_new(options, &worker->station.collector, err));
-    return sw_store_new(worker->station.card, pile->slabs, pile->count, options, &worker->store,
-                        err);
+    worker->options = options;
+    worker->rate = sw_card_describe(worker->card)->least_rate;
+    SW_TRY(sw_collector_new(options, &worker->collector, err));
+    return sw_store_new(worker->card, claims->loads, claims->count, options, &worker->store, err);
 }
 
-static sw_status send_queries(sw_gpu_worker *worker, const sw_job *jobs, size_t count,
-                              sw_error *err)
+/* Take a load that is on this card already if there is one, and otherwise any. */
+static bool claim(sw_gpu_worker *worker, sw_claims *claims, size_t *load)
 {
-    sw_card *card = worker->station.card;
-    const sw_gpu_layout *layout = &sw_card_describe(card)->layout;
-    const sw_tapes *tapes = &worker->tapes;
-    SW_TRY(sw_tapes_fill(&worker->tapes, jobs, count, layout->tile_lanes, err));
-    sw_pass *pass = &worker->station.pass;
-    *pass = (sw_pass){jobs, count, (uint32_t)(tapes->chains.size / sizeof(sw_gpu_chain)), 0, 0};
-    for (size_t i = 0; i < count; i++) {
-        pass->residues += jobs[i].profile->length;
-        pass->highest = SW_MAX(pass->highest, jobs[i].profile->highest);
-    }
-    SW_TRY(sw_card_write(card, layout->rows, tapes->rows.data, tapes->rows.size, err));
-    SW_TRY(sw_card_write(card, layout->queries, tapes->queries.data, tapes->queries.size, err));
-    SW_TRY(sw_card_write(card, layout->lanes, tapes->lanes.data, tapes->lanes.size, err));
-    return sw_card_write(card, layout->chains, tapes->chains.data, tapes->chains.size, err);
-}
-
-/* Take a slab that is on this card already if there is one, and otherwise any. */
-static bool claim(sw_gpu_worker *worker, sw_pile *pile, size_t *slab)
-{
-    while (worker->next_held < pile->count) {
-        *slab = worker->next_held++;
-        if (sw_store_holds(worker->store, *slab) && !atomic_exchange(&pile->claimed[*slab], true))
+    while (worker->next_held < claims->count) {
+        *load = worker->next_held++;
+        if (sw_store_holds(worker->store, *load) && !atomic_exchange(&claims->claimed[*load], true))
             return true;
     }
-    while (worker->next_other < pile->count) {
-        *slab = worker->next_other++;
-        if (!atomic_exchange(&pile->claimed[*slab], true))
+    while (worker->next_other < claims->count) {
+        *load = worker->next_other++;
+        if (!atomic_exchange(&claims->claimed[*load], true))
             return true;
     }
     return false;
 }
 
-/* Gather a launch's worth of slabs, but do not keep an idle card waiting for the file. */
-static sw_status gather(sw_gpu_worker *worker, sw_pile *pile, sw_flight *flight,
-                        const sw_flight *other, bool *more, sw_error *err)
+/* Make a launch's worth of loads ready. Those whose subjects are all too short are not even read.
+ */
+static sw_status gather(sw_gpu_worker *worker, sw_claims *claims, int turn, sw_error *err)
 {
-    const double rows = (double)worker->station.pass.residues;
-    const double wanted = sw_card_describe(worker->station.card)->launch_cells;
-    size_t slab;
-    while ((double)flight->cargo.residues * rows < wanted && (*more = claim(worker, pile, &slab))) {
-        const bool was_held = sw_store_holds(worker->store, slab);
-        SW_TRY(sw_store_fetch(worker->store, slab, flight->number, &flight->cargo, err));
-        if (was_held)
-            continue;
-        bool idle = true;
-        if (other->flying)
-            SW_TRY(sw_card_is_done(worker->station.card, other->number, &idle, err));
-        if (idle || !sw_store_holds(worker->store, slab))
-            break;
+    sw_launch *launch = &worker->launches[turn];
+    launch->first = launch->ready.bundles.size = 0;
+    const double wanted = sw_launch_share(worker, (double)worker->options->subjects->residues + 1);
+    double residues = 0, skipped = 0;
+    size_t index;
+    while (residues < wanted && sw_store_has_room(worker->store) && claim(worker, claims, &index)) {
+        const sw_load *load = &claims->loads[index];
+        const bool too_short = load->longest < worker->pass.shortest;
+        *(too_short ? &skipped : &residues) += (double)load->residues;
+        if (!too_short)
+            SW_TRY(sw_store_ask(worker->store, index, err));
     }
-    return SW_OK;
+    SW_TRY(sw_store_fetch(worker->store, turn, &launch->ready, err));
+    return sw_engine_advance(worker->options, skipped * (double)worker->pass.window_rows, err);
 }
 
-static sw_status run(sw_gpu_worker *worker, sw_pile *pile, sw_error *err)
+static sw_status score_on_host(sw_gpu_worker *worker, sw_buffer *list, sw_error *err)
+{
+    const sw_scored *subjects = (const sw_scored *)list->data;
+    const size_t count = list->size / sizeof *subjects;
+    double cells = 0;
+    for (size_t i = 0; i < count; i++)
+        cells += (double)subjects[i].length * (double)worker->pass.window_rows;
+    list->size = 0;
+    worker->stats.exact_cells += cells;
+    SW_TRY(sw_collect_subjects(worker->collector, worker->pass.jobs, worker->pass.count, subjects,
+                               count, err));
+    return sw_engine_advance(worker->options, cells, err);
+}
+
+static sw_status run(sw_gpu_worker *worker, sw_claims *claims, sw_error *err)
 {
     worker->next_held = worker->next_other = 0;
-    bool more = true;
-    for (int turn = 0; !atomic_load(&pile->abandoned); turn = !turn) {
-        sw_flight *flight = &worker->flights[turn], *other = &worker->flights[!turn];
-        if (flight->flying)
-            SW_TRY(sw_flight_step(flight, &worker->station, err));
-        if (!flight->flying && more) {
-            SW_TRY(gather(worker, pile, flight, other, &more, err));
-            SW_TRY(sw_flight_start(flight, &worker->station, err));
-        }
-        if (!more && !flight->flying && !other->flying)
+    bool running[SW_GPU_TURNS] = {false};
+    for (int turn = 0; !atomic_load(&claims->abandoned); turn = !turn) {
+        sw_launch *launch = &worker->launches[turn];
+        if (running[turn])
+            SW_TRY(sw_launch_collect(worker, turn, err));
+        if (sw_launch_bundles_left(launch) == 0)
+            SW_TRY(gather(worker, claims, turn, err));
+        running[turn] = sw_launch_bundles_left(launch) > 0;
+        if (running[turn])
+            SW_TRY(sw_launch_start(worker, turn, err));
+        SW_TRY(score_on_host(worker, &launch->ready.for_host, err));
+        if (worker->next_other == claims->count && !running[turn] && !running[!turn])
             break;
     }
     return SW_OK;
 }
 
-sw_status sw_gpu_worker_run(sw_gpu_worker *worker, sw_pile *pile, const sw_job *jobs, size_t count,
-                            sw_error *err)
+/* Drop what a stopped pass left, once the card is done with it. */
+static sw_status clear_up(sw_gpu_worker *worker, sw_error *err)
 {
-    sw_status status = sw_card_enter(worker->station.card, err);
+    for (int turn = 0; turn < SW_GPU_TURNS; turn++) {
+        sw_ready_free(&worker->launches[turn].ready);
+        worker->launches[turn] = (sw_launch){0};
+    }
+    return sw_card_finish(worker->card, err);
+}
+
+sw_status sw_gpu_worker_run(sw_gpu_worker *worker, sw_claims *claims, const sw_job *jobs,
+                            size_t count, sw_error *err)
+{
+    sw_status status = sw_card_enter(worker->card, err);
     if (status == SW_OK)
-        status = send_queries(worker, jobs, count, err);
+        status = clear_up(worker, err);
     if (status == SW_OK)
-        status = run(worker, pile, err);
+        status = sw_pass_send(&worker->pass, jobs, count, worker->card, err);
+    if (status == SW_OK)
+        status = run(worker, claims, err);
     if (status != SW_OK)
-        atomic_store(&pile->abandoned, true);
+        atomic_store(&claims->abandoned, true);
     return status;
 }
 
 void sw_gpu_worker_free(sw_gpu_worker *worker)
 {
-    sw_card_close(worker->station.card);
-    sw_collector_free(worker->station.collector);
+    sw_card_close(worker->card);
+    sw_collector_free(worker->collector);
     sw_store_free(worker->store);
-    sw_tapes_free(&worker->tapes);
-    for (int i = 0; i < SW_GPU_FLIGHTS; i++)
-        sw_flight_free(&worker->flights[i]);
+    sw_pass_free(&worker->pass);
+    sw_buffer_free(&worker->floors);
+    sw_buffer_free(&worker->pairs);
+    for (int turn = 0; turn < SW_GPU_TURNS; turn++)
+        sw_ready_free(&worker->launches[turn].ready);
 }

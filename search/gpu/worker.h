@@ -1,35 +1,56 @@
-/* One card's share of a search: it claims slabs from the pile and keeps two flights going. */
+/* One card's share of a pass: it claims loads, and keeps two launches going. */
 #ifndef SW_SEARCH_GPU_WORKER_H
 #define SW_SEARCH_GPU_WORKER_H
 
 #include <stdatomic.h>
 
-#include "search/gpu/flight.h"
-#include "search/gpu/tapes.h"
+#include "search/gpu/collect.h"
+#include "search/gpu/pass.h"
+#include "search/gpu/store.h"
 
-/* The slabs of one pass. A flag is set by whoever takes its slab. */
+/* What the cards share. A flag is set by whoever takes its load. */
 typedef struct {
-    const sw_slab *slabs;
+    const sw_load *loads;
     size_t count;
     atomic_bool *claimed;
-    atomic_bool abandoned; /* a card has failed, so the others need not go on */
-} sw_pile;
+    atomic_bool abandoned; /* a card has failed or stopped, so the others need not go on */
+} sw_claims;
 
-/* Start from {0} and fill in `station.card`, which the worker then owns. */
+/* The subjects of one turn, and the launch that is scanning some of them. */
 typedef struct {
-    sw_gpu_station station;
+    sw_ready ready;
+    size_t first, count; /* of the bundles */
+    bool exact;
+    bool overflowed; /* the pairs of the launch before found no room */
+    double residues, cells, pairs;
+    uint64_t most_unscored_cells;
+} sw_launch;
+
+/* Start from {0} and fill in `card`, which the worker then owns. */
+typedef struct {
+    sw_card *card;
+    const sw_engine_options *options;
     sw_store *store;
-    sw_tapes tapes;
-    sw_flight flights[SW_GPU_FLIGHTS];
-    size_t next_held, next_other; /* how far it has looked through the pile */
+    sw_collector *collector;
+    sw_pass pass;
+    sw_launch launches[SW_GPU_TURNS];
+    size_t next_held, next_other; /* how far it has looked through the claims */
+    sw_buffer floors, pairs;
+    sw_engine_stats stats;
+
+    /* Learned from earlier launches. */
+    double rate;            /* cells a second, padding included */
+    double pair_share;      /* of a launch's pairs that reached their floor */
+    double exact_cells_due; /* before the bound is tried again */
+    unsigned bound_failures;
 } sw_gpu_worker;
 
-SW_MUST_USE sw_status sw_gpu_worker_prepare(sw_gpu_worker *worker, const sw_pile *pile,
+SW_MUST_USE sw_status sw_gpu_worker_prepare(sw_gpu_worker *worker, const sw_claims *claims,
                                             const sw_engine_options *options, sw_error *err);
 
-/* Scan slabs with these jobs, which fit the card's layout, until none is left. */
-SW_MUST_USE sw_status sw_gpu_worker_run(sw_gpu_worker *worker, sw_pile *pile, const sw_job *jobs,
-                                        size_t count, sw_error *err);
+/* Scan loads with these jobs, which fit the card's layout, until none is left. */
+SW_MUST_USE sw_status sw_gpu_worker_run(sw_gpu_worker *worker, sw_claims *claims,
+                                        const sw_job *jobs, size_t count, sw_error *err);
 
 void sw_gpu_worker_free(sw_gpu_worker *worker);
 

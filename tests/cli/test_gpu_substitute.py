@@ -77,8 +77,8 @@ def test_no_driver(small):
 
 def test_a_driver_that_lacks_a_function(small, tmp_path_factory):
     folder = tmp_path_factory.mktemp("driver")
-    (folder / DRIVER.name).write_bytes(DRIVER.read_bytes().replace(b"cuEventQ", b"noEventQ"))
-    check_refusal(small, playing(folder), "gpu", "too old.*cuEventQuery", "upgrade the driver")
+    (folder / DRIVER.name).write_bytes(DRIVER.read_bytes().replace(b"cuEventR", b"noEventR"))
+    check_refusal(small, playing(folder), "gpu", "too old.*cuEventRecord", "upgrade the driver")
 
 
 @pytest.mark.parametrize("device", ["gpu", "auto"])
@@ -126,6 +126,7 @@ def test_cards_that_are_not_there_and_caps_that_are_too_small(small):
     done = try_device("gpu:0,2", small, env=playing(cards=2))
     assert (done.returncode, done.stdout) == (3, "")
     assert "gpu 2: there is no such card; choose from 0 to 1" in done.stderr
+    assert "CUDA_DEVICE_ORDER=PCI_BUS_ID" in done.stderr
     done = try_device("gpu:0,0", small, *SMALL_CAP, env=playing())
     assert (done.returncode, done.stdout) == (3, "")
     assert "give at least 8M" in done.stderr
@@ -154,8 +155,30 @@ def test_same_bytes(small, options, capability, kernel):
     assert stats["kernel"] == kernel
 
 
-def test_a_build_for_older_cards_runs_on_a_new_one(small):
-    assert same_as_cpu("gpu", small, env=playing(dpx=0))["kernel"] == "half2"
+@pytest.mark.parametrize(
+    ("card", "compiled", "kernel"),
+    [(90, 75, "half2"), (103, 100, "dpx"), (110, 110, "half2"), (110, 90, "half2")],
+)
+def test_dpx_needs_both_the_hardware_and_the_code(small, card, compiled, kernel):
+    env = playing(capability=card, compiled=compiled)
+    assert same_as_cpu("gpu", small, env=env)["kernel"] == kernel
+
+
+def test_launches_are_sized_from_the_measured_rate(large):
+    done = try_device("gpu", large, *SMALL_CAP, env=playing(rate=40_000_000))
+    assert (done.returncode, done.stdout) == (0, search(*large))
+    seconds = [float(s) for s in re.findall(r"a scan took (\S+) s", done.stderr)]
+    assert seconds[0] > 0.5
+    assert 0.1 < max(seconds[2:]) < 0.5
+
+
+def test_an_integrated_card_leaves_the_host_most_of_its_memory(small):
+    def taken(*arguments, integrated):
+        env = playing(memory=64, integrated=integrated)
+        return same_as_cpu("gpu", small, *arguments, env=env)["peak_device_memory"]
+
+    assert taken(integrated=1) <= 8 << 20 < taken(integrated=0)
+    assert taken("--gpu-memory", "64M", integrated=1) == taken(integrated=0)
 
 
 @pytest.mark.parametrize("taken", ["full", "filling"])

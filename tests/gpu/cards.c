@@ -13,6 +13,7 @@
 static const struct CUfunc_st all_kernels[] = {
     {"sw_exact_half2", model_scan, true, 2048, 0, 0, 0},
     {"sw_bound_half2", model_scan, false, 2048, 0, 0, 0},
+    {"sw_arrange", model_arrange, true, 0, 0, 0, 0},
     {"sw_rescore", model_rescore, true, INT32_MAX, 0, 0, 0},
     DPX_SCANS("dpx", 0, 0) SW_GPU_FIXED_GAPS(FIXED_GAP_SCANS)};
 
@@ -34,7 +35,7 @@ static int capability(void)
 
 static int compiled_for(void)
 {
-    return setting("SUBSTITUTE_DPX", 1) ? capability() : 75;
+    return (int)setting("SUBSTITUTE_COMPILED", capability());
 }
 
 static int shared_bytes(void)
@@ -110,6 +111,9 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
         return CUDA_SUCCESS;
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN:
         *value = shared_bytes();
+        return CUDA_SUCCESS;
+    case CU_DEVICE_ATTRIBUTE_INTEGRATED:
+        *value = (int)setting("SUBSTITUTE_INTEGRATED", 0);
         return CUDA_SUCCESS;
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
         *value = 2;

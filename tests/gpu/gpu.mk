@@ -8,7 +8,8 @@ if CUDA
 TESTS += tests/unit/gpu_engine $(gpu_scripts)
 check_PROGRAMS += tests/unit/gpu_engine tests/gpu/libcuda.so.1
 tests_unit_gpu_engine_SOURCES = \
-	tests/unit/gpu_engine.c tests/gpu/probe.c tests/gpu/probe.h tests/gpu/trial.h
+	tests/unit/gpu_engine.c tests/gpu/probe.c tests/gpu/probe.h tests/gpu/trial.h \
+	tests/gpu/windows.h
 
 # The aligner is compiled again, as a shared library needs it.
 tests_gpu_libcuda_so_1_SOURCES = \

@@ -3,92 +3,115 @@
 #include <string.h>
 
 #include "format/alphabet.h"
+#include "format/base/buffer.h"
 #include "kernels/aligner.h"
 #include "tests/gpu/substitute.h"
 
-typedef struct {
-    const sw_gpu_launch *launch;
-    sw_aligner *aligner;
-    uint32_t query; /* that the profile was made from */
-    sw_profile profile;
-    sw_score_row table[SW_MAX_SCORE_ROWS];
-} scorer;
-
 static sw_error error;
 
-static void open_scorer(scorer *s, const sw_gpu_launch *launch)
+static void arrange_bundle(const sw_gpu_launch *launch, const sw_gpu_bundle *bundle)
 {
-    const sw_isa *isa;
-    *s = (scorer){.launch = launch, .query = UINT32_MAX};
-    REQUIRE(sw_isa_choose(NULL, &isa, &error) == SW_OK);
-    REQUIRE(sw_aligner_new(isa, &s->aligner, &error) == SW_OK);
+    const size_t count = bundle->subjects;
+    const size_t size = sw_gpu_stream_start(bundle, sw_gpu_streams(bundle)) + SW_GPU_READ_AHEAD;
+    uint8_t *bytes = memset(on_device(launch->arena + bundle->offset, size), SW_GPU_PAD, size);
+    const uint64_t *positions = on_device(launch->inbox + bundle->positions, count * 8);
+    const uint32_t *lengths = on_device(launch->inbox + bundle->lengths, count * 4);
+    const uint32_t *offsets = on_device(launch->inbox + bundle->offsets, count * 4);
+    for (uint32_t i = 0, at = 0; i < count; i++) {
+        if (i % bundle->per_stream == 0)
+            at = sw_gpu_stream_start(bundle, i / bundle->per_stream);
+        REQUIRE(at + sw_gpu_columns(lengths[i]) <= size);
+        ((sw_gpu_subject *)bytes)[i] = (sw_gpu_subject){positions[i], lengths[i], at};
+        memcpy(bytes + at, on_device(launch->inbox + bundle->batch + offsets[i], lengths[i]),
+               lengths[i]);
+        at += sw_gpu_columns(lengths[i]);
+        memset(bytes + at - 2, SW_GPU_SEPARATOR, 2);
+    }
 }
+
+double model_arrange(const struct CUfunc_st *kernel, const sw_gpu_launch *launch, unsigned blocks)
+{
+    (void)kernel;
+    const sw_gpu_bundle *bundles = on_device(launch->bundles, blocks * sizeof *bundles);
+    for (unsigned i = 0; i < blocks; i++)
+        arrange_bundle(launch, &bundles[i]);
+    return 0;
+}
+
+/* Scores subjects against rows of the launch's table. Start from {0}. */
+typedef struct {
+    sw_aligner *aligner;
+    sw_profile profile;
+    sw_buffer table;
+} scorer;
 
 static void close_scorer(scorer *s)
 {
     sw_aligner_free(s->aligner);
-    free((void *)s->profile.rows);
+    sw_buffer_free(&s->table);
 }
 
-static uint8_t table_row(scorer *s, const int16_t *scores)
+static void add_rows(scorer *s, const sw_gpu_launch *launch, const uint32_t *rows, size_t count)
 {
-    sw_score_row row = {0};
-    memcpy(&row, scores, SW_ALPHABET_SIZE * sizeof *scores);
-    for (uint32_t i = 0; i < s->profile.table_rows; i++)
-        if (memcmp(&row, &s->table[i], sizeof row) == 0)
-            return (uint8_t)i;
-    for (int letter = 0; letter < SW_ALPHABET_SIZE; letter++) {
-        s->profile.lowest = SW_MIN(s->profile.lowest, scores[letter]);
-        s->profile.highest = SW_MAX(s->profile.highest, scores[letter]);
+    for (size_t i = 0; i < count && rows[i] > 0; i++) {
+        sw_score_row row = {0};
+        memcpy(&row, on_device(launch->table + rows[i] * sizeof row, sizeof row),
+               SW_ALPHABET_SIZE * sizeof(int16_t));
+        REQUIRE(sw_buffer_append(&s->table, &row, sizeof row, &error) == SW_OK);
     }
-    REQUIRE(s->profile.table_rows < SW_MAX_SCORE_ROWS);
-    s->table[s->profile.table_rows] = row;
-    return (uint8_t)s->profile.table_rows++;
 }
 
-static void load_query(scorer *s, uint32_t index)
+/* Make a profile of the rows that were added. */
+static void use_rows(scorer *s, const sw_gpu_launch *launch)
 {
-    if (s->query == index)
-        return;
-    const sw_gpu_launch *launch = s->launch;
-    const sw_gpu_query *query = on_device(launch->queries + index * sizeof *query, sizeof *query);
-    const size_t size = SW_GPU_ROW_SIZE * sizeof(int16_t);
-    const int16_t *scores = on_device(launch->rows + query->first_row * size, query->length * size);
-    uint8_t *rows = realloc((void *)s->profile.rows, query->length);
-    REQUIRE(rows);
-    s->query = index;
-    s->profile = (sw_profile){rows, query->length, s->table, .gap_open = launch->gap_open,
+    const sw_isa *isa;
+    REQUIRE(s->aligner || (sw_isa_choose(NULL, &isa, &error) == SW_OK &&
+                           sw_aligner_new(isa, &s->aligner, &error) == SW_OK));
+    const uint32_t length = (uint32_t)(s->table.size / sizeof(sw_score_row));
+    s->profile = (sw_profile){NULL,
+                              length,
+                              (const sw_score_row *)s->table.data,
+                              length,
+                              .gap_open = launch->gap_open,
                               .gap_extend = launch->gap_extend};
-    for (size_t i = 0; i < query->length; i++)
-        rows[i] = table_row(s, scores + i * SW_GPU_ROW_SIZE);
+    for (size_t i = 0; i < s->table.size / sizeof(int16_t); i++) {
+        s->profile.lowest = SW_MIN(s->profile.lowest, ((const int16_t *)s->table.data)[i]);
+        s->profile.highest = SW_MAX(s->profile.highest, ((const int16_t *)s->table.data)[i]);
+    }
+    s->table.size = 0;
     sw_aligner_set_query(s->aligner, &s->profile);
 }
 
-static int32_t exact_score(scorer *s, const sw_gpu_pair *pair)
+static int32_t exact_score(scorer *s, const sw_gpu_launch *launch, const sw_gpu_pair *pair)
 {
     int32_t score;
-    load_query(s, pair->query);
-    const uint8_t *residues = on_device(s->launch->arena + pair->residues, pair->length);
+    const uint8_t *residues = on_device(launch->arena + pair->residues, pair->length);
     REQUIRE(sw_aligner_score(s->aligner, residues, pair->length, &score, &error) == SW_OK);
     return score;
 }
 
-static int32_t scan_score(scorer *s, const struct CUfunc_st *kernel, const sw_gpu_pair *pair)
+static int32_t scan_score(scorer *s, const struct CUfunc_st *kernel, const sw_gpu_launch *launch,
+                          const sw_gpu_pair *pair)
 {
-    int32_t score = exact_score(s, pair);
+    int32_t score = exact_score(s, launch, pair);
     if (score > kernel->highest_score)
         score = kernel->highest_score - s->profile.highest + 1;
     if (!kernel->exact)
-        score += pair->position % 4 ? -SW_GPU_BOUND_SLACK * s->launch->gap_extend : 2;
+        score += pair->position % 4 ? -SW_GPU_BOUND_SLACK * launch->gap_extend : 2;
     return SW_MAX(score, 0);
 }
 
-static void scan_bundle(scorer *s, const struct CUfunc_st *kernel, const sw_gpu_bundle *bundle,
-                        uint32_t query)
+static const sw_gpu_query *query_at(const sw_gpu_launch *launch, uint32_t index)
 {
-    const sw_gpu_launch *launch = s->launch;
-    const size_t floors_size = SW_GPU_LENGTH_CLASSES * sizeof(int16_t);
-    const int16_t *floors = on_device(launch->floors + query * floors_size, floors_size);
+    return on_device(launch->queries + index * sizeof(sw_gpu_query), sizeof(sw_gpu_query));
+}
+
+static void scan_bundle(scorer *s, const struct CUfunc_st *kernel, const sw_gpu_launch *launch,
+                        const sw_gpu_bundle *bundle, uint32_t index)
+{
+    const size_t floors_size = launch->class_count * sizeof(int16_t);
+    const int16_t *floors = on_device(launch->floors + index * floors_size, floors_size);
+    const sw_gpu_query *query = query_at(launch, index);
     const sw_gpu_subject *subjects = on_device(launch->arena + bundle->offset, sizeof *subjects);
     sw_gpu_counters *counters = on_device(launch->counters, sizeof *counters);
     sw_gpu_pair *pairs = on_device(launch->pairs, launch->pair_room * sizeof *pairs);
@@ -96,17 +119,42 @@ static void scan_bundle(scorer *s, const struct CUfunc_st *kernel, const sw_gpu_
         sw_gpu_pair pair = {.position = subjects[i].position,
                             .residues = bundle->offset + subjects[i].offset,
                             .length = subjects[i].length,
-                            .query = query};
-        pair.score = scan_score(s, kernel, &pair);
-        if (pair.score < floors[sw_gpu_length_class(pair.length)] ||
+                            .query = index};
+        pair.score = scan_score(s, kernel, launch, &pair);
+        if (pair.score < floors[sw_gpu_length_class(pair.length) - launch->first_class] ||
             counters->pairs++ >= launch->pair_room)
             continue;
-        if (pair.score >= launch->trusted_below) {
+        if (pair.score >= launch->trusted_below || !query->is_whole) {
             pair.score = SW_GPU_UNSCORED;
-            counters->unscored_cells += (uint64_t)s->profile.length * pair.length;
+            counters->unscored_cells += (uint64_t)query->length * pair.length;
         }
         pairs[counters->pairs - 1] = pair;
     }
+}
+
+/* A card lists pairs in no order, so this does not take the natural one. */
+static double scan_chain(scorer *s, const struct CUfunc_st *kernel, const sw_gpu_launch *launch,
+                         const sw_gpu_chain *chain, const sw_gpu_bundle *bundles)
+{
+    const uint32_t count = chain->tiles * chain->lanes;
+    const sw_gpu_lane *lanes =
+        on_device(launch->lanes + chain->first_lane * sizeof *lanes, count * sizeof *lanes);
+    double cells = 0;
+    for (int half = 0; half < 2; half++) {
+        for (const sw_gpu_lane *lane = lanes; lane < lanes + count; lane++) {
+            add_rows(s, launch, lane->rows[half], SW_GPU_LANE_ROWS);
+            if (!lane->ends[half])
+                continue;
+            use_rows(s, launch);
+            for (uint32_t i = launch->bundle_count; i-- > 0;) {
+                if (bundles[i].longest < chain->shortest)
+                    continue;
+                scan_bundle(s, kernel, launch, &bundles[i], lane->ends[half] - 1);
+                cells += (double)s->profile.length * bundles[i].residues;
+            }
+        }
+    }
+    return cells;
 }
 
 /* Spoil both ends of an array that a kernel writes, in case it overlaps another. */
@@ -118,7 +166,7 @@ static void scribble(uint64_t address, size_t size)
     memset(bytes + size - reach, POISON, reach);
 }
 
-void model_scan(const struct CUfunc_st *kernel, const sw_gpu_launch *launch, unsigned blocks)
+double model_scan(const struct CUfunc_st *kernel, const sw_gpu_launch *launch, unsigned blocks)
 {
     scribble(launch->pairs, launch->pair_room * sizeof(sw_gpu_pair));
     scribble(launch->large_pairs, launch->pair_room * sizeof(uint32_t));
@@ -140,13 +188,14 @@ void model_scan(const struct CUfunc_st *kernel, const sw_gpu_launch *launch, uns
     REQUIRE(launch->bundle_count > 0);
     for (uint32_t i = 0; i < launch->bundle_count; i++)
         check_bundle(launch, &bundles[i]);
-    scorer s;
-    open_scorer(&s, launch);
-    /* A card lists pairs in no order, so this does not take the natural one. */
-    for (uint32_t query = check_chains(launch); query-- > 0;)
-        for (uint32_t i = launch->bundle_count; i-- > 0;)
-            scan_bundle(&s, kernel, &bundles[i], query);
+    check_chains(launch);
+    const sw_gpu_chain *chains = on_device(launch->chains, launch->chain_count * sizeof *chains);
+    scorer s = {0};
+    double cells = 0;
+    for (uint32_t i = 0; i < launch->chain_count; i++)
+        cells += scan_chain(&s, kernel, launch, &chains[i], bundles);
     close_scorer(&s);
+    return cells;
 }
 
 static bool left_to_the_host(const sw_gpu_launch *launch, uint64_t rows, uint32_t columns)
@@ -156,7 +205,7 @@ static bool left_to_the_host(const sw_gpu_launch *launch, uint64_t rows, uint32_
            (rows > SW_GPU_RESCORE_LANE_ROWS * SW_GPU_WARP && columns > carry);
 }
 
-void model_rescore(const struct CUfunc_st *kernel, const sw_gpu_launch *launch, unsigned blocks)
+double model_rescore(const struct CUfunc_st *kernel, const sw_gpu_launch *launch, unsigned blocks)
 {
     (void)kernel;
     scribble(launch->carry, (size_t)blocks * SW_GPU_RESCORE_WARPS *
@@ -164,16 +213,23 @@ void model_rescore(const struct CUfunc_st *kernel, const sw_gpu_launch *launch, 
     const sw_gpu_counters *counters = on_device(launch->counters, sizeof *counters);
     if (counters->pairs > launch->pair_room ||
         counters->unscored_cells > launch->most_unscored_cells)
-        return;
+        return 0;
     sw_gpu_pair *pairs = on_device(launch->pairs, counters->pairs * sizeof *pairs);
-    scorer s;
-    open_scorer(&s, launch);
+    scorer s = {0};
+    const sw_gpu_query *loaded = NULL;
     for (size_t i = 0; i < counters->pairs; i++) {
-        if (pairs[i].score != SW_GPU_UNSCORED)
+        const sw_gpu_query *query = query_at(launch, pairs[i].query);
+        if (pairs[i].score != SW_GPU_UNSCORED ||
+            left_to_the_host(launch, query->length, pairs[i].length))
             continue;
-        load_query(&s, pairs[i].query);
-        if (!left_to_the_host(launch, s.profile.length, pairs[i].length))
-            pairs[i].score = exact_score(&s, &pairs[i]);
+        if (query != loaded) {
+            const uint64_t rows = launch->rows + query->first_row * sizeof(uint32_t);
+            add_rows(&s, launch, on_device(rows, query->length * sizeof(uint32_t)), query->length);
+            use_rows(&s, launch);
+            loaded = query;
+        }
+        pairs[i].score = exact_score(&s, launch, &pairs[i]);
     }
     close_scorer(&s);
+    return 0;
 }

@@ -1,5 +1,6 @@
 #include "tests/gpu/probe.h"
 
+#include <dlfcn.h>
 #include <string.h>
 
 #include "search/gpu/driver.h"
@@ -29,6 +30,17 @@ bool probe_is_substitute(void)
     char name[256];
     CALL(cuDeviceGetName(name, sizeof name, device));
     return strcmp(name, "Substitute") == 0;
+}
+
+bool probe_is_awake(void)
+{
+    void *address = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuDevicePrimaryCtxGetState");
+    __typeof__(cuDevicePrimaryCtxGetState) *get_state;
+    memcpy(&get_state, &address, sizeof address);
+    unsigned flags;
+    int awake;
+    CHECK(get_state && get_state(device, &flags, &awake) == CUDA_SUCCESS);
+    return awake;
 }
 
 size_t probe_free_memory(void)

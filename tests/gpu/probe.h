@@ -13,6 +13,7 @@ SW_MUST_USE sw_status probe_open(sw_error *err);
 void probe_close(void);
 
 bool probe_is_substitute(void);
+bool probe_is_awake(void); /* whether anything in this process holds the card's context */
 size_t probe_free_memory(void);
 
 #endif

@@ -134,6 +134,15 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
     return CUDA_SUCCESS;
 }
 
+CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned *flags, int *awake)
+{
+    ENTER();
+    REQUIRE(device >= 0 && device < MOST_CARDS);
+    *flags = 0;
+    *awake = contexts[device].users > 0;
+    return CUDA_SUCCESS;
+}
+
 static void stop(CUcontext context)
 {
     static const char *const kinds[] = {"device memory", "pinned memory", "a stream", "an event",

@@ -1,17 +1,19 @@
 /* The substitute's streams. Work is done only when it is waited for, as late as a card may do it,
  * so a buffer that is used again too early gives a wrong answer. */
+#include <stdio.h>
 #include <string.h>
 
 #include "tests/gpu/substitute.h"
 
-enum { QUEUE_SIZE = 64, QUERIES_UNTIL_DONE = 3 };
+enum { QUEUE_SIZE = 64 };
 
 typedef struct {
-    enum { TO_DEVICE, TO_HOST, FILL, LAUNCH } kind;
+    enum { TO_DEVICE, TO_HOST, FILL, LAUNCH, MARK } kind;
     CUdeviceptr device;
     void *host;
     size_t size;
     unsigned char value;
+    CUevent event;
     CUfunction kernel;
     unsigned blocks;
     sw_gpu_launch launch;
@@ -19,20 +21,31 @@ typedef struct {
 
 struct CUstream_st {
     uint64_t queued, done;
+    double seconds; /* that its kernels have run */
     task tasks[QUEUE_SIZE];
 };
 
 struct CUevent_st {
     CUstream stream; /* NULL until it is recorded */
     uint64_t queued;
-    unsigned queries;
+    double seconds;
+    bool is_timed;
 };
 
-static void perform(const task *t)
+static void perform(CUstream stream, const task *t)
 {
+    if (t->kind == MARK) {
+        held(EVENT, t->event, sizeof *t->event);
+        t->event->seconds = stream->seconds;
+        return;
+    }
     if (t->kind == LAUNCH) {
         held(MODULE, t->kernel, sizeof *t->kernel);
-        t->kernel->run(t->kernel, &t->launch, t->blocks);
+        const double seconds = t->kernel->run(t->kernel, &t->launch, t->blocks) /
+                               (double)setting("SUBSTITUTE_RATE", 10000000000000);
+        stream->seconds += seconds;
+        if (seconds > 0 && setting("SUBSTITUTE_RATE", 0))
+            (void)fprintf(stderr, "substitute: a scan took %f s\n", seconds);
         return;
     }
     void *device = on_device(t->device, t->size);
@@ -55,7 +68,7 @@ static CUstream checked(CUstream stream)
 static CUresult run_until(CUstream stream, uint64_t end)
 {
     while (checked(stream)->done < end)
-        perform(&stream->tasks[stream->done++ % QUEUE_SIZE]);
+        perform(stream, &stream->tasks[stream->done++ % QUEUE_SIZE]);
     return CUDA_SUCCESS;
 }
 
@@ -73,6 +86,7 @@ CUresult cuStreamCreate(CUstream *stream, unsigned flags)
     REQUIRE(flags == CU_STREAM_NON_BLOCKING);
     *stream = acquire(STREAM, sizeof **stream);
     (*stream)->queued = (*stream)->done = 0;
+    (*stream)->seconds = 0;
     return CUDA_SUCCESS;
 }
 
@@ -120,6 +134,8 @@ CUresult cuLaunchKernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, uns
     if (kernel->run == model_scan)
         REQUIRE(block_x == SW_GPU_SCAN_THREADS &&
                 shared >= SW_GPU_LETTERS * launch->tile_lanes * SW_GPU_LANE_ROWS * 4);
+    else if (kernel->run == model_arrange)
+        REQUIRE(block_x == SW_GPU_SCAN_THREADS && grid_x == launch->bundle_count);
     else
         REQUIRE(block_x == SW_GPU_RESCORE_WARPS * SW_GPU_WARP && shared >= SW_GPU_RESCORE_SHARED);
     return enqueue(stream, (task){LAUNCH, .kernel = kernel, .blocks = grid_x, .launch = *launch});
@@ -127,10 +143,9 @@ CUresult cuLaunchKernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, uns
 
 CUresult cuEventCreate(CUevent *event, unsigned flags)
 {
-    (void)flags;
     ENTER();
     *event = acquire(EVENT, sizeof **event);
-    **event = (struct CUevent_st){0};
+    **event = (struct CUevent_st){.is_timed = !(flags & CU_EVENT_DISABLE_TIMING)};
     return CUDA_SUCCESS;
 }
 
@@ -138,7 +153,8 @@ CUresult cuEventRecord(CUevent event, CUstream stream)
 {
     ENTER();
     held(EVENT, event, sizeof *event);
-    event->stream = checked(stream);
+    enqueue(stream, (task){MARK, .event = event});
+    event->stream = stream;
     event->queued = stream->queued;
     return CUDA_SUCCESS;
 }
@@ -155,12 +171,18 @@ CUresult cuEventSynchronize(CUevent event)
     return reach(event);
 }
 
-CUresult cuEventQuery(CUevent event)
+static bool has_passed(CUevent event)
+{
+    held(EVENT, event, sizeof *event);
+    return event->stream && checked(event->stream)->done >= event->queued;
+}
+
+CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end)
 {
     ENTER();
-    held(EVENT, event, sizeof *event);
-    const bool busy = event->stream && checked(event->stream)->done < event->queued;
-    return busy && ++event->queries % QUERIES_UNTIL_DONE ? CUDA_ERROR_NOT_READY : reach(event);
+    REQUIRE(has_passed(start) && has_passed(end) && start->is_timed && end->is_timed);
+    *milliseconds = (float)(1e3 * (end->seconds - start->seconds));
+    return CUDA_SUCCESS;
 }
 
 CUresult cuEventDestroy(CUevent event)

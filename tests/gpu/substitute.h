@@ -4,7 +4,9 @@
  *   SUBSTITUTE_CARDS       how many there are (1)
  *   SUBSTITUTE_VERSION     of the driver, as cuDriverGetVersion() gives it (the toolkit's)
  *   SUBSTITUTE_CAPABILITY  of each card (90)
- *   SUBSTITUTE_DPX         0 if the module was compiled for an old card alone (1)
+ *   SUBSTITUTE_COMPILED    the capability that the module was compiled for (the card's)
+ *   SUBSTITUTE_INTEGRATED  1 if its memory is the host's (0)
+ *   SUBSTITUTE_RATE        cells a second; if it is set, each scan tells how long it took (10^13)
  *   SUBSTITUTE_MEMORY      of each card, in MiB (128)
  *   SUBSTITUTE_FULL        the percentage of it that other programs hold (0)
  *   SUBSTITUTE_FILLING     the percentage that they take just before an allocation (0)
@@ -53,21 +55,22 @@ void *on_device(uint64_t address, size_t size);
 /* Bytes that start in pinned memory must end there. */
 void check_host_bytes(const void *start, size_t size);
 
-/* A kernel, as a plain model. */
+/* A kernel, as a plain model. Running it gives the cells that it scanned. */
 struct CUfunc_st {
     const char *name;
-    void (*run)(const struct CUfunc_st *kernel, const sw_gpu_launch *launch, unsigned blocks);
+    double (*run)(const struct CUfunc_st *kernel, const sw_gpu_launch *launch, unsigned blocks);
     bool exact;
     int32_t highest_score;
     int32_t gap_open, gap_extend; /* built in, unless both are 0 */
     int shared_bytes;             /* that cuFuncSetAttribute() has allowed */
 };
 
-void model_scan(const struct CUfunc_st *kernel, const sw_gpu_launch *launch, unsigned blocks);
-void model_rescore(const struct CUfunc_st *kernel, const sw_gpu_launch *launch, unsigned blocks);
+double model_arrange(const struct CUfunc_st *kernel, const sw_gpu_launch *launch, unsigned blocks);
+double model_scan(const struct CUfunc_st *kernel, const sw_gpu_launch *launch, unsigned blocks);
+double model_rescore(const struct CUfunc_st *kernel, const sw_gpu_launch *launch, unsigned blocks);
 
 /* The invariants that the scan relies on. */
 void check_bundle(const sw_gpu_launch *launch, const sw_gpu_bundle *bundle);
-uint32_t check_chains(const sw_gpu_launch *launch); /* returns the number of queries */
+void check_chains(const sw_gpu_launch *launch);
 
 #endif

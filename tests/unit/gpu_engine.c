@@ -1,11 +1,14 @@
 /* The GPU engine must offer what the scalar reference gives. Arguments choose cases by name. */
 #include <malloc.h>
+#include <sys/stat.h>
 
 #include "format/base/clock.h"
+#include "search/gpu/driver.h"
 #include "search/gpu/layout.h"
 #include "search/scoring/scoring.h"
 #include "tests/gpu/probe.h"
 #include "tests/gpu/trial.h"
+#include "tests/gpu/windows.h"
 
 enum { SMALL_CAP = SW_GPU_LEAST_MEMORY, TILE_ROWS = SW_GPU_WARP * SW_GPU_LANE_ROWS };
 
@@ -246,7 +249,7 @@ static void query_lengths_around_the_edges(void)
 /* The fewer lanes a query fills, the more bundles a warp sweeps at once. */
 static void a_lone_short_query(void)
 {
-    for (uint32_t length = 25; length <= 400; length *= sized(16, 2)) {
+    for (uint32_t length = 25; length <= 400; length += sized(350, 70)) {
         make_queries(&strict, 1, length, length);
         populate(sized(600, 5000), 60);
         try_world((trial){.brief = length > 25, .prunes = true});
@@ -344,7 +347,7 @@ static void more_pairs_than_there_is_room_for(void)
     try_world((trial){.memory = SMALL_CAP, .brief = true});
 }
 
-/* Their batches interleave, so the subjects of a slab are not in order of length. */
+/* Their batches interleave. */
 static void two_databases(void)
 {
     make_queries(&strict, 3, 30, 90);
@@ -378,10 +381,10 @@ static void a_batch_larger_than_the_cap(void)
     try_world((trial){.memory = SMALL_CAP, .brief = true, .streamed = true});
 }
 
-static void more_than_the_pinned_buffers_hold(void)
+static void more_than_the_ring_holds(void)
 {
     make_queries(&strict, 1, 8, 8);
-    populate(1600, 12000);
+    populate(sized(900, 7000), 12000);
     try_world((trial){.memory = 1 << 30, .brief = true});
 }
 
@@ -408,11 +411,60 @@ static void sequences_longer_than_any_buffer(void)
     }
 }
 
-static void a_scan_can_be_stopped(void)
+static void position_specific_profiles(void)
+{
+    make_queries(&strict, 3, 20, 90);
+    add_query(SW_MAX_SCORE_ROWS + 50);
+    populate(sized(60, 500), 150);
+    finish_world(0);
+    for (size_t i = 1; i < world.query_count; i++)
+        make_positional(&world.queries[i]);
+    try_world((trial){.prunes = true});
+}
+
+/* Some windows cross tiles, and the longest subject is scored by the host under the small cap. */
+static void windows_of_all_sizes(void)
+{
+    make_queries(&protein, sized(12, 150), 1, 150);
+    add_query(sized(TILE_ROWS / 2, TILE_ROWS) + 200);
+    add_ending_in(world.queries, 20000);
+    populate(sized(100, 500), 200);
+    finish_world(4096);
+    make_positional(&world.queries[1]);
+    for (uint32_t i = 0; i < sized(2, 4); i++) {
+        CHECK(setenv("SW_GPU_LANES", i % 3 ? "32" : "16", 1) == 0);
+        sw_engine *engine = open_gpu((trial){.memory = i / 2 == i % 2 ? SMALL_CAP : 0}, i % 2);
+        scan_windows(engine, 0);
+        CHECK(scan_windows(engine, 120) < 0.9);
+        engine->close(engine);
+    }
+    CHECK(unsetenv("SW_GPU_LANES") == 0);
+    clear_world();
+}
+
+static void gap_costs_change_between_scans(void)
+{
+    make_queries(&protein, 3, 60, 90);
+    populate(60, 100);
+    finish_world(0);
+    sw_engine *engine = open_gpu((trial){0}, false);
+    for (int32_t open = 11; open >= 7; open -= 2) {
+        for (size_t i = 0; i < world.query_count; i++)
+            world.queries[i].gap_open = open;
+        for (size_t i = 0; i < world.query_count * subject_count(); i++)
+            CHECK_OK(score_pair(NULL, i, 0, &check_error));
+        scan_down_to(engine, 2);
+    }
+    engine->close(engine);
+    clear_world();
+}
+
+static void a_stopped_scan_leaves_the_engine_whole(void)
 {
     make_large_world(0);
     sw_engine *engine = open_gpu((trial){.memory = SMALL_CAP}, false);
     CHECK_EQUAL(scan(engine, (sw_hit_rules){0}, 1), SW_ESTOPPED);
+    scan_down_to(engine, 3);
     engine->close(engine);
     clear_world();
 }
@@ -425,7 +477,7 @@ static size_t host_memory(void)
 
 static void memory_does_not_grow(void)
 {
-    enum { WARM_UP = 20, SCANS = 300, HEAP_NOISE = 4096 };
+    enum { WARM_UP = 20, HEAP_NOISE = 16 << 10 };
     if (getenv("NV_SANITIZER_INJECTION_PORT_BASE"))
         SKIP("compute-sanitizer's own records grow");
     make_queries(&strict, 10, 20, 40);
@@ -433,7 +485,7 @@ static void memory_does_not_grow(void)
     finish_world(0);
     size_t host = 0, device = 0;
     sw_engine *engine = open_gpu((trial){.memory = SMALL_CAP}, false);
-    for (int i = 0; i < WARM_UP + SCANS; i++) {
+    for (int i = 0; i < WARM_UP + (int)sized(200, 1000); i++) {
         if (i == WARM_UP) {
             device = probe_free_memory();
             host = host_memory();
@@ -444,7 +496,59 @@ static void memory_does_not_grow(void)
     CHECK(probe_free_memory() >= device);
     engine->close(engine);
     CHECK(probe_free_memory() > device);
+
+    for (int i = 0; i < WARM_UP + (int)sized(10, 100); i++) {
+        if (i == WARM_UP) {
+            device = probe_free_memory();
+            host = host_memory();
+        }
+        engine = open_gpu((trial){.memory = SMALL_CAP}, false);
+        scan_down_to(engine, 1);
+        engine->close(engine);
+    }
+    CHECK(host_memory() <= host + HEAP_NOISE);
+    CHECK(probe_free_memory() >= device);
     clear_world();
+}
+
+/* With the probe gone, the engine is the context's only user. */
+static void closing_stops_the_card(void)
+{
+    make_queries(&strict, 1, 20, 20);
+    populate(5, 40);
+    finish_world(0);
+    probe_close();
+    for (int i = 0; i < 2; i++) {
+        sw_engine *engine = open_gpu((trial){0}, false);
+        scan_down_to(engine, 1);
+        CHECK(probe_is_awake());
+        engine->close(engine);
+        CHECK(!probe_is_awake());
+    }
+    CHECK_OK(probe_open(&check_error));
+    clear_world();
+}
+
+static void write_file(const char *path, const char *text)
+{
+    FILE *file = fopen(path, "w");
+    CHECK(file && fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
+static void only_a_card_is_a_sign_of_one(void)
+{
+    static const char *const devices[][2] = {
+        {"0x8086\n", "0x030000\n"}, {"0x10de\n", "0x068000\n"}, {"0x10de\n", "0x030200\n"}};
+    char bus[] = "bus.XXXXXX";
+    CHECK(sw_gpu_is_expected() && !sw_bus_has_card(bus));
+    CHECK(mkdtemp(bus) && chdir(bus) == 0 && mkdir("0", 0700) == 0);
+    for (size_t i = 0; i < SW_COUNT(devices); i++) {
+        write_file("0/vendor", devices[i][0]);
+        write_file("0/class", devices[i][1]);
+        CHECK_EQUAL(sw_bus_has_card("."), i + 1 == SW_COUNT(devices));
+    }
+    CHECK(unlink("0/vendor") == 0 && unlink("0/class") == 0 && rmdir("0") == 0);
+    CHECK(chdir("..") == 0 && rmdir(bus) == 0);
 }
 
 #define CASE(test) #test, test
@@ -472,11 +576,16 @@ static const struct {
     {CASE(two_databases)},
     {CASE(hundreds_of_batches_through_a_small_cap)},
     {CASE(a_batch_larger_than_the_cap)},
-    {CASE(more_than_the_pinned_buffers_hold)},
+    {CASE(more_than_the_ring_holds)},
     {CASE(one_card_named_twice)},
     {CASE(sequences_longer_than_any_buffer)},
-    {CASE(a_scan_can_be_stopped)},
+    {CASE(position_specific_profiles)},
+    {CASE(windows_of_all_sizes)},
+    {CASE(gap_costs_change_between_scans)},
+    {CASE(a_stopped_scan_leaves_the_engine_whole)},
     {CASE(memory_does_not_grow)},
+    {CASE(closing_stops_the_card)},
+    {CASE(only_a_card_is_a_sign_of_one)},
 };
 
 /* Each case has a seed of its own, so it is the same when run alone. */

@@ -1,0 +1,201 @@
+#include "search/gpu/launch.h"
+
+#include <math.h>
+
+/* A launch this long hides its start and end, lets floors rise before the next one, and stays
+ * clear of a display's watchdog. */
+static const double LAUNCH_SECONDS = 0.25;
+
+/* A rescored cell costs several times what the bound saves on one. Above the first share of
+ * rescored cells the exact scan is faster; above the second, even running it after the bound is. */
+static const double BOUND_PAYS_BELOW = 0.12, RESCORING_PAYS_BELOW = 0.35;
+
+enum {
+    /* One block takes some 30 ms over this many, while the card may otherwise stand idle. */
+    MOST_PAIR_CELLS = 1 << 28,
+    MOST_BOUND_EXTEND = 100,
+    MOST_BACKOFF = 6,
+    FLOORS_A_THREAD = 1024,
+    PAIRS_AT_ONCE = 1 << 18, /* on the host */
+};
+
+static const sw_gpu_bundle *bundles_of(const sw_launch *launch)
+{
+    return (const sw_gpu_bundle *)launch->ready.bundles.data + launch->first;
+}
+
+double sw_launch_share(const sw_gpu_worker *worker, double residues)
+{
+    const double seconds = residues * worker->pass.swept_rows / worker->rate;
+    return residues / fmax(1, round(seconds / LAUNCH_SECONDS));
+}
+
+/* Count the jobs whose floor is still so low that almost any subject reaches it. */
+static void count_unselective(const sw_pass *pass, uint32_t length, size_t *jobs, uint64_t *rows)
+{
+    *jobs = *rows = 0;
+    for (size_t i = 0; i < pass->count; i++) {
+        if (sw_job_floor(&pass->jobs[i], length, length) <= 2 * pass->highest) {
+            *jobs += 1;
+            *rows += sw_job_window(&pass->jobs[i]).length;
+        }
+    }
+}
+
+static void choose(sw_launch *launch, const sw_gpu_worker *worker)
+{
+    const sw_pass *pass = &worker->pass;
+    const sw_gpu_layout *layout = &sw_card_describe(worker->card)->layout;
+    const sw_gpu_bundle *bundles = bundles_of(launch);
+    size_t low_jobs;
+    uint64_t low_rows;
+    count_unselective(pass, bundles[0].longest, &low_jobs, &low_rows);
+    launch->exact = worker->options->exact_only || worker->exact_cells_due > 0 ||
+                    pass->jobs[0].profile->gap_extend > MOST_BOUND_EXTEND ||
+                    (double)low_rows > BOUND_PAYS_BELOW * (double)pass->window_rows;
+
+    /* Aim to fill half the room for pairs, and leave no small launch for the end. */
+    const double share = SW_MAX(worker->pair_share, (double)low_jobs / (double)pass->count);
+    const size_t left = sw_launch_bundles_left(launch);
+    const size_t most = SW_MIN(launch->overflowed ? launch->count / 2 : left, layout->bundle_room);
+    double residues = 0;
+    for (size_t i = 0; i < left; i++)
+        residues += bundles[i].residues;
+    residues = sw_launch_share(worker, residues);
+    launch->residues = launch->cells = launch->pairs = 0;
+    launch->count = 0;
+    do {
+        const sw_gpu_bundle *bundle = &bundles[launch->count];
+        launch->residues += bundle->residues;
+        launch->cells += (double)(bundle->residues * sw_pass_rows_against(pass, bundle->longest));
+        launch->pairs += (double)(bundle->subjects * pass->count);
+    } while (++launch->count < most && launch->residues < residues &&
+             2 * share * launch->pairs < layout->pair_room);
+    launch->most_unscored_cells =
+        launch->exact ? UINT64_MAX : (uint64_t)(RESCORING_PAYS_BELOW * launch->cells);
+}
+
+typedef struct {
+    const sw_pass *pass;
+    int16_t *floors;
+    uint32_t shortest, longest, classes;
+    int32_t slack, saturated;
+} floor_table;
+
+static sw_status fill_floors(void *context, size_t job, unsigned thread, sw_error *err)
+{
+    (void)thread, (void)err;
+    const floor_table *table = context;
+    int16_t *next = table->floors + job * table->classes;
+    for (uint32_t from = table->shortest, to; from <= table->longest; from = to + 1) {
+        to = SW_MIN(sw_gpu_class_longest(sw_gpu_length_class(from)), table->longest);
+        const int32_t floor = sw_job_floor(&table->pass->jobs[job], from, to);
+        /* A saturated score may stand for any higher one, so it must always pass. */
+        const int32_t lowered = SW_MAX(SW_MIN(floor, table->saturated) - table->slack, 0);
+        *next++ = (int16_t)(floor > SW_MAX_SCORE ? INT16_MAX : lowered);
+    }
+    return SW_OK;
+}
+
+static sw_status send_floors(sw_gpu_worker *worker, int turn, int32_t saturated,
+                             sw_gpu_launch *arguments, sw_error *err)
+{
+    const sw_pass *pass = &worker->pass;
+    const sw_launch *launch = &worker->launches[turn];
+    floor_table table = {.pass = pass,
+                         .shortest = UINT32_MAX,
+                         .slack = launch->exact ? 0 : SW_GPU_BOUND_SLACK * arguments->gap_extend,
+                         .saturated = saturated};
+    for (size_t i = 0; i < launch->count; i++) {
+        table.shortest = SW_MIN(table.shortest, bundles_of(launch)[i].shortest);
+        table.longest = SW_MAX(table.longest, bundles_of(launch)[i].longest);
+    }
+    arguments->first_class = sw_gpu_length_class(table.shortest);
+    arguments->class_count = sw_gpu_length_class(table.longest) - arguments->first_class + 1;
+    table.classes = arguments->class_count;
+    const size_t entries = pass->count * table.classes;
+    SW_TRY(sw_buffer_reserve(&worker->floors, entries * sizeof *table.floors, err));
+    table.floors = (int16_t *)worker->floors.data;
+    SW_TRY(sw_pool_for(worker->options->pool, (unsigned)(entries / FLOORS_A_THREAD), pass->count,
+                       fill_floors, &table, err));
+    return sw_card_write(worker->card, sw_card_describe(worker->card)->layout.turn[turn].floors,
+                         table.floors, entries * sizeof *table.floors, err);
+}
+
+sw_status sw_launch_start(sw_gpu_worker *worker, int turn, sw_error *err)
+{
+    sw_launch *launch = &worker->launches[turn];
+    const sw_card_summary *card = sw_card_describe(worker->card);
+    const sw_profile *profile = worker->pass.jobs[0].profile;
+    choose(launch, worker);
+    /* No cell can have left the form's range before one of them reached this. */
+    const int32_t saturated = SW_MAX(card->highest_score - worker->pass.highest, 0);
+    const int32_t open = profile->gap_open + (launch->exact ? profile->gap_extend : 0);
+    const int32_t extend = profile->gap_extend * (launch->exact ? 1 : 2);
+    sw_gpu_launch arguments = {.most_unscored_cells = launch->most_unscored_cells,
+                               .most_pair_cells = MOST_PAIR_CELLS,
+                               .chain_count = worker->pass.chain_count,
+                               .bundle_count = (uint32_t)launch->count,
+                               .gap_open = profile->gap_open,
+                               .gap_extend = profile->gap_extend,
+                               .scan_open = -SW_MIN(open, INT16_MAX),
+                               .scan_extend = -SW_MIN(extend, INT16_MAX),
+                               .trusted_below = launch->exact ? saturated : 0};
+    SW_TRY(send_floors(worker, turn, saturated, &arguments, err));
+    SW_TRY(sw_card_write(worker->card, card->layout.turn[turn].bundles, bundles_of(launch),
+                         launch->count * sizeof(sw_gpu_bundle), err));
+    return sw_card_launch(worker->card, turn, launch->exact, arguments, err);
+}
+
+static void learn(sw_gpu_worker *worker, const sw_launch *launch, const sw_gpu_counters *counters,
+                  double seconds)
+{
+    /* A short launch may have left much of the card idle, so it can only raise the rate. */
+    const sw_pass *pass = &worker->pass;
+    const double rate = launch->cells * pass->swept_rows / (double)pass->window_rows / seconds;
+    if (seconds > 0 && rate > 0 && (rate > worker->rate || seconds > LAUNCH_SECONDS))
+        worker->rate = rate;
+
+    worker->pair_share = (double)counters->pairs / launch->pairs;
+    if (launch->exact) {
+        worker->exact_cells_due -= launch->cells;
+    } else if ((double)counters->unscored_cells > BOUND_PAYS_BELOW * launch->cells) {
+        worker->exact_cells_due = launch->cells * (1 << worker->bound_failures);
+        worker->bound_failures = SW_MIN(worker->bound_failures + 1, MOST_BACKOFF);
+    } else {
+        worker->bound_failures = 0;
+    }
+}
+
+static sw_status offer(sw_gpu_worker *worker, uint64_t place, size_t count, sw_error *err)
+{
+    const size_t size = count * sizeof(sw_gpu_pair);
+    SW_TRY(sw_buffer_reserve(&worker->pairs, size, err));
+    SW_TRY(sw_card_read(worker->card, worker->pairs.data, place, size, err));
+    return sw_collect_pairs(worker->collector, worker->pass.jobs,
+                            (const sw_gpu_pair *)worker->pairs.data, count, err);
+}
+
+sw_status sw_launch_collect(sw_gpu_worker *worker, int turn, sw_error *err)
+{
+    sw_launch *launch = &worker->launches[turn];
+    const sw_gpu_layout *layout = &sw_card_describe(worker->card)->layout;
+    sw_gpu_counters counters;
+    double seconds;
+    SW_TRY(sw_card_wait(worker->card, turn, &seconds, err));
+    SW_TRY(
+        sw_card_read(worker->card, &counters, layout->turn[turn].counters, sizeof counters, err));
+    learn(worker, launch, &counters, seconds);
+    launch->overflowed = counters.pairs > layout->pair_room;
+    if (launch->overflowed || counters.unscored_cells > launch->most_unscored_cells)
+        return sw_engine_advance(worker->options, 0, err);
+
+    for (size_t done = 0; done < counters.pairs; done += PAIRS_AT_ONCE)
+        SW_TRY(offer(worker, layout->turn[turn].pairs + done * sizeof(sw_gpu_pair),
+                     SW_MIN(counters.pairs - done, PAIRS_AT_ONCE), err));
+    *(launch->exact ? &worker->stats.exact_cells : &worker->stats.bound_cells) += launch->cells;
+    worker->stats.rescored_cells += (double)counters.unscored_cells;
+    launch->first += launch->count;
+    return sw_engine_advance(worker->options, launch->residues * (double)worker->pass.window_rows,
+                             err);
+}
