@@ -8,6 +8,7 @@ manual += docs/profiles.md
 manual += docs/refresh.md
 manual += docs/scoring.md
 manual += docs/search.md
+manual += docs/shortcuts.md
 manual += docs/sizing.md
 manual += docs/speed.svg
 manual += docs/taxonomy.md

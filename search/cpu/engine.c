@@ -1,4 +1,4 @@
-/* The CPU engine. Each window of the database is cut into slices and the queries into packs, and
+/* The CPU engine. Each chunk of the database is cut into slices and the queries into packs, and
  * the threads share out every pairing of the two. */
 #include "search/engine.h"
 
@@ -25,11 +25,11 @@ typedef struct {
 typedef struct {
     sw_engine base;
     sw_engine_options options;
-    sw_cpu_windows windows;
+    sw_cpu_chunks chunks;
     sw_cpu_turner turner;
     sw_cpu_worker *workers;
     const sw_job *jobs;
-    sw_buffer groups;        /* of the window, but for those that were turned */
+    sw_buffer groups;        /* of the chunk, but for those that were turned */
     sw_buffer packs, slices; /* of range */
     double heaviest_pack;    /* its share of the query residues */
 } cpu_engine;
@@ -55,7 +55,7 @@ static sw_status make_packs(cpu_engine *self, size_t count, sw_error *err)
     return SW_OK;
 }
 
-/* Slices shrink toward the end of the window, so that the threads finish together. */
+/* Slices shrink toward the end of the chunk, so that the threads finish together. */
 static sw_status make_slices(cpu_engine *self, sw_error *err)
 {
     const sw_cpu_group *groups = (const sw_cpu_group *)self->groups.data;
@@ -90,12 +90,12 @@ static sw_status run_task(void *context, size_t index, unsigned thread, sw_error
                               groups + slice.first, slice.count, err);
 }
 
-static sw_status scan_window(cpu_engine *self, const sw_cpu_window *window, size_t count,
-                             sw_error *err)
+static sw_status scan_chunk(cpu_engine *self, const sw_cpu_chunk *chunk, size_t count,
+                            sw_error *err)
 {
-    SW_TRY(sw_cpu_scan_giants(window, self->jobs, count, self->workers, err));
+    SW_TRY(sw_cpu_scan_giants(chunk, self->jobs, count, self->workers, err));
     self->groups.size = 0;
-    SW_TRY(sw_buffer_append(&self->groups, window->groups.data, window->groups.size, err));
+    SW_TRY(sw_buffer_append(&self->groups, chunk->groups.data, chunk->groups.size, err));
     SW_TRY(sw_cpu_turner_scan(&self->turner, &self->groups, err));
     SW_TRY(make_slices(self, err));
     const size_t tasks = self->slices.size / sizeof(range) * (self->packs.size / sizeof(range));
@@ -115,20 +115,20 @@ static void finish_scan(cpu_engine *self)
     }
 }
 
-static sw_status scan_windows(cpu_engine *self, size_t count, sw_error *err)
+static sw_status scan_chunks(cpu_engine *self, size_t count, sw_error *err)
 {
     SW_TRY(make_packs(self, count, err));
     unsigned width = 1;
     for (size_t i = 0; i < count; i++)
         width = SW_MAX(width, sw_lane_width_for(self->jobs[i].profile));
     SW_TRY(sw_cpu_turner_start(&self->turner, self->jobs, count, width, err));
-    sw_cpu_windows_rewind(&self->windows, width);
+    sw_cpu_chunks_rewind(&self->chunks, width);
     for (;;) {
-        const sw_cpu_window *window;
-        SW_TRY(sw_cpu_windows_next(&self->windows, &window, err));
-        if (!window)
+        const sw_cpu_chunk *chunk;
+        SW_TRY(sw_cpu_chunks_next(&self->chunks, &chunk, err));
+        if (!chunk)
             return SW_OK;
-        SW_TRY(scan_window(self, window, count, err));
+        SW_TRY(scan_chunk(self, chunk, count, err));
     }
 }
 
@@ -136,7 +136,7 @@ static sw_status scan(sw_engine *engine, const sw_job *jobs, size_t count, sw_er
 {
     cpu_engine *self = (cpu_engine *)engine;
     self->jobs = jobs;
-    const sw_status status = count > 0 ? scan_windows(self, count, err) : SW_OK;
+    const sw_status status = count > 0 ? scan_chunks(self, count, err) : SW_OK;
     finish_scan(self);
     return status;
 }
@@ -146,7 +146,7 @@ static void close_engine(sw_engine *engine)
     cpu_engine *self = (cpu_engine *)engine;
     for (unsigned i = 0; i < self->options.threads; i++)
         sw_cpu_worker_free(&self->workers[i]);
-    sw_cpu_windows_free(&self->windows);
+    sw_cpu_chunks_free(&self->chunks);
     sw_cpu_turner_free(&self->turner);
     sw_buffer_free(&self->groups);
     sw_buffer_free(&self->packs);
@@ -185,7 +185,7 @@ sw_status sw_cpu_engine_open(const sw_engine_options *options, sw_engine **out, 
                                   .cells_per_second = threads * speed_of(options->isa),
                                   .stats = {.device = "cpu", .kernel = sw_isa_name(options->isa)}},
                          .options = *options,
-                         .windows = {.options = &self->options},
+                         .chunks = {.options = &self->options},
                          .turner = {.workers = workers},
                          .workers = workers};
     self->options.threads = threads;

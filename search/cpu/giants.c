@@ -64,11 +64,11 @@ static sw_status run_round(giant_round *round, size_t pairs, unsigned threads, s
     return SW_OK;
 }
 
-sw_status sw_cpu_scan_giants(const sw_cpu_window *window, const sw_job *jobs, size_t job_count,
+sw_status sw_cpu_scan_giants(const sw_cpu_chunk *chunk, const sw_job *jobs, size_t job_count,
                              sw_cpu_worker *workers, sw_error *err)
 {
-    giant_round round = {.giants = (const sw_cpu_subject *)window->giants.data,
-                         .giant_count = window->giants.size / sizeof(sw_cpu_subject),
+    giant_round round = {.giants = (const sw_cpu_subject *)chunk->giants.data,
+                         .giant_count = chunk->giants.size / sizeof(sw_cpu_subject),
                          .jobs = jobs,
                          .workers = workers};
     const size_t pairs = round.giant_count * job_count;

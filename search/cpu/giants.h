@@ -4,8 +4,8 @@
 
 #include "search/cpu/worker.h"
 
-/* Offer every job the score of each of the window's giants. There is a worker for each thread. */
-SW_MUST_USE sw_status sw_cpu_scan_giants(const sw_cpu_window *window, const sw_job *jobs,
+/* Offer every job the score of each of the chunk's giants. There is a worker for each thread. */
+SW_MUST_USE sw_status sw_cpu_scan_giants(const sw_cpu_chunk *chunk, const sw_job *jobs,
                                          size_t job_count, sw_cpu_worker *workers, sw_error *err);
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef SW_SEARCH_CPU_WORKER_H
 #define SW_SEARCH_CPU_WORKER_H
 
-#include "search/cpu/window.h"
+#include "search/cpu/chunks.h"
 #include "search/scorer.h"
 
 enum { SW_MAX_PACK = 32, SW_LANE_WIDTHS = 3 };

@@ -137,8 +137,8 @@ static void check_what_is_kept(void)
     cpu_memory = 0;
 }
 
-/* One thread's window is smaller than this database, in either many batches or one. */
-static void more_than_one_window(void)
+/* One thread's chunk is smaller than this database, in either many batches or one. */
+static void more_than_one_chunk(void)
 {
     for (uint64_t batch_size = 1 << 18; batch_size <= 1 << 26; batch_size <<= 8) {
         make_queries(&protein, 1, 3, 3);
@@ -199,7 +199,7 @@ int main(void)
     RUN(scores_that_need_every_width);
     RUN(giants_are_cut_without_loss);
     RUN(a_query_too_long_for_lanes);
-    RUN(more_than_one_window);
+    RUN(more_than_one_chunk);
     RUN(many_queries_and_few_subjects);
     RUN(each_scan_has_its_own_gap_costs);
     run_shortcut_worlds();
