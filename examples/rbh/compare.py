@@ -1,17 +1,17 @@
 #!/usr/bin/env python3
-"""Run job.sh as it is and ported to sw-search, on the halves of a FASTA file, and compare them.
+"""Run job.sh with BLAST and with the front ends, on the halves of a FASTA file, and compare them.
 
-The programs of both must be on the PATH. Search options, such as -comp_based_stats 0, go to both.
+BLAST and sw-search must be on the PATH. Search options, such as -comp_based_stats 0, go to both.
 """
 
 import argparse
+import os
 import re
 import subprocess
 from collections import Counter, defaultdict
 from pathlib import Path
 
-JOB = (Path(__file__).parent / "job.sh").read_text()
-PORTED = re.sub(r"makeblastdb .*", "sw-mkdb -o $set $set.fasta", JOB).replace("blastp", "sw-search")
+JOB = Path(__file__).resolve().parent / "job.sh"
 
 
 class Result:
@@ -29,13 +29,15 @@ def table(path: Path) -> list[list[str]]:
     return [line.split("\t") for line in path.read_text("latin-1").splitlines()]
 
 
-def run_job(script: str, folder: Path, records: list[str], options: list[str]) -> Result:
+def run_job(path: str, folder: Path, records: list[str], options: list[str]) -> Result:
     folder.mkdir(parents=True, exist_ok=True)
     middle = len(records) // 2
     (folder / "A.fasta").write_text("".join(records[:middle]), "latin-1")
     (folder / "B.fasta").write_text("".join(records[middle:]), "latin-1")
-    (folder / "job.sh").write_text(script)
-    subprocess.run(["sh", "job.sh", *options], cwd=folder, stdout=subprocess.DEVNULL, check=True)
+    env = {**os.environ, "PATH": path}
+    subprocess.run(
+        ["sh", JOB, *options], cwd=folder, env=env, stdout=subprocess.DEVNULL, check=True
+    )
     return Result(folder)
 
 
@@ -62,10 +64,12 @@ def main() -> None:
     records = re.split(r"(?m)^(?=>)", given.fasta.read_text("latin-1"))[1:]
     if given.half:
         records = records[: 2 * given.half]
-    blast = run_job(JOB, given.folder / "blastp", records, given.options)
-    exact = run_job(PORTED, given.folder / "sw-search", records, given.options)
+    path = os.environ["PATH"]
+    front_ends = subprocess.check_output(["sw-search", "--front-ends"], text=True).strip()
+    blast = run_job(path, given.folder / "blastp", records, given.options)
+    exact = run_job(f"{front_ends}:{path}", given.folder / "swsearch", records, given.options)
     print(f"{len(blast.pairs & exact.pairs)} pairs from both")
-    for name, one, other in ("blastp", blast, exact), ("sw-search", exact, blast):
+    for name, one, other in ("blastp", blast, exact), ("swsearch", exact, blast):
         causes = Counter(cause(pair, one, other) for pair in one.pairs - other.pairs)
         print(f"{causes.total()} from {name} alone")
         for text, count in sorted(causes.items()):

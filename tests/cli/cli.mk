@@ -31,6 +31,7 @@ cli_tests += tests/cli/test_taxa.py
 # These need other programs, so `make check` leaves them out.
 pipeline_tests += tests/cli/test_dna_blast.py
 pipeline_tests += tests/cli/test_other_tools.py
+pipeline_tests += tests/cli/test_pipelines.py
 
 .PHONY: check-pipelines
 check-pipelines: all

@@ -67,7 +67,8 @@ def test_xml_names_an_unparsed_subject_by_its_position():
 
 
 def test_repeated_ids_are_refused_if_parsed():
-    make(records=RECORDS * 2)
+    make("-logfile", "log", records=RECORDS * 2)
+    assert "duplicate id" in Path("log").read_text()
     done = try_front("makeblastdb -dbtype prot -in in.fa -out db -parse_seqids")
     assert done.returncode == 1 and "leave out -parse_seqids" in done.stderr
     assert len(hits("sseqid")) == 6
@@ -160,6 +161,7 @@ def test_blastdbcmd_describes():
         ("blastp", 1, "-db or -subject"),
         ("blastp -db db -evalue x", 1, "-evalue takes"),
         ("blastp -db db -gapopen 99999999999", 1, " -gapopen "),
+        ("blastp -db db -gapopen 1", 1, "-evalue cannot be applied.* swsearch's --min-score"),
         ("blastp -db db -outfmt 11", 1, "-outfmt 11 is not supported"),
         ("blastp -db db -seg yes", 1, "-seg is not supported"),
         ("blastp -db db -seg yes -soft_masking true -lcase_masking", 0, "^$"),

@@ -49,7 +49,7 @@ static sw_status append_spelled(sw_buffer *out, const char *text, sw_error *err)
         if (!named)
             continue;
         const char *own = spell ? spell(mark + 1, length) : NULL;
-        SW_TRY(sw_buffer_printf(out, err, "%s", own ? own : "--"));
+        SW_TRY(sw_buffer_printf(out, err, "%s", own ? own : spell ? "swsearch's --" : "--"));
         for (size_t i = 1; !own && i <= length; i++)
             SW_TRY(sw_buffer_append(out, mark[i] == '_' ? "-" : mark + i, 1, err));
     }

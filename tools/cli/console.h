@@ -9,7 +9,8 @@
 /* `name` starts every message. */
 void sw_console_open(const char *name);
 
-/* Messages show the library's `max_hits` as --max-hits, unless `spelling` gives another word. */
+/* Messages show the library's `max_hits` as --max-hits, unless `spelling` gives another word.
+ * Where that gives NULL, the message says that the option is swsearch's own. */
 void sw_console_spell_with(const char *(*spelling)(const char *name, size_t length));
 
 /* An observer that shows messages down to `least_severe`, and no progress if that is SW_FAULT. */

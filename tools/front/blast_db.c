@@ -50,12 +50,14 @@ static sw_status refuse_real(const char *base, char type, bool *ours, sw_error *
         SW_TRY(holds_note(index, ours, err));
     if (*ours || !(indexed || aliased))
         return SW_OK;
+    bool parsed;
+    SW_TRY(has_part(base, type, "os", &parsed, err));
     SW_TRY(sw_blast_note_database(base, err));
     return sw_fail(err, SW_EINPUT,
                    "%s: it is a database of NCBI's BLAST, which swsearch cannot read; convert it "
-                   "with: %s -db %s -entry all -ctrl_a -long_seqids | makeblastdb -dbtype %s "
-                   "-out NEW_NAME, and add -parse_seqids if it was made with that",
-                   base, sw_real_program("blastdbcmd"), base, type == 'p' ? "prot" : "nucl");
+                   "with: %s -db %s -entry all -ctrl_a%s | makeblastdb -dbtype %s%s -out NEW_NAME",
+                   base, sw_real_program("blastdbcmd"), base, parsed ? " -long_seqids" : "",
+                   type == 'p' ? "prot" : "nucl", parsed ? " -parse_seqids" : "");
 }
 
 static sw_status add_database(const char *path, bool parsed, sw_blast_dbs *dbs, sw_error *err)

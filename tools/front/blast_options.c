@@ -105,7 +105,8 @@ static const sw_option search_rows[] = {
 
 static const sw_option protein_rows[] = {
     {BLAST("matrix", "NAME", "default BLOSUM62"), .text = SEARCH(matrix)},
-    {BLAST("comp_based_stats", "0|F|1|2|3|T|D", "all but 0 and F correct for biased composition"),
+    {BLAST("comp_based_stats", "0|F|false|1|2|3|T|true|D",
+           "all but 0 and F correct for biased composition"),
      .choice = GIVEN(composition)},
     {BLAST("use_sw_tback", NULL, "align by Smith-Waterman, as always")},
     {.alias = "seg", .value = "no|yes", .text = GIVEN(seg)},

@@ -9,6 +9,7 @@
 #include "tools/front/strings.h"
 
 enum { DEFAULT_HITS = 500, DEFAULT_ALIGNMENTS = 250 };
+enum { FIRST_CORRECTION = 3 }; /* among the words of -comp_based_stats */
 
 static const sw_blast_settings *const given = &sw_blast_given;
 static sw_search_options *const search = &sw_front_search.search;
@@ -85,7 +86,7 @@ sw_status sw_blast_search(const char *program, sw_blast_type type, sw_error *err
     SW_TRY(choose_taxa(given->taxon_file, &search->taxa, err));
     SW_TRY(choose_taxa(given->negative_taxon_file, &search->exclude_taxa, err));
     if (given->composition >= 0)
-        search->comp_based_stats = given->composition > 1;
+        search->comp_based_stats = given->composition >= FIRST_CORRECTION;
     /* BLAST rounds the coverage before it compares, but never up to 100. */
     const double cover = given->query_cover;
     search->min_query_cover = cover > 99 ? cover : SW_MAX(cover - 0.5, 0);

@@ -33,6 +33,7 @@ static const sw_option rows[] = {
     {DIAMOND("verbose", 'v', NULL, "say more about the work"), .flag = &sw_diamond_given.verbose},
     {DIAMOND("help", 'h', NULL, "list the options"), .flag = &wants_help},
     {DIAMOND("version", 0, NULL, "show the version"), .flag = &wants_version},
+    {.name = "header", .value = "KIND", .several = true},
     DIAMOND_IGNORED("log", 0, NULL),
     DIAMOND_IGNORED("file-buffer-size", 0, "N"),
     DIAMOND_IGNORED("no-unlink", 0, NULL),

@@ -2,6 +2,8 @@
 
 #define NO_FRAMESHIFTS "alignments stay in one frame; leave it out"
 #define NO_PROCESSES "split the search with sw-search --shard"
+#define NO_STATISTICS "only the built-in matrices have E-values; sw-search --matrix takes any"
+#define FOR_MAKEDB "give it to makedb"
 #define NO_CLUSTERS "there is no clustering"
 
 #define ASKED(field) &sw_diamond_asked.field
@@ -31,7 +33,6 @@ static const sw_option rows[] = {
      .flag = &sw_front_search.style.ordinal_ids},
 
     {DIAMOND("matrix", 0, "NAME", "default BLOSUM62"), .text = SEARCH(matrix), .field = "matrix"},
-    {DIAMOND("custom-matrix", 0, "FILE", "a matrix in NCBI's layout"), .text = SEARCH(matrix)},
     {DIAMOND("gapopen", 0, "N", "the cost of opening a gap"), .integer = SEARCH(gap_open),
      .field = "gap_open"},
     {DIAMOND("gapextend", 0, "N", "the cost of each of its positions"),
@@ -111,7 +112,13 @@ static const sw_option rows[] = {
     DIAMOND_REFUSED("long-reads", 0, NO_FRAMESHIFTS),
     DIAMOND_REFUSED("range-culling", 0, "use --top or --max-target-seqs"),
     DIAMOND_REFUSED("taxon-k", 0, "add the column staxids, and filter on it"),
-    DIAMOND_REFUSED("stop-match-score", 0, "put the score in a --custom-matrix"),
+    DIAMOND_REFUSED("custom-matrix", 0, NO_STATISTICS),
+    DIAMOND_REFUSED("stop-match-score", 0, NO_STATISTICS),
+    DIAMOND_REFUSED("in", 0, FOR_MAKEDB),
+    DIAMOND_REFUSED("taxonmap", 0, FOR_MAKEDB),
+    DIAMOND_REFUSED("taxonnodes", 0, FOR_MAKEDB),
+    DIAMOND_REFUSED("taxonnames", 0, FOR_MAKEDB),
+    DIAMOND_REFUSED("seq", 0, "give it to getseq"),
     DIAMOND_REFUSED("daa", 'a', "there is no DAA format; use --out and --outfmt 6"),
     DIAMOND_REFUSED("multiprocessing", 0, NO_PROCESSES),
     DIAMOND_REFUSED("mp-init", 0, NO_PROCESSES),

@@ -88,6 +88,12 @@ static sw_status make_folders(const char *path, sw_error *err)
     return SW_OK;
 }
 
+static void log_warning(void *log, sw_severity severity, const char *text)
+{
+    if (severity <= SW_WARNING)
+        fprintf(log, "Warning: %s\n", text);
+}
+
 /* Scripts read the count from the last line, so that keeps NCBI's wording. */
 static sw_status build_with_log(sw_blast_type files, FILE *log, sw_error *err)
 {
@@ -123,6 +129,7 @@ static sw_status run(sw_error *err)
     FILE *log = fopen(log_path, "ae");
     if (!log)
         return sw_fail_errno(err, log_path, "create");
+    build.observer = &(sw_observer){.message = log_warning, .context = log};
     const sw_status status = build_with_log(files, log, err);
     return fclose(log) == 0 || status != SW_OK ? status : sw_fail_errno(err, log_path, "write");
 }

@@ -12,6 +12,7 @@ void sw_front_search_init(void)
     sw_front_search.queries = "-";
     sw_search_options *search = &sw_front_search.search;
     search->comp_based_stats = 1;
+    search->evalue = 10; /* stated, so that scores without statistics are refused */
     search->lenient = search->keep_final_stop = true;
     search->order = "evalue";
     search->max_hsps = 0;
