@@ -8,6 +8,9 @@
 
 enum { WIDTHS = 3, LEVEL_SIZE = 8 << 20, PART_COLUMNS = 8 };
 
+/* A band's state and scores should stay in the first cache, but each band adds work to a column. */
+enum { BAND_ROWS = 1024, EDGES_SIZE = 16 << 20 };
+
 struct sw_aligner {
     const sw_isa *isa;
     const sw_profile *profile;
@@ -22,7 +25,7 @@ sw_status sw_aligner_new(const sw_isa *isa, sw_aligner **out, sw_error *err)
     *out = malloc(sizeof **out);
     if (!*out)
         return sw_out_of_memory(err);
-    **out = (sw_aligner){isa, .traceback = {LEVEL_SIZE, PART_COLUMNS}};
+    **out = (sw_aligner){isa, .traceback.tiles = {LEVEL_SIZE, .part_columns = PART_COLUMNS}};
     return SW_OK;
 }
 
@@ -46,7 +49,7 @@ void sw_aligner_set_query(sw_aligner *aligner, const sw_profile *profile)
 }
 
 /* The narrowest stripes, from `width` on, whose lanes hold `score`. */
-static sw_status stripes_for(sw_aligner *aligner, unsigned width, int32_t score,
+static sw_status stripes_for(sw_aligner *aligner, unsigned width, uint32_t bands, int32_t score,
                              const sw_stripes **out, sw_error *err)
 {
     while (width < 4 &&
@@ -54,8 +57,10 @@ static sw_status stripes_for(sw_aligner *aligner, unsigned width, int32_t score,
         width *= 2;
     sw_stripes *stripes = &aligner->stripes[width / 2];
     *out = stripes;
-    return stripes->profile ? SW_OK
-                            : sw_stripes_build(stripes, aligner->isa, aligner->profile, width, err);
+    if (stripes->profile && stripes->most_bands == bands)
+        return SW_OK;
+    stripes->profile = NULL;
+    return sw_stripes_build(stripes, aligner->isa, aligner->profile, width, bands, err);
 }
 
 sw_status sw_aligner_score(sw_aligner *aligner, const uint8_t *subject, uint32_t length,
@@ -67,12 +72,12 @@ sw_status sw_aligner_score(sw_aligner *aligner, const uint8_t *subject, uint32_t
     *score = 0;
     do {
         const sw_stripes *stripes;
-        SW_TRY(stripes_for(aligner, 2, *score, &stripes, err));
+        SW_TRY(stripes_for(aligner, 2, 1, *score, &stripes, err));
         SW_TRY(sw_scratch_reserve(&aligner->state, stripes->state_size, err));
         uint8_t *state = memset(aligner->state.data, 0, stripes->state_size);
         limit = sw_stripes_limit(stripes->width, aligner->profile);
         sw_stripes_sweep(
-            stripes,
+            stripes, 0,
             (sw_pair_task){.subject = subject, .to = length, .states = state, .stop = limit + 1});
         *score = sw_stripes_best(stripes, state);
     } while (*score > limit);
@@ -83,7 +88,10 @@ sw_status sw_aligner_trace(sw_aligner *aligner, const uint8_t *subject, uint32_t
                            int32_t score, sw_path *out, sw_error *err)
 {
     const sw_stripes *stripes;
-    SW_TRY(stripes_for(aligner, 1, score, &stripes, err));
+    const size_t affordable = SW_MIN(EDGES_SIZE / sizeof(sw_edge) / length, SW_MOST_BANDS);
+    const uint32_t bands =
+        (uint32_t)SW_MAX(SW_MIN(aligner->profile->length / BAND_ROWS, affordable), 1);
+    SW_TRY(stripes_for(aligner, 1, bands, score, &stripes, err));
     SW_TRY(sw_trace(&aligner->traceback, stripes, subject, length, score, out, err));
     aligner->given.size = 0;
     return sw_buffer_append(&aligner->given, out, sizeof *out, err);
@@ -104,7 +112,7 @@ sw_status sw_aligner_next(sw_aligner *aligner, int32_t least, int32_t *score, sw
                           sw_error *err)
 {
     const sw_path whole = {.query_end = aligner->profile->length,
-                           .subject_end = aligner->traceback.length};
+                           .subject_end = aligner->traceback.tiles.length};
     *score = 0;
     if (lies_within_given(aligner, &whole))
         return SW_OK;

@@ -1,38 +1,48 @@
 #include "kernels/bars.h"
 
+#include <stdbool.h>
+
 enum { LONGEST_BAR = 32 };
 
-/* How many equal steps, at most a bar's, come before `end`. */
-static uint32_t run_before(const sw_path *path, size_t end)
+/* A path's bars between two query positions, last first. */
+typedef struct {
+    const sw_path *path;
+    uint32_t from, to;
+    size_t steps; /* before `bar` */
+    sw_bar bar;
+} reading;
+
+static bool step_back(reading *self)
 {
-    uint32_t count = 1;
-    while (count < LONGEST_BAR && count < end &&
-           path->steps[end - 1 - count] == path->steps[end - 1])
-        count++;
-    return count;
+    const uint8_t *steps = self->path->steps;
+    sw_bar *bar = &self->bar;
+    while (self->steps > 0 && bar->query_start > self->from) {
+        const uint8_t step = steps[self->steps - 1];
+        for (bar->count = 0;
+             bar->count < LONGEST_BAR && self->steps > 0 && steps[self->steps - 1] == step;
+             self->steps--)
+            bar->count++;
+        bar->query_start -= step == SW_STEP_SUBJECT ? 0 : bar->count;
+        bar->subject_start -= step == SW_STEP_QUERY ? 0 : bar->count;
+        if (step == SW_STEP_PAIR && bar->query_start < self->to)
+            return true;
+    }
+    return false;
 }
 
-sw_status sw_bars_add(sw_buffer *bars, const sw_path *path, sw_error *err)
+sw_status sw_bars_add(sw_buffer *bars, const sw_path *path, uint32_t from, uint32_t to,
+                      sw_error *err)
 {
+    reading read = {
+        path, from, to, path->length, {path->query_end, .subject_start = path->subject_end}};
     size_t added = 0, old = bars->size / sizeof(sw_bar);
-    for (size_t end = path->length; end > 0; end -= run_before(path, end))
-        added += path->steps[end - 1] == SW_STEP_PAIR;
+    for (reading counting = read; step_back(&counting);)
+        added++;
     SW_TRY(sw_buffer_reserve(bars, added * sizeof(sw_bar), err));
     bars->size += added * sizeof(sw_bar);
-
-    sw_bar *all = (sw_bar *)bars->data;
-    sw_bar run = {.query_start = path->query_end, .subject_start = path->subject_end};
-    for (size_t end = path->length; end > 0; end -= run.count) {
-        const uint8_t step = path->steps[end - 1];
-        run.count = run_before(path, end);
-        run.query_start -= step == SW_STEP_SUBJECT ? 0 : run.count;
-        run.subject_start -= step == SW_STEP_QUERY ? 0 : run.count;
-        if (step != SW_STEP_PAIR)
-            continue;
-        for (; old > 0 && all[old - 1].subject_start > run.subject_start; old--)
+    for (sw_bar *all = (sw_bar *)bars->data; step_back(&read); all[old + --added] = read.bar)
+        for (; old > 0 && all[old - 1].subject_start > read.bar.subject_start; old--)
             all[old - 1 + added] = all[old - 1];
-        all[old + --added] = run;
-    }
     return SW_OK;
 }
 

@@ -16,7 +16,10 @@ struct sw_bar {
     const sw_bar *also_set;
 };
 
-SW_MUST_USE sw_status sw_bars_add(sw_buffer *bars, const sw_path *path, sw_error *err);
+/* Add those of the path's pairs that lie from one query position up to another, and maybe a few
+ * more. */
+SW_MUST_USE sw_status sw_bars_add(sw_buffer *bars, const sw_path *path, uint32_t from, uint32_t to,
+                                  sw_error *err);
 
 /* No bar before the one returned reaches this subject position. */
 sw_bar *sw_bars_from(const sw_buffer *bars, uint32_t position, sw_bar **end);

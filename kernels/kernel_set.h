@@ -62,7 +62,13 @@ struct sw_lane_task {
     void *best;      /* a vector for each query: zero before, its scores after */
 };
 
-/* One query against one subject. Query position i lies in lane i / segments of segment
+/* What one column hands from a band of the query to the next: its last score, and the gap that goes
+ * on. */
+typedef struct {
+    int32_t best, gap;
+} sw_edge;
+
+/* A band of one query against one subject. Its position i lies in lane i / segments of segment
  * i % segments. The state after a column is two vectors for each segment, its scores and the gaps
  * that go on to the next column, and then two more:
  * - the carry, the gap that enters each lane from above. The score of a cell in segment k is the
@@ -74,13 +80,16 @@ typedef struct {
     const sw_profile *profile;
     unsigned width;
     uint32_t segments;
-    void *scores; /* `segments` vectors for each residue code; changed, and then put back */
+    uint32_t first_row; /* the query position at which the band starts */
+    void *scores;       /* `segments` vectors for each residue code; changed, and then put back */
     const uint8_t *subject;
     uint32_t from, to; /* the residues to go over */
     void *states;      /* the one before them */
     uint32_t every;    /* add a state after so many columns and after the last; 0 to overwrite */
     int32_t stop;      /* end after the first column that reaches this; at least 1 */
     sw_bar *bars, *bars_end; /* from the first that may reach `from` */
+    const sw_edge *above;    /* for each column from 0; either may be NULL */
+    sw_edge *below;
 } sw_pair_task;
 
 static inline int32_t sw_pair_top(unsigned width)

@@ -7,4 +7,5 @@ kernel_sources += kernels/profile.h
 kernel_sources += kernels/reference.c kernels/reference.h
 kernel_sources += kernels/scratch.c kernels/scratch.h
 kernel_sources += kernels/stripes.c kernels/stripes.h
+kernel_sources += kernels/tiles.c kernels/tiles.h
 kernel_sources += kernels/traceback.c kernels/traceback.h

@@ -9,6 +9,8 @@
 #ifndef SW_KERNELS_SIMD_SWEEP_PAIR_H
 #define SW_KERNELS_SIMD_SWEEP_PAIR_H
 
+#include <string.h>
+
 #include "kernels/simd/layer.h"
 
 enum { MOST_DOUBLINGS = 6 }; /* from 1 lane to 64 */
@@ -39,6 +41,24 @@ INLINE vec next_lane(unsigned width, vec a)
     return width < sizeof(vec) ? shift_up(a, width) : splat(width, 0);
 }
 
+INLINE vec first_lane(unsigned width, int32_t value)
+{
+    const vec all = splat(width, value);
+    return all ^ next_lane(width, all);
+}
+
+INLINE int32_t last_lane(unsigned width, vec a)
+{
+    union {
+        uint8_t bytes[sizeof(vec)];
+        int16_t narrow[sizeof(vec) / 2];
+        int32_t wide[sizeof(vec) / 4];
+    } lanes;
+    memcpy(&lanes, &a, sizeof a);
+    const size_t last = sizeof(vec) / width - 1;
+    return width == 1 ? lanes.bytes[last] : width == 2 ? lanes.narrow[last] : lanes.wide[last];
+}
+
 /* May be negative. */
 INLINE vec paired(unsigned width, vec corner, vec score, const pair_costs *costs)
 {
@@ -51,12 +71,11 @@ INLINE vec extended(unsigned width, vec gap, const pair_costs *costs)
     return width == 1 ? pay(1, gap, costs->extend) : add(width, gap, costs->less_extend);
 }
 
-/* From the gaps that leave each lane, those that enter it. */
-INLINE vec carry_gaps(unsigned width, vec leaving, const pair_costs *costs)
+/* From the gaps that enter each lane from the one before, those that enter it from any. */
+INLINE vec carry_gaps(unsigned width, vec carry, const pair_costs *costs)
 {
-    vec carry = next_lane(width, leaving);
     /* Between strangers no gap outlasts a lane, and the next column need not wait for the rest. */
-    if (at_most(width, leaving, costs->crossing[0]))
+    if (at_most(width, carry, costs->crossing[0]))
         return carry;
     UNROLLED
     for (unsigned d = 0; d < MOST_DOUBLINGS; d++)
@@ -84,9 +103,10 @@ INLINE const sw_bar *set_bars(unsigned width, sw_pair_task *task, uint32_t colum
     while (task->bars < task->bars_end && task->bars->subject_start + task->bars->count <= column)
         task->bars++;
     for (sw_bar *bar = task->bars; bar < task->bars_end && bar->subject_start <= column; bar++) {
-        if (column - bar->subject_start >= bar->count)
+        const uint32_t along = column - bar->subject_start;
+        const uint32_t position = bar->query_start + along - task->first_row;
+        if (along >= bar->count || position >= task->segments * (sizeof(vec) / width))
             continue;
-        const uint32_t position = bar->query_start + (column - bar->subject_start);
         bar->place =
             (size_t)(position % task->segments) * (sizeof(vec) / width) + position / task->segments;
         bar->hidden = sw_pair_get(width, scores, bar->place);
@@ -97,12 +117,17 @@ INLINE const sw_bar *set_bars(unsigned width, sw_pair_task *task, uint32_t colum
     return set;
 }
 
-/* Returns the new carry. `fresh` may be `old`. */
-INLINE vec sweep_column(unsigned width, size_t segments, const vec *scores, const vec *old,
-                        vec *fresh, vec carry, vec *best, const pair_costs *costs)
+INLINE vec last_segment(unsigned width, size_t segments, const vec *state, vec carry,
+                        const pair_costs *costs)
 {
-    const vec last = higher(width, old[2 * segments - 2], pay(width, carry, costs->to_last));
-    vec corner = next_lane(width, last), down = splat(width, 0);
+    return higher(width, state[2 * segments - 2], pay(width, carry, costs->to_last));
+}
+
+/* Returns the gaps that leave each lane. `fresh` may be `old`. */
+INLINE vec sweep_column(unsigned width, size_t segments, const vec *scores, const vec *old,
+                        vec *fresh, vec corner, vec carry, vec *best, const pair_costs *costs)
+{
+    vec down = splat(width, 0);
     for (size_t k = 0; k < segments; k++) {
         const vec across = old[2 * k + 1];
         const vec here = higher(width, paired(width, corner, scores[k], costs), across);
@@ -114,7 +139,31 @@ INLINE vec sweep_column(unsigned width, size_t segments, const vec *scores, cons
         carry = pay(width, carry, costs->extend);
         *best = higher(width, *best, here);
     }
-    return carry_gaps(width, down, costs);
+    return down;
+}
+
+/* Compute the column of residue `at`, and return its carry. */
+INLINE vec advance(unsigned width, sw_pair_task *task, uint32_t at, const vec *old, vec *fresh,
+                   vec carry, vec *best, const pair_costs *costs)
+{
+    const size_t segments = task->segments;
+    vec *scores = (vec *)task->scores + task->subject[at] * segments;
+    vec corner = next_lane(width, last_segment(width, segments, old, carry, costs));
+    if (task->above)
+        corner |= first_lane(width, task->above[at].best);
+    const sw_bar *set = set_bars(width, task, at, scores);
+    const vec down = sweep_column(width, segments, scores, old, fresh, corner, carry, best, costs);
+    for (; set; set = set->also_set)
+        sw_pair_set(width, scores, set->place, set->hidden);
+    carry = next_lane(width, down);
+    if (task->above)
+        carry |= first_lane(width, task->above[at + 1].gap);
+    carry = carry_gaps(width, carry, costs);
+    if (task->below)
+        task->below[at + 1] =
+            (sw_edge){last_lane(width, last_segment(width, segments, fresh, carry, costs)),
+                      last_lane(width, higher(width, down, pay(width, carry, costs->crossing[0])))};
+    return carry;
 }
 
 INLINE pair_costs costs_for(unsigned width, const sw_profile *profile, size_t segments)
@@ -144,11 +193,7 @@ INLINE uint32_t sweep_width(unsigned width, const sw_pair_task *given)
         vec *fresh = task.every ? old + 2 * segments + 2 : old, best = splat(width, 0);
         const uint32_t end = task.every && task.every < task.to - at ? at + task.every : task.to;
         for (; going && at < end; at++) {
-            vec *scores = (vec *)task.scores + task.subject[at] * segments;
-            const sw_bar *set = set_bars(width, &task, at, scores);
-            carry = sweep_column(width, segments, scores, old, fresh, carry, &best, &costs);
-            for (; set; set = set->also_set)
-                sw_pair_set(width, scores, set->place, set->hidden);
+            carry = advance(width, &task, at, old, fresh, carry, &best, &costs);
             going = at_most(width, best, short_of_stop);
             old = fresh;
         }

@@ -70,7 +70,7 @@ static bool lies_within(const sw_path *inner, const sw_path *outer)
 }
 
 /* The aligner has just found `found`. Its further alignments must be the reference's, and so must
- * those of a traceback with so little memory that it recomputes at many levels. */
+ * those of a traceback in many bands, with so little memory that it recomputes at many levels. */
 static void check_further(sw_aligner *aligner, const sw_profile *query, sw_sequence subject,
                           int32_t best, sw_path found)
 {
@@ -78,9 +78,13 @@ static void check_further(sw_aligner *aligner, const sw_profile *query, sw_seque
     static bool used[LONGEST * LONGEST];
     uint8_t steps[2 * LONGEST];
     memset(used, 0, (size_t)query->length * subject.length);
+    unsigned width = isa->scan_lanes ? 1U << best % 3 : 4;
+    while (best > sw_stripes_limit(width, query))
+        width *= 2;
     sw_stripes stripes = {0};
-    CHECK_OK(sw_stripes_build(&stripes, isa, query, 4, &check_error));
-    sw_traceback small = {subject.length % 11 * stripes.state_size, .part_columns = 1 + best % 5};
+    CHECK_OK(sw_stripes_build(&stripes, isa, query, width, 1 + subject.length % 9, &check_error));
+    sw_traceback small = {
+        .tiles = {subject.length % 23 * stripes.state_size, .part_columns = 1 + best % 5}};
     const int32_t least = 1 + (int32_t)(subject.length % 4) * (best / 8);
     sw_path wanted[MOST], again;
     int32_t score, got = best;
