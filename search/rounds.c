@@ -183,6 +183,8 @@ sw_status sw_rounds_deliver(sw_rounds *rounds, const sw_query *query, bool ends_
 {
     const sw_course *course = query->course;
     const sw_settings *settings = course->shared;
+    result->lambda = course->settings.statistics->gapped->lambda;
+    result->k = course->settings.statistics->gapped->k;
     result->round = course->round;
     result->converged = course->converged;
     result->more_rounds = course->interim;
@@ -192,8 +194,7 @@ sw_status sw_rounds_deliver(sw_rounds *rounds, const sw_query *query, bool ends_
         return SW_OK;
     const sw_pssm *pssm;
     SW_TRY(sw_course_profile(query, &pssm, err));
-    rounds->profile = (sw_result_profile){pssm->length, pssm->table->against, SW_SCORE_ROW_SIZE,
-                                          pssm->gumbel.lambda, pssm->gumbel.k};
+    rounds->profile = (sw_result_profile){pssm->length, pssm->table->against, SW_SCORE_ROW_SIZE};
     result->profile = settings->options.with_profile ? &rounds->profile : NULL;
     return ends_query && !course->interim
                ? sw_pssm_files_add(&rounds->files, pssm, settings->model, &query->record, err)

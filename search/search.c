@@ -166,6 +166,8 @@ static sw_status count_result(sw_search *self, sw_delivery *delivery, sw_error *
     sw_search_summary *summary = &self->summary;
     sw_result *result = &delivery->answer.result;
     result->number = summary->queries;
+    result->lambda = summary->lambda;
+    result->k = summary->k;
     result->round = 1;
     if (self->rounds)
         SW_TRY(
@@ -183,10 +185,9 @@ static sw_status count_result(sw_search *self, sw_delivery *delivery, sw_error *
         return SW_OK;
     const bool dna = sw_mode_has_dna(&self->settings.mode);
     const sw_record identity = sw_query_identity(query);
-    return sw_part_add(&self->writer, &identity,
-                       dna ? (const sw_scored *)query->pairs.data : query->candidates,
-                       dna ? query->pairs.size / sizeof(sw_scored) : query->candidate_count,
-                       &self->part, err);
+    return sw_part_add(
+        &self->writer, &identity, dna ? (const sw_scored *)query->pairs.data : query->candidates,
+        dna ? query->pairs.size / sizeof(sw_scored) : query->candidate_count, &self->part, err);
 }
 
 /* The scan has ended, so its totals are ours to read. */

@@ -151,7 +151,6 @@ typedef struct {
     uint32_t length;
     const int16_t *scores;
     size_t stride;
-    double lambda, k;
 } sw_result_profile;
 
 typedef struct {
@@ -161,6 +160,7 @@ typedef struct {
     size_t hit_count;
     /* Unless `hits_at_once` splits the list, these are 0 and `hit_count`. */
     size_t first_hit, hits_in_all;
+    double lambda, k; /* the search's, or those of this round's profile */
     uint32_t round;   /* that found these hits, from 1 */
     bool converged;   /* it brought no new subject, so that the rounds ended early */
     bool more_rounds; /* with `every_round`: another result of this query follows */

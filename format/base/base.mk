@@ -2,6 +2,7 @@ library_sources += format/base/arena.c format/base/arena.h
 library_sources += format/base/buffer.c format/base/buffer.h
 library_sources += format/base/clock.c format/base/clock.h
 library_sources += format/base/cpus.c format/base/cpus.h
+library_sources += format/base/differences.h
 library_sources += format/base/file.c format/base/file.h
 library_sources += format/base/observer.c format/base/observer.h
 library_sources += format/base/parallel.c format/base/parallel.h

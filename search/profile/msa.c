@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-enum { LEAST_PERCENT_NEW = 6, STRIDE = 16 };
+#include "format/base/differences.h"
+
+enum { LEAST_PERCENT_NEW = 6 };
 
 static sw_status append_row(sw_msa *self, uint32_t start, uint32_t count, sw_error *err)
 {
@@ -44,26 +46,16 @@ static void halve(sw_msa *self)
     self->halvings++;
 }
 
-static bool repeats(const sw_msa *self, const sw_msa_row *old, uint32_t start, const uint8_t *kinds,
-                    uint32_t count)
+static bool repeats(const sw_msa *self, sw_placed_bytes row)
 {
-    const uint32_t first = SW_MAX(start, old->start), end = SW_MIN(start + count, old->end);
-    if (first >= end)
-        return false;
-    const uint8_t *a = kinds + (first - start);
-    const uint8_t *b = self->cells.data + old->offset + (first - old->start);
-    const uint32_t most = (uint32_t)((uint64_t)count * LEAST_PERCENT_NEW / 100);
-    uint32_t left = end - first, different = count - left;
-    /* A fixed count lets the compiler use vectors. */
-    for (; left >= STRIDE && different <= most; left -= STRIDE, a += STRIDE, b += STRIDE) {
-        uint8_t here = 0;
-        for (int i = 0; i < STRIDE; i++)
-            here = (uint8_t)(here + (a[i] != b[i]));
-        different += here;
+    const uint32_t most = (row.end - row.start) * LEAST_PERCENT_NEW / 100;
+    for (size_t i = sw_msa_count(self); i-- > 0;) {
+        const sw_msa_row *old = sw_msa_row_at(self, i);
+        if (sw_nearly_within(
+                row, (sw_placed_bytes){old->start, old->end, self->cells.data + old->offset}, most))
+            return true;
     }
-    for (uint32_t i = 0; i < left && different <= most; i++)
-        different += a[i] != b[i];
-    return different <= most;
+    return false;
 }
 
 sw_status sw_msa_add(sw_msa *msa, uint32_t start, const uint8_t *kinds, uint32_t count,
@@ -73,11 +65,8 @@ sw_status sw_msa_add(sw_msa *msa, uint32_t start, const uint8_t *kinds, uint32_t
         kinds++, start++;
     while (count > 0 && kinds[count - 1] == SW_KIND_GAP)
         count--;
-    if (count == 0)
+    if (count == 0 || repeats(msa, (sw_placed_bytes){start, start + count, kinds}))
         return SW_OK;
-    for (size_t i = sw_msa_count(msa); i-- > 0;)
-        if (repeats(msa, sw_msa_row_at(msa, i), start, kinds, count))
-            return SW_OK;
     if (sw_msa_count(msa) == SW_MSA_MOST_ROWS)
         halve(msa);
     SW_TRY(append_row(msa, start, count, err));

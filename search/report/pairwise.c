@@ -82,6 +82,8 @@ static void put_query(sw_text *text, const sw_report *report, const sw_result *r
     const size_t listed = style->limits_lists
                               ? SW_MIN(result->hit_count, (size_t)style->descriptions)
                               : result->hit_count;
+    if (style->rounds)
+        sw_put_format(text, "Results from round %" PRIu32 "\n\n\n", result->round);
     sw_put(text, "Query= ");
     sw_put_description(text, result->query, style->parsed_queries, SW_SEQID_VERSIONED);
     sw_put_format(text, "\n\nLength=%" PRIu32 "\n", result->query->length);
@@ -98,7 +100,7 @@ static void put_statistics(sw_text *text, const sw_report *report, const sw_resu
     const sw_search_summary *search = report->search;
     const bool known = !isnan(search->lambda);
     sw_put_format(text, "Lambda      K\n%#8.3g %#8.3g\n\nEffective search space used: %.0f\n\n\n",
-                  known ? search->lambda : -1, known ? search->k : -1,
+                  known ? result->lambda : -1, known ? result->k : -1,
                   (double)result->query->length * (double)search->database_residues);
 }
 

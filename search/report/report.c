@@ -5,15 +5,20 @@
 #include <strings.h>
 
 #include "format/base/observer.h"
-#include "search/report/format.h"
+#include "search/report/hmmer.h"
+#include "search/report/rows.h"
 
 enum { HITS_AT_ONCE = 1 << 12 };
 
 static const sw_format *const formats[] = {
-    &sw_table_format, &sw_commented_table_format,
-    &sw_csv_format,   &sw_pairwise_format,
-    &sw_xml_format,   &sw_a3m_format,
+    &sw_table_format,     &sw_commented_table_format,
+    &sw_csv_format,       &sw_pairwise_format,
+    &sw_xml_format,       &sw_a3m_format,
+    &sw_stockholm_format,
 };
+
+static const sw_format *const hmmer_formats[] = {&sw_hmmer_text_format, &sw_hmmer_table_format,
+                                                 &sw_hmmer_domain_format};
 
 static const char *const standard_columns[] = {
     "qaccver", "saccver", "pident", "length", "mismatch", "gapopen",
@@ -98,8 +103,13 @@ static sw_status parse_spec(sw_report *report, char *words, sw_error *err)
     for (size_t i = 0; word && i < SW_COUNT(formats); i++)
         if (strcasecmp(word, formats[i]->name) == 0)
             report->format = formats[i];
+    for (size_t i = 0; word && report->style.hmmer && i < SW_COUNT(hmmer_formats); i++)
+        if (strcmp(word, hmmer_formats[i]->name) == 0)
+            report->format = hmmer_formats[i];
     if (!report->format)
         return refuse_format(word, err);
+    if (report->style.max_row_identity > 0 && !report->format->rows)
+        return sw_fail(err, SW_EUSAGE, "`max_row_identity` needs `outfmt` a3m or stockholm");
     if (report->format->by_query_residue && strcasecmp(report->style.program, "blastx") == 0)
         return sw_fail(err, SW_EUSAGE,
                        "`outfmt`: format %s cannot show the frames of `mode` blastx; use 0 or 6",
@@ -151,13 +161,19 @@ void sw_put_program(sw_text *text, const sw_report *report)
     sw_put(text, report->style.dialect == SW_OWN_DIALECT ? " 2.12.0+" : " " SW_BLAST_VERSION "+");
 }
 
+const char *sw_report_extension(const sw_report *report)
+{
+    return report->format->extension;
+}
+
 void sw_report_ask(const sw_report *report, sw_search_options *options)
 {
     options->with_alignments = report->needs & (SW_NEEDS_ALIGNMENTS | SW_NEEDS_ROWS);
     options->with_rows = report->needs & SW_NEEDS_ROWS;
     options->with_letters = report->needs & SW_NEEDS_LETTERS;
     options->with_taxa = report->needs & SW_NEEDS_TAXA;
-    options->hits_at_once = report->format->whole_lists ? 0 : HITS_AT_ONCE;
+    options->hits_at_once =
+        report->format->whole_lists || report->style.max_row_identity > 0 ? 0 : HITS_AT_ONCE;
 }
 
 sw_status sw_report_start(sw_report *report, const sw_search_summary *search, sw_buffer *out,
@@ -170,6 +186,16 @@ sw_status sw_report_start(sw_report *report, const sw_search_summary *search, sw
     return sw_text_end(&text);
 }
 
+static void put_rows(sw_text *text, const sw_report *report, const sw_result *result)
+{
+    sw_buffer rows = {0};
+    if (text->status == SW_OK)
+        text->status = sw_choose_rows(report, result, &rows, text->err);
+    if (text->status == SW_OK)
+        report->format->rows(text, result, (const sw_row *)rows.data, rows.size / sizeof(sw_row));
+    sw_buffer_free(&rows);
+}
+
 sw_status sw_report_result(const sw_report *report, const sw_result *result, sw_buffer *out,
                            sw_error *err)
 {
@@ -177,15 +203,21 @@ sw_status sw_report_result(const sw_report *report, const sw_result *result, sw_
     sw_text text = sw_text_begin(out, err);
     if (format->start_query && result->first_hit == 0)
         format->start_query(&text, report, result);
-    for (size_t i = 0; i < result->hit_count; i++) {
+    if (format->rows)
+        put_rows(&text, report, result);
+    for (size_t i = 0; format->hit && i < result->hit_count; i++) {
         const sw_hit *hit = result->hits[i];
         for (size_t k = 0; k < hit->alignment_count; k++)
             format->hit(&text, report,
                         &(sw_row){result->query, hit, hit->alignments[k], result->first_hit + i,
                                   &report->style});
     }
-    if (format->finish_query && result->first_hit + result->hit_count == result->hits_in_all)
+    const bool last = result->first_hit + result->hit_count == result->hits_in_all;
+    if (format->finish_query && last)
         format->finish_query(&text, report, result);
+    if (report->style.rounds && last && result->converged && result->round > 1 &&
+        format != &sw_xml_format)
+        sw_put(&text, "\nSearch has CONVERGED!\n");
     return sw_text_end(&text);
 }
 

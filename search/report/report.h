@@ -13,11 +13,23 @@ typedef struct sw_report sw_report;
 /* What the front ends say that they are. Pipelines refuse older versions. */
 #define SW_BLAST_VERSION "2.16.0"
 #define SW_DIAMOND_VERSION "2.1.10"
+#define SW_HMMER_VERSION "3.3.2"
+#define SW_HMMER_BANNER                                                                            \
+    "# jackhmmer :: iteratively search a protein sequence against a protein database\n"            \
+    "# HMMER " SW_HMMER_VERSION " (" PACKAGE_STRING                                                \
+    " in its place); the scores are Smith-Waterman's, not HMMER's\n"
 
 /* Whose conventions a report follows, where they differ. */
 typedef enum { SW_OWN_DIALECT, SW_BLAST_DIALECT, SW_DIAMOND_DIALECT } sw_dialect;
 
 typedef enum { SW_NO_HEADER, SW_NAMES_HEADER, SW_COMMENT_HEADER } sw_table_header;
+
+/* The thresholds of jackhmmer, which has the formats hmmer, tblout and domtblout to itself. */
+typedef struct {
+    double targets, reported_targets; /* 0 for as many as there are */
+    double inclusion_evalue, domain_evalue, domain_bits, domain_inclusion_evalue;
+    bool no_alignments;
+} sw_hmmer_style;
 
 /* Zero is sw-search's choice for all but `database`. */
 typedef struct {
@@ -40,6 +52,10 @@ typedef struct {
     sw_table_header header;
     const char *invocation; /* for the comments */
 
+    bool rounds;             /* each result is one round, as psiblast shows them */
+    double max_row_identity; /* in a multiple alignment, in percent; 0 keeps all rows */
+    const sw_hmmer_style *hmmer;
+
     const sw_observer *observer;
 } sw_report_style;
 
@@ -50,6 +66,9 @@ SW_MUST_USE sw_status sw_report_new(const char *spec, const sw_report_style *sty
 
 /* Takes NULL. */
 void sw_report_free(sw_report *report);
+
+/* What a file with one query's multiple alignment ends in; NULL for any other format. */
+const char *sw_report_extension(const sw_report *report);
 
 /* Set the options that decide what a result holds to what the format needs. */
 void sw_report_ask(const sw_report *report, sw_search_options *options);

@@ -77,6 +77,8 @@ static void put_comments(sw_text *text, const sw_report *report, const sw_result
     sw_put(text, "# ");
     sw_put_program(text, report);
     sw_put(text, style->dialect == SW_OWN_DIALECT ? " format, written by sw-search" : "");
+    if (style->rounds)
+        sw_put_format(text, "\n# Iteration: %u", result->round);
     sw_put(text, "\n# Query: ");
     sw_put_description(text, result->query, style->parsed_queries, SW_SEQID_VERSIONED);
     sw_put(text, "\n# Database: ");

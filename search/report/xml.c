@@ -108,10 +108,12 @@ static void put_heading(sw_text *text, const sw_report *report, const sw_result 
 
 static void start_query(sw_text *text, const sw_report *report, const sw_result *result)
 {
-    if (result->number == 0)
+    const bool rounds = report->style.rounds;
+    if (result->number == 0 && (!rounds || result->round == 1))
         put_heading(text, report, result);
     sw_put(text, "<Iteration>\n");
-    put_count(text, 2, "Iteration", "iter-num", (int64_t)result->number + 1);
+    put_count(text, 2, "Iteration", "iter-num",
+              rounds ? result->round : (int64_t)result->number + 1);
     put_query_fields(text, "Iteration", &report->style, result);
     sw_put(text, "<Iteration_hits>\n");
 }

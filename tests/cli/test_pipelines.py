@@ -35,10 +35,12 @@ def both(script):
     return shell(script, OURS, "ours"), shell(script, REAL, "real")
 
 
-@pytest.mark.parametrize("program", [name for name in programs() if name != "jackhmmer"])
+@pytest.mark.parametrize("program", programs())
 def test_every_option_of_the_real_help_is_known(program):
     if " " in program:
         real = set(re.findall(r"^--[\w-]+", shell("diamond help", REAL), re.MULTILINE))
+    elif program == "jackhmmer":
+        real = set(re.findall(r"^  (-\S+)", shell("jackhmmer -h", REAL), re.MULTILINE))
     else:
         real = set(re.findall(r"^ (-\w+)", shell(f"{program} -help", REAL), re.MULTILINE))
     unknown = real - set(treatments(program))

@@ -37,6 +37,7 @@ struct sw_front {
 
 extern const sw_front sw_blastdbcmd, sw_blastp, sw_makeblastdb;
 extern const sw_front sw_blastn, sw_blastx, sw_tblastn, sw_diamond_blastx;
+extern const sw_front sw_jackhmmer, sw_psiblast;
 extern const sw_front sw_diamond, sw_diamond_blastp, sw_diamond_dbinfo, sw_diamond_getseq,
     sw_diamond_makedb;
 

@@ -6,7 +6,9 @@ front_ends += blastn
 front_ends += blastp
 front_ends += blastx
 front_ends += diamond
+front_ends += jackhmmer
 front_ends += makeblastdb
+front_ends += psiblast
 front_ends += tblastn
 
 noinst_PROGRAMS += tools/front/front
@@ -26,7 +28,9 @@ tools_front_front_SOURCES += tools/front/diamond_db.c
 tools_front_front_SOURCES += tools/front/diamond_options.c
 tools_front_front_SOURCES += tools/front/diamond_search.c tools/front/diamond_search.h
 tools_front_front_SOURCES += tools/front/help.c
+tools_front_front_SOURCES += tools/front/jackhmmer.c
 tools_front_front_SOURCES += tools/front/makeblastdb.c
+tools_front_front_SOURCES += tools/front/psiblast.c
 tools_front_front_SOURCES += tools/front/search.c
 tools_front_front_SOURCES += tools/front/strings.c tools/front/strings.h
 

@@ -20,7 +20,9 @@ static const sw_front *const fronts[] = {
     &sw_diamond_getseq, //
     &sw_diamond_makedb, //
     &sw_diamond,        //
+    &sw_jackhmmer,      //
     &sw_makeblastdb,    //
+    &sw_psiblast,       //
     &sw_tblastn,        //
 };
 

@@ -5,11 +5,17 @@
 #include "search/report/report.h"
 #include "tools/cli/program.h"
 
+enum { SW_MOST_EXTRAS = 3 };
+
 typedef struct {
     sw_words databases;
     const char *queries, *output; /* "-" is standard input or output */
     const char *stats;            /* may be NULL */
+    const char *output_dir;       /* if not NULL, each query gets a file there instead */
     const char *format;
+    struct {
+        const char *path, *format; /* a further report, unless the path is NULL */
+    } extras[SW_MOST_EXTRAS];
     sw_report_style style; /* with no `database`, the paths stand for it */
     int compression;       /* an sw_compression */
     bool cpu_memory_given;

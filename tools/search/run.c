@@ -11,7 +11,7 @@
 #include "format/identify.h"
 #include "search/report/report.h"
 #include "tools/search/command.h"
-#include "tools/search/output.h"
+#include "tools/search/extras.h"
 #include "tools/search/stats.h"
 
 enum { WRITE_SIZE = 64 << 10 };
@@ -26,6 +26,7 @@ typedef struct {
     sw_searcher *searcher;
     sw_search *search;
     sw_output output, stats_output;
+    sw_extras extras;
     sw_run_stats stats;
     sw_buffer text;
     sw_arena paths;
@@ -51,13 +52,13 @@ static bool is_binary(const sw_search_options *search)
     return search->shards > 0 || (search->round > 0 && search->round < search->iterations);
 }
 
-enum { OUTPUT_COUNT = 4 };
+enum { OWN_OUTPUTS = 4, OUTPUT_COUNT = OWN_OUTPUTS + SW_MOST_EXTRAS };
 
 static const char *output_at(const sw_command *command, size_t index)
 {
-    const char *const outputs[OUTPUT_COUNT] = {
+    const char *const outputs[OWN_OUTPUTS] = {
         command->output, command->stats, command->search.out_pssm, command->search.out_ascii_pssm};
-    return outputs[index];
+    return index < OWN_OUTPUTS ? outputs[index] : command->extras[index - OWN_OUTPUTS].path;
 }
 
 static sw_status claim_input(session *self, const char *path, sw_error *err)
@@ -65,6 +66,7 @@ static sw_status claim_input(session *self, const char *path, sw_error *err)
     if (!path)
         return SW_OK;
     SW_TRY(sw_claim_input(path, &self->stdin_taken, err));
+    SW_TRY(sw_buffer_append(&self->extras.inputs, &path, sizeof path, err));
     for (size_t i = 0; i < OUTPUT_COUNT; i++) {
         const char *output = output_at(self->command, i);
         if (output && sw_output_overwrites(output, path))
@@ -135,7 +137,8 @@ static sw_status choose_format(session *self, sw_error *err)
         SW_TRY(sw_report_new("6 qseqid sseqid score", &style, &self->report, err));
     }
     sw_report_ask(self->report, &command->search);
-    return SW_OK;
+    return is_binary(&command->search) ? SW_OK
+                                       : sw_extras_choose(&self->extras, self->report, &style, err);
 }
 
 /* Scripts written for BLAST name a database without its extension. */
@@ -194,10 +197,12 @@ static sw_status open_searcher(session *self, sw_error *err)
 static sw_status open_outputs(session *self, sw_error *err)
 {
     const sw_command *command = self->command;
-    SW_TRY(sw_output_open(&self->output, command->output, command->compression, err));
+    SW_TRY(sw_output_open(&self->output, command->output,
+                          self->extras.each ? SW_COMPRESS_NONE : command->compression, err));
     if (is_binary(&command->search) && self->output.is_terminal)
         return sw_fail(err, SW_EUSAGE, "a %s file is not text; name it with -o",
                        command->search.shards > 0 ? "part" : "round");
+    SW_TRY(sw_extras_open(&self->extras, err));
     const char *promised = sw_compression_of_name(command->output);
     if (promised && command->compression == SW_COMPRESS_NONE)
         sw_tell(self->common->observer, SW_WARNING,
@@ -247,9 +252,12 @@ static sw_status write_results(session *self, sw_error *err)
     SW_TRY(wait_for_result(self, &result, err));
     if (!shard)
         SW_TRY(sw_report_start(self->report, sw_search_describe(self->search), &self->text, err));
+    SW_TRY(sw_extras_start(&self->extras, sw_search_describe(self->search), err));
     while (result) {
-        SW_TRY(shard ? add_part(self, err)
-                     : sw_report_result(self->report, result, &self->text, err));
+        if (!self->extras.each)
+            SW_TRY(shard ? add_part(self, err)
+                         : sw_report_result(self->report, result, &self->text, err));
+        SW_TRY(sw_extras_add(&self->extras, result, err));
         if (self->command->also)
             SW_TRY(self->command->also(result, err));
         SW_TRY(wait_for_result(self, &result, err));
@@ -270,6 +278,7 @@ static sw_status conclude(session *self, double start, sw_error *err)
         SW_TRY(sw_stats_write(&self->stats, &self->stats_output, err));
         SW_TRY(sw_output_commit(&self->stats_output, err));
     }
+    SW_TRY(sw_extras_commit(&self->extras, err));
     SW_TRY(sw_output_commit(&self->output, err));
     sw_tell(self->common->observer, SW_DETAIL,
             "%" PRIu64 " queries, %" PRIu64 " subjects, %" PRIu64 " hits in %.2f s",
@@ -297,8 +306,9 @@ static sw_status search(session *self, sw_error *err)
 
 sw_status sw_command_run(sw_command *command, const sw_common *common, sw_error *err)
 {
-    session self = {.command = command, .common = common};
+    session self = {.command = command, .common = common, .extras.command = command};
     const sw_status status = search(&self, err);
+    sw_extras_close(&self.extras);
     sw_output_close(&self.stats_output);
     sw_output_close(&self.output);
     sw_search_close(self.search);

@@ -1,0 +1,162 @@
+#include <math.h>
+#include <stdio.h>
+
+#include "tools/cli/console.h"
+#include "tools/front/front.h"
+
+#define SEARCH(field) &sw_front_search.search.field
+#define EXTRA(index) .text = &sw_front_search.extras[index].path, .once = true
+#define IGNORED(word, what)                                                                        \
+    {                                                                                              \
+        .name = (word), .value = (what)                                                            \
+    }
+#define REFUSED(word, why)                                                                         \
+    {                                                                                              \
+        .name = (word), .refusal = (why)                                                           \
+    }
+
+#define NO_GAP_CHANCES "gap costs are those that BLAST gives the matrix"
+#define OWN_WEIGHTS "rows always have position-based weights"
+#define OWN_PRIOR "pseudocounts always come from the matrix, by each column's information"
+#define BY_EVALUE "hits are included by E-value; use --incE and --incdomE"
+
+/* E-values go by residues, so -Z needs a length. This one is the same for each piece of a database.
+ */
+enum { TYPICAL_LENGTH = 350, LEAST_TEXT_WIDTH = 120 };
+
+enum { ALIGNMENT, TARGETS, DOMAINS };
+
+static bool wants_help, has_evalue, has_bits, any_width, uncorrected;
+static int64_t threads = 2, rounds = 5, width = LEAST_TEXT_WIDTH;
+static int only_choice;
+static sw_words operands;
+static sw_hmmer_style style = {
+    .inclusion_evalue = 0.001, .domain_evalue = 10, .domain_inclusion_evalue = 0.001};
+
+static const sw_option rows[] = {
+    {NULL, 'h', .help = "list the options", .flag = &wants_help},
+    {NULL, 'N', NULL, "N", "rounds, at most; default 5", .integer = &rounds, .least = 1,
+     .field = "iterations"},
+    {"cpu", 0, NULL, "N", "threads to use; default 2", .integer = &threads, .most = 4096},
+    {"qformat", 0, NULL, "fasta", "the queries' format", .choice = &only_choice},
+    {"tformat", 0, NULL, "fasta", "the database's format; one of swsearch is read too",
+     .choice = &only_choice},
+
+    {NULL, 'o', NULL, "FILE", "write the last round's hits here", .text = &sw_front_search.output,
+     .once = true},
+    {NULL, 'A', NULL, "FILE", "save the alignment of the included hits", EXTRA(ALIGNMENT)},
+    {"tblout", 0, NULL, "FILE", "save a table of the hits", EXTRA(TARGETS)},
+    {"domtblout", 0, NULL, "FILE", "save a table of their alignments", EXTRA(DOMAINS)},
+    {"noali", .help = "leave the alignments out of -o", .flag = &style.no_alignments},
+    {"textw", 0, NULL, "N", "the width of their lines; default 120", .integer = &width,
+     .least = LEAST_TEXT_WIDTH, .most = INT32_MAX},
+    {"notextw", .help = "give each on one line", .flag = &any_width},
+
+    {"mx", 0, NULL, "NAME", "the matrix; default BLOSUM62", .text = SEARCH(matrix),
+     .field = "matrix"},
+    {"mxfile", 0, NULL, "FILE", "a file with one of the built-in matrices", .text = SEARCH(matrix)},
+    {"nonull2", .help = "with -N 1: do not correct for biased composition", .flag = &uncorrected},
+    {"wpb", .help = "weigh rows by position, as always"},
+
+    {NULL, 'E', NULL, "X", "report hits with E at most X; default 10", .real = SEARCH(evalue),
+     .given = &has_evalue, .field = "evalue"},
+    {NULL, 'T', NULL, "X", "report hits with at least X bits instead", .real = SEARCH(min_bits),
+     .given = &has_bits, .field = "min_bits"},
+    {"domE", 0, NULL, "X", "report alignments with a conditional E of at most X; default 10",
+     .real = &style.domain_evalue},
+    {"domT", 0, NULL, "X", "report alignments with at least X bits", .real = &style.domain_bits},
+    {"incE", 0, NULL, "X", "include hits with E at most X; default 0.001",
+     .real = &style.inclusion_evalue, .field = "inclusion_evalue"},
+    {"incdomE", 0, NULL, "X", "save alignments with a conditional E of at most X; default 0.001",
+     .real = &style.domain_inclusion_evalue},
+    {NULL, 'Z', NULL, "N", "E-values are for so many sequences, of 350 residues each",
+     .real = &style.targets, .least = 1, .most = INT64_C(1000000000000000)},
+    {"domZ", 0, NULL, "N", "conditional E-values are for so many", .real = &style.reported_targets},
+
+    IGNORED("acc", NULL),
+    IGNORED("max", NULL),
+    IGNORED("F1", "X"),
+    IGNORED("F2", "X"),
+    IGNORED("F3", "X"),
+    IGNORED("nobias", NULL),
+    IGNORED("fragthresh", "X"),
+    IGNORED("eent", NULL),
+    IGNORED("EmL", "N"),
+    IGNORED("EmN", "N"),
+    IGNORED("EvL", "N"),
+    IGNORED("EvN", "N"),
+    IGNORED("EfL", "N"),
+    IGNORED("EfN", "N"),
+    IGNORED("Eft", "X"),
+    IGNORED("seed", "N"),
+
+    REFUSED("chkhmm", "there is no HMM; give the alignment of -A to hmmbuild"),
+    REFUSED("chkali", "run it with -A once for each -N"),
+    REFUSED("popen", NO_GAP_CHANCES),
+    REFUSED("pextend", NO_GAP_CHANCES),
+    REFUSED("incT", BY_EVALUE),
+    REFUSED("incdomT", BY_EVALUE),
+    REFUSED("wgsc", OWN_WEIGHTS),
+    REFUSED("wblosum", OWN_WEIGHTS),
+    REFUSED("wnone", OWN_WEIGHTS),
+    REFUSED("wid", OWN_WEIGHTS),
+    REFUSED("eentexp", OWN_PRIOR),
+    REFUSED("eclust", OWN_PRIOR),
+    REFUSED("enone", OWN_PRIOR),
+    REFUSED("eset", OWN_PRIOR),
+    REFUSED("ere", OWN_PRIOR),
+    REFUSED("esigma", OWN_PRIOR),
+    REFUSED("eid", OWN_PRIOR),
+    REFUSED("pnone", OWN_PRIOR),
+    REFUSED("plaplace", OWN_PRIOR),
+};
+static const sw_option_table options = SW_TABLE(rows);
+
+static bool answer_probe(const sw_front *front, sw_option_table table)
+{
+    if (wants_help) {
+        printf(SW_HMMER_BANNER "Usage: %s [-options] <seqfile> <seqdb>\n", front->name);
+        sw_front_print_options(table);
+    }
+    return wants_help;
+}
+
+static int exit_code(sw_status status, const sw_error *err)
+{
+    (void)status, (void)err;
+    return 1;
+}
+
+static sw_status run(sw_error *err)
+{
+    sw_command *command = &sw_front_search;
+    sw_search_options *search = &command->search;
+    if (operands.count != 2)
+        return sw_fail(err, SW_EUSAGE, "give two files: the queries, and then the database");
+    if (has_evalue && has_bits)
+        return sw_fail(err, SW_EUSAGE, "give either -E or -T");
+    if (uncorrected && rounds > 1)
+        return sw_fail(err, SW_EUSAGE, "--nonull2 needs -N 1, since a profile would drift");
+    command->queries = operands.items[0];
+    command->databases = (sw_words){operands.items + 1, 1};
+    command->format = "hmmer";
+    command->extras[ALIGNMENT].format = "stockholm";
+    command->extras[TARGETS].format = "tblout";
+    command->extras[DOMAINS].format = "domtblout";
+    command->style.hmmer = &style;
+    command->style.line_length = any_width ? INT32_MAX : width;
+    search->iterations = rounds;
+    search->inclusion_evalue = style.inclusion_evalue;
+    search->evalue = has_bits ? INFINITY : search->evalue;
+    search->dbsize = (int64_t)(style.targets * TYPICAL_LENGTH);
+    search->comp_based_stats = !uncorrected;
+    search->max_hits = 0;
+    search->lenient = false;
+    search->alphabet = command->searcher.alphabet = "protein";
+    return sw_front_run_search(SW_MAX(threads, 1), sw_console_observer(SW_WARNING), err);
+}
+
+static const sw_family family = {&options, "-h", answer_probe, exit_code};
+
+const sw_front sw_jackhmmer = {
+    .name = "jackhmmer", .family = &family, .operands = &operands, .run = run};
