@@ -16,8 +16,8 @@ typedef struct {
     char tag[4];
     unsigned fields;
     sw_name_role role;
-    const char *joints[MOST_FIELDS]; /* what stands before each field in the accession */
     bool last_is_name;
+    const char *joints[MOST_FIELDS]; /* what stands before each field in the accession */
 } id_style;
 
 static const id_style styles[] = {

@@ -42,6 +42,11 @@ bool swdb_are_residues(const sw_db *db, const uint8_t *codes, size_t count);
 /* The last batch that starts at or before a byte of the batches. */
 size_t swdb_batch_at(const sw_db *db, uint64_t offset);
 
+/* The padding between sections, and the checksum of each optional one. */
+SW_MUST_USE sw_status swdb_check_sections(const sw_db *db, sw_error *err);
+SW_MUST_USE sw_status swdb_check_zeros(const sw_db *db, uint64_t offset, uint64_t end,
+                                       sw_error *err);
+
 /* Rows of the record table. */
 SW_MUST_USE sw_status swdb_read_rows(const sw_db *db, uint64_t first, size_t count,
                                      swdb_record_row *rows, sw_error *err);

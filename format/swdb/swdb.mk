@@ -20,6 +20,7 @@ library_sources += format/swdb/removal.c format/swdb/removal.h
 library_sources += format/swdb/selection.c
 library_sources += format/swdb/stretches.c format/swdb/stretches.h
 library_sources += format/swdb/verify.c
+library_sources += format/swdb/verify_sections.c
 library_sources += format/swdb/write.c
 library_sources += format/swdb/write_batches.c
 library_sources += format/swdb/write_ids.c

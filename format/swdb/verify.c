@@ -6,14 +6,13 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 #include "format/base/parallel.h"
 #include "format/swdb/pairs.h"
 #include "format/swdb/read_tree.h"
 #include "format/swdb/stretches.h"
 
-enum { ROWS_PER_JOB = 4096, PAGES_PER_JOB = 64, PIECE = 16 * SWDB_PAGE };
+enum { ROWS_PER_JOB = 4096, PAGES_PER_JOB = 64 };
 
 typedef struct {
     uint64_t places; /* of residues: the batches add and the record table takes away */
@@ -58,52 +57,6 @@ static sw_status reserve_aligned(sw_buffer *buffer, size_t size, void **space, s
 {
     SW_TRY(sw_buffer_reserve(buffer, size + SW_FAST_READ_ALIGNMENT, err));
     *space = buffer->data + -(uintptr_t)buffer->data % SW_FAST_READ_ALIGNMENT;
-    return SW_OK;
-}
-
-static sw_status check_zeros(const sw_db *db, uint64_t offset, uint64_t end, sw_error *err)
-{
-    static const uint8_t zeros[SWDB_PAGE];
-    uint8_t bytes[sizeof zeros];
-    for (; offset < end; offset += sizeof bytes) {
-        const size_t size = (size_t)SW_MIN(sizeof bytes, end - offset);
-        SW_TRY(sw_read_at(db->file, bytes, size, offset, err));
-        if (memcmp(bytes, zeros, size) != 0)
-            return swdb_damaged(db, err, "the padding from byte %" PRIu64 " is not zero", offset);
-    }
-    return SW_OK;
-}
-
-static sw_status check_whole_section(const sw_db *db, const swdb_section *section, sw_error *err)
-{
-    XXH3_state_t *state = XXH3_createState();
-    if (!state)
-        return sw_out_of_memory(err);
-    XXH3_64bits_reset(state);
-    sw_status status = SW_OK;
-    uint8_t bytes[PIECE];
-    for (uint64_t done = 0; status == SW_OK && done < section->size; done += sizeof bytes) {
-        const size_t size = (size_t)SW_MIN(sizeof bytes, section->size - done);
-        status = sw_read_at(db->file, bytes, size, section->offset + done, err);
-        if (status == SW_OK)
-            XXH3_64bits_update(state, bytes, size);
-    }
-    if (status == SW_OK && XXH3_64bits_digest(state) != section->checksum)
-        status = swdb_damaged(db, err, "the section '%s' fails its checksum", section->name);
-    XXH3_freeState(state);
-    return status;
-}
-
-static sw_status check_between_sections(const sw_db *db, sw_error *err)
-{
-    uint64_t end = sizeof db->header;
-    for (uint32_t i = 0; i < db->header.section_count; i++) {
-        const swdb_section *section = &db->header.sections[i];
-        SW_TRY(check_zeros(db, end, section->offset, err));
-        if (swdb_is_optional(swdb_kind_of(section)))
-            SW_TRY(check_whole_section(db, section, err));
-        end = swdb_end(section);
-    }
     return SW_OK;
 }
 
@@ -200,7 +153,7 @@ static sw_status check_batch_follows(const sw_db *db, size_t index, const sw_bat
                                      sw_error *err)
 {
     const sw_batch_info *info = &db->summary.batches[index], *before = info - 1;
-    SW_TRY(check_zeros(db, before->file_offset + before->size, info->file_offset, err));
+    SW_TRY(swdb_check_zeros(db, before->file_offset + before->size, info->file_offset, err));
     uint64_t last;
     SW_TRY(sw_read_at(db->file, &last, sizeof last,
                       before->file_offset + (before->count - 1) * sizeof last, err));
@@ -293,7 +246,7 @@ static sw_status check_tally(const sw_db *db, const tally *sums, sw_error *err)
 sw_status sw_db_verify(const sw_db *db, unsigned threads, const sw_observer *observer,
                        sw_error *err)
 {
-    SW_TRY(check_between_sections(db, err));
+    SW_TRY(swdb_check_sections(db, err));
     verifier shared = {.db = db, .observer = observer};
     threads = SW_MAX(threads, 1);
     shared.workers = aligned_alloc(_Alignof(worker), threads * sizeof(worker));

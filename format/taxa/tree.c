@@ -45,8 +45,9 @@ sw_tree_node sw_tree_sort(sw_tree *tree)
 {
     sw_tree_node *nodes = nodes_of(tree), replaced = {0};
     size_t kept = 0;
-    if (nodes)
-        qsort(nodes, sw_tree_size(tree), sizeof *nodes, latest_first);
+    if (!nodes)
+        return replaced;
+    qsort(nodes, sw_tree_size(tree), sizeof *nodes, latest_first);
     for (size_t i = 0; i < sw_tree_size(tree); i++) {
         if (kept == 0 || nodes[kept - 1].taxon != nodes[i].taxon)
             nodes[kept++] = nodes[i];

@@ -199,7 +199,7 @@ def test_each_update_that_succeeds_is_in_the_database(old):
         ids = [f"new{turn}.{i}" for i in range(6)]
         lines = [command("sw-mkdb", "-o", DB, DB, write_fasta(i, [(i, "MKW")])) for i in ids]
         builders = [subprocess.Popen(line, stderr=subprocess.DEVNULL) for line in lines]
-        won = {i for i, builder in zip(ids, builders) if builder.wait(timeout=60) == 0}
+        won = {i for i, builder in zip(ids, builders, strict=True) if builder.wait(timeout=60) == 0}
         kept |= won
         found = parse_fasta(run("sw-inspect", "--fasta", DB))
         assert won and {header.split()[0] for header, _ in found} == kept

@@ -91,7 +91,15 @@ def test_the_closest_name_decides_and_the_map_comes_first():
     headers = ["sp|P1|A OX=9", "P1", "X1.1", "X1.2", "X1.3", "other OX=9", "none BOX=9 OX=9x"]
     write_fasta("in", [(header, "MKW") for header in headers])
     Path("map").write_text("P1 2\nsp|P1|A 1\nX1.1 3\nX1.2 4\n")
-    assert taxa_of(make_db("db", "in", "--taxon-map", "map")) == [[1], [2], [3], [4], [3, 4], [9], []]
+    assert taxa_of(make_db("db", "in", "--taxon-map", "map")) == [
+        [1],
+        [2],
+        [3],
+        [4],
+        [3, 4],
+        [9],
+        [],
+    ]
     make_db("db", "db", write_fasta("more", [("new OX=9", "MKW")]), "--taxon", 7)
     assert taxa_of("db") == [[1], [2], [3], [4], [3, 4], [9], [7], [7]]
 
@@ -103,7 +111,9 @@ def test_a_map_that_spills():
     Path("map").write_text("".join(rng.sample(lines, len(lines))))
     write_fasta("in", [(f"ref|A{i}.1|", "MKW") for i in range(2000)])
     assert taxa_of(make_db("db", "in", "--taxon-map", "map", "--memory", "1")) == taxa[:2000]
-    assert Path(make_db("roomy", "in", "--taxon-map", "map")).read_bytes() == Path("db").read_bytes()
+    assert (
+        Path(make_db("roomy", "in", "--taxon-map", "map")).read_bytes() == Path("db").read_bytes()
+    )
 
 
 def dump_with(name, change):
