@@ -60,6 +60,9 @@ struct sw_lane_task {
     void *strip;     /* room for SW_STRIP vectors for each table row, unless `direct` */
     void *edges;     /* two vectors for each query position, all zero */
     void *best;      /* a vector for each query: zero before, its scores after */
+    /* If not NULL, the one query is a band of a longer one, and this has two vectors for each
+     * column: what the band above handed down, or zeros. They are replaced by this band's. */
+    void *tops;
 };
 
 /* What one column hands from a band of the query to the next: its last score, and the gap that goes

@@ -7,6 +7,9 @@
 /* With higher substitution scores, a few chance matches fill a byte. */
 enum { HIGHEST_FOR_BYTES = 24 };
 
+/* A longer query is scanned in bands of about this many rows, whose state stays in the cache. */
+enum { BAND_ROWS = 2048 };
+
 _Static_assert(SW_STRIP == sizeof(uint64_t), "a strip of one subject is transposed as one word");
 
 unsigned sw_lane_count(const sw_isa *isa, unsigned width)
@@ -117,6 +120,32 @@ static bool can_share(const sw_profile *a, const sw_profile *b)
            a->gap_open == b->gap_open && a->gap_extend == b->gap_extend;
 }
 
+static sw_status scan_bands(const sw_isa *isa, sw_lane_task task, sw_scratch *scratch,
+                            int32_t *scores, sw_error *err)
+{
+    const sw_profile *whole = task.profiles[0];
+    const uint32_t bands = whole->length / BAND_ROWS;
+    const size_t lanes = isa->vector_size / task.width;
+    const size_t size = 2 * task.column_count * isa->vector_size;
+    sw_scratch tops = {0};
+    SW_TRY(sw_scratch_reserve(&tops, size, err));
+    task.tops = memset(tops.data, 0, size);
+    memset(scores, 0, lanes * sizeof *scores);
+    sw_status status = SW_OK;
+    for (uint32_t i = 0, first = 0; status == SW_OK && i < bands; i++) {
+        const sw_profile band =
+            sw_profile_part(whole, first, (whole->length - first) / (bands - i));
+        task.profiles = &(const sw_profile *){&band};
+        status = run_task(isa, &task, band.length, scratch, err);
+        for (size_t lane = 0; status == SW_OK && lane < lanes; lane++)
+            scores[lane] = SW_MAX(scores[lane], score_in(task.width, scratch->data, lane,
+                                                         sw_lane_limit(task.width, whole)));
+        first += band.length;
+    }
+    sw_scratch_free(&tops);
+    return status;
+}
+
 sw_status sw_lanes_scan(const sw_lanes *lanes, bool bound, const sw_profile *const *profiles,
                         size_t count, sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES],
                         sw_error *err)
@@ -141,6 +170,10 @@ sw_status sw_lanes_scan(const sw_lanes *lanes, bool bound, const sw_profile *con
                              .profile_count = end - first,
                              .columns = lanes->columns,
                              .column_count = column_count(lanes)};
+        if (task.profile_count == 1 && positions >= 2 * (size_t)BAND_ROWS) {
+            SW_TRY(scan_bands(lanes->isa, task, scratch, scores[first], err));
+            continue;
+        }
         SW_TRY(run_task(lanes->isa, &task, positions, scratch, err));
         for (size_t q = first; q < end; q++) {
             const int32_t limit = sw_lane_limit(width, profiles[q]);

@@ -87,10 +87,21 @@ INLINE vec score_at(unsigned width, const score_source *from, size_t position, u
                        from->codes[column]);
 }
 
+INLINE void copy_vectors(vec *to, const vec *from, unsigned count)
+{
+    UNROLLED
+    for (unsigned i = 0; i < count; i++)
+        to[i] = from[i];
+}
+
 INLINE vec exact_strip(unsigned width, const score_source *from, size_t length, edge *edges,
-                       gap_costs cost, vec best)
+                       vec *top, gap_costs cost, vec best)
 {
     vec corner[EXACT_STRIP] = {0}, down[EXACT_STRIP] = {0};
+    if (top) {
+        copy_vectors(corner, top, EXACT_STRIP);
+        copy_vectors(down, top + EXACT_STRIP, EXACT_STRIP);
+    }
 #pragma GCC unroll 2
     for (size_t i = 0; i < length; i++, edges++) {
         vec here = edges->score, across = edges->gap;
@@ -106,15 +117,23 @@ INLINE vec exact_strip(unsigned width, const score_source *from, size_t length, 
         }
         *edges = (edge){here, across};
     }
+    if (top) {
+        copy_vectors(top, corner, EXACT_STRIP);
+        copy_vectors(top + EXACT_STRIP, down, EXACT_STRIP);
+    }
     return best;
 }
 
 /* `down` and `across` hold the best pair from which a gap reaches a block, less the extensions on
  * the way; the gap's first position is paid on arrival. */
 INLINE vec bound_strip(unsigned width, const score_source *from, size_t length, edge *edges,
-                       gap_costs cost, vec best)
+                       vec *top, gap_costs cost, vec best)
 {
     vec corner[SW_STRIP] = {0}, down[SW_STRIP / BLOCK] = {0};
+    if (top) {
+        copy_vectors(corner, top, SW_STRIP);
+        copy_vectors(down, top + SW_STRIP, SW_STRIP / BLOCK);
+    }
 #pragma GCC unroll 2
     for (size_t i = 0; i < length; i++, edges++) {
         vec here = edges->score, across = edges->gap;
@@ -139,6 +158,10 @@ INLINE vec bound_strip(unsigned width, const score_source *from, size_t length, 
             }
         }
         *edges = (edge){here, across};
+    }
+    if (top) {
+        copy_vectors(top, corner, SW_STRIP);
+        copy_vectors(top + SW_STRIP, down, SW_STRIP / BLOCK);
     }
     return best;
 }
@@ -167,11 +190,12 @@ INLINE void scan_strips(unsigned width, bool bound, bool direct, const sw_lane_t
             fill_strip(width, task, (const vec *)task->columns + column, step);
         }
         edge *edges = task->edges;
+        vec *top = task->tops ? (vec *)task->tops + 2 * column : NULL;
         for (size_t q = 0; q < (direct ? 1 : task->profile_count); q++) {
             const size_t length = task->profiles[q]->length;
             from.rows = task->profiles[q]->rows;
-            best[q] = bound ? bound_strip(width, &from, length, edges, cost, best[q])
-                            : exact_strip(width, &from, length, edges, cost, best[q]);
+            best[q] = bound ? bound_strip(width, &from, length, edges, top, cost, best[q])
+                            : exact_strip(width, &from, length, edges, top, cost, best[q]);
             edges += length;
         }
     }

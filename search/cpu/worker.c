@@ -1,7 +1,7 @@
 #include "search/cpu/worker.h"
 
 enum {
-    LONGEST_LANE_QUERY = 1 << 17, /* lanes need two vectors for each query residue */
+    LONGEST_LANE_QUERY = 1 << 22, /* a scan of one group cannot be stopped */
     WORK_PER_TELL = 1 << 26,      /* cells: a millisecond or two */
     MOST_WAITING = 512,           /* subjects in a list before they are scored */
     FLOOR_LIFETIME = 8,           /* groups */

@@ -303,6 +303,39 @@ static void gap_shapes(void)
     }
 }
 
+/* A query this long is scanned in two bands. Each subject is a piece from around their border, with
+ * a gap on either side somewhere near it. */
+static void bands_join(void)
+{
+    enum { LENGTH = 4100, PIECE = 14 };
+    static uint8_t rows[LENGTH], residues[SW_MAX_LANES][PIECE];
+    uint64_t seed = 3;
+    sw_score_row table[20];
+    sw_profile query =
+        random_scoring(&seed, &(scoring_recipe){20, 20, {6, 8}, {-9, -4}, 3, 1}, table);
+    query.rows = rows;
+    query.length = LENGTH;
+    random_codes(&seed, 20, rows, LENGTH);
+    for (unsigned width = 1; width <= 4 && sw_lane_count(isa, width) > 0; width *= 2) {
+        const size_t count = sw_lane_count(isa, width);
+        sw_sequence subjects[SW_MAX_LANES];
+        for (size_t i = 0; i < count; i++) {
+            const int32_t start = LENGTH / 2 - random_between(&seed, 4, 12);
+            const int32_t skip = random_between(&seed, -2, 5);
+            for (int32_t k = 0; k < PIECE; k++)
+                residues[i][k] = rows[start + k + (k < PIECE / 2 ? 0 : skip)];
+            subjects[i] = (sw_sequence){residues[i], PIECE};
+        }
+        int32_t exact[1][SW_MAX_LANES], bound[1][SW_MAX_LANES];
+        scan(width, false, &(const sw_profile *){&query}, 1, subjects, count, exact);
+        scan(width, true, &(const sw_profile *){&query}, 1, subjects, count, bound);
+        for (size_t i = 0; i < count; i++) {
+            const int32_t score = reference_score(&query, subjects[i]);
+            CHECK(exact[0][i] == score && bound[0][i] >= score);
+        }
+    }
+}
+
 /* A bound that is valid but loose would pass every other test. */
 static void bound_is_close(void)
 {
@@ -351,6 +384,7 @@ int main(void)
     } cases[] = {{"random_pairs", random_pairs},
                  {"score_limits", score_limits},
                  {"gap_shapes", gap_shapes},
+                 {"bands_join", bands_join},
                  {"bound_is_close", bound_is_close}};
     RUN(names);
     for (size_t i = 0; sw_isa_known_name(i); i++) {
