@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "format/base/buffer.h"
+#include "format/base/clock.h"
 #include "search/scorer.h"
 #include "search/seeds.h"
 
@@ -48,7 +48,7 @@ static bool is_near_a_job(const floor_round *round, const sw_batch_info *batch)
     return false;
 }
 
-/* What the purse covers, which then pays for it. A few jobs may afford only the subjects of their
+/* What the purse covers. A few jobs may afford only the subjects of their
  * own lengths, where their closest relatives are. */
 static sw_seed_plan plan_seeds(const floor_round *round)
 {
@@ -72,10 +72,8 @@ static sw_seed_plan plan_seeds(const floor_round *round)
                 break;
             cost = dearer;
         }
-        if (cost <= shortcuts->purse) {
-            shortcuts->purse -= cost;
+        if (cost <= shortcuts->purse)
             return plan;
-        }
     }
     return (sw_seed_plan){0};
 }
@@ -159,8 +157,10 @@ static sw_status run_round(floor_round *round, sw_error *err)
         round->guesses[i].profile = round->jobs[i].profile;
         SW_TRY(sw_hits_new(&rules, 0, &round->guesses[i].hits, err));
     }
+    const double start = sw_seconds();
     SW_TRY(sw_seed(options, &plan, round->guesses, round->count, err));
     SW_TRY(sw_pool_for(options->pool, options->threads, round->count, raise_floor, round, err));
+    round->shortcuts->purse -= sw_seconds() - start;
     share_floors(round);
     judge_seeds(round);
     return SW_OK;

@@ -161,7 +161,7 @@ static void many_queries_and_few_subjects(void)
         finish_world(0);
         for (size_t i = 0; i < world.query_count; i += 3)
             make_positional(&world.queries[i]);
-        sw_engine *engine = open_slow_engine();
+        sw_engine *engine = open_for_shortcuts();
         for (size_t i = 0; i < 3; i++)
             planned_share(engine, (sw_hit_rules){.min_score = wanted_for(i)[i]});
         planned_share(engine, (sw_hit_rules){0});
@@ -202,7 +202,11 @@ int main(void)
     RUN(more_than_one_chunk);
     RUN(many_queries_and_few_subjects);
     RUN(each_scan_has_its_own_gap_costs);
-    run_shortcut_worlds();
+    RUN(planned_scans_lose_nothing);
+    RUN(any_window_loses_nothing);
+    RUN(a_best_hit_that_misses_the_window);
+    RUN(each_shortcut_saves_cells);
+    RUN(copies_come_back_once);
     sw_error_clear(&check_error);
     return check_done();
 }

@@ -9,11 +9,23 @@
 #include "tests/gpu/probe.h"
 #include "tests/gpu/trial.h"
 #include "tests/gpu/windows.h"
+#include "tests/unit/shortcut_worlds.h"
 
 enum { SMALL_CAP = SW_GPU_LEAST_MEMORY, TILE_ROWS = SW_GPU_WARP * SW_GPU_LANE_ROWS };
 
 /* Strangers score little, so a planted piece decides its subject's score. */
 static const scoring_recipe strict = {LETTERS, LETTERS, {5, 9}, {-9, -4}, 11, 1};
+
+static sw_engine *open_planned(const sw_engine_options *options)
+{
+    static const unsigned first_card = 0;
+    sw_engine_options own = *options;
+    own.gpus = &first_card;
+    own.gpu_count = 1;
+    sw_engine *engine;
+    CHECK_OK(sw_gpu_engine_open(&own, &engine, &check_error));
+    return engine;
+}
 
 static void plant(uint8_t *subject, const uint8_t *rows, uint32_t length)
 {
@@ -581,6 +593,10 @@ static const struct {
     {CASE(sequences_longer_than_any_buffer)},
     {CASE(position_specific_profiles)},
     {CASE(windows_of_all_sizes)},
+    {CASE(planned_scans_lose_nothing)},
+    {CASE(a_best_hit_that_misses_the_window)},
+    {CASE(each_shortcut_saves_cells)},
+    {CASE(copies_come_back_once)},
     {CASE(gap_costs_change_between_scans)},
     {CASE(a_stopped_scan_leaves_the_engine_whole)},
     {CASE(memory_does_not_grow)},

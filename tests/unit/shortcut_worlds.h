@@ -1,5 +1,5 @@
 /* Worlds at the edges of the shortcuts. A test of either engine defines open_planned(), and runs
- * them with run_shortcut_worlds(). */
+ * them. */
 #ifndef SW_TESTS_UNIT_SHORTCUT_WORLDS_H
 #define SW_TESTS_UNIT_SHORTCUT_WORLDS_H
 
@@ -22,14 +22,12 @@ static const scoring_recipe odd_recipes[] = {
     {LETTERS, LETTERS, {200, 900}, {-400, 9}, 1100, 100},
 };
 
-/* It claims to be so slow that every shortcut pays. */
-static inline sw_engine *open_slow_engine(void)
+static inline sw_engine *open_for_shortcuts(void)
 {
     planned_options = (sw_engine_options){
         .subjects = &world.subjects, .pool = pool_of(3), .threads = 3, .advance = advance};
     CHECK_OK(sw_isa_choose(NULL, &planned_options.isa, &check_error));
     sw_engine *engine = open_planned(&planned_options);
-    engine->cells_per_second = 1;
     stop_after = UINT64_MAX;
     return engine;
 }
@@ -60,6 +58,7 @@ static inline double share_scanned(sw_engine *engine, sw_hit_rules rules, sw_flo
         cells += (double)world.queries[i].length * (double)world.subjects.residues;
     start_jobs(jobs, rules);
     shortcuts = (sw_shortcuts){.options = &planned_options, .prover = prover};
+    engine->cells_per_second = 1; /* so slow that every shortcut pays */
     const double before = engine->stats.bound_cells + engine->stats.exact_cells;
     CHECK_OK(sw_scan_with_shortcuts(engine, jobs, world.query_count, &shortcuts, &check_error));
     check_jobs(jobs, outcome);
@@ -109,7 +108,7 @@ static inline void planned_scans_lose_nothing(void)
 {
     for (size_t r = 0; r < SW_COUNT(odd_recipes); r++) {
         make_families(&odd_recipes[r], r % 2 ? 2048 : 0);
-        sw_engine *engine = open_slow_engine();
+        sw_engine *engine = open_for_shortcuts();
         for (uint64_t most = 1; most < 20; most = 2 * most + 1)
             for (int ties = 0; ties <= 1; ties++)
                 planned_share(engine, (sw_hit_rules){.max_hits = most, .keep_ties = ties});
@@ -127,7 +126,7 @@ static inline void any_window_loses_nothing(void)
 {
     for (size_t r = 0; r < SW_COUNT(odd_recipes); r++) {
         make_families(&odd_recipes[r], 0);
-        sw_engine *engine = open_slow_engine();
+        sw_engine *engine = open_for_shortcuts();
         for (size_t subject = 0; subject < 36; subject += 3) {
             const sw_hit_rules rules = {.min_score = wanted_for(subject / 3 % 4)[subject]};
             sw_job jobs[MOST_QUERIES];
@@ -169,7 +168,7 @@ static inline void a_best_hit_that_misses_the_window(void)
         add_stranger(250);
     finish_world(0);
     CHECK(world.wanted[1] > world.wanted[0]);
-    sw_engine *engine = open_slow_engine();
+    sw_engine *engine = open_for_shortcuts();
     CHECK(planned_share(engine, (sw_hit_rules){.max_hits = 1}) < 0.8);
     engine->close(engine);
     clear_world();
@@ -197,7 +196,7 @@ static sw_status keep_nine_tenths(void *context, size_t job, const sw_scored *hi
 static inline void each_shortcut_saves_cells(void)
 {
     make_near_copies(256);
-    sw_engine *engine = open_slow_engine();
+    sw_engine *engine = open_for_shortcuts();
     const double distinct = planned_share(engine, (sw_hit_rules){0});
     CHECK(distinct < 0.51);
     CHECK(planned_share(engine, (sw_hit_rules){.max_hits = 1, .keep_ties = true}) < distinct / 5);
@@ -214,7 +213,7 @@ static inline void each_shortcut_saves_cells(void)
     memcpy(add_query(30), rows, 29);
     add_subjects(200, 60, 3);
     finish_world(0);
-    engine = open_slow_engine();
+    engine = open_for_shortcuts();
     CHECK(planned_share(engine, (sw_hit_rules){0}) < 0.7);
     engine->close(engine);
     clear_world();
@@ -229,7 +228,7 @@ static inline void copies_come_back_once(void)
         sw_duplicates_free(world.subjects.duplicates);
         CHECK_OK(sw_duplicates_new(world.subjects.batch_count, most, &world.subjects.duplicates,
                                    &check_error));
-        sw_engine *engine = open_slow_engine();
+        sw_engine *engine = open_for_shortcuts();
         CHECK_OK(scan(engine, (sw_hit_rules){0}, UINT64_MAX));
         planned_share(engine, (sw_hit_rules){.max_hits = 9});
         planned_share(engine, (sw_hit_rules){0});
@@ -237,15 +236,6 @@ static inline void copies_come_back_once(void)
         engine->close(engine);
         clear_world();
     }
-}
-
-static inline void run_shortcut_worlds(void)
-{
-    RUN(planned_scans_lose_nothing);
-    RUN(any_window_loses_nothing);
-    RUN(a_best_hit_that_misses_the_window);
-    RUN(each_shortcut_saves_cells);
-    RUN(copies_come_back_once);
 }
 
 #endif
