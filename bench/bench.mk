@@ -8,5 +8,6 @@ EXTRA_DIST += bench/chart.py
 EXTRA_DIST += bench/inputs.py
 EXTRA_DIST += bench/peers.py
 EXTRA_DIST += bench/results.py
+EXTRA_DIST += bench/sensitivity.py
 EXTRA_DIST += bench/timing.py
 EXTRA_DIST += bench/workloads.py

@@ -1,6 +1,7 @@
 #include "search/profile/write_pssm.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "search/profile/asn.h"
 
@@ -102,12 +103,13 @@ static double bits_in(const sw_pssm_column *column, const sw_profile_model *mode
 }
 
 static sw_status put_position(const sw_pssm *pssm, const sw_profile_model *model, uint32_t at,
-                              uint8_t residue, sw_buffer *out, sw_error *err)
+                              uint8_t residue, int width, sw_buffer *out, sw_error *err)
 {
     const sw_pssm_column *column = &pssm->columns[at];
     SW_TRY(sw_buffer_printf(out, err, "%5u %c  ", at + 1, sw_residue_letter(residue)));
     for (const char *letter = columns; *letter; letter++)
-        SW_TRY(sw_buffer_printf(out, err, " %3d", pssm->table[at].against[*letter - 'A']));
+        SW_TRY(
+            sw_buffer_printf(out, err, " %*d", width - 1, pssm->table[at].against[*letter - 'A']));
     for (const char *letter = columns; *letter; letter++)
         SW_TRY(sw_buffer_printf(out, err, "%s%4u", letter == columns ? " " : "",
                                 column->observed[model->kind_of[*letter - 'A']] /
@@ -116,19 +118,30 @@ static sw_status put_position(const sw_pssm *pssm, const sw_profile_model *model
                             (double)column->trust / SW_MAX(SW_PSSM_ONE - column->trust, 1));
 }
 
+/* As in psiblast, the columns are wider only if a score has two digits. */
+static int score_width(const sw_pssm *pssm, const sw_profile_model *model)
+{
+    for (uint32_t at = 0; at < pssm->length; at++)
+        for (int kind = 0; kind < SW_KINDS; kind++)
+            if (abs(pssm->table[at].against[model->code_of[kind]]) > 9)
+                return 4;
+    return 3;
+}
+
 sw_status sw_write_ascii_pssm(const sw_pssm *pssm, const sw_profile_model *model,
                               const sw_record *query, sw_buffer *out, sw_error *err)
 {
+    const int width = score_width(pssm, model);
     SW_TRY(sw_buffer_printf(out, err,
                             "\nLast position-specific scoring matrix computed, weighted observed "
                             "percentages rounded down, information per position, and relative "
                             "weight of gapless real matches to pseudocounts\n%9s",
                             ""));
     for (int i = 0; i < 2 * SW_KINDS; i++)
-        SW_TRY(sw_buffer_printf(out, err, "%4c%s", columns[i % SW_KINDS],
+        SW_TRY(sw_buffer_printf(out, err, "%*c%s", i < SW_KINDS ? width : 4, columns[i % SW_KINDS],
                                 i + 1 < 2 * SW_KINDS ? "" : "\n"));
     for (uint32_t at = 0; at < pssm->length; at++)
-        SW_TRY(put_position(pssm, model, at, query->residues[at], out, err));
+        SW_TRY(put_position(pssm, model, at, query->residues[at], width, out, err));
     size_t row = 0;
     while (row + 1 < SW_COUNT(ungapped) && strcmp(ungapped[row].matrix, model->scoring->name) != 0)
         row++;

@@ -10,12 +10,15 @@ cli_tests += tests/cli/test_format.py
 cli_tests += tests/cli/test_front_blast.py
 cli_tests += tests/cli/test_front_diamond.py
 cli_tests += tests/cli/test_front_ends.py
+cli_tests += tests/cli/test_front_profiles.py
 cli_tests += tests/cli/test_input_faults.py
 cli_tests += tests/cli/test_input_forms.py
 cli_tests += tests/cli/test_inspect.py
 cli_tests += tests/cli/test_library.py
 cli_tests += tests/cli/test_manuals.py
 cli_tests += tests/cli/test_nucleotide_db.py
+cli_tests += tests/cli/test_profile_files.py
+cli_tests += tests/cli/test_profile_rounds.py
 cli_tests += tests/cli/test_recorded.py
 cli_tests += tests/cli/test_refresh.py
 cli_tests += tests/cli/test_report_formats.py
@@ -31,6 +34,7 @@ cli_tests += tests/cli/test_taxa.py
 # These need other programs, so `make check` leaves them out.
 pipeline_tests += tests/cli/test_dna_blast.py
 pipeline_tests += tests/cli/test_other_tools.py
+pipeline_tests += tests/cli/test_profile_tools.py
 pipeline_tests += tests/cli/test_pipelines.py
 
 .PHONY: check-pipelines
@@ -42,5 +46,6 @@ tests_cli_failing_search_SOURCES = $(sw_search_SOURCES) tests/cli/fail_one_call.
 tests_cli_failing_search_LDFLAGS = $(wrap_faulty_calls)
 
 EXTRA_DIST += tests/cli/fronts.py
+EXTRA_DIST += tests/cli/profiles.py
 EXTRA_DIST += tests/cli/conftest.py tests/cli/forms.py tests/cli/searching.py tests/cli/support.py
 EXTRA_DIST += tests/cli/bases.py

@@ -1,0 +1,6 @@
+#include "tests/fuzz/profile.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    return read_profiles(sw_read_alignment, data, size);
+}
