@@ -234,6 +234,8 @@ sw_status sw_lanes_scan_turned(const sw_isa *isa, bool bound, const sw_profile *
                                size_t count, const sw_sequence *subjects, size_t subject_count,
                                sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES], sw_error *err)
 {
+    if (subject_count == 0)
+        return SW_OK;
     sw_profile sides[SW_MAX_TURNED];
     const sw_profile *pointers[SW_MAX_TURNED];
     size_t positions = 0;

@@ -22,7 +22,7 @@ typedef struct {
  * NULL, the table has one row for each position, and any number of them.
  * Whoever builds a profile sees to the limits above: no alignment of it scores
  * over SW_MAX_SCORE. */
-typedef struct {
+typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): in the order of meaning */
     const uint8_t *rows;
     uint32_t length; /* at least 1 */
     const sw_score_row *table;

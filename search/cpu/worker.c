@@ -14,10 +14,10 @@ enum {
 typedef struct {
     sw_job job;
     sw_profile window;
-    uint32_t rows_told; /* progress counts the window that was asked for */
     double saved;       /* cells, by the window so far */
     sw_buffer *waiting; /* one list for each width */
     int32_t floor;
+    uint32_t rows_told; /* progress counts the window that was asked for */
     unsigned rest;      /* groups to scan exactly before the bound is tried again */
     unsigned last_rest; /* doubles while the bound keeps failing */
 } query;
@@ -229,7 +229,8 @@ sw_status sw_cpu_worker_scan(sw_cpu_worker *worker, const sw_job *jobs, size_t j
     query queries[SW_MAX_PACK];
     for (size_t i = 0; i < job_count; i++) {
         const sw_profile window = sw_job_window(&jobs[i]);
-        queries[i] = (query){jobs[i], window, window.length, .waiting = worker->waiting[i]};
+        queries[i] =
+            (query){jobs[i], window, .waiting = worker->waiting[i], .rows_told = window.length};
     }
     floor_range range = {.age = FLOOR_LIFETIME};
     for (size_t g = 0; g < group_count; g++) {
