@@ -12,7 +12,7 @@ static size_t prefix_length(const char *id, size_t length, const char *prefix)
 /* As in WP_000001.1 or NZ_CP001668. */
 static bool is_refseq(const char *id, size_t length)
 {
-    return length >= strlen("NC_000913") && memchr("ANWXYZ", id[0], strlen("ANWXYZ")) &&
+    return length >= strlen("NC_000913") && id[0] && strchr("ANWXYZ", id[0]) &&
            isupper((unsigned char)id[1]) && id[2] == '_' &&
            isdigit((unsigned char)id[length - 1]) && !memchr(id, '|', length) &&
            !memchr(id + 3, '_', length - 3);

@@ -136,7 +136,7 @@ def test_blastdbcmd_fetches():
     make("-parse_seqids")
     text = front("blastdbcmd -db db -entry NP_000001,local -outfmt %a|%g|%o|%l|%t")
     assert text == "P12345.2|N/A|0|101|first\nNP_000001.1|55|0|101|second \nlocal|N/A|2|60|\n"
-    text = front("blastdbcmd -db db -entry NP_000001 -range 99- -target_only")
+    text = front("blastdbcmd -db db -entry np_000001 -range 99- -target_only")
     assert text == f">NP_000001.1:99-101 second \n{LETTERS[98:]}*\n"
     Path("batch").write_bytes(b"ref|WP_000002.1| 2-4\r\n\r\nabsent\r\nlocal\r\n")
     done = try_front("blastdbcmd -db db -entry_batch batch -outfmt %s -out out")

@@ -1,5 +1,6 @@
 #include "tools/front/blast_entries.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -133,18 +134,35 @@ static sw_status write_match(void *context, size_t name, size_t db, uint64_t pos
 {
     (void)name;
     sw_entries *self = context;
-    if (position != SW_NO_POSITION)
-        return self->found++ == 0 || self->layout->get_dups ? write_record(self, db, position, err)
-                                                            : SW_OK;
-    sw_tell(sw_console_observer(SW_WARNING), SW_FAULT, "Entry not found: %s", self->wanted);
-    self->missing++;
-    return SW_OK;
+    const bool shown = position != SW_NO_POSITION && (self->found++ == 0 || self->layout->get_dups);
+    return shown ? write_record(self, db, position, err) : SW_OK;
+}
+
+static sw_status look_up(sw_entries *self, const char *id, sw_error *err)
+{
+    self->wanted = id;
+    const sw_status status = sw_db_lookup((const sw_db *const *)self->dbs, self->count,
+                                          &(sw_id){id, strlen(id)}, 1, write_match, self, err);
+    self->wanted = NULL;
+    return status;
+}
+
+/* BLAST finds an accession in any letter case. */
+static sw_status look_up_capitals(sw_entries *self, const char *id, sw_error *err)
+{
+    char *capitals = strdup(id);
+    if (!capitals)
+        return sw_out_of_memory(err);
+    for (char *letter = capitals; *letter; letter++)
+        *letter = (char)toupper((unsigned char)*letter);
+    const sw_status status = look_up(self, capitals, err);
+    free(capitals);
+    return status;
 }
 
 sw_status sw_entries_write_id(sw_entries *entries, const char *id, sw_error *err)
 {
     static const char ordinal[] = "gnl|BL_ORD_ID|";
-    entries->wanted = id;
     entries->found = 0;
     if (strncmp(id, ordinal, strlen(ordinal)) == 0) {
         char *end;
@@ -152,8 +170,13 @@ sw_status sw_entries_write_id(sw_entries *entries, const char *id, sw_error *err
         if (!*end && end[-1] != '|' && position < sw_entries_count(entries))
             return sw_entries_write_at(entries, position, err);
     }
-    return sw_db_lookup((const sw_db *const *)entries->dbs, entries->count,
-                        &(sw_id){id, strlen(id)}, 1, write_match, entries, err);
+    SW_TRY(look_up(entries, id, err));
+    if (entries->found == 0)
+        SW_TRY(look_up_capitals(entries, id, err));
+    if (entries->found == 0)
+        sw_tell(sw_console_observer(SW_WARNING), SW_FAULT, "Entry not found: %s", id);
+    entries->missing += entries->found == 0;
+    return SW_OK;
 }
 
 sw_status sw_entries_write_all(sw_entries *entries, sw_error *err)
