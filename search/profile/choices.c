@@ -8,7 +8,7 @@
 
 enum { MOST_ITERATIONS = 1000 };
 
-static const double DEFAULT_INCLUSION_EVALUE = 0.005;
+static const double DEFAULT_INCLUSION_EVALUE = 0.002;
 
 const char *sw_profile_option(const sw_search_options *options)
 {

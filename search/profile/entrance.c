@@ -28,6 +28,20 @@ sw_status sw_entrance_admit(sw_entrance *entrance, sw_query *query, sw_pssm *pss
     return entrance->earlier.path ? resume(entrance, query, err) : SW_OK;
 }
 
+/* As in FASTA, any blank ends the id. */
+static void tidy_header(sw_buffer *header)
+{
+    const sw_line whole = sw_trimmed((sw_line){.text = header->data, .size = header->size});
+    const size_t id = sw_id_size(whole);
+    const size_t blank = SW_MAX(sw_blank_size(whole.text + id, whole.size - id), 1);
+    memmove(header->data, whole.text, whole.size);
+    header->size = whole.size - (blank - 1);
+    if (blank > 1) {
+        header->data[id] = ' ';
+        memmove(header->data + id + 1, header->data + id + blank, whole.size - id - blank);
+    }
+}
+
 static sw_status complete(const sw_intake *intake, sw_profile_start *start, sw_error *err)
 {
     const sw_settings *settings = intake->settings;
@@ -45,6 +59,8 @@ static sw_status complete(const sw_intake *intake, sw_profile_start *start, sw_e
     if (start->header.size > SW_MAX_HEADER_LENGTH)
         return sw_fail(err, SW_EINPUT, "the query's header has over %d bytes",
                        SW_MAX_HEADER_LENGTH);
+    if (start->header.size > 0)
+        tidy_header(&start->header);
     if (start->header.size == 0)
         SW_TRY(sw_buffer_printf(&start->header, err, "Query_%" PRIu64, intake->offered + 1));
     return sw_pssm_calibrate(start->pssm, settings->model, intake->entrance->isa, err);

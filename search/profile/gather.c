@@ -44,11 +44,14 @@ static sw_status fetch(const gathering *self, const sw_scored *hit, sw_record *s
     return sw_corpus_read(self->tracer->cursor, hit->position, SW_READ_RESIDUES, subject, err);
 }
 
-static sw_status add_row(gathering *self, const sw_record *subject, int32_t score, sw_error *err)
+static sw_status add_row(gathering *self, const sw_query_job *job, const sw_record *subject,
+                         int32_t score, sw_error *err)
 {
-    sw_path path;
-    SW_TRY(sw_aligner_trace(self->tracer->aligner, subject->residues, subject->length, score, &path,
-                            err));
+    const sw_scored_path *paths;
+    size_t count;
+    SW_TRY(sw_tracer_paths(self->tracer, job, subject, (sw_paths_wanted){score, score, 1}, &paths,
+                           &count, err));
+    const sw_path path = paths->path;
     uint8_t *kind = self->kinds.data;
     const uint8_t *residue = subject->residues + path.subject_start;
     for (size_t i = 0; i < path.length; i++) {
@@ -71,10 +74,12 @@ static sw_status build(const gathering *self, sw_error *err)
 static sw_status look_again(gathering *self, sw_error *err)
 {
     const sw_query *query = self->query;
-    const sw_profile profile = sw_pssm_profile(self->pssm, self->model);
+    const sw_query_job job = {.profile = sw_pssm_profile(self->pssm, self->model),
+                              .serial = sw_job_serial()};
     sw_statistics statistics = *query->settings->statistics;
     statistics.gapped = &self->pssm->gumbel;
-    sw_aligner_set_query(self->tracer->aligner, &profile);
+    sw_aligner_set_query(self->tracer->aligner, &job.profile);
+    self->tracer->serial = 0;
     bool grown = false;
     for (size_t i = 0; i < query->candidate_count; i++) {
         sw_scored hit = query->candidates[i];
@@ -88,7 +93,8 @@ static sw_status look_again(gathering *self, sw_error *err)
             continue;
         grown = true;
         SW_TRY(enrol(self, hit.position, err));
-        SW_TRY(sw_msa_takes_next(&self->msa) ? add_row(self, &subject, hit.score, err) : SW_OK);
+        SW_TRY(sw_msa_takes_next(&self->msa) ? add_row(self, &job, &subject, hit.score, err)
+                                             : SW_OK);
     }
     return grown ? build(self, err) : SW_OK;
 }
@@ -100,15 +106,13 @@ static sw_status make_profile(gathering *self, bool grown, sw_error *err)
     SW_TRY(sw_pssm_new(record->length, &self->pssm, err));
     SW_TRY(sw_buffer_reserve(&self->kinds, record->length, err));
     SW_TRY(sw_msa_begin(&self->msa, self->model, record->residues, record->length, err));
-    self->tracer->serial = 0;
-    sw_aligner_set_query(self->tracer->aligner, &query->jobs->profile);
     for (size_t i = 0; i < query->candidate_count; i++) {
         const sw_scored *hit = &query->candidates[i];
         if (!joins(self, query->settings->statistics, hit) || !sw_msa_takes_next(&self->msa))
             continue;
         sw_record subject;
         SW_TRY(fetch(self, hit, &subject, err));
-        SW_TRY(add_row(self, &subject, hit->score, err));
+        SW_TRY(add_row(self, query->jobs, &subject, hit->score, err));
     }
     SW_TRY(build(self, err));
     return grown ? look_again(self, err) : SW_OK;

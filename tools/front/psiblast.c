@@ -4,8 +4,6 @@
 
 enum { UNTIL_CONVERGED = 100 };
 
-static const double INCLUSION_EVALUE = 0.002;
-
 static bool has_query;
 static int only_choice;
 
@@ -43,8 +41,6 @@ static sw_status run(sw_error *err)
         return sw_fail(err, SW_EUSAGE, "give only one of -query, -in_msa and -in_pssm");
     if (search->iterations == 0)
         search->iterations = UNTIL_CONVERGED;
-    if (search->inclusion_evalue < 0)
-        search->inclusion_evalue = INCLUSION_EVALUE;
     search->every_round = sw_front_search.style.rounds = true;
     search->alphabet = sw_front_search.searcher.alphabet = "protein";
     return sw_blast_search("psiblast", SW_PROTEIN_FILES, err);

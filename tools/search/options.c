@@ -76,7 +76,7 @@ static const sw_option rows[] = {
      "search up to N times, with a profile of the hits so far; default 1",
      .integer = &sw_asked.search.iterations, .least = 1},
     {"inclusion-evalue", 0, "inclusion_ethresh", "X",
-     "hits with E at most X join the profile; default 0.005",
+     "hits with E at most X join the profile; default 0.002",
      .real = &sw_asked.search.inclusion_evalue},
     {"query-msa", 0, "in_msa", "FILE",
      "instead of -q: an alignment (FASTA, A3M, Stockholm) whose first row is the query",
