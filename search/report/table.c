@@ -2,9 +2,18 @@
 #include "search/report/format.h"
 #include "search/report/names.h"
 
+/* A spreadsheet would run it. Frames and strands start with a sign too. */
+static bool is_formula(const char *bytes, size_t size)
+{
+    size_t plain = 0;
+    while (plain < size && strchr("+-/0123456789", bytes[plain]))
+        plain++;
+    return plain < size && strchr("=+-@", bytes[0]);
+}
+
 static void put_quoted(sw_text *text, const char *bytes, size_t size)
 {
-    sw_put_char(text, '"');
+    sw_put(text, is_formula(bytes, size) ? "\"'" : "\"");
     for (size_t i = 0; i < size; i++) {
         if (bytes[i] == '"')
             sw_put_char(text, '"');
@@ -17,8 +26,10 @@ static void put_quoted(sw_text *text, const char *bytes, size_t size)
 static void quote_field(sw_text *text, size_t start, char delimiter)
 {
     const size_t size = text->out->size - start;
-    if (size > 0 && (memchr(text->out->data + start, delimiter, size) ||
-                     memchr(text->out->data + start, '"', size)))
+    if (size == 0)
+        return;
+    const char *field = (const char *)text->out->data + start;
+    if (memchr(field, delimiter, size) || memchr(field, '"', size) || is_formula(field, size))
         sw_put_again(text, start, put_quoted);
 }
 

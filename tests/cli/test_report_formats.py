@@ -112,6 +112,11 @@ def test_headers_stay_text_in_csv(spec, delimiter):
     assert list(csv.reader(io.StringIO(text), delimiter=delimiter)) == [['"a,b;', header, "1"]]
 
 
+@pytest.mark.parametrize("name", ["=1+1", "@SUM(A1)", "-2+A1"])
+def test_no_header_is_a_formula_in_csv(name):
+    assert search_itself(name, "10 sseqid qstrand") == f'"\'{name}",+\n'
+
+
 def test_an_nr_header_is_several_deflines():
     text = search_itself("A1.1 one\x01B2.1\x01C3.1 three", "6 sseqid sallseqid stitle salltitles")
     assert rows(text) == [["A1.1", "A1.1;B2.1;C3.1", "A1.1 one", "A1.1 one<>B2.1<>C3.1 three"]]
