@@ -210,7 +210,7 @@ static sw_status scan_group(sw_scanner *self, sw_intake *intake, sw_backlog back
     const double rows_left = SW_MAX((double)backlog.rows, backlog.rows_in_all - self->rows_done);
     SW_TRY(take_device(self, rows_left, err));
     /* A GPU has nothing to do while the last group is aligned, so that one is kept small. */
-    const uint64_t rows = device->engine->group_residues;
+    const uint64_t rows = sw_shortcuts_group_rows(&self->shortcuts, device->engine);
     const sw_group_limits limits = {
         .rows = rows, .last_rows = device->on_gpu ? SW_MIN(rows / 4, LAST_GROUP_ROWS) : 0};
     const sw_status status = take_group(self, intake, limits, group, err);

@@ -148,6 +148,11 @@ static sw_status run_plan(plan *self, const sw_job *jobs, size_t count, sw_short
     return copy_to_twins(self, jobs, count, err);
 }
 
+uint64_t sw_shortcuts_group_rows(const sw_shortcuts *shortcuts, const sw_engine *engine)
+{
+    return (uint64_t)((double)engine->group_residues / SW_MAX(1 - shortcuts->gain, 0.25));
+}
+
 void sw_expect_many_scans(const sw_engine_options *options)
 {
     if (!options->exact_only && options->subjects->batch_count > 0)

@@ -34,6 +34,9 @@ typedef struct {
 SW_MUST_USE sw_status sw_scan_with_shortcuts(sw_engine *engine, const sw_job *jobs, size_t count,
                                              sw_shortcuts *shortcuts, sw_error *err);
 
+/* How many rows the next group should have, so that enough are left to scan. */
+uint64_t sw_shortcuts_group_rows(const sw_shortcuts *shortcuts, const sw_engine *engine);
+
 /* Have the engine load the subjects as suits many scans, all of which must then be the above. */
 void sw_expect_many_scans(const sw_engine_options *options);
 
