@@ -5,6 +5,7 @@ grow_db_SOURCES = bench/grow_db.c
 EXTRA_DIST += bench/benchmark.py
 EXTRA_DIST += bench/calibrate.py
 EXTRA_DIST += bench/chart.py
+EXTRA_DIST += bench/dna.py
 EXTRA_DIST += bench/inputs.py
 EXTRA_DIST += bench/peers.py
 EXTRA_DIST += bench/results.py

@@ -18,6 +18,10 @@ workloads:
   cpu                 40 queries and DB.fasta.gz, against parasail, diamond, ssearch36 and blastp
   build               sw-mkdb against mmseqs createdb, both synced; and sw-inspect --verify
   build-tenfold       sw-mkdb --memory 256M on ten times the database
+  dna-rates           the scan rate of blastx, tblastn and blastn beside that of proteins
+  contigs             blastx of 20 kb of --genome and DB.fasta.gz on one thread, against NCBI's
+  reads               reads of --genome and --proteins, against diamond blastx
+  genome              the best of --proteins for each gene of --genome
 """
 
 import argparse
@@ -29,16 +33,18 @@ import sys
 from pathlib import Path
 
 import results
+from dna import DNA_WORKLOADS
 from timing import Failure
 from workloads import WORKLOADS, Workloads
 
+ALL_WORKLOADS = WORKLOADS | DNA_WORKLOADS
 DEBIAN_DATA = Path("/usr/share/doc/mmseqs2/example-data")
 PEERS = {
     "cudasw": "CUDASW++4.0's align, with makedb beside it",
     "parasail": "parasail_aligner",
     "diamond": "diamond",
     "ssearch": "ssearch36",
-    "blastp": "blastp, with makeblastdb beside it",
+    "blastp": "blastp, with makeblastdb and blastx beside it",
     "mmseqs": "mmseqs",
 }
 
@@ -63,11 +69,13 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("workloads", nargs="+", choices=WORKLOADS, metavar="WORKLOAD")
+    parser.add_argument("workloads", nargs="+", choices=ALL_WORKLOADS, metavar="WORKLOAD")
     for name, default, meaning in (
         ("programs", "build", "the folder with our programs and grow_db"),
         ("data", DEBIAN_DATA, "the folder with DB.fasta.gz and QUERY.fasta.gz"),
         ("classic", None, "the 20 classic queries: CUDASW++4.0's allqueries.fasta"),
+        ("genome", None, "a genome as FASTA, plain or gzip"),
+        ("proteins", None, "the FASTA file that reads and genome search (default: DB.fasta.gz)"),
         ("work", "build/bench-work", "the folder for generated files, which are reused"),
         ("tsv", None, "the file that rows are added to (default: results.tsv in --work)"),
     ):
@@ -77,10 +85,13 @@ def parse_options() -> argparse.Namespace:
         ("runs", 3, "runs of each program"),
         ("peer-runs", None, "runs of a peer (default: --runs)"),
         ("exact-runs", None, "runs of --scan exact (default: --runs)"),
-        ("long-runs", 1, "runs of many-tenfold, build-tenfold and the slow cases of threads"),
+        ("long-runs", 1, "runs of the tenfold workloads, genome and the slow cases of threads"),
         ("threads", len(os.sched_getaffinity(0)), "threads for every program"),
         ("copies", 23, "copies of DB.fasta.gz in the benchmark database"),
         ("beyond", 2**32, "residues before the planted record of beyond-4g"),
+        ("genetic-code", 11, "that of --genome"),
+        ("reads", 100_000, "reads in that workload"),
+        ("rate-queries", 500, "how many of QUERY.fasta.gz dna-rates takes"),
     ):
         meaning += " (default: %(default)s)" if number else ""
         parser.add_argument(f"--{name}", type=positive, default=number, metavar="N", help=meaning)
@@ -107,7 +118,7 @@ def main() -> int:
     for name in options.workloads:
         try:
             options.work.mkdir(parents=True, exist_ok=True)
-            for row in WORKLOADS[name](workloads):
+            for row in ALL_WORKLOADS[name](workloads):
                 row.machine = row.machine or processor(options.threads)
                 results.record(options.tsv, name, row)
         except (Failure, OSError) as failure:

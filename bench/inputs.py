@@ -126,9 +126,11 @@ class Inputs:
 
         return self.kept(f"grown{self.options.copies * times}.fasta", make)
 
-    def database_from_pipe(self, name: str, write: Callable[[IO[bytes]], object]) -> Path:
+    def database_from_pipe(
+        self, name: str, write: Callable[[IO[bytes]], object], *more: str
+    ) -> Path:
         def make(path: Path) -> None:
-            flags = "--quiet", "--memory", SORT_MEMORY, "-o", path
+            flags = "--quiet", "--memory", SORT_MEMORY, *more, "-o", path
             with piped_into((self.programs / "sw-mkdb", *flags, "-")) as pipe:
                 write(pipe)
 

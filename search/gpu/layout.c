@@ -9,6 +9,7 @@ enum {
     SHORTEST_STREAM = 1024,
     USUAL_STREAM = 6144,
     LONGEST_STREAM = 16384,
+    LONGEST_FOR_PIECES = 65536,
     INBOX_SHARES = 4, /* it takes one, and the bundles that pass from it three */
 };
 
@@ -24,14 +25,24 @@ static uint64_t block_scratch(uint64_t carry_columns)
     return BLOCK_BESTS + (carry_columns + SW_GPU_CARRY_SLACK) * SW_GPU_CARRY_BYTES;
 }
 
-static void size_scratch(sw_gpu_layout *layout, uint64_t budget, uint32_t multiprocessors)
+/* The pieces of a chromosome are all long, so each of a bundle's streams must hold one. */
+static uint32_t longest_stream(const sw_subjects *subjects)
+{
+    if (!subjects->pieces || subjects->batch_count == 0)
+        return LONGEST_STREAM;
+    const uint32_t wanted = subjects->batches->info.longest + SHORTEST_STREAM;
+    return SW_MIN(SW_MAX(wanted, LONGEST_STREAM), LONGEST_FOR_PIECES);
+}
+
+static void size_scratch(sw_gpu_layout *layout, uint64_t budget, uint32_t multiprocessors,
+                         uint32_t longest)
 {
     const uint32_t streams = SW_GPU_STREAMS * SW_GPU_WARP / layout->tile_lanes;
     const uint64_t least = block_scratch(streams * (SHORTEST_STREAM + SW_GPU_MARGIN));
     layout->blocks = (uint32_t)SW_MIN(multiprocessors, budget / least);
     const uint64_t columns = (budget / layout->blocks - block_scratch(0)) / SW_GPU_CARRY_BYTES;
-    const uint32_t stride = (uint32_t)SW_MIN(columns / streams, LONGEST_STREAM) /
-                            SW_GPU_COLUMN_STEP * SW_GPU_COLUMN_STEP;
+    const uint32_t stride =
+        (uint32_t)SW_MIN(columns / streams, longest) / SW_GPU_COLUMN_STEP * SW_GPU_COLUMN_STEP;
     layout->carry_columns = streams * stride;
     layout->bundle_columns = SW_GPU_STREAMS * stride;
     layout->stream_columns = SW_MIN(stride - SW_GPU_MARGIN, USUAL_STREAM);
@@ -65,7 +76,7 @@ sw_gpu_layout sw_gpu_lay_out(uint64_t budget, uint32_t multiprocessors, uint32_t
                              const sw_subjects *subjects)
 {
     sw_gpu_layout layout = {.tile_lanes = tile_lanes};
-    size_scratch(&layout, budget / 8 * 3, multiprocessors);
+    size_scratch(&layout, budget / 8 * 3, multiprocessors, longest_stream(subjects));
     layout.row_room = (uint32_t)(SW_MIN(budget / 16, 64 * MIB) / ROW_BYTES);
     layout.bundle_room = (uint32_t)(SW_MIN(budget / 256, 2 * MIB) / sizeof(sw_gpu_bundle));
     layout.pair_room = (uint32_t)(SW_MIN(budget / 32, 64 * MIB) / sizeof(sw_gpu_pair));

@@ -4,6 +4,7 @@ import json
 import random
 from pathlib import Path
 
+from bases import encode, planted, reverse_complement
 from searching import families, search
 from support import attempt, make_db, random_protein, write_fasta
 
@@ -21,6 +22,18 @@ def make_inputs(folder, strangers):
     fasta = write_fasta(folder / "db.fa", subjects)
     db = make_db(folder / "db.swdb", "--batch-size", "8K", fasta)
     return db, write_fasta(folder / "q.fa", queries)
+
+
+def dna_inputs(mode, length):
+    """The database and the queries of a mode, from a chromosome with a gene every 1,500 bases."""
+    rng = random.Random(3)
+    proteins = [(f"p{i}", random_protein(rng, 40)) for i in range(3)]
+    genes = [(name, encode(rng, protein)) for name, protein in proteins]
+    copies = [genes[0][1], reverse_complement(genes[1][1])]
+    parts = {at: rng.choice(copies) for at in range(0, length - 120, 1501)}
+    dna = write_fasta("dna.fa", [("chromosome", planted(rng, length, parts)), *genes])
+    other = write_fasta("other.fa", genes if mode == "blastn" else proteins)
+    return (other, dna) if mode == "blastx" else (dna, other)
 
 
 def try_device(device, inputs, *arguments, env=None):

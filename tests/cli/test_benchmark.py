@@ -8,7 +8,8 @@ import sys
 from xml.etree import ElementTree
 
 import pytest
-from support import BUILD, SOURCE, random_protein, write_fasta
+from bases import encode
+from support import BUILD, SOURCE, parse_fasta, random_protein, write_fasta
 
 WORKLOADS = """many classic one many-capped peptides many-tenfold one-tenfold interactive beyond-4g
     threads cpu build build-tenfold""".split()
@@ -55,6 +56,17 @@ def test_every_workload_runs_and_is_drawn(benchmark, tmp_path):
     chart = tmp_path / "speed.svg"
     assert script("chart.py", tmp_path / "results.tsv", "-o", chart).returncode == 0
     assert len(ElementTree.parse(chart).findall("{*}rect")) == 7
+
+
+def test_the_dna_workloads_run(benchmark, tmp_path):
+    protein = parse_fasta((tmp_path / "classic.fasta").read_text())[0][1]
+    genome = write_fasta(tmp_path / "genome.fna", [("g", encode(random.Random(1), protein))])
+    done, rows = benchmark(
+        "--genome", genome, "--reads", 5, "dna-rates", "contigs", "reads", "genome"
+    )
+    assert done.returncode == 0, done.stderr
+    assert [row["workload"] for row in rows] == ["dna-rates"] * 4 + ["contigs", "reads", "genome"]
+    assert (rows[-2]["note"], rows[-1]["hits"]) == ("places 100.0% of the reads", "1")
 
 
 def test_scans_that_differ_fail(benchmark, tmp_path):

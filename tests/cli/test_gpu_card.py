@@ -1,9 +1,11 @@
 """sw-search on a real card. These need only the three programs, and skip where there is no card."""
 
 import ctypes
+from pathlib import Path
 
 import pytest
-from gpus import SMALL_CAP, make_inputs, same_as_cpu
+from gpus import SMALL_CAP, dna_inputs, make_inputs, same_as_cpu
+from support import parse_fasta
 
 
 @pytest.fixture(scope="module")
@@ -68,3 +70,14 @@ def test_a_card_that_another_process_has_filled(driver, inputs):
         same_as_cpu("gpu:0", inputs)
     finally:
         assert driver.cuMemFree_v2(block) == 0
+
+
+@pytest.mark.usefixtures("driver")
+@pytest.mark.parametrize("mode", ["blastx", "tblastn", "blastn"])
+def test_dna(mode):
+    db, queries = dna_inputs(mode, 3_000_000 if mode != "blastx" else 300_000)
+    if mode != "blastx":
+        # A long query makes long pieces.
+        letters = parse_fasta(Path(queries).read_text())[2][1]
+        Path(queries).write_text(Path(queries).read_text() + f">long\n{letters * 30}\n")
+    same_as_cpu("gpu:0", (db, queries), "--mode", mode, "--max-hsps", 5)

@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 
 import pytest
-from gpus import SMALL_CAP, make_inputs, same_as_cpu, try_device
+from gpus import SMALL_CAP, dna_inputs, make_inputs, same_as_cpu, try_device
 from searching import search
 from support import BUILD, random_protein, write_fasta
 
@@ -212,3 +212,10 @@ def test_the_bound_gives_way_where_gaps_are_cheap(large):
     assert usual["cells_bound"] > 0.9 * usual["cells"]
     cheap = same_as_cpu("gpu", large, *cut_off, "--gap-open", 0, "--gap-extend", 1, env=playing())
     assert cheap["cells_exact"] > cheap["cells_bound"]
+
+
+@pytest.mark.parametrize("cap", [(), SMALL_CAP])
+@pytest.mark.parametrize("mode", ["blastx", "tblastn", "blastn"])
+def test_dna_is_searched_as_on_the_cpu(mode, cap):
+    inputs = dna_inputs(mode, 20_000)
+    same_as_cpu("gpu", inputs, "--mode", mode, "--max-hsps", 0, *cap, env=playing())
