@@ -4,7 +4,8 @@
 #include <stdlib.h>
 
 enum {
-    PIECES_A_BATCH = 192, /* whole vectors, and whole sets of frames */
+    PIECES_A_BATCH = 192,   /* whole vectors, and whole sets of frames */
+    READ_AHEAD = 256 << 10, /* in bases */
     BATCH_BYTES = 16 << 20,
     TABLE_BYTES = sizeof(uint64_t) + 2 * sizeof(uint32_t),
 };
@@ -54,11 +55,15 @@ static sw_status list_pieces(const sw_pieces *self, uint64_t subject, uint32_t l
     return SW_OK;
 }
 
+/* Pieces that come from the same bases are neighbours. */
 static int longest_first(const void *left, const void *right)
 {
     const listed *a = left, *b = right;
     if (a->length != b->length)
         return a->length > b->length ? -1 : 1;
+    const sw_piece x = sw_piece_at(a->position), y = sw_piece_at(b->position);
+    if (x.subject == y.subject && x.frame / 3 == y.frame / 3 && x.start != y.start)
+        return x.start < y.start ? -1 : 1;
     return (a->position > b->position) - (a->position < b->position);
 }
 
@@ -197,15 +202,44 @@ sw_status sw_frame_fetch(sw_corpus_cursor *cursor, uint64_t subject, sw_frame fr
     return SW_OK;
 }
 
-static sw_status write_piece(const sw_pieces *self, sw_corpus_cursor *cursor, const listed *piece,
-                             uint8_t *out, sw_error *err)
+/* A cursor, and the bases that it read last. */
+typedef struct {
+    sw_corpus_cursor *cursor;
+    uint64_t subject;
+    sw_stretch held;
+    const uint8_t *bases;
+} reader;
+
+/* The next pieces lie further along the strand, so this reads ahead. */
+static sw_status hold(reader *self, uint64_t subject, sw_frame frame, sw_stretch wanted,
+                      sw_error *err)
+{
+    if (self->subject == subject && self->held.start <= wanted.start &&
+        wanted.end <= self->held.end)
+        return SW_OK;
+    self->subject = subject;
+    self->held = wanted;
+    if (frame.number < 0)
+        self->held.start -= SW_MIN(wanted.start, READ_AHEAD);
+    else
+        self->held.end += SW_MIN(frame.whole - wanted.end, READ_AHEAD);
+    return sw_corpus_read_range(self->cursor, subject, self->held.start,
+                                self->held.end - self->held.start, &self->bases, err);
+}
+
+static sw_status write_piece(const sw_pieces *self, reader *from, const listed *piece, uint8_t *out,
+                             sw_error *err)
 {
     const sw_piece place = sw_piece_at(piece->position);
     const sw_frame frame = sw_piece_frame(self->code, place.frame, piece->whole);
-    const sw_stretch residues = {place.start, place.start + piece->length};
+    const sw_stretch source =
+        sw_frame_source(frame, (sw_stretch){place.start, place.start + piece->length});
     if (!piece->bases)
-        return sw_frame_fetch(cursor, place.subject, frame, residues, out, err);
-    sw_frame_read(frame, piece->bases + sw_frame_source(frame, residues).start, piece->length, out);
+        SW_TRY(hold(from, place.subject, frame, source, err));
+    sw_frame_read(frame,
+                  piece->bases ? piece->bases + source.start
+                               : from->bases + (source.start - from->held.start),
+                  piece->length, out);
     return SW_OK;
 }
 
@@ -215,16 +249,16 @@ static sw_status write_batch(const sw_pieces *self, const listed *pieces, size_t
     uint64_t *positions = (uint64_t *)space;
     uint32_t *lengths = (uint32_t *)(positions + count), *offsets = lengths + count;
     *out = (sw_batch){space, (uint32_t)count, positions, lengths, offsets};
-    sw_corpus_cursor *cursor;
-    SW_TRY(sw_corpus_cursor_new(self->whole->corpus, &cursor, err));
+    reader from = {0};
+    SW_TRY(sw_corpus_cursor_new(self->whole->corpus, &from.cursor, err));
     sw_status status = SW_OK;
     for (size_t i = 0, at = count * TABLE_BYTES; status == SW_OK && i < count; at += lengths[i++]) {
         positions[i] = pieces[i].position;
         lengths[i] = pieces[i].length;
         offsets[i] = (uint32_t)at;
-        status = write_piece(self, cursor, &pieces[i], space + at, err);
+        status = write_piece(self, &from, &pieces[i], space + at, err);
     }
-    sw_corpus_cursor_free(cursor);
+    sw_corpus_cursor_free(from.cursor);
     return status;
 }
 
@@ -262,12 +296,13 @@ sw_status sw_pieces_fetch(const sw_pieces *pieces, sw_corpus_cursor *cursor, uin
                           sw_record *out, sw_error *err)
 {
     const sw_piece place = sw_piece_at(position);
-    listed piece = {.position = position};
-    SW_TRY(sw_corpus_length(cursor, place.subject, &piece.whole, err));
-    const sw_frame frame = sw_piece_frame(pieces->code, place.frame, piece.whole);
-    piece.length = SW_MIN(longest_piece(pieces), sw_frame_length(frame) - place.start);
+    uint32_t whole;
+    SW_TRY(sw_corpus_length(cursor, place.subject, &whole, err));
+    const sw_frame frame = sw_piece_frame(pieces->code, place.frame, whole);
+    const uint32_t length = SW_MIN(longest_piece(pieces), sw_frame_length(frame) - place.start);
     sw_buffer *space = sw_corpus_cursor_space(cursor);
-    SW_TRY(sw_buffer_reserve(space, piece.length, err));
-    *out = (sw_record){.residues = space->data, .length = piece.length};
-    return write_piece(pieces, cursor, &piece, space->data, err);
+    SW_TRY(sw_buffer_reserve(space, length, err));
+    *out = (sw_record){.residues = space->data, .length = length};
+    return sw_frame_fetch(cursor, place.subject, frame,
+                          (sw_stretch){place.start, place.start + length}, space->data, err);
 }
