@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 from gpus import SMALL_CAP, dna_inputs, make_inputs, same_as_cpu, try_device
+from profiles import make_chains
 from searching import search
-from support import BUILD, random_protein, write_fasta
+from support import BUILD, parse_fasta, random_protein, write_fasta
 
 DRIVER = BUILD / "tests/gpu/libcuda.so.1"
 CARD = r"gpu 0 \(Substitute\)"
@@ -219,3 +220,13 @@ def test_the_bound_gives_way_where_gaps_are_cheap(large):
 def test_dna_is_searched_as_on_the_cpu(mode, cap):
     inputs = dna_inputs(mode, 9000 if mode == "blastx" else 20_000)
     same_as_cpu("gpu", inputs, "--mode", mode, "--max-hsps", 0, *cap, env=playing())
+
+
+def test_profiles_are_built_while_the_card_scans_other_queries(tmp_path):
+    """The cap makes several groups, so that queries of different rounds share a scan."""
+    db, queries = make_chains(tmp_path)
+    entries = parse_fasta(queries.read_text())
+    pieces = [(f"{name}{at}", letters[at:]) for at in range(0, 40, 10) for name, letters in entries]
+    inputs = db, write_fasta("pieces.fa", pieces)
+    stats = same_as_cpu("gpu", inputs, *SMALL_CAP, "--iterations", 4, env=playing())
+    assert stats["cells"] > 2 * stats["query_residues"] * stats["subject_residues"]

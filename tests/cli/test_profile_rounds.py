@@ -77,13 +77,13 @@ def run_rounds(chains, rounds, *options):
             search(*chains, *line, "--shard", f"{shard}/2", "-o", f"part{number}.{shard}")
         search(*chains, *line, "--merge", f"part{number}.1", f"part{number}.2", "-o", number)
         previous = ["--round-file", number]
-    return Path(str(rounds)).read_text()
+    return Path(str(rounds)).read_bytes()
 
 
-@pytest.mark.parametrize("options", ["--outfmt 0", "--min-query-cover 60 --max-hits 3"])
+@pytest.mark.parametrize("options", ["--outfmt 0 --compress gzip", "--min-query-cover 60 --max-hits 3"])
 def test_sharded_rounds_give_the_unsplit_run(chains, options):
     wanted = search(*chains, "--iterations", 4, *options.split(), "--out-pssm", "whole")
-    assert run_rounds(chains, 4, *options.split(), "--out-pssm", "split") == wanted
+    assert run_rounds(chains, 4, *options.split(), "--out-pssm", "split").decode("latin-1") == wanted
     assert Path("split").read_bytes() == Path("whole").read_bytes()
 
 

@@ -197,8 +197,9 @@ static sw_status open_searcher(session *self, sw_error *err)
 static sw_status open_outputs(session *self, sw_error *err)
 {
     const sw_command *command = self->command;
+    const bool has_hits = !self->extras.each && !is_binary(&command->search);
     SW_TRY(sw_output_open(&self->output, command->output,
-                          self->extras.each ? SW_COMPRESS_NONE : command->compression, err));
+                          has_hits ? command->compression : SW_COMPRESS_NONE, err));
     if (is_binary(&command->search) && self->output.is_terminal)
         return sw_fail(err, SW_EUSAGE, "a %s file is not text; name it with -o",
                        command->search.shards > 0 ? "part" : "round");
