@@ -120,7 +120,8 @@ sw_status sw_reference_align(const sw_profile *profile, const uint8_t *subject, 
     int32_t *cells = calloc(rows, ((size_t)length + 2) * sizeof *cells);
     if (!cells)
         return sw_out_of_memory(err);
-    const matrix m = {profile, subject, length, used, cells + rows};
+    matrix m = {profile, subject, length, .best = cells + rows};
+    m.used = used;
     *out = (sw_path){0};
     *score = fill(&m, cells, out);
     read_back(&m, steps + profile->length + length, out);

@@ -21,7 +21,8 @@ static uint64_t fingerprint_options(const sw_settings *settings)
     const uint64_t mode = sw_mode_key(&settings->mode);
     const uint64_t plain = FOLD(FOLD(FOLD(mode, scoring->matrix), numbers), reals);
     const sw_search_options *given = &settings->options;
-    if (rules->input_order || !(sw_filters_need_alignments(given) || given->top >= 0))
+    if (rules->input_order ||
+        !(sw_filters_need_alignments(given) || given->top >= 0 || given->max_hsps != 1))
         return plain;
     const double filters[] = {
         given->min_identity,          given->min_query_cover,

@@ -148,6 +148,8 @@ def test_parts_made_with_other_filters_are_refused(world):
     search(*world, "--min-identity", 50, "--max-hits", 1, "--shard", "1/1", "-o", "part")
     for flags in ("--min-identity", 60, "--max-hits", 1), ("--min-identity", 50, "--max-hits", 2):
         assert "other options" in try_search(*world, *flags, "--merge", "part").stderr
+    search(*world, "--shard", "1/1", "-o", "part")
+    assert "other options" in try_search(*world, "--max-hsps", 2, "--merge", "part").stderr
 
 
 @pytest.mark.parametrize(

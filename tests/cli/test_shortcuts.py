@@ -54,6 +54,7 @@ def share_skipped():
         ("--max-hits 1 --min-query-cover 99", 0.3),
         ("--max-hits 1 --exclude-ids {}/ids", 0.5),
         ("--top 10", 0.4),
+        ("--top 10 --min-subject-cover 99 --max-hsps 0", 0.3),
         ("--min-score 600", 0.5),
         ("--all-scores", 0.02),
     ],

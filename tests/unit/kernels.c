@@ -75,9 +75,9 @@ static void check_further(sw_aligner *aligner, const sw_profile *query, sw_seque
                           int32_t best, sw_path found)
 {
     enum { MOST = 7 };
-    static bool used[LONGEST * LONGEST];
-    uint8_t steps[2 * LONGEST];
-    memset(used, 0, (size_t)query->length * subject.length);
+    bool *used = calloc(query->length, subject.length);
+    uint8_t *steps = malloc((size_t)query->length + subject.length);
+    CHECK(used && steps);
     unsigned width = isa->scan_lanes ? 1U << best % 3 : 4;
     while (best > sw_stripes_limit(width, query))
         width *= 2;
@@ -109,6 +109,8 @@ static void check_further(sw_aligner *aligner, const sw_profile *query, sw_seque
             check_equal_paths(left_out ? &again : &found, &wanted[n]);
         }
     }
+    free(used);
+    free(steps);
     sw_traceback_free(&small);
     sw_scratch_free(&stripes.scores);
 }
@@ -233,6 +235,29 @@ static void random_pairs(void)
             check_all(&query, subjects, count);
         }
     }
+}
+
+/* The aligner cuts a long query into bands by itself. The subjects hold several parts of it. */
+static void long_query(void)
+{
+    enum { LENGTH = 2100, PARTS = 3, PART = 70 };
+    static uint8_t rows[LENGTH], residues[PARTS * PART];
+    sw_score_row table[20];
+    uint64_t seed = 3;
+    sw_profile query = random_scoring(&seed, &recipes[0], table);
+    query.rows = rows;
+    query.length = LENGTH;
+    random_codes(&seed, 20, rows, LENGTH);
+    sw_aligner *aligner;
+    CHECK_OK(sw_aligner_new(isa, &aligner, &check_error));
+    sw_aligner_set_query(aligner, &query);
+    for (uint32_t length = PART; length <= PARTS * PART; length += PART) {
+        const sw_profile middle = sw_profile_part(&query, LENGTH / 2 - 40, PART + 30);
+        random_relative(&seed, &middle, 20, residues + length - PART, PART);
+        const sw_sequence subject = {residues, length};
+        check_pair(aligner, &query, subject, reference_score(&query, subject), true);
+    }
+    sw_aligner_free(aligner);
 }
 
 /* Subjects that score exactly `around` - 2 to `around` + 2: a run worth `step` a residue, and then
@@ -382,6 +407,7 @@ int main(void)
         const char *name;
         void (*run)(void);
     } cases[] = {{"random_pairs", random_pairs},
+                 {"long_query", long_query},
                  {"score_limits", score_limits},
                  {"gap_shapes", gap_shapes},
                  {"bands_join", bands_join},
