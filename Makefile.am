@@ -58,5 +58,6 @@ include completion/completion.mk
 include docs/docs.mk
 include examples/examples.mk
 include man/man.mk
+include python/python.mk
 include scripts/scripts.mk
 include workflow/workflow.mk

@@ -1,0 +1,84 @@
+#include "python/core/messages.h"
+
+#include "python/core/structs.h"
+
+typedef struct swpy_message {
+    struct swpy_message *next;
+    sw_severity severity;
+    char text[];
+} message;
+
+static PyObject *teller, *exceptions;
+
+void swpy_set_messengers(PyObject *tell, PyObject *errors)
+{
+    teller = Py_NewRef(tell);
+    exceptions = Py_NewRef(errors);
+}
+
+PyObject *swpy_exception(sw_status status)
+{
+    return PyTuple_GetItem(exceptions, status);
+}
+
+static void post(void *context, sw_severity severity, const char *text)
+{
+    swpy_inbox *inbox = context;
+    const size_t size = strlen(text) + 1;
+    message *posted = malloc(sizeof *posted + size);
+    if (!posted) {
+        atomic_store(&inbox->lost_one, true);
+        return;
+    }
+    posted->severity = severity;
+    memcpy(posted->text, text, size);
+    posted->next = atomic_load(&inbox->newest);
+    while (!atomic_compare_exchange_weak(&inbox->newest, &posted->next, posted)) {
+    }
+}
+
+sw_observer swpy_observer(swpy_inbox *inbox)
+{
+    return (sw_observer){.message = post, .context = inbox};
+}
+
+static bool tell(sw_severity severity, const char *text)
+{
+    PyObject *outcome = PyObject_CallFunction(teller, "iN", (int)severity, swpy_text(text));
+    Py_XDECREF(outcome);
+    return outcome;
+}
+
+/* Oldest first. Once one has become an exception, the others are dropped. */
+static bool empty(swpy_inbox *inbox, bool telling)
+{
+    message *oldest = NULL;
+    for (message *at = atomic_exchange(&inbox->newest, NULL), *next; at; at = next) {
+        next = at->next;
+        at->next = oldest;
+        oldest = at;
+    }
+    for (message *next; oldest; oldest = next) {
+        telling = telling && tell(oldest->severity, oldest->text);
+        next = oldest->next;
+        free(oldest);
+    }
+    return telling && (!atomic_exchange(&inbox->lost_one, false) ||
+                       tell(SW_WARNING, "out of memory for a message"));
+}
+
+void swpy_inbox_clear(swpy_inbox *inbox)
+{
+    empty(inbox, false);
+}
+
+bool swpy_conclude(swpy_inbox *inbox, sw_status status, sw_error *err)
+{
+    const bool told = empty(inbox, true);
+    PyObject *text = told && status != SW_OK ? swpy_text(sw_error_text(err)) : NULL;
+    if (text)
+        PyErr_SetObject(swpy_exception(status), text);
+    Py_XDECREF(text);
+    sw_error_clear(err);
+    return told && status == SW_OK;
+}

@@ -1,0 +1,28 @@
+/* The library's messages and failures, as Python's warnings and exceptions. */
+#ifndef SW_PYTHON_CORE_MESSAGES_H
+#define SW_PYTHON_CORE_MESSAGES_H
+
+#include <Python.h>
+#include <stdatomic.h>
+
+#include "search/swsearch.h"
+
+/* Messages wait here, so that the library's threads never need the GIL. Start from {0}. */
+typedef struct {
+    _Atomic(struct swpy_message *) newest;
+    atomic_bool lost_one;
+} swpy_inbox;
+
+sw_observer swpy_observer(swpy_inbox *inbox);
+
+void swpy_inbox_clear(swpy_inbox *inbox);
+
+/* `tell(severity, text)` passes a message on, and `errors` has an exception for each status. */
+void swpy_set_messengers(PyObject *tell, PyObject *errors);
+
+PyObject *swpy_exception(sw_status status);
+
+/* End a call of the library: pass on what waits in `inbox`, raise a failure, and clear `err`. */
+bool swpy_conclude(swpy_inbox *inbox, sw_status status, sw_error *err);
+
+#endif

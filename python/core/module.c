@@ -1,0 +1,299 @@
+/* swsearch._core: the functions of swsearch.h, nearly one for one. _core.pyi has their types. */
+#include "python/core/handle.h"
+#include "python/core/structs.h"
+
+/* Getting the GIL back can take milliseconds, so it is kept while a short query is added. */
+enum { LONG_QUERY = 1 << 14 };
+
+static PyObject *set_up(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *tell, *errors;
+    if (!PyArg_ParseTuple(arguments, "OO!", &tell, &PyTuple_Type, &errors))
+        return NULL;
+    swpy_set_messengers(tell, errors);
+    Py_RETURN_NONE;
+}
+
+static PyObject *bind_class(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const char *name;
+    PyObject *type;
+    if (!PyArg_ParseTuple(arguments, "sO!", &name, &PyType_Type, &type) || !swpy_bind(name, type))
+        return NULL;
+    Py_RETURN_NONE;
+}
+
+static PyObject *fields(PyObject *Py_UNUSED(module), PyObject *name)
+{
+    const char *text = PyUnicode_AsUTF8AndSize(name, NULL);
+    return text ? swpy_field_names(text) : NULL;
+}
+
+/* ---- Databases ---- */
+
+static PyObject *database_build(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const char *path;
+    PyObject *inputs, *values;
+    if (!PyArg_ParseTuple(arguments, "yOO!", &path, &inputs, &PyDict_Type, &values))
+        return NULL;
+    swpy_inbox inbox = {0};
+    const sw_observer observer = swpy_observer(&inbox);
+    sw_database_options options;
+    sw_database_options_init(&options);
+    options.observer = &observer;
+    size_t count;
+    PyObject *kept = PyList_New(0);
+    const char *const *paths = kept ? swpy_texts(inputs, &count, kept) : NULL;
+    bool built = paths && swpy_fill("sw_database_options", &options, values, kept);
+    if (built) {
+        sw_status status;
+        sw_error err = {0};
+        SWPY_WITHOUT_GIL(status = sw_database_build(path, paths, count, &options, &err));
+        built = swpy_conclude(&inbox, status, &err);
+    }
+    Py_XDECREF(kept);
+    return built ? Py_NewRef(Py_None) : NULL;
+}
+
+static PyObject *database_open(PyObject *Py_UNUSED(module), PyObject *name)
+{
+    const char *path;
+    swpy_handle *self = PyArg_Parse(name, "y", &path) ? swpy_handle_new(SWPY_DATABASE, NULL) : NULL;
+    if (!self)
+        return NULL;
+    sw_status status;
+    sw_error err = {0};
+    SWPY_WITHOUT_GIL(status = sw_database_open(path, &self->database, &err));
+    return swpy_handle_opened(self, swpy_handle_conclude(self, status, &err));
+}
+
+static PyObject *database_describe(PyObject *Py_UNUSED(module), PyObject *handle)
+{
+    swpy_handle *self = swpy_enter(handle, SWPY_DATABASE);
+    if (!self)
+        return NULL;
+    return swpy_leave(self, swpy_read("sw_database_summary", sw_database_describe(self->database)));
+}
+
+static PyObject *database_fetch(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *handle;
+    unsigned long long position;
+    if (!PyArg_ParseTuple(arguments, "OK", &handle, &position))
+        return NULL;
+    swpy_handle *self = swpy_enter(handle, SWPY_DATABASE);
+    if (!self)
+        return NULL;
+    const sw_entry *entry;
+    sw_status status;
+    sw_error err = {0};
+    SWPY_WITHOUT_GIL(status = sw_database_fetch(self->database, position, &entry, &err));
+    const bool fetched = swpy_handle_conclude(self, status, &err);
+    return swpy_leave(self, fetched ? swpy_read("sw_entry", entry) : NULL);
+}
+
+static PyObject *database_find(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *handle;
+    const char *id;
+    if (!PyArg_ParseTuple(arguments, "Oy", &handle, &id))
+        return NULL;
+    swpy_handle *self = swpy_enter(handle, SWPY_DATABASE);
+    if (!self)
+        return NULL;
+    const uint64_t *positions;
+    size_t count;
+    sw_status status;
+    sw_error err = {0};
+    SWPY_WITHOUT_GIL(status = sw_database_find(self->database, id, &positions, &count, &err));
+    PyObject *list = swpy_handle_conclude(self, status, &err) ? PyList_New(count) : NULL;
+    for (size_t i = 0; list && i < count; i++) {
+        PyObject *position = PyLong_FromUnsignedLongLong(positions[i]);
+        if (!position || PyList_SetItem(list, i, position) < 0)
+            Py_CLEAR(list);
+    }
+    return swpy_leave(self, list);
+}
+
+/* ---- Searches ---- */
+
+static PyObject *searcher_open(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *databases, *values;
+    if (!PyArg_ParseTuple(arguments, "OO!", &databases, &PyDict_Type, &values))
+        return NULL;
+    swpy_handle *self = swpy_handle_new(SWPY_SEARCHER, NULL);
+    if (!self)
+        return NULL;
+    const sw_observer observer = swpy_observer(&self->inbox);
+    sw_searcher_options options;
+    sw_searcher_options_init(&options);
+    options.observer = &observer;
+    size_t count;
+    PyObject *kept = PyList_New(0);
+    const char *const *paths = kept ? swpy_texts(databases, &count, kept) : NULL;
+    bool opened = paths && swpy_fill("sw_searcher_options", &options, values, kept);
+    if (opened) {
+        sw_status status;
+        sw_error err = {0};
+        SWPY_WITHOUT_GIL(status = sw_searcher_open(paths, count, &options, &self->searcher, &err));
+        opened = swpy_handle_conclude(self, status, &err);
+    }
+    Py_XDECREF(kept);
+    return swpy_handle_opened(self, opened);
+}
+
+static PyObject *search_open(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *searcher, *values;
+    if (!PyArg_ParseTuple(arguments, "OO!", &searcher, &PyDict_Type, &values))
+        return NULL;
+    swpy_handle *self = swpy_handle_new(SWPY_SEARCH, searcher);
+    if (!self)
+        return NULL;
+    sw_search_options options;
+    sw_search_options_init(&options);
+    PyObject *kept = PyList_New(0);
+    bool opened = kept && swpy_fill("sw_search_options", &options, values, kept);
+    if (opened) {
+        sw_search *search; /* which another thread must not see half open */
+        sw_status status;
+        sw_error err = {0};
+        SWPY_WITHOUT_GIL(status = sw_search_open(self->parent->searcher, &options, &search, &err));
+        self->search = search;
+        opened = swpy_handle_conclude(self, status, &err);
+    }
+    Py_XDECREF(kept);
+    return swpy_handle_opened(self, opened);
+}
+
+static PyObject *search_add(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *handle;
+    const char *header, *letters;
+    if (!PyArg_ParseTuple(arguments, "Oyy", &handle, &header, &letters))
+        return NULL;
+    swpy_handle *self = swpy_enter(handle, SWPY_SEARCH);
+    if (!self)
+        return NULL;
+    sw_status status;
+    sw_error err = {0};
+    if (strnlen(letters, LONG_QUERY) < LONG_QUERY)
+        status = sw_search_add(self->search, header, letters, &err);
+    else
+        SWPY_WITHOUT_GIL(status = sw_search_add(self->search, header, letters, &err));
+    return swpy_leave(self, swpy_handle_conclude(self, status, &err) ? Py_NewRef(Py_None) : NULL);
+}
+
+static PyObject *search_wants_more(PyObject *Py_UNUSED(module), PyObject *handle)
+{
+    swpy_handle *self = swpy_enter(handle, SWPY_SEARCH);
+    return self ? swpy_leave(self, PyBool_FromLong(sw_search_wants_more(self->search))) : NULL;
+}
+
+static PyObject *search_end_queries(PyObject *Py_UNUSED(module), PyObject *handle)
+{
+    swpy_handle *self = swpy_enter(handle, SWPY_SEARCH);
+    if (!self)
+        return NULL;
+    sw_search_end_queries(self->search);
+    return swpy_leave(self, Py_NewRef(Py_None));
+}
+
+static PyObject *search_read(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *handle;
+    const char *path;
+    if (!PyArg_ParseTuple(arguments, "Oy", &handle, &path))
+        return NULL;
+    swpy_handle *self = swpy_enter(handle, SWPY_SEARCH);
+    if (!self)
+        return NULL;
+    sw_error err = {0};
+    const sw_status status = sw_search_read(self->search, path, &err);
+    return swpy_leave(self, swpy_handle_conclude(self, status, &err) ? Py_NewRef(Py_None) : NULL);
+}
+
+static PyObject *search_wait(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *handle;
+    double seconds;
+    if (!PyArg_ParseTuple(arguments, "Od", &handle, &seconds))
+        return NULL;
+    swpy_handle *self = swpy_enter(handle, SWPY_SEARCH);
+    if (!self)
+        return NULL;
+    bool ready = sw_search_wait(self->search, 0);
+    if (!ready && seconds > 0)
+        SWPY_WITHOUT_GIL(ready = sw_search_wait(self->search, seconds));
+    const bool waited = swpy_handle_conclude(self, SW_OK, &(sw_error){0});
+    return swpy_leave(self, waited ? PyBool_FromLong(ready) : NULL);
+}
+
+/* Only for when search_wait() has said that it is ready. */
+static PyObject *search_next(PyObject *Py_UNUSED(module), PyObject *handle)
+{
+    swpy_handle *self = swpy_enter(handle, SWPY_SEARCH);
+    if (!self)
+        return NULL;
+    const sw_result *result;
+    sw_error err = {0};
+    const sw_status status = sw_search_next(self->search, &result, &err);
+    const bool taken = swpy_handle_conclude(self, status, &err);
+    return swpy_leave(self, taken ? swpy_read("sw_result", result) : NULL);
+}
+
+static PyObject *search_take_part(PyObject *Py_UNUSED(module), PyObject *handle)
+{
+    swpy_handle *self = swpy_enter(handle, SWPY_SEARCH);
+    if (!self)
+        return NULL;
+    size_t size;
+    const void *bytes = sw_search_take_part(self->search, &size);
+    return swpy_leave(self, PyBytes_FromStringAndSize(bytes, (Py_ssize_t)size));
+}
+
+static PyObject *search_describe(PyObject *Py_UNUSED(module), PyObject *handle)
+{
+    swpy_handle *self = swpy_enter(handle, SWPY_SEARCH);
+    if (!self)
+        return NULL;
+    return swpy_leave(self, swpy_read("sw_search_summary", sw_search_describe(self->search)));
+}
+
+static PyMethodDef functions[] = {
+    {"set_up", set_up, METH_VARARGS, NULL},
+    {"bind_class", bind_class, METH_VARARGS, NULL},
+    {"fields", fields, METH_O, NULL},
+    {"database_build", database_build, METH_VARARGS, NULL},
+    {"database_open", database_open, METH_O, NULL},
+    {"database_describe", database_describe, METH_O, NULL},
+    {"database_fetch", database_fetch, METH_VARARGS, NULL},
+    {"database_find", database_find, METH_VARARGS, NULL},
+    {"searcher_open", searcher_open, METH_VARARGS, NULL},
+    {"search_open", search_open, METH_VARARGS, NULL},
+    {"search_add", search_add, METH_VARARGS, NULL},
+    {"search_wants_more", search_wants_more, METH_O, NULL},
+    {"search_end_queries", search_end_queries, METH_O, NULL},
+    {"search_read", search_read, METH_VARARGS, NULL},
+    {"search_wait", search_wait, METH_VARARGS, NULL},
+    {"search_next", search_next, METH_O, NULL},
+    {"search_take_part", search_take_part, METH_O, NULL},
+    {"search_describe", search_describe, METH_O, NULL},
+    {0},
+};
+
+PyMODINIT_FUNC PyInit__core(void);
+
+PyMODINIT_FUNC PyInit__core(void)
+{
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "swsearch._core",
+                                     .m_size = -1, .m_methods = functions};
+    PyObject *type = swpy_handles_start();
+    PyObject *module = type ? PyModule_Create(&definition) : NULL;
+    if (module && (PyModule_AddObjectRef(module, "Handle", type) < 0 ||
+                   PyModule_AddStringConstant(module, "version", sw_version()) < 0))
+        Py_CLEAR(module);
+    return module;
+}

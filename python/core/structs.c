@@ -1,0 +1,225 @@
+#include "python/core/structs.h"
+
+#include <structmember.h>
+
+typedef enum {
+    SWPY_OTHER,
+    SWPY_FLAG,
+    SWPY_INT32,
+    SWPY_INT64,
+    SWPY_UINT32,
+    SWPY_UINT64,
+    SWPY_SIZE,
+    SWPY_REAL,
+    SWPY_TEXT,
+    SWPY_RECORD,
+    /* The next field is the count of these. */
+    SWPY_TEXTS,
+    SWPY_RECORDS,
+} swpy_kind;
+
+typedef struct swpy_layout swpy_layout;
+
+typedef struct {
+    const char *name;
+    size_t offset;
+    swpy_kind kind;
+    const swpy_layout *layout; /* of the records that it points to */
+    PyMemberDef *slot;         /* NULL if the bound class leaves it out */
+} swpy_field;
+
+struct swpy_layout {
+    const char *name;
+    swpy_field *fields; /* up to one with no name */
+    PyObject *type;
+};
+
+#include "python/layouts.inc"
+
+static swpy_layout *layout_named(const char *name)
+{
+    for (swpy_layout *const *layout = layouts; *layout; layout++)
+        if (strcmp((*layout)->name, name) == 0)
+            return *layout;
+    PyErr_Format(PyExc_KeyError, "swsearch.h has no structure %s", name);
+    return NULL;
+}
+
+static swpy_field *field_named(const swpy_layout *layout, const char *name)
+{
+    for (swpy_field *field = layout->fields; field->name; field++)
+        if (strcmp(field->name, name) == 0)
+            return field;
+    PyErr_Format(PyExc_KeyError, "%s has no field %s", layout->name, name);
+    return NULL;
+}
+
+PyObject *swpy_field_names(const char *name)
+{
+    const swpy_layout *layout = layout_named(name);
+    if (!layout)
+        return NULL;
+    PyObject *names = PyList_New(0);
+    for (const swpy_field *field = layout->fields; names && field->name; field++) {
+        PyObject *text = swpy_text(field->name);
+        if (!text || PyList_Append(names, text) < 0)
+            Py_CLEAR(names);
+        Py_XDECREF(text);
+    }
+    return names;
+}
+
+bool swpy_bind(const char *name, PyObject *type)
+{
+    swpy_layout *layout = layout_named(name);
+    if (!layout)
+        return false;
+    PyMemberDef *slot = PyType_GetSlot((PyTypeObject *)type, Py_tp_members);
+    for (; slot && slot->name; slot++) {
+        swpy_field *field = field_named(layout, slot->name);
+        if (!field)
+            return false;
+        field->slot = slot;
+    }
+    layout->type = Py_NewRef(type);
+    return true;
+}
+
+/* ---- From C ---- */
+
+PyObject *swpy_text(const char *text)
+{
+    return text ? PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "surrogateescape")
+                : Py_NewRef(Py_None);
+}
+
+static PyObject *read_record(const swpy_layout *layout, const char *record);
+
+/* NOLINTBEGIN(misc-no-recursion): it goes as deep as the structures nest. */
+static PyObject *read_records(const swpy_field *field, const char *record)
+{
+    const void *const *items = *(const void *const *const *)(record + field->offset);
+    const Py_ssize_t count = *(const Py_ssize_t *)(record + field[1].offset);
+    PyObject *list = PyList_New(count);
+    for (Py_ssize_t i = 0; list && i < count; i++) {
+        PyObject *item = read_record(field->layout, items[i]);
+        if (!item || PyList_SetItem(list, i, item) < 0)
+            Py_CLEAR(list);
+    }
+    return list;
+}
+
+static PyObject *read_field(const swpy_field *field, const char *record)
+{
+    const void *at = record + field->offset;
+    switch (field->kind) {
+    case SWPY_FLAG:
+        return PyBool_FromLong(*(const bool *)at);
+    case SWPY_INT32:
+        return PyLong_FromLong(*(const int32_t *)at);
+    case SWPY_INT64:
+        return PyLong_FromLongLong(*(const int64_t *)at);
+    case SWPY_UINT32:
+        return PyLong_FromUnsignedLong(*(const uint32_t *)at);
+    case SWPY_UINT64:
+        return PyLong_FromUnsignedLongLong(*(const uint64_t *)at);
+    case SWPY_SIZE:
+        return PyLong_FromSize_t(*(const size_t *)at);
+    case SWPY_REAL:
+        return PyFloat_FromDouble(*(const double *)at);
+    case SWPY_TEXT:
+        return swpy_text(*(const char *const *)at);
+    case SWPY_RECORD:
+        return read_record(field->layout, *(const void *const *)at);
+    case SWPY_RECORDS:
+        return read_records(field, record);
+    default:
+        return PyErr_Format(PyExc_NotImplementedError, "the type of %s", field->name);
+    }
+}
+
+static PyObject *read_record(const swpy_layout *layout, const char *record)
+{
+    if (!record)
+        return Py_NewRef(Py_None);
+    if (!layout->type)
+        return PyErr_Format(PyExc_NotImplementedError, "a class for %s", layout->name);
+    PyObject *object = PyType_GenericAlloc((PyTypeObject *)layout->type, 0);
+    for (const swpy_field *field = layout->fields; object && field->name; field++) {
+        if (!field->slot)
+            continue;
+        PyObject *value = read_field(field, record);
+        if (!value || PyMember_SetOne((char *)object, field->slot, value) < 0)
+            Py_CLEAR(object);
+        Py_XDECREF(value);
+    }
+    return object;
+}
+/* NOLINTEND(misc-no-recursion) */
+
+PyObject *swpy_read(const char *name, const void *record)
+{
+    const swpy_layout *layout = layout_named(name);
+    return layout ? read_record(layout, record) : NULL;
+}
+
+/* ---- To C ---- */
+
+const char *const *swpy_texts(PyObject *tuple, size_t *count, PyObject *kept)
+{
+    const Py_ssize_t size = PyTuple_Size(tuple);
+    PyObject *room = size < 0 ? NULL : PyByteArray_FromStringAndSize(NULL, size * sizeof(char *));
+    const bool stored = room && PyList_Append(kept, room) == 0;
+    Py_XDECREF(room);
+    if (!stored)
+        return NULL;
+    char **texts = (char **)PyByteArray_AsString(room);
+    for (Py_ssize_t i = 0; i < size; i++)
+        if (PyBytes_AsStringAndSize(PyTuple_GetItem(tuple, i), &texts[i], NULL) < 0)
+            return NULL;
+    *count = (size_t)size;
+    return (const char *const *)texts;
+}
+
+static bool fill_field(const swpy_field *field, char *options, PyObject *value, PyObject *kept)
+{
+    void *at = options + field->offset;
+    switch (field->kind) {
+    case SWPY_FLAG:
+        *(bool *)at = PyObject_IsTrue(value);
+        break;
+    case SWPY_INT64:
+        *(int64_t *)at = PyLong_AsLongLong(value);
+        break;
+    case SWPY_UINT64:
+        *(uint64_t *)at = PyLong_AsUnsignedLongLong(value);
+        break;
+    case SWPY_REAL:
+        *(double *)at = PyFloat_AsDouble(value);
+        break;
+    case SWPY_TEXT:
+        PyBytes_AsStringAndSize(value, at, NULL);
+        break;
+    case SWPY_TEXTS:
+        *(const char *const **)at = swpy_texts(value, (size_t *)(options + field[1].offset), kept);
+        break;
+    default:
+        PyErr_Format(PyExc_NotImplementedError, "the type of %s", field->name);
+    }
+    return !PyErr_Occurred();
+}
+
+bool swpy_fill(const char *name, void *options, PyObject *values, PyObject *kept)
+{
+    const swpy_layout *layout = layout_named(name);
+    if (!layout)
+        return false;
+    PyObject *key, *value;
+    for (Py_ssize_t at = 0; PyDict_Next(values, &at, &key, &value);) {
+        const char *option = PyUnicode_AsUTF8AndSize(key, NULL);
+        const swpy_field *field = option ? field_named(layout, option) : NULL;
+        if (!field || !fill_field(field, options, value, kept))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,58 @@
+"""Exact Smith-Waterman search.
+
+with swsearch.Searcher("db.swdb") as searcher:
+    for result in searcher.search([("id", "MKV...")], evalue=1e-5, max_hits=10):
+        for hit in result.hits:
+            print(result.query_id, hit.subject_id, hit.score)
+"""
+
+try:
+    from ._core import version as __version__
+except ImportError as error:
+    raise ImportError(
+        f"swsearch cannot load its compiled part: {error}. pip builds that part, and it needs the "
+        "zstd, xxHash and zlib libraries (on Debian and Ubuntu: libzstd1, libxxhash0 and zlib1g)"
+    ) from error
+
+from ._database import Database, build_database
+from ._errors import (
+    ClosedError,
+    DeviceError,
+    Error,
+    FileError,
+    InputError,
+    OutOfMemoryError,
+    SearchWarning,
+    UsageError,
+)
+from ._frames import to_pandas
+from ._options import DatabaseOptions, SearcherOptions, SearchOptions
+from ._results import Alignment, DatabaseSummary, Entry, Hit, Organism, Result, SearchSummary
+from ._search import Search, Searcher
+
+__all__ = [
+    "Alignment",
+    "ClosedError",
+    "Database",
+    "DatabaseOptions",
+    "DatabaseSummary",
+    "DeviceError",
+    "Entry",
+    "Error",
+    "FileError",
+    "Hit",
+    "InputError",
+    "Organism",
+    "OutOfMemoryError",
+    "Result",
+    "Search",
+    "SearchOptions",
+    "SearchSummary",
+    "SearchWarning",
+    "Searcher",
+    "SearcherOptions",
+    "UsageError",
+    "__version__",
+    "build_database",
+    "to_pandas",
+]

@@ -1,0 +1,175 @@
+"""What the library gives. Each class is a structure of swsearch.h, and is filled in by name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from . import _core
+
+T = TypeVar("T")
+
+STRUCTS: dict[str, type] = {}
+
+
+def _struct(name: str) -> Callable[[type[T]], type[T]]:
+    def bind(cls: type[T]) -> type[T]:
+        _core.bind_class(name, cls)
+        STRUCTS[name] = cls
+        return cls
+
+    return bind
+
+
+@_struct("sw_entry")
+@dataclass(slots=True)
+class Entry:
+    """A sequence and its header, which starts with the id."""
+
+    id: str
+    header: str
+    letters: str | None  # a hit's subject has them if the search is `with_letters`
+    length: int
+
+
+@_struct("sw_database_summary")
+@dataclass(slots=True)
+class DatabaseSummary:
+    """As in sw-inspect --json."""
+
+    format_version: int
+    alphabet: str
+    title: str
+    content_hash: str
+    sequences: int
+    residues: int
+    batches: int
+    min_length: int
+    max_length: int
+
+
+@_struct("sw_alignment")
+@dataclass(slots=True)
+class Alignment:
+    """Positions count from 1 and include both ends, as in BLAST's tables."""
+
+    score: int
+    bits: float  # these two are NaN if the scoring system has no statistics
+    evalue: float
+    query_start: int
+    query_end: int
+    subject_start: int
+    subject_end: int
+    length: int
+    identities: int
+    positives: int
+    gaps: int
+    gap_opens: int
+    cigar: str | None  # M is a pair, I a query residue alone, D a subject residue alone
+    query_row: str | None
+    middle_row: str | None
+    subject_row: str | None
+
+    @property
+    def mismatches(self) -> int:
+        return self.length - self.identities - self.gaps
+
+    @property
+    def percent_identity(self) -> float:
+        return 100 * self.identities / self.length if self.length else float("nan")
+
+
+@_struct("sw_organism")
+@dataclass(slots=True)
+class Organism:
+    """A taxon by NCBI's number. A name that the database's taxonomy does not have is empty."""
+
+    id: int
+    scientific_name: str
+    common_name: str
+    blast_name: str
+    superkingdom: str
+    kingdom: str
+    phylum: str
+
+
+@_struct("sw_hit")
+@dataclass(slots=True)
+class Hit:
+    """A subject and its alignments, the best first."""
+
+    subject: Entry
+    position: int  # of the subject in the concatenated databases, from 0
+    alignments: list[Alignment]
+    taxa: list[Organism]  # if the search is `with_taxa`
+    query_covered: int  # how much of the query lies in any of the alignments
+
+    @property
+    def subject_id(self) -> str:
+        return self.subject.id
+
+    @property
+    def alignment(self) -> Alignment:
+        return self.alignments[0]
+
+    @property
+    def score(self) -> int:
+        return self.alignments[0].score
+
+    @property
+    def bits(self) -> float:
+        return self.alignments[0].bits
+
+    @property
+    def evalue(self) -> float:
+        return self.alignments[0].evalue
+
+
+@_struct("sw_result")
+@dataclass(slots=True)
+class Result:
+    """A query and its hits."""
+
+    query: Entry
+    number: int  # of the query, from 0
+    hits: list[Hit]
+    first_hit: int  # unless `hits_at_once` splits the list, these are 0 and len(hits)
+    hits_in_all: int
+
+    @property
+    def query_id(self) -> str:
+        return self.query.id
+
+
+@_struct("sw_search_summary")
+@dataclass(slots=True)
+class SearchSummary:
+    """The scoring system and the database and, from `queries` on, what sw-search --stats has."""
+
+    matrix: str | None
+    gap_open: int
+    gap_extend: int
+    evalue: float
+    database_sequences: int
+    database_residues: int
+    subjects: int
+    subject_residues: int
+    threads: int
+    queries: int
+    query_residues: int
+    hits: int
+    faulty_queries: int
+    device: str | None
+    kernel: str | None
+    cells: float
+    cells_bound: float
+    cells_exact: float
+    cells_rescored: float
+    cells_skipped: float
+    peak_device_memory: int
+    uploaded_bytes: int
+    device_seconds: float
+    read_seconds: float
+    scan_seconds: float
+    stall_seconds: float
+    align_seconds: float
+    finish_seconds: float

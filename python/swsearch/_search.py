@@ -1,0 +1,135 @@
+"""Searchers and their searches."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from time import monotonic
+from typing import TYPE_CHECKING
+
+from . import _core
+from ._errors import UsageError
+from ._frames import to_pandas
+from ._options import SearcherOptions, SearchOptions
+from ._queries import Pair, Queries, source
+from ._resource import Resource
+from ._results import Result, SearchSummary
+from ._values import AnyPath, convert, paths
+
+if TYPE_CHECKING:
+    import pandas
+    from typing_extensions import Unpack
+
+# The longest that a search waits before it looks for signals, warnings and room for queries.
+_SLICE_SECONDS = 0.02
+_OF_SEARCHER = SearcherOptions.__optional_keys__ - SearchOptions.__optional_keys__
+
+
+class Searcher(Resource):
+    """Databases or FASTA files, kept loaded on a device. Any number of threads may share it."""
+
+    def __init__(
+        self, db: AnyPath | Iterable[AnyPath], **options: "Unpack[SearcherOptions]"
+    ) -> None:
+        with ExitStack() as files:
+            fields = convert(SearcherOptions, options, files)
+            super().__init__(_core.searcher_open(paths(db), fields))
+
+    def search(self, queries: Queries, **options: "Unpack[SearchOptions]") -> "Search":
+        """Start a search, which yields a Result for each query, in order.
+
+        The queries are a path, FASTA text, one query, or any iterable or mapping of them. A query
+        is a string of letters, a (header, letters) pair, a Biopython record or an Entry.
+        """
+        for name in options.keys() & _OF_SEARCHER:
+            raise TypeError(f"`{name}` is the same for all searches; give it to Searcher()")
+        with ExitStack() as files:
+            fields = convert(SearchOptions, options, files)
+            fields.setdefault("with_rows", fields.get("with_alignments", True))
+            given = source(queries, files)
+            handle = _core.search_open(self._handle, fields)
+            return Search(handle, given, files.pop_all(), bool(fields.get("interactive")))
+
+
+class Search(Resource):
+    """An iterator of results. Closing or dropping it, or any exception, cancels the rest."""
+
+    def __init__(
+        self, handle: _core.Handle, queries: bytes | Iterator[Pair], files: ExitStack, in_step: bool
+    ) -> None:
+        super().__init__(handle)
+        self._files = files
+        self._in_step = in_step
+        self._waiting = None if isinstance(queries, bytes) else queries
+        self._unanswered = 0
+        self._ending: tuple[SearchSummary, bytes] | None = None
+        if isinstance(queries, bytes):
+            _core.search_read(handle, queries)
+
+    def _wants_more(self) -> bool:
+        return self._unanswered == 0 if self._in_step else _core.search_wants_more(self._handle)
+
+    def _feed(self) -> None:
+        deadline = monotonic() + _SLICE_SECONDS
+        while self._waiting and self._wants_more():
+            if pair := next(self._waiting, None):
+                _core.search_add(self._handle, *pair)
+                self._unanswered += 1
+            else:
+                self._waiting = None
+                _core.search_end_queries(self._handle)
+            if monotonic() > deadline and _core.search_wait(self._handle, 0):
+                return
+
+    def _take(self) -> Result | None:
+        self._feed()
+        while not _core.search_wait(self._handle, _SLICE_SECONDS):
+            self._feed()
+        result = _core.search_next(self._handle)
+        if not result:
+            self._ending = _core.search_describe(self._handle), _core.search_take_part(self._handle)
+            self.close()
+        elif result.first_hit + len(result.hits) == result.hits_in_all:
+            self._unanswered -= 1
+        return result
+
+    def __iter__(self) -> "Search":
+        return self
+
+    def __next__(self) -> Result:
+        if self._ending:
+            raise StopIteration
+        with self._turn():
+            try:
+                result = None if self._ending else self._take()
+            except BaseException:
+                self.close()
+                raise
+        if not result:
+            raise StopIteration
+        return result
+
+    def close(self) -> None:
+        super().close()
+        self._files.close()
+
+    def __del__(self) -> None:
+        self.close()
+
+    @property
+    def summary(self) -> SearchSummary:
+        """Complete once the last result has been taken."""
+        if self._ending:
+            return self._ending[0]
+        with self._turn():
+            return _core.search_describe(self._handle)
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """The remaining results, with a row for each alignment."""
+        return to_pandas(self)
+
+    def part(self) -> bytes:
+        """Finish the search of a `shard`, and give the content of its part file."""
+        for _ in self:
+            pass
+        if not (self._ending and self._ending[1]):
+            raise UsageError("only a search with `shard` makes a part")
+        return self._ending[1]

@@ -1,0 +1,122 @@
+"""Python's values as the library takes them. Each kind of option is a type with its converter."""
+
+import numbers
+import operator
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
+from difflib import get_close_matches
+from functools import cache
+from tempfile import TemporaryFile
+from typing import Annotated, Any, get_type_hints
+
+from ._errors import UsageError
+
+AnyPath = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+
+
+def text(value: str | bytes) -> bytes:
+    if not isinstance(value, str | bytes):
+        raise TypeError(f"expected a string, not {type(value).__name__}")
+    return value.encode(errors="surrogateescape") if isinstance(value, str) else value
+
+
+def paths(value: AnyPath | Iterable[AnyPath]) -> tuple[bytes, ...]:
+    several = [value] if isinstance(value, str | bytes | os.PathLike) else value
+    return tuple(map(os.fsencode, several))
+
+
+def as_file(content: bytes, files: ExitStack) -> bytes:
+    """The path of a file that lasts as long as `files`."""
+    file = files.enter_context(TemporaryFile())
+    file.write(content)
+    file.flush()
+    return b"/dev/fd/%d" % file.fileno()
+
+
+def _flag(value: object) -> bool:
+    if value not in (True, False):
+        raise TypeError(f"expected True or False, not {value!r}")
+    return bool(value)
+
+
+def _integer(value: int) -> int:
+    if abs(operator.index(value)) >= 1 << 63:
+        raise ValueError(f"{value} is out of range")
+    return operator.index(value)
+
+
+def _real(value: float) -> float:
+    if not isinstance(value, numbers.Real | float):
+        raise TypeError(f"expected a number, not {type(value).__name__}")
+    return float(value)
+
+
+def _size(value: int | str) -> int:
+    if isinstance(value, str):
+        match = re.fullmatch(r"([\d.]+)(?:([KMGT])(?:I?B)?|B)?", value.upper())
+        if not match:
+            raise ValueError(f"expected a size such as 512K, 64M or 2G, not {value!r}")
+        value = int(float(match[1]) * 1024 ** " KMGT".index(match[2] or " "))
+    if _integer(value) < 0:
+        raise ValueError(f"{value} is negative")
+    return _integer(value)
+
+
+def _taxa(value: int | str | Iterable[int | str]) -> bytes:
+    several = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    return text(",".join(map(str, several)))
+
+
+def _ids(value: AnyPath | Iterable[str]) -> bytes | list[bytes]:
+    if isinstance(value, str | bytes | os.PathLike):
+        return os.fsencode(value)
+    return [text(name) + b"\n" for name in value]
+
+
+def _shard(value: str | tuple[int, int]) -> dict[str, int]:
+    parts = [int(part) for part in value.split("/")] if isinstance(value, str) else value
+    if len(parts) != 2 or not 1 <= parts[0] <= parts[1]:
+        raise ValueError(f"expected (I, N) or 'I/N', with I from 1 to N, not {value!r}")
+    return {"shard": _integer(parts[0]), "shards": _integer(parts[1])}
+
+
+Flag = Annotated[bool | None, _flag]
+Integer = Annotated[int | None, _integer]
+Real = Annotated[float | None, _real]
+Text = Annotated[str | None, text]
+Size = Annotated[int | str | None, _size]
+File = Annotated[AnyPath | None, os.fsencode]
+Files = Annotated[AnyPath | Iterable[AnyPath] | None, paths]
+Taxa = Annotated[int | str | Iterable[int | str] | None, _taxa]
+Ids = Annotated[AnyPath | Iterable[str] | None, _ids]
+Shard = Annotated[str | tuple[int, int] | None, _shard]
+
+
+@cache
+def converters(options: type) -> dict[str, Callable[[Any], object]]:
+    hints = get_type_hints(options, include_extras=True)
+    return {name: hint.__metadata__[0] for name, hint in hints.items()}
+
+
+def convert(options: type, given: Mapping[str, object], files: ExitStack) -> dict[str, object]:
+    """The fields to set. A converter gives a list for lines of a file, and a dict for several."""
+    known = converters(options)
+    fields: dict[str, object] = {}
+    for name, value in given.items():
+        if name not in known:
+            advice = "".join(f"; try `{near}`" for near in get_close_matches(name, known, 1))
+            raise TypeError(f"`{name}` is not one of swsearch.{options.__name__}{advice}")
+        if value is None:
+            continue
+        try:
+            field = known[name](value)
+        except TypeError as error:
+            raise TypeError(f"`{name}`: {error}") from None
+        except (ValueError, OverflowError) as error:
+            raise UsageError(f"`{name}`: {error}") from None
+        if isinstance(field, list):
+            field = as_file(b"".join(field), files)
+        fields.update(field if isinstance(field, dict) else {name: field})
+    return fields

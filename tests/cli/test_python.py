@@ -1,0 +1,260 @@
+"""The Python package, as it is built in python/site, gives what the programs give."""
+
+import json
+import logging
+import math
+import pickle
+import re
+import warnings
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+from Bio import SeqIO
+from Bio.Seq import Seq
+from Bio.SeqRecord import SeqRecord
+from package import swsearch
+from searching import search
+from support import PROTEINS, QUERIES, SOURCE, make_db, parse_fasta, rows, run, write_fasta
+
+PAIRS = parse_fasta(QUERIES.read_text())
+HEADER, LETTERS = PAIRS[0]
+COLUMNS = "qseqid sseqid score qstart qend sstart send length nident mismatch gapopen qseq sseq"
+
+
+@pytest.fixture(scope="module")
+def db(tmp_path_factory):
+    return make_db(tmp_path_factory.mktemp("db") / "db.swdb", PROTEINS, "--batch-size", "16K")
+
+
+@pytest.fixture(scope="module")
+def searcher(db):
+    with swsearch.Searcher(db, device="cpu", threads=2) as opened:
+        yield opened
+
+
+def table(results):
+    return [
+        [result.query_id, hit.subject_id]
+        + [str(n) for n in (a.score, a.query_start, a.query_end, a.subject_start, a.subject_end)]
+        + [str(n) for n in (a.length, a.identities, a.mismatches, a.gap_opens)]
+        + [a.query_row, a.subject_row]
+        for result in results
+        for hit in result.hits
+        for a in hit.alignments
+    ]
+
+
+def printed(db, queries, **options):
+    words = [
+        f"--{name.replace('_', '-')}" + f"={v}" * (v is not True) for name, v in options.items()
+    ]
+    found = rows(search(db, queries, "--outfmt", f"6 {COLUMNS}", *words))
+    assert found
+    return found
+
+
+def keywords(*groups):
+    return {name for group in groups for name in group.__annotations__}
+
+
+def options_of(program):
+    named = re.findall(r"^  (?:-\w,|   ) --(\S+)", run(program, "--help"), re.MULTILINE)
+    return {name.replace("-", "_") for name in named} - {"help", "version", "quiet", "verbose"}
+
+
+def test_every_option_of_the_programs_is_a_keyword():
+    arguments = {"db", "query"}
+    about_text = {"output", "outfmt", "compress", "stats", "front_ends", "seg"}
+    ours = keywords(swsearch.SearchOptions, swsearch.SearcherOptions)
+    assert options_of("sw-search") - ours == arguments | about_text
+    assert options_of("sw-mkdb") - keywords(swsearch.DatabaseOptions) == {"output", "check"}
+
+
+def test_every_field_of_the_header_is_in_python():
+    known = {name: {f.name for f in fields(cls)} for name, cls in swsearch._results.STRUCTS.items()}
+    known["sw_database_options"] = keywords(swsearch.DatabaseOptions)
+    known["sw_searcher_options"] = keywords(swsearch.SearcherOptions)
+    known["sw_search_options"] = keywords(swsearch.SearchOptions)
+    header = (SOURCE / "search/swsearch.h").read_text()
+    assert set(known) == set(re.findall(r"^} (\w+);", header, re.MULTILINE))
+    only_in_c = "size observer ends_with_process shards lambda k id_length header_length".split()
+    for struct, names in known.items():
+        in_c = set(swsearch._core.fields(struct)) - set(only_in_c)
+        assert names == {name for name in in_c if not name.endswith("_count")}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"evalue": 1e-5, "max_hits": 3, "keep_ties": True, "comp_based_stats": 1},
+        {"matrix": "pam70", "gap_open": 9, "gap_extend": 1, "dbsize": 10**12, "order": "evalue"},
+        {"min_identity": 30, "min_query_cover": 20.5, "max_hsps": 0, "top": 90},
+    ],
+    ids=str,
+)
+def test_results_are_sw_searchs(searcher, db, options):
+    assert table(searcher.search(PAIRS, **options)) == printed(db, QUERIES, **options)
+
+
+def test_a_hit_and_the_summary_have_the_printed_numbers(searcher, db):
+    spec = "6 sseqid score evalue bitscore pident slen"
+    wanted = rows(search(db, QUERIES, "--outfmt", spec, "--stats", "stats.json"))
+    results = searcher.search(QUERIES)
+    hits = [hit for result in pickle.loads(pickle.dumps(list(results))) for hit in result.hits]
+    for hit, (name, score, evalue, bits, identity, length) in zip(hits, wanted, strict=True):
+        assert (hit.subject_id, hit.score, hit.subject.length) == (name, int(score), int(length))
+        assert hit.evalue == pytest.approx(float(evalue), rel=0.06, abs=1e-179)
+        assert hit.bits == pytest.approx(float(bits), abs=1)
+        assert f"{hit.alignment.percent_identity:.3f}" == identity
+    stats = json.loads(Path("stats.json").read_text())
+    for name in "queries", "hits", "cells", "kernel":
+        assert getattr(results.summary, name) == stats[name]
+
+
+def test_every_form_of_query_gives_the_same(searcher):
+    def found(queries):
+        return list(searcher.search(queries, max_hits=2))
+
+    wanted = found(PAIRS)
+    Path("queries").write_bytes(QUERIES.read_bytes())
+    records = list(SeqIO.parse(QUERIES, "fasta"))
+    forms = [QUERIES, str(QUERIES), "queries", QUERIES.read_text(), dict(PAIRS), iter(PAIRS)]
+    forms += [records, tuple(records), [list(pair) for pair in PAIRS], [r.query for r in wanted]]
+    forms += [[(header, Seq(letters.lower())) for header, letters in PAIRS]]
+    for form in forms:
+        assert found(form) == wanted
+    for form in PAIRS[0], records[0], wanted[0].query:
+        assert found(form) == wanted[:1]
+    for form in LETTERS, LETTERS.encode(), Seq(LETTERS), SeqRecord(Seq(LETTERS)), [LETTERS + "\n"]:
+        assert [(r.query_id, r.hits) for r in found(form)] == [("Query_1", wanted[0].hits)]
+    assert found([]) == []
+
+
+def test_results_stream_from_endless_queries(searcher):
+    def endless():
+        while True:
+            taken.append(1)
+            yield LETTERS[:40]
+
+    for interactive in False, True:
+        taken = []
+        with searcher.search(endless(), max_hits=1, interactive=interactive) as results:
+            assert [next(results).number for _ in range(3)] == [0, 1, 2]
+        assert len(taken) == 3 if interactive else len(taken) < 50_000
+
+
+def test_all_scores_come_in_pieces(searcher, db):
+    results = list(searcher.search(PAIRS, all_scores=True, hits_at_once=50))
+    found = [[r.query_id, hit.subject_id, str(hit.score)] for r in results for hit in r.hits]
+    assert found == rows(search(db, QUERIES, "--all-scores")) and len(results) > len(PAIRS)
+
+
+def test_parts_merge_here_and_in_the_program(searcher, db):
+    Path("1").write_bytes(searcher.search(PAIRS, shard=(1, 2)).part())
+    Path("2").write_bytes(searcher.search(QUERIES, shard="2/2").part())
+    assert table(searcher.search(PAIRS, merge=["1", "2"])) == printed(db, QUERIES)
+    assert search(db, QUERIES, "--merge", "1", "2") == search(db, QUERIES)
+
+
+@pytest.mark.filterwarnings("ignore:.*holds no taxonomy")
+def test_subjects_are_chosen_by_id_or_taxon():
+    write_fasta("in.fasta", [(f"s{i} OX={i}", LETTERS) for i in (2, 3, 4)])
+    Path("map").write_text("s4\t7\n")
+    Path("ids").write_text("s3\n")
+    swsearch.build_database("db", "in.fasta", taxon_map="map")
+    with swsearch.Searcher("db", device="cpu") as searcher:
+
+        def found(**options):
+            hits = next(searcher.search(LETTERS, with_taxa=True, **options)).hits
+            return [(hit.subject_id, taxon.id) for hit in hits for taxon in hit.taxa]
+
+        assert found(taxa=[2, 7]) == found(exclude_taxa=3) == [("s2", 2), ("s4", 7)]
+        assert found(ids={"s2", "s4"}) == found(exclude_ids="ids") == found(taxa="2,7")
+
+
+def test_a_frame_has_a_row_for_each_alignment(searcher, db):
+    pytest.importorskip("pandas")
+    frame = searcher.search(PAIRS, max_hsps=2).to_pandas()
+    chosen = frame[["query_id", "subject_id", "score", "query_start"]].astype(str)
+    assert chosen.values.tolist() == [row[:4] for row in printed(db, QUERIES, max_hsps=2)]
+    assert (frame.score.dtype, frame.evalue.dtype) == (int, float)
+    assert swsearch.to_pandas([]).dtypes.equals(frame.dtypes)
+
+
+@pytest.mark.filterwarnings("ignore:.*duplicate id")
+def test_a_database_is_built_described_and_read():
+    summary = swsearch.build_database("a", [PROTEINS, QUERIES], title="é", batch_size="8K")
+    make_db("b", PROTEINS, QUERIES, "--title", "é", "--batch-size", "8K")
+    assert Path("a").read_bytes() == Path("b").read_bytes()
+    described = json.loads(run("sw-inspect", "--json", "a").encode("latin-1"))
+    assert all(getattr(summary, f.name) == described[f.name] for f in fields(summary))
+    records = parse_fasta(PROTEINS.read_text()) + PAIRS
+    with swsearch.Database("a") as database:
+        assert [(entry.header, entry.letters) for entry in database] == records
+        assert database[-1].header == PAIRS[-1][0] and len(database) == len(records)
+        name = database[5].id
+        assert database[name] == database[name.split("|")[1]] == database[5]
+        assert database.find(name)[0] == 5 and name in database and "absent" not in database
+        with pytest.raises(KeyError):
+            database["absent"]
+        with pytest.raises(IndexError):
+            database[len(records)]
+
+
+def test_bytes_that_are_not_utf8_survive():
+    name = b"caf\xe9".decode(errors="surrogateescape")
+    write_fasta(name, [("caf\xe9 \xff\xfe", LETTERS)])
+    swsearch.build_database("db", name)
+    with swsearch.Searcher("db", device="cpu") as searcher, swsearch.Database("db") as database:
+        [result] = searcher.search((name, LETTERS))
+        assert result.query_id == result.hits[0].subject_id == name
+        assert database[name].header.encode(errors="surrogateescape") == b"caf\xe9 \xff\xfe"
+
+
+@pytest.mark.parametrize(
+    "queries, options, error, words",
+    [
+        ([("bad", "MK@V")], {}, swsearch.InputError, "bad.*'@'"),
+        ([("bad", "MK\0V")], {}, swsearch.InputError, "NUL"),
+        ("absent.fasta", {}, OSError, "absent.fasta"),
+        ([3], {}, TypeError, "not int"),
+        (LETTERS, {"max_hits": -1}, swsearch.UsageError, "`max_hits` -1 is out of range"),
+        (LETTERS, {"max_hits": 1 << 70}, swsearch.UsageError, "`max_hits`"),
+        (LETTERS, {"max_hits": 1.5}, TypeError, "`max_hits`"),
+        (LETTERS, {"keep_ties": "no"}, TypeError, "`keep_ties`"),
+        (LETTERS, {"e_value": 1}, TypeError, "try `evalue`"),
+        (LETTERS, {"threads": 1}, TypeError, "give it to Searcher"),
+        (LETTERS, {"shard": "3/2"}, swsearch.UsageError, "from 1 to N"),
+    ],
+    ids=range(11),
+)
+def test_a_fault_is_an_exception_and_spares_the_searcher(searcher, queries, options, error, words):
+    with pytest.raises(error, match=words):
+        list(searcher.search(queries, **options))
+    assert next(searcher.search(LETTERS, max_hits=1)).hits
+
+
+def test_opening_fails_with_the_librarys_message(db):
+    Path("cut").write_bytes(db.read_bytes()[:-9])
+    with pytest.raises(swsearch.InputError, match="^cut: "):
+        swsearch.Searcher("cut")
+    with pytest.raises(swsearch.FileError, match="^absent: "):
+        swsearch.Database("absent")
+    with pytest.raises(swsearch.DeviceError), swsearch.Searcher(db, device="gpu:999") as searcher:
+        list(searcher.search(LETTERS))
+
+
+def test_messages_become_warnings_and_log_records(searcher, caplog):
+    with pytest.warns(swsearch.SearchWarning, match="bad") as caught:
+        results = list(searcher.search([("bad", "MK@V"), PAIRS[0]], skip_invalid=True))
+    assert len(results) == 1 and caught[0].filename == __file__
+    with pytest.warns(swsearch.SearchWarning, match="no E-value"):
+        assert math.isnan(next(searcher.search(LETTERS, match=2, mismatch=-1)).hits[0].evalue)
+    with warnings.catch_warnings(), pytest.raises(swsearch.SearchWarning):
+        warnings.simplefilter("error")
+        searcher.search(LETTERS, match=2, mismatch=-1)
+    with caplog.at_level(logging.INFO, "swsearch"):
+        list(searcher.search(LETTERS, max_hits=1))
+    assert "`max_hits` 1 was reached" in caplog.text
