@@ -19,6 +19,7 @@ typedef struct {
     char *path;
     int stop_fd;      /* wakes the reader */
     uint64_t offered; /* queries, as strings */
+    uint64_t earlier; /* than this query shard; final once a query is added or they have ended */
 
     pthread_mutex_t lock; /* over all that follows */
     pthread_cond_t changed;

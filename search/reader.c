@@ -18,6 +18,11 @@ static sw_status refuse_more(sw_error *err)
                    "open another");
 }
 
+static sw_status refuse_to_shard(sw_error *err)
+{
+    return sw_fail(err, SW_EUSAGE, "`query_shard` reads the queries twice; give a regular file");
+}
+
 /* Tell of a query that cannot be searched, where the options say to go past it. */
 static sw_status go_past(const sw_fasta_options *reading, sw_status status, uint64_t *faults,
                          sw_error *err)
@@ -72,6 +77,8 @@ sw_status sw_intake_add_letters(sw_intake *intake, const char *header, const cha
 {
     if (intake->closed)
         return refuse_more(err);
+    if (intake->settings->options.query_shards > 0)
+        return refuse_to_shard(err);
     sw_buffer codes = {0}, name = {0};
     header = header ? header + strspn(header, "> \t") : "";
     intake->offered++;
@@ -91,7 +98,22 @@ typedef struct {
     sw_fasta_options reading;
     bool checking;
     uint64_t faults, fingerprint;
+    uint64_t weight, whole_weight; /* of the queries so far, and of all */
 } pass;
+
+/* A query belongs to the query shard in whose share of the residues it starts. */
+static bool is_ours(pass *self, const sw_record *record)
+{
+    const sw_search_options *options = &self->intake->settings->options;
+    const uint64_t start = self->weight;
+    self->weight += record->length + 1;
+    if (self->checking || options->query_shards == 0)
+        return !self->checking;
+    const uint64_t shard = 1 + start * options->query_shards / SW_MAX(self->whole_weight, 1);
+    if (shard < (uint64_t)options->query_shard)
+        self->intake->earlier++;
+    return shard == (uint64_t)options->query_shard;
+}
 
 static sw_status take_record(pass *self, const sw_fasta *fasta, sw_record record, sw_error *err)
 {
@@ -105,7 +127,7 @@ static sw_status take_record(pass *self, const sw_fasta *fasta, sw_record record
             return SW_OK;
         record.length = 0;
     }
-    if (!self->checking)
+    if (is_ours(self, &record))
         SW_TRY(add_record(intake, &record, sw_fasta_share_read(fasta), err));
     else if (intake->parts)
         self->fingerprint = sw_fingerprint_query(self->fingerprint, &record);
@@ -126,15 +148,19 @@ static sw_status run_pass(pass *self, sw_error *err)
 }
 
 /* A fault near the end of a file must not cost the search of all that comes before it. */
-static sw_status check_file(sw_intake *intake, sw_error *err)
+static sw_status check_file(sw_intake *intake, uint64_t *weight, sw_error *err)
 {
     pass check = {intake, intake->settings->reading, .checking = true};
-    if (!intake->prompt || (check.reading.on_fault != SW_FASTA_STOP && !intake->parts))
+    const bool sharded = intake->settings->options.query_shards > 0;
+    if (!intake->prompt && sharded)
+        return refuse_to_shard(err);
+    if (!intake->prompt || (check.reading.on_fault != SW_FASTA_STOP && !intake->parts && !sharded))
         return SW_OK;
     check.reading.observer = NULL;
     const bool standard = strcmp(intake->path, "-") == 0;
     const off_t start = standard ? lseek(STDIN_FILENO, 0, SEEK_CUR) : 0;
     SW_TRY(run_pass(&check, err));
+    *weight = check.weight;
     if (standard && lseek(STDIN_FILENO, start, SEEK_SET) < 0)
         return sw_fail_errno(err, sw_input_name(intake->path), "go back to its start");
     const bool same = !intake->entrance || !intake->entrance->earlier.path;
@@ -147,7 +173,8 @@ static sw_status read_file(void *context, sw_error *err)
     pass reading = {intake, intake->settings->reading, .checking = false};
     reading.reading.stop_fd = &intake->stop_fd;
     const bool profiles = intake->entrance && intake->entrance->read;
-    sw_status status = profiles ? sw_entrance_read(intake, err) : check_file(intake, err);
+    sw_status status =
+        profiles ? sw_entrance_read(intake, err) : check_file(intake, &reading.whole_weight, err);
     if (status == SW_OK && !profiles)
         status = run_pass(&reading, err);
     sw_intake_end(intake, reading.faults, status, err);

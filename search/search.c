@@ -165,7 +165,7 @@ static sw_status count_result(sw_search *self, sw_delivery *delivery, sw_error *
     const sw_query *query = delivery->query;
     sw_search_summary *summary = &self->summary;
     sw_result *result = &delivery->answer.result;
-    result->number = summary->queries;
+    result->number = self->intake.earlier + summary->queries;
     result->lambda = summary->lambda;
     result->k = summary->k;
     result->round = 1;
@@ -198,6 +198,7 @@ static sw_status conclude(sw_search *self, sw_error *err)
     totals.queries = summary->queries;
     totals.query_residues = summary->query_residues;
     totals.hits = summary->hits;
+    totals.earlier_queries = self->intake.earlier;
     totals.faulty_queries = self->intake.faults;
     const uint64_t residues = sw_mode_residues(&self->settings.mode, totals.subject_residues);
     totals.cells = totals.device ? (double)self->rows * (double)residues : 0;

@@ -35,10 +35,18 @@ static sw_status check_numbers(const sw_search_options *given, sw_error *err)
         {"culling_limit", (double)given->culling_limit, 0, INFINITY},
         {"shards", (double)given->shards, 0, MOST_SHARDS},
         {"shard", (double)given->shard, given->shards > 0, (double)given->shards},
+        {"query_shards", (double)given->query_shards, 0, MOST_SHARDS},
+        {"query_shard", (double)given->query_shard, given->query_shards > 0,
+         (double)given->query_shards},
     };
     for (size_t i = 0; i < SW_COUNT(numbers); i++)
         SW_TRY(sw_options_range(numbers[i].name, numbers[i].value, numbers[i].least,
                                 numbers[i].most, err));
+    if (given->query_shards > 0 && (given->merge_count > 0 || given->shards > 0 ||
+                                    given->round > 0 || given->query_msa || given->in_pssm))
+        return sw_fail(err, SW_EUSAGE,
+                       "`query_shard` cannot go with `shard`, `merge`, `round`, `query_msa` or "
+                       "`in_pssm`; split the search in one way");
     if ((given->merge_count > 0) + given->interactive + (given->shards > 0) > 1)
         return sw_fail(err, SW_EUSAGE, "give only one of `shard`, `merge` and `interactive`");
     return SW_OK;

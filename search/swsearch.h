@@ -207,6 +207,7 @@ typedef struct {
     int64_t shard, shards;    /* from 1; results then have no hits: see sw_search_take_part() */
     const char *const *merge; /* part files to take the hits from, instead of scanning */
     size_t merge_count;
+    int64_t query_shard, query_shards; /* from 1; the queries must be a regular file */
 
     int64_t iterations;
     double inclusion_evalue;
@@ -273,6 +274,7 @@ typedef struct {
     /* The rest is complete once the last result has been taken. */
     uint64_t queries, query_residues, hits;
     uint64_t faulty_queries;
+    uint64_t earlier_queries;    /* in the query shards before this one */
     const char *device, *kernel; /* NULL if nothing was scanned */
     double cells, cells_bound, cells_exact, cells_rescored, cells_skipped;
     uint64_t peak_device_memory, uploaded_bytes;

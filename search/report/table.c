@@ -105,7 +105,7 @@ static void put_comments(sw_text *text, const sw_report *report, const sw_result
 static void put_last_comment(sw_text *text, const sw_report *report)
 {
     sw_put(text, "# BLAST processed ");
-    sw_put_number(text, report->search->queries);
+    sw_put_number(text, report->search->earlier_queries + report->search->queries);
     sw_put(text, " queries\n");
 }
 

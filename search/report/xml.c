@@ -212,7 +212,7 @@ static void finish_query(sw_text *text, const sw_report *report, const sw_result
 
 static void finish(sw_text *text, const sw_report *report)
 {
-    if (report->search->queries == 0)
+    if (report->search->earlier_queries + report->search->queries == 0)
         put_heading(text, report, &(sw_result){.query = &(sw_entry){.id = "", .header = ""}});
     sw_put(text, "</BlastOutput_iterations>\n</BlastOutput>\n");
 }

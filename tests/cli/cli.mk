@@ -19,6 +19,7 @@ cli_tests += tests/cli/test_manuals.py
 cli_tests += tests/cli/test_nucleotide_db.py
 cli_tests += tests/cli/test_profile_files.py
 cli_tests += tests/cli/test_profile_rounds.py
+cli_tests += tests/cli/test_query_shards.py
 cli_tests += tests/cli/test_recorded.py
 cli_tests += tests/cli/test_refresh.py
 cli_tests += tests/cli/test_report_formats.py

@@ -154,6 +154,8 @@ static const sw_option rows[] = {
      .text = &sw_spelled.shard},
     {"merge", .help = "turn all N part files into the output of the unsplit search",
      .flag = &sw_spelled.merge},
+    {"query-shard", 0, NULL, "I/N", "search part I of N of the queries; cat joins the outputs",
+     .text = &sw_spelled.query_shard},
 
     {.help = "Accepted for blastp's command lines"},
     {"front-ends", .help = "print the folder of programs that stand in for BLAST and DIAMOND",

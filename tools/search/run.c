@@ -246,13 +246,16 @@ static sw_status add_part(session *self, sw_error *err)
 
 static sw_status write_results(session *self, sw_error *err)
 {
-    const bool shard = is_binary(&self->command->search);
+    const sw_search_options *options = &self->command->search;
+    const bool shard = is_binary(options);
     self->text.size = 0;
     const sw_result *result;
     /* Nothing is written before the queries are known to be sound. */
     SW_TRY(wait_for_result(self, &result, err));
     if (!shard)
         SW_TRY(sw_report_start(self->report, sw_search_describe(self->search), &self->text, err));
+    if (options->query_shard > 1)
+        self->text.size = 0; /* the first query shard has the heading, and the last the ending */
     SW_TRY(sw_extras_start(&self->extras, sw_search_describe(self->search), err));
     while (result) {
         if (!self->extras.each)
@@ -263,7 +266,8 @@ static sw_status write_results(session *self, sw_error *err)
             SW_TRY(self->command->also(result, err));
         SW_TRY(wait_for_result(self, &result, err));
     }
-    SW_TRY(shard ? add_part(self, err) : sw_report_finish(self->report, &self->text, err));
+    if (options->query_shard == options->query_shards)
+        SW_TRY(shard ? add_part(self, err) : sw_report_finish(self->report, &self->text, err));
     return flush(self, err);
 }
 

@@ -19,15 +19,16 @@ static bool take_number(const char **text, int64_t *number)
     return value <= MOST_SHARDS;
 }
 
-static sw_status read_shard(const char *text, sw_search_options *request, sw_error *err)
+static sw_status read_shard(const char *option, const char *text, int64_t *shard, int64_t *shards,
+                            sw_error *err)
 {
     const char *at = text;
-    if (take_number(&at, &request->shard) && *at++ == '/' && take_number(&at, &request->shards) &&
-        *at == '\0' && request->shard >= 1 && request->shard <= request->shards)
+    if (take_number(&at, shard) && *at++ == '/' && take_number(&at, shards) && *at == '\0' &&
+        *shard >= 1 && *shard <= *shards)
         return SW_OK;
     return sw_fail(err, SW_EUSAGE,
-                   "--shard takes I/N, with I from 1 to N and N at most %d, such as 2/8, not '%s'",
-                   MOST_SHARDS, text);
+                   "%s takes I/N, with I from 1 to N and N at most %d, such as 2/8, not '%s'",
+                   option, MOST_SHARDS, text);
 }
 
 static sw_status read_composition(const char *text, int64_t *correct, sw_error *err)
@@ -78,7 +79,10 @@ sw_status sw_settings_interpret(const sw_observer *observer, sw_error *err)
     SW_TRY(check_blast_spellings(given, err));
     SW_TRY(read_composition(given->composition, &search->comp_based_stats, err));
     if (given->shard)
-        SW_TRY(read_shard(given->shard, search, err));
+        SW_TRY(read_shard("--shard", given->shard, &search->shard, &search->shards, err));
+    if (given->query_shard)
+        SW_TRY(read_shard("--query-shard", given->query_shard, &search->query_shard,
+                          &search->query_shards, err));
     if (search->all_scores && given->hit_option_given)
         sw_tell(observer, SW_WARNING,
                 "--all-scores prints every score in three columns; --outfmt and the options that "

@@ -7,7 +7,7 @@
 /* What the table cannot store into the command as it is. */
 typedef struct {
     sw_words parts;
-    const char *composition, *shard, *seg;
+    const char *composition, *shard, *query_shard, *seg;
     bool hit_option_given, merge, front_ends;
 } sw_spellings;
 
