@@ -17,6 +17,7 @@ KINDS = {
     "uint64_t": "UINT64",
     "size_t": "SIZE",
     "double": "REAL",
+    "int16_t*": "SCORES",
     "char*": "TEXT",
     "char**": "TEXTS",
 }

@@ -13,6 +13,7 @@ typedef enum {
     SWPY_REAL,
     SWPY_TEXT,
     SWPY_RECORD,
+    SWPY_SCORES, /* of a sw_result_profile */
     /* The next field is the count of these. */
     SWPY_TEXTS,
     SWPY_RECORDS,
@@ -47,6 +48,7 @@ static swpy_layout *layout_named(const char *name)
 
 static swpy_field *field_named(const swpy_layout *layout, const char *name)
 {
+    name = strcmp(name, "lambda_") == 0 ? "lambda" : name; /* a keyword in Python */
     for (swpy_field *field = layout->fields; field->name; field++)
         if (strcmp(field->name, name) == 0)
             return field;
@@ -93,9 +95,27 @@ PyObject *swpy_text(const char *text)
                 : Py_NewRef(Py_None);
 }
 
+static PyObject *read_scores(const sw_result_profile *profile)
+{
+    enum { LETTERS = 'Z' - 'A' + 2 };
+    PyObject *rows = PyList_New(profile->length);
+    for (size_t i = 0; rows && i < profile->length; i++) {
+        PyObject *row = PyDict_New();
+        for (int k = 0; row && k < LETTERS; k++) {
+            const char letter[] = {(char)(k + 1 < LETTERS ? 'A' + k : '*'), '\0'};
+            PyObject *score = PyLong_FromLong(profile->scores[i * profile->stride + k]);
+            if (!score || PyDict_SetItemString(row, letter, score) < 0)
+                Py_CLEAR(row);
+            Py_XDECREF(score);
+        }
+        if (!row || PyList_SetItem(rows, (Py_ssize_t)i, row) < 0)
+            Py_CLEAR(rows);
+    }
+    return rows;
+}
+
 static PyObject *read_record(const swpy_layout *layout, const char *record);
 
-/* NOLINTBEGIN(misc-no-recursion): it goes as deep as the structures nest. */
 static PyObject *read_records(const swpy_field *field, const char *record)
 {
     const void *const *items = *(const void *const *const *)(record + field->offset);
@@ -131,6 +151,8 @@ static PyObject *read_field(const swpy_field *field, const char *record)
         return swpy_text(*(const char *const *)at);
     case SWPY_RECORD:
         return read_record(field->layout, *(const void *const *)at);
+    case SWPY_SCORES:
+        return read_scores((const sw_result_profile *)record);
     case SWPY_RECORDS:
         return read_records(field, record);
     default:
@@ -155,7 +177,6 @@ static PyObject *read_record(const swpy_layout *layout, const char *record)
     }
     return object;
 }
-/* NOLINTEND(misc-no-recursion) */
 
 PyObject *swpy_read(const char *name, const void *record)
 {

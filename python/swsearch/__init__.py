@@ -27,7 +27,16 @@ from ._errors import (
 )
 from ._frames import to_pandas
 from ._options import DatabaseOptions, SearcherOptions, SearchOptions
-from ._results import Alignment, DatabaseSummary, Entry, Hit, Organism, Result, SearchSummary
+from ._results import (
+    Alignment,
+    DatabaseSummary,
+    Entry,
+    Hit,
+    Organism,
+    Profile,
+    Result,
+    SearchSummary,
+)
 from ._search import Search, Searcher
 
 __all__ = [
@@ -44,6 +53,7 @@ __all__ = [
     "InputError",
     "Organism",
     "OutOfMemoryError",
+    "Profile",
     "Result",
     "Search",
     "SearchOptions",

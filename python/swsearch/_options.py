@@ -38,6 +38,7 @@ class SearcherOptions(_Reading, total=False):
     cpu_memory: Size
     cpu_isa: Text
     scan: Text
+    lenient: Flag
 
 
 class SearchOptions(_Reading, total=False):
@@ -46,6 +47,12 @@ class SearchOptions(_Reading, total=False):
     skip_invalid: Flag
     interactive: Flag
 
+    mode: Text
+    strand: Text
+    query_gencode: Integer
+    db_gencode: Integer
+    sum_stats: Integer
+
     matrix: File
     match: Integer
     mismatch: Integer
@@ -53,6 +60,16 @@ class SearchOptions(_Reading, total=False):
     gap_extend: Integer
     comp_based_stats: Integer
     dbsize: Integer
+
+    iterations: Integer
+    inclusion_evalue: Real
+    query_msa: File
+    in_pssm: File
+    out_pssm: File
+    out_ascii_pssm: File
+    pssm_after_last_round: Flag
+    round: Integer
+    round_file: File
 
     ids: Ids
     exclude_ids: Ids
@@ -76,10 +93,13 @@ class SearchOptions(_Reading, total=False):
 
     shard: Shard
     merge: Files
+    query_shard: Shard
 
     with_alignments: Flag
     with_rows: Flag
     with_letters: Flag
     with_taxa: Flag
+    with_profile: Flag
+    every_round: Flag
     hits_at_once: Size
     lenient: Flag

@@ -68,6 +68,8 @@ class Alignment:
     query_row: str | None
     middle_row: str | None
     subject_row: str | None
+    query_frame: int  # BLAST's, from -3 to 3, or 0 for a protein
+    subject_frame: int
 
     @property
     def mismatches(self) -> int:
@@ -124,6 +126,17 @@ class Hit:
         return self.alignments[0].evalue
 
 
+@_struct("sw_result_profile")
+@dataclass(slots=True)
+class Profile:
+    """For each position of the query, the score of each letter."""
+
+    length: int
+    scores: list[dict[str, int]]
+    lambda_: float
+    k: float
+
+
 @_struct("sw_result")
 @dataclass(slots=True)
 class Result:
@@ -134,6 +147,10 @@ class Result:
     hits: list[Hit]
     first_hit: int  # unless `hits_at_once` splits the list, these are 0 and len(hits)
     hits_in_all: int
+    round: int  # that found these hits, from 1
+    converged: bool
+    more_rounds: bool  # with `every_round`: another result of this query follows
+    profile: Profile | None  # if the search is `with_profile`
 
     @property
     def query_id(self) -> str:
@@ -149,15 +166,21 @@ class SearchSummary:
     gap_open: int
     gap_extend: int
     evalue: float
+    lambda_: float
+    k: float
     database_sequences: int
     database_residues: int
     subjects: int
     subject_residues: int
     threads: int
+    mode: str
+    match: int
+    mismatch: int
     queries: int
     query_residues: int
     hits: int
     faulty_queries: int
+    earlier_queries: int
     device: str | None
     kernel: str | None
     cells: float

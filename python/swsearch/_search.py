@@ -33,18 +33,23 @@ class Searcher(Resource):
             fields = convert(SearcherOptions, options, files)
             super().__init__(_core.searcher_open(paths(db), fields))
 
-    def search(self, queries: Queries, **options: "Unpack[SearchOptions]") -> "Search":
+    def search(
+        self, queries: Queries | None = None, **options: "Unpack[SearchOptions]"
+    ) -> "Search":
         """Start a search, which yields a Result for each query, in order.
 
         The queries are a path, FASTA text, one query, or any iterable or mapping of them. A query
         is a string of letters, a (header, letters) pair, a Biopython record or an Entry.
+        `query_msa` or `in_pssm` takes their place.
         """
         for name in options.keys() & _OF_SEARCHER:
             raise TypeError(f"`{name}` is the same for all searches; give it to Searcher()")
         with ExitStack() as files:
             fields = convert(SearchOptions, options, files)
             fields.setdefault("with_rows", fields.get("with_alignments", True))
-            given = source(queries, files)
+            if (queries is None) != ("query_msa" in fields or "in_pssm" in fields):
+                raise UsageError("give either queries, or `query_msa` or `in_pssm`")
+            given = None if queries is None else source(queries, files)
             handle = _core.search_open(self._handle, fields)
             return Search(handle, given, files.pop_all(), bool(fields.get("interactive")))
 
@@ -53,7 +58,11 @@ class Search(Resource):
     """An iterator of results. Closing or dropping it, or any exception, cancels the rest."""
 
     def __init__(
-        self, handle: _core.Handle, queries: bytes | Iterator[Pair], files: ExitStack, in_step: bool
+        self,
+        handle: _core.Handle,
+        queries: bytes | Iterator[Pair] | None,
+        files: ExitStack,
+        in_step: bool,
     ) -> None:
         super().__init__(handle)
         self._files = files
@@ -87,7 +96,7 @@ class Search(Resource):
         if not result:
             self._ending = _core.search_describe(self._handle), _core.search_take_part(self._handle)
             self.close()
-        elif result.first_hit + len(result.hits) == result.hits_in_all:
+        elif result.first_hit + len(result.hits) == result.hits_in_all and not result.more_rounds:
             self._unanswered -= 1
         return result
 
@@ -127,9 +136,9 @@ class Search(Resource):
         return to_pandas(self)
 
     def part(self) -> bytes:
-        """Finish the search of a `shard`, and give the content of its part file."""
+        """Finish a `shard` or an early `round`, and give the content of its file."""
         for _ in self:
             pass
         if not (self._ending and self._ending[1]):
-            raise UsageError("only a search with `shard` makes a part")
+            raise UsageError("only a `shard`, or a `round` before the last, makes a part")
         return self._ending[1]

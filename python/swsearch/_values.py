@@ -79,7 +79,7 @@ def _shard(value: str | tuple[int, int]) -> dict[str, int]:
     parts = [int(part) for part in value.split("/")] if isinstance(value, str) else value
     if len(parts) != 2 or not 1 <= parts[0] <= parts[1]:
         raise ValueError(f"expected (I, N) or 'I/N', with I from 1 to N, not {value!r}")
-    return {"shard": _integer(parts[0]), "shards": _integer(parts[1])}
+    return {"": _integer(parts[0]), "s": _integer(parts[1])}
 
 
 Flag = Annotated[bool | None, _flag]
@@ -101,7 +101,8 @@ def converters(options: type) -> dict[str, Callable[[Any], object]]:
 
 
 def convert(options: type, given: Mapping[str, object], files: ExitStack) -> dict[str, object]:
-    """The fields to set. A converter gives a list for lines of a file, and a dict for several."""
+    """The fields to set. A converter gives a list for the lines of a file, and a dict for several
+    fields, by the endings of their names."""
     known = converters(options)
     fields: dict[str, object] = {}
     for name, value in given.items():
@@ -118,5 +119,6 @@ def convert(options: type, given: Mapping[str, object], files: ExitStack) -> dic
             raise UsageError(f"`{name}`: {error}") from None
         if isinstance(field, list):
             field = as_file(b"".join(field), files)
-        fields.update(field if isinstance(field, dict) else {name: field})
+        for ending, each in (field if isinstance(field, dict) else {"": field}).items():
+            fields[name + ending] = each
     return fields

@@ -4,6 +4,7 @@ import json
 import logging
 import math
 import pickle
+import random
 import re
 import warnings
 from dataclasses import fields
@@ -78,10 +79,12 @@ def test_every_field_of_the_header_is_in_python():
     known["sw_search_options"] = keywords(swsearch.SearchOptions)
     header = (SOURCE / "search/swsearch.h").read_text()
     assert set(known) == set(re.findall(r"^} (\w+);", header, re.MULTILINE))
-    only_in_c = "size observer ends_with_process shards lambda k id_length header_length".split()
+    only_in_c = "size observer ends_with_process shards query_shards id_length header_length stride"
     for struct, names in known.items():
-        in_c = set(swsearch._core.fields(struct)) - set(only_in_c)
-        assert names == {name for name in in_c if not name.endswith("_count")}
+        in_c = set(swsearch._core.fields(struct)) - set(only_in_c.split())
+        assert {name.rstrip("_") for name in names} == {
+            name for name in in_c if not name.endswith("_count")
+        }
 
 
 @pytest.mark.parametrize(
@@ -91,11 +94,42 @@ def test_every_field_of_the_header_is_in_python():
         {"evalue": 1e-5, "max_hits": 3, "keep_ties": True, "comp_based_stats": 1},
         {"matrix": "pam70", "gap_open": 9, "gap_extend": 1, "dbsize": 10**12, "order": "evalue"},
         {"min_identity": 30, "min_query_cover": 20.5, "max_hsps": 0, "top": 90},
+        {"iterations": 2, "inclusion_evalue": 1e-3},
     ],
     ids=str,
 )
 def test_results_are_sw_searchs(searcher, db, options):
     assert table(searcher.search(PAIRS, **options)) == printed(db, QUERIES, **options)
+
+
+@pytest.mark.parametrize("mode", ["blastx", "tblastn", "blastn"])
+def test_dna_results_are_sw_searchs(mode):
+    bases = "".join(random.Random(5).choices("ACGT", k=300))
+    protein = [("p", str(Seq(bases).translate()).replace("*", "W"))]
+    dna = [("d", str(Seq(bases).reverse_complement()))]
+    queries, subjects = protein if mode == "tblastn" else dna, protein if mode == "blastx" else dna
+    write_fasta("q", queries)
+    alphabet = "protein" if mode == "blastx" else "nucleotide"
+    swsearch.build_database("db", write_fasta("s", subjects), alphabet=alphabet)
+    with swsearch.Searcher("db", device="cpu") as searcher:
+        results = list(searcher.search(queries, mode=mode))
+    assert table(results) == printed("db", "q", mode=mode)
+    best = results[0].hits[0].alignment
+    frames = {"blastx": (-1, 0), "tblastn": (0, -1), "blastn": (1, 1)}
+    assert (best.query_frame, best.subject_frame) == frames[mode]
+
+
+def test_profiles_come_from_rounds_and_files(searcher):
+    options = {"iterations": 2, "with_profile": True}
+    first, last = searcher.search(PAIRS[0], every_round=True, out_pssm="pssm", **options)
+    assert [(r.round, r.more_rounds) for r in (first, last)] == [(1, True), (2, False)]
+    assert len(last.profile.scores) == len(LETTERS) and last.profile.scores[1][LETTERS[1]] > 0
+    Path("round").write_bytes(searcher.search(PAIRS[0], round=1, **options).part())
+    [second] = searcher.search(PAIRS[0], round=2, round_file="round", **options)
+    assert (second.hits, second.profile) == (last.hits, last.profile)
+    write_fasta("msa", [PAIRS[0], ("same", LETTERS)])
+    for start in {"in_pssm": "pssm"}, {"query_msa": Path("msa")}:
+        assert next(searcher.search(**start)).hits[0].subject_id == last.hits[0].subject_id
 
 
 def test_a_hit_and_the_summary_have_the_printed_numbers(searcher, db):
@@ -156,6 +190,8 @@ def test_parts_merge_here_and_in_the_program(searcher, db):
     Path("2").write_bytes(searcher.search(QUERIES, shard="2/2").part())
     assert table(searcher.search(PAIRS, merge=["1", "2"])) == printed(db, QUERIES)
     assert search(db, QUERIES, "--merge", "1", "2") == search(db, QUERIES)
+    numbers = [[r.number for r in searcher.search(QUERIES, query_shard=(i, 2))] for i in (1, 2)]
+    assert all(numbers) and sum(numbers, []) == list(range(len(PAIRS)))
 
 
 @pytest.mark.filterwarnings("ignore:.*holds no taxonomy")
