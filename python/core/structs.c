@@ -114,13 +114,21 @@ static PyObject *read_scores(const sw_result_profile *profile)
     return rows;
 }
 
+/* Results form no cycles, and the collector would spend longer on them than their making takes. */
+static PyObject *untracked(PyObject *object)
+{
+    if (object)
+        PyObject_GC_UnTrack(object);
+    return object;
+}
+
 static PyObject *read_record(const swpy_layout *layout, const char *record);
 
 static PyObject *read_records(const swpy_field *field, const char *record)
 {
     const void *const *items = *(const void *const *const *)(record + field->offset);
     const Py_ssize_t count = *(const Py_ssize_t *)(record + field[1].offset);
-    PyObject *list = PyList_New(count);
+    PyObject *list = untracked(PyList_New(count));
     for (Py_ssize_t i = 0; list && i < count; i++) {
         PyObject *item = read_record(field->layout, items[i]);
         if (!item || PyList_SetItem(list, i, item) < 0)
@@ -166,7 +174,7 @@ static PyObject *read_record(const swpy_layout *layout, const char *record)
         return Py_NewRef(Py_None);
     if (!layout->type)
         return PyErr_Format(PyExc_NotImplementedError, "a class for %s", layout->name);
-    PyObject *object = PyType_GenericAlloc((PyTypeObject *)layout->type, 0);
+    PyObject *object = untracked(PyType_GenericAlloc((PyTypeObject *)layout->type, 0));
     for (const swpy_field *field = layout->fields; object && field->name; field++) {
         if (!field->slot)
             continue;
