@@ -37,6 +37,7 @@ pipeline_tests += tests/cli/test_dna_blast.py
 pipeline_tests += tests/cli/test_other_tools.py
 pipeline_tests += tests/cli/test_profile_tools.py
 pipeline_tests += tests/cli/test_pipelines.py
+pipeline_tests += tests/cli/test_workflow.py
 
 .PHONY: check-pipelines
 check-pipelines: all

@@ -1,4 +1,4 @@
-"""With Snakemake, blastp and HH-suite, which `make check` does not need: scripts/test pipelines."""
+"""With blastp and HH-suite, which `make check` does not need: scripts/test pipelines."""
 
 import os
 import re
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from searching import search
-from support import BUILD, PROTEINS, QUERIES, SOURCE, parse_fasta, rows, run, write_fasta
+from support import BUILD, PROTEINS, QUERIES, SOURCE, parse_fasta, rows, write_fasta
 
 
 def tool(*line, status=0):
@@ -22,34 +22,6 @@ def tool(*line, status=0):
 def blastp(*options):
     tool("makeblastdb", "-in", PROTEINS, "-dbtype", "prot", "-out", "db")
     return tool("blastp", "-db", "db", "-query", QUERIES, "-comp_based_stats", 0, *options)
-
-
-def test_the_workflow_merges_refreshes_and_survives_a_bad_download():
-    def workflow(status=0):
-        settings = ["fasta=my proteins.fasta", f"queries={QUERIES}", "shards=3", "device=cpu"]
-        settings += [f"options=--outfmt '{spec}'", "mkdb_options=--batch-size 8K --max-shrink 10"]
-        tool(
-            "snakemake",
-            "-s",
-            SOURCE / "workflow/Snakefile",
-            "-c2",
-            "--config",
-            *settings,
-            status=status,
-        )
-
-    spec = "6 std stitle"
-    records = parse_fasta(PROTEINS.read_text())
-    outputs = set()
-    for release in records[::2], records:
-        fasta = write_fasta("my proteins.fasta", release)
-        workflow()
-        outputs.add(Path("hits.tsv").read_text())
-        assert Path("hits.tsv").read_text() == search(fasta, QUERIES, "--outfmt", spec)
-    assert len(outputs) == 2
-    write_fasta("my proteins.fasta", records[:20])
-    workflow(status=1)
-    assert parse_fasta(run("sw-inspect", "--fasta", "database.swdb")) == records
 
 
 def test_every_column_equals_blastps_for_the_same_alignment():

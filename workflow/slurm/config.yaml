@@ -1,4 +1,5 @@
-# A Snakemake 7 profile for Slurm: snakemake --profile workflow/slurm
+# The Slurm profile for Snakemake 7: snakemake --profile workflow/slurm
+# Later versions read config.v8+.yaml instead.
 # Add your site's --partition and --account to the sbatch line.
 #
 # With --wait, a job that is killed or loses its node fails here too and is tried again, and Slurm

@@ -1,0 +1,78 @@
+"""The Snakemake workflow, on one machine. SW_SNAKEMAKE names the program."""
+
+import os
+import random
+import re
+import subprocess
+from pathlib import Path
+
+from searching import families, search
+from support import BUILD, PROTEINS, QUERIES, SOURCE, make_db, parse_fasta, run, write_fasta
+
+SMALL_BATCHES = "--batch-size 8K --max-shrink 10"
+
+
+def workflow(status=0, **settings):
+    """Returns the commands of sw-search that it ran."""
+    line = [os.environ.get("SW_SNAKEMAKE", "snakemake"), "-s", SOURCE / "workflow/Snakefile"]
+    line += ["-c2", "--printshellcmds", "--scheduler", "greedy", "--config"]
+    settings = {"shards": 2, "threads": 1, "device": "cpu", **settings}
+    line += [f"{name}={value}" for name, value in settings.items()]
+    env = os.environ | {"PATH": f"{BUILD}:{os.environ['PATH']}"}
+    env.pop("PYTHONDONTWRITEBYTECODE", None)  # Snakemake takes seconds to compile
+    done = subprocess.run(line, env=env, capture_output=True, text=True, timeout=300, check=False)
+    assert done.returncode == status, done.stdout + done.stderr
+    return re.findall(r"sw-search -t .*", done.stdout + done.stderr)
+
+
+def output():
+    return Path("hits.tsv").read_text()
+
+
+def test_only_a_new_and_whole_download_is_searched():
+    fasta, queries = '-it\'s "my" $HOME.fasta', Path("`false` 'q'")
+    queries.write_bytes(QUERIES.read_bytes())
+    settings = {"fasta": fasta, "queries": queries, "mkdb_options": SMALL_BATCHES}
+    settings["options"] = "--evalue 1e-5 --outfmt '6 std slen'"
+    records = parse_fasta(PROTEINS.read_text())
+    outputs = set()
+    for release in records[::2], records:
+        write_fasta(fasta, release)
+        assert sum("--shard" in line for line in workflow(**settings)) == 2
+        assert output() == search(fasta, queries, "--evalue", "1e-5", "--outfmt", "6 std slen")
+        outputs.add(output())
+    assert len(outputs) == 2
+    write_fasta(fasta, [(header, letters.lower()) for header, letters in records])
+    assert workflow(**settings) == [] and output() in outputs
+    write_fasta(fasta, records[:20])
+    workflow(status=1, **settings)
+    assert parse_fasta(run("sw-inspect", "--fasta", "database.swdb")) == records
+
+
+def test_many_queries_are_split():
+    queries, subjects = families(3, count=100, members=1)
+    write_fasta("q", queries), write_fasta("s", subjects)
+    commands = workflow(fasta="s", queries="q", options="--outfmt 7 --min-identity 60")
+    assert sum("--query-shard" in line for line in commands) == 2
+    assert output() == search("database.swdb", "q", "--outfmt", 7, "--min-identity", 60)
+
+
+def test_each_round_is_sharded():
+    options = "-num_iterations 3 --out-pssm pssm"
+    commands = workflow(
+        fasta=PROTEINS, queries=QUERIES, options=options, mkdb_options=SMALL_BATCHES
+    )
+    assert sum("--shard" in line for line in commands) == 6
+    assert output() == search(PROTEINS, QUERIES, "--iterations", 3, "--out-pssm", "wanted")
+    assert Path("pssm").read_text() == Path("wanted").read_text()
+
+
+def test_a_dna_database_is_built_for_its_mode():
+    rng = random.Random(1)
+    genes = [(f"g{i}", "".join(rng.choices("ACGT", k=400))) for i in range(6)]
+    write_fasta("s", genes), write_fasta("q", genes[1:4])
+    Path("ids").write_text("g2\n")
+    options = "--mode=blastn --exclude-ids ids"
+    workflow(fasta="s", queries="q", options=options, mkdb_options="--batch-size 1K")
+    make_db("db", "s", "--alphabet", "nucleotide")
+    assert output() == search("db", "q", *options.split()) != ""
