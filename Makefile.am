@@ -25,7 +25,9 @@ noinst_PROGRAMS =
 check_PROGRAMS =
 dist_man_MANS =
 TESTS =
-EXTRA_DIST = LICENSE README.md .clang-format .clang-tidy ruff.toml $(manual)
+EXTRA_DIST = .clang-format .clang-tidy ruff.toml
+# With their folders, so that the links between them hold.
+nobase_dist_doc_DATA = LICENSE README.md $(manual)
 CLEANFILES =
 
 include format/format.mk

@@ -6,6 +6,7 @@ manual += docs/filters.md
 manual += docs/input.md
 manual += docs/performance.md
 manual += docs/profiles.md
+manual += docs/python.md
 manual += docs/refresh.md
 manual += docs/scoring.md
 manual += docs/search.md

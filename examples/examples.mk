@@ -1,7 +1,9 @@
-EXTRA_DIST += examples/README.md
-EXTRA_DIST += examples/proteins.fasta
-EXTRA_DIST += examples/queries.fasta
+manual += examples/README.md
+manual += examples/proteins.fasta
+manual += examples/queries.fasta
 EXTRA_DIST += examples/rbh/compare.py
 EXTRA_DIST += examples/rbh/job.sh
-EXTRA_DIST += examples/refresh.sh
-EXTRA_DIST += examples/library/search.c
+manual += examples/refresh.sh
+manual += examples/library/search.c
+
+pkgdata_SCRIPTS = examples/refresh.sh

@@ -35,9 +35,26 @@ need_packages() {
 }
 
 # shellcheck disable=SC2120  # further packages are optional
-need_build_tools() {
+need_build_packages() {
     need_packages gcc libc6-dev make autoconf automake libtool libzstd-dev libxxhash-dev zlib1g-dev "$@"
+}
+
+# shellcheck disable=SC2120
+need_build_tools() {
+    need_build_packages "$@"
     [[ -x configure ]] || autoreconf -i >&2
+}
+
+# Set SW_SNAKEMAKE, unless it is set, to the tested release of Snakemake with its Slurm plugin.
+need_snakemake() {
+    local venv=$top/build-test/snakemake
+    [[ -z ${SW_SNAKEMAKE:-} ]] || return 0
+    export SW_SNAKEMAKE=$venv/bin/snakemake
+    [[ ! -x $SW_SNAKEMAKE ]] || return 0
+    need_packages python3-venv
+    /usr/bin/python3 -m venv "$venv" &&
+        "$venv/bin/pip" -q --disable-pip-version-check install --no-compile \
+            snakemake==9.27.2 snakemake-executor-plugin-slurm==2.8.0
 }
 
 # configure_in DIR [OPTION...]
