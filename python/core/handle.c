@@ -23,6 +23,7 @@ static void close_in_library(swpy_handle *self)
         sw_search_close(self->search);
         break;
     }
+    swpy_output_free(&self->output);
     swpy_inbox_clear(&self->inbox);
 }
 

@@ -7,6 +7,7 @@
 #define SW_PYTHON_CORE_HANDLE_H
 
 #include "python/core/messages.h"
+#include "python/core/output.h"
 
 typedef enum { SWPY_DATABASE, SWPY_SEARCHER, SWPY_SEARCH } swpy_role;
 
@@ -20,7 +21,8 @@ typedef struct swpy_handle {
     };
     struct swpy_handle *parent; /* a search's searcher, of which it has one use */
     struct swpy_handle *next_open;
-    swpy_inbox inbox;
+    swpy_inbox inbox;   /* a search uses its searcher's */
+    swpy_output output; /* of a search */
     pid_t process;
     size_t uses;
     bool closed;

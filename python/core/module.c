@@ -147,7 +147,10 @@ static PyObject *searcher_open(PyObject *Py_UNUSED(module), PyObject *arguments)
 static PyObject *search_open(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     PyObject *searcher, *values;
-    if (!PyArg_ParseTuple(arguments, "OO!", &searcher, &PyDict_Type, &values))
+    const char *spec = NULL;
+    sw_report_style style = {0};
+    if (!PyArg_ParseTuple(arguments, "OO!|yyd", &searcher, &PyDict_Type, &values, &spec,
+                          &style.database, &style.max_row_identity))
         return NULL;
     swpy_handle *self = swpy_handle_new(SWPY_SEARCH, searcher);
     if (!self)
@@ -157,10 +160,13 @@ static PyObject *search_open(PyObject *Py_UNUSED(module), PyObject *arguments)
     PyObject *kept = PyList_New(0);
     bool opened = kept && swpy_fill("sw_search_options", &options, values, kept);
     if (opened) {
-        sw_search *search; /* which another thread must not see half open */
-        sw_status status;
+        sw_search *search = NULL; /* which another thread must not see half open */
         sw_error err = {0};
-        SWPY_WITHOUT_GIL(status = sw_search_open(self->parent->searcher, &options, &search, &err));
+        sw_status status =
+            spec ? swpy_output_open(&self->output, spec, style, &options, &err) : SW_OK;
+        if (status == SW_OK)
+            SWPY_WITHOUT_GIL(status =
+                                 sw_search_open(self->parent->searcher, &options, &search, &err));
         self->search = search;
         opened = swpy_handle_conclude(self, status, &err);
     }
@@ -239,9 +245,21 @@ static PyObject *search_next(PyObject *Py_UNUSED(module), PyObject *handle)
         return NULL;
     const sw_result *result;
     sw_error err = {0};
-    const sw_status status = sw_search_next(self->search, &result, &err);
+    sw_status status = sw_search_next(self->search, &result, &err);
+    if (status == SW_OK && self->output.report)
+        SWPY_WITHOUT_GIL(status = swpy_output_make(&self->output, self->search, result, &err));
     const bool taken = swpy_handle_conclude(self, status, &err);
     return swpy_leave(self, taken ? swpy_read("sw_result", result) : NULL);
+}
+
+static PyObject *search_text(PyObject *Py_UNUSED(module), PyObject *handle)
+{
+    swpy_handle *self = swpy_enter(handle, SWPY_SEARCH);
+    if (!self)
+        return NULL;
+    const sw_buffer *text = &self->output.text;
+    return swpy_leave(self, PyUnicode_DecodeUTF8((const char *)text->data, (Py_ssize_t)text->size,
+                                                 "surrogateescape"));
 }
 
 static PyObject *search_take_part(PyObject *Py_UNUSED(module), PyObject *handle)
@@ -279,6 +297,7 @@ static PyMethodDef functions[] = {
     {"search_read", search_read, METH_VARARGS, NULL},
     {"search_wait", search_wait, METH_VARARGS, NULL},
     {"search_next", search_next, METH_O, NULL},
+    {"search_text", search_text, METH_O, NULL},
     {"search_take_part", search_take_part, METH_O, NULL},
     {"search_describe", search_describe, METH_O, NULL},
     {0},

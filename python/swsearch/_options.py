@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from ._values import File, Files, Flag, Ids, Integer, Real, Shard, Size, Taxa, Text
+from ._values import File, Files, Flag, Format, Ids, Integer, Real, Shard, Size, Taxa, Text
 
 
 class _Reading(TypedDict, total=False):
@@ -46,6 +46,8 @@ class SearchOptions(_Reading, total=False):
 
     skip_invalid: Flag
     interactive: Flag
+    outfmt: Format
+    max_row_identity: Real
 
     mode: Text
     strand: Text

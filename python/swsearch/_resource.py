@@ -1,5 +1,6 @@
 """What databases, searchers and searches share."""
 
+from contextlib import AbstractContextManager
 from threading import RLock
 from typing import TYPE_CHECKING, NoReturn
 
@@ -14,7 +15,7 @@ class Resource:
         self._handle = handle
         self._lock = RLock()
 
-    def _turn(self) -> "RLock":
+    def _turn(self) -> AbstractContextManager[object]:
         """The check comes first, because after a fork the lock may be held by no thread."""
         self._handle.check()
         return self._lock

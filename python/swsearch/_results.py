@@ -133,8 +133,6 @@ class Profile:
 
     length: int
     scores: list[dict[str, int]]
-    lambda_: float
-    k: float
 
 
 @_struct("sw_result")
@@ -147,6 +145,8 @@ class Result:
     hits: list[Hit]
     first_hit: int  # unless `hits_at_once` splits the list, these are 0 and len(hits)
     hits_in_all: int
+    lambda_: float  # the search's, or those of this round's profile
+    k: float
     round: int  # that found these hits, from 1
     converged: bool
     more_rounds: bool  # with `every_round`: another result of this query follows

@@ -1,9 +1,10 @@
 """Searchers and their searches."""
 
+import os
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from time import monotonic
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _core
 from ._errors import UsageError
@@ -21,6 +22,19 @@ if TYPE_CHECKING:
 # The longest that a search waits before it looks for signals, warnings and room for queries.
 _SLICE_SECONDS = 0.02
 _OF_SEARCHER = SearcherOptions.__optional_keys__ - SearchOptions.__optional_keys__
+_INPUTS = "matrix", "ids", "exclude_ids", "query_msa", "in_pssm", "round_file"
+_OUTPUTS = "out_pssm", "out_ascii_pssm"
+
+
+def _spare_inputs(fields: dict[str, Any], inputs: list[bytes]) -> None:
+    for name in fields.keys() & _OUTPUTS:
+        for path in *inputs, *fields.get("merge", ()), *filter(None, map(fields.get, _INPUTS)):
+            with suppress(OSError):
+                if os.path.samefile(path, fields[name]):
+                    raise UsageError(
+                        f"{os.fsdecode(path)}: it is both an input and an output; "
+                        f"give `{name}` another file"
+                    )
 
 
 class Searcher(Resource):
@@ -29,9 +43,10 @@ class Searcher(Resource):
     def __init__(
         self, db: AnyPath | Iterable[AnyPath], **options: "Unpack[SearcherOptions]"
     ) -> None:
+        self._paths = paths(db)
         with ExitStack() as files:
             fields = convert(SearcherOptions, options, files)
-            super().__init__(_core.searcher_open(paths(db), fields))
+            super().__init__(_core.searcher_open(self._paths, fields))
 
     def search(
         self, queries: Queries | None = None, **options: "Unpack[SearchOptions]"
@@ -50,8 +65,23 @@ class Searcher(Resource):
             if (queries is None) != ("query_msa" in fields or "in_pssm" in fields):
                 raise UsageError("give either queries, or `query_msa` or `in_pssm`")
             given = None if queries is None else source(queries, files)
-            handle = _core.search_open(self._handle, fields)
-            return Search(handle, given, files.pop_all(), bool(fields.get("interactive")))
+            _spare_inputs(fields, [*self._paths, *([given] if isinstance(given, bytes) else [])])
+            style = self._take_style(fields)
+            handle = _core.search_open(self._handle, fields, *style)
+            in_step = bool(fields.get("interactive"))
+            return Search(handle, given, files.pop_all(), in_step, has_text=bool(style))
+
+    def _take_style(self, fields: dict[str, Any]) -> tuple[()] | tuple[bytes, bytes, float]:
+        """The options that are about text, and not the search's own."""
+        spec, identity = fields.pop("outfmt", None), fields.pop("max_row_identity", 0)
+        if identity and not (spec and 1 <= identity <= 100):
+            raise UsageError("`max_row_identity` takes a number from 1 to 100, and an `outfmt`")
+        return () if spec is None else (spec, b" ".join(self._paths), identity)
+
+
+class _Ending(NamedTuple):
+    summary: SearchSummary
+    part: bytes
 
 
 class Search(Resource):
@@ -63,13 +93,15 @@ class Search(Resource):
         queries: bytes | Iterator[Pair] | None,
         files: ExitStack,
         in_step: bool,
+        has_text: bool,
     ) -> None:
         super().__init__(handle)
         self._files = files
         self._in_step = in_step
+        self._text = "" if has_text else None
         self._waiting = None if isinstance(queries, bytes) else queries
         self._unanswered = 0
-        self._ending: tuple[SearchSummary, bytes] | None = None
+        self._ending: _Ending | None = None
         if isinstance(queries, bytes):
             _core.search_read(handle, queries)
 
@@ -89,23 +121,27 @@ class Search(Resource):
                 return
 
     def _take(self) -> Result | None:
+        handle = self._handle
         self._feed()
-        while not _core.search_wait(self._handle, _SLICE_SECONDS):
+        while not _core.search_wait(handle, _SLICE_SECONDS):
             self._feed()
-        result = _core.search_next(self._handle)
+        result = _core.search_next(handle)
+        if self._text is not None:
+            self._text = _core.search_text(handle)
         if not result:
-            self._ending = _core.search_describe(self._handle), _core.search_take_part(self._handle)
+            self._ending = _Ending(_core.search_describe(handle), _core.search_take_part(handle))
             self.close()
         elif result.first_hit + len(result.hits) == result.hits_in_all and not result.more_rounds:
             self._unanswered -= 1
         return result
 
+    def _turn(self) -> AbstractContextManager[object]:
+        return nullcontext() if self._ending else super()._turn()
+
     def __iter__(self) -> "Search":
         return self
 
     def __next__(self) -> Result:
-        if self._ending:
-            raise StopIteration
         with self._turn():
             try:
                 result = None if self._ending else self._take()
@@ -126,19 +162,26 @@ class Search(Resource):
     @property
     def summary(self) -> SearchSummary:
         """Complete once the last result has been taken."""
-        if self._ending:
-            return self._ending[0]
         with self._turn():
-            return _core.search_describe(self._handle)
+            return self._ending.summary if self._ending else _core.search_describe(self._handle)
 
     def to_pandas(self) -> "pandas.DataFrame":
         """The remaining results, with a row for each alignment."""
         return to_pandas(self)
 
+    def texts(self) -> Iterator[str]:
+        """The remaining results as `outfmt` has them, and then its ending if it has one."""
+        if self._text is None:
+            raise UsageError("only a search with an `outfmt` makes text")
+        for _ in self:
+            yield self._text
+        if self._text:
+            yield self._text
+
     def part(self) -> bytes:
         """Finish a `shard` or an early `round`, and give the content of its file."""
         for _ in self:
             pass
-        if not (self._ending and self._ending[1]):
+        if not (self._ending and self._ending.part):
             raise UsageError("only a `shard`, or a `round` before the last, makes a part")
-        return self._ending[1]
+        return self._ending.part

@@ -46,11 +46,14 @@ def table(results):
     ]
 
 
-def printed(db, queries, **options):
-    words = [
+def as_words(options):
+    return [
         f"--{name.replace('_', '-')}" + f"={v}" * (v is not True) for name, v in options.items()
     ]
-    found = rows(search(db, queries, "--outfmt", f"6 {COLUMNS}", *words))
+
+
+def printed(db, queries, **options):
+    found = rows(search(db, queries, "--outfmt", f"6 {COLUMNS}", *as_words(options)))
     assert found
     return found
 
@@ -66,9 +69,9 @@ def options_of(program):
 
 def test_every_option_of_the_programs_is_a_keyword():
     arguments = {"db", "query"}
-    about_text = {"output", "outfmt", "compress", "stats", "front_ends", "seg"}
+    about_files = {"output", "output_dir", "compress", "stats", "front_ends", "seg"}
     ours = keywords(swsearch.SearchOptions, swsearch.SearcherOptions)
-    assert options_of("sw-search") - ours == arguments | about_text
+    assert options_of("sw-search") - ours == arguments | about_files
     assert options_of("sw-mkdb") - keywords(swsearch.DatabaseOptions) == {"output", "check"}
 
 
@@ -76,7 +79,7 @@ def test_every_field_of_the_header_is_in_python():
     known = {name: {f.name for f in fields(cls)} for name, cls in swsearch._results.STRUCTS.items()}
     known["sw_database_options"] = keywords(swsearch.DatabaseOptions)
     known["sw_searcher_options"] = keywords(swsearch.SearcherOptions)
-    known["sw_search_options"] = keywords(swsearch.SearchOptions)
+    known["sw_search_options"] = keywords(swsearch.SearchOptions) - {"outfmt", "max_row_identity"}
     header = (SOURCE / "search/swsearch.h").read_text()
     assert set(known) == set(re.findall(r"^} (\w+);", header, re.MULTILINE))
     only_in_c = "size observer ends_with_process shards query_shards id_length header_length stride"
@@ -130,6 +133,21 @@ def test_profiles_come_from_rounds_and_files(searcher):
     write_fasta("msa", [PAIRS[0], ("same", LETTERS)])
     for start in {"in_pssm": "pssm"}, {"query_msa": Path("msa")}:
         assert next(searcher.search(**start)).hits[0].subject_id == last.hits[0].subject_id
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"outfmt": 0},
+        {"outfmt": 5, "query_shard": "2/2"},
+        {"outfmt": "7 std qseq", "query_shard": "1/2"},
+        {"outfmt": "stockholm", "max_row_identity": 50},
+    ],
+    ids=str,
+)
+def test_text_is_sw_searchs(searcher, db, options):
+    texts = searcher.search(QUERIES, with_alignments=False, **options).texts()
+    assert "".join(texts) == search(db, QUERIES, *as_words(options))
 
 
 def test_a_hit_and_the_summary_have_the_printed_numbers(searcher, db):
@@ -262,14 +280,24 @@ def test_bytes_that_are_not_utf8_survive():
         (LETTERS, {"keep_ties": "no"}, TypeError, "`keep_ties`"),
         (LETTERS, {"e_value": 1}, TypeError, "try `evalue`"),
         (LETTERS, {"threads": 1}, TypeError, "give it to Searcher"),
+        (LETTERS, {"outfmt": "6 odd"}, swsearch.UsageError, "odd"),
+        (LETTERS, {"outfmt": "a3m", "max_row_identity": 101}, swsearch.UsageError, "1 to 100"),
+        (None, {}, swsearch.UsageError, "give either queries"),
         (LETTERS, {"shard": "3/2"}, swsearch.UsageError, "from 1 to N"),
     ],
-    ids=range(11),
+    ids=lambda value: getattr(value, "__name__", ""),
 )
 def test_a_fault_is_an_exception_and_spares_the_searcher(searcher, queries, options, error, words):
     with pytest.raises(error, match=words):
         list(searcher.search(queries, **options))
     assert next(searcher.search(LETTERS, max_hits=1)).hits
+
+
+def test_an_output_never_replaces_an_input(searcher, db):
+    queries = write_fasta("q.fasta", PAIRS)
+    for path in db, queries:
+        with pytest.raises(swsearch.UsageError, match="both an input and an output"):
+            searcher.search(queries, out_pssm=path)
 
 
 def test_opening_fails_with_the_librarys_message(db):
