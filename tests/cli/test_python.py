@@ -15,7 +15,7 @@ from Bio import SeqIO
 from Bio.Seq import Seq
 from Bio.SeqRecord import SeqRecord
 from package import swsearch
-from searching import search
+from searching import CPU, search
 from support import PROTEINS, QUERIES, SOURCE, make_db, parse_fasta, rows, run, write_fasta
 
 PAIRS = parse_fasta(QUERIES.read_text())
@@ -122,7 +122,7 @@ def test_dna_results_are_sw_searchs(mode):
     assert (best.query_frame, best.subject_frame) == frames[mode]
 
 
-def test_profiles_come_from_rounds_and_files(searcher):
+def test_profiles_come_from_rounds_and_files(searcher, db):
     options = {"iterations": 2, "with_profile": True}
     first, last = searcher.search(PAIRS[0], every_round=True, out_pssm="pssm", **options)
     assert [(r.round, r.more_rounds) for r in (first, last)] == [(1, True), (2, False)]
@@ -132,7 +132,8 @@ def test_profiles_come_from_rounds_and_files(searcher):
     assert (second.hits, second.profile) == (last.hits, last.profile)
     write_fasta("msa", [PAIRS[0], ("same", LETTERS)])
     for start in {"in_pssm": "pssm"}, {"query_msa": Path("msa")}:
-        assert next(searcher.search(**start)).hits[0].subject_id == last.hits[0].subject_id
+        wanted = run("sw-search", *CPU, "-d", db, "--outfmt", f"6 {COLUMNS}", *as_words(start))
+        assert table(searcher.search(**start)) == rows(wanted) != []
 
 
 @pytest.mark.parametrize(
