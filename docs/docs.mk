@@ -2,6 +2,7 @@ manual += docs/blast.md
 manual += docs/cluster.md
 manual += docs/contributing.md
 manual += docs/cpu.md
+manual += docs/dna.md
 manual += docs/filters.md
 manual += docs/input.md
 manual += docs/performance.md
