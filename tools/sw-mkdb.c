@@ -95,10 +95,9 @@ int main(int argc, char **argv)
     static const sw_program program = {
         .name = "sw-mkdb",
         .usage = "[OPTION...] -o DB.swdb INPUT...\n[OPTION...] --check INPUT...",
-        .about =
-            "Build a database for sw-search. An INPUT is FASTA or FASTQ (plain, gzip, zstd)\n"
-            "or another database; - is standard input. The old DB.swdb stays in place until\n"
-            "the new one is whole.",
+        .about = "Build a database for sw-search. An INPUT is FASTA or FASTQ (plain, gzip, zstd)\n"
+                 "or another database; - is standard input. The old DB.swdb stays in place until\n"
+                 "the new one is whole.",
         .options = {options, SW_COUNT(options)},
         .operands = &inputs,
         .run = run,

@@ -14,7 +14,8 @@ LAYERS = ["format/base", "format", "kernels", "search", "tools"]
 
 def shell(line, *arguments, **env):
     command = ["bash", "-c", line, "bash", *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | env, check=False)
+    env = os.environ | env
+    done = subprocess.run(command, capture_output=True, text=True, env=env, check=False)
     assert done.returncode == 0, done.stderr
     return done.stdout
 

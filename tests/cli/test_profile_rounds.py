@@ -80,10 +80,13 @@ def run_rounds(chains, rounds, *options):
     return Path(str(rounds)).read_bytes()
 
 
-@pytest.mark.parametrize("options", ["--outfmt 0 --compress gzip", "--min-query-cover 60 --max-hits 3"])
+@pytest.mark.parametrize(
+    "options", ["--outfmt 0 --compress gzip", "--min-query-cover 60 --max-hits 3"]
+)
 def test_sharded_rounds_give_the_unsplit_run(chains, options):
     wanted = search(*chains, "--iterations", 4, *options.split(), "--out-pssm", "whole")
-    assert run_rounds(chains, 4, *options.split(), "--out-pssm", "split").decode("latin-1") == wanted
+    split = run_rounds(chains, 4, *options.split(), "--out-pssm", "split")
+    assert split.decode("latin-1") == wanted
     assert Path("split").read_bytes() == Path("whole").read_bytes()
 
 

@@ -406,12 +406,9 @@ int main(void)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {{"random_pairs", random_pairs},
-                 {"long_query", long_query},
-                 {"score_limits", score_limits},
-                 {"gap_shapes", gap_shapes},
-                 {"bands_join", bands_join},
-                 {"bound_is_close", bound_is_close}};
+    } cases[] = {{"random_pairs", random_pairs}, {"long_query", long_query},
+                 {"score_limits", score_limits}, {"gap_shapes", gap_shapes},
+                 {"bands_join", bands_join},     {"bound_is_close", bound_is_close}};
     RUN(names);
     for (size_t i = 0; sw_isa_known_name(i); i++) {
         const bool runs = sw_isa_choose(sw_isa_known_name(i), &isa, &check_error) == SW_OK;
