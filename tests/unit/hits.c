@@ -147,8 +147,9 @@ static void floor_is_safe_and_tight(void)
         const double cutoff = cutoffs[round % SW_COUNT(cutoffs)];
         const uint32_t query = 1 + random_below(&seed, 1U << random_between(&seed, 1, 15));
         sw_hits *hits;
-        CHECK_OK(sw_hits_new(&(sw_hit_rules){1, &statistics, cutoff, 0, false, false}, query, &hits,
-                             &check_error));
+        const sw_hit_rules rules = {
+            .min_score = 1, .statistics = &statistics, .max_evalue = cutoff};
+        CHECK_OK(sw_hits_new(&rules, query, &hits, &check_error));
         for (unsigned batch = 0; batch < 8; batch++) {
             const uint32_t shortest = 1 + random_below(&seed, 1U << random_between(&seed, 1, 15));
             const uint32_t longest = shortest + (batch % 2 ? random_below(&seed, 60) : 0);
