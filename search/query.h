@@ -12,6 +12,7 @@ typedef struct {
     sw_buffer storage;  /* what that points to */
     uint64_t serial;    /* no other profile in the process has it */
     sw_frame frame;     /* of the query */
+    int32_t floor;      /* no lower score can be among its hits, as is known before the scan */
     sw_hits *hits;      /* from the scan on */
 } sw_query_job;
 

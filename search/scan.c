@@ -163,6 +163,7 @@ static sw_status take_group(sw_scanner *self, sw_intake *intake, sw_group_limits
         for (sw_query_job *own = query->jobs; own < query->jobs + query->job_count; own++) {
             sw_hits_free(own->hits);
             SW_TRY(sw_hits_new(&query->settings->rules, own->profile.length, &own->hits, err));
+            sw_hits_raise(own->hits, own->floor);
             const sw_job job = {.profile = &own->profile, .hits = own->hits};
             SW_TRY(sw_buffer_append(&self->jobs, &job, sizeof job, err));
             SW_TRY(sw_buffer_append(&self->owners, &query, sizeof(sw_query *), err));

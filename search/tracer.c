@@ -56,6 +56,15 @@ void sw_tracer_return(sw_tracers *tracers, sw_tracer *tracer)
     pthread_mutex_unlock(&tracers->lock);
 }
 
+void sw_tracer_use(sw_tracer *tracer, const sw_query_job *job)
+{
+    if (tracer->serial == job->serial)
+        return;
+    sw_aligner_set_query(tracer->aligner, &job->profile);
+    tracer->serial = job->serial;
+    tracer->subject.size = 0;
+}
+
 static bool is_last_pair(const sw_tracer *tracer, const sw_query_job *job, const sw_record *subject,
                          sw_paths_wanted wanted)
 {
@@ -94,9 +103,7 @@ sw_status sw_tracer_paths(sw_tracer *tracer, const sw_query_job *job, const sw_r
                           sw_error *err)
 {
     if (!is_last_pair(tracer, job, subject, wanted)) {
-        if (tracer->serial != job->serial)
-            sw_aligner_set_query(tracer->aligner, &job->profile);
-        tracer->serial = job->serial;
+        sw_tracer_use(tracer, job);
         tracer->wanted = wanted;
         tracer->subject.size = tracer->paths.size = tracer->steps.size = 0;
         SW_TRY(trace_pair(tracer, subject, err));

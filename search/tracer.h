@@ -44,6 +44,9 @@ typedef struct {
 SW_MUST_USE sw_status sw_tracer_borrow(sw_tracers *tracers, sw_tracer **out, sw_error *err);
 void sw_tracer_return(sw_tracers *tracers, sw_tracer *tracer);
 
+/* Give the tracer's aligner the job's profile, unless it has it. */
+void sw_tracer_use(sw_tracer *tracer, const sw_query_job *job);
+
 /* A pair's alignments, best first, which are valid until the next call. A subject with the same
  * residues as the one before is not traced again. */
 SW_MUST_USE sw_status sw_tracer_paths(sw_tracer *tracer, const sw_query_job *job,

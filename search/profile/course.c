@@ -30,6 +30,7 @@ void sw_course_aim(sw_query *query)
     if (course->pssm && query->job_count > 0) {
         query->jobs->profile = sw_pssm_profile(course->pssm, own->model);
         query->jobs->serial = sw_job_serial();
+        query->jobs->floor = 0;
     }
 }
 
@@ -122,10 +123,11 @@ sw_status sw_course_advance(const sw_aligning *aligning, sw_query *query, sw_err
     course->saved = NULL;
     if (!gathers_in(options, ++course->round))
         course->phase = SW_REPORTING;
+    sw_course_aim(query);
+    SW_TRY(sw_settings_hand_on(course->shared) ? SW_OK : sw_gather_floor(aligning, query, err));
     sw_hits_free(query->jobs->hits);
     query->jobs->hits = NULL;
     query->candidate_count = 0;
-    sw_course_aim(query);
     return SW_OK;
 }
 

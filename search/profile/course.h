@@ -40,6 +40,10 @@ SW_MUST_USE sw_status sw_course_advance(const sw_aligning *aligning, sw_query *q
 SW_MUST_USE sw_status sw_gather(const sw_aligning *aligning, const sw_query *query, bool regardless,
                                 sw_pssm **out, sw_error *err);
 
+/* The query has its next profile, and still the last round's candidates. If those fill its list,
+ * their new scores give the scan a floor from its start. */
+SW_MUST_USE sw_status sw_gather_floor(const sw_aligning *aligning, sw_query *query, sw_error *err);
+
 /* The profile to give out with a finished query, which is not empty. */
 SW_MUST_USE sw_status sw_course_profile(const sw_query *query, const sw_pssm **out, sw_error *err);
 

@@ -1,18 +1,103 @@
-/* From a round's hits to the next round's profile. */
+/* From a round's hits to the next round's profile. The pool shares out the pairs of each query, so
+ * that a long one with many relatives does not hold the next scan back. */
 #include <stdlib.h>
 
 #include "search/profile/course.h"
+
+enum { ROWS_AT_ONCE = 256, PAIRS_A_SLICE = 8 };
+
+/* A pair costs many times what the scan takes for it, so a floor pays only among so many others. */
+enum { STRANGERS_A_WITNESS = 256 };
+
+typedef struct {
+    uint32_t start;
+    sw_buffer kinds;
+} row;
+
+/* Pairs of one profile: to trace into `rows`, or without those to score anew. */
+typedef struct {
+    const sw_aligning *aligning;
+    const sw_profile_model *model;
+    const sw_query_job *job;
+    sw_scored *hits;
+    size_t count;
+    row *rows;
+} pairs;
 
 typedef struct {
     const sw_aligning *aligning;
     const sw_query *query;
     const sw_profile_model *model;
-    sw_tracer *tracer;
-    size_t known; /* how many subjects had joined before this round */
+    size_t known;              /* how many subjects had joined before this round */
+    sw_buffer joining, weaker; /* of sw_scored */
     sw_msa msa;
-    sw_buffer kinds;
     sw_pssm *pssm;
+    row rows[ROWS_AT_ONCE];
 } gathering;
+
+static sw_status trace_row(const pairs *self, sw_tracer *tracer, const sw_record *subject,
+                           size_t index, sw_error *err)
+{
+    const int32_t score = self->hits[index].score;
+    const sw_scored_path *paths;
+    size_t count;
+    SW_TRY(sw_tracer_paths(tracer, self->job, subject, (sw_paths_wanted){score, score, 1}, &paths,
+                           &count, err));
+    const sw_path path = paths->path;
+    sw_buffer *kinds = &self->rows[index].kinds;
+    self->rows[index].start = path.query_start;
+    kinds->size = 0;
+    SW_TRY(sw_buffer_reserve(kinds, path.query_end - path.query_start, err));
+    const uint8_t *residue = subject->residues + path.subject_start;
+    for (size_t i = 0; i < path.length; i++) {
+        if (path.steps[i] != SW_STEP_SUBJECT)
+            kinds->data[kinds->size++] =
+                path.steps[i] == SW_STEP_PAIR ? self->model->kind_of[*residue] : SW_KIND_GAP;
+        residue += path.steps[i] != SW_STEP_QUERY;
+    }
+    return SW_OK;
+}
+
+static sw_status work_on_pair(const pairs *self, sw_tracer *tracer, size_t index, sw_error *err)
+{
+    if (atomic_load(self->aligning->cancelled))
+        return sw_stopped(err);
+    sw_scored *hit = &self->hits[index];
+    sw_record subject;
+    SW_TRY(sw_corpus_read(tracer->cursor, hit->position, SW_READ_RESIDUES, &subject, err));
+    if (self->rows)
+        return trace_row(self, tracer, &subject, index, err);
+    sw_tracer_use(tracer, self->job);
+    return sw_aligner_score(tracer->aligner, subject.residues, subject.length, &hit->score, err);
+}
+
+static sw_status work_on_slice(void *context, size_t slice, unsigned worker, sw_error *err)
+{
+    (void)worker;
+    const pairs *self = context;
+    sw_tracers *tracers = &self->aligning->searcher->tracers;
+    sw_tracer *tracer;
+    SW_TRY(sw_tracer_borrow(tracers, &tracer, err));
+    const size_t end = SW_MIN((slice + 1) * PAIRS_A_SLICE, self->count);
+    sw_status status = SW_OK;
+    for (size_t i = slice * PAIRS_A_SLICE; status == SW_OK && i < end; i++)
+        status = work_on_pair(self, tracer, i, err);
+    sw_tracer_return(tracers, tracer);
+    return status;
+}
+
+static sw_status work_on(pairs *self, sw_error *err)
+{
+    sw_pool *pool = self->aligning->searcher->pool;
+    return sw_pool_for(pool, sw_pool_threads(pool),
+                       (self->count + PAIRS_A_SLICE - 1) / PAIRS_A_SLICE, work_on_slice, self, err);
+}
+
+static sw_scored *hits_in(const sw_buffer *buffer, size_t *count)
+{
+    *count = buffer->size / sizeof(sw_scored);
+    return (sw_scored *)buffer->data;
+}
 
 static int by_position(const void *left, const void *right)
 {
@@ -20,51 +105,38 @@ static int by_position(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static bool joins(const gathering *self, const sw_statistics *statistics, const sw_scored *hit)
-{
-    return hit->score > 0 &&
-           sw_evalue(statistics, hit->score, self->query->record.length, hit->length) <=
-               self->query->settings->options.inclusion_evalue;
-}
-
-static sw_status enrol(const gathering *self, uint64_t position, sw_error *err)
+static sw_status enrol(gathering *self, const sw_scored *hit, sw_error *err)
 {
     sw_buffer *included = &self->query->course->included;
+    SW_TRY(sw_buffer_append(&self->joining, hit, sizeof *hit, err));
     if (self->known > 0 &&
-        bsearch(&position, included->data, self->known, sizeof position, by_position))
+        bsearch(&hit->position, included->data, self->known, sizeof hit->position, by_position))
         return SW_OK;
-    return sw_buffer_append(included, &position, sizeof position, err);
+    return sw_buffer_append(included, &hit->position, sizeof hit->position, err);
 }
 
-static sw_status fetch(const gathering *self, const sw_scored *hit, sw_record *subject,
-                       sw_error *err)
+static bool joins(const sw_query *query, const sw_statistics *statistics, const sw_scored *hit)
 {
-    if (atomic_load(self->aligning->cancelled))
-        return sw_stopped(err);
-    return sw_corpus_read(self->tracer->cursor, hit->position, SW_READ_RESIDUES, subject, err);
+    return hit->score > 0 && sw_evalue(statistics, hit->score, query->record.length, hit->length) <=
+                                 query->settings->options.inclusion_evalue;
 }
 
-static sw_status add_row(gathering *self, const sw_query_job *job, const sw_record *subject,
-                         int32_t score, sw_error *err)
+/* Add the rows of those that are joining, whose scores are those of `job`, and make the profile. */
+static sw_status build(gathering *self, const sw_query_job *job, sw_error *err)
 {
-    const sw_scored_path *paths;
-    size_t count;
-    SW_TRY(sw_tracer_paths(self->tracer, job, subject, (sw_paths_wanted){score, score, 1}, &paths,
-                           &count, err));
-    const sw_path path = paths->path;
-    uint8_t *kind = self->kinds.data;
-    const uint8_t *residue = subject->residues + path.subject_start;
-    for (size_t i = 0; i < path.length; i++) {
-        if (path.steps[i] != SW_STEP_SUBJECT)
-            *kind++ = path.steps[i] == SW_STEP_PAIR ? self->model->kind_of[*residue] : SW_KIND_GAP;
-        residue += path.steps[i] != SW_STEP_QUERY;
+    size_t left;
+    for (const sw_scored *hit = hits_in(&self->joining, &left); left > 0;) {
+        sw_scored taken[ROWS_AT_ONCE];
+        pairs some = {self->aligning, self->model, job, taken, 0, self->rows};
+        for (; left > 0 && some.count < ROWS_AT_ONCE; left--, hit++)
+            if (sw_msa_takes_next(&self->msa))
+                taken[some.count++] = *hit;
+        SW_TRY(work_on(&some, err));
+        for (const row *each = self->rows; each < self->rows + some.count; each++)
+            SW_TRY(sw_msa_add(&self->msa, each->start, each->kinds.data, (uint32_t)each->kinds.size,
+                              err));
     }
-    return sw_msa_add(&self->msa, path.query_start, self->kinds.data,
-                      path.query_end - path.query_start, err);
-}
-
-static sw_status build(const gathering *self, sw_error *err)
-{
+    self->joining.size = 0;
     SW_TRY(sw_pssm_estimate(self->pssm, self->model, &self->msa, err));
     sw_pssm_score(self->pssm, self->model, self->query->record.residues);
     return sw_pssm_calibrate(self->pssm, self->model, self->aligning->searcher->tracers.isa, err);
@@ -73,71 +145,93 @@ static sw_status build(const gathering *self, sw_error *err)
 /* The new profile tells which of the weaker hits are relatives, a round before a scan would. */
 static sw_status look_again(gathering *self, sw_error *err)
 {
-    const sw_query *query = self->query;
     const sw_query_job job = {.profile = sw_pssm_profile(self->pssm, self->model),
                               .serial = sw_job_serial()};
-    sw_statistics statistics = *query->settings->statistics;
+    sw_statistics statistics = *self->query->settings->statistics;
     statistics.gapped = &self->pssm->gumbel;
-    sw_aligner_set_query(self->tracer->aligner, &job.profile);
-    self->tracer->serial = 0;
-    bool grown = false;
-    for (size_t i = 0; i < query->candidate_count; i++) {
-        sw_scored hit = query->candidates[i];
-        if (joins(self, query->settings->statistics, &hit))
-            continue;
-        sw_record subject;
-        SW_TRY(fetch(self, &hit, &subject, err));
-        SW_TRY(sw_aligner_score(self->tracer->aligner, subject.residues, subject.length, &hit.score,
-                                err));
-        if (!joins(self, &statistics, &hit))
-            continue;
-        grown = true;
-        SW_TRY(enrol(self, hit.position, err));
-        SW_TRY(sw_msa_takes_next(&self->msa) ? add_row(self, &job, &subject, hit.score, err)
-                                             : SW_OK);
-    }
-    return grown ? build(self, err) : SW_OK;
+    pairs weaker = {self->aligning, .job = &job};
+    weaker.hits = hits_in(&self->weaker, &weaker.count);
+    SW_TRY(work_on(&weaker, err));
+    for (const sw_scored *hit = weaker.hits; weaker.count > 0; weaker.count--, hit++)
+        if (joins(self->query, &statistics, hit))
+            SW_TRY(enrol(self, hit, err));
+    return self->joining.size > 0 ? build(self, &job, err) : SW_OK;
 }
 
-static sw_status make_profile(gathering *self, bool grown, sw_error *err)
+static sw_status make_profile(gathering *self, bool regardless, sw_error *err)
 {
     const sw_query *query = self->query;
-    const sw_record *record = &query->record;
-    SW_TRY(sw_pssm_new(record->length, &self->pssm, err));
-    SW_TRY(sw_buffer_reserve(&self->kinds, record->length, err));
-    SW_TRY(sw_msa_begin(&self->msa, self->model, record->residues, record->length, err));
     for (size_t i = 0; i < query->candidate_count; i++) {
         const sw_scored *hit = &query->candidates[i];
-        if (!joins(self, query->settings->statistics, hit) || !sw_msa_takes_next(&self->msa))
-            continue;
-        sw_record subject;
-        SW_TRY(fetch(self, hit, &subject, err));
-        SW_TRY(add_row(self, query->jobs, &subject, hit->score, err));
+        SW_TRY(joins(query, query->settings->statistics, hit)
+                   ? enrol(self, hit, err)
+                   : sw_buffer_append(&self->weaker, hit, sizeof *hit, err));
     }
-    SW_TRY(build(self, err));
-    return grown ? look_again(self, err) : SW_OK;
+    sw_buffer *included = &query->course->included;
+    const bool grown = included->size > self->known * sizeof(uint64_t);
+    if (!grown && !regardless)
+        return SW_OK;
+    SW_TRY(sw_pssm_new(query->record.length, &self->pssm, err));
+    SW_TRY(
+        sw_msa_begin(&self->msa, self->model, query->record.residues, query->record.length, err));
+    SW_TRY(build(self, query->jobs, err));
+    if (!grown)
+        return SW_OK;
+    SW_TRY(look_again(self, err));
+    qsort(included->data, included->size / sizeof(uint64_t), sizeof(uint64_t), by_position);
+    return SW_OK;
 }
 
 sw_status sw_gather(const sw_aligning *aligning, const sw_query *query, bool regardless,
                     sw_pssm **out, sw_error *err)
 {
-    *out = NULL;
-    sw_buffer *included = &query->course->included;
     gathering self = {aligning, query, query->settings->model,
-                      .known = included->size / sizeof(uint64_t)};
-    for (size_t i = 0; i < query->candidate_count; i++)
-        if (joins(&self, query->settings->statistics, &query->candidates[i]))
-            SW_TRY(enrol(&self, query->candidates[i].position, err));
-    const bool grown = included->size > self.known * sizeof(uint64_t);
-    if (!grown && !regardless)
-        return SW_OK;
-    SW_TRY(sw_tracer_borrow(&aligning->searcher->tracers, &self.tracer, err));
-    const sw_status status = make_profile(&self, grown, err);
-    sw_tracer_return(&aligning->searcher->tracers, self.tracer);
+                      .known = query->course->included.size / sizeof(uint64_t)};
+    const sw_status status = make_profile(&self, regardless, err);
+    for (size_t i = 0; i < ROWS_AT_ONCE; i++)
+        sw_buffer_free(&self.rows[i].kinds);
+    sw_buffer_free(&self.joining);
+    sw_buffer_free(&self.weaker);
     sw_msa_free(&self.msa);
-    sw_buffer_free(&self.kinds);
-    if (grown)
-        qsort(included->data, included->size / sizeof(uint64_t), sizeof(uint64_t), by_position);
     *out = self.pssm;
+    return status;
+}
+
+/* How many of the candidates to score for a floor: none unless they promise a high one. */
+static size_t count_witnesses(const sw_aligning *aligning, const sw_query *query)
+{
+    const sw_hit_rules *rules = &query->settings->rules;
+    const sw_statistics *statistics = query->settings->statistics;
+    const uint64_t wanted = rules->top.share > 0 ? 1 : rules->max_hits;
+    if (wanted == 0 || wanted > query->candidate_count ||
+        aligning->searcher->device.options.exact_only ||
+        !joins(query, statistics, &query->candidates[wanted - 1]))
+        return 0;
+    uint64_t residues = 0;
+    for (size_t i = 0; i < wanted; i++)
+        residues += query->candidates[i].length;
+    return (double)residues * STRANGERS_A_WITNESS <= (double)statistics->database_size ? wanted
+                                                                                           : 0;
+}
+
+sw_status sw_gather_floor(const sw_aligning *aligning, sw_query *query, sw_error *err)
+{
+    pairs witnesses = {aligning, .job = query->jobs, .count = count_witnesses(aligning, query)};
+    if (witnesses.count == 0)
+        return SW_OK;
+    sw_buffer copy = {0};
+    sw_hits *list;
+    SW_TRY(sw_hits_new(&query->settings->rules, query->record.length, &list, err));
+    sw_status status =
+        sw_buffer_append(&copy, query->candidates, witnesses.count * sizeof(sw_scored), err);
+    witnesses.hits = (sw_scored *)copy.data;
+    if (status == SW_OK)
+        status = work_on(&witnesses, err);
+    if (status == SW_OK)
+        status = sw_hits_add(list, witnesses.hits, witnesses.count, err);
+    sw_hits_finish(list, &witnesses.count);
+    query->jobs->floor = sw_hits_least(list);
+    sw_hits_free(list);
+    sw_buffer_free(&copy);
     return status;
 }

@@ -1,10 +1,11 @@
 """Iterated search, whole and one round at a time."""
 
+import json
 import random
 from pathlib import Path
 
 import pytest
-from profiles import make_chains, pssm_scores, search_from
+from profiles import drifted, make_chains, pssm_scores, search_from
 from searching import SCORES, scores, search, started, try_search
 from support import AMINO, PROTEINS, parse_fasta, random_protein, rows, write_fasta
 from test_search_scores import smith_waterman
@@ -67,6 +68,19 @@ def test_the_choice_of_hits_leaves_the_profile_alone(chains, rounds):
     assert hits("--evalue", 1000, "--min-identity", 30) == [r for r in every if float(r[3]) >= 30]
     firsts = [row for i, row in enumerate(every) if i == 0 or every[i - 1][0] != row[0]]
     assert hits("--max-hits", 1) == firsts
+
+
+@pytest.mark.parametrize("options", ["--max-hits 30", "--max-hits 30 --keep-ties", "--top 20"])
+def test_the_last_rounds_hits_give_a_floor_that_loses_none(options):
+    rng = random.Random(2)
+    query = random_protein(rng, 100)
+    subjects = [(f"r{i}", drifted(rng, query)) for i in range(40)] * 2
+    subjects += [(f"x{i}", random_protein(rng, 500)) for i in range(2000)]
+    inputs = write_fasta("db.fa", subjects), write_fasta("q.fa", [("q", query)])
+    line = "--iterations", 2, *options.split()
+    assert search(*inputs, *line, "--stats", "stats") == search(*inputs, *line, "--scan", "exact")
+    stats = json.loads(Path("stats").read_text())
+    assert stats["cells_skipped"] > stats["cells"] / 5
 
 
 def run_rounds(chains, rounds, *options):
