@@ -210,8 +210,7 @@ static size_t count_witnesses(const sw_aligning *aligning, const sw_query *query
     uint64_t residues = 0;
     for (size_t i = 0; i < wanted; i++)
         residues += query->candidates[i].length;
-    return (double)residues * STRANGERS_A_WITNESS <= (double)statistics->database_size ? wanted
-                                                                                           : 0;
+    return (double)residues * STRANGERS_A_WITNESS <= (double)statistics->database_size ? wanted : 0;
 }
 
 sw_status sw_gather_floor(const sw_aligning *aligning, sw_query *query, sw_error *err)
