@@ -38,12 +38,11 @@ static void check_run(const char *spec, const sw_alignment *alignment, const cha
     const sw_result result = {.query = sw_entry_of(&query, true, &arena),
                               .hits = &(const sw_hit *){&hit},
                               .hit_count = alignment != NULL,
-                              .hits_in_all = alignment != NULL};
-    const sw_search_summary search = {.queries = 1,
-                                      .database_sequences = 1000,
-                                      .database_residues = 1002003,
-                                      .lambda = 0.267,
-                                      .k = 0.041};
+                              .hits_in_all = alignment != NULL,
+                              .lambda = 0.267,
+                              .k = 0.041};
+    const sw_search_summary search = {
+        .queries = 1, .database_sequences = 1000, .database_residues = 1002003};
     sw_report *report;
     sw_buffer out = {0};
     CHECK_OK(sw_report_new(spec, &style, &report, &check_error));
