@@ -21,6 +21,8 @@ static const char *remedy(int code)
     case ENOENT:
     case ENOTDIR:
         return "; check the path";
+    case EMFILE:
+        return "; raise the limit with 'ulimit -n', or give fewer files at once";
     case ESTALE:
         return "; another host replaced or removed it while it was in use. Run again, and when "
                "replacing a file on NFS, keep a hard link to the old one until its readers finish";

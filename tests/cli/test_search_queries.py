@@ -87,6 +87,9 @@ def test_more_databases_than_the_soft_limit_on_files(db):
     with started(*line, preexec_fn=limit) as process:
         assert len(set(process.communicate()[0].splitlines())) == 1
         assert process.returncode == 0
+    with started(*["-d", db] * 100, *line, preexec_fn=limit) as process:
+        assert b"ulimit -n" in process.communicate()[1]
+        assert process.returncode == 1
 
 
 def test_ties_do_not_make_memory_grow():
