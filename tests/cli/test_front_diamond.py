@@ -46,6 +46,14 @@ def test_min_score_is_in_bits():
     assert 0 < len(lengths("-k0 --min-score 170")) == sum(value >= 170 for value in bits) < 40
 
 
+def test_an_identity_of_0_does_not_undo_the_other():
+    """Galaxy always passes both."""
+    write_fasta("q.fa", [("q", LETTERS[:80] + "W" + LETTERS[81:100])])
+    exact = lengths("-k0 --id 100")
+    assert 0 < len(exact) < 40
+    assert lengths("-k0 --id 100 --approx-id 0") == lengths("-k0 --approx-id 100 --id 0") == exact
+
+
 def test_the_names_of_files():
     assert front("diamond blastp -d db.dmnd -k1", stdin=Path("q.fa").read_text()) != ""
     assert front("diamond blastp -d db.fa -q q.fa") == front(SEARCH)

@@ -60,6 +60,7 @@ static void choose_hits(void)
     search->max_hits = SW_MAX(asked->max_hits, 0);
     search->evalue = asked->evalue;
     search->max_hsps = asked->max_hsps;
+    search->min_identity = SW_MAX(search->min_identity, asked->approximate_identity);
     if (search->min_bits > 0)
         search->evalue = INFINITY;
     if (search->top >= 0) {

@@ -9,7 +9,7 @@ typedef struct {
     sw_words format, header;
     bool header_given;
     int64_t max_hits, max_hsps, composition, unal;
-    double evalue;
+    double evalue, approximate_identity;
     const char *aligned, *unaligned;
 } sw_diamond_search_settings;
 
