@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { ALIGNMENT = 8, DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, LOOK_AHEAD = 8 };
+enum { ALIGNMENT = 8, DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, FEW = 64, LOOK_AHEAD = 8 };
 #define MOST_MEMORY ((uint64_t)UINT32_MAX * ALIGNMENT) /* as far as entry.place reaches */
 
 /* Mapped rather than allocated: it grows without a copy, may have huge pages, and really goes back
@@ -25,7 +25,6 @@ struct sw_sorter {
     size_t memory;
     region items, entries;
     size_t used, count;
-    const entry *sorted; /* within `entries` */
     size_t taken;
     bool reading;
     sw_runs *runs;
@@ -88,24 +87,44 @@ static void sort_by_digit(const entry *from, entry *to, size_t count, int shift)
         to[next[(from[i].key >> shift) % DIGITS]++] = from[i];
 }
 
-/* A radix sort that passes over the digits in which all keys agree. */
-static void sort_entries(sw_sorter *self)
+static void sort_few(entry *entries, size_t count)
 {
-    if (self->count == 0)
-        return;
-    entry *from = self->entries.bytes, *to = from + self->count;
-    uint64_t differing = 0;
-    for (size_t i = 0; i < self->count; i++)
-        differing |= from[i].key ^ from[0].key;
-    for (int shift = 0; shift < 64; shift += DIGIT_BITS) {
-        if ((differing >> shift) % DIGITS == 0)
-            continue;
-        sort_by_digit(from, to, self->count, shift);
-        entry *spare = from;
-        from = to;
-        to = spare;
+    for (size_t i = 1; i < count; i++) {
+        const entry moved = entries[i];
+        size_t at = i;
+        for (; at > 0 && entries[at - 1].key > moved.key; at--)
+            entries[at] = entries[at - 1];
+        entries[at] = moved;
     }
-    self->sorted = from;
+}
+
+/* A radix sort by the two highest digits in which keys differ. Of hashes, few then still tie. */
+static void sort_entries(entry *entries, entry *spare, size_t count)
+{
+    if (count <= FEW) {
+        sort_few(entries, count);
+        return;
+    }
+    uint64_t differing = 0;
+    for (size_t i = 0; i < count; i++)
+        differing |= entries[i].key ^ entries[0].key;
+    if (differing == 0)
+        return;
+    const int shift = SW_MAX(64 - __builtin_clzll(differing) - 2 * DIGIT_BITS, 0);
+    sort_by_digit(entries, spare, count, shift);
+    sort_by_digit(spare, entries, count, shift + DIGIT_BITS);
+    for (size_t start = 0, end = 0; shift > 0 && start < count; start = end) {
+        while (end < count && entries[end].key >> shift == entries[start].key >> shift)
+            end++;
+        sort_entries(entries + start, spare, end - start);
+    }
+}
+
+static void sort(sw_sorter *self)
+{
+    entry *entries = self->entries.bytes;
+    if (self->count > 0)
+        sort_entries(entries, entries + self->count, self->count);
 }
 
 static uint8_t *bytes_of(const sw_sorter *self, const entry *at)
@@ -117,7 +136,7 @@ static sw_sort_item take(sw_sorter *self)
 {
     if (self->taken == self->count)
         return (sw_sort_item){0};
-    const entry *at = &self->sorted[self->taken++];
+    const entry *at = (const entry *)self->entries.bytes + self->taken++;
     if (self->count - self->taken >= LOOK_AHEAD)
         __builtin_prefetch(bytes_of(self, at + LOOK_AHEAD));
     return (sw_sort_item){.key = at->key, .size = at->size, .bytes = bytes_of(self, at)};
@@ -125,7 +144,7 @@ static sw_sort_item take(sw_sorter *self)
 
 static sw_status spill(sw_sorter *self, sw_error *err)
 {
-    sort_entries(self);
+    sort(self);
     for (sw_sort_item item; (item = take(self)).bytes;)
         SW_TRY(sw_runs_put(self->runs, &item, err));
     forget_items(self);
@@ -163,7 +182,7 @@ sw_status sw_sorter_next(sw_sorter *sorter, sw_sort_item *item, sw_error *err)
         SW_TRY(spill(sorter, err));
         SW_TRY(sw_runs_start_merge(sorter->runs, sorter->memory, err));
     } else if (!sorter->reading) {
-        sort_entries(sorter);
+        sort(sorter);
     }
     sorter->reading = true;
     if (spilled)

@@ -91,28 +91,21 @@ static sw_status take_sequence(swdb_draft *self, const held_record *record, sw_e
                          record->length, err);
 }
 
-static sw_status take_id(swdb_draft *self, const held_record *record, sw_error *err)
+static sw_status take_names(swdb_draft *self, const held_record *record, sw_error *err)
 {
-    const char *id = header_of(record);
-    const uint32_t length = swdb_id_length(id, record->header_length);
+    const char *header = header_of(record);
+    const uint32_t length = swdb_id_length(header, record->header_length);
+    const uint64_t key = swdb_hash(header, length);
     const swdb_id_item item = {record->position, record->origin};
-    return sw_sorter_add(self->ids, swdb_hash(id, length), &item, sizeof item, id, length, err);
-}
-
-static sw_status take_accessions(swdb_draft *self, const held_record *record, sw_error *err)
-{
-    SW_TRY(swdb_accession_keys(header_of(record), record->header_length, &self->keys, err));
+    SW_TRY(sw_sorter_add(self->ids, key, &item, sizeof item, header, length, err));
+    if (!self->accessions)
+        return SW_OK;
+    SW_TRY(swdb_accession_keys(header, record->header_length, length, key, &self->keys, err));
     const uint64_t *keys = (const uint64_t *)self->keys.data;
     for (size_t i = 0; i < self->keys.size / sizeof *keys; i++, self->accession_count++)
         SW_TRY(sw_sorter_add(self->accessions, keys[i], &record->position, sizeof record->position,
                              NULL, 0, err));
     return SW_OK;
-}
-
-static sw_status take_names(swdb_draft *self, const held_record *record, sw_error *err)
-{
-    SW_TRY(take_id(self, record, err));
-    return self->accessions ? take_accessions(self, record, err) : SW_OK;
 }
 
 /* The steps that touch nothing in common, and so can run side by side. */
@@ -130,7 +123,7 @@ static sw_status take_chunk_apart(void *context, sw_error *err)
 {
     swdb_draft *self = context;
     if (self->options->check) /* it needs only the ids, to find repeats */
-        return for_each_held(self, take_id, err);
+        return for_each_held(self, take_names, err);
     SW_TRY(for_each_held(self, take_header, err));
     const size_t jobs = SW_COUNT(steps) + swdb_packer_ready(self->packer);
     SW_TRY(sw_parallel_for(workers(self), jobs, run_job, self, err));

@@ -128,21 +128,28 @@ void swdb_sort_words(sw_buffer *words)
 
 typedef struct {
     sw_buffer *keys;
+    const char *word;
+    uint32_t word_length;
     uint64_t in_id_index;
 } key_list;
 
 static sw_status add_key(void *context, const sw_name *name, sw_error *err)
 {
     const key_list *list = context;
+    if (name->text == list->word && name->stem == list->word_length)
+        return SW_OK;
     const uint64_t key = swdb_hash(name->text, name->stem);
     return key == list->in_id_index ? SW_OK : sw_buffer_append(list->keys, &key, sizeof key, err);
 }
 
-sw_status swdb_accession_keys(const char *header, uint32_t length, sw_buffer *keys, sw_error *err)
+sw_status swdb_accession_keys(const char *header, uint32_t length, uint32_t id_length,
+                              uint64_t id_key, sw_buffer *keys, sw_error *err)
 {
     keys->size = 0;
-    key_list list = {keys, swdb_hash(header, swdb_id_length(header, length))};
+    key_list list = {keys, header, id_length, id_key};
     SW_TRY(sw_visit_names(header, length, add_key, &list, err));
-    swdb_sort_words(keys);
+    const uint64_t *found = (const uint64_t *)keys->data;
+    if (keys->size != 2 * sizeof *found || found[0] == found[1]) /* UniProt's two need no sort */
+        swdb_sort_words(keys);
     return SW_OK;
 }

@@ -33,8 +33,9 @@ const char *swdb_pairs_label(swdb_section_kind kind);
 /* Sort a buffer of uint64_t, and drop repeats. */
 void swdb_sort_words(sw_buffer *words);
 
-/* Replace *keys by those under which the accession index lists a record with this header. */
-SW_MUST_USE sw_status swdb_accession_keys(const char *header, uint32_t length, sw_buffer *keys,
-                                          sw_error *err);
+/* Replace *keys by those, in any order, under which the accession index lists a record with this
+ * header. `id_length` is from swdb_id_length(), and `id_key` is the hash of that much. */
+SW_MUST_USE sw_status swdb_accession_keys(const char *header, uint32_t length, uint32_t id_length,
+                                          uint64_t id_key, sw_buffer *keys, sw_error *err);
 
 #endif

@@ -96,10 +96,11 @@ static sw_status take_names_away(const sw_db *db, const sw_record *record, uint6
                                  worker *self, sw_error *err)
 {
     const uint32_t word = swdb_id_length(record->header, record->header_length);
-    self->sums.entries[SWDB_IDS] -= pair_term(swdb_hash(record->header, word), position);
+    const uint64_t key = swdb_hash(record->header, word);
+    self->sums.entries[SWDB_IDS] -= pair_term(key, position);
     if (!db->sections[SWDB_ACCESSIONS])
         return SW_OK;
-    SW_TRY(swdb_accession_keys(record->header, record->header_length, &self->keys, err));
+    SW_TRY(swdb_accession_keys(record->header, record->header_length, word, key, &self->keys, err));
     const uint64_t *keys = (const uint64_t *)self->keys.data;
     for (size_t i = 0; i < self->keys.size / sizeof *keys; i++)
         self->sums.entries[SWDB_ACCESSIONS] -= pair_term(keys[i], position);
