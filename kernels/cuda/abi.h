@@ -20,6 +20,9 @@
 /* The gap costs that have DPX scans of their own: blastp's defaults for the built-in matrices. */
 #define SW_GPU_FIXED_GAPS(X) X(9, 1) X(10, 1) X(11, 1) X(13, 2) X(14, 2)
 
+/* Each is faster than the one before it, and lets more pairs through. */
+typedef enum { SW_GPU_EXACT, SW_GPU_BOUND, SW_GPU_COARSE, SW_GPU_SCANS } sw_gpu_scan;
+
 enum {
     SW_GPU_WARP = 32,
     SW_GPU_LANE_ROWS = 32, /* query rows that one thread keeps in registers */
@@ -42,6 +45,11 @@ enum {
     SW_GPU_NEVER = -32768,  /* the score of padding, in a row or a column */
     SW_GPU_SAMPLE_ROWS = 4, /* the bound's best is read on one row in this many */
     SW_GPU_BOUND_SLACK = SW_GPU_SAMPLE_ROWS + 1, /* gap extensions that the bound may fall short */
+
+    /* The coarse scan is for these gap costs, and for substitutions up to this. */
+    SW_GPU_COARSE_OPEN = 11,
+    SW_GPU_COARSE_EXTEND = 1,
+    SW_GPU_COARSE_HIGHEST = 15,
 
     SW_GPU_RESCORE_LANE_ROWS = 8,
     SW_GPU_RESCORE_WARPS = 4,
@@ -114,6 +122,7 @@ typedef struct {
     uint32_t lanes;    /* in each tile. A warp sweeps 32 / lanes streams at once. */
     uint32_t rows;     /* padding aside */
     uint32_t shortest; /* no query of it wants a shorter subject */
+    uint32_t is_lone;  /* the high half is empty */
 } sw_gpu_chain;
 
 typedef struct {
@@ -165,6 +174,7 @@ typedef struct {
     int32_t gap_open, gap_extend;
     int32_t scan_open, scan_extend; /* what the scan adds for each, within int16 */
     int32_t trusted_below;          /* a scan's score from here up is not exact, and is rescored */
+    uint32_t unit;                  /* 256 */
 } sw_gpu_launch;
 
 #endif

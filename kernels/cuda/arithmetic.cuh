@@ -9,6 +9,11 @@
 
 /* int16, on the DPX instructions. Sums wrap. */
 struct Dpx {
+    static constexpr int ROWS_A_WORD = 1;
+    static __device__ unsigned pack(int score, bool, int, int half)
+    {
+        return encode(score) << 16 * half;
+    }
     static __device__ unsigned encode(int score)
     {
         return score & 0xffff;
@@ -48,6 +53,11 @@ struct Dpx {
 
 /* fp16, exact up to 2048, for cards that only emulate DPX. */
 struct Half2 {
+    static constexpr int ROWS_A_WORD = 1;
+    static __device__ unsigned pack(int score, bool, int, int half)
+    {
+        return encode(score) << 16 * half;
+    }
     static __device__ unsigned encode(int score)
     {
         const unsigned minus_infinity = 0xfc00;

@@ -1,7 +1,8 @@
 cuda_sources = \
 	kernels/cuda/kernels.cu kernels/cuda/abi.h kernels/cuda/arithmetic.cuh \
-	kernels/cuda/arrange.cuh kernels/cuda/pairs.cuh kernels/cuda/rescore.cuh \
-	kernels/cuda/scan.cuh kernels/cuda/strip.cuh kernels/cuda/sweep.cuh
+	kernels/cuda/arrange.cuh kernels/cuda/coarse.cuh kernels/cuda/pairs.cuh \
+	kernels/cuda/rescore.cuh kernels/cuda/scan.cuh kernels/cuda/strip.cuh \
+	kernels/cuda/sweep.cuh
 EXTRA_DIST += $(cuda_sources)
 
 if CUDA

@@ -1,6 +1,7 @@
 /* The entry points that the host looks up by name. */
 #include "kernels/cuda/arithmetic.cuh"
 #include "kernels/cuda/arrange.cuh"
+#include "kernels/cuda/coarse.cuh"
 #include "kernels/cuda/rescore.cuh"
 #include "kernels/cuda/scan.cuh"
 
@@ -21,6 +22,7 @@ SCAN_KERNELS(half2, Half2, 0, 0)
 #define FIXED_GAP_KERNELS(open, extend) SCAN_KERNELS(dpx_##open##_##extend, Dpx, open, extend)
 SCAN_KERNELS(dpx, Dpx, 0, 0)
 SW_GPU_FIXED_GAPS(FIXED_GAP_KERNELS)
+SCAN_KERNEL(sw_coarse_dpx, Bytes, CoarseStrip)
 #endif
 
 extern "C" __global__ void __launch_bounds__(SW_GPU_RESCORE_WARPS *SW_GPU_WARP, 4)

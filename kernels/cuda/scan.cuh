@@ -6,12 +6,19 @@
 #include "kernels/cuda/pairs.cuh"
 #include "kernels/cuda/sweep.cuh"
 
-/* Join the lanes' best scores for one subject into the queries' scores. `running` holds those of
- * the queries that came in from the tile before; the result holds those that go on. */
+/* Only a tile of bytes can be read for two streams at once without starving the arithmetic. */
+template <class Form> __device__ unsigned streams_a_group(const sw_gpu_chain &chain)
+{
+    return Form::ROWS_A_WORD > 1 && chain.is_lone ? 2 : 1;
+}
+
+/* Join the lanes' best scores for one subject, in one half, into the scores of a tape's queries.
+ * `running` is that of the query that came in from the tile before; the result is that of the query
+ * that goes on. */
 template <class Form>
-__device__ unsigned select_pairs(const sw_gpu_launch &launch, const sw_gpu_bundle &bundle,
-                                 unsigned index, const sw_gpu_lane *lanes, unsigned count,
-                                 const unsigned *bests, unsigned running)
+__device__ int select_pairs(const sw_gpu_launch &launch, const sw_gpu_bundle &bundle,
+                            unsigned index, const sw_gpu_lane *lanes, unsigned count, int tape,
+                            const short *bests, int running)
 {
     const sw_gpu_subject subject =
         reinterpret_cast<const sw_gpu_subject *>(launch.arena + bundle.offset)[index];
@@ -19,20 +26,17 @@ __device__ unsigned select_pairs(const sw_gpu_launch &launch, const sw_gpu_bundl
         launch.floors + (sw_gpu_length_class(subject.length) - launch.first_class);
 #pragma unroll 4
     for (unsigned t = 0; t < count; t++) {
-        const sw_gpu_lane &lane = lanes[t];
-        running = __vmaxs2(running & lane.keep, bests[t * SW_GPU_STREAM_SUBJECTS]);
-#pragma unroll
-        for (int half = 0; half < 2; half++) {
-            const int score = Form::decode(running >> 16 * half & 0xffff);
-            const unsigned query = lane.ends[half] - 1;
-            if (lane.ends[half] && score >= floors[query * launch.class_count])
-                list_pair(launch, bundle, subject, query, score);
-        }
+        running = max(lanes[t].keep >> 16 * tape & 1 ? running : 0,
+                      bests[2 * t * SW_GPU_STREAM_SUBJECTS]);
+        const unsigned number = lanes[t].ends[tape];
+        const int score = Form::decode(running);
+        if (number && score >= floors[(number - 1) * launch.class_count])
+            list_pair(launch, bundle, subject, number - 1, score);
     }
     return running;
 }
 
-/* The stream that one group of a warp's lanes sweeps. */
+/* One of the streams of an item. */
 struct Stream {
     const sw_gpu_bundle *bundle;
     unsigned nth, number; /* its bundle in the item, and its place there */
@@ -57,21 +61,25 @@ __device__ void scan_item(const sw_gpu_launch &launch, const sw_gpu_chain chain,
     const unsigned lane = threadIdx.x % SW_GPU_WARP, t = lane % chain.lanes;
     const unsigned warp = __shfl_sync(ALL_LANES, threadIdx.x / SW_GPU_WARP, 0);
     const unsigned groups = SW_GPU_WARP / chain.lanes, group = lane / chain.lanes;
-    const unsigned busy = __ballot_sync(
-        ALL_LANES, group < groups && Stream(launch, chain, first, warp * groups + group).wanted);
+    const unsigned each = streams_a_group<Form>(chain);
+    const auto stream_of = [&](unsigned g, unsigned half) {
+        return Stream(launch, chain, first, (warp * groups + g) * each + half % each);
+    };
+    const unsigned busy = __ballot_sync(ALL_LANES, group < groups && stream_of(group, 0).wanted);
     if (!__syncthreads_or(busy))
         return;
-    unsigned *bests = launch.bests + (blockIdx.x * SW_GPU_SCAN_THREADS + warp * SW_GPU_WARP) *
-                                         SW_GPU_STREAM_SUBJECTS;
+    const unsigned first_best =
+        (blockIdx.x * SW_GPU_SCAN_THREADS + warp * SW_GPU_WARP) * SW_GPU_STREAM_SUBJECTS;
 
-    /* Only chains of full width have several tiles, and a warp holds at most two of those. */
-    unsigned running[2] = {};
+    /* Only chains of full width have several tiles, and a warp holds at most two of those. So
+     * four halves can go on. */
+    uint64_t running = 0;
     for (unsigned tile = 0; tile < chain.tiles; tile++) {
         const unsigned first_lane = chain.first_lane + tile * chain.lanes;
         const sw_gpu_lane *lanes = launch.lanes + first_lane;
         if (loaded != first_lane) {
             __syncthreads();
-            load_tile<Form>(launch, lanes, chain.lanes);
+            load_tile<Form>(launch, lanes, chain.lanes, 2 / each);
             __syncthreads();
             loaded = first_lane;
         }
@@ -80,41 +88,53 @@ __device__ void scan_item(const sw_gpu_launch &launch, const sw_gpu_chain chain,
 
         /* A group with no stream of its own repeats that of another. */
         const unsigned leader = busy >> lane & 1 ? lane : __ffs(busy) - 1;
-        const Stream stream(launch, chain, first, warp * groups + leader / chain.lanes);
+        const Stream stream = stream_of(leader / chain.lanes, 0);
         const sw_gpu_bundle &bundle = *stream.bundle;
         const size_t carry_column =
             size_t{blockIdx.x} * (launch.carry_columns + SW_GPU_CARRY_SLACK) +
-            stream.nth * (launch.carry_columns / groups) + stream.number * bundle.stride;
+            stream.nth * (launch.carry_columns / groups / each) +
+            stream.number / each * bundle.stride;
         const unsigned steps = (bundle.stride - SW_GPU_MARGIN) / 2 + chain.lanes;
         Sweep s;
         s.letters =
             reinterpret_cast<const unsigned short *>(launch.arena + bundle.offset +
                                                      sw_gpu_stream_start(&bundle, stream.number)) -
             t;
+        s.second = stream_of(leader / chain.lanes, 1).wanted ? bundle.stride / 2 : 0;
         s.steps = warp_max(steps);
         s.spare_steps = s.steps - steps;
-        s.keep = t == 0 ? 0 : lanes[t].keep;
-        s.best_index = (blockIdx.x * SW_GPU_SCAN_THREADS + threadIdx.x) * SW_GPU_STREAM_SUBJECTS;
+        s.keep = t == 0 ? 0 : lanes[t].keep * (each == 2 ? 0x10001 : 1);
+        s.best_index = first_best + lane * SW_GPU_STREAM_SUBJECTS;
         s.reads_carry = t == 0 && tile > 0;
         s.writes_carry = t == chain.lanes - 1;
         /* The last lane wrote step n at index n, when it was lanes - 1 pairs behind the first. */
         s.carry = launch.carry + carry_column / 2 + (t == 0 ? chain.lanes - 1 : 0);
-        if (chain.tiles > 1)
-            sweep<Strip, true>(launch, s);
+        constexpr bool TWO = Form::ROWS_A_WORD > 1;
+        if (each == 2 && chain.tiles > 1)
+            sweep<Form, Strip, true, TWO>(launch, s);
+        else if (each == 2)
+            sweep<Form, Strip, false, TWO>(launch, s);
+        else if (chain.tiles > 1)
+            sweep<Form, Strip, true, false>(launch, s);
         else
-            sweep<Strip, false>(launch, s);
+            sweep<Form, Strip, false, false>(launch, s);
         __syncwarp();
 
-        for (unsigned g = 0; g < groups; g++) {
-            const Stream swept(launch, chain, first, warp * groups + g);
+#pragma unroll 1
+        for (unsigned n = 0; n < 2 * groups; n++) {
+            const unsigned g = n / 2, half = n % 2, shift = 16 * (n % 4);
+            const Stream swept = stream_of(g, half);
             const unsigned index = swept.number * swept.bundle->per_stream + lane;
-            if (swept.wanted && lane < swept.bundle->per_stream && index < swept.bundle->subjects) {
-                const unsigned going_on =
-                    select_pairs<Form>(launch, *swept.bundle, index, lanes, chain.lanes,
-                                       bests + g * chain.lanes * SW_GPU_STREAM_SUBJECTS + lane,
-                                       g ? running[1] : running[0]);
-                (g ? running[1] : running[0]) = going_on;
-            }
+            if (!swept.wanted || lane >= swept.bundle->per_stream ||
+                index >= swept.bundle->subjects)
+                continue;
+            const unsigned *bests =
+                launch.bests + first_best + g * chain.lanes * SW_GPU_STREAM_SUBJECTS + lane;
+            const unsigned before = running >> shift & 0xffff;
+            const unsigned after =
+                select_pairs<Form>(launch, *swept.bundle, index, lanes, chain.lanes, half / each,
+                                   reinterpret_cast<const short *>(bests) + half, before);
+            running ^= uint64_t{before ^ after} << shift;
         }
         __syncwarp();
     }
@@ -132,18 +152,18 @@ template <class Form, class Strip> __device__ void scan(const sw_gpu_launch &lau
             taken = atomicAdd(&launch.counters->next_item, 1ull);
         __syncthreads();
         sw_gpu_chain chain;
-        unsigned groups;
+        unsigned bundles;
         for (;; c++) {
             if (c == launch.chain_count)
                 return;
             chain = launch.chains[c];
-            groups = SW_GPU_WARP / chain.lanes;
-            const unsigned items = (launch.bundle_count + groups - 1) / groups;
+            bundles = SW_GPU_WARP / chain.lanes * streams_a_group<Form>(chain);
+            const unsigned items = (launch.bundle_count + bundles - 1) / bundles;
             if (taken - first_item < items)
                 break;
             first_item += items;
         }
-        scan_item<Form, Strip>(launch, chain, (taken - first_item) * groups, loaded);
+        scan_item<Form, Strip>(launch, chain, (taken - first_item) * bundles, loaded);
     }
 }
 

@@ -9,16 +9,31 @@ constexpr int ROWS = SW_GPU_LANE_ROWS;
 /* Eight neighbouring lanes read 128 contiguous bytes of a tile, so no load has a bank conflict. */
 constexpr int TILE_GROUP = 8;
 
-/* The scores of four rows come in one load, from a shared-memory address. Written in C++, it is
- * split into four. */
-__device__ __forceinline__ unsigned row_score(unsigned scores, int r)
-{
-    uint4 four;
-    asm("ld.shared.v4.u32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(four.x), "=r"(four.y), "=r"(four.z), "=r"(four.w)
-        : "r"(scores + r / 4 * TILE_GROUP * (int)sizeof four));
-    return r % 4 == 0 ? four.x : r % 4 == 1 ? four.y : r % 4 == 2 ? four.z : four.w;
-}
+/* A lane's part of the tile for one letter, by its address in shared memory. */
+struct OneLetter {
+    unsigned address;
+
+    /* Four words come in one load. Written in C++, it is split into four. */
+    __device__ __forceinline__ unsigned word(int w) const
+    {
+        uint4 four;
+        asm("ld.shared.v4.u32 {%0, %1, %2, %3}, [%4];"
+            : "=r"(four.x), "=r"(four.y), "=r"(four.z), "=r"(four.w)
+            : "r"(address + w / 4 * TILE_GROUP * (int)sizeof four));
+        return w % 4 == 0 ? four.x : w % 4 == 1 ? four.y : w % 4 == 2 ? four.z : four.w;
+    }
+};
+
+/* A tile with only low halves, against one letter in each half. */
+struct TwoLetters {
+    OneLetter low, high;
+    unsigned shift; /* 1 << 16 */
+
+    __device__ __forceinline__ unsigned word(int w) const
+    {
+        return high.word(w) * shift + low.word(w);
+    }
+};
 
 /* A strip's OPEN and EXTEND are its gap costs, or 0 to take those of the launch. The strips are
  * short of register reads, and a DPX instruction's only other operand is an immediate. */
@@ -37,7 +52,11 @@ template <class Form, int OPEN, int EXTEND> struct ExactStrip {
     {
     }
 
-    __device__ void next_subject()
+    __device__ void next_step()
+    {
+    }
+
+    __device__ void next_subject(unsigned)
     {
         best = 0;
 #pragma unroll
@@ -47,12 +66,12 @@ template <class Form, int OPEN, int EXTEND> struct ExactStrip {
 
     /* Returns the gap state that leaves the last row. */
     template <int ODD>
-    __device__ __forceinline__ unsigned column(unsigned scores, unsigned corner, unsigned up)
+    __device__ __forceinline__ unsigned column(OneLetter scores, unsigned corner, unsigned up)
     {
         unsigned held = 0;
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
-            const unsigned match = Form::add(corner, row_score(scores, r));
+            const unsigned match = Form::add(corner, scores.word(r));
             corner = h[r];
             h[r] = Form::max3(match, up, left[r]);
             const unsigned opened = Form::add_or_relu(h[r], open);
@@ -77,19 +96,23 @@ template <class Form, int OPEN, int EXTEND> struct BoundStrip {
     {
     }
 
+    __device__ void next_step()
+    {
+    }
+
     /* What the last subject leaves in the strip can only raise the next one's bound. */
-    __device__ void next_subject()
+    __device__ void next_subject(unsigned)
     {
         best = 0;
     }
 
     template <int ODD>
-    __device__ __forceinline__ unsigned column(unsigned scores, unsigned corner, unsigned up)
+    __device__ __forceinline__ unsigned column(OneLetter scores, unsigned corner, unsigned up)
     {
         unsigned held = 0;
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
-            const unsigned match = Form::add(corner, row_score(scores, r));
+            const unsigned match = Form::add(corner, scores.word(r));
             corner = h[r];
             up = Form::max3_floored(match, up, left[r]);
             h[r] = Form::add_max_relu(up, open, match);

@@ -90,8 +90,7 @@ static sw_status load_kernels(sw_card *card, sw_error *err)
     SW_TRY(attribute(card, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, &shared, err));
     SW_TRY(check(card, sw_gpu_module_load(&card->module, card->driver, card->capability, shared),
                  "load the kernels", err));
-    card->summary.form = card->module.dpx ? "dpx" : "half2";
-    card->summary.highest_score = card->module.highest_score;
+    card->summary.has_dpx = card->module.dpx;
     return SW_OK;
 }
 
@@ -307,7 +306,8 @@ sw_status sw_card_await_inbox(sw_card *card, sw_error *err)
     return SW_OK;
 }
 
-sw_status sw_card_launch(sw_card *card, int turn, bool exact, sw_gpu_launch launch, sw_error *err)
+sw_status sw_card_launch(sw_card *card, int turn, sw_gpu_scan scan, sw_gpu_launch launch,
+                         sw_error *err)
 {
     const sw_gpu_layout *layout = &card->summary.layout;
     const CUdeviceptr base = card->memory;
@@ -324,19 +324,20 @@ sw_status sw_card_launch(sw_card *card, int turn, bool exact, sw_gpu_launch laun
     launch.floors = base + layout->turn[turn].floors;
     launch.pairs = base + layout->turn[turn].pairs;
     launch.counters = base + layout->turn[turn].counters;
+    launch.unit = 256;
     launch.pair_room = layout->pair_room;
     launch.carry_columns = layout->carry_columns;
     launch.tile_lanes = layout->tile_lanes;
-    sw_gpu_kernel scan;
+    sw_gpu_kernel kernel;
     SW_TRY(check(card,
-                 sw_gpu_module_scan(&card->module, card->driver, exact, launch.gap_open,
-                                    launch.gap_extend, &scan),
+                 sw_gpu_module_scan(&card->module, card->driver, scan, launch.gap_open,
+                                    launch.gap_extend, &kernel),
                  "load the kernels", err));
 
     CALL("launch a kernel",
          cuMemsetD8Async(launch.counters, 0, sizeof(sw_gpu_counters), card->kernels));
     SW_TRY(mark(card, STARTED + turn, err));
-    SW_TRY(run(card, scan, layout->blocks, SW_GPU_SCAN_THREADS, &launch, err));
+    SW_TRY(run(card, kernel, layout->blocks, SW_GPU_SCAN_THREADS, &launch, err));
     SW_TRY(run(card, card->module.rescore, layout->blocks * (SW_GPU_STREAMS / SW_GPU_RESCORE_WARPS),
                SW_GPU_RESCORE_WARPS * SW_GPU_WARP, &launch, err));
     return mark(card, FINISHED + turn, err);

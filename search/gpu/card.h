@@ -9,9 +9,8 @@
 enum { SW_GPU_MOST_SLOTS = 16 };
 
 typedef struct {
-    const char *name;      /* "gpu 0 (NVIDIA H100)" */
-    const char *form;      /* "dpx" or "half2" */
-    int32_t highest_score; /* that the form counts up to exactly */
+    const char *name; /* "gpu 0 (NVIDIA H100)" */
+    bool has_dpx;
     sw_gpu_layout layout;
     double least_rate; /* in cells a second, of any card with this form and size */
     unsigned sharers;  /* open cards that are this one, itself included */
@@ -52,8 +51,8 @@ SW_MUST_USE sw_status sw_card_arrange(sw_card *card, const sw_gpu_bundle *bundle
 SW_MUST_USE sw_status sw_card_await_inbox(sw_card *card, sw_error *err);
 
 /* Queue a scan and its rescoring. This fills in the layout's addresses and sizes in `launch`. */
-SW_MUST_USE sw_status sw_card_launch(sw_card *card, int turn, bool exact, sw_gpu_launch launch,
-                                     sw_error *err);
+SW_MUST_USE sw_status sw_card_launch(sw_card *card, int turn, sw_gpu_scan scan,
+                                     sw_gpu_launch launch, sw_error *err);
 
 /* Wait for all the kernels in the queue. */
 SW_MUST_USE sw_status sw_card_finish(sw_card *card, sw_error *err);

@@ -6,9 +6,11 @@
  * clear of a display's watchdog. */
 static const double LAUNCH_SECONDS = 0.25;
 
-/* A rescored cell costs several times what the bound saves on one. Above the first share of
- * rescored cells the exact scan is faster; above the second, even running it after the bound is. */
-static const double BOUND_PAYS_BELOW = 0.12, RESCORING_PAYS_BELOW = 0.35;
+/* A rescored cell costs several times what a faster scan saves on one. Above the first share of
+ * rescored cells the next slower scan wins; above the second, even running it afterwards does. */
+static const struct {
+    double pays_below, rescoring_pays_below;
+} limits[SW_GPU_SCANS] = {[SW_GPU_BOUND] = {0.12, 0.35}, [SW_GPU_COARSE] = {0.04, 0.2}};
 
 enum {
     /* One block takes some 30 ms over this many, while the card may otherwise stand idle. */
@@ -42,6 +44,28 @@ static void count_unselective(const sw_pass *pass, uint32_t length, size_t *jobs
     }
 }
 
+static bool suits_coarse(const sw_gpu_worker *worker, uint32_t longest)
+{
+    const sw_card_summary *card = sw_card_describe(worker->card);
+    const sw_profile *profile = worker->pass.jobs[0].profile;
+    const uint32_t stride = sw_gpu_columns(longest) + SW_GPU_COLUMN_STEP + SW_GPU_MARGIN;
+    return card->has_dpx && profile->gap_open == SW_GPU_COARSE_OPEN &&
+           profile->gap_extend == SW_GPU_COARSE_EXTEND &&
+           worker->pass.highest <= SW_GPU_COARSE_HIGHEST &&
+           stride <= card->layout.bundle_columns / 2;
+}
+
+static sw_gpu_scan choose_scan(const sw_gpu_worker *worker, uint64_t low_rows, uint32_t longest)
+{
+    const sw_pass *pass = &worker->pass;
+    if (worker->options->exact_only || worker->scans[SW_GPU_BOUND].rest > 0 ||
+        pass->jobs[0].profile->gap_extend > MOST_BOUND_EXTEND ||
+        (double)low_rows > limits[SW_GPU_BOUND].pays_below * (double)pass->window_rows)
+        return SW_GPU_EXACT;
+    return worker->scans[SW_GPU_COARSE].rest <= 0 && suits_coarse(worker, longest) ? SW_GPU_COARSE
+                                                                                   : SW_GPU_BOUND;
+}
+
 static void choose(sw_launch *launch, const sw_gpu_worker *worker)
 {
     const sw_pass *pass = &worker->pass;
@@ -50,9 +74,6 @@ static void choose(sw_launch *launch, const sw_gpu_worker *worker)
     size_t low_jobs;
     uint64_t low_rows;
     count_unselective(pass, bundles[0].longest, &low_jobs, &low_rows);
-    launch->exact = worker->options->exact_only || worker->exact_cells_due > 0 ||
-                    pass->jobs[0].profile->gap_extend > MOST_BOUND_EXTEND ||
-                    (double)low_rows > BOUND_PAYS_BELOW * (double)pass->window_rows;
 
     /* Aim to fill half the room for pairs, and leave no small launch for the end. */
     const double share = SW_MAX(worker->pair_share, (double)low_jobs / (double)pass->count);
@@ -64,15 +85,18 @@ static void choose(sw_launch *launch, const sw_gpu_worker *worker)
     residues = sw_launch_share(worker, residues);
     launch->residues = launch->cells = launch->pairs = 0;
     launch->count = 0;
+    uint32_t longest = 0;
     do {
         const sw_gpu_bundle *bundle = &bundles[launch->count];
+        longest = SW_MAX(longest, bundle->longest);
         launch->residues += bundle->residues;
         launch->cells += (double)(bundle->residues * sw_pass_rows_against(pass, bundle->longest));
         launch->pairs += (double)(bundle->subjects * pass->count);
     } while (++launch->count < most && launch->residues < residues &&
              2 * share * launch->pairs < layout->pair_room);
-    launch->most_unscored_cells =
-        launch->exact ? UINT64_MAX : (uint64_t)(RESCORING_PAYS_BELOW * launch->cells);
+    launch->scan = choose_scan(worker, low_rows, longest);
+    const double most_cells = limits[launch->scan].rescoring_pays_below * launch->cells;
+    launch->most_unscored_cells = launch->scan == SW_GPU_EXACT ? UINT64_MAX : (uint64_t)most_cells;
 }
 
 typedef struct {
@@ -102,10 +126,11 @@ static sw_status send_floors(sw_gpu_worker *worker, int turn, int32_t saturated,
 {
     const sw_pass *pass = &worker->pass;
     const sw_launch *launch = &worker->launches[turn];
-    floor_table table = {.pass = pass,
-                         .shortest = UINT32_MAX,
-                         .slack = launch->exact ? 0 : SW_GPU_BOUND_SLACK * arguments->gap_extend,
-                         .saturated = saturated};
+    floor_table table = {
+        .pass = pass,
+        .shortest = UINT32_MAX,
+        .slack = launch->scan == SW_GPU_EXACT ? 0 : SW_GPU_BOUND_SLACK * arguments->gap_extend,
+        .saturated = saturated};
     for (size_t i = 0; i < launch->count; i++) {
         table.shortest = SW_MIN(table.shortest, bundles_of(launch)[i].shortest);
         table.longest = SW_MAX(table.longest, bundles_of(launch)[i].longest);
@@ -129,9 +154,11 @@ sw_status sw_launch_start(sw_gpu_worker *worker, int turn, sw_error *err)
     const sw_profile *profile = worker->pass.jobs[0].profile;
     choose(launch, worker);
     /* No cell can have left the form's range before one of them reached this. */
-    const int32_t saturated = SW_MAX(card->highest_score - worker->pass.highest, 0);
-    const int32_t open = profile->gap_open + (launch->exact ? profile->gap_extend : 0);
-    const int32_t extend = profile->gap_extend * (launch->exact ? 1 : 2);
+    const int32_t top = launch->scan == SW_GPU_COARSE ? INT8_MAX : card->has_dpx ? INT16_MAX : 2048;
+    const int32_t saturated = SW_MAX(top - worker->pass.highest, 0);
+    const bool exact = launch->scan == SW_GPU_EXACT;
+    const int32_t open = profile->gap_open + (exact ? profile->gap_extend : 0);
+    const int32_t extend = profile->gap_extend * (exact ? 1 : 2);
     sw_gpu_launch arguments = {.most_unscored_cells = launch->most_unscored_cells,
                                .most_pair_cells = MOST_PAIR_CELLS,
                                .chain_count = worker->pass.chain_count,
@@ -140,11 +167,11 @@ sw_status sw_launch_start(sw_gpu_worker *worker, int turn, sw_error *err)
                                .gap_extend = profile->gap_extend,
                                .scan_open = -SW_MIN(open, INT16_MAX),
                                .scan_extend = -SW_MIN(extend, INT16_MAX),
-                               .trusted_below = launch->exact ? saturated : 0};
+                               .trusted_below = exact ? saturated : 0};
     SW_TRY(send_floors(worker, turn, saturated, &arguments, err));
     SW_TRY(sw_card_write(worker->card, card->layout.turn[turn].bundles, bundles_of(launch),
                          launch->count * sizeof(sw_gpu_bundle), err));
-    return sw_card_launch(worker->card, turn, launch->exact, arguments, err);
+    return sw_card_launch(worker->card, turn, launch->scan, arguments, err);
 }
 
 static void learn(sw_gpu_worker *worker, const sw_launch *launch, const sw_gpu_counters *counters,
@@ -157,13 +184,14 @@ static void learn(sw_gpu_worker *worker, const sw_launch *launch, const sw_gpu_c
         worker->rate = rate;
 
     worker->pair_share = (double)counters->pairs / launch->pairs;
-    if (launch->exact) {
-        worker->exact_cells_due -= launch->cells;
-    } else if ((double)counters->unscored_cells > BOUND_PAYS_BELOW * launch->cells) {
-        worker->exact_cells_due = launch->cells * (1 << worker->bound_failures);
-        worker->bound_failures = SW_MIN(worker->bound_failures + 1, MOST_BACKOFF);
+    for (unsigned scan = launch->scan + 1; scan < SW_GPU_SCANS; scan++)
+        worker->scans[scan].rest -= launch->cells;
+    unsigned *failures = &worker->scans[launch->scan].failures;
+    if ((double)counters->unscored_cells > limits[launch->scan].pays_below * launch->cells) {
+        worker->scans[launch->scan].rest = launch->cells * (1 << *failures);
+        *failures = SW_MIN(*failures + 1, MOST_BACKOFF);
     } else {
-        worker->bound_failures = 0;
+        *failures = 0;
     }
 }
 
@@ -193,8 +221,9 @@ sw_status sw_launch_collect(sw_gpu_worker *worker, int turn, sw_error *err)
     for (size_t done = 0; done < counters.pairs; done += PAIRS_AT_ONCE)
         SW_TRY(offer(worker, layout->turn[turn].pairs + done * sizeof(sw_gpu_pair),
                      SW_MIN(counters.pairs - done, PAIRS_AT_ONCE), err));
-    *(launch->exact ? &worker->stats.exact_cells : &worker->stats.bound_cells) += launch->cells;
-    worker->stats.rescored_cells += (double)counters.unscored_cells;
+    sw_engine_stats *stats = &worker->stats;
+    *(launch->scan == SW_GPU_EXACT ? &stats->exact_cells : &stats->bound_cells) += launch->cells;
+    stats->rescored_cells += (double)counters.unscored_cells;
     launch->first += launch->count;
     return sw_engine_advance(worker->options, launch->residues * (double)worker->pass.window_rows,
                              err);

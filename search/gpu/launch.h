@@ -1,4 +1,4 @@
-/* One launch: its size, its scan (bound or exact), its floors and its results. */
+/* One launch: its size, its scan, its floors and its results. */
 #ifndef SW_SEARCH_GPU_LAUNCH_H
 #define SW_SEARCH_GPU_LAUNCH_H
 

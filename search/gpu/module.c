@@ -55,20 +55,21 @@ CUresult sw_gpu_module_load(sw_gpu_module *module, const sw_driver *driver, int 
                                             module->rescore.function);
     module->dpx = SW_GPU_HAS_DPX(compiled_for) && SW_GPU_HAS_DPX(capability) &&
                   !asked_for("SW_GPU_FORM", "half2");
-    module->highest_score = module->dpx ? INT16_MAX : 2048;
     const bool wide =
         (unsigned)shared_bytes > tile_bytes(SW_GPU_WARP) && !asked_for("SW_GPU_LANES", "16");
     module->tile_lanes = wide ? SW_GPU_WARP : SW_GPU_WARP / 2;
     return result;
 }
 
-CUresult sw_gpu_module_scan(const sw_gpu_module *module, const sw_driver *driver, bool exact,
+CUresult sw_gpu_module_scan(const sw_gpu_module *module, const sw_driver *driver, sw_gpu_scan scan,
                             int32_t gap_open, int32_t gap_extend, sw_gpu_kernel *out)
 {
+    if (scan == SW_GPU_COARSE)
+        return find(module, driver, "sw_coarse_dpx", tile_bytes(module->tile_lanes) / 2, out);
     const scan_names *names = module->dpx ? &dpx : &half2;
     for (size_t i = 0; module->dpx && i < SW_COUNT(fixed_gaps); i++)
         if (fixed_gaps[i].gap_open == gap_open && fixed_gaps[i].gap_extend == gap_extend)
             names = &fixed_gaps[i];
-    return find(module, driver, exact ? names->exact : names->bound, tile_bytes(module->tile_lanes),
-                out);
+    return find(module, driver, scan == SW_GPU_EXACT ? names->exact : names->bound,
+                tile_bytes(module->tile_lanes), out);
 }

@@ -15,8 +15,7 @@ typedef struct {
 /* Start from {0}. `handle` is the caller's to unload, after a failure too. */
 typedef struct {
     CUmodule handle;
-    bool dpx;              /* or else half2 */
-    int32_t highest_score; /* that the form counts up to exactly */
+    bool dpx; /* or else half2 */
     uint32_t tile_lanes;
     sw_gpu_kernel arrange, rescore;
 } sw_gpu_module;
@@ -27,7 +26,7 @@ SW_MUST_USE CUresult sw_gpu_module_load(sw_gpu_module *module, const sw_driver *
                                         int capability, int shared_bytes);
 
 SW_MUST_USE CUresult sw_gpu_module_scan(const sw_gpu_module *module, const sw_driver *driver,
-                                        bool exact, int32_t gap_open, int32_t gap_extend,
+                                        sw_gpu_scan scan, int32_t gap_open, int32_t gap_extend,
                                         sw_gpu_kernel *out);
 
 #endif

@@ -6,7 +6,7 @@
 #include "format/alphabet.h"
 
 static const double LEAST_GAIN = 0.02;
-enum { MOST_EXTRA_TILES = 6, OWN_ROWS = 2 /* of the table, besides those of the jobs */ };
+enum { MOST_EXTRA_TILES = 6 };
 
 static bool has_new_table(const sw_job *jobs, size_t index)
 {
@@ -16,7 +16,7 @@ static bool has_new_table(const sw_job *jobs, size_t index)
 
 size_t sw_pass_fit(const sw_job *jobs, size_t count, const sw_gpu_layout *layout)
 {
-    uint64_t rows = OWN_ROWS;
+    uint64_t rows = 1; /* of padding */
     size_t taken = 0;
     for (; taken < SW_MIN(count, layout->query_room); taken++) {
         const sw_profile *profile = jobs[taken].profile;
@@ -27,16 +27,15 @@ size_t sw_pass_fit(const sw_job *jobs, size_t count, const sw_gpu_layout *layout
     return taken;
 }
 
-/* `score` is against every residue, unless there are `rows` to copy. */
-static sw_status add_table(sw_buffer *table, const sw_score_row *rows, size_t count, int16_t score,
-                           sw_error *err)
+/* Without `rows`, add padding. */
+static sw_status add_table(sw_buffer *table, const sw_score_row *rows, size_t count, sw_error *err)
 {
     SW_TRY(sw_buffer_reserve(table, count * sizeof *rows, err));
-    sw_score_row *added = (sw_score_row *)(table->data + table->size), blank;
+    sw_score_row *added = (sw_score_row *)(table->data + table->size), padding;
     for (int letter = 0; letter < SW_GPU_ROW_SIZE; letter++)
-        blank.against[letter] = (int16_t)(letter < SW_ALPHABET_SIZE ? score : SW_GPU_NEVER);
+        padding.against[letter] = SW_GPU_NEVER;
     for (size_t i = 0; i < count; i++) {
-        added[i] = blank;
+        added[i] = padding;
         if (rows)
             memcpy(&added[i], &rows[i], SW_ALPHABET_SIZE * sizeof(int16_t));
     }
@@ -49,7 +48,7 @@ static sw_status add_query(sw_pass *pass, size_t index, sw_error *err)
     const sw_job *job = &pass->jobs[index];
     const sw_profile *profile = job->profile;
     if (has_new_table(pass->jobs, index))
-        SW_TRY(add_table(&pass->table, profile->table, profile->table_rows, 0, err));
+        SW_TRY(add_table(&pass->table, profile->table, profile->table_rows, err));
     const uint32_t first =
         (uint32_t)(pass->table.size / sizeof(sw_score_row)) - profile->table_rows;
     const uint32_t window = sw_job_window(job).length;
@@ -176,6 +175,7 @@ static sw_status add_chain(sw_pass *pass, uint32_t longest, uint32_t tile_lanes,
     chain.lanes = SW_MIN(SW_MAX(used[0], used[1]), tile_lanes);
     while (tile_lanes < SW_GPU_WARP && tile_lanes % chain.lanes != 0)
         chain.lanes++;
+    chain.is_lone = used[1] == 0;
     const uint32_t groups = SW_GPU_WARP / chain.lanes;
     pass->swept_rows += 2.0 * SW_GPU_LANE_ROWS * SW_GPU_WARP * chain.tiles / groups;
     pass->lanes.size += chain.tiles * chain.lanes * sizeof(sw_gpu_lane);
@@ -189,7 +189,7 @@ sw_status sw_pass_send(sw_pass *pass, const sw_job *jobs, size_t count, sw_card 
     const sw_gpu_layout *layout = &sw_card_describe(card)->layout;
     sw_pass_free(pass);
     *pass = (sw_pass){.jobs = jobs, .count = count, .shortest = UINT32_MAX};
-    SW_TRY(add_table(&pass->table, NULL, 1, SW_GPU_NEVER, err));
+    SW_TRY(add_table(&pass->table, NULL, 1, err));
     for (size_t i = 0; i < count; i++)
         SW_TRY(add_query(pass, i, err));
     SW_TRY(list_windows(pass, err));

@@ -114,7 +114,9 @@ static sw_gpu_bundle shape(const uint32_t *lengths, uint32_t count, const sw_gpu
     columns = (columns + SW_GPU_COLUMN_STEP - 1) / SW_GPU_COLUMN_STEP * SW_GPU_COLUMN_STEP;
     bundle.stride = columns + SW_GPU_MARGIN;
 
-    const uint32_t streams = SW_MIN(layout->bundle_columns / bundle.stride, SW_GPU_STREAMS);
+    /* The coarse scan may take them two at a time, with half the carry. */
+    uint32_t streams = SW_MIN(layout->bundle_columns / bundle.stride, SW_GPU_STREAMS);
+    streams -= streams > 1 && streams % 2;
     for (uint32_t stream = 0; stream < streams && bundle.subjects < count; stream++) {
         const uint32_t taken = SW_MIN(bundle.per_stream, count - bundle.subjects);
         uint32_t residues = 0;

@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     sw_ready ready;
     size_t first, count; /* of the bundles */
-    bool exact;
+    sw_gpu_scan scan;
     bool overflowed; /* the pairs of the launch before found no room */
     double residues, cells, pairs;
     uint64_t most_unscored_cells;
@@ -39,10 +39,12 @@ typedef struct {
     sw_engine_stats stats;
 
     /* Learned from earlier launches. */
-    double rate;            /* cells a second, padding included */
-    double pair_share;      /* of a launch's pairs that reached their floor */
-    double exact_cells_due; /* before the bound is tried again */
-    unsigned bound_failures;
+    double rate;       /* cells a second, padding included */
+    double pair_share; /* of a launch's pairs that reached their floor */
+    struct {
+        double rest;       /* cells before it is tried again */
+        unsigned failures; /* in a row */
+    } scans[SW_GPU_SCANS];
 } sw_gpu_worker;
 
 SW_MUST_USE sw_status sw_gpu_worker_prepare(sw_gpu_worker *worker, const sw_claims *claims,

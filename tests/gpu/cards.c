@@ -13,6 +13,7 @@
 static const struct CUfunc_st all_kernels[] = {
     {"sw_exact_half2", model_scan, true, 2048, 0, 0, 0},
     {"sw_bound_half2", model_scan, false, 2048, 0, 0, 0},
+    {"sw_coarse_dpx", model_scan, false, INT8_MAX, SW_GPU_COARSE_OPEN, SW_GPU_COARSE_EXTEND, 0},
     {"sw_arrange", model_arrange, true, 0, 0, 0, 0},
     {"sw_rescore", model_rescore, true, INT32_MAX, 0, 0, 0},
     DPX_SCANS("dpx", 0, 0) SW_GPU_FIXED_GAPS(FIXED_GAP_SCANS)};

@@ -10,13 +10,14 @@ static size_t skip(const uint8_t *bytes, size_t from, size_t to, uint8_t filler)
     return to;
 }
 
-void check_bundle(const sw_gpu_launch *launch, const sw_gpu_bundle *bundle)
+void check_bundle(const sw_gpu_launch *launch, const sw_gpu_bundle *bundle, bool in_twos)
 {
     REQUIRE(bundle->per_stream >= 1 && bundle->per_stream <= SW_GPU_STREAM_SUBJECTS);
     REQUIRE(bundle->subjects >= 1 && bundle->subjects <= bundle->per_stream * SW_GPU_STREAMS);
     REQUIRE(bundle->stride % SW_GPU_COLUMN_STEP == 0 && bundle->offset % 16 == 0);
     const size_t streams = (bundle->subjects - 1) / bundle->per_stream + 1;
-    REQUIRE(streams * bundle->stride <= launch->carry_columns / (SW_GPU_WARP / launch->tile_lanes));
+    REQUIRE((streams + (in_twos && streams % 2)) * bundle->stride <=
+            launch->carry_columns / (SW_GPU_WARP / launch->tile_lanes));
 
     size_t at = bundle->subjects * sizeof(sw_gpu_subject), end = at + SW_GPU_MARGIN;
     const size_t read_ahead = 2, size = end + streams * bundle->stride + read_ahead;

@@ -94,6 +94,7 @@ static int32_t scan_score(scorer *s, const struct CUfunc_st *kernel, const sw_gp
                           const sw_gpu_pair *pair)
 {
     int32_t score = exact_score(s, launch, pair);
+    REQUIRE(kernel->highest_score > INT8_MAX || s->profile.highest <= SW_GPU_COARSE_HIGHEST);
     if (score > kernel->highest_score)
         score = kernel->highest_score - s->profile.highest + 1;
     if (!kernel->exact)
@@ -187,7 +188,7 @@ double model_scan(const struct CUfunc_st *kernel, const sw_gpu_launch *launch, u
         on_device(launch->bundles, launch->bundle_count * sizeof *bundles);
     REQUIRE(launch->bundle_count > 0);
     for (uint32_t i = 0; i < launch->bundle_count; i++)
-        check_bundle(launch, &bundles[i]);
+        check_bundle(launch, &bundles[i], kernel->highest_score == INT8_MAX);
     check_chains(launch);
     const sw_gpu_chain *chains = on_device(launch->chains, launch->chain_count * sizeof *chains);
     scorer s = {0};

@@ -133,7 +133,8 @@ CUresult cuLaunchKernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, uns
     REQUIRE(shared <= (unsigned)kernel->shared_bytes);
     if (kernel->run == model_scan)
         REQUIRE(block_x == SW_GPU_SCAN_THREADS &&
-                shared >= SW_GPU_LETTERS * launch->tile_lanes * SW_GPU_LANE_ROWS * 4);
+                shared >= SW_GPU_LETTERS * launch->tile_lanes * SW_GPU_LANE_ROWS *
+                              (kernel->highest_score == INT8_MAX ? 2 : 4));
     else if (kernel->run == model_arrange)
         REQUIRE(block_x == SW_GPU_SCAN_THREADS && grid_x == launch->bundle_count);
     else

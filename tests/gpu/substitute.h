@@ -70,7 +70,7 @@ double model_scan(const struct CUfunc_st *kernel, const sw_gpu_launch *launch, u
 double model_rescore(const struct CUfunc_st *kernel, const sw_gpu_launch *launch, unsigned blocks);
 
 /* The invariants that the scan relies on. */
-void check_bundle(const sw_gpu_launch *launch, const sw_gpu_bundle *bundle);
+void check_bundle(const sw_gpu_launch *launch, const sw_gpu_bundle *bundle, bool in_twos);
 void check_chains(const sw_gpu_launch *launch);
 
 #endif

@@ -205,6 +205,49 @@ static void saturation(void)
     try_saturation(INT16_MAX, 256, 11, 1);
 }
 
+/* Two short pieces are joined by a long run of pairs worth nothing, so the blur has long to act.
+ * All else has the lowest score, which makes the blur its worst, and other streams end early. */
+static void try_blur(uint32_t queries, uint32_t length, int32_t worth)
+{
+    enum { NO_MATCH = LETTERS, PIECE = 4, RUN_LETTERS = 4 };
+    choose_scoring(&(scoring_recipe){LETTERS, LETTERS, {worth, worth}, {-9, -4}, 11, 1});
+    for (int letter = 0; letter < RUN_LETTERS; letter++)
+        world.table[letter].against[letter] = 0;
+    for (uint32_t i = 0; i < queries; i++) {
+        uint8_t *rows = add_query(length + i);
+        for (uint32_t j = 0; j < length + i; j++) {
+            rows[j] = SW_MAX(rows[j], RUN_LETTERS);
+            if (j >= PIECE && j + PIECE < length + i)
+                rows[j] = (j + i) % RUN_LETTERS;
+        }
+    }
+    for (uint32_t i = 0; i < sized(100, 400); i++) {
+        const uint32_t columns = length + queries + random_below(&world.seed, length / 8);
+        uint8_t *subject = memset(add_stranger(columns), NO_MATCH, columns);
+        const sw_profile *query = &world.queries[i / 50 % queries];
+        if (i % 50 == 0)
+            plant(subject + columns - query->length, query->rows, query->length);
+    }
+    try_world((trial){.brief = true, .prunes = true});
+}
+
+static void the_coarse_scan_at_its_worst(void)
+{
+    for (uint32_t queries = 1; queries <= 2; queries++) {
+        try_blur(queries, sized(100, 370), 13);
+        if (real_card)
+            try_blur(queries, TILE_ROWS + 200, 12);
+    }
+    /* Scores on both sides of the top of a byte. */
+    make_queries(&(scoring_recipe){LETTERS, LETTERS, {9, 15}, {-15, -9}, 11, 1}, 2, 40, 40);
+    for (uint32_t i = 0; i < sized(300, 3000); i++) {
+        uint8_t *subject = add_stranger(60);
+        if (i % 100 == 0)
+            plant(subject + i % 7, world.queries[i / 100 % 2].rows + i % 11, 8 + i / 100 % 6);
+    }
+    try_world((trial){.prunes = true});
+}
+
 /* Each subject starts with the rows that would go on from the end of the one before it. */
 static void hits_at_the_end_of_a_subject(void)
 {
@@ -259,13 +302,19 @@ static void query_lengths_around_the_edges(void)
 }
 
 /* The fewer lanes a query fills, the more bundles a warp sweeps at once. */
-static void a_lone_short_query(void)
+static void a_lone_query(void)
 {
     for (uint32_t length = 25; length <= 400; length += sized(350, 70)) {
         make_queries(&strict, 1, length, length);
         populate(sized(600, 5000), 60);
         try_world((trial){.brief = length > 25, .prunes = true});
     }
+    /* Several tiles, and bundles of several widths. */
+    make_queries(&strict, 1, TILE_ROWS + 70, TILE_ROWS + 70);
+    for (uint32_t i = 0; i < sized(1, 7); i++)
+        add_ending_in(world.queries, 2000 + 100 * i);
+    populate(sized(100, 1000), 300);
+    try_world((trial){.memory = SMALL_CAP, .brief = !real_card, .prunes = true});
 }
 
 static void many_peptides(void)
@@ -576,9 +625,10 @@ static const struct {
     {CASE(a_full_table_of_rows)},
     {CASE(ties_at_the_cut_off)},
     {CASE(saturation)},
+    {CASE(the_coarse_scan_at_its_worst)},
     {CASE(hits_at_the_end_of_a_subject)},
     {CASE(query_lengths_around_the_edges)},
-    {CASE(a_lone_short_query)},
+    {CASE(a_lone_query)},
     {CASE(many_peptides)},
     {CASE(short_subjects)},
     {CASE(subjects_around_the_stream_limits)},
