@@ -3,25 +3,36 @@
 
 Times are the median wall time of whole processes that run in turns, with their files in the page
 cache and their default output written to a file. The default scan's TCUPS is an effective rate:
-it counts the cells that the bound ruled out. The benchmark database is DB.fasta.gz and 22 locally
-shuffled copies of it. A peer takes part only if its path is given; none is fetched or built.
+it counts the cells that the bound and the shortcuts ruled out. The database is --swissprot unless
+another is named. A peer takes part only if its path is given; none is fetched or built.
 
 workloads:
+  best-hit            the best hit of each protein of --proteome; against DIAMOND
+  best-hit-remote     the same for --remote-proteome
+  strains             the proteomes of --strains on themselves; against DIAMOND
   many, classic, one  QUERY.fasta.gz, the classic queries, or P07327 alone; against CUDASW++4.0
+  strains-cores       strains with all the host's cores, with 4 and with 2; many-cores likewise
+  one-by-device       one with --device auto and with --device cpu
   many-capped         many with --gpu-memory 128M
   peptides            2,000 pieces of the queries, of 10 to 30 residues
-  many-tenfold        many on ten times the database
-  one-tenfold         one on ten times the database
-  interactive         the wait for a 400-residue query in a session
+  iterated            many in three rounds, beside one
+  many-tenfold        many on ten times the database; one-tenfold likewise
+  loading             a 20-residue query on ten times the database
+  resident            the wait for a 400-residue query with --interactive
+  resident-tenfold    that for P07327, on ten times the database
   beyond-4g           find a record planted after more than 2^32 residues
-  threads             classic on all CPU threads, and a part of it on one
-  cpu                 40 queries and DB.fasta.gz, against parasail, diamond, ssearch36 and blastp
+  dna-rates           the scan rate of blastx, tblastn and blastn beside that of proteins
+  reads               reads of --genome; against diamond blastx
+  genome              the best hit for each gene of --genome
+
+workloads without a GPU:
+  best-hit-cpu        100 proteins of best-hit
+  threads             some classic queries on all threads, and on one
+  cpu                 40 queries and DB.fasta.gz; against parasail, diamond, ssearch36 and blastp
+  turned              10 queries and DB.fasta.gz, and the other way round
+  contigs             blastx of 20 kb of --genome and DB.fasta.gz on one thread; against NCBI's
   build               sw-mkdb against mmseqs createdb, both synced; and sw-inspect --verify
   build-tenfold       sw-mkdb --memory 256M on ten times the database
-  dna-rates           the scan rate of blastx, tblastn and blastn beside that of proteins
-  contigs             blastx of 20 kb of --genome and DB.fasta.gz on one thread, against NCBI's
-  reads               reads of --genome and --proteins, against diamond blastx
-  genome              the best of --proteins for each gene of --genome
 """
 
 import argparse
@@ -33,13 +44,17 @@ import sys
 from pathlib import Path
 
 import results
+from building import BUILD_WORKLOADS
 from dna import DNA_WORKLOADS
+from proteomes import PROTEOME_WORKLOADS
+from searches import Bench
 from timing import Failure
-from workloads import WORKLOADS, Workloads
+from workloads import WORKLOADS
 
-ALL_WORKLOADS = WORKLOADS | DNA_WORKLOADS
+ALL_WORKLOADS = PROTEOME_WORKLOADS | WORKLOADS | DNA_WORKLOADS | BUILD_WORKLOADS
 DEBIAN_DATA = Path("/usr/share/doc/mmseqs2/example-data")
 PEERS = {
+    "earlier": "the sw-search of an earlier release, which must print the same",
     "cudasw": "CUDASW++4.0's align, with makedb beside it",
     "parasail": "parasail_aligner",
     "diamond": "diamond",
@@ -59,9 +74,9 @@ def absolute(text: str) -> Path:
     return Path(text).absolute()
 
 
-def positive(text: str) -> int:
-    if int(text) < 1:
-        raise argparse.ArgumentTypeError("it must be at least 1")
+def count(text: str) -> int:
+    if int(text) < 0:
+        raise argparse.ArgumentTypeError("it must not be negative")
     return int(text)
 
 
@@ -73,35 +88,36 @@ def parse_options() -> argparse.Namespace:
     for name, default, meaning in (
         ("programs", "build", "the folder with our programs and grow_db"),
         ("data", DEBIAN_DATA, "the folder with DB.fasta.gz and QUERY.fasta.gz"),
+        ("swissprot", None, "Swiss-Prot as plain FASTA"),
         ("classic", None, "the 20 classic queries: CUDASW++4.0's allqueries.fasta"),
+        ("proteome", None, "a genome's proteins as FASTA, plain or gzip"),
+        ("remote-proteome", None, "those of a genome with few close relatives in Swiss-Prot"),
         ("genome", None, "a genome as FASTA, plain or gzip"),
-        ("proteins", None, "the FASTA file that reads and genome search (default: DB.fasta.gz)"),
         ("work", "build/bench-work", "the folder for generated files, which are reused"),
         ("tsv", None, "the file that rows are added to (default: results.tsv in --work)"),
     ):
         meaning += " (default: %(default)s)" if default else ""
         parser.add_argument(f"--{name}", type=absolute, default=default, help=meaning)
+    parser.add_argument("--strains", type=absolute, action="append", help="a proteome; repeat it")
     for name, number, meaning in (
         ("runs", 3, "runs of each program"),
-        ("peer-runs", None, "runs of a peer (default: --runs)"),
-        ("exact-runs", None, "runs of --scan exact (default: --runs)"),
-        ("long-runs", 1, "runs of the tenfold workloads, genome and the slow cases of threads"),
+        ("peer-runs", 3, "runs of a peer"),
+        ("slow-peer-runs", 1, "runs of DIAMOND's sensitive modes"),
+        ("exact-runs", 1, "runs of --scan exact"),
+        ("long-runs", 1, "runs of the slowest workloads"),
+        ("long-exact-runs", 0, "runs of --scan exact in those, and in best-hit"),
         ("threads", len(os.sched_getaffinity(0)), "threads for every program"),
-        ("copies", 23, "copies of DB.fasta.gz in the benchmark database"),
         ("beyond", 2**32, "residues before the planted record of beyond-4g"),
         ("genetic-code", 11, "that of --genome"),
         ("reads", 100_000, "reads in that workload"),
         ("rate-queries", 500, "how many of QUERY.fasta.gz dna-rates takes"),
     ):
-        meaning += " (default: %(default)s)" if number else ""
-        parser.add_argument(f"--{name}", type=positive, default=number, metavar="N", help=meaning)
-    parser.add_argument("--device", default="gpu", help="not for threads or cpu (default: gpu)")
-    parser.add_argument("--tenfold-exact", action="store_true", help="check many-tenfold, slowly")
+        meaning += " (default: %(default)s)"
+        parser.add_argument(f"--{name}", type=count, default=number, metavar="N", help=meaning)
+    parser.add_argument("--device", default="gpu", help="for the first list (default: gpu)")
     for name, meaning in PEERS.items():
         parser.add_argument(f"--{name}", type=program, metavar="PROGRAM", help=meaning)
     options = parser.parse_intermixed_args()
-    options.peer_runs = options.peer_runs or options.runs
-    options.exact_runs = options.exact_runs or options.runs
     options.tsv = options.tsv or options.work / "results.tsv"
     return options
 
@@ -113,12 +129,12 @@ def processor(threads: int) -> str:
 
 def main() -> int:
     options = parse_options()
-    workloads, status = Workloads(options), 0
+    bench, status = Bench(options), 0
     results.show_heading()
     for name in options.workloads:
         try:
             options.work.mkdir(parents=True, exist_ok=True)
-            for row in ALL_WORKLOADS[name](workloads):
+            for row in ALL_WORKLOADS[name](bench):
                 row.machine = row.machine or processor(options.threads)
                 results.record(options.tsv, name, row)
         except (Failure, OSError) as failure:

@@ -7,16 +7,17 @@ from collections.abc import Iterator
 from html import escape
 from pathlib import Path
 
-from results import OURS, OURS_EXACT, load
+from results import EARLIER, OURS, OURS_EXACT, load
 
 TITLES = {
+    "best-hit": "E. coli best hits",
+    "best-hit-remote": "M. mycoides best hits",
+    "strains": "Four strains",
     "many": "500 queries",
     "classic": "20 classic queries",
-    "one": "One query",
-    "cpu": "40 queries, no GPU",
 }
 CAPTION = "Whole-process wall time; shorter is better. Each group has its own scale."
-WIDTH, BAR_LEFT, BAR_SPAN, LINE, GAP = 720, 170, 420, 22, 14
+WIDTH, BAR_LEFT, BAR_SPAN, LINE, GAP = 760, 190, 290, 22, 14
 # Middle tones, which show on white and on black alike.
 INK, OUR_COLOUR, PEER_COLOUR = "#777f89", "#2f81f7", "#9aa2ac"
 
@@ -43,6 +44,8 @@ def draw_group(title: str, group: Group, y: int) -> Iterator[str]:
             f'fill="{OUR_COLOUR if ours else PEER_COLOUR}"/>'
         )
         label = f"{seconds:.{2 if seconds < 10 else 1}f} s{ratio}"
+        if answered := group[program].get("answered"):
+            label += f", hits for {int(answered):,} queries"
         yield text(BAR_LEFT + 6 + length, y, label, style)
 
 
@@ -63,7 +66,8 @@ def draw(groups: dict[str, Group]) -> str:
 
 
 def read_groups(paths: list[Path]) -> dict[str, Group]:
-    rows = [row for path in paths for row in load(path) if row.get("program") != OURS_EXACT]
+    left_out = OURS_EXACT, EARLIER
+    rows = [row for path in paths for row in load(path) if row.get("program") not in left_out]
     groups = {
         title: {row["program"]: row for row in rows if row.get("workload") == workload}
         for workload, title in TITLES.items()

@@ -1,4 +1,4 @@
-/* Makes the benchmark database: grow_db COPIES < in.fasta > out.fasta
+/* Enlarges the benchmark database: grow_db COPIES < in.fasta > out.fasta
  *
  * Each record is followed by COPIES - 1 copies, each shuffled from the one before within windows
  * of 20 residues. That keeps lengths and local composition but no homology. A last record of

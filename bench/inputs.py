@@ -8,7 +8,7 @@ import itertools
 import random
 import shutil
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import IO
 
@@ -62,16 +62,25 @@ class Inputs:
             shutil.rmtree(path)
         path.mkdir()
 
+    def given(self, option: str) -> Path:
+        if not getattr(self.options, option):
+            raise Failure(f"give --{option.replace('_', '-')}")
+        return Path(getattr(self.options, option))
+
+    def joined(self, name: str, sources: Sequence[Path]) -> Path:
+        """Plain or gzip files, as one that every peer can read."""
+        path = self.work / f"{name}.fasta"
+        with path.open("wb") as out:
+            for source in sources:
+                with gzip.open(source) if source.suffix == ".gz" else source.open("rb") as text:
+                    shutil.copyfileobj(text, out)
+        return path
+
     def unpacked(self, name: str) -> Path:
         source = self.options.data / f"{name}.gz"
         if not source.exists():
             raise Failure(f"{source} is missing; install mmseqs2-examples, or give --data")
-
-        def make(path: Path) -> None:
-            with gzip.open(source) as packed, path.open("wb") as out:
-                shutil.copyfileobj(packed, out)
-
-        return self.kept(name, make)
+        return self.joined(Path(name).stem, [source])
 
     def saved(self, name: str, records: list[Record]) -> Path:
         path = self.work / f"{name}.fasta"
@@ -85,9 +94,7 @@ class Inputs:
         return self.saved("forty", read_fasta(self.many())[:40])
 
     def classic(self) -> Path:
-        if not self.options.classic:
-            raise Failure("give --classic; CUDASW++4.0 has these queries as allqueries.fasta")
-        return Path(self.options.classic)
+        return self.given("classic")
 
     def one(self) -> Path:
         chosen = [record for record in read_fasta(self.classic()) if "P07327" in record[0]]
@@ -114,17 +121,20 @@ class Inputs:
             records.append((f"piece{number}", text[start : start + length]))
         return records
 
-    def grow(self, times: int, out: IO[bytes]) -> None:
-        line = self.programs / "grow_db", self.options.copies * times
-        with self.unpacked("DB.fasta").open("rb") as source:
+    def large_fasta(self) -> Path:
+        return self.given("swissprot")
+
+    def grow(self, out: IO[bytes]) -> None:
+        line = self.programs / "grow_db", 10
+        with self.large_fasta().open("rb") as source:
             check_exit(line, subprocess.run(words(line), stdin=source, stdout=out).returncode)
 
-    def grown_fasta(self, times: int = 1) -> Path:
+    def tenfold_fasta(self) -> Path:
         def make(path: Path) -> None:
             with path.open("wb") as out:
-                self.grow(times, out)
+                self.grow(out)
 
-        return self.kept(f"grown{self.options.copies * times}.fasta", make)
+        return self.kept("tenfold.fasta", make)
 
     def database_from_pipe(
         self, name: str, write: Callable[[IO[bytes]], object], *more: str
@@ -136,13 +146,18 @@ class Inputs:
 
         return self.kept(f"{name}.swdb", make)
 
-    def grown_database(self, times: int = 1) -> Path:
-        name = f"grown{self.options.copies * times}"
-        return self.database_from_pipe(name, lambda pipe: self.grow(times, pipe))
+    def database(self, fasta: Path) -> Path:
+        line = self.programs / "sw-mkdb", "--quiet", fasta, "-o"
+        return self.kept(f"{fasta.name}.swdb", lambda path: output_of(*line, path))
 
-    def real_database(self) -> Path:
-        line = self.programs / "sw-mkdb", "--quiet", self.unpacked("DB.fasta"), "-o"
-        return self.kept("DB.swdb", lambda path: output_of(*line, path))
+    def small_database(self) -> Path:
+        return self.database(self.unpacked("DB.fasta"))
+
+    def large_database(self) -> Path:
+        return self.database(self.large_fasta())
+
+    def tenfold_database(self) -> Path:
+        return self.database_from_pipe("tenfold", self.grow)
 
     def planted_database(self, residues: int) -> Path:
         """More than this many residues, followed by batches of which the last ends with PLANTED."""

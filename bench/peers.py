@@ -6,11 +6,12 @@ exception: it ignores its gap options and charges 10 + k, which is the same amou
 
 import os
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from inputs import Inputs
 from results import Row
-from timing import Entrant, Failure, Line, count_lines
+from timing import Entrant, Failure, Line, count_lines, count_queries
 
 
 def searcher(
@@ -34,8 +35,7 @@ def gpu_peers(inputs: Inputs, queries: Path) -> Iterator[Entrant]:
     if not align:
         return
     db = inputs.peer_database(
-        f"cudasw{inputs.options.copies}",
-        lambda db: (align.with_name("makedb"), inputs.grown_fasta(), db),
+        "cudasw", lambda db: (align.with_name("makedb"), inputs.large_fasta(), db)
     )
     # On standard output, its messages and its results would overwrite each other.
     out = inputs.work / "cudasw.txt"
@@ -54,8 +54,30 @@ def parasail(inputs: Inputs, program: Path, queries: Path, fasta: Path) -> Entra
     return searcher(inputs, "parasail", (*line, *flags), fasta)
 
 
+def diamond_database(inputs: Inputs, fasta: Path) -> Path:
+    make = inputs.options.diamond, "makedb", "--in", fasta, "-d"
+    return inputs.peer_database(f"diamond-{fasta.name}", lambda db: (*make, db))
+
+
+def diamond_modes(
+    inputs: Inputs, fasta: Path, queries: Path, task: Line, *modes: str
+) -> Iterator[Entrant]:
+    """The default mode is "". The others are slow, and run as often as --slow-peer-runs says."""
+
+    def examine(row: Row, output: Path) -> None:
+        row.hits, row.answered = count_lines(output), count_queries(output)
+
+    options = inputs.options
+    for mode in modes if options.diamond else ():
+        db = diamond_database(inputs, fasta)
+        line = options.diamond, *task, "-d", db, "-q", queries, "-p", options.threads, "--quiet"
+        entrant = searcher(inputs, f"diamond {mode}".strip(), (*line, *mode.split()), db)
+        runs = options.slow_peer_runs if mode else options.peer_runs
+        yield replace(entrant, runs=runs, examine=examine)
+
+
 def diamond(inputs: Inputs, program: Path, queries: Path, fasta: Path) -> Entrant:
-    db = inputs.peer_database("diamond", lambda db: (program, "makedb", "--in", fasta, "-d", db))
+    db = diamond_database(inputs, fasta)
     line = program, "blastp", "--swipe", "-d", db, "-q", queries, "-p", inputs.options.threads
     scoring = "--matrix BLOSUM62 --gapopen 11 --gapextend 1 --masking 0 --comp-based-stats 0"
     flags = f"{scoring} --evalue 10 --max-target-seqs 500 --quiet".split()
@@ -69,9 +91,13 @@ def ssearch(inputs: Inputs, program: Path, queries: Path, fasta: Path) -> Entran
     return searcher(inputs, "ssearch36", line, fasta)
 
 
+def blast_database(inputs: Inputs, fasta: Path) -> Path:
+    make = inputs.options.blastp.with_name("makeblastdb"), "-dbtype", "prot", "-in", fasta, "-out"
+    return inputs.peer_database("blast", lambda db: (*make, db))
+
+
 def blastp(inputs: Inputs, program: Path, queries: Path, fasta: Path) -> Entrant:
-    make = program.with_name("makeblastdb"), "-dbtype", "prot", "-in", fasta, "-out"
-    db = inputs.peer_database("blast", lambda db: (*make, db))
+    db = blast_database(inputs, fasta)
     line = program, "-db", db, "-query", queries, "-num_threads", inputs.options.threads
     return searcher(inputs, "blastp (heuristic)", (*line, "-outfmt", 6), db)
 

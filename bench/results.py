@@ -6,7 +6,8 @@ from pathlib import Path
 
 OURS = "sw-search"
 OURS_EXACT = "sw-search --scan exact"
-LAYOUT = "{:<14}{:<27}{:>9}{:>8}{:>10}{:>9}{:>9}  {}"
+EARLIER = "earlier release"
+LAYOUT = "{:<17}{:<26}{:>8}{:>8}{:>9}{:>8}{:>9}{:>8}{:>8}  {}"
 
 
 @dataclass
@@ -17,7 +18,9 @@ class Row:
     machine: str = ""
     scan_tcups: float | None = None
     rescored: float | None = None
+    skipped: float | None = None
     hits: int | None = None
+    answered: int | None = None  # queries with a hit
     peak_rss_mib: int | None = None
     note: str = ""
 
@@ -33,13 +36,14 @@ def show(*cells: object) -> None:
 
 
 def show_heading() -> None:
-    show("workload", "program", "seconds", "TCUPS", "rescored", "hits", "RSS MiB", "")
+    show(*"workload program seconds TCUPS rescored skipped hits queries MiB".split(), "")
 
 
 def record(path: Path, workload: str, row: Row) -> None:
-    share = None if row.rescored is None else f"{row.rescored:.2%}"
+    shares = (None if share is None else f"{share:.2%}" for share in (row.rescored, row.skipped))
     rate = None if row.scan_tcups is None else f"{row.scan_tcups:.3f}"
-    show(workload, row.program, row.seconds, rate, share, row.hits, row.peak_rss_mib, row.note)
+    counts = row.hits, row.answered, row.peak_rss_mib
+    show(workload, row.program, row.seconds, rate, *shares, *counts, row.note)
     values = {"workload": workload, **asdict(row)}
     with path.open("a", newline="") as file:
         writer = csv.writer(file, delimiter="\t", lineterminator="\n")

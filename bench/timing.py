@@ -53,6 +53,11 @@ def count_lines(path: Path, start: bytes = b"") -> int:
         return sum(line.startswith(start) for line in file)
 
 
+def count_queries(table: Path) -> int:
+    with table.open("rb") as file:
+        return len({line.split(b"\t")[0] for line in file})
+
+
 def load_into_cache(path: Path) -> None:
     block = bytearray(1 << 20)
     with path.open("rb", buffering=0) as file:

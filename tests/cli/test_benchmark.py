@@ -11,8 +11,9 @@ import pytest
 from bases import encode
 from support import BUILD, SOURCE, parse_fasta, random_protein, write_fasta
 
-WORKLOADS = """many classic one many-capped peptides many-tenfold one-tenfold interactive beyond-4g
-    threads cpu build build-tenfold""".split()
+WORKLOADS = """best-hit best-hit-remote best-hit-cpu strains strains-cores many-cores many classic
+    one one-by-device many-capped peptides iterated many-tenfold one-tenfold loading resident
+    resident-tenfold beyond-4g threads cpu turned build build-tenfold""".split()
 
 
 def script(name, *arguments):
@@ -36,9 +37,11 @@ def benchmark(tmp_path):
         (tmp_path / f"{name}.fasta.gz").write_bytes(gzip.compress(fasta.read_bytes()))
 
     def run(*arguments, programs=BUILD):
-        places = "--programs", programs, "--data", tmp_path, "--classic", fasta, "--work", tmp_path
-        sizes = "--device cpu --copies 2 --beyond 1000 --runs 1 --threads 2".split()
-        done = script("benchmark.py", *places, *sizes, *arguments)
+        places = "--programs", programs, "--data", tmp_path, "--work", tmp_path
+        names = "swissprot classic proteome remote-proteome strains".split()
+        files = [f"--{name}={fasta}" for name in names]
+        sizes = "--device cpu --beyond 1000 --runs 1 --peer-runs 1 --threads 2".split()
+        done = script("benchmark.py", *places, *files, *sizes, *arguments)
         with (tmp_path / "results.tsv").open() as file:
             return done, list(csv.DictReader(file, delimiter="\t"))
 
@@ -48,14 +51,18 @@ def benchmark(tmp_path):
 def test_every_workload_runs_and_is_drawn(benchmark, tmp_path):
     shell_program(tmp_path / "makedb", 'cp "$1" "$2"')
     align = shell_program(tmp_path / "align", 'test -s "$4" && echo "Result 0." >"$6"')
-    done, rows = benchmark("--cudasw", align, "--tenfold-exact", *WORKLOADS)
+    diamond = shell_program(tmp_path / "diamond", r"printf 'q\ta\nq\tb\n'")
+    peers = "--cudasw", align, "--diamond", diamond, "--earlier", BUILD / "sw-search"
+    done, rows = benchmark(*peers, *WORKLOADS)
     assert done.returncode == 0, done.stderr
     assert list(dict.fromkeys(row["workload"] for row in rows)) == WORKLOADS
     assert [row["hits"] for row in rows if row["program"] == "CUDASW++4.0"] == ["1"] * 3
+    answered = {row["program"]: row["answered"] for row in rows if row["workload"] == "best-hit"}
+    assert (answered["sw-search"], answered["diamond"]) == ("3", "1")
 
     chart = tmp_path / "speed.svg"
     assert script("chart.py", tmp_path / "results.tsv", "-o", chart).returncode == 0
-    assert len(ElementTree.parse(chart).findall("{*}rect")) == 7
+    assert len(ElementTree.parse(chart).findall("{*}rect")) == 12
 
 
 def test_the_dna_workloads_run(benchmark, tmp_path):
