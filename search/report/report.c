@@ -199,8 +199,15 @@ static void put_rows(sw_text *text, const sw_report *report, const sw_result *re
 sw_status sw_report_result(const sw_report *report, const sw_result *result, sw_buffer *out,
                            sw_error *err)
 {
+    return sw_report_stream(report, result, out, NULL, err);
+}
+
+sw_status sw_report_stream(const sw_report *report, const sw_result *result, sw_buffer *out,
+                           const sw_drain *drain, sw_error *err)
+{
     const sw_format *format = report->format;
     sw_text text = sw_text_begin(out, err);
+    text.drain = drain;
     if (format->start_query && result->first_hit == 0)
         format->start_query(&text, report, result);
     if (format->rows)

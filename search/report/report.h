@@ -80,6 +80,17 @@ SW_MUST_USE sw_status sw_report_start(sw_report *report, const sw_search_summary
 SW_MUST_USE sw_status sw_report_result(const sw_report *report, const sw_result *result,
                                        sw_buffer *out, sw_error *err);
 
+/* Where text may go before its result is complete. */
+typedef struct {
+    sw_status (*write)(void *context, const void *bytes, size_t size, sw_error *err);
+    void *context;
+} sw_drain;
+
+/* As sw_report_result(), but a format whose text can be far larger than the result empties `out`
+ * into `drain` as it goes, with what `out` held before. */
+SW_MUST_USE sw_status sw_report_stream(const sw_report *report, const sw_result *result,
+                                       sw_buffer *out, const sw_drain *drain, sw_error *err);
+
 SW_MUST_USE sw_status sw_report_finish(const sw_report *report, sw_buffer *out, sw_error *err);
 
 #endif

@@ -83,6 +83,7 @@ static void place_columns(const layout *self)
 static char *put_line(sw_text *text, const layout *self, const char *name, char blank)
 {
     const size_t width = self->columns[self->query->length];
+    sw_text_drain(text);
     sw_put_format(text, "%-*s ", self->name_width, name);
     if (text->status != SW_OK ||
         (text->status = sw_buffer_reserve(text->out, width + 1, text->err)) != SW_OK)

@@ -6,6 +6,16 @@
 #include "format/record.h"
 
 /* Not printf, which would take most of a row's time. */
+void sw_text_drain(sw_text *text)
+{
+    enum { LEAST_SIZE = 1 << 20 };
+    sw_buffer *out = text->out;
+    if (!text->drain || text->status != SW_OK || out->size < LEAST_SIZE)
+        return;
+    text->status = text->drain->write(text->drain->context, out->data, out->size, text->err);
+    out->size = text->start = 0;
+}
+
 void sw_put_number(sw_text *text, uint64_t number)
 {
     char digits[sizeof "18446744073709551615"];

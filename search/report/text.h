@@ -13,6 +13,7 @@ typedef struct {
     size_t start;
     sw_status status;
     sw_error *err;
+    const sw_drain *drain; /* may be NULL */
 } sw_text;
 
 static inline sw_text sw_text_begin(sw_buffer *out, sw_error *err)
@@ -51,6 +52,9 @@ static inline void sw_put_char(sw_text *text, char letter)
     ((text)->status = (text)->status == SW_OK                                                      \
                           ? sw_buffer_printf((text)->out, (text)->err, __VA_ARGS__)                \
                           : (text)->status)
+
+/* Hand the text so far to the drain, if there is one and the text is long. */
+void sw_text_drain(sw_text *text);
 
 void sw_put_number(sw_text *text, uint64_t number);
 

@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 from Bio import AlignIO
 from profiles import drifted, make_chains, pssm_scores, search_from, try_from
-from searching import search, try_search
+from searching import search, started, try_search
 from support import SOURCE, parse_fasta, random_protein, rows, write_fasta
+from test_search_pipeline import peak_megabytes, skip_under_a_sanitizer
 
 SEEDS = SOURCE / "tests/fuzz/seeds"
 STOCKHOLM = "# STOCKHOLM 1.0\n"
@@ -150,6 +151,21 @@ def test_stockholm_holds_each_hits_alignment(chains):
             names = re.split("[/-]", hit.id)
             found.append([query.id, *names, top[start:end], bottom[start:end].upper()])
     assert found == wanted
+
+
+def test_a_deep_stockholm_alignment_is_not_held_in_memory():
+    skip_under_a_sanitizer()
+    rng = random.Random(3)
+    query = random_protein(rng, 160)
+    cuts = [20 + i % 120 for i in range(10000)]
+    subjects = [(f"s{i}", query[:at] + "X" * 60 + query[at:]) for i, at in enumerate(cuts)]
+    flags = "--interactive", "--iterations", 2, "--max-hits", 0, "--outfmt", "stockholm", "-t", 2
+    with started("-d", write_fasta("db.fa", subjects), *flags) as process:
+        process.stdin.write(f">q\n{query}\n\n".encode())
+        with open(process.stdout.fileno(), "rb", closefd=False) as out:
+            sizes = [len(line) for line in iter(out.readline, b"//\n") if line[0] in b"qs"]
+        assert sizes == sizes[:1] * (1 + len(subjects))
+        assert peak_megabytes(process) < sum(sizes) / 2**20 * 0.75
 
 
 def test_stockholm_names_are_words_that_never_repeat():

@@ -60,6 +60,17 @@ static sw_status flush(sw_extras *self, sw_output *output, sw_error *err)
     return sw_output_write(output, self->text.data, size, err);
 }
 
+static sw_status write_to(void *output, const void *bytes, size_t size, sw_error *err)
+{
+    return sw_output_write(output, bytes, size, err);
+}
+
+sw_status sw_report_toward(const sw_report *report, const sw_result *result, sw_buffer *text,
+                           sw_output *output, sw_error *err)
+{
+    return sw_report_stream(report, result, text, &(sw_drain){write_to, output}, err);
+}
+
 sw_status sw_extras_start(sw_extras *extras, const sw_search_summary *search, sw_error *err)
 {
     for (size_t i = 0; i < SW_MOST_EXTRAS; i++) {
@@ -120,8 +131,8 @@ static sw_status write_own_file(sw_extras *self, const sw_result *result, sw_out
                            path);
     sw_result alone = *result;
     alone.number = 0;
-    SW_TRY(sw_report_result(self->each, &alone, &self->text, err));
     SW_TRY(sw_output_open(output, path, self->command->compression, err));
+    SW_TRY(sw_report_toward(self->each, &alone, &self->text, output, err));
     SW_TRY(flush(self, output, err));
     return sw_output_commit(output, err);
 }
@@ -131,7 +142,8 @@ sw_status sw_extras_add(sw_extras *extras, const sw_result *result, sw_error *er
     for (size_t i = 0; i < SW_MOST_EXTRAS; i++) {
         if (!extras->files[i].report)
             continue;
-        SW_TRY(sw_report_result(extras->files[i].report, result, &extras->text, err));
+        SW_TRY(sw_report_toward(extras->files[i].report, result, &extras->text,
+                                &extras->files[i].output, err));
         SW_TRY(flush(extras, &extras->files[i].output, err));
     }
     if (!extras->each || result->query->length == 0)

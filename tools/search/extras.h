@@ -31,4 +31,9 @@ SW_MUST_USE sw_status sw_extras_commit(sw_extras *extras, sw_error *err);
 
 void sw_extras_close(sw_extras *extras);
 
+/* Add a result to `text`, which waits to be written to `output`. A very long one goes there at
+ * once. */
+SW_MUST_USE sw_status sw_report_toward(const sw_report *report, const sw_result *result,
+                                       sw_buffer *text, sw_output *output, sw_error *err);
+
 #endif

@@ -260,7 +260,7 @@ static sw_status write_results(session *self, sw_error *err)
     while (result) {
         if (!self->extras.each)
             SW_TRY(shard ? add_part(self, err)
-                         : sw_report_result(self->report, result, &self->text, err));
+                         : sw_report_toward(self->report, result, &self->text, &self->output, err));
         SW_TRY(sw_extras_add(&self->extras, result, err));
         if (self->command->also)
             SW_TRY(self->command->also(result, err));
