@@ -68,7 +68,7 @@ static sw_status measure_cover(sw_hit *hit, sw_buffer *space, sw_error *err)
     return SW_OK;
 }
 
-static int by_evalue(const void *left, const void *right)
+static int by_evalue(const void *left, const void *right, void *later_first)
 {
     const sw_hit *a = *(sw_hit *const *)left, *b = *(sw_hit *const *)right;
     const sw_alignment *x = a->alignments[0], *y = b->alignments[0];
@@ -76,14 +76,15 @@ static int by_evalue(const void *left, const void *right)
         return x->evalue < y->evalue ? -1 : 1;
     if (x->score != y->score)
         return x->score > y->score ? -1 : 1;
-    return (a->position > b->position) - (a->position < b->position);
+    const int order = (a->position > b->position) - (a->position < b->position);
+    return *(const bool *)later_first ? -order : order;
 }
 
 static sw_status finish_hits(const sw_settings *settings, sw_hit **hits, size_t count,
                              sw_error *err)
 {
     if (settings->by_evalue && count > 1)
-        qsort((void *)hits, count, sizeof(sw_hit *), by_evalue);
+        qsort_r((void *)hits, count, sizeof(sw_hit *), by_evalue, (void *)&settings->later_first);
     const int32_t scale = settings->scoring.nucleotide.scale;
     for (size_t i = 0; scale > 1 && i < count; i++)
         for (size_t k = 0; k < hits[i]->alignment_count; k++)
@@ -107,6 +108,8 @@ sw_status sw_align(const sw_aligning *aligning, const sw_query *query, size_t fi
         return sw_out_of_memory(err);
     if (count == 0)
         return SW_OK;
+    if (settings->sifts) /* then no other result reads this list */
+        sw_sift_arrange(settings, (sw_scored *)query->candidates, count);
     SW_TRY((settings->sifts ? sw_sift : take_all)(aligning, query, query->candidates + first, count,
                                                   out, err));
     result->hits = (const sw_hit *const *)out->hits.data;

@@ -131,7 +131,7 @@ static void choose_rules(sw_settings *self)
         .statistics = has_evalue_cutoff(given) ? self->statistics : NULL,
         .max_evalue = given->evalue < 0 ? DEFAULT_EVALUE : given->evalue,
         .max_hits = filtered ? 0 : (uint64_t)given->max_hits,
-        .keep_ties = given->keep_ties,
+        .keep_ties = given->keep_ties || self->later_first,
     };
 }
 
@@ -145,8 +145,9 @@ static sw_status begin(sw_settings *self, const sw_search_options *options,
     SW_TRY(check_numbers(&self->options, err));
     SW_TRY(sw_profile_check(&self->options, err));
     int order;
-    SW_TRY(sw_options_choose("order", self->options.order, "score|evalue", &order, err));
-    self->by_evalue = order == 1 && !self->options.all_scores;
+    SW_TRY(sw_options_choose("order", self->options.order, "score|evalue|blast", &order, err));
+    self->by_evalue = order >= 1 && !self->options.all_scores;
+    self->later_first = order == 2 && self->by_evalue;
     SW_TRY(sw_mode_choose(&self->options, &self->mode, err));
     return choose_reading(self, err);
 }

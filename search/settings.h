@@ -20,6 +20,7 @@ typedef struct {
     sw_top_rule top;                 /* for a query's alignments */
     bool sifts; /* candidates and hits do not go one for one, or in one order */
     bool by_evalue;
+    bool later_first; /* of subjects that tie, as in BLAST */
     struct sw_profile_model *model; /* NULL for a search without profiles */
 
     sw_statistics statistics_storage, scan_statistics;

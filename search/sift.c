@@ -11,10 +11,16 @@
 
 enum { LARGEST_WAVE = 1 << 12 };
 
+/* Of subjects with one score, the one with the lower place ranks first. */
+typedef struct {
+    uint64_t major, minor;
+} place;
+
 /* A hit that may be chosen. It lies in its own arena. */
 typedef struct {
     sw_hit *hit; /* with the alignments that have been kept so far */
     sw_arena arena;
+    place place;
     size_t waiting; /* of its alignments */
 } draft;
 
@@ -42,21 +48,47 @@ typedef struct {
     int32_t top_floor;
 } sifter;
 
+/* BLAST ranks by E-value, which grows with the length of a protein. */
+static place place_of(const sw_settings *settings, const sw_scored *subject)
+{
+    return settings->later_first
+               ? (place){settings->mode.dna_subjects ? 0 : subject->length, ~subject->position}
+               : (place){0, subject->position};
+}
+
+static int compare_ranks(int32_t a_score, place a, int32_t b_score, place b)
+{
+    if (a_score != b_score)
+        return a_score > b_score ? -1 : 1;
+    if (a.major != b.major)
+        return a.major < b.major ? -1 : 1;
+    return (a.minor > b.minor) - (a.minor < b.minor);
+}
+
+static int compare_candidates(const void *left, const void *right, void *settings)
+{
+    const sw_scored *a = left, *b = right;
+    return compare_ranks(a->score, place_of(settings, a), b->score, place_of(settings, b));
+}
+
+void sw_sift_arrange(const sw_settings *settings, sw_scored *candidates, size_t count)
+{
+    if (settings->later_first)
+        qsort_r(candidates, count, sizeof *candidates, compare_candidates, (void *)settings);
+}
+
 static int by_rank(const void *left, const void *right)
 {
     const waiting *a = left, *b = right;
-    if (a->alignment->score != b->alignment->score)
-        return a->alignment->score > b->alignment->score ? -1 : 1;
-    if (a->owner != b->owner)
-        return a->owner->hit->position < b->owner->hit->position ? -1 : 1;
-    return (a->index > b->index) - (a->index < b->index);
+    const int order =
+        compare_ranks(a->alignment->score, a->owner->place, b->alignment->score, b->owner->place);
+    return order ? order : (a->index > b->index) - (a->index < b->index);
 }
 
-static bool ranks_before(const waiting *one, const sw_scored *candidate)
+static bool ranks_before(const sifter *self, const waiting *one, const sw_scored *candidate)
 {
-    const int32_t score = one->alignment->score;
-    return score > candidate->score ||
-           (score == candidate->score && one->owner->hit->position < candidate->position);
+    return compare_ranks(one->alignment->score, one->owner->place, candidate->score,
+                         place_of(self->aligning->settings, candidate)) < 0;
 }
 
 /* BLAST's test: it covers half of the other, and three times its lead in score makes up for any lag
@@ -136,7 +168,7 @@ static sw_status settle_before(sifter *self, const sw_scored *next, sw_status st
         return status;
     qsort(queue, count, sizeof *queue, by_rank);
     size_t done = 0;
-    for (; done < count && (!next || ranks_before(&queue[done], next)); done++) {
+    for (; done < count && (!next || ranks_before(self, &queue[done], next)); done++) {
         if (status == SW_OK)
             status = settle(self, &queue[done], err);
         release(self, queue[done].owner);
@@ -147,13 +179,15 @@ static sw_status settle_before(sifter *self, const sw_scored *next, sw_status st
 }
 
 /* On success it takes over the arena. */
-static sw_status enqueue(sifter *self, sw_hit *hit, sw_arena *arena, sw_error *err)
+static sw_status enqueue(sifter *self, const sw_scored *candidate, sw_hit *hit, sw_arena *arena,
+                         sw_error *err)
 {
     SW_TRY(sw_buffer_reserve(&self->queue, hit->alignment_count * sizeof(waiting), err));
     draft *owner = sw_arena_take(arena, sizeof *owner);
     if (!owner)
         return sw_out_of_memory(err);
-    *owner = (draft){hit, *arena, hit->alignment_count};
+    *owner =
+        (draft){hit, *arena, place_of(self->aligning->settings, candidate), hit->alignment_count};
     *arena = (sw_arena){0};
     waiting *end = (waiting *)(self->queue.data + self->queue.size);
     for (size_t i = 0; i < hit->alignment_count; i++)
@@ -173,7 +207,7 @@ static sw_status align_wave(sifter *self, const sw_scored *candidates, size_t co
         &(sw_assembly){self->aligning, self->query, candidates, count, hits, arenas, count}, err);
     for (size_t i = 0; i < count; i++) {
         if (status == SW_OK && hits[i])
-            status = enqueue(self, hits[i], &arenas[i], err);
+            status = enqueue(self, &candidates[i], hits[i], &arenas[i], err);
         sw_arena_free(&arenas[i]);
     }
     return status;

@@ -10,4 +10,7 @@ SW_MUST_USE sw_status sw_sift(const sw_aligning *aligning, const sw_query *query
                               const sw_scored *candidates, size_t count, sw_answer *out,
                               sw_error *err);
 
+/* Bring candidates that tie into the order in which these settings rank them. */
+void sw_sift_arrange(const sw_settings *settings, sw_scored *candidates, size_t count);
+
 #endif

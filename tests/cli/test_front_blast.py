@@ -29,7 +29,7 @@ def hits(columns, *options, stdin=QUERY):
 def test_it_is_sw_search_with_blasts_defaults(options, correction):
     front("makeblastdb -dbtype prot -out new/folder/db -in", PROTEINS)
     found = front(f"blastp -db new/folder/db -outfmt 6 -word_size 5 {options} -query", QUERIES)
-    same = "--comp-based-stats", correction, "--max-hsps", 0, "--order", "evalue"
+    same = "--comp-based-stats", correction, "--max-hsps", 0, "--order", "blast"
     assert found == search("new/folder/db.psq", QUERIES, *same) != ""
     assert found == front(f"blastp -outfmt 6 {options} -query", QUERIES, "-subject", PROTEINS)
 

@@ -12,7 +12,7 @@ from profiles import make_chains
 from searching import search
 from support import parse_fasta, rows, write_fasta
 
-AS_FRONT_ENDS = "--order", "evalue", "--max-hsps", 0, "--comp-based-stats", 1
+AS_FRONT_ENDS = "--order", "blast", "--max-hsps", 0, "--comp-based-stats", 1
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +53,7 @@ def test_psiblast_restarts_from_its_pssm(chains):
 
 def test_jackhmmers_files_agree_with_the_search(chains):
     front("jackhmmer -N 3 -o text -A sto --tblout table --domtblout domains", *chains[::-1])
-    options = "--iterations", 3, "--inclusion-evalue", 0.001, *AS_FRONT_ENDS[:2], "--outfmt"
+    options = "--iterations", 3, "--inclusion-evalue", 0.001, "--order", "evalue", "--outfmt"
     wanted = rows(search(*chains, *options, "6 qseqid sseqid evalue sstart send"))
     for path, layout in ("text", "text"), ("table", "tab"), ("domains", "domtab"):
         name = "phmmer3-domtab" if layout == "domtab" else f"hmmer3-{layout}"

@@ -94,6 +94,19 @@ def test_ids_and_titles_are_shown_as_blast_shows_them(parse):
     assert ours == real
 
 
+def test_subjects_that_tie_are_chosen_and_listed_as_in_blast():
+    subjects = [LETTERS[:60] + "W" * extra for extra in (0, 0, 40, 0, 40, 0, 40)] + [LETTERS[:50]]
+    write_fasta("in.fa", [(f"s{n}", letters) for n, letters in enumerate(subjects)])
+    write_fasta("q.fa", [("q", LETTERS[:60])])
+    ours, real = both("""
+        for most in 1 2 5 9; do
+            blastp -subject ../in.fa -query ../q.fa -comp_based_stats 0 -evalue 1e-9 -outfmt 6 \
+                -max_target_seqs $most
+        done
+    """)
+    assert ours == real and len(rows(ours)) == 16
+
+
 def test_diamonds_columns_for_the_same_alignment():
     ours, real = both(f"""
         diamond blastp -d {PROTEINS} -q {QUERIES} -p1 -c1 --quiet --masking 0 --comp-based-stats 0 \

@@ -90,6 +90,7 @@ sw_status sw_blast_search(const char *program, sw_blast_type type, sw_error *err
     /* BLAST rounds the coverage before it compares, but never up to 100. */
     const double cover = given->query_cover;
     search->min_query_cover = cover > 99 ? cover : SW_MAX(cover - 0.5, 0);
+    search->order = "blast";
     style->dialect = SW_BLAST_DIALECT;
     style->program = program;
     style->corrected = search->comp_based_stats;

@@ -1,5 +1,5 @@
 /* A front end is another program's command line over our library: tables of options, and a function
- * that acts on what they stored. To add one, list it in main.c, front.mk and sw-front-ends(1). */
+ * that acts on what they stored. To add one, list it in main.c, front.mk and sw-front-ends(7). */
 #ifndef SW_TOOLS_FRONT_FRONT_H
 #define SW_TOOLS_FRONT_FRONT_H
 

@@ -133,7 +133,9 @@ static const sw_option rows[] = {
      .integer = &sw_asked.search.culling_limit, .given = &sw_spelled.hit_option_given},
     {"no-self-hits", .help = "leave out a subject with the query's header and letters",
      .flag = &sw_asked.search.no_self_hits, .given = &sw_spelled.hit_option_given},
-    {"order", 0, NULL, "score|evalue", "how the chosen hits are listed; default score",
+    {"order", 0, NULL, "score|evalue|blast",
+     "how the chosen hits are listed; default score. blast is evalue, but of subjects that tie it "
+     "prefers the later",
      .text = &sw_asked.search.order, .given = &sw_spelled.hit_option_given},
     {"all-scores", .help = "instead of hits: every subject's score, in input order",
      .flag = &sw_asked.search.all_scores},
