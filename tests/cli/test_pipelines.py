@@ -76,6 +76,22 @@ def test_a_real_database_gets_the_command_that_converts_it(name, make, search):
     assert front(f"{search} NEW_NAME") == front(f"{search} db") != ""
 
 
+@pytest.mark.parametrize(
+    "make, search",
+    [
+        ("makeblastdb -dbtype prot -in in.fa -out", 'blastp -query in.fa -db "\\"$name/db\\""'),
+        ("diamond makedb --in in.fa -d", 'diamond blastp -q in.fa -d "$name/db"'),
+    ],
+)
+def test_that_command_quotes_the_name(make, search):
+    write_fasta("in.fa", [("one", LETTERS)])
+    shell(f"mkdir folder; {make} folder/db", REAL)
+    Path("folder").rename("it's $HOME; x")
+    message = shell(f"name=$(ls -d it*); ! {search} 2>&1", OURS)
+    shell(re.search("convert it with: (.* NEW_NAME)", message)[1], OURS)
+    assert list(Path().glob("NEW_NAME.*"))
+
+
 @pytest.mark.parametrize("parse", ["", "-parse_seqids"])
 def test_ids_and_titles_are_shown_as_blast_shows_them(parse):
     ids = "sp|P12345.2|ONE_HUMAN gi|55|ref|NP_000001.1| WP_000002.1 lcl|here pdb|1ABC|A gnl|d|x a.1"

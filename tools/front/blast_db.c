@@ -53,10 +53,14 @@ static sw_status refuse_real(const char *base, char type, bool *ours, sw_error *
     bool parsed;
     SW_TRY(has_part(base, type, "os", &parsed, err));
     SW_TRY(sw_blast_note_database(base, err));
+    const char *program, *word;
+    SW_TRY(sw_quote(sw_real_program("blastdbcmd"), &program, err));
+    SW_TRY(sw_string(&word, err, strchr(base, ' ') ? "\"%s\"" : "%s", base));
+    SW_TRY(sw_quote(word, &word, err));
     return sw_fail(err, SW_EINPUT,
                    "%s: it is a database of NCBI's BLAST, which swsearch cannot read; convert it "
                    "with: %s -db %s -entry all -ctrl_a%s | makeblastdb -dbtype %s%s -out NEW_NAME",
-                   base, sw_real_program("blastdbcmd"), base, parsed ? " -long_seqids" : "",
+                   base, program, word, parsed ? " -long_seqids" : "",
                    type == 'p' ? "prot" : "nucl", parsed ? " -parse_seqids" : "");
 }
 

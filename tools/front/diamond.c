@@ -96,10 +96,13 @@ sw_status sw_diamond_find_database(const char **path, sw_error *err)
     SW_TRY(sw_kind_of_file(*path, &kind, err));
     if (kind != SW_FILE_DIAMOND)
         return SW_OK;
+    const char *program, *word;
+    SW_TRY(sw_quote(sw_real_program("diamond"), &program, err));
+    SW_TRY(sw_quote(*path, &word, err));
     return sw_fail(err, SW_EINPUT,
                    "%s: it is a database of the real DIAMOND, which swsearch cannot read; convert "
                    "it with: %s getseq -d %s | diamond makedb -d NEW_NAME",
-                   *path, sw_real_program("diamond"), *path);
+                   *path, program, word);
 }
 
 sw_status sw_diamond_advise(sw_status status, sw_error *err)

@@ -1,5 +1,6 @@
 #include "tools/front/strings.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,6 +69,18 @@ sw_status sw_join(sw_words words, const char *separator, const char **out, sw_er
         status = sw_string(out, err, "%s", (const char *)text.data);
     sw_buffer_free(&text);
     return status;
+}
+
+sw_status sw_quote(const char *text, const char **out, sw_error *err)
+{
+    sw_words pieces = {0};
+    for (const char *at = text; *at; at++) {
+        const bool plain = isalnum((unsigned char)*at) || *at & 0x80 || strchr("/._-+", *at);
+        const char *piece;
+        SW_TRY(sw_string(&piece, err, plain ? "%c" : *at == '\n' ? "'%c'" : "\\%c", *at));
+        SW_TRY(sw_add_word(&pieces, piece, err));
+    }
+    return sw_join(pieces, "", out, err);
 }
 
 bool sw_ends_with(const char *text, const char *end)

@@ -16,6 +16,9 @@ SW_MUST_USE sw_status sw_split(const char *text, const char *separators, sw_word
 SW_MUST_USE sw_status sw_join(sw_words words, const char *separator, const char **out,
                               sw_error *err);
 
+/* `text` as one word for a shell. */
+SW_MUST_USE sw_status sw_quote(const char *text, const char **out, sw_error *err);
+
 bool sw_ends_with(const char *text, const char *end);
 
 /* Ends the life of every string and list that these functions made. */
