@@ -87,6 +87,8 @@ def source(queries: Any, files: ExitStack) -> bytes | Iterator[Pair]:  # noqa: A
             return os.fsencode(queries)
     if isinstance(queries, io.IOBase):
         raise TypeError("give the path of a file of queries, or its text, and not the open file")
+    if hasattr(queries, "columns"):
+        raise TypeError("give two columns of a frame, as in zip(frame.id, frame.letters)")
     alone = isinstance(queries, Entry) or isinstance(queries, tuple) and _is_pair(queries)
     if alone or _is_letters(queries):
         return map(_pair, [queries])

@@ -9,6 +9,7 @@ import re
 import warnings
 from dataclasses import fields
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from Bio import SeqIO
@@ -275,6 +276,7 @@ def test_bytes_that_are_not_utf8_survive():
         ([("bad", "MK\0V")], {}, swsearch.InputError, "NUL"),
         ("absent.fasta", {}, OSError, "absent.fasta"),
         ([3], {}, TypeError, "not int"),
+        (SimpleNamespace(columns=["id"]), {}, TypeError, "two columns of a frame"),
         (LETTERS, {"max_hits": -1}, swsearch.UsageError, "`max_hits` -1 is out of range"),
         (LETTERS, {"max_hits": 1 << 70}, swsearch.UsageError, "`max_hits`"),
         (LETTERS, {"max_hits": 1.5}, TypeError, "`max_hits`"),
