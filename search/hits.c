@@ -11,6 +11,9 @@
 /* How many offers are sifted for one taking of the lock. */
 enum { SIFT_SIZE = 256 };
 
+/* Longer queries differ too much in length to share their floors. */
+enum { LONGEST_READ = 300 };
+
 /* Covers rounding in the E-value bound many times over. */
 static const double ROUNDING_MARGIN = 1 + 1e-6;
 
@@ -62,11 +65,8 @@ static bool may_pass(const sw_hits *hits, int32_t score, uint32_t shortest, uint
            hits->rules.max_evalue * ROUNDING_MARGIN;
 }
 
-int32_t sw_hits_floor(sw_hits *hits, uint32_t shortest, uint32_t longest)
+static int32_t lowest_passing(sw_hits *hits, int32_t least, uint32_t shortest, uint32_t longest)
 {
-    const int32_t least = atomic_load_explicit(&hits->least, memory_order_relaxed);
-    if (!hits->rules.statistics || least >= SW_MAX_SCORE)
-        return least;
     /* Neighbouring batches have nearly the same floor, so gallop outwards from the last one until
      * the answer is bracketed. The floor is above `fails` and at most `passes`. */
     const int32_t last = atomic_load_explicit(&hits->last_floor, memory_order_relaxed);
@@ -86,6 +86,28 @@ int32_t sw_hits_floor(sw_hits *hits, uint32_t shortest, uint32_t longest)
     if (passes != last)
         atomic_store_explicit(&hits->last_floor, (int32_t)passes, memory_order_relaxed);
     return (int32_t)passes;
+}
+
+int32_t sw_hits_floor(sw_hits *hits, uint32_t shortest, uint32_t longest)
+{
+    const int32_t least = atomic_load_explicit(&hits->least, memory_order_relaxed);
+    if (!hits->rules.statistics || least >= SW_MAX_SCORE)
+        return least;
+    sw_known_floors *known = hits->rules.known;
+    if (!known || hits->query_length > LONGEST_READ || (shortest | longest) > UINT16_MAX)
+        return lowest_passing(hits, least, shortest, longest);
+    /* An entry is the three lengths, and below them the floor. */
+    const uint64_t key =
+        (uint64_t)hits->query_length << 48 | (uint64_t)shortest << 32 | longest << 16;
+    _Atomic uint64_t *slot = &known->entries[(key >> 16) * UINT64_C(0x9E3779B97F4A7C15) /
+                                             (UINT64_MAX / SW_COUNT(known->entries) + 1)];
+    const uint64_t found = atomic_load_explicit(slot, memory_order_relaxed) ^ key;
+    if (found <= UINT16_MAX)
+        return SW_MAX((int32_t)found, least);
+    const int32_t floor = lowest_passing(hits, 0, shortest, longest);
+    if (floor <= UINT16_MAX)
+        atomic_store_explicit(slot, key | (uint64_t)floor, memory_order_relaxed);
+    return SW_MAX(floor, least);
 }
 
 static int by_position(const void *left, const void *right)

@@ -19,11 +19,14 @@ typedef struct {
 
 static sw_peak peak_of(const sw_score_row *row)
 {
-    sw_peak peak = {0};
-    for (unsigned code = 0; code < SW_ALPHABET_SIZE; code++)
-        if (row->against[code] > peak.score)
-            peak = (sw_peak){row->against[code], (uint8_t)code};
-    return peak;
+    int16_t score = 0, first = SW_SCORE_ROW_SIZE;
+    for (unsigned code = 0; code < SW_SCORE_ROW_SIZE; code++)
+        score = (int16_t)SW_MAX(score, row->against[code]);
+    for (int16_t code = 0; code < SW_SCORE_ROW_SIZE; code++) {
+        const int16_t place = (int16_t)(row->against[code] == score ? code : SW_SCORE_ROW_SIZE);
+        first = (int16_t)SW_MIN(first, place);
+    }
+    return (sw_peak){score, (uint8_t)(score > 0 ? first : 0)};
 }
 
 void sw_find_peaks(const sw_profile *profile, sw_peak *peaks)

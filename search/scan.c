@@ -160,9 +160,12 @@ static sw_status take_group(sw_scanner *self, sw_intake *intake, sw_group_limits
     self->queries.size = self->jobs.size = self->owners.size = 0;
     for (sw_query *query = group->first; query; query = query->next) {
         SW_TRY(sw_buffer_append(&self->queries, &query, sizeof(sw_query *), err));
+        sw_hit_rules rules = query->settings->rules;
+        if (query->settings == self->settings && self->settings->mode.dna_queries)
+            rules.known = &self->known_floors;
         for (sw_query_job *own = query->jobs; own < query->jobs + query->job_count; own++) {
             sw_hits_free(own->hits);
-            SW_TRY(sw_hits_new(&query->settings->rules, own->profile.length, &own->hits, err));
+            SW_TRY(sw_hits_new(&rules, own->profile.length, &own->hits, err));
             sw_hits_raise(own->hits, own->floor);
             const sw_job job = {.profile = &own->profile, .hits = own->hits};
             SW_TRY(sw_buffer_append(&self->jobs, &job, sizeof job, err));

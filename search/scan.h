@@ -24,8 +24,9 @@ typedef struct {
     sw_buffer queries, jobs;
     sw_buffer owners; /* each job's query */
     sw_shortcuts shortcuts;
-    sw_view *pieces; /* what the engine scans, if the subjects are nucleotides */
-    uint64_t span;   /* that they are cut for */
+    sw_known_floors known_floors; /* under `settings` */
+    sw_view *pieces;              /* what the engine scans, if the subjects are nucleotides */
+    uint64_t span;                /* that they are cut for */
     sw_buffer rounds;
     bool on_gpu;
     sw_search_summary totals; /* the figures of the engine */

@@ -108,6 +108,8 @@ static sw_status choose_scoring(sw_settings *self, sw_error *err)
     SW_TRY(sw_mode_is_blastn(&self->mode)
                ? sw_scoring_choose_nucleotide(&wanted, &self->scoring, err)
                : sw_scoring_choose(&wanted, self->observer, &self->scoring, err));
+    if (given->comp_based_stats > 0)
+        sw_corrector_init(&self->corrector, self->scoring.matrix.rows);
     SW_TRY(sw_profile_choose_model(self, err));
     self->statistics = self->scoring.gumbel ? &self->statistics_storage : NULL;
     return self->statistics || given->all_scores ? SW_OK : explain_no_statistics(self, err);

@@ -5,6 +5,7 @@
 #include "format/fasta.h"
 #include "search/dna/mode.h"
 #include "search/hits.h"
+#include "search/scoring/composition.h"
 #include "search/scoring/scoring.h"
 #include "search/swsearch.h"
 
@@ -15,6 +16,7 @@ typedef struct {
     sw_mode mode;
     sw_fasta_options reading;
     sw_scoring scoring;
+    sw_corrector corrector;          /* with `comp_based_stats` */
     const sw_statistics *statistics; /* NULL if the scoring system has none */
     sw_hit_rules rules;              /* for each job's scan */
     sw_top_rule top;                 /* for a query's alignments */

@@ -5,11 +5,24 @@
 #ifndef SW_SEARCH_SCORING_COMPOSITION_H
 #define SW_SEARCH_SCORING_COMPOSITION_H
 
+#include "format/alphabet.h"
 #include "format/base/buffer.h"
 #include "kernels/profile.h"
 
-/* Correct a profile from sw_scoring_profile(). *out points into `storage`, which starts empty. */
-SW_MUST_USE sw_status sw_correct_composition(const sw_profile *plain, sw_buffer *storage,
-                                             sw_profile *out, sw_error *err);
+/* What depends on the matrix alone. */
+typedef struct {
+    /* Both are scores times the frequencies' scale. */
+    int64_t expected[SW_ALPHABET_SIZE]; /* against a typical residue */
+    int64_t allowance;                  /* for the excess that chance alone gives */
+
+    int32_t scores[SW_ALPHABET_SIZE][SW_SCORE_ROW_SIZE]; /* the matrix, transposed */
+} sw_corrector;
+
+void sw_corrector_init(sw_corrector *corrector, const sw_score_row *matrix);
+
+/* Correct a profile of that matrix from sw_scoring_profile(). *out points into `storage`, which
+ * starts empty. */
+SW_MUST_USE sw_status sw_correct_composition(const sw_corrector *corrector, const sw_profile *plain,
+                                             sw_buffer *storage, sw_profile *out, sw_error *err);
 
 #endif

@@ -218,10 +218,15 @@ sw_status sw_matrix_read(const char *path, const sw_observer *observer, sw_matri
 
 void sw_score_range(const sw_score_row *rows, size_t count, int32_t *lowest, int32_t *highest)
 {
-    *lowest = *highest = 0; /* the padding of each row */
+    sw_score_row low = {0}, high = {0}; /* the padding of each row is 0 too */
     for (size_t row = 0; row < count; row++)
-        for (int code = 0; code < SW_ALPHABET_SIZE; code++) {
-            *lowest = SW_MIN(*lowest, rows[row].against[code]);
-            *highest = SW_MAX(*highest, rows[row].against[code]);
+        for (int code = 0; code < SW_SCORE_ROW_SIZE; code++) {
+            low.against[code] = (int16_t)SW_MIN(low.against[code], rows[row].against[code]);
+            high.against[code] = (int16_t)SW_MAX(high.against[code], rows[row].against[code]);
         }
+    *lowest = *highest = 0;
+    for (int code = 0; code < SW_SCORE_ROW_SIZE; code++) {
+        *lowest = SW_MIN(*lowest, low.against[code]);
+        *highest = SW_MAX(*highest, high.against[code]);
+    }
 }

@@ -164,6 +164,29 @@ static void floor_is_safe_and_tight(void)
 }
 
 /* The search for a floor rests on this. Short sequences are where it could fail. */
+static void known_floors_are_those_worked_out(void)
+{
+    static sw_known_floors known;
+    uint64_t seed = 5;
+    const sw_statistics statistics = random_statistics(&seed);
+    for (int i = 0; i < 20000; i++) {
+        const uint32_t rows = 1 + random_below(&seed, 8) * 50,
+                       shortest = 1U << random_below(&seed, 18);
+        const uint32_t longest = shortest + random_below(&seed, 40);
+        sw_hit_rules rules = {.min_score = random_between(&seed, 0, 90),
+                              .statistics = &statistics,
+                              .max_evalue = 1e-3};
+        int32_t floors[2];
+        for (size_t k = 0; k < SW_COUNT(floors); k++, rules.known = &known) {
+            sw_hits *hits;
+            CHECK_OK(sw_hits_new(&rules, rows, &hits, &check_error));
+            floors[k] = sw_hits_floor(hits, shortest, longest);
+            sw_hits_free(hits);
+        }
+        CHECK_EQUAL(floors[1], floors[0]);
+    }
+}
+
 static void evalue_never_rises_with_the_score(void)
 {
     static const uint32_t lengths[] = {1, 2, 5, 12, 40, 300, 40000};
@@ -184,6 +207,7 @@ int main(void)
     RUN(floor_rises_to_the_last_hit);
     RUN(all_scores_come_in_input_order);
     RUN(floor_is_safe_and_tight);
+    RUN(known_floors_are_those_worked_out);
     RUN(evalue_never_rises_with_the_score);
     return check_done();
 }

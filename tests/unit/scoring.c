@@ -151,7 +151,9 @@ static void correction_follows_its_formula(void)
     const sw_profile plain = sw_scoring_profile(&scoring, residues, sizeof residues);
     sw_buffer storage = {0};
     sw_profile corrected;
-    CHECK_OK(sw_correct_composition(&plain, &storage, &corrected, &check_error));
+    sw_corrector corrector;
+    sw_corrector_init(&corrector, plain.table);
+    CHECK_OK(sw_correct_composition(&corrector, &plain, &storage, &corrected, &check_error));
     for (uint32_t i = 0; i < plain.length; i++)
         CHECK_EQUAL(penalty_of(&plain, &corrected, i), wanted[i] - '0');
     sw_buffer_free(&storage);
@@ -187,7 +189,9 @@ static void correction_keeps_to_the_kernels_limits(void)
         const sw_profile plain = sw_scoring_profile(&scoring, residues, sizeof residues);
         sw_buffer storage = {0};
         sw_profile corrected;
-        CHECK_OK(sw_correct_composition(&plain, &storage, &corrected, &check_error));
+        sw_corrector corrector;
+        sw_corrector_init(&corrector, plain.table);
+        CHECK_OK(sw_correct_composition(&corrector, &plain, &storage, &corrected, &check_error));
         check_corrected(&plain, &corrected);
         CHECK(penalty_of(&plain, &corrected, 25) >= scale);
         most_rows = SW_MAX(most_rows, corrected.table_rows);
