@@ -89,9 +89,37 @@ void sw_lanes_fill(const sw_lanes *lanes, const sw_sequence *subjects, size_t co
     }
 }
 
-/* Give a task its working memory, and run it. Its best scores then lead the scratch. */
+/* `count` is a multiple of the smallest vector. */
+static void raise_bytes(uint8_t *restrict bytes, const uint8_t *restrict others, size_t count)
+{
+    for (size_t i = 0; i < count / sizeof(word_pair) * sizeof(word_pair); i++)
+        bytes[i] = (uint8_t)SW_MAX(bytes[i], others[i]);
+}
+
+/* Run a task of width 1 a leg at a time, and raise `legs` to what each scores. */
+static void run_legs(const sw_isa *isa, const sw_lane_task *whole, uint8_t (*legs)[SW_MAX_LANES])
+{
+    const size_t vector = isa->vector_size, count = (whole->column_count + SW_LEG - 1) / SW_LEG;
+    uint8_t *best = whole->best;
+    for (size_t leg = 0, column = 0; leg < count; leg++, column += SW_LEG) {
+        sw_lane_task task = *whole;
+        task.columns = (const uint8_t *)whole->columns + column * vector;
+        task.column_count = SW_MIN(SW_LEG, whole->column_count - column);
+        task.tops = whole->tops ? (uint8_t *)whole->tops + 2 * column * vector : NULL;
+        memset(best, 0, task.profile_count * vector);
+        isa->scan_lanes(&task);
+        for (size_t q = 0; q < task.profile_count; q++)
+            raise_bytes(legs[q * count + leg], best + q * vector, vector);
+    }
+    for (size_t q = 0; q < whole->profile_count; q++)
+        for (size_t leg = 0; leg < count; leg++)
+            raise_bytes(best + q * vector, legs[q * count + leg], vector);
+}
+
+/* Give a task its working memory, and run it. Its best scores then lead the scratch. `legs` may be
+ * NULL. */
 static sw_status run_task(const sw_isa *isa, sw_lane_task *task, size_t positions,
-                          sw_scratch *scratch, sw_error *err)
+                          uint8_t (*legs)[SW_MAX_LANES], sw_scratch *scratch, sw_error *err)
 {
     const size_t vector = isa->vector_size;
     const size_t table_rows = task->direct ? 0 : task->profiles[0]->table_rows;
@@ -104,7 +132,10 @@ static sw_status run_task(const sw_isa *isa, sw_lane_task *task, size_t position
     task->edges = scratch->data + edges_at;
     task->strip = scratch->data + strip_at;
     task->planes = scratch->data + planes_at;
-    isa->scan_lanes(task);
+    if (legs)
+        run_legs(isa, task, legs);
+    else
+        isa->scan_lanes(task);
     return SW_OK;
 }
 
@@ -121,7 +152,7 @@ static bool can_share(const sw_profile *a, const sw_profile *b)
 }
 
 static sw_status scan_bands(const sw_isa *isa, sw_lane_task task, sw_scratch *scratch,
-                            int32_t *scores, sw_error *err)
+                            int32_t *scores, uint8_t (*legs)[SW_MAX_LANES], sw_error *err)
 {
     const sw_profile *whole = task.profiles[0];
     const uint32_t bands = whole->length / BAND_ROWS;
@@ -136,7 +167,7 @@ static sw_status scan_bands(const sw_isa *isa, sw_lane_task task, sw_scratch *sc
         const sw_profile band =
             sw_profile_part(whole, first, (whole->length - first) / (bands - i));
         task.profiles = &(const sw_profile *){&band};
-        status = run_task(isa, &task, band.length, scratch, err);
+        status = run_task(isa, &task, band.length, legs, scratch, err);
         for (size_t lane = 0; status == SW_OK && lane < lanes; lane++)
             scores[lane] = SW_MAX(scores[lane], score_in(task.width, scratch->data, lane,
                                                          sw_lane_limit(task.width, whole)));
@@ -146,9 +177,9 @@ static sw_status scan_bands(const sw_isa *isa, sw_lane_task task, sw_scratch *sc
     return status;
 }
 
-sw_status sw_lanes_scan(const sw_lanes *lanes, bool bound, const sw_profile *const *profiles,
-                        size_t count, sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES],
-                        sw_error *err)
+static sw_status scan(const sw_lanes *lanes, bool bound, const sw_profile *const *profiles,
+                      size_t count, sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES],
+                      uint8_t (*legs)[SW_MAX_LANES], sw_error *err)
 {
     const unsigned width = lanes->width;
     const size_t vector = lanes->isa->vector_size;
@@ -170,11 +201,12 @@ sw_status sw_lanes_scan(const sw_lanes *lanes, bool bound, const sw_profile *con
                              .profile_count = end - first,
                              .columns = lanes->columns,
                              .column_count = column_count(lanes)};
+        uint8_t(*own)[SW_MAX_LANES] = legs ? legs + first * sw_lanes_legs(lanes) : NULL;
         if (task.profile_count == 1 && positions >= 2 * (size_t)BAND_ROWS) {
-            SW_TRY(scan_bands(lanes->isa, task, scratch, scores[first], err));
+            SW_TRY(scan_bands(lanes->isa, task, scratch, scores[first], own, err));
             continue;
         }
-        SW_TRY(run_task(lanes->isa, &task, positions, scratch, err));
+        SW_TRY(run_task(lanes->isa, &task, positions, own, scratch, err));
         for (size_t q = first; q < end; q++) {
             const int32_t limit = sw_lane_limit(width, profiles[q]);
             for (size_t lane = 0; lane < vector / width; lane++)
@@ -183,6 +215,21 @@ sw_status sw_lanes_scan(const sw_lanes *lanes, bool bound, const sw_profile *con
         }
     }
     return SW_OK;
+}
+
+sw_status sw_lanes_scan(const sw_lanes *lanes, bool bound, const sw_profile *const *profiles,
+                        size_t count, sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES],
+                        sw_error *err)
+{
+    return scan(lanes, bound, profiles, count, scratch, scores, NULL, err);
+}
+
+sw_status sw_lanes_bound_legs(const sw_lanes *lanes, const sw_profile *const *profiles,
+                              size_t count, sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES],
+                              uint8_t (*legs)[SW_MAX_LANES], sw_error *err)
+{
+    memset(legs, 0, count * sw_lanes_legs(lanes) * sizeof *legs);
+    return scan(lanes, true, profiles, count, scratch, scores, legs, err);
 }
 
 /* The kernel takes each subject for a query, whose table has a row for each residue code. */
@@ -257,7 +304,7 @@ sw_status sw_lanes_scan_turned(const sw_isa *isa, bool bound, const sw_profile *
                         profiles,
                         count,
                         isa->vector_size};
-    SW_TRY(run_task(isa, &self.task, positions, scratch, err));
+    SW_TRY(run_task(isa, &self.task, positions, NULL, scratch, err));
     for (size_t lane = 0; lane < count; lane++) {
         const int32_t limit = sw_lane_limit(1, &profiles[lane]);
         for (size_t i = 0; i < subject_count; i++)

@@ -11,6 +11,7 @@
 enum {
     SW_MAX_LANES = 64,
     SW_MAX_TURNED = 64,       /* subjects in one sw_lanes_scan_turned() */
+    SW_LEG = 256,             /* columns, in sw_lanes_bound_legs() */
     SW_SATURATED = INT32_MAX, /* in place of a score that needs wider lanes */
 };
 
@@ -46,8 +47,22 @@ SW_MUST_USE sw_status sw_lanes_scan(const sw_lanes *lanes, bool bound,
                                     sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES],
                                     sw_error *err);
 
-/* The same with the sides changed over: one query in each lane of width 1, the longest first and
- * all with the same gap costs. It sets scores[subject][lane]. */
+static inline size_t sw_lanes_legs(const sw_lanes *lanes)
+{
+    return (lanes->longest + (size_t)SW_LEG - 1) / SW_LEG;
+}
+
+/* The bound in lanes of width 1, which also tells where it was high. legs[q * sw_lanes_legs() +
+ * leg][lane] is never below the score of an alignment that ends in that leg, unless the alignment
+ * also touches a leg that has saturated, or the one after that. A leg has if it is above INT8_MAX
+ * less the profile's highest score. */
+SW_MUST_USE sw_status sw_lanes_bound_legs(const sw_lanes *lanes, const sw_profile *const *profiles,
+                                          size_t count, sw_scratch *scratch,
+                                          int32_t (*scores)[SW_MAX_LANES],
+                                          uint8_t (*legs)[SW_MAX_LANES], sw_error *err);
+
+/* sw_lanes_scan() with the sides changed over: one query in each lane of width 1, the longest first
+ * and all with the same gap costs. It sets scores[subject][lane]. */
 SW_MUST_USE sw_status sw_lanes_scan_turned(const sw_isa *isa, bool bound,
                                            const sw_profile *profiles, size_t count,
                                            const sw_sequence *subjects, size_t subject_count,

@@ -77,8 +77,10 @@ static sw_status take_device(sw_scanner *self, double rows, sw_error *err)
     const sw_mode *mode = &self->settings->mode;
     sw_device *device = &self->searcher->device;
     const double start = sw_seconds();
+    /* Until the device is known, cut for the one whose start costs more. */
+    const bool for_gpu = self->on_gpu || !self->totals.device;
     if (mode->dna_subjects)
-        SW_TRY(sw_view_cut(self->view, mode, self->span, &self->pieces, err));
+        SW_TRY(sw_view_cut(self->view, mode, self->span, for_gpu, &self->pieces, err));
     const sw_device_user user = {mode->dna_subjects ? self->pieces : self->view, self->cancelled,
                                  advance, self};
     SW_TRY(sw_device_take(device, &user, rows, err));

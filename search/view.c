@@ -24,12 +24,12 @@ sw_status sw_view_open(const sw_corpus *corpus, const sw_settings *settings, sw_
     return sw_subjects_among(corpus, view->selections, shard, shards, &view->subjects, err);
 }
 
-sw_status sw_view_cut(sw_view *whole, const sw_mode *mode, uint64_t span, sw_view **pieces,
-                      sw_error *err)
+sw_status sw_view_cut(sw_view *whole, const sw_mode *mode, uint64_t span, bool for_gpu,
+                      sw_view **pieces, sw_error *err)
 {
     const sw_genetic_code *code = sw_mode_subject_code(mode);
     const sw_cutting cutting =
-        sw_cutting_for(span, sw_mode_residues(mode, whole->subjects.residues));
+        sw_cutting_for(span, sw_mode_residues(mode, whole->subjects.residues), for_gpu);
     if (*pieces && sw_cutting_serves((*pieces)->cutting, cutting))
         return SW_OK;
     sw_view_release(*pieces);

@@ -28,7 +28,7 @@ SW_MUST_USE sw_status sw_view_open(const sw_corpus *corpus, const sw_settings *s
 
 /* Have *pieces be a view of the nucleotides of `whole` in which no alignment that covers up to
  * `span` residues is cut. It starts as NULL, and stays as it is if it suits. */
-SW_MUST_USE sw_status sw_view_cut(sw_view *whole, const sw_mode *mode, uint64_t span,
+SW_MUST_USE sw_status sw_view_cut(sw_view *whole, const sw_mode *mode, uint64_t span, bool for_gpu,
                                   sw_view **pieces, sw_error *err);
 
 static inline sw_view *sw_view_share(sw_view *view)

@@ -43,11 +43,14 @@ static sw_status read_load(sw_cpu_chunks *self, load next, sw_cpu_chunk *chunk, 
                                 (sw_batch *)self->batches.data, err);
 }
 
-/* Go on through the batches that were read, until the subjects would take `most` bytes. */
+/* Go on through the batches that were read, until the subjects would take `most` bytes and fill
+ * whole vectors. */
 static sw_status list_subjects(sw_cpu_chunks *self, sw_cpu_chunk *chunk, size_t most, sw_error *err)
 {
     chunk->subjects.size = chunk->giants.size = 0;
-    for (size_t size = 0; self->batch < held_count(self) && size < most;) {
+    for (size_t size = 0; self->batch < held_count(self);) {
+        if (size >= most && chunk->subjects.size % (SW_MAX_LANES * sizeof(sw_cpu_subject)) == 0)
+            break;
         const sw_batch *batch = (const sw_batch *)self->batches.data + self->batch;
         if (self->subject == batch->count) {
             self->subject = 0;

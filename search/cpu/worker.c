@@ -1,5 +1,7 @@
 #include "search/cpu/worker.h"
 
+#include "search/cpu/legs.h"
+
 enum {
     LONGEST_LANE_QUERY = 1 << 22, /* a scan of one group cannot be stopped */
     WORK_PER_TELL = 1 << 26,      /* cells: a millisecond or two */
@@ -92,8 +94,9 @@ static sw_status sort_out(sw_cpu_worker *worker, const query *q, const sw_cpu_gr
     return count > 0 ? sw_hits_add(q->job.hits, hits, count, err) : SW_OK;
 }
 
-static sw_status score_group(sw_cpu_worker *worker, const sw_profile *profile, sw_cpu_group *group,
-                             int32_t (*scores)[SW_MAX_LANES], sw_error *err)
+sw_status sw_cpu_worker_score_group(sw_cpu_worker *worker, const sw_profile *profile,
+                                    sw_cpu_group *group, int32_t (*scores)[SW_MAX_LANES],
+                                    sw_error *err)
 {
     if (group->alone || profile->length > LONGEST_LANE_QUERY) {
         for (uint32_t i = 0; i < group->count; i++)
@@ -121,7 +124,7 @@ static sw_status score_waiting(sw_cpu_worker *worker, const query *q, size_t lea
                                                     subjects + done, count - done);
             int32_t scores[SW_MAX_LANES];
             uint64_t left;
-            SW_TRY(score_group(worker, q->job.profile, &group, &scores, err));
+            SW_TRY(sw_cpu_worker_score_group(worker, q->job.profile, &group, &scores, err));
             SW_TRY(sort_out(worker, q, &group, scores, false, 0, &left, err));
             done += group.count;
         }
@@ -155,11 +158,22 @@ static sw_status scan_together(sw_cpu_worker *worker, query *const *queries, siz
         profiles[i] = &queries[i]->window;
         cells += (double)profiles[i]->length * group->residues;
     }
-    SW_TRY(sw_lanes_scan(&group->lanes, bound, profiles, count, &worker->scratch, scores, err));
+    const size_t each = bound && sw_cpu_legs_pay(group) ? sw_lanes_legs(&group->lanes) : 0;
+    SW_TRY(sw_scratch_reserve(&worker->legs, count * each * SW_MAX_LANES, err));
+    uint8_t(*legs)[SW_MAX_LANES] = (void *)worker->legs.data;
+    SW_TRY(
+        each ? sw_lanes_bound_legs(&group->lanes, profiles, count, &worker->scratch, scores, legs,
+                                   err)
+             : sw_lanes_scan(&group->lanes, bound, profiles, count, &worker->scratch, scores, err));
     for (size_t i = 0; i < count; i++) {
         query *q = queries[i];
-        uint64_t left;
-        SW_TRY(sort_out(worker, q, group, scores[i], bound, q->floor, &left, err));
+        uint64_t left = 0;
+        if (each) {
+            const sw_cpu_legs own = {&q->job, q->floor, group, legs + i * each};
+            SW_TRY(sw_cpu_legs_settle(worker, &own, scores[i], &left, err));
+        }
+        if (left == 0)
+            SW_TRY(sort_out(worker, q, group, scores[i], bound, q->floor, &left, err));
         if (bound)
             judge_bound(q, group, left);
         else if (q->rest > 0)
@@ -256,6 +270,8 @@ void sw_cpu_worker_free(sw_cpu_worker *worker)
     sw_scorer_free(&worker->scorer);
     sw_scratch_free(&worker->scratch);
     sw_scratch_free(&worker->columns);
+    sw_scratch_free(&worker->legs);
+    sw_buffer_free(&worker->stretches);
     for (size_t i = 0; i < SW_MAX_PACK; i++)
         for (size_t list = 0; list < SW_LANE_WIDTHS; list++)
             sw_buffer_free(&worker->waiting[i][list]);

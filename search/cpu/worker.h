@@ -15,7 +15,8 @@ typedef struct {
     double untold_cells, untold_work; /* since `advance` was last called */
     bool turned_exactly;              /* the bound would have been wasted on the last turned scan */
     sw_scorer scorer;
-    sw_scratch scratch, columns;
+    sw_scratch scratch, columns, legs;
+    sw_buffer stretches;                            /* of sw_cpu_subject */
     sw_buffer waiting[SW_MAX_PACK][SW_LANE_WIDTHS]; /* subjects to score, for each job and width */
 } sw_cpu_worker;
 
@@ -27,6 +28,11 @@ SW_MUST_USE sw_status sw_cpu_worker_scan(sw_cpu_worker *worker, const sw_job *jo
 /* One exact score, by the pair kernel. */
 SW_MUST_USE sw_status sw_cpu_worker_score(sw_cpu_worker *worker, const sw_profile *profile,
                                           sw_sequence subject, int32_t *score, sw_error *err);
+
+/* The exact scores of a group from sw_cpu_group_first(), or SW_SATURATED. */
+SW_MUST_USE sw_status sw_cpu_worker_score_group(sw_cpu_worker *worker, const sw_profile *profile,
+                                                sw_cpu_group *group,
+                                                int32_t (*scores)[SW_MAX_LANES], sw_error *err);
 
 /* Pass on `untold_cells` to the engine's caller, who may ask for a stop. */
 SW_MUST_USE sw_status sw_cpu_worker_tell(sw_cpu_worker *worker, sw_error *err);

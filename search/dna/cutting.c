@@ -1,5 +1,7 @@
 #include "search/dna/cutting.h"
 
+#include <math.h>
+
 #include "format/base/status.h"
 #include "format/record.h"
 #include "search/scoring/statistics.h"
@@ -10,23 +12,42 @@ enum {
     START_UNIT = SW_SHORTEST_PIECE,
     /* Both engines scan a subject of up to this length at full speed. */
     LONGEST_FAST = 60 * START_UNIT,
-    OVERLAPS_A_STEP = 7,
-    ENOUGH_PIECES = 64, /* to fill the lanes of a vector */
+    OVERLAPS_A_STEP = 7, /* where no piece can be that short */
+    LANES = 64,
+    TAILS = 6, /* the shorter pieces that end a subject's frames */
+    /* A GPU scores a piece again, whole, if its bound is high. For each query that costs about as
+     * much as scanning so many pieces. The CPU scores only a part of it. */
+    RESCORED_PIECES = 200,
 };
 
-sw_cutting sw_cutting_for(uint64_t span, uint64_t residues)
+static uint64_t whole_units(uint64_t length)
+{
+    return (length / START_UNIT + 1) * START_UNIT;
+}
+
+/* The longest step, up to `most`, at which the pieces fill whole vectors. */
+static uint64_t filling_step(uint64_t most, uint64_t residues)
+{
+    const uint64_t vectors = (residues / most + TAILS) / LANES + 1;
+    return whole_units(residues / (vectors * LANES - TAILS));
+}
+
+sw_cutting sw_cutting_for(uint64_t span, uint64_t residues, bool for_gpu)
 {
     uint64_t overlap = START_UNIT;
     while (overlap < span && overlap < SW_MAX_SEQUENCE_LENGTH)
         overlap += SW_MAX(overlap / 4 / START_UNIT, 1) * START_UNIT;
     if (2 * overlap > SW_MAX_SEQUENCE_LENGTH)
-        return (sw_cutting){UINT32_MAX, 0};
-    uint64_t step = OVERLAPS_A_STEP * overlap;
-    if (2 * overlap <= LONGEST_FAST)
-        step = SW_MIN(step, LONGEST_FAST - overlap);
-    step = SW_MIN(step, residues / ENOUGH_PIECES / START_UNIT * START_UNIT + START_UNIT);
+        return (sw_cutting){UINT32_MAX, 0, for_gpu};
+    uint64_t step =
+        2 * overlap <= LONGEST_FAST ? LONGEST_FAST - overlap : OVERLAPS_A_STEP * overlap;
+    /* At this step, overlaps and rescoring cost the same, and their sum is least. */
+    const uint64_t even = (uint64_t)sqrt((double)overlap * (double)residues / RESCORED_PIECES);
+    step = SW_MIN(step, filling_step(step, residues));
+    if (for_gpu)
+        step = SW_MIN(step, whole_units(even));
     step = SW_MIN(SW_MAX(step, overlap), SW_MAX_SEQUENCE_LENGTH - overlap);
-    return (sw_cutting){(uint32_t)step, (uint32_t)overlap};
+    return (sw_cutting){(uint32_t)step, (uint32_t)overlap, for_gpu};
 }
 
 uint64_t sw_piece_position(sw_piece piece)

@@ -8,16 +8,18 @@
 /* In residues of a frame. A piece starts at each multiple of `step`. */
 typedef struct {
     uint32_t step, overlap;
+    bool for_gpu;
 } sw_cutting;
 
 /* For alignments that cover up to `span` residues, in subjects that have `residues` in all their
  * frames. Similar spans get the same cutting. */
-sw_cutting sw_cutting_for(uint64_t span, uint64_t residues);
+sw_cutting sw_cutting_for(uint64_t span, uint64_t residues, bool for_gpu);
 
 /* Whether to keep one cutting where another is wanted, since a change costs an engine's start. */
 static inline bool sw_cutting_serves(sw_cutting held, sw_cutting wanted)
 {
-    return held.overlap >= wanted.overlap && held.overlap <= wanted.overlap + wanted.overlap / 2;
+    return held.for_gpu == wanted.for_gpu && held.overlap >= wanted.overlap &&
+           held.overlap <= wanted.overlap + wanted.overlap / 2;
 }
 
 /* A piece's position tells what it is, whatever the cutting, and sorts in this order. */

@@ -20,22 +20,24 @@ static int widest_first(const void *left, const void *right)
     return (a->span < b->span) - (a->span > b->span);
 }
 
-static double overlap_share(uint64_t span, uint64_t residues)
+static double overlap_share(uint64_t span, uint64_t residues, bool on_gpu)
 {
-    const sw_cutting cutting = sw_cutting_for(span, residues);
+    const sw_cutting cutting = sw_cutting_for(span, residues, on_gpu);
     return (double)cutting.overlap / cutting.step;
 }
 
 /* How many of these jobs to take, so that a narrower overlap saves the rest most, if that is more
- * than `cost` rows. */
-static size_t first_round(const spanned *jobs, size_t count, uint64_t residues, double cost)
+ * than another round costs. */
+static size_t first_round(const spanned *jobs, size_t count, uint64_t residues, bool on_gpu)
 {
-    const double share = overlap_share(jobs->span, residues);
+    const double cost =
+        on_gpu ? GPU_READING_ROWS + GPU_START_CELLS / (double)(residues + 1) : CPU_READING_ROWS;
+    const double share = overlap_share(jobs->span, residues, on_gpu);
     double rows = 0, most_saved = cost;
     size_t taken = count;
     for (size_t i = count - 1; i > 0; i--) {
         rows += jobs[i].job.profile->length;
-        const double saved = rows * (share - overlap_share(jobs[i].span, residues));
+        const double saved = rows * (share - overlap_share(jobs[i].span, residues, on_gpu));
         if (saved > most_saved) {
             most_saved = saved;
             taken = i;
@@ -55,12 +57,10 @@ sw_status sw_rounds_plan(sw_job *jobs, size_t count, int32_t least, uint64_t res
     qsort(sorted, count, sizeof *sorted, widest_first);
     for (size_t i = 0; i < count; i++)
         jobs[i] = sorted[i].job;
-    const double cost =
-        on_gpu ? GPU_READING_ROWS + GPU_START_CELLS / (double)(residues + 1) : CPU_READING_ROWS;
     sw_status status = SW_OK;
     for (sw_round round = {0}; status == SW_OK && round.first < count; round.first += round.count) {
         round.span = sorted[round.first].span;
-        round.count = first_round(sorted + round.first, count - round.first, residues, cost);
+        round.count = first_round(sorted + round.first, count - round.first, residues, on_gpu);
         status = sw_buffer_append(rounds, &round, sizeof round, err);
     }
     free(sorted);

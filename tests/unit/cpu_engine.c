@@ -110,6 +110,44 @@ static void giants_are_cut_without_loss(void)
     }
 }
 
+/* Each subject hides a copy or two of the query, the last with a gap that nearly undoes a half.
+ * The first scoring stays within a byte, and the second does not. */
+static void long_subjects_are_rescored_in_part(void)
+{
+    enum { LENGTH = 6000, ROWS = 24, HALF = ROWS / 2, SUBJECTS = 64 };
+    for (int32_t match = 5; match <= 12; match += 7) {
+        make_queries(&(scoring_recipe){LETTERS, LETTERS, {match, match}, {-30, -30}, 11, 1}, 1,
+                     ROWS, ROWS);
+        const uint8_t *query = world.queries->rows;
+        for (uint32_t i = 0; i < SUBJECTS; i++) {
+            const uint32_t gap = (uint32_t)match * HALF - 12 - i % 3, at = 3900 + 7 * i - gap;
+            uint8_t *subject = add_stranger(LENGTH - i);
+            memcpy(subject + 80 * i, query, i % 2 ? HALF : 0);
+            memcpy(subject + at, query, HALF);
+            memcpy(subject + at + HALF + gap, query + HALF, HALF);
+        }
+        finish_world(0);
+        check_world(match * HALF + 1);
+        check_world(match * HALF + 3);
+        const sw_engine_stats stats = stats_of(NULL, false, match * HALF + 1);
+        CHECK(stats.rescored_cells < 0.6 * ROWS * LENGTH * SUBJECTS);
+
+        sw_engine *engine = open_for_shortcuts();
+        const sw_hit_rules rules = {.min_score = match * HALF + 1};
+        for (uint32_t first = 0; first <= 4; first += 4) {
+            sw_job job;
+            start_jobs(&job, rules);
+            job.first_row = first;
+            job.rows = ROWS - 4;
+            job.rest = 4 * match;
+            CHECK_OK(engine->scan(engine, &job, 1, &check_error));
+            check_jobs(&job, rules);
+        }
+        engine->close(engine);
+        clear_world();
+    }
+}
+
 static void a_query_too_long_for_lanes(void)
 {
     make_queries(&protein, 1, 140000, 140000);
@@ -198,6 +236,7 @@ int main(void)
     RUN(the_bound_is_used_only_where_it_prunes);
     RUN(scores_that_need_every_width);
     RUN(giants_are_cut_without_loss);
+    RUN(long_subjects_are_rescored_in_part);
     RUN(a_query_too_long_for_lanes);
     RUN(more_than_one_chunk);
     RUN(many_queries_and_few_subjects);
