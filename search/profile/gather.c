@@ -2,6 +2,7 @@
  * that a long one with many relatives does not hold the next scan back. */
 #include <stdlib.h>
 
+#include "search/profile/bias.h"
 #include "search/profile/course.h"
 
 enum { ROWS_AT_ONCE = 256, PAIRS_A_SLICE = 8 };
@@ -14,15 +15,18 @@ typedef struct {
     sw_buffer kinds;
 } row;
 
-/* Pairs of one profile: to trace into `rows`, or without those to score anew. */
-typedef struct {
+/* Pairs of one profile, and the work to do on each. */
+typedef struct pairs pairs;
+struct pairs {
     const sw_aligning *aligning;
-    const sw_profile_model *model;
+    const sw_query *query;
     const sw_query_job *job;
+    const sw_statistics *statistics; /* of the job */
+    sw_status (*work)(const pairs *self, sw_tracer *tracer, size_t index, sw_error *err);
     sw_scored *hits;
     size_t count;
     row *rows;
-} pairs;
+};
 
 typedef struct {
     const sw_aligning *aligning;
@@ -35,40 +39,81 @@ typedef struct {
     row rows[ROWS_AT_ONCE];
 } gathering;
 
-static sw_status trace_row(const pairs *self, sw_tracer *tracer, const sw_record *subject,
-                           size_t index, sw_error *err)
+static bool joins(const sw_query *query, const sw_statistics *statistics, const sw_scored *hit)
+{
+    return hit->score > 0 && sw_evalue(statistics, hit->score, query->record.length, hit->length) <=
+                                 query->settings->options.inclusion_evalue;
+}
+
+static sw_status fetch(const pairs *self, sw_tracer *tracer, size_t index, sw_record *subject,
+                       sw_error *err)
+{
+    if (atomic_load(self->aligning->cancelled))
+        return sw_stopped(err);
+    return sw_corpus_read(tracer->cursor, self->hits[index].position, SW_READ_RESIDUES, subject,
+                          err);
+}
+
+static sw_status trace(const pairs *self, sw_tracer *tracer, size_t index, sw_record *subject,
+                       sw_path *path, sw_error *err)
 {
     const int32_t score = self->hits[index].score;
     const sw_scored_path *paths;
     size_t count;
+    SW_TRY(fetch(self, tracer, index, subject, err));
     SW_TRY(sw_tracer_paths(tracer, self->job, subject, (sw_paths_wanted){score, score, 1}, &paths,
                            &count, err));
-    const sw_path path = paths->path;
+    *path = paths->path;
+    return SW_OK;
+}
+
+static sw_status make_row(const pairs *self, sw_tracer *tracer, size_t index, sw_error *err)
+{
+    sw_record subject;
+    sw_path path;
+    SW_TRY(trace(self, tracer, index, &subject, &path, err));
     sw_buffer *kinds = &self->rows[index].kinds;
     self->rows[index].start = path.query_start;
     kinds->size = 0;
     SW_TRY(sw_buffer_reserve(kinds, path.query_end - path.query_start, err));
-    const uint8_t *residue = subject->residues + path.subject_start;
+    const uint8_t *kind_of = self->query->settings->model->kind_of;
+    const uint8_t *residue = subject.residues + path.subject_start;
     for (size_t i = 0; i < path.length; i++) {
         if (path.steps[i] != SW_STEP_SUBJECT)
             kinds->data[kinds->size++] =
-                path.steps[i] == SW_STEP_PAIR ? self->model->kind_of[*residue] : SW_KIND_GAP;
+                path.steps[i] == SW_STEP_PAIR ? kind_of[*residue] : SW_KIND_GAP;
         residue += path.steps[i] != SW_STEP_QUERY;
     }
     return SW_OK;
 }
 
-static sw_status work_on_pair(const pairs *self, sw_tracer *tracer, size_t index, sw_error *err)
+static sw_status score_anew(const pairs *self, sw_tracer *tracer, size_t index, sw_error *err)
 {
-    if (atomic_load(self->aligning->cancelled))
-        return sw_stopped(err);
-    sw_scored *hit = &self->hits[index];
     sw_record subject;
-    SW_TRY(sw_corpus_read(tracer->cursor, hit->position, SW_READ_RESIDUES, &subject, err));
-    if (self->rows)
-        return trace_row(self, tracer, &subject, index, err);
+    SW_TRY(fetch(self, tracer, index, &subject, err));
     sw_tracer_use(tracer, self->job);
-    return sw_aligner_score(tracer->aligner, subject.residues, subject.length, &hit->score, err);
+    return sw_aligner_score(tracer->aligner, subject.residues, subject.length,
+                            &self->hits[index].score, err);
+}
+
+/* Clear the score of a hit that may not join. One that could spare half of it is above suspicion.
+ */
+static sw_status judge(const pairs *self, sw_tracer *tracer, size_t index, sw_error *err)
+{
+    sw_scored *hit = &self->hits[index], fair = *hit;
+    fair.score /= 2;
+    if (joins(self->query, self->statistics, &fair))
+        return SW_OK;
+    if (joins(self->query, self->statistics, hit)) {
+        sw_record subject;
+        sw_path path;
+        SW_TRY(trace(self, tracer, index, &subject, &path, err));
+        fair.score = hit->score - sw_bias_of(self->query->settings->model, &self->job->profile,
+                                             subject.residues, &path);
+    }
+    if (!joins(self->query, self->statistics, &fair))
+        hit->score = 0;
+    return SW_OK;
 }
 
 static sw_status work_on_slice(void *context, size_t slice, unsigned worker, sw_error *err)
@@ -81,7 +126,7 @@ static sw_status work_on_slice(void *context, size_t slice, unsigned worker, sw_
     const size_t end = SW_MIN((slice + 1) * PAIRS_A_SLICE, self->count);
     sw_status status = SW_OK;
     for (size_t i = slice * PAIRS_A_SLICE; status == SW_OK && i < end; i++)
-        status = work_on_pair(self, tracer, i, err);
+        status = self->work(self, tracer, i, err);
     sw_tracer_return(tracers, tracer);
     return status;
 }
@@ -115,10 +160,19 @@ static sw_status enrol(gathering *self, const sw_scored *hit, sw_error *err)
     return sw_buffer_append(included, &hit->position, sizeof hit->position, err);
 }
 
-static bool joins(const sw_query *query, const sw_statistics *statistics, const sw_scored *hit)
+/* Enrol those of the hits that may join, and keep only the others. */
+static sw_status admit(gathering *self, pairs *others, sw_error *err)
 {
-    return hit->score > 0 && sw_evalue(statistics, hit->score, query->record.length, hit->length) <=
-                                 query->settings->options.inclusion_evalue;
+    others->work = judge;
+    SW_TRY(work_on(others, err));
+    size_t kept = 0;
+    for (size_t i = 0; i < others->count; i++)
+        if (others->hits[i].score > 0)
+            SW_TRY(enrol(self, &others->hits[i], err));
+        else
+            others->hits[kept++] = others->hits[i];
+    others->count = kept;
+    return SW_OK;
 }
 
 /* Add the rows of those that are joining, whose scores are those of `job`, and make the profile. */
@@ -127,7 +181,8 @@ static sw_status build(gathering *self, const sw_query_job *job, sw_error *err)
     size_t left;
     for (const sw_scored *hit = hits_in(&self->joining, &left); left > 0;) {
         sw_scored taken[ROWS_AT_ONCE];
-        pairs some = {self->aligning, self->model, job, taken, 0, self->rows};
+        pairs some = {self->aligning,   self->query,   job,
+                      .work = make_row, .hits = taken, .rows = self->rows};
         for (; left > 0 && some.count < ROWS_AT_ONCE; left--, hit++)
             if (sw_msa_takes_next(&self->msa))
                 taken[some.count++] = *hit;
@@ -143,30 +198,28 @@ static sw_status build(gathering *self, const sw_query_job *job, sw_error *err)
 }
 
 /* The new profile tells which of the weaker hits are relatives, a round before a scan would. */
-static sw_status look_again(gathering *self, sw_error *err)
+static sw_status look_again(gathering *self, pairs weaker, sw_error *err)
 {
     const sw_query_job job = {.profile = sw_pssm_profile(self->pssm, self->model),
                               .serial = sw_job_serial()};
     sw_statistics statistics = *self->query->settings->statistics;
     statistics.gapped = &self->pssm->gumbel;
-    pairs weaker = {self->aligning, .job = &job};
-    weaker.hits = hits_in(&self->weaker, &weaker.count);
+    weaker.job = &job;
+    weaker.statistics = &statistics;
+    weaker.work = score_anew;
     SW_TRY(work_on(&weaker, err));
-    for (const sw_scored *hit = weaker.hits; weaker.count > 0; weaker.count--, hit++)
-        if (joins(self->query, &statistics, hit))
-            SW_TRY(enrol(self, hit, err));
+    SW_TRY(admit(self, &weaker, err));
     return self->joining.size > 0 ? build(self, &job, err) : SW_OK;
 }
 
 static sw_status make_profile(gathering *self, bool regardless, sw_error *err)
 {
     const sw_query *query = self->query;
-    for (size_t i = 0; i < query->candidate_count; i++) {
-        const sw_scored *hit = &query->candidates[i];
-        SW_TRY(joins(query, query->settings->statistics, hit)
-                   ? enrol(self, hit, err)
-                   : sw_buffer_append(&self->weaker, hit, sizeof *hit, err));
-    }
+    SW_TRY(sw_buffer_append(&self->weaker, query->candidates,
+                            query->candidate_count * sizeof(sw_scored), err));
+    pairs weaker = {self->aligning, query, query->jobs, .statistics = query->settings->statistics};
+    weaker.hits = hits_in(&self->weaker, &weaker.count);
+    SW_TRY(admit(self, &weaker, err));
     sw_buffer *included = &query->course->included;
     const bool grown = included->size > self->known * sizeof(uint64_t);
     if (!grown && !regardless)
@@ -177,7 +230,7 @@ static sw_status make_profile(gathering *self, bool regardless, sw_error *err)
     SW_TRY(build(self, query->jobs, err));
     if (!grown)
         return SW_OK;
-    SW_TRY(look_again(self, err));
+    SW_TRY(look_again(self, weaker, err));
     qsort(included->data, included->size / sizeof(uint64_t), sizeof(uint64_t), by_position);
     return SW_OK;
 }
@@ -215,7 +268,8 @@ static size_t count_witnesses(const sw_aligning *aligning, const sw_query *query
 
 sw_status sw_gather_floor(const sw_aligning *aligning, sw_query *query, sw_error *err)
 {
-    pairs witnesses = {aligning, .job = query->jobs, .count = count_witnesses(aligning, query)};
+    pairs witnesses = {aligning, query, query->jobs, .work = score_anew,
+                       .count = count_witnesses(aligning, query)};
     if (witnesses.count == 0)
         return SW_OK;
     sw_buffer copy = {0};

@@ -1,4 +1,5 @@
 library_sources += search/profile/asn.c search/profile/asn.h
+library_sources += search/profile/bias.c search/profile/bias.h
 library_sources += search/profile/calibrate.c
 library_sources += search/profile/choices.c search/profile/choices.h
 library_sources += search/profile/course.c search/profile/course.h

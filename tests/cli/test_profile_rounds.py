@@ -170,6 +170,17 @@ def test_a_biased_stretch_does_not_lead_the_profile_astray():
         assert len(rows(search(*inputs, "--evalue", 1e-3, "--iterations", rounds))) < 10
 
 
+def test_subjects_that_score_by_their_composition_stay_out_of_the_profile():
+    rng = random.Random(1)
+    query = ("q", "".join(rng.choices(AMINO + "PYH" * 3, k=300)))
+    biased = [(f"x{i}", "".join(rng.choices(AMINO + "PYH" * 20, k=300))) for i in range(100)]
+    fasta, db = write_fasta("q.fa", [query]), write_fasta("db.fa", [query, *biased])
+    assert len(rows(search(db, fasta, "--comp-based-stats", 1, "--evalue", 0.002))) > 1
+    search(db, fasta, *THREE, "--out-pssm", "found")
+    search(fasta, fasta, *THREE, "--out-pssm", "wanted")
+    assert Path("found").read_bytes() == Path("wanted").read_bytes()
+
+
 def test_shuffled_queries_have_about_one_hit_at_e_1():
     rng = random.Random(1)
     picked = [letters[:120] for _, letters in parse_fasta(PROTEINS.read_text())[::8]]
