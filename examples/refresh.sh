@@ -1,14 +1,15 @@
 #!/bin/sh
-# usage: refresh.sh SOURCE DB.swdb
+# usage: refresh.sh SOURCE DB.swdb [SW-MKDB-OPTION...]
 #
 # Bring DB.swdb up to date with SOURCE, the URL or path of a FASTA file. It prints one line, and
 # unless it exits 0, DB.swdb is as it was. MAX_SHRINK (default 5) is the loss of residues, in
 # percent, that is taken for a cut download. KEEP_DAYS (default 7) is the longest time that a search
 # may go on reading a replaced file.
 set -eu
-[ $# = 2 ] || { echo "usage: $0 SOURCE DB.swdb" >&2 && exit 2; }
+[ $# -ge 2 ] || { echo "usage: $0 SOURCE DB.swdb [SW-MKDB-OPTION...]" >&2 && exit 2; }
 source=$1
 db=$(realpath -m -- "$2")
+shift 2
 
 # One refresh at a time, so that fixed names are safe and a killed run's files get reused. Locks may
 # not reach between hosts: run this on one.
@@ -32,12 +33,20 @@ esac
 
 # Building over a second name of the old file compares with it, while searches still see $db.
 [ ! -e "$db" ] || ln "$db" "$db.next"
-sw-mkdb --if-changed --max-shrink "${MAX_SHRINK:-5}" -o "$db.next" -- "$source"
+sw-mkdb --if-changed --max-shrink "${MAX_SHRINK:-5}" "$@" -o "$db.next" -- "$source"
 if cmp -s "$db" "$db.next"; then
     echo "$db: unchanged"
     exit 0
 fi
 sw-inspect --verify "$db.next" >/dev/null
+
+has() { sw-inspect --json "$1" 2>/dev/null | grep -q "\"$2\""; }
+for section in record-taxa taxon-tree; do
+    if has "$db" $section && ! has "$db.next" $section; then
+        echo "$0: $db would lose its taxa; add --taxonomy or --taxon-map, as when it was built" >&2
+        exit 1
+    fi
+done
 
 outcome="built afresh"
 if [ -e "$db" ] && sw-inspect --diff "$db" "$db.next" >"$db.next-changes"; then

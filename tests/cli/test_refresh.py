@@ -311,9 +311,9 @@ def test_a_damaged_database_is_replaced(old, damage):
     assert holds_only(old)
 
 
-def nightly(source, **settings):
+def nightly(source, *options, **settings):
     environment = {**os.environ, **settings, "PATH": f"{BUILD}:{os.environ['PATH']}"}
-    arguments = ["sh", SOURCE / "examples/refresh.sh", source, DB]
+    arguments = ["sh", SOURCE / "examples/refresh.sh", source, DB, *options]
     return subprocess.run(arguments, env=environment, capture_output=True, text=True, check=False)
 
 
@@ -354,3 +354,14 @@ def test_the_nightly_recipe_downloads(old):
     assert DB.read_bytes() == old
     assert nightly(PROTEINS.as_uri()).returncode == 0
     assert DB.read_bytes() == built(RECORDS) and not Path(f"{DB}.download").exists()
+
+
+def test_the_nightly_recipe_keeps_the_taxa():
+    DB.parent.mkdir()
+    taxonomy = "--taxon", "9606", "--taxonomy", SOURCE / "tests/data/taxa"
+    assert "built afresh" in nightly(write_fasta("first", RECORDS[:200]), *taxonomy).stdout
+    first = DB.read_bytes()
+    for options in (), taxonomy[:2]:
+        done = nightly(PROTEINS, *options)
+        assert done.returncode == 1 and "lose its taxa" in done.stderr and DB.read_bytes() == first
+    assert "ids differ" in nightly(PROTEINS, *taxonomy).stdout
