@@ -5,8 +5,10 @@
 #include <stdlib.h>
 
 enum {
+    /* Each lane scans a span at least, so the more lanes, the more spans it takes to pay. */
     WORTH_CUTTING = 4, /* spans */
-    LONGEST_STEP = 8,  /* spans */
+    LANES_A_SPAN = 5,
+    LONGEST_STEP = 8, /* spans */
 };
 
 uint64_t sw_span(const sw_profile *profile, int32_t least)
@@ -39,9 +41,10 @@ sw_status sw_locate(sw_locator *locator, const sw_profile *profile, sw_sequence 
                     uint32_t offset, int32_t least, sw_buffer *found, sw_error *err)
 {
     const unsigned width = sw_lane_width_for(profile), lanes = sw_lane_count(locator->isa, width);
-    const bool may_pay = sequence.length / WORTH_CUTTING >= profile->length;
+    const uint32_t spans = WORTH_CUTTING + lanes / LANES_A_SPAN;
+    const bool may_pay = sequence.length / spans >= profile->length;
     const uint64_t span = may_pay ? sw_span(profile, least) : UINT32_MAX;
-    if (lanes == 0 || sequence.length < WORTH_CUTTING * span) {
+    if (lanes == 0 || sequence.length < spans * span) {
         const sw_stretch whole = {offset, offset + sequence.length};
         return sw_buffer_append(found, &whole, sizeof whole, err);
     }
