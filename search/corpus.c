@@ -13,6 +13,7 @@ sw_status sw_corpus_add(sw_corpus *corpus, sw_db *db, sw_error *err)
     corpus->members = members;
     corpus->sequences += sw_db_describe(db)->sequences;
     corpus->residues += sw_db_describe(db)->residues;
+    corpus->longest = SW_MAX(corpus->longest, sw_db_describe(db)->max_length);
     if (sw_db_taxonomy(db))
         corpus->taxonomy = sw_db_taxonomy(db);
     return corpus->cache ? SW_OK : sw_db_cache_new(&corpus->cache, err);

@@ -15,6 +15,7 @@ typedef struct {
     size_t count;
     sw_db_cache *cache;
     uint64_t sequences, residues;
+    uint32_t longest;
     const sw_taxonomy *taxonomy; /* the last among the members, for those that have none */
 } sw_corpus;
 

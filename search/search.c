@@ -92,7 +92,8 @@ static sw_status start(sw_search *self, sw_searcher *searcher, const sw_search_o
     sw_scanner *scanner = &self->scanner;
     SW_TRY(sw_settings_make(settings, options, &searcher->observer, err));
     SW_TRY(sw_view_open(&searcher->corpus, settings, &scanner->view, err));
-    sw_settings_measure(settings, scanner->view->sequences, scanner->view->residues);
+    sw_settings_measure(settings, scanner->view->sequences, scanner->view->residues,
+                        searcher->corpus.longest);
     self->summary = summary_of(settings, scanner->view, sw_pool_threads(searcher->pool));
     scanner->totals = self->summary;
     options = &settings->options;

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "search/dna/cutting.h"
 #include "search/filters.h"
 #include "search/options.h"
 #include "search/profile/choices.h"
@@ -197,7 +198,7 @@ static void choose_bit_rules(sw_settings *self)
 
 /* The lists of a DNA search hold pairs, of which a subject may have many, and its scores may be
  * scaled. */
-static void adapt_rules(sw_settings *self)
+static void adapt_rules(sw_settings *self, uint32_t longest)
 {
     sw_hit_rules *rules = &self->rules;
     const int32_t scale = SW_MAX(self->scoring.nucleotide.scale, 1);
@@ -205,8 +206,13 @@ static void adapt_rules(sw_settings *self)
     if (scale > 1 && !rules->input_order)
         rules->min_score = (int32_t)SW_MIN(
             SW_MAX(rules->min_score + rules->min_score % scale, least), SW_MAX_SCORE + 1);
-    if (self->mode.dna_subjects || self->options.max_hsps != 1)
+    /* So many pieces hold the best of the wanted subjects. Translated ones may yet fail their
+     * E-value, so no number of them is enough. */
+    if (sw_mode_subject_code(&self->mode) || self->options.max_hsps != 1 ||
+        (self->mode.dna_subjects && rules->max_hits > UINT32_MAX))
         rules->max_hits = 0;
+    else if (self->mode.dna_subjects)
+        rules->max_hits *= sw_most_pieces(longest);
     if (!sw_mode_subject_code(&self->mode))
         return;
     self->scan_statistics = self->statistics_storage;
@@ -215,7 +221,8 @@ static void adapt_rules(sw_settings *self)
     rules->top = (sw_top_rule){0};
 }
 
-void sw_settings_measure(sw_settings *settings, uint64_t sequences, uint64_t residues)
+void sw_settings_measure(sw_settings *settings, uint64_t sequences, uint64_t residues,
+                         uint32_t longest)
 {
     const int64_t given = settings->options.dbsize;
     if (settings->statistics) {
@@ -226,7 +233,7 @@ void sw_settings_measure(sw_settings *settings, uint64_t sequences, uint64_t res
     if (settings->statistics && !settings->options.all_scores)
         choose_bit_rules(settings);
     if (sw_mode_has_dna(&settings->mode))
-        adapt_rules(settings);
+        adapt_rules(settings, longest);
 }
 
 void sw_settings_adapt(sw_settings *own, const sw_settings *shared, const sw_gumbel *gumbel)

@@ -22,7 +22,7 @@ typedef struct {
     sw_top_rule top;                 /* for a query's alignments */
     bool sifts; /* candidates and hits do not go one for one, or in one order */
     bool by_evalue;
-    bool later_first; /* of subjects that tie, as in BLAST */
+    bool later_first;               /* of subjects that tie, as in BLAST */
     struct sw_profile_model *model; /* NULL for a search without profiles */
 
     sw_statistics statistics_storage, scan_statistics;
@@ -34,7 +34,8 @@ SW_MUST_USE sw_status sw_settings_make(sw_settings *settings, const sw_search_op
                                        const sw_observer *observer, sw_error *err);
 
 /* Complete the statistics, once the size of the database is known. */
-void sw_settings_measure(sw_settings *settings, uint64_t sequences, uint64_t residues);
+void sw_settings_measure(sw_settings *settings, uint64_t sequences, uint64_t residues,
+                         uint32_t longest);
 
 /* Make `own` as the measured `shared`, but with these statistics, unless NULL. It is not freed. */
 void sw_settings_adapt(sw_settings *own, const sw_settings *shared, const sw_gumbel *gumbel);

@@ -50,6 +50,11 @@ sw_cutting sw_cutting_for(uint64_t span, uint64_t residues, bool for_gpu)
     return (sw_cutting){(uint32_t)step, (uint32_t)overlap, for_gpu};
 }
 
+uint32_t sw_most_pieces(uint32_t length)
+{
+    return length > START_UNIT ? (length - 1) / START_UNIT : 1;
+}
+
 uint64_t sw_piece_position(sw_piece piece)
 {
     return (piece.subject << FRAME_BITS | piece.frame) << START_BITS | piece.start / START_UNIT;

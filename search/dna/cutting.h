@@ -15,6 +15,9 @@ typedef struct {
  * frames. Similar spans get the same cutting. */
 sw_cutting sw_cutting_for(uint64_t span, uint64_t residues, bool for_gpu);
 
+/* The most pieces that any cutting makes of a frame. */
+uint32_t sw_most_pieces(uint32_t length);
+
 /* Whether to keep one cutting where another is wanted, since a change costs an engine's start. */
 static inline bool sw_cutting_serves(sw_cutting held, sw_cutting wanted)
 {

@@ -149,6 +149,18 @@ def test_a_long_query_changes_the_cutting_and_no_result():
     assert [row for row in together if row[0] != "long"] == short
 
 
+@pytest.mark.parametrize("ties", [(), ("--keep-ties",)])
+def test_a_subject_with_many_good_pieces_takes_one_place(ties):
+    rng = random.Random(6)
+    query = random_bases(rng, 100)
+    repeats = planted(rng, 4096, dict.fromkeys(range(1100, 4000, 1024), query))
+    alleles = [(f"allele{i}", query[: 90 - i // 2]) for i in range(12)]
+    db = write_fasta("db.fa", [*alleles, ("repeats", repeats)])
+    queries = write_fasta("q.fa", [("plus", query), ("minus", reverse_complement(query))])
+    found = table(db, queries, "--mode=blastn", "--max-hits=2", *ties, "--outfmt=6 sseqid score")
+    assert found == [("repeats", 200), ("allele0", 180), ("allele1", 180)][: 2 + len(ties)] * 2
+
+
 def test_megablasts_gaps_cost_two_and_a_half():
     bases = random_bases(random.Random(5), 80)
     db = write_fasta("db.fa", [("s", bases[:40] + "NNN" + bases[40:])])
