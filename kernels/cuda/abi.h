@@ -111,7 +111,8 @@ SW_GPU_INLINE uint32_t sw_gpu_stream_start(const sw_gpu_bundle *bundle, uint32_t
 /* What one thread scans in one tile. Index 0 is the low half of each register. */
 typedef struct {
     uint32_t rows[2][SW_GPU_LANE_ROWS]; /* of the table, whose row 0 is padding */
-    uint32_t ends[2];                   /* 1 + the query whose window ends in this lane, or 0 */
+    uint32_t queries[2];                /* 1 + the query that they belong to, or 0 */
+    uint16_t ends[2];                   /* whether its window ends in this lane */
     uint32_t keep;                      /* 0xffff in each half that goes on from the lane before */
 } sw_gpu_lane;
 
@@ -136,14 +137,16 @@ typedef struct {
     uint64_t residues; /* the subject's offset in the arena */
     uint32_t length;
     uint32_t query;
-    int32_t score; /* exact, or SW_GPU_UNSCORED */
-    uint32_t unused;
+    int32_t score; /* exact if that reaches the floor, and never higher; or SW_GPU_UNSCORED */
+    /* An alignment that reaches the floor ends in these lanes of the query. */
+    uint16_t first_lane, end_lane;
 } sw_gpu_pair;
 
 /* Zero before a scan. */
 typedef struct {
     unsigned long long pairs; /* found, which may be more than there was room for */
-    unsigned long long unscored_cells;
+    unsigned long long unscored_cells; /* the fewest that rescoring them can take */
+    unsigned long long further_cells;  /* that it took beyond those */
     unsigned long long large_pairs;
     unsigned long long next_item, next_pair, next_large_pair;
 } sw_gpu_counters;
@@ -174,6 +177,7 @@ typedef struct {
     int32_t gap_open, gap_extend;
     int32_t scan_open, scan_extend; /* what the scan adds for each, within int16 */
     int32_t trusted_below;          /* a scan's score from here up is not exact, and is rescored */
+    int32_t wraps_from;             /* after a score this high, later lanes prove nothing */
     uint32_t unit;                  /* 256 */
 } sw_gpu_launch;
 

@@ -23,32 +23,59 @@ __device__ inline unsigned warp_carry(const sw_gpu_launch &launch)
     return launch.carry_columns / SW_GPU_STREAMS;
 }
 
-enum Rescorer { BY_WARP, BY_BLOCK, BY_HOST };
-
-__device__ inline Rescorer rescorer_of(const sw_gpu_launch &launch, unsigned rows, unsigned columns)
+/* The rows that are rescored in any case: those where the alignment may end, and on to the end of a
+ * tile. */
+__device__ inline unsigned least_rows(const sw_gpu_pair &pair)
 {
-    const uint64_t cells = uint64_t{rows} * columns, most_warp_cells = 2 << 20;
-    const unsigned carry = rows > PAIR_TILE ? columns : 0;
-    if (cells > launch.most_pair_cells || carry > SW_GPU_RESCORE_WARPS * warp_carry(launch))
-        return BY_HOST;
-    return carry > warp_carry(launch) || (carry && cells > most_warp_cells) ? BY_BLOCK : BY_WARP;
+    const unsigned span = (pair.end_lane - pair.first_lane) * SW_GPU_LANE_ROWS;
+    return min((span / PAIR_TILE + 1) * PAIR_TILE, pair.end_lane * SW_GPU_LANE_ROWS);
 }
 
+enum Rescorer { BY_WARP, BY_BLOCK, BY_HOST };
+
+__device__ inline Rescorer rescorer_of(const sw_gpu_launch &launch, const sw_gpu_pair &pair)
+{
+    const uint64_t rows = pair.end_lane * SW_GPU_LANE_ROWS, most_warp_cells = 2 << 20;
+    const unsigned carry = rows > PAIR_TILE ? pair.length : 0;
+    if (rows * pair.length > launch.most_pair_cells ||
+        carry > SW_GPU_RESCORE_WARPS * warp_carry(launch))
+        return BY_HOST;
+    return carry > warp_carry(launch) || uint64_t{least_rows(pair)} * carry > most_warp_cells
+               ? BY_BLOCK
+               : BY_WARP;
+}
+
+/* What a query's lanes have scored against a subject so far. */
+struct Reading {
+    unsigned short lanes, first, end; /* how many, and the range of those that reach the floor */
+    unsigned short best;
+};
+
 __device__ inline void list_pair(const sw_gpu_launch &launch, const sw_gpu_bundle &bundle,
-                                 const sw_gpu_subject &subject, unsigned query, int score)
+                                 const sw_gpu_subject &subject, unsigned number, Reading reading)
 {
     const unsigned long long index = atomicAdd(&launch.counters->pairs, 1ull);
     if (index >= launch.pair_room)
         return;
-    if (score >= launch.trusted_below || !launch.queries[query].is_whole) {
-        score = SW_GPU_UNSCORED;
-        const unsigned long long rows = launch.queries[query].length;
+    const sw_gpu_query query = launch.queries[number];
+    sw_gpu_pair pair = {subject.position, bundle.offset + subject.offset,
+                        subject.length,   number,
+                        reading.best,     reading.first,
+                        reading.end};
+    if (!query.is_whole)
+        pair.first_lane = 0;
+    if (!query.is_whole || pair.score >= launch.wraps_from)
+        pair.end_lane = (query.length - 1) / SW_GPU_LANE_ROWS + 1;
+    if (!query.is_whole || pair.score >= launch.trusted_below) {
+        pair.score = SW_GPU_UNSCORED;
+        const Rescorer rescorer = rescorer_of(launch, pair);
+        const unsigned long long rows =
+            rescorer == BY_HOST ? query.length : min(least_rows(pair), query.length);
         atomicAdd(&launch.counters->unscored_cells, rows * subject.length);
-        if (rescorer_of(launch, rows, subject.length) == BY_BLOCK)
+        if (rescorer == BY_BLOCK)
             launch.large_pairs[atomicAdd(&launch.counters->large_pairs, 1ull)] = index;
     }
-    launch.pairs[index] = {
-        subject.position, bundle.offset + subject.offset, subject.length, query, score, 0};
+    launch.pairs[index] = pair;
 }
 
 #endif

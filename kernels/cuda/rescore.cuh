@@ -1,17 +1,19 @@
-/* Exact 32-bit scores for the pairs that a scan left unscored. */
+/* Exact 32-bit scores for the pairs that a scan left unscored. The scan has found the rows where
+ * an alignment may end, so both sequences are read backwards from there, until no path from those
+ * rows is above zero. docs/search.md shows why that is enough. */
 #ifndef SW_KERNELS_CUDA_RESCORE_CUH
 #define SW_KERNELS_CUDA_RESCORE_CUH
 
 #include "kernels/cuda/pairs.cuh"
 
-/* Turn this lane's rows into one 16-byte word for each letter. Only this lane reads them. */
+/* Turn the rows before `end` into one 16-byte word for each letter. Only this lane reads them. */
 __device__ inline void load_pair_rows(const sw_gpu_launch &launch, const sw_gpu_query &query,
-                                      unsigned first, uint4 *scores)
+                                      unsigned end, uint4 *scores)
 {
     unsigned places[PAIR_ROWS];
 #pragma unroll
     for (int r = 0; r < PAIR_ROWS; r++)
-        places[r] = first + r < query.length ? launch.rows[query.first_row + first + r] * 4 : 0;
+        places[r] = end - 1 - r < query.length ? launch.rows[query.first_row + end - 1 - r] * 4 : 0;
 #pragma unroll
     for (int part = 0; part < 4; part++) {
         alignas(16) short rows[PAIR_ROWS][8];
@@ -33,18 +35,29 @@ __device__ inline void load_pair_rows(const sw_gpu_launch &launch, const sw_gpu_
 /* A warp writes a column's carry a whole chunk after it starts on it, and reads one chunk ahead. */
 constexpr unsigned TEAM_LAG = 3 * SW_GPU_WARP;
 
+/* Paths gain this as they leave the rows where the alignment may end, so that no path which starts
+ * later can outdo them. No pair that a card takes scores half as much. */
+constexpr int HEAD_START = 1 << 30;
+
+struct Swept {
+    int best, last_row; /* the highest score in a lane, and in its last row */
+};
+
 /* Sweep one tile over the subject, each lane one column behind the lane before it. The warps of a
- * team sweep consecutive tiles, each TEAM_LAG columns behind the one before. */
-__device__ inline int sweep_pair(const sw_gpu_launch &launch, const sw_gpu_pair &pair,
-                                 const uint4 *scores, int2 *carry, bool first, bool last,
-                                 unsigned member, unsigned team)
+ * team sweep consecutive tiles, each TEAM_LAG columns behind the one before. What enters
+ * this lane from above is raised by `gain`. */
+__device__ inline Swept sweep_pair(const sw_gpu_launch &launch, const sw_gpu_pair &pair,
+                                   const uint4 *scores, int2 *carry, bool first, bool last,
+                                   int gain, unsigned member, unsigned team)
 {
     const int lane = threadIdx.x % SW_GPU_WARP;
     const int open = -launch.gap_open - launch.gap_extend, extend = -launch.gap_extend;
     const unsigned char *residues = launch.arena + pair.residues;
-    const auto letter_at = [&](unsigned j) { return j < pair.length ? residues[j] : SW_GPU_PAD; };
+    const auto letter_at = [&](unsigned j) {
+        return j < pair.length ? residues[pair.length - 1 - j] : SW_GPU_PAD;
+    };
     const auto carry_at = [&](unsigned j) { return !first && j < pair.length ? carry[j] : int2{}; };
-    int h[PAIR_ROWS] = {}, left[PAIR_ROWS] = {}, best = 0, diagonal = 0, down = 0;
+    int h[PAIR_ROWS] = {}, left[PAIR_ROWS] = {}, best = 0, last_row = 0, diagonal = 0, down = 0;
     const unsigned lag = member * TEAM_LAG;
     unsigned letter = letter_at(-lag - lane);
     int2 ahead = carry_at(lane - lag);
@@ -65,8 +78,8 @@ __device__ inline int sweep_pair(const sw_gpu_launch &launch, const sw_gpu_pair 
             const int above_h = __shfl_up_sync(ALL_LANES, h[PAIR_ROWS - 1], 1);
             const int above_gap = __shfl_up_sync(ALL_LANES, down, 1);
             int corner = diagonal, held = 0;
-            diagonal = lane ? above_h : top_h;
-            down = lane ? above_gap : top_gap;
+            diagonal = (lane ? above_h : top_h) + gain;
+            down = (lane ? above_gap : top_gap) + gain;
 #pragma unroll
             for (int r = 0; r < PAIR_ROWS; r++) {
                 /* The dot product unpacks the score and adds it. */
@@ -79,6 +92,7 @@ __device__ inline int sweep_pair(const sw_gpu_launch &launch, const sw_gpu_pair 
                     best = __vimax3_s32(best, held, match);
                 held = match;
             }
+            last_row = max(last_row, h[PAIR_ROWS - 1]);
             if (!last && lane == SW_GPU_WARP - 1 && j < pair.length)
                 carry[j] = {h[PAIR_ROWS - 1], down};
         }
@@ -86,7 +100,7 @@ __device__ inline int sweep_pair(const sw_gpu_launch &launch, const sw_gpu_pair 
             __syncthreads();
     }
     __syncwarp();
-    return best;
+    return {best, last_row};
 }
 
 /* Score one pair with a team of warps: this one alone, or all those of the block. */
@@ -100,16 +114,28 @@ __device__ inline void rescore_pair(const sw_gpu_launch &launch, size_t index, u
     uint4 *scores = shared_scores + warp * (SW_GPU_PAD + 1) * SW_GPU_WARP + lane;
     int2 *carry = reinterpret_cast<int2 *>(launch.carry) +
                   size_t{blockIdx.x * SW_GPU_RESCORE_WARPS + warp - member} * warp_carry(launch);
+    const unsigned rows = pair.end_lane * SW_GPU_LANE_ROWS;
+    const unsigned span = rows - pair.first_lane * SW_GPU_LANE_ROWS;
+    unsigned done = 0;
     int best = 0;
-    for (unsigned done = 0; done < query.length; done += team * PAIR_TILE) {
-        const unsigned top = done + member * PAIR_TILE;
-        load_pair_rows(launch, query, top + lane * PAIR_ROWS, scores);
-        best = max(best, sweep_pair(launch, pair, scores, carry, top == 0,
-                                    top + PAIR_TILE >= query.length, member, team));
+    for (bool alive = true; alive && done < rows; done += team * PAIR_TILE) {
+        const unsigned top = done + member * PAIR_TILE, row = top + lane * PAIR_ROWS;
+        const int head_start = row >= span ? HEAD_START : 0;
+        load_pair_rows(launch, query, rows - row, scores);
+        const Swept swept =
+            sweep_pair(launch, pair, scores, carry, top == 0, top + PAIR_TILE >= rows,
+                       row == span ? HEAD_START : 0, member, team);
+        best = max(best, swept.best - head_start);
+        alive = lane == SW_GPU_WARP - 1 && member == team - 1 &&
+                (row < span || swept.last_row > HEAD_START);
+        alive = team > 1 ? __syncthreads_or(alive) : __any_sync(ALL_LANES, alive);
     }
     best = warp_max(best);
     if (lane == 0)
         atomicMax(&launch.pairs[index].score, best);
+    const long long further = (long long)min(min(done, rows), query.length) - least_rows(pair);
+    if (lane == 0 && member == 0 && further > 0)
+        atomicAdd(&launch.counters->further_cells, further * pair.length);
 }
 
 /* Large pairs go first, so that the small ones fill the gaps at the end. */
@@ -137,8 +163,7 @@ __device__ inline void rescore(const sw_gpu_launch &launch)
         if (index >= count)
             return;
         const sw_gpu_pair &pair = launch.pairs[index];
-        if (pair.score == SW_GPU_UNSCORED &&
-            rescorer_of(launch, launch.queries[pair.query].length, pair.length) == BY_WARP)
+        if (pair.score == SW_GPU_UNSCORED && rescorer_of(launch, pair) == BY_WARP)
             rescore_pair(launch, index, 1);
     }
 }

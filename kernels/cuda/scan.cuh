@@ -12,13 +12,12 @@ template <class Form> __device__ unsigned streams_a_group(const sw_gpu_chain &ch
     return Form::ROWS_A_WORD > 1 && chain.is_lone ? 2 : 1;
 }
 
-/* Join the lanes' best scores for one subject, in one half, into the scores of a tape's queries.
- * `running` is that of the query that came in from the tile before; the result is that of the query
- * that goes on. */
+/* Go through the lanes' best scores for one subject, in one half. `reading` is that of the query
+ * that came in from the tile before; the result is that of the query that goes on. */
 template <class Form>
-__device__ int select_pairs(const sw_gpu_launch &launch, const sw_gpu_bundle &bundle,
-                            unsigned index, const sw_gpu_lane *lanes, unsigned count, int tape,
-                            const short *bests, int running)
+__device__ Reading select_pairs(const sw_gpu_launch &launch, const sw_gpu_bundle &bundle,
+                                unsigned index, const sw_gpu_lane *lanes, unsigned count, int tape,
+                                const short *bests, Reading reading)
 {
     const sw_gpu_subject subject =
         reinterpret_cast<const sw_gpu_subject *>(launch.arena + bundle.offset)[index];
@@ -26,14 +25,23 @@ __device__ int select_pairs(const sw_gpu_launch &launch, const sw_gpu_bundle &bu
         launch.floors + (sw_gpu_length_class(subject.length) - launch.first_class);
 #pragma unroll 4
     for (unsigned t = 0; t < count; t++) {
-        running = max(lanes[t].keep >> 16 * tape & 1 ? running : 0,
-                      bests[2 * t * SW_GPU_STREAM_SUBJECTS]);
-        const unsigned number = lanes[t].ends[tape];
-        const int score = Form::decode(running);
-        if (number && score >= floors[(number - 1) * launch.class_count])
-            list_pair(launch, bundle, subject, number - 1, score);
+        const unsigned number = lanes[t].queries[tape];
+        const int score = Form::decode(max(bests[2 * t * SW_GPU_STREAM_SUBJECTS], 0));
+        if (!number)
+            continue;
+        if (score >= __ldg(floors + (number - 1) * launch.class_count)) {
+            reading.first = reading.end ? reading.first : reading.lanes;
+            reading.end = reading.lanes + 1;
+            reading.best = max(reading.best, score);
+        }
+        reading.lanes++;
+        if (!lanes[t].ends[tape])
+            continue;
+        if (reading.end)
+            list_pair(launch, bundle, subject, number - 1, reading);
+        reading = {};
     }
-    return running;
+    return reading;
 }
 
 /* One of the streams of an item. */
@@ -73,7 +81,7 @@ __device__ void scan_item(const sw_gpu_launch &launch, const sw_gpu_chain chain,
 
     /* Only chains of full width have several tiles, and a warp holds at most two of those. So
      * four halves can go on. */
-    uint64_t running = 0;
+    Reading readings[4] = {};
     for (unsigned tile = 0; tile < chain.tiles; tile++) {
         const unsigned first_lane = chain.first_lane + tile * chain.lanes;
         const sw_gpu_lane *lanes = launch.lanes + first_lane;
@@ -122,7 +130,7 @@ __device__ void scan_item(const sw_gpu_launch &launch, const sw_gpu_chain chain,
 
 #pragma unroll 1
         for (unsigned n = 0; n < 2 * groups; n++) {
-            const unsigned g = n / 2, half = n % 2, shift = 16 * (n % 4);
+            const unsigned g = n / 2, half = n % 2;
             const Stream swept = stream_of(g, half);
             const unsigned index = swept.number * swept.bundle->per_stream + lane;
             if (!swept.wanted || lane >= swept.bundle->per_stream ||
@@ -130,11 +138,9 @@ __device__ void scan_item(const sw_gpu_launch &launch, const sw_gpu_chain chain,
                 continue;
             const unsigned *bests =
                 launch.bests + first_best + g * chain.lanes * SW_GPU_STREAM_SUBJECTS + lane;
-            const unsigned before = running >> shift & 0xffff;
-            const unsigned after =
+            readings[n % 4] =
                 select_pairs<Form>(launch, *swept.bundle, index, lanes, chain.lanes, half / each,
-                                   reinterpret_cast<const short *>(bests) + half, before);
-            running ^= uint64_t{before ^ after} << shift;
+                                   reinterpret_cast<const short *>(bests) + half, readings[n % 4]);
         }
         __syncwarp();
     }

@@ -129,7 +129,7 @@ static sw_status send_floors(sw_gpu_worker *worker, int turn, int32_t saturated,
     floor_table table = {
         .pass = pass,
         .shortest = UINT32_MAX,
-        .slack = launch->scan == SW_GPU_EXACT ? 0 : SW_GPU_BOUND_SLACK * arguments->gap_extend,
+        .slack = saturated - arguments->wraps_from,
         .saturated = saturated};
     for (size_t i = 0; i < launch->count; i++) {
         table.shortest = SW_MIN(table.shortest, bundles_of(launch)[i].shortest);
@@ -159,6 +159,7 @@ sw_status sw_launch_start(sw_gpu_worker *worker, int turn, sw_error *err)
     const bool exact = launch->scan == SW_GPU_EXACT;
     const int32_t open = profile->gap_open + (exact ? profile->gap_extend : 0);
     const int32_t extend = profile->gap_extend * (exact ? 1 : 2);
+    const int32_t slack = exact ? 0 : SW_GPU_BOUND_SLACK * profile->gap_extend;
     sw_gpu_launch arguments = {.most_unscored_cells = launch->most_unscored_cells,
                                .most_pair_cells = MOST_PAIR_CELLS,
                                .chain_count = worker->pass.chain_count,
@@ -167,11 +168,17 @@ sw_status sw_launch_start(sw_gpu_worker *worker, int turn, sw_error *err)
                                .gap_extend = profile->gap_extend,
                                .scan_open = -SW_MIN(open, INT16_MAX),
                                .scan_extend = -SW_MIN(extend, INT16_MAX),
-                               .trusted_below = exact ? saturated : 0};
+                               .trusted_below = exact ? saturated : 0,
+                               .wraps_from = saturated - slack};
     SW_TRY(send_floors(worker, turn, saturated, &arguments, err));
     SW_TRY(sw_card_write(worker->card, card->layout.turn[turn].bundles, bundles_of(launch),
                          launch->count * sizeof(sw_gpu_bundle), err));
     return sw_card_launch(worker->card, turn, launch->scan, arguments, err);
+}
+
+static double rescored_cells(const sw_gpu_counters *counters)
+{
+    return (double)(counters->unscored_cells + counters->further_cells);
 }
 
 static void learn(sw_gpu_worker *worker, const sw_launch *launch, const sw_gpu_counters *counters,
@@ -187,7 +194,7 @@ static void learn(sw_gpu_worker *worker, const sw_launch *launch, const sw_gpu_c
     for (unsigned scan = launch->scan + 1; scan < SW_GPU_SCANS; scan++)
         worker->scans[scan].rest -= launch->cells;
     unsigned *failures = &worker->scans[launch->scan].failures;
-    if ((double)counters->unscored_cells > limits[launch->scan].pays_below * launch->cells) {
+    if (rescored_cells(counters) > limits[launch->scan].pays_below * launch->cells) {
         worker->scans[launch->scan].rest = launch->cells * (1 << *failures);
         *failures = SW_MIN(*failures + 1, MOST_BACKOFF);
     } else {
@@ -223,7 +230,7 @@ sw_status sw_launch_collect(sw_gpu_worker *worker, int turn, sw_error *err)
                      SW_MIN(counters.pairs - done, PAIRS_AT_ONCE), err));
     sw_engine_stats *stats = &worker->stats;
     *(launch->scan == SW_GPU_EXACT ? &stats->exact_cells : &stats->bound_cells) += launch->cells;
-    stats->rescored_cells += (double)counters.unscored_cells;
+    stats->rescored_cells += rescored_cells(&counters);
     launch->first += launch->count;
     return sw_engine_advance(worker->options, launch->residues * (double)worker->pass.window_rows,
                              err);

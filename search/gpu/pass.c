@@ -112,10 +112,11 @@ static void place(const sw_pass *pass, const window *placed, sw_gpu_lane *lanes,
     for (uint32_t i = 0, done = 0; i < placed->lanes; i++, done += SW_GPU_LANE_ROWS) {
         memcpy(lanes[i].rows[half], rows + done,
                SW_MIN(length - done, SW_GPU_LANE_ROWS) * sizeof *rows);
+        lanes[i].queries[half] = placed->query + 1;
         if (i > 0)
             lanes[i].keep |= 0xffffU << 16 * half;
     }
-    lanes[placed->lanes - 1].ends[half] = placed->query + 1;
+    lanes[placed->lanes - 1].ends[half] = true;
     chain->rows += length;
     chain->shortest = SW_MIN(chain->shortest, placed->shortest);
 }

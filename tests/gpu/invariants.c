@@ -65,6 +65,8 @@ static void walk_tape(const sw_gpu_launch *launch, sw_gpu_chain chain, int half)
         REQUIRE(inside || rows[0] == 0 || i == 0 || i % chain.lanes > 0);
         for (int r = 0; r < SW_GPU_LANE_ROWS; r++)
             check_row(launch, rows[r]);
+        REQUIRE((lanes[i].queries[half] > 0) == (rows[0] > 0));
+        REQUIRE(!inside || lanes[i].queries[half] == lanes[i - 1].queries[half]);
         inside = (inside || rows[0] > 0) && lanes[i].ends[half] == 0;
     }
     REQUIRE(!inside);

@@ -122,9 +122,13 @@ static void scan_bundle(scorer *s, const struct CUfunc_st *kernel, const sw_gpu_
                             .length = subjects[i].length,
                             .query = index};
         pair.score = scan_score(s, kernel, launch, &pair);
-        if (pair.score < floors[sw_gpu_length_class(pair.length) - launch->first_class] ||
-            counters->pairs++ >= launch->pair_room)
+        const int32_t floor = floors[sw_gpu_length_class(pair.length) - launch->first_class];
+        if (pair.score < floor || counters->pairs++ >= launch->pair_room)
             continue;
+        /* With no lanes, a pair that falls short of its real floor is rescored as 0. */
+        pair.end_lane = kernel->exact || !query->is_whole || floor == 0 ||
+                        exact_score(s, launch, &pair) >=
+                            floor + SW_GPU_BOUND_SLACK * launch->gap_extend;
         if (pair.score >= launch->trusted_below || !query->is_whole) {
             pair.score = SW_GPU_UNSCORED;
             counters->unscored_cells += (uint64_t)query->length * pair.length;
@@ -150,7 +154,7 @@ static double scan_chain(scorer *s, const struct CUfunc_st *kernel, const sw_gpu
             for (uint32_t i = launch->bundle_count; i-- > 0;) {
                 if (bundles[i].longest < chain->shortest)
                     continue;
-                scan_bundle(s, kernel, launch, &bundles[i], lane->ends[half] - 1);
+                scan_bundle(s, kernel, launch, &bundles[i], lane->queries[half] - 1);
                 cells += (double)s->profile.length * bundles[i].residues;
             }
         }
@@ -229,7 +233,7 @@ double model_rescore(const struct CUfunc_st *kernel, const sw_gpu_launch *launch
             use_rows(&s, launch);
             loaded = query;
         }
-        pairs[i].score = exact_score(&s, launch, &pairs[i]);
+        pairs[i].score = pairs[i].end_lane ? exact_score(&s, launch, &pairs[i]) : 0;
     }
     close_scorer(&s);
     return 0;
