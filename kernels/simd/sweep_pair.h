@@ -26,6 +26,10 @@ INLINE vec higher(unsigned width, vec a, vec b)
     return width == 1 ? max_bytes(a, b) : max(width, a, b);
 }
 
+#ifndef HAS_HIGHER_ASIDE
+#define higher_aside higher
+#endif
+
 INLINE vec pair_cost(unsigned width, int64_t cost)
 {
     return splat(width, (int32_t)SW_MIN(cost, sw_pair_top(width)));
@@ -132,8 +136,8 @@ INLINE vec sweep_column(unsigned width, size_t segments, const vec *scores, cons
         const vec across = old[2 * k + 1];
         const vec here = higher(width, paired(width, corner, scores[k], costs), across);
         const vec opened = pay(width, here, costs->first);
-        corner = higher(width, old[2 * k], carry);
-        fresh[2 * k] = higher(width, here, down);
+        corner = higher_aside(width, old[2 * k], carry);
+        fresh[2 * k] = higher_aside(width, here, down);
         fresh[2 * k + 1] = higher(width, extended(width, across, costs), opened);
         down = higher(width, extended(width, down, costs), opened);
         carry = pay(width, carry, costs->extend);
