@@ -6,13 +6,13 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "format/base/radix.h"
+
 enum { MOST_PROBES = 16 };
 
 typedef enum { UNSEEN, THINNED, WHOLE } batch_state;
 
-typedef struct {
-    uint64_t original, copy; /* positions */
-} pairing;
+typedef sw_keyed pairing; /* the position of an original, and that of its copy */
 
 struct sw_duplicates {
     atomic_bool started;
@@ -83,7 +83,7 @@ static sw_status remember(sw_duplicates *self, size_t index, const sw_batch *bat
     pairing *next = (pairing *)(self->pairings.data + self->pairings.size);
     for (uint32_t row = 0; row < batch->count; row++)
         if (originals[row] != row)
-            *next++ = (pairing){batch->positions[originals[row]], batch->positions[row]};
+            *next++ = (pairing){batch->positions[originals[row]], {batch->positions[row]}};
     self->pairings.size += copies * sizeof(pairing);
     self->sorted = false;
     self->states[index] = THINNED;
@@ -136,24 +136,29 @@ bool sw_duplicates_any(sw_duplicates *duplicates)
     return any;
 }
 
-/* For pairings and scored subjects, which both start with a position. */
 static int by_position(const void *left, const void *right)
 {
-    const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
+    const sw_scored *a = left, *b = right;
+    return (a->position > b->position) - (a->position < b->position);
 }
 
-static void lock_sorted(sw_duplicates *self)
+/* False, and without the lock, if there is no memory to sort in. */
+static bool lock_sorted(sw_duplicates *self)
 {
     for (pthread_rwlock_rdlock(&self->lock); !self->sorted; pthread_rwlock_rdlock(&self->lock)) {
         pthread_rwlock_unlock(&self->lock);
         pthread_rwlock_wrlock(&self->lock);
-        if (!self->sorted)
-            qsort(self->pairings.data, self->pairings.size / sizeof(pairing), sizeof(pairing),
-                  by_position);
-        self->sorted = true;
+        pairing *spare = self->sorted ? NULL : malloc(self->pairings.size);
+        if (spare)
+            sw_radix_sort((pairing *)self->pairings.data, spare,
+                          self->pairings.size / sizeof(pairing));
+        const bool sorted = self->sorted |= spare != NULL;
+        free(spare);
         pthread_rwlock_unlock(&self->lock);
+        if (!sorted)
+            return false;
     }
+    return true;
 }
 
 /* An engine may hold a batch from before the start, and so have offered its copies itself. */
@@ -166,13 +171,13 @@ static sw_status offer_copies(const sw_duplicates *self, sw_hits *hits, const sw
     for (const sw_scored *hit = listed; hit < listed + count; hit++) {
         for (size_t end = total; at < end;) {
             const size_t middle = at + (end - at) / 2;
-            if (pairings[middle].original < hit->position)
+            if (pairings[middle].key < hit->position)
                 at = middle + 1;
             else
                 end = middle;
         }
-        for (; at < total && pairings[at].original == hit->position; at++) {
-            const sw_scored copy = {pairings[at].copy, hit->length, hit->score};
+        for (; at < total && pairings[at].key == hit->position; at++) {
+            const sw_scored copy = {pairings[at].value, hit->length, hit->score};
             if (!bsearch(&copy, listed, count, sizeof copy, by_position))
                 SW_TRY(sw_hits_add(hits, &copy, 1, err));
         }
@@ -188,7 +193,8 @@ sw_status sw_duplicates_give_back(sw_duplicates *duplicates, sw_hits *hits, sw_b
     if (count == 0)
         return SW_OK;
     qsort(scratch->data, count, sizeof(sw_scored), by_position);
-    lock_sorted(duplicates);
+    if (!lock_sorted(duplicates))
+        return sw_out_of_memory(err);
     const sw_status status =
         offer_copies(duplicates, hits, (const sw_scored *)scratch->data, count, err);
     pthread_rwlock_unlock(&duplicates->lock);

@@ -8,6 +8,7 @@ library_sources += format/base/observer.c format/base/observer.h
 library_sources += format/base/parallel.c format/base/parallel.h
 library_sources += format/base/pool.c format/base/pool.h
 library_sources += format/base/public.h
+library_sources += format/base/radix.c format/base/radix.h
 library_sources += format/base/replace.c format/base/replace.h
 library_sources += format/base/runs.c format/base/runs.h
 library_sources += format/base/sorter.c format/base/sorter.h

@@ -5,7 +5,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { ALIGNMENT = 8, DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, FEW = 64, LOOK_AHEAD = 8 };
+#include "format/base/radix.h"
+
+enum { ALIGNMENT = 8, LOOK_AHEAD = 8 };
 #define MOST_MEMORY ((uint64_t)UINT32_MAX * ALIGNMENT) /* as far as entry.place reaches */
 
 /* Mapped rather than allocated: it grows without a copy, may have huge pages, and really goes back
@@ -15,11 +17,7 @@ typedef struct {
     size_t capacity;
 } region;
 
-typedef struct {
-    uint64_t key;
-    uint32_t place; /* in units of ALIGNMENT */
-    uint32_t size;
-} entry;
+typedef sw_keyed entry; /* its place is in units of ALIGNMENT */
 
 struct sw_sorter {
     size_t memory;
@@ -73,58 +71,11 @@ sw_status sw_sorter_new(size_t memory, const char *directory, sw_sorter **out, s
     return SW_OK;
 }
 
-static void sort_by_digit(const entry *from, entry *to, size_t count, int shift)
-{
-    size_t next[DIGITS] = {0};
-    for (size_t i = 0; i < count; i++)
-        next[(from[i].key >> shift) % DIGITS]++;
-    for (size_t digit = 0, start = 0; digit < DIGITS; digit++) {
-        const size_t found = next[digit];
-        next[digit] = start;
-        start += found;
-    }
-    for (size_t i = 0; i < count; i++)
-        to[next[(from[i].key >> shift) % DIGITS]++] = from[i];
-}
-
-static void sort_few(entry *entries, size_t count)
-{
-    for (size_t i = 1; i < count; i++) {
-        const entry moved = entries[i];
-        size_t at = i;
-        for (; at > 0 && entries[at - 1].key > moved.key; at--)
-            entries[at] = entries[at - 1];
-        entries[at] = moved;
-    }
-}
-
-/* A radix sort by the two highest digits in which keys differ. Of hashes, few then still tie. */
-static void sort_entries(entry *entries, entry *spare, size_t count)
-{
-    if (count <= FEW) {
-        sort_few(entries, count);
-        return;
-    }
-    uint64_t differing = 0;
-    for (size_t i = 0; i < count; i++)
-        differing |= entries[i].key ^ entries[0].key;
-    if (differing == 0)
-        return;
-    const int shift = SW_MAX(64 - __builtin_clzll(differing) - 2 * DIGIT_BITS, 0);
-    sort_by_digit(entries, spare, count, shift);
-    sort_by_digit(spare, entries, count, shift + DIGIT_BITS);
-    for (size_t start = 0, end = 0; shift > 0 && start < count; start = end) {
-        while (end < count && entries[end].key >> shift == entries[start].key >> shift)
-            end++;
-        sort_entries(entries + start, spare, end - start);
-    }
-}
-
 static void sort(sw_sorter *self)
 {
     entry *entries = self->entries.bytes;
     if (self->count > 0)
-        sort_entries(entries, entries + self->count, self->count);
+        sw_radix_sort(entries, entries + self->count, self->count);
 }
 
 static uint8_t *bytes_of(const sw_sorter *self, const entry *at)
