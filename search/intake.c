@@ -111,8 +111,8 @@ void sw_intake_take(sw_intake *intake, sw_group_limits limits, sw_query_list *gr
     intake->wanted_rows = SW_MAX(limits.rows + limits.last_rows, 1);
     pthread_cond_broadcast(&intake->changed);
     wait_for_group(intake);
-    const uint64_t left =
-        intake->ended && waiting->rows > 2 * limits.last_rows ? limits.last_rows : 0;
+    const bool leaves = intake->ended && waiting->rows > 2 * limits.last_rows;
+    const uint64_t left = leaves ? SW_MIN(limits.last_rows, waiting->rows / 3) : 0;
     do
         sw_query_list_push(group, sw_query_list_pop(waiting));
     while (waiting->first && waiting->rows >= left && group->count < limits.queries &&
