@@ -109,7 +109,7 @@ def parse_options() -> argparse.Namespace:
         ("threads", len(os.sched_getaffinity(0)), "threads for every program"),
         ("beyond", 2**32, "residues before the planted record of beyond-4g"),
         ("genetic-code", 11, "that of --genome"),
-        ("reads", 100_000, "reads in that workload"),
+        ("reads", 5000, "reads in that workload"),
         ("rate-queries", 500, "how many of QUERY.fasta.gz dna-rates takes"),
     ):
         meaning += " (default: %(default)s)"

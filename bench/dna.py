@@ -7,7 +7,6 @@ from typing import IO
 
 from calibrate import Record, read_fasta
 from peers import blast_database, diamond_modes, searcher
-from results import OURS
 from searches import Bench, Rows, Search
 from timing import race
 
@@ -41,8 +40,19 @@ def chromosome(bench: Bench, bases: int) -> Path:
     return bench.inputs.database_from_pipe(f"chromosome{bases}", write, "--alphabet", "nucleotide")
 
 
+def genes(bench: Bench, every: int, bases: int) -> Path:
+    """Random, with so many bases for each residue of some of the large database's proteins."""
+
+    def write(pipe: IO[bytes]) -> None:
+        rng = random.Random(1)
+        for number, (_, text) in enumerate(read_fasta(bench.inputs.large_fasta())[::every]):
+            pipe.write(b">g%d\n%b\n" % (number, random_bases(rng, bases * len(text))))
+
+    return bench.inputs.database_from_pipe(f"genes{every}", write, "--alphabet", "nucleotide")
+
+
 def rates(bench: Bench) -> Rows:
-    """Every search has as many cells as the first, and queries with rows of the same lengths."""
+    """Every search has as many cells as the first, and rows of the same lengths."""
     inputs, rng = bench.inputs, random.Random(2)
     proteins = read_fasta(inputs.many())[: bench.options.rate_queries]
 
@@ -52,15 +62,18 @@ def rates(bench: Bench) -> Rows:
 
     db, queries = inputs.large_database(), inputs.saved("rate-proteins", proteins)
     size = bench.residues(db)
+    strands = as_dna("rate-blastn", proteins[::2], 1)
     searches = {
         "blastp": (db, queries),
         "blastx": (db, as_dna("rate-blastx", proteins[::6], 3)),
-        "tblastn": (chromosome(bench, size // 2), queries),
-        "blastn": (chromosome(bench, size), as_dna("rate-blastn", proteins[::2], 1)),
+        "tblastn": (genes(bench, 6, 3), queries),
+        "blastn": (genes(bench, 1, 1), strands),
+        "tblastn, chromosome": (chromosome(bench, size // 2), queries),
+        "blastn, chromosome": (chromosome(bench, size), strands),
     }
     entrants = [
-        bench.entrant(Search(*files, ("--mode", mode)), f"{OURS} --mode {mode}")
-        for mode, files in searches.items()
+        bench.entrant(Search(*files, ("--mode", name.split(",")[0])), name)
+        for name, files in searches.items()
     ]
     rows = list(race(entrants, bench.work))
     for row in rows:

@@ -16,6 +16,7 @@ class Row:
     seconds: float
     runs: int
     machine: str = ""
+    cells: float | None = None
     scan_tcups: float | None = None
     rescored: float | None = None
     skipped: float | None = None

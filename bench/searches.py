@@ -44,6 +44,7 @@ class Bench:
 
     def add_stats(self, row: Row) -> None:
         stats = json.loads(self.stats.read_text())
+        row.cells = float(stats["cells"])
         row.scan_tcups = stats["cells"] / max(stats["seconds"]["scan"], 1e-6) / 1e12
         row.rescored = stats["cells_rescored"] / stats["cells"]
         row.skipped = stats.get("cells_skipped", 0) / stats["cells"]

@@ -58,7 +58,12 @@ def iterated(bench: Bench) -> Rows:
         "one round": Search(*files, ("--comp-based-stats", 1)),
         "three rounds": Search(*files, ("--iterations", 3)),
     }
-    return bench.against([bench.entrant(search, name) for name, search in searches.items()])
+    one, three = bench.against([bench.entrant(s, name) for name, s in searches.items()])
+    assert one.cells and one.scan_tcups and three.cells and three.scan_tcups
+    seconds = three.cells / three.scan_tcups - one.cells / one.scan_tcups
+    share = (three.cells - one.cells) / (seconds or 1) / one.scan_tcups
+    three.note += f"; profiles scan at {share:.2f} of its rate"
+    yield from (one, three)
 
 
 def ask(question: IO[str], answer: IO[str], query: Record) -> tuple[float, int]:

@@ -72,7 +72,7 @@ def test_the_dna_workloads_run(benchmark, tmp_path):
         "--genome", genome, "--reads", 5, "dna-rates", "contigs", "reads", "genome"
     )
     assert done.returncode == 0, done.stderr
-    assert [row["workload"] for row in rows] == ["dna-rates"] * 4 + ["contigs", "reads", "genome"]
+    assert [row["workload"] for row in rows] == ["dna-rates"] * 6 + ["contigs", "reads", "genome"]
     assert (rows[-2]["note"], rows[-1]["hits"]) == ("places 100.0% of the reads", "1")
 
 
