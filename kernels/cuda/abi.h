@@ -17,8 +17,8 @@
 #define SW_GPU_HAS_DPX(capability)                                                                 \
     ((capability) / 10 == 9 || (capability) / 10 == 10 || (capability) / 10 == 12)
 
-/* The gap costs that have DPX scans of their own: blastp's defaults for the built-in matrices. */
-#define SW_GPU_FIXED_GAPS(X) X(9, 1) X(10, 1) X(11, 1) X(13, 2) X(14, 2)
+/* The gap costs that have DPX scans of their own: blastn's, and blastp's for each matrix. */
+#define SW_GPU_FIXED_GAPS(X) X(5, 2) X(9, 1) X(10, 1) X(11, 1) X(13, 2) X(14, 2)
 
 /* Each is faster than the one before it, and lets more pairs through. */
 typedef enum { SW_GPU_EXACT, SW_GPU_BOUND, SW_GPU_COARSE, SW_GPU_SCANS } sw_gpu_scan;
@@ -43,13 +43,14 @@ enum {
 
     SW_GPU_ROW_SIZE = 32,   /* int16 scores in a row of the table */
     SW_GPU_NEVER = -32768,  /* the score of padding, in a row or a column */
-    SW_GPU_SAMPLE_ROWS = 4, /* the bound's best is read on one row in this many */
+    SW_GPU_SAMPLE_ROWS = 2, /* the bound's best is read on one row in this many */
     SW_GPU_BOUND_SLACK = SW_GPU_SAMPLE_ROWS + 1, /* gap extensions that the bound may fall short */
 
     /* The coarse scan is for these gap costs, and for substitutions up to this. */
     SW_GPU_COARSE_OPEN = 11,
     SW_GPU_COARSE_EXTEND = 1,
-    SW_GPU_COARSE_HIGHEST = 15,
+    SW_GPU_COARSE_HIGHEST = 24,
+    SW_GPU_COARSE_SLACK = 5,
 
     SW_GPU_RESCORE_LANE_ROWS = 8,
     SW_GPU_RESCORE_WARPS = 4,
@@ -144,7 +145,7 @@ typedef struct {
 
 /* Zero before a scan. */
 typedef struct {
-    unsigned long long pairs; /* found, which may be more than there was room for */
+    unsigned long long pairs;          /* found, which may be more than there was room for */
     unsigned long long unscored_cells; /* the fewest that rescoring them can take */
     unsigned long long further_cells;  /* that it took beyond those */
     unsigned long long large_pairs;

@@ -10,13 +10,17 @@ static const double LAUNCH_SECONDS = 0.25;
  * rescored cells the next slower scan wins; above the second, even running it afterwards does. */
 static const struct {
     double pays_below, rescoring_pays_below;
-} limits[SW_GPU_SCANS] = {[SW_GPU_BOUND] = {0.12, 0.35}, [SW_GPU_COARSE] = {0.04, 0.2}};
+    int32_t slack;
+} limits[SW_GPU_SCANS] = {[SW_GPU_BOUND] = {0.12, 0.35, SW_GPU_BOUND_SLACK},
+                          [SW_GPU_COARSE] = {0.04, 0.2, SW_GPU_COARSE_SLACK}};
 
 enum {
     /* One block takes some 30 ms over this many, while the card may otherwise stand idle. */
     MOST_PAIR_CELLS = 1 << 28,
     MOST_BOUND_EXTEND = 100,
     MOST_BACKOFF = 6,
+    MOST_EXCESS = 4,
+    LONE_GAIN = 4, /* one query fills only half of the other scans' registers */
     FLOORS_A_THREAD = 1024,
     PAIRS_AT_ONCE = 1 << 18, /* on the host */
 };
@@ -55,15 +59,21 @@ static bool suits_coarse(const sw_gpu_worker *worker, uint32_t longest)
            stride <= card->layout.bundle_columns / 2;
 }
 
-static sw_gpu_scan choose_scan(const sw_gpu_worker *worker, uint64_t low_rows, uint32_t longest)
+static bool is_resting(const sw_scan_record *record, const sw_launch *launch)
+{
+    return record->rest > 0 && launch->usual_length > record->trusted_to;
+}
+
+static sw_gpu_scan choose_scan(const sw_gpu_worker *worker, const sw_launch *launch,
+                               uint64_t low_rows)
 {
     const sw_pass *pass = &worker->pass;
-    if (worker->options->exact_only || worker->scans[SW_GPU_BOUND].rest > 0 ||
+    if (worker->options->exact_only || is_resting(&worker->scans[SW_GPU_BOUND], launch) ||
         pass->jobs[0].profile->gap_extend > MOST_BOUND_EXTEND ||
         (double)low_rows > limits[SW_GPU_BOUND].pays_below * (double)pass->window_rows)
         return SW_GPU_EXACT;
-    return worker->scans[SW_GPU_COARSE].rest <= 0 && suits_coarse(worker, longest) ? SW_GPU_COARSE
-                                                                                   : SW_GPU_BOUND;
+    const bool resting = is_resting(&worker->scans[SW_GPU_COARSE], launch);
+    return !resting && suits_coarse(worker, launch->longest) ? SW_GPU_COARSE : SW_GPU_BOUND;
 }
 
 static void choose(sw_launch *launch, const sw_gpu_worker *worker)
@@ -84,17 +94,21 @@ static void choose(sw_launch *launch, const sw_gpu_worker *worker)
         residues += bundles[i].residues;
     residues = sw_launch_share(worker, residues);
     launch->residues = launch->cells = launch->pairs = 0;
-    launch->count = 0;
-    uint32_t longest = 0;
+    launch->count = launch->longest = 0;
+    launch->shortest = UINT32_MAX;
+    double squares = 0;
     do {
         const sw_gpu_bundle *bundle = &bundles[launch->count];
-        longest = SW_MAX(longest, bundle->longest);
+        launch->shortest = SW_MIN(launch->shortest, bundle->shortest);
+        launch->longest = SW_MAX(launch->longest, bundle->longest);
         launch->residues += bundle->residues;
+        squares += (double)bundle->residues * bundle->residues / bundle->subjects;
         launch->cells += (double)(bundle->residues * sw_pass_rows_against(pass, bundle->longest));
         launch->pairs += (double)(bundle->subjects * pass->count);
     } while (++launch->count < most && launch->residues < residues &&
              2 * share * launch->pairs < layout->pair_room);
-    launch->scan = choose_scan(worker, low_rows, longest);
+    launch->usual_length = squares / fmax(launch->residues, 1);
+    launch->scan = choose_scan(worker, launch, low_rows);
     const double most_cells = limits[launch->scan].rescoring_pays_below * launch->cells;
     launch->most_unscored_cells = launch->scan == SW_GPU_EXACT ? UINT64_MAX : (uint64_t)most_cells;
 }
@@ -126,15 +140,11 @@ static sw_status send_floors(sw_gpu_worker *worker, int turn, int32_t saturated,
 {
     const sw_pass *pass = &worker->pass;
     const sw_launch *launch = &worker->launches[turn];
-    floor_table table = {
-        .pass = pass,
-        .shortest = UINT32_MAX,
-        .slack = saturated - arguments->wraps_from,
-        .saturated = saturated};
-    for (size_t i = 0; i < launch->count; i++) {
-        table.shortest = SW_MIN(table.shortest, bundles_of(launch)[i].shortest);
-        table.longest = SW_MAX(table.longest, bundles_of(launch)[i].longest);
-    }
+    floor_table table = {.pass = pass,
+                         .shortest = launch->shortest,
+                         .longest = launch->longest,
+                         .slack = saturated - arguments->wraps_from,
+                         .saturated = saturated};
     arguments->first_class = sw_gpu_length_class(table.shortest);
     arguments->class_count = sw_gpu_length_class(table.longest) - arguments->first_class + 1;
     table.classes = arguments->class_count;
@@ -159,7 +169,7 @@ sw_status sw_launch_start(sw_gpu_worker *worker, int turn, sw_error *err)
     const bool exact = launch->scan == SW_GPU_EXACT;
     const int32_t open = profile->gap_open + (exact ? profile->gap_extend : 0);
     const int32_t extend = profile->gap_extend * (exact ? 1 : 2);
-    const int32_t slack = exact ? 0 : SW_GPU_BOUND_SLACK * profile->gap_extend;
+    const int32_t slack = limits[launch->scan].slack * profile->gap_extend;
     sw_gpu_launch arguments = {.most_unscored_cells = launch->most_unscored_cells,
                                .most_pair_cells = MOST_PAIR_CELLS,
                                .chain_count = worker->pass.chain_count,
@@ -181,6 +191,25 @@ static double rescored_cells(const sw_gpu_counters *counters)
     return (double)(counters->unscored_cells + counters->further_cells);
 }
 
+/* The share that passes by chance grows about as the square of the subjects' length. */
+static void judge_scan(sw_gpu_worker *worker, const sw_launch *launch, double rescored)
+{
+    for (unsigned scan = launch->scan + 1; scan < SW_GPU_SCANS; scan++)
+        worker->scans[scan].rest -= launch->cells;
+    if (launch->scan == SW_GPU_EXACT || launch->cells <= 0)
+        return;
+    sw_scan_record *record = &worker->scans[launch->scan];
+    const double gain = launch->scan == SW_GPU_COARSE && worker->pass.count == 1 ? LONE_GAIN : 1;
+    const double excess = rescored / (gain * limits[launch->scan].pays_below * launch->cells);
+    if (excess > 1) {
+        record->rest = launch->cells * fmin(excess, MOST_EXCESS) * (1 << record->failures);
+        record->trusted_to = launch->usual_length / sqrt(excess);
+        record->failures = SW_MIN(record->failures + 1, MOST_BACKOFF);
+    } else if (launch->usual_length > record->trusted_to) {
+        record->failures = 0;
+    }
+}
+
 static void learn(sw_gpu_worker *worker, const sw_launch *launch, const sw_gpu_counters *counters,
                   double seconds)
 {
@@ -191,15 +220,7 @@ static void learn(sw_gpu_worker *worker, const sw_launch *launch, const sw_gpu_c
         worker->rate = rate;
 
     worker->pair_share = (double)counters->pairs / launch->pairs;
-    for (unsigned scan = launch->scan + 1; scan < SW_GPU_SCANS; scan++)
-        worker->scans[scan].rest -= launch->cells;
-    unsigned *failures = &worker->scans[launch->scan].failures;
-    if (rescored_cells(counters) > limits[launch->scan].pays_below * launch->cells) {
-        worker->scans[launch->scan].rest = launch->cells * (1 << *failures);
-        *failures = SW_MIN(*failures + 1, MOST_BACKOFF);
-    } else {
-        *failures = 0;
-    }
+    judge_scan(worker, launch, rescored_cells(counters));
 }
 
 static sw_status offer(sw_gpu_worker *worker, uint64_t place, size_t count, sw_error *err)

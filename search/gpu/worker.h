@@ -19,12 +19,21 @@ typedef struct {
 /* The subjects of one turn, and the launch that is scanning some of them. */
 typedef struct {
     sw_ready ready;
-    size_t first, count; /* of the bundles */
+    size_t first, count;        /* of the bundles */
+    uint32_t shortest, longest; /* of their subjects */
     sw_gpu_scan scan;
     bool overflowed; /* the pairs of the launch before found no room */
     double residues, cells, pairs;
+    double usual_length; /* of the subject that a residue lies in */
     uint64_t most_unscored_cells;
 } sw_launch;
+
+/* A scan that let too much through is given a rest. */
+typedef struct {
+    double rest;       /* cells before it is tried again */
+    double trusted_to; /* launches of subjects this long or shorter get it even so */
+    unsigned failures; /* in a row */
+} sw_scan_record;
 
 /* Start from {0} and fill in `card`, which the worker then owns. */
 typedef struct {
@@ -41,10 +50,7 @@ typedef struct {
     /* Learned from earlier launches. */
     double rate;       /* cells a second, padding included */
     double pair_share; /* of a launch's pairs that reached their floor */
-    struct {
-        double rest;       /* cells before it is tried again */
-        unsigned failures; /* in a row */
-    } scans[SW_GPU_SCANS];
+    sw_scan_record scans[SW_GPU_SCANS];
 } sw_gpu_worker;
 
 SW_MUST_USE sw_status sw_gpu_worker_prepare(sw_gpu_worker *worker, const sw_claims *claims,

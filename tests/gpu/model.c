@@ -90,6 +90,12 @@ static int32_t exact_score(scorer *s, const sw_gpu_launch *launch, const sw_gpu_
     return score;
 }
 
+static int32_t slack_of(const struct CUfunc_st *kernel, const sw_gpu_launch *launch)
+{
+    return (kernel->highest_score == INT8_MAX ? SW_GPU_COARSE_SLACK : SW_GPU_BOUND_SLACK) *
+           launch->gap_extend;
+}
+
 static int32_t scan_score(scorer *s, const struct CUfunc_st *kernel, const sw_gpu_launch *launch,
                           const sw_gpu_pair *pair)
 {
@@ -98,7 +104,7 @@ static int32_t scan_score(scorer *s, const struct CUfunc_st *kernel, const sw_gp
     if (score > kernel->highest_score)
         score = kernel->highest_score - s->profile.highest + 1;
     if (!kernel->exact)
-        score += pair->position % 4 ? -SW_GPU_BOUND_SLACK * launch->gap_extend : 2;
+        score += pair->position % 4 ? -slack_of(kernel, launch) : 2;
     return SW_MAX(score, 0);
 }
 
@@ -127,8 +133,7 @@ static void scan_bundle(scorer *s, const struct CUfunc_st *kernel, const sw_gpu_
             continue;
         /* With no lanes, a pair that falls short of its real floor is rescored as 0. */
         pair.end_lane = kernel->exact || !query->is_whole || floor == 0 ||
-                        exact_score(s, launch, &pair) >=
-                            floor + SW_GPU_BOUND_SLACK * launch->gap_extend;
+                        exact_score(s, launch, &pair) >= floor + slack_of(kernel, launch);
         if (pair.score >= launch->trusted_below || !query->is_whole) {
             pair.score = SW_GPU_UNSCORED;
             counters->unscored_cells += (uint64_t)query->length * pair.length;

@@ -231,6 +231,19 @@ static void try_blur(uint32_t queries, uint32_t length, int32_t worth)
     try_world((trial){.brief = true, .prunes = true});
 }
 
+/* Pieces from `length` up score on both sides of it. */
+static void try_top_of_a_byte(int32_t least, int32_t most, uint32_t length)
+{
+    make_queries(&(scoring_recipe){LETTERS, LETTERS, {least, most}, {-most, -least}, 11, 1}, 2, 40,
+                 40);
+    for (uint32_t i = 0; i < sized(300, 3000); i++) {
+        uint8_t *subject = add_stranger(60);
+        if (i % 100 == 0)
+            plant(subject + i % 7, world.queries[i / 100 % 2].rows + i % 11, length + i / 100 % 6);
+    }
+    try_world((trial){.prunes = true});
+}
+
 static void the_coarse_scan_at_its_worst(void)
 {
     for (uint32_t queries = 1; queries <= 2; queries++) {
@@ -238,14 +251,8 @@ static void the_coarse_scan_at_its_worst(void)
         if (real_card)
             try_blur(queries, TILE_ROWS + 200, 12);
     }
-    /* Scores on both sides of the top of a byte. */
-    make_queries(&(scoring_recipe){LETTERS, LETTERS, {9, 15}, {-15, -9}, 11, 1}, 2, 40, 40);
-    for (uint32_t i = 0; i < sized(300, 3000); i++) {
-        uint8_t *subject = add_stranger(60);
-        if (i % 100 == 0)
-            plant(subject + i % 7, world.queries[i / 100 % 2].rows + i % 11, 8 + i / 100 % 6);
-    }
-    try_world((trial){.prunes = true});
+    try_top_of_a_byte(9, 15, 8);
+    try_top_of_a_byte(15, SW_GPU_COARSE_HIGHEST, 4);
 }
 
 /* Each subject starts with the rows that would go on from the end of the one before it. */
