@@ -165,7 +165,8 @@ static sw_status take_group(sw_scanner *self, sw_intake *intake, sw_group_limits
         sw_hit_rules rules = query->settings->rules;
         if (query->settings == self->settings && self->settings->mode.dna_queries)
             rules.known = &self->known_floors;
-        for (sw_query_job *own = query->jobs; own < query->jobs + query->job_count; own++) {
+        for (size_t i = 0; i < query->job_count; i++) {
+            sw_query_job *own = &query->jobs[i];
             sw_hits_free(own->hits);
             SW_TRY(sw_hits_new(&rules, own->profile.length, &own->hits, err));
             sw_hits_raise(own->hits, own->floor);

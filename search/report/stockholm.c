@@ -67,9 +67,10 @@ static void choose_name(sw_text *text, layout *self, size_t index)
 static void place_columns(const layout *self)
 {
     memset(self->columns, 0, ((size_t)self->query->length + 1) * sizeof *self->columns);
-    for (const sw_row *row = self->rows; row < self->rows + self->count; row++) {
-        size_t *room = self->columns + row->alignment->query_start - 1, inserted = 0;
-        for (const char *letter = row->alignment->query_row; *letter; letter++) {
+    for (size_t row = 0; row < self->count; row++) {
+        const sw_alignment *alignment = self->rows[row].alignment;
+        size_t *room = self->columns + alignment->query_start - 1, inserted = 0;
+        for (const char *letter = alignment->query_row; *letter; letter++) {
             inserted = *letter == '-' ? inserted + 1 : 0;
             *room = SW_MAX(*room, inserted);
             room += *letter != '-';
