@@ -11,14 +11,13 @@ AM_CFLAGS = -std=c11 -pthread -ffp-contract=off -fvisibility=hidden -Wall -Wextr
 # The programs and the tests link libsw.la, which is the whole library with nothing hidden. It is
 # compiled once, and makes both forms of the installed library too.
 noinst_LTLIBRARIES = libsw.la
-libsw_la_SOURCES = $(library_sources) $(kernel_sources)
+libsw_la_SOURCES = $(library_sources)
 AM_LIBTOOLFLAGS = --tag=disable-static
 noinst_LIBRARIES = libtools.a
 libtools_a_SOURCES =
 LDADD = libtools.a libsw.la
 
 library_sources =
-kernel_sources =
 manual =
 bin_PROGRAMS =
 noinst_PROGRAMS =

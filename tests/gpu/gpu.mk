@@ -11,12 +11,10 @@ tests_unit_gpu_engine_SOURCES = \
 	tests/unit/gpu_engine.c tests/gpu/probe.c tests/gpu/probe.h tests/gpu/trial.h \
 	tests/gpu/windows.h
 
-# The aligner is compiled again, as a shared library needs it.
 tests_gpu_libcuda_so_1_SOURCES = \
 	tests/gpu/cards.c tests/gpu/invariants.c tests/gpu/model.c tests/gpu/resources.c \
-	tests/gpu/streams.c tests/gpu/substitute.h \
-	format/base/buffer.c format/base/status.c $(kernel_sources)
+	tests/gpu/streams.c tests/gpu/substitute.h
 tests_gpu_libcuda_so_1_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden
 tests_gpu_libcuda_so_1_LDFLAGS = -Wc,-shared -Wl,-Bsymbolic
-tests_gpu_libcuda_so_1_LDADD =
+tests_gpu_libcuda_so_1_LDADD = libsw.la
 endif

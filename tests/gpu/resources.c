@@ -20,7 +20,8 @@ struct CUctx_st {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct CUctx_st contexts[MOST_CARDS];
-static _Thread_local CUcontext current;
+/* In the usual model, LeakSanitizer 14 misjudges where this lies, and now and then crashes. */
+static _Thread_local CUcontext current __attribute__((tls_model("initial-exec")));
 static long calls;
 static bool has_failed; /* after which a caller may leave its resources to go with the context */
 
