@@ -22,7 +22,7 @@ static sw_peak peak_of(const sw_score_row *row)
     int16_t score = 0, first = SW_SCORE_ROW_SIZE;
     for (unsigned code = 0; code < SW_SCORE_ROW_SIZE; code++)
         score = (int16_t)SW_MAX(score, row->against[code]);
-    for (int16_t code = 0; code < SW_SCORE_ROW_SIZE; code++) {
+    for (int16_t code = 0; code < (int16_t)SW_SCORE_ROW_SIZE; code++) {
         const int16_t place = (int16_t)(row->against[code] == score ? code : SW_SCORE_ROW_SIZE);
         first = (int16_t)SW_MIN(first, place);
     }

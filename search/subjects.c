@@ -42,7 +42,7 @@ static sw_status deal(sw_subject_batch *batches, size_t count, uint32_t shard, u
                       sw_subjects *out, sw_error *err)
 {
     const size_t hands = SW_MIN(shards, count);
-    uint64_t *loads = calloc(hands, sizeof *loads);
+    uint64_t *loads = calloc(SW_MAX(hands, 1), sizeof *loads);
     if (!loads)
         return sw_out_of_memory(err);
     for (size_t i = 0; i < count; i++) {
@@ -146,8 +146,8 @@ static sw_status read_one(void *context, size_t index, unsigned worker, sw_error
     return sw_subjects_read(run->subjects, run->first + index, (uint8_t *)out->bytes, out, err);
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): read_one() writes to `space`. */
 sw_status sw_subjects_read_run(const sw_subjects *subjects, sw_pool *pool, size_t first,
+                               /* NOLINTNEXTLINE(readability-non-const-parameter): it is written */
                                size_t count, uint8_t *space, sw_batch *out, sw_error *err)
 {
     for (size_t i = 0; i < count; space += sw_subjects_room(subjects, first + i++))

@@ -173,7 +173,7 @@ static sw_status add_chain(sw_pass *pass, uint32_t longest, uint32_t tile_lanes,
 
     /* A narrow tile is repeated across the warp. Both halves of a warp read a tile of 16 lanes, so
      * there it must come out even. */
-    chain.lanes = SW_MIN(SW_MAX(used[0], used[1]), tile_lanes);
+    chain.lanes = SW_MAX(SW_MIN(SW_MAX(used[0], used[1]), tile_lanes), 1);
     while (tile_lanes < SW_GPU_WARP && tile_lanes % chain.lanes != 0)
         chain.lanes++;
     chain.is_lone = used[1] == 0;

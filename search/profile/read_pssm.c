@@ -67,7 +67,7 @@ static sw_status read_query(reader *self, int kind, sw_error *err)
     SW_TRY(sw_asn_expect(&self->asn, kind, err));
     const char *text = (const char *)self->asn.text.data;
     for (size_t i = 0; i < self->asn.text.size; i += kind == SW_ASN_HEX ? 2 : 1) {
-        int letter = text[i];
+        int letter = (unsigned char)text[i];
         if (kind == SW_ASN_HEX) {
             const char digits[] = {text[i], text[i + 1], '\0'};
             char *end;

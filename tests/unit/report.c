@@ -134,7 +134,7 @@ static void a3m(void)
 
 static void cigar(void)
 {
-    CHECK(strcmp(known.cigar, "3M2D2I2M") == 0);
+    CHECK(known.cigar && strcmp(known.cigar, "3M2D2I2M") == 0);
 }
 
 static void wrong_specs(void)
