@@ -193,7 +193,7 @@ static void check_lanes(const sw_profile *query, const sw_sequence *subjects, si
 
 static void check_all(const sw_profile *query, const sw_sequence *subjects, size_t count)
 {
-    int32_t wanted[SW_MAX_LANES + 1];
+    int32_t wanted[SW_MAX_LANES + 1] = {0};
     sw_aligner *aligner;
     CHECK_OK(sw_aligner_new(isa, &aligner, &check_error));
     sw_aligner_set_query(aligner, query);
