@@ -41,16 +41,13 @@ enum {
     SW_GPU_CARRY_BYTES = 8,   /* for each column that passes from one tile to the next */
     SW_GPU_CARRY_SLACK = 256, /* columns after a block's carry that may be read but not used */
 
-    SW_GPU_ROW_SIZE = 32,   /* int16 scores in a row of the table */
-    SW_GPU_NEVER = -32768,  /* the score of padding, in a row or a column */
-    SW_GPU_SAMPLE_ROWS = 2, /* the bound's best is read on one row in this many */
-    SW_GPU_BOUND_SLACK = SW_GPU_SAMPLE_ROWS + 1, /* gap extensions that the bound may fall short */
+    SW_GPU_ROW_SIZE = 32,  /* int16 scores in a row of the table */
+    SW_GPU_NEVER = -32768, /* the score of padding, in a row or a column */
 
     /* The coarse scan is for these gap costs, and for substitutions up to this. */
     SW_GPU_COARSE_OPEN = 11,
     SW_GPU_COARSE_EXTEND = 1,
     SW_GPU_COARSE_HIGHEST = 24,
-    SW_GPU_COARSE_SLACK = 5,
 
     SW_GPU_RESCORE_LANE_ROWS = 8,
     SW_GPU_RESCORE_WARPS = 4,
@@ -59,6 +56,20 @@ enum {
     SW_GPU_LENGTH_CLASSES = 104,
     SW_GPU_UNSCORED = -1,
 };
+
+/* A bound's best is read on one row in this many, given the gap costs that its kernel is compiled
+ * for, or 0. With blastn's, a floor that is lower by two extensions lets twelve times as many pass.
+ */
+SW_GPU_INLINE int sw_gpu_sample_rows(int open, int extend)
+{
+    return open == 5 && extend == 2 ? 2 : 4;
+}
+
+/* How far a scan's score may fall short of the exact one. */
+SW_GPU_INLINE int sw_gpu_slack(sw_gpu_scan scan, int has_dpx, int open, int extend)
+{
+    return scan == SW_GPU_EXACT ? 0 : (sw_gpu_sample_rows(has_dpx ? open : 0, extend) + 1) * extend;
+}
 
 /* Lengths fall into four classes for each power of two; a query has one floor for each class. */
 SW_GPU_INLINE uint32_t sw_gpu_length_class(uint32_t length)

@@ -109,6 +109,7 @@ template <class Form, int OPEN, int EXTEND> struct BoundStrip {
     template <int ODD>
     __device__ __forceinline__ unsigned column(OneLetter scores, unsigned corner, unsigned up)
     {
+        const int sample_rows = sw_gpu_sample_rows(OPEN, EXTEND);
         unsigned held = 0;
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
@@ -119,9 +120,9 @@ template <class Form, int OPEN, int EXTEND> struct BoundStrip {
             if ((r + ODD) & 1)
                 up = Form::add(up, extend_twice);
             left[r] = up;
-            if (ODD && (r + 1) % (2 * SW_GPU_SAMPLE_ROWS) == 0)
+            if (ODD && (r + 1) % (2 * sample_rows) == 0)
                 best = Form::max3(best, held, up);
-            else if (ODD && (r + 1) % SW_GPU_SAMPLE_ROWS == 0)
+            else if (ODD && (r + 1) % sample_rows == 0)
                 held = up;
         }
         return up;

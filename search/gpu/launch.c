@@ -10,14 +10,15 @@ static const double LAUNCH_SECONDS = 0.25;
  * rescored cells the next slower scan wins; above the second, even running it afterwards does. */
 static const struct {
     double pays_below, rescoring_pays_below;
-    int32_t slack;
-} limits[SW_GPU_SCANS] = {[SW_GPU_BOUND] = {0.12, 0.35, SW_GPU_BOUND_SLACK},
-                          [SW_GPU_COARSE] = {0.04, 0.2, SW_GPU_COARSE_SLACK}};
+} limits[SW_GPU_SCANS] = {[SW_GPU_BOUND] = {0.12, 0.35}, [SW_GPU_COARSE] = {0.04, 0.2}};
 
 enum {
     /* One block takes some 30 ms over this many, while the card may otherwise stand idle. */
     MOST_PAIR_CELLS = 1 << 28,
     MOST_BOUND_EXTEND = 100,
+    /* Where a pair can be worth more than a gap costs, as in a profile, the coarse scan lets too
+     * many longer subjects pass. */
+    RICH_COARSE_LENGTH = 450,
     MOST_BACKOFF = 6,
     MOST_EXCESS = 4,
     LONE_GAIN = 4, /* one query fills only half of the other scans' registers */
@@ -48,14 +49,16 @@ static void count_unselective(const sw_pass *pass, uint32_t length, size_t *jobs
     }
 }
 
-static bool suits_coarse(const sw_gpu_worker *worker, uint32_t longest)
+static bool suits_coarse(const sw_gpu_worker *worker, const sw_launch *launch)
 {
     const sw_card_summary *card = sw_card_describe(worker->card);
     const sw_profile *profile = worker->pass.jobs[0].profile;
-    const uint32_t stride = sw_gpu_columns(longest) + SW_GPU_COLUMN_STEP + SW_GPU_MARGIN;
+    const uint32_t stride = sw_gpu_columns(launch->longest) + SW_GPU_COLUMN_STEP + SW_GPU_MARGIN;
+    const int32_t most = launch->usual_length > RICH_COARSE_LENGTH
+                             ? SW_GPU_COARSE_OPEN + 2 * SW_GPU_COARSE_EXTEND
+                             : SW_GPU_COARSE_HIGHEST;
     return card->has_dpx && profile->gap_open == SW_GPU_COARSE_OPEN &&
-           profile->gap_extend == SW_GPU_COARSE_EXTEND &&
-           worker->pass.highest <= SW_GPU_COARSE_HIGHEST &&
+           profile->gap_extend == SW_GPU_COARSE_EXTEND && worker->pass.highest <= most &&
            stride <= card->layout.bundle_columns / 2;
 }
 
@@ -73,7 +76,7 @@ static sw_gpu_scan choose_scan(const sw_gpu_worker *worker, const sw_launch *lau
         (double)low_rows > limits[SW_GPU_BOUND].pays_below * (double)pass->window_rows)
         return SW_GPU_EXACT;
     const bool resting = is_resting(&worker->scans[SW_GPU_COARSE], launch);
-    return !resting && suits_coarse(worker, launch->longest) ? SW_GPU_COARSE : SW_GPU_BOUND;
+    return !resting && suits_coarse(worker, launch) ? SW_GPU_COARSE : SW_GPU_BOUND;
 }
 
 static void choose(sw_launch *launch, const sw_gpu_worker *worker)
@@ -169,7 +172,8 @@ sw_status sw_launch_start(sw_gpu_worker *worker, int turn, sw_error *err)
     const bool exact = launch->scan == SW_GPU_EXACT;
     const int32_t open = profile->gap_open + (exact ? profile->gap_extend : 0);
     const int32_t extend = profile->gap_extend * (exact ? 1 : 2);
-    const int32_t slack = limits[launch->scan].slack * profile->gap_extend;
+    const int32_t slack =
+        sw_gpu_slack(launch->scan, card->has_dpx, profile->gap_open, profile->gap_extend);
     sw_gpu_launch arguments = {.most_unscored_cells = launch->most_unscored_cells,
                                .most_pair_cells = MOST_PAIR_CELLS,
                                .chain_count = worker->pass.chain_count,

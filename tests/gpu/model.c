@@ -92,8 +92,7 @@ static int32_t exact_score(scorer *s, const sw_gpu_launch *launch, const sw_gpu_
 
 static int32_t slack_of(const struct CUfunc_st *kernel, const sw_gpu_launch *launch)
 {
-    return (kernel->highest_score == INT8_MAX ? SW_GPU_COARSE_SLACK : SW_GPU_BOUND_SLACK) *
-           launch->gap_extend;
+    return (sw_gpu_sample_rows(kernel->gap_open, kernel->gap_extend) + 1) * launch->gap_extend;
 }
 
 static int32_t scan_score(scorer *s, const struct CUfunc_st *kernel, const sw_gpu_launch *launch,

@@ -100,6 +100,15 @@ static void every_matrix(void)
     }
 }
 
+/* These have a kernel whose bound is read more often, and gets less slack. */
+static void the_gap_costs_of_blastn(void)
+{
+    make_queries(&(scoring_recipe){LETTERS, LETTERS, {2, 3}, {-9, -4}, 5, 2}, sized(8, 64), 40,
+                 100);
+    populate(sized(80, 500), 150);
+    try_world((trial){.prunes = true});
+}
+
 static void cheap_and_free_gaps(void)
 {
     static const int32_t costs[][2] = {{0, 0}, {0, 1}, {3, 1}, {14, 0}, {0, 7}};
@@ -627,6 +636,7 @@ static const struct {
 } cases[] = {
     {CASE(every_kernel_path)},
     {CASE(every_matrix)},
+    {CASE(the_gap_costs_of_blastn)},
     {CASE(cheap_and_free_gaps)},
     {CASE(huge_costs_and_scores)},
     {CASE(a_full_table_of_rows)},
