@@ -190,7 +190,8 @@ typedef struct {
     int32_t scan_open, scan_extend; /* what the scan adds for each, within int16 */
     int32_t trusted_below;          /* a scan's score from here up is not exact, and is rescored */
     int32_t wraps_from;             /* after a score this high, later lanes prove nothing */
-    uint32_t unit;                  /* 256 */
+    uint32_t rows_a_residue; /* no optimal alignment covers more, for each of its subject's */
+    uint32_t unit;           /* 256 */
 } sw_gpu_launch;
 
 #endif

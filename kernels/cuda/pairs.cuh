@@ -23,24 +23,39 @@ __device__ inline unsigned warp_carry(const sw_gpu_launch &launch)
     return launch.carry_columns / SW_GPU_STREAMS;
 }
 
-/* The rows that are rescored in any case: those where the alignment may end, and on to the end of a
- * tile. */
-__device__ inline unsigned least_rows(const sw_gpu_pair &pair)
+/* So many lanes on from `lane` lie beyond any alignment that touches it, or else `limit`. */
+__device__ inline unsigned out_of_reach(const sw_gpu_launch &launch, const sw_gpu_pair &pair,
+                                        unsigned lane, unsigned limit)
+{
+    const uint64_t lanes = uint64_t{pair.length} * launch.rows_a_residue / SW_GPU_LANE_ROWS + 2;
+    return lane + lanes < limit ? lane + lanes : limit;
+}
+
+/* The rows that rescoring may take. */
+__device__ inline unsigned most_rows(const sw_gpu_launch &launch, const sw_gpu_pair &pair)
+{
+    return out_of_reach(launch, pair, pair.end_lane - pair.first_lane, pair.end_lane) *
+           SW_GPU_LANE_ROWS;
+}
+
+/* Those that it takes in any case: where the alignment may end, and on to the end of a tile. */
+__device__ inline unsigned least_rows(const sw_gpu_launch &launch, const sw_gpu_pair &pair)
 {
     const unsigned span = (pair.end_lane - pair.first_lane) * SW_GPU_LANE_ROWS;
-    return min((span / PAIR_TILE + 1) * PAIR_TILE, pair.end_lane * SW_GPU_LANE_ROWS);
+    return min((span / PAIR_TILE + 1) * PAIR_TILE, most_rows(launch, pair));
 }
 
 enum Rescorer { BY_WARP, BY_BLOCK, BY_HOST };
 
 __device__ inline Rescorer rescorer_of(const sw_gpu_launch &launch, const sw_gpu_pair &pair)
 {
-    const uint64_t rows = pair.end_lane * SW_GPU_LANE_ROWS, most_warp_cells = 2 << 20;
+    const uint64_t rows = most_rows(launch, pair), most_warp_cells = 2 << 20;
     const unsigned carry = rows > PAIR_TILE ? pair.length : 0;
     if (rows * pair.length > launch.most_pair_cells ||
         carry > SW_GPU_RESCORE_WARPS * warp_carry(launch))
         return BY_HOST;
-    return carry > warp_carry(launch) || uint64_t{least_rows(pair)} * carry > most_warp_cells
+    return carry > warp_carry(launch) ||
+                   uint64_t{least_rows(launch, pair)} * carry > most_warp_cells
                ? BY_BLOCK
                : BY_WARP;
 }
@@ -62,15 +77,18 @@ __device__ inline void list_pair(const sw_gpu_launch &launch, const sw_gpu_bundl
                         subject.length,   number,
                         reading.best,     reading.first,
                         reading.end};
-    if (!query.is_whole)
+    const unsigned lanes = (query.length - 1) / SW_GPU_LANE_ROWS + 1;
+    if (!query.is_whole) {
         pair.first_lane = 0;
-    if (!query.is_whole || pair.score >= launch.wraps_from)
-        pair.end_lane = (query.length - 1) / SW_GPU_LANE_ROWS + 1;
+        pair.end_lane = lanes;
+    } else if (pair.score >= launch.wraps_from) {
+        pair.end_lane = out_of_reach(launch, pair, reading.end, lanes);
+    }
     if (!query.is_whole || pair.score >= launch.trusted_below) {
         pair.score = SW_GPU_UNSCORED;
         const Rescorer rescorer = rescorer_of(launch, pair);
         const unsigned long long rows =
-            rescorer == BY_HOST ? query.length : min(least_rows(pair), query.length);
+            rescorer == BY_HOST ? query.length : min(least_rows(launch, pair), query.length);
         atomicAdd(&launch.counters->unscored_cells, rows * subject.length);
         if (rescorer == BY_BLOCK)
             launch.large_pairs[atomicAdd(&launch.counters->large_pairs, 1ull)] = index;

@@ -114,14 +114,15 @@ __device__ inline void rescore_pair(const sw_gpu_launch &launch, size_t index, u
     uint4 *scores = shared_scores + warp * (SW_GPU_PAD + 1) * SW_GPU_WARP + lane;
     int2 *carry = reinterpret_cast<int2 *>(launch.carry) +
                   size_t{blockIdx.x * SW_GPU_RESCORE_WARPS + warp - member} * warp_carry(launch);
-    const unsigned rows = pair.end_lane * SW_GPU_LANE_ROWS;
-    const unsigned span = rows - pair.first_lane * SW_GPU_LANE_ROWS;
+    const unsigned end = pair.end_lane * SW_GPU_LANE_ROWS, rows = most_rows(launch, pair);
+    const unsigned span = end - pair.first_lane * SW_GPU_LANE_ROWS;
     unsigned done = 0;
     int best = 0;
     for (bool alive = true; alive && done < rows; done += team * PAIR_TILE) {
         const unsigned top = done + member * PAIR_TILE, row = top + lane * PAIR_ROWS;
         const int head_start = row >= span ? HEAD_START : 0;
-        load_pair_rows(launch, query, rows - row, scores);
+        /* A team may have tiles to spare, which get no carry and so must hold only padding. */
+        load_pair_rows(launch, query, row < rows ? end - row : 0, scores);
         const Swept swept =
             sweep_pair(launch, pair, scores, carry, top == 0, top + PAIR_TILE >= rows,
                        row == span ? HEAD_START : 0, member, team);
@@ -133,7 +134,8 @@ __device__ inline void rescore_pair(const sw_gpu_launch &launch, size_t index, u
     best = warp_max(best);
     if (lane == 0)
         atomicMax(&launch.pairs[index].score, best);
-    const long long further = (long long)min(min(done, rows), query.length) - least_rows(pair);
+    const long long further =
+        (long long)min(min(done, rows), query.length) - least_rows(launch, pair);
     if (lane == 0 && member == 0 && further > 0)
         atomicAdd(&launch.counters->further_cells, further * pair.length);
 }

@@ -160,6 +160,12 @@ static sw_status send_floors(sw_gpu_worker *worker, int turn, int32_t saturated,
                          table.floors, entries * sizeof *table.floors, err);
 }
 
+/* One in a pair, and as many in gaps as that can pay for. */
+static uint32_t rows_a_residue(int32_t highest, int32_t extend)
+{
+    return extend > 0 ? 1 + (uint32_t)((highest + extend - 1) / extend) : UINT32_MAX;
+}
+
 sw_status sw_launch_start(sw_gpu_worker *worker, int turn, sw_error *err)
 {
     sw_launch *launch = &worker->launches[turn];
@@ -183,7 +189,9 @@ sw_status sw_launch_start(sw_gpu_worker *worker, int turn, sw_error *err)
                                .scan_open = -SW_MIN(open, INT16_MAX),
                                .scan_extend = -SW_MIN(extend, INT16_MAX),
                                .trusted_below = exact ? saturated : 0,
-                               .wraps_from = saturated - slack};
+                               .wraps_from = saturated - slack,
+                               .rows_a_residue =
+                                   rows_a_residue(worker->pass.highest, profile->gap_extend)};
     SW_TRY(send_floors(worker, turn, saturated, &arguments, err));
     SW_TRY(sw_card_write(worker->card, card->layout.turn[turn].bundles, bundles_of(launch),
                          launch->count * sizeof(sw_gpu_bundle), err));

@@ -253,8 +253,25 @@ static void try_top_of_a_byte(int32_t least, int32_t most, uint32_t length)
     try_world((trial){.prunes = true});
 }
 
+/* A piece that overflows a byte is followed, far down the query, by pieces that would pass no floor
+ * and barely pay for the gaps between them. */
+static void try_going_on_after_the_top(void)
+{
+    enum { FIRST_ROW = 3000, STRONG = 20, WEAK = 10, GAP = 75, PIECES = 6 };
+    make_queries(&(scoring_recipe){LETTERS, LETTERS, {9, 9}, {-9, -7}, 11, 1}, 1, 6000, 6000);
+    uint8_t *subject = add_stranger(STRONG + PIECES * WEAK);
+    const uint8_t *rows = world.queries->rows + FIRST_ROW;
+    plant(subject, rows, STRONG);
+    for (uint32_t i = 0; i < PIECES; i++)
+        plant(subject + STRONG + i * WEAK, rows + STRONG + GAP + i * (GAP + WEAK), WEAK);
+    for (uint32_t i = 0; i < 30; i++)
+        add_stranger(40);
+    try_world((trial){.brief = true, .prunes = true});
+}
+
 static void the_coarse_scan_at_its_worst(void)
 {
+    try_going_on_after_the_top();
     for (uint32_t queries = 1; queries <= 2; queries++) {
         try_blur(queries, sized(100, 370), 13);
         if (real_card)
