@@ -5,7 +5,9 @@ import json
 import os
 import random
 import resource
+import select
 import subprocess
+import zlib
 from pathlib import Path
 
 import pytest
@@ -77,6 +79,27 @@ def test_compression_is_asked_for(db):
     assert gzip.decompress(Path("hits.gz").read_bytes()) == wanted
     search(db, queries, "-o", "hits.zst", "--compress", "zstd")
     assert subprocess.check_output(["zstd", "-dc", "hits.zst"]) == wanted
+
+
+@pytest.mark.parametrize("packer", ["gzip", "zstd"])
+@pytest.mark.parametrize("options", [[], ["--interactive"]])
+def test_compression_keeps_the_answers_before_a_fault(db, packer, options):
+    good = Path(write_fasta("q.fa", QUERIES)).read_bytes()
+    with started("-d", db, "-q", "-", "--compress", packer, *options) as process:
+        packed = process.communicate(good + b">bad\nM%V\n")[0]
+    text = subprocess.run([packer, "-dc"], input=packed, capture_output=True, check=False)
+    assert process.returncode == 1 and text.returncode != 0
+    assert text.stdout.decode() == search(db, "q.fa") != ""
+
+
+def test_a_compressed_answer_does_not_wait_for_the_next_query(db):
+    queries = write_fasta("q.fa", QUERIES[:1])
+    wanted, text, unpacker = search(db, queries).encode(), b"", zlib.decompressobj(wbits=31)
+    with started("-d", db, "--interactive", "--compress", "gzip") as process:
+        process.stdin.write(Path(queries).read_bytes() + b"\n")
+        while len(text) < len(wanted) and select.select([process.stdout], [], [], 20)[0]:
+            text += unpacker.decompress(process.stdout.read(1))
+    assert text == wanted != b""
 
 
 def test_more_databases_than_the_soft_limit_on_files(db):

@@ -1,5 +1,6 @@
 #include "tools/search/compress.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -44,41 +45,43 @@ sw_status sw_compressor_new(sw_compression kind, sw_compressor **out, sw_error *
 
 /* Each of these two moves some bytes on, and tells whether all are through. */
 
-static sw_status step_zstd(ZSTD_CCtx *zstd, ZSTD_inBuffer *in, ZSTD_outBuffer *to, bool last,
+static sw_status step_zstd(ZSTD_CCtx *zstd, ZSTD_inBuffer *in, ZSTD_outBuffer *to, sw_packing how,
                            bool *through, sw_error *err)
 {
-    const size_t left = ZSTD_compressStream2(zstd, to, in, last ? ZSTD_e_end : ZSTD_e_continue);
-    *through = last ? left == 0 : in->pos == in->size;
+    static const ZSTD_EndDirective modes[] = {ZSTD_e_continue, ZSTD_e_flush, ZSTD_e_end};
+    const size_t left = ZSTD_compressStream2(zstd, to, in, modes[how]);
+    *through = how == SW_PACK_SOME ? in->pos == in->size : left == 0;
     return ZSTD_isError(left)
                ? sw_fail(err, SW_ENOMEM, "cannot compress: %s", ZSTD_getErrorName(left))
                : SW_OK;
 }
 
-static sw_status step_gzip(z_stream *gzip, ZSTD_inBuffer *in, ZSTD_outBuffer *to, bool last,
+static sw_status step_gzip(z_stream *gzip, ZSTD_inBuffer *in, ZSTD_outBuffer *to, sw_packing how,
                            bool *through, sw_error *err)
 {
+    static const int modes[] = {Z_NO_FLUSH, Z_SYNC_FLUSH, Z_FINISH};
     const uInt offered = (uInt)SW_MIN(in->size - in->pos, STEP);
     gzip->next_in = offered ? (const Bytef *)in->src + in->pos : NULL;
     gzip->avail_in = offered;
     gzip->next_out = to->dst;
     gzip->avail_out = STEP;
-    const int code = deflate(gzip, last && in->pos + offered == in->size ? Z_FINISH : Z_NO_FLUSH);
+    const int code = deflate(gzip, in->pos + offered == in->size ? modes[how] : Z_NO_FLUSH);
     in->pos += offered - gzip->avail_in;
     to->pos = STEP - gzip->avail_out;
-    *through = last ? code == Z_STREAM_END : in->pos == in->size;
+    *through = how == SW_PACK_END ? code == Z_STREAM_END : in->pos == in->size && to->pos < STEP;
     return code == Z_STREAM_ERROR ? sw_fail(err, SW_EIO, "cannot compress: %s", zError(code))
                                   : SW_OK;
 }
 
-sw_status sw_compress(sw_compressor *compressor, const void *bytes, size_t size, bool last,
+sw_status sw_compress(sw_compressor *compressor, const void *bytes, size_t size, sw_packing how,
                       sw_buffer *out, sw_error *err)
 {
     ZSTD_inBuffer in = {bytes, size, 0};
     for (bool through = false; !through;) {
         SW_TRY(sw_buffer_reserve(out, STEP, err));
         ZSTD_outBuffer to = {out->data + out->size, STEP, 0};
-        SW_TRY(compressor->zstd ? step_zstd(compressor->zstd, &in, &to, last, &through, err)
-                                : step_gzip(&compressor->gzip, &in, &to, last, &through, err));
+        SW_TRY(compressor->zstd ? step_zstd(compressor->zstd, &in, &to, how, &through, err)
+                                : step_gzip(&compressor->gzip, &in, &to, how, &through, err));
         out->size += to.pos;
     }
     return SW_OK;

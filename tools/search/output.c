@@ -44,18 +44,23 @@ static sw_status write_all(const sw_output *output, const void *bytes, size_t si
     return SW_OK;
 }
 
-static sw_status write_compressed(sw_output *output, const void *bytes, size_t size, bool last,
+static sw_status write_compressed(sw_output *output, const void *bytes, size_t size, sw_packing how,
                                   sw_error *err)
 {
     output->compressed.size = 0;
-    SW_TRY(sw_compress(output->compressor, bytes, size, last, &output->compressed, err));
+    SW_TRY(sw_compress(output->compressor, bytes, size, how, &output->compressed, err));
     return write_all(output, output->compressed.data, output->compressed.size, err);
 }
 
 sw_status sw_output_write(sw_output *output, const void *bytes, size_t size, sw_error *err)
 {
-    return output->compressor ? write_compressed(output, bytes, size, false, err)
+    return output->compressor ? write_compressed(output, bytes, size, SW_PACK_SOME, err)
                               : write_all(output, bytes, size, err);
+}
+
+sw_status sw_output_deliver(sw_output *output, sw_error *err)
+{
+    return output->compressor ? write_compressed(output, NULL, 0, SW_PACK_ALL, err) : SW_OK;
 }
 
 sw_status sw_output_check_reader(const sw_output *output, sw_error *err)
@@ -72,7 +77,7 @@ sw_status sw_output_check_reader(const sw_output *output, sw_error *err)
 sw_status sw_output_commit(sw_output *output, sw_error *err)
 {
     if (output->compressor)
-        SW_TRY(write_compressed(output, NULL, 0, true, err));
+        SW_TRY(write_compressed(output, NULL, 0, SW_PACK_END, err));
     return output->replacement ? sw_replace_commit(output->replacement, err) : SW_OK;
 }
 

@@ -22,6 +22,9 @@ SW_MUST_USE sw_status sw_output_open(sw_output *output, const char *path,
 SW_MUST_USE sw_status sw_output_write(sw_output *output, const void *bytes, size_t size,
                                       sw_error *err);
 
+/* Write what compression holds back. This changes the compressed bytes, but not the text. */
+SW_MUST_USE sw_status sw_output_deliver(sw_output *output, sw_error *err);
+
 /* If nobody reads the output any more, do now what the next write would do. */
 SW_MUST_USE sw_status sw_output_check_reader(const sw_output *output, sw_error *err);
 

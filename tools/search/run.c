@@ -220,20 +220,27 @@ static sw_status flush(session *self, sw_error *err)
     return sw_output_write(&self->output, self->text.data, size, err);
 }
 
+/* The answers so far go out. A compressed stream gets no end, so that it shows the failure. */
+static void deliver_before_failing(session *self)
+{
+    sw_error later = {0};
+    if (flush(self, &later) != SW_OK || sw_output_deliver(&self->output, &later) != SW_OK)
+        sw_error_clear(&later);
+}
+
 /* Whoever reads the output gets what there is before we wait, and may have gone meanwhile. */
 static sw_status wait_for_result(session *self, const sw_result **result, sw_error *err)
 {
     const bool ready = sw_search_wait(self->search, 0);
     if (!ready || self->text.size >= WRITE_SIZE)
         SW_TRY(flush(self, err));
+    if (!ready && self->command->search.interactive)
+        SW_TRY(sw_output_deliver(&self->output, err));
     while (!ready && !sw_search_wait(self->search, WATCH_SECONDS))
         SW_TRY(sw_output_check_reader(&self->output, err));
     const sw_status status = sw_search_next(self->search, result, err);
-    if (status != SW_OK) {
-        sw_error later = {0};
-        if (flush(self, &later) != SW_OK)
-            sw_error_clear(&later);
-    }
+    if (status != SW_OK)
+        deliver_before_failing(self);
     return status;
 }
 
@@ -275,9 +282,11 @@ static sw_status write_results(session *self, sw_error *err)
 static sw_status conclude(session *self, double start, sw_error *err)
 {
     const sw_search_summary *totals = self->stats.search = sw_search_describe(self->search);
-    if (totals->faulty_queries > 0 && !self->command->search.skip_invalid)
+    if (totals->faulty_queries > 0 && !self->command->search.skip_invalid) {
+        deliver_before_failing(self);
         return sw_fail(err, SW_EINPUT, "faulty queries that were not searched: %" PRIu64,
                        totals->faulty_queries);
+    }
     self->stats.total_seconds = sw_seconds() - start;
     if (self->command->stats) {
         SW_TRY(sw_stats_write(&self->stats, &self->stats_output, err));
