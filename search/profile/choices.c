@@ -35,9 +35,10 @@ static const char *find_conflict(const sw_search_options *options)
     if ((options->round > 1) != (options->round_file != NULL))
         return "each `round` after the first, and no other, takes the output of the one before as "
                "its `round_file`";
-    if ((split || options->round > 0) && (options->every_round || options->pssm_after_last_round))
-        return "`every_round` and `pssm_after_last_round` do not go with `round`, `shard` or "
-               "`merge`";
+    if ((split || options->round > 0) && options->pssm_after_last_round)
+        return "`pssm_after_last_round` does not go with `round`, `shard` or `merge`";
+    if ((split || options->round > 0) && options->every_round)
+        return "`every_round` does not go with `round`, `shard` or `merge`";
     return NULL;
 }
 

@@ -19,6 +19,9 @@ typedef struct {
     sw_buffer rows;  /* of named_row, in Stockholm */
     size_t in_block; /* how many of them this block has had */
     bool first_block_over;
+    bool after_nul, after_blank; /* what the last record ended with */
+    bool rows_adjoin;            /* some two records have had no blank line between them */
+    uint64_t stranger;           /* the line of a row after a blank line that could be a query */
 } reader;
 
 static bool is_gap(uint8_t symbol)
@@ -129,9 +132,35 @@ static bool is_annotation(sw_line header)
 {
     static const char *const names[] = {"ss_pred", "ss_conf", "ss_dssp", "sa_dssp", "aa_dssp"};
     for (size_t i = 0; i < SW_COUNT(names); i++)
-        if (starts_with(header, names[i]))
+        if (starts_with(header, names[i]) && sw_id_size(header) == strlen(names[i]))
             return true;
     return false;
+}
+
+static bool could_be_another_query(const reader *self)
+{
+    const sw_buffer *row = &self->symbols, *first = &self->first;
+    for (size_t i = 0; i < row->size; i++)
+        if (is_gap(row->data[i]))
+            return false;
+    return row->size > 0 && sw_msa_count(&self->msa) > 0 &&
+           (row->size != first->size || memcmp(row->data, first->data, row->size) != 0);
+}
+
+/* A3M does not mark its end, but a NUL or a blank line comes between the alignments of one file.
+ * Blank lines between all the rows are only a layout. */
+static sw_status check_one_alignment(reader *self, sw_error *err)
+{
+    const bool apart = self->after_nul || self->after_blank;
+    if (apart && !self->stranger && could_be_another_query(self))
+        self->stranger = self->out->line;
+    self->rows_adjoin |= !apart && sw_msa_count(&self->msa) > 0;
+    if (!self->stranger || !(self->rows_adjoin || self->after_nul))
+        return SW_OK;
+    self->out->line = self->stranger;
+    return sw_fail(err, SW_EINPUT,
+                   "a second alignment seems to start here, after a blank line or a NUL; give each "
+                   "a file of its own, or if they are one, remove that line");
 }
 
 static sw_status read_record(reader *self, sw_error *err)
@@ -142,15 +171,21 @@ static sw_status read_record(reader *self, sw_error *err)
     if (wanted && sw_msa_count(&self->msa) == 0)
         SW_TRY(sw_buffer_append(&self->out->header, header.text, header.size, err));
     self->symbols.size = 0;
+    bool nul = false, blank = false;
     for (;;) {
         SW_TRY(next_line(self, err));
         if (!self->line.text || starts_with(self->line, ">"))
             break;
+        nul |= self->lines->after_terminator;
+        blank = self->line.size == 0;
         if (wanted && !starts_with(self->line, ";") && !starts_with(self->line, "#"))
             SW_TRY(append_symbols(&self->symbols, self->line, err));
     }
     self->out->line = number;
+    SW_TRY(wanted ? check_one_alignment(self, err) : SW_OK);
     SW_TRY(wanted ? take_row(self, &self->symbols, err) : SW_OK);
+    self->after_nul = nul;
+    self->after_blank = blank;
     self->out->line = 0;
     return SW_OK;
 }
@@ -160,17 +195,25 @@ static size_t row_count(const reader *self)
     return self->rows.size / sizeof(named_row);
 }
 
+static bool is_named(const reader *self, const named_row *row, size_t name_size)
+{
+    return row->name.size == name_size && memcmp(row->name.data, self->line.text, name_size) == 0;
+}
+
 static sw_status find_row(reader *self, size_t name_size, named_row **row, sw_error *err)
 {
+    if (self->in_block > 0 && is_named(self, (const named_row *)self->rows.data, name_size))
+        return sw_fail(err, SW_EINPUT,
+                       "this row has the name of the block's first; put a blank line between "
+                       "blocks, and give each row its own name");
     if (!self->first_block_over)
         SW_TRY(sw_buffer_append(&self->rows, &(named_row){0}, sizeof **row, err));
     if (self->in_block == row_count(self))
         return sw_fail(err, SW_EINPUT, "this block has more rows than the first");
     *row = (named_row *)self->rows.data + self->in_block++;
-    sw_buffer *name = &(*row)->name;
     if (!self->first_block_over)
-        return sw_buffer_append(name, self->line.text, name_size, err);
-    if (name->size == name_size && memcmp(name->data, self->line.text, name_size) == 0)
+        return sw_buffer_append(&(*row)->name, self->line.text, name_size, err);
+    if (is_named(self, *row, name_size))
         return SW_OK;
     return sw_fail(err, SW_EINPUT, "the rows of this block are not those of the first, in order");
 }

@@ -20,7 +20,7 @@ typedef struct {
     sw_asn asn;
     const sw_profile_model *model;
     sw_profile_start *out;
-    double letters, length, scale;
+    double letters, length, scale, version, gi;
     bool by_letter;
     sw_buffer id, title;
     array arrays[ARRAYS];
@@ -90,9 +90,15 @@ static sw_status read_field(reader *self, sw_error *err)
         double *number;
         sw_buffer *text;
     } fields[] = {
-        {"numRows", .number = &self->letters},     {"numColumns", .number = &self->length},
-        {"scalingFactor", .number = &self->scale}, {"str", .text = &self->id},
-        {"title", .text = &self->title},           {"matrixName", .text = &self->out->matrix},
+        {"numRows", .number = &self->letters},
+        {"numColumns", .number = &self->length},
+        {"scalingFactor", .number = &self->scale},
+        {"str", .text = &self->id},
+        {"title", .text = &self->title},
+        {"matrixName", .text = &self->out->matrix},
+        {"accession", .text = &self->id},
+        {"version", .number = &self->version},
+        {"gi", .number = &self->gi},
     };
     for (size_t i = 0; i < SW_COUNT(fields); i++)
         if (is(self, fields[i].name))
@@ -174,9 +180,14 @@ static bool fill_shares(const reader *self, int which, uint32_t at, uint32_t *sh
     return sum > 0;
 }
 
-/* psiblast calls a query Query_N, and keeps its whole header as the title. */
-static sw_status make_header(const reader *self, sw_error *err)
+/* psiblast calls a query Query_N, and keeps its whole header as the title, unless it parsed that.
+ */
+static sw_status make_header(reader *self, sw_error *err)
 {
+    if (self->id.size && self->version > 0)
+        SW_TRY(sw_buffer_printf(&self->id, err, ".%.0f", self->version));
+    if (!self->id.size && self->gi > 0)
+        SW_TRY(sw_buffer_printf(&self->id, err, "gi|%.0f", self->gi));
     const char *id = self->id.size ? (const char *)self->id.data : "";
     const char *title = self->title.size ? (const char *)self->title.data : "";
     if (*title && strncmp(id, "Query_", strlen("Query_")) == 0)

@@ -66,6 +66,8 @@ def test_every_form_of_an_alignment_gives_one_profile(first):
         fasta.lower(),
         gzip.compress(a3m.replace("\n", "\r\n").encode()),
         f"#90\t1\n>ss_conf\n0123\n{a3m}\0",
+        f"{a3m}\0{a3m}\0",
+        a3m.replace("\n>", "\n\n>"),
     ]
     wanted = profile_of(first[0], a3m)
     assert wanted != profile_of(first[0], Path(first[1]).read_text())
@@ -94,6 +96,10 @@ def test_the_late_rows_of_a_deep_alignment_count(chains):
         (">a\nACDE\n>b\nAC\n>c\nACDE\n", 3, "this row has 2 columns and the first has 4"),
         (">a\nACDE\n>b\nAC\nD7\n", 5, "'7' is neither"),
         (">a\n----\n>b\nACDE\n", 1, "the first row is the query"),
+        (">a\nACDE\n>b\nAC-E\n\n>c\nWWWW\n", 6, "a second alignment seems"),
+        (">a\nACDE\n\n>c\nWWWW\n>d\nWW-W\n", 4, "a second alignment seems"),
+        (">a\nACDE\n\0>c\nWWWW\n", 3, "a second alignment seems"),
+        (STOCKHOLM + "a AC\nb AC\na DE\nb DE\n//\n", 4, "this row has the name of the block's"),
         ("CLUSTAL W\n\na ACDE\n", 1, "an alignment starts with"),
         (STOCKHOLM + "a ACDE\nb ACDE\n", 4, "the closing // is missing"),
         (STOCKHOLM + "a ACDE\nb ACD\n//\n", 3, "this row has 3 columns"),
@@ -108,6 +114,34 @@ def test_a_faulty_alignment_is_refused_by_line(chains, text, line, cause):
     done = try_from(chains[0], "--query-msa", "msa", "--out-pssm", "pssm")
     assert done.returncode == 1 and f"msa: line {line}: {cause}" in done.stderr
     assert os.listdir() == ["msa"]
+
+
+def test_a_name_that_only_starts_like_an_annotation_is_a_row(chains):
+    Path("msa").write_text(f">ss_predicted_protein\n{REPEATED}\n")
+    found = search_from(chains[0], "--query-msa", "msa", "--all-scores")
+    assert rows(found)[0][0] == "ss_predicted_protein"
+
+
+@pytest.mark.parametrize(
+    "parsed, wanted",
+    [
+        ('other { accession "NP_000509", version 1 }', "NP_000509.1"),
+        ('swissprot { name "ABC_HUMAN", accession "P12345" }', "P12345"),
+        ("gi 4504349", "gi|4504349"),
+    ],
+)
+def test_a_pssm_whose_header_was_parsed_keeps_its_id(first, parsed, wanted):
+    text = re.sub(r'local str "[^"]*"', parsed, profile_of(first[0], f">x beta\n{REPEATED}\n"))
+    Path("p").write_text(text)
+    assert rows(search_from(first[0], "--in-pssm", "p", "--all-scores"))[0][0] == wanted
+
+
+def test_query_shards_can_share_a_folder(chains):
+    queries = write_fasta("q.fa", [("d", REPEATED), ("d", REPEATED[::-1])])
+    for shard in "1/2", "2/2":
+        search(chains[0], queries, "--outfmt", "a3m", "--output-dir", "out", "--query-shard", shard)
+    found = {path.name: parse_fasta(path.read_text())[0][1] for path in Path("out").iterdir()}
+    assert found == {"d+1.a3m": REPEATED, "d+2.a3m": REPEATED[::-1]}
 
 
 def test_a_pssm_in_other_layouts(chains):

@@ -114,7 +114,8 @@ static sw_status choose_path(sw_extras *self, const sw_result *result, sw_error 
     }
     bool fresh;
     SW_TRY(claim_name(self, &fresh, err));
-    if (!fresh)
+    /* A query shard cannot know the names that the others take. */
+    if (!fresh || self->command->search.query_shards > 1)
         SW_TRY(sw_buffer_printf(&self->path, err, "+%" PRIu64, result->number + 1));
     return sw_buffer_printf(&self->path, err, ".%s%s", sw_report_extension(self->each),
                             packed[self->command->compression]);
