@@ -28,6 +28,7 @@ static const id_style styles[] = {
     {"gb", 2, .role = SW_NAME_ACCESSION},
     {"emb", 2, .role = SW_NAME_ACCESSION},
     {"dbj", 2, .role = SW_NAME_ACCESSION},
+    {"ENA", 2, .role = SW_NAME_ACCESSION},
     {"lcl", 1, .role = SW_NAME_ACCESSION},
     {"pir", 2, .role = SW_NAME_ACCESSION},
     {"prf", 2, .role = SW_NAME_ACCESSION},

@@ -20,6 +20,7 @@ HEADERS = [
     "Q1.1",
     "Q1.2",
     "gene.1",
+    "ENA|CAA1|CAA1.1",
 ]
 MEANINGS = {
     "sp|P69905|HBA_HUMAN": [0],
@@ -41,6 +42,7 @@ MEANINGS = {
     "lcl|P1": [5, 6, 7],
     "Q1": [8, 9],
     "Q1.2": [9],
+    "CAA1.1": [11],
     **dict.fromkeys(["NP_414543.2", "gene", "p69905", "sp|P69905|OTHER", "sp", "alpha"], ()),
 }
 RECORDS = [(header, "MKVLW" * 3 + "W" * i) for i, header in enumerate(HEADERS)]
