@@ -52,6 +52,8 @@ outcome="built afresh"
 if [ -e "$db" ] && sw-inspect --diff "$db" "$db.next" >"$db.next-changes"; then
     outcome="$(grep -vc '^section' "$db.next-changes" || :) ids differ; see $db.changes"
     mv -f "$db.next-changes" "$db.changes"
+else
+    rm -f "$db.changes"
 fi
 
 # On NFS, searches on other hosts lose a file once it has no name, so replaced files keep one.

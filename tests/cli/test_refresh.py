@@ -347,6 +347,9 @@ def test_the_nightly_recipe():
         assert "unchanged" in nightly("second", KEEP_DAYS="0").stdout
         assert os.fstat(still_read.fileno()).st_nlink == 0
 
+    DB.write_bytes(first[:3000])
+    assert "built afresh" in nightly("second").stdout and not Path(f"{DB}.changes").exists()
+
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed")
 def test_the_nightly_recipe_downloads(old):
