@@ -44,8 +44,8 @@ typedef struct {
     sw_hits *hits;
     uint32_t first_row, rows; /* the window: only these rows are scanned */
     int32_t rest;             /* the most that the other rows can add to a score */
-    int32_t least;            /* a subject whose window scores less is not wanted */
-    uint32_t shortest;        /* nor is a shorter one */
+    int32_t least;            /* with fewer rows than all: a lower window score is not wanted */
+    uint32_t shortest;        /* nor is a shorter subject */
 } sw_job;
 
 /* The rows to scan. Unless they are the whole profile, their score only picks the subjects. */
@@ -78,8 +78,9 @@ typedef struct {
 typedef struct sw_engine sw_engine;
 struct sw_engine {
     /* Offer each job's hits the exact score, with the whole profile, of every subject against which
-     * its window reaches sw_job_floor(). Others may be offered too, but none twice. One call at a
-     * time, from any thread. After a failure other than SW_ESTOPPED only `close` may be called. */
+     * its window reaches sw_job_floor(). Others may be offered too, but none twice, and a score
+     * that the hits refuse may be too low. One call at a time, from any thread. After a failure
+     * other than SW_ESTOPPED only `close` may be called. */
     sw_status (*scan)(sw_engine *engine, const sw_job *jobs, size_t count, sw_error *err);
     void (*close)(sw_engine *engine);
     /* A scan runs at full speed with this many rows in all. Any number works. */
