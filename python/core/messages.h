@@ -9,8 +9,8 @@
 
 /* Messages wait here, so that the library's threads never need the GIL. Start from {0}. */
 typedef struct {
+    atomic_bool lost_one; /* first, because clang 14 takes no 0 for an atomic pointer */
     _Atomic(struct swpy_message *) newest;
-    atomic_bool lost_one;
 } swpy_inbox;
 
 sw_observer swpy_observer(swpy_inbox *inbox);
