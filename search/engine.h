@@ -7,6 +7,7 @@
 #include "format/base/observer.h"
 #include "kernels/isa.h"
 #include "kernels/profile.h"
+#include "search/dna/ends.h"
 #include "search/hits.h"
 #include "search/subjects.h"
 
@@ -38,14 +39,14 @@ static inline sw_status sw_engine_advance(const sw_engine_options *options, doub
 }
 
 /* One profile against all subjects. The jobs of one scan have the same gap costs. The fields after
- * `hits` narrow the scan, and may all be 0. */
+ * `ends` narrow the scan, and may all be 0. */
 typedef struct {
     const sw_profile *profile;
     sw_hits *hits;
+    sw_ends *ends;            /* for an engine that can tell them; may be NULL */
     uint32_t first_row, rows; /* the window: only these rows are scanned */
     int32_t rest;             /* the most that the other rows can add to a score */
-    int32_t least;            /* with fewer rows than all: a lower window score is not wanted */
-    uint32_t shortest;        /* nor is a shorter subject */
+    uint32_t shortest;        /* a shorter subject is not wanted */
 } sw_job;
 
 /* The rows to scan. Unless they are the whole profile, their score only picks the subjects. */
@@ -61,7 +62,7 @@ static inline int32_t sw_job_floor(const sw_job *job, uint32_t shortest, uint32_
     if (longest < job->shortest)
         return SW_MAX_SCORE + 1;
     const int32_t floor = sw_hits_floor(job->hits, shortest, longest);
-    return floor > SW_MAX_SCORE ? floor : SW_MAX(floor - job->rest, job->least);
+    return floor > SW_MAX_SCORE ? floor : SW_MAX(floor - job->rest, 0);
 }
 
 /* Totals since the engine opened. Cells are rows times subject residues, as far as they were

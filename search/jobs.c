@@ -84,3 +84,17 @@ sw_status sw_jobs_make(const sw_settings *settings, sw_query *query, sw_error *e
         return add_frames(settings, query, err);
     return add_job(settings, query, record->residues, record->length, err);
 }
+
+sw_status sw_job_begin(const sw_query *query, const sw_hit_rules *rules, sw_query_job *job,
+                       sw_error *err)
+{
+    const sw_settings *settings = query->settings;
+    sw_hits_free(job->hits);
+    sw_ends_free(job->ends);
+    job->ends = NULL;
+    SW_TRY(sw_hits_new(rules, job->profile.length, &job->hits, err));
+    sw_hits_raise(job->hits, job->floor);
+    const bool is_located = settings->mode.dna_queries && settings->options.with_alignments;
+    return is_located && job->profile.length >= SW_ENDS_PAY_FROM ? sw_ends_new(&job->ends, err)
+                                                                 : SW_OK;
+}

@@ -2,6 +2,7 @@
 #ifndef SW_SEARCH_QUERY_H
 #define SW_SEARCH_QUERY_H
 
+#include "search/dna/ends.h"
 #include "search/dna/frames.h"
 #include "search/settings.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     sw_frame frame;     /* of the query */
     int32_t floor;      /* no lower score can be among its hits, as is known before the scan */
     sw_hits *hits;      /* from the scan on */
+    sw_ends *ends;      /* likewise, if it is a long frame that will be traced */
 } sw_query_job;
 
 typedef struct sw_query sw_query;
@@ -54,6 +56,10 @@ sw_record sw_query_identity(const sw_query *query);
 SW_MUST_USE sw_status sw_jobs_check(const sw_settings *settings, const sw_record *record,
                                     sw_error *err);
 SW_MUST_USE sw_status sw_jobs_make(const sw_settings *settings, sw_query *query, sw_error *err);
+
+/* Give a job of this query empty lists, for a scan. */
+SW_MUST_USE sw_status sw_job_begin(const sw_query *query, const sw_hit_rules *rules,
+                                   sw_query_job *job, sw_error *err);
 
 /* One that no profile has had. */
 uint64_t sw_job_serial(void);

@@ -167,10 +167,8 @@ static sw_status take_group(sw_scanner *self, sw_intake *intake, sw_group_limits
             rules.known = &self->known_floors;
         for (size_t i = 0; i < query->job_count; i++) {
             sw_query_job *own = &query->jobs[i];
-            sw_hits_free(own->hits);
-            SW_TRY(sw_hits_new(&rules, own->profile.length, &own->hits, err));
-            sw_hits_raise(own->hits, own->floor);
-            const sw_job job = {.profile = &own->profile, .hits = own->hits};
+            SW_TRY(sw_job_begin(query, &rules, own, err));
+            const sw_job job = {.profile = &own->profile, .hits = own->hits, .ends = own->ends};
             SW_TRY(sw_buffer_append(&self->jobs, &job, sizeof job, err));
             SW_TRY(sw_buffer_append(&self->owners, &query, sizeof(sw_query *), err));
         }

@@ -51,6 +51,7 @@ enum {
 
     SW_GPU_RESCORE_LANE_ROWS = 8,
     SW_GPU_RESCORE_WARPS = 4,
+    SW_GPU_HIGHEST_RESCORE = 1 << 29, /* no pair that a card takes can score more */
     SW_GPU_RESCORE_SHARED = SW_GPU_RESCORE_WARPS * (SW_GPU_PAD + 1) * SW_GPU_WARP * 16,
 
     SW_GPU_LENGTH_CLASSES = 104,

@@ -36,8 +36,8 @@ __device__ inline void load_pair_rows(const sw_gpu_launch &launch, const sw_gpu_
 constexpr unsigned TEAM_LAG = 3 * SW_GPU_WARP;
 
 /* Paths gain this as they leave the rows where the alignment may end, so that no path which starts
- * later can outdo them. No pair that a card takes scores half as much. */
-constexpr int HEAD_START = 1 << 30;
+ * later can outdo them. */
+constexpr int HEAD_START = 2 * SW_GPU_HIGHEST_RESCORE;
 
 struct Swept {
     int best, last_row; /* the highest score in a lane, and in its last row */

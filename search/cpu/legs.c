@@ -79,8 +79,7 @@ sw_status sw_cpu_legs_settle(sw_cpu_worker *worker, const sw_cpu_legs *bound, co
     for (uint32_t lane = 0; lane < group->count; lane++)
         highest = SW_MAX(highest, bounds[lane]);
     *rescored = 0;
-    /* With `least`, a subject may be wanted for more than its best alignment. */
-    if (highest < bound->floor || job->least > 0)
+    if (highest < bound->floor)
         return SW_OK;
     const uint64_t span = sw_span(job->profile, bound->floor);
     if (LEAST_SPANS * span > group->lanes.longest)

@@ -1,5 +1,6 @@
 library_sources += search/dna/codons.c search/dna/codons.h
 library_sources += search/dna/cutting.c search/dna/cutting.h
+library_sources += search/dna/ends.c search/dna/ends.h
 library_sources += search/dna/frames.c search/dna/frames.h
 library_sources += search/dna/mode.c search/dna/mode.h
 library_sources += search/dna/pairs.c search/dna/pairs.h

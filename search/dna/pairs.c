@@ -25,6 +25,7 @@ static sw_status gather(const sw_mode *mode, sw_query *query, sw_error *err)
         }
         sw_hits_free(query->jobs[job].hits);
         query->jobs[job].hits = NULL;
+        sw_ends_finish(query->jobs[job].ends);
     }
     if (query->pairs.size > 0)
         qsort(query->pairs.data, query->pairs.size / sizeof(sw_scored), sizeof(sw_scored),

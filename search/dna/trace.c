@@ -21,6 +21,7 @@ typedef struct {
     sw_arena *arena;
     sw_buffer *found;
     sw_buffer columns, rows; /* of sw_stretch: in the subject's frame, and in the query's */
+    sw_buffer places;        /* likewise: where in the query's frame to look for those rows */
     sw_buffer residues;      /* of the subject's stretch in hand */
 
     /* For the two frames in hand. */
@@ -147,8 +148,26 @@ static sw_status trace_box(tracing *self, sw_stretch rows, uint32_t column, sw_s
     return SW_OK;
 }
 
+/* All of the query, unless the scan told where the alignments of the one `pair` end. */
+static sw_status find_places(tracing *self, const sw_scored *pair, const sw_profile *turned,
+                             sw_error *err)
+{
+    self->places.size = 0;
+    if (pair && self->job->ends)
+        SW_TRY(sw_ends_find(self->job->ends, *pair, self->wanted.least, &self->places, err));
+    if (self->places.size == 0)
+        return sw_buffer_append(&self->places, &(sw_stretch){0, self->job->plain.length},
+                                sizeof(sw_stretch), err);
+    const uint64_t span = sw_span(turned, self->wanted.least);
+    sw_stretch *places = (sw_stretch *)self->places.data;
+    for (size_t i = 0; i < self->places.size / sizeof *places; i++)
+        places[i].start -= (uint32_t)SW_MIN(places[i].start, span);
+    sw_stretches_join(&self->places);
+    return SW_OK;
+}
+
 /* With the roles changed. The plain scores serve, as a correction raises none. */
-static sw_status find_rows(tracing *self, sw_sequence subject, sw_error *err)
+static sw_status find_rows(tracing *self, const sw_scored *pair, sw_sequence subject, sw_error *err)
 {
     const sw_profile *plain = &self->job->plain;
     self->rows.size = 0;
@@ -163,8 +182,13 @@ static sw_status find_rows(tracing *self, sw_sequence subject, sw_error *err)
     profile.rows = subject.residues;
     profile.length = subject.length;
     profile.table = turned.rows;
-    SW_TRY(sw_locate(&self->tracer->locator, &profile, (sw_sequence){plain->rows, plain->length}, 0,
-                     self->wanted.least, &self->rows, err));
+    SW_TRY(find_places(self, pair, &profile, err));
+    const sw_stretch *places = (const sw_stretch *)self->places.data;
+    for (size_t i = 0; i < self->places.size / sizeof *places; i++) {
+        const sw_sequence rows = {plain->rows + places[i].start, places[i].end - places[i].start};
+        SW_TRY(sw_locate(&self->tracer->locator, &profile, rows, places[i].start,
+                         self->wanted.least, &self->rows, err));
+    }
     sw_stretches_join(&self->rows);
     return SW_OK;
 }
@@ -207,7 +231,7 @@ static sw_status trace_frames(tracing *self, const sw_scored *pairs, size_t coun
     for (size_t i = 0; i < self->columns.size / sizeof *columns; i++) {
         sw_sequence subject;
         SW_TRY(fetch(self, columns[i], &subject, err));
-        SW_TRY(find_rows(self, subject, err));
+        SW_TRY(find_rows(self, count == 1 ? pairs : NULL, subject, err));
         const sw_stretch *rows = (const sw_stretch *)self->rows.data;
         const bool alone = self->columns.size + self->rows.size == 2 * sizeof *rows;
         self->wanted.best = alone ? best : 0;
@@ -258,6 +282,7 @@ sw_status sw_dna_trace(const sw_settings *settings, const sw_query *query,
     const sw_status status = trace_all(&self, err);
     sw_buffer_free(&self.columns);
     sw_buffer_free(&self.rows);
+    sw_buffer_free(&self.places);
     sw_buffer_free(&self.residues);
     const size_t count = found->size / sizeof(sw_dna_alignment);
     if (count > 1)

@@ -86,11 +86,13 @@ static sw_status check_supported(sw_card *card, sw_error *err)
 
 static sw_status load_kernels(sw_card *card, sw_error *err)
 {
-    int shared;
+    int shared, watchdog;
     SW_TRY(attribute(card, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, &shared, err));
+    SW_TRY(attribute(card, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, &watchdog, err));
     SW_TRY(check(card, sw_gpu_module_load(&card->module, card->driver, card->capability, shared),
                  "load the kernels", err));
     card->summary.has_dpx = card->module.dpx;
+    card->summary.has_watchdog = watchdog;
     return SW_OK;
 }
 

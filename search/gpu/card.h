@@ -11,6 +11,7 @@ enum { SW_GPU_MOST_SLOTS = 16 };
 typedef struct {
     const char *name; /* "gpu 0 (NVIDIA H100)" */
     bool has_dpx;
+    bool has_watchdog; /* which ends a launch after a few seconds, for a display's sake */
     sw_gpu_layout layout;
     double least_rate; /* in cells a second, of any card with this form and size */
     unsigned sharers;  /* open cards that are this one, itself included */

@@ -48,8 +48,17 @@ void sw_collector_free(sw_collector *collector)
     free(collector);
 }
 
+static sw_status note_end(const sw_job *job, sw_scored hit, sw_stretch rows, sw_error *err)
+{
+    if (!job->ends)
+        return SW_OK;
+    rows.end = SW_MIN(rows.end, job->profile->length);
+    return sw_ends_note(job->ends, hit, sw_hits_floor(job->hits, hit.length, hit.length), rows,
+                        err);
+}
+
 static sw_status score(sw_collector *collector, unsigned worker, const sw_job *job, sw_scored hit,
-                       sw_error *err)
+                       sw_stretch rows, sw_error *err)
 {
     sw_scorer *scorer = &collector->scorers[worker];
     scorer->profile = NULL;
@@ -57,6 +66,7 @@ static sw_status score(sw_collector *collector, unsigned worker, const sw_job *j
     if (sw_job_floor(job, hit.length, hit.length) > SW_MAX_SCORE)
         return SW_OK;
     SW_TRY(sw_scorer_score_at(scorer, job->profile, hit.position, &hit.score, err));
+    SW_TRY(note_end(job, hit, rows, err));
     return sw_hits_add(job->hits, &hit, 1, err);
 }
 
@@ -65,11 +75,17 @@ static sw_scored hit_of(const sw_gpu_pair *pair)
     return (sw_scored){pair->position, pair->length, pair->score};
 }
 
+static sw_stretch rows_of(const sw_gpu_pair *pair)
+{
+    return (sw_stretch){pair->first_lane * SW_GPU_LANE_ROWS, pair->end_lane * SW_GPU_LANE_ROWS};
+}
+
 static sw_status score_pair(void *context, size_t index, unsigned worker, sw_error *err)
 {
     sw_collector *collector = context;
     const sw_gpu_pair *pair = (const sw_gpu_pair *)collector->unscored.data + index;
-    return score(collector, worker, &collector->jobs[pair->query], hit_of(pair), err);
+    return score(collector, worker, &collector->jobs[pair->query], hit_of(pair), rows_of(pair),
+                 err);
 }
 
 /* Neighbours often belong to one job, and then share one taking of its lock. */
@@ -81,10 +97,13 @@ static sw_status add_hits(void *context, size_t index, unsigned worker, sw_error
     const size_t end = SW_MIN((index + 1) * PAIRS_A_CALL, collector->pair_count);
     sw_scored hits[HITS_AT_ONCE];
     for (size_t i = index * PAIRS_A_CALL, count = 0; i < end; i++) {
-        if (pairs[i].score != SW_GPU_UNSCORED)
-            hits[count++] = hit_of(&pairs[i]);
+        const sw_job *job = &collector->jobs[pairs[i].query];
+        if (pairs[i].score != SW_GPU_UNSCORED) {
+            hits[count] = hit_of(&pairs[i]);
+            SW_TRY(note_end(job, hits[count++], rows_of(&pairs[i]), err));
+        }
         if (count == HITS_AT_ONCE || i + 1 == end || pairs[i + 1].query != pairs[i].query) {
-            SW_TRY(sw_hits_add(collector->jobs[pairs[i].query].hits, hits, count, err));
+            SW_TRY(sw_hits_add(job->hits, hits, count, err));
             count = 0;
         }
     }
@@ -112,7 +131,8 @@ static sw_status score_subject(void *context, size_t index, unsigned worker, sw_
 {
     sw_collector *collector = context;
     return score(collector, worker, &collector->jobs[index % collector->job_count],
-                 collector->subjects[index / collector->job_count], err);
+                 collector->subjects[index / collector->job_count], (sw_stretch){0, UINT32_MAX},
+                 err);
 }
 
 sw_status sw_collect_subjects(sw_collector *collector, const sw_job *jobs, size_t job_count,

@@ -172,9 +172,10 @@ static sw_status share_out(gpu_engine *gpu, sw_error *err)
     const sw_subjects *subjects = gpu->options.subjects;
     const double group = GROUP_CELLS * (double)gpu->worker_count / (double)(subjects->residues + 1);
     gpu->engine.group_residues = (uint64_t)SW_MIN(SW_MAX(group, LEAST_GROUP), MOST_GROUP);
-    /* A group should be one pass. */
+    /* A group should be one pass. Pieces are cut and sent again for most groups. */
+    const bool stays = resident && !subjects->pieces;
     gpu->engine.group_residues =
-        SW_MIN(resident ? gpu->engine.group_residues : MOST_GROUP, row_room / 4 * 3);
+        SW_MIN(stays ? gpu->engine.group_residues : MOST_GROUP, row_room / 4 * 3);
 
     SW_TRY(sw_loads_cut(subjects, inbox_size, &gpu->loads, err));
     gpu->claims.loads = (const sw_load *)gpu->loads.data;

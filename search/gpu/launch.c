@@ -13,9 +13,13 @@ static const struct {
 } limits[SW_GPU_SCANS] = {[SW_GPU_BOUND] = {0.12, 0.35}, [SW_GPU_COARSE] = {0.04, 0.2}};
 
 enum {
-    /* One block takes some 30 ms over this many, while the card may otherwise stand idle. */
+    /* One block takes some 30 ms to rescore this many, while the card may otherwise stand idle.
+     * In a long launch it may take as large a part of the time, at a tenth of its rate in a scan.
+     */
     MOST_PAIR_CELLS = 1 << 28,
+    PAIR_SHARE = 80,
     MOST_BOUND_EXTEND = 100,
+    ITEMS_A_BLOCK = 4,
     /* Where a pair can be worth more than a gap costs, as in a profile, the coarse scan lets too
      * many longer subjects pass. */
     RICH_COARSE_LENGTH = 450,
@@ -31,10 +35,29 @@ static const sw_gpu_bundle *bundles_of(const sw_launch *launch)
     return (const sw_gpu_bundle *)launch->ready.bundles.data + launch->first;
 }
 
+/* One block sweeps a whole chain over a bundle, which takes long for a long query. The others then
+ * need as much to do, and several times as much if little is to be lost at the end. */
+static double least_block_cells(const sw_gpu_worker *worker)
+{
+    const sw_card_summary *card = sw_card_describe(worker->card);
+    const sw_subjects *subjects = worker->options->subjects;
+    const double mean_length = (double)subjects->residues / (double)(subjects->sequences + 1);
+    const double item = (double)worker->pass.most_tiles * SW_GPU_SWEEP_ROWS * SW_GPU_STREAMS *
+                        fmax(card->layout.stream_columns, mean_length);
+    return item * (card->has_watchdog ? 1 : ITEMS_A_BLOCK);
+}
+
 double sw_launch_share(const sw_gpu_worker *worker, double residues)
 {
-    const double seconds = residues * worker->pass.swept_rows / worker->rate;
-    return residues / fmax(1, round(seconds / LAUNCH_SECONDS));
+    const uint32_t blocks = sw_card_describe(worker->card)->layout.blocks;
+    const double cells = fmax(LAUNCH_SECONDS * worker->rate, blocks * least_block_cells(worker));
+    return residues / fmax(1, round(residues * worker->pass.swept_rows / cells));
+}
+
+static double most_pair_cells(const sw_gpu_worker *worker)
+{
+    const double side = (double)SW_GPU_HIGHEST_RESCORE / SW_MAX(worker->pass.highest, 1);
+    return fmin(fmax(least_block_cells(worker) / PAIR_SHARE, MOST_PAIR_CELLS), side * side);
 }
 
 /* Count the jobs whose floor is still so low that almost any subject reaches it. */
@@ -57,6 +80,10 @@ static bool suits_coarse(const sw_gpu_worker *worker, const sw_launch *launch)
     const int32_t most = launch->usual_length > RICH_COARSE_LENGTH
                              ? SW_GPU_COARSE_OPEN + 2 * SW_GPU_COARSE_EXTEND
                              : SW_GPU_COARSE_HIGHEST;
+    /* The largest pairs would pass by chance, and fall to the host. */
+    const double rows = (double)worker->pass.window_rows / (double)worker->pass.count;
+    if (rows * launch->longest > most_pair_cells(worker))
+        return false;
     return card->has_dpx && profile->gap_open == SW_GPU_COARSE_OPEN &&
            profile->gap_extend == SW_GPU_COARSE_EXTEND && worker->pass.highest <= most &&
            stride <= card->layout.bundle_columns / 2;
@@ -181,7 +208,7 @@ sw_status sw_launch_start(sw_gpu_worker *worker, int turn, sw_error *err)
     const int32_t slack =
         sw_gpu_slack(launch->scan, card->has_dpx, profile->gap_open, profile->gap_extend);
     sw_gpu_launch arguments = {.most_unscored_cells = launch->most_unscored_cells,
-                               .most_pair_cells = MOST_PAIR_CELLS,
+                               .most_pair_cells = (uint64_t)most_pair_cells(worker),
                                .chain_count = worker->pass.chain_count,
                                .bundle_count = (uint32_t)launch->count,
                                .gap_open = profile->gap_open,

@@ -178,7 +178,8 @@ static sw_status add_chain(sw_pass *pass, uint32_t longest, uint32_t tile_lanes,
         chain.lanes++;
     chain.is_lone = used[1] == 0;
     const uint32_t groups = SW_GPU_WARP / chain.lanes;
-    pass->swept_rows += 2.0 * SW_GPU_LANE_ROWS * SW_GPU_WARP * chain.tiles / groups;
+    pass->swept_rows += (double)SW_GPU_SWEEP_ROWS * chain.tiles / groups;
+    pass->most_tiles = SW_MAX(pass->most_tiles, chain.tiles);
     pass->lanes.size += chain.tiles * chain.lanes * sizeof(sw_gpu_lane);
     pass->chain_count++;
     return sw_buffer_append(&pass->chains, &chain, sizeof chain, err);

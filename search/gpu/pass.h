@@ -7,6 +7,8 @@
 #include "format/base/buffer.h"
 #include "search/gpu/card.h"
 
+enum { SW_GPU_SWEEP_ROWS = 2 * SW_GPU_LANE_ROWS * SW_GPU_WARP }; /* in a warp's registers */
+
 /* Start from {0}. */
 typedef struct {
     const sw_job *jobs;
@@ -15,7 +17,7 @@ typedef struct {
     double swept_rows; /* the same with the tiles' padding */
     int32_t highest;   /* substitution score */
     uint32_t shortest; /* no job wants a shorter subject */
-    uint32_t chain_count;
+    uint32_t chain_count, most_tiles;
     sw_buffer table, rows, queries, lanes, chains; /* as in sw_gpu_launch */
     sw_buffer waiting, runs;
 } sw_pass;

@@ -4,7 +4,7 @@ import json
 import random
 from pathlib import Path
 
-from bases import encode, planted, reverse_complement
+from bases import encode, planted, random_bases, reverse_complement
 from searching import families, search
 from support import attempt, make_db, random_protein, write_fasta
 
@@ -34,6 +34,29 @@ def dna_inputs(mode, length):
     dna = write_fasta("dna.fa", [("chromosome", planted(rng, length, parts)), *genes])
     other = write_fasta("other.fa", genes if mode == "blastn" else proteins)
     return (other, dna) if mode == "blastx" else (dna, other)
+
+
+def long_query_inputs(mode, length):
+    """A contig in which genes lie once or twice, some with a long insertion, and those genes, some
+    with a copy."""
+    rng = random.Random(4)
+    proteins = [random_protein(rng, 120) for _ in range(8)]
+    genes = [encode(rng, protein) for protein in proteins]
+    parts = [gene[:180] + random_bases(rng, i % 2 * 150) + gene[180:] for i, gene in enumerate(genes)]
+    parts += [reverse_complement(genes[0]), genes[1][:210], genes[2], genes[2][120:]]
+    rng.shuffle(parts)
+    step = (length - 510) // (len(parts) - 1) // 3 * 3
+    contig = planted(rng, length, {i * step: part for i, part in enumerate(parts)})
+    subjects = genes if mode == "blastn" else proteins
+    records = [(f"s{i}", text) for i, text in enumerate(subjects + subjects[::3])]
+    return write_fasta("db.fa", records), write_fasta("contig.fa", [("contig", contig)])
+
+
+def check_long_query(device, mode, length, env=None):
+    inputs = long_query_inputs(mode, length)
+    late = "--min-score", {"blastx": 540, "blastn": 400}[mode]  # reached only after an insertion
+    for options in [late, ("--max-hsps", 0), ("--max-hsps", 3, "--top", 30), ("--max-hits", 1)]:
+        same_as_cpu(device, inputs, "--mode", mode, "--evalue", 1e-5, *options, env=env)
 
 
 def try_device(device, inputs, *arguments, env=None):

@@ -4,7 +4,7 @@ import ctypes
 from pathlib import Path
 
 import pytest
-from gpus import SMALL_CAP, dna_inputs, make_inputs, same_as_cpu
+from gpus import SMALL_CAP, check_long_query, dna_inputs, make_inputs, same_as_cpu
 from support import parse_fasta
 
 
@@ -81,3 +81,9 @@ def test_dna(mode):
         letters = parse_fasta(Path(queries).read_text())[2][1]
         Path(queries).write_text(Path(queries).read_text() + f">long\n{letters * 30}\n")
     same_as_cpu("gpu:0", (db, queries), "--mode", mode, "--max-hsps", 5)
+
+
+@pytest.mark.usefixtures("driver")
+@pytest.mark.parametrize("mode", ["blastx", "blastn"])
+def test_a_long_query(mode):
+    check_long_query("gpu:0", mode, 600_000)

@@ -5,13 +5,14 @@ import itertools
 import os
 import random
 import re
+import statistics
 from pathlib import Path
 
 import pytest
-from gpus import SMALL_CAP, dna_inputs, make_inputs, same_as_cpu, try_device
+from gpus import SMALL_CAP, check_long_query, dna_inputs, make_inputs, same_as_cpu, try_device
 from profiles import make_chains
 from searching import search
-from support import BUILD, parse_fasta, random_protein, write_fasta
+from support import BUILD, make_db, parse_fasta, random_protein, write_fasta
 
 DRIVER = BUILD / "tests/gpu/libcuda.so.1"
 CARD = r"gpu 0 \(Substitute\)"
@@ -165,12 +166,29 @@ def test_dpx_needs_both_the_hardware_and_the_code(small, card, compiled, kernel)
     assert same_as_cpu("gpu", small, env=env)["kernel"] == kernel
 
 
-def test_launches_are_sized_from_the_measured_rate(large):
-    done = try_device("gpu", large, *SMALL_CAP, env=playing(rate=40_000_000))
-    assert (done.returncode, done.stdout) == (0, search(*large))
-    seconds = [float(s) for s in re.findall(r"a scan took (\S+) s", done.stderr)]
-    assert seconds[0] > 0.5
-    assert 0.1 < max(seconds[2:]) < 0.5
+def launches(query_count, **settings):
+    """The median launch once the rate is known, in subjects' residues and in seconds. Each query
+    fills a tile."""
+    rng = random.Random(1)
+    noise = random_protein(rng, 10_000)
+    subjects = write_fasta("db.fa", [(f"s{i}", noise[i : i + 250]) for i in range(6000)])
+    queries = [(f"q{i}", noise[i : i + 30] + random_protein(rng, 990)) for i in range(query_count)]
+    inputs = make_db("db.swdb", "--batch-size", "16K", subjects), write_fasta("q.fa", queries)
+    done = try_device("gpu", inputs, *SMALL_CAP, env=playing(**settings))
+    assert (done.returncode, done.stdout) == (0, search(*inputs))
+    seconds = statistics.median(map(float, re.findall(r"a scan took (\S+) s", done.stderr)[2:]))
+    return seconds * settings["rate"] / (1020 * query_count), seconds
+
+
+def test_launches_are_sized_from_the_measured_rate():
+    _, seconds = launches(8, rate=3_000_000_000, watchdog=1)
+    assert 0.18 < seconds < 0.35
+
+
+def test_a_launch_fills_the_card_however_slow_it_is():
+    """Each of two blocks takes about 90,000 residues at a time."""
+    assert 150_000 < launches(1, rate=1000, watchdog=1)[0] < 250_000
+    assert launches(1, rate=1000)[0] > 300_000
 
 
 def test_an_integrated_card_leaves_the_host_most_of_its_memory(small):
@@ -220,6 +238,11 @@ def test_the_bound_gives_way_where_gaps_are_cheap(large):
 def test_dna_is_searched_as_on_the_cpu(mode, cap):
     inputs = dna_inputs(mode, 9000 if mode == "blastx" else 20_000)
     same_as_cpu("gpu", inputs, "--mode", mode, "--max-hsps", 0, *cap, env=playing())
+
+
+@pytest.mark.parametrize("mode", ["blastx", "blastn"])
+def test_a_long_query_is_traced_only_where_the_scan_saw_hits(mode):
+    check_long_query("gpu", mode, 30_000, env=playing())
 
 
 def test_profiles_are_built_while_the_card_scans_other_queries(tmp_path):

@@ -116,6 +116,9 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
     case CU_DEVICE_ATTRIBUTE_INTEGRATED:
         *value = (int)setting("SUBSTITUTE_INTEGRATED", 0);
         return CUDA_SUCCESS;
+    case CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT:
+        *value = (int)setting("SUBSTITUTE_WATCHDOG", 0);
+        return CUDA_SUCCESS;
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
         *value = 2;
         return CUDA_SUCCESS;

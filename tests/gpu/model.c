@@ -5,6 +5,7 @@
 #include "format/alphabet.h"
 #include "format/base/buffer.h"
 #include "kernels/aligner.h"
+#include "tests/gpu/rows.h"
 #include "tests/gpu/substitute.h"
 
 static sw_error error;
@@ -112,6 +113,22 @@ static const sw_gpu_query *query_at(const sw_gpu_launch *launch, uint32_t index)
     return on_device(launch->queries + index * sizeof(sw_gpu_query), sizeof(sw_gpu_query));
 }
 
+/* With no lanes, a pair that falls short of its real floor is rescored as 0. The host reads those
+ * of a long query, which gets the fewest. */
+static void find_lanes(scorer *s, const sw_gpu_launch *launch, const sw_gpu_query *query,
+                       int32_t floor, sw_gpu_pair *pair)
+{
+    sw_stretch rows = {0, query->length};
+    if (query->is_whole && exact_score(s, launch, pair) < floor)
+        return;
+    if (query->is_whole && query->length >= SW_ENDS_PAY_FROM) {
+        const uint8_t *residues = on_device(launch->arena + pair->residues, pair->length);
+        REQUIRE(rows_reaching(&s->profile, (sw_sequence){residues, pair->length}, floor, &rows));
+    }
+    pair->first_lane = (uint16_t)(rows.start / SW_GPU_LANE_ROWS);
+    pair->end_lane = (uint16_t)((rows.end + SW_GPU_LANE_ROWS - 1) / SW_GPU_LANE_ROWS);
+}
+
 static void scan_bundle(scorer *s, const struct CUfunc_st *kernel, const sw_gpu_launch *launch,
                         const sw_gpu_bundle *bundle, uint32_t index)
 {
@@ -130,9 +147,8 @@ static void scan_bundle(scorer *s, const struct CUfunc_st *kernel, const sw_gpu_
         const int32_t floor = floors[sw_gpu_length_class(pair.length) - launch->first_class];
         if (pair.score < floor || counters->pairs++ >= launch->pair_room)
             continue;
-        /* With no lanes, a pair that falls short of its real floor is rescored as 0. */
-        pair.end_lane = kernel->exact || !query->is_whole || floor == 0 ||
-                        exact_score(s, launch, &pair) >= floor + slack_of(kernel, launch);
+        find_lanes(s, launch, query,
+                   kernel->exact || floor == 0 ? floor : floor + slack_of(kernel, launch), &pair);
         if (pair.score >= launch->trusted_below || !query->is_whole) {
             pair.score = SW_GPU_UNSCORED;
             counters->unscored_cells += (uint64_t)query->length * pair.length;

@@ -6,6 +6,7 @@
  *   SUBSTITUTE_CAPABILITY  of each card (90)
  *   SUBSTITUTE_COMPILED    the capability that the module was compiled for (the card's)
  *   SUBSTITUTE_INTEGRATED  1 if its memory is the host's (0)
+ *   SUBSTITUTE_WATCHDOG    1 if it limits the time of a launch (0)
  *   SUBSTITUTE_RATE        cells a second; if it is set, each scan tells how long it took (10^13)
  *   SUBSTITUTE_MEMORY      of each card, in MiB (128)
  *   SUBSTITUTE_FULL        the percentage of it that other programs hold (0)

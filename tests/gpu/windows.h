@@ -28,10 +28,8 @@ static inline sw_job random_job(size_t query, uint32_t shortest)
             window_score(&job, random_below(&world.seed, (uint32_t)subject_count()));
         floor = SW_MAX(floor, score);
     }
-    const bool by_least = query % 2 && job.rows < length;
-    job.least = by_least ? floor : 0;
     job.rest = (int32_t)random_below(&world.seed, 5);
-    const sw_hit_rules rules = {.min_score = by_least ? 0 : floor + job.rest, .input_order = true};
+    const sw_hit_rules rules = {.min_score = floor + job.rest, .input_order = true};
     CHECK_OK(sw_hits_new(&rules, length, &job.hits, &check_error));
     return job;
 }

@@ -7,6 +7,7 @@
 #include "search/gpu/layout.h"
 #include "search/scoring/scoring.h"
 #include "tests/gpu/probe.h"
+#include "tests/gpu/rows.h"
 #include "tests/gpu/trial.h"
 #include "tests/gpu/windows.h"
 #include "tests/unit/shortcut_worlds.h"
@@ -536,6 +537,66 @@ static void windows_of_all_sizes(void)
     clear_world();
 }
 
+/* Returns how many rows the stretches of one subject cover. */
+static uint64_t check_ends(const sw_job *job, sw_scored hit, int32_t floor)
+{
+    sw_stretch wanted;
+    sw_buffer found = {0};
+    CHECK_EQUAL(hit.score, wanted_for(0)[hit.position]);
+    CHECK(rows_reaching(job->profile, subject_at(hit.position), floor, &wanted));
+    CHECK_OK(sw_ends_find(job->ends, hit, floor - 1, &found, &check_error));
+    CHECK_EQUAL(found.size, 0);
+    CHECK_OK(sw_ends_find(job->ends, hit, floor, &found, &check_error));
+    const sw_stretch *stretches = (const sw_stretch *)found.data;
+    bool covered = false;
+    uint64_t rows = 0;
+    for (size_t i = 0; i < found.size / sizeof *stretches; i++) {
+        covered |= stretches[i].start <= wanted.start && wanted.end <= stretches[i].end;
+        rows += stretches[i].end - stretches[i].start;
+    }
+    CHECK(covered);
+    sw_buffer_free(&found);
+    return rows;
+}
+
+/* Pieces score around the floor and over the top of a byte. Some subjects have a second, from
+ * elsewhere. */
+static void a_long_query_learns_where_its_hits_end(void)
+{
+    enum { FLOOR = 90, LENGTH = 100 };
+    const uint32_t rows = sized(SW_ENDS_PAY_FROM, 40000);
+    make_queries(&strict, 1, rows, rows);
+    for (uint32_t i = 0; i < sized(40, 600); i++) {
+        uint8_t *subject = add_stranger(i % 2 ? LENGTH : 5 * LENGTH);
+        for (uint32_t piece = 0; i % 2 && piece <= (i % 5 == 0); piece++)
+            plant(subject + piece * LENGTH / 2,
+                  world.queries->rows + random_below(&world.seed, rows - LENGTH),
+                  10 + random_below(&world.seed, 20));
+    }
+    finish_world(0);
+    for (int i = 0; i < 3; i++) {
+        CHECK(setenv("SW_GPU_FORM", i == 2 ? "half2" : "dpx", 1) == 0);
+        sw_engine *engine = open_gpu((trial){0}, i == 1);
+        sw_job job = {.profile = world.queries};
+        CHECK_OK(sw_hits_new(&(sw_hit_rules){.min_score = FLOOR}, rows, &job.hits, &check_error));
+        CHECK_OK(sw_ends_new(&job.ends, &check_error));
+        stop_after = UINT64_MAX;
+        CHECK_OK(engine->scan(engine, &job, 1, &check_error));
+        sw_ends_finish(job.ends);
+        size_t count;
+        uint64_t covered = 0;
+        const sw_scored *hits = sw_hits_finish(job.hits, &count);
+        for (size_t j = 0; j < count; j++)
+            covered += check_ends(&job, hits[j], FLOOR);
+        CHECK(count > subject_count() / 4 && covered < count * rows / 2);
+        sw_ends_free(job.ends);
+        sw_hits_free(job.hits);
+        engine->close(engine);
+    }
+    CHECK(unsetenv("SW_GPU_FORM") == 0);
+    clear_world();
+}
+
 static void gap_costs_change_between_scans(void)
 {
     make_queries(&protein, 3, 60, 90);
@@ -686,6 +747,7 @@ static const struct {
     {CASE(memory_does_not_grow)},
     {CASE(closing_stops_the_card)},
     {CASE(only_a_card_is_a_sign_of_one)},
+    {CASE(a_long_query_learns_where_its_hits_end)},
 };
 
 /* Each case has a seed of its own, so it is the same when run alone. */
