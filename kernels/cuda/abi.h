@@ -54,6 +54,7 @@ enum {
     SW_GPU_HIGHEST_RESCORE = 1 << 29, /* no pair that a card takes can score more */
     SW_GPU_RESCORE_SHARED = SW_GPU_RESCORE_WARPS * (SW_GPU_PAD + 1) * SW_GPU_WARP * 16,
 
+    SW_GPU_LONGEST_QUERY = UINT16_MAX * SW_GPU_LANE_ROWS, /* as a pair counts its lanes */
     SW_GPU_LENGTH_CLASSES = 104,
     SW_GPU_UNSCORED = -1,
 };

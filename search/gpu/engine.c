@@ -58,8 +58,8 @@ static sw_status run_on_cpu(gpu_engine *gpu, const sw_job *job, sw_error *err)
 {
     if (!gpu->cpu) {
         sw_tell(gpu->options.observer, SW_WARNING,
-                "a query of %u residues does not fit in the GPU memory at hand; such queries are "
-                "searched on the CPU",
+                "a query of %u residues is too long for this GPU, or for its memory at hand; such "
+                "queries are searched on the CPU",
                 job->profile->length);
         SW_TRY(sw_cpu_engine_open(&gpu->options, &gpu->cpu, err));
     }
@@ -95,8 +95,7 @@ static sw_status scan(sw_engine *engine, const sw_job *jobs, size_t count, sw_er
     for (size_t first = 0, taken; status == SW_OK && first < count; first += SW_MAX(taken, 1)) {
         taken = count - first;
         for (size_t i = 0; i < gpu->worker_count; i++)
-            taken =
-                sw_pass_fit(jobs + first, taken, &sw_card_describe(gpu->workers[i].card)->layout);
+            taken = sw_pass_fit(jobs + first, taken, sw_card_describe(gpu->workers[i].card));
         status =
             taken ? run_pass(gpu, jobs + first, taken, err) : run_on_cpu(gpu, jobs + first, err);
     }

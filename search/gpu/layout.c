@@ -77,7 +77,7 @@ sw_gpu_layout sw_gpu_lay_out(uint64_t budget, uint32_t multiprocessors, uint32_t
 {
     sw_gpu_layout layout = {.tile_lanes = tile_lanes};
     size_scratch(&layout, budget / 8 * 3, multiprocessors, longest_stream(subjects));
-    layout.row_room = (uint32_t)(SW_MIN(budget / 16, 64 * MIB) / ROW_BYTES);
+    layout.row_room = (uint32_t)(SW_MIN(budget / 16, 256 * MIB) / ROW_BYTES);
     layout.bundle_room = (uint32_t)(SW_MIN(budget / 256, 2 * MIB) / sizeof(sw_gpu_bundle));
     layout.pair_room = (uint32_t)(SW_MIN(budget / 32, 64 * MIB) / sizeof(sw_gpu_pair));
     /* So a launch of one bundle always has room for its pairs. */

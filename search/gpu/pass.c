@@ -14,14 +14,14 @@ static bool has_new_table(const sw_job *jobs, size_t index)
            jobs[index].profile->table_rows != jobs[index - 1].profile->table_rows;
 }
 
-size_t sw_pass_fit(const sw_job *jobs, size_t count, const sw_gpu_layout *layout)
+size_t sw_pass_fit(const sw_job *jobs, size_t count, const sw_card_summary *card)
 {
     uint64_t rows = 1; /* of padding */
     size_t taken = 0;
-    for (; taken < SW_MIN(count, layout->query_room); taken++) {
+    for (; taken < SW_MIN(count, card->layout.query_room); taken++) {
         const sw_profile *profile = jobs[taken].profile;
         rows += SW_MAX(profile->length, has_new_table(jobs, taken) ? profile->table_rows : 0);
-        if (rows > layout->row_room)
+        if (rows > card->layout.row_room || profile->length > card->longest_query)
             break;
     }
     return taken;

@@ -23,7 +23,7 @@ typedef struct {
 } sw_pass;
 
 /* How many of these jobs, from the first on, fit in one pass. */
-size_t sw_pass_fit(const sw_job *jobs, size_t count, const sw_gpu_layout *layout);
+size_t sw_pass_fit(const sw_job *jobs, size_t count, const sw_card_summary *card);
 
 /* Put at least one job on the card, in place of those before. */
 SW_MUST_USE sw_status sw_pass_send(sw_pass *pass, const sw_job *jobs, size_t count, sw_card *card,

@@ -191,6 +191,15 @@ def test_a_launch_fills_the_card_however_slow_it_is():
     assert launches(1, rate=1000)[0] > 300_000
 
 
+def test_a_query_that_a_watchdog_would_end_is_left_to_the_cpu():
+    query = random_protein(random.Random(1), 60_000)
+    inputs = write_fasta("db.fa", [("s", query[-50:])]), write_fasta("q.fa", [("q", query)])
+    same_as_cpu("gpu", inputs, env=playing(capability=75))
+    done = try_device("gpu", inputs, env=playing(capability=75, watchdog=1))
+    assert (done.returncode, done.stdout) == (0, search(*inputs))
+    assert "60000 residues is too long for this GPU" in done.stderr
+
+
 def test_an_integrated_card_leaves_the_host_most_of_its_memory(small):
     def taken(*arguments, integrated):
         env = playing(memory=64, integrated=integrated)

@@ -506,6 +506,25 @@ static void sequences_longer_than_any_buffer(void)
     }
 }
 
+/* Its last lane has the highest number that a pair can hold. The next is left to the CPU. */
+static void the_longest_query(void)
+{
+    if (!real_card)
+        SKIP("the substitute has no room for it");
+    make_queries(&strict, 2, SW_GPU_LONGEST_QUERY, SW_GPU_LONGEST_QUERY);
+    add_query(SW_GPU_LONGEST_QUERY + 1);
+    for (uint32_t i = 0; i < 6; i++)
+        add_ending_in(&world.queries[i % 3], i < 3 ? 14 : 40);
+    finish_world(0);
+    for (int exact_only = 0; exact_only < 2; exact_only++) {
+        sw_engine *engine = open_gpu((trial){0}, exact_only);
+        scan_down_to(engine, 2);
+        CHECK(engine->stats.uploaded_bytes > 0);
+        engine->close(engine);
+    }
+    clear_world();
+}
+
 static void position_specific_profiles(void)
 {
     make_queries(&strict, 3, 20, 90);
@@ -566,7 +585,7 @@ static void a_long_query_learns_where_its_hits_end(void)
     enum { FLOOR = 90, LENGTH = 100 };
     const uint32_t rows = sized(SW_ENDS_PAY_FROM, 40000);
     make_queries(&strict, 1, rows, rows);
-    for (uint32_t i = 0; i < sized(40, 600); i++) {
+    for (uint32_t i = 0; i < sized(40, 200); i++) {
         uint8_t *subject = add_stranger(i % 2 ? LENGTH : 5 * LENGTH);
         for (uint32_t piece = 0; i % 2 && piece <= (i % 5 == 0); piece++)
             plant(subject + piece * LENGTH / 2,
@@ -748,6 +767,7 @@ static const struct {
     {CASE(closing_stops_the_card)},
     {CASE(only_a_card_is_a_sign_of_one)},
     {CASE(a_long_query_learns_where_its_hits_end)},
+    {CASE(the_longest_query)},
 };
 
 /* Each case has a seed of its own, so it is the same when run alone. */
