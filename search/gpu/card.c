@@ -18,7 +18,7 @@ enum { ARRANGED, STARTED, FINISHED = STARTED + SW_GPU_TURNS, SENT = FINISHED + S
 /* Cells a second on one multiprocessor, for the slowest cards with each form. */
 static const double LEAST_DPX_RATE = 5e10, LEAST_HALF2_RATE = 6e9;
 
-/* Under a watchdog, no block may take longer over one query and a usual bundle. */
+/* Under a watchdog, no block may take longer over a query and usual subjects. */
 static const double WATCHED_SECONDS = 1.5;
 
 struct sw_card {
@@ -147,7 +147,8 @@ static sw_status allocate(sw_card *card, unsigned sharers, const sw_engine_optio
                          card->kernels));
     card->summary.sharers = sharers;
     const double block_rate = card->module.dpx ? LEAST_DPX_RATE : LEAST_HALF2_RATE;
-    const double rows = WATCHED_SECONDS * block_rate / 2 / SW_GPU_STREAMS / layout->stream_columns;
+    const uint32_t streams = SW_GPU_STREAMS * SW_GPU_WARP / layout->tile_lanes;
+    const double rows = WATCHED_SECONDS * block_rate / 2 / streams / layout->stream_columns;
     card->summary.least_rate = layout->blocks * block_rate;
     card->summary.longest_query = card->summary.has_watchdog
                                       ? (uint32_t)SW_MIN(rows, SW_GPU_LONGEST_QUERY)

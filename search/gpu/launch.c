@@ -49,9 +49,11 @@ static double least_block_cells(const sw_gpu_worker *worker)
 
 double sw_launch_share(const sw_gpu_worker *worker, double residues)
 {
-    const uint32_t blocks = sw_card_describe(worker->card)->layout.blocks;
-    const double cells = fmax(LAUNCH_SECONDS * worker->rate, blocks * least_block_cells(worker));
-    return residues / fmax(1, round(residues * worker->pass.swept_rows / cells));
+    const sw_card_summary *card = sw_card_describe(worker->card);
+    const double cells =
+        fmax(LAUNCH_SECONDS * worker->rate, card->layout.blocks * least_block_cells(worker));
+    const double launches = residues * worker->pass.swept_rows / cells;
+    return residues / fmax(1, card->has_watchdog ? ceil(launches) : round(launches));
 }
 
 static double most_pair_cells(const sw_gpu_worker *worker)

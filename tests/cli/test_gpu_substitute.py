@@ -182,22 +182,22 @@ def launches(query_count, **settings):
 
 def test_launches_are_sized_from_the_measured_rate():
     _, seconds = launches(8, rate=3_000_000_000, watchdog=1)
-    assert 0.18 < seconds < 0.35
+    assert 0.15 < seconds < 0.3
 
 
 def test_a_launch_fills_the_card_however_slow_it_is():
     """Each of two blocks takes about 90,000 residues at a time."""
-    assert 150_000 < launches(1, rate=1000, watchdog=1)[0] < 250_000
+    assert 120_000 < launches(1, rate=1000, watchdog=1)[0] < 200_000
     assert launches(1, rate=1000)[0] > 300_000
 
 
 def test_a_query_that_a_watchdog_would_end_is_left_to_the_cpu():
-    query = random_protein(random.Random(1), 60_000)
+    query = random_protein(random.Random(1), 30_000)
     inputs = write_fasta("db.fa", [("s", query[-50:])]), write_fasta("q.fa", [("q", query)])
     same_as_cpu("gpu", inputs, env=playing(capability=75))
     done = try_device("gpu", inputs, env=playing(capability=75, watchdog=1))
     assert (done.returncode, done.stdout) == (0, search(*inputs))
-    assert "60000 residues is too long for this GPU" in done.stderr
+    assert "30000 residues is too long for this GPU" in done.stderr
 
 
 def test_an_integrated_card_leaves_the_host_most_of_its_memory(small):
