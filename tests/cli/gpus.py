@@ -42,7 +42,7 @@ def long_query_inputs(mode, length):
     rng = random.Random(4)
     proteins = [random_protein(rng, 120) for _ in range(8)]
     genes = [encode(rng, protein) for protein in proteins]
-    parts = [gene[:180] + random_bases(rng, i % 2 * 150) + gene[180:] for i, gene in enumerate(genes)]
+    parts = [g[:180] + random_bases(rng, i % 2 * 150) + g[180:] for i, g in enumerate(genes)]
     parts += [reverse_complement(genes[0]), genes[1][:210], genes[2], genes[2][120:]]
     rng.shuffle(parts)
     step = (length - 510) // (len(parts) - 1) // 3 * 3
