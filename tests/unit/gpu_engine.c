@@ -659,8 +659,10 @@ static void memory_does_not_grow(void)
     finish_world(0);
     size_t host = 0, device = 0;
     sw_engine *engine = open_gpu((trial){.memory = SMALL_CAP}, false);
-    for (int i = 0; i < WARM_UP + (int)sized(200, 1000); i++) {
-        if (i == WARM_UP) {
+    /* What malloc keeps at hand counts as used, and in a new process that takes long to settle. */
+    const int scans = (int)sized(200, 1000);
+    for (int i = 0; i < 2 * scans; i++) {
+        if (i == scans) {
             device = probe_free_memory();
             host = host_memory();
         }
