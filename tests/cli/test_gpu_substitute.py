@@ -166,29 +166,30 @@ def test_dpx_needs_both_the_hardware_and_the_code(small, card, compiled, kernel)
     assert same_as_cpu("gpu", small, env=env)["kernel"] == kernel
 
 
-def launches(query_count, **settings):
-    """The median launch once the rate is known, in subjects' residues and in seconds. Each query
-    fills a tile."""
+def launches(query_count, cap, **settings):
+    """The seconds of each. Each query fills a tile."""
     rng = random.Random(1)
     noise = random_protein(rng, 10_000)
     subjects = write_fasta("db.fa", [(f"s{i}", noise[i : i + 250]) for i in range(6000)])
     queries = [(f"q{i}", noise[i : i + 30] + random_protein(rng, 990)) for i in range(query_count)]
     inputs = make_db("db.swdb", "--batch-size", "16K", subjects), write_fasta("q.fa", queries)
-    done = try_device("gpu", inputs, *SMALL_CAP, env=playing(**settings))
+    done = try_device("gpu", inputs, "--gpu-memory", cap, env=playing(**settings))
     assert (done.returncode, done.stdout) == (0, search(*inputs))
-    seconds = statistics.median(map(float, re.findall(r"a scan took (\S+) s", done.stderr)[2:]))
-    return seconds * settings["rate"] / (1020 * query_count), seconds
+    return [float(s) for s in re.findall(r"a scan took (\S+) s", done.stderr)]
 
 
-def test_launches_are_sized_from_the_measured_rate():
-    _, seconds = launches(8, rate=3_000_000_000, watchdog=1)
-    assert 0.15 < seconds < 0.3
+@pytest.mark.parametrize("watchdog", [0, 1])
+def test_launches_are_sized_from_the_measured_rate(watchdog):
+    seconds = launches(24, "16M", rate=6_000_000_000, watchdog=watchdog)
+    assert seconds[0] > 0.5
+    assert 0.1 < max(seconds[2:]) < 0.5
+    assert 0.15 < statistics.median(seconds[2:]) < 0.3
 
 
 def test_a_launch_fills_the_card_however_slow_it_is():
-    """Each of two blocks takes about 90,000 residues at a time."""
-    assert 120_000 < launches(1, rate=1000, watchdog=1)[0] < 200_000
-    assert launches(1, rate=1000)[0] > 300_000
+    """Each of two blocks takes about 90,000 residues at a time, and a second over each."""
+    assert 120_000 < statistics.median(launches(1, "4M", rate=1020, watchdog=1)[2:]) < 200_000
+    assert statistics.median(launches(1, "4M", rate=1020)[2:]) > 300_000
 
 
 def test_a_query_that_a_watchdog_would_end_is_left_to_the_cpu():
