@@ -35,7 +35,6 @@ void sw_query_drop_jobs(sw_query *query)
     for (size_t i = 0; i < query->job_count; i++) {
         sw_hits_free(query->jobs[i].hits);
         sw_ends_free(query->jobs[i].ends);
-        query->jobs[i].ends = NULL;
         sw_buffer_free(&query->jobs[i].storage);
     }
     query->job_count = query->rows = 0;

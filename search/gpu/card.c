@@ -147,8 +147,7 @@ static sw_status allocate(sw_card *card, unsigned sharers, const sw_engine_optio
                          card->kernels));
     card->summary.sharers = sharers;
     const double block_rate = card->module.dpx ? LEAST_DPX_RATE : LEAST_HALF2_RATE;
-    const uint32_t streams = SW_GPU_STREAMS * SW_GPU_WARP / layout->tile_lanes;
-    const double rows = WATCHED_SECONDS * block_rate / 2 / streams / layout->stream_columns;
+    const double rows = WATCHED_SECONDS * block_rate / sw_gpu_row_cells(layout, 0);
     card->summary.least_rate = layout->blocks * block_rate;
     card->summary.longest_query = card->summary.has_watchdog
                                       ? (uint32_t)SW_MIN(rows, SW_GPU_LONGEST_QUERY)

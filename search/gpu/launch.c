@@ -42,8 +42,9 @@ static double least_block_cells(const sw_gpu_worker *worker)
     const sw_card_summary *card = sw_card_describe(worker->card);
     const sw_subjects *subjects = worker->options->subjects;
     const double mean_length = (double)subjects->residues / (double)(subjects->sequences + 1);
-    const double item = (double)worker->pass.most_tiles * SW_GPU_SWEEP_ROWS * SW_GPU_STREAMS *
-                        fmax(card->layout.stream_columns, mean_length);
+    const double rows =
+        (double)worker->pass.most_tiles * card->layout.tile_lanes * SW_GPU_LANE_ROWS;
+    const double item = rows * sw_gpu_row_cells(&card->layout, mean_length);
     return item * (card->has_watchdog ? 1 : ITEMS_A_BLOCK);
 }
 

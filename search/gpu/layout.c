@@ -37,7 +37,7 @@ static uint32_t longest_stream(const sw_subjects *subjects)
 static void size_scratch(sw_gpu_layout *layout, uint64_t budget, uint32_t multiprocessors,
                          uint32_t longest)
 {
-    const uint32_t streams = SW_GPU_STREAMS * SW_GPU_WARP / layout->tile_lanes;
+    const uint32_t streams = layout->block_streams;
     const uint64_t least = block_scratch(streams * (SHORTEST_STREAM + SW_GPU_MARGIN));
     layout->blocks = (uint32_t)SW_MIN(multiprocessors, budget / least);
     const uint64_t columns = (budget / layout->blocks - block_scratch(0)) / SW_GPU_CARRY_BYTES;
@@ -75,7 +75,8 @@ static void take_working_memory(sw_gpu_layout *layout)
 sw_gpu_layout sw_gpu_lay_out(uint64_t budget, uint32_t multiprocessors, uint32_t tile_lanes,
                              const sw_subjects *subjects)
 {
-    sw_gpu_layout layout = {.tile_lanes = tile_lanes};
+    sw_gpu_layout layout = {.tile_lanes = tile_lanes,
+                            .block_streams = SW_GPU_SCAN_THREADS / tile_lanes};
     size_scratch(&layout, budget / 8 * 3, multiprocessors, longest_stream(subjects));
     layout.row_room = (uint32_t)(SW_MIN(budget / 16, 256 * MIB) / ROW_BYTES);
     layout.bundle_room = (uint32_t)(SW_MIN(budget / 256, 2 * MIB) / sizeof(sw_gpu_bundle));

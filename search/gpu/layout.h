@@ -21,6 +21,7 @@ static inline uint64_t sw_gpu_arranged_size(uint64_t size)
 
 typedef struct {
     uint32_t blocks, tile_lanes, carry_columns;
+    uint32_t block_streams; /* that one block sweeps side by side */
 
     uint32_t row_room, query_room;   /* in one pass */
     uint32_t bundle_room, pair_room; /* in one launch */
@@ -39,6 +40,13 @@ typedef struct {
     } turn[SW_GPU_TURNS];
     uint64_t size;
 } sw_gpu_layout;
+
+/* What a block sweeps in a bundle for each row of a chain. A register has two halves, and a stream
+ * is at least as long as its subjects. */
+static inline double sw_gpu_row_cells(const sw_gpu_layout *layout, double subject_length)
+{
+    return 2.0 * layout->block_streams * SW_MAX(layout->stream_columns, subject_length);
+}
 
 /* Take no more than `budget`, which is at least SW_GPU_LEAST_MEMORY, nor than `subjects` need. */
 sw_gpu_layout sw_gpu_lay_out(uint64_t budget, uint32_t multiprocessors, uint32_t tile_lanes,
