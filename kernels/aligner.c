@@ -6,7 +6,7 @@
 #include "kernels/reference.h"
 #include "kernels/traceback.h"
 
-enum { WIDTHS = 3, LEVEL_SIZE = 8 << 20, PART_COLUMNS = 8 };
+enum { WIDTHS = 3, LEVEL_SIZE = 8 << 20, PART_COLUMNS = 8, CELLS_BETWEEN_STOPS = 1 << 26 };
 
 /* A band's state and scores should stay in the first cache, but each band adds work to a column. */
 enum { BAND_ROWS = 1024, EDGES_SIZE = 16 << 20 };
@@ -41,6 +41,11 @@ void sw_aligner_free(sw_aligner *aligner)
     free(aligner);
 }
 
+void sw_aligner_set_stop(sw_aligner *aligner, sw_stop stop)
+{
+    aligner->traceback.tiles.stop = stop;
+}
+
 void sw_aligner_set_query(sw_aligner *aligner, const sw_profile *profile)
 {
     aligner->profile = profile;
@@ -68,6 +73,7 @@ sw_status sw_aligner_score(sw_aligner *aligner, const uint8_t *subject, uint32_t
 {
     if (!aligner->isa->scan_lanes)
         return sw_reference_score(aligner->profile, subject, length, score, err);
+    const uint32_t columns = CELLS_BETWEEN_STOPS / aligner->profile->length + 1;
     int32_t limit;
     *score = 0;
     do {
@@ -76,10 +82,14 @@ sw_status sw_aligner_score(sw_aligner *aligner, const uint8_t *subject, uint32_t
         SW_TRY(sw_scratch_reserve(&aligner->state, stripes->state_size, err));
         uint8_t *state = memset(aligner->state.data, 0, stripes->state_size);
         limit = sw_stripes_limit(stripes->width, aligner->profile);
-        sw_stripes_sweep(
-            stripes, 0,
-            (sw_pair_task){.subject = subject, .to = length, .states = state, .stop = limit + 1});
-        *score = sw_stripes_best(stripes, state);
+        sw_pair_task task = {.subject = subject, .states = state, .stop = limit + 1};
+        for (*score = 0; task.to < length && *score <= limit; task.from = task.to) {
+            if (task.from > 0)
+                SW_TRY(sw_stop_check(aligner->traceback.tiles.stop, err));
+            task.to += SW_MIN(length - task.from, columns);
+            sw_stripes_sweep(stripes, 0, task);
+            *score = SW_MAX(*score, sw_stripes_best(stripes, state));
+        }
     } while (*score > limit);
     return SW_OK;
 }

@@ -6,6 +6,7 @@
 
 #include "kernels/isa.h"
 #include "kernels/profile.h"
+#include "kernels/stop.h"
 
 typedef enum {
     SW_STEP_PAIR,    /* a query residue against a subject residue */
@@ -27,6 +28,9 @@ SW_MUST_USE sw_status sw_aligner_new(const sw_isa *isa, sw_aligner **out, sw_err
 
 /* Takes NULL. */
 void sw_aligner_free(sw_aligner *aligner);
+
+/* From now on, work on a large pair may end early with SW_ESTOPPED, which ends that pair. */
+void sw_aligner_set_stop(sw_aligner *aligner, sw_stop stop);
 
 /* Use `profile` from now on. It must stay valid and unchanged for as long as it is used. */
 void sw_aligner_set_query(sw_aligner *aligner, const sw_profile *profile);

@@ -6,6 +6,7 @@ library_sources += kernels/lanes.c kernels/lanes.h
 library_sources += kernels/profile.h
 library_sources += kernels/reference.c kernels/reference.h
 library_sources += kernels/scratch.c kernels/scratch.h
+library_sources += kernels/stop.h
 library_sources += kernels/stripes.c kernels/stripes.h
 library_sources += kernels/tiles.c kernels/tiles.h
 library_sources += kernels/traceback.c kernels/traceback.h

@@ -151,9 +151,10 @@ static bool can_share(const sw_profile *a, const sw_profile *b)
            a->gap_open == b->gap_open && a->gap_extend == b->gap_extend;
 }
 
-static sw_status scan_bands(const sw_isa *isa, sw_lane_task task, sw_scratch *scratch,
+static sw_status scan_bands(const sw_lanes *group, sw_lane_task task, sw_scratch *scratch,
                             int32_t *scores, uint8_t (*legs)[SW_MAX_LANES], sw_error *err)
 {
+    const sw_isa *isa = group->isa;
     const sw_profile *whole = task.profiles[0];
     const uint32_t bands = whole->length / BAND_ROWS;
     const size_t lanes = isa->vector_size / task.width;
@@ -167,7 +168,9 @@ static sw_status scan_bands(const sw_isa *isa, sw_lane_task task, sw_scratch *sc
         const sw_profile band =
             sw_profile_part(whole, first, (whole->length - first) / (bands - i));
         task.profiles = &(const sw_profile *){&band};
-        status = run_task(isa, &task, band.length, legs, scratch, err);
+        status = sw_stop_check(group->stop, err);
+        if (status == SW_OK)
+            status = run_task(isa, &task, band.length, legs, scratch, err);
         for (size_t lane = 0; status == SW_OK && lane < lanes; lane++)
             scores[lane] = SW_MAX(scores[lane], score_in(task.width, scratch->data, lane,
                                                          sw_lane_limit(task.width, whole)));
@@ -203,7 +206,7 @@ static sw_status scan(const sw_lanes *lanes, bool bound, const sw_profile *const
                              .column_count = column_count(lanes)};
         uint8_t(*own)[SW_MAX_LANES] = legs ? legs + first * sw_lanes_legs(lanes) : NULL;
         if (task.profile_count == 1 && positions >= 2 * (size_t)BAND_ROWS) {
-            SW_TRY(scan_bands(lanes->isa, task, scratch, scores[first], own, err));
+            SW_TRY(scan_bands(lanes, task, scratch, scores[first], own, err));
             continue;
         }
         SW_TRY(run_task(lanes->isa, &task, positions, own, scratch, err));

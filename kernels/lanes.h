@@ -7,6 +7,7 @@
 #include "kernels/isa.h"
 #include "kernels/profile.h"
 #include "kernels/scratch.h"
+#include "kernels/stop.h"
 
 enum {
     SW_MAX_LANES = 64,
@@ -25,6 +26,7 @@ typedef struct {
     unsigned width;   /* of a lane, in bytes: 1, 2 or 4 */
     uint32_t longest; /* no subject is longer */
     uint8_t *columns; /* sw_lanes_size() bytes, aligned as a vector is */
+    sw_stop stop;     /* asked between the bands of a long query */
 } sw_lanes;
 
 /* How many subjects a group holds: 0 for an instruction set without vectors. */

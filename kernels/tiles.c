@@ -86,6 +86,7 @@ sw_status sw_tiles_start(sw_tiles *tiles, const sw_stripes *stripes, const uint8
     for (uint32_t part = 0; out->score == 0 && part < tiles->parts; part += at_once) {
         uint32_t to = part_end(tiles, part + at_once - 1);
         for (uint32_t band = 0; band < stripes->bands && to > part * tiles->every; band++) {
+            SW_TRY(sw_stop_check(tiles->stop, err));
             const uint32_t column = compute(tiles, band, part, to, score);
             tiles->whole_parts = (column - 1) / tiles->every;
             const uint8_t *state = sw_tiles_state(tiles, band, tiles->whole_parts + 1);
@@ -134,17 +135,20 @@ static uint64_t surely_stale(const sw_tiles *self, const sw_path *path, uint64_t
                                                     : 0;
 }
 
-static void renew_all(sw_tiles *self, const sw_path *path, uint64_t crossed)
+static sw_status renew_all(sw_tiles *self, const sw_path *path, uint64_t crossed, sw_error *err)
 {
     uint32_t part = path->subject_start / self->every;
     for (stale_bands stale = {.next = surely_stale(self, path, crossed, part)}; part < self->parts;
          part++) {
         stale = (stale_bands){stale.next, surely_stale(self, path, crossed, part + 1)};
-        for (uint32_t band = 0; band < self->stripes->bands && stale.now >> band; band++)
+        for (uint32_t band = 0; band < self->stripes->bands && stale.now >> band; band++) {
+            SW_TRY(sw_stop_check(self->stop, err));
             if (stale.now >> band & 1)
                 renew(self, band, part, &stale);
+        }
     }
     self->whole_parts = self->parts;
+    return SW_OK;
 }
 
 static int32_t best_in(const sw_tiles *self, uint32_t band, uint32_t part)
@@ -187,7 +191,7 @@ sw_status sw_tiles_bar(sw_tiles *tiles, const sw_path *path, int32_t least, sw_p
         SW_TRY(sw_bars_add(&tiles->bars[band], path, band * rows, (band + 1) * rows, err));
         crossed |= UINT64_C(1) << band;
     }
-    renew_all(tiles, path, crossed);
+    SW_TRY(renew_all(tiles, path, crossed, err));
     *out = find_peak(tiles, least);
     return SW_OK;
 }

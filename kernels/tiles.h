@@ -5,6 +5,7 @@
 #ifndef SW_KERNELS_TILES_H
 #define SW_KERNELS_TILES_H
 
+#include "kernels/stop.h"
 #include "kernels/stripes.h"
 
 enum { SW_MOST_BANDS = 64 };
@@ -13,6 +14,7 @@ enum { SW_MOST_BANDS = 64 };
 typedef struct {
     size_t level_size;     /* in bytes of states; however low it is, a band has three */
     uint32_t part_columns; /* the fewest in a part, unless it is a single one */
+    sw_stop stop;          /* asked before each tile */
 
     const sw_stripes *stripes;
     const uint8_t *subject;

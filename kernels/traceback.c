@@ -99,6 +99,7 @@ static sw_status walk_level(walk *w, level here, sw_scratch *room, sw_error *err
             take_gap(w, state);
             continue;
         }
+        SW_TRY(sw_stop_check(w->tiles->stop, err));
         const uint32_t every = sw_tiles_part_length(w->tiles, count, size);
         SW_TRY(sw_scratch_reserve(room, ((size_t)count / every + 2) * size, err));
         sw_tiles_sweep(w->tiles, w->band,

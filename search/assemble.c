@@ -150,7 +150,7 @@ static sw_status assemble_slice(void *context, size_t slice, unsigned worker, sw
         return sw_stopped(err);
     sw_arena arena; /* a copy, as the others' lie in the same cache line */
     maker self = {assembly->aligning->settings, assembly->query, .arena = &arena};
-    SW_TRY(sw_tracer_borrow(tracers, &self.tracer, err));
+    SW_TRY(sw_tracer_borrow(tracers, assembly->aligning->cancelled, &self.tracer, err));
     sw_status status = SW_OK;
     for (size_t i = slice > 0 ? ends[slice - 1] : 0; status == SW_OK && i < ends[slice]; i++) {
         sw_arena *home = &assembly->arenas[assembly->arena_count == assembly->count ? i : worker];

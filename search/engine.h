@@ -7,6 +7,7 @@
 #include "format/base/observer.h"
 #include "kernels/isa.h"
 #include "kernels/profile.h"
+#include "kernels/stop.h"
 #include "search/dna/ends.h"
 #include "search/hits.h"
 #include "search/subjects.h"
@@ -36,6 +37,17 @@ static inline sw_status sw_engine_advance(const sw_engine_options *options, doub
     if (options->advance && !options->advance(options->advance_context, cells))
         return sw_stopped(err);
     return SW_OK;
+}
+
+static inline bool sw_engine_must_stop(const void *context)
+{
+    const sw_engine_options *options = context;
+    return options->advance && !options->advance(options->advance_context, 0);
+}
+
+static inline sw_stop sw_engine_stop(const sw_engine_options *options)
+{
+    return (sw_stop){sw_engine_must_stop, options};
 }
 
 /* One profile against all subjects. The jobs of one scan have the same gap costs. The fields after

@@ -150,7 +150,7 @@ static sw_status run_round(floor_round *round, sw_error *err)
     if (plan.batch_count == 0)
         return SW_OK;
     for (unsigned i = 0; i < options->threads; i++)
-        round->scorers[i] = (sw_scorer){.isa = options->isa, .subjects = options->subjects};
+        round->scorers[i] = (sw_scorer){.options = options};
     for (size_t i = 0; i < round->count; i++) {
         const uint64_t wanted = hits_wanted(round, i);
         const sw_hit_rules rules = {.max_hits = wanted + wanted / 4 + SPARE_GUESSES};

@@ -3,8 +3,10 @@
 sw_status sw_scorer_score(sw_scorer *scorer, const sw_profile *profile, sw_sequence subject,
                           int32_t *score, sw_error *err)
 {
-    if (!scorer->aligner)
-        SW_TRY(sw_aligner_new(scorer->isa, &scorer->aligner, err));
+    if (!scorer->aligner) {
+        SW_TRY(sw_aligner_new(scorer->options->isa, &scorer->aligner, err));
+        sw_aligner_set_stop(scorer->aligner, sw_engine_stop(scorer->options));
+    }
     if (scorer->profile != profile)
         sw_aligner_set_query(scorer->aligner, profile);
     scorer->profile = profile;
@@ -14,10 +16,11 @@ sw_status sw_scorer_score(sw_scorer *scorer, const sw_profile *profile, sw_seque
 sw_status sw_scorer_score_at(sw_scorer *scorer, const sw_profile *profile, uint64_t position,
                              int32_t *score, sw_error *err)
 {
+    const sw_subjects *subjects = scorer->options->subjects;
     sw_record subject;
     if (!scorer->cursor)
-        SW_TRY(sw_corpus_cursor_new(scorer->subjects->corpus, &scorer->cursor, err));
-    SW_TRY(sw_subjects_fetch(scorer->subjects, scorer->cursor, position, &subject, err));
+        SW_TRY(sw_corpus_cursor_new(subjects->corpus, &scorer->cursor, err));
+    SW_TRY(sw_subjects_fetch(subjects, scorer->cursor, position, &subject, err));
     return sw_scorer_score(scorer, profile, (sw_sequence){subject.residues, subject.length}, score,
                            err);
 }
@@ -26,5 +29,5 @@ void sw_scorer_free(sw_scorer *scorer)
 {
     sw_aligner_free(scorer->aligner);
     sw_corpus_cursor_free(scorer->cursor);
-    *scorer = (sw_scorer){.isa = scorer->isa, .subjects = scorer->subjects};
+    *scorer = (sw_scorer){.options = scorer->options};
 }

@@ -4,12 +4,11 @@
 
 #include "kernels/aligner.h"
 #include "kernels/lanes.h"
-#include "search/subjects.h"
+#include "search/engine.h"
 
-/* Each thread needs its own. Start from {.isa, .subjects}. */
+/* Each thread needs its own. Start from {.options}. */
 typedef struct {
-    const sw_isa *isa;
-    const sw_subjects *subjects;
+    const sw_engine_options *options;
     const sw_profile *profile; /* the last one used; set it to NULL when that may have changed */
     sw_aligner *aligner;
     sw_corpus_cursor *cursor;

@@ -29,10 +29,8 @@ static sw_tracer *take_idle(sw_tracers *tracers)
     return tracer;
 }
 
-sw_status sw_tracer_borrow(sw_tracers *tracers, sw_tracer **out, sw_error *err)
+static sw_status make(const sw_tracers *tracers, sw_tracer **out, sw_error *err)
 {
-    if ((*out = take_idle(tracers)))
-        return SW_OK;
     sw_tracer *tracer = calloc(1, sizeof *tracer);
     if (!tracer)
         return sw_out_of_memory(err);
@@ -45,6 +43,22 @@ sw_status sw_tracer_borrow(sw_tracers *tracers, sw_tracer **out, sw_error *err)
     else
         discard(tracer);
     return status;
+}
+
+static bool is_set(const void *flag)
+{
+    return atomic_load((const atomic_bool *)flag);
+}
+
+sw_status sw_tracer_borrow(sw_tracers *tracers, const atomic_bool *cancelled, sw_tracer **out,
+                           sw_error *err)
+{
+    if (!(*out = take_idle(tracers)))
+        SW_TRY(make(tracers, out, err));
+    const sw_stop stop = {cancelled ? is_set : NULL, cancelled};
+    (*out)->locator.stop = stop;
+    sw_aligner_set_stop((*out)->aligner, stop);
+    return SW_OK;
 }
 
 void sw_tracer_return(sw_tracers *tracers, sw_tracer *tracer)

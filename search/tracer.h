@@ -3,6 +3,7 @@
 #define SW_SEARCH_TRACER_H
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "kernels/aligner.h"
 #include "search/corpus.h"
@@ -41,7 +42,9 @@ typedef struct {
     sw_tracer *idle;
 } sw_tracers;
 
-SW_MUST_USE sw_status sw_tracer_borrow(sw_tracers *tracers, sw_tracer **out, sw_error *err);
+/* Its work on a large pair ends with SW_ESTOPPED once `cancelled` is set, which may be NULL. */
+SW_MUST_USE sw_status sw_tracer_borrow(sw_tracers *tracers, const atomic_bool *cancelled,
+                                       sw_tracer **out, sw_error *err);
 void sw_tracer_return(sw_tracers *tracers, sw_tracer *tracer);
 
 /* Give the tracer's aligner the job's profile, unless it has it. */

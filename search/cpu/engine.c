@@ -190,7 +190,7 @@ sw_status sw_cpu_engine_open(const sw_engine_options *options, sw_engine **out, 
                          .workers = workers};
     self->options.threads = threads;
     for (unsigned i = 0; i < threads; i++)
-        workers[i] = (sw_cpu_worker){.options = &self->options, .scorer = {.isa = options->isa}};
+        workers[i] = (sw_cpu_worker){.options = &self->options, .scorer.options = &self->options};
     *out = &self->base;
     return SW_OK;
 }

@@ -7,7 +7,7 @@ sw_cpu_group sw_cpu_group_first(const sw_isa *isa, unsigned width, bool bound,
 {
     const unsigned lanes = sw_lane_count(isa, width);
     const uint32_t longest = subjects->sequence.length;
-    sw_cpu_group group = {subjects, 1, longest, longest, true, {isa, width, longest, NULL}};
+    sw_cpu_group group = {subjects, 1, longest, longest, true, {isa, width, .longest = longest}};
     const sw_cpu_group single = group;
     const uint64_t pair_cost = ALONE_COST / (bound ? 1 : 2) / SW_MIN(width, 2);
     for (; group.count < SW_MIN(count, lanes); group.count++) {

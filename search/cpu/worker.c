@@ -3,7 +3,7 @@
 #include "search/cpu/legs.h"
 
 enum {
-    LONGEST_LANE_QUERY = 1 << 22, /* a scan of one group cannot be stopped */
+    LONGEST_LANE_QUERY = 1 << 22, /* the pair kernel takes longer ones */
     WORK_PER_TELL = 1 << 26,      /* cells: a millisecond or two */
     MOST_WAITING = 512,           /* subjects in a list before they are scored */
     FLOOR_LIFETIME = 8,           /* groups */
@@ -106,6 +106,7 @@ sw_status sw_cpu_worker_score_group(sw_cpu_worker *worker, const sw_profile *pro
     }
     SW_TRY(sw_scratch_reserve(&worker->columns, sw_lanes_size(&group->lanes), err));
     group->lanes.columns = worker->columns.data;
+    group->lanes.stop = sw_engine_stop(worker->options);
     sw_cpu_group_fill(group);
     SW_TRY(sw_lanes_scan(&group->lanes, false, &profile, 1, &worker->scratch, scores, err));
     return count_work(worker, (double)profile->length * group->residues, err);
@@ -161,10 +162,10 @@ static sw_status scan_together(sw_cpu_worker *worker, query *const *queries, siz
     const size_t each = bound && sw_cpu_legs_pay(group) ? sw_lanes_legs(&group->lanes) : 0;
     SW_TRY(sw_scratch_reserve(&worker->legs, count * each * SW_MAX_LANES, err));
     uint8_t(*legs)[SW_MAX_LANES] = (void *)worker->legs.data;
-    SW_TRY(
-        each ? sw_lanes_bound_legs(&group->lanes, profiles, count, &worker->scratch, scores, legs,
-                                   err)
-             : sw_lanes_scan(&group->lanes, bound, profiles, count, &worker->scratch, scores, err));
+    sw_lanes lanes = group->lanes;
+    lanes.stop = sw_engine_stop(worker->options);
+    SW_TRY(each ? sw_lanes_bound_legs(&lanes, profiles, count, &worker->scratch, scores, legs, err)
+                : sw_lanes_scan(&lanes, bound, profiles, count, &worker->scratch, scores, err));
     for (size_t i = 0; i < count; i++) {
         query *q = queries[i];
         uint64_t left = 0;

@@ -86,7 +86,7 @@ sw_status sw_pairs_rank(const sw_settings *settings, sw_tracers *tracers, sw_que
     if (query->pairs.size == 0)
         return SW_OK;
     sw_tracer *tracer;
-    SW_TRY(sw_tracer_borrow(tracers, &tracer, err));
+    SW_TRY(sw_tracer_borrow(tracers, NULL, &tracer, err));
     const sw_status status = add_subjects(settings, tracer->cursor, query, err);
     sw_tracer_return(tracers, tracer);
     return status;

@@ -30,7 +30,7 @@ static sw_status score_strips(sw_locator *locator, const sw_profile *profile, un
                               const sw_sequence *strips, size_t count,
                               int32_t (*scores)[SW_MAX_LANES], sw_error *err)
 {
-    sw_lanes lanes = {locator->isa, width, strips->length, NULL};
+    sw_lanes lanes = {locator->isa, width, strips->length, NULL, locator->stop};
     SW_TRY(sw_scratch_reserve(&locator->columns, sw_lanes_size(&lanes), err));
     lanes.columns = locator->columns.data;
     sw_lanes_fill(&lanes, strips, count);

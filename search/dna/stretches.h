@@ -16,6 +16,7 @@ uint64_t sw_span(const sw_profile *profile, int32_t least);
 /* Each thread needs its own. Start from {.isa}. */
 typedef struct {
     const sw_isa *isa;
+    sw_stop stop;
     sw_scratch columns, scratch;
 } sw_locator;
 

@@ -31,7 +31,7 @@ sw_status sw_collector_new(const sw_engine_options *options, sw_collector **out,
         return sw_out_of_memory(err);
     }
     for (unsigned i = 0; i < options->threads; i++)
-        scorers[i] = (sw_scorer){.isa = options->isa, .subjects = options->subjects};
+        scorers[i] = (sw_scorer){.options = options};
     *collector = (sw_collector){.options = options, .scorers = scorers};
     *out = collector;
     return SW_OK;

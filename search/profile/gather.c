@@ -122,7 +122,7 @@ static sw_status work_on_slice(void *context, size_t slice, unsigned worker, sw_
     const pairs *self = context;
     sw_tracers *tracers = &self->aligning->searcher->tracers;
     sw_tracer *tracer;
-    SW_TRY(sw_tracer_borrow(tracers, &tracer, err));
+    SW_TRY(sw_tracer_borrow(tracers, self->aligning->cancelled, &tracer, err));
     const size_t end = SW_MIN((slice + 1) * PAIRS_A_SLICE, self->count);
     sw_status status = SW_OK;
     for (size_t i = slice * PAIRS_A_SLICE; status == SW_OK && i < end; i++)

@@ -1,6 +1,7 @@
 """Threads, signals, close(), fork() and exit never crash or hang the Python package."""
 
 import os
+import random
 import signal
 import subprocess
 import sys
@@ -10,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from package import SITE, swsearch
-from support import PROTEINS, QUERIES, make_db, parse_fasta
+from support import AMINO, PROTEINS, QUERIES, make_db, parse_fasta, write_fasta
 
 LETTERS = parse_fasta(QUERIES.read_text())[0][1][:60]
 # Far more than a minute's work for the scalar kernel.
@@ -68,6 +69,17 @@ def test_ctrl_c_cancels_a_search_and_spares_the_searcher(db):
         assert best(searcher) == wanted and time.monotonic() - start < 20
         with pytest.raises(swsearch.ClosedError, match="the search is closed"):
             next(results)
+
+
+def test_cancelling_does_not_wait_for_a_giant_pair():
+    giant = "".join(random.Random(1).choices(AMINO, k=1_000_000))  # minutes against itself
+    with swsearch.Searcher(write_fasta("giant", [("g", giant)]), device="cpu") as searcher:
+        results = searcher.search("giant")
+        time.sleep(1)
+        start = time.monotonic()
+        results.close()
+        assert time.monotonic() - start < 10
+        assert next(searcher.search(giant[:30])).hits[0].subject_id == "g"
 
 
 def test_use_after_close_is_an_exception(db):

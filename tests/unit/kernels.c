@@ -260,6 +260,51 @@ static void long_query(void)
     sw_aligner_free(aligner);
 }
 
+static bool is_set(const void *flag)
+{
+    return *(const bool *)flag;
+}
+
+/* The subject's one run of matches lies across the place where its score can first be stopped. */
+static void a_large_pair_can_be_stopped(void)
+{
+    enum { ROWS = 1 << 16, COLUMNS = 1100, RUN_START = 1000, RUN = 50, MATCH = 3 };
+    static const uint8_t rows[ROWS];
+    static const sw_score_row table = {.against = {-9, MATCH}};
+    static uint8_t residues[COLUMNS];
+    if (sw_lane_count(isa, 1) == 0)
+        SKIP("the reference is never stopped");
+    memset(residues + RUN_START, 1, RUN);
+    const sw_profile query = {rows, ROWS, &table, 1, -9, MATCH, 11, 1};
+    bool due = true;
+    const sw_stop stop = {is_set, &due};
+    sw_aligner *aligner;
+    int32_t score, scores[SW_MAX_LANES];
+    sw_path path;
+    CHECK_OK(sw_aligner_new(isa, &aligner, &check_error));
+    sw_aligner_set_query(aligner, &query);
+    sw_aligner_set_stop(aligner, stop);
+    CHECK_EQUAL(sw_aligner_score(aligner, residues, COLUMNS, &score, &check_error), SW_ESTOPPED);
+    CHECK_EQUAL(sw_aligner_trace(aligner, residues, COLUMNS, RUN * MATCH, &path, &check_error),
+                SW_ESTOPPED);
+    due = false;
+    CHECK_OK(sw_aligner_score(aligner, residues, COLUMNS, &score, &check_error));
+    CHECK_EQUAL(score, RUN * MATCH);
+    CHECK_OK(sw_aligner_trace(aligner, residues, COLUMNS, score, &path, &check_error));
+    CHECK_EQUAL(path.subject_start, RUN_START);
+    due = true;
+    CHECK_EQUAL(sw_aligner_next(aligner, 1, &score, &path, &check_error), SW_ESTOPPED);
+    sw_aligner_free(aligner);
+
+    sw_lanes lanes = {isa, 1, COLUMNS, NULL, stop};
+    CHECK_OK(sw_scratch_reserve(&columns, sw_lanes_size(&lanes), &check_error));
+    lanes.columns = columns.data;
+    sw_lanes_fill(&lanes, &(sw_sequence){residues, COLUMNS}, 1);
+    CHECK_EQUAL(sw_lanes_scan(&lanes, false, &(const sw_profile *){&query}, 1, &scratch, &scores,
+                              &check_error),
+                SW_ESTOPPED);
+}
+
 /* Subjects that score exactly `around` - 2 to `around` + 2: a run worth `step` a residue, and then
  * one residue worth the rest. */
 static void check_scores_around(int32_t around, int16_t step)
@@ -406,9 +451,13 @@ int main(void)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {{"random_pairs", random_pairs}, {"long_query", long_query},
-                 {"score_limits", score_limits}, {"gap_shapes", gap_shapes},
-                 {"bands_join", bands_join},     {"bound_is_close", bound_is_close}};
+    } cases[] = {{"random_pairs", random_pairs},
+                 {"long_query", long_query},
+                 {"score_limits", score_limits},
+                 {"gap_shapes", gap_shapes},
+                 {"bands_join", bands_join},
+                 {"bound_is_close", bound_is_close},
+                 {"stopping", a_large_pair_can_be_stopped}};
     RUN(names);
     for (size_t i = 0; sw_isa_known_name(i); i++) {
         const bool runs = sw_isa_choose(sw_isa_known_name(i), &isa, &check_error) == SW_OK;
