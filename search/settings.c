@@ -145,6 +145,10 @@ static sw_status begin(sw_settings *self, const sw_search_options *options,
     *self = (sw_settings){.observer = observer};
     sw_search_options_init(&self->options);
     SW_TRY(sw_options_adopt(&self->options, options, err));
+    if (observer && self->options.observer) {
+        self->own_observer = *self->options.observer;
+        self->observer = &self->own_observer;
+    }
     SW_TRY(check_numbers(&self->options, err));
     SW_TRY(sw_profile_check(&self->options, err));
     int order;

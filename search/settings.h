@@ -13,6 +13,7 @@
 typedef struct {
     sw_search_options options; /* what they point to is gone once the search is open */
     const sw_observer *observer;
+    sw_observer own_observer; /* a copy of the options', if they have one */
     sw_mode mode;
     sw_fasta_options reading;
     sw_scoring scoring;

@@ -218,6 +218,8 @@ typedef struct {
     bool with_profile; /* in each result */
     int64_t round;     /* before the last, results have no hits: see sw_search_take_part() */
     const char *round_file;
+
+    const sw_observer *observer; /* for this search's own messages; NULL is the searcher's */
 } sw_search_options;
 
 SW_API void sw_search_defaults(sw_search_options *options, size_t size);
@@ -226,7 +228,8 @@ SW_API void sw_search_defaults(sw_search_options *options, size_t size);
 /* Refuse what is wrong with the options whatever the database, without the wait for a searcher. */
 SW_API SW_MUST_USE sw_status sw_search_check(const sw_search_options *options, sw_error *err);
 
-/* `options` may be NULL. It is not used after the call. */
+/* `options` may be NULL. It is not used after the call, but what its observer's context points to
+ * must outlive the search. */
 SW_API SW_MUST_USE sw_status sw_search_open(sw_searcher *searcher, const sw_search_options *options,
                                             sw_search **out, sw_error *err);
 

@@ -111,11 +111,13 @@ PyObject *swpy_leave(swpy_handle *self, PyObject *result)
 
 bool swpy_handle_conclude(swpy_handle *self, sw_status status, sw_error *err)
 {
-    if (!is_usable(self)) {
+    /* What concerns the device is the searcher's to tell, through any of its searches. */
+    if (!is_usable(self) ||
+        (self->parent && !swpy_conclude(&self->parent->inbox, SW_OK, &(sw_error){0}))) {
         sw_error_clear(err);
         return false;
     }
-    return swpy_conclude(&(self->parent ? self->parent : self)->inbox, status, err);
+    return swpy_conclude(&self->inbox, status, err);
 }
 
 swpy_handle *swpy_handle_new(swpy_role role, PyObject *parent)

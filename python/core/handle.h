@@ -21,7 +21,7 @@ typedef struct swpy_handle {
     };
     struct swpy_handle *parent; /* a search's searcher, of which it has one use */
     struct swpy_handle *next_open;
-    swpy_inbox inbox;   /* a search uses its searcher's */
+    swpy_inbox inbox;
     swpy_output output; /* of a search */
     pid_t process;
     size_t uses;
@@ -43,7 +43,7 @@ swpy_handle *swpy_enter(PyObject *object, swpy_role role);
 /* End a use, and return `result`. */
 PyObject *swpy_leave(swpy_handle *self, PyObject *result);
 
-/* swpy_conclude() with the right inbox. */
+/* swpy_conclude() with its inbox, and for a search with its searcher's first. */
 bool swpy_handle_conclude(swpy_handle *self, sw_status status, sw_error *err);
 
 #define SWPY_WITHOUT_GIL(statement)                                                                \

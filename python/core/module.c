@@ -155,8 +155,10 @@ static PyObject *search_open(PyObject *Py_UNUSED(module), PyObject *arguments)
     swpy_handle *self = swpy_handle_new(SWPY_SEARCH, searcher);
     if (!self)
         return NULL;
+    const sw_observer observer = swpy_observer(&self->inbox);
     sw_search_options options;
     sw_search_options_init(&options);
+    options.observer = &observer;
     PyObject *kept = PyList_New(0);
     bool opened = kept && swpy_fill("sw_search_options", &options, values, kept);
     if (opened) {
