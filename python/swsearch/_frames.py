@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 _COLUMNS: dict[str, object] = {
     "query_id": str,
     "subject_id": str,
+    "round": int,
     "query_length": int,
     "subject_length": int,
     "subject_header": str,
@@ -20,7 +21,7 @@ _COLUMNS: dict[str, object] = {
     "mismatches": int,
     **{field.name: field.type for field in fields(Alignment)},
 }
-_of_alignment = attrgetter(*list(_COLUMNS)[5:])
+_of_alignment = attrgetter(*list(_COLUMNS)[6:])
 
 
 def to_pandas(results: Iterable[Result]) -> "pandas.DataFrame":
@@ -28,7 +29,7 @@ def to_pandas(results: Iterable[Result]) -> "pandas.DataFrame":
     import pandas
 
     rows = [
-        (result.query_id, hit.subject_id, result.query.length, hit.subject.length)
+        (result.query_id, hit.subject_id, result.round, result.query.length, hit.subject.length)
         + (hit.subject.header, *_of_alignment(alignment))
         for result in results
         for hit in result.hits

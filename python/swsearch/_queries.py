@@ -53,8 +53,9 @@ def _letters(value: object) -> bytes:
 
 def _header(record: SeqRecord) -> str:
     """As Biopython writes it in FASTA."""
-    name = "" if record.id == "<unknown id>" else record.id or ""
-    about = "" if record.description == "<unknown description>" else record.description or ""
+    name, about = getattr(record, "id", "") or "", getattr(record, "description", "") or ""
+    name = "" if name == "<unknown id>" else name
+    about = "" if about == "<unknown description>" else about
     return about if about.split(maxsplit=1)[:1] == [name] else f"{name} {about}".strip()
 
 
@@ -63,10 +64,10 @@ def _pair(query: Any) -> Pair:  # noqa: ANN401
         if query.letters is None:
             raise InputError(f"{query.id} has no letters; find it in a search `with_letters`")
         header, query = query.header, query.letters
-    elif hasattr(query, "seq"):
-        header = _header(query)
     elif not _is_letters(query) and _is_pair(query):
         header, query = query
+    elif hasattr(query, "seq"):
+        header = _header(query)
     else:
         header = ""
     pair = text(header), _letters(query)

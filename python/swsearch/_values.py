@@ -75,6 +75,13 @@ def _ids(value: AnyPath | Iterable[str]) -> bytes | list[bytes]:
     return [text(name) + b"\n" for name in value]
 
 
+def _files(value: AnyPath | Iterable[AnyPath]) -> tuple[bytes, ...]:
+    found = paths(value)
+    if not found or any(b"\0" in path for path in found):
+        raise ValueError("expected the paths of one or more files")
+    return found
+
+
 def _shard(value: str | tuple[int, int]) -> dict[str, int]:
     parts = [int(part) for part in value.split("/")] if isinstance(value, str) else value
     if len(parts) != 2 or not 1 <= parts[0] <= parts[1]:
@@ -89,7 +96,7 @@ Text = Annotated[str | None, text]
 Format = Annotated[int | str | None, lambda spec: text(str(spec))]
 Size = Annotated[int | str | None, _size]
 File = Annotated[AnyPath | None, os.fsencode]
-Files = Annotated[AnyPath | Iterable[AnyPath] | None, paths]
+Files = Annotated[AnyPath | Iterable[AnyPath] | None, _files]
 Taxa = Annotated[int | str | Iterable[int | str] | None, _taxa]
 Ids = Annotated[AnyPath | Iterable[str] | None, _ids]
 Shard = Annotated[str | tuple[int, int] | None, _shard]

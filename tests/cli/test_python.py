@@ -7,6 +7,7 @@ import pickle
 import random
 import re
 import warnings
+from collections import namedtuple
 from dataclasses import fields
 from pathlib import Path
 from types import SimpleNamespace
@@ -177,6 +178,8 @@ def test_every_form_of_query_gives_the_same(searcher):
     forms = [QUERIES, str(QUERIES), "queries", QUERIES.read_text(), dict(PAIRS), iter(PAIRS)]
     forms += [records, tuple(records), [list(pair) for pair in PAIRS], [r.query for r in wanted]]
     forms += [[(header, Seq(letters.lower())) for header, letters in PAIRS]]
+    forms += [map(namedtuple("Row", "id seq")._make, PAIRS)]
+    forms += [[SimpleNamespace(id=header, seq=letters) for header, letters in PAIRS]]
     for form in forms:
         assert found(form) == wanted
     for form in PAIRS[0], records[0], wanted[0].query:
@@ -237,6 +240,8 @@ def test_a_frame_has_a_row_for_each_alignment(searcher, db):
     assert chosen.values.tolist() == [row[:4] for row in printed(db, QUERIES, max_hsps=2)]
     assert (frame.score.dtype, frame.evalue.dtype) == (int, float)
     assert swsearch.to_pandas([]).dtypes.equals(frame.dtypes)
+    rounds = searcher.search(PAIRS[0], iterations=2, every_round=True).to_pandas()["round"]
+    assert set(rounds) == {1, 2}
 
 
 @pytest.mark.filterwarnings("ignore:.*duplicate id")
@@ -287,6 +292,7 @@ def test_bytes_that_are_not_utf8_survive():
         (LETTERS, {"outfmt": "a3m", "max_row_identity": 101}, swsearch.UsageError, "1 to 100"),
         (None, {}, swsearch.UsageError, "give either queries"),
         (LETTERS, {"shard": "3/2"}, swsearch.UsageError, "from 1 to N"),
+        (LETTERS, {"merge": []}, swsearch.UsageError, "one or more files"),
     ],
     ids=lambda value: getattr(value, "__name__", ""),
 )
@@ -311,6 +317,15 @@ def test_opening_fails_with_the_librarys_message(db):
         swsearch.Database("absent")
     with pytest.raises(swsearch.DeviceError), swsearch.Searcher(db, device="gpu:999") as searcher:
         list(searcher.search(LETTERS))
+
+
+def test_a_warning_comes_from_its_own_search(searcher):
+    faulty = searcher.search(write_fasta("q", [("empty", ""), PAIRS[0]]))
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        assert len(list(searcher.search(PAIRS))) == len(PAIRS)
+    with pytest.warns(swsearch.SearchWarning, match="empty"):
+        list(faulty)
 
 
 def test_messages_become_warnings_and_log_records(searcher, caplog):
