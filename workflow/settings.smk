@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import shlex
+from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
 
@@ -55,6 +56,9 @@ def checked(given):
     for name in "shards", "threads":
         if not str(settings[name]).isdecimal() or int(settings[name]) < 1:
             raise WorkflowError(f"'{name}' takes a number from 1 up, not '{settings[name]}'")
+    for name in "queries", "database", "output", "work":
+        if isinstance(settings[name], list):
+            raise WorkflowError(f"'{name}' takes one path, not a list")
     if settings["split"] not in ("auto", "database", "queries"):
         raise WorkflowError(f"'split' takes auto, database or queries, not '{settings['split']}'")
     return settings
@@ -87,7 +91,10 @@ class Options:
         return [value for value, _ in self._places(names)]
 
     def files(self, *names):
-        return [value for value in self.values(*names) if os.path.isfile(value)]
+        """A folder stands for the taxonomy's files in it."""
+        values = self.values(*names)
+        dumps = (path for value in values for path in sorted(Path(value).glob("*.dmp")) if value)
+        return [path for path in (*values, *map(str, dumps)) if os.path.isfile(path)]
 
     def without(self, *names):
         gone = {i for _, indices in self._places(names) for i in indices}

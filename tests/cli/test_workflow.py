@@ -76,3 +76,19 @@ def test_a_dna_database_is_built_for_its_mode():
     workflow(fasta="s", queries="q", options=options, mkdb_options="--batch-size 1K")
     make_db("db", "s", "--alphabet", "nucleotide")
     assert output() == search("db", "q", *options.split()) != ""
+
+
+def test_a_new_file_with_an_old_time_is_noticed():
+    settings = {"fasta": "s", "queries": "q", "database": "new/db", "shards": 1}
+    queries, subjects = parse_fasta(QUERIES.read_text()), parse_fasta(PROTEINS.read_text())
+    for age, (q, s) in enumerate([(2, 50), (2, 300), (3, 300)]):
+        for name, records in ("q", queries[:q]), ("s", subjects[:s]):
+            if not Path(name).exists() or parse_fasta(Path(name).read_text()) != records:
+                os.utime(write_fasta(name, records), (1e9 - age, 1e9 - age))
+        assert workflow(**settings) and output() == search("s", "q")
+
+
+def test_the_hits_never_replace_an_input():
+    Path("q").write_bytes(QUERIES.read_bytes())
+    workflow(status=1, fasta=PROTEINS, queries="q", output="./q")
+    assert Path("q").read_bytes() == QUERIES.read_bytes()
