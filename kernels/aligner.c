@@ -6,7 +6,7 @@
 #include "kernels/reference.h"
 #include "kernels/traceback.h"
 
-enum { WIDTHS = 3, LEVEL_SIZE = 8 << 20, PART_COLUMNS = 8, CELLS_BETWEEN_STOPS = 1 << 26 };
+enum { WIDTHS = 3, LEVEL_SIZE = 8 << 20, PART_COLUMNS = 8 };
 
 /* A band's state and scores should stay in the first cache, but each band adds work to a column. */
 enum { BAND_ROWS = 1024, EDGES_SIZE = 16 << 20 };
@@ -73,7 +73,7 @@ sw_status sw_aligner_score(sw_aligner *aligner, const uint8_t *subject, uint32_t
 {
     if (!aligner->isa->scan_lanes)
         return sw_reference_score(aligner->profile, subject, length, score, err);
-    const uint32_t columns = CELLS_BETWEEN_STOPS / aligner->profile->length + 1;
+    const uint32_t columns = SW_CELLS_BETWEEN_STOPS / aligner->profile->length + 1;
     int32_t limit;
     *score = 0;
     do {

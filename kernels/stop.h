@@ -6,6 +6,8 @@
 
 #include "format/base/status.h"
 
+enum { SW_CELLS_BETWEEN_STOPS = 1 << 26 }; /* some milliseconds */
+
 /* Asked between the pieces of a large matrix. {0} never stops. */
 typedef struct {
     bool (*is_due)(const void *context);

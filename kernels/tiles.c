@@ -82,7 +82,9 @@ sw_status sw_tiles_start(sw_tiles *tiles, const sw_stripes *stripes, const uint8
     tiles->length = length;
     SW_TRY(make_room(tiles, err));
     *out = (sw_peak_cell){0};
-    const uint32_t at_once = stripes->bands > 1 ? 1 : tiles->parts;
+    const uint32_t at_once =
+        stripes->bands > 1 ? 1
+                           : SW_CELLS_BETWEEN_STOPS / stripes->profile->length / tiles->every + 1;
     for (uint32_t part = 0; out->score == 0 && part < tiles->parts; part += at_once) {
         uint32_t to = part_end(tiles, part + at_once - 1);
         for (uint32_t band = 0; band < stripes->bands && to > part * tiles->every; band++) {

@@ -14,7 +14,7 @@ enum { SW_MOST_BANDS = 64 };
 typedef struct {
     size_t level_size;     /* in bytes of states; however low it is, a band has three */
     uint32_t part_columns; /* the fewest in a part, unless it is a single one */
-    sw_stop stop;          /* asked before each tile */
+    sw_stop stop;          /* asked between tiles */
 
     const sw_stripes *stripes;
     const uint8_t *subject;
