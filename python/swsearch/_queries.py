@@ -53,7 +53,7 @@ def _letters(value: object) -> bytes:
 
 def _header(record: SeqRecord) -> str:
     """As Biopython writes it in FASTA."""
-    name, about = getattr(record, "id", "") or "", getattr(record, "description", "") or ""
+    name, about = record.id or "", getattr(record, "description", "") or ""
     name = "" if name == "<unknown id>" else name
     about = "" if about == "<unknown description>" else about
     return about if about.split(maxsplit=1)[:1] == [name] else f"{name} {about}".strip()
@@ -64,10 +64,12 @@ def _pair(query: Any) -> Pair:  # noqa: ANN401
         if query.letters is None:
             raise InputError(f"{query.id} has no letters; find it in a search `with_letters`")
         header, query = query.header, query.letters
+    elif hasattr(query, "seq") and hasattr(query, "id"):
+        header = _header(query)
+    elif hasattr(query, "seq") and not (_is_pair(query) and query.seq is query[1]):
+        raise TypeError("a query with a `seq` also needs an `id`")
     elif not _is_letters(query) and _is_pair(query):
         header, query = query
-    elif hasattr(query, "seq"):
-        header = _header(query)
     else:
         header = ""
     pair = text(header), _letters(query)
@@ -91,6 +93,6 @@ def source(queries: Any, files: ExitStack) -> bytes | Iterator[Pair]:  # noqa: A
     if hasattr(queries, "columns"):
         raise TypeError("give two columns of a frame, as in zip(frame.id, frame.letters)")
     alone = isinstance(queries, Entry) or isinstance(queries, tuple) and _is_pair(queries)
-    if alone or _is_letters(queries):
+    if alone or _is_letters(queries) or _is_letters(getattr(queries, "seq", None)):
         return map(_pair, [queries])
     return map(_pair, queries.items() if isinstance(queries, Mapping) else queries)

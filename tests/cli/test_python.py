@@ -178,11 +178,13 @@ def test_every_form_of_query_gives_the_same(searcher):
     forms = [QUERIES, str(QUERIES), "queries", QUERIES.read_text(), dict(PAIRS), iter(PAIRS)]
     forms += [records, tuple(records), [list(pair) for pair in PAIRS], [r.query for r in wanted]]
     forms += [[(header, Seq(letters.lower())) for header, letters in PAIRS]]
-    forms += [map(namedtuple("Row", "id seq")._make, PAIRS)]
+    forms += [map(namedtuple("Row", "name seq")._make, PAIRS)]
+    forms += [[namedtuple("Row", "seq id")(letters, header) for header, letters in PAIRS]]
     forms += [[SimpleNamespace(id=header, seq=letters) for header, letters in PAIRS]]
     for form in forms:
         assert found(form) == wanted
-    for form in PAIRS[0], records[0], wanted[0].query:
+    named = namedtuple("Row", "id seq description")(*PAIRS[0], "")
+    for form in PAIRS[0], records[0], wanted[0].query, named:
         assert found(form) == wanted[:1]
     for form in LETTERS, LETTERS.encode(), Seq(LETTERS), SeqRecord(Seq(LETTERS)), [LETTERS + "\n"]:
         assert [(r.query_id, r.hits) for r in found(form)] == [("Query_1", wanted[0].hits)]
@@ -281,6 +283,7 @@ def test_bytes_that_are_not_utf8_survive():
         ([("bad", "MK\0V")], {}, swsearch.InputError, "NUL"),
         ("absent.fasta", {}, OSError, "absent.fasta"),
         ([3], {}, TypeError, "not int"),
+        ([namedtuple("Row", "seq name")(LETTERS, "efp")], {}, TypeError, "needs an `id`"),
         (SimpleNamespace(columns=["id"]), {}, TypeError, "two columns of a frame"),
         (LETTERS, {"max_hits": -1}, swsearch.UsageError, "`max_hits` -1 is out of range"),
         (LETTERS, {"max_hits": 1 << 70}, swsearch.UsageError, "`max_hits`"),
