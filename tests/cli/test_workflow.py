@@ -86,6 +86,8 @@ def test_a_new_file_with_an_old_time_is_noticed():
             if not Path(name).exists() or parse_fasta(Path(name).read_text()) != records:
                 os.utime(write_fasta(name, records), (1e9 - age, 1e9 - age))
         assert workflow(**settings) and output() == search("s", "q")
+    Path("q").touch()
+    assert workflow(**settings) == []
 
 
 def test_the_hits_never_replace_an_input():
