@@ -1,4 +1,5 @@
 /* The GPU engine must offer what the scalar reference gives. Arguments choose cases by name. */
+#include <inttypes.h>
 #include <malloc.h>
 #include <sys/stat.h>
 
@@ -649,41 +650,51 @@ static size_t host_memory(void)
     return heap.uordblks + heap.hblkhd;
 }
 
+static void scan_twice(sw_engine *engine)
+{
+    scan_down_to(engine, 1);
+    scan_down_to(engine, 21);
+}
+
+static void open_scan_and_close(sw_engine *unused)
+{
+    (void)unused;
+    sw_engine *engine = open_gpu((trial){.memory = SMALL_CAP}, false);
+    scan_down_to(engine, 1);
+    engine->close(engine);
+}
+
+/* What malloc keeps at hand for each thread counts as used, and fills by fits and starts. A leak
+ * shows in every round, so one quiet round after the first rules it out. */
+static void check_no_leak(void (*step)(sw_engine *), sw_engine *engine, uint32_t steps)
+{
+    enum { MOST_ROUNDS = 8, HEAP_NOISE = 4 << 10 };
+    for (int round = 0;; round++) {
+        CHECK(round < MOST_ROUNDS);
+        const size_t device = probe_free_memory(), before = host_memory();
+        for (uint32_t i = 0; i < steps; i++)
+            step(engine);
+        const size_t after = host_memory();
+        printf("# %" PRIu32 " steps: %zu bytes, then %zu\n", steps, before, after);
+        CHECK(round == 0 || probe_free_memory() >= device);
+        if (round > 0 && after <= before + HEAP_NOISE)
+            return;
+    }
+}
+
 static void memory_does_not_grow(void)
 {
-    enum { WARM_UP = 20, HEAP_NOISE = 16 << 10 };
     if (getenv("NV_SANITIZER_INJECTION_PORT_BASE"))
         SKIP("compute-sanitizer's own records grow");
     make_queries(&strict, 10, 20, 40);
     populate(60, 60);
     finish_world(0);
-    size_t host = 0, device = 0;
     sw_engine *engine = open_gpu((trial){.memory = SMALL_CAP}, false);
-    /* What malloc keeps at hand counts as used, and in a new process that takes long to settle. */
-    const int scans = (int)sized(200, 1000);
-    for (int i = 0; i < 2 * scans; i++) {
-        if (i == scans) {
-            device = probe_free_memory();
-            host = host_memory();
-        }
-        scan_down_to(engine, 1 + i % 2 * 20);
-    }
-    CHECK(host_memory() <= host + HEAP_NOISE);
-    CHECK(probe_free_memory() >= device);
+    check_no_leak(scan_twice, engine, sized(100, 500));
+    const size_t device = probe_free_memory();
     engine->close(engine);
     CHECK(probe_free_memory() > device);
-
-    for (int i = 0; i < WARM_UP + (int)sized(10, 100); i++) {
-        if (i == WARM_UP) {
-            device = probe_free_memory();
-            host = host_memory();
-        }
-        engine = open_gpu((trial){.memory = SMALL_CAP}, false);
-        scan_down_to(engine, 1);
-        engine->close(engine);
-    }
-    CHECK(host_memory() <= host + HEAP_NOISE);
-    CHECK(probe_free_memory() >= device);
+    check_no_leak(open_scan_and_close, NULL, sized(15, 150));
     clear_world();
 }
 
