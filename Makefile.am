@@ -51,9 +51,10 @@ include tools/front/front.mk
 include tools/inspect/inspect.mk
 include tools/search/search.mk
 include tests/tests.mk
+# Tests start in this order, so the longest come first.
+include tests/gpu/gpu.mk
 include tests/unit/unit.mk
 include tests/cli/cli.mk
-include tests/gpu/gpu.mk
 include bench/bench.mk
 include completion/completion.mk
 include docs/docs.mk
