@@ -34,7 +34,7 @@ extern const sw_format sw_table_format, sw_commented_table_format, sw_csv_format
 extern const sw_format sw_pairwise_format, sw_xml_format;
 extern const sw_format sw_a3m_format, sw_stockholm_format;
 
-/* The program and its version, as in "BLASTP 2.16.0+". */
+/* The program and its version, as in "BLASTP 2.17.0+". */
 void sw_put_program(sw_text *text, const sw_report *report);
 
 #endif

@@ -11,8 +11,8 @@
 typedef struct sw_report sw_report;
 
 /* What the front ends say that they are. Pipelines refuse older versions. */
-#define SW_BLAST_VERSION "2.16.0"
-#define SW_DIAMOND_VERSION "2.1.10"
+#define SW_BLAST_VERSION "2.17.0"
+#define SW_DIAMOND_VERSION "2.2.2"
 #define SW_HMMER_VERSION "3.3.2"
 #define SW_HMMER_BANNER                                                                            \
     "# jackhmmer :: iteratively search a protein sequence against a protein database\n"            \
