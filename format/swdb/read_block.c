@@ -84,7 +84,7 @@ static sw_status load(const sw_db *db, swdb_block *block, uint64_t offset, sw_er
 {
     block->offset = 0;
     swdb_block_head head;
-    const uint8_t *frame;
+    const uint8_t *frame = NULL;
     SW_TRY(fetch(db, block, offset, &head, &frame, err));
     if (!head_is_possible(&head, db->header.sequences))
         return bad_block(db, offset, "has impossible counts", err);
