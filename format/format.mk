@@ -4,6 +4,7 @@ library_sources += format/batch.h
 library_sources += format/db.h
 library_sources += format/db_build.h
 library_sources += format/db_diff.h
+library_sources += format/db_locate.c format/db_locate.h
 library_sources += format/db_lookup.h
 library_sources += format/db_verify.h
 library_sources += format/fasta.h

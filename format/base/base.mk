@@ -1,10 +1,13 @@
 library_sources += format/base/arena.c format/base/arena.h
 library_sources += format/base/buffer.c format/base/buffer.h
 library_sources += format/base/clock.c format/base/clock.h
+library_sources += format/base/compress.c format/base/compress.h
 library_sources += format/base/cpus.c format/base/cpus.h
 library_sources += format/base/differences.h
 library_sources += format/base/file.c format/base/file.h
+library_sources += format/base/guard.c format/base/guard.h
 library_sources += format/base/observer.c format/base/observer.h
+library_sources += format/base/output.c format/base/output.h
 library_sources += format/base/parallel.c format/base/parallel.h
 library_sources += format/base/pool.c format/base/pool.h
 library_sources += format/base/public.h

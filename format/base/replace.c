@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <linux/limits.h>
 #include <linux/magic.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,28 +19,45 @@
 #include "format/base/file.h"
 #include "format/base/temporary.h"
 
-enum { MOST_LINKS = 40, MOST_OPEN = 16, MOST_CLAIMS = 100 };
+enum { MOST_LINKS = 40, MOST_CLAIMS = 100 };
 
 struct sw_replacement {
     char *path;   /* as given, for messages */
     char *target; /* with links followed */
     char *directory_path;
     int fd, directory;
-    sw_temporary_name temporary, claim; /* the file has one of these names, or none */
+    bool shares_directory; /* the descriptor is a neighbour's */
+    ino_t inode;
+    sw_temporary_name temporary, claim;    /* the file has one of these names, or none */
+    _Atomic(sw_replacement *) next, *link; /* in the list of open ones, and what points to it */
 };
 
-/* Nothing is freed once `abandoning` is set, so a signal handler on one thread never reads what
- * another has released. A replacement that finds no room in the table is left to a later sweep. */
-static _Atomic(sw_replacement *) open_replacements[MOST_OPEN];
+/* A signal handler reads the list without the lock. Nothing is freed once `abandoning` is set, so
+ * it never reads what another thread has released. */
+static _Atomic(sw_replacement *) open_replacements;
+static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool abandoning;
 
-static void swap_in_table(sw_replacement *from, sw_replacement *to)
+static void add_to_list(sw_replacement *self)
 {
-    for (size_t i = 0; i < MOST_OPEN; i++) {
-        sw_replacement *expected = from;
-        if (atomic_compare_exchange_strong(&open_replacements[i], &expected, to))
-            return;
-    }
+    pthread_mutex_lock(&list_lock);
+    sw_replacement *next = self->next = open_replacements;
+    if (next)
+        next->link = &self->next;
+    self->link = &open_replacements;
+    open_replacements = self;
+    pthread_mutex_unlock(&list_lock);
+}
+
+static void remove_from_list(const sw_replacement *self)
+{
+    pthread_mutex_lock(&list_lock);
+    sw_replacement *next = self->next;
+    if (next)
+        next->link = self->link;
+    if (self->link)
+        *self->link = next;
+    pthread_mutex_unlock(&list_lock);
 }
 
 static void remove_temporary(const sw_replacement *self)
@@ -54,11 +72,8 @@ void sw_replace_abandon_all(void)
 {
     const int code = errno;
     atomic_store(&abandoning, true);
-    for (size_t i = 0; i < MOST_OPEN; i++) {
-        const sw_replacement *self = atomic_exchange(&open_replacements[i], NULL);
-        if (self)
-            remove_temporary(self);
-    }
+    for (const sw_replacement *self = open_replacements; self; self = self->next)
+        remove_temporary(self);
     errno = code;
 }
 
@@ -78,9 +93,7 @@ static bool is_descriptor_link(const char *path)
     return found;
 }
 
-/* Unlike realpath(), this follows a link whose target does not exist yet, and stops at one that
- * stands for an open descriptor. NULL, with errno set, on failure. */
-static char *follow_links(const char *path)
+char *sw_follow_links(const char *path)
 {
     char *current = strdup(path);
     for (int links = 0; current; links++) {
@@ -107,7 +120,7 @@ static bool is_stream(const char *target)
 
 bool sw_replace_is_stream(const char *path)
 {
-    char *target = follow_links(path);
+    char *target = sw_follow_links(path);
     const bool found = target && is_stream(target);
     free(target);
     return found;
@@ -144,7 +157,8 @@ static sw_status copy_permissions(const sw_replacement *self, const struct stat 
     return SW_OK;
 }
 
-static sw_status create_beside_target(sw_replacement *self, sw_error *err)
+static sw_status create_beside_target(sw_replacement *self, const sw_replacement *neighbour,
+                                      sw_error *err)
 {
     struct stat old;
     const bool exists = stat(self->target, &old) == 0;
@@ -156,11 +170,16 @@ static sw_status create_beside_target(sw_replacement *self, sw_error *err)
     self->directory_path = length ? strndup(self->target, (size_t)length) : strdup(".");
     if (!self->directory_path)
         return sw_out_of_memory(err);
-    self->directory = open(self->directory_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    self->shares_directory = neighbour && neighbour->directory_path &&
+                             strcmp(neighbour->directory_path, self->directory_path) == 0;
+    self->directory = self->shares_directory
+                          ? neighbour->directory
+                          : open(self->directory_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (self->directory < 0)
         return sw_fail_errno(err, self->path, "create");
-    sw_temporary_sweep(self->directory);
-    swap_in_table(NULL, self);
+    if (!self->shares_directory)
+        sw_temporary_sweep(self->directory);
+    add_to_list(self);
     self->fd = sw_temporary_create(self->directory, exists ? S_IRUSR | S_IWUSR : DEFFILEMODE,
                                    &self->temporary);
     if (self->fd < 0)
@@ -168,28 +187,35 @@ static sw_status create_beside_target(sw_replacement *self, sw_error *err)
     return exists ? copy_permissions(self, &old, err) : SW_OK;
 }
 
-static sw_status open_output(sw_replacement *self, const char *path, sw_error *err)
+static sw_status open_output(sw_replacement *self, const char *path,
+                             const sw_replacement *neighbour, sw_error *err)
 {
     self->path = strdup(path);
     if (!self->path)
         return sw_out_of_memory(err);
-    self->target = follow_links(path);
+    self->target = sw_follow_links(path);
     if (!self->target)
         return errno == ELOOP ? sw_fail_errno(err, path, "create") : sw_out_of_memory(err);
     if (!is_stream(self->target))
-        return create_beside_target(self, err);
+        return create_beside_target(self, neighbour, err);
     self->fd = open(self->target, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
     return self->fd >= 0 ? SW_OK : sw_fail_errno(err, path, "open");
 }
 
 sw_status sw_replace_begin(const char *path, sw_replacement **out, sw_error *err)
 {
+    return sw_replace_begin_beside(path, NULL, out, err);
+}
+
+sw_status sw_replace_begin_beside(const char *path, const sw_replacement *neighbour,
+                                  sw_replacement **out, sw_error *err)
+{
     *out = NULL;
     sw_replacement *self = malloc(sizeof *self);
     if (!self)
         return sw_out_of_memory(err);
     *self = (sw_replacement){.fd = -1, .directory = -1};
-    const sw_status status = open_output(self, path, err);
+    const sw_status status = open_output(self, path, neighbour, err);
     if (status == SW_OK)
         *out = self;
     else
@@ -220,14 +246,32 @@ static void give_way(int claims)
         (void)usleep(number % (1000u << SW_MIN(claims, 10)));
 }
 
-static sw_status rename_if(sw_replacement *self, const char *name, sw_approval approve,
-                           const void *context, sw_error *err)
+/* NFS may repeat a rename whose answer was lost, and then report that the second failed. */
+static bool move_to_target(sw_replacement *self, const sw_temporary_name *from)
 {
+    const char *name = basename(self->target);
+    if (renameat(self->directory, from->text, self->directory, name) != 0) {
+        const int code = errno;
+        struct stat about;
+        const bool moved =
+            fstatat(self->directory, name, &about, 0) == 0 && about.st_ino == self->inode;
+        errno = code;
+        if (!moved)
+            return false;
+    }
+    self->temporary.text[0] = self->claim.text[0] = '\0';
+    return true;
+}
+
+static sw_status rename_if(sw_replacement *self, sw_approval approve, const void *context,
+                           sw_error *err)
+{
+    const char *name = basename(self->target);
     for (int claims = 1; claims <= MOST_CLAIMS; give_way(claims++)) {
         if (sw_temporary_claim(self->directory, &self->temporary, name, &self->claim) != 0)
             return cannot_rename(self, err);
         SW_TRY(approve(context, err));
-        if (renameat(self->directory, self->claim.text, self->directory, name) == 0)
+        if (move_to_target(self, &self->claim))
             return SW_OK;
         if (errno != ENOENT)
             return cannot_rename(self, err);
@@ -236,23 +280,38 @@ static sw_status rename_if(sw_replacement *self, const char *name, sw_approval a
                    self->path);
 }
 
-static sw_status move_into_place(sw_replacement *self, sw_approval approve, const void *context,
-                                 sw_error *err)
+sw_status sw_replace_finish(sw_replacement *replacement, sw_error *err)
 {
-    if (fsync(self->fd) != 0)
-        return sw_fail_errno(err, self->path, "write");
-    const char *name = self->target + directory_length(self->target);
-    if (sw_temporary_link(self->directory, self->fd, &self->temporary) != 0)
-        return cannot_rename(self, err);
-    if (approve)
-        SW_TRY(rename_if(self, name, approve, context, err));
-    else if (renameat(self->directory, self->temporary.text, self->directory, name) != 0)
-        return cannot_rename(self, err);
-    self->temporary.text[0] = self->claim.text[0] = '\0';
-    /* EINVAL: this file system has no way to sync a directory. */
-    if (fsync(self->directory) != 0 && errno != EINVAL)
-        return sw_fail_errno(err, self->path, "sync its directory, so a crash may undo the change");
-    return SW_OK;
+    const int fd = replacement->fd, directory = replacement->directory;
+    if (fd < 0)
+        return SW_OK;
+    if (directory >= 0) {
+        struct stat about;
+        if (fsync(fd) != 0 || fstat(fd, &about) != 0)
+            return sw_fail_errno(err, replacement->path, "write");
+        replacement->inode = about.st_ino;
+        if (sw_temporary_link(directory, fd, &replacement->temporary) != 0)
+            return cannot_rename(replacement, err);
+    }
+    replacement->fd = -1;
+    return close(fd) == 0 ? SW_OK : sw_fail_errno(err, replacement->path, "close");
+}
+
+sw_status sw_replace_rename(sw_replacement *replacement, sw_error *err)
+{
+    return replacement->directory < 0 || move_to_target(replacement, &replacement->temporary)
+               ? SW_OK
+               : cannot_rename(replacement, err);
+}
+
+sw_status sw_replace_sync_directory(sw_replacement *replacement, sw_error *err)
+{
+    /* With these three errors, a file system says that it has no way to sync a directory. */
+    if (replacement->directory < 0 || replacement->shares_directory ||
+        fsync(replacement->directory) == 0 || errno == EINVAL || errno == EBADF || errno == ENOTSUP)
+        return SW_OK;
+    return sw_fail_errno(err, replacement->path,
+                         "sync its directory, so a crash may undo the change");
 }
 
 sw_status sw_replace_commit(sw_replacement *replacement, sw_error *err)
@@ -263,12 +322,10 @@ sw_status sw_replace_commit(sw_replacement *replacement, sw_error *err)
 sw_status sw_replace_commit_if(sw_replacement *replacement, sw_approval approve,
                                const void *context, sw_error *err)
 {
-    if (replacement->directory >= 0)
-        SW_TRY(move_into_place(replacement, approve, context, err));
-    /* Last, because closing releases the lock that keeps sweeps away. */
-    const int fd = replacement->fd;
-    replacement->fd = -1;
-    return close(fd) == 0 ? SW_OK : sw_fail_errno(err, replacement->path, "close");
+    SW_TRY(sw_replace_finish(replacement, err));
+    SW_TRY(approve && replacement->directory >= 0 ? rename_if(replacement, approve, context, err)
+                                                  : sw_replace_rename(replacement, err));
+    return sw_replace_sync_directory(replacement, err);
 }
 
 void sw_replace_close(sw_replacement *replacement)
@@ -276,11 +333,12 @@ void sw_replace_close(sw_replacement *replacement)
     if (!replacement)
         return;
     remove_temporary(replacement);
-    swap_in_table(replacement, NULL);
+    remove_from_list(replacement);
     if (atomic_load(&abandoning))
         return;
     sw_close_quietly(replacement->fd);
-    sw_close_quietly(replacement->directory);
+    if (!replacement->shares_directory)
+        sw_close_quietly(replacement->directory);
     free(replacement->path);
     free(replacement->target);
     free(replacement->directory_path);

@@ -6,6 +6,10 @@
 
 #include "format/base/status.h"
 
+/* Unlike realpath(), this follows a link whose target does not exist yet, and stops at one that
+ * stands for an open descriptor. Free the result. NULL, with errno set, on failure. */
+char *sw_follow_links(const char *path);
+
 /* Whether `path` leads to something that can be written but not replaced: a device, a FIFO, or an
  * open descriptor such as /dev/stdout. */
 bool sw_replace_is_stream(const char *path);
@@ -17,6 +21,11 @@ typedef struct sw_replacement sw_replacement;
  * sw_replace_close(). On failure *out is NULL. */
 SW_MUST_USE sw_status sw_replace_begin(const char *path, sw_replacement **out, sw_error *err);
 
+/* The same, but if `neighbour` is in the same directory, the two share the work on it. The
+ * neighbour, which may be NULL, must be closed later than *out. */
+SW_MUST_USE sw_status sw_replace_begin_beside(const char *path, const sw_replacement *neighbour,
+                                              sw_replacement **out, sw_error *err);
+
 /* Where to write. It stays the replacement's: give fdopen() a dup() of it. */
 int sw_replace_fd(const sw_replacement *replacement);
 
@@ -25,6 +34,12 @@ const char *sw_replace_directory(const sw_replacement *replacement);
 
 /* Sync the file, rename it into place and sync the directory. Call it at most once. */
 SW_MUST_USE sw_status sw_replace_commit(sw_replacement *replacement, sw_error *err);
+
+/* Its three steps, for files that take their names together. The first closes the descriptor, and
+ * may be repeated. */
+SW_MUST_USE sw_status sw_replace_finish(sw_replacement *replacement, sw_error *err);
+SW_MUST_USE sw_status sw_replace_rename(sw_replacement *replacement, sw_error *err);
+SW_MUST_USE sw_status sw_replace_sync_directory(sw_replacement *replacement, sw_error *err);
 
 /* As sw_replace_commit(), provided that `approve` returns SW_OK. Between that and the rename, no
  * other caller of this function replaces the file, on any host. It may be asked more than once. */

@@ -107,6 +107,7 @@ int sw_temporary_create(int directory, mode_t mode, sw_temporary_name *name)
 
 int sw_temporary_link(int directory, int fd, sw_temporary_name *name)
 {
+    (void)flock(directory, LOCK_SH | LOCK_NB);
     if (name->text[0])
         return 0;
     if (invent_name(name) != 0)
@@ -154,8 +155,9 @@ static int for_each_temporary(int directory, const char *own,
 void sw_temporary_sweep(int directory)
 {
     sw_temporary_name own;
-    if (this_host() && invent_name(&own) == 0)
+    if (this_host() && invent_name(&own) == 0 && hold(directory))
         (void)for_each_temporary(directory, own.text, remove_if_orphaned);
+    (void)flock(directory, LOCK_UN);
 }
 
 static int revoke_rival(int directory, const char *name, const char *own)
@@ -175,7 +177,8 @@ int sw_temporary_claim(int directory, const sw_temporary_name *name, const char 
 {
     (void)snprintf(claim->text, sizeof claim->text, "%.*s%016" PRIx64, NAME_LENGTH, name->text,
                    (uint64_t)XXH3_64bits(target, strlen(target)));
-    if (renameat(directory, name->text, directory, claim->text) != 0)
+    if (renameat(directory, name->text, directory, claim->text) != 0 &&
+        (errno != ENOENT || faccessat(directory, claim->text, F_OK, 0) != 0)) /* NFS repeated it */
         return -1;
     return for_each_temporary(directory, claim->text, revoke_rival);
 }

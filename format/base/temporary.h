@@ -16,7 +16,8 @@ typedef struct {
 /* Create a file for reading and writing in the open directory, and return its descriptor. */
 SW_MUST_USE int sw_temporary_create(int directory, mode_t mode, sw_temporary_name *name);
 
-/* Give the file a name in `directory`, if it has none yet. */
+/* Give the file a name in `directory`, if it has none yet. `fd` may then be closed: sweeps stay
+ * away for as long as `directory` is open. */
 SW_MUST_USE int sw_temporary_link(int directory, int fd, sw_temporary_name *name);
 
 /* Remove what killed processes of this host left in `directory`, as far as that is permitted. */

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tools/cli/files.h"
+
 enum { HELP_COLUMN = 28, HELP_WIDTH = 80 };
 
 typedef struct {
@@ -134,13 +136,25 @@ static sw_status take_words(parser *p, sw_words *operands, sw_error *err)
     return SW_OK;
 }
 
+static sw_status declare_files(const sw_option *row, sw_error *err)
+{
+    const sw_words paths = row->list ? *row->list : (sw_words){row->text, 1};
+    for (size_t i = 0; i < paths.count; i++)
+        SW_TRY(row->file == SW_INPUT_FILE ? sw_declare_input(paths.items[i], err)
+                                          : sw_declare_output(paths.items[i], err));
+    return SW_OK;
+}
+
 sw_status sw_options_parse(sw_option_table table, int argc, char **argv, sw_words *operands,
                            sw_error *err)
 {
     parser p = {table, calloc(table.count, sizeof(bool)), argv + 1, argv + argc};
     if (!p.seen)
         return sw_out_of_memory(err);
-    const sw_status status = take_words(&p, operands, err);
+    sw_status status = take_words(&p, operands, err);
+    for (size_t i = 0; i < table.count && status == SW_OK; i++)
+        if (p.seen[i] && table.rows[i].file != SW_NO_FILE)
+            status = declare_files(&table.rows[i], err);
     free(p.seen);
     return status;
 }

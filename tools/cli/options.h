@@ -16,6 +16,8 @@ typedef struct {
     size_t count;
 } sw_words;
 
+typedef enum { SW_NO_FILE, SW_INPUT_FILE, SW_OUTPUT_FILE } sw_file_role;
+
 /* A row sets one of the targets, whose earlier content is the default; with none, the option is
  * accepted and ignored. A row with only `help` is a heading. When an option comes twice, the later
  * value wins. */
@@ -43,6 +45,7 @@ typedef struct {
     bool *given;         /* if not NULL, set when the option appears */
     bool several;        /* it takes all words up to the next option, which may be none */
     const char *field;   /* what the library's messages call it, if not by its own name */
+    sw_file_role file;   /* the `text` or `list` given is declared as in files.h */
 } sw_option;
 
 typedef struct {

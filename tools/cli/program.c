@@ -12,6 +12,7 @@
 #include "format/base/cpus.h"
 #include "format/base/replace.h"
 #include "tools/cli/console.h"
+#include "tools/cli/files.h"
 
 enum { MOST_THREADS = 4096 };
 
@@ -151,8 +152,14 @@ sw_status sw_program_begin(const char *name, sw_error *err)
 sw_status sw_program_end(sw_status status, sw_error *err)
 {
     sw_console_erase_progress();
+    /* A compressed stream may still have its end to write to standard output. */
+    if (status == SW_OK)
+        status = sw_outputs_finish(&sw_program_outputs, err);
     if (status == SW_OK)
         status = close_stdout(err);
+    if (status == SW_OK)
+        status = sw_commit_outputs(err);
+    sw_close_files();
     if (status != SW_OK && status != SW_ESTOPPED)
         sw_console_error(sw_error_text(err));
     return status;

@@ -21,7 +21,8 @@ typedef struct {
     sw_status (*run)(const sw_common *common, sw_error *err);
 } sw_program;
 
-/* Run the program, close standard output, report any failure and return the exit code. */
+/* Run the program, close standard output, commit the other outputs, report any failure and return
+ * the exit code. */
 int sw_main(const sw_program *program, int argc, char **argv);
 
 /* The two ends of sw_main(), for a program with other options and exit codes. The second reports a

@@ -1,5 +1,7 @@
 #include <errno.h>
 #include <inttypes.h>
+#include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -10,6 +12,7 @@
 #include "format/base/file.h"
 #include "format/identify.h"
 #include "search/report/report.h"
+#include "tools/cli/console.h"
 #include "tools/search/command.h"
 #include "tools/search/extras.h"
 #include "tools/search/stats.h"
@@ -204,10 +207,6 @@ static sw_status open_outputs(session *self, sw_error *err)
         return sw_fail(err, SW_EUSAGE, "a %s file is not text; name it with -o",
                        command->search.shards > 0 ? "part" : "round");
     SW_TRY(sw_extras_open(&self->extras, err));
-    const char *promised = sw_compression_of_name(command->output);
-    if (promised && command->compression == SW_COMPRESS_NONE)
-        sw_tell(self->common->observer, SW_WARNING,
-                "%s will not be compressed, whatever its name says; %s", command->output, promised);
     return command->stats
                ? sw_output_open(&self->stats_output, command->stats, SW_COMPRESS_NONE, err)
                : SW_OK;
@@ -228,6 +227,18 @@ static void deliver_before_failing(session *self)
         sw_error_clear(&later);
 }
 
+/* If nobody reads the output any more, do now what the next write would do. */
+static sw_status check_reader(const sw_output *output, sw_error *err)
+{
+    struct pollfd state = {.fd = output->fd};
+    if (poll(&state, 1, 0) <= 0 || !(state.revents & (POLLERR | POLLHUP)))
+        return SW_OK;
+    sw_console_erase_progress();
+    raise(SIGPIPE);
+    errno = EPIPE;
+    return sw_fail_errno(err, output->name, "write");
+}
+
 /* Whoever reads the output gets what there is before we wait, and may have gone meanwhile. */
 static sw_status wait_for_result(session *self, const sw_result **result, sw_error *err)
 {
@@ -237,7 +248,7 @@ static sw_status wait_for_result(session *self, const sw_result **result, sw_err
     if (!ready && self->command->search.interactive)
         SW_TRY(sw_output_deliver(&self->output, err));
     while (!ready && !sw_search_wait(self->search, WATCH_SECONDS))
-        SW_TRY(sw_output_check_reader(&self->output, err));
+        SW_TRY(check_reader(&self->output, err));
     const sw_status status = sw_search_next(self->search, result, err);
     if (status != SW_OK)
         deliver_before_failing(self);

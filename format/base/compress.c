@@ -1,4 +1,4 @@
-#include "tools/search/compress.h"
+#include "format/base/compress.h"
 
 #include <stdbool.h>
 #include <stdlib.h>
@@ -15,19 +15,21 @@ struct sw_compressor {
     z_stream gzip;
 };
 
-const char *sw_compression_of_name(const char *path)
+sw_status sw_compression_for_name(const char *path, sw_compression *kind, sw_error *err)
 {
-    static const char *const endings[][2] = {
-        {".gz", "add `compress` gzip"},
-        {".zst", "add `compress` zstd"},
-        {".bz2", "pipe the output through bzip2"},
-        {".xz", "pipe the output through xz"},
-    };
-    const char *ending = strrchr(path, '.');
-    for (size_t i = 0; ending && i < SW_COUNT(endings); i++)
-        if (strcasecmp(ending, endings[i][0]) == 0)
-            return endings[i][1];
-    return NULL;
+    const char *dot = strrchr(path, '.'), *ending = dot ? dot : "";
+    if (strcasecmp(ending, ".bz2") == 0 || strcasecmp(ending, ".xz") == 0)
+        return sw_fail(err, SW_EUSAGE, "%s: %s files are not written; end the name in .gz or .zst",
+                       path, ending);
+    const sw_compression named = strcasecmp(ending, ".gz") == 0    ? SW_COMPRESS_GZIP
+                                 : strcasecmp(ending, ".zst") == 0 ? SW_COMPRESS_ZSTD
+                                                                   : *kind;
+    if (*kind != SW_COMPRESS_NONE && *kind != named)
+        return sw_fail(err, SW_EUSAGE,
+                       "%s: the name says another format than `compress`; change one of them",
+                       path);
+    *kind = named;
+    return SW_OK;
 }
 
 sw_status sw_compressor_new(sw_compression kind, sw_compressor **out, sw_error *err)

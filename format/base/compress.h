@@ -1,13 +1,15 @@
 /* Output as gzip or zstd. */
-#ifndef SW_TOOLS_SEARCH_COMPRESS_H
-#define SW_TOOLS_SEARCH_COMPRESS_H
+#ifndef SW_FORMAT_BASE_COMPRESS_H
+#define SW_FORMAT_BASE_COMPRESS_H
 
 #include "format/base/buffer.h"
 
 typedef enum { SW_COMPRESS_NONE, SW_COMPRESS_GZIP, SW_COMPRESS_ZSTD } sw_compression;
 
-/* If the name is that of a compressed file, how to get one; otherwise NULL. */
-const char *sw_compression_of_name(const char *path);
+/* Set *kind to what the ending of the name says, if anything. Fails where that goes against *kind,
+ * or is a format that we do not write. */
+SW_MUST_USE sw_status sw_compression_for_name(const char *path, sw_compression *kind,
+                                              sw_error *err);
 
 typedef struct sw_compressor sw_compressor;
 

@@ -1,0 +1,143 @@
+#include "format/base/output.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "format/base/file.h"
+
+static sw_status open_file(sw_output *output, const char *path, sw_compression compression,
+                           sw_error *err)
+{
+    const bool standard = strcmp(path, "-") == 0;
+    const sw_replacement *neighbour = output->earlier ? output->earlier->replacement : NULL;
+    if (!(output->name = strdup(standard ? "standard output" : path)))
+        return sw_out_of_memory(err);
+    SW_TRY(sw_compression_for_name(path, &compression, err));
+    if (!standard)
+        SW_TRY(sw_replace_begin_beside(path, neighbour, &output->replacement, err));
+    output->fd = standard ? STDOUT_FILENO : sw_replace_fd(output->replacement);
+    output->is_terminal = isatty(output->fd);
+    if (compression == SW_COMPRESS_NONE)
+        return SW_OK;
+    return output->is_terminal
+               ? sw_fail(err, SW_EUSAGE, "compressed output is not text; send it to a file")
+               : sw_compressor_new(compression, &output->compressor, err);
+}
+
+sw_status sw_outputs_add(sw_outputs *outputs, const char *path, sw_compression compression,
+                         sw_output **out, sw_error *err)
+{
+    if (!(*out = malloc(sizeof **out)))
+        return sw_out_of_memory(err);
+    **out = (sw_output){.earlier = outputs->latest};
+    outputs->latest = *out;
+    return open_file(*out, path, compression, err);
+}
+
+static sw_status write_all(const sw_output *output, const void *bytes, size_t size, sw_error *err)
+{
+    if (output->is_terminal && output->clear_terminal && size > 0)
+        output->clear_terminal();
+    for (size_t done = 0; done < size;) {
+        const ssize_t written = write(output->fd, (const char *)bytes + done, size - done);
+        if (written >= 0)
+            done += (size_t)written;
+        else if (errno == EAGAIN) /* another holder of the pipe made it non-blocking */
+            poll(&(struct pollfd){.fd = output->fd, .events = POLLOUT}, 1, -1);
+        else if (errno != EINTR)
+            return sw_fail_errno(err, output->name, "write");
+    }
+    return SW_OK;
+}
+
+static sw_status write_compressed(sw_output *output, const void *bytes, size_t size, sw_packing how,
+                                  sw_error *err)
+{
+    output->compressed.size = 0;
+    SW_TRY(sw_compress(output->compressor, bytes, size, how, &output->compressed, err));
+    return write_all(output, output->compressed.data, output->compressed.size, err);
+}
+
+sw_status sw_output_write(sw_output *output, const void *bytes, size_t size, sw_error *err)
+{
+    return output->compressor ? write_compressed(output, bytes, size, SW_PACK_SOME, err)
+                              : write_all(output, bytes, size, err);
+}
+
+sw_status sw_output_deliver(sw_output *output, sw_error *err)
+{
+    return output->compressor ? write_compressed(output, NULL, 0, SW_PACK_ALL, err) : SW_OK;
+}
+
+static void drop_compressor(sw_output *output)
+{
+    sw_compressor_free(output->compressor);
+    output->compressor = NULL;
+    sw_buffer_free(&output->compressed);
+}
+
+sw_status sw_output_finish(sw_output *output, sw_error *err)
+{
+    if (output->compressor)
+        SW_TRY(write_compressed(output, NULL, 0, SW_PACK_END, err));
+    drop_compressor(output);
+    return output->replacement ? sw_replace_finish(output->replacement, err) : SW_OK;
+}
+
+sw_status sw_outputs_finish(sw_outputs *outputs, sw_error *err)
+{
+    for (sw_output *each = outputs->latest; each; each = each->earlier)
+        SW_TRY(sw_output_finish(each, err));
+    return SW_OK;
+}
+
+sw_status sw_outputs_commit(sw_outputs *outputs, sw_error *err)
+{
+    SW_TRY(sw_outputs_finish(outputs, err));
+    for (sw_output *each = outputs->latest; each; each = each->earlier)
+        SW_TRY(each->replacement ? sw_replace_rename(each->replacement, err) : SW_OK);
+    for (sw_output *each = outputs->latest; each; each = each->earlier)
+        SW_TRY(each->replacement ? sw_replace_sync_directory(each->replacement, err) : SW_OK);
+    return SW_OK;
+}
+
+void sw_outputs_move(sw_outputs *to, sw_outputs *from)
+{
+    sw_output **end = &from->latest;
+    while (*end)
+        end = &(*end)->earlier;
+    *end = to->latest;
+    *to = *from;
+    *from = (sw_outputs){0};
+}
+
+void sw_outputs_close(sw_outputs *outputs)
+{
+    for (sw_output *output; (output = outputs->latest); free(output)) {
+        outputs->latest = output->earlier;
+        sw_output_close(output);
+    }
+}
+
+sw_status sw_output_open(sw_output *output, const char *path, sw_compression compression,
+                         sw_error *err)
+{
+    *output = (sw_output){0};
+    return open_file(output, path, compression, err);
+}
+
+sw_status sw_output_commit(sw_output *output, sw_error *err)
+{
+    return sw_outputs_commit(&(sw_outputs){output}, err);
+}
+
+void sw_output_close(sw_output *output)
+{
+    sw_replace_close(output->replacement);
+    drop_compressor(output);
+    free(output->name);
+    *output = (sw_output){0};
+}

@@ -1,0 +1,64 @@
+#include "tools/cli/files.h"
+
+#include "format/base/file.h"
+#include "format/db_locate.h"
+#include "tools/cli/console.h"
+
+sw_guard sw_program_guard;
+sw_outputs sw_program_outputs;
+
+static sw_buffer declared_inputs, declared_outputs;
+static bool stdin_taken;
+
+static bool is_new(const sw_buffer *declared, const char *path)
+{
+    const char *const *paths = (const char *const *)declared->data;
+    for (size_t i = 0; i < declared->size / sizeof path; i++)
+        if (paths[i] == path)
+            return false;
+    return path != NULL;
+}
+
+sw_status sw_declare_input(const char *path, sw_error *err)
+{
+    if (!is_new(&declared_inputs, path))
+        return SW_OK;
+    SW_TRY(sw_buffer_append(&declared_inputs, &path, sizeof path, err));
+    SW_TRY(sw_claim_input(path, &stdin_taken, err));
+    return sw_guard_database(&sw_program_guard, path, err);
+}
+
+sw_status sw_declare_output(const char *path, sw_error *err)
+{
+    if (!is_new(&declared_outputs, path))
+        return SW_OK;
+    SW_TRY(sw_buffer_append(&declared_outputs, &path, sizeof path, err));
+    return sw_guard_output(&sw_program_guard, path, err);
+}
+
+sw_status sw_open_output(const char *path, sw_compression compression, sw_output **out,
+                         sw_error *err)
+{
+    *out = NULL;
+    if (!path)
+        return SW_OK;
+    SW_TRY(sw_declare_output(path, err));
+    SW_TRY(sw_outputs_add(&sw_program_outputs, path, compression, out, err));
+    (*out)->clear_terminal = sw_console_erase_progress;
+    return SW_OK;
+}
+
+sw_status sw_commit_outputs(sw_error *err)
+{
+    const sw_status status = sw_outputs_commit(&sw_program_outputs, err);
+    sw_outputs_close(&sw_program_outputs);
+    return status;
+}
+
+void sw_close_files(void)
+{
+    sw_outputs_close(&sw_program_outputs);
+    sw_guard_free(&sw_program_guard);
+    sw_buffer_free(&declared_inputs);
+    sw_buffer_free(&declared_outputs);
+}
