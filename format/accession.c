@@ -50,6 +50,7 @@ typedef struct {
     sw_name_visitor visit;
     void *context;
     uint32_t defline;
+    bool extended;
 } walk;
 
 static bool is_digit(char letter)
@@ -62,30 +63,41 @@ static bool is_capital(char letter)
     return letter >= 'A' && letter <= 'Z';
 }
 
+static bool is_accession(const char *name, size_t length)
+{
+    bool has_digit = false;
+    for (size_t i = 0; i < length; i++) {
+        if (!is_capital(name[i]) && !is_digit(name[i]) && name[i] != '_')
+            return false;
+        has_digit |= is_digit(name[i]);
+    }
+    return has_digit && is_capital(*name);
+}
+
+static bool has_empty_version(span name)
+{
+    return name.length > 0 && name.text[name.length - 1] == '.' &&
+           is_accession(name.text, name.length - 1);
+}
+
 /* Only what looks like an accession has a version: gene.1 and gene.2 are unrelated. */
 size_t sw_stem_length(const char *name, size_t length)
 {
     size_t digits = 0;
     while (digits < SW_MIN(length, MOST_VERSION_DIGITS) && is_digit(name[length - 1 - digits]))
         digits++;
-    if (digits == 0 || digits == length || name[length - 1 - digits] != '.' || !is_capital(*name))
+    if (digits == 0 || digits == length || name[length - 1 - digits] != '.')
         return length;
     const size_t stem = length - 1 - digits;
-    bool has_digit = false;
-    for (size_t i = 0; i < stem; i++) {
-        if (!is_capital(name[i]) && !is_digit(name[i]) && name[i] != '_')
-            return length;
-        has_digit |= is_digit(name[i]);
-    }
-    return has_digit ? stem : length;
+    return is_accession(name, stem) ? stem : length;
 }
 
 static sw_status offer(const walk *self, span text, sw_name_role role, sw_error *err)
 {
     if (text.length == 0)
         return SW_OK;
-    const sw_name name = {text.text, text.length, sw_stem_length(text.text, text.length), role,
-                          self->defline};
+    const sw_name name = {text.text, text.length,   sw_stem_length(text.text, text.length),
+                          role,      self->defline, self->extended};
     return self->visit(self->context, &name, err);
 }
 
@@ -148,6 +160,9 @@ static span uniref_member(span id)
 static sw_status visit_id(const walk *self, span id, sw_error *err)
 {
     SW_TRY(offer(self, id, SW_NAME_ID, err));
+    if (has_empty_version(id))
+        return offer(&(walk){self->visit, self->context, self->defline, .extended = true},
+                     (span){id.text, id.length - 1}, SW_NAME_ACCESSION, err);
     span rest = id;
     const span first = take_field(&rest);
     if (first.length == id.length)
@@ -162,9 +177,11 @@ static sw_status visit_id(const walk *self, span id, sw_error *err)
 sw_status sw_visit_names(const char *header, uint32_t length, sw_name_visitor visit, void *context,
                          sw_error *err)
 {
-    walk self = {visit, context, 0};
-    for (sw_defline each = {0}; sw_next_defline(header, length, &each); self.defline++)
+    walk self = {.visit = visit, .context = context};
+    for (sw_defline each = {0}; sw_next_defline(header, length, &each); self.defline++) {
+        self.extended = each.after_mark;
         SW_TRY(visit_id(&self, (span){each.id, each.id_length}, err));
+    }
     return SW_OK;
 }
 
@@ -192,7 +209,7 @@ static sw_status keep_best(void *context, const sw_name *name, sw_error *err)
 static sw_status choose(sw_buffer *out, span id, choice *best, sw_error *err)
 {
     *best = (choice){.out = out, .start = out->size, .role = SW_NAME_OTHER};
-    return visit_id(&(walk){keep_best, best, 0}, id, err);
+    return visit_id(&(walk){.visit = keep_best, .context = best}, id, err);
 }
 
 sw_status sw_append_accession(sw_buffer *out, const char *id, size_t length, bool with_version,
@@ -216,5 +233,5 @@ sw_status sw_append_untagged(sw_buffer *out, const char *name, size_t length, sw
             return SW_OK;
         out->size = best.start;
     }
-    return sw_buffer_append(out, name, length, err);
+    return sw_buffer_append(out, name, length - has_empty_version((span){name, length}), err);
 }

@@ -20,6 +20,7 @@ typedef struct {
     size_t stem;      /* the length without a version, such as the .1 of NP_414542.1 */
     sw_name_role role;
     uint32_t defline; /* from 0, in a header that joins several */
+    bool extended;    /* only an index with the feature extended-labels holds it */
 } sw_name;
 
 typedef sw_status (*sw_name_visitor)(void *context, const sw_name *name, sw_error *err);
@@ -35,7 +36,8 @@ SW_MUST_USE sw_status sw_append_accession(sw_buffer *out, const char *id, size_t
                                           bool with_version, sw_error *err);
 
 /* Append what to look for when a user gives this name and no record has it as its id: for a tag
- * with one name, such as ref|NP_414542.1|, that name, and otherwise all of it. */
+ * with one name, such as ref|NP_414542.1|, that name; for X53318., as NCBI lists a dead
+ * record, X53318; and otherwise all of it. */
 SW_MUST_USE sw_status sw_append_untagged(sw_buffer *out, const char *name, size_t length,
                                          sw_error *err);
 

@@ -27,6 +27,7 @@ typedef struct {
     bool lenient;
     bool keep_final_stop; /* keep a '*' that ends a sequence */
     bool dot_as_stop;     /* in proteins '.' is a stop, as gffread writes it, and not a gap */
+    bool dash_as_unknown; /* '-' is X or N, as in makeblastdb and DIAMOND, and not a gap */
     /* Once *stop_fd is readable, waiting for a pipe, a FIFO or a terminal ends with SW_ESTOPPED. */
     const int *stop_fd;
     const sw_observer *observer;

@@ -107,8 +107,8 @@ sw_status sw_identify(const char *path, bool *is_database, sw_error *err)
     const size_t base = blast_base(path, exists);
     if (base)
         return sw_fail(err, SW_EINPUT,
-                       FOREIGN "blastdbcmd -db %.*s -entry all | sw-mkdb -o DB.swdb -", path,
-                       "a BLAST", (int)base, path);
+                       FOREIGN "blastdbcmd -db %.*s -entry all -ctrl_a | sw-mkdb -o DB.swdb -",
+                       path, "a BLAST", (int)base, path);
     if (has_sibling(path, length, ".dbtype") && has_sibling(path, length, ".index"))
         return sw_fail(err, SW_EINPUT,
                        FOREIGN "mmseqs convert2fasta %s DB.fasta && sw-mkdb -o DB.swdb DB.fasta",

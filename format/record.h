@@ -21,7 +21,8 @@ typedef struct {
     uint32_t length;         /* at least 1, but for the empty queries of format/fasta.h */
 } sw_record;
 
-/* NCBI's nr joins the deflines of identical proteins into one header with this byte, Ctrl-A. */
+/* NCBI's nr joins the deflines of identical proteins into one header with this byte, Ctrl-A.
+ * blastdbcmd writes " >" in its place. */
 enum { SW_DEFLINE_SEPARATOR = 1 };
 
 /* An id ends at a space, a tab or Ctrl-A. The header's first byte always belongs to it. */
@@ -41,6 +42,7 @@ typedef struct {
     const char *title;     /* what follows the id and its blanks, to the end of the defline */
     uint32_t title_length; /* may be 0 */
     uint32_t length;       /* of the whole defline, from `id` */
+    bool after_mark;       /* " >" stands before it */
 } sw_defline;
 
 /* for (sw_defline each = {0}; sw_next_defline(header, length, &each);) visits all but empty ones.
