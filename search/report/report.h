@@ -46,8 +46,9 @@ typedef struct {
     int64_t descriptions, alignments;
     int64_t line_length; /* default 60 */
     bool show_gis, corrected;
+    int sort_hits, sort_alignments; /* as blastp's -sorthits and -sorthsps number them */
 
-    /* Format 6 */
+    /* Formats 6 and 10 */
     bool unaligned; /* a query without hits gets a row */
     sw_table_header header;
     const char *invocation; /* for the comments */

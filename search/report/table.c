@@ -126,4 +126,5 @@ const sw_format sw_commented_table_format = {
     .finish = put_last_comment,
 };
 
-const sw_format sw_csv_format = {.name = "10", .delimiter = ',', .hit = put_row};
+const sw_format sw_csv_format = {
+    .name = "10", .delimiter = ',', .start = put_header, .hit = put_row};
