@@ -10,10 +10,33 @@
 
 enum { HIT_BYTES = 400, SIFTED_HIT_BYTES = 1100 }; /* with a usual header */
 
+size_t sw_align_listed(const sw_settings *settings, const sw_query *query)
+{
+    const size_t most = (size_t)settings->options.max_hits;
+    if (settings->sifts || most == 0)
+        return query->candidate_count;
+    size_t count = SW_MIN(query->candidate_count, most);
+    while (settings->options.keep_ties && count < query->candidate_count &&
+           query->candidates[count].score == query->candidates[count - 1].score)
+        count++;
+    return count;
+}
+
+/* The same for hits that were sifted, which are still in the order of their scores. */
+static size_t count_listed(const sw_settings *settings, const sw_hit *const *hits, size_t found)
+{
+    const size_t most = (size_t)settings->options.max_hits;
+    size_t count = most > 0 ? SW_MIN(found, most) : found;
+    while (settings->options.keep_ties && count < found &&
+           hits[count]->alignments[0]->score == hits[count - 1]->alignments[0]->score)
+        count++;
+    return count;
+}
+
 size_t sw_align_count(const sw_settings *settings, const sw_query *query, size_t first)
 {
     const uint64_t most = settings->sifts ? 0 : settings->options.hits_at_once;
-    return SW_MIN(query->candidate_count - first, most > 0 ? most : SIZE_MAX);
+    return SW_MIN(sw_align_listed(settings, query) - first, most > 0 ? most : SIZE_MAX);
 }
 
 uint64_t sw_align_bytes(const sw_settings *settings, const sw_query *query, size_t first,
@@ -113,8 +136,11 @@ sw_status sw_align(const sw_aligning *aligning, const sw_query *query, size_t fi
     SW_TRY((settings->sifts ? sw_sift : take_all)(aligning, query, query->candidates + first, count,
                                                   out, err));
     result->hits = (const sw_hit *const *)out->hits.data;
-    result->hit_count = out->hits.size / sizeof(sw_hit *);
-    result->hits_in_all = settings->sifts ? result->hit_count : query->candidate_count;
+    const size_t made = out->hits.size / sizeof(sw_hit *);
+    result->hit_count = settings->sifts ? count_listed(settings, result->hits, made) : made;
+    result->hits_in_all = settings->sifts ? result->hit_count : sw_align_listed(settings, query);
+    result->truncated = settings->hits_sought > (uint64_t)settings->options.max_hits &&
+                        (settings->sifts ? made : query->candidate_count) >= settings->hits_sought;
     return finish_hits(settings, (sw_hit **)out->hits.data, result->hit_count, err);
 }
 
@@ -124,7 +150,7 @@ uint64_t sw_align_proof_size(const sw_settings *settings)
     if (!settings->sifts || !sw_filters_need_alignments(options) ||
         sw_mode_has_dna(&settings->mode))
         return 0;
-    return options->top >= 0 ? 1 : options->culling_limit > 0 ? 0 : (uint64_t)options->max_hits;
+    return options->top >= 0 ? 1 : options->culling_limit > 0 ? 0 : settings->hits_sought;
 }
 
 sw_status sw_align_prove(const sw_aligning *aligning, const sw_query *query,

@@ -19,7 +19,10 @@ typedef struct {
     sw_buffer arenas; /* in which they lie */
 } sw_answer;
 
-/* How many of the query's candidates, from `first` on, make the next result. */
+/* How many of the query's candidates are aligned: all but those past the limit. */
+size_t sw_align_listed(const sw_settings *settings, const sw_query *query);
+
+/* How many of them, from `first` on, make the next result. */
 size_t sw_align_count(const sw_settings *settings, const sw_query *query, size_t first);
 
 /* About how many bytes that result takes. */

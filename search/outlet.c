@@ -52,13 +52,14 @@ static sw_status send_next(sw_outlet *self, sw_error *err)
     sw_delivery *delivery = malloc(sizeof *delivery);
     if (!delivery)
         return sw_out_of_memory(err);
-    *delivery = (sw_delivery){.errand.run = make_result,
-                              .outlet = self,
-                              .query = query,
-                              .first = first,
-                              .count = count,
-                              .bytes = sw_align_bytes(settings, query, first, count),
-                              .ends_query = !aligns || first + count == query->candidate_count};
+    *delivery =
+        (sw_delivery){.errand.run = make_result,
+                      .outlet = self,
+                      .query = query,
+                      .first = first,
+                      .count = count,
+                      .bytes = sw_align_bytes(settings, query, first, count),
+                      .ends_query = !aligns || first + count == sw_align_listed(settings, query)};
     const sw_status status = sw_pool_send(self->aligning.searcher->pool, &delivery->errand, err);
     if (status != SW_OK) {
         free(delivery);

@@ -25,7 +25,7 @@ struct sw_search {
     sw_part_writer writer;
     sw_buffer part;
     bool part_taken, concluded;
-    uint64_t full_lists;
+    uint64_t truncated_lists;
     sw_status status;
     sw_error error;
 };
@@ -177,11 +177,10 @@ static sw_status count_result(sw_search *self, sw_delivery *delivery, sw_error *
         return SW_OK;
     const bool shard = self->settings.options.shards > 0;
     const uint64_t hits = shard ? query->candidate_count : result->hits_in_all;
-    const int64_t most = self->settings.options.all_scores ? 0 : self->settings.options.max_hits;
     summary->queries++;
     summary->query_residues += query->record.length;
     summary->hits += hits;
-    self->full_lists += most > 0 && hits >= (uint64_t)most;
+    self->truncated_lists += result->truncated;
     if (!shard)
         return SW_OK;
     const bool dna = sw_mode_has_dna(&self->settings.mode);
@@ -207,12 +206,11 @@ static sw_status conclude(sw_search *self, sw_error *err)
     totals.align_seconds = self->outlet.busy_seconds;
     totals.finish_seconds = sw_seconds() - self->scanned_at;
     *summary = totals;
-    /* Scores below a full list's last are never worked out, so whether there are any is unknown. */
-    if (self->full_lists > 0)
-        sw_tell(self->settings.observer, SW_DETAIL,
-                "`max_hits` %" PRId64 " was reached by %" PRIu64 " of %" PRIu64
-                " queries, and any further hits were cut; 0 keeps them all",
-                self->settings.options.max_hits, self->full_lists, summary->queries);
+    if (self->truncated_lists > 0)
+        sw_tell(self->settings.observer, SW_WARNING,
+                "%" PRIu64 " of %" PRIu64 " queries have more than %" PRId64
+                " hits, where lists are cut by default; `max_hits` 0 keeps them all",
+                self->truncated_lists, summary->queries, self->settings.options.max_hits);
     if (self->rounds)
         SW_TRY(sw_rounds_finish(self->rounds, err));
     return self->settings.options.shards > 0 ? sw_part_finish(&self->writer, &self->part, err)

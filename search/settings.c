@@ -10,7 +10,7 @@
 #include "search/options.h"
 #include "search/profile/choices.h"
 
-enum { DEFAULT_EVALUE = 10, MOST_SHARDS = 1000000 };
+enum { DEFAULT_EVALUE = 10, DEFAULT_MAX_HITS = 500, MOST_SHARDS = 1000000 };
 
 static sw_status check_numbers(const sw_search_options *given, sw_error *err)
 {
@@ -40,9 +40,18 @@ static sw_status check_numbers(const sw_search_options *given, sw_error *err)
         {"query_shard", (double)given->query_shard, given->query_shards > 0,
          (double)given->query_shards},
     };
-    for (size_t i = 0; i < SW_COUNT(numbers); i++)
-        SW_TRY(sw_options_range(numbers[i].name, numbers[i].value, numbers[i].least,
-                                numbers[i].most, err));
+    for (size_t i = 0; i < SW_COUNT(numbers); i++) {
+        const double value = numbers[i].value;
+        SW_TRY(sw_options_range(numbers[i].name, value, numbers[i].least, numbers[i].most, err));
+        if (numbers[i].most == 100 && value > 0 && value < 1 && !given->small_percentages)
+            return sw_fail(err, SW_EUSAGE,
+                           "`%s` %.15g is ambiguous, since it takes a percentage; give %.15g, or "
+                           "set `small_percentages` for %.15g%%",
+                           numbers[i].name, value, 100 * value, value);
+    }
+    if (given->all_scores && given->no_self_hits)
+        return sw_fail(err, SW_EUSAGE,
+                       "`all_scores` lists every subject, the query too; leave `no_self_hits` out");
     if (given->query_shards > 0 && (given->merge_count > 0 || given->shards > 0 ||
                                     given->round > 0 || given->query_msa || given->in_pssm))
         return sw_fail(err, SW_EUSAGE,
@@ -94,9 +103,19 @@ static sw_status explain_no_statistics(const sw_settings *self, sw_error *err)
     return status;
 }
 
-static sw_status choose_scoring(sw_settings *self, sw_error *err)
+/* Wherever proteins get E-values. The scores of a PSSM were corrected when it was made. */
+static bool corrects_by_default(const sw_settings *self)
 {
     const sw_search_options *given = &self->options;
+    if (given->iterations > 1 || given->pssm_after_last_round)
+        return true;
+    return self->scoring.gumbel && !sw_mode_is_blastn(&self->mode) && !given->all_scores &&
+           !given->in_pssm;
+}
+
+static sw_status choose_scoring(sw_settings *self, sw_error *err)
+{
+    sw_search_options *given = &self->options;
     if (given->matrix && !(self->matrix_name = strdup(given->matrix)))
         return sw_out_of_memory(err);
     const sw_scoring_request wanted = {
@@ -109,6 +128,8 @@ static sw_status choose_scoring(sw_settings *self, sw_error *err)
     SW_TRY(sw_mode_is_blastn(&self->mode)
                ? sw_scoring_choose_nucleotide(&wanted, &self->scoring, err)
                : sw_scoring_choose(&wanted, self->observer, &self->scoring, err));
+    if (given->comp_based_stats == SW_NOT_GIVEN)
+        given->comp_based_stats = corrects_by_default(self);
     if (given->comp_based_stats > 0)
         sw_corrector_init(&self->corrector, self->scoring.matrix.rows);
     SW_TRY(sw_profile_choose_model(self, err));
@@ -125,7 +146,6 @@ static void choose_rules(sw_settings *self)
         return;
     }
     const bool filtered = sw_filters_need_alignments(given);
-    given->max_hits = given->top >= 0 ? 0 : SW_MAX(given->max_hits, 0);
     given->with_alignments |= given->with_rows || filtered || given->max_hsps != 1;
     self->sifts = filtered || given->max_hsps != 1 || given->top >= 0 || self->by_evalue;
     self->rules = (sw_hit_rules){
@@ -133,9 +153,21 @@ static void choose_rules(sw_settings *self)
         .min_score = (int32_t)SW_MIN(SW_MAX(given->min_score, 1), SW_MAX_SCORE + 1),
         .statistics = has_evalue_cutoff(given) ? self->statistics : NULL,
         .max_evalue = given->evalue < 0 ? DEFAULT_EVALUE : given->evalue,
-        .max_hits = filtered ? 0 : (uint64_t)given->max_hits,
+        .max_hits = filtered ? 0 : self->hits_sought,
         .keep_ties = given->keep_ties || self->later_first,
     };
+}
+
+/* One hit past the default limit shows that the limit cut the list. */
+static void choose_limit(sw_settings *self)
+{
+    sw_search_options *given = &self->options;
+    if (given->top >= 0 || given->all_scores)
+        given->max_hits = 0;
+    const bool by_default = given->max_hits == SW_NOT_GIVEN;
+    if (by_default)
+        given->max_hits = DEFAULT_MAX_HITS;
+    self->hits_sought = (uint64_t)given->max_hits + by_default;
 }
 
 /* All that needs no file. */
@@ -151,6 +183,7 @@ static sw_status begin(sw_settings *self, const sw_search_options *options,
     }
     SW_TRY(check_numbers(&self->options, err));
     SW_TRY(sw_profile_check(&self->options, err));
+    choose_limit(self);
     int order;
     SW_TRY(sw_options_choose("order", self->options.order, "score|evalue|blast", &order, err));
     self->by_evalue = order >= 1 && !self->options.all_scores;

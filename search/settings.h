@@ -21,6 +21,7 @@ typedef struct {
     const sw_statistics *statistics; /* NULL if the scoring system has none */
     sw_hit_rules rules;              /* for each job's scan */
     sw_top_rule top;                 /* for a query's alignments */
+    uint64_t hits_sought;            /* `max_hits`, and one more if that is the default */
     bool sifts; /* candidates and hits do not go one for one, or in one order */
     bool by_evalue;
     bool later_first;               /* of subjects that tie, as in BLAST */

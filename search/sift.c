@@ -117,8 +117,8 @@ static sw_status cull(sifter *self, const sw_alignment *alignment, bool *kept, s
 
 static bool has_room_for(const sifter *self, int32_t score)
 {
-    const int64_t most = self->options->max_hits;
-    return most == 0 || self->chosen < (uint64_t)most ||
+    const uint64_t most = self->aligning->settings->hits_sought;
+    return most == 0 || self->chosen < most ||
            (self->options->keep_ties && score == self->last_score);
 }
 
@@ -217,7 +217,7 @@ static sw_status align_wave(sifter *self, const sw_scored *candidates, size_t co
  * are still wanted, but a share of those that have failed, so that threads have work. */
 static size_t next_wave(const sifter *self, const sw_scored *candidates, size_t done, size_t count)
 {
-    const uint64_t most = (uint64_t)self->options->max_hits;
+    const uint64_t most = self->aligning->settings->hits_sought;
     const bool top_unknown = self->options->top >= 0 && self->chosen == 0;
     const uint64_t wanted = top_unknown ? 1 : most == 0 ? count : most - SW_MIN(self->chosen, most);
     const size_t size = (size_t)SW_MIN(SW_MAX(wanted, done / 4 + 1), LARGEST_WAVE);

@@ -165,6 +165,7 @@ typedef struct {
     bool converged;   /* it brought no new subject, so that the rounds ended early */
     bool more_rounds; /* with `every_round`: another result of this query follows */
     const sw_result_profile *profile; /* as `out_pssm` saves it, if the search is `with_profile` */
+    bool truncated; /* `max_hits` was not given, and the query has more hits than its default */
 } sw_result;
 
 /* ---- Searches ---- */
@@ -220,6 +221,8 @@ typedef struct {
     const char *round_file;
 
     const sw_observer *observer; /* for this search's own messages; NULL is the searcher's */
+    bool
+        small_percentages; /* take one between 0 and 1 as it is; else it is refused as a fraction */
 } sw_search_options;
 
 SW_API void sw_search_defaults(sw_search_options *options, size_t size);

@@ -151,6 +151,7 @@ class Result:
     converged: bool
     more_rounds: bool  # with `every_round`: another result of this query follows
     profile: Profile | None  # if the search is `with_profile`
+    truncated: bool  # `max_hits` was not given, and the query has more hits than its default
 
     @property
     def query_id(self) -> str:

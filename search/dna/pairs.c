@@ -67,7 +67,7 @@ static sw_status add_subjects(const sw_settings *settings, sw_corpus_cursor *cur
 {
     const sw_search_options *options = &settings->options;
     const bool cuts = !settings->sifts && !options->all_scores;
-    const sw_hit_rules rules = {.max_hits = cuts ? (uint64_t)options->max_hits : 0,
+    const sw_hit_rules rules = {.max_hits = cuts ? settings->hits_sought : 0,
                                 .keep_ties = options->keep_ties,
                                 .input_order = options->all_scores};
     SW_TRY(sw_hits_new(&rules, query->record.length, &query->subjects, err));

@@ -51,8 +51,6 @@ sw_status sw_profile_check(sw_search_options *options, sw_error *err)
     options->round = SW_MAX(options->round, 0);
     if (options->inclusion_evalue < 0)
         options->inclusion_evalue = DEFAULT_INCLUSION_EVALUE;
-    if (options->iterations > 1 || options->pssm_after_last_round)
-        options->comp_based_stats = 1;
     const char *conflict = find_conflict(options);
     return conflict ? sw_fail(err, SW_EUSAGE, "%s", conflict) : SW_OK;
 }

@@ -6,6 +6,13 @@
 /* Weaker hits than those that join are listed too, for the second look that sw_gather() takes. */
 enum { GATHERED_EVALUE = 10, LEAST_GATHERED = 500 };
 
+uint64_t sw_gather_limit(const sw_settings *settings)
+{
+    const int64_t most = settings->options.max_hits;
+    return most > 0 ? (uint64_t)SW_MAX(most, LEAST_GATHERED) : 0;
+}
+
+/* The list also holds all that a report would seek, so that it can spare the report a scan. */
 static sw_hit_rules gathering_rules(const sw_settings *settings)
 {
     const sw_search_options *options = &settings->options;
@@ -13,7 +20,7 @@ static sw_hit_rules gathering_rules(const sw_settings *settings)
         .min_score = 1,
         .statistics = settings->statistics,
         .max_evalue = fmax(GATHERED_EVALUE, options->inclusion_evalue),
-        .max_hits = options->max_hits > 0 ? (uint64_t)SW_MAX(options->max_hits, LEAST_GATHERED) : 0,
+        .max_hits = SW_MAX(sw_gather_limit(settings), settings->hits_sought),
     };
 }
 

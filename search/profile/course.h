@@ -35,6 +35,9 @@ void sw_course_aim(sw_query *query);
 SW_MUST_USE sw_status sw_course_advance(const sw_aligning *aligning, sw_query *query,
                                         sw_error *err);
 
+/* How many of the best candidates may join a profile; 0 for all. */
+uint64_t sw_gather_limit(const sw_settings *settings);
+
 /* From the candidates of a gathering scan, make the next profile. *out is NULL if no new subject
  * joins, unless it is wanted `regardless`. */
 SW_MUST_USE sw_status sw_gather(const sw_aligning *aligning, const sw_query *query, bool regardless,

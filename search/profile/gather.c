@@ -215,8 +215,9 @@ static sw_status look_again(gathering *self, pairs weaker, sw_error *err)
 static sw_status make_profile(gathering *self, bool regardless, sw_error *err)
 {
     const sw_query *query = self->query;
-    SW_TRY(sw_buffer_append(&self->weaker, query->candidates,
-                            query->candidate_count * sizeof(sw_scored), err));
+    const uint64_t limit = sw_gather_limit(query->settings);
+    const size_t count = SW_MIN(query->candidate_count, limit > 0 ? limit : SIZE_MAX);
+    SW_TRY(sw_buffer_append(&self->weaker, query->candidates, count * sizeof(sw_scored), err));
     pairs weaker = {self->aligning, query, query->jobs, .statistics = query->settings->statistics};
     weaker.hits = hits_in(&self->weaker, &weaker.count);
     SW_TRY(admit(self, &weaker, err));

@@ -25,10 +25,10 @@ static uint64_t fingerprint_options(const sw_settings *settings)
         !(sw_filters_need_alignments(given) || given->top >= 0 || given->max_hsps != 1))
         return plain;
     const double filters[] = {
-        given->min_identity,          given->min_query_cover,
-        given->min_subject_cover,     given->top,
-        (double)given->max_hits,      (double)given->max_hsps,
-        (double)given->culling_limit, given->no_self_hits,
+        given->min_identity,           given->min_query_cover,
+        given->min_subject_cover,      given->top,
+        (double)settings->hits_sought, (double)given->max_hsps,
+        (double)given->culling_limit,  given->no_self_hits,
     };
     return FOLD(plain, filters);
 }

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from support import attempt, command, random_protein, rows, run
 
 CPU = ("--device", "cpu")
+PLAIN = ("--comp-based-stats", 0)
 SCORES = ("--outfmt", "6 qseqid sseqid score")
 
 

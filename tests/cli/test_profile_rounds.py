@@ -165,7 +165,7 @@ def test_a_biased_stretch_does_not_lead_the_profile_astray():
     query = ("q", biased(40))
     db = write_fasta("db.fa", [query, *((f"x{i}", biased(50)) for i in range(100))])
     inputs = db, write_fasta("q.fa", [query])
-    assert len(rows(search(*inputs, "--evalue", 1e-3))) > 50
+    assert len(rows(search(*inputs, "--evalue", 1e-3, "--comp-based-stats", 0))) > 50
     for rounds in 3, 20:
         assert len(rows(search(*inputs, "--evalue", 1e-3, "--iterations", rounds))) < 10
 

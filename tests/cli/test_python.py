@@ -85,6 +85,7 @@ def test_every_field_of_the_header_is_in_python():
     header = (SOURCE / "search/swsearch.h").read_text()
     assert set(known) == set(re.findall(r"^} (\w+);", header, re.MULTILINE))
     only_in_c = "size observer ends_with_process shards query_shards id_length header_length stride"
+    only_in_c += " small_percentages"
     for struct, names in known.items():
         in_c = set(swsearch._core.fields(struct)) - set(only_in_c.split())
         assert {name.rstrip("_") for name in names} == {
@@ -341,5 +342,5 @@ def test_messages_become_warnings_and_log_records(searcher, caplog):
         warnings.simplefilter("error")
         searcher.search(LETTERS, match=2, mismatch=-1)
     with caplog.at_level(logging.INFO, "swsearch"):
-        list(searcher.search(LETTERS, max_hits=1))
-    assert "`max_hits` 1 was reached" in caplog.text
+        list(searcher.search(LETTERS, iterations=2))
+    assert "subjects included" in caplog.text

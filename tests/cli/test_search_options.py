@@ -49,10 +49,13 @@ def test_usage_errors_name_the_remedy(files):
         ("-o same --stats ./same", "another file"),
         ("--stats -", "another file"),
         ("-comp_based_stats 2", "give 0 .* or 1"),
-        ("-seg yes", "--comp-based-stats 1"),
-        ("-word_size 3", "exact; leave it out"),
-        ("-subject db.fa", "-d"),
-        ("-num_alignments 5", "--max-hits"),
+        ("-seg yes", "nothing is masked"),
+        ("-word_size 3", "unknown option"),
+        ("--all-scores --no-self-hits", "leave --no-self-hits out"),
+        ("--min-identity 0.9", "give 90, or 0.9%"),
+        ("--min-query-cover .8", "give 80, or .8%"),
+        ("--min-subject-cover 0.5 --min-identity 0.5%", "--min-subject-cover 0.5 is ambiguous"),
+        ("--top 0.1", "give 10, or 0.1%"),
     ]:
         done = try_search(*files, *flags.split())
         assert (done.returncode, done.stdout) == (2, ""), flags
@@ -64,6 +67,7 @@ def test_usage_errors_name_the_remedy(files):
 
 def test_blastps_spellings(files):
     ours = "--evalue 1e-5 --outfmt 6 --max-hits 3 --matrix PAM70 --gap-open 8 --gap-extend 2"
+    ours += " --comp-based-stats 0"
     theirs = "-evalue 1e-5 -outfmt 6 -max_target_seqs 3 -matrix PAM70 -gapopen 8 -gapextend 2"
     theirs += " -db db -query q.fa -out hits -num_threads 2 -dbsize 99999"
     theirs += " -comp_based_stats 0 -seg no -max_hsps 1"
@@ -189,7 +193,7 @@ def test_a_merge_refuses_what_does_not_belong(files):
     refreshed = make_db("new.swdb", write_fasta("new.fa", SUBJECTS[1:]), "--batch-size", "4K")
     fewer = write_fasta("fewer.fa", QUERIES[:-1])
     options = ["--evalue 9", "--max-hits 499", "--keep-ties", "--min-score 2", "--dbsize 5"]
-    options += ["--matrix PAM30", "--gap-open 10", "--comp-based-stats 1", "--all-scores"]
+    options += ["--matrix PAM30", "--gap-open 10", "--comp-based-stats 0", "--all-scores"]
     for line in [
         (*files, "--merge", "part1"),
         (*files, "--merge", "part1", "part1"),

@@ -63,13 +63,6 @@ def test_interactive_answers_faulty_queries_too(db, flags, status):
     assert (done.returncode, counts) == (status, ["0", "0", "0", "2"])
 
 
-def test_verbose_tells_of_lists_that_were_cut(db):
-    queries = write_fasta("q.fa", QUERIES)
-    told = try_search(db, queries, "--verbose", "--max-hits", 2).stderr
-    assert f"--max-hits 2 was reached by {len(QUERIES)} of {len(QUERIES)}" in told
-    assert "max-hits" not in try_search(db, queries, "--verbose").stderr
-
-
 def test_compression_is_asked_for(db):
     queries = write_fasta("q.fa", QUERIES * 300)
     wanted = search(db, queries).encode()

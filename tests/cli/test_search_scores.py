@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from searching import SCORES, families, mutated, scores, search, try_search
+from searching import PLAIN, SCORES, families, mutated, scores, search, try_search
 from support import AMINO, PROTEINS, make_db, parse_fasta, random_protein, rows, write_fasta
 
 LETTERS = AMINO + "BJZXUO"
@@ -88,7 +88,7 @@ def test_match_and_mismatch():
 def test_scores_past_8_and_16_bits():
     lengths = [3100, 2979, 2978, 24, 23, 12, 11]
     db = write_fasta("db.fa", [(f"w{n}", "W" * n) for n in lengths])
-    found = scores(db, write_fasta("q.fa", [("q", "W" * 3000)]), *SCORES)
+    found = scores(db, write_fasta("q.fa", [("q", "W" * 3000)]), *SCORES, *PLAIN)
     assert found == [("q", f"w{n}", 11 * min(n, 3000)) for n in lengths]
 
 
@@ -215,14 +215,14 @@ def test_the_correction_drops_bias_and_keeps_relatives():
     subjects = [("relative", mutated(rng, domain)), *((f"s{i}", biased()) for i in range(50))]
     files = write_fasta("db.fa", subjects), write_fasta("q.fa", [("q", domain + biased())])
     flags = "--evalue", 0.001, *SCORES
-    plain = {subject: score for _, subject, score in scores(*files, *flags)}
+    plain = {subject: score for _, subject, score in scores(*files, *flags, *PLAIN)}
     assert len(plain) == 51
-    [(_, subject, score)] = scores(*files, *flags, "--comp-based-stats", 1)
+    [(_, subject, score)] = scores(*files, *flags)
     assert subject == "relative"
     assert 0.9 * plain[subject] < score <= plain[subject]
 
 
-@pytest.mark.parametrize("mode", [(), ("--all-scores",), ("--comp-based-stats", 1)])
+@pytest.mark.parametrize("mode", [(), ("--all-scores",), PLAIN])
 def test_how_the_work_is_done_changes_nothing(family, mode):
     wanted = search(*family, *mode)
     assert len(rows(wanted)) > 100

@@ -32,7 +32,8 @@ static bool store_real(const sw_option *option, const char *text)
     char *end;
     const double value = strtod(text, &end);
     *option->real = value;
-    const bool percent = strcmp(option->value, "PERCENT") == 0 && strcmp(end, "%") == 0;
+    const bool percent =
+        (option->percentage || strcmp(option->value, "PERCENT") == 0) && strcmp(end, "%") == 0;
     return end != text && (*end == '\0' || percent) && value >= (double)option->least &&
            (!has_most(option) || value <= (double)option->most);
 }
@@ -106,5 +107,10 @@ sw_status sw_option_store(const sw_option *option, const char *spelling, const c
     if ((option->integer && !store_integer(option, text)) ||
         (option->real && !store_real(option, text)) || (option->size && !store_size(option, text)))
         return refuse_number(option, spelling, text, err);
+    if (option->real && option->percentage && *option->real > 0 && *option->real < 1 &&
+        !strchr(text, '%'))
+        return sw_fail(err, SW_EUSAGE,
+                       "%s %s is ambiguous, since it takes a percentage; give %.15g, or %s%%",
+                       spelling, text, 100 * *option->real, text);
     return SW_OK;
 }

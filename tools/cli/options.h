@@ -41,6 +41,7 @@ typedef struct {
     const char *refusal;
 
     int64_t least, most; /* a `most` of 0 is no upper limit, unless `least` is negative */
+    bool percentage;     /* a `real` between 0 and 1 could be a fraction, and so needs its % */
     bool once;           /* giving it twice is a mistake, as with a file that would go unread */
     bool *given;         /* if not NULL, set when the option appears */
     bool several;        /* it takes all words up to the next option, which may be none */

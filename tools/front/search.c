@@ -16,6 +16,7 @@ void sw_front_search_init(void)
     search->lenient = search->keep_final_stop = true;
     search->order = "evalue";
     search->max_hsps = 0;
+    search->small_percentages = true;
 }
 
 /* A pipeline's command lines are not ours to extend, so the environment chooses the device. */

@@ -1,13 +1,7 @@
 #include "tools/search/settings.h"
 
 sw_command sw_asked;
-sw_spellings sw_spelled = {.composition = "0", .seg = "no"};
-
-#define NO_HEURISTIC "it tunes a heuristic, and this search is exact; leave it out"
-#define NO_MASKING "nothing is masked; leave it out, and consider --comp-based-stats 1"
-#define NO_SUBSETS "choose subjects with --ids, --taxa, --exclude-ids or --exclude-taxa"
-#define NO_CULLING "use --culling-limit or --max-hsps"
-#define NO_LAYOUT "the layouts are fixed; choose one with --outfmt"
+sw_spellings sw_spelled = {.seg = "no"};
 
 static const sw_option rows[] = {
     {.help = "Input and output"},
@@ -67,7 +61,8 @@ static const sw_option rows[] = {
      .integer = &sw_asked.search.gap_open},
     {"gap-extend", 0, "gapextend", "N", "see --gap-open", .integer = &sw_asked.search.gap_extend},
     {"comp-based-stats", 0, "comp_based_stats", "0|1",
-     "1 corrects for biased composition; default 0", .text = &sw_spelled.composition},
+     "1 corrects for biased composition, and is the default where proteins get E-values",
+     .text = &sw_spelled.composition},
     {"dbsize", 0, "dbsize", "N", "the database size for E-values, in residues",
      .integer = &sw_asked.search.dbsize},
 
@@ -115,17 +110,20 @@ static const sw_option rows[] = {
     {"keep-ties", .help = "also keep the hits that tie with the last",
      .flag = &sw_asked.search.keep_ties, .given = &sw_spelled.hit_option_given},
     {"min-identity", 0, NULL, "P", "keep alignments with at least this percentage of identities",
-     .real = &sw_asked.search.min_identity, .most = 100, .given = &sw_spelled.hit_option_given},
+     .real = &sw_asked.search.min_identity, .most = 100, .percentage = true,
+     .given = &sw_spelled.hit_option_given},
     {"min-query-cover", 0, "qcov_hsp_perc", "P",
      "keep alignments that span this percentage of the query",
-     .real = &sw_asked.search.min_query_cover, .most = 100, .given = &sw_spelled.hit_option_given},
+     .real = &sw_asked.search.min_query_cover, .most = 100, .percentage = true,
+     .given = &sw_spelled.hit_option_given},
     {"min-subject-cover", 0, NULL, "P", "keep alignments that span this percentage of the subject",
-     .real = &sw_asked.search.min_subject_cover, .most = 100,
+     .real = &sw_asked.search.min_subject_cover, .most = 100, .percentage = true,
      .given = &sw_spelled.hit_option_given},
     {"min-bits", 0, NULL, "X", "keep alignments with at least this bit score",
      .real = &sw_asked.search.min_bits, .given = &sw_spelled.hit_option_given},
     {"top", 0, NULL, "P", "keep all hits within P percent of the best bit score, however many",
-     .real = &sw_asked.search.top, .most = 100, .given = &sw_spelled.hit_option_given},
+     .real = &sw_asked.search.top, .most = 100, .percentage = true,
+     .given = &sw_spelled.hit_option_given},
     {"max-hsps", 0, "max_hsps", "N", "alignments for each pair; default 1; 0 for no limit",
      .integer = &sw_asked.search.max_hsps, .given = &sw_spelled.hit_option_given},
     {"culling-limit", 0, "culling_limit", "N",
@@ -163,46 +161,6 @@ static const sw_option rows[] = {
     {"front-ends", .help = "print the folder of programs that stand in for BLAST and DIAMOND",
      .flag = &sw_spelled.front_ends},
     {"seg", 0, "seg", "no", "queries are never masked", .text = &sw_spelled.seg},
-
-    {.alias = "subject", .refusal = "give the FASTA file to -d"},
-    {.alias = "num_alignments", .refusal = "use --max-hits"},
-    {.alias = "num_descriptions", .refusal = "use --max-hits"},
-    {.alias = "searchsp", .refusal = "use --dbsize"},
-    {.alias = "ungapped", .refusal = "forbid gaps with --gap-open 1000000"},
-    {.alias = "use_sw_tback", .refusal = "every alignment is Smith-Waterman's; leave it out"},
-    {.alias = "remote", .refusal = "download the sequences and give them to sw-mkdb"},
-    {.alias = "query_loc", .refusal = "cut the query to the wanted range first"},
-    {.alias = "subject_loc", .refusal = "cut the subject to the wanted range first"},
-    {.alias = "parse_deflines", .refusal = "an id is always the header's first word; leave it out"},
-    {.alias = "mt_mode", .refusal = "threads share both queries and subjects; leave it out"},
-    {.alias = "import_search_strategy", .refusal = "give the options on the command line"},
-    {.alias = "export_search_strategy", .refusal = "keep the command line instead"},
-    {.alias = "task", .refusal = NO_HEURISTIC " (for blastp-short, use --matrix PAM30)"},
-    {.alias = "word_size", .refusal = NO_HEURISTIC},
-    {.alias = "threshold", .refusal = NO_HEURISTIC},
-    {.alias = "window_size", .refusal = NO_HEURISTIC},
-    {.alias = "xdrop_ungap", .refusal = NO_HEURISTIC},
-    {.alias = "xdrop_gap", .refusal = NO_HEURISTIC},
-    {.alias = "xdrop_gap_final", .refusal = NO_HEURISTIC},
-    {.alias = "soft_masking", .refusal = NO_MASKING},
-    {.alias = "lcase_masking", .refusal = NO_MASKING},
-    {.alias = "db_soft_mask", .refusal = NO_MASKING},
-    {.alias = "db_hard_mask", .refusal = NO_MASKING},
-    {.alias = "gilist", .refusal = NO_SUBSETS},
-    {.alias = "taxidlist", .refusal = NO_SUBSETS},
-    {.alias = "ipglist", .refusal = NO_SUBSETS},
-    {.alias = "negative_gilist", .refusal = NO_SUBSETS},
-    {.alias = "negative_taxidlist", .refusal = NO_SUBSETS},
-    {.alias = "negative_ipglist", .refusal = NO_SUBSETS},
-    {.alias = "entrez_query", .refusal = NO_SUBSETS},
-    {.alias = "best_hit_overhang", .refusal = NO_CULLING},
-    {.alias = "best_hit_score_edge", .refusal = NO_CULLING},
-    {.alias = "subject_besthit", .refusal = NO_CULLING},
-    {.alias = "sorthits", .refusal = "use --order"},
-    {.alias = "sorthsps", .refusal = "a pair's alignments come by score; leave it out"},
-    {.alias = "html", .refusal = NO_LAYOUT},
-    {.alias = "line_length", .refusal = NO_LAYOUT},
-    {.alias = "show_gis", .refusal = NO_LAYOUT},
 };
 
 sw_option_table sw_search_option_table(void)

@@ -46,8 +46,8 @@ static sw_status check_blast_spellings(const sw_spellings *given, sw_error *err)
 {
     if (strcasecmp(given->seg, "no") != 0)
         return sw_fail(err, SW_EUSAGE,
-                       "-seg %s is not supported: nothing is masked; against biased composition, "
-                       "use --comp-based-stats 1",
+                       "-seg %s is not supported: nothing is masked, but scores are corrected "
+                       "for biased composition; leave it out",
                        given->seg);
     return SW_OK;
 }
@@ -77,7 +77,8 @@ sw_status sw_settings_interpret(const sw_observer *observer, sw_error *err)
     sw_search_options *search = &sw_asked.search;
     SW_TRY(check_mode(given, err));
     SW_TRY(check_blast_spellings(given, err));
-    SW_TRY(read_composition(given->composition, &search->comp_based_stats, err));
+    if (given->composition)
+        SW_TRY(read_composition(given->composition, &search->comp_based_stats, err));
     if (given->shard)
         SW_TRY(read_shard("--shard", given->shard, &search->shard, &search->shards, err));
     if (given->query_shard)
@@ -87,6 +88,7 @@ sw_status sw_settings_interpret(const sw_observer *observer, sw_error *err)
         sw_tell(observer, SW_WARNING,
                 "--all-scores prints every score in three columns; --outfmt and the options that "
                 "choose hits have no effect on it");
+    search->small_percentages = true; /* the options took them only with their % */
     search->merge = given->parts.items;
     search->merge_count = given->parts.count;
     sw_asked.searcher.alphabet = search->alphabet;
