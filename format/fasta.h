@@ -46,6 +46,10 @@ SW_MUST_USE sw_status sw_fasta_next(sw_fasta *fasta, const sw_record **record, s
 /* The line on which the last returned record's header stands. */
 uint64_t sw_fasta_line(const sw_fasta *fasta);
 
+/* Those of the last returned record, one for each base and without a NUL; NULL unless it is FASTQ.
+ */
+const char *sw_fasta_qualities(const sw_fasta *fasta);
+
 /* How many faulty records were met so far. */
 uint64_t sw_fasta_faults(const sw_fasta *fasta);
 

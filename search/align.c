@@ -127,7 +127,9 @@ sw_status sw_align(const sw_aligning *aligning, const sw_query *query, size_t fi
     sw_result *result = &out->result;
     *result =
         (sw_result){.query = sw_entry_of(&query->record, true, &out->arena), .first_hit = first};
-    if (!result->query)
+    if (query->qualities)
+        result->qualities = sw_arena_text(&out->arena, query->qualities, query->record.length);
+    if (!result->query || (query->qualities && !result->qualities))
         return sw_out_of_memory(err);
     if (count == 0)
         return SW_OK;

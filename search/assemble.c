@@ -47,7 +47,7 @@ static sw_status align_pair(const maker *self, const sw_query_job *job, const sw
     const sw_search_options *options = &self->settings->options;
     const sw_hit_rules *rules = &self->settings->rules;
     const uint32_t query_length = self->query->record.length;
-    sw_paths_wanted wanted = {pair->score, pair->score, (uint64_t)options->max_hsps};
+    sw_paths_wanted wanted = {pair->score, pair->score, sw_filters_most_traced(options)};
     if (options->max_hsps != 1)
         wanted.least = sw_filters_least(rules, query_length, pair->length, pair->score);
     if (!sw_filters_may_pass(options, &job->profile, pair->length, wanted.least))

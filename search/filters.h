@@ -9,7 +9,15 @@
 /* Whether a filter looks at the alignments, so that scores alone cannot choose the hits. */
 bool sw_filters_need_alignments(const sw_search_options *options);
 
-/* Identity and coverage. The lengths are in the units of the alignment's coordinates. */
+/* How many of a pair's alignments to trace; 0 is all. Those that `max_overlap` drops do not count
+ * toward `max_hsps`. */
+uint64_t sw_filters_most_traced(const sw_search_options *options);
+
+/* Whether `max_overlap` drops an alignment for a better one of its pair. */
+bool sw_filters_overlap(const sw_search_options *options, const sw_alignment *alignment,
+                        const sw_alignment *better);
+
+/* Identity, coverage and lengths. The lengths are in the units of the alignment's coordinates. */
 bool sw_filters_pass(const sw_search_options *options, const sw_alignment *alignment,
                      uint32_t query_length, uint32_t subject_length);
 

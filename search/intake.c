@@ -155,6 +155,7 @@ void sw_intake_free(sw_intake *intake)
         sw_error_clear(&unwanted);
     sw_close_quietly(intake->stop_fd);
     free(intake->path);
+    free(intake->mates);
     sw_query_list_free(&intake->waiting);
     sw_error_clear(&intake->error);
     pthread_cond_destroy(&intake->changed);

@@ -16,7 +16,7 @@ typedef struct {
     const struct sw_parts *parts; /* in a merge, which must be of the same queries */
     struct sw_entrance *entrance; /* in a search with profiles */
     sw_task reader;
-    char *path;
+    char *path, *mates;
     int stop_fd;      /* wakes the reader */
     uint64_t offered; /* queries, as strings */
     uint64_t earlier; /* than this query shard; final once a query is added or they have ended */

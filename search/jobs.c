@@ -1,6 +1,7 @@
 /* The jobs stage: from a query to the profiles that an engine scans. */
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "search/profile/pssm.h"
 #include "search/query.h"
@@ -48,6 +49,18 @@ static sw_status add_job(const sw_settings *settings, sw_query *query, const uin
     return SW_OK;
 }
 
+/* Turn each run of fewer than `least` residues between stops into X. */
+static void mask_short_orfs(uint8_t *residues, uint32_t length, int64_t least)
+{
+    for (uint32_t start = 0, end = 0; end <= length; end++) {
+        if (end < length && residues[end] != SW_STOP_CODE)
+            continue;
+        if (end - start < least)
+            memset(residues + start, sw_residue_code('X'), end - start);
+        start = end + 1;
+    }
+}
+
 /* One job for each frame, or untranslated for each strand. */
 static sw_status add_frames(const sw_settings *settings, sw_query *query, sw_error *err)
 {
@@ -64,6 +77,8 @@ static sw_status add_frames(const sw_settings *settings, sw_query *query, sw_err
             continue;
         const sw_stretch source = sw_frame_source(frame, (sw_stretch){0, length});
         sw_frame_read(frame, record->residues + source.start, length, residues);
+        if (frame.code)
+            mask_short_orfs(residues, length, settings->options.min_orf);
         query->jobs[query->job_count].frame = frame;
         SW_TRY(add_job(settings, query, residues, length, err));
         residues += length;
@@ -74,7 +89,7 @@ static sw_status add_frames(const sw_settings *settings, sw_query *query, sw_err
 sw_status sw_jobs_make(const sw_settings *settings, sw_query *query, sw_error *err)
 {
     const sw_record *record = &query->record;
-    if (record->length == 0)
+    if (record->length == 0 || record->length < settings->options.min_query_length)
         return SW_OK;
     SW_TRY(sw_jobs_check(settings, record, err));
     query->jobs = calloc(settings->mode.dna_queries ? SW_FRAMES : 1, sizeof *query->jobs);

@@ -56,6 +56,7 @@ void sw_query_free(sw_query *query)
         return;
     sw_query_drop_jobs(query);
     sw_course_free(query->course);
+    free(query->qualities);
     free(query->jobs);
     free(query->frames);
     sw_buffer_free(&query->pairs);

@@ -22,6 +22,7 @@ typedef struct sw_query sw_query;
 struct sw_query {
     sw_query *next;
     sw_record record;
+    char *qualities;             /* NULL unless it came as FASTQ */
     const sw_settings *settings; /* the search's, or in one with profiles its own */
     struct sw_course *course;    /* NULL in one without */
     uint64_t footprint;          /* the memory that it takes, hits aside */

@@ -36,13 +36,15 @@ static sw_status go_past(const sw_fasta_options *reading, sw_status status, uint
     return SW_OK;
 }
 
-static sw_status add_record(sw_intake *intake, const sw_record *record, double share_read,
-                            sw_error *err)
+static sw_status add_record(sw_intake *intake, const sw_record *record, const char *qualities,
+                            double share_read, sw_error *err)
 {
     sw_query *query;
     SW_TRY(sw_query_new(intake->settings, record, &query, err));
-    const sw_status status =
+    sw_status status =
         intake->entrance ? sw_entrance_admit(intake->entrance, query, NULL, err) : SW_OK;
+    if (status == SW_OK && qualities && !(query->qualities = strndup(qualities, record->length)))
+        status = sw_out_of_memory(err);
     if (status == SW_OK)
         sw_intake_add(intake, query, share_read);
     else
@@ -69,7 +71,7 @@ static sw_status add_letters(sw_intake *intake, const char *header, const char *
     if (status != SW_OK && !intake->settings->reading.interactive)
         return SW_OK;
     record.length = status == SW_OK ? record.length : 0;
-    return add_record(intake, &record, 0, err);
+    return add_record(intake, &record, NULL, 0, err);
 }
 
 sw_status sw_intake_add_letters(sw_intake *intake, const char *header, const char *letters,
@@ -115,12 +117,13 @@ static bool is_ours(pass *self, const sw_record *record)
     return shard == (uint64_t)options->query_shard;
 }
 
-static sw_status take_record(pass *self, const sw_fasta *fasta, sw_record record, sw_error *err)
+static sw_status take_record(pass *self, const char *path, const sw_fasta *fasta, sw_record record,
+                             sw_error *err)
 {
     sw_intake *intake = self->intake;
     const sw_status status = sw_jobs_check(intake->settings, &record, err);
     if (status != SW_OK) {
-        sw_error_set(err, "%s:%" PRIu64 ": %s", sw_input_name(intake->path), sw_fasta_line(fasta),
+        sw_error_set(err, "%s:%" PRIu64 ": %s", sw_input_name(path), sw_fasta_line(fasta),
                      sw_error_text(err));
         SW_TRY(go_past(&self->reading, status, &self->faults, err));
         if (!self->reading.interactive)
@@ -128,22 +131,33 @@ static sw_status take_record(pass *self, const sw_fasta *fasta, sw_record record
         record.length = 0;
     }
     if (is_ours(self, &record))
-        SW_TRY(add_record(intake, &record, sw_fasta_share_read(fasta), err));
+        SW_TRY(add_record(intake, &record, sw_fasta_qualities(fasta), sw_fasta_share_read(fasta),
+                          err));
     else if (intake->parts)
         self->fingerprint = sw_fingerprint_query(self->fingerprint, &record);
     return sw_intake_wait_for_room(intake, err);
 }
 
+/* With `mates`, the two files take turns until both have ended. */
 static sw_status run_pass(pass *self, sw_error *err)
 {
-    sw_fasta *fasta;
-    SW_TRY(sw_fasta_open(self->intake->path, &self->reading, &fasta, err));
-    sw_status status;
-    for (const sw_record *record; (status = sw_fasta_next(fasta, &record, err)) == SW_OK && record;)
-        if ((status = take_record(self, fasta, *record, err)) != SW_OK)
-            break;
-    self->faults += sw_fasta_faults(fasta);
-    sw_fasta_close(fasta);
+    const char *const paths[] = {self->intake->path, self->intake->mates};
+    const size_t count = paths[1] ? 2 : 1;
+    sw_fasta *files[2] = {NULL, NULL};
+    sw_status status = SW_OK;
+    for (size_t i = 0; status == SW_OK && i < count; i++)
+        status = sw_fasta_open(paths[i], &self->reading, &files[i], err);
+    for (size_t i = 0, ended = 0; status == SW_OK && ended < count; i = (i + 1) % count) {
+        const sw_record *record;
+        status = sw_fasta_next(files[i], &record, err);
+        ended = record ? 0 : ended + 1;
+        if (status == SW_OK && record)
+            status = take_record(self, paths[i], files[i], *record, err);
+    }
+    for (size_t i = 0; i < count && files[i]; i++) {
+        self->faults += sw_fasta_faults(files[i]);
+        sw_fasta_close(files[i]);
+    }
     return status;
 }
 
@@ -186,7 +200,10 @@ sw_status sw_intake_read(sw_intake *intake, const char *path, sw_error *err)
     if (intake->closed)
         return refuse_more(err);
     struct stat file;
-    const bool regular = sw_stat_input(path, &file) && S_ISREG(file.st_mode);
+    const bool regular =
+        sw_stat_input(path, &file) && S_ISREG(file.st_mode) &&
+        (!intake->mates || (strcmp(intake->mates, "-") != 0 && stat(intake->mates, &file) == 0 &&
+                            S_ISREG(file.st_mode)));
     pthread_mutex_lock(&intake->lock);
     intake->closed = true;
     intake->prompt = regular && !intake->settings->options.interactive;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "format/base/clock.h"
 #include "search/outlet.h"
@@ -127,7 +128,10 @@ sw_status sw_search_open(sw_searcher *searcher, const sw_search_options *options
                                  .settings = &self->settings,
                                  .cancelled = &self->cancelled,
                                  .lock = PTHREAD_MUTEX_INITIALIZER};
-    const sw_status status = start(self, searcher, options, err);
+    sw_status status = start(self, searcher, options, err);
+    const char *mates = self->settings.options.mates;
+    if (status == SW_OK && mates && !(self->intake.mates = strdup(mates)))
+        status = sw_out_of_memory(err);
     if (status == SW_OK)
         *out = self;
     else

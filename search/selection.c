@@ -1,6 +1,7 @@
 #include "search/selection.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "search/shards/parts.h"
 
@@ -41,11 +42,24 @@ sw_status sw_view_select(sw_view *view, const sw_corpus *corpus, const sw_settin
     return status;
 }
 
-static sw_status describe(const sw_taxonomy *taxonomy, uint32_t id, sw_organism *out, sw_error *err)
+static sw_status prepend_line(sw_buffer *lineage, const sw_taxon *taxon, sw_error *err)
+{
+    const size_t size = strlen(taxon->rank) + strlen(taxon->scientific_name) + 2;
+    SW_TRY(sw_buffer_reserve(lineage, size, err));
+    char *text = (char *)lineage->data;
+    memmove(text + size, text, lineage->size);
+    *stpcpy(stpcpy(stpcpy(text, taxon->rank), "\t"), taxon->scientific_name) = '\n';
+    lineage->size += size;
+    return SW_OK;
+}
+
+static sw_status describe(const sw_taxonomy *taxonomy, uint32_t id, sw_organism *out,
+                          sw_buffer *lineage, sw_error *err)
 {
     sw_taxon taxon;
     SW_TRY(sw_taxonomy_find(taxonomy, id, &taxon, err));
-    *out = (sw_organism){id, taxon.scientific_name, taxon.common_name, "", "", "", ""};
+    *out = (sw_organism){id, taxon.scientific_name, taxon.common_name, "", "", "", "", ""};
+    lineage->size = 0;
     while (taxon.id) {
         if (!*out->blast_name)
             out->blast_name = taxon.blast_name;
@@ -55,6 +69,7 @@ static sw_status describe(const sw_taxonomy *taxonomy, uint32_t id, sw_organism 
             out->kingdom = taxon.scientific_name;
         if (sw_taxon_has_rank(&taxon, "phylum"))
             out->phylum = taxon.scientific_name;
+        SW_TRY(taxon.id == 1 ? SW_OK : prepend_line(lineage, &taxon, err));
         SW_TRY(sw_taxonomy_find(taxonomy, taxon.parent, &taxon, err));
     }
     return SW_OK;
@@ -70,11 +85,17 @@ sw_status sw_hit_add_taxa(sw_hit *hit, sw_corpus_cursor *cursor, sw_arena *arena
     sw_organism *organisms = sw_arena_take(arena, count * sizeof *organisms);
     if (!list || !organisms)
         return sw_out_of_memory(err);
-    for (size_t i = 0; i < count; i++) {
-        SW_TRY(describe(taxonomy, ids[i], &organisms[i], err));
+    sw_buffer lineage = {0};
+    sw_status status = SW_OK;
+    for (size_t i = 0; status == SW_OK && i < count; i++) {
+        status = describe(taxonomy, ids[i], &organisms[i], &lineage, err);
+        if (status == SW_OK && lineage.size > 0 &&
+            !(organisms[i].lineage = sw_arena_text(arena, lineage.data, lineage.size)))
+            status = sw_out_of_memory(err);
         list[i] = &organisms[i];
     }
+    sw_buffer_free(&lineage);
     hit->taxa = list;
     hit->taxon_count = count;
-    return SW_OK;
+    return status;
 }

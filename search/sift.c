@@ -148,7 +148,10 @@ static sw_status settle(sifter *self, const waiting *one, sw_error *err)
 {
     sw_hit *hit = one->owner->hit;
     const int32_t score = one->alignment->score;
-    bool kept = score >= self->top_floor;
+    const uint64_t most = (uint64_t)self->options->max_hsps;
+    bool kept = score >= self->top_floor && (most == 0 || hit->alignment_count < most);
+    for (size_t i = 0; kept && self->options->max_overlap > 0 && i < hit->alignment_count; i++)
+        kept = !sw_filters_overlap(self->options, one->alignment, hit->alignments[i]);
     if (kept && self->options->culling_limit > 0)
         SW_TRY(cull(self, one->alignment, &kept, err));
     if (!kept || (hit->alignment_count == 0 && !has_room_for(self, score)))

@@ -134,6 +134,7 @@ typedef struct {
     uint32_t id;
     const char *scientific_name, *common_name, *blast_name;
     const char *superkingdom, *kingdom, *phylum; /* the scientific names of those ancestors */
+    const char *lineage; /* from below the root to itself, a line each: rank, tab and name */
 } sw_organism;
 
 typedef struct {
@@ -166,6 +167,7 @@ typedef struct {
     bool more_rounds; /* with `every_round`: another result of this query follows */
     const sw_result_profile *profile; /* as `out_pssm` saves it, if the search is `with_profile` */
     bool truncated; /* `max_hits` was not given, and the query has more hits than its default */
+    const char *qualities; /* of a FASTQ query, as its file has them; otherwise NULL */
 } sw_result;
 
 /* ---- Searches ---- */
@@ -221,8 +223,15 @@ typedef struct {
     const char *round_file;
 
     const sw_observer *observer; /* for this search's own messages; NULL is the searcher's */
-    bool
-        small_percentages; /* take one between 0 and 1 as it is; else it is refused as a fraction */
+
+    bool small_percentages; /* do not refuse one between 0 and 1 as a likely fraction */
+    int64_t msa_query_row;  /* the row of `query_msa` that is the query, from 1; 0 is the first */
+    int64_t pseudocounts;   /* for each column of a profile; 0 chooses them by its information */
+
+    /* For DIAMOND's options: see swsearch(3). */
+    double min_either_cover, min_length_ratio, max_overlap;
+    int64_t min_query_length, min_orf;
+    const char *mates;
 } sw_search_options;
 
 SW_API void sw_search_defaults(sw_search_options *options, size_t size);

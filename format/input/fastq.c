@@ -41,16 +41,16 @@ sw_status sw_fastq_take_line(sw_fasta *fasta, sw_line line, bool has_nul, bool *
     if (has_nul)
         return refuse(fasta, number, "holds NUL bytes", err);
     if (draft->part == SW_FASTQ_QUALITIES)
-        draft->qualities += line.size;
+        SW_TRY(sw_buffer_append(&draft->qualities, line.text, line.size, err));
     else if (line.text[0] == '+')
         draft->part = SW_FASTQ_QUALITIES;
     else if (line.text[0] == '@' || line.text[0] == '>')
         return refuse(fasta, draft->line, "has no '+' line", err);
     else
         SW_TRY(take_bases(fasta, line, err));
-    if (draft->qualities > draft->residues.size)
+    if (draft->qualities.size > draft->residues.size)
         return refuse(fasta, number, "does not have one quality for each base", err);
-    *complete = draft->part == SW_FASTQ_QUALITIES && draft->qualities == draft->residues.size;
+    *complete = draft->part == SW_FASTQ_QUALITIES && draft->qualities.size == draft->residues.size;
     return SW_OK;
 }
 

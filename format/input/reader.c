@@ -120,8 +120,9 @@ static sw_status read_draft(sw_fasta *fasta, sw_error *err)
 {
     sw_draft *draft = &fasta->draft;
     fasta->after_fastq = draft->part != SW_NOT_FASTQ;
-    *draft = (sw_draft){.header = draft->header, .residues = draft->residues};
-    draft->header.size = draft->residues.size = 0;
+    *draft = (sw_draft){
+        .header = draft->header, .residues = draft->residues, .qualities = draft->qualities};
+    draft->header.size = draft->residues.size = draft->qualities.size = 0;
     SW_TRY(sw_buffer_reserve(&draft->residues, 1, err));
     if (fasta->held.text)
         SW_TRY(take_header(fasta, fasta->held, err));
@@ -254,6 +255,14 @@ uint64_t sw_fasta_line(const sw_fasta *fasta)
     return fasta->record_line;
 }
 
+const char *sw_fasta_qualities(const sw_fasta *fasta)
+{
+    const sw_buffer *qualities = &fasta->draft.qualities;
+    return fasta->draft.part == SW_NOT_FASTQ ? NULL
+           : qualities->size > 0             ? (const char *)qualities->data
+                                             : "";
+}
+
 uint64_t sw_fasta_faults(const sw_fasta *fasta)
 {
     return fasta->notes[SW_NOTE_FAULTY];
@@ -271,6 +280,7 @@ void sw_fasta_close(sw_fasta *fasta)
     sw_lines_close(&fasta->lines);
     sw_buffer_free(&fasta->draft.header);
     sw_buffer_free(&fasta->draft.residues);
+    sw_buffer_free(&fasta->draft.qualities);
     free(fasta->name);
     free(fasta);
 }

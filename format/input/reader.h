@@ -34,7 +34,7 @@ typedef struct {
     size_t pir_header_size; /* without the title, which is put after it */
 
     sw_fastq_part part;
-    uint64_t qualities;
+    sw_buffer qualities;
 } sw_draft;
 
 typedef enum {

@@ -104,4 +104,12 @@ class SearchOptions(_Reading, total=False):
     with_profile: Flag
     every_round: Flag
     hits_at_once: Size
+    min_either_cover: Real
+    min_length_ratio: Real
+    max_overlap: Real
+    min_query_length: Integer
+    min_orf: Integer
+    mates: File
+    msa_query_row: Integer
+    pseudocounts: Integer
     lenient: Flag

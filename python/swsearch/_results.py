@@ -92,6 +92,7 @@ class Organism:
     superkingdom: str
     kingdom: str
     phylum: str
+    lineage: str  # from below the root to itself, a line each: rank, tab and name
 
 
 @_struct("sw_hit")
@@ -152,6 +153,7 @@ class Result:
     more_rounds: bool  # with `every_round`: another result of this query follows
     profile: Profile | None  # if the search is `with_profile`
     truncated: bool  # `max_hits` was not given, and the query has more hits than its default
+    qualities: str | None  # of a FASTQ query
 
     @property
     def query_id(self) -> str:

@@ -217,7 +217,7 @@ static sw_status trace_frames(tracing *self, const sw_scored *pairs, size_t coun
     const sw_settings *settings = self->settings;
     const sw_search_options *options = &settings->options;
     const uint32_t length = sw_frame_length(self->frame);
-    self->wanted = (sw_paths_wanted){0, self->candidate->score, (uint64_t)options->max_hsps};
+    self->wanted = (sw_paths_wanted){0, self->candidate->score, sw_filters_most_traced(options)};
     if (options->max_hsps != 1) {
         sw_hit_rules rules = settings->rules;
         rules.statistics = rules.statistics ? settings->statistics : NULL;
@@ -287,7 +287,7 @@ sw_status sw_dna_trace(const sw_settings *settings, const sw_query *query,
     const size_t count = found->size / sizeof(sw_dna_alignment);
     if (count > 1)
         qsort(found->data, count, sizeof(sw_dna_alignment), best_first);
-    const uint64_t most = (uint64_t)settings->options.max_hsps;
+    const uint64_t most = sw_filters_most_traced(&settings->options);
     found->size = (most > 0 ? SW_MIN(count, most) : count) * sizeof(sw_dna_alignment);
     return status;
 }

@@ -10,9 +10,15 @@ static uint64_t fingerprint_options(const sw_settings *settings)
     const sw_scoring *scoring = &settings->scoring;
     const sw_hit_rules *rules = &settings->rules;
     const uint64_t numbers[] = {
-        scoring->gap_open,  scoring->gap_extend, settings->options.comp_based_stats,
-        rules->min_score,   rules->max_hits,     rules->keep_ties,
+        scoring->gap_open,
+        scoring->gap_extend,
+        settings->options.comp_based_stats,
+        rules->min_score,
+        rules->max_hits,
+        rules->keep_ties,
         rules->input_order,
+        settings->options.min_query_length,
+        settings->options.min_orf,
     };
     const double reals[] = {
         rules->statistics ? rules->max_evalue : -1,
@@ -25,10 +31,17 @@ static uint64_t fingerprint_options(const sw_settings *settings)
         !(sw_filters_need_alignments(given) || given->top >= 0 || given->max_hsps != 1))
         return plain;
     const double filters[] = {
-        given->min_identity,           given->min_query_cover,
-        given->min_subject_cover,      given->top,
-        (double)settings->hits_sought, (double)given->max_hsps,
-        (double)given->culling_limit,  given->no_self_hits,
+        given->min_identity,
+        given->min_query_cover,
+        given->min_subject_cover,
+        given->top,
+        (double)settings->hits_sought,
+        (double)given->max_hsps,
+        (double)given->culling_limit,
+        given->no_self_hits,
+        given->min_either_cover,
+        given->min_length_ratio,
+        given->max_overlap,
     };
     return FOLD(plain, filters);
 }
