@@ -76,8 +76,12 @@ sw_status sw_db_locate(const char *name, sw_alphabet alphabet, char **path, sw_e
 {
     struct stat about;
     *path = NULL;
-    if (strcmp(name, "-") != 0 && (stat(name, &about) != 0 || S_ISDIR(about.st_mode)))
+    if (strcmp(name, "-") != 0 && (stat(name, &about) != 0 || S_ISDIR(about.st_mode))) {
         SW_TRY(sw_db_add_extension(name, alphabet, path, err));
+        /* One of the other alphabet gets a better message than a missing one. */
+        if (!*path)
+            SW_TRY(sw_db_add_extension(name, SW_ALPHABET_AUTO, path, err));
+    }
     return *path || (*path = strdup(name)) ? SW_OK : sw_out_of_memory(err);
 }
 

@@ -6,12 +6,15 @@
 #include <string.h>
 
 #include "format/base/clock.h"
+#include "format/db_locate.h"
+#include "search/files.h"
 #include "search/outlet.h"
 #include "search/rounds.h"
 #include "search/shards/shards.h"
 
 struct sw_search {
     sw_settings settings;
+    sw_guard guard;
     atomic_bool cancelled;
     sw_intake intake;
     sw_scanner scanner;
@@ -86,12 +89,42 @@ static sw_search_summary summary_of(const sw_settings *settings, const sw_view *
     };
 }
 
+sw_status sw_search_visit_files(const sw_search_options *options, sw_file_visitor visit,
+                                void *context, sw_error *err)
+{
+    const char *const inputs[] = {options->matrix,    options->ids,     options->exclude_ids,
+                                  options->query_msa, options->in_pssm, options->round_file};
+    for (size_t i = 0; i < SW_COUNT(inputs); i++)
+        SW_TRY(visit(context, inputs[i], false, err));
+    for (size_t i = 0; i < options->merge_count; i++)
+        SW_TRY(visit(context, options->merge[i], false, err));
+    SW_TRY(visit(context, options->out_pssm, true, err));
+    return visit(context, options->out_ascii_pssm, true, err);
+}
+
+static sw_status guard_file(void *guard, const char *path, bool written, sw_error *err)
+{
+    return written ? sw_guard_output(guard, path, err) : sw_guard_input(guard, path, err);
+}
+
+static sw_status guard_files(sw_guard *guard, const sw_searcher *searcher,
+                             const sw_search_options *options, sw_error *err)
+{
+    if (!options->out_pssm && !options->out_ascii_pssm)
+        return SW_OK;
+    const char *paths = (const char *)searcher->paths.data;
+    for (size_t at = 0; at < searcher->paths.size; at += strlen(paths + at) + 1)
+        SW_TRY(sw_guard_database(guard, paths + at, err));
+    return sw_search_visit_files(options, guard_file, guard, err);
+}
+
 static sw_status start(sw_search *self, sw_searcher *searcher, const sw_search_options *options,
                        sw_error *err)
 {
     sw_settings *settings = &self->settings;
     sw_scanner *scanner = &self->scanner;
     SW_TRY(sw_settings_make(settings, options, &searcher->observer, err));
+    SW_TRY(guard_files(&self->guard, searcher, &settings->options, err));
     SW_TRY(sw_view_open(&searcher->corpus, settings, &scanner->view, err));
     sw_settings_measure(settings, scanner->view->sequences, scanner->view->residues,
                         searcher->corpus.longest);
@@ -157,7 +190,13 @@ void sw_search_end_queries(sw_search *search)
 
 sw_status sw_search_read(sw_search *search, const char *path, sw_error *err)
 {
-    return sw_intake_read(&search->intake, path, err);
+    const sw_status status =
+        search->intake.closed ? SW_OK : sw_guard_input(&search->guard, path, err);
+    if (status == SW_OK)
+        return sw_intake_read(&search->intake, path, err);
+    /* The search fails too, or its end would still replace the file. */
+    sw_intake_end(&search->intake, 0, status, &(sw_error){strdup(sw_error_text(err))});
+    return status;
 }
 
 bool sw_search_wait(sw_search *search, double seconds)
@@ -279,6 +318,7 @@ void sw_search_close(sw_search *search)
     sw_view_release(search->scanner.view);
     sw_scanner_free(&search->scanner);
     sw_settings_free(&search->settings);
+    sw_guard_free(&search->guard);
     sw_buffer_free(&search->part);
     sw_error_clear(&search->error);
     free(search);

@@ -7,6 +7,7 @@ library_sources += search/duplicates.c search/duplicates.h
 library_sources += search/engine.h
 library_sources += search/entry.c search/entry.h
 library_sources += search/floors.c search/floors.h
+library_sources += search/files.h
 library_sources += search/filters.c search/filters.h
 library_sources += search/hits.c search/hits.h
 library_sources += search/intake.c search/intake.h

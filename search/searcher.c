@@ -1,9 +1,25 @@
 #include "search/searcher.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "format/db_build.h"
+#include "format/db_locate.h"
 #include "search/options.h"
+
+/* The path is kept in a form that outlasts a change of the working directory. */
+static sw_status add_database(sw_searcher *self, const char *path, const sw_build_options *reading,
+                              sw_error *err)
+{
+    sw_db *db;
+    SW_TRY(sw_db_open_any(path, reading, &db, err));
+    SW_TRY(sw_corpus_add(&self->corpus, db, err));
+    char *absolute = realpath(path, NULL);
+    const char *kept = absolute ? absolute : path;
+    const sw_status status = sw_buffer_append(&self->paths, kept, strlen(kept) + 1, err);
+    free(absolute);
+    return status;
+}
 
 static sw_status open_parts(sw_searcher *self, const char *const *paths, size_t count,
                             const sw_searcher_options *options, sw_error *err)
@@ -18,9 +34,11 @@ static sw_status open_parts(sw_searcher *self, const char *const *paths, size_t 
     self->tracers.isa = self->device.options.isa;
     reading.threads = self->device.options.threads;
     for (size_t i = 0; i < count; i++) {
-        sw_db *db;
-        SW_TRY(sw_db_open_any(paths[i], &reading, &db, err));
-        SW_TRY(sw_corpus_add(&self->corpus, db, err));
+        char *path;
+        SW_TRY(sw_db_locate(paths[i], reading.alphabet, &path, err));
+        const sw_status status = add_database(self, path, &reading, err);
+        free(path);
+        SW_TRY(status);
     }
     return count > 0 ? SW_OK : sw_fail(err, SW_EUSAGE, "a searcher needs a database");
 }
@@ -54,5 +72,6 @@ void sw_searcher_close(sw_searcher *searcher)
     sw_device_free(&searcher->device);
     sw_tracers_free(&searcher->tracers);
     sw_corpus_free(&searcher->corpus);
+    sw_buffer_free(&searcher->paths);
     free(searcher);
 }

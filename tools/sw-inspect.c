@@ -1,9 +1,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "format/base/file.h"
 #include "format/db_verify.h"
 #include "tools/cli/console.h"
+#include "tools/cli/files.h"
 #include "tools/inspect/views.h"
 
 static struct {
@@ -20,7 +20,7 @@ static const sw_option options[] = {
     {"get", .value = "ID", .help = "the records with this id or accession, as FASTA; repeatable",
      .list = &settings.ids},
     {"get-file", .value = "FILE", .help = "the same for the ids listed in FILE, one a line",
-     .list = &settings.id_files},
+     .list = &settings.id_files, .file = SW_INPUT_FILE},
     {"range", .value = "A-B", .help = "with those two: only residues A to B, counted from 1",
      .text = &settings.range, .once = true},
     {"diff", .value = "OLD.swdb", .help = "ids added, removed and changed since OLD.swdb",
@@ -43,11 +43,10 @@ static sw_status check_usage(sw_error *err)
     if (settings.json + settings.batches + settings.fasta + wants_ids() + diff > 1)
         return sw_fail(err, SW_EUSAGE,
                        "choose one of --json, --batches, --fasta, --get and --diff");
-    bool stdin_taken = false;
-    for (size_t i = 0; i < settings.id_files.count; i++)
-        SW_TRY(sw_claim_input(settings.id_files.items[i], &stdin_taken, err));
-    SW_TRY(sw_claim_input(settings.older, &stdin_taken, err));
-    return sw_claim_input(settings.operands.items[0], &stdin_taken, err);
+    SW_TRY(sw_declare_database(settings.operands.items, SW_ALPHABET_AUTO, err));
+    if (diff)
+        SW_TRY(sw_declare_database(&settings.older, SW_ALPHABET_AUTO, err));
+    return sw_declare_output("-", err);
 }
 
 /* Without B, it runs to the end. */

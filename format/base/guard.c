@@ -27,27 +27,15 @@ static sw_status refuse_input(const char *name, sw_error *err)
     return sw_fail(err, SW_EUSAGE, "%s: it is both an input and an output; write elsewhere", name);
 }
 
-static sw_status add_input(sw_guard *guard, file_id file, const char *name, sw_error *err)
-{
-    return contains(&guard->outputs, file)
-               ? refuse_input(name, err)
-               : sw_buffer_append(&guard->inputs, &file, sizeof file, err);
-}
-
 sw_status sw_guard_input(sw_guard *guard, const char *path, sw_error *err)
 {
     struct stat about;
     if (!path || !sw_stat_input(path, &about) || !S_ISREG(about.st_mode))
         return SW_OK;
-    return add_input(guard, (file_id){about.st_dev, about.st_ino, 0}, sw_input_name(path), err);
-}
-
-sw_status sw_guard_inputs_of(sw_guard *guard, const sw_guard *other, sw_error *err)
-{
-    const file_id *files = (const file_id *)other->inputs.data;
-    for (size_t i = 0; i < other->inputs.size / sizeof *files; i++)
-        SW_TRY(add_input(guard, files[i], "the database", err));
-    return SW_OK;
+    const file_id file = {about.st_dev, about.st_ino, 0};
+    return contains(&guard->outputs, file)
+               ? refuse_input(sw_input_name(path), err)
+               : sw_buffer_append(&guard->inputs, &file, sizeof file, err);
 }
 
 static sw_status identify_new_file(const char *path, file_id *file, sw_error *err)

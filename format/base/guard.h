@@ -17,9 +17,6 @@ SW_MUST_USE sw_status sw_guard_output(sw_guard *guard, const char *path, sw_erro
 /* Test an output without adding it, for many files whose names are known to differ. */
 SW_MUST_USE sw_status sw_guard_check(const sw_guard *guard, const char *path, sw_error *err);
 
-/* Add the inputs of another guard, as they were when it saw them. */
-SW_MUST_USE sw_status sw_guard_inputs_of(sw_guard *guard, const sw_guard *other, sw_error *err);
-
 void sw_guard_free(sw_guard *guard);
 
 #endif

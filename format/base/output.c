@@ -37,7 +37,7 @@ sw_status sw_outputs_add(sw_outputs *outputs, const char *path, sw_compression c
     return open_file(*out, path, compression, err);
 }
 
-static sw_status write_all(const sw_output *output, const void *bytes, size_t size, sw_error *err)
+static sw_status write_all(sw_output *output, const void *bytes, size_t size, sw_error *err)
 {
     if (output->is_terminal && output->clear_terminal && size > 0)
         output->clear_terminal();
@@ -47,8 +47,10 @@ static sw_status write_all(const sw_output *output, const void *bytes, size_t si
             done += (size_t)written;
         else if (errno == EAGAIN) /* another holder of the pipe made it non-blocking */
             poll(&(struct pollfd){.fd = output->fd, .events = POLLOUT}, 1, -1);
-        else if (errno != EINTR)
+        else if (errno != EINTR) {
+            output->write_failed = true;
             return sw_fail_errno(err, output->name, "write");
+        }
     }
     return SW_OK;
 }

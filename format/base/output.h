@@ -10,7 +10,7 @@ typedef struct sw_output {
     char *name;
     sw_replacement *replacement; /* NULL for standard output */
     int fd;
-    bool is_terminal;
+    bool is_terminal, write_failed;
     void (*clear_terminal)(void); /* if not NULL, called before each write to a terminal */
     sw_compressor *compressor;
     sw_buffer compressed;

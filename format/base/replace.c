@@ -299,7 +299,7 @@ sw_status sw_replace_finish(sw_replacement *replacement, sw_error *err)
 
 sw_status sw_replace_rename(sw_replacement *replacement, sw_error *err)
 {
-    return replacement->directory < 0 || move_to_target(replacement, &replacement->temporary)
+    return !replacement->temporary.text[0] || move_to_target(replacement, &replacement->temporary)
                ? SW_OK
                : cannot_rename(replacement, err);
 }

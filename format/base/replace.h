@@ -35,8 +35,8 @@ const char *sw_replace_directory(const sw_replacement *replacement);
 /* Sync the file, rename it into place and sync the directory. Call it at most once. */
 SW_MUST_USE sw_status sw_replace_commit(sw_replacement *replacement, sw_error *err);
 
-/* Its three steps, for files that take their names together. The first closes the descriptor, and
- * may be repeated. */
+/* Its three steps, for files that take their names together. Each may be repeated. The first
+ * closes the descriptor. */
 SW_MUST_USE sw_status sw_replace_finish(sw_replacement *replacement, sw_error *err);
 SW_MUST_USE sw_status sw_replace_rename(sw_replacement *replacement, sw_error *err);
 SW_MUST_USE sw_status sw_replace_sync_directory(sw_replacement *replacement, sw_error *err);

@@ -1,3 +1,4 @@
+library_sources += format/input/binary.c format/input/binary.h
 library_sources += format/input/composition.c
 library_sources += format/input/fastq.c
 library_sources += format/input/faults.c

@@ -4,19 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "format/base/compress.h"
+#include "format/base/guard.h"
 #include "format/base/replace.h"
 #include "format/swdb/reader.h"
-
-static bool is_same_file(const struct stat *a, const struct stat *b)
-{
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
-static bool leads_to(const char *input, const struct stat *output)
-{
-    struct stat about;
-    return input && sw_stat_input(input, &about) && is_same_file(&about, output);
-}
 
 static bool starts_as_ours(const swdb_header *header, size_t size)
 {
@@ -64,6 +55,26 @@ static sw_status is_replaceable(sw_file file, bool *replaceable, sw_error *err)
     return *replaceable ? SW_OK : is_all_zeros(file, size, replaceable, err);
 }
 
+/* An input that is one of our databases may be the output too: that is an update. */
+static sw_status guard_files(sw_guard *guard, const sw_build_options *options, bool replaceable,
+                             sw_buffer *path, sw_error *err)
+{
+    static const char *const dumps[] = {"nodes", "names", "merged"};
+    const char *const lists[] = {options->remove_path, options->taxon_map, options->taxon_nodes,
+                                 options->taxon_names};
+    for (size_t i = 0; i < SW_COUNT(lists); i++)
+        SW_TRY(sw_guard_input(guard, lists[i], err));
+    for (size_t i = 0; options->taxonomy && i < SW_COUNT(dumps); i++) {
+        path->size = 0;
+        SW_TRY(sw_buffer_printf(path, err, "%s/%s.dmp", options->taxonomy, dumps[i]));
+        SW_TRY(sw_guard_input(guard, (const char *)path->data, err));
+    }
+    for (size_t i = 0; !replaceable && i < options->input_count; i++)
+        SW_TRY(sw_guard_input(guard, options->inputs[i], err));
+    const sw_status status = sw_guard_check(guard, options->output, err);
+    return status == SW_EUSAGE ? SW_EINPUT : status;
+}
+
 sw_status swdb_check_output(const sw_build_options *options, sw_error *err)
 {
     const char *path = options->output;
@@ -71,24 +82,32 @@ sw_status swdb_check_output(const sw_build_options *options, sw_error *err)
         return sw_fail(
             err, SW_EIO,
             "%s: a database cannot be written to a device or a pipe; name a regular file", path);
+    sw_compression named = SW_COMPRESS_NONE;
+    if (sw_compression_for_name(path, &named, err) != SW_OK || named != SW_COMPRESS_NONE)
+        return sw_fail(err, SW_EUSAGE,
+                       "%s: a database is read in place, and so cannot be a compressed file; end "
+                       "its name in .swdb",
+                       path);
     struct stat about;
     if (stat(path, &about) != 0 || !S_ISREG(about.st_mode))
         return SW_OK;
     sw_file file;
     SW_TRY(sw_open_input(path, &file, err));
     bool replaceable = false;
-    const sw_status status = is_replaceable(file, &replaceable, err);
+    sw_status status = is_replaceable(file, &replaceable, err);
     sw_close_quietly(file.fd);
-    if (status != SW_OK || replaceable)
+    sw_guard guard = {0};
+    sw_buffer dump_path = {0};
+    if (status == SW_OK)
+        status = guard_files(&guard, options, replaceable, &dump_path, err);
+    sw_guard_free(&guard);
+    sw_buffer_free(&dump_path);
+    if (status != SW_OK || replaceable || options->replace_any)
         return status;
-    bool is_input = leads_to(options->remove_path, &about);
-    for (size_t i = 0; i < options->input_count; i++)
-        is_input |= leads_to(options->inputs[i], &about);
-    if (options->replace_any && !is_input)
-        return SW_OK;
-    return sw_fail(err, SW_EINPUT, "%s: the output %s, and would be overwritten; %s", path,
-                   is_input ? "is also an input" : "is a file other than one of our databases",
-                   is_input ? "choose another name" : "choose another name, or remove it first");
+    return sw_fail(err, SW_EINPUT,
+                   "%s: the output is a file other than one of our databases, and would be "
+                   "overwritten; choose another name, or remove it first",
+                   path);
 }
 
 /* Paths count too, as a rival may have replaced the file since it was opened. */
@@ -102,7 +121,7 @@ sw_status swdb_note_basis(swdb_basis *basis, const char *path, const sw_db *inpu
     struct stat read, written;
     basis->is_update = (to && strcmp(from, to) == 0) ||
                        (fstat(input->file.fd, &read) == 0 && stat(basis->output, &written) == 0 &&
-                        is_same_file(&read, &written));
+                        read.st_dev == written.st_dev && read.st_ino == written.st_ino);
     basis->checksum = input->header.checksum;
     free(from);
     free(to);

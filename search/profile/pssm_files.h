@@ -2,16 +2,14 @@
 #ifndef SW_SEARCH_PROFILE_PSSM_FILES_H
 #define SW_SEARCH_PROFILE_PSSM_FILES_H
 
-#include "format/base/replace.h"
+#include "format/base/output.h"
 #include "search/profile/write_pssm.h"
 #include "search/swsearch.h"
 
 /* Start from {0}, and close after a failure too. */
 typedef struct {
-    struct {
-        char *path;
-        sw_replacement *replacement;
-    } layouts[2];
+    sw_outputs outputs;
+    sw_output *layouts[2];
     sw_buffer text;
 } sw_pssm_files;
 

@@ -1,10 +1,7 @@
 #include "search/shards/part_reader.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { CHECKSUM_SIZE = sizeof(uint64_t), MAGIC_SIZE = sizeof SW_PART_MAGIC - 1 };
 
@@ -14,53 +11,32 @@ static sw_status refuse(const sw_part_reader *reader, const char *fault, sw_erro
                    fault);
 }
 
-static sw_status cannot_read(const sw_part_reader *reader, sw_error *err)
-{
-    return sw_fail(err, SW_EIO, "%s: cannot read the part file: %s", reader->path, strerror(errno));
-}
-
 static bool has_magic(const sw_buffer *start)
 {
     return memcmp(start->data, SW_PART_MAGIC, SW_MIN(start->size, MAGIC_SIZE)) == 0;
 }
 
-static sw_status read_more(sw_part_reader *reader, FILE *file, size_t size, sw_error *err)
+static sw_status read_window(sw_part_reader *reader, size_t wanted, sw_error *err)
 {
-    SW_TRY(sw_buffer_reserve(&reader->window, size, err));
-    reader->window.size += fread(reader->window.data + reader->window.size, 1, size, file);
-    return ferror(file) ? cannot_read(reader, err) : SW_OK;
-}
-
-static sw_status read_window(sw_part_reader *reader, FILE *file, size_t wanted, sw_error *err)
-{
-    struct stat about;
-    if (fstat(fileno(file), &about) != 0)
-        return cannot_read(reader, err);
+    sw_binary *source = &reader->source;
+    if (!source->is_copy)
+        SW_TRY(sw_binary_open(reader->path, SW_PART_MAGIC, source, err));
+    const uint64_t left = source->size - SW_MIN(reader->offset, source->size);
+    const size_t size = (size_t)SW_MIN(SW_MAX(wanted, reader->read_ahead), left);
     reader->window.size = 0;
     reader->window_offset = reader->offset;
-    reader->is_pipe = !S_ISREG(about.st_mode);
-    if (reader->is_pipe) {
-        do
-            SW_TRY(read_more(reader, file, reader->read_ahead, err));
-        while (!feof(file) && has_magic(&reader->window));
-        reader->size = reader->window.size;
-        return SW_OK;
-    }
-    reader->size = about.st_size;
-    if (fseeko(file, (off_t)reader->offset, SEEK_SET) != 0)
-        return cannot_read(reader, err);
-    return read_more(reader, file, SW_MAX(wanted, reader->read_ahead), err);
+    SW_TRY(sw_buffer_reserve(&reader->window, SW_MAX(size, MAGIC_SIZE), err));
+    SW_TRY(sw_read_at(source->file, reader->window.data, size, reader->offset, err));
+    reader->window.size = size;
+    return SW_OK;
 }
 
 static sw_status refill(sw_part_reader *reader, size_t wanted, sw_error *err)
 {
-    if (reader->is_pipe)
-        return SW_OK;
-    FILE *file = fopen(strcmp(reader->path, "-") == 0 ? "/dev/stdin" : reader->path, "rbe");
-    if (!file)
-        return cannot_read(reader, err);
-    const sw_status status = read_window(reader, file, wanted, err);
-    return fclose(file) != 0 && status == SW_OK ? cannot_read(reader, err) : status;
+    const sw_status status = read_window(reader, wanted, err);
+    if (!reader->source.is_copy)
+        sw_close_quietly(reader->source.file.fd);
+    return status;
 }
 
 static bool in_window(const sw_part_reader *reader, size_t size)
@@ -132,12 +108,13 @@ sw_status sw_part_reader_next(sw_part_reader *reader, sw_part_entry *entry, sw_b
     memcpy(entry, bytes, sizeof *entry);
     if (entry->hits == SW_PART_END) {
         SW_TRY(take(reader, sizeof *entry, &bytes, err));
-        return reader->offset == reader->size ? SW_OK
-                                              : refuse(reader, "followed by other bytes", err);
+        return reader->offset == reader->source.size
+                   ? SW_OK
+                   : refuse(reader, "followed by other bytes", err);
     }
     if (entry->hits > reader->header.origin.sequences)
         return refuse(reader, "damaged (it has more hits than there are subjects)", err);
-    if (entry->hits > reader->size / sizeof(sw_scored))
+    if (entry->hits > reader->source.size / sizeof(sw_scored))
         return refuse(reader, "cut short", err);
     const size_t size = entry->hits * sizeof(sw_scored);
     SW_TRY(take(reader, sizeof *entry + size, &bytes, err));
@@ -147,5 +124,7 @@ sw_status sw_part_reader_next(sw_part_reader *reader, sw_part_entry *entry, sw_b
 
 void sw_part_reader_free(sw_part_reader *reader)
 {
+    if (reader->source.is_copy)
+        sw_close_quietly(reader->source.file.fd);
     sw_buffer_free(&reader->window);
 }

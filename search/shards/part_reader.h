@@ -1,10 +1,9 @@
 /* Reading one part file, piece by piece. The file is open only while a read lasts, so a merge may
- * have any number of parts. A pipe cannot be opened again, and is read whole. */
+ * have any number of parts. Only the copy of a pipe or of a compressed file stays open. */
 #ifndef SW_SEARCH_SHARDS_PART_READER_H
 #define SW_SEARCH_SHARDS_PART_READER_H
 
-#include <stdbool.h>
-
+#include "format/input/binary.h"
 #include "search/shards/part_layout.h"
 
 /* Set the first two fields and leave the rest 0. */
@@ -13,8 +12,8 @@ typedef struct {
     size_t read_ahead;
     sw_part_header header;
     sw_buffer window; /* the bytes of the file from `window_offset` on */
-    uint64_t window_offset, offset, size, checksum;
-    bool is_pipe;
+    uint64_t window_offset, offset, checksum;
+    sw_binary source;
 } sw_part_reader;
 
 /* Read and check the header. Call it again to start over. */

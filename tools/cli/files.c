@@ -1,5 +1,9 @@
 #include "tools/cli/files.h"
 
+#include <stdlib.h>
+#include <string.h>
+
+#include "format/base/arena.h"
 #include "format/base/file.h"
 #include "format/db_locate.h"
 #include "tools/cli/console.h"
@@ -8,6 +12,7 @@ sw_guard sw_program_guard;
 sw_outputs sw_program_outputs;
 
 static sw_buffer declared_inputs, declared_outputs;
+static sw_arena found_paths;
 static bool stdin_taken;
 
 static bool is_new(const sw_buffer *declared, const char *path)
@@ -36,6 +41,16 @@ sw_status sw_declare_output(const char *path, sw_error *err)
     return sw_guard_output(&sw_program_guard, path, err);
 }
 
+sw_status sw_declare_database(const char **name, sw_alphabet alphabet, sw_error *err)
+{
+    char *path;
+    SW_TRY(sw_db_locate(*name, alphabet, &path, err));
+    if (strcmp(path, *name) != 0)
+        *name = sw_arena_text(&found_paths, path, strlen(path));
+    free(path);
+    return *name ? sw_declare_input(*name, err) : sw_out_of_memory(err);
+}
+
 sw_status sw_open_output(const char *path, sw_compression compression, sw_output **out,
                          sw_error *err)
 {
@@ -61,4 +76,5 @@ void sw_close_files(void)
     sw_guard_free(&sw_program_guard);
     sw_buffer_free(&declared_inputs);
     sw_buffer_free(&declared_outputs);
+    sw_arena_free(&found_paths);
 }

@@ -3,6 +3,7 @@
 #ifndef SW_TOOLS_CLI_FILES_H
 #define SW_TOOLS_CLI_FILES_H
 
+#include "format/alphabet.h"
 #include "format/base/guard.h"
 #include "format/base/output.h"
 
@@ -11,6 +12,9 @@
  * program. NULL, or a pointer that was declared before, adds nothing. */
 SW_MUST_USE sw_status sw_declare_input(const char *path, sw_error *err);
 SW_MUST_USE sw_status sw_declare_output(const char *path, sw_error *err);
+
+/* Make *name the path that sw_db_locate() finds for it, and declare that as an input. */
+SW_MUST_USE sw_status sw_declare_database(const char **name, sw_alphabet alphabet, sw_error *err);
 
 /* Declare an output and open it. It takes its name if the program ends well. For a NULL path, *out
  * is NULL. */

@@ -27,6 +27,8 @@ typedef struct {
 /* With sw-search's defaults. */
 void sw_command_init(sw_command *command);
 
+/* Its files are declared and opened as in tools/cli/files.h, so they take their names when the
+ * program ends. */
 SW_MUST_USE sw_status sw_command_run(sw_command *command, const sw_common *common, sw_error *err);
 
 #endif

@@ -43,8 +43,8 @@ sw_status sw_extras_open(sw_extras *extras, sw_error *err)
     const sw_command *command = extras->command;
     for (size_t i = 0; i < SW_MOST_EXTRAS; i++)
         if (extras->files[i].report)
-            SW_TRY(sw_output_open(&extras->files[i].output, command->extras[i].path,
-                                  SW_COMPRESS_NONE, err));
+            SW_TRY(sw_open_output(command->extras[i].path, SW_COMPRESS_NONE,
+                                  &extras->files[i].output, err));
     const char *folder = command->output_dir;
     struct stat about;
     if (!extras->each || mkdir(folder, 0777) == 0 ||
@@ -77,7 +77,7 @@ sw_status sw_extras_start(sw_extras *extras, const sw_search_summary *search, sw
         if (!extras->files[i].report)
             continue;
         SW_TRY(sw_report_start(extras->files[i].report, search, &extras->text, err));
-        SW_TRY(flush(extras, &extras->files[i].output, err));
+        SW_TRY(flush(extras, extras->files[i].output, err));
     }
     return SW_OK;
 }
@@ -121,21 +121,20 @@ static sw_status choose_path(sw_extras *self, const sw_result *result, sw_error 
                             packed[self->command->compression]);
 }
 
-static sw_status write_own_file(sw_extras *self, const sw_result *result, sw_output *output,
-                                sw_error *err)
+static sw_status write_own_file(sw_extras *self, const sw_result *result, sw_error *err)
 {
     SW_TRY(choose_path(self, result, err));
-    const char *path = (const char *)self->path.data, **inputs = (const char **)self->inputs.data;
-    for (size_t i = 0; i < self->inputs.size / sizeof *inputs; i++)
-        if (sw_output_overwrites(path, inputs[i]))
-            return sw_fail(err, SW_EUSAGE, "%s: it is an input; give `output_dir` another folder",
-                           path);
+    const char *path = (const char *)self->path.data;
     sw_result alone = *result;
     alone.number = 0;
-    SW_TRY(sw_output_open(output, path, self->command->compression, err));
+    sw_output *output;
+    SW_TRY(sw_guard_check(&sw_program_guard, path, err));
+    SW_TRY(sw_outputs_add(&sw_program_outputs, path, self->command->compression, &output, err));
     SW_TRY(sw_report_toward(self->each, &alone, &self->text, output, err));
     SW_TRY(flush(self, output, err));
-    return sw_output_commit(output, err);
+    SW_TRY(sw_output_finish(output, err));
+    /* In a session the file is the answer, and someone waits for it. */
+    return self->command->search.interactive ? sw_replace_rename(output->replacement, err) : SW_OK;
 }
 
 sw_status sw_extras_add(sw_extras *extras, const sw_result *result, sw_error *err)
@@ -144,37 +143,28 @@ sw_status sw_extras_add(sw_extras *extras, const sw_result *result, sw_error *er
         if (!extras->files[i].report)
             continue;
         SW_TRY(sw_report_toward(extras->files[i].report, result, &extras->text,
-                                &extras->files[i].output, err));
-        SW_TRY(flush(extras, &extras->files[i].output, err));
+                                extras->files[i].output, err));
+        SW_TRY(flush(extras, extras->files[i].output, err));
     }
-    if (!extras->each || result->query->length == 0)
-        return SW_OK;
-    sw_output output = {0};
-    const sw_status status = write_own_file(extras, result, &output, err);
-    sw_output_close(&output);
-    return status;
+    return extras->each && result->query->length > 0 ? write_own_file(extras, result, err) : SW_OK;
 }
 
-sw_status sw_extras_commit(sw_extras *extras, sw_error *err)
+sw_status sw_extras_finish(sw_extras *extras, sw_error *err)
 {
     for (size_t i = 0; i < SW_MOST_EXTRAS; i++) {
         if (!extras->files[i].report)
             continue;
         SW_TRY(sw_report_finish(extras->files[i].report, &extras->text, err));
-        SW_TRY(flush(extras, &extras->files[i].output, err));
-        SW_TRY(sw_output_commit(&extras->files[i].output, err));
+        SW_TRY(flush(extras, extras->files[i].output, err));
     }
     return SW_OK;
 }
 
 void sw_extras_close(sw_extras *extras)
 {
-    for (size_t i = 0; i < SW_MOST_EXTRAS; i++) {
-        sw_output_close(&extras->files[i].output);
+    for (size_t i = 0; i < SW_MOST_EXTRAS; i++)
         sw_report_free(extras->files[i].report);
-    }
     tdestroy(extras->names, free);
-    sw_buffer_free(&extras->inputs);
     sw_buffer_free(&extras->text);
     sw_buffer_free(&extras->path);
 }

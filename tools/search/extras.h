@@ -2,18 +2,17 @@
 #ifndef SW_TOOLS_SEARCH_EXTRAS_H
 #define SW_TOOLS_SEARCH_EXTRAS_H
 
+#include "tools/cli/files.h"
 #include "tools/search/command.h"
-#include "tools/search/output.h"
 
 /* Start from {command}, and close after a failure too. */
 typedef struct {
     sw_command *command;
     struct {
         sw_report *report;
-        sw_output output;
+        sw_output *output;
     } files[SW_MOST_EXTRAS];
     const sw_report *each; /* for a query's own file */
-    sw_buffer inputs;      /* their paths, which no such file may replace */
     void *names;           /* a tree of those given so far */
     sw_buffer text, path;
 } sw_extras;
@@ -27,7 +26,7 @@ SW_MUST_USE sw_status sw_extras_open(sw_extras *extras, sw_error *err);
 SW_MUST_USE sw_status sw_extras_start(sw_extras *extras, const sw_search_summary *search,
                                       sw_error *err);
 SW_MUST_USE sw_status sw_extras_add(sw_extras *extras, const sw_result *result, sw_error *err);
-SW_MUST_USE sw_status sw_extras_commit(sw_extras *extras, sw_error *err);
+SW_MUST_USE sw_status sw_extras_finish(sw_extras *extras, sw_error *err);
 
 void sw_extras_close(sw_extras *extras);
 

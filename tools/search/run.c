@@ -11,6 +11,7 @@
 #include "format/base/clock.h"
 #include "format/base/file.h"
 #include "format/identify.h"
+#include "search/files.h"
 #include "search/report/report.h"
 #include "tools/cli/console.h"
 #include "tools/search/command.h"
@@ -28,12 +29,11 @@ typedef struct {
     sw_report *report;
     sw_searcher *searcher;
     sw_search *search;
-    sw_output output, stats_output;
+    sw_output *output, *stats_output;
     sw_extras extras;
     sw_run_stats stats;
     sw_buffer text;
     sw_arena paths;
-    bool stdin_taken;
 } session;
 
 void sw_command_init(sw_command *command)
@@ -55,55 +55,21 @@ static bool is_binary(const sw_search_options *search)
     return search->shards > 0 || (search->round > 0 && search->round < search->iterations);
 }
 
-enum { OWN_OUTPUTS = 4, OUTPUT_COUNT = OWN_OUTPUTS + SW_MOST_EXTRAS };
-
-static const char *output_at(const sw_command *command, size_t index)
+static sw_status declare_file(void *context, const char *path, bool written, sw_error *err)
 {
-    const char *const outputs[OWN_OUTPUTS] = {
-        command->output, command->stats, command->search.out_pssm, command->search.out_ascii_pssm};
-    return index < OWN_OUTPUTS ? outputs[index] : command->extras[index - OWN_OUTPUTS].path;
+    (void)context;
+    return written ? sw_declare_output(path, err) : sw_declare_input(path, err);
 }
 
-static sw_status claim_input(session *self, const char *path, sw_error *err)
+/* All but the databases, which are declared as they are found. */
+static sw_status declare_files(const sw_command *command, sw_error *err)
 {
-    if (!path)
-        return SW_OK;
-    SW_TRY(sw_claim_input(path, &self->stdin_taken, err));
-    SW_TRY(sw_buffer_append(&self->extras.inputs, &path, sizeof path, err));
-    for (size_t i = 0; i < OUTPUT_COUNT; i++) {
-        const char *output = output_at(self->command, i);
-        if (output && sw_output_overwrites(output, path))
-            return sw_fail(err, SW_EUSAGE, "%s: it is both an input and an output; write elsewhere",
-                           strcmp(path, "-") == 0 ? output : path);
-    }
-    return SW_OK;
-}
-
-/* All but the databases, which are claimed as they are found. */
-static sw_status claim_files(session *self, sw_error *err)
-{
-    const sw_command *command = self->command;
-    const char *const inputs[] = {starts_from_profiles(command) ? NULL : command->queries,
-                                  command->search.matrix,
-                                  command->search.ids,
-                                  command->search.exclude_ids,
-                                  command->search.query_msa,
-                                  command->search.in_pssm,
-                                  command->search.round_file};
-    for (size_t i = 0; i < SW_COUNT(inputs); i++)
-        SW_TRY(claim_input(self, inputs[i], err));
-    for (size_t i = 0; i < command->search.merge_count; i++)
-        SW_TRY(claim_input(self, command->search.merge[i], err));
-    if (command->stats && sw_outputs_collide(command->output, command->stats))
-        return sw_fail(err, SW_EUSAGE, "%s: the hits go there too; give --stats another file",
-                       command->stats);
-    for (size_t i = 0; i < OUTPUT_COUNT; i++)
-        for (size_t k = 0; output_at(command, i) && k < i; k++)
-            if (output_at(command, k) &&
-                sw_outputs_collide(output_at(command, k), output_at(command, i)))
-                return sw_fail(err, SW_EUSAGE, "%s: two outputs go there; give each its own file",
-                               output_at(command, i));
-    return SW_OK;
+    SW_TRY(sw_declare_output(command->output, err));
+    SW_TRY(sw_declare_output(command->stats, err));
+    for (size_t i = 0; i < SW_MOST_EXTRAS; i++)
+        SW_TRY(sw_declare_output(command->extras[i].path, err));
+    SW_TRY(sw_search_visit_files(&command->search, declare_file, NULL, err));
+    return starts_from_profiles(command) ? SW_OK : sw_declare_input(command->queries, err);
 }
 
 /* Known now, these spare the wait for a FASTA database to be built or a GPU to wake. */
@@ -144,30 +110,31 @@ static sw_status choose_format(session *self, sw_error *err)
                                        : sw_extras_choose(&self->extras, self->report, &style, err);
 }
 
-/* Scripts written for BLAST name a database without its extension. */
-static sw_status find_database(session *self, const char **path, sw_error *err)
+static bool has_dna_subjects(const sw_command *command)
 {
-    self->text.size = 0;
-    SW_TRY(sw_buffer_printf(&self->text, err, "%s.swdb", *path));
-    const bool missing = strcmp(*path, "-") != 0 && access(*path, F_OK) != 0;
-    if (missing && access((const char *)self->text.data, F_OK) == 0)
-        *path = sw_arena_text(&self->paths, self->text.data, self->text.size);
-    else if (missing && errno == ENOENT && strchr(*path, ' '))
-        return sw_fail(err, SW_EIO,
-                       "%s: there is no such file; check the path, or for several databases, give "
-                       "each its own -d",
-                       *path);
-    return *path ? claim_input(self, *path, err) : sw_out_of_memory(err);
+    const char *mode = command->search.mode ? command->search.mode : "";
+    return strcasecmp(mode, "tblastn") == 0 || strcasecmp(mode, "blastn") == 0;
 }
 
 /* The mode says whether a database that comes as FASTA is DNA. */
 static const char *database_alphabet(const sw_command *command)
 {
-    const char *mode = command->search.mode ? command->search.mode : "";
     const char *given = command->searcher.alphabet;
-    if (strcasecmp(mode, "tblastn") == 0 || strcasecmp(mode, "blastn") == 0)
+    if (has_dna_subjects(command))
         return "nucleotide";
     return given && strcasecmp(given, "nucleotide") == 0 ? NULL : given;
+}
+
+static sw_status find_database(const sw_command *command, const char **path, sw_error *err)
+{
+    SW_TRY(sw_declare_database(
+        path, has_dna_subjects(command) ? SW_ALPHABET_NUCLEOTIDE : SW_ALPHABET_PROTEIN, err));
+    if (strchr(*path, ' ') && access(*path, F_OK) != 0 && errno == ENOENT)
+        return sw_fail(err, SW_EIO,
+                       "%s: there is no such file; check the path, or for several databases, give "
+                       "each its own -d",
+                       *path);
+    return SW_OK;
 }
 
 static sw_status open_searcher(session *self, sw_error *err)
@@ -191,7 +158,7 @@ static sw_status open_searcher(session *self, sw_error *err)
     const double start = sw_seconds();
     const sw_words paths = command->databases;
     for (size_t i = 0; i < paths.count; i++)
-        SW_TRY(find_database(self, &paths.items[i], err));
+        SW_TRY(find_database(command, &paths.items[i], err));
     SW_TRY(sw_searcher_open(paths.items, paths.count, options, &self->searcher, err));
     self->stats.database_seconds = sw_seconds() - start;
     return SW_OK;
@@ -201,29 +168,31 @@ static sw_status open_outputs(session *self, sw_error *err)
 {
     const sw_command *command = self->command;
     const bool has_hits = !self->extras.each && !is_binary(&command->search);
-    SW_TRY(sw_output_open(&self->output, command->output,
-                          has_hits ? command->compression : SW_COMPRESS_NONE, err));
-    if (is_binary(&command->search) && self->output.is_terminal)
+    SW_TRY(sw_open_output(command->output, has_hits ? command->compression : SW_COMPRESS_NONE,
+                          &self->output, err));
+    if (is_binary(&command->search) && self->output->is_terminal)
         return sw_fail(err, SW_EUSAGE, "a %s file is not text; name it with -o",
                        command->search.shards > 0 ? "part" : "round");
     SW_TRY(sw_extras_open(&self->extras, err));
-    return command->stats
-               ? sw_output_open(&self->stats_output, command->stats, SW_COMPRESS_NONE, err)
-               : SW_OK;
+    return sw_open_output(command->stats, SW_COMPRESS_NONE, &self->stats_output, err);
 }
 
 static sw_status flush(session *self, sw_error *err)
 {
     const size_t size = self->text.size;
     self->text.size = 0;
-    return sw_output_write(&self->output, self->text.data, size, err);
+    return sw_output_write(self->output, self->text.data, size, err);
 }
 
-/* The answers so far go out. A compressed stream gets no end, so that it shows the failure. */
+/* The whole lines so far go out. A compressed stream gets no end, so that it shows the failure. */
 static void deliver_before_failing(session *self)
 {
+    if (self->output->write_failed)
+        return;
+    while (self->text.size > 0 && self->text.data[self->text.size - 1] != '\n')
+        self->text.size--;
     sw_error later = {0};
-    if (flush(self, &later) != SW_OK || sw_output_deliver(&self->output, &later) != SW_OK)
+    if (flush(self, &later) != SW_OK || sw_output_deliver(self->output, &later) != SW_OK)
         sw_error_clear(&later);
 }
 
@@ -246,13 +215,10 @@ static sw_status wait_for_result(session *self, const sw_result **result, sw_err
     if (!ready || self->text.size >= WRITE_SIZE)
         SW_TRY(flush(self, err));
     if (!ready && self->command->search.interactive)
-        SW_TRY(sw_output_deliver(&self->output, err));
+        SW_TRY(sw_output_deliver(self->output, err));
     while (!ready && !sw_search_wait(self->search, WATCH_SECONDS))
-        SW_TRY(check_reader(&self->output, err));
-    const sw_status status = sw_search_next(self->search, result, err);
-    if (status != SW_OK)
-        deliver_before_failing(self);
-    return status;
+        SW_TRY(check_reader(self->output, err));
+    return sw_search_next(self->search, result, err);
 }
 
 static sw_status add_part(session *self, sw_error *err)
@@ -278,7 +244,7 @@ static sw_status write_results(session *self, sw_error *err)
     while (result) {
         if (!self->extras.each)
             SW_TRY(shard ? add_part(self, err)
-                         : sw_report_toward(self->report, result, &self->text, &self->output, err));
+                         : sw_report_toward(self->report, result, &self->text, self->output, err));
         SW_TRY(sw_extras_add(&self->extras, result, err));
         if (self->command->also)
             SW_TRY(self->command->also(result, err));
@@ -289,22 +255,20 @@ static sw_status write_results(session *self, sw_error *err)
     return flush(self, err);
 }
 
-/* The hits take their name last, so that no failure leaves them looking complete. */
 static sw_status conclude(session *self, double start, sw_error *err)
 {
     const sw_search_summary *totals = self->stats.search = sw_search_describe(self->search);
+    self->stats.total_seconds = sw_seconds() - start;
+    SW_TRY(sw_extras_finish(&self->extras, err));
+    if (self->stats_output)
+        SW_TRY(sw_stats_write(&self->stats, self->stats_output, err));
+    /* Only a session gets this far with faults. It answered every query, so its outputs are whole.
+     */
     if (totals->faulty_queries > 0 && !self->command->search.skip_invalid) {
-        deliver_before_failing(self);
+        SW_TRY(sw_commit_outputs(err));
         return sw_fail(err, SW_EINPUT, "faulty queries that were not searched: %" PRIu64,
                        totals->faulty_queries);
     }
-    self->stats.total_seconds = sw_seconds() - start;
-    if (self->command->stats) {
-        SW_TRY(sw_stats_write(&self->stats, &self->stats_output, err));
-        SW_TRY(sw_output_commit(&self->stats_output, err));
-    }
-    SW_TRY(sw_extras_commit(&self->extras, err));
-    SW_TRY(sw_output_commit(&self->output, err));
     sw_tell(self->common->observer, SW_DETAIL,
             "%" PRIu64 " queries, %" PRIu64 " subjects, %" PRIu64 " hits in %.2f s",
             totals->queries, totals->subjects, totals->hits, self->stats.total_seconds);
@@ -316,7 +280,7 @@ static sw_status search(session *self, sw_error *err)
     const sw_command *command = self->command;
     const double start = sw_seconds();
     SW_TRY(choose_format(self, err));
-    SW_TRY(claim_files(self, err));
+    SW_TRY(declare_files(command, err));
     SW_TRY(sw_search_check(&command->search, err));
     if (!starts_from_profiles(command))
         SW_TRY(check_queries(command->queries, err));
@@ -325,8 +289,10 @@ static sw_status search(session *self, sw_error *err)
     SW_TRY(sw_search_open(self->searcher, &command->search, &self->search, err));
     if (!starts_from_profiles(command))
         SW_TRY(sw_search_read(self->search, command->queries, err));
-    SW_TRY(write_results(self, err));
-    return conclude(self, start, err);
+    const sw_status status = write_results(self, err);
+    if (status != SW_OK)
+        deliver_before_failing(self);
+    return status == SW_OK ? conclude(self, start, err) : status;
 }
 
 sw_status sw_command_run(sw_command *command, const sw_common *common, sw_error *err)
@@ -334,8 +300,6 @@ sw_status sw_command_run(sw_command *command, const sw_common *common, sw_error 
     session self = {.command = command, .common = common, .extras.command = command};
     const sw_status status = search(&self, err);
     sw_extras_close(&self.extras);
-    sw_output_close(&self.stats_output);
-    sw_output_close(&self.output);
     sw_search_close(self.search);
     sw_searcher_close(self.searcher);
     sw_report_free(self.report);

@@ -1,0 +1,13 @@
+/* The files of a search, for a program that has further inputs and outputs of its own. */
+#ifndef SW_SEARCH_FILES_H
+#define SW_SEARCH_FILES_H
+
+#include "format/base/output.h"
+#include "search/swsearch.h"
+
+/* Show `visit` each path among the options, NULL ones included. */
+typedef sw_status (*sw_file_visitor)(void *context, const char *path, bool written, sw_error *err);
+SW_MUST_USE sw_status sw_search_visit_files(const sw_search_options *options, sw_file_visitor visit,
+                                            void *context, sw_error *err);
+
+#endif
