@@ -1,5 +1,7 @@
 #include "search/report/columns.h"
 
+#include <stdlib.h>
+
 #include "search/report/frames.h"
 #include "search/report/names.h"
 #include "search/report/taxa.h"
@@ -209,6 +211,44 @@ static void put_cigar(sw_text *text, const sw_row *row)
     sw_put(text, row->alignment->cigar);
 }
 
+static void put_query_number(sw_text *text, const sw_row *row)
+{
+    sw_put_number(text, row->result->number);
+}
+
+static void put_subject_number(sw_text *text, const sw_row *row)
+{
+    sw_put_number(text, row->hit->position);
+}
+
+static void put_alignment_number(sw_text *text, const sw_row *row)
+{
+    sw_put_number(text, sw_alignment_index(row));
+}
+
+/* As a share of the longer sequence, in residues. */
+static void put_share_identical(sw_text *text, const sw_row *row)
+{
+    const int32_t frame = abs(row->alignment->query_frame);
+    const uint32_t query = frame ? (row->query->length + 1 - frame) / 3 : row->query->length;
+    sw_put_format(text, "%f",
+                  (double)row->alignment->identities / SW_MAX(query, row->hit->subject->length));
+}
+
+static void put_all_qualities(sw_text *text, const sw_row *row)
+{
+    sw_put(text, row->result->qualities ? row->result->qualities : "*");
+}
+
+static void put_qualities(sw_text *text, const sw_row *row)
+{
+    const uint32_t start = row->alignment->query_start, end = row->alignment->query_end;
+    if (row->result->qualities)
+        sw_put_bytes(text, row->result->qualities + SW_MIN(start, end) - 1, span(start, end));
+    else
+        sw_put_char(text, '*');
+}
+
 static void put_not_applicable(sw_text *text, const sw_row *row)
 {
     sw_put(text, as_diamond(row) ? "*" : "N/A");
@@ -217,68 +257,113 @@ static void put_not_applicable(sw_text *text, const sw_row *row)
 enum { PLACED = SW_NEEDS_ALIGNMENTS, ROWS = SW_NEEDS_ROWS, LETTERS = SW_NEEDS_LETTERS };
 
 const sw_column sw_columns[] = {
-    {"qseqid", "query id", SW_IN_BOTH, 0, NULL, sw_put_qseqid},
-    {"qacc", "query acc.", SW_IN_BLAST, 0, NULL, sw_put_qacc},
-    {"qaccver", "query acc.ver", SW_IN_BLAST, 0, NULL, sw_put_qaccver},
-    {"qgi", "query gi", SW_IN_BLAST, 0, NULL, sw_put_qgi},
-    {"qtitle", "query title", SW_IN_DIAMOND, 0, NULL, sw_put_qtitle},
-    {"sseqid", "subject id", SW_IN_BOTH, 0, "*", sw_put_sseqid},
-    {"sacc", "subject acc.", SW_IN_BLAST, 0, "*", sw_put_sacc},
-    {"saccver", "subject acc.ver", SW_IN_BLAST, 0, "*", sw_put_saccver},
-    {"sgi", "subject gi", SW_IN_BLAST, 0, "*", sw_put_sgi},
-    {"stitle", "subject title", SW_IN_BOTH, 0, "*", sw_put_stitle},
-    {"sallseqid", "subject ids", SW_IN_BOTH, 0, "*", sw_put_sallseqid},
-    {"sallacc", "subject accs.", SW_IN_BLAST, 0, "*", sw_put_sallacc},
-    {"sallgi", "subject gis", SW_IN_BLAST, 0, "*", sw_put_sallgi},
-    {"salltitles", "subject titles", SW_IN_BOTH, 0, "*", sw_put_salltitles},
-    {"staxid", "subject tax id", SW_IN_BLAST, SW_NEEDS_TAXA, "0", sw_put_staxid},
-    {"staxids", "subject tax ids", SW_IN_BOTH, SW_NEEDS_TAXA, "0", sw_put_staxids},
-    {"ssciname", "subject sci name", SW_IN_BLAST, SW_NEEDS_TAXA, "*", sw_put_ssciname},
-    {"sscinames", "subject sci names", SW_IN_BOTH, SW_NEEDS_TAXA, "*", sw_put_sscinames},
-    {"scomname", "subject com names", SW_IN_BLAST, SW_NEEDS_TAXA, "*", sw_put_scomname},
-    {"scomnames", "subject com names", SW_IN_BLAST, SW_NEEDS_TAXA, "*", sw_put_scomnames},
-    {"sblastname", "subject blast name", SW_IN_BLAST, SW_NEEDS_TAXA, "*", sw_put_sblastname},
-    {"sblastnames", "subject blast names", SW_IN_BLAST, SW_NEEDS_TAXA, "*", sw_put_sblastnames},
-    {"sskingdom", "subject super kingdom", SW_IN_BLAST, SW_NEEDS_TAXA, "*", sw_put_sskingdom},
-    {"sskingdoms", "subject super kingdoms", SW_IN_BOTH, SW_NEEDS_TAXA, "*", sw_put_sskingdoms},
-    {"skingdoms", "subject kingdoms", SW_IN_DIAMOND, SW_NEEDS_TAXA, "*", sw_put_skingdoms},
-    {"sphylums", "subject phyla", SW_IN_DIAMOND, SW_NEEDS_TAXA, "*", sw_put_sphylums},
-    {"qlen", "query length", SW_IN_BOTH, 0, NULL, put_query_length},
-    {"slen", "subject length", SW_IN_BOTH, 0, "-1", put_subject_length},
-    {"qstart", "q. start", SW_IN_BOTH, PLACED, "-1", put_query_start},
-    {"qend", "q. end", SW_IN_BOTH, PLACED, "-1", put_query_end},
-    {"sstart", "s. start", SW_IN_BOTH, PLACED, "-1", put_subject_start},
-    {"send", "s. end", SW_IN_BOTH, PLACED, "-1", put_subject_end},
-    {"qseq", "query seq", SW_IN_BOTH, ROWS, "*", put_query_letters},
-    {"sseq", "subject seq", SW_IN_BOTH, ROWS, "*", put_subject_letters},
-    {"qseq_translated", "translated query seq", SW_IN_DIAMOND, ROWS, "*", put_translated_query},
-    {"qseq_gapped", "gapped query seq", SW_IN_DIAMOND, ROWS, "*", put_gapped_query},
-    {"sseq_gapped", "gapped subject seq", SW_IN_DIAMOND, ROWS, "*", put_gapped_subject},
-    {"full_qseq", "whole query seq", SW_IN_DIAMOND, 0, NULL, put_whole_query},
-    {"full_sseq", "whole subject seq", SW_IN_DIAMOND, LETTERS, "*", put_whole_subject},
-    {"evalue", "evalue", SW_IN_BOTH, 0, "-1", put_evalue},
-    {"bitscore", "bit score", SW_IN_BOTH, 0, "-1", put_bits},
-    {"score", "score", SW_IN_BOTH, 0, "-1", put_score},
-    {"length", "alignment length", SW_IN_BOTH, PLACED, "-1", put_length},
-    {"pident", "% identity", SW_IN_BOTH, PLACED, "-1", put_percent_identical},
-    {"approx_pident", "approximate % identity", SW_IN_DIAMOND, PLACED, "-1", put_percent_identical},
-    {"nident", "identical", SW_IN_BOTH, PLACED, "-1", put_identical},
-    {"mismatch", "mismatches", SW_IN_BOTH, PLACED, "-1", put_mismatches},
-    {"positive", "positives", SW_IN_BOTH, PLACED, "-1", put_positives},
-    {"ppos", "% positives", SW_IN_BOTH, PLACED, "-1", put_percent_positive},
-    {"gapopen", "gap opens", SW_IN_BOTH, PLACED, "-1", put_gap_opens},
-    {"gaps", "gaps", SW_IN_BOTH, PLACED, "-1", put_gaps},
-    {"qcovhsp", "% query coverage per hsp", SW_IN_BOTH, PLACED, "-1", put_query_coverage},
-    {"qcovs", "% query coverage per subject", SW_IN_BLAST, PLACED, "-1", put_coverage_by_hit},
-    {"qcovus", "% query coverage per uniq subject", SW_IN_BLAST, 0, "-1", put_not_applicable},
-    {"scovhsp", "% subject coverage per hsp", SW_IN_DIAMOND, PLACED, "-1", put_subject_coverage},
-    {"btop", "BTOP", SW_IN_BOTH, ROWS, "*", put_traceback},
-    {"cigar", "CIGAR", SW_IN_DIAMOND, PLACED, "*", put_cigar},
-    {"qframe", "query frame", SW_IN_BOTH, PLACED, "0", sw_put_query_frame},
-    {"sframe", "sbjct frame", SW_IN_BLAST, PLACED, "0", sw_put_subject_frame},
-    {"frames", "query/sbjct frames", SW_IN_BLAST, PLACED, "*", sw_put_frames},
-    {"qstrand", "query strand", SW_IN_DIAMOND, PLACED, "*", sw_put_query_strand},
-    {"sstrand", "subject strand", SW_IN_BLAST, PLACED, "*", sw_put_subject_strand},
+    {"qseqid", "query id", "Query ID", 0, NULL, sw_put_qseqid},
+    {"qacc", "query acc.", NULL, 0, NULL, sw_put_qacc},
+    {"qaccver", "query acc.ver", NULL, 0, NULL, sw_put_qaccver},
+    {"qgi", "query gi", NULL, 0, NULL, sw_put_qgi},
+    {"qtitle", NULL, "Query title", 0, NULL, sw_put_qtitle},
+    {"sseqid", "subject id", "Subject ID", 0, "*", sw_put_sseqid},
+    {"sacc", "subject acc.", NULL, 0, "*", sw_put_sacc},
+    {"saccver", "subject acc.ver", NULL, 0, "*", sw_put_saccver},
+    {"sgi", "subject gi", NULL, 0, "*", sw_put_sgi},
+    {"stitle", "subject title", "Subject title", 0, "*", sw_put_stitle},
+    {"sallseqid", "subject ids", "Subject IDs", 0, "*", sw_put_sallseqid},
+    {"sallacc", "subject accs.", NULL, 0, "*", sw_put_sallacc},
+    {"sallgi", "subject gis", NULL, 0, "*", sw_put_sallgi},
+    {"salltitles", "subject titles", "Subject titles", 0, "*", sw_put_salltitles},
+    {"staxid", "subject tax id", NULL, SW_NEEDS_TAXA, "0", sw_put_staxid},
+    {"staxids", "subject tax ids", "Subject Taxonomy IDs", SW_NEEDS_TAXA, "0", sw_put_staxids},
+    {"ssciname", "subject sci name", NULL, SW_NEEDS_TAXA, "*", sw_put_ssciname},
+    {"sscinames", "subject sci names", "Subject scientific names", SW_NEEDS_TAXA, "*",
+     sw_put_sscinames},
+    {"scomname", "subject com names", NULL, SW_NEEDS_TAXA, "*", sw_put_scomname},
+    {"scomnames", "subject com names", NULL, SW_NEEDS_TAXA, "*", sw_put_scomnames},
+    {"sblastname", "subject blast name", NULL, SW_NEEDS_TAXA, "*", sw_put_sblastname},
+    {"sblastnames", "subject blast names", NULL, SW_NEEDS_TAXA, "*", sw_put_sblastnames},
+    {"sskingdom", "subject super kingdom", NULL, SW_NEEDS_TAXA, "*", sw_put_sskingdom},
+    {"sskingdoms", "subject super kingdoms", "Subject super kingdoms", SW_NEEDS_TAXA, "*",
+     sw_put_sskingdoms},
+    {"skingdoms", NULL, "Subject kingdoms", SW_NEEDS_TAXA, "*", sw_put_skingdoms},
+    {"sphylums", NULL, "Subject phylums", SW_NEEDS_TAXA, "*", sw_put_sphylums},
+    {"slineages", NULL, "Subject lineages", SW_NEEDS_TAXA, "*", sw_put_slineages},
+    {"qnum", NULL, "qnum", 0, "-1", put_query_number},
+    {"snum", NULL, "snum", 0, "-1", put_subject_number},
+    {"hspnum", NULL, "hspnum", 0, "-1", put_alignment_number},
+    {"qlen", "query length", "Query length", 0, NULL, put_query_length},
+    {"slen", "subject length", "Subject length", 0, "-1", put_subject_length},
+    {"qstart", "q. start", "Start of alignment in query", PLACED, "-1", put_query_start},
+    {"qend", "q. end", "End of alignment in query", PLACED, "-1", put_query_end},
+    {"sstart", "s. start", "Start of alignment in subject", PLACED, "-1", put_subject_start},
+    {"send", "s. end", "End of alignment in subject", PLACED, "-1", put_subject_end},
+    {"qseq", "query seq", "Aligned part of query sequence", ROWS, "*", put_query_letters},
+    {"sseq", "subject seq", "Aligned part of subject sequence", ROWS, "*", put_subject_letters},
+    {"qseq_translated", NULL, "Aligned part of query sequence (translated)", ROWS, "*",
+     put_translated_query},
+    {"qseq_gapped", NULL, "Query sequence with gaps", ROWS, "*", put_gapped_query},
+    {"sseq_gapped", NULL, "Subject sequence with gaps", ROWS, "*", put_gapped_subject},
+    {"full_qseq", NULL, "Query sequence", 0, NULL, put_whole_query},
+    {"full_sseq", NULL, "Subject sequence", LETTERS, "*", put_whole_subject},
+    {"qqual", NULL, "Aligned part of query quality values", PLACED, "*", put_qualities},
+    {"full_qqual", NULL, "Query quality values", 0, NULL, put_all_qualities},
+    {"evalue", "evalue", "Expected value", 0, "-1", put_evalue},
+    {"bitscore", "bit score", "Bit score", 0, "-1", put_bits},
+    {"score", "score", "Raw score", 0, "-1", put_score},
+    {"length", "alignment length", "Alignment length", PLACED, "-1", put_length},
+    {"pident", "% identity", "Percentage of identical matches", PLACED, "-1",
+     put_percent_identical},
+    {"approx_pident", NULL, "Approximate percentage of identical matches", PLACED, "-1",
+     put_percent_identical},
+    {"nident", "identical", "Number of identical matches", PLACED, "-1", put_identical},
+    {"normalized_nident", NULL, "normalized_nident", PLACED, "-1", put_share_identical},
+    {"mismatch", "mismatches", "Number of mismatches", PLACED, "-1", put_mismatches},
+    {"positive", "positives", "Number of positive-scoring matches", PLACED, "-1", put_positives},
+    {"ppos", "% positives", "Percentage of positive-scoring matches", PLACED, "-1",
+     put_percent_positive},
+    {"gapopen", "gap opens", "Number of gap openings", PLACED, "-1", put_gap_opens},
+    {"gaps", "gaps", "Total number of gaps", PLACED, "-1", put_gaps},
+    {"qcovhsp", "% query coverage per hsp", "Query coverage per HSP", PLACED, "-1",
+     put_query_coverage},
+    {"qcovs", "% query coverage per subject", NULL, PLACED, "-1", put_coverage_by_hit},
+    {"qcovus", "% query coverage per uniq subject", NULL, 0, "-1", put_not_applicable},
+    {"scovhsp", NULL, "Subject coverage per HSP", PLACED, "-1", put_subject_coverage},
+    {"btop", "BTOP", "Blast traceback operations", ROWS, "*", put_traceback},
+    {"cigar", NULL, "CIGAR", PLACED, "*", put_cigar},
+    {"qframe", "query frame", "Query frame", PLACED, "0", sw_put_query_frame},
+    {"sframe", "sbjct frame", NULL, PLACED, "0", sw_put_subject_frame},
+    {"frames", "query/sbjct frames", NULL, PLACED, "*", sw_put_frames},
+    {"qstrand", NULL, "Query strand", PLACED, "*", sw_put_query_strand},
+    {"sstrand", "subject strand", NULL, PLACED, "*", sw_put_subject_strand},
 };
 
 const size_t sw_column_count = SW_COUNT(sw_columns);
+
+/* An s, and a rank of NCBI's taxonomy with '_' for a space. */
+static const char *const rank_columns[] = {"ssuperkingdom", "scellular_root",   "sacellular_root",
+                                           "sdomain",       "srealm",           "skingdom",
+                                           "ssubkingdom",   "ssuperphylum",     "sphylum",
+                                           "ssubphylum",    "ssuperclass",      "sclass",
+                                           "ssubclass",     "sinfraclass",      "scohort",
+                                           "ssubcohort",    "ssuperorder",      "sorder",
+                                           "ssuborder",     "sinfraorder",      "sparvorder",
+                                           "ssuperfamily",  "sfamily",          "ssubfamily",
+                                           "stribe",        "ssubtribe",        "sgenus",
+                                           "ssubgenus",     "ssection",         "ssubsection",
+                                           "sseries",       "sspecies_group",   "sspecies_subgroup",
+                                           "sspecies",      "ssubspecies",      "svarietas",
+                                           "sforma",        "sstrain",          "sbiotype",
+                                           "sclade",        "sforma_specialis", "sgenotype",
+                                           "sisolate",      "smorph",           "spathogroup",
+                                           "sserogroup",    "sserotype",        "ssubvariety"};
+
+bool sw_find_column(const char *name, sw_column *out)
+{
+    *out = (sw_column){0};
+    for (size_t i = 0; i < SW_COUNT(rank_columns); i++)
+        if (strcmp(name, rank_columns[i]) == 0)
+            *out = (sw_column){rank_columns[i], NULL, rank_columns[i],
+                               SW_NEEDS_TAXA,   "*",  sw_put_rank};
+    for (size_t i = 0; i < sw_column_count; i++)
+        if (strcmp(name, sw_columns[i].name) == 0)
+            *out = sw_columns[i];
+    return out->name;
+}

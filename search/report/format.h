@@ -13,6 +13,7 @@ typedef struct {
     bool whole_lists;      /* the query's hooks read its hits, so a result must have them all */
     bool by_query_residue; /* it has a column for each, so it cannot show a translated query */
     void (*start)(sw_text *text, const sw_report *report);
+    void (*first_query)(sw_text *text, const sw_report *report, const sw_result *result);
     void (*start_query)(sw_text *text, const sw_report *report, const sw_result *result);
     void (*hit)(sw_text *text, const sw_report *report, const sw_row *row);
     /* For a multiple alignment: the rows that search/report/rows.h chooses. */
@@ -25,7 +26,7 @@ struct sw_report {
     const sw_format *format;
     sw_report_style style;
     char delimiter;
-    sw_buffer columns; /* one byte each: its index in sw_columns */
+    sw_buffer columns; /* of sw_column */
     unsigned needs;
     const sw_search_summary *search;
 };

@@ -28,7 +28,8 @@ static const char *const standard_columns[] = {
 static bool has_column(const sw_report *report, const sw_column *column)
 {
     const sw_dialect dialect = report->style.dialect;
-    return dialect == SW_OWN_DIALECT || column->programs & (1U << dialect);
+    return dialect == SW_OWN_DIALECT ||
+           (dialect == SW_BLAST_DIALECT ? column->blast_label : column->diamond_label);
 }
 
 static sw_status refuse_column(const sw_report *report, const char *name, sw_error *err)
@@ -40,7 +41,7 @@ static sw_status refuse_column(const sw_report *report, const char *name, sw_err
                 name);
         return SW_OK;
     }
-    sw_error_set(err, "`outfmt`: unknown column '%s'; the columns are std", name);
+    sw_error_set(err, "`outfmt`: unknown column '%s'; the columns are std sRANK", name);
     for (size_t i = 0; i < sw_column_count && err->text; i++)
         if (has_column(report, &sw_columns[i]))
             sw_error_set(err, "%s %s", sw_error_text(err), sw_columns[i].name);
@@ -49,18 +50,16 @@ static sw_status refuse_column(const sw_report *report, const char *name, sw_err
 
 static sw_status add_column(sw_report *report, const char *name, sw_error *err)
 {
-    for (size_t i = 0; i < sw_column_count; i++) {
-        if (strcmp(name, sw_columns[i].name) != 0 || !has_column(report, &sw_columns[i]))
-            continue;
-        const uint8_t index = (uint8_t)i;
-        report->needs |= sw_columns[i].needs;
-        /* blastp prints a column once, however often it is named. */
-        if (report->style.dialect != SW_DIAMOND_DIALECT && report->columns.size > 0 &&
-            memchr(report->columns.data, index, report->columns.size))
+    sw_column column;
+    if (!sw_find_column(name, &column) || !has_column(report, &column))
+        return refuse_column(report, name, err);
+    report->needs |= column.needs;
+    /* blastp prints a column once, however often it is named. */
+    const sw_column *earlier = (const sw_column *)report->columns.data;
+    for (size_t i = 0; i < report->columns.size / sizeof column; i++)
+        if (earlier[i].name == column.name && report->style.dialect != SW_DIAMOND_DIALECT)
             return SW_OK;
-        return sw_buffer_append(&report->columns, &index, 1, err);
-    }
-    return refuse_column(report, name, err);
+    return sw_buffer_append(&report->columns, &column, sizeof column, err);
 }
 
 static sw_status add_standard_columns(sw_report *report, sw_error *err)
@@ -208,6 +207,11 @@ sw_status sw_report_stream(const sw_report *report, const sw_result *result, sw_
     const sw_format *format = report->format;
     sw_text text = sw_text_begin(out, err);
     text.drain = drain;
+    const bool first_round = !report->style.rounds || result->round == 1;
+    if (format->first_query && result->number == 0 && result->first_hit == 0 && first_round)
+        format->first_query(&text, report, result);
+    if (report->style.only_aligned && result->hits_in_all == 0)
+        return sw_text_end(&text);
     if (format->start_query && result->first_hit == 0)
         format->start_query(&text, report, result);
     if (format->rows)
@@ -217,7 +221,7 @@ sw_status sw_report_stream(const sw_report *report, const sw_result *result, sw_
         for (size_t k = 0; k < hit->alignment_count; k++)
             format->hit(&text, report,
                         &(sw_row){result->query, hit, hit->alignments[k], result->first_hit + i,
-                                  &report->style});
+                                  &report->style, .result = result});
     }
     const bool last = result->first_hit + result->hit_count == result->hits_in_all;
     if (format->finish_query && last)

@@ -40,6 +40,8 @@ typedef struct {
 
     bool parsed_subjects, parsed_queries; /* show ids as search/report/seqid.h does */
     bool ordinal_ids;                     /* XML names a subject by its position */
+    bool whole_accessions;                /* XML gives the id for the accession */
+    bool only_aligned;                    /* a query without hits is left out */
 
     /* Format 0 */
     bool limits_lists; /* to so many hits in the table, and so many with alignments */

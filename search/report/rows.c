@@ -46,7 +46,8 @@ static sw_status choose(filter *self, const sw_report *report, const sw_result *
     for (size_t i = 0; i < result->hit_count; i++) {
         const sw_hit *hit = result->hits[i];
         for (size_t k = 0; k < hit->alignment_count; k++) {
-            const sw_row row = {query, hit, hit->alignments[k], result->first_hit + i, style};
+            const sw_row row = {query, hit, hit->alignments[k], result->first_hit + i,
+                                .style = style};
             bool left_out = style->hmmer && !sw_hmmer_includes(report, result, hit, row.alignment);
             if (!left_out && style->max_row_identity > 0)
                 SW_TRY(judge(self, row.alignment, style->max_row_identity, &left_out, err));

@@ -33,32 +33,47 @@ static void quote_field(sw_text *text, size_t start, char delimiter)
         sw_put_again(text, start, put_quoted);
 }
 
+static size_t column_count(const sw_report *report)
+{
+    return report->columns.size / sizeof(sw_column);
+}
+
+static const sw_column *column_at(const sw_report *report, size_t index)
+{
+    return (const sw_column *)report->columns.data + index;
+}
+
 static void put_row(sw_text *text, const sw_report *report, const sw_row *row)
 {
-    for (size_t i = 0; i < report->columns.size; i++) {
-        const sw_column *column = &sw_columns[report->columns.data[i]];
+    sw_row field = *row;
+    for (size_t i = 0; i < column_count(report); i++) {
+        const sw_column *column = column_at(report, i);
         const size_t start = text->out->size;
+        field.column = column->name;
         if (!row->hit && column->without_hit)
             sw_put(text, column->without_hit);
         else
-            column->put(text, row);
+            column->put(text, &field);
         if (report->delimiter != '\t')
             quote_field(text, start, report->delimiter);
-        sw_put_char(text, (char)(i + 1 < report->columns.size ? report->delimiter : '\n'));
+        sw_put_char(text, (char)(i + 1 < column_count(report) ? report->delimiter : '\n'));
     }
 }
 
 static void put_unaligned(sw_text *text, const sw_report *report, const sw_result *result)
 {
     if (report->style.unaligned && result->hits_in_all == 0)
-        put_row(text, report, &(sw_row){.query = result->query, .style = &report->style});
+        put_row(text, report,
+                &(sw_row){.query = result->query, .style = &report->style, .result = result});
 }
 
 static void put_fields(sw_text *text, const sw_report *report)
 {
-    for (size_t i = 0; i < report->columns.size; i++) {
+    for (size_t i = 0; i < column_count(report); i++) {
+        const sw_column *column = column_at(report, i);
+        const bool as_blast = column->blast_label && report->style.dialect != SW_DIAMOND_DIALECT;
         sw_put(text, i == 0 ? "# Fields: " : ", ");
-        sw_put(text, sw_columns[report->columns.data[i]].label);
+        sw_put(text, as_blast ? column->blast_label : column->diamond_label);
     }
     sw_put_char(text, '\n');
 }
@@ -66,9 +81,9 @@ static void put_fields(sw_text *text, const sw_report *report)
 static void put_header(sw_text *text, const sw_report *report)
 {
     const sw_report_style *style = &report->style;
-    for (size_t i = 0; style->header == SW_NAMES_HEADER && i < report->columns.size; i++) {
-        sw_put(text, sw_columns[report->columns.data[i]].name);
-        sw_put_char(text, (char)(i + 1 < report->columns.size ? report->delimiter : '\n'));
+    for (size_t i = 0; style->header == SW_NAMES_HEADER && i < column_count(report); i++) {
+        sw_put(text, column_at(report, i)->name);
+        sw_put_char(text, (char)(i + 1 < column_count(report) ? report->delimiter : '\n'));
     }
     if (style->header == SW_COMMENT_HEADER) {
         sw_put(text, "# DIAMOND v" SW_DIAMOND_VERSION ". Written by swsearch\n# Invocation: ");

@@ -132,3 +132,49 @@ void sw_put_sphylums(sw_text *text, const sw_row *row)
 {
     put_groups(text, row->hit, phylum);
 }
+
+void sw_put_slineages(sw_text *text, const sw_row *row)
+{
+    const char *separator = "";
+    for (size_t i = 0; i < row->hit->taxon_count; i++) {
+        for (const char *name = row->hit->taxa[i]->lineage; (name = strchr(name, '\t'));) {
+            sw_put(text, separator);
+            name++;
+            sw_put_escaped(text, name, strcspn(name, "\n"));
+            separator = "; ";
+        }
+        separator = *separator ? "<>" : "";
+    }
+    sw_put(text, *separator ? "" : "N/A");
+}
+
+/* The name, up to a line end, of the lowest taxon in a lineage that has this rank; or "". */
+static const char *name_at_rank(const char *line, const char *rank)
+{
+    const char *name = "";
+    for (; *line; line = strchr(line, '\n') + 1) {
+        size_t same = 0;
+        while (rank[same] && line[same] == (rank[same] == '_' ? ' ' : rank[same]))
+            same++;
+        if (!rank[same] && line[same] == '\t')
+            name = line + same + 1;
+    }
+    return name;
+}
+
+void sw_put_rank(sw_text *text, const sw_row *row)
+{
+    sw_buffer seen = {0}; /* the names so far, each with its tab and line end */
+    for (size_t i = 0; text->status == SW_OK && i < row->hit->taxon_count; i++) {
+        const char *name = name_at_rank(row->hit->taxa[i]->lineage, row->column + 1);
+        const size_t length = strcspn(name, "\n");
+        if (length == 0 || (seen.size > 0 && memmem(seen.data, seen.size, name - 1, length + 2)))
+            continue;
+        sw_put(text, seen.size > 0 ? ";" : "");
+        sw_put_escaped(text, name, length);
+        if (text->status == SW_OK)
+            text->status = sw_buffer_append(&seen, name - 1, length + 2, text->err);
+    }
+    sw_put(text, seen.size > 0 ? "" : "N/A");
+    sw_buffer_free(&seen);
+}

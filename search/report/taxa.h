@@ -16,5 +16,8 @@ void sw_put_sskingdom(sw_text *text, const sw_row *row);
 void sw_put_sskingdoms(sw_text *text, const sw_row *row);
 void sw_put_skingdoms(sw_text *text, const sw_row *row);
 void sw_put_sphylums(sw_text *text, const sw_row *row);
+void sw_put_slineages(sw_text *text, const sw_row *row);
+/* The rank is that of the column's name. */
+void sw_put_rank(sw_text *text, const sw_row *row);
 
 #endif

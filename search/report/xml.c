@@ -87,7 +87,10 @@ static void put_heading(sw_text *text, const sw_report *report, const sw_result 
                  "\"http://www.ncbi.nlm.nih.gov/dtd/NCBI_BlastOutput.dtd\">\n<BlastOutput>\n");
     put_string(text, 2, "BlastOutput", "program", report->style.program);
     const element version = open_text(text, 2, "BlastOutput", "version");
-    sw_put_program(text, report);
+    if (report->style.dialect == SW_DIAMOND_DIALECT)
+        sw_put(text, "diamond " SW_DIAMOND_VERSION);
+    else
+        sw_put_program(text, report);
     close_text(text, version);
     put_string(text, 2, "BlastOutput", "reference", "swsearch, an exact Smith-Waterman search");
     put_string(text, 2, "BlastOutput", "db", report->style.database);
@@ -109,8 +112,6 @@ static void put_heading(sw_text *text, const sw_report *report, const sw_result 
 static void start_query(sw_text *text, const sw_report *report, const sw_result *result)
 {
     const bool rounds = report->style.rounds;
-    if (result->number == 0 && (!rounds || result->round == 1))
-        put_heading(text, report, result);
     sw_put(text, "<Iteration>\n");
     put_count(text, 2, "Iteration", "iter-num",
               rounds ? result->round : (int64_t)result->number + 1);
@@ -138,6 +139,8 @@ static void start_hit(sw_text *text, const sw_row *row)
     open = open_text(text, 2, "Hit", "accession");
     if (ordinal)
         sw_put_number(text, row->hit->position);
+    else if (row->style->whole_accessions)
+        sw_put_id(text, subject);
     else
         sw_put_seqid(text, subject->id, subject->id_length, SW_SEQID_ACCESSION);
     close_text(text, open);
@@ -169,9 +172,7 @@ static void put_alignment(sw_text *text, const sw_report *report, const sw_row *
 {
     (void)report;
     const sw_alignment *alignment = row->alignment;
-    size_t number = 1;
-    while (row->hit->alignments[number - 1] != alignment)
-        number++;
+    const size_t number = sw_alignment_index(row) + 1;
     if (number == 1)
         start_hit(text, row);
     sw_put(text, "    <Hsp>\n");
@@ -220,6 +221,7 @@ static void finish(sw_text *text, const sw_report *report)
 const sw_format sw_xml_format = {
     .name = "5",
     .needs = SW_NEEDS_ROWS,
+    .first_query = put_heading,
     .start_query = start_query,
     .hit = put_alignment,
     .finish_query = finish_query,

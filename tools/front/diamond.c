@@ -1,12 +1,15 @@
 #include "tools/front/diamond.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "format/db_locate.h"
 #include "format/identify.h"
 #include "search/report/report.h"
 #include "tools/cli/console.h"
+#include "tools/cli/files.h"
 #include "tools/front/strings.h"
 
 #define EXTENSION ".dmnd"
@@ -17,7 +20,7 @@ static bool wants_help, wants_version;
 static sw_words command;
 
 static const sw_option rows[] = {
-    {DIAMOND("db", 'd', "NAME", "the database, with or without " EXTENSION),
+    {DIAMOND("db", 'd', "NAME", "the database, or one from makeblastdb, or FASTA"),
      .text = &sw_diamond_given.database},
     {DIAMOND("out", 'o', "FILE", "write here; default: standard output"),
      .text = &sw_diamond_given.output, .field = "output"},
@@ -29,6 +32,8 @@ static const sw_option rows[] = {
      .flag = &sw_diamond_given.no_auto_append},
     {DIAMOND("ignore-warnings", 0, NULL, "take proteins even if they look like DNA"),
      .flag = &sw_diamond_given.ignore_warnings},
+    {DIAMOND("no-parse-seqids", 0, NULL, "in XML, give the whole id as the accession"),
+     .flag = &sw_front_search.style.whole_accessions},
     {DIAMOND("quiet", 0, NULL, "show errors only"), .flag = &sw_diamond_given.quiet},
     {DIAMOND("verbose", 'v', NULL, "say more about the work"), .flag = &sw_diamond_given.verbose},
     {DIAMOND("help", 'h', NULL, "list the options"), .flag = &wants_help},
@@ -37,7 +42,7 @@ static const sw_option rows[] = {
     DIAMOND_IGNORED("log", 0, NULL),
     DIAMOND_IGNORED("file-buffer-size", 0, "N"),
     DIAMOND_IGNORED("no-unlink", 0, NULL),
-    DIAMOND_IGNORED("no-parse-seqids", 0, NULL),
+    DIAMOND_IGNORED("keep-temp-files", 0, NULL),
 };
 static const sw_option_table options = SW_TABLE(rows);
 
@@ -90,8 +95,17 @@ sw_status sw_diamond_new_database(const char **path, sw_error *err)
 sw_status sw_diamond_find_database(const char **path, sw_error *err)
 {
     SW_TRY(sw_diamond_new_database(path, err));
+    /* As in DIAMOND, a database comes before the FASTA file whose name it has. */
     if (access(*path, F_OK) != 0)
-        *path = sw_diamond_given.database;
+        SW_TRY(sw_string(path, err, "%s.psq", sw_diamond_given.database));
+    if (access(*path, F_OK) != 0) {
+        char *found;
+        SW_TRY(sw_db_locate(sw_diamond_given.database, SW_ALPHABET_PROTEIN, &found, err));
+        const sw_status status = sw_string(path, err, "%s", found);
+        free(found);
+        SW_TRY(status);
+    }
+    SW_TRY(sw_declare_input(*path, err));
     sw_file_kind kind;
     SW_TRY(sw_kind_of_file(*path, &kind, err));
     if (kind != SW_FILE_DIAMOND)
@@ -114,8 +128,11 @@ sw_status sw_diamond_advise(sw_status status, sw_error *err)
     return status;
 }
 
-static sw_status refuse_command(sw_error *err)
+/* prepdb and makeidx add files that only speed DIAMOND up. */
+static sw_status other_command(sw_error *err)
 {
+    if (is_command("prepdb") || is_command("makeidx"))
+        return SW_OK;
     if (command.count == 0)
         return sw_fail(err, SW_EUSAGE, "no command; the commands are " COMMANDS);
     return sw_fail(err, SW_EUSAGE, "the command '%s' is not supported; there are " COMMANDS,
@@ -124,10 +141,10 @@ static sw_status refuse_command(sw_error *err)
 
 const sw_front sw_diamond = {
     .name = "diamond",
-    .about = "The commands are " COMMANDS ".",
+    .about = "The commands are " COMMANDS ".\nprepdb and makeidx are accepted, and do nothing.",
     .family = &sw_diamond_family,
     .tables = SW_TABLES(&sw_diamond_makedb_options, &sw_diamond_search_options), /* for the help */
     .operands = &command,
     .first_word_only = true,
-    .run = refuse_command,
+    .run = other_command,
 };

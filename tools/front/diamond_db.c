@@ -4,6 +4,7 @@
 
 #include "format/base/cpus.h"
 #include "format/db_build.h"
+#include "tools/cli/files.h"
 #include "tools/front/blast_entries.h"
 #include "tools/front/diamond.h"
 #include "tools/front/strings.h"
@@ -13,13 +14,13 @@ static sw_words inputs, numbers;
 
 static const sw_option makedb_rows[] = {
     {DIAMOND("in", 0, "FILE...", "the proteins; default: standard input"), .list = &inputs,
-     .several = true},
+     .file = SW_INPUT_FILE, .several = true},
     {DIAMOND("taxonmap", 0, "FILE", "NCBI's prot.accession2taxid, or ids and their taxa"),
-     .text = &build.taxon_map, .field = "taxon_map"},
+     .text = &build.taxon_map, .field = "taxon_map", .file = SW_INPUT_FILE},
     {DIAMOND("taxonnodes", 0, "FILE", "NCBI's nodes.dmp"), .text = &build.taxon_nodes,
-     .field = "taxon_nodes"},
+     .field = "taxon_nodes", .file = SW_INPUT_FILE},
     {DIAMOND("taxonnames", 0, "FILE", "NCBI's names.dmp"), .text = &build.taxon_names,
-     .field = "taxon_names"},
+     .field = "taxon_names", .file = SW_INPUT_FILE},
     DIAMOND_IGNORED("masking", 0, "MODE"),
     DIAMOND_IGNORED("block-size", 'b', "X"),
 };
@@ -38,6 +39,8 @@ static sw_status makedb(sw_error *err)
     SW_TRY(sw_diamond_new_database(&build.output, err));
     build.inputs = inputs.count > 0 ? inputs.items : standard_input;
     build.input_count = SW_MAX(inputs.count, 1);
+    SW_TRY(sw_declare_input(build.inputs[0], err));
+    SW_TRY(sw_declare_output(build.output, err));
     build.alphabet = given->ignore_warnings ? SW_ALPHABET_PROTEIN : SW_ALPHABET_AUTO;
     build.tmpdir = given->tmpdir;
     build.threads = given->threads ? (unsigned)given->threads : sw_usable_cpus();
@@ -78,11 +81,12 @@ static sw_status dbinfo(sw_error *err)
     const char *path;
     sw_db *db;
     SW_TRY(sw_diamond_find_database(&path, err));
+    SW_TRY(sw_declare_output("-", err));
     SW_TRY(sw_db_open(path, &db, err));
     const sw_db_summary *summary = sw_db_describe(db);
     printf("          Database type  Diamond database, made by swsearch\n"
            "Database format version  3\n"
-           "          Diamond build  164\n"
+           "          Diamond build  182\n"
            "              Sequences  %" PRIu64 "\n"
            "                Letters  %" PRIu64 "\n",
            summary->sequences, summary->residues);

@@ -3,15 +3,15 @@
 #include <math.h>
 #include <string.h>
 
+#include "tools/cli/files.h"
 #include "tools/front/strings.h"
-#include "tools/search/output.h"
 
 static const sw_diamond_search_settings *const asked = &sw_diamond_asked;
 static sw_search_options *const search = &sw_front_search.search;
 static sw_report_style *const style = &sw_front_search.style;
 
 /* For the queries without hits, and for those with. */
-static sw_output sorted[2];
+static sw_output *sorted[2];
 static sw_buffer record;
 
 static sw_status choose_format(sw_error *err)
@@ -49,17 +49,37 @@ static sw_status name_output(sw_error *err)
         [SW_COMPRESS_NONE] = "", [SW_COMPRESS_GZIP] = ".gz", [SW_COMPRESS_ZSTD] = ".zst"};
     const char *name = sw_diamond_given.output,
                *extension = extensions[sw_front_search.compression];
-    const bool whole =
-        strcmp(name, "-") == 0 || sw_replace_is_stream(name) || sw_ends_with(name, extension);
+    const bool whole = sw_diamond_given.no_auto_append || strcmp(name, "-") == 0 ||
+                       sw_replace_is_stream(name) || sw_ends_with(name, extension);
     return sw_string(&sw_front_search.output, err, "%s%s", name, whole ? "" : extension);
 }
 
-static void choose_hits(void)
+static sw_status choose_queries(size_t most, sw_error *err)
+{
+    const sw_words files = asked->queries;
+    if (asked->queries_given && files.count == 0)
+        return sw_fail(err, SW_EUSAGE, "--query needs a value: FILE");
+    if (files.count > most)
+        return sw_fail(err, SW_EUSAGE,
+                       "--query takes one file, or in blastx two; join them with cat");
+    sw_front_search.queries = files.count > 0 ? files.items[0] : "-";
+    search->mates = files.count > 1 ? files.items[1] : NULL;
+    return SW_OK;
+}
+
+static sw_status choose_hits(sw_error *err)
 {
     search->comp_based_stats = asked->composition > 0;
     search->max_hits = SW_MAX(asked->max_hits, 0);
+    if (asked->best_subjects > 0 && search->top >= 0)
+        return sw_fail(err, SW_EUSAGE, "--global-ranking cannot go with --top; leave one out");
+    if (asked->best_subjects > 0 &&
+        (search->max_hits == 0 || search->max_hits > asked->best_subjects))
+        search->max_hits = asked->best_subjects;
     search->evalue = asked->evalue;
-    search->max_hsps = asked->max_hsps;
+    /* Every alignment overlaps another by 0%. */
+    search->max_hsps = asked->overlap > 0 ? asked->max_hsps : 1;
+    search->max_overlap = asked->overlap;
     search->min_identity = SW_MAX(search->min_identity, asked->approximate_identity);
     if (search->min_bits > 0)
         search->evalue = INFINITY;
@@ -67,37 +87,27 @@ static void choose_hits(void)
         search->max_hits = 0;
         search->order = "score";
     }
+    return SW_OK;
 }
 
 static sw_status sort_query(const sw_result *result, sw_error *err)
 {
-    sw_output *output = &sorted[result->hits_in_all > 0];
-    if (!output->name || result->first_hit > 0)
+    const bool aligned = result->hits_in_all > 0;
+    sw_output *output = sorted[aligned];
+    if (!output || result->first_hit > 0)
         return SW_OK;
     record.size = 0;
-    SW_TRY(sw_buffer_printf(&record, err, ">%s\n%s\n", result->query->header,
-                            result->query->length > 0 ? result->query->letters : ""));
+    const sw_entry *query = result->query;
+    const bool fastq = asked->as_fastq[aligned];
+    if (fastq && !result->qualities)
+        return sw_fail(
+            err, SW_EINPUT,
+            "%s: this query is not FASTQ, so it has no qualities; leave out --%sfmt fastq",
+            query->id, aligned ? "al" : "un");
+    SW_TRY(sw_buffer_printf(&record, err, "%c%s\n%s\n", fastq ? '@' : '>', query->header,
+                            query->length > 0 ? query->letters : ""));
+    SW_TRY(fastq ? sw_buffer_printf(&record, err, "+\n%s\n", result->qualities) : SW_OK);
     return sw_output_write(output, record.data, record.size, err);
-}
-
-static sw_status search_and_sort(sw_error *err)
-{
-    const char *const paths[] = {asked->unaligned, asked->aligned};
-    for (size_t i = 0; i < SW_COUNT(paths); i++) {
-        if (!paths[i])
-            continue;
-        if (sw_output_overwrites(paths[i], sw_front_search.queries) ||
-            sw_output_overwrites(paths[i], sw_front_search.databases.items[0]) ||
-            sw_outputs_collide(paths[i], sw_front_search.output) ||
-            (i > 0 && paths[0] && sw_outputs_collide(paths[i], paths[0])))
-            return sw_fail(err, SW_EUSAGE, "%s: it is an input or another output; write elsewhere",
-                           paths[i]);
-        SW_TRY(sw_output_open(&sorted[i], paths[i], SW_COMPRESS_NONE, err));
-    }
-    sw_front_search.also = sort_query;
-    SW_TRY(sw_front_run_search(sw_diamond_given.threads, sw_diamond_observer(), err));
-    SW_TRY(sw_output_commit(&sorted[0], err));
-    return sw_output_commit(&sorted[1], err);
 }
 
 sw_status sw_diamond_search(const char *program, sw_error *err)
@@ -108,14 +118,17 @@ sw_status sw_diamond_search(const char *program, sw_error *err)
     SW_TRY(name_output(err));
     SW_TRY(sw_diamond_find_database(&database, err));
     SW_TRY(sw_add_word(&sw_front_search.databases, database, err));
-    choose_hits();
+    SW_TRY(choose_hits(err));
     style->dialect = SW_DIAMOND_DIALECT;
     style->program = program;
     style->database = sw_diamond_given.database;
-    style->unaligned = asked->unal;
-    const sw_status status = search_and_sort(err);
-    sw_output_close(&sorted[0]);
-    sw_output_close(&sorted[1]);
+    style->unaligned = asked->unal == 1;
+    style->only_aligned = asked->unal == 0;
+    for (size_t i = 0; i < SW_COUNT(sorted); i++)
+        SW_TRY(sw_open_output(asked->sorted[i], SW_COMPRESS_NONE, &sorted[i], err));
+    sw_front_search.also = sort_query;
+    const sw_status status =
+        sw_front_run_search(sw_diamond_given.threads, sw_diamond_observer(), err);
     sw_buffer_free(&record);
     return sw_diamond_advise(status, err);
 }
@@ -132,6 +145,7 @@ static sw_status blastp(sw_error *err)
 {
     if (sw_diamond_given.ignore_warnings)
         search->alphabet = sw_front_search.searcher.alphabet = "protein";
+    SW_TRY(choose_queries(1, err));
     return sw_diamond_search("blastp", err);
 }
 
@@ -149,7 +163,9 @@ static const sw_option blastx_rows[] = {
      .text = &sw_front_search.search.strand, .field = "strand"},
     {DIAMOND("query-gencode", 0, "N", "the genetic code; default 1"),
      .integer = &sw_front_search.search.query_gencode, .field = "query_gencode"},
-    DIAMOND_IGNORED("min-orf", 'l', "N"),
+    {DIAMOND("min-orf", 'l', "N", "turn shorter runs of residues between stops into X"),
+     .integer = &sw_front_search.search.min_orf},
+    DIAMOND_REFUSED("min-len-ratio", 0, "it compares two proteins; use --subject-cover"),
 };
 static const sw_option_table blastx_options = SW_TABLE(blastx_rows);
 
@@ -159,6 +175,7 @@ static sw_status blastx(sw_error *err)
     search->sum_stats = 0;
     if (sw_diamond_given.ignore_warnings)
         sw_front_search.searcher.alphabet = "protein";
+    SW_TRY(choose_queries(2, err));
     return sw_diamond_search("blastx", err);
 }
 
@@ -167,6 +184,6 @@ const sw_front sw_diamond_blastx = {
     .command = "blastx",
     .about = "Search proteins with translated DNA.",
     .family = &sw_diamond_family,
-    .tables = SW_TABLES(&sw_diamond_search_options, &blastx_options),
+    .tables = SW_TABLES(&blastx_options, &sw_diamond_search_options),
     .run = blastx,
 };
