@@ -1,16 +1,20 @@
 """diamond follows DIAMOND's conventions."""
 
 import gzip
+import random
 import re
 from pathlib import Path
 
 import pytest
+from Bio.Data.CodonTable import standard_dna_table
 from fronts import LETTERS, front, try_front, write_taxonomy
-from support import parse_fasta, rows, write_fasta
+from support import parse_fasta, random_protein, rows, write_fasta
 
 RECORDS = [(f"s{length} title", LETTERS[:length]) for length in range(100, 60, -1)]
 QUERIES = [RECORDS[0], ("none", "PPPP")]
 SEARCH = "diamond blastp -d db -q q.fa"
+CODONS = {residue: codon for codon, residue in standard_dna_table.forward_table.items()}
+GENE = "".join(CODONS[residue] for residue in LETTERS)
 
 
 @pytest.fixture(autouse=True)
@@ -33,12 +37,67 @@ def lengths(options):
         ("--top 0 --no-self-hits", 99, 1),
         ("--top 100", 100, 40),
         ("--query-cover 90", 100, 11),
+        ("-g 3", 100, 3),
+        ("-g 30 --ext full --comp-based-stats 5", 100, 25),
+        ("-g 30 -k0", 100, 30),
+        ("--min-len-ratio 0.95", 100, 6),
+        ("--min-query-len 100", 100, 25),
+        ("--min-query-len 101", 0, 0),
         ("-e 1e-300", 0, 0),
         ("-e 1e-300 --min-score 30", 100, 25),
     ],
 )
 def test_which_hits(options, longest, count):
     assert lengths(options) == list(range(longest, longest - count, -1))
+
+
+def test_either_cover_comes_before_the_cut():
+    other = random_protein(random.Random(1), 100)
+    subjects = [("neither", LETTERS[:70] + other), ("whole", LETTERS[:50])]
+    write_fasta("s.fa", [*subjects, ("query", other + LETTERS + other)])
+    line = "diamond blastp -d s.fa -q q.fa -f 6 sseqid -k2"
+    assert front(line).split() == ["query", "neither"]
+    assert front(f"{line} --query-or-subject-cover 95").split() == ["query", "whole"]
+
+
+@pytest.mark.parametrize(
+    "options, starts",
+    [
+        ("--max-hsps 0", [1, 96]),
+        ("--max-hsps 2", [1, 96]),
+        ("--max-hsps 2 --culling-overlap 100", [1, 21]),
+        ("--max-hsps 0 --culling-overlap 100", [1, 21, 96]),
+        ("--max-hsps 0 --culling-overlap 0", [1]),
+    ],
+)
+def test_overlapping_alignments_are_culled_before_they_are_counted(options, starts):
+    letters = random_protein(random.Random(2), 125)
+    write_fasta("q.fa", [("q", letters)])
+    write_fasta("s.fa", [("s", ("*" * 200).join([letters[95:], letters[20:80], letters[:70]]))])
+    found = rows(front(f"diamond blastp -d s.fa -q q.fa -f 6 qstart hspnum {options}"))
+    assert found == [[str(start), str(number)] for number, start in enumerate(starts)]
+
+
+@pytest.mark.parametrize("least, found", [(1, "81"), (50, "50"), (51, "")])
+def test_short_reading_frames_are_masked(least, found):
+    write_fasta("reads.fa", [("read", GENE[:150] + "TAA" + GENE[153:243])])
+    assert front(f"diamond blastx -d db -q reads.fa -k1 -f 6 length -l {least}").strip() == found
+
+
+def test_paired_reads_and_their_qualities():
+    marks = "".join(chr(35 + at % 60) for at in range(96))
+    reads = {"a/1": "TAA" + GENE[:90] + "TAA", "b/1": "A" * 96, "a/2": GENE[90:186], "b/2": GENE[:96]}
+    text = {name: f"@{name}\n{bases}\n+\n{marks}\n" for name, bases in reads.items()}
+    for mate in "12":
+        Path(f"R{mate}").write_text(text[f"a/{mate}"] + text[f"b/{mate}"])
+    line = "diamond blastx -d db -q R1 R2 -k1 --al al --alfmt fastq --un un"
+    assert rows(front(f"{line} -f 6 qseqid qnum qqual full_qqual normalized_nident")) == [
+        ["a/1", "0", marks[3:93], marks, "0.300000"],
+        ["a/2", "1", marks, marks, "0.320000"],
+        ["b/2", "3", marks, marks, "0.320000"],
+    ]
+    assert Path("al").read_text() == text["a/1"] + text["a/2"] + text["b/2"]
+    assert parse_fasta(Path("un").read_text()) == [("b/1", reads["b/1"])]
 
 
 def test_min_score_is_in_bits():
@@ -70,7 +129,58 @@ def test_headers_and_queries_without_hits():
     assert [*parse_fasta(Path("al").read_text()), *parse_fasta(Path("un").read_text())] == QUERIES
     line += " 6 qseqid sseqid pident --header"
     assert front(line, "simple") == "qseqid\tsseqid\tpident\n" + table
-    assert re.fullmatch(f"(# .*\n){{3}}{re.escape(table)}", front(line))
+    fields = "# Fields: Query ID, Subject ID, Percentage of identical matches\n"
+    assert re.fullmatch(f"(# .*\n){{2}}{fields}{re.escape(table)}", front(line))
+
+
+def test_xml():
+    write_fasta("q.fa", QUERIES[::-1])
+    write_fasta("s.fa", [("sp|P12345|NAME", LETTERS)])
+    line = "diamond blastp -d s.fa -q q.fa -f 5"
+    wanted = "<(?:BlastOutput_version|Iteration_query-def|Hit_accession)>(.*)<"
+    assert re.findall(wanted, front(line)) == ["diamond 2.2.2", "none", "s100 title", "P12345"]
+    found = re.findall(wanted, front(f"{line} --unal 0 --no-parse-seqids"))
+    assert found == ["diamond 2.2.2", "s100 title", "sp|P12345|NAME"]
+
+
+def test_the_databases_of_makeblastdb():
+    front("makeblastdb -in db.fa -dbtype prot -out other")
+    front("diamond prepdb -d other")
+    assert front("diamond blastp -d other -q q.fa") == front(SEARCH)
+    front("makeblastdb -in db.fa -dbtype prot -taxid 562")
+    assert front("diamond blastp -d db.fa -q q.fa -k1 -f 6 staxids") == "562\n"
+
+
+def test_the_probe_and_the_options_of_bakta():
+    assert re.search(r"\d+\.\d+\.\d+", front("diamond help"))[0] == "2.2.2"
+    options = "--load-threads 1 --masking 0 --soft-masking 0 --motif-masking 0 --shape-mask 11111"
+    options += " --id2 1 --ungapped-evalue 1 --ungapped-evalue-short 1 --gapped-filter-evalue 1"
+    assert lengths(f"-k1 {options}") == [100]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"{SEARCH} --un q.fa",
+        f"{SEARCH} --al db.dmnd",
+        f"{SEARCH} --seqidlist ids --un ids",
+        f"{SEARCH} --al old --un old",
+        f"{SEARCH} --al old -o /dev/full",
+        f"{SEARCH} -o old --un /dev/full",
+        f"{SEARCH} -o old --al ids --alfmt fastq",
+        "diamond blastx -d db -q reads.fa old -o old",
+        "diamond getseq -d db -o db.dmnd",
+        "diamond makedb --in db.fa -d db.fa --no-auto-append",
+        "diamond makedb --in db.fa --taxonmap ids -d ids --no-auto-append",
+    ],
+)
+def test_a_run_that_fails_replaces_no_file(line):
+    Path("ids").write_text("s100\n")
+    for name in "old", "reads.fa":
+        write_fasta(name, [("read", GENE)])
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    assert try_front(line).returncode == 1
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
 def test_taxa():
@@ -84,6 +194,20 @@ def test_taxa():
         ["", "N/A", "N/A"],
     ]
     assert lengths("--taxonlist 2") == [99] and lengths("--taxon-exclude 2,7711 -k1") == [98]
+
+
+def test_lineages_and_ranks():
+    write_taxonomy()
+    write_fasta("db.fa", [("none", LETTERS[:90]), ("a\x01b\x01c", LETTERS)])
+    Path("map").write_text("accession.version\ttaxid\na\t9606\nb\t10090\nc\t562\n")
+    taxonomy = "--taxonmap map --taxonnodes nodes.dmp --taxonnames names.dmp"
+    front(f"diamond makedb -d db --in db.fa {taxonomy}")
+    animal = "Eukaryota; Chordata; "
+    lineages = f"Bacteria; Escherichia coli<>{animal}Homo sapiens<>{animal}Mus musculus"
+    assert rows(front(f"{SEARCH} -f 6 snum sphylum sspecies sspecies_group slineages")) == [
+        ["1", "Chordata", "Escherichia coli;Homo sapiens;Mus musculus", "N/A", lineages],
+        ["0", "N/A", "N/A", "N/A", "N/A"],
+    ]
 
 
 def test_getseq_and_dbinfo():
@@ -109,7 +233,12 @@ def test_proteins_that_look_like_dna():
         ("diamond blastp -q q.fa", "--db"),
         ("diamond blastp -d absent -q q.fa", "absent: "),
         (f"{SEARCH} -f 100", "--outfmt 100 is not supported"),
-        (f"{SEARCH} -f 6 qqual", "--outfmt: unknown column 'qqual'"),
+        (f"{SEARCH} -f 6 normalized_bitscore", "unknown column 'normalized_bitscore'"),
+        (f"{SEARCH} --ext global", "not 'global'"),
+        (f"{SEARCH} --cbs-angle 50", "--cbs-angle is not supported"),
+        (f"{SEARCH} -g 3 --top 5", "cannot go with --top"),
+        (f"{SEARCH} db.fa", "--query takes one file"),
+        ("diamond blastp -d db -q --fast", "--query needs a value"),
         (f"{SEARCH} -F15", "-F15 is not supported"),
         (f"{SEARCH} --un q.fa", "write elsewhere"),
         ("diamond getseq -d db --seq 41", "from 1 to 40"),
