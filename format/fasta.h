@@ -22,11 +22,11 @@ typedef struct {
     /* A blank line ends a query, which is returned without reading further. Whatever `on_fault`
      * says, an empty or faulty one is told as an SW_FAULT, counted, and returned with length 0. */
     bool interactive;
-    /* As BLAST reads: what is no residue is dropped, and an empty query is returned with length 0,
-     * both with a warning. A subject's header keeps the spaces that end it. */
+    /* As BLAST reads: an empty query is returned with length 0 and a warning, and a subject's
+     * header keeps the spaces that end it. */
     bool lenient;
     bool keep_final_stop; /* keep a '*' that ends a sequence */
-    bool dot_as_stop;     /* in proteins '.' is a stop, as gffread writes it, and not a gap */
+    bool dot_as_stop;     /* in proteins '.' is a stop even where it could be a gap */
     bool dash_as_unknown; /* '-' is X or N, as in makeblastdb and DIAMOND, and not a gap */
     /* Once *stop_fd is readable, waiting for a pipe, a FIFO or a terminal ends with SW_ESTOPPED. */
     const int *stop_fd;
@@ -64,5 +64,8 @@ void sw_fasta_close(sw_fasta *fasta);
 SW_MUST_USE sw_status sw_fasta_read_letters(const char *name, const char *letters, size_t size,
                                             const sw_fasta_options *options, sw_buffer *codes,
                                             sw_error *err);
+
+/* Whether nearly all of these residue codes are bases, with at least four kinds among them. */
+bool sw_looks_like_nucleotides(const uint8_t *codes, size_t length);
 
 #endif

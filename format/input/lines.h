@@ -1,17 +1,50 @@
-/* Lines of text, whatever their compression, encoding and line ends. Files get joined with cat, so
- * each of these may change at the start of any line. Errors give the cause alone. */
+/* Lines of text from a file or a pipe, whatever their compression and line ends. Files get joined
+ * with cat, so both may change at the start of any line. A file that starts with the byte-order
+ * mark of UTF-16 becomes UTF-8. Errors give the cause alone. */
 #ifndef SW_FORMAT_INPUT_LINES_H
 #define SW_FORMAT_INPUT_LINES_H
 
+#include <iconv.h>
+
+#include "format/base/buffer.h"
 #include "format/base/file.h"
-#include "format/input/stream.h"
+#include "format/input/decompress.h"
 
-enum { SW_MAX_LINE_SIZE = 1 << 27 };
+enum {
+    SW_MAX_LINE_SIZE = 1 << 27,
+    /* Zeros after the waiting bytes, so that scans need no end test. */
+    SW_STREAM_PADDING = SW_COMPRESSED_PADDING,
+};
 
-typedef enum { SW_BYTES, SW_UTF16LE, SW_UTF16BE } sw_encoding;
+/* The bytes of a file, or those that come of decompressing or converting another stream. */
+typedef struct sw_stream {
+    sw_buffer window;
+    size_t taken; /* bytes of the window that the reader is done with */
+    bool ended;   /* nothing follows the window */
+
+    int fd, stop_fd;               /* -1 for none */
+    uint64_t file_size, file_read; /* the size is 0 if unknown */
+
+    struct sw_stream *outer;       /* NULL for the file itself */
+    sw_decompressor *decompressor; /* with `outer`, either this or `converter` is set */
+    iconv_t converter;
+} sw_stream;
+
+static inline const uint8_t *sw_stream_bytes(const sw_stream *stream)
+{
+    return stream->window.data + stream->taken;
+}
+
+static inline size_t sw_stream_waiting(const sw_stream *stream)
+{
+    return stream->window.size - stream->taken;
+}
+
+/* From 0 to 1, or -1 if the file's size is unknown. */
+double sw_stream_share_read(const sw_stream *stream);
 
 /* `text` is NULL at the end of the input. It is followed by a line end or a NUL, and
- * SW_STREAM_PADDING bytes may be read from there. UTF-16 has become UTF-8. */
+ * SW_STREAM_PADDING bytes may be read from there. */
 typedef struct {
     const uint8_t *text;
     size_t size;
@@ -20,28 +53,25 @@ typedef struct {
 
 /* Start from {0}, but for the first two fields if wanted. */
 typedef struct {
-    const int *stop_fd; /* as sw_stream_open() takes it */
+    const int *stop_fd; /* once it is readable, waiting for input ends with SW_ESTOPPED */
     size_t most_size;   /* of a line; default SW_MAX_LINE_SIZE */
     sw_stream *stream;
     uint64_t number; /* of the last line returned, or of the one that could not be read */
     uint64_t bytes;  /* in all lines so far */
-    sw_encoding encoding;
     bool after_cr, after_nul, after_terminator;
-    bool missed_end_block; /* as sw_unpacker_missed_end_block() */
-    sw_buffer converted;
 } sw_lines;
 
+/* "-" is standard input. */
 SW_MUST_USE sw_status sw_lines_open(sw_lines *lines, const char *path, sw_error *err);
 
 /* *line is valid until the next call. Nothing past its end is waited for. */
 SW_MUST_USE sw_status sw_lines_next(sw_lines *lines, sw_line *line, sw_error *err);
 
-/* Whether the stream's waiting bytes start a line and need no conversion, so that the caller may
+/* Whether the stream's waiting bytes start a line, so that the caller may
  * take whole lines from them and report that with sw_lines_skip(). */
 static inline bool sw_lines_are_plain(const sw_lines *lines)
 {
-    return lines->encoding == SW_BYTES && !lines->after_cr && !lines->after_nul &&
-           !lines->after_terminator;
+    return !lines->after_cr && !lines->after_nul && !lines->after_terminator;
 }
 
 static inline void sw_lines_skip(sw_lines *lines, size_t bytes, size_t count)

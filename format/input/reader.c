@@ -1,9 +1,11 @@
-/* Lines become records. */
-#include "format/input/reader.h"
-
+/* Lines become records: FASTA, FASTQ, and text that has no header. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "format/input/diagnoses.h"
+#include "format/input/foreign.h"
+#include "format/input/sequence.h"
 
 /* With no record to show for more bytes or lines than this, the input is endless or a bomb. */
 typedef struct {
@@ -81,6 +83,149 @@ static sw_status take_header(sw_fasta *fasta, sw_line line, sw_error *err)
     return sw_fasta_fault(fasta, draft->line, err);
 }
 
+static sw_status refuse_fastq(sw_fasta *fasta, uint64_t line, const char *cause, sw_error *err)
+{
+    sw_error_set(err,
+                 "this FASTQ record %s; download the file again, or check the step that made it",
+                 cause);
+    return sw_fasta_refuse(fasta, line, err);
+}
+
+/* Each character has a quality, so none may be left out. Old sequencers write '.' for N. */
+static sw_status take_bases(sw_fasta *fasta, sw_line line, sw_error *err)
+{
+    sw_buffer *bases = &fasta->draft.residues;
+    SW_TRY(sw_buffer_reserve(bases, line.size, err));
+    size_t bad = line.size;
+    for (size_t at = 0; at < line.size; at++) {
+        const int code = sw_residue_code(line.text[at] == '.' ? 'N' : line.text[at]);
+        bases->data[bases->size++] = (uint8_t)(code >= 0 ? code : sw_residue_code('N'));
+        if (code < 0)
+            bad = SW_MIN(bad, at);
+    }
+    if (bad == line.size)
+        return SW_OK;
+    return sw_fasta_bad_line(fasta, line,
+                             (sw_line_verdict){.kind = SW_LINE_BAD_CHARACTER, .offset = bad}, err);
+}
+
+/* A line of qualities may start with any character, so only their count shows where a record ends,
+ * and after a wrong count nothing can be trusted. */
+static sw_status take_fastq_line(sw_fasta *fasta, sw_line line, bool has_nul, bool *complete,
+                                 sw_error *err)
+{
+    sw_draft *draft = &fasta->draft;
+    const uint64_t number = fasta->lines.number;
+    *complete = !line.text || (line.size == 0 && !has_nul && fasta->options.interactive);
+    if (draft->faulty && fasta->options.interactive)
+        return SW_OK;
+    if (*complete)
+        return refuse_fastq(fasta, draft->line, "is cut short", err);
+    if (has_nul)
+        return refuse_fastq(fasta, number, "holds NUL bytes", err);
+    if (draft->part == SW_FASTQ_QUALITIES)
+        SW_TRY(sw_buffer_append(&draft->qualities, line.text, line.size, err));
+    else if (line.text[0] == '+')
+        draft->part = SW_FASTQ_QUALITIES;
+    else if (line.text[0] == '@' || line.text[0] == '>')
+        return refuse_fastq(fasta, draft->line, "has no '+' line", err);
+    else
+        SW_TRY(take_bases(fasta, line, err));
+    if (draft->qualities.size > draft->residues.size)
+        return refuse_fastq(fasta, number, "does not have one quality for each base", err);
+    *complete = draft->part == SW_FASTQ_QUALITIES && draft->qualities.size == draft->residues.size;
+    return SW_OK;
+}
+
+/* Sets the cause, if so. */
+static bool is_foreign(const sw_fasta *fasta, sw_line line, bool first, sw_error *err)
+{
+    const char *foreign = sw_foreign_format(line, first || line.hit_nul);
+    if (foreign)
+        sw_error_set(err, "%s", foreign);
+    else if (first && line.text[0] == '@')
+        sw_error_set(err, "these look like FASTQ reads, not proteins; %s",
+                     sw_fasta_nucleotide_remedy(fasta));
+    else
+        return false;
+    return true;
+}
+
+static void keep_first(uint64_t *line, uint64_t number)
+{
+    *line = *line ? *line : number;
+}
+
+/* Text with no header above it may prove to be a title, a bare query, or what is left of a record
+ * that lost its start. */
+static sw_status take_loose_line(sw_fasta *fasta, sw_line line, sw_error *err)
+{
+    sw_draft *draft = &fasta->draft;
+    const uint64_t number = fasta->lines.number;
+    const bool first = draft->line == 0, foreign = is_foreign(fasta, line, first, err);
+    if (!foreign && sw_is_comment(line)) {
+        sw_fasta_take_comment(fasta, line);
+        return SW_OK;
+    }
+    if (first)
+        draft->line = number;
+    if (foreign)
+        return sw_fasta_refuse(fasta, number, err);
+    if (draft->faulty && fasta->options.interactive)
+        return SW_OK;
+    if (fasta->after_fastq)
+        return refuse_fastq(
+            fasta, number,
+            "does not start with '@', or the one above does not have one quality for each base",
+            err);
+    const size_t before = draft->residues.size, dots_before = draft->gaps.dots;
+    sw_line_verdict verdict;
+    SW_TRY(sw_take_residues(line, &fasta->options, &draft->residues, &draft->gaps, &verdict, err));
+    const size_t plain = strspn((const char *)line.text, "ACDEFGHIKLMNPQRSTVWYX*");
+    draft->unlike_a_peptide |= plain < line.size;
+    const bool valid = sw_is_sequence(verdict) && !line.hit_nul;
+    if (valid ? verdict.kind == SW_LINE_SEQUENCE : plain > SW_LONGEST_WORD)
+        keep_first(&draft->sequence_line, number);
+    else if (valid && draft->residues.size - before > draft->gaps.dots - dots_before)
+        keep_first(sw_reads_like_a_title(line, fasta->options.alphabet) ? &draft->title_line
+                                                                        : &draft->short_line,
+                   number);
+    if (valid)
+        sw_fasta_keep_evidence(fasta, verdict, before);
+    else if (verdict.kind == SW_LINE_NAMES || (fasta->options.queries && draft->sequence_line > 0))
+        return sw_fasta_bad_line(fasta, line, verdict, err);
+    else
+        keep_first(&draft->prose_line, number);
+    return SW_OK;
+}
+
+/* Make the draft a bare query or a fault, or leave it as a title. */
+static sw_status settle_loose_text(sw_fasta *fasta, sw_error *err)
+{
+    sw_draft *draft = &fasta->draft;
+    const bool queries = fasta->options.queries, above_header = fasta->held.text;
+    const uint64_t residue_line = draft->sequence_line ? draft->sequence_line
+                                  : above_header       ? draft->short_line
+                                                       : 0;
+    if (above_header && residue_line == 0) {
+        sw_fasta_note(fasta, SW_NOTE_TITLE, draft->line, "text before the first header is skipped");
+        return SW_OK;
+    }
+    const bool may_have_title = draft->sequence_line > 0 ? draft->title_line == draft->line
+                                                         : above_header && draft->unlike_a_peptide;
+    draft->has_header = queries && draft->prose_line == 0 && !may_have_title;
+    if (draft->has_header)
+        return SW_OK;
+    if (residue_line > 0) {
+        sw_error_set(err, "residues with no header; put a line such as '>name' above them%s",
+                     draft->sequence_line > 0 ? "" : ", or '#' before a title");
+        return sw_fasta_fault(fasta, residue_line, err);
+    }
+    sw_error_set(err, "this is not FASTA%s: no header line starts with '>'; check the file",
+                 queries ? " or a bare sequence" : "");
+    return sw_fasta_fault(fasta, draft->line, err);
+}
+
 static bool is_header(const sw_fasta *fasta, sw_line line)
 {
     return line.text[0] == '>' ||
@@ -92,13 +237,13 @@ static sw_status take_line(sw_fasta *fasta, sw_line line, bool mid_line, bool *c
 {
     sw_draft *draft = &fasta->draft;
     if (draft->part != SW_NOT_FASTQ)
-        return sw_fastq_take_line(fasta, line, line.hit_nul || mid_line, complete, err);
+        return take_fastq_line(fasta, line, line.hit_nul || mid_line, complete, err);
     if (!line.text || (!mid_line && is_header(fasta, line))) {
         fasta->held = line;
         *complete = true;
     } else if (line.size > 0 || line.hit_nul) {
         return draft->has_header ? sw_fasta_take_sequence_line(fasta, line, err)
-                                 : sw_fasta_take_loose_line(fasta, line, err);
+                                 : take_loose_line(fasta, line, err);
     } else if (fasta->options.interactive) {
         /* Whoever sent nothing but a comment waits for an answer too. */
         draft->line = draft->line ? draft->line : draft->comment.line;
@@ -146,7 +291,7 @@ static sw_status finish_draft(sw_fasta *fasta, const sw_record **record, sw_erro
 {
     sw_draft *draft = &fasta->draft;
     if (!draft->has_header && !draft->faulty && draft->line > 0)
-        SW_TRY(sw_fasta_settle_loose_text(fasta, err));
+        SW_TRY(settle_loose_text(fasta, err));
     if (!draft->has_header && !draft->faulty)
         return SW_OK;
     if (draft->header.size == 0 && fasta->options.queries) {
@@ -176,7 +321,7 @@ sw_status sw_fasta_next(sw_fasta *fasta, const sw_record **record, sw_error *err
         SW_TRY(read_draft(fasta, err));
         SW_TRY(finish_draft(fasta, record, err));
         if (fasta->ended) {
-            SW_TRY(sw_fasta_conclude_alphabet(fasta, err));
+            SW_TRY(sw_fasta_conclude_sequences(fasta, err));
             SW_TRY(sw_fasta_conclude(fasta, err));
         }
     }
@@ -228,7 +373,7 @@ static sw_status take_letters(sw_fasta *fasta, const sw_buffer *text, sw_error *
     if (fasta->draft.residues.size > most)
         return over_limit(fasta, "the sequence", most, "residues", err);
     SW_TRY(sw_fasta_finish_sequence(fasta, err));
-    return sw_fasta_conclude_alphabet(fasta, err);
+    return sw_fasta_conclude_sequences(fasta, err);
 }
 
 sw_status sw_fasta_read_letters(const char *name, const char *letters, size_t size,

@@ -5,6 +5,17 @@
 #include "format/fasta.h"
 #include "format/input/lines.h"
 
+/* Holds the place of a '.' until the end of its record shows whether it is a gap. */
+enum { SW_DOT_CODE = SW_ALPHABET_SIZE };
+
+/* What may be gaps in a record. */
+typedef struct {
+    size_t dots, dropped; /* `dropped` counts the '-' and '~' that left no code */
+    bool has_dash, has_three_dots;
+} sw_gaps;
+
+enum { SW_LONGEST_WORD = 19 };
+
 typedef enum {
     SW_LINE_SEQUENCE,      /* surely residues: a long run of letters, or regular blocks */
     SW_LINE_SHORT,         /* valid as residues, but could be a word */
@@ -18,8 +29,7 @@ typedef struct {
     sw_line_kind kind;
     size_t offset;
     size_t groups, widest; /* of residues and gaps, between blanks */
-    size_t first_dot;      /* 1 + the record's residues before the line's first gap '.', or 0 */
-    bool has_dash, has_chains;
+    bool has_chains;
 } sw_line_verdict;
 
 static inline bool sw_is_sequence(sw_line_verdict verdict)
@@ -27,18 +37,22 @@ static inline bool sw_is_sequence(sw_line_verdict verdict)
     return verdict.kind < SW_LINE_WORDS;
 }
 
-/* Append the line's residues to those of its record, leaving out blanks, gaps and position
+/* Append the line's residues to those of its record, leaving out blanks, dashes and position
  * numbers. Unless the verdict is sequence, the appended codes mean nothing. */
 SW_MUST_USE sw_status sw_take_residues(sw_line line, const sw_fasta_options *rules,
-                                       sw_buffer *residues, sw_line_verdict *verdict,
+                                       sw_buffer *residues, sw_gaps *gaps, sw_line_verdict *verdict,
                                        sw_error *err);
-
-/* Append the line's letters and stops, whatever stands between them, up to a ';'. */
-SW_MUST_USE sw_status sw_take_any_letters(sw_line line, const sw_fasta_options *rules,
-                                          sw_buffer *residues, sw_error *err);
 
 /* The fast way to the same result for nearly all real input: take the coming lines for as long as
  * they hold only letters and have already been read. */
 SW_MUST_USE sw_status sw_take_letter_lines(sw_lines *lines, sw_buffer *residues, sw_error *err);
+
+/* Whether a line that is valid as residues reads like a word all the same. */
+bool sw_reads_like_a_title(sw_line line, sw_alphabet alphabet);
+
+typedef enum { SW_NO_NAMES, SW_PERHAPS_NAMES, SW_SURELY_NAMES } sw_names_verdict;
+
+/* Whether a whole record spells residues in three-letter code, with nothing between the names. */
+sw_names_verdict sw_codes_spell_names(const uint8_t *codes, size_t length);
 
 #endif

@@ -21,6 +21,8 @@ HEADERS = [
     "Q1.2",
     "gene.1",
     "ENA|CAA1|CAA1.1",
+    "WP_000003.1 one [Bug a] >WP_000004.1 longer >100 aa",
+    "X53318.",
 ]
 MEANINGS = {
     "sp|P69905|HBA_HUMAN": [0],
@@ -43,7 +45,11 @@ MEANINGS = {
     "Q1": [8, 9],
     "Q1.2": [9],
     "CAA1.1": [11],
-    **dict.fromkeys(["NP_414543.2", "gene", "p69905", "sp|P69905|OTHER", "sp", "alpha"], ()),
+    "WP_000004": [12],
+    "X53318": [13],
+    "X53318.": [13],
+    "Q1.": [8, 9],
+    **dict.fromkeys(["NP_414543.2", "gene", "p69905", "sp|P69905|OTHER", "sp", "100"], ()),
 }
 RECORDS = [(header, "MKVLW" * 3 + "W" * i) for i, header in enumerate(HEADERS)]
 
@@ -55,6 +61,7 @@ def drop_accession_index(path):
     offset, size = struct.unpack_from("<2Q", data, at + 24)
     data[offset : offset + size] = bytes(size)
     data[at:3712] = data[at + 48 : 3712] + bytes(48)
+    data[20] = 0
     data[60] -= 1
     data[4088:4096] = hash64(bytes(data[:4088])).to_bytes(8, "little")
     Path(path).write_bytes(data)

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from forms import STAGES, bgzf_block, gz, written
+from forms import STAGES, gz, written
 from support import (
     PROTEINS,
     attempt,
@@ -53,6 +53,11 @@ def test_any_forms_joined_with_cat(seed):
     rng = random.Random(seed)
     parts = [some_records(rng, 4, f"part{i}.") for i in range(40)]
     forms = [{stage: rng.choice(list(STAGES[stage])) for stage in STAGES} for _ in parts]
+    encodings = [["UTF-16 LE"], ["UTF-16 BE"], ["UTF-8", "UTF-8 with a mark"]][min(seed, 2)]
+    for form in forms:
+        form["encoding"] = rng.choice(encodings)
+        if seed < 2:
+            form["packing"] = "gzip" if seed else "none"
     data = b"".join(written(part, **form) for part, form in zip(parts, forms, strict=True))
     assert read_back(data) == (as_stored(record for part in parts for record in part), "")
 
@@ -87,8 +92,8 @@ def test_lines_longer_than_any_buffer(encoding, packing):
         (b">\x01a\nMKV\n", [("a", "MKV")]),
         (b">a\nGATTACA\n", [("a", "GATTACA")]),
         (b">a\n" + b"GA" * 99, [("a", "GA" * 99)]),
-        (">a\nMKV\n".encode("utf-16-le"), [("a", "MKV")]),
-        (">a\nMKV\n".encode("utf-16-be"), [("a", "MKV")]),
+        (b">a\nM.K-\n>b\nM.KV\n>c\nMwK-\n", [("a", "MK"), ("b", "MKV"), ("c", "MWK")]),
+        (b">a\nM...K\n>b\nMW.WK\n", [("a", "MK"), ("b", "MWWK")]),
     ],
     ids=lambda value: ascii(value)[:30],
 )
@@ -113,13 +118,13 @@ W*
 """
 DOUBTS = {
     "PIR": (PIR, ["MKVLA", "PEP", "MKV", "W"], "line 2: record 'P1;A': read as PIR"),
-    "gffread": (b">a\nMK.V.\n>b\nW.W\n", ["MKV", "WW"], "line 2: .*stop.*dot.as.stop"),
+    "gffread": (b">a\nMK.V.\n>b\nW.W\n", ["MK*V", "W*W"], "line 1: .*read as a stop"),
+    "gffread after an alignment": (b">a\nM-K\n>b\nW..W\n>c\nW...W\n", ["MK", "W**W", "W***W"], "stop"),
     "chains": (b">a\nMK/V\n>b\nW:\nW\n", ["MK*V", "W*W"], r"line 2: .*chains.*'\*'"),
     "BioMart": (b">a\nSequence unavailable\n>b\nW\n", ["W"], "record 'a': left out"),
     "BioMart, tidied": (b">a\nSEQUENCEUNAVAILABLE\n>b\nW\n", ["W"], "record 'a': left out"),
     "selenoprotein": (b">a\nMCAARUG TAAAQS\nMK\n", ["MCAARUGTAAAQSMK"], "selenocysteine"),
     "names by chance": (b">a\nALAALAVALALA\n", ["ALAALAVALALA"], "could be three-letter"),
-    "old bgzip": (bgzf_block(b">a\nMKV\n") + bgzf_block(b"W\n"), ["MKVW"], "no end block"),
 }
 
 
@@ -142,7 +147,7 @@ def test_stops_can_be_kept():
     assert kept == ([("a", "MK*V*"), ("b", "W*")], "")
 
 
-@pytest.mark.parametrize("title", ["My proteins, 2026", "PROTEINS", "FROM OUR SCREEN\n\nv. 2"])
+@pytest.mark.parametrize("title", ["My proteins, 2026", "PROTEINS", "FROM OUR SCREEN\n---\nRun 2"])
 def test_a_title_is_skipped_with_a_warning(title):
     records, said = read_back(f"\n{title}\n>a\nMKV\n".encode())
     assert records == [("a", "MKV")]

@@ -10,7 +10,7 @@
 #include "format/alphabet.h"
 #include "format/base/buffer.h"
 #include "format/fasta.h"
-#include "format/input/unpack.h"
+#include "format/input/decompress.h"
 #include "tests/check.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -78,8 +78,8 @@ static void cut_into_members(const uint8_t *data, size_t size, size_t piece, sw_
 /* Damaged compression may be met sooner or later, and another layer may be one too many. */
 static bool holds_compression(const uint8_t *data, size_t size)
 {
-    for (size_t at = 0; at + SW_PACKED_MAGIC_SIZE <= size; at++)
-        if (sw_is_packed(data + at))
+    for (size_t at = 0; at + SW_COMPRESSED_MAGIC_SIZE <= size; at++)
+        if (sw_is_compressed(data + at))
             return true;
     return false;
 }
@@ -93,7 +93,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                       .queries = choice >> 9 & 1,
                                       .interactive = (choice >> 9 & 3) == 3,
                                       .lenient = (choice >> 11 & 3) == 3,
-                                      .dot_as_stop = choice >> 13 & 1};
+                                      .dot_as_stop = choice >> 13 & 1,
+                                      .dash_as_unknown = choice >> 14 & 1};
     sw_buffer whole = {0}, members = {0}, pieced = {0};
     const sw_status status = read_all(data, size, &options, &whole);
     cut_into_members(data, size, 1 + (choice >> 16) % (1 + size / 8), &members);

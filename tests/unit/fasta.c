@@ -70,13 +70,16 @@ static void a_read_may_end_at_any_byte(void)
 {
     static const char bytes[] =
         "\xef\xbb\xbf>a x\r\n" LONG_LINE "\r\nmk\xc2\xa0v*\r\r\n"
-        "\xff\xfe>\0b\0\r\0\n\0W\0\r\0\n\0"
-        "\xfe\xff\0>\0c\xd8\x34\xdd\x1e\0\r\0Y\0\r"
         "\x28\xb5\x2f\xfd\x00\x58\x29\x00\x00>d\nP\n" /* a stored zstd block */
         ">e\n 1 h\n\0>f\nW\0";
     for (size_t cut = 0; cut < sizeof bytes; cut++)
         CHECK(!strcmp(read_in_two((sw_fasta_options){0}, bytes, sizeof bytes - 1, cut),
-                      "1:a x=" LONG_LINE "MKV 5:b=W 7:c\xf0\x9d\x84\x9e=Y 9:d=P 11:e=H 13:f=W "));
+                      "1:a x=" LONG_LINE "MKV 5:d=P 7:e=H 9:f=W "));
+    static const char wide[] = "\xfe\xff\0>\0c\xd8\x34\xdd\x1e\0\r\0\n\0Y\0\r"
+                               "\xfe\xff\0>\0d\0\n\0W";
+    for (size_t cut = 0; cut < sizeof wide; cut++)
+        CHECK(!strcmp(read_in_two((sw_fasta_options){0}, wide, sizeof wide - 1, cut),
+                      "1:c\xf0\x9d\x84\x9e=Y 3:d=W "));
 }
 
 static void only_letters_and_known_fillers_pass(void)
@@ -86,11 +89,11 @@ static void only_letters_and_known_fillers_pass(void)
             char text[] = ">a\n" LONG_LINE "\n";
             text[at] = (char)byte;
             const char *result = read_in_two((sw_fasta_options){0}, text, sizeof text - 1, 0);
-            const bool filler = byte && strchr("-.~ \t\v\f\r\n\x1a\xa0", byte);
+            const bool filler = byte && strchr("-~ \t\v\f\r\n\x1a\xa0", byte);
             const int code = sw_residue_code(byte);
             if (code >= 0)
                 CHECK_EQUAL(result[at + 1], sw_residue_letter((uint8_t)code));
-            else if (byte == '/' || byte == ':')
+            else if (byte == '.' || byte == '/' || byte == ':')
                 CHECK_EQUAL(result[at + 1], '*');
             else if (filler)
                 CHECK_EQUAL(strlen(result), strlen("1:a=" LONG_LINE));
@@ -106,6 +109,8 @@ static void queries_need_no_header(void)
     CHECK(!strcmp(queries("\nmkv\n\nPEP*"), "2:Query_1=MKVPEP "));
     CHECK(!strcmp(queries(LONG_LINE "\n>b\nW\n"), "1:Query_1=" LONG_LINE " 2:b=W "));
     CHECK(!strcmp(queries("# ours\nPEP\n>\nW\n"), "2:Query_1=PEP 3:Query_2=W "));
+    CHECK(strstr(queries("mkv\n>b\nW\n"), "line 1: residues with no header"));
+    CHECK(strstr(queries("Insulin\n" LONG_LINE "\n"), "line 2: residues with no header"));
     CHECK(strstr(queries("Asp-Arg-Val\n"), "three-letter"));
     CHECK(!strcmp(queries("Our queries\n>b\nW\n"), "2:b=W "));
     CHECK(strstr(queries(LONG_LINE "\nMK%\n"), "line 2: invalid character '%'"));
@@ -130,7 +135,7 @@ static void a_blank_line_ends_an_interactive_query(void)
         {"W\r\n\r\n", "6:Query_2=W "},
         {">bad\nM%\n\n", "8:bad= "},
         {"P\r \r", "11:Query_4=P "},
-        {"\n" GENE "\n\n", "13:Query_5=" GENE " "},
+        {"\n" GENE "\n\n", "13:Query_5= "},
         {"ID   x\nAC   y;\n\n", "15:Query_6= "},
         {">empty\n\n", "18:empty= "},
         {"MK?\n\n", "20:Query_8= "},
@@ -144,7 +149,7 @@ static void a_blank_line_ends_an_interactive_query(void)
     }
     CHECK(close(writer) == 0);
     CHECK(!strcmp(read_records(1), ""));
-    CHECK_EQUAL(sw_fasta_faults(fasta), 5);
+    CHECK_EQUAL(sw_fasta_faults(fasta), 6);
 }
 
 static void a_wait_can_be_stopped(void)
@@ -175,16 +180,36 @@ static const char *read_text(sw_fasta_options options, const char *text)
 static void stops_are_kept_on_request(void)
 {
     const char text[] = ">a\nMK.V*\n>b\nW.\n>c\n*\n";
-    CHECK(!strcmp(read_text((sw_fasta_options){0}, text), "1:a=MKV 3:b=W "));
-    CHECK(!strcmp(read_text((sw_fasta_options){.dot_as_stop = true}, text), "1:a=MK*V 3:b=W "));
-    CHECK(!strcmp(read_text((sw_fasta_options){.keep_final_stop = true}, text), "1:a=MKV* 3:b=W "));
+    CHECK(!strcmp(read_text((sw_fasta_options){0}, text), "1:a=MK*V 3:b=W "));
+    CHECK(!strcmp(read_text((sw_fasta_options){.dot_as_stop = true}, ">a\nM...-V"), "1:a=M***V "));
+    CHECK(!strcmp(read_text((sw_fasta_options){.keep_final_stop = true}, text), "1:a=MK*V* 3:b=W "));
 }
 
-static void lenient_reading_drops_what_is_no_residue(void)
+static void lenient_reading_loses_no_position(void)
 {
-    const sw_fasta_options lenient = {.queries = true, .lenient = true};
-    CHECK(!strcmp(read_text(lenient, "M?K1V\n"), "1:Query_1=MKV "));
-    CHECK(!strcmp(read_text(lenient, ">a\nM?K;V\nW\n>e\n>\nP\n"), "1:a=MKW 4:e= 5:Query_3=P "));
+    sw_fasta_options lenient = {.queries = true, .lenient = true};
+    CHECK(!strcmp(read_text(lenient, ">a\nM.K/W-\n>e\n>\nP.W\n"), "1:a=MK*W 3:e= 4:Query_3=P*W "));
+    static const char *const refused[][2] = {
+        {">a\nMKV>b\nW\n", "line 2: record 'a': '>' in the middle"},
+        {">a\nMKV\n;the end>b\nW\n", "line 3: record 'a': a comment in the middle"},
+        {">P1;a\nt\nMKV*\nC;x>P1;b\nt\nW*\n", "line 4: record 'P1;a': a comment in the middle"},
+        {">a\nMKV\nsp|P1|b\nW\n", "line 3: record 'a': invalid character '|'"},
+        {">a\nM?K\n", "invalid character '?'"},
+        {">a\nMet Lys Val\n", "three-letter"},
+    };
+    for (size_t i = 0; i < SW_COUNT(refused); i++)
+        CHECK(strstr(read_text(lenient, refused[i][0]), refused[i][1]));
+    lenient.alphabet = SW_ALPHABET_NUCLEOTIDE;
+    CHECK(strstr(read_text(lenient, ">a\nACGTEACGT\n"), "'E', letter 5"));
+    CHECK(!strcmp(read_text(lenient, ">a\nAC.T\n>b\nA--CGT\n"), "1:a=ACNT 3:b=ACGT "));
+}
+
+static void a_dash_can_keep_its_place(void)
+{
+    sw_fasta_options options = {.dash_as_unknown = true};
+    CHECK(!strcmp(read_text(options, ">a\n-M-K.W\n"), "1:a=XMXKW "));
+    options.alphabet = SW_ALPHABET_NUCLEOTIDE;
+    CHECK(!strcmp(read_text(options, ">a\nAC--T\n"), "1:a=ACNNT "));
 }
 
 static void nucleotides_are_iupac_letters(void)
@@ -241,14 +266,26 @@ static void letters_in_memory_follow_the_same_rules(void)
     CHECK(!strcmp(read_letters(""), ""));
 }
 
-static void an_nr_header_has_several_deflines(void)
+static const char *deflines(const char *header)
 {
-    static const char header[] = "a\1b  two words\1\1 c\tt\1";
     found.size = 0;
-    for (sw_defline each = {0}; sw_next_defline(header, sizeof header - 1, &each);)
+    for (sw_defline each = {0}; sw_next_defline(header, (uint32_t)strlen(header), &each);)
         CHECK_OK(sw_buffer_printf(&found, &check_error, "%.*s=%.*s,", (int)each.id_length, each.id,
                                   (int)each.title_length, each.title));
-    CHECK(!strcmp((const char *)found.data, "a=,b=two words,c=t,"));
+    return (const char *)found.data;
+}
+
+static void an_nr_header_has_several_deflines(void)
+{
+    static const char *const cases[][2] = {
+        {"a\1b  two words\1\1 c\tt\1", "a=,b=two words,c=t,"},
+        {"A1.1 x >WP_2.1 y\1B2 z >1ABC_A >pir||S1 w", "A1.1=x,WP_2.1=y,B2=z,1ABC_A=,pir||S1=w,"},
+        {"s1 >s2 x [Bug] >b y", "s1=,s2=x [Bug],b=y,"},
+        {"a length >100 aa [Bug] >95%", "a=length >100 aa [Bug] >95%,"},
+        {"a A -> B, C >T, >Q30 reads > WP_1 >", "a=A -> B, C >T, >Q30 reads > WP_1 >,"},
+    };
+    for (size_t i = 0; i < SW_COUNT(cases); i++)
+        CHECK(!strcmp(deflines(cases[i][0]), cases[i][1]));
 }
 
 int main(void)
@@ -261,7 +298,8 @@ int main(void)
     RUN(a_blank_line_ends_an_interactive_query);
     RUN(a_wait_can_be_stopped);
     RUN(stops_are_kept_on_request);
-    RUN(lenient_reading_drops_what_is_no_residue);
+    RUN(lenient_reading_loses_no_position);
+    RUN(a_dash_can_keep_its_place);
     RUN(nucleotides_are_iupac_letters);
     RUN(fastq_records_end_by_the_count_of_qualities);
     RUN(letters_in_memory_follow_the_same_rules);

@@ -1,10 +1,10 @@
-/* What the FASTA reader says about its input. */
+#include "format/input/diagnoses.h"
+
 #include <inttypes.h>
 #include <string.h>
 
 #include "format/base/text.h"
 #include "format/input/foreign.h"
-#include "format/input/reader.h"
 
 enum { NOTES_SHOWN = 10, ID_SHOWN = 100 };
 
@@ -84,17 +84,6 @@ sw_status sw_fasta_refuse(sw_fasta *fasta, uint64_t line, sw_error *err)
     return SW_EINPUT;
 }
 
-sw_status sw_fasta_flaw(sw_fasta *fasta, uint64_t line, sw_error *err)
-{
-    if (!fasta->options.lenient)
-        return sw_fasta_fault(fasta, line, err);
-    sw_error_set(err, "read as BLAST reads it, with all that is no residue dropped: %s",
-                 sw_error_text(err));
-    sw_fasta_note(fasta, SW_NOTE_FLAW, line, sw_error_text(err));
-    sw_error_clear(err);
-    return SW_OK;
-}
-
 void sw_describe_verdict(sw_line line, sw_line_verdict verdict, sw_error *err)
 {
     if (verdict.kind == SW_LINE_WORDS)
@@ -115,24 +104,25 @@ sw_status sw_fasta_bad_line(sw_fasta *fasta, sw_line line, sw_line_verdict verdi
     }
     if (fasta->draft.faulty && fasta->options.on_fault == SW_FASTA_SKIP)
         return SW_OK;
-    if (!line.hit_nul) {
+    if (line.hit_nul)
+        sw_error_set(err, "NUL bytes in the text, as a crash during a download leaves them; "
+                          "download or copy the file again");
+    else
         sw_describe_verdict(line, verdict, err);
-        return sw_fasta_flaw(fasta, fasta->lines.number, err);
-    }
-    sw_error_set(err, "NUL bytes in the text, as a crash during a download leaves them; "
-                      "download or copy the file again");
     return sw_fasta_fault(fasta, fasta->lines.number, err);
+}
+
+const char *sw_fasta_nucleotide_remedy(const sw_fasta *fasta)
+{
+    return fasta->options.queries ? "search them with `mode` blastx or `mode` blastn"
+                                  : "build a database of them with `alphabet` nucleotide, for "
+                                    "`mode` tblastn or `mode` blastn";
 }
 
 sw_status sw_fasta_conclude(sw_fasta *fasta, sw_error *err)
 {
     const sw_observer *observer = fasta->options.observer;
     const uint64_t faulty = fasta->notes[SW_NOTE_FAULTY], empty = fasta->notes[SW_NOTE_EMPTY];
-    if (fasta->lines.missed_end_block)
-        sw_tell(observer, SW_WARNING,
-                "%s: the bgzip data has no end block; unless an old program wrote it, it is "
-                "truncated",
-                fasta->name);
     if (empty > NOTES_SHOWN && !sw_fasta_answers_empty(fasta))
         sw_tell(observer, SW_WARNING, "%s: %" PRIu64 " empty records left out in all", fasta->name,
                 empty);
