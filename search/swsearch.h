@@ -50,7 +50,7 @@ typedef struct {
     const sw_observer *observer;
     const char *taxon_map, *taxonomy;
     int64_t taxon;
-    bool records_only;
+    bool records_only, replace;
 } sw_database_options;
 
 SW_API void sw_database_defaults(sw_database_options *options, size_t size);
