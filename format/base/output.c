@@ -96,11 +96,24 @@ sw_status sw_outputs_finish(sw_outputs *outputs, sw_error *err)
     return SW_OK;
 }
 
+/* Once the last has its name, nothing is undone. */
+static sw_status rename_all(const sw_outputs *outputs, sw_error *err)
+{
+    for (const sw_output *each = outputs->latest; each; each = each->earlier)
+        if (each->replacement)
+            SW_TRY(each->earlier ? sw_replace_rename_undoably(each->replacement, err)
+                                 : sw_replace_rename(each->replacement, err));
+    return SW_OK;
+}
+
 sw_status sw_outputs_commit(sw_outputs *outputs, sw_error *err)
 {
     SW_TRY(sw_outputs_finish(outputs, err));
-    for (sw_output *each = outputs->latest; each; each = each->earlier)
-        SW_TRY(each->replacement ? sw_replace_rename(each->replacement, err) : SW_OK);
+    const sw_status status = rename_all(outputs, err);
+    for (sw_output *each = outputs->latest; each && status != SW_OK; each = each->earlier)
+        if (each->replacement)
+            sw_replace_undo(each->replacement);
+    SW_TRY(status);
     for (sw_output *each = outputs->latest; each; each = each->earlier)
         SW_TRY(each->replacement ? sw_replace_sync_directory(each->replacement, err) : SW_OK);
     return SW_OK;

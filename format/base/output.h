@@ -36,7 +36,8 @@ SW_MUST_USE sw_status sw_output_deliver(sw_output *output, sw_error *err);
 SW_MUST_USE sw_status sw_output_finish(sw_output *output, sw_error *err);
 SW_MUST_USE sw_status sw_outputs_finish(sw_outputs *outputs, sw_error *err);
 
-/* Finish all, and only then rename them, the first one last. Call it at most once. */
+/* Finish all, and only then rename them, the first one last. If a rename fails, the others are
+ * undone. Call it at most once. */
 SW_MUST_USE sw_status sw_outputs_commit(sw_outputs *outputs, sw_error *err);
 
 /* Make the files of `from` part of `to`. */

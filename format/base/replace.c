@@ -28,6 +28,7 @@ struct sw_replacement {
     int fd, directory;
     bool shares_directory; /* the descriptor is a neighbour's */
     ino_t inode;
+    enum { NOT_PLACED, PLACED, CREATED, EXCHANGED } state; /* the last two can be undone */
     sw_temporary_name temporary, claim;    /* the file has one of these names, or none */
     _Atomic(sw_replacement *) next, *link; /* in the list of open ones, and what points to it */
 };
@@ -260,6 +261,7 @@ static bool move_to_target(sw_replacement *self, const sw_temporary_name *from)
             return false;
     }
     self->temporary.text[0] = self->claim.text[0] = '\0';
+    self->state = PLACED;
     return true;
 }
 
@@ -299,9 +301,40 @@ sw_status sw_replace_finish(sw_replacement *replacement, sw_error *err)
 
 sw_status sw_replace_rename(sw_replacement *replacement, sw_error *err)
 {
-    return !replacement->temporary.text[0] || move_to_target(replacement, &replacement->temporary)
+    return replacement->directory < 0 || replacement->state != NOT_PLACED ||
+                   move_to_target(replacement, &replacement->temporary)
                ? SW_OK
                : cannot_rename(replacement, err);
+}
+
+/* After an exchange the old file has the temporary name, and so lasts until the close. */
+sw_status sw_replace_rename_undoably(sw_replacement *replacement, sw_error *err)
+{
+    const int directory = replacement->directory;
+    const char *name = basename(replacement->target);
+    if (directory < 0 || replacement->state != NOT_PLACED)
+        return SW_OK;
+    struct stat old;
+    const bool exists = fstatat(directory, name, &old, AT_SYMLINK_NOFOLLOW) == 0;
+    const bool is_new = !exists && errno == ENOENT;
+    if (exists && S_ISREG(old.st_mode) &&
+        renameat2(directory, replacement->temporary.text, directory, name, RENAME_EXCHANGE) == 0) {
+        replacement->state = EXCHANGED;
+        return SW_OK;
+    }
+    SW_TRY(sw_replace_rename(replacement, err));
+    replacement->state = is_new ? CREATED : PLACED;
+    return SW_OK;
+}
+
+void sw_replace_undo(const sw_replacement *replacement)
+{
+    const int directory = replacement->directory;
+    const char *name = basename(replacement->target);
+    if (replacement->state == EXCHANGED)
+        (void)renameat(directory, replacement->temporary.text, directory, name);
+    else if (replacement->state == CREATED)
+        (void)unlinkat(directory, name, 0);
 }
 
 sw_status sw_replace_sync_directory(sw_replacement *replacement, sw_error *err)

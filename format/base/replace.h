@@ -41,6 +41,11 @@ SW_MUST_USE sw_status sw_replace_finish(sw_replacement *replacement, sw_error *e
 SW_MUST_USE sw_status sw_replace_rename(sw_replacement *replacement, sw_error *err);
 SW_MUST_USE sw_status sw_replace_sync_directory(sw_replacement *replacement, sw_error *err);
 
+/* The second step, such that sw_replace_undo() brings back what was there. An old file is lost all
+ * the same on a file system that cannot exchange two names, such as NFS. */
+SW_MUST_USE sw_status sw_replace_rename_undoably(sw_replacement *replacement, sw_error *err);
+void sw_replace_undo(const sw_replacement *replacement);
+
 /* As sw_replace_commit(), provided that `approve` returns SW_OK. Between that and the rename, no
  * other caller of this function replaces the file, on any host. It may be asked more than once. */
 typedef sw_status (*sw_approval)(const void *context, sw_error *err);

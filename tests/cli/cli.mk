@@ -18,6 +18,7 @@ cli_tests += tests/cli/test_inspect.py
 cli_tests += tests/cli/test_library.py
 cli_tests += tests/cli/test_manuals.py
 cli_tests += tests/cli/test_nucleotide_db.py
+cli_tests += tests/cli/test_outputs.py
 cli_tests += tests/cli/test_profile_files.py
 cli_tests += tests/cli/test_profile_rounds.py
 cli_tests += tests/cli/test_query_shards.py

@@ -10,6 +10,7 @@ from support import BUILD, PROTEINS, QUERIES, SOURCE
 
 HEADER = BUILD / "include/swsearch.h"
 LAYERS = ["format/base", "format", "kernels", "search", "tools"]
+CLIENT_HEADERS = "search/swsearch.h", "search/files.h", "search/report/"
 
 
 def shell(line, *arguments, **env):
@@ -74,7 +75,7 @@ def test_includes_point_down():
         for name in includes(path):
             assert layer(name) <= layer(own), (own, name)
             if own.startswith(("tools/", "search/report/")) and layer(name) in (2, 3):
-                assert name.startswith(("search/swsearch.h", "search/report/")), (own, name)
+                assert name.startswith(CLIENT_HEADERS), (own, name)
 
 
 def test_library_messages_name_no_command_line_option():

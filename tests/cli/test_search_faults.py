@@ -12,7 +12,7 @@ KINDS = ["none", "allocation", "thread", "read", "write", "sync", "rename"]  # t
 MODES = {
     "search": "--outfmt 7 --comp-based-stats 1 --stats /dev/null",
     "shard": "--shard 1/1",
-    "merge": "--merge part",
+    "merge": "--merge part.gz",
 }
 
 
@@ -25,7 +25,7 @@ def search_failing(mode, kind, call):
 def prepare(mode):
     queries, subjects = families(12, count=2, members=2)
     files = make_db("db", write_fasta("db.fa", subjects)), write_fasta("q.fa", queries)
-    search(*files, "--shard", "1/1", "-o", "part")
+    search(*files, "--shard", "1/1", "-o", "part.gz")
     os.mkdir("out")
     return search(*files, *MODES[mode].split()).encode("latin-1")
 

@@ -66,10 +66,8 @@ def test_interactive_answers_faulty_queries_too(db, flags, status):
 def test_compression_is_asked_for(db):
     queries = write_fasta("q.fa", QUERIES * 300)
     wanted = search(db, queries).encode()
-    assert "not be compressed" in try_search(db, queries, "-o", "hits.gz").stderr
-    assert Path("hits.gz").read_bytes() == wanted
-    assert try_search(db, queries, "-o", "hits.gz", "--compress", "gzip").stderr == ""
-    assert gzip.decompress(Path("hits.gz").read_bytes()) == wanted
+    search(db, queries, "-o", "hits", "--compress", "gzip")
+    assert gzip.decompress(Path("hits").read_bytes()) == wanted
     search(db, queries, "-o", "hits.zst", "--compress", "zstd")
     assert subprocess.check_output(["zstd", "-dc", "hits.zst"]) == wanted
 
@@ -81,7 +79,8 @@ def test_compression_keeps_the_answers_before_a_fault(db, packer, options):
     with started("-d", db, "-q", "-", "--compress", packer, *options) as process:
         packed = process.communicate(good + b">bad\nM%V\n")[0]
     text = subprocess.run([packer, "-dc"], input=packed, capture_output=True, check=False)
-    assert process.returncode == 1 and text.returncode != 0
+    # A session goes on to its end. Any other stream is left unfinished, which shows the failure.
+    assert process.returncode == 1 and (text.returncode == 0) == bool(options)
     assert text.stdout.decode() == search(db, "q.fa") != ""
 
 

@@ -1,4 +1,4 @@
-/* Linked with --wrap=openat64, to play a file system without unnamed files. */
+/* Linked with --wrap, to play file systems without unnamed files, or with the quirks of NFS. */
 #include <errno.h>
 #include <glob.h>
 #include <signal.h>
@@ -17,6 +17,29 @@ int wrap_openat(int directory, const char *path, int flags, mode_t mode)
     if (!only_named_files || (flags & O_TMPFILE) != O_TMPFILE)
         return real_openat(directory, path, flags, mode);
     errno = EOPNOTSUPP;
+    return -1;
+}
+
+static bool renames_twice;
+static int directory_sync_error;
+
+int real_renameat(int from, const char *old, int to, const char *name) __asm__("__real_renameat");
+int wrap_renameat(int from, const char *old, int to, const char *name) __asm__("__wrap_renameat");
+int real_fsync(int fd) __asm__("__real_fsync");
+int wrap_fsync(int fd) __asm__("__wrap_fsync");
+
+int wrap_renameat(int from, const char *old, int to, const char *name)
+{
+    const int result = real_renameat(from, old, to, name);
+    return renames_twice ? real_renameat(from, old, to, name) : result;
+}
+
+int wrap_fsync(int fd)
+{
+    struct stat about;
+    if (!directory_sync_error || fstat(fd, &about) != 0 || !S_ISDIR(about.st_mode))
+        return real_fsync(fd);
+    errno = directory_sync_error;
     return -1;
 }
 
@@ -199,6 +222,30 @@ static void a_sweep_spares_owners_that_may_be_alive(void)
     globfree(&found);
 }
 
+static void a_repeated_rename_is_no_failure(void)
+{
+    renames_twice = true;
+    commit(begin("a", "plain"));
+    sw_replacement *file = begin("a", "approved");
+    CHECK_OK(sw_replace_commit_if(file, approve_any, NULL, &check_error));
+    sw_replace_close(file);
+    renames_twice = false;
+    CHECK(holds("a", "approved") && remove("a") == 0 && count_entries(".") == 0);
+}
+
+static void a_directory_need_not_know_how_to_sync(void)
+{
+    const int codes[] = {EINVAL, EBADF, ENOTSUP, EIO};
+    for (size_t i = 0; i < SW_COUNT(codes); i++) {
+        directory_sync_error = codes[i];
+        sw_replacement *file = begin("a", "new");
+        CHECK_EQUAL(sw_replace_commit(file, &check_error), codes[i] == EIO ? SW_EIO : SW_OK);
+        sw_replace_close(file);
+    }
+    directory_sync_error = 0;
+    CHECK(remove("a") == 0);
+}
+
 static void all_holds_without_unnamed_files(void)
 {
     only_named_files = true;
@@ -223,6 +270,8 @@ int main(void)
     RUN(an_approval_does_not_outlast_a_rival);
     RUN(a_dead_claimant_holds_nobody_up);
     RUN(a_sweep_spares_owners_that_may_be_alive);
+    RUN(a_repeated_rename_is_no_failure);
+    RUN(a_directory_need_not_know_how_to_sync);
     RUN(all_holds_without_unnamed_files);
     return check_done();
 }

@@ -20,6 +20,6 @@ unit_tests += tests/unit/sorter
 unit_tests += tests/unit/taxa
 
 tests_unit_db_faults_LDFLAGS = $(wrap_faulty_calls)
-tests_unit_replace_LDFLAGS = -Wl,--wrap=openat64
+tests_unit_replace_LDFLAGS = -Wl,--wrap=openat64,--wrap=renameat,--wrap=fsync
 EXTRA_DIST += tests/unit/pairs.h tests/unit/world.h
 EXTRA_DIST += tests/unit/shortcut_worlds.h
