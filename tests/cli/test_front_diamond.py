@@ -196,6 +196,14 @@ def test_taxa():
     assert lengths("--taxonlist 2") == [99] and lengths("--taxon-exclude 2,7711 -k1") == [98]
 
 
+def test_taxa_are_chosen_only_with_a_taxonomy():
+    Path("map").write_text("accession.version\ttaxid\ns100\t2\ns99\t562\n")
+    front("diamond makedb -d db --in db.fa --taxonmap map")
+    for options in "--taxon-exclude 2", "--taxonlist 2", "--taxonlist 2 -d db.fa":
+        done = try_front(f"{SEARCH} {options}")
+        assert done.returncode == 1 and "--taxonnodes" in done.stderr
+
+
 def test_lineages_and_ranks():
     write_taxonomy()
     write_fasta("db.fa", [("none", LETTERS[:90]), ("a\x01b\x01c", LETTERS)])

@@ -2,7 +2,10 @@
 
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "format/identify.h"
+#include "format/taxonomy.h"
 #include "tools/cli/files.h"
 #include "tools/front/strings.h"
 
@@ -90,6 +93,25 @@ static sw_status choose_hits(sw_error *err)
     return SW_OK;
 }
 
+/* Without the tree, a clade would not stand for its members. */
+static sw_status check_taxonomy(const char *path, sw_error *err)
+{
+    if (!search->taxa && !search->exclude_taxa)
+        return SW_OK;
+    sw_file_kind kind;
+    sw_db *db = NULL;
+    SW_TRY(sw_kind_of_file(path, &kind, err));
+    SW_TRY(kind == SW_FILE_DATABASE || access(path, F_OK) != 0 ? sw_db_open(path, &db, err)
+                                                               : SW_OK);
+    const bool has_tree = db && sw_db_taxonomy(db);
+    sw_db_close(db);
+    return has_tree ? SW_OK
+                    : sw_fail(err, SW_EINPUT,
+                              "%s: it holds no taxonomy to choose taxa by; run diamond makedb with "
+                              "--taxonmap and --taxonnodes",
+                              path);
+}
+
 static sw_status sort_query(const sw_result *result, sw_error *err)
 {
     const bool aligned = result->hits_in_all > 0;
@@ -117,6 +139,7 @@ sw_status sw_diamond_search(const char *program, sw_error *err)
     SW_TRY(choose_header(err));
     SW_TRY(name_output(err));
     SW_TRY(sw_diamond_find_database(&database, err));
+    SW_TRY(check_taxonomy(database, err));
     SW_TRY(sw_add_word(&sw_front_search.databases, database, err));
     SW_TRY(choose_hits(err));
     style->dialect = SW_DIAMOND_DIALECT;
