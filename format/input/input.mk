@@ -1,7 +1,4 @@
 library_sources += format/input/binary.c format/input/binary.h
-library_sources += format/input/composition.c
-library_sources += format/input/fastq.c
-library_sources += format/input/faults.c
 library_sources += format/input/decompress.c format/input/decompress.h
 library_sources += format/input/diagnoses.c format/input/diagnoses.h
 library_sources += format/input/draft.h
