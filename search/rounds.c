@@ -40,9 +40,7 @@ sw_status sw_rounds_open(sw_scanner *scanner, sw_intake *intake, sw_buffer *part
         .scanner = scanner,
         .intake = intake,
         .entrance.isa = scanner->searcher->tracers.isa,
-        .entrance.read = options->query_msa ? sw_read_alignment
-                         : options->in_pssm ? sw_read_pssm
-                                            : NULL,
+        .entrance.read = options->query_msa || options->in_pssm,
         .gives_profiles =
             reports && (options->with_profile || options->out_pssm || options->out_ascii_pssm),
     };

@@ -121,13 +121,14 @@ static sw_status choose_scoring(sw_settings *self, sw_error *err)
     sw_search_options *given = &self->options;
     if (given->matrix && !(self->matrix_name = strdup(given->matrix)))
         return sw_out_of_memory(err);
-    const sw_scoring_request wanted = {
+    sw_scoring_request wanted = {
         .matrix = self->matrix_name,
         .match = (int32_t)given->match,
         .mismatch = (int32_t)given->mismatch,
         .gap_open = (int32_t)given->gap_open,
         .gap_extend = (int32_t)given->gap_extend,
     };
+    SW_TRY(sw_profile_adopt_scoring(self, &wanted, err));
     SW_TRY(sw_mode_is_blastn(&self->mode)
                ? sw_scoring_choose_nucleotide(&wanted, &self->scoring, err)
                : sw_scoring_choose(&wanted, self->observer, &self->scoring, err));
@@ -214,7 +215,8 @@ sw_status sw_search_check(const sw_search_options *options, sw_error *err)
 {
     sw_settings settings;
     sw_status status = begin(&settings, options, NULL, err);
-    if (status == SW_OK && !reads_only_once(settings.options.matrix))
+    if (status == SW_OK && !reads_only_once(settings.options.matrix) &&
+        !reads_only_once(settings.options.in_pssm))
         status = choose_scoring(&settings, err);
     sw_settings_free(&settings);
     return status;
@@ -289,8 +291,7 @@ void sw_settings_adapt(sw_settings *own, const sw_settings *shared, const sw_gum
 
 void sw_settings_free(sw_settings *settings)
 {
-    free(settings->model);
-    settings->model = NULL;
+    sw_profile_free_choices(settings);
     free(settings->matrix_name);
     settings->matrix_name = NULL;
 }

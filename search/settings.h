@@ -24,8 +24,9 @@ typedef struct {
     uint64_t hits_sought;            /* `max_hits`, and one more if that is the default */
     bool sifts; /* candidates and hits do not go one for one, or in one order */
     bool by_evalue;
-    bool later_first;               /* of subjects that tie, as in BLAST */
-    struct sw_profile_model *model; /* NULL for a search without profiles */
+    bool later_first;                 /* of subjects that tie, as in BLAST */
+    struct sw_profile_model *model;   /* NULL for a search without profiles */
+    struct sw_pssm_input *pssm_input; /* with `in_pssm` */
 
     sw_statistics statistics_storage, scan_statistics;
     char *matrix_name;

@@ -26,6 +26,12 @@ static sw_status fill(sw_asn *self, sw_error *err)
             return sw_fail(err, SW_EINPUT,
                            "it has a NUL byte, so the file is damaged or binary; a PSSM must be "
                            "the text that psiblast's -out_pssm writes");
+        if ((self->bytes += self->rest.size + 1) > self->most_bytes)
+            return sw_fail(
+                err, SW_EINPUT,
+                "the PSSM is over the limit of %d MiB and %d KiB for each residue of its "
+                "query; check that this is the right file",
+                SW_ASN_BYTES_AT_START >> 20, SW_ASN_BYTES_A_POSITION >> 10);
     }
     return SW_OK;
 }
@@ -49,6 +55,9 @@ static sw_status read_quoted(sw_asn *self, sw_error *err)
             if (!doubled)
                 return SW_OK;
         }
+        if (self->text.size > SW_ASN_BYTES_AT_START)
+            return sw_fail(err, SW_EINPUT, "a quoted text is over the limit of %d MiB",
+                           SW_ASN_BYTES_AT_START >> 20);
         if (self->kind == SW_ASN_STRING || !sw_blank_size(&byte, 1))
             SW_TRY(sw_buffer_append(&self->text, &byte, 1, err));
     }

@@ -20,9 +20,13 @@ static inline size_t sw_ncbi_index(uint8_t code)
 /* A brace is its own kind. Commas count as blanks. */
 enum { SW_ASN_END = 0, SW_ASN_WORD = 'w', SW_ASN_STRING = '"', SW_ASN_HEX = '\'' };
 
-/* Start from {lines}, and free `text`. */
+/* The limit on a PSSM's text, which grows with each residue of its query. */
+enum { SW_ASN_BYTES_AT_START = 16 << 20, SW_ASN_BYTES_A_POSITION = 16 << 10 };
+
+/* Start from {lines, most_bytes}, and free `text`. */
 typedef struct {
     sw_lines *lines;
+    uint64_t most_bytes, bytes;
     sw_line rest;
     int kind;
     sw_buffer text; /* ends in a NUL; without quotes and line ends */

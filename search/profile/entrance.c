@@ -2,7 +2,8 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <strings.h>
+
+#include "search/profile/choices.h"
 
 static sw_status resume(sw_entrance *self, sw_query *query, sw_error *err)
 {
@@ -14,7 +15,7 @@ static sw_status resume(sw_entrance *self, sw_query *query, sw_error *err)
         course->phase = SW_REPORTING;
     if (course->converged && !last) {
         sw_query_drop_jobs(query);
-    } else if (course->pssm) {
+    } else if (course->pssm && course->round > 1) {
         sw_pssm_score(course->pssm, shared->model, query->record.residues);
         SW_TRY(sw_pssm_calibrate(course->pssm, shared->model, self->isa, err));
     }
@@ -45,11 +46,10 @@ static void tidy_header(sw_buffer *header)
 static sw_status complete(const sw_intake *intake, sw_profile_start *start, sw_error *err)
 {
     const sw_settings *settings = intake->settings;
-    const char *matrix = (const char *)start->matrix.data;
-    if (start->matrix.size > 0 && strcasecmp(matrix, settings->scoring.name) != 0)
-        sw_tell(settings->observer, SW_WARNING,
-                "%s was made with %s, but the gap costs are for %s; give `matrix` to change that",
-                sw_input_name(intake->path), matrix, settings->scoring.name);
+    if (settings->pssm_input) {
+        SW_TRY(sw_profile_check_scoring(settings, start, err));
+        sw_complete_pssm(start, settings->model);
+    }
     if (!start->has_scores || settings->options.comp_based_stats > 0)
         sw_pssm_score(start->pssm, settings->model, start->residues.data);
     const sw_profile profile = sw_pssm_profile(start->pssm, settings->model);
@@ -85,33 +85,57 @@ static sw_status add_query(sw_intake *intake, sw_profile_start *start, double sh
     return status == SW_OK ? sw_intake_wait_for_room(intake, err) : status;
 }
 
+static sw_status read_start(const sw_intake *intake, sw_lines *lines, sw_profile_start *start,
+                            sw_error *err)
+{
+    sw_pssm_input *input = intake->settings->pssm_input;
+    if (!input)
+        return sw_read_alignment(lines, intake->settings, start, err);
+    if (intake->offered > 0)
+        return sw_read_pssm(lines, start, err);
+    *start = input->first;
+    input->first = (sw_profile_start){0};
+    return SW_OK;
+}
+
 static sw_status read_next(sw_intake *intake, sw_lines *lines, bool *ended, sw_error *err)
 {
     sw_profile_start start = {0};
-    sw_status status = intake->entrance->read(lines, intake->settings->model, &start, err);
+    sw_status status = read_start(intake, lines, &start, err);
     *ended = !start.pssm;
     if (status == SW_OK && *ended && intake->offered == 0)
         status = sw_fail(err, SW_EINPUT, "it is empty, so there is nothing to search with");
     if (status == SW_OK && !*ended)
         status = complete(intake, &start, err);
-    if (status == SW_EINPUT)
-        sw_lines_blame_compression(lines, err);
-    if (status != SW_OK)
-        sw_lines_locate(sw_input_name(intake->path), start.line ? start.line : lines->number, err);
-    else if (!*ended)
+    if (sw_profile_start_locate(&start, lines, intake->path, status, err) == SW_OK && !*ended)
         status = add_query(intake, &start, sw_stream_share_read(lines->stream), err);
     sw_profile_start_free(&start);
     return status;
 }
 
+static sw_status read_all(sw_intake *intake, sw_lines *lines, sw_error *err)
+{
+    for (bool ended = false; !ended;)
+        SW_TRY(read_next(intake, lines, &ended, err));
+    return SW_OK;
+}
+
 sw_status sw_entrance_read(sw_intake *intake, sw_error *err)
 {
+    sw_pssm_input *input = intake->settings->pssm_input;
+    if (input) {
+        sw_stream *file = input->lines.stream;
+        while (file->outer)
+            file = file->outer;
+        file->stop_fd = intake->stop_fd;
+        return read_all(intake, &input->lines, err);
+    }
     sw_lines lines = {.stop_fd = &intake->stop_fd};
     sw_status status = sw_lines_open(&lines, intake->path, err);
-    if (status != SW_OK)
+    if (status == SW_OK)
+        status = read_all(intake, &lines, err);
+    else
         sw_lines_locate(sw_input_name(intake->path), 0, err);
-    for (bool ended = false; status == SW_OK && !ended;)
-        status = read_next(intake, &lines, &ended, err);
     sw_lines_close(&lines);
     return status;
 }

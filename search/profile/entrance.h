@@ -9,7 +9,7 @@
 
 typedef struct sw_entrance {
     const sw_isa *isa;
-    sw_start_reader read; /* NULL if the queries are sequences */
+    bool read; /* the queries are alignments or PSSMs, for sw_entrance_read() */
     sw_round_reader earlier;
 } sw_entrance;
 

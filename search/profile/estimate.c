@@ -116,8 +116,10 @@ static void estimate_column(const estimation *self, uint32_t at, sw_pssm_column 
             expected[other] += observed[kind] * model->becomes[kind][other];
     }
     const double observations = independent_rows(self, at) - 1;
-    const double trust =
-        observations / (observations + pseudocounts(model->background, observed, observations));
+    const double added = model->pseudocounts > 0
+                             ? model->pseudocounts
+                             : pseudocounts(model->background, observed, observations);
+    const double trust = observations / (observations + added);
     for (int kind = 0; kind < SW_KINDS; kind++) {
         const double target = trust * observed[kind] + (1 - trust) * expected[kind];
         column->target[kind] = sum > 0 ? SW_MAX(in_units(target), 1) : 0;

@@ -13,6 +13,7 @@ typedef struct sw_profile_model {
     const sw_scoring *scoring;
     uint8_t kind_of[SW_ALPHABET_SIZE], code_of[SW_KINDS];
     double background[SW_KINDS];
+    double pseudocounts;                  /* for each column; 0 leaves them to its information */
     double lambda;                        /* the matrix's, without gaps */
     double becomes[SW_KINDS][SW_KINDS];   /* the chance that a relative has the second kind */
     double kinds_seen[SW_MOST_DRAWS + 1]; /* on average, in so many draws from the background */

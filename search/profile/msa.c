@@ -4,7 +4,7 @@
 
 #include "format/base/differences.h"
 
-enum { LEAST_PERCENT_NEW = 6 };
+enum { LEAST_PERCENT_NEW = 6, MOST_CELLS = 1 << 27 };
 
 static sw_status append_row(sw_msa *self, uint32_t start, uint32_t count, sw_error *err)
 {
@@ -67,7 +67,7 @@ sw_status sw_msa_add(sw_msa *msa, uint32_t start, const uint8_t *kinds, uint32_t
         count--;
     if (count == 0 || repeats(msa, (sw_placed_bytes){start, start + count, kinds}))
         return SW_OK;
-    if (sw_msa_count(msa) == SW_MSA_MOST_ROWS)
+    if (sw_msa_count(msa) == SW_MSA_MOST_ROWS || msa->cells.size + count > MOST_CELLS)
         halve(msa);
     SW_TRY(append_row(msa, start, count, err));
     memcpy(msa->cells.data + msa->cells.size - count, kinds, count);

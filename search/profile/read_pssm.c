@@ -18,7 +18,6 @@ enum { SCORES, TARGETS, OBSERVED, ARRAYS };
 
 typedef struct {
     sw_asn asn;
-    const sw_profile_model *model;
     sw_profile_start *out;
     double letters, length, scale, version, gi;
     bool by_letter;
@@ -43,6 +42,11 @@ static sw_status read_text(reader *self, sw_buffer *to, sw_error *err)
     return to->size ? SW_OK : sw_buffer_printf(to, err, "%s", (const char *)self->asn.text.data);
 }
 
+static sw_status refuse_length(sw_error *err)
+{
+    return sw_fail(err, SW_EINPUT, "a PSSM has at most %d positions", SW_PSSM_MOST_LENGTH);
+}
+
 static sw_status read_array(reader *self, array *to, sw_error *err)
 {
     to->line = self->asn.lines->number;
@@ -57,7 +61,7 @@ static sw_status read_array(reader *self, array *to, sw_error *err)
         if (score ? value > SW_MAX_SUBSTITUTION : value < 0 || value > 1000)
             return sw_fail(err, SW_EINPUT, "%g is out of range in %s", value, to->name);
         if (to->values.size / sizeof value == (size_t)SW_PSSM_MOST_LENGTH * SW_NCBI_LETTER_COUNT)
-            return sw_fail(err, SW_EINPUT, "a PSSM has at most %d positions", SW_PSSM_MOST_LENGTH);
+            return refuse_length(err);
         SW_TRY(sw_buffer_append(&to->values, &value, sizeof value, err));
     }
 }
@@ -78,6 +82,9 @@ static sw_status read_query(reader *self, int kind, sw_error *err)
         if (code < 0)
             return sw_fail(err, SW_EINPUT, "position %zu of the query is not a residue",
                            self->out->residues.size + 1);
+        if (self->out->residues.size == SW_PSSM_MOST_LENGTH)
+            return refuse_length(err);
+        self->asn.most_bytes += SW_ASN_BYTES_A_POSITION;
         SW_TRY(sw_buffer_append(&self->out->residues, &(uint8_t){(uint8_t)code}, 1, err));
     }
     return SW_OK;
@@ -96,6 +103,8 @@ static sw_status read_field(reader *self, sw_error *err)
         {"str", .text = &self->id},
         {"title", .text = &self->title},
         {"matrixName", .text = &self->out->matrix},
+        {"gapOpen", .number = &self->out->gap_open},
+        {"gapExtend", .number = &self->out->gap_extend},
         {"accession", .text = &self->id},
         {"version", .number = &self->version},
         {"gi", .number = &self->gi},
@@ -119,7 +128,7 @@ static sw_status read_field(reader *self, sw_error *err)
 static sw_status check_sizes(reader *self, sw_error *err)
 {
     const size_t length = self->out->residues.size;
-    if (length == 0 || length > SW_PSSM_MOST_LENGTH || (double)length != self->length)
+    if (length == 0 || (double)length != self->length)
         return sw_fail(err, SW_EINPUT,
                        "numColumns is %g and the query has %zu residues; they must agree, and be "
                        "from 1 to %d",
@@ -129,6 +138,11 @@ static sw_status check_sizes(reader *self, sw_error *err)
                        self->letters);
     if (self->scale < 1)
         return sw_fail(err, SW_EINPUT, "scalingFactor is %g, and must be at least 1", self->scale);
+    const double costs[] = {self->out->gap_open, self->out->gap_extend};
+    for (size_t i = 0; i < SW_COUNT(costs); i++)
+        if (costs[i] != SW_NOT_GIVEN && (costs[i] < 0 || costs[i] > SW_MAX_GAP_COST))
+            return sw_fail(err, SW_EINPUT, "the gap cost %g is not from 0 to %d", costs[i],
+                           SW_MAX_GAP_COST);
     if (!self->arrays[SCORES].line && !self->arrays[TARGETS].line)
         return sw_fail(err, SW_EINPUT, "the PSSM has neither scores nor freqRatios");
     for (const array *each = self->arrays; each < self->arrays + ARRAYS; each++) {
@@ -152,32 +166,26 @@ static double value_at(const reader *self, int which, uint32_t position, int cod
     return values[self->by_letter ? letter * length + position : position * letters + letter];
 }
 
-/* psiblast gives rare letters no score. */
 static void fill_scores(const reader *self, uint32_t at, sw_score_row *row)
 {
-    *row = self->model->scoring->matrix.rows[self->out->residues.data[at]];
-    for (int pass = 0; pass < 2; pass++) {
-        if (pass > 0)
-            sw_score_ambiguous_letters(row);
-        for (int code = 0; code < SW_ALPHABET_SIZE; code++) {
-            const double score = value_at(self, SCORES, at, code, NO_SCORE);
-            if (score > NO_SCORE)
-                row->against[code] =
-                    (int16_t)fmax(round(score / self->scale), -SW_MAX_SUBSTITUTION);
-        }
+    for (int code = 0; code < SW_ALPHABET_SIZE; code++) {
+        const double score = value_at(self, SCORES, at, code, NO_SCORE);
+        row->against[code] =
+            (int16_t)(score > NO_SCORE ? fmax(round(score / self->scale), -SW_MAX_SUBSTITUTION)
+                                       : NO_SCORE);
     }
 }
 
-/* False if the file gives none. Shares that are already whole stay as they are. */
-static bool fill_shares(const reader *self, int which, uint32_t at, uint32_t *shares)
+/* Shares that are already whole stay as they are. */
+static void fill_shares(const reader *self, int which, uint32_t at, uint32_t *shares)
 {
     double values[SW_KINDS], sum = 0;
     for (int kind = 0; kind < SW_KINDS; kind++)
-        sum += values[kind] = value_at(self, which, at, self->model->code_of[kind], 0);
+        sum += values[kind] =
+            value_at(self, which, at, sw_residue_code(SW_STANDARD_RESIDUES[kind]), 0);
     const double whole = fabs(sum - 1) < 1e-5 ? 1 : sum;
     for (int kind = 0; sum > 0 && kind < SW_KINDS; kind++)
         shares[kind] = (uint32_t)fmax(round(values[kind] / whole * SW_PSSM_ONE), which == TARGETS);
-    return sum > 0;
 }
 
 /* psiblast calls a query Query_N, and keeps its whole header as the title, unless it parsed that.
@@ -203,9 +211,7 @@ static sw_status make_pssm(reader *self, sw_error *err)
         sw_pssm_column *column = &out->pssm->columns[at];
         fill_scores(self, at, &out->pssm->table[at]);
         fill_shares(self, OBSERVED, at, column->observed);
-        if (!fill_shares(self, TARGETS, at, column->target) &&
-            self->model->kind_of[out->residues.data[at]] < SW_KINDS)
-            sw_pssm_infer(out->pssm, self->model, at);
+        fill_shares(self, TARGETS, at, column->target);
     }
     out->has_scores = self->arrays[SCORES].line > 0;
     return make_header(self, err);
@@ -235,12 +241,11 @@ static sw_status read_all(reader *self, sw_error *err)
     return make_pssm(self, err);
 }
 
-sw_status sw_read_pssm(sw_lines *lines, const sw_profile_model *model, sw_profile_start *out,
-                       sw_error *err)
+sw_status sw_read_pssm(sw_lines *lines, sw_profile_start *out, sw_error *err)
 {
+    out->gap_open = out->gap_extend = SW_NOT_GIVEN;
     reader self = {
-        .asn.lines = lines,
-        .model = model,
+        .asn = {.lines = lines, .most_bytes = SW_ASN_BYTES_AT_START},
         .out = out,
         .scale = 1,
         .arrays = {{.name = "scores"}, {.name = "freqRatios"}, {.name = "weightedResFreqsPerPos"}},
@@ -252,4 +257,28 @@ sw_status sw_read_pssm(sw_lines *lines, const sw_profile_model *model, sw_profil
     sw_buffer_free(&self.title);
     sw_buffer_free(&self.asn.text);
     return status;
+}
+
+static void copy_given_scores(const sw_score_row *given, sw_score_row *row)
+{
+    for (int code = 0; code < SW_ALPHABET_SIZE; code++)
+        if (given->against[code] != NO_SCORE)
+            row->against[code] = given->against[code];
+}
+
+/* psiblast gives rare letters no score, and no targets where only the query has a residue. */
+void sw_complete_pssm(sw_profile_start *start, const sw_profile_model *model)
+{
+    sw_pssm *pssm = start->pssm;
+    for (uint32_t at = 0; at < pssm->length; at++) {
+        const uint8_t residue = start->residues.data[at];
+        sw_score_row *row = &pssm->table[at];
+        const sw_score_row given = *row;
+        *row = model->scoring->matrix.rows[residue];
+        copy_given_scores(&given, row);
+        sw_score_ambiguous_letters(row);
+        copy_given_scores(&given, row);
+        if (pssm->columns[at].target[0] == 0 && model->kind_of[residue] < SW_KINDS)
+            sw_pssm_infer(pssm, model, at);
+    }
 }

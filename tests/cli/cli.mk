@@ -20,6 +20,7 @@ cli_tests += tests/cli/test_manuals.py
 cli_tests += tests/cli/test_nucleotide_db.py
 cli_tests += tests/cli/test_outputs.py
 cli_tests += tests/cli/test_profile_files.py
+cli_tests += tests/cli/test_profile_inputs.py
 cli_tests += tests/cli/test_profile_rounds.py
 cli_tests += tests/cli/test_query_shards.py
 cli_tests += tests/cli/test_recorded.py

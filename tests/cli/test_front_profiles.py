@@ -10,7 +10,7 @@ from Bio.Blast import NCBIXML
 from fronts import front, try_front
 from profiles import make_chains
 from searching import search
-from support import parse_fasta, rows, write_fasta
+from support import SOURCE, parse_fasta, rows, write_fasta
 
 AS_FRONT_ENDS = "--order", "blast", "--max-hsps", 0, "--comp-based-stats", 1
 
@@ -81,3 +81,49 @@ def test_jackhmmer_says_what_it_is_and_fails_cleanly(chains):
     for arguments in ["missing", chains[0]], [chains[1]], ["--tblout", "sto", *chains[::-1]]:
         assert try_front("jackhmmer -A sto", *arguments).returncode == 1
     assert os.listdir() == []
+
+
+@pytest.mark.parametrize("limit", [1, 3, 5000])
+def test_alphafold_3s_command_line(chains, limit):
+    def names(*options):
+        line = (
+            f"jackhmmer -o {os.devnull} -A sto --noali --F1 0.0005 --F2 5e-05 --F3 5e-07 --cpu 2 "
+            "-N 1 --tblout table -E 0.0001 --incE 0.0001 -Z 1000 --domZ 1000 --domE 100"
+        )
+        front(line, *options, query, chains[0].with_name("db.fa"))
+        listed = re.findall(r"^([^#]\S*)", Path("table").read_text(), re.MULTILINE)
+        assert [row.id.split("/")[0] for row in AlignIO.read("sto", "stockholm")] == ["a", *listed]
+        return listed
+
+    query = write_fasta("q.fa", parse_fasta(chains[1].read_text())[:1])
+    front("jackhmmer -h --seq_limit 1")
+    assert names("--seq_limit", limit) == names()[:limit] and len(names()) > 3
+
+
+def test_jackhmmer_includes_no_hit_that_it_does_not_report(chains):
+    line = "jackhmmer -N 2 -E 1e-20 --noali"
+    strict, usual = (front(line, *more, *chains[::-1]) for more in (["--incE", 1e-20], []))
+    assert strict == usual and ">> a0" in usual
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(f"jackhmmer {option} {{}} q.fa db" for option in ("-o", "-A", "--tblout", "--domtblout")),
+        *(
+            f"psiblast -db db {source} q.fa {option} {{}}"
+            for source in ("-query", "-in_msa", "-in_pssm")
+            for option in ("-out", "-out_pssm", "-out_ascii_pssm")
+        ),
+    ],
+)
+def test_no_output_replaces_an_input(chains, line):
+    inputs = {"q.fa": chains[1].read_bytes(), "db.swdb": chains[0].read_bytes()}
+    if "-in_pssm" in line:
+        inputs["q.fa"] = (SOURCE / "tests/fuzz/seeds/pssm/by-letter").read_bytes()
+    for name, content in inputs.items():
+        Path(name).write_bytes(content)
+    for name, content in inputs.items():
+        done = try_front(line.format(name))
+        assert done.returncode == 1 and "input" in done.stderr
+        assert Path(name).read_bytes() == content

@@ -93,14 +93,15 @@ def test_the_late_rows_of_a_deep_alignment_count(chains):
 @pytest.mark.parametrize(
     "text, line, cause",
     [
-        (">a\nACDE\n>b\nAC\n>c\nACDE\n", 3, "this row has 2 columns and the first has 4"),
+        (">a\nACDE\n>b\nAC\n>c\nACDE\n", 3, "this row has 2 columns and the query's has 4"),
         (">a\nACDE\n>b\nAC\nD7\n", 5, "'7' is neither"),
-        (">a\n----\n>b\nACDE\n", 1, "the first row is the query"),
+        (">a\n----\n>b\nACDE\n", 1, "row 1 is the query"),
         (">a\nACDE\n>b\nAC-E\n\n>c\nWWWW\n", 6, "a second alignment seems"),
         (">a\nACDE\n\n>c\nWWWW\n>d\nWW-W\n", 4, "a second alignment seems"),
         (">a\nACDE\n\0>c\nWWWW\n", 3, "a second alignment seems"),
         (STOCKHOLM + "a AC\nb AC\na DE\nb DE\n//\n", 4, "this row has the name of the block's"),
-        ("CLUSTAL W\n\na ACDE\n", 1, "an alignment starts with"),
+        ("CLUSTAL W\n\na AC\nb AC\n\na DE\n", 7, "the block before this line has 1 rows"),
+        (" 1 4\na ACDE\n", 1, "an alignment starts with"),
         (STOCKHOLM + "a ACDE\nb ACDE\n", 4, "the closing // is missing"),
         (STOCKHOLM + "a ACDE\nb ACD\n//\n", 3, "this row has 3 columns"),
         (STOCKHOLM + "a AC\nb AC\n\nb DE\na DE\n//\n", 5, "the rows of this block are not"),

@@ -2,5 +2,5 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    return read_profiles(sw_read_alignment, data, size);
+    return read_profiles(false, data, size);
 }

@@ -22,15 +22,19 @@ static void check_scores(sw_pssm *pssm, const sw_profile_model *model)
     CHECK(isnormal(pssm->gumbel.lambda) && isnormal(pssm->gumbel.k) && pssm->gumbel.k > 0);
 }
 
-static bool read_one(sw_start_reader reader, sw_lines *lines, const sw_profile_model *model)
+static bool read_one(bool is_pssm, sw_lines *lines, const sw_settings *settings)
 {
+    const sw_profile_model *model = settings->model;
     sw_profile_start start = {0};
     sw_error err = {0};
-    const sw_status status = reader(lines, model, &start, &err);
+    const sw_status status = is_pssm ? sw_read_pssm(lines, &start, &err)
+                                     : sw_read_alignment(lines, settings, &start, &err);
     CHECK(status == SW_OK || (status == SW_EINPUT && err.text));
     const bool read = status == SW_OK && start.pssm;
     if (read) {
         CHECK(start.pssm->length > 0 && start.pssm->length == start.residues.size);
+        if (is_pssm)
+            sw_complete_pssm(&start, model);
         if (!start.has_scores)
             sw_pssm_score(start.pssm, model, start.residues.data);
         check_scores(start.pssm, model);
@@ -40,7 +44,7 @@ static bool read_one(sw_start_reader reader, sw_lines *lines, const sw_profile_m
     return read;
 }
 
-static int read_profiles(sw_start_reader reader, const uint8_t *data, size_t size)
+static int read_profiles(bool is_pssm, const uint8_t *data, size_t size)
 {
     static sw_scoring scoring;
     static sw_profile_model model;
@@ -50,12 +54,13 @@ static int read_profiles(sw_start_reader reader, const uint8_t *data, size_t siz
         CHECK_OK(sw_scoring_choose(&usual, NULL, &scoring, &check_error));
         sw_profile_model_init(&model, &scoring);
     }
+    const sw_settings settings = {.model = &model, .options.msa_query_row = size % 4 == 0 ? 2 : 1};
     const int fd = memfd_create("profiles", 0);
     char *path;
     CHECK(write(fd, data, size) == (ssize_t)size && asprintf(&path, "/proc/self/fd/%d", fd) > 0);
     sw_lines lines = {0};
     CHECK_OK(sw_lines_open(&lines, path, &check_error));
-    while (read_one(reader, &lines, &model)) {
+    while (read_one(is_pssm, &lines, &settings)) {
     }
     sw_lines_close(&lines);
     free(path);

@@ -5,7 +5,8 @@
 #include "tools/front/front.h"
 
 #define SEARCH(field) &sw_front_search.search.field
-#define EXTRA(index) .text = &sw_front_search.extras[index].path, .once = true
+#define EXTRA(index)                                                                               \
+    .text = &sw_front_search.extras[index].path, .once = true, .file = SW_OUTPUT_FILE
 #define IGNORED(word, what)                                                                        \
     {                                                                                              \
         .name = (word), .value = (what)                                                            \
@@ -26,8 +27,9 @@ enum { TYPICAL_LENGTH = 350, LEAST_TEXT_WIDTH = 120 };
 
 enum { ALIGNMENT, TARGETS, DOMAINS };
 
-static bool wants_help, has_evalue, has_bits, any_width, uncorrected;
-static int64_t threads = 2, rounds = 5, width = LEAST_TEXT_WIDTH;
+static bool wants_help, has_evalue, has_bits, has_domain_evalue, has_domain_bits, any_width,
+    uncorrected;
+static int64_t threads = 2, rounds = 5, width = LEAST_TEXT_WIDTH, most_hits;
 static int only_choice;
 static sw_words operands;
 static sw_hmmer_style style = {
@@ -43,10 +45,12 @@ static const sw_option rows[] = {
      .choice = &only_choice},
 
     {NULL, 'o', NULL, "FILE", "write the last round's hits here", .text = &sw_front_search.output,
-     .once = true},
+     .once = true, .file = SW_OUTPUT_FILE},
     {NULL, 'A', NULL, "FILE", "save the alignment of the included hits", EXTRA(ALIGNMENT)},
     {"tblout", 0, NULL, "FILE", "save a table of the hits", EXTRA(TARGETS)},
     {"domtblout", 0, NULL, "FILE", "save a table of their alignments", EXTRA(DOMAINS)},
+    {"seq_limit", 0, NULL, "N", "keep only the best N hits, as AlphaFold 3's jackhmmer does",
+     .integer = &most_hits, .least = 1, .field = "max_hits"},
     {"noali", .help = "leave the alignments out of -o", .flag = &style.no_alignments},
     {"textw", 0, NULL, "N", "the width of their lines; default 120", .integer = &width,
      .least = LEAST_TEXT_WIDTH, .most = INT32_MAX},
@@ -55,7 +59,8 @@ static const sw_option rows[] = {
     {"mx", 0, NULL, "NAME", "the matrix; default BLOSUM62", .text = SEARCH(matrix),
      .field = "matrix"},
     {"mxfile", 0, NULL, "FILE", "a file with one of the built-in matrices", .text = SEARCH(matrix)},
-    {"nonull2", .help = "with -N 1: do not correct for biased composition", .flag = &uncorrected},
+    {"nonull2", .help = "do not correct the first round for biased composition",
+     .flag = &uncorrected},
     {"wpb", .help = "weigh rows by position, as always"},
 
     {NULL, 'E', NULL, "X", "report hits with E at most X; default 10", .real = SEARCH(evalue),
@@ -63,8 +68,9 @@ static const sw_option rows[] = {
     {NULL, 'T', NULL, "X", "report hits with at least X bits instead", .real = SEARCH(min_bits),
      .given = &has_bits, .field = "min_bits"},
     {"domE", 0, NULL, "X", "report alignments with a conditional E of at most X; default 10",
-     .real = &style.domain_evalue},
-    {"domT", 0, NULL, "X", "report alignments with at least X bits", .real = &style.domain_bits},
+     .real = &style.domain_evalue, .given = &has_domain_evalue},
+    {"domT", 0, NULL, "X", "report alignments with at least X bits instead",
+     .real = &style.domain_bits, .given = &has_domain_bits},
     {"incE", 0, NULL, "X", "include hits with E at most X; default 0.001",
      .real = &style.inclusion_evalue, .field = "inclusion_evalue"},
     {"incdomE", 0, NULL, "X", "save alignments with a conditional E of at most X; default 0.001",
@@ -79,7 +85,6 @@ static const sw_option rows[] = {
     IGNORED("F2", "X"),
     IGNORED("F3", "X"),
     IGNORED("nobias", NULL),
-    IGNORED("fragthresh", "X"),
     IGNORED("eent", NULL),
     IGNORED("EmL", "N"),
     IGNORED("EmN", "N"),
@@ -96,6 +101,7 @@ static const sw_option rows[] = {
     REFUSED("pextend", NO_GAP_CHANCES),
     REFUSED("incT", BY_EVALUE),
     REFUSED("incdomT", BY_EVALUE),
+    REFUSED("fragthresh", "the gaps at a row's ends never count"),
     REFUSED("wgsc", OWN_WEIGHTS),
     REFUSED("wblosum", OWN_WEIGHTS),
     REFUSED("wnone", OWN_WEIGHTS),
@@ -135,8 +141,8 @@ static sw_status run(sw_error *err)
         return sw_fail(err, SW_EUSAGE, "give two files: the queries, and then the database");
     if (has_evalue && has_bits)
         return sw_fail(err, SW_EUSAGE, "give either -E or -T");
-    if (uncorrected && rounds > 1)
-        return sw_fail(err, SW_EUSAGE, "--nonull2 needs -N 1, since a profile would drift");
+    if (has_domain_evalue && has_domain_bits)
+        return sw_fail(err, SW_EUSAGE, "give either --domE or --domT");
     command->queries = operands.items[0];
     command->databases = (sw_words){operands.items + 1, 1};
     command->format = "hmmer";
@@ -146,13 +152,14 @@ static sw_status run(sw_error *err)
     command->style.hmmer = &style;
     command->style.line_length = any_width ? INT32_MAX : width;
     search->iterations = rounds;
-    search->inclusion_evalue = style.inclusion_evalue;
     search->evalue = has_bits ? INFINITY : search->evalue;
+    style.domain_evalue = has_domain_bits ? INFINITY : style.domain_evalue;
+    /* HMMER includes no hit that it does not report. */
+    search->inclusion_evalue = fmin(style.inclusion_evalue, search->evalue);
     search->dbsize = (int64_t)(style.targets * TYPICAL_LENGTH);
     search->comp_based_stats = !uncorrected;
-    search->max_hits = 0;
+    search->max_hits = most_hits;
     search->lenient = false;
-    search->alphabet = command->searcher.alphabet = "protein";
     return sw_front_run_search(SW_MAX(threads, 1), sw_console_observer(SW_WARNING), err);
 }
 
