@@ -199,9 +199,9 @@ sw_status sw_rounds_deliver(sw_rounds *rounds, const sw_query *query, bool ends_
                : SW_OK;
 }
 
-sw_status sw_rounds_finish(sw_rounds *rounds, sw_error *err)
+sw_outputs *sw_rounds_outputs(sw_rounds *rounds)
 {
-    return sw_pssm_files_commit(&rounds->files, err);
+    return &rounds->files.outputs;
 }
 
 void sw_rounds_close(sw_rounds *rounds)

@@ -4,6 +4,7 @@
 #ifndef SW_SEARCH_ROUNDS_H
 #define SW_SEARCH_ROUNDS_H
 
+#include "format/base/output.h"
 #include "search/scan.h"
 
 typedef struct sw_rounds sw_rounds;
@@ -22,8 +23,8 @@ SW_MUST_USE sw_status sw_rounds_pass(sw_rounds *rounds, sw_query_list *group, sw
 SW_MUST_USE sw_status sw_rounds_deliver(sw_rounds *rounds, const sw_query *query, bool ends_query,
                                         sw_result *result, sw_buffer *part, sw_error *err);
 
-/* After the last result. */
-SW_MUST_USE sw_status sw_rounds_finish(sw_rounds *rounds, sw_error *err);
+/* The PSSM files, for the search to commit after its last result. */
+sw_outputs *sw_rounds_outputs(sw_rounds *rounds);
 
 /* Once the scan and the intake's reader have ended. Takes NULL. */
 void sw_rounds_close(sw_rounds *rounds);

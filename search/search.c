@@ -255,7 +255,7 @@ static sw_status conclude(sw_search *self, sw_error *err)
                 " hits, where lists are cut by default; `max_hits` 0 keeps them all",
                 self->truncated_lists, summary->queries, self->settings.options.max_hits);
     if (self->rounds)
-        SW_TRY(sw_rounds_finish(self->rounds, err));
+        SW_TRY(sw_outputs_commit(sw_rounds_outputs(self->rounds), err));
     return self->settings.options.shards > 0 ? sw_part_finish(&self->writer, &self->part, err)
                                              : SW_OK;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "format/input/binary.h"
 #include "search/shards/shards.h"
 
 typedef struct {
@@ -80,11 +81,11 @@ sw_status sw_round_reader_open(sw_round_reader *reader, const sw_settings *setti
     reader->file.fd = -1;
     if (!(reader->path = strdup(settings->options.round_file)))
         return sw_out_of_memory(err);
-    SW_TRY(sw_open_input(reader->path, &reader->file, err));
-    struct stat about;
-    if (fstat(reader->file.fd, &about) != 0 || !S_ISREG(about.st_mode))
-        return refuse(reader, "it is not a regular file", err);
-    reader->size = (uint64_t)about.st_size;
+    sw_binary source;
+    const sw_status status = sw_binary_open(reader->path, "SWROUND", &source, err);
+    reader->file = source.file;
+    reader->size = source.size;
+    SW_TRY(status);
     const file_head wanted = head_for(settings, view, settings->options.round);
     file_head head;
     SW_TRY(take(reader, &head, sizeof head, err));

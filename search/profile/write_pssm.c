@@ -15,7 +15,7 @@ static const struct {
 } ungapped[] = {
     {"BLOSUM45", 0.0924, 0.2291}, {"BLOSUM50", 0.112, 0.2318}, {"BLOSUM62", 0.134, 0.3176},
     {"BLOSUM80", 0.177, 0.343},   {"BLOSUM90", 0.19, 0.3346},  {"PAM30", 0.283, 0.34},
-    {"PAM70", 0.229, 0.3345},     {"PAM250", 0.0868, 0.2252},
+    {"PAM70", 0.229, 0.3345},     {"PAM250", 0.0868, 0.2252},  {"IDENTITY", 0.282, 0.28768},
 };
 
 typedef enum { SCORES, TARGETS, OBSERVED } array;
