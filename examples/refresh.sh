@@ -31,7 +31,8 @@ case $source in
     ;;
 esac
 
-# Building over a second name of the old file compares with it, while searches still see $db.
+# Building over a second name of the old file compares with it and keeps its title and taxa, while
+# searches still see $db.
 [ ! -e "$db" ] || ln "$db" "$db.next"
 sw-mkdb --if-changed --max-shrink "${MAX_SHRINK:-5}" "$@" -o "$db.next" -- "$source"
 if cmp -s "$db" "$db.next"; then
@@ -39,14 +40,6 @@ if cmp -s "$db" "$db.next"; then
     exit 0
 fi
 sw-inspect --verify "$db.next" >/dev/null
-
-has() { sw-inspect --json "$1" 2>/dev/null | grep -q "\"$2\""; }
-for section in record-taxa taxon-tree; do
-    if has "$db" $section && ! has "$db.next" $section; then
-        echo "$0: $db would lose its taxa; add --taxonomy or --taxon-map, as when it was built" >&2
-        exit 1
-    fi
-done
 
 outcome="built afresh"
 if [ -e "$db" ] && sw-inspect --diff "$db" "$db.next" >"$db.next-changes"; then

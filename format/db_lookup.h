@@ -15,4 +15,8 @@ SW_MUST_USE sw_status sw_db_lookup(const sw_db *const *dbs, size_t db_count, con
                                    size_t count, sw_match_visitor visit, void *context,
                                    sw_error *err);
 
+/* Read a list, and settle it by the records of these databases. Free it after a failure too. */
+SW_MUST_USE sw_status sw_db_read_id_list(const sw_db *const *dbs, size_t db_count, const char *path,
+                                         sw_id_list *list, sw_error *err);
+
 #endif

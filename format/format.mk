@@ -8,6 +8,7 @@ library_sources += format/db_locate.c format/db_locate.h
 library_sources += format/db_lookup.h
 library_sources += format/db_verify.h
 library_sources += format/fasta.h
+library_sources += format/fields.c format/fields.h
 library_sources += format/id_list.c format/id_list.h
 library_sources += format/identify.c format/identify.h
 library_sources += format/name_set.c format/name_set.h

@@ -9,8 +9,9 @@
  * including would keep, so one listed id or taxon decides for a record that has several. */
 typedef struct {
     const char *ids, *exclude_ids;   /* paths of lists of ids or accessions */
-    const char *taxa, *exclude_taxa; /* numbers, as sw_parse_taxa() reads them; with descendants */
+    const char *taxa, *exclude_taxa; /* as sw_clades_parse() reads them */
     const sw_observer *observer;
+    bool needs_lineages; /* as in sw_clades_report() */
 } sw_filters;
 
 static inline bool sw_filters_are_set(const sw_filters *filters)

@@ -5,6 +5,7 @@
 
 #include "format/base/buffer.h"
 #include "format/db_build.h"
+#include "format/db_locate.h"
 #include "format/db_lookup.h"
 #include "format/taxonomy.h"
 #include "search/entry.h"
@@ -40,6 +41,7 @@ sw_status sw_database_build(const char *path, const char *const *inputs, size_t 
         .max_shrink = own.max_shrink,
         .if_changed = own.if_changed,
         .records_only = own.records_only,
+        .replace = own.replace,
         .taxon_map = own.taxon_map,
         .taxon = (uint32_t)SW_MAX(own.taxon, 0),
         .taxonomy = own.taxonomy,
@@ -57,7 +59,11 @@ sw_status sw_database_build(const char *path, const char *const *inputs, size_t 
 
 static sw_status open_parts(sw_database *self, const char *path, sw_error *err)
 {
-    SW_TRY(sw_db_open(path, &self->db, err));
+    char *found;
+    SW_TRY(sw_db_locate(path, SW_ALPHABET_AUTO, &found, err));
+    const sw_status status = sw_db_open(found, &self->db, err);
+    free(found);
+    SW_TRY(status);
     const sw_db_summary *about = sw_db_describe(self->db);
     for (size_t i = 0; i < sizeof about->content_hash; i++)
         SW_TRY(sw_buffer_printf(&self->hash, err, "%02x", about->content_hash[i]));

@@ -22,8 +22,8 @@ sw_status sw_view_select(sw_view *view, const sw_corpus *corpus, const sw_settin
                          sw_error *err)
 {
     const sw_search_options *given = &settings->options;
-    const sw_filters filters = {given->ids, given->exclude_ids, given->taxa, given->exclude_taxa,
-                                settings->observer};
+    const sw_filters filters = {given->ids,          given->exclude_ids, given->taxa,
+                                given->exclude_taxa, settings->observer, !given->lenient};
     if (!sw_filters_are_set(&filters))
         return SW_OK;
     view->selections = calloc(corpus->count, sizeof *view->selections);

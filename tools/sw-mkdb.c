@@ -42,9 +42,11 @@ static const sw_option options[] = {
      .once = true},
 
     {.help = "Refresh"},
-    {"remove", .value = "FILE", .help = "leave out the ids or accessions in FILE, one a line",
+    {"remove", .value = "FILE", .help = "leave out the ids or accessions that FILE lists",
      .text = &build.remove_path, .once = true},
-    {"records-only", .help = "take nothing but the records from an input database",
+    {"replace", .help = "a record replaces those of earlier inputs that have its id",
+     .flag = &build.replace},
+    {"records-only", .help = "keep no title or taxa of an input database, or of the old one",
      .flag = &build.records_only},
     {"max-shrink", .value = "PERCENT",
      .help = "keep the old database if the new one has this much fewer residues",

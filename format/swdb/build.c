@@ -16,7 +16,6 @@ enum { MEMORY_BESIDE_SEARCH = 64 << 20 };
 
 static sw_build_options with_defaults(sw_build_options options, const char *tmpdir)
 {
-    options.title = options.title ? options.title : "";
     options.batch_size = options.batch_size ? options.batch_size : SW_DEFAULT_BATCH_SIZE;
     options.memory = options.memory ? options.memory : SW_DEFAULT_BUILD_MEMORY;
     options.tmpdir = options.tmpdir ? options.tmpdir : tmpdir;
@@ -92,9 +91,10 @@ static bool would_be_same(const swdb_draft *draft, const sw_db *old)
 {
     return memcmp(&old->header.content_hash, &draft->header.content_hash, sizeof(swdb_sum)) == 0 &&
            old->summary.extras_hash == swdb_extras_hash(&draft->header) &&
+           old->header.optional_features == draft->header.optional_features &&
            old->header.alphabet == draft->header.alphabet &&
            old->header.batch_size == draft->options->batch_size &&
-           strcmp(old->summary.title, draft->options->title) == 0;
+           strcmp(old->summary.title, swdb_title(draft)) == 0;
 }
 
 /* A damaged old file is no reason to withhold a good new one. */
@@ -150,6 +150,8 @@ static sw_status build_into(swdb_draft *draft, const sw_build_options *options,
                        "%s: not written, as some ids are repeated; rename those records, or leave "
                        "out `unique_ids`",
                        options->output);
+    if (options->before_commit)
+        SW_TRY(options->before_commit(result, sw_replace_fd(output), err));
     return sw_replace_commit_if(output, swdb_check_basis, &draft->basis, err);
 }
 

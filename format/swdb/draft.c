@@ -47,7 +47,7 @@ sw_status swdb_draft_reserve(swdb_draft *draft, sw_error *err)
     const sw_build_options *options = draft->options;
     const uint64_t for_batches = SW_MIN(2 * options->batch_size, options->memory / 2);
     const uint64_t memory = SW_MAX(options->memory - for_batches, LEAST_MEMORY);
-    /* Of 32 shares the sorters get 26, the chunks 1 and a removal 1; the rest is left for buffers.
+    /* Of 32 shares the sorters get 26, the chunks 1 and waiting records 2; the rest is for buffers.
      */
     const size_t share = (size_t)SW_MIN(memory, SIZE_MAX) / 32;
     draft->chunk_size = SW_MIN(share / 2, MOST_CHUNK_SIZE);
@@ -100,7 +100,8 @@ static sw_status take_names(swdb_draft *self, const held_record *record, sw_erro
     SW_TRY(sw_sorter_add(self->ids, key, &item, sizeof item, header, length, err));
     if (!self->accessions)
         return SW_OK;
-    SW_TRY(swdb_accession_keys(header, record->header_length, length, key, &self->keys, err));
+    SW_TRY(swdb_accession_keys(header, record->header_length, length, key,
+                               &self->header.optional_features, &self->keys, err));
     const uint64_t *keys = (const uint64_t *)self->keys.data;
     for (size_t i = 0; i < self->keys.size / sizeof *keys; i++, self->accession_count++)
         SW_TRY(sw_sorter_add(self->accessions, keys[i], &record->position, sizeof record->position,
@@ -197,5 +198,6 @@ void swdb_draft_free(swdb_draft *draft)
     sw_buffer_free(&draft->stretches);
     sw_sorter_free(draft->accessions);
     sw_buffer_free(&draft->keys);
+    sw_buffer_free(&draft->title);
     sw_labels_free(&draft->labels);
 }

@@ -41,6 +41,7 @@ typedef struct {
     uint64_t accession_count;
     sw_buffer keys;
     sw_labels labels;
+    sw_buffer title; /* of an input database or the replaced one, with its NUL */
 
     /* One chunk of records fills while a task takes the one before it apart. */
     sw_buffer filling, full;
@@ -60,7 +61,20 @@ SW_MUST_USE sw_status swdb_draft_add(swdb_draft *draft, const sw_record *record,
 SW_MUST_USE sw_status swdb_draft_finish(swdb_draft *draft, sw_error *err);
 void swdb_draft_free(swdb_draft *draft);
 
-/* Add the records of all inputs, less those to remove, and finish the draft. */
+static inline const char *swdb_title(const swdb_draft *draft)
+{
+    const char *inherited = draft->title.size ? (const char *)draft->title.data : "";
+    return draft->options->title ? draft->options->title : inherited;
+}
+
+SW_MUST_USE sw_status swdb_inherit_title(swdb_draft *draft, const char *title, sw_error *err);
+
+/* Once the input databases are known, keep what the build would otherwise take from the database
+ * that it replaces: the title in an update or a refresh, and the taxonomy. Fail if that database
+ * has taxa for which the build has no source. */
+SW_MUST_USE sw_status swdb_inherit(swdb_draft *draft, sw_error *err);
+
+/* Add the records of all inputs, less those removed or replaced, and finish the draft. */
 SW_MUST_USE sw_status swdb_read_inputs(swdb_draft *draft, sw_build_result *result, sw_error *err);
 
 /* Write a finished draft to an empty file. */

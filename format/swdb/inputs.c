@@ -1,4 +1,5 @@
 /* Feeds a draft from FASTA files and other databases. */
+#include <string.h>
 #include <sys/stat.h>
 
 #include "format/db_verify.h"
@@ -13,6 +14,7 @@ typedef struct {
     const sw_build_options *options;
     sw_build_result *result;
     swdb_removal removal;
+    swdb_replacer replacer;
     size_t input;
     double input_size, bytes_before, bytes_in_all; /* 0 where unknown */
     uint64_t records_seen;
@@ -22,8 +24,8 @@ typedef struct {
 static sw_status take(feeder *self, const sw_record *record, uint64_t line, sw_taxa stored,
                       sw_error *err)
 {
-    const sw_status status =
-        swdb_removal_pass(&self->removal, record, (swdb_origin){self->input, line}, stored, err);
+    const swdb_input_record input = {*record, {self->input, line}, stored};
+    const sw_status status = swdb_removal_pass(&self->removal, &input, err);
     self->draft_failed = status != SW_OK;
     return status;
 }
@@ -54,6 +56,7 @@ static sw_status read_fasta(feeder *self, const char *path, sw_error *err)
                                                                            : options->alphabet,
                                   .keep_final_stop = options->keep_final_stop,
                                   .dot_as_stop = options->dot_as_stop,
+                                  .dash_as_unknown = options->dash_as_unknown,
                                   .lenient = options->lenient,
                                   .observer = options->observer};
     sw_fasta *fasta;
@@ -158,6 +161,15 @@ static double size_of_all(const sw_build_options *options)
     return total;
 }
 
+/* A merge keeps the title that all its databases have. */
+static sw_status take_extras(swdb_draft *draft, const sw_db *db, sw_error *err)
+{
+    SW_TRY(refuse_unknown_sections(db, err));
+    const bool agrees = !draft->title.size || strcmp(swdb_title(draft), db->summary.title) == 0;
+    SW_TRY(swdb_inherit_title(draft, agrees ? db->summary.title : "", err));
+    return sw_labels_add_database(&draft->labels, db, err);
+}
+
 static sw_status survey_database(feeder *self, const char *path, sw_error *err)
 {
     sw_db *db;
@@ -166,9 +178,7 @@ static sw_status survey_database(feeder *self, const char *path, sw_error *err)
     if (status == SW_OK)
         status = agree_on_alphabet(self, db, err);
     if (status == SW_OK && !self->options->records_only)
-        status = refuse_unknown_sections(db, err);
-    if (status == SW_OK && !self->options->records_only)
-        status = sw_labels_add_database(&self->draft->labels, db, err);
+        status = take_extras(self->draft, db, err);
     sw_db_close(db);
     return status;
 }
@@ -188,7 +198,7 @@ static sw_status survey(feeder *self, sw_error *err)
         if (is_database)
             SW_TRY(survey_database(self, path, err));
     }
-    return SW_OK;
+    return swdb_inherit(self->draft, err);
 }
 
 static sw_status read_all(feeder *self, sw_error *err)
@@ -213,6 +223,7 @@ static sw_status read_all(feeder *self, sw_error *err)
         self->input_failed = true;
     }
     SW_TRY(swdb_removal_finish(&self->removal, err));
+    SW_TRY(swdb_replacer_finish(&self->replacer, err));
     if (!self->input_failed)
         swdb_removal_warn_of_unfound(&self->removal);
     return swdb_draft_finish(self->draft, err);
@@ -223,9 +234,11 @@ sw_status swdb_read_inputs(swdb_draft *draft, sw_build_result *result, sw_error 
     feeder self = {.draft = draft,
                    .options = draft->options,
                    .result = result,
-                   .removal = {.draft = draft, .result = result}};
+                   .removal = {.options = draft->options, .next = &self.replacer, .result = result},
+                   .replacer = {.draft = draft}};
     const sw_status status = read_all(&self, err);
     swdb_removal_free(&self.removal);
+    swdb_replacer_free(&self.replacer);
     result->sequences = draft->header.sequences;
     result->residues = draft->header.residues;
     return status;

@@ -23,6 +23,9 @@ enum {
     SWDB_MOST_BLOCK_SIZE = 1 << 25,
 };
 
+/* Of optional_features: the accession index holds the names that sw_name calls extended. */
+enum { SWDB_EXTENDED_LABELS = 1 };
+
 typedef enum {
     SWDB_TITLE,
     SWDB_IDS,

@@ -145,3 +145,55 @@ sw_status sw_db_lookup(const sw_db *const *dbs, size_t db_count, const sw_id *na
     sw_buffer_free(&self.proposed);
     return status;
 }
+
+typedef struct {
+    sw_id_list *list;
+    sw_buffer listed; /* match: the records that its ids name */
+} list_check;
+
+static sw_status take_literal(void *list, size_t name, size_t db, uint64_t position, sw_error *err)
+{
+    (void)db, (void)err;
+    if (position != SW_NO_POSITION)
+        sw_id_list_take_literal(list, name);
+    return SW_OK;
+}
+
+static sw_status note_listed(void *listed, size_t name, size_t db, uint64_t position, sw_error *err)
+{
+    (void)name;
+    return sw_buffer_append(listed, &(match){0, db, position}, sizeof(match), err);
+}
+
+static sw_status check_other(void *context, size_t name, size_t db, uint64_t position,
+                             sw_error *err)
+{
+    const list_check *self = context;
+    const size_t count = self->listed.size / sizeof(match);
+    if (position == SW_NO_POSITION ||
+        (count > 0 && bsearch(&(match){0, db, position}, self->listed.data, count, sizeof(match),
+                              compare_matches)))
+        return SW_OK;
+    return sw_id_list_refuse(self->list, name, err);
+}
+
+sw_status sw_db_read_id_list(const sw_db *const *dbs, size_t db_count, const char *path,
+                             sw_id_list *list, sw_error *err)
+{
+    SW_TRY(sw_id_list_read(path, list, err));
+    const sw_id_words *literals = &list->literals, *others = &list->others;
+    if (literals->count > 0)
+        SW_TRY(
+            sw_db_lookup(dbs, db_count, literals->ids, literals->count, take_literal, list, err));
+    sw_id_list_settle(list);
+    if (others->count == 0)
+        return SW_OK;
+    list_check self = {.list = list};
+    sw_status status =
+        sw_db_lookup(dbs, db_count, list->ids, list->count, note_listed, &self.listed, err);
+    sw_buffer_sort_unique(&self.listed, sizeof(match), compare_matches);
+    if (status == SW_OK)
+        status = sw_db_lookup(dbs, db_count, others->ids, others->count, check_other, &self, err);
+    sw_buffer_free(&self.listed);
+    return status;
+}

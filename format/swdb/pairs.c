@@ -131,6 +131,7 @@ typedef struct {
     const char *word;
     uint32_t word_length;
     uint64_t in_id_index;
+    uint32_t *features;
 } key_list;
 
 static sw_status add_key(void *context, const sw_name *name, sw_error *err)
@@ -138,15 +139,19 @@ static sw_status add_key(void *context, const sw_name *name, sw_error *err)
     const key_list *list = context;
     if (name->text == list->word && name->stem == list->word_length)
         return SW_OK;
+    if (name->extended && !list->features)
+        return SW_OK;
+    if (name->extended)
+        *list->features |= SWDB_EXTENDED_LABELS;
     const uint64_t key = swdb_hash(name->text, name->stem);
     return key == list->in_id_index ? SW_OK : sw_buffer_append(list->keys, &key, sizeof key, err);
 }
 
 sw_status swdb_accession_keys(const char *header, uint32_t length, uint32_t id_length,
-                              uint64_t id_key, sw_buffer *keys, sw_error *err)
+                              uint64_t id_key, uint32_t *features, sw_buffer *keys, sw_error *err)
 {
     keys->size = 0;
-    key_list list = {keys, header, id_length, id_key};
+    key_list list = {keys, header, id_length, id_key, features};
     SW_TRY(sw_visit_names(header, length, add_key, &list, err));
     const uint64_t *found = (const uint64_t *)keys->data;
     if (keys->size != 2 * sizeof *found || found[0] == found[1]) /* UniProt's two need no sort */

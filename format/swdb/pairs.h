@@ -34,8 +34,10 @@ const char *swdb_pairs_label(swdb_section_kind kind);
 void swdb_sort_words(sw_buffer *words);
 
 /* Replace *keys by those, in any order, under which the accession index lists a record with this
- * header. `id_length` is from swdb_id_length(), and `id_key` is the hash of that much. */
+ * header. `id_length` is from swdb_id_length(), and `id_key` is the hash of that much.
+ * An extended name adds its bit to *features; if that is NULL, such names are left out. */
 SW_MUST_USE sw_status swdb_accession_keys(const char *header, uint32_t length, uint32_t id_length,
-                                          uint64_t id_key, sw_buffer *keys, sw_error *err);
+                                          uint64_t id_key, uint32_t *features, sw_buffer *keys,
+                                          sw_error *err);
 
 #endif

@@ -19,7 +19,7 @@ typedef struct {
     sw_id_list list;
     size_t missing, first_missing;
     sw_clades clades;
-    bool saw_taxa;
+    bool saw_taxa, needs_lineages;
 } selector;
 
 static void set_bit(sw_selection *selection, uint64_t position, bool value)
@@ -52,7 +52,7 @@ static sw_status filter_by_ids(selector *self, const char *path, bool including,
         return SW_OK;
     const sw_id_list *list = &self->list;
     sw_id_list_free(&self->list);
-    SW_TRY(sw_id_list_read(path, &self->list, err));
+    SW_TRY(sw_db_read_id_list(self->dbs, self->count, path, &self->list, err));
     self->including = including;
     self->missing = 0;
     SW_TRY(sw_db_lookup(self->dbs, self->count, list->ids, list->count, note_match, self, err));
@@ -116,7 +116,7 @@ static sw_status filter_by_taxa(selector *self, const char *text, bool including
                        "%s: no record has a taxon, which `%s` needs; build the database with "
                        "`taxon_map` and `taxonomy`",
                        self->dbs[0]->name, self->clades.field);
-    return sw_clades_report(&self->clades, self->observer, err);
+    return sw_clades_report(&self->clades, self->needs_lineages, self->observer, err);
 }
 
 static sw_status count_what_is_left(selector *self, size_t db, sw_error *err)
@@ -179,7 +179,11 @@ static sw_status apply(selector *self, const sw_filters *filters, sw_error *err)
 sw_status sw_select(const sw_db *const *dbs, size_t count, const sw_filters *filters,
                     sw_selection *out, sw_error *err)
 {
-    selector self = {.dbs = dbs, .count = count, .observer = filters->observer, .out = out};
+    selector self = {.dbs = dbs,
+                     .count = count,
+                     .observer = filters->observer,
+                     .out = out,
+                     .needs_lineages = filters->needs_lineages};
     const sw_status status = apply(&self, filters, err);
     sw_db_cursor_free(self.cursor);
     sw_id_list_free(&self.list);

@@ -100,7 +100,9 @@ static sw_status take_names_away(const sw_db *db, const sw_record *record, uint6
     self->sums.entries[SWDB_IDS] -= pair_term(key, position);
     if (!db->sections[SWDB_ACCESSIONS])
         return SW_OK;
-    SW_TRY(swdb_accession_keys(record->header, record->header_length, word, key, &self->keys, err));
+    uint32_t extended = db->header.optional_features & SWDB_EXTENDED_LABELS;
+    SW_TRY(swdb_accession_keys(record->header, record->header_length, word, key,
+                               extended ? &extended : NULL, &self->keys, err));
     const uint64_t *keys = (const uint64_t *)self->keys.data;
     for (size_t i = 0; i < self->keys.size / sizeof *keys; i++)
         self->sums.entries[SWDB_ACCESSIONS] -= pair_term(keys[i], position);

@@ -112,7 +112,7 @@ static sw_status write_sections(writer *self, sw_error *err)
 {
     const swdb_draft *draft = self->draft;
     const sw_build_options *options = draft->options;
-    SW_TRY(write_whole(self, SWDB_TITLE, options->title, strlen(options->title), err));
+    SW_TRY(write_whole(self, SWDB_TITLE, swdb_title(draft), strlen(swdb_title(draft)), err));
     place_section(self, SWDB_IDS, swdb_pairs_size(draft->header.sequences));
     if (draft->accessions)
         place_section(self, SWDB_ACCESSIONS, swdb_pairs_size(draft->accession_count));

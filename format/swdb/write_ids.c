@@ -64,8 +64,11 @@ static void warn_of_repeats(const sw_build_options *options, const repeats *seen
         const place again = place_of(options, one->again.origin);
         const place first = place_of(options, one->first.origin);
         sw_tell(options->observer, SW_WARNING,
-                "%s%s: duplicate id '%s', first seen at %s%s; both records are kept", again.input,
-                again.line, one->id, first.input, first.line);
+                "%s%s: duplicate id '%s', first seen at %s%s; both records are kept%s", again.input,
+                again.line, one->id, first.input, first.line,
+                options->replace_any || one->first.origin.input == one->again.origin.input
+                    ? ""
+                    : ", unless `replace` is given");
     }
     if (seen->count > MOST_WARNINGS)
         sw_tell(options->observer, SW_WARNING,

@@ -6,7 +6,7 @@
 
 #include "format/swdb/layout.h"
 
-enum { REMEMBERED = 1 << 20 };
+enum { REMEMBERED = 1 << 20, NCBI_ROOT = 1 };
 
 typedef struct {
     uint32_t taxon;
@@ -37,7 +37,10 @@ static sw_status list_taxa(sw_clades *self, const char *text, sw_buffer *taxa, s
 
 sw_status sw_clades_parse(sw_clades *clades, const char *field, const char *text, sw_error *err)
 {
+    static const char exact[] = "exact:";
     clades->field = field;
+    clades->exact = strncmp(text, exact, strlen(exact)) == 0;
+    text += clades->exact ? strlen(exact) : 0;
     sw_buffer taxa = {0};
     const sw_status status = list_taxa(clades, text, &taxa, err);
     sw_buffer_free(&taxa);
@@ -67,6 +70,9 @@ sw_status sw_clades_use(sw_clades *clades, const sw_taxonomy *taxonomy, sw_error
         listed[i].known |= found.id != 0;
         const root one = {found.id ? found.id : listed[i].taxon, i};
         SW_TRY(sw_buffer_append(&clades->roots, &one, sizeof one, err));
+        while (found.parent)
+            SW_TRY(sw_taxonomy_find(taxonomy, found.parent, &found, err));
+        clades->top = i == 0 || clades->top == found.id ? found.id : 0;
     }
     qsort(clades->roots.data, clades->roots.size / sizeof(root), sizeof(root), compare_roots);
     return SW_OK;
@@ -97,7 +103,12 @@ sw_status sw_clades_contain(sw_clades *clades, uint32_t taxon, bool *inside, sw_
         path[steps++] = taxon;
         if (mark_if_listed(clades, found.id ? found.id : taxon))
             steps_inside = steps;
-        taxon = found.parent;
+        const bool cut_off = found.id
+                                 ? !found.parent && found.id != NCBI_ROOT && found.id != clades->top
+                                 : !clades->taxonomy;
+        if (cut_off && steps_inside == 0 && !clades->exact)
+            clades->unplaced = path[0];
+        taxon = clades->exact ? 0 : found.parent;
     }
     const bool all_inside = taxon && clades->memory[taxon % REMEMBERED] % 2;
     for (size_t i = 0; i < steps; i++)
@@ -106,7 +117,8 @@ sw_status sw_clades_contain(sw_clades *clades, uint32_t taxon, bool *inside, sw_
     return SW_OK;
 }
 
-sw_status sw_clades_report(const sw_clades *clades, const sw_observer *observer, sw_error *err)
+sw_status sw_clades_report(const sw_clades *clades, bool needs_lineages,
+                           const sw_observer *observer, sw_error *err)
 {
     const listed_taxon *listed = (const listed_taxon *)clades->listed.data;
     size_t unused = 0;
@@ -120,11 +132,19 @@ sw_status sw_clades_report(const sw_clades *clades, const sw_observer *observer,
         if (!listed[i].used && unused++ == 0)
             example = listed[i].taxon;
     }
-    if (!clades->taxonomy)
+    const char *cause = clades->taxonomy ? "the database's taxonomy lacks ancestors"
+                                         : "the database holds no taxonomy";
+    if (clades->unplaced && (needs_lineages || unused == clades->listed.size / sizeof *listed))
+        return sw_fail(
+            err, SW_EINPUT,
+            "`%s`: %s, so it cannot tell whether taxon %" PRIu32 " descends from a listed one; "
+            "build it with `taxonomy`%s",
+            clades->field, cause, clades->unplaced,
+            needs_lineages ? ", or write exact: before the numbers to match only those" : "");
+    if (clades->unplaced)
         sw_tell(observer, SW_WARNING,
-                "`%s`: the database holds no taxonomy, so descendants are not included; build it "
-                "with `taxonomy`",
-                clades->field);
+                "`%s`: %s, so descendants are not included; build it with `taxonomy`",
+                clades->field, cause);
     if (unused)
         sw_tell(observer, SW_WARNING, "`%s`: taxa that match no record: %zu, such as %" PRIu32,
                 clades->field, unused, example);

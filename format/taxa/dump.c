@@ -16,13 +16,14 @@ typedef struct {
     sw_tree *tree;
     const sw_observer *observer;
     bool has_nodes;
-    sw_buffer merges; /* sw_tree_node */
+    sw_buffer merges, tops; /* sw_tree_node */
 } dump_reader;
 
 /* A field ends at a bar that follows a blank; a name may hold other bars. */
 static bool split(sw_line row, sw_line *fields, size_t wanted)
 {
     size_t count = 0, start = 0;
+    row = sw_trimmed(row);
     for (size_t at = 1; at <= row.size && count < wanted; at++) {
         const bool bar = row.text[at] == '|' && sw_blank_size(row.text + at - 1, 1);
         if (at == row.size ? start < at : bar) {
@@ -167,6 +168,23 @@ static sw_status read_merges(dump_reader *self, const char *path, sw_error *err)
     return SW_OK;
 }
 
+/* A slice without a root gets the parents that it lacks as nameless roots. NCBI's file starts with
+ * its root, so one that was cut short has it, and a missing parent stays a fault. */
+static sw_status add_missing_roots(dump_reader *self, sw_error *err)
+{
+    const sw_tree_node *nodes = (const sw_tree_node *)self->tree->nodes.data;
+    for (size_t i = 0; i < sw_tree_size(self->tree); i++) {
+        const sw_tree_node top = {.taxon = nodes[i].parent, .parent = nodes[i].parent};
+        if (nodes[i].parent == nodes[i].taxon)
+            return SW_OK;
+        if (!nodes[i].merged && !sw_tree_resolve(self->tree, top.taxon))
+            SW_TRY(sw_buffer_append(&self->tops, &top, sizeof top, err));
+    }
+    SW_TRY(sw_buffer_append(&self->tree->nodes, self->tops.data, self->tops.size, err));
+    sw_tree_sort(self->tree);
+    return SW_OK;
+}
+
 static sw_status read_files(dump_reader *self, const char *nodes, const char *names,
                             const char *merged, sw_error *err)
 {
@@ -176,6 +194,7 @@ static sw_status read_files(dump_reader *self, const char *nodes, const char *na
         SW_TRY(read_names(self, names, err));
     if (merged)
         SW_TRY(read_merges(self, merged, err));
+    SW_TRY(add_missing_roots(self, err));
     uint32_t line = 0;
     const sw_status status = sw_tree_link(self->tree, &line, err);
     if (status == SW_EINPUT && nodes)
@@ -191,6 +210,12 @@ sw_status sw_tree_read_dump(sw_tree *tree, const sw_dump *dump, sw_error *err)
     sw_status status = SW_OK;
     for (size_t i = 0; status == SW_OK && dump->directory && i < SW_COUNT(files); i++)
         status = sw_buffer_printf(&paths[i], err, "%s/%s", dump->directory, files[i]);
+    if (!dump->directory && dump->nodes && strcmp(dump->nodes, "-") != 0) {
+        const char *slash = strrchr(dump->nodes, '/');
+        status =
+            sw_buffer_printf(&paths[2], err, "%.*s%s", slash ? (int)(slash + 1 - dump->nodes) : 0,
+                             dump->nodes, files[2]);
+    }
     if (status == SW_OK)
         status = read_files(&self, dump->nodes ? dump->nodes : (const char *)paths[0].data,
                             dump->names ? dump->names : (const char *)paths[1].data,
@@ -198,5 +223,6 @@ sw_status sw_tree_read_dump(sw_tree *tree, const sw_dump *dump, sw_error *err)
     for (size_t i = 0; i < SW_COUNT(files); i++)
         sw_buffer_free(&paths[i]);
     sw_buffer_free(&self.merges);
+    sw_buffer_free(&self.tops);
     return status;
 }

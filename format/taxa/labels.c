@@ -27,6 +27,7 @@ sw_status sw_labels_start(sw_labels *labels, const sw_build_options *options, sw
 sw_status sw_labels_add_database(sw_labels *labels, const sw_db *db, sw_error *err)
 {
     labels->wanted |= sw_db_describe(db)->has_taxa || sw_db_taxonomy(db);
+    labels->from_databases |= sw_db_describe(db)->taxon_links > 0;
     return has_dump(labels->options) ? SW_OK : sw_tree_add_database(&labels->tree, db, err);
 }
 
@@ -109,13 +110,25 @@ static sw_status choose_taxa(sw_labels *self, census *counts, sw_error *err)
     return SW_OK;
 }
 
-static void warn(const sw_labels *self, const census *counts, uint64_t sequences)
+static sw_status report(const sw_labels *self, const census *counts, uint64_t sequences,
+                        sw_error *err)
 {
     const sw_build_options *options = self->options;
-    if (options->taxon_map && counts->mapped == 0)
-        sw_tell(options->observer, SW_WARNING,
-                "%s: names none of the records; check that it lists their ids or accessions",
-                sw_input_name(options->taxon_map));
+    if (options->taxon_map && counts->mapped == 0) {
+        sw_error_set(err,
+                     "%s: names none of the records; check that it lists their ids or accessions, "
+                     "and then their taxa",
+                     sw_input_name(options->taxon_map));
+        if (counts->labelled < sequences && !options->lenient)
+            return SW_EINPUT;
+        sw_tell(options->observer, SW_WARNING, "%s", sw_error_text(err));
+        sw_error_clear(err);
+    }
+    if (self->had_taxa && counts->labelled == 0)
+        return sw_fail(err, SW_EINPUT,
+                       "%s: not replaced, as it would lose its taxa: no new record has one; give "
+                       "`taxon_map` or `taxon`, or drop them with `records_only`",
+                       options->output);
     if (counts->labelled < sequences)
         sw_tell(options->observer, SW_WARNING,
                 "%" PRIu64 " of %" PRIu64 " records have no taxon; it comes from `taxon_map`, or "
@@ -126,6 +139,7 @@ static void warn(const sw_labels *self, const census *counts, uint64_t sequences
                 "records with a taxon that the taxonomy lacks, such as %" PRIu32 ": %" PRIu64
                 "; no wider taxon will select them. Give a newer `taxonomy`, with its merged.dmp",
                 counts->stray_taxon, counts->strays);
+    return SW_OK;
 }
 
 sw_status sw_labels_write(sw_labels *labels, swdb_pager *pager, sw_error *err)
@@ -144,8 +158,7 @@ sw_status sw_labels_write(sw_labels *labels, swdb_pager *pager, sw_error *err)
         for (size_t i = 0; i < labels->taxa.size / sizeof *taxa; i++)
             SW_TRY(swdb_pager_add_pair(pager, (swdb_pair){position, taxa[i]}, err));
     }
-    warn(labels, &counts, pager->header->sequences);
-    return SW_OK;
+    return report(labels, &counts, pager->header->sequences, err);
 }
 
 void sw_labels_free(sw_labels *labels)

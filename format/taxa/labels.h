@@ -14,7 +14,9 @@ typedef struct {
 /* Start from {0}, and free it after a failure too. */
 typedef struct {
     const sw_build_options *options;
-    bool wanted; /* the database is to store taxa */
+    bool wanted;         /* the database is to store taxa */
+    bool from_databases; /* an input database has some */
+    bool had_taxa;       /* the database that is replaced */
     sw_tree tree;
     sw_taxon_map *map;
     sw_sorter *links;
@@ -38,7 +40,8 @@ SW_MUST_USE sw_status sw_labels_add_record(sw_labels *labels, const sw_record *r
 /* After the last record: read the map, if there is one. */
 SW_MUST_USE sw_status sw_labels_finish(sw_labels *labels, sw_error *err);
 
-/* Write the taxa of all records, and warn of what is amiss. */
+/* Write the taxa of all records, and warn of what is amiss. Fail if a map was of no use, or if
+ * a database that had taxa would be left with none. */
 SW_MUST_USE sw_status sw_labels_write(sw_labels *labels, swdb_pager *pager, sw_error *err);
 
 void sw_labels_free(sw_labels *labels);

@@ -4,14 +4,14 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <xxhash.h>
 
 #include "format/accession.h"
+#include "format/taxa/map_rows.h"
 #include "format/taxa/table.h"
 #include "format/taxonomy.h"
 
-enum { MOST_FILTER_SIZE = 8 << 20, MOST_COLUMNS = 4, MOST_TAXA_OF_A_NAME = 1 << 20 };
+enum { MOST_FILTER_SIZE = 8 << 20, MOST_TAXA_OF_A_NAME = 1 << 20 };
 
 /* Keyed by the other half of the hash. */
 typedef struct {
@@ -31,7 +31,8 @@ struct sw_taxon_map {
     sw_sorter *records, *rows;
     uint64_t *filter;
     size_t filter_words;
-    uint64_t position;     /* of the record being added */
+    uint64_t position; /* of the record being added */
+    sw_map_columns columns;
     sw_buffer name, taxa;  /* of the row being read */
     sw_buffer group;       /* name_item: the rows with one key */
     sw_sort_item next_row; /* the first after those */
@@ -81,70 +82,16 @@ sw_status sw_taxon_map_add_record(sw_taxon_map *map, const sw_record *record, ui
     return sw_visit_names(record->header, record->header_length, add_name, map, err);
 }
 
-/* Returns the number of columns, or one more than fit. */
-static size_t split(sw_line row, sw_line columns[MOST_COLUMNS])
-{
-    size_t count = 0;
-    for (; row.size > 0 && count < MOST_COLUMNS; count++) {
-        const size_t size = sw_id_size(row);
-        columns[count] = (sw_line){.text = row.text, .size = size};
-        row = sw_trimmed((sw_line){.text = row.text + size, .size = row.size - size});
-    }
-    return count + (row.size > 0);
-}
-
-/* As a spreadsheet writes 83,333, which must not pass for two taxa. */
-static bool has_thousands(sw_line taxa)
-{
-    bool grouped = taxa.size > 4 && taxa.size % 4 != 0;
-    for (size_t i = 0; i < taxa.size; i++)
-        grouped &= (taxa.text[i] == ',') == ((taxa.size - i) % 4 == 0);
-    return grouped;
-}
-
-static sw_status read_row(sw_taxon_map *self, sw_line row, sw_line *name, sw_error *err)
-{
-    sw_line columns[MOST_COLUMNS];
-    const size_t count = split(row, columns);
-    const bool from_ncbi = count == MOST_COLUMNS && columns[1].size >= columns[0].size &&
-                           memcmp(columns[0].text, columns[1].text, columns[0].size) == 0;
-    if (count != 2 && !from_ncbi)
-        return sw_fail(err, SW_EINPUT,
-                       "expected an id and a taxon with a tab or a space between them, or the "
-                       "four columns of NCBI's accession2taxid; correct the line");
-    *name = columns[from_ncbi];
-    const sw_line taxa = columns[from_ncbi + 1];
-    if (has_thousands(taxa))
-        return sw_fail(err, SW_EINPUT,
-                       "'%.*s' could be one taxon or several; remove the comma, or write ';'",
-                       (int)taxa.size, taxa.text);
-    self->taxa.size = 0;
-    return sw_parse_taxa((const char *)taxa.text, taxa.size, &self->taxa, err);
-}
-
-/* It may come anywhere, since maps get joined. */
-static bool is_heading(sw_line row)
-{
-    bool names_taxa = false;
-    for (size_t at = sw_id_size(row); at < row.size; at++) {
-        if (row.text[at] >= '0' && row.text[at] <= '9')
-            return false;
-        names_taxa |= strncasecmp((const char *)row.text + at, "tax", strlen("tax")) == 0;
-    }
-    return names_taxa;
-}
-
 static sw_status take_row(void *context, sw_line row, uint64_t line, sw_error *err)
 {
     (void)line;
     sw_taxon_map *self = context;
     sw_line name;
-    const sw_status status = read_row(self, row, &name, err);
-    if (status != SW_OK)
-        return status == SW_EINPUT && is_heading(row) ? SW_OK : status;
-    const size_t mark = name.size > 1 && name.text[0] == '>';
+    SW_TRY(sw_read_map_row(&self->columns, row, &name, &self->taxa, err));
+    if (self->taxa.size == 0 || name.size == 0)
+        return SW_OK;
     self->name.size = 0;
-    SW_TRY(sw_append_untagged(&self->name, (const char *)name.text + mark, name.size - mark, err));
+    SW_TRY(sw_append_untagged(&self->name, (const char *)name.text, name.size, err));
     const char *text = (const char *)self->name.data;
     name_item item;
     const uint64_t key =

@@ -28,6 +28,18 @@ static size_t word_size(const char *text, const char *end)
     return (size_t)(at - text);
 }
 
+/* Also as a column of real numbers holds it: 562.0, or R's 1e+05. */
+static bool parse_saved_taxon(const char *text, size_t size, uint32_t *taxon)
+{
+    if (size == 5 && memcmp(text + 1, "e+0", 3) == 0 && text[4] >= '1' && text[4] <= '8')
+        return sw_parse_taxon((char[]){*text, '0', '0', '0', '0', '0', '0', '0', '0'},
+                              (size_t)(text[4] - '0') + 1, taxon);
+    const char *point = memchr(text, '.', size);
+    const size_t whole = point ? (size_t)(point - text) : size;
+    return size - whole <= 3 && memcmp(text + whole, ".00", size - whole) == 0 &&
+           sw_parse_taxon(text, whole, taxon);
+}
+
 sw_status sw_parse_taxa(const char *text, size_t size, sw_buffer *taxa, sw_error *err)
 {
     for (size_t at = 0, word; at < size; at += word + 1) {
@@ -35,7 +47,7 @@ sw_status sw_parse_taxa(const char *text, size_t size, sw_buffer *taxa, sw_error
         uint32_t taxon;
         if (word == 0)
             continue;
-        if (!sw_parse_taxon(text + at, word, &taxon))
+        if (!parse_saved_taxon(text + at, word, &taxon))
             return sw_fail(err, SW_EINPUT,
                            "'%.*s' is not a taxon; give NCBI's number, such as 9606",
                            (int)SW_MIN(word, MOST_SHOWN), text + at);

@@ -135,6 +135,9 @@ static sw_status add_page(sw_tree *tree, const swdb_tree_page *page, sw_error *e
                              .merged = from->depth == SWDB_MERGED};
         const char *texts[SWDB_TEXTS];
         swdb_node_texts(page, from, texts);
+        if (from->depth == 0 &&
+            !*texts[SWDB_RANK]) /* its parent was unknown: any other is better */
+            node.order = 0;
         for (int i = 0; i < SWDB_TEXTS; i++)
             SW_TRY(sw_tree_add_text(tree, texts[i], strlen(texts[i]), &node.texts[i], err));
         SW_TRY(sw_buffer_append(&tree->nodes, &node, sizeof node, err));

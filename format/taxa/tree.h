@@ -48,7 +48,7 @@ SW_MUST_USE sw_status sw_tree_link(sw_tree *tree, uint32_t *order, sw_error *err
 SW_MUST_USE sw_status sw_tree_add_database(sw_tree *tree, const sw_db *db, sw_error *err);
 
 typedef struct {
-    const char *directory;     /* where to find those of the files that are NULL */
+    const char *directory;     /* for the files that are NULL; else merged.dmp is beside `nodes` */
     const char *nodes, *names; /* without nodes, every named taxon is a root */
     const sw_observer *observer;
 } sw_dump;

@@ -4,6 +4,7 @@ import bz2
 import fcntl
 import lzma
 import os
+import random
 import resource
 import shutil
 import signal
@@ -69,6 +70,40 @@ def test_an_update_equals_a_rebuild(old):
     )
     assert done.returncode == 0 and "absent" in done.stderr
     assert holds_only(built(RECORDS[:3] + RECORDS[4:210] + RECORDS[211:], "--title", "v2"))
+
+
+def test_an_update_and_a_refresh_keep_the_title(old):
+    make_db(DB, "old.fasta", "--title", "v1")
+    wanted = built(RECORDS, "--title", "v1")
+    write_fasta("new", RECORDS[200:])
+    assert Path(make_db("copy", DB, "new")).read_bytes() == wanted
+    assert make_db(DB, DB, make_db("more", "new", "--title", "other")).read_bytes() == wanted
+    assert make_db(DB, PROTEINS, "--if-changed").read_bytes() == wanted
+    assert Path(make_db("merged", make_db("a", "old.fasta", "--title", "a"), "more")).read_bytes() == built(RECORDS)
+    assert make_db(DB, DB, "--title", "").read_bytes() == built(RECORDS)
+
+
+@pytest.mark.parametrize("options", [[], ["--replace"]])
+@pytest.mark.parametrize("name, later", [("A1.1", "A1.1"), ("A1", "A1.2")])
+def test_a_corrected_record_is_not_removed_with_the_old_one(name, later, options):
+    before = Path(make_db("db", write_fasta("in", [("A1.1", "MKW"), ("b", "MW")]))).read_bytes()
+    Path("gone").write_text(name)
+    new = write_fasta("new", [(later, "MKWW")])
+    done = attempt("sw-mkdb", "-o", "db", "db", new, "--remove", "gone", *options)
+    assert done.returncode == 1 and "--replace" in done.stderr and Path("db").read_bytes() == before
+    make_db("db", "db", "in", "--remove", "gone", "--replace")
+    assert run("sw-inspect", "--fasta", "db") == ">b\nMW\n"
+
+
+@pytest.mark.parametrize("memory", ["1", "1G"])
+def test_replace_keeps_the_records_of_the_last_input_with_each_id(memory):
+    rng = random.Random(1)
+    parts = [[(f"r{rng.randrange(900)} {p}.{i}", "MKW") for i in range(500)] for p in range(3)]
+    last = {header.split()[0]: p for p, part in enumerate(parts) for header, _ in part}
+    kept = [one for p, part in enumerate(parts) for one in part if last[one[0].split()[0]] == p]
+    inputs = [write_fasta(f"in{p}", part) for p, part in enumerate(parts)]
+    make_db("db", make_db("db", inputs[0]), *inputs[1:], "--replace", "--memory", memory)
+    assert Path("db").read_bytes() == built(kept)
 
 
 @pytest.mark.parametrize("pack", [bytes, gz, zstd])
@@ -364,7 +399,8 @@ def test_the_nightly_recipe_keeps_the_taxa():
     taxonomy = "--taxon", "9606", "--taxonomy", SOURCE / "tests/data/taxa"
     assert "built afresh" in nightly(write_fasta("first", RECORDS[:200]), *taxonomy).stdout
     first = DB.read_bytes()
-    for options in (), taxonomy[:2]:
+    for options in (), taxonomy[2:]:
         done = nightly(PROTEINS, *options)
         assert done.returncode == 1 and "lose its taxa" in done.stderr and DB.read_bytes() == first
-    assert "ids differ" in nightly(PROTEINS, *taxonomy).stdout
+    assert "ids differ" in nightly(PROTEINS, *taxonomy[:2]).stdout
+    assert DB.read_bytes() == built(RECORDS, *taxonomy)

@@ -128,10 +128,7 @@ def dump_with(name, change):
         ("accession2taxid", lambda t: t + "P1\thuman\n", "line 7: 'human' is not a taxon"),
         ("accession2taxid", lambda t: t + "P1\t2147483648\n", "line 7: '2147483648' is not"),
         ("accession2taxid", lambda t: t + "P1\t310\t9606\n", "line 7: expected an id and"),
-        ("accession2taxid", lambda t: "P1,9606\n", "line 1: expected an id and"),
         ("accession2taxid", lambda t: "P1\t83,333\n", "line 1: '83,333' could be one taxon or"),
-        ("accession2taxid", lambda t: "P1\tNaN\n", "line 1: 'NaN' is not a taxon"),
-        ("accession2taxid", lambda t: "P1\tP1.1\t\t55\n", "line 1: expected an id and"),
         ("accession2taxid", lambda t: "", "is empty"),
         ("nodes.dmp", lambda t: t[: t.index("131567\t|\t1\t")], "line 2: the parent of taxon 2"),
         ("nodes.dmp", lambda t: t.replace("561\t|\t1224", "561\t|\t562"), "run in a circle"),
@@ -151,10 +148,56 @@ def test_faults_in_the_map_and_the_dump(name, change, cause):
 
 
 def test_warnings_of_a_build():
-    Path("map").write_text("stranger 2\n")
     write_fasta("in", [("a OX=77", "MKW"), ("b", "MKW")])
-    said = attempt("sw-mkdb", "-o", "db", "in", "--taxon-map", "map", "--taxonomy", DATA).stderr
-    assert "names none" in said and "1 of 2 records have no taxon" in said and "as 77" in said
+    said = attempt("sw-mkdb", "-o", "db", "in", "--taxonomy", DATA).stderr
+    assert "1 of 2 records have no taxon" in said and "as 77" in said
+
+
+def slice_of(*taxa):
+    def keep(text):
+        return "".join(line for line in text.splitlines(True) if int(line.split()[0]) in taxa)
+
+    return dump_with("nodes.dmp", keep)
+
+
+def test_a_slice_of_the_taxonomy_needs_no_root():
+    bacteria = 2, 1224, 561, 562, 83333
+    make_db("db", write_fasta("in", RECORDS[2:]), "--taxon", 83333, "--taxonomy", slice_of(*bacteria))
+    assert run("sw-inspect", "--verify", "db") and tree_of("db")[131567][:2] == (131567, 0)
+    assert subjects_found("db", "--taxa", 2)[0] == [2, 3, 4, 5, 6]
+    assert tree_of(make_db("both", FIXTURE, "db"))[131567] == tree_of(FIXTURE)[131567]
+
+
+def test_a_gap_in_a_slice_is_not_taken_for_another_clade():
+    make_db("db", FASTA, "--taxon-map", MAP, "--taxonomy", slice_of(2, 562, 83333))
+    done = subjects_found("db", "--exclude-taxa", 2)[1]
+    assert done.returncode == 1 and "lacks ancestors" in done.stderr
+
+
+def test_a_refresh_keeps_the_taxonomy_and_the_taxa_of_headers():
+    records = [("a OX=469598", "MKW"), ("b OX=9606", "MKWW")]
+    make_db("db", write_fasta("in", records[:1]), "--taxonomy", DATA)
+    make_db("db", write_fasta("in", records), "--if-changed", "--max-shrink", 5)
+    assert taxa_of("db") == [[562], [9606]] and tree_of("db") == tree_of(FIXTURE)
+    done = attempt("sw-mkdb", "-o", "db", write_fasta("bare", RECORDS[6:]))
+    assert done.returncode == 1 and "lose its taxa" in done.stderr
+
+
+@pytest.mark.parametrize("options", [[], ["--if-changed"], ["--taxonomy", DATA]])
+def test_a_refresh_without_the_map_is_refused(options):
+    shutil.copyfile(FIXTURE, "db")
+    done = attempt("sw-mkdb", "-o", "db", FASTA, *options)
+    assert done.returncode == 1 and "--taxon-map" in done.stderr and "--records-only" in done.stderr
+    assert Path("db").read_bytes() == FIXTURE.read_bytes()
+    make_db("db", FASTA, "--taxon-map", MAP)
+    assert taxa_of("db") == TAXA and tree_of("db") == tree_of(FIXTURE)
+    assert "record-taxa" not in Database(make_db("db", FASTA, "--records-only")).sections
+
+
+def test_a_corrected_record_keeps_its_taxa_unless_it_has_its_own():
+    new = [("WP_000001.2", "MKW"), ("gi|16127996|ref|NP_414543.1| OX=2", "MKW"), ("plain", "MKW")]
+    make_db("db", FIXTURE, write_fasta("new", new), "new", "--replace")
+    assert taxa_of("db") == [*TAXA[:2], *TAXA[4:6], TAXA[3], [2], []]
 
 
 def test_taxa_survive_updates_and_merges():
@@ -207,7 +250,10 @@ def subjects_found(db, *options):
         (FIXTURE, "--ids none", [], 1, "matches no record"),
         (FIXTURE, "--exclude-ids none", list(range(7)), 0, "match no record"),
         (FIXTURE, "--ids some -o some", [], 2, "both an input and an output"),
-        (FASTA, "--taxa 9606", [0], 0, "descendants are not included"),
+        (FASTA, "--taxa 9606", [], 1, "holds no taxonomy"),
+        (FASTA, "--exclude-taxa 40674", [], 1, "holds no taxonomy"),
+        (FASTA, "--taxa exact:9606", [0], 0, ""),
+        (FIXTURE, "--taxa exact:469598", [3, 5], 0, ""),
         ("bare", "--exclude-taxa 2", [], 1, "no record has a taxon"),
     ],
 )

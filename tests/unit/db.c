@@ -47,7 +47,7 @@ static void bytes_depend_on_records_alone(void)
     write_file("first", text.data, half);
     write_file("second", text.data + half, text.size - half);
     build_from("in", (sw_build_options){.output = "db", .batch_size = 80000});
-    build_from("first", (sw_build_options){.output = "first.db", .title = "other"});
+    build_from("first", (sw_build_options){.output = "first.db"});
     sw_buffer wanted = read_file("db");
     const char *const inputs[][2] = {{"in"}, {"db"}, {"first", "second"}, {"first.db", "second"}};
     const uint64_t caps[] = {1, 500000, 0};

@@ -17,6 +17,7 @@ static sw_status update(unsigned threads)
                                       .memory = 1,
                                       .threads = threads,
                                       .remove_path = "gone",
+                                      .replace = true,
                                       .limit_shrink = true,
                                       .if_changed = true};
     sw_build_result result;
@@ -110,7 +111,7 @@ static void readers_report_each_failure(void)
 
 static void work_on_taxa_reports_each_failure(void)
 {
-    write_text("accessions", "ref|NP_414543|\n");
+    write_text("accessions", "ref|NP_414543|,note\n");
     for (unsigned trees = 1; trees <= 2; trees++)
         CHECK(fail_each_call(select_by_taxa, ALLOCATION, trees) > 0);
     CHECK(fail_each_call(select_by_taxa, READ, 1) > 0);
@@ -131,7 +132,7 @@ int main(void)
     CHECK(mkdir("d", 0700) == 0);
     write_sample("in", (sample){1, 8, 50000, 50, 0});
     write_sample("more", (sample){2, 50, 800, 400, 0});
-    write_text("gone", "id3\n");
+    write_text("gone", "absent,note\n");
     build_from("in", (sw_build_options){.output = "d/db"});
     old_bytes = read_file("d/db");
     CHECK_OK(update(1));
