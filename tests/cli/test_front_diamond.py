@@ -86,7 +86,8 @@ def test_short_reading_frames_are_masked(least, found):
 
 def test_paired_reads_and_their_qualities():
     marks = "".join(chr(35 + at % 60) for at in range(96))
-    reads = {"a/1": "TAA" + GENE[:90] + "TAA", "b/1": "A" * 96, "a/2": GENE[90:186], "b/2": GENE[:96]}
+    reads = {"a/1": "TAA" + GENE[:90] + "TAA", "b/1": "A" * 96}
+    reads |= {"a/2": GENE[90:186], "b/2": GENE[:96]}
     text = {name: f"@{name}\n{bases}\n+\n{marks}\n" for name, bases in reads.items()}
     for mate in "12":
         Path(f"R{mate}").write_text(text[f"a/{mate}"] + text[f"b/{mate}"])
