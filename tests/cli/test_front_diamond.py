@@ -219,6 +219,11 @@ def test_lineages_and_ranks():
     ]
 
 
+def test_a_dash_keeps_its_place():
+    front("diamond makedb -d db", stdin=f">s\n-----{LETTERS}\n")
+    assert front(f"{SEARCH} -f 6 qstart sstart") == "1\t6\n"
+
+
 def test_getseq_and_dbinfo():
     assert parse_fasta(front("diamond getseq -d db")) == RECORDS
     assert parse_fasta(front("diamond getseq -d db --seq 2 40")) == [RECORDS[1], RECORDS[39]]

@@ -9,7 +9,8 @@
 #include "tools/front/diamond.h"
 #include "tools/front/strings.h"
 
-static sw_build_options build = {.lenient = true, .keep_final_stop = true, .replace_any = true};
+static sw_build_options build = {
+    .lenient = true, .keep_final_stop = true, .dash_as_unknown = true, .replace_any = true};
 static sw_words inputs, numbers;
 
 static const sw_option makedb_rows[] = {
