@@ -13,7 +13,8 @@
 #define SW_GPU_ARRAY(type, name) uint64_t name /* a device address */
 #endif
 
-/* Whether a compute capability, such as 90, has DPX in hardware. Others emulate it at length. */
+/* Whether a compute capability, such as 90, gets the DPX kernels. 9 and 10 have DPX in hardware, 12
+ * takes two instructions for each fused one, and others emulate it at length. */
 #define SW_GPU_HAS_DPX(capability)                                                                 \
     ((capability) / 10 == 9 || (capability) / 10 == 10 || (capability) / 10 == 12)
 

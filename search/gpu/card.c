@@ -1,6 +1,8 @@
 #include "search/gpu/card.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "format/base/buffer.h"
 #include "search/gpu/module.h"
@@ -15,8 +17,9 @@ enum {
 /* The events: two for each turn, and one for each slot. */
 enum { ARRANGED, STARTED, FINISHED = STARTED + SW_GPU_TURNS, SENT = FINISHED + SW_GPU_TURNS };
 
-/* Cells a second on one multiprocessor, for the slowest cards with each form. */
-static const double LEAST_DPX_RATE = 5e10, LEAST_HALF2_RATE = 6e9;
+/* Cells a second on one multiprocessor, for the slowest cards with each form. Compute capability 12
+ * takes two instructions for each fused one of DPX; its rate is estimated from their count. */
+static const double LEAST_DPX_RATE = 5e10, LEAST_UNFUSED_DPX_RATE = 2e10, LEAST_HALF2_RATE = 6e9;
 
 /* Under a watchdog, no block may take longer over a query and usual subjects. */
 static const double WATCHED_SECONDS = 1.5;
@@ -101,15 +104,31 @@ static sw_status load_kernels(sw_card *card, sw_error *err)
 
 static sw_status start(sw_card *card, sw_error *err)
 {
-    SW_TRY(check_supported(card, err));
-    CALL("start the card", cuDevicePrimaryCtxRetain(&card->context, card->device));
-    SW_TRY(sw_card_enter(card, err));
     SW_TRY(load_kernels(card, err));
     CALL("create a queue", cuStreamCreate(&card->copies, CU_STREAM_NON_BLOCKING));
     CALL("create a queue", cuStreamCreate(&card->kernels, CU_STREAM_NON_BLOCKING));
     for (int i = 0; i < SENT; i++)
         CALL("create an event", cuEventCreate(&card->events[i], CU_EVENT_BLOCKING_SYNC));
     return SW_OK;
+}
+
+/* The host's free memory together with the caches that Linux would give up; 0 if unknown. */
+static uint64_t available_host_memory(void)
+{
+    static const char label[] = "MemAvailable:";
+    FILE *file = fopen("/proc/meminfo", "re");
+    uint64_t kib = 0;
+    for (char line[128]; file && fgets(line, sizeof line, file);)
+        if (strncmp(line, label, strlen(label)) == 0)
+            kib = strtoull(line + strlen(label), NULL, 10);
+    return file && fclose(file) == 0 ? kib << 10 : 0;
+}
+
+static double least_block_rate(const sw_card *card)
+{
+    if (!card->module.dpx)
+        return LEAST_HALF2_RATE;
+    return card->capability / 10 == 12 ? LEAST_UNFUSED_DPX_RATE : LEAST_DPX_RATE;
 }
 
 static sw_status allocate(sw_card *card, unsigned sharers, const sw_engine_options *options,
@@ -121,6 +140,9 @@ static sw_status allocate(sw_card *card, unsigned sharers, const sw_engine_optio
     SW_TRY(attribute(card, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &multiprocessors, err));
     SW_TRY(attribute(card, CU_DEVICE_ATTRIBUTE_INTEGRATED, &integrated, err));
     CALL("measure free memory", cuMemGetInfo(&spare, &total));
+    /* The driver counts the host's page cache as taken. */
+    const uint64_t available = integrated ? available_host_memory() : 0;
+    spare = SW_MAX(spare, SW_MIN(available, total));
     uint64_t budget = spare - SW_MIN(spare / 2, DRIVER_RESERVE);
     if (options->gpu_memory)
         budget = SW_MIN(budget, options->gpu_memory);
@@ -146,13 +168,26 @@ static sw_status allocate(sw_card *card, unsigned sharers, const sw_engine_optio
          cuMemsetD8Async(card->memory + layout->carry, 0, layout->turn[0].bundles - layout->carry,
                          card->kernels));
     card->summary.sharers = sharers;
-    const double block_rate = card->module.dpx ? LEAST_DPX_RATE : LEAST_HALF2_RATE;
+    const double block_rate = least_block_rate(card);
     const double rows = WATCHED_SECONDS * block_rate / sw_gpu_row_cells(layout, 0);
     card->summary.least_rate = layout->blocks * block_rate;
     card->summary.longest_query = card->summary.has_watchdog
                                       ? (uint32_t)SW_MIN(rows, SW_GPU_LONGEST_QUERY)
                                       : SW_GPU_LONGEST_QUERY;
     return SW_OK;
+}
+
+static sw_status set_up(sw_card *card, unsigned ordinal, unsigned sharers,
+                        const sw_engine_options *options, sw_error *err)
+{
+    SW_TRY(identify(card, ordinal, err));
+    SW_TRY(check_supported(card, err));
+    CALL("start the card", cuDevicePrimaryCtxRetain(&card->context, card->device));
+    SW_TRY(sw_card_enter(card, err));
+    sw_status status = start(card, err);
+    if (status == SW_OK)
+        status = allocate(card, sharers, options, err);
+    return sw_card_leave(card, status, err);
 }
 
 sw_status sw_card_open(const sw_driver *driver, unsigned ordinal, unsigned sharers,
@@ -165,11 +200,7 @@ sw_status sw_card_open(const sw_driver *driver, unsigned ordinal, unsigned share
     card->driver = driver;
     card->observer = options->observer;
     card->ends_with_process = options->ends_with_process;
-    sw_status status = identify(card, ordinal, err);
-    if (status == SW_OK)
-        status = start(card, err);
-    if (status == SW_OK)
-        status = allocate(card, sharers, options, err);
+    const sw_status status = set_up(card, ordinal, sharers, options, err);
     card->ready = status == SW_OK;
     if (card->ready)
         *out = card;
@@ -180,7 +211,6 @@ sw_status sw_card_open(const sw_driver *driver, unsigned ordinal, unsigned share
 
 static sw_status release(sw_card *card, sw_error *err)
 {
-    SW_TRY(sw_card_enter(card, err));
     const CUstream streams[] = {card->copies, card->kernels};
     for (size_t i = 0; i < SW_COUNT(streams) && streams[i]; i++) {
         CALL("finish its work", cuStreamSynchronize(streams[i]));
@@ -203,7 +233,9 @@ void sw_card_close(sw_card *card)
         return;
     if (card->context) {
         sw_error err = {0};
-        sw_status status = release(card, &err);
+        sw_status status = sw_card_enter(card, &err);
+        if (status == SW_OK)
+            status = sw_card_leave(card, release(card, &err), &err);
         /* The end of the process stops a context faster than the driver does. After a failure it
          * goes now, with whatever is left in it, since the search may go on without this card. */
         if (status != SW_OK || !card->ready || !card->ends_with_process) {
@@ -225,8 +257,15 @@ const sw_card_summary *sw_card_describe(const sw_card *card)
 
 sw_status sw_card_enter(sw_card *card, sw_error *err)
 {
-    CALL("select the card", cuCtxSetCurrent(card->context));
+    CALL("select the card", cuCtxPushCurrent(card->context));
     return SW_OK;
+}
+
+sw_status sw_card_leave(sw_card *card, sw_status status, sw_error *err)
+{
+    CUcontext popped;
+    const CUresult result = card->driver->cuCtxPopCurrent(&popped);
+    return status == SW_OK ? check(card, result, "release the card", err) : status;
 }
 
 static sw_status finish_copies(sw_card *card, sw_error *err)

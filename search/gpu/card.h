@@ -30,8 +30,11 @@ void sw_card_close(sw_card *card);
 
 const sw_card_summary *sw_card_describe(const sw_card *card);
 
-/* A thread must call this before the functions below. Places on the card are layout offsets. */
+/* A thread calls the functions below between these two, which may nest. Leaving gives the thread
+ * back the CUDA context that it had, and returns `status` if that is a failure. Places on the card
+ * are layout offsets. */
 SW_MUST_USE sw_status sw_card_enter(sw_card *card, sw_error *err);
+SW_MUST_USE sw_status sw_card_leave(sw_card *card, sw_status status, sw_error *err);
 
 /* Copies run beside the kernels. These two return when theirs is done. */
 SW_MUST_USE sw_status sw_card_write(sw_card *card, uint64_t to, const void *from, size_t size,

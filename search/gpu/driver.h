@@ -9,7 +9,8 @@
 
 /* cuda.h turns some of these names into versioned ones, both here and where they are called. */
 #define SW_DRIVER_CALLS(X)                                                                         \
-    X(cuCtxSetCurrent)                                                                             \
+    X(cuCtxPopCurrent)                                                                             \
+    X(cuCtxPushCurrent)                                                                            \
     X(cuDeviceGet)                                                                                 \
     X(cuDeviceGetAttribute)                                                                        \
     X(cuDeviceGetCount)                                                                            \
@@ -52,8 +53,11 @@ typedef struct {
 /* Load and start the driver. It stays loaded, because it runs threads and exit handlers. */
 SW_MUST_USE sw_status sw_driver_open(sw_driver *driver, sw_error *err);
 
-/* Whether a folder like /sys/bus/pci/devices lists an NVIDIA card. */
-bool sw_bus_has_card(const char *folder);
+/* Whether a folder like /sys/bus/pci/devices lists an NVIDIA card that lacks NVIDIA's driver. */
+bool sw_bus_has_driverless_card(const char *folder);
+
+/* Whether this process may use one of the device files that match a pattern. */
+bool sw_may_use_device_file(const char *pattern);
 
 /* Describe a failed call as "DEVICE: cannot ACTION: cause; remedy". */
 void sw_driver_explain(const sw_driver *driver, CUresult result, const char *device,

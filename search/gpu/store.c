@@ -59,7 +59,7 @@ sw_status sw_store_new(sw_card *card, const sw_load *loads, size_t count,
     const size_t slots = SW_MIN(RING_SIZE / SW_MAX(store->largest, 1), count);
     store->readers = (unsigned)SW_MIN(SW_MIN(options->threads, SW_GPU_MOST_SLOTS), slots);
     SW_TRY(sw_card_enter(card, err));
-    return sw_card_pin(card, store->readers, store->largest, err);
+    return sw_card_leave(card, sw_card_pin(card, store->readers, store->largest, err), err);
 }
 
 void sw_store_free(sw_store *store)
@@ -174,17 +174,12 @@ static void settle(sw_store *store, request *asked, uint64_t size)
         ((sw_gpu_bundle *)bundles->data)[i].offset += place;
 }
 
-static sw_status send_load(void *context, size_t index, unsigned slot, sw_error *err)
+static sw_status read_and_send(sw_store *store, request *asked, unsigned slot, sw_error *err)
 {
-    sw_store *store = context;
-    request *asked = (request *)store->requests.data + index;
-    if (sw_store_holds(store, asked->load))
-        return SW_OK;
     const sw_subjects *subjects = store->options->subjects;
     const sw_load *load = &store->loads[asked->load];
     sw_ready *ready = &store->entries[asked->load].ready;
     uint8_t *space;
-    SW_TRY(sw_card_enter(store->card, err));
     SW_TRY(sw_card_slot(store->card, slot, &space, err));
 
     uint64_t filled = 0, size = 0;
@@ -205,6 +200,16 @@ static sw_status send_load(void *context, size_t index, unsigned slot, sw_error 
         return SW_OK;
     store->uploaded_bytes += filled;
     return sw_card_send(store->card, slot, store->layout->inbox + asked->place, filled, err);
+}
+
+static sw_status send_load(void *context, size_t index, unsigned slot, sw_error *err)
+{
+    sw_store *store = context;
+    request *asked = (request *)store->requests.data + index;
+    if (sw_store_holds(store, asked->load))
+        return SW_OK;
+    SW_TRY(sw_card_enter(store->card, err));
+    return sw_card_leave(store->card, read_and_send(store, asked, slot, err), err);
 }
 
 static sw_status append(sw_buffer *to, const sw_buffer *from, sw_error *err)

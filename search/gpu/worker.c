@@ -91,16 +91,20 @@ static sw_status clear_up(sw_gpu_worker *worker, sw_error *err)
     return sw_card_finish(worker->card, err);
 }
 
+static sw_status run_pass(sw_gpu_worker *worker, sw_claims *claims, const sw_job *jobs,
+                          size_t count, sw_error *err)
+{
+    SW_TRY(clear_up(worker, err));
+    SW_TRY(sw_pass_send(&worker->pass, jobs, count, worker->card, err));
+    return run(worker, claims, err);
+}
+
 sw_status sw_gpu_worker_run(sw_gpu_worker *worker, sw_claims *claims, const sw_job *jobs,
                             size_t count, sw_error *err)
 {
     sw_status status = sw_card_enter(worker->card, err);
     if (status == SW_OK)
-        status = clear_up(worker, err);
-    if (status == SW_OK)
-        status = sw_pass_send(&worker->pass, jobs, count, worker->card, err);
-    if (status == SW_OK)
-        status = run(worker, claims, err);
+        status = sw_card_leave(worker->card, run_pass(worker, claims, jobs, count, err), err);
     if (status != SW_OK)
         atomic_store(&claims->abandoned, true);
     return status;

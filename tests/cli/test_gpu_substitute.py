@@ -58,6 +58,10 @@ REFUSALS = {
     "no binary": ({"fail": "cuModuleLoadData", "error": NO_BINARY}, CARD, "no binary", "archs"),
     "full": ({"full": 99}, CARD, "out of memory", "stop other programs"),
     "filled meanwhile": ({"filling": 100}, CARD, "out of memory", "stop other programs"),
+    "forked": ({"fail": "cuInit", "error": 3}, "gpu", "error 3", "spawn"),
+    "not ready": ({"fail": "cuInit", "error": 802}, "gpu", "error 802", "nvidia-fabricmanager"),
+    "compat": ({"fail": "cuInit", "error": 804}, "gpu", "error 804", "cuda-compat"),
+    "MPS": ({"fail": "cuInit", "error": 805}, "gpu", "error 805", "nvidia-cuda-mps-control"),
     "busy": ({"broken": 1}, CARD, "unavailable", "choose another card"),
 }
 
@@ -66,6 +70,13 @@ REFUSALS = {
 def test_a_card_that_cannot_be_used(small, name):
     settings, *words = REFUSALS[name]
     check_refusal(small, playing(**settings), *words)
+
+
+@pytest.mark.parametrize("visible", ["", "-1", "NoDevFiles", "0"])
+def test_only_a_job_that_was_given_a_card_is_warned(small, visible):
+    env = playing(fail="cuInit", error=802) | {"CUDA_VISIBLE_DEVICES": visible}
+    done = try_device("auto", small, env=env)
+    assert (done.returncode, "searching on the CPU" in done.stderr) == (0, visible == "0")
 
 
 def test_no_driver(small):
@@ -166,6 +177,14 @@ def test_dpx_needs_both_the_hardware_and_the_code(small, card, compiled, kernel)
     assert same_as_cpu("gpu", small, env=env)["kernel"] == kernel
 
 
+@pytest.mark.parametrize(
+    ("card", "kernel"), [(80, "half2"), (86, "half2"), (89, "half2"), (120, "dpx")]
+)
+def test_tiles_fit_each_cards_shared_memory(small, card, kernel):
+    """The substitute aborts on a kernel that asks for more than the card has."""
+    assert same_as_cpu("gpu", small, env=playing(capability=card))["kernel"] == kernel
+
+
 def launches(query_count, cap, **settings):
     """The seconds of each. Each query fills a tile."""
     rng = random.Random(1)
@@ -192,22 +211,25 @@ def test_a_launch_fills_the_card_however_slow_it_is():
     assert statistics.median(launches(1, "4M", rate=1020)[2:]) > 300_000
 
 
-def test_a_query_that_a_watchdog_would_end_is_left_to_the_cpu():
-    query = random_protein(random.Random(1), 30_000)
+@pytest.mark.parametrize(("card", "length"), [(75, 30_000), (120, 90_000)])
+def test_a_query_that_a_watchdog_would_end_is_left_to_the_cpu(card, length):
+    query = random_protein(random.Random(1), length)
     inputs = write_fasta("db.fa", [("s", query[-50:])]), write_fasta("q.fa", [("q", query)])
-    same_as_cpu("gpu", inputs, env=playing(capability=75))
-    done = try_device("gpu", inputs, env=playing(capability=75, watchdog=1))
+    same_as_cpu("gpu", inputs, env=playing(capability=card, memory=512))
+    done = try_device("gpu", inputs, env=playing(capability=card, memory=512, watchdog=1))
     assert (done.returncode, done.stdout) == (0, search(*inputs))
-    assert "30000 residues is too long for this GPU" in done.stderr
+    assert f"{length} residues is too long for this GPU" in done.stderr
 
 
 def test_an_integrated_card_leaves_the_host_most_of_its_memory(small):
-    def taken(*arguments, integrated):
-        env = playing(memory=64, integrated=integrated)
+    def taken(*arguments, **settings):
+        env = playing(memory=64, **settings)
         return same_as_cpu("gpu", small, *arguments, env=env)["peak_device_memory"]
 
     assert taken(integrated=1) <= 8 << 20 < taken(integrated=0)
     assert taken("--gpu-memory", "64M", integrated=1) == taken(integrated=0)
+    assert taken(integrated=1, cached=90) == taken(integrated=1)
+    assert taken("--gpu-memory", "64M", integrated=1, cached=90) == taken(integrated=0)
 
 
 @pytest.mark.parametrize("taken", ["full", "filling"])

@@ -39,9 +39,15 @@ static int compiled_for(void)
     return (int)setting("SUBSTITUTE_COMPILED", capability());
 }
 
+/* For a block, from the CUDA Programming Guide. */
 static int shared_bytes(void)
 {
-    return (capability() >= 90 ? 227 : 64) << 10;
+    const int card = capability();
+    if (card < 80)
+        return 64 << 10;
+    if (card == 80 || card == 87)
+        return 163 << 10;
+    return (card < 90 || card >= 120 ? 99 : 227) << 10;
 }
 
 CUresult cuGetErrorString(CUresult error, const char **text)
@@ -141,7 +147,7 @@ static size_t free_memory(long percent_taken)
 CUresult cuMemGetInfo(size_t *spare, size_t *total)
 {
     ENTER();
-    *spare = free_memory(setting("SUBSTITUTE_FULL", 0));
+    *spare = free_memory(setting("SUBSTITUTE_FULL", 0) + setting("SUBSTITUTE_CACHED", 0));
     *total = total_memory();
     return CUDA_SUCCESS;
 }

@@ -43,10 +43,33 @@ bool probe_is_awake(void)
     return awake;
 }
 
+void probe_push(void)
+{
+    CALL(cuCtxPushCurrent(context));
+}
+
+void probe_pop(void)
+{
+    CUcontext popped;
+    CALL(cuCtxPopCurrent(&popped));
+    CHECK(popped == context);
+}
+
+bool probe_thread_has_context(void)
+{
+    void *address = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuCtxGetCurrent");
+    __typeof__(cuCtxGetCurrent) *get_current;
+    memcpy(&get_current, &address, sizeof address);
+    CUcontext current;
+    CHECK(get_current && get_current(&current) == CUDA_SUCCESS);
+    return current;
+}
+
 size_t probe_free_memory(void)
 {
     size_t spare, total;
-    CALL(cuCtxSetCurrent(context));
+    probe_push();
     CALL(cuMemGetInfo(&spare, &total));
+    probe_pop();
     return spare;
 }

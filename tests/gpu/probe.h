@@ -16,4 +16,9 @@ bool probe_is_substitute(void);
 bool probe_is_awake(void); /* whether anything in this process holds the card's context */
 size_t probe_free_memory(void);
 
+/* Make card 0 this thread's card, and then require that it still is and undo that. */
+void probe_push(void);
+void probe_pop(void);
+bool probe_thread_has_context(void);
+
 #endif

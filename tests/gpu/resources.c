@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "format/base/status.h"
 #include "tests/gpu/substitute.h"
 
 typedef struct resource {
@@ -20,8 +21,12 @@ struct CUctx_st {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct CUctx_st contexts[MOST_CARDS];
-/* In the usual model, LeakSanitizer 14 misjudges where this lies, and now and then crashes. */
-static _Thread_local CUcontext current __attribute__((tls_model("initial-exec")));
+/* Each thread's stack of contexts. In the usual model, LeakSanitizer 14 misjudges where this lies,
+ * and now and then crashes. */
+static _Thread_local struct {
+    CUcontext contexts[8];
+    size_t depth;
+} stack __attribute__((tls_model("initial-exec")));
 static long calls;
 static bool has_failed; /* after which a caller may leave its resources to go with the context */
 
@@ -54,10 +59,15 @@ void leave(const CUresult *entered)
     pthread_mutex_unlock(&lock);
 }
 
+static CUcontext current(void)
+{
+    return stack.depth ? stack.contexts[stack.depth - 1] : NULL;
+}
+
 static resource **resources(void)
 {
-    REQUIRE(current && current->users > 0);
-    return &current->resources;
+    REQUIRE(current() && current()->users > 0);
+    return &current()->resources;
 }
 
 void *acquire(resource_kind kind, size_t size)
@@ -163,11 +173,26 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice device)
     return CUDA_SUCCESS;
 }
 
-CUresult cuCtxSetCurrent(CUcontext context)
+CUresult cuCtxPushCurrent(CUcontext context)
 {
     ENTER();
-    REQUIRE(!context || context->users > 0);
-    current = context;
+    REQUIRE(context && context->users > 0 && stack.depth < SW_COUNT(stack.contexts));
+    stack.contexts[stack.depth++] = context;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPopCurrent(CUcontext *context)
+{
+    ENTER();
+    REQUIRE(stack.depth > 0);
+    *context = stack.contexts[--stack.depth];
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetCurrent(CUcontext *context)
+{
+    ENTER();
+    *context = current();
     return CUDA_SUCCESS;
 }
 

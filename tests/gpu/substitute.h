@@ -11,6 +11,7 @@
  *   SUBSTITUTE_MEMORY      of each card, in MiB (128)
  *   SUBSTITUTE_FULL        the percentage of it that other programs hold (0)
  *   SUBSTITUTE_FILLING     the percentage that they take just before an allocation (0)
+ *   SUBSTITUTE_CACHED      the percentage that is not called free, but can be allocated (0)
  *   SUBSTITUTE_BROKEN      a bit for each card that will not start (0)
  *   SUBSTITUTE_FAIL        a function that always fails, or the number of one call that does
  *   SUBSTITUTE_ERROR       the CUresult of that failure (CUDA_ERROR_UNKNOWN)

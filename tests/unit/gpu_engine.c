@@ -716,6 +716,25 @@ static void closing_stops_the_card(void)
     clear_world();
 }
 
+static void the_caller_keeps_its_context(void)
+{
+    make_queries(&strict, 1, 20, 20);
+    populate(5, 40);
+    finish_world(0);
+    for (int has_one = 0; has_one < 2; has_one++) {
+        if (has_one)
+            probe_push();
+        sw_engine *engine = open_gpu((trial){0}, false);
+        scan_down_to(engine, 1);
+        CHECK_EQUAL(probe_thread_has_context(), has_one);
+        engine->close(engine);
+        if (has_one)
+            probe_pop();
+        CHECK(!probe_thread_has_context());
+    }
+    clear_world();
+}
+
 static void write_file(const char *path, const char *text)
 {
     FILE *file = fopen(path, "w");
@@ -727,13 +746,22 @@ static void only_a_card_is_a_sign_of_one(void)
     static const char *const devices[][2] = {
         {"0x8086\n", "0x030000\n"}, {"0x10de\n", "0x068000\n"}, {"0x10de\n", "0x030200\n"}};
     char bus[] = "bus.XXXXXX";
-    CHECK(sw_gpu_is_expected() && !sw_bus_has_card(bus));
+    CHECK(sw_gpu_is_expected() && !sw_bus_has_driverless_card(bus));
     CHECK(mkdtemp(bus) && chdir(bus) == 0 && mkdir("0", 0700) == 0);
     for (size_t i = 0; i < SW_COUNT(devices); i++) {
         write_file("0/vendor", devices[i][0]);
         write_file("0/class", devices[i][1]);
-        CHECK_EQUAL(sw_bus_has_card("."), i + 1 == SW_COUNT(devices));
+        CHECK_EQUAL(sw_bus_has_driverless_card("."), i + 1 == SW_COUNT(devices));
     }
+    CHECK(symlink("../drivers/nouveau", "0/driver") == 0 && sw_bus_has_driverless_card("."));
+    CHECK(unlink("0/driver") == 0);
+
+    /* A container sees the host's card with its driver, and has a device file only if it got it. */
+    CHECK(symlink("../drivers/nvidia", "0/driver") == 0 && !sw_bus_has_driverless_card("."));
+    CHECK(symlink("absent", "nvidia0") == 0 && !sw_may_use_device_file("nvidia[0-9]*"));
+    write_file("nvidia1", "");
+    CHECK(sw_may_use_device_file("nvidia[0-9]*"));
+    CHECK(unlink("nvidia0") == 0 && unlink("nvidia1") == 0 && unlink("0/driver") == 0);
     CHECK(unlink("0/vendor") == 0 && unlink("0/class") == 0 && rmdir("0") == 0);
     CHECK(chdir("..") == 0 && rmdir(bus) == 0);
 }
@@ -778,6 +806,7 @@ static const struct {
     {CASE(a_stopped_scan_leaves_the_engine_whole)},
     {CASE(memory_does_not_grow)},
     {CASE(closing_stops_the_card)},
+    {CASE(the_caller_keeps_its_context)},
     {CASE(only_a_card_is_a_sign_of_one)},
     {CASE(a_long_query_learns_where_its_hits_end)},
     {CASE(the_longest_query)},
