@@ -9,11 +9,12 @@ AC_DEFUN([SW_TEST_PYTHON], [
   AC_MSG_RESULT([${PYTHON:-none; make check needs python3-pytest and python3-biopython}])
   : "${PYTHON:=python3}"
   PYTHON_INCLUDE=`"$PYTHON" -c 'import sys, sysconfig
-if sys.version_info >= (3, 10): print(sysconfig.get_path("include"))' 2>/dev/null`
+if sys.version_info >= (3, 10) and not sysconfig.get_config_var("Py_GIL_DISABLED"):
+  print(sysconfig.get_path("include"))' 2>/dev/null`
   AC_SUBST([PYTHON_INCLUDE])
   AC_MSG_CHECKING([whether make check can test the Python package])
   sw_package=yes
-  test -f "$PYTHON_INCLUDE/Python.h" || sw_package="no; that needs python3-dev, 3.10 or later"
+  test -f "$PYTHON_INCLUDE/Python.h" || sw_package="no; that needs python3-dev, 3.10 or later, with the GIL"
   AS_CASE([$CFLAGS], [*-fsanitize=*], [sw_package="no; Python lacks the sanitizer"])
   AC_MSG_RESULT([$sw_package])
   AM_CONDITIONAL([PYTHON_PACKAGE], [test "$sw_package" = yes])

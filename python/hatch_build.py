@@ -46,6 +46,11 @@ def copy_source(root: str, folder: Path) -> None:
 
 
 def compile_package(folder: Path) -> Path:
+    if sysconfig.get_config_var("Py_GIL_DISABLED"):
+        sys.exit(
+            "swsearch cannot be built for a free-threaded Python; use the ordinary build, "
+            "in which its searches also run in parallel"
+        )
     need(Path(sysconfig.get_path("include"), "Python.h").exists(), "Python.h", "python3-dev")
     need(shutil.which("make"), "GNU make", "make")
     need(os.environ.get("CC") or shutil.which("cc") or shutil.which("gcc"), "a C compiler", "gcc")

@@ -14,6 +14,7 @@ python_package += python/swsearch/py.typed
 EXTRA_DIST += $(python_package) pyproject.toml python/fields.py python/hatch_build.py
 
 # The extension holds the whole library. With the stable ABI, one build serves Python 3.10 and later.
+# Later headers break that promise for Py_RETURN_* and for '#' in formats, so the code has neither.
 EXTRA_LTLIBRARIES = python/_core.la
 python__core_la_SOURCES =
 python__core_la_SOURCES += python/core/handle.c python/core/handle.h
@@ -22,7 +23,7 @@ python__core_la_SOURCES += python/core/module.c
 python__core_la_SOURCES += python/core/output.c python/core/output.h
 python__core_la_SOURCES += python/core/structs.c python/core/structs.h
 python__core_la_CPPFLAGS = $(AM_CPPFLAGS) -isystem '$(PYTHON_INCLUDE)' \
-	-DPy_LIMITED_API=0x030a0000 -DPY_SSIZE_T_CLEAN
+	-DPy_LIMITED_API=0x030a0000
 python__core_la_LIBADD = libsw.la
 python__core_la_LDFLAGS = -module -avoid-version -rpath /nowhere -export-symbols-regex '^PyInit_'
 

@@ -75,11 +75,12 @@ static bool is_usable(const swpy_handle *self)
 {
     const swpy_handle *owner = self->parent && self->parent->closed ? self->parent : self;
     if (is_inherited(self))
-        PyErr_Format(swpy_exception(SW_ESTOPPED),
-                     "this %s was opened before a fork; open another in this process",
-                     nouns[self->role]);
+        swpy_raise(
+            SW_ESTOPPED,
+            PyUnicode_FromFormat("this %s was opened before a fork; open another in this process",
+                                 nouns[self->role]));
     else if (owner->closed)
-        PyErr_Format(swpy_exception(SW_ESTOPPED), "the %s is closed", nouns[owner->role]);
+        swpy_raise(SW_ESTOPPED, PyUnicode_FromFormat("the %s is closed", nouns[owner->role]));
     else
         return true;
     return false;
@@ -156,7 +157,7 @@ static void destroy(PyObject *object)
 static PyObject *close_method(PyObject *self, PyObject *Py_UNUSED(nothing))
 {
     close_handle((swpy_handle *)self);
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }
 
 static PyObject *check_method(PyObject *self, PyObject *Py_UNUSED(nothing))

@@ -8,17 +8,20 @@ typedef struct swpy_message {
     char text[];
 } message;
 
-static PyObject *teller, *exceptions;
+static PyObject *teller, *error_maker;
 
-void swpy_set_messengers(PyObject *tell, PyObject *errors)
+void swpy_set_messengers(PyObject *tell, PyObject *make_error)
 {
     teller = Py_NewRef(tell);
-    exceptions = Py_NewRef(errors);
+    error_maker = Py_NewRef(make_error);
 }
 
-PyObject *swpy_exception(sw_status status)
+void swpy_raise(sw_status status, PyObject *text)
 {
-    return PyTuple_GetItem(exceptions, status);
+    PyObject *error = PyObject_CallFunction(error_maker, "iN", (int)status, text);
+    if (error)
+        PyErr_SetObject((PyObject *)Py_TYPE(error), error);
+    Py_XDECREF(error);
 }
 
 static void post(void *context, sw_severity severity, const char *text)
@@ -75,10 +78,8 @@ void swpy_inbox_clear(swpy_inbox *inbox)
 bool swpy_conclude(swpy_inbox *inbox, sw_status status, sw_error *err)
 {
     const bool told = empty(inbox, true);
-    PyObject *text = told && status != SW_OK ? swpy_text(sw_error_text(err)) : NULL;
-    if (text)
-        PyErr_SetObject(swpy_exception(status), text);
-    Py_XDECREF(text);
+    if (told && status != SW_OK)
+        swpy_raise(status, swpy_text(sw_error_text(err)));
     sw_error_clear(err);
     return told && status == SW_OK;
 }

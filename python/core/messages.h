@@ -17,10 +17,11 @@ sw_observer swpy_observer(swpy_inbox *inbox);
 
 void swpy_inbox_clear(swpy_inbox *inbox);
 
-/* `tell(severity, text)` passes a message on, and `errors` has an exception for each status. */
-void swpy_set_messengers(PyObject *tell, PyObject *errors);
+/* `tell(severity, text)` passes a message on, and `make_error(status, text)` gives an exception. */
+void swpy_set_messengers(PyObject *tell, PyObject *make_error);
 
-PyObject *swpy_exception(sw_status status);
+/* Takes over the reference to `text`, which is NULL if an exception is set already. */
+void swpy_raise(sw_status status, PyObject *text);
 
 /* End a call of the library: pass on what waits in `inbox`, raise a failure, and clear `err`. */
 bool swpy_conclude(swpy_inbox *inbox, sw_status status, sw_error *err);

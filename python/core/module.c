@@ -5,22 +5,36 @@
 /* Getting the GIL back can take milliseconds, so it is kept while a short query is added. */
 enum { LONG_QUERY = 1 << 14 };
 
+/* The classes and the open handles are global, so they serve the first interpreter that asks. */
+static bool claim_for_interpreter(void)
+{
+    static int64_t owner = -1;
+    const int64_t id = PyInterpreterState_GetID(PyInterpreterState_Get());
+    if (owner < 0)
+        owner = id;
+    if (owner != id)
+        PyErr_SetString(PyExc_ImportError, "swsearch is in use by another interpreter of this "
+                                           "process; use threads or processes instead");
+    return owner == id;
+}
+
 static PyObject *set_up(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
-    PyObject *tell, *errors;
-    if (!PyArg_ParseTuple(arguments, "OO!", &tell, &PyTuple_Type, &errors))
+    PyObject *tell, *make_error;
+    if (!claim_for_interpreter() || !PyArg_ParseTuple(arguments, "OO", &tell, &make_error))
         return NULL;
-    swpy_set_messengers(tell, errors);
-    Py_RETURN_NONE;
+    swpy_set_messengers(tell, make_error);
+    return Py_NewRef(Py_None);
 }
 
 static PyObject *bind_class(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     const char *name;
     PyObject *type;
-    if (!PyArg_ParseTuple(arguments, "sO!", &name, &PyType_Type, &type) || !swpy_bind(name, type))
+    if (!claim_for_interpreter() ||
+        !PyArg_ParseTuple(arguments, "sO!", &name, &PyType_Type, &type) || !swpy_bind(name, type))
         return NULL;
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }
 
 static PyObject *fields(PyObject *Py_UNUSED(module), PyObject *name)

@@ -9,6 +9,8 @@ with swsearch.Searcher("db.swdb") as searcher:
 try:
     from ._core import version as __version__
 except ImportError as error:
+    if "interpreter" in str(error):
+        raise
     raise ImportError(
         f"swsearch cannot load its compiled part: {error}. pip builds that part, and it needs the "
         "zstd, xxHash and zlib libraries (on Debian and Ubuntu: libzstd1, libxxhash0 and zlib1g)"

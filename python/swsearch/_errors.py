@@ -1,12 +1,19 @@
 """The library's failures and messages. A word in backticks in them is a keyword argument."""
 
+import errno
 import logging
+import os
+import re
 import sys
 import warnings
 
 from . import _core
 
 _DETAIL = 2  # in sw_severity
+_FILE_FAULT = re.compile(r"(.*?)(?:: line \d+)?: cannot [^:]*: ([^:;]+)(?:;.*)?", re.DOTALL)
+
+# What messages call each temporary file that holds a caller's text, by its path.
+LABELS: dict[str, str] = {}
 
 
 class Error(Exception):
@@ -22,7 +29,16 @@ class UsageError(Error, ValueError):
 
 
 class FileError(Error, OSError):
-    """The system refused a read or a write."""
+    """The system refused a read or a write. It has the `errno` and `filename` of the message."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        if match := _FILE_FAULT.fullmatch(text):
+            self.filename, self.strerror = match.groups()
+            self.errno = {os.strerror(code): code for code in errno.errorcode}.get(match[2])
+
+    def __str__(self) -> str:
+        return str(self.args[0])
 
 
 class OutOfMemoryError(Error, MemoryError):
@@ -41,7 +57,12 @@ class SearchWarning(UserWarning):
     """What the programs print as a warning."""
 
 
+def _labelled(text: str) -> str:
+    return re.sub(r"/dev/fd/\d+", lambda path: LABELS.get(path[0], path[0]), text)
+
+
 def _tell(severity: int, text: str) -> None:
+    text = _labelled(text)
     if severity == _DETAIL:
         logging.getLogger(__package__).info("%s", text)
         return
@@ -52,16 +73,14 @@ def _tell(severity: int, text: str) -> None:
 
 
 # In the order of sw_status.
-_core.set_up(
-    _tell,
-    (
-        Error,
-        InputError,
-        InputError,
-        FileError,
-        UsageError,
-        OutOfMemoryError,
-        DeviceError,
-        ClosedError,
-    ),
+_ERRORS: tuple[type[Error], ...] = (
+    Error,
+    InputError,
+    InputError,
+    FileError,
+    UsageError,
+    OutOfMemoryError,
+    DeviceError,
+    ClosedError,
 )
+_core.set_up(_tell, lambda status, text: _ERRORS[status](_labelled(text)))

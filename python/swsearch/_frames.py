@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import fields
 from operator import attrgetter
+from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
 from ._results import Alignment, Result
@@ -10,18 +11,19 @@ from ._results import Alignment, Result
 if TYPE_CHECKING:
     import pandas
 
-_COLUMNS: dict[str, object] = {
-    "query_id": str,
-    "subject_id": str,
-    "round": int,
-    "query_length": int,
-    "subject_length": int,
-    "subject_header": str,
-    "percent_identity": float,
-    "mismatches": int,
-    **{field.name: field.type for field in fields(Alignment)},
-}
-_of_alignment = attrgetter(*list(_COLUMNS)[6:])
+# Each column's name and type, and where it is in a result, in a hit or in an alignment.
+_COLUMNS: list[tuple[str, object, str]] = [
+    ("query_id", str, "result.query_id"),
+    ("subject_id", str, "hit.subject_id"),
+    ("round", int, "result.round"),
+    ("query_length", int, "result.query.length"),
+    ("subject_length", int, "hit.subject.length"),
+    ("subject_header", str, "hit.subject.header"),
+    ("percent_identity", float, "alignment.percent_identity"),
+    ("mismatches", int, "alignment.mismatches"),
+    *((field.name, field.type, f"alignment.{field.name}") for field in fields(Alignment)),
+]
+_row = attrgetter(*(place for _, _, place in _COLUMNS))
 
 
 def to_pandas(results: Iterable[Result]) -> "pandas.DataFrame":
@@ -29,12 +31,11 @@ def to_pandas(results: Iterable[Result]) -> "pandas.DataFrame":
     import pandas
 
     rows = [
-        (result.query_id, hit.subject_id, result.round, result.query.length, hit.subject.length)
-        + (hit.subject.header, *_of_alignment(alignment))
+        _row(SimpleNamespace(result=result, hit=hit, alignment=alignment))
         for result in results
         for hit in result.hits
         for alignment in hit.alignments
     ]
     # Text stays in objects, because Arrow's strings refuse a header that is not UTF-8.
-    frame = pandas.DataFrame(rows, columns=list(_COLUMNS), dtype=object)
-    return frame.astype({name: kind for name, kind in _COLUMNS.items() if kind in (int, float)})
+    frame = pandas.DataFrame(rows, columns=[name for name, _, _ in _COLUMNS], dtype=object)
+    return frame.astype({name: kind for name, kind, _ in _COLUMNS if kind in (int, float)})

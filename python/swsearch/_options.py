@@ -2,7 +2,20 @@
 
 from typing import TypedDict
 
-from ._values import File, Files, Flag, Format, Ids, Integer, Real, Shard, Size, Taxa, Text
+from ._values import (
+    File,
+    Files,
+    Flag,
+    Format,
+    Ids,
+    Integer,
+    Percentage,
+    Real,
+    Shard,
+    Size,
+    Taxa,
+    Text,
+)
 
 
 class _Reading(TypedDict, total=False):
@@ -82,11 +95,11 @@ class SearchOptions(_Reading, total=False):
     min_score: Integer
     max_hits: Integer
     keep_ties: Flag
-    min_identity: Real
-    min_query_cover: Real
-    min_subject_cover: Real
+    min_identity: Percentage
+    min_query_cover: Percentage
+    min_subject_cover: Percentage
     min_bits: Real
-    top: Real
+    top: Percentage
     max_hsps: Integer
     culling_limit: Integer
     order: Text

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any, Protocol
@@ -31,6 +32,8 @@ Query = Letters | tuple[str, Letters] | SeqRecord | Entry
 Queries = AnyPath | Query | Iterable[Query] | Mapping[str, Letters | SeqRecord]
 Pair = tuple[bytes, bytes]
 
+_FILE_NAME = re.compile(rb"/|\.(fa|faa|fas|fasta|fastq|ffn|fna|fq|gz|pep|txt|zst)$")
+
 
 def _is_letters(value: object) -> bool:
     return isinstance(value, str | bytes) or hasattr(value, "reverse_complement")
@@ -39,6 +42,16 @@ def _is_letters(value: object) -> bool:
 def _is_pair(value: object) -> bool:
     """A header and letters. In a tuple of two Biopython objects, both are queries."""
     return isinstance(value, Sequence) and len(value) == 2 and isinstance(value[0], str | bytes)
+
+
+def _is_path(value: object) -> bool:
+    """For an item among several queries, where a dot alone may stand for a stop."""
+    if not isinstance(value, str | bytes):
+        return isinstance(value, os.PathLike)
+    name = text(value)
+    if name.isalpha() and name.isupper():
+        return False
+    return bool(_FILE_NAME.search(name)) or os.path.isfile(name)
 
 
 def _letters(value: object) -> bytes:
@@ -72,6 +85,8 @@ def _pair(query: Any) -> Pair:  # noqa: ANN401
         header, query = query
     else:
         header = ""
+    if _is_path(query):
+        raise InputError(f"{os.fsdecode(query)}: a path is not a query; give one file to a search")
     pair = text(header), _letters(query)
     if b"\0" in pair[0] or b"\0" in pair[1]:
         raise InputError(f"the query {header!r} has a NUL character")
@@ -85,7 +100,7 @@ def source(queries: Any, files: ExitStack) -> bytes | Iterator[Pair]:  # noqa: A
     if isinstance(queries, str | bytes):
         given = text(queries)
         if given.lstrip().startswith(b">"):
-            return as_file(given, files)
+            return as_file(given, "the FASTA text", files)
         if given == b"-" or b"." in given or b"/" in given or os.path.isfile(queries):
             return os.fsencode(queries)
     if isinstance(queries, io.IOBase):

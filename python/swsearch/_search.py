@@ -61,6 +61,7 @@ class Searcher(Resource):
             raise TypeError(f"`{name}` is the same for all searches; give it to Searcher()")
         with ExitStack() as files:
             fields = convert(SearchOptions, options, files)
+            fields["small_percentages"] = True  # convert() has refused those without a %
             fields.setdefault("with_rows", fields.get("with_alignments", True))
             if (queries is None) != ("query_msa" in fields or "in_pssm" in fields):
                 raise UsageError("give either queries, or `query_msa` or `in_pssm`")

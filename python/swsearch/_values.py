@@ -11,7 +11,7 @@ from functools import cache
 from tempfile import TemporaryFile
 from typing import Annotated, Any, get_type_hints
 
-from ._errors import UsageError
+from ._errors import LABELS, UsageError
 
 AnyPath = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
@@ -27,12 +27,15 @@ def paths(value: AnyPath | Iterable[AnyPath]) -> tuple[bytes, ...]:
     return tuple(map(os.fsencode, several))
 
 
-def as_file(content: bytes, files: ExitStack) -> bytes:
-    """The path of a file that lasts as long as `files`."""
+def as_file(content: bytes, label: str, files: ExitStack) -> bytes:
+    """The path of a file that lasts as long as `files`. Messages call it `label`."""
     file = files.enter_context(TemporaryFile())
     file.write(content)
     file.flush()
-    return b"/dev/fd/%d" % file.fileno()
+    path = f"/dev/fd/{file.fileno()}"
+    LABELS[path] = label
+    files.callback(LABELS.pop, path)
+    return path.encode()
 
 
 def _flag(value: object) -> bool:
@@ -47,10 +50,21 @@ def _integer(value: int) -> int:
     return operator.index(value)
 
 
-def _real(value: float) -> float:
+def _real(value: object) -> float:
     if not isinstance(value, numbers.Real | float):
         raise TypeError(f"expected a number, not {type(value).__name__}")
     return float(value)
+
+
+def _percentage(value: float | str) -> float:
+    if isinstance(value, str) and value.endswith("%"):
+        return float(value[:-1])
+    number = _real(value)
+    if 0 < number < 1:
+        raise ValueError(
+            f'{value} is ambiguous as a percentage; give {100 * number:g}, or "{value}%"'
+        )
+    return number
 
 
 def _size(value: int | str) -> int:
@@ -72,7 +86,11 @@ def _taxa(value: int | str | Iterable[int | str]) -> bytes:
 def _ids(value: AnyPath | Iterable[str]) -> bytes | list[bytes]:
     if isinstance(value, str | bytes | os.PathLike):
         return os.fsencode(value)
-    return [text(name) + b"\n" for name in value]
+    names = [text(name).strip().removeprefix(b">") for name in value]
+    if any(len(name.splitlines()) > 1 for name in names):
+        raise ValueError("an id holds a line break; give each id as a string of its own")
+    # After a '>', commas and quotes are part of the id.
+    return [b">%s\n" % name for name in names if name]
 
 
 def _files(value: AnyPath | Iterable[AnyPath]) -> tuple[bytes, ...]:
@@ -92,6 +110,7 @@ def _shard(value: str | tuple[int, int]) -> dict[str, int]:
 Flag = Annotated[bool | None, _flag]
 Integer = Annotated[int | None, _integer]
 Real = Annotated[float | None, _real]
+Percentage = Annotated[float | str | None, _percentage]
 Text = Annotated[str | None, text]
 Format = Annotated[int | str | None, lambda spec: text(str(spec))]
 Size = Annotated[int | str | None, _size]
@@ -126,7 +145,7 @@ def convert(options: type, given: Mapping[str, object], files: ExitStack) -> dic
         except (ValueError, OverflowError) as error:
             raise UsageError(f"`{name}`: {error}") from None
         if isinstance(field, list):
-            field = as_file(b"".join(field), files)
+            field = as_file(b"".join(field), f"the list `{name}`", files)
         for ending, each in (field if isinstance(field, dict) else {"": field}).items():
             fields[name + ending] = each
     return fields

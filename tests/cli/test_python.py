@@ -1,5 +1,6 @@
 """The Python package, as it is built in python/site, gives what the programs give."""
 
+import errno
 import json
 import logging
 import math
@@ -100,6 +101,7 @@ def test_every_field_of_the_header_is_in_python():
         {"evalue": 1e-5, "max_hits": 3, "keep_ties": True, "comp_based_stats": 1},
         {"matrix": "pam70", "gap_open": 9, "gap_extend": 1, "dbsize": 10**12, "order": "evalue"},
         {"min_identity": 30, "min_query_cover": 20.5, "max_hsps": 0, "top": 90},
+        {"min_identity": "0.9%", "min_subject_cover": "30%"},
         {"iterations": 2, "inclusion_evalue": 1e-3},
     ],
     ids=str,
@@ -236,6 +238,38 @@ def test_subjects_are_chosen_by_id_or_taxon():
         assert found(ids={"s2", "s4"}) == found(exclude_ids="ids") == found(taxa="2,7")
 
 
+def test_a_list_of_ids_is_taken_as_it_is():
+    names = ["a", "b", "a,b", '"a"', "#a", "a;b"]
+    with swsearch.Searcher(write_fasta("s", [(n, LETTERS) for n in names]), device="cpu") as opened:
+
+        def found(**options):
+            return [hit.subject_id for hit in next(opened.search(LETTERS, **options)).hits]
+
+        for name in names:
+            assert found(ids=[name]) == [name]
+        assert found(exclude_ids=names[1:]) == ["a"]
+        with pytest.warns(swsearch.SearchWarning, match="^the list `ids`: "):
+            assert found(ids=["a", "absent"]) == ["a"]
+
+
+def test_a_file_error_has_the_systems_fields(searcher):
+    name = "no: cannot be/there"
+    for use in swsearch.Database, swsearch.Searcher, lambda path: list(searcher.search(path)):
+        with pytest.raises(swsearch.FileError) as caught:
+            use(name)
+        error = pickle.loads(pickle.dumps(caught.value))
+        assert (error.errno, error.filename) == (errno.ENOENT, name)
+        assert str(error).startswith(f"{name}: cannot ")
+
+
+def test_a_result_says_whether_the_default_limit_cut_it():
+    subjects = write_fasta("s", [(f"s{i}", LETTERS[:30]) for i in range(501)])
+    with swsearch.Searcher(subjects, device="cpu") as searcher:
+        with pytest.warns(swsearch.SearchWarning, match="max_hits"):
+            cut, whole = searcher.search([LETTERS[:30], "W" * 30], evalue=1e-3)
+        assert (len(cut.hits), cut.truncated, whole.truncated) == (500, True, False)
+
+
 def test_a_frame_has_a_row_for_each_alignment(searcher, db):
     pytest.importorskip("pandas")
     frame = searcher.search(PAIRS, max_hsps=2).to_pandas()
@@ -283,6 +317,12 @@ def test_bytes_that_are_not_utf8_survive():
         ([("bad", "MK@V")], {}, swsearch.InputError, "bad.*'@'"),
         ([("bad", "MK\0V")], {}, swsearch.InputError, "NUL"),
         ("absent.fasta", {}, OSError, "absent.fasta"),
+        ([LETTERS, "absent.fasta"], {}, swsearch.InputError, "^absent.fasta: a path is not"),
+        ([("id", QUERIES)], {}, swsearch.InputError, "a path is not a query"),
+        ([str(QUERIES)], {}, swsearch.InputError, "a path is not a query"),
+        (">bad\nMK@V\n", {}, swsearch.InputError, "^the FASTA text: line 2"),
+        (LETTERS, {"ids": ["a\nb"]}, swsearch.UsageError, "line break"),
+        (LETTERS, {"min_identity": 0.9}, swsearch.UsageError, 'give 90, or "0.9%"'),
         ([3], {}, TypeError, "not int"),
         ([namedtuple("Row", "seq name")(LETTERS, "efp")], {}, TypeError, "needs an `id`"),
         (SimpleNamespace(columns=["id"]), {}, TypeError, "two columns of a frame"),

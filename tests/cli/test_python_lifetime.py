@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import signal
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from package import SITE, swsearch
-from support import AMINO, PROTEINS, QUERIES, make_db, parse_fasta, write_fasta
+from support import AMINO, PROTEINS, QUERIES, SOURCE, make_db, parse_fasta, write_fasta
 
 LETTERS = parse_fasta(QUERIES.read_text())[0][1][:60]
 # Far more than a minute's work for the scalar kernel.
@@ -166,3 +167,37 @@ print(os.wait()[1], len(database[0].letters) > 0)
 )
 def test_python_exits_in_mid_search(db, ending):
     assert script(db, f"{ending}\ntime.sleep(0.05)\nprint('done')") == "done\n"
+
+
+def test_the_code_avoids_what_later_headers_compile_for_later_pythons_alone():
+    """From 3.12 on Py_RETURN_NONE and its like take no reference, and from 3.13 on a format with
+    '#' calls a function that earlier Pythons refuse it in."""
+    sources = list((SOURCE / "python/core").glob("*.[ch]"))
+    found = [re.findall(r'Py_RETURN_\w+|"[^"\s]*#[^"\s]*"', path.read_text()) for path in sources]
+    assert sources and not any(found)
+
+
+def test_searches_lose_no_reference_to_none_true_or_false():
+    def counts_after(searches):
+        for _ in range(searches):
+            best(searcher)
+        return [sys.getrefcount(value) for value in (None, True, False)]
+
+    with swsearch.Searcher(write_fasta("one", [("s", LETTERS)]), device="cpu") as searcher:
+        assert counts_after(20) == pytest.approx(counts_after(100), abs=50)
+
+
+def test_a_second_interpreter_is_refused_and_spares_the_first(db):
+    pytest.importorskip("_testcapi")
+    text = """
+import _testcapi
+_testcapi.run_in_subinterp('''
+try:
+    import swsearch
+except ImportError as error:
+    print(error, flush=True)
+''')
+running.close()
+print(type(next(searcher.search(LETTERS[:20]))) is swsearch.Result)
+"""
+    assert re.fullmatch("swsearch is in use by another interpreter.*\nTrue\n", script(db, text))
