@@ -16,8 +16,8 @@ DEFAULTS = {
     "shards": 4,
     "split": "auto",
     "options": "",
-    "mkdb_options": "--max-shrink 10",
-    "device": "auto",
+    "mkdb_options": "",
+    "device": "",
     "threads": 4,
     "work": "sw-work",
 }
@@ -34,12 +34,12 @@ BLAST_SPELLINGS = {
 
 
 def settings_as_typed():
-    """Snakemake 8 and 9 strip the quotes from each end of a --config value, and all versions hand
-    these values to a cluster's jobs through a shell that may expand them. So they are taken from
-    its arguments, which are then replaced by one harmless word."""
+    """Snakemake strips the quotes from each end of a --config value, and hands these values to a
+    cluster's jobs through a shell that may expand them. So they are taken from its arguments, which
+    are then replaced by one harmless word."""
     if "packed" in config:
         return json.loads(base64.b16decode(config["packed"][1:]))
-    arguments = getattr(workflow, "config_settings", workflow).config_args or []
+    arguments = workflow.config_settings.config_args or []
     given = dict(config)
     for name, _, text in (argument.partition("=") for argument in arguments):
         if isinstance(given.get(name), str) and given[name] == text.strip("'\""):

@@ -1,5 +1,6 @@
 """The Snakemake workflow, on one machine. SW_SNAKEMAKE names the program."""
 
+import gzip
 import os
 import random
 import re
@@ -9,7 +10,7 @@ from pathlib import Path
 from searching import families, search
 from support import BUILD, PROTEINS, QUERIES, SOURCE, make_db, parse_fasta, run, write_fasta
 
-SMALL_BATCHES = "--batch-size 8K --max-shrink 10"
+SMALL_BATCHES = "--batch-size 8K"
 
 
 def workflow(status=0, **settings):
@@ -52,9 +53,11 @@ def test_only_a_new_and_whole_download_is_searched():
 def test_many_queries_are_split():
     queries, subjects = families(3, count=100, members=1)
     write_fasta("q", queries), write_fasta("s", subjects)
-    commands = workflow(fasta="s", queries="q", options="--outfmt 7 --min-identity 60")
+    options = "--outfmt 7 --min-identity 60"
+    commands = workflow(fasta="s", queries="q", options=options, output="hits.gz")
     assert sum("--query-shard" in line for line in commands) == 2
-    assert output() == search("database.swdb", "q", "--outfmt", 7, "--min-identity", 60)
+    text = gzip.decompress(Path("hits.gz").read_bytes()).decode()
+    assert text == search("database.swdb", "q", *options.split())
 
 
 def test_each_round_is_sharded():
@@ -93,4 +96,22 @@ def test_a_new_file_with_an_old_time_is_noticed():
 def test_the_hits_never_replace_an_input():
     Path("q").write_bytes(QUERIES.read_bytes())
     workflow(status=1, fasta=PROTEINS, queries="q", output="./q")
+    workflow(status=1, fasta="q", queries=QUERIES, options="--stats q")
     assert Path("q").read_bytes() == QUERIES.read_bytes()
+
+
+def test_a_device_in_the_options_is_used_or_refused():
+    settings = {"fasta": PROTEINS, "queries": QUERIES, "shards": 1, "output": "hits.gz"}
+    assert workflow(status=1, options="--device gpu", **settings) == []
+    commands = workflow(options="--device cpu", device="", **settings)
+    assert {device for line in commands for device in re.findall(r"--device (\w+)", line)} == {
+        "cpu"
+    }
+    assert gzip.decompress(Path("hits.gz").read_bytes()).decode() == search(PROTEINS, QUERIES)
+
+
+def test_slurm_cannot_forget_a_job_between_two_polls():
+    """The plugin trusts squeue where MinJobAge is three times this, and polls 180 s apart."""
+    profile = (SOURCE / "workflow/slurm/config.yaml").read_text()
+    seconds = int(re.search(r"slurm-init-seconds-before-status-checks: (\d+)", profile)[1])
+    assert 180 < 3 * seconds <= 300  # Slurm's default

@@ -1,19 +1,19 @@
-# The Slurm profile for Snakemake 7: snakemake --profile workflow/slurm
-# Later versions read config.v8+.yaml instead.
-# Add your site's --partition and --account to the sbatch line.
-#
-# With --wait, a job that is killed or loses its node fails here too and is tried again, and Slurm
-# needs no accounting database.
-cluster-sync: >-
-  sbatch --wait --quiet --job-name=sw-{rule} --output=slurm-%x-%j.out
-  --cpus-per-task={threads} --mem={resources.mem_mb} --time={resources.minutes}
-  --gres=gpu:{resources.gpus}
+# The Slurm profile: snakemake --profile workflow/slurm
+# It needs snakemake-executor-plugin-slurm.
+executor: slurm
 default-resources:
-  - gpus=0
-  - mem_mb=4000
-  - minutes=240
+  # slurm_partition: your site's
+  # slurm_account: yours
+  mem_mb: 4000
+  runtime: 240
 set-resources:
-  - shard:gpus=1
+  shard:
+    gpu: 1
+# With squeue, Slurm needs no accounting database. The plugin polls up to 180 s apart, and turns to
+# sacct only if Slurm forgets a finished job (MinJobAge) within three times the seconds below. With
+# less than 70, a job could vanish between two polls and count as running for ever.
+slurm-status-command: squeue
+slurm-init-seconds-before-status-checks: 70
 jobs: 64
 retries: 2
 latency-wait: 60
