@@ -117,9 +117,9 @@ class SearchOptions(_Reading, total=False):
     with_profile: Flag
     every_round: Flag
     hits_at_once: Size
-    min_either_cover: Real
+    min_either_cover: Percentage
     min_length_ratio: Real
-    max_overlap: Real
+    max_overlap: Percentage
     min_query_length: Integer
     min_orf: Integer
     mates: File

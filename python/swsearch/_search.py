@@ -1,8 +1,7 @@
 """Searchers and their searches."""
 
-import os
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from time import monotonic
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -22,19 +21,6 @@ if TYPE_CHECKING:
 # The longest that a search waits before it looks for signals, warnings and room for queries.
 _SLICE_SECONDS = 0.02
 _OF_SEARCHER = SearcherOptions.__optional_keys__ - SearchOptions.__optional_keys__
-_INPUTS = "matrix", "ids", "exclude_ids", "query_msa", "in_pssm", "round_file"
-_OUTPUTS = "out_pssm", "out_ascii_pssm"
-
-
-def _spare_inputs(fields: dict[str, Any], inputs: list[bytes]) -> None:
-    for name in fields.keys() & _OUTPUTS:
-        for path in *inputs, *fields.get("merge", ()), *filter(None, map(fields.get, _INPUTS)):
-            with suppress(OSError):
-                if os.path.samefile(path, fields[name]):
-                    raise UsageError(
-                        f"{os.fsdecode(path)}: it is both an input and an output; "
-                        f"give `{name}` another file"
-                    )
 
 
 class Searcher(Resource):
@@ -66,7 +52,6 @@ class Searcher(Resource):
             if (queries is None) != ("query_msa" in fields or "in_pssm" in fields):
                 raise UsageError("give either queries, or `query_msa` or `in_pssm`")
             given = None if queries is None else source(queries, files)
-            _spare_inputs(fields, [*self._paths, *([given] if isinstance(given, bytes) else [])])
             style = self._take_style(fields)
             handle = _core.search_open(self._handle, fields, *style)
             in_step = bool(fields.get("interactive"))
