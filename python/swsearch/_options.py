@@ -34,6 +34,7 @@ class DatabaseOptions(_Reading, total=False):
     taxon: Integer
     taxonomy: File
     remove: File
+    replace: Flag
     records_only: Flag
     max_shrink: Real
     if_changed: Flag
