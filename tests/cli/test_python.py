@@ -364,11 +364,11 @@ def test_opening_fails_with_the_librarys_message(db):
 
 
 def test_a_warning_comes_from_its_own_search(searcher):
-    faulty = searcher.search(write_fasta("q", [("empty", ""), PAIRS[0]]))
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        assert len(list(searcher.search(PAIRS))) == len(PAIRS)
     with pytest.warns(swsearch.SearchWarning, match="empty"):
+        faulty = searcher.search(write_fasta("q", [("empty", ""), PAIRS[0]]))
+        with warnings.catch_warnings():
+            warnings.simplefilter("error")
+            assert len(list(searcher.search(PAIRS))) == len(PAIRS)
         list(faulty)
 
 
