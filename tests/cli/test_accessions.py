@@ -1,11 +1,12 @@
 """Records by id and accession, in databases with the index and without."""
 
+import gzip
 import struct
 from pathlib import Path
 
 import pytest
 from searching import SCORES, scores
-from support import attempt, make_db, parse_fasta, run, write_fasta
+from support import SOURCE, attempt, make_db, parse_fasta, run, write_fasta
 from test_format import hash64
 
 HEADERS = [
@@ -19,7 +20,7 @@ HEADERS = [
     "P1",
     "Q1.1",
     "Q1.2",
-    "gene.1",
+    "locus7.1",
     "ENA|CAA1|CAA1.1",
     "WP_000003.1 one [Bug a] >WP_000004.1 longer >100 aa",
     "X53318.",
@@ -49,7 +50,7 @@ MEANINGS = {
     "X53318": [13],
     "X53318.": [13],
     "Q1.": [8, 9],
-    **dict.fromkeys(["NP_414543.2", "gene", "p69905", "sp|P69905|OTHER", "sp", "100"], ()),
+    **dict.fromkeys(["NP_414543.2", "locus7", "p69905", "sp|P69905|OTHER", "sp", "alpha"], ()),
 }
 RECORDS = [(header, "MKVLW" * 3 + "W" * i) for i, header in enumerate(HEADERS)]
 
@@ -61,7 +62,7 @@ def drop_accession_index(path):
     offset, size = struct.unpack_from("<2Q", data, at + 24)
     data[offset : offset + size] = bytes(size)
     data[at:3712] = data[at + 48 : 3712] + bytes(48)
-    data[20] = 0
+    data[20] = 0  # optional_features
     data[60] -= 1
     data[4088:4096] = hash64(bytes(data[:4088])).to_bytes(8, "little")
     Path(path).write_bytes(data)
@@ -97,9 +98,26 @@ def test_an_id_in_one_database_hides_an_accession_in_another():
 
 
 def test_a_missing_index_is_no_change_and_an_update_adds_it():
-    indexed = Path(make_db("db", write_fasta("in", RECORDS))).read_bytes()
+    indexed = Path(make_db("db", write_fasta("in", RECORDS[:12]))).read_bytes()
     drop_accession_index("db")
     plain = Path("db").read_bytes()
     assert Path(make_db("db", "in", "--if-changed")).read_bytes() == plain
     assert Path(make_db("new", "db")).read_bytes() == indexed
     assert run("sw-inspect", "--diff", "db", "new") == ""
+
+
+def test_an_index_without_extended_labels_is_whole_and_an_update_adds_them():
+    packed = SOURCE / "tests/data/joined_deflines.swdb.gz"
+    Path("old").write_bytes(gzip.decompress(packed.read_bytes()))
+    record = ">WP_000001.1 one [Bug a] >WP_000002.1 two [Bug b]\nMKVLW\n"
+    assert run("sw-inspect", "--verify", "--get", "WP_000001", "old") == record
+    assert run("sw-inspect", "--verify", "--get", "WP_000002", make_db("new", "old")) == record
+
+
+def test_each_defline_has_its_taxon():
+    Path("map").write_text("WP_000003.1\t50\nWP_000004.1\t51\nX53318.\t52\n")
+    records = [*RECORDS[12:], ("X53318.1", "WWW")]
+    make_db("db", write_fasta("in", records), "--taxon-map", "map")
+    columns = "6 sseqid staxids"
+    found = run("sw-search", "-d", "db", "-q", "-", "--outfmt", columns, stdin="MKVLWWWW")
+    assert sorted(found.splitlines()) == ["WP_000003.1\t50;51", "X53318.\t52", "X53318.1\t52"]

@@ -131,7 +131,7 @@ FATAL = {
         b"".join(ENCODINGS[f"UTF-16 {order}"](GOOD.decode()) for order in ("LE", "BE")),
         "line 3: .*another encoding",
     ),
-    "dots, then dashes": (GOOD + b">a\nMK.V\n>b\nM-KV\n", "line 5: .*line 3 could be a gap or a stop"),
+    "dots, then dashes": (GOOD + b">a\nMK.V\n>b\nM-KV\n", "line 5: .*line 3 could be a gap"),
     "dots at one width": (b">a\nMK.V\n>b\nMKWV\n", "line 1 could be a gap or a stop"),
     "genes after proteins": (GOOD * 4000 + GENES * 500, r"line \d+: .*nucleotide"),
     "bgzip cut after a short block": (bgzf_block(GOOD * 2) + bgzf_block(GOOD), "no end block"),

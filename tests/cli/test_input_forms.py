@@ -119,7 +119,7 @@ W*
 DOUBTS = {
     "PIR": (PIR, ["MKVLA", "PEP", "MKV", "W"], "line 2: record 'P1;A': read as PIR"),
     "gffread": (b">a\nMK.V.\n>b\nW.W\n", ["MK*V", "W*W"], "line 1: .*read as a stop"),
-    "gffread after an alignment": (b">a\nM-K\n>b\nW..W\n>c\nW...W\n", ["MK", "W**W", "W***W"], "stop"),
+    "dots after gaps": (b">a\nM-K\n>b\nW..W\n>c\nW...W\n", ["MK", "W**W", "W***W"], "stop"),
     "chains": (b">a\nMK/V\n>b\nW:\nW\n", ["MK*V", "W*W"], r"line 2: .*chains.*'\*'"),
     "BioMart": (b">a\nSequence unavailable\n>b\nW\n", ["W"], "record 'a': left out"),
     "BioMart, tidied": (b">a\nSEQUENCEUNAVAILABLE\n>b\nW\n", ["W"], "record 'a': left out"),
