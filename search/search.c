@@ -93,7 +93,8 @@ sw_status sw_search_visit_files(const sw_search_options *options, sw_file_visito
                                 void *context, sw_error *err)
 {
     const char *const inputs[] = {options->matrix,    options->ids,     options->exclude_ids,
-                                  options->query_msa, options->in_pssm, options->round_file};
+                                  options->query_msa, options->in_pssm, options->round_file,
+                                  options->mates};
     for (size_t i = 0; i < SW_COUNT(inputs); i++)
         SW_TRY(visit(context, inputs[i], false, err));
     for (size_t i = 0; i < options->merge_count; i++)
@@ -170,6 +171,12 @@ sw_status sw_search_open(sw_searcher *searcher, const sw_search_options *options
     else
         sw_search_close(self);
     return status;
+}
+
+void sw_search_hand_over_outputs(sw_search *search, sw_outputs *to)
+{
+    if (search->rounds)
+        sw_outputs_move(to, sw_rounds_outputs(search->rounds));
 }
 
 sw_status sw_search_add(sw_search *search, const char *header, const char *letters, sw_error *err)

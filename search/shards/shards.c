@@ -19,6 +19,7 @@ static uint64_t fingerprint_options(const sw_settings *settings)
         rules->input_order,
         settings->options.min_query_length,
         settings->options.min_orf,
+        settings->options.pseudocounts,
     };
     const double reals[] = {
         rules->statistics ? rules->max_evalue : -1,

@@ -81,8 +81,8 @@ static sw_status check_queries(const char *path, sw_error *err)
     SW_TRY(sw_kind_of_file(path, &kind, err));
     if (kind == SW_FILE_DATABASE)
         return sw_fail(err, SW_EINPUT,
-                       "%s: it is a database, but queries are FASTA; give it to -d, or pipe "
-                       "sw-inspect --fasta into -q -",
+                       "%s: it is a database, but queries are FASTA; give it as the database, or "
+                       "write its records out with sw-inspect --fasta",
                        sw_input_name(path));
     return SW_OK;
 }
@@ -287,6 +287,7 @@ static sw_status search(session *self, sw_error *err)
     SW_TRY(open_searcher(self, err));
     SW_TRY(open_outputs(self, err));
     SW_TRY(sw_search_open(self->searcher, &command->search, &self->search, err));
+    sw_search_hand_over_outputs(self->search, &sw_program_outputs);
     if (!starts_from_profiles(command))
         SW_TRY(sw_search_read(self->search, command->queries, err));
     const sw_status status = write_results(self, err);
