@@ -42,8 +42,8 @@ static sw_status add_job(const sw_settings *settings, sw_query *query, const uin
     job->serial = sw_job_serial();
     job->plain = job->profile = sw_scoring_profile(&settings->scoring, residues, length);
     if (settings->options.comp_based_stats > 0)
-        SW_TRY(sw_correct_composition(&settings->corrector, &job->plain, &job->storage,
-                                      &job->profile, err));
+        SW_TRY(sw_correct_composition(&settings->corrector, &job->plain, settings->mode.dna_queries,
+                                      &job->storage, &job->profile, err));
     query->rows += length;
     query->footprint += sizeof *job + job->storage.capacity;
     return SW_OK;

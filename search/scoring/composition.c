@@ -8,6 +8,9 @@
 /* REACH and WEIGHT, and the half in `allowance`, were chosen by measurement. */
 enum { REACH = 20, WEIGHT = 2, FREQUENCY_SCALE = 100000 };
 
+/* About what blastp leaves a repeat of two or three letters of its score against itself. */
+enum { LEAST_SELF_PERCENT = 40 };
+
 /* Robinson and Robinson's amino acid frequencies, in the order of SW_STANDARD_RESIDUES. */
 static const int64_t frequencies[] = {7805, 1925, 5364, 6295, 3856, 7377, 2199, 5142, 5744, 9019,
                                       2243, 4487, 5203, 4264, 5129, 7120, 5841, 6441, 1330, 3216};
@@ -72,7 +75,7 @@ static int32_t penalty_at(const correction *self, uint32_t at, const int32_t *su
     const uint32_t last = SW_MIN(at + REACH, plain->length - 1);
     const int64_t sum = sums[residue] - against[residue];
     const int64_t excess = (sum * FREQUENCY_SCALE - expected * (last - first)) / (2 * REACH);
-    /* At worst an identical pair scores as a random one, so that alignments still cross repeats. */
+    /* No more than would make an identical pair score as a random one. */
     const int64_t most = (int64_t)against[residue] * FREQUENCY_SCALE - expected;
     const int64_t penalty = SW_MIN(WEIGHT * excess - self->known->allowance, most);
     const int64_t half = (int64_t)FREQUENCY_SCALE / 2 * step;
@@ -114,22 +117,36 @@ static bool assign_rows(correction *self, int32_t step, uint8_t *rows)
     return true;
 }
 
-static void fill_table(const correction *self, sw_score_row *table)
+/* An identical pair keeps `percent` of its score, and at least 1. */
+static void fill_table(const correction *self, int percent, sw_score_row *table)
 {
     for (size_t row = 0; row < self->count; row++) {
         const int32_t penalty = self->variants[row].penalty;
-        sw_score_row scores = self->plain->table[self->variants[row].residue];
+        const uint8_t residue = self->variants[row].residue;
+        sw_score_row scores = self->plain->table[residue];
+        const int identical = scores.against[residue];
         for (int code = 0; code < SW_SCORE_ROW_SIZE; code++)
             scores.against[code] =
                 (int16_t)SW_MAX(scores.against[code] - penalty, -SW_MAX_SUBSTITUTION);
+        if (identical > 0)
+            scores.against[residue] = (int16_t)SW_MAX(scores.against[residue],
+                                                      SW_MAX((identical * percent + 50) / 100, 1));
         for (int code = SW_ALPHABET_SIZE; code < SW_SCORE_ROW_SIZE; code++)
             scores.against[code] = 0;
         table[row] = scores;
     }
 }
 
+static int64_t self_score(const sw_profile *profile, const uint8_t *residues)
+{
+    int64_t score = 0;
+    for (uint32_t at = 0; at < profile->length; at++)
+        score += sw_profile_row(profile, at)->against[residues[at]];
+    return score;
+}
+
 sw_status sw_correct_composition(const sw_corrector *corrector, const sw_profile *plain,
-                                 sw_buffer *storage, sw_profile *out, sw_error *err)
+                                 bool is_frame, sw_buffer *storage, sw_profile *out, sw_error *err)
 {
     correction self = {.known = corrector, .plain = plain};
     const size_t table_offset = (plain->length / sizeof(sw_score_row) + 1) * sizeof(sw_score_row);
@@ -140,11 +157,14 @@ sw_status sw_correct_composition(const sw_corrector *corrector, const sw_profile
     storage->size = table_offset;
     SW_TRY(sw_buffer_reserve(storage, self.count * sizeof(sw_score_row), err));
     sw_score_row *table = (sw_score_row *)(storage->data + table_offset);
-    fill_table(&self, table);
+    fill_table(&self, 0, table);
     *out = *plain;
     out->rows = storage->data;
     out->table = table;
     out->table_rows = (uint32_t)self.count;
+    if (!is_frame &&
+        100 * self_score(out, plain->rows) < LEAST_SELF_PERCENT * self_score(plain, plain->rows))
+        fill_table(&self, LEAST_SELF_PERCENT, table);
     sw_score_range(table, self.count, &out->lowest, &out->highest);
     return SW_OK;
 }

@@ -5,6 +5,8 @@
 #ifndef SW_SEARCH_SCORING_COMPOSITION_H
 #define SW_SEARCH_SCORING_COMPOSITION_H
 
+#include <stdbool.h>
+
 #include "format/alphabet.h"
 #include "format/base/buffer.h"
 #include "kernels/profile.h"
@@ -21,8 +23,10 @@ typedef struct {
 void sw_corrector_init(sw_corrector *corrector, const sw_score_row *matrix);
 
 /* Correct a profile of that matrix from sw_scoring_profile(). *out points into `storage`, which
- * starts empty. */
+ * starts empty. A protein that is mostly repeats keeps enough to find itself and its near copies;
+ * a frame of DNA, whose repeats are seldom proteins, does not. */
 SW_MUST_USE sw_status sw_correct_composition(const sw_corrector *corrector, const sw_profile *plain,
-                                             sw_buffer *storage, sw_profile *out, sw_error *err);
+                                             bool is_frame, sw_buffer *storage, sw_profile *out,
+                                             sw_error *err);
 
 #endif

@@ -78,3 +78,20 @@ def test_the_correction_is_on_wherever_proteins_get_evalues():
     for line in [(protein, protein, "--all-scores"), (protein, protein, "--gap-open", 30)]:
         assert found(*line) == found(*line, *PLAIN) != found(*line, "--comp-based-stats", 1)
     assert found(gene, gene, "--mode", "blastn") == found(gene, gene, "--mode", "blastn", *PLAIN)
+
+
+@pytest.mark.parametrize("rounds", [1, 3])
+@pytest.mark.parametrize("unit", ["GSS", "KE", "GPP", "GAGAGS", "EEEK", "SD"])
+def test_a_repeat_protein_finds_itself_and_its_near_copies(unit, rounds):
+    repeat = (unit * 120)[:120]
+    near = "".join("W" if at % 25 == 20 else letter for at, letter in enumerate(repeat))
+    shuffled = "".join(random.Random(1).sample(repeat[:80] + PROTEIN[:40], 120))
+    db = write_fasta("db.fa", [("self", repeat), ("near", near), ("shuffled", shuffled)])
+    flags = "--alphabet", "protein", "--dbsize", 186_000_000, "--evalue", 1e-10
+    found = rows(search(db, write_fasta("q.fa", [("q", repeat)]), *flags, "--iterations", rounds))
+    assert [(row[1], row[3]) for row in found] == [("self", "120"), ("near", "120")]
+
+
+def test_a_protein_aligns_with_itself_across_its_repeats():
+    protein = write_fasta("p.fa", [("p", "Q" * 40 + PROTEIN * 3 + "S" * 40)])
+    assert rows(search(protein, protein, "--outfmt", "6 qstart qend")) == [["1", "248"]]

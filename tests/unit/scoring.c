@@ -133,9 +133,9 @@ static void refuses_what_kernels_cannot_honour(void)
 
 static int penalty_of(const sw_profile *plain, const sw_profile *corrected, uint32_t at)
 {
-    const uint8_t residue = plain->rows[at];
-    return plain->table[residue].against[residue] -
-           corrected->table[corrected->rows[at]].against[residue];
+    const int other = (plain->rows[at] + 1) % SW_ALPHABET_SIZE;
+    return sw_profile_row(plain, at)->against[other] -
+           sw_profile_row(corrected, at)->against[other];
 }
 
 /* Scores with the correction are a promise too, so some are pinned. They follow from the formula
@@ -153,7 +153,7 @@ static void correction_follows_its_formula(void)
     sw_profile corrected;
     sw_corrector corrector;
     sw_corrector_init(&corrector, plain.table);
-    CHECK_OK(sw_correct_composition(&corrector, &plain, &storage, &corrected, &check_error));
+    CHECK_OK(sw_correct_composition(&corrector, &plain, false, &storage, &corrected, &check_error));
     for (uint32_t i = 0; i < plain.length; i++)
         CHECK_EQUAL(penalty_of(&plain, &corrected, i), wanted[i] - '0');
     sw_buffer_free(&storage);
@@ -165,6 +165,7 @@ static void check_corrected(const sw_profile *plain, const sw_profile *corrected
     CHECK(corrected->lowest >= -SW_MAX_SUBSTITUTION);
     for (uint32_t i = 0; i < plain->length; i++) {
         CHECK(corrected->rows[i] < corrected->table_rows);
+        CHECK(sw_profile_row(corrected, i)->against[plain->rows[i]] > 0);
         const int16_t *before = plain->table[plain->rows[i]].against;
         const int16_t *after = corrected->table[corrected->rows[i]].against;
         for (int code = 0; code < SW_SCORE_ROW_SIZE; code++) {
@@ -191,9 +192,10 @@ static void correction_keeps_to_the_kernels_limits(void)
         sw_profile corrected;
         sw_corrector corrector;
         sw_corrector_init(&corrector, plain.table);
-        CHECK_OK(sw_correct_composition(&corrector, &plain, &storage, &corrected, &check_error));
+        CHECK_OK(
+            sw_correct_composition(&corrector, &plain, false, &storage, &corrected, &check_error));
         check_corrected(&plain, &corrected);
-        CHECK(penalty_of(&plain, &corrected, 25) >= scale);
+        CHECK(penalty_of(&plain, &corrected, 25) >= SW_MIN(scale, SW_MAX_SUBSTITUTION - scale));
         most_rows = SW_MAX(most_rows, corrected.table_rows);
         sw_buffer_free(&storage);
     }
