@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "search/report/format.h"
 #include "search/report/frames.h"
@@ -76,25 +77,6 @@ static void put_listed_hit(sw_text *text, const sw_report_style *style, const sw
     sw_put_char(text, '\n');
 }
 
-static void put_query(sw_text *text, const sw_report *report, const sw_result *result)
-{
-    const sw_report_style *style = &report->style;
-    const size_t listed = style->limits_lists
-                              ? SW_MIN(result->hit_count, (size_t)style->descriptions)
-                              : result->hit_count;
-    if (style->rounds)
-        sw_put_format(text, "Results from round %" PRIu32 "\n\n\n", result->round);
-    sw_put(text, "Query= ");
-    sw_put_description(text, result->query, style->parsed_queries, SW_SEQID_VERSIONED);
-    sw_put_format(text, "\n\nLength=%" PRIu32 "\n", result->query->length);
-    if (listed > 0)
-        sw_put_format(text, "%-*s  Score     E\n%-*s (Bits)  Value\n\n", NAME_WIDTH, "", NAME_WIDTH,
-                      "Sequences producing significant alignments:");
-    for (size_t i = 0; i < listed; i++)
-        put_listed_hit(text, style, result->hits[i]);
-    sw_put(text, result->hit_count > 0 ? "\n\n" : "\n***** No hits found *****\n\n\n");
-}
-
 static void put_statistics(sw_text *text, const sw_report *report, const sw_result *result)
 {
     const sw_search_summary *search = report->search;
@@ -133,19 +115,13 @@ static void put_share(sw_text *text, const char *label, size_t part, size_t whol
                   part < whole ? SW_MIN(rounded, 99) : rounded);
 }
 
-static void put_summary(sw_text *text, const sw_row *row)
+static void put_summary(sw_text *text, const sw_report_style *style, const sw_alignment *alignment)
 {
-    const sw_alignment *alignment = row->alignment;
-    if (alignment == row->hit->alignments[0]) {
-        sw_put_char(text, '>');
-        put_subject(text, row->style, row->hit);
-        sw_put_format(text, "\nLength=%" PRIu32 "\n\n", row->hit->subject->length);
-    }
     sw_put(text, " Score = ");
-    sw_put_bits(text, alignment, row->style->dialect);
+    sw_put_bits(text, alignment, style->dialect);
     sw_put_format(text, " bits (%" PRId32 "),  Expect = ", alignment->score);
-    put_evalue(text, alignment, row->style->dialect);
-    sw_put(text, row->style->corrected ? ", Method: Composition-based stats." : "");
+    put_evalue(text, alignment, style->dialect);
+    sw_put(text, style->corrected ? ", Method: Composition-based stats." : "");
     put_share(text, "\n Identities", alignment->identities, alignment->length);
     if (!sw_is_of_bases(alignment))
         put_share(text, ", Positives", alignment->positives, alignment->length);
@@ -183,19 +159,16 @@ static void put_line(sw_text *text, const char *label, int width, const char *le
                   walk->passed);
 }
 
-static void put_alignment(sw_text *text, const sw_report *report, const sw_row *row)
+static void put_alignment(sw_text *text, const sw_report_style *style,
+                          const sw_alignment *alignment)
 {
-    const sw_report_style *style = &report->style;
-    if (style->limits_lists && row->rank >= (size_t)style->alignments)
-        return;
     const uint32_t columns = style->line_length ? (uint32_t)style->line_length : LINE_COLUMNS;
-    const sw_alignment *alignment = row->alignment;
     const uint32_t highest = SW_MAX(SW_MAX(alignment->query_start, alignment->query_end),
                                     SW_MAX(alignment->subject_start, alignment->subject_end));
     const int width = snprintf(NULL, 0, "%" PRIu32, highest);
     walker query = walk_from(alignment->query_start, alignment->query_frame, alignment);
     walker subject = walk_from(alignment->subject_start, alignment->subject_frame, alignment);
-    put_summary(text, row);
+    put_summary(text, style, alignment);
     for (uint32_t at = 0; at < alignment->length; at += columns) {
         const int count = (int)SW_MIN(alignment->length - at, columns);
         put_line(text, "Query", width, alignment->query_row + at, count, &query);
@@ -206,13 +179,108 @@ static void put_alignment(sw_text *text, const sw_report *report, const sw_row *
     sw_put_char(text, '\n');
 }
 
+/* The value by which -sorthsps lists an alignment, the highest first. */
+static double alignment_key(const sw_alignment *alignment, int order)
+{
+    const double keys[] = {0, alignment->score,
+                           -(double)SW_MIN(alignment->query_start, alignment->query_end),
+                           (double)alignment->identities / alignment->length,
+                           -(double)SW_MIN(alignment->subject_start, alignment->subject_end)};
+    return keys[order];
+}
+
+/* The same for -sorthits. */
+static double hit_key(const sw_hit *hit, int order)
+{
+    double best = 0, total = 0, identity = 0;
+    for (size_t i = 0; i < hit->alignment_count; i++) {
+        const sw_alignment *each = hit->alignments[i];
+        best = SW_MAX(best, each->bits);
+        total += each->bits;
+        identity = SW_MAX(identity, (double)each->identities / each->length);
+    }
+    const double keys[] = {0, best, total, identity, hit->query_covered};
+    return keys[order];
+}
+
+typedef struct {
+    double key;
+    size_t index;
+} sort_item;
+
+static int by_key(const void *left, const void *right)
+{
+    const sort_item *a = left, *b = right;
+    return a->key != b->key ? (a->key > b->key ? -1 : 1)
+                            : (a->index > b->index) - (a->index < b->index);
+}
+
+static sort_item *new_items(sw_text *text, size_t count)
+{
+    sort_item *items = calloc(count, sizeof *items);
+    if (!items && text->status == SW_OK)
+        text->status = sw_out_of_memory(text->err);
+    return items;
+}
+
+static void put_hit(sw_text *text, const sw_report_style *style, const sw_hit *hit)
+{
+    sort_item *order = new_items(text, hit->alignment_count);
+    if (!order)
+        return;
+    for (size_t i = 0; i < hit->alignment_count; i++)
+        order[i] = (sort_item){alignment_key(hit->alignments[i], style->sort_alignments), i};
+    qsort(order, hit->alignment_count, sizeof *order, by_key);
+    sw_put_char(text, '>');
+    put_subject(text, style, hit);
+    sw_put_format(text, "\nLength=%" PRIu32 "\n\n", hit->subject->length);
+    for (size_t i = 0; i < hit->alignment_count; i++)
+        put_alignment(text, style, hit->alignments[order[i].index]);
+    free(order);
+}
+
+static void put_hits(sw_text *text, const sw_report_style *style, const sw_result *result)
+{
+    const size_t count = result->hit_count;
+    const size_t listed = style->limits_lists ? SW_MIN(count, (size_t)style->descriptions) : count;
+    const size_t aligned = style->limits_lists ? SW_MIN(count, (size_t)style->alignments) : count;
+    sort_item *order = new_items(text, count);
+    if (!order)
+        return;
+    for (size_t i = 0; i < count; i++)
+        order[i] = (sort_item){hit_key(result->hits[i], style->sort_hits), i};
+    qsort(order, count, sizeof *order, by_key);
+    if (listed > 0)
+        sw_put_format(text, "%-*s  Score     E\n%-*s (Bits)  Value\n\n", NAME_WIDTH, "", NAME_WIDTH,
+                      "Sequences producing significant alignments:");
+    for (size_t i = 0; i < listed; i++)
+        put_listed_hit(text, style, result->hits[order[i].index]);
+    sw_put(text, "\n\n");
+    for (size_t i = 0; i < aligned; i++)
+        put_hit(text, style, result->hits[order[i].index]);
+    free(order);
+}
+
+static void put_query(sw_text *text, const sw_report *report, const sw_result *result)
+{
+    const sw_report_style *style = &report->style;
+    if (style->rounds)
+        sw_put_format(text, "Results from round %" PRIu32 "\n\n\n", result->round);
+    sw_put(text, "Query= ");
+    sw_put_description(text, result->query, style->parsed_queries, SW_SEQID_VERSIONED);
+    sw_put_format(text, "\n\nLength=%" PRIu32 "\n", result->query->length);
+    if (result->hit_count > 0)
+        put_hits(text, style, result);
+    else
+        sw_put(text, "\n***** No hits found *****\n\n\n");
+}
+
 const sw_format sw_pairwise_format = {
     .name = "0",
     .needs = SW_NEEDS_ROWS,
     .whole_lists = true,
     .start = put_heading,
     .start_query = put_query,
-    .hit = put_alignment,
     .finish_query = put_statistics,
     .finish = put_footer,
 };

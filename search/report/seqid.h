@@ -6,7 +6,7 @@
 
 typedef enum {
     SW_SEQID_AS_WRITTEN,
-    SW_SEQID_FULL,      /* gi|55|ref|NP_1.1|, and the same for a bare RefSeq accession */
+    SW_SEQID_FULL,      /* gi|55|ref|NP_1.1|, and a bare accession gets its tag */
     SW_SEQID_TAGGED,    /* the same, but a local id has its lcl| */
     SW_SEQID_VERSIONED, /* NP_1.1 */
     SW_SEQID_ACCESSION, /* NP_1 */

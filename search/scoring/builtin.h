@@ -13,7 +13,7 @@ typedef struct {
     size_t gapped_count;
 } sw_builtin_matrix;
 
-enum { SW_BUILTIN_MATRIX_COUNT = 8 };
+enum { SW_BUILTIN_MATRIX_COUNT = 9 };
 
 extern const sw_builtin_matrix sw_builtin_matrices[SW_BUILTIN_MATRIX_COUNT];
 

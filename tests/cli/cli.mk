@@ -9,6 +9,7 @@ cli_tests += tests/cli/test_defaults.py
 cli_tests += tests/cli/test_dna.py
 cli_tests += tests/cli/test_format.py
 cli_tests += tests/cli/test_front_blast.py
+cli_tests += tests/cli/test_front_blast_options.py
 cli_tests += tests/cli/test_front_diamond.py
 cli_tests += tests/cli/test_front_ends.py
 cli_tests += tests/cli/test_front_profiles.py

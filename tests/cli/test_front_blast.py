@@ -1,5 +1,7 @@
 """makeblastdb, blastdbcmd and blastp follow BLAST's conventions."""
 
+import gzip
+import json
 import re
 from pathlib import Path
 from xml.etree import ElementTree
@@ -59,6 +61,52 @@ def test_ids_are_parsed_only_on_request():
     assert hits("qacc", "-parse_deflines")[0] == ["Q00001"]
 
 
+# From blastp 2.12: the id in the FASTA file, sseqid, saccver and sacc.
+PARSED_IDS = """
+AT1G01010.1 AT1G01010.1 AT1G01010.1 AT1G01010.1
+ENSP00000354587.3 ENSP00000354587.3 ENSP00000354587.3 ENSP00000354587.3
+LOC100001.1 LOC100001.1 LOC100001.1 LOC100001.1
+KX12345.1 KX12345.1 KX12345.1 KX12345.1
+XM_123.1 XM_123.1 XM_123.1 XM_123.1
+P12345-2 P12345-2 P12345-2 P12345-2
+lcl|AAA12347.1 AAA12347.1 AAA12347.1 AAA12347.1
+ENST01.2|ENSG01.2|x ENST01.2|ENSG01.2|x ENST01.2|ENSG01.2|x ENST01.2|ENSG01.2|x
+gnl|db|AAA12348.1 gnl|db|AAA12348.1 db:AAA12348.1 db:AAA12348.1
+hsap|G1.1 gnl|hsap|G1.1 hsap:G1.1 hsap:G1.1
+NZ_ABCD01000001.1 ref|NZ_ABCD01000001.1| NZ_ABCD01000001.1 NZ_ABCD01000001
+QHD43416.1 gb|QHD43416.1| QHD43416.1 QHD43416
+CAA12345.1 emb|CAA12345.1| CAA12345.1 CAA12345
+BA000025.2 dbj|BA000025.2| BA000025.2 BA000025
+A0A023GPI8.1 sp|A0A023GPI8.1| A0A023GPI8.1 A0A023GPI8
+P69905 sp|P69905| P69905 P69905
+1ABC_A pdb|1ABC|A 1ABC_A 1ABC_A
+gb|AT9G00011.1 gb|AT9G00011.1| AT9G00011.1 AT9G00011
+gi|57|gb|AAA12352.1|AF1_1 gi|57|gb|AAA12352.1|AF1_1 AAA12352.1 AAA12352
+pir||S12345 pir||S12345 S12345 S12345
+"""
+
+
+def test_only_accessions_have_tags_and_versions():
+    table = [line.split() for line in PARSED_IDS.strip().splitlines()]
+    make("-parse_seqids", records=[(row[0], LETTERS) for row in table])
+    wanted = [row[1:] for row in table]
+    assert hits("sseqid saccver sacc")[::-1] == wanted
+    assert hits("sallseqid saccver sallacc")[::-1] == wanted
+    options = "-parse_deflines", "-max_target_seqs", 1
+    assert hits("qseqid qaccver qacc", *options, stdin=Path("in.fa").read_text()) == wanted
+
+
+def test_format_20_names_its_columns():
+    make()
+    text = front("blastp -db db -evalue 1e-9 -outfmt", "20 slen qlen", stdin=QUERY * 2)
+    assert text == "slen,qlen\n" + "101,100\n80,100\n60,100\n" * 2
+
+
+def test_a_dash_keeps_its_place_in_a_database():
+    front("makeblastdb -dbtype nucl -out db", stdin=">a\nACGT--ACGT\n")
+    assert front("blastdbcmd -db db -entry a -outfmt %s") == "ACGTNNACGT\n"
+
+
 def test_xml_names_an_unparsed_subject_by_its_position():
     make()
     hit = ElementTree.fromstring(front("blastp -db db -outfmt 5", stdin=QUERY)).findall(".//Hit")[1]
@@ -85,7 +133,7 @@ def test_database_lists_and_the_search_path():
 
 
 def test_untidy_input_is_a_warning():
-    untidy = write_fasta("u.fa", [("empty", ""), ("odd", f"{LETTERS[:50]}?1{LETTERS[50:]}")])
+    untidy = write_fasta("u.fa", [("empty", ""), ("odd", f"{LETTERS[:50]} {LETTERS[50:]}")])
     front("makeblastdb -dbtype prot -out db -in", untidy)
     for target in "-db db", "-subject u.fa":
         done = try_front(f"blastp {target} -query u.fa -outfmt", "7 nident unknown scovhsp")
@@ -128,6 +176,8 @@ def test_taxa():
     Path("taxa").write_text("2759\n")
     assert hits("slen", "-taxids", 2) == [["80"]]
     assert hits("slen", "-negative_taxidlist", "taxa") == [["80"], ["60"]]
+    assert hits("slen", "-taxids", "562,2759", "-no_taxid_expansion") == [["80"]]
+    assert front("blastdbcmd -db db -taxids 562,2759 -no_taxid_expansion -outfmt %l") == "80\n"
     text = front("blastdbcmd -db db -taxidlist taxa -outfmt %X,%L,%B,%K")
     assert text == "9606;10090,human,chordates,Eukaryota\n" * 2
 
@@ -142,6 +192,88 @@ def test_blastdbcmd_fetches():
     done = try_front("blastdbcmd -db db -entry_batch batch -outfmt %s -out out")
     assert done.returncode == 1 and "not found: absent" in done.stderr
     assert Path("out").read_text().split() == [LETTERS[1:4], LETTERS[:60]]
+
+
+def test_bad_entries_do_not_lose_the_good_ones():
+    make("-parse_seqids")
+    batch = "local 1-3\nlocal 70-80\nlocal 9-3\nlocal 5 9\nabsent\nlocal 4-6 16S\n"
+    done = try_front("blastdbcmd -db db -entry_batch - -outfmt %s -out out", stdin=batch)
+    assert done.returncode == 1 and re.search("past the end.*\n.*3: a range", done.stderr)
+    assert "left out: 4" in done.stderr
+    assert Path("out").read_text().split() == [LETTERS[:3], LETTERS[3:6]]
+    done = try_front("blastdbcmd -db db -entry local,WP_000002 -range 70-80 -outfmt %s")
+    assert (done.returncode, done.stdout) == (1, LETTERS[69:80] + "\n")
+
+
+def test_metadata_is_json():
+    make("-title", 'a "title"', "-parse_seqids")
+    stored = json.loads(Path("db.pjs").read_text())
+    assert stored == json.loads(front("blastdbcmd -db db -metadata"))
+    assert (stored["description"], stored["number-of-letters"]) == ('a "title"', 241)
+    assert set(stored["files"]) == {path.name for path in Path().glob("db.*")}
+    moved = json.loads(front("blastdbcmd -db db -metadata -metadata_output_prefix s3://b"))
+    assert moved["files"] == [f"s3://b/{name}" for name in stored["files"]]
+
+
+def test_messages_are_added_to_the_log():
+    make("-logfile", "log")
+    done = try_front("blastp -db db -logfile log -outfmt", "6 slen unknown", stdin=QUERY)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert re.search("added 3 sequences.*unknown column", Path("log").read_text(), re.DOTALL)
+    assert "absent: " in try_front("blastp -db db -logfile log -query absent").stderr
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "blastp -db db -query in.fa -out db.pin",
+        "blastp -db db -query in.fa -logfile db.psq",
+        "blastp -db db -query in.fa -logfile in.fa",
+        "blastp -db db -query in.fa -logfile map -out map",
+        "blastp -db db -query in.fa -negative_taxidlist taxa -out taxa",
+        "psiblast -db db -query in.fa -taxidlist taxa -out_pssm taxa",
+        "blastdbcmd -db db -info -out db.psq",
+        "blastdbcmd -db db -metadata -out db.pos",
+        "blastdbcmd -list . -out db.psq",
+        "blastdbcmd -db db -taxidlist taxa -out taxa",
+        "blastdbcmd -db db -entry_batch map -logfile map",
+        "makeblastdb -dbtype prot -out db -in in.fa -logfile in.fa",
+        "makeblastdb -dbtype prot -out db -in in.fa -logfile db.psq",
+        "makeblastdb -dbtype prot -out db -in in.fa -taxid_map map -logfile map",
+        "makeblastdb -dbtype prot -out db -in in.fa -taxid 562 -logfile nodes.dmp",
+        "makeblastdb -dbtype prot -out db -in in.fa -logfile /dev/full",
+        "makeblastdb -dbtype prot -out db -in map",
+        "makeblastdb -dbtype prot -out in -in in.pos",
+        "makeblastdb -dbtype prot -out blocked -in in.fa",
+    ],
+)
+def test_a_refused_or_failed_run_changes_no_file(line):
+    write_taxonomy()
+    Path("map").write_text("local 562\n")
+    Path("taxa").write_text("562\n")
+    Path("in.pos").write_text(QUERY)
+    Path("blocked.pin").mkdir()
+    make("-parse_seqids", "-taxid_map", "map")
+    before = {path: path.is_file() and path.read_bytes() for path in Path().iterdir()}
+    assert try_front(line).returncode in (1, 6)
+    assert before == {path: path.is_file() and path.read_bytes() for path in Path().iterdir()}
+
+
+def test_links_into_another_database_are_not_written_through():
+    shared = [Path(f"shared.{part}") for part in ("pin", "pjs", "pos", "psq")]
+    for path in shared:
+        path.write_text("NCBI's")
+        Path("linked.psq" if path.suffix == ".psq" else f"db{path.suffix}").symlink_to(path)
+    make()
+    assert try_front("makeblastdb -dbtype prot -in in.fa -out linked").returncode == 1
+    assert {path.read_text() for path in shared} == {"NCBI's"}
+    assert "swsearch" in Path("db.pin").read_text()
+
+
+def test_outputs_are_compressed_by_name():
+    make()
+    front("blastdbcmd -db db -entry all -ctrl_a -out all.gz")
+    assert parse_fasta(gzip.decompress(Path("all.gz").read_bytes()).decode()) == RECORDS
 
 
 def test_blastdbcmd_describes():
@@ -167,9 +299,12 @@ def test_blastdbcmd_describes():
         ("blastp -db db -seg yes -soft_masking true -lcase_masking", 0, "^$"),
         ("blastp -db db -num_alignments 1 -max_target_seqs 1", 1, "give either"),
         ("blastp -db db -out db.psq", 1, "both an input and an output"),
-        ("blastdbcmd -db db -entry all -out db.psq", 1, "write elsewhere"),
+        ("blastdbcmd -db db -entry all -out db.psq", 1, "both an input and an output"),
         ("blastdbcmd -db db -entry all -outfmt %h", 1, "%h is not supported"),
         ("blastdbcmd -db db -entry local -range 61-70", 1, "past the end"),
+        ("blastp -db db -out /dev/full", 6, "/dev/full: cannot write"),
+        ("blastdbcmd -db db -info -out /dev/full", 6, "/dev/full: cannot write"),
+        ("blastp -db db -logfile log.gz", 1, "plain text"),
         ("makeblastdb -in in.fa", 1, "-dbtype"),
         ("makeblastdb -dbtype prot", 1, "-out"),
     ],

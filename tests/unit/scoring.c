@@ -29,7 +29,7 @@ static void builtin_matrices_are_whole(void)
     } wanted[] = {
         {"blosum45", 15, 14, 2}, {"Blosum50", 15, 13, 2}, {NULL, 11, 11, 1},
         {"BLOSUM80", 11, 10, 1}, {"BLOSUM90", 11, 10, 1}, {"pam30", 13, 9, 1},
-        {"PAM70", 13, 10, 1},    {"PAM250", 17, 14, 2},
+        {"PAM70", 13, 10, 1},    {"PAM250", 17, 14, 2},   {"identity", 9, 15, 2},
     };
     for (size_t i = 0; i < SW_COUNT(wanted); i++) {
         const sw_scoring scoring = builtin(wanted[i].name);

@@ -1,13 +1,13 @@
 #include "tools/front/blast_db.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "format/base/file.h"
+#include "format/db_locate.h"
 #include "format/identify.h"
 #include "tools/front/strings.h"
 
@@ -68,6 +68,7 @@ static sw_status add_database(const char *path, bool parsed, sw_blast_dbs *dbs, 
 {
     dbs->parsed &= parsed;
     SW_TRY(sw_blast_note_database(path, err));
+    SW_TRY(sw_declare_input(path, err));
     return sw_add_word(&dbs->paths, path, err);
 }
 
@@ -85,12 +86,12 @@ static sw_status try_files(const char *base, char type, sw_blast_dbs *dbs, sw_er
     return ours ? add_database(path, parsed, dbs, err) : SW_OK;
 }
 
-/* A database that sw-mkdb wrote serves too. */
-static sw_status try_own(const char *base, const char *extension, sw_blast_dbs *dbs, sw_error *err)
+/* A database that sw-mkdb or diamond makedb wrote serves too. */
+static sw_status try_own(const char *name, sw_blast_dbs *dbs, sw_error *err)
 {
     const char *path;
     sw_file_kind kind;
-    SW_TRY(sw_string(&path, err, "%s%s", base, extension));
+    SW_TRY(sw_string(&path, err, "%s", name));
     SW_TRY(sw_kind_of_file(path, &kind, err));
     return kind == SW_FILE_DATABASE ? add_database(path, false, dbs, err) : SW_OK;
 }
@@ -102,9 +103,16 @@ static sw_status try_base(const char *base, sw_blast_type type, sw_blast_dbs *db
         SW_TRY(try_files(base, SW_PROTEIN_FILES, dbs, err));
     if (dbs->paths.count == before && type != SW_PROTEIN_FILES)
         SW_TRY(try_files(base, SW_NUCLEOTIDE_FILES, dbs, err));
-    if (dbs->paths.count == before)
-        SW_TRY(try_own(base, ".swdb", dbs, err));
-    return dbs->paths.count == before ? try_own(base, "", dbs, err) : SW_OK;
+    if (dbs->paths.count > before)
+        return SW_OK;
+    const sw_alphabet alphabet = type == SW_ANY_FILES       ? SW_ALPHABET_AUTO
+                                 : type == SW_PROTEIN_FILES ? SW_ALPHABET_PROTEIN
+                                                            : SW_ALPHABET_NUCLEOTIDE;
+    char *extended;
+    SW_TRY(sw_db_add_extension(base, alphabet, &extended, err));
+    const sw_status status = extended ? try_own(extended, dbs, err) : SW_OK;
+    free(extended);
+    return status == SW_OK && dbs->paths.count == before ? try_own(base, dbs, err) : status;
 }
 
 sw_status sw_blast_search_path(sw_words *folders, sw_error *err)
@@ -156,35 +164,8 @@ sw_status sw_blast_find(const char *names, sw_blast_type type, sw_blast_dbs *out
     return list.count > 0 ? SW_OK : sw_fail(err, SW_EUSAGE, "the name of the database is empty");
 }
 
-static sw_status write_note(const char *path, sw_error *err)
-{
-    const sw_file file = {open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666), path};
-    if (file.fd < 0)
-        return sw_fail_errno(err, path, "create");
-    sw_status status = sw_write_at(file, note, strlen(note), 0, err);
-    if (close(file.fd) != 0 && status == SW_OK)
-        status = sw_fail_errno(err, path, "write");
-    return status;
-}
-
-static sw_status remove_file(const char *path, sw_error *err)
-{
-    return unlink(path) == 0 || errno == ENOENT ? SW_OK : sw_fail_errno(err, path, "remove");
-}
-
-/* What is there may be a link into a shared copy of NCBI's database, which must stay as it is. */
-static sw_status set_note(const char *path, bool wanted, sw_error *err)
-{
-    bool present = false;
-    if (access(path, F_OK) == 0)
-        SW_TRY(holds_note(path, &present, err));
-    if (!present || !wanted)
-        SW_TRY(remove_file(path, err));
-    return wanted && !present ? write_note(path, err) : SW_OK;
-}
-
-sw_status sw_blast_write_notes(const char *name, sw_blast_type type, bool parsed, bool hashed,
-                               sw_error *err)
+sw_status sw_blast_name_notes(const char *database, bool parsed, bool hashed, sw_blast_notes *notes,
+                              sw_error *err)
 {
     const struct {
         const char *part;
@@ -193,14 +174,62 @@ sw_status sw_blast_write_notes(const char *name, sw_blast_type type, bool parsed
         {"os", parsed}, {"og", parsed || hashed},
         {"hd", hashed}, {"hi", hashed},
         {"db", true},   {"hr", true},
-        {"js", true},   {"ot", true},
-        {"tf", true},   {"to", true},
-        {"in", true},
+        {"ot", true},   {"tf", true},
+        {"to", true},   {"in", true},
+        {"js", true},
     };
+    const int stem = (int)(strlen(database) - strlen("sq"));
     for (size_t i = 0; i < SW_COUNT(files); i++) {
         const char *path;
-        SW_TRY(name_part(name, (char)type, files[i].part, &path, err));
-        SW_TRY(set_note(path, files[i].wanted, err));
+        SW_TRY(sw_string(&path, err, "%.*s%s", stem, database, files[i].part));
+        SW_TRY(sw_add_word(files[i].wanted ? &notes->wanted : &notes->unwanted, path, err));
+    }
+    return SW_OK;
+}
+
+bool sw_is_link(const char *path)
+{
+    struct stat about;
+    return lstat(path, &about) == 0 && S_ISLNK(about.st_mode);
+}
+
+static sw_status write_note(const char *path, const char *metadata, sw_error *err)
+{
+    const char *text = sw_ends_with(path, "js") ? metadata : note;
+    bool present = false;
+    if (text == note && access(path, F_OK) == 0)
+        SW_TRY(holds_note(path, &present, err));
+    if (present)
+        return SW_OK;
+    sw_output *file;
+    SW_TRY(sw_open_output(path, SW_COMPRESS_NONE, &file, err));
+    SW_TRY(sw_output_write(file, text, strlen(text), err));
+    return sw_output_finish(file, err);
+}
+
+sw_status sw_blast_write_notes(const sw_blast_notes *notes, sw_error *err)
+{
+    for (size_t i = 0; i < notes->wanted.count; i++)
+        if (!sw_is_link(notes->wanted.items[i]))
+            SW_TRY(write_note(notes->wanted.items[i], notes->metadata, err));
+    return SW_OK;
+}
+
+static sw_status remove_file(const char *path, sw_error *err)
+{
+    return unlink(path) == 0 || errno == ENOENT ? SW_OK : sw_fail_errno(err, path, "remove");
+}
+
+/* A link may lead into a shared copy of NCBI's database, which must stay as it is. */
+sw_status sw_blast_replace_old_notes(const sw_blast_notes *notes, sw_error *err)
+{
+    for (size_t i = 0; i < notes->unwanted.count; i++)
+        SW_TRY(remove_file(notes->unwanted.items[i], err));
+    for (size_t i = 0; i < notes->wanted.count; i++) {
+        if (!sw_is_link(notes->wanted.items[i]))
+            continue;
+        SW_TRY(remove_file(notes->wanted.items[i], err));
+        SW_TRY(write_note(notes->wanted.items[i], notes->metadata, err));
     }
     return SW_OK;
 }

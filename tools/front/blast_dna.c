@@ -5,14 +5,15 @@
 
 #define SEARCH(field) &sw_front_search.search.field
 
-typedef enum { MEGABLAST, BLASTN, SHORT, DISCONTIGUOUS } blastn_task;
+typedef enum { MEGABLAST, BLASTN, SHORT, DISCONTIGUOUS, RMBLASTN } blastn_task;
 
 static sw_search_options *const search = &sw_front_search.search;
 static int task, sum_stats = -1, no_introns;
 static const char *dust = "no";
+static bool has_repeat_list;
 
 static const sw_option shared_rows[] = {
-    {BLAST("sum_stats", "false|true|f|t|no|yes|0|1",
+    {BLAST("sum_stats", BLAST_BOOLEAN,
            "weigh each alignment as one alone in a set; alignments are never linked"),
      .choice = &sum_stats},
 };
@@ -37,8 +38,8 @@ static const sw_option tblastn_rows[] = {
 };
 
 static const sw_option blastn_rows[] = {
-    {BLAST("task", "megablast|blastn|blastn-short|dc-megablast",
-           "chooses the default scores and gap costs"),
+    {BLAST("task", "megablast|blastn|blastn-short|dc-megablast|rmblastn",
+           "chooses the default scores and gap costs; blastn-short has -evalue 1000"),
      .choice = &task},
     {BLAST("reward", "N", "the score of equal bases"), .integer = SEARCH(match), .least = 1,
      .field = "match"},
@@ -48,10 +49,10 @@ static const sw_option blastn_rows[] = {
      .real = SEARCH(min_identity), .most = 100, .field = "min_identity"},
     {BLAST("min_raw_gapped_score", "N", "keep alignments with this raw score"),
      .integer = SEARCH(min_score), .field = "min_score"},
-    {.alias = "dust", .value = "no|yes", .text = &dust},
-    BLAST_IGNORED("filtering_db", "NAME"),
-    BLAST_IGNORED("window_masker_db", "FILE"),
-    BLAST_IGNORED("window_masker_taxid", "N"),
+    {.alias = "dust", .value = "no|yes|'LEVEL WINDOW LINKER'", .text = &dust},
+    {.alias = "filtering_db", .value = "NAME", .given = &has_repeat_list},
+    {.alias = "window_masker_db", .value = "FILE", .given = &has_repeat_list},
+    {.alias = "window_masker_taxid", .value = "N", .given = &has_repeat_list},
     BLAST_IGNORED("use_index", "true|false"),
     BLAST_IGNORED("index_name", "NAME"),
     BLAST_IGNORED("template_type", "TYPE"),
@@ -91,20 +92,27 @@ static sw_status blastn(sw_error *err)
     static const int64_t defaults[][4] = {[MEGABLAST] = {1, -2, 0, 0},
                                           [BLASTN] = {2, -3, 5, 2},
                                           [SHORT] = {1, -3, 5, 2},
-                                          [DISCONTIGUOUS] = {2, -3, 5, 2}};
+                                          [DISCONTIGUOUS] = {2, -3, 5, 2},
+                                          [RMBLASTN] = {2, -3, 5, 2}};
     int64_t *const settings[] = {&search->match, &search->mismatch, &search->gap_open,
                                  &search->gap_extend};
     for (size_t i = 0; i < SW_COUNT(settings); i++)
         if (*settings[i] == SW_NOT_GIVEN)
             *settings[i] = defaults[task][i];
+    if (task == SHORT && !sw_blast_given.evalue)
+        search->evalue = 1000;
     search->comp_based_stats = 0;
     /* Masks are soft unless they are said not to be. */
     if (sw_blast_given.soft_masking < 0)
         sw_blast_given.soft_masking = true;
-    if (sw_blast_given.soft_masking % 2 == 0 && strcasecmp(dust, "no") != 0)
-        return sw_fail(err, SW_EUSAGE,
-                       "-dust is not supported with -soft_masking false: nothing is masked; leave "
-                       "it out, or put N in the sequences");
+    if (sw_blast_given.soft_masking % 2 == 0 && (has_repeat_list || strcasecmp(dust, "no") != 0))
+        return sw_fail(
+            err, SW_EUSAGE,
+            "%s is not supported with -soft_masking false: nothing is masked; leave "
+            "it out, or put N in the sequences",
+            has_repeat_list
+                ? "a list of repeats (-filtering_db, -window_masker_db or -window_masker_taxid)"
+                : "-dust");
     return run_mode("blastn", SW_NUCLEOTIDE_FILES, err);
 }
 

@@ -9,7 +9,7 @@
 #include "format/db_lookup.h"
 #include "format/selection.h"
 #include "tools/cli/console.h"
-#include "tools/search/output.h"
+#include "tools/cli/files.h"
 
 enum { WRITE_SIZE = 1 << 16 };
 
@@ -22,8 +22,8 @@ struct sw_entries {
     uint64_t from, to; /* from 1; `from` is 0 for no cut */
     bool minus;
     const char *wanted; /* the id that is being looked for */
-    uint64_t found, missing;
-    sw_output output;
+    uint64_t found, skipped;
+    sw_output *output;
     sw_buffer letters, pending;
 };
 
@@ -67,7 +67,7 @@ static sw_status flush(sw_entries *self, sw_error *err)
 {
     const size_t size = self->pending.size;
     self->pending.size = 0;
-    return sw_output_write(&self->output, self->pending.data, size, err);
+    return sw_output_write(self->output, self->pending.data, size, err);
 }
 
 static sw_status write_record(sw_entries *self, size_t db, uint64_t position, sw_error *err)
@@ -83,9 +83,11 @@ static sw_status write_record(sw_entries *self, size_t db, uint64_t position, sw
     sw_record record;
     SW_TRY(sw_db_cursor_length(cursor, position, &shown.length, err));
     SW_TRY(sw_db_cursor_read(cursor, position, SW_READ_HEADER, &record, err));
-    if (self->from > shown.length)
-        return sw_fail(err, SW_EINPUT, "the range starts past the end of %.*s, at %" PRIu32,
-                       (int)record.id_length, record.header, shown.length);
+    if (self->from > shown.length) {
+        sw_error_set(err, "the range starts at %" PRIu64 ", past the end of %.*s at %" PRIu32,
+                     self->from, (int)record.id_length, record.header, shown.length);
+        return sw_entries_skip(self, err);
+    }
     shown.header = record.header;
     shown.header_length = record.header_length;
     shown.start = (uint32_t)self->from - shown.cut;
@@ -95,6 +97,14 @@ static sw_status write_record(sw_entries *self, size_t db, uint64_t position, sw
         SW_TRY(sw_db_cursor_taxa(cursor, position, &shown.taxa, &shown.taxon_count, err));
     SW_TRY(sw_show_record(self->layout, shown, &self->pending, err));
     return self->pending.size >= WRITE_SIZE ? flush(self, err) : SW_OK;
+}
+
+sw_status sw_entries_skip(sw_entries *entries, sw_error *fault)
+{
+    sw_console_error(sw_error_text(fault));
+    sw_error_clear(fault);
+    entries->skipped++;
+    return SW_OK;
 }
 
 uint64_t sw_entries_count(const sw_entries *entries)
@@ -173,10 +183,10 @@ sw_status sw_entries_write_id(sw_entries *entries, const char *id, sw_error *err
     SW_TRY(look_up(entries, id, err));
     if (entries->found == 0)
         SW_TRY(look_up_capitals(entries, id, err));
-    if (entries->found == 0)
-        sw_tell(sw_console_observer(SW_WARNING), SW_FAULT, "Entry not found: %s", id);
-    entries->missing += entries->found == 0;
-    return SW_OK;
+    if (entries->found > 0)
+        return SW_OK;
+    sw_error_set(err, "Entry not found: %s", id);
+    return sw_entries_skip(entries, err);
 }
 
 sw_status sw_entries_write_all(sw_entries *entries, sw_error *err)
@@ -208,26 +218,24 @@ static sw_status open_all(sw_entries *self, sw_words paths, const char *output, 
         return sw_out_of_memory(err);
     self->count = paths.count;
     for (size_t i = 0; i < paths.count; i++) {
-        if (sw_output_overwrites(output, paths.items[i]))
-            return sw_fail(err, SW_EUSAGE, "%s: it is the database; write elsewhere", output);
+        SW_TRY(sw_declare_input(paths.items[i], err));
         SW_TRY(sw_db_open(paths.items[i], &self->dbs[i], err));
         SW_TRY(sw_db_cursor_new(self->dbs[i], &self->cursors[i], err));
     }
-    return sw_output_open(&self->output, output, SW_COMPRESS_NONE, err);
+    return sw_open_output(output, SW_COMPRESS_NONE, &self->output, err);
 }
 
 static sw_status conclude(sw_entries *self, sw_error *err)
 {
     SW_TRY(flush(self, err));
-    SW_TRY(sw_output_commit(&self->output, err));
-    return self->missing == 0
-               ? SW_OK
-               : sw_fail(err, SW_EINPUT, "entries that were not found: %" PRIu64, self->missing);
+    if (self->skipped == 0)
+        return SW_OK;
+    SW_TRY(sw_commit_outputs(err));
+    return sw_fail(err, SW_EINPUT, "entries that were left out: %" PRIu64, self->skipped);
 }
 
 static void close_all(sw_entries *self)
 {
-    sw_output_close(&self->output);
     for (size_t i = 0; i < self->count; i++) {
         sw_selection_free(&self->selections[i]);
         sw_db_cursor_free(self->cursors[i]);

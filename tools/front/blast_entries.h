@@ -8,11 +8,14 @@
 typedef struct sw_entries sw_entries;
 
 /* Open the databases, which act as their concatenation, and call `write`. The output is complete
- * even if some ids were not found, but that is an error. */
+ * even if some entries were skipped, but that is an error. */
 SW_MUST_USE sw_status sw_entries_run(sw_words paths, const sw_entry_layout *layout,
                                      const char *output,
                                      sw_status (*write)(sw_entries *entries, sw_error *err),
                                      sw_error *err);
+
+/* Show and clear `fault`, which keeps one entry from being written, and go on with SW_OK. */
+SW_MUST_USE sw_status sw_entries_skip(sw_entries *entries, sw_error *fault);
 
 uint64_t sw_entries_count(const sw_entries *entries);
 

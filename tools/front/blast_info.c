@@ -7,20 +7,19 @@
 #include <time.h>
 
 #include "format/base/file.h"
+#include "format/base/text.h"
 #include "format/db.h"
 #include "format/identify.h"
 #include "search/report/text.h"
 #include "tools/front/strings.h"
 
-static sw_status find_date(const char *path, const char **date, sw_error *err)
+static void put_date(sw_text *text, const sw_blast_totals *totals, bool iso)
 {
-    struct stat about;
     struct tm when;
-    if (stat(path, &about) != 0 || !localtime_r(&about.st_mtime, &when))
-        return sw_fail_errno(err, path, "read");
-    char text[sizeof "Dec 25, -2147483648  12:59 PM"];
-    return sw_string(date, err, "%s",
-                     strftime(text, sizeof text, "%b %d, %Y  %I:%M %p", &when) ? text : "");
+    char date[sizeof "Dec 25, -2147483648  12:59 PM"];
+    if (localtime_r(&totals->modified, &when) &&
+        strftime(date, sizeof date, iso ? "%Y-%m-%dT%H:%M:00" : "%b %d, %Y  %I:%M %p", &when))
+        sw_put(text, date);
 }
 
 sw_status sw_blast_add_up(sw_words paths, sw_blast_totals *totals, sw_error *err)
@@ -41,7 +40,11 @@ sw_status sw_blast_add_up(sw_words paths, sw_blast_totals *totals, sw_error *err
         sw_db_close(db);
         SW_TRY(status);
     }
-    return find_date(paths.items[0], &totals->date, err);
+    struct stat about;
+    if (stat(paths.items[0], &about) != 0)
+        return sw_fail_errno(err, paths.items[0], "read");
+    totals->modified = about.st_mtime;
+    return SW_OK;
 }
 
 static bool has_extension(const char *path, sw_blast_type type)
@@ -65,7 +68,9 @@ sw_status sw_blast_describe(sw_words paths, sw_buffer *out, sw_error *err)
     sw_put_grouped(&text, totals.sequences);
     sw_put(&text, " sequences; ");
     sw_put_grouped(&text, totals.residues);
-    sw_put_format(&text, " total %s\n\nDate: %s\tLongest sequence: ", unit, totals.date);
+    sw_put_format(&text, " total %s\n\nDate: ", unit);
+    put_date(&text, &totals, false);
+    sw_put(&text, "\tLongest sequence: ");
     sw_put_grouped(&text, totals.longest);
     sw_put_format(&text, " %s\n\nBLASTDB Version: 5\n\nVolumes:\n", unit);
     for (size_t i = 0; i < paths.count; i++) {
@@ -78,9 +83,57 @@ sw_status sw_blast_describe(sw_words paths, sw_buffer *out, sw_error *err)
     return sw_text_end(&text);
 }
 
+static void put_json(sw_text *text, const char *before, const char *string)
+{
+    sw_put(text, before);
+    if (text->status == SW_OK)
+        text->status = sw_append_json_string(text->out, string, strlen(string), text->err);
+}
+
+static sw_status put_files(sw_text *text, sw_words files, const char *folder)
+{
+    for (size_t i = 0; i < files.count; i++) {
+        const char *path;
+        SW_TRY(sw_string(&path, text->err, "%s%s%s", folder,
+                         *folder && !sw_ends_with(folder, "/") ? "/" : "",
+                         basename(files.items[i])));
+        put_json(text, i > 0 ? ",\n    " : "\n    ", path);
+    }
+    return SW_OK;
+}
+
+sw_status sw_blast_metadata(const char *name, sw_words paths, bool parsed,
+                            const sw_blast_totals *totals, const char *folder, sw_buffer *out,
+                            sw_error *err)
+{
+    sw_blast_notes files = {0};
+    for (size_t i = 0; i < paths.count; i++) {
+        SW_TRY(sw_add_word(&files.wanted, paths.items[i], err));
+        if (has_extension(paths.items[i], SW_ANY_FILES))
+            SW_TRY(sw_blast_name_notes(paths.items[i], parsed, false, &files, err));
+    }
+    sw_text text = sw_text_begin(out, err);
+    put_json(&text, "{\n  \"version\": \"1.2\",\n  \"dbname\": ", basename(name));
+    put_json(&text, ",\n  \"dbtype\": ", totals->nucleotides ? "Nucleotide" : "Protein");
+    put_json(&text, ",\n  \"db-version\": 5,\n  \"description\": ", totals->title);
+    sw_put_format(&text,
+                  ",\n  \"number-of-letters\": %" PRIu64 ",\n  \"number-of-sequences\": %" PRIu64
+                  ",\n  \"last-updated\": \"",
+                  totals->residues, totals->sequences);
+    put_date(&text, totals, true);
+    sw_put_format(&text,
+                  "\",\n  \"number-of-volumes\": %zu,\n  \"bytes-total\": %" PRIu64
+                  ",\n  \"bytes-to-cache\": %" PRIu64 ",\n  \"files\": [",
+                  paths.count, totals->bytes, totals->bytes);
+    SW_TRY(put_files(&text, files.wanted, folder));
+    sw_put(&text, "\n  ]\n}\n");
+    return sw_text_end(&text);
+}
+
 static sw_status list_database(const char *path, const char *format, sw_buffer *out, sw_error *err)
 {
     sw_blast_totals totals;
+    SW_TRY(sw_declare_input(path, err));
     SW_TRY(sw_blast_add_up((sw_words){&path, 1}, &totals, err));
     sw_text text = sw_text_begin(out, err);
     for (const char *at = format; *at; at++) {
@@ -90,8 +143,10 @@ static sw_status list_database(const char *path, const char *format, sw_buffer *
             put_name(&text, path);
         else if (*at == 'p')
             sw_put(&text, totals.nucleotides ? "Nucleotide" : "Protein");
-        else if (*at == 't' || *at == 'd')
-            sw_put(&text, *at == 't' ? totals.title : totals.date);
+        else if (*at == 't')
+            sw_put(&text, totals.title);
+        else if (*at == 'd')
+            put_date(&text, &totals, false);
         else if (*at == 'l' || *at == 'n')
             sw_put_number(&text, *at == 'l' ? totals.residues : totals.sequences);
         else if (*at == 'U' || *at == 'v')

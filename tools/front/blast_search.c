@@ -32,13 +32,16 @@ static sw_status choose_format(sw_error *err)
     char *end;
     const long number = strtol(given->format, &end, 10);
     const bool text = number == 0, limited = given->descriptions >= 0 || given->alignments >= 0;
-    if (end == given->format || !(text || number == 10 || (number >= 5 && number <= 7)))
-        return sw_fail(err, SW_EUSAGE, "-outfmt %s is not supported: there are 0, 5, 6, 7 and 10",
+    if (end == given->format ||
+        !(text || number == 10 || number == 20 || (number >= 5 && number <= 7)))
+        return sw_fail(err, SW_EUSAGE,
+                       "-outfmt %s is not supported: there are 0, 5, 6, 7, 10 and 20",
                        given->format);
     if (limited && given->max_target_seqs > 0)
         return sw_fail(err, SW_EUSAGE,
                        "give either -max_target_seqs, or -num_descriptions and -num_alignments");
-    sw_front_search.format = given->format;
+    style->header = number == 20 ? SW_NAMES_HEADER : SW_NO_HEADER;
+    SW_TRY(sw_string(&sw_front_search.format, err, "%ld%s", number == 20 ? 10 : number, end));
     style->limits_lists = given->max_target_seqs < 0;
     style->descriptions = given->descriptions >= 0 ? given->descriptions : DEFAULT_HITS;
     style->alignments = given->alignments >= 0 ? given->alignments
@@ -71,22 +74,17 @@ static sw_status choose_subjects(sw_blast_type type, sw_error *err)
     return SW_OK;
 }
 
-static sw_status choose_taxa(const char *path, const char **list, sw_error *err)
-{
-    if (path && *list)
-        return sw_fail(err, SW_EUSAGE, "give taxa either in a list or in a file");
-    return path ? sw_blast_read_taxa(path, list, err) : SW_OK;
-}
-
 sw_status sw_blast_search(const char *program, sw_blast_type type, sw_error *err)
 {
     SW_TRY(check_masks(err));
     SW_TRY(choose_format(err));
     SW_TRY(choose_subjects(type, err));
-    SW_TRY(choose_taxa(given->taxon_file, &search->taxa, err));
-    SW_TRY(choose_taxa(given->negative_taxon_file, &search->exclude_taxa, err));
+    SW_TRY(sw_blast_choose_taxa(given->taxon_file, &search->taxa, err));
+    SW_TRY(sw_blast_choose_taxa(given->negative_taxon_file, &search->exclude_taxa, err));
     if (given->composition >= 0)
         search->comp_based_stats = given->composition >= FIRST_CORRECTION;
+    if (search->matrix && strcasecmp(search->matrix, "IDENTITY") == 0)
+        search->comp_based_stats = 0;
     /* BLAST rounds the coverage before it compares, but never up to 100. */
     const double cover = given->query_cover;
     search->min_query_cover = cover > 99 ? cover : SW_MAX(cover - 0.5, 0);
@@ -94,5 +92,12 @@ sw_status sw_blast_search(const char *program, sw_blast_type type, sw_error *err
     style->dialect = SW_BLAST_DIALECT;
     style->program = program;
     style->corrected = search->comp_based_stats;
-    return sw_front_run_search(given->threads, sw_console_observer(SW_WARNING), err);
+    SW_TRY(sw_declare_input(search->query_msa ? search->query_msa
+                            : search->in_pssm ? search->in_pssm
+                                              : sw_front_search.queries,
+                            err));
+    sw_status status = sw_blast_open_log(err);
+    if (status == SW_OK)
+        status = sw_front_run_search(given->threads, sw_console_observer(SW_WARNING), err);
+    return sw_blast_close_log(status, err);
 }

@@ -14,7 +14,7 @@ typedef struct {
     int64_t threads, max_target_seqs, descriptions, alignments; /* the last three -1 if not given */
     const char *taxon_file, *negative_taxon_file;
     const char *seg;
-    bool lcase_masking;
+    bool evalue, lcase_masking;
     int soft_masking, composition;
     double query_cover;
 } sw_blast_settings;

@@ -8,26 +8,28 @@
 #include "tools/front/blast_entries.h"
 #include "tools/front/blast_info.h"
 #include "tools/front/strings.h"
-#include "tools/search/output.h"
 
 static sw_entry_layout layout = {.format = "%f", .line_length = 80};
 static const char *names = "nr", *output = "-", *ids, *batch, *taxa, *taxon_file, *range;
-static const char *folder, *folder_format = "%f %p";
+static const char *folder, *folder_format = "%f %p", *prefix = "";
 static int type, strand;
-static bool info, recursive, show_path;
+static bool info, metadata, recursive, show_path;
 
 static const sw_option rows[] = {
     {BLAST("db", "NAMES", "the databases, with spaces between them"), .text = &names},
     {BLAST("dbtype", "guess|prot|nucl", "their kind"), .choice = &type},
     {BLAST("entry", "IDS", "ids or accessions with commas between them, or all"), .text = &ids},
     {BLAST("entry_batch", "FILE", "one id on each line, perhaps followed by a range"),
-     .text = &batch},
+     .text = &batch, .file = SW_INPUT_FILE},
     {BLAST("taxids", "LIST", "the records of these taxa and their descendants"), .text = &taxa,
      .field = "taxa"},
-    {BLAST("taxidlist", "FILE", "the same, from a file"), .text = &taxon_file},
+    {BLAST("taxidlist", "FILE", "the same, from a file"), .text = &taxon_file,
+     .file = SW_INPUT_FILE},
+    BLAST_EXACT_TAXA,
     {BLAST("range", "FROM-TO", "cut the sequences"), .text = &range},
     {BLAST("strand", "plus|minus", "the strand, of nucleotides"), .choice = &strand},
-    {BLAST("out", "FILE", "write here; default: standard output"), .text = &output},
+    {BLAST("out", "FILE", "write here; default: standard output"), .text = &output,
+     .file = SW_OUTPUT_FILE},
     {BLAST("outfmt", "FORMAT", "text with specifiers such as %a and %s; default: %f, for FASTA"),
      .text = &layout.format},
     {BLAST("target_only", NULL, "of several deflines, show that of the id"),
@@ -38,6 +40,9 @@ static const sw_option rows[] = {
     {BLAST("ctrl_a", NULL, "join deflines with Ctrl-A"), .flag = &layout.ctrl_a},
     {BLAST("long_seqids", NULL, "show whole ids, not accessions"), .flag = &layout.long_seqids},
     {BLAST("info", NULL, "describe the databases"), .flag = &info},
+    {BLAST("metadata", NULL, "describe them as JSON"), .flag = &metadata},
+    {BLAST("metadata_output_prefix", "FOLDER", "put this before the names of their files there"),
+     .text = &prefix},
     {BLAST("list", "DIR", "list the databases in a folder"), .text = &folder},
     {BLAST("recursive", NULL, "and those below it"), .flag = &recursive},
     {BLAST("list_outfmt", "FORMAT", "the line for each; default: %f %p"), .text = &folder_format},
@@ -45,7 +50,6 @@ static const sw_option rows[] = {
      .flag = &show_path},
     BLAST_IGNORED("exact_length", NULL),
     BLAST_IGNORED("remove_redundant_dbs", NULL),
-    BLAST_IGNORED("logfile", "FILE"),
     BLAST_REFUSED("tax_info", "list the taxa with -entry all -outfmt '%T %S'"),
     BLAST_REFUSED("ipg", "databases hold no protein groups; use -entry"),
     BLAST_REFUSED("ipg_batch", "databases hold no protein groups; use -entry_batch"),
@@ -68,18 +72,20 @@ static sw_status write_listed(sw_entries *entries, sw_error *err)
 }
 
 /* `line` is cut up in place. */
-static sw_status write_line(sw_entries *entries, char *line, sw_error *err)
+static sw_status write_line(sw_entries *entries, char *line, uint64_t number, sw_error *err)
 {
     char *rest;
     const char *id = strtok_r(line, " \t", &rest), *cut = NULL;
     bool minus = false;
     for (const char *word; id && (word = strtok_r(NULL, " \t", &rest));) {
-        if (isdigit((unsigned char)word[0]) && strchr(word, '-'))
+        if (isdigit((unsigned char)word[0]) && word[strspn(word, "0123456789-.,:")] == '\0')
             cut = word;
         minus |= strcmp(word, "minus") == 0;
     }
-    SW_TRY(sw_entries_cut(entries, cut, minus, err));
-    return id ? sw_entries_write_id(entries, id, err) : SW_OK;
+    if (sw_entries_cut(entries, cut, minus, err) == SW_OK)
+        return id ? sw_entries_write_id(entries, id, err) : SW_OK;
+    sw_lines_locate(sw_input_name(batch), number, err);
+    return sw_entries_skip(entries, err);
 }
 
 static sw_status write_lines(sw_entries *entries, sw_lines *lines, sw_error *err)
@@ -91,7 +97,8 @@ static sw_status write_lines(sw_entries *entries, sw_lines *lines, sw_error *err
             return SW_OK;
         line = sw_trimmed(line);
         char *copy = strndup((const char *)line.text, line.size);
-        const sw_status status = copy ? write_line(entries, copy, err) : sw_out_of_memory(err);
+        const sw_status status =
+            copy ? write_line(entries, copy, lines->number, err) : sw_out_of_memory(err);
         free(copy);
         SW_TRY(status);
     }
@@ -112,9 +119,13 @@ static sw_status describe(sw_blast_type files, sw_buffer *text, sw_error *err)
     if (folder)
         return sw_blast_list(folder, recursive, files, folder_format, text, err);
     sw_blast_dbs dbs = {0};
-    if (info) {
+    if (info || metadata) {
+        sw_blast_totals totals;
         SW_TRY(sw_blast_find(names, files, &dbs, err));
-        return sw_blast_describe(dbs.paths, text, err);
+        if (info)
+            return sw_blast_describe(dbs.paths, text, err);
+        SW_TRY(sw_blast_add_up(dbs.paths, &totals, err));
+        return sw_blast_metadata(names, dbs.paths, dbs.parsed, &totals, prefix, text, err);
     }
     const char *path;
     SW_TRY(sw_blast_search_path(&dbs.paths, err));
@@ -125,39 +136,38 @@ static sw_status describe(sw_blast_type files, sw_buffer *text, sw_error *err)
 static sw_status write_description(sw_blast_type files, sw_error *err)
 {
     sw_buffer text = {0};
-    sw_output file = {0};
+    sw_output *file = NULL;
     sw_status status = describe(files, &text, err);
     if (status == SW_OK)
-        status = sw_output_open(&file, output, SW_COMPRESS_NONE, err);
+        status = sw_open_output(output, SW_COMPRESS_NONE, &file, err);
     if (status == SW_OK)
-        status = sw_output_write(&file, text.data, text.size, err);
-    if (status == SW_OK)
-        status = sw_output_commit(&file, err);
-    sw_output_close(&file);
+        status = sw_output_write(file, text.data, text.size, err);
     sw_buffer_free(&text);
-    return status;
+    return sw_blast_close_log(status == SW_OK ? sw_blast_open_log(err) : status, err);
 }
 
 static sw_status run(sw_error *err)
 {
     static const sw_blast_type types[] = {SW_ANY_FILES, SW_PROTEIN_FILES, SW_NUCLEOTIDE_FILES};
     const int fetches = (ids != NULL) + (batch != NULL) + (taxa != NULL) + (taxon_file != NULL);
-    if (fetches + info + (folder != NULL) + show_path != 1)
-        return sw_fail(err, SW_EUSAGE,
-                       "give one of -entry, -entry_batch, -taxids, -taxidlist, -info, -list and "
-                       "-show_blastdb_search_path");
+    if (fetches + info + metadata + (folder != NULL) + show_path != 1)
+        return sw_fail(
+            err, SW_EUSAGE,
+            "give one of -entry, -entry_batch, -taxids, -taxidlist, -info, -metadata, -list and "
+            "-show_blastdb_search_path");
     if (batch && range)
         return sw_fail(err, SW_EUSAGE, "with -entry_batch, put each range after its id");
     if (fetches == 0)
         return write_description(types[type], err);
-    if (taxon_file)
-        SW_TRY(sw_blast_read_taxa(taxon_file, &taxa, err));
+    SW_TRY(sw_blast_choose_taxa(taxon_file, &taxa, err));
     sw_blast_dbs dbs;
     SW_TRY(sw_blast_find(names, types[type], &dbs, err));
     layout.parsed = dbs.parsed;
-    if (batch && sw_output_overwrites(output, batch))
-        return sw_fail(err, SW_EUSAGE, "%s: it is the list of entries; write elsewhere", output);
-    return sw_entries_run(dbs.paths, &layout, output, batch ? write_batch : write_listed, err);
+    sw_status status = sw_blast_open_log(err);
+    if (status == SW_OK)
+        status =
+            sw_entries_run(dbs.paths, &layout, output, batch ? write_batch : write_listed, err);
+    return sw_blast_close_log(status, err);
 }
 
 const sw_front sw_blastdbcmd = {

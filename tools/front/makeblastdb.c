@@ -10,14 +10,16 @@
 #include "format/db_build.h"
 #include "format/taxonomy.h"
 #include "tools/cli/console.h"
-#include "tools/front/blast_db.h"
+#include "tools/front/blast_info.h"
 #include "tools/front/strings.h"
 
-static sw_build_options build = {.lenient = true, .keep_final_stop = true, .replace_any = true};
-static const char *inputs = "-", *name, *log_path = "-";
+static sw_build_options build = {.lenient = true, .keep_final_stop = true, .dash_as_unknown = true};
+static const char *inputs = "-", *name, *prefix = "";
 static int type = -1, from_databases;
 static int64_t taxon;
 static bool parse_seqids, hash_index;
+static sw_blast_notes notes;
+static double start_seconds;
 
 static const sw_option rows[] = {
     {BLAST("dbtype", "prot|nucl", "the kind of sequences"), .choice = &type, .field = "alphabet"},
@@ -30,9 +32,10 @@ static const sw_option rows[] = {
      .flag = &parse_seqids, .field = "unique_ids"},
     {BLAST("taxid", "N", "the taxon of every record"), .integer = &taxon, .most = SW_MAX_TAXON},
     {BLAST("taxid_map", "FILE", "an id and its taxon on each line"), .text = &build.taxon_map,
-     .field = "taxon_map"},
-    {BLAST("logfile", "FILE", "write the log here; errors stay on standard error"),
-     .text = &log_path},
+     .field = "taxon_map", .file = SW_INPUT_FILE},
+    {BLAST("metadata_output_prefix", "FOLDER",
+           "put this before the names of the files in NAME.pjs or NAME.njs"),
+     .text = &prefix},
     {.alias = "hash_index", .flag = &hash_index},
     BLAST_IGNORED("blastdb_version", "N"),
     BLAST_IGNORED("max_file_sz", "SIZE"),
@@ -41,7 +44,8 @@ static const sw_option rows[] = {
     BLAST_IGNORED("mask_desc", "TEXT"),
     BLAST_IGNORED("gi_mask", NULL),
     BLAST_IGNORED("gi_mask_name", "NAMES"),
-    BLAST_IGNORED("metadata_output_prefix", "TEXT"),
+    BLAST_IGNORED("oid_masks", "BITS"),
+    BLAST_REFUSED("randomize", "shuffle the FASTA file first"),
 };
 static const sw_option_table options = SW_TABLE(rows);
 
@@ -55,6 +59,8 @@ static sw_status find_inputs(sw_blast_type files, sw_error *err)
     build.inputs = found.paths.items;
     build.input_count = found.paths.count;
     parse_seqids |= found.parsed;
+    for (size_t i = 0; i < build.input_count; i++)
+        SW_TRY(sw_declare_input(build.inputs[i], err));
     if (!name && !from_databases && build.input_count == 1 && strcmp(build.inputs[0], "-") != 0)
         name = build.inputs[0];
     return name && *name ? SW_OK : sw_fail(err, SW_EUSAGE, "name the database with -out");
@@ -70,8 +76,11 @@ static sw_status find_taxonomy(sw_error *err)
         const char *nodes, *names;
         SW_TRY(sw_string(&nodes, err, "%s/nodes.dmp", folders.items[i]));
         SW_TRY(sw_string(&names, err, "%s/names.dmp", folders.items[i]));
-        if (access(nodes, R_OK) == 0 && access(names, R_OK) == 0)
-            build.taxonomy = folders.items[i];
+        if (access(nodes, R_OK) != 0 || access(names, R_OK) != 0)
+            continue;
+        build.taxonomy = folders.items[i];
+        SW_TRY(sw_declare_input(nodes, err));
+        SW_TRY(sw_declare_input(names, err));
     }
     return SW_OK;
 }
@@ -88,26 +97,64 @@ static sw_status make_folders(const char *path, sw_error *err)
     return SW_OK;
 }
 
-static void log_warning(void *log, sw_severity severity, const char *text)
+static sw_status declare_outputs(sw_error *err)
 {
-    if (severity <= SW_WARNING)
-        fprintf(log, "Warning: %s\n", text);
+    SW_TRY(sw_blast_name_notes(build.output, parse_seqids, hash_index, &notes, err));
+    SW_TRY(sw_declare_output(build.output, err));
+    for (size_t i = 0; i < notes.wanted.count; i++)
+        SW_TRY(sw_declare_output(notes.wanted.items[i], err));
+    for (size_t i = 0; i < notes.unwanted.count; i++)
+        SW_TRY(sw_declare_output(notes.unwanted.items[i], err));
+    return sw_declare_output(sw_blast_has_log() ? NULL : "-", err);
 }
 
-/* Scripts read the count from the last line, so that keeps NCBI's wording. */
-static sw_status build_with_log(sw_blast_type files, FILE *log, sw_error *err)
+static sw_status compose_metadata(const sw_build_result *result, int fd, sw_error *err)
 {
-    const double start = sw_seconds();
-    sw_build_result result;
-    SW_TRY(sw_db_build(&build, &result, err));
-    SW_TRY(sw_blast_write_notes(name, files, parse_seqids, hash_index, err));
+    struct stat about;
+    if (fstat(fd, &about) != 0)
+        return sw_fail_errno(err, build.output, "read");
+    const sw_blast_totals totals = {.title = build.title,
+                                    .modified = about.st_mtime,
+                                    .nucleotides = type,
+                                    .sequences = result->sequences,
+                                    .residues = result->residues,
+                                    .bytes = (uint64_t)about.st_size};
+    sw_buffer text = {0};
+    sw_status status = sw_blast_metadata(name, (sw_words){&build.output, 1}, parse_seqids, &totals,
+                                         prefix, &text, err);
+    if (status == SW_OK)
+        status = sw_string(&notes.metadata, err, "%.*s", (int)text.size, (const char *)text.data);
+    sw_buffer_free(&text);
+    return status;
+}
+
+/* All that may still fail comes before the database takes its name. Scripts read the count from the
+ * last line of the log, so that keeps NCBI's wording. */
+static sw_status write_other_files(const sw_build_result *result, int fd, sw_error *err)
+{
+    SW_TRY(compose_metadata(result, fd, err));
+    SW_TRY(sw_blast_write_notes(&notes, err));
+    FILE *log = sw_blast_has_log() ? stderr : stdout;
     fprintf(log,
             "Building a new DB, with " PACKAGE_STRING "\nNew DB name:   %s\nNew DB title:  %s\n"
             "Sequence type: %s\n"
             "Adding sequences from FASTA; added %" PRIu64 " sequences in %f seconds.\n",
-            name, build.title, files == SW_PROTEIN_FILES ? "Protein" : "Nucleotide",
-            result.sequences, sw_seconds() - start);
-    return SW_OK;
+            name, build.title, type ? "Nucleotide" : "Protein", result->sequences,
+            sw_seconds() - start_seconds);
+    return fflush(log) == 0 && !ferror(log)
+               ? SW_OK
+               : sw_fail_errno(err, log == stdout ? "standard output" : "the log", "write");
+}
+
+static sw_status build_all(sw_error *err)
+{
+    SW_TRY(sw_blast_open_log(err));
+    build.observer = sw_console_observer(SW_WARNING);
+    build.before_commit = write_other_files;
+    start_seconds = sw_seconds();
+    sw_build_result result;
+    SW_TRY(sw_db_build(&build, &result, err));
+    return sw_blast_replace_old_notes(&notes, err);
 }
 
 static sw_status run(sw_error *err)
@@ -123,15 +170,10 @@ static sw_status run(sw_error *err)
     build.taxon = (uint32_t)taxon;
     SW_TRY(find_taxonomy(err));
     build.unique_ids = parse_seqids;
-    build.observer = sw_console_observer(SW_WARNING);
-    if (strcmp(log_path, "-") == 0)
-        return build_with_log(files, stdout, err);
-    FILE *log = fopen(log_path, "ae");
-    if (!log)
-        return sw_fail_errno(err, log_path, "create");
-    build.observer = &(sw_observer){.message = log_warning, .context = log};
-    const sw_status status = build_with_log(files, log, err);
-    return fclose(log) == 0 || status != SW_OK ? status : sw_fail_errno(err, log_path, "write");
+    /* A link may lead into a shared copy of NCBI's database. */
+    build.replace_any = !sw_is_link(build.output);
+    SW_TRY(declare_outputs(err));
+    return sw_blast_close_log(build_all(err), err);
 }
 
 const sw_front sw_makeblastdb = {
