@@ -11,6 +11,7 @@ unit_tests += tests/unit/dna
 unit_tests += tests/unit/fasta
 unit_tests += tests/unit/hits
 unit_tests += tests/unit/kernels
+unit_tests += tests/unit/outputs
 unit_tests += tests/unit/parts
 unit_tests += tests/unit/replace
 unit_tests += tests/unit/report

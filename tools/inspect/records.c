@@ -140,7 +140,7 @@ static sw_status write_given_ids(lister *l, sw_words ids, sw_error *err)
 static sw_status write_listed_ids(lister *l, const char *path, sw_error *err)
 {
     sw_id_list list = {0};
-    sw_status status = sw_id_list_read(path, &list, err);
+    sw_status status = sw_db_read_id_list(&l->view->db, 1, path, &list, err);
     if (status == SW_OK)
         status = write_matches(l, list.ids, list.count, err);
     sw_id_list_free(&list);
