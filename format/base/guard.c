@@ -65,7 +65,7 @@ static sw_status check_output(const sw_guard *guard, const char *path, file_id *
     else if (standard || S_ISREG(about.st_mode))
         *file = (file_id){about.st_dev, about.st_ino, 0};
     if (contains(&guard->outputs, *file))
-        return sw_fail(err, SW_EUSAGE, "%s: two outputs go there; give each its own file", name);
+        return sw_fail(err, SW_EUSAGE, "%s: two outputs go there; give one another file", name);
     return contains(&guard->inputs, *file) ? refuse_input(name, err) : SW_OK;
 }
 

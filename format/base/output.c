@@ -133,26 +133,8 @@ void sw_outputs_close(sw_outputs *outputs)
 {
     for (sw_output *output; (output = outputs->latest); free(output)) {
         outputs->latest = output->earlier;
-        sw_output_close(output);
+        sw_replace_close(output->replacement);
+        drop_compressor(output);
+        free(output->name);
     }
-}
-
-sw_status sw_output_open(sw_output *output, const char *path, sw_compression compression,
-                         sw_error *err)
-{
-    *output = (sw_output){0};
-    return open_file(output, path, compression, err);
-}
-
-sw_status sw_output_commit(sw_output *output, sw_error *err)
-{
-    return sw_outputs_commit(&(sw_outputs){output}, err);
-}
-
-void sw_output_close(sw_output *output)
-{
-    sw_replace_close(output->replacement);
-    drop_compressor(output);
-    free(output->name);
-    *output = (sw_output){0};
 }

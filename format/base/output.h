@@ -46,10 +46,4 @@ void sw_outputs_move(sw_outputs *to, sw_outputs *from);
 /* Files that were not committed are discarded. */
 void sw_outputs_close(sw_outputs *outputs);
 
-/* Deprecated: use the above. */
-SW_MUST_USE sw_status sw_output_open(sw_output *output, const char *path,
-                                     sw_compression compression, sw_error *err);
-SW_MUST_USE sw_status sw_output_commit(sw_output *output, sw_error *err);
-void sw_output_close(sw_output *output);
-
 #endif
