@@ -27,7 +27,8 @@ def blastp(*options):
 def test_every_column_equals_blastps_for_the_same_alignment():
     spec = "7 qseqid sseqid qstart sstart qseq sseq std qacc sacc stitle salltitles qlen slen "
     spec += "score nident positive ppos gaps qcovhsp btop"
-    theirs, ours = blastp("-outfmt", spec), search(PROTEINS, QUERIES, "--outfmt", spec)
+    theirs = blastp("-outfmt", spec)
+    ours = search(PROTEINS, QUERIES, "--outfmt", spec, "--comp-based-stats", 0)
     fields = re.compile("^# Fields: .*", re.MULTILINE)
     assert fields.findall(ours) == fields.findall(theirs)
     known = {tuple(row[:6]): row for row in rows(theirs)}
@@ -37,7 +38,7 @@ def test_every_column_equals_blastps_for_the_same_alignment():
 
 def test_pairwise_text_is_laid_out_as_blastps():
     theirs = blastp("-outfmt", 0, "-evalue", "1e-20")
-    ours = search(PROTEINS, QUERIES, "--outfmt", 0, "--evalue", "1e-20")
+    ours = search(PROTEINS, QUERIES, "--outfmt", 0, "--evalue", "1e-20", "--comp-based-stats", 0)
     alignments = re.findall(r"^ Identities.*?\n\n\n", ours, re.MULTILINE | re.DOTALL)
     # The rest differ in which of several equal alignments each program chose.
     assert sum(alignment in theirs for alignment in alignments) > len(alignments) / 2 > 5
