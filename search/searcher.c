@@ -27,6 +27,7 @@ static sw_status open_parts(sw_searcher *self, const char *const *paths, size_t 
     sw_build_options reading = {.keep_final_stop = options->keep_final_stop,
                                 .lenient = options->lenient,
                                 .dot_as_stop = options->dot_as_stop,
+                                .dash_as_unknown = options->dash_as_unknown,
                                 .observer = &self->observer};
     SW_TRY(sw_device_init(&self->device, options, err));
     SW_TRY(sw_options_alphabet(options->alphabet, &reading.alphabet, err));

@@ -75,6 +75,7 @@ static sw_status choose_reading(sw_settings *self, sw_error *err)
         .lenient = given->lenient,
         .keep_final_stop = given->keep_final_stop,
         .dot_as_stop = given->dot_as_stop,
+        .dash_as_unknown = given->dash_as_unknown,
         .observer = self->observer,
     };
     SW_TRY(sw_options_alphabet(given->alphabet, &self->reading.alphabet, err));

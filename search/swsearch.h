@@ -95,7 +95,7 @@ typedef struct {
     bool keep_final_stop, dot_as_stop;
     bool ends_with_process; /* closing may leave the GPU to the system, which is faster */
     const sw_observer *observer;
-    bool lenient; /* as in a search */
+    bool lenient, dash_as_unknown; /* as in a search */
 } sw_searcher_options;
 
 SW_API void sw_searcher_defaults(sw_searcher_options *options, size_t size);
@@ -232,6 +232,7 @@ typedef struct {
     double min_either_cover, min_length_ratio, max_overlap;
     int64_t min_query_length, min_orf;
     const char *mates;
+    bool dash_as_unknown;
 } sw_search_options;
 
 SW_API void sw_search_defaults(sw_search_options *options, size_t size);

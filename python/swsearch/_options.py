@@ -52,6 +52,7 @@ class SearcherOptions(_Reading, total=False):
     cpu_memory: Size
     cpu_isa: Text
     scan: Text
+    dash_as_unknown: Flag
     lenient: Flag
 
 
@@ -124,6 +125,7 @@ class SearchOptions(_Reading, total=False):
     min_query_length: Integer
     min_orf: Integer
     mates: File
+    dash_as_unknown: Flag
     msa_query_row: Integer
     pseudocounts: Integer
     lenient: Flag

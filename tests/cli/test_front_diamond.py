@@ -222,6 +222,8 @@ def test_lineages_and_ranks():
 def test_a_dash_keeps_its_place():
     front("diamond makedb -d db", stdin=f">s\n-----{LETTERS}\n")
     assert front(f"{SEARCH} -f 6 qstart sstart") == "1\t6\n"
+    write_fasta("dash.fa", [("q", f"--{LETTERS}")])
+    assert front("diamond blastp -d dash.fa -q dash.fa -f 6 qstart sstart") == "3\t3\n"
 
 
 def test_getseq_and_dbinfo():

@@ -142,6 +142,7 @@ sw_status sw_diamond_search(const char *program, sw_error *err)
     SW_TRY(check_taxonomy(database, err));
     SW_TRY(sw_add_word(&sw_front_search.databases, database, err));
     SW_TRY(choose_hits(err));
+    search->dash_as_unknown = sw_front_search.searcher.dash_as_unknown = true;
     style->dialect = SW_DIAMOND_DIALECT;
     style->program = program;
     style->database = sw_diamond_given.database;
