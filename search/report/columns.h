@@ -27,10 +27,13 @@ static inline size_t sw_alignment_index(const sw_row *row)
 /* What a result must hold, beyond scores and headers. */
 enum { SW_NEEDS_ALIGNMENTS = 1, SW_NEEDS_ROWS = 2, SW_NEEDS_LETTERS = 4, SW_NEEDS_TAXA = 8 };
 
+/* Among a column's `needs`: BLAST has no such column. */
+enum { SW_NOT_IN_BLAST = 16 };
+
 typedef struct {
     const char *name;
-    /* On the Fields line; NULL if that program has no such column. sw-search has them all. */
-    const char *blast_label, *diamond_label;
+    /* On the Fields line; the second is NULL if DIAMOND has no such column. */
+    const char *label, *diamond_label;
     unsigned needs;
     const char *without_hit; /* what it shows in a row with no hit; NULL if it needs none */
     void (*put)(sw_text *text, const sw_row *row);

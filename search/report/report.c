@@ -29,7 +29,8 @@ static bool has_column(const sw_report *report, const sw_column *column)
 {
     const sw_dialect dialect = report->style.dialect;
     return dialect == SW_OWN_DIALECT ||
-           (dialect == SW_BLAST_DIALECT ? column->blast_label : column->diamond_label);
+           (dialect == SW_BLAST_DIALECT ? !(column->needs & SW_NOT_IN_BLAST)
+                                        : column->diamond_label != NULL);
 }
 
 static sw_status refuse_column(const sw_report *report, const char *name, sw_error *err)

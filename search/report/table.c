@@ -71,9 +71,9 @@ static void put_fields(sw_text *text, const sw_report *report)
 {
     for (size_t i = 0; i < column_count(report); i++) {
         const sw_column *column = column_at(report, i);
-        const bool as_blast = column->blast_label && report->style.dialect != SW_DIAMOND_DIALECT;
         sw_put(text, i == 0 ? "# Fields: " : ", ");
-        sw_put(text, as_blast ? column->blast_label : column->diamond_label);
+        sw_put(text,
+               report->style.dialect == SW_DIAMOND_DIALECT ? column->diamond_label : column->label);
     }
     sw_put_char(text, '\n');
 }
