@@ -89,8 +89,8 @@ def _ids(value: AnyPath | Iterable[str]) -> bytes | list[bytes]:
     names = [text(name).strip().removeprefix(b">") for name in value]
     if any(len(name.splitlines()) > 1 for name in names):
         raise ValueError("an id holds a line break; give each id as a string of its own")
-    # After a '>', commas and quotes are part of the id.
-    return [b">%s\n" % name for name in names if name]
+    # After "> ", commas and quotes are part of the id.
+    return [b"> %s\n" % name for name in names if name]
 
 
 def _files(value: AnyPath | Iterable[AnyPath]) -> tuple[bytes, ...]:

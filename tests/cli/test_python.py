@@ -249,7 +249,7 @@ def test_a_list_of_ids_is_taken_as_it_is():
             assert found(ids=[name]) == [name]
         assert found(exclude_ids=names[1:]) == ["a"]
         with pytest.warns(swsearch.SearchWarning, match="^the list `ids`: "):
-            assert found(ids=["a", "absent"]) == ["a"]
+            assert found(ids=["a", "b,absent"]) == ["a"]
 
 
 def test_a_file_error_has_the_systems_fields(searcher):

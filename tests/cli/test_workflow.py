@@ -110,6 +110,18 @@ def test_a_device_in_the_options_is_used_or_refused():
     assert gzip.decompress(Path("hits.gz").read_bytes()).decode() == search(PROTEINS, QUERIES)
 
 
+def test_a_refresh_loses_no_taxa():
+    letters = parse_fasta(QUERIES.read_text())[0][1]
+    write_fasta("s", [("s0", letters), ("s1", letters)])
+    Path("map").write_text("s0\t562\n")
+    before = make_db(Path("database.swdb"), "s", "--taxon-map", "map").read_bytes()
+    settings = {"fasta": "s", "queries": "s", "shards": 1, "options": "--taxa exact:562"}
+    assert workflow(status=1, **settings) == []
+    assert Path("database.swdb").read_bytes() == before
+    workflow(mkdb_options="--taxon-map map", **settings)
+    assert {line.split()[1] for line in output().splitlines()} == {"s0"}
+
+
 def test_slurm_cannot_forget_a_job_between_two_polls():
     """The plugin trusts squeue where MinJobAge is three times this, and polls 180 s apart."""
     profile = (SOURCE / "workflow/slurm/config.yaml").read_text()
