@@ -222,12 +222,15 @@ def test_parts_merge_here_and_in_the_program(searcher, db):
     assert all(numbers) and sum(numbers, []) == list(range(len(PAIRS)))
 
 
-@pytest.mark.filterwarnings("ignore:.*holds no taxonomy")
 def test_subjects_are_chosen_by_id_or_taxon():
     write_fasta("in.fasta", [(f"s{i} OX={i}", LETTERS) for i in (2, 3, 4)])
     Path("map").write_text("s4\t7\n")
     Path("ids").write_text("s3\n")
-    swsearch.build_database("db", "in.fasta", taxon_map="map")
+    Path("taxonomy").mkdir()
+    for name, rest in ("nodes", "1\t|\tclade"), ("names", "name\t|\t\t|\tscientific name"):
+        lines = [f"{taxon}\t|\t{rest}\t|\n" for taxon in (1, 2, 3, 7)]
+        Path(f"taxonomy/{name}.dmp").write_text("".join(lines))
+    swsearch.build_database("db", "in.fasta", taxon_map="map", taxonomy="taxonomy")
     with swsearch.Searcher("db", device="cpu") as searcher:
 
         def found(**options):
@@ -235,7 +238,7 @@ def test_subjects_are_chosen_by_id_or_taxon():
             return [(hit.subject_id, taxon.id) for hit in hits for taxon in hit.taxa]
 
         assert found(taxa=[2, 7]) == found(exclude_taxa=3) == [("s2", 2), ("s4", 7)]
-        assert found(ids={"s2", "s4"}) == found(exclude_ids="ids") == found(taxa="2,7")
+        assert found(ids={"s2", "s4"}) == found(exclude_ids="ids") == found(taxa="exact:2,7")
 
 
 def test_a_list_of_ids_is_taken_as_it_is():
