@@ -81,11 +81,23 @@ static void drop_compressor(sw_output *output)
     sw_buffer_free(&output->compressed);
 }
 
-sw_status sw_output_finish(sw_output *output, sw_error *err)
+static sw_status end_compression(sw_output *output, sw_error *err)
 {
     if (output->compressor)
         SW_TRY(write_compressed(output, NULL, 0, SW_PACK_END, err));
     drop_compressor(output);
+    return SW_OK;
+}
+
+sw_status sw_output_set_aside(sw_output *output, sw_error *err)
+{
+    SW_TRY(end_compression(output, err));
+    return output->replacement ? sw_replace_set_aside(output->replacement, err) : SW_OK;
+}
+
+sw_status sw_output_finish(sw_output *output, sw_error *err)
+{
+    SW_TRY(end_compression(output, err));
     return output->replacement ? sw_replace_finish(output->replacement, err) : SW_OK;
 }
 

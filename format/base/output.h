@@ -32,7 +32,10 @@ SW_MUST_USE sw_status sw_output_write(sw_output *output, const void *bytes, size
 /* Write what compression holds back. This changes the compressed bytes, but not the text. */
 SW_MUST_USE sw_status sw_output_deliver(sw_output *output, sw_error *err);
 
-/* End one file, or all, before the commit does. This releases descriptors and memory. */
+/* End one of many files, to release its descriptor and memory. It is synced later. */
+SW_MUST_USE sw_status sw_output_set_aside(sw_output *output, sw_error *err);
+
+/* End and sync one file, or all, before the commit does. */
 SW_MUST_USE sw_status sw_output_finish(sw_output *output, sw_error *err);
 SW_MUST_USE sw_status sw_outputs_finish(sw_outputs *outputs, sw_error *err);
 

@@ -27,6 +27,7 @@ struct sw_replacement {
     char *directory_path;
     int fd, directory;
     bool shares_directory; /* the descriptor is a neighbour's */
+    bool needs_sync;       /* though `fd` is closed */
     ino_t inode;
     enum { NOT_PLACED, PLACED, CREATED, EXCHANGED } state; /* the last two can be undone */
     sw_temporary_name temporary, claim;    /* the file has one of these names, or none */
@@ -282,21 +283,42 @@ static sw_status rename_if(sw_replacement *self, sw_approval approve, const void
                    self->path);
 }
 
+static sw_status close_file(sw_replacement *self, bool may_sync_later, sw_error *err)
+{
+    const int fd = self->fd;
+    if (self->directory >= 0) {
+        struct stat about;
+        if (fstat(fd, &about) != 0)
+            return sw_fail_errno(err, self->path, "write");
+        self->inode = about.st_ino;
+        self->needs_sync = may_sync_later && (about.st_mode & S_IRUSR);
+        if (self->needs_sync)
+            (void)sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE); /* only a head start */
+        else if (fsync(fd) != 0)
+            return sw_fail_errno(err, self->path, "write");
+        if (sw_temporary_link(self->directory, fd, &self->temporary) != 0)
+            return cannot_rename(self, err);
+    }
+    self->fd = -1;
+    return close(fd) == 0 ? SW_OK : sw_fail_errno(err, self->path, "close");
+}
+
+sw_status sw_replace_set_aside(sw_replacement *replacement, sw_error *err)
+{
+    return close_file(replacement, true, err);
+}
+
 sw_status sw_replace_finish(sw_replacement *replacement, sw_error *err)
 {
-    const int fd = replacement->fd, directory = replacement->directory;
-    if (fd < 0)
+    if (replacement->fd >= 0)
+        return close_file(replacement, false, err);
+    if (!replacement->needs_sync)
         return SW_OK;
-    if (directory >= 0) {
-        struct stat about;
-        if (fsync(fd) != 0 || fstat(fd, &about) != 0)
-            return sw_fail_errno(err, replacement->path, "write");
-        replacement->inode = about.st_ino;
-        if (sw_temporary_link(directory, fd, &replacement->temporary) != 0)
-            return cannot_rename(replacement, err);
-    }
-    replacement->fd = -1;
-    return close(fd) == 0 ? SW_OK : sw_fail_errno(err, replacement->path, "close");
+    const int fd =
+        openat(replacement->directory, replacement->temporary.text, O_RDONLY | O_CLOEXEC);
+    replacement->needs_sync = fd < 0 || fsync(fd) != 0;
+    sw_close_quietly(fd);
+    return replacement->needs_sync ? sw_fail_errno(err, replacement->path, "write") : SW_OK;
 }
 
 sw_status sw_replace_rename(sw_replacement *replacement, sw_error *err)

@@ -32,6 +32,10 @@ int sw_replace_fd(const sw_replacement *replacement);
 /* The directory that holds the new file; NULL for a stream. */
 const char *sw_replace_directory(const sw_replacement *replacement);
 
+/* Close the descriptor, once, and leave the sync to the commit: many small files sync much faster
+ * after all are written. */
+SW_MUST_USE sw_status sw_replace_set_aside(sw_replacement *replacement, sw_error *err);
+
 /* Sync the file, rename it into place and sync the directory. Call it at most once. */
 SW_MUST_USE sw_status sw_replace_commit(sw_replacement *replacement, sw_error *err);
 

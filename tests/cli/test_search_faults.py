@@ -51,6 +51,19 @@ def test_a_failed_call_gives_the_right_output_or_none(mode, kind):
     assert errors > 0
 
 
+@pytest.mark.parametrize("kind", ["write", "sync", "rename"])
+def test_a_failed_call_leaves_no_file_of_any_query(kind):
+    prepare("search")
+    line = *CPU, "-d", "db", "-q", "q.fa", "--outfmt", "a3m", "--output-dir", "out"
+    for call in itertools.count():
+        env = {"SW_FAIL": f"{KINDS.index(kind)} {call}"}
+        done = attempt("tests/cli/failing-search", *line, env=env)
+        if done.returncode == 0 or "its directory" in done.stderr:
+            break
+        assert os.listdir("out") == [], (call, done.stderr)
+    assert call >= 2 and sorted(os.listdir("out")) == ["q0.a3m", "q1.a3m"]
+
+
 def test_short_writes_are_completed():
     wanted = prepare("search")
     assert search_failing("search", "none", 0).returncode == 0

@@ -132,9 +132,11 @@ static sw_status write_own_file(sw_extras *self, const sw_result *result, sw_err
     SW_TRY(sw_outputs_add(&sw_program_outputs, path, self->command->compression, &output, err));
     SW_TRY(sw_report_toward(self->each, &alone, &self->text, output, err));
     SW_TRY(flush(self, output, err));
-    SW_TRY(sw_output_finish(output, err));
+    if (!self->command->search.interactive)
+        return sw_output_set_aside(output, err);
     /* In a session the file is the answer, and someone waits for it. */
-    return self->command->search.interactive ? sw_replace_rename(output->replacement, err) : SW_OK;
+    SW_TRY(sw_output_finish(output, err));
+    return sw_replace_rename(output->replacement, err);
 }
 
 sw_status sw_extras_add(sw_extras *extras, const sw_result *result, sw_error *err)
