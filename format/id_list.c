@@ -171,6 +171,8 @@ void sw_id_list_take_literal(sw_id_list *list, size_t literal)
 
 void sw_id_list_settle(sw_id_list *list)
 {
+    if (list->count == 1 && list->ids[0].length == 0 && list->literals.count > 0)
+        sw_id_list_take_literal(list, 0); /* a line by itself is no heading */
     sw_id_words *others = &list->others;
     size_t kept = 0;
     for (size_t i = 0; i < others->count; i++) {

@@ -91,7 +91,8 @@ static bool would_be_same(const swdb_draft *draft, const sw_db *old)
 {
     return memcmp(&old->header.content_hash, &draft->header.content_hash, sizeof(swdb_sum)) == 0 &&
            old->summary.extras_hash == swdb_extras_hash(&draft->header) &&
-           old->header.optional_features == draft->header.optional_features &&
+           (!old->sections[SWDB_ACCESSIONS] ||
+            old->header.optional_features == draft->header.optional_features) &&
            old->header.alphabet == draft->header.alphabet &&
            old->header.batch_size == draft->options->batch_size &&
            strcmp(old->summary.title, swdb_title(draft)) == 0;

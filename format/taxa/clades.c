@@ -108,6 +108,8 @@ sw_status sw_clades_contain(sw_clades *clades, uint32_t taxon, bool *inside, sw_
                                  : !clades->taxonomy;
         if (cut_off && steps_inside == 0 && !clades->exact)
             clades->unplaced = path[0];
+        if (!found.id && clades->taxonomy && steps_inside == 0 && !clades->exact)
+            clades->unknown = taxon;
         taxon = clades->exact ? 0 : found.parent;
     }
     const bool all_inside = taxon && clades->memory[taxon % REMEMBERED] % 2;
@@ -145,6 +147,11 @@ sw_status sw_clades_report(const sw_clades *clades, bool needs_lineages,
         sw_tell(observer, SW_WARNING,
                 "`%s`: %s, so descendants are not included; build it with `taxonomy`",
                 clades->field, cause);
+    if (clades->unknown)
+        sw_tell(observer, SW_WARNING,
+                "`%s`: records whose taxa the taxonomy lacks, such as %" PRIu32
+                ", count as unlisted; build the database with a newer `taxonomy`",
+                clades->field, clades->unknown);
     if (unused)
         sw_tell(observer, SW_WARNING, "`%s`: taxa that match no record: %zu, such as %" PRIu32,
                 clades->field, unused, example);

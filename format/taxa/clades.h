@@ -13,6 +13,7 @@ typedef struct {
     const sw_taxonomy *taxonomy;
     uint32_t top;      /* the root above all listed taxa; 0 if they have several */
     uint32_t unplaced; /* a taxon outside them all, whose ancestors the tree does not have */
+    uint32_t unknown;  /* one that the tree lacks altogether */
     uint32_t *memory;  /* of recent answers: twice a taxon, plus 1 if it is inside */
 } sw_clades;
 

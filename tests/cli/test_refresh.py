@@ -282,11 +282,11 @@ def test_a_symbolic_link_stays_and_its_target_changes(old):
 
 
 @pytest.mark.parametrize(
-    "output", ["in", "symbolic", "hard", "other.gz", "fifo", "terminal", "dir"]
+    "output", ["in", "symbolic", "hard", "packed", "fifo", "terminal", "dir"]
 )
 def test_an_output_that_is_not_for_a_database_is_unharmed(output):
     text = Path(write_fasta("in", RECORDS[:5])).read_bytes()
-    Path("other.gz").write_bytes(gz(text))
+    Path("packed").write_bytes(gz(text))
     os.symlink("in", "symbolic")
     os.link("in", "hard")
     os.mkfifo("fifo")

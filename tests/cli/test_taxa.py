@@ -151,6 +151,7 @@ def test_warnings_of_a_build():
     write_fasta("in", [("a OX=77", "MKW"), ("b", "MKW")])
     said = attempt("sw-mkdb", "-o", "db", "in", "--taxonomy", DATA).stderr
     assert "1 of 2 records have no taxon" in said and "as 77" in said
+    assert "such as 77" in try_search("db", "in", "--exclude-taxa", 2).stderr
 
 
 def slice_of(*taxa):

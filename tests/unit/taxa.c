@@ -1,6 +1,7 @@
 /* Accessions as reports show them, and taxa through the library. */
 #include "format/accession.h"
 #include "format/base/parallel.h"
+#include "format/id_list.h"
 #include "format/taxonomy.h"
 #include "search/swsearch.h"
 #include "tests/swdb_sample.h"
@@ -78,6 +79,43 @@ static void many_threads_read_a_tree_of_many_pages(void)
     sw_db_close(db);
 }
 
+static void merged_taxa_are_read_beside_a_nodes_file(void)
+{
+    write_text("in", ">a OX=469598\nMKW\n");
+    build_from("in", (sw_build_options){.output = "merged", .taxon_nodes = "taxa/nodes.dmp"});
+    sw_db *db = open_db("merged");
+    sw_taxon taxon;
+    CHECK_OK(sw_taxonomy_find(sw_db_taxonomy(db), 469598, &taxon, &check_error));
+    CHECK_EQUAL(taxon.id, 562);
+    sw_db_close(db);
+}
+
+static void a_list_of_taxa_drops_no_number(void)
+{
+    sw_id_list list = {0};
+    write_text("list", "taxid\n\"562\"\n9606 human\n2,2157\n");
+    CHECK_OK(sw_taxon_list_read("list", &list, &check_error));
+    CHECK(list.count == 3 && strcmp(list.ids[0].text, "562") == 0 &&
+          strcmp(list.ids[1].text, "9606") == 0 && strcmp(list.ids[2].text, "2,2157") == 0);
+    sw_id_list_free(&list);
+    write_text("list", "562 9606\n");
+    CHECK_EQUAL(sw_taxon_list_read("list", &list, &check_error), SW_EINPUT);
+    sw_id_list_free(&list);
+}
+
+static void the_library_replaces_records_and_loses_no_taxa(void)
+{
+    const char *const inputs[] = {"taxa/all.swdb", "taxa/records.fasta"};
+    sw_database_options options;
+    sw_database_options_init(&options);
+    options.replace = true;
+    CHECK_OK(sw_database_build("replaced", inputs, 2, &options, &check_error));
+    CHECK_EQUAL(sw_database_build("replaced", inputs + 1, 1, NULL, &check_error), SW_EINPUT);
+    sw_db *db = open_db("replaced");
+    CHECK(sw_db_describe(db)->sequences == 7 && sw_db_describe(db)->taxon_links == 7);
+    sw_db_close(db);
+}
+
 static void the_library_builds_with_taxa_and_finds_accessions(void)
 {
     sw_database_options options;
@@ -145,6 +183,9 @@ int main(void)
     enter_folder_with_taxa();
     RUN(accessions_for_reports);
     RUN(many_threads_read_a_tree_of_many_pages);
+    RUN(merged_taxa_are_read_beside_a_nodes_file);
+    RUN(a_list_of_taxa_drops_no_number);
+    RUN(the_library_replaces_records_and_loses_no_taxa);
     RUN(the_library_builds_with_taxa_and_finds_accessions);
     RUN(one_searcher_takes_several_selections_and_names_taxa);
     return check_done();
