@@ -43,9 +43,15 @@ static sw_status check_taxa_are_in_headers(const sw_db *old, sw_error *err)
         status = has_taxa_of_header(old, cursor, i, &named, &same, err);
     sw_buffer_free(&named);
     sw_db_cursor_free(cursor);
-    return same ? status
-                : sw_fail(err, SW_EINPUT, "%s: its taxa are not all in its headers",
-                          sw_db_name(old));
+    if (status == SW_EINPUT) /* damage is no reason to withhold a good new file */
+        sw_error_clear(err);
+    if (same)
+        return status == SW_EINPUT ? SW_OK : status;
+    return sw_fail(
+        err, SW_EINPUT,
+        "%s: not replaced, as it would lose its taxa, which are not all in its headers; give "
+        "`taxon_map` or `taxon` as when it was built, or drop them with `records_only`",
+        sw_db_name(old));
 }
 
 static sw_status inherit_taxa(sw_labels *labels, const sw_db *old, sw_error *err)
@@ -55,7 +61,11 @@ static sw_status inherit_taxa(sw_labels *labels, const sw_db *old, sw_error *err
     labels->wanted |= sw_db_describe(old)->has_taxa;
     if (labels->had_taxa && !options->taxon_map && !options->taxon && !labels->from_databases)
         SW_TRY(check_taxa_are_in_headers(old, err));
-    return sw_tree_size(&labels->tree) == 0 ? sw_labels_add_database(labels, old, err) : SW_OK;
+    if (sw_tree_size(&labels->tree) > 0)
+        return SW_OK;
+    const sw_status status = sw_labels_add_database(labels, old, err);
+    return status == SW_EINPUT ? sw_fail(err, status, "%s, with `taxonomy`", sw_error_text(err))
+                               : status;
 }
 
 static sw_status inherit_from(swdb_draft *draft, const sw_db *old, sw_error *err)
@@ -64,15 +74,7 @@ static sw_status inherit_from(swdb_draft *draft, const sw_db *old, sw_error *err
     const bool is_refresh = options->if_changed || options->limit_shrink;
     if (draft->basis.is_update || (is_refresh && !*swdb_title(draft)))
         SW_TRY(swdb_inherit_title(draft, sw_db_describe(old)->title, err));
-    const sw_status status =
-        draft->basis.is_update ? SW_OK : inherit_taxa(&draft->labels, old, err);
-    if (status != SW_EINPUT)
-        return status;
-    return sw_fail(
-        err, status,
-        "%s. It is not replaced, as it would lose its taxa; give `taxon_map`, `taxon` or "
-        "`taxonomy` as when it was built, or drop them with `records_only`",
-        sw_error_text(err));
+    return draft->basis.is_update ? SW_OK : inherit_taxa(&draft->labels, old, err);
 }
 
 sw_status swdb_inherit(swdb_draft *draft, sw_error *err)

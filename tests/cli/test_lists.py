@@ -79,7 +79,7 @@ MAPS = {
     "nameless columns": '"","V1","V2"\n"1","a",562\n"2","P1",100000\n',
     "pandas": ",mine,tax_id\n0,a,562.0\n1,P1,100000.0\n2,c,\n",
     "pandas with ids as the index": "\ttaxon\na\t562.0\nP1\t100000.0\nc\t\n",
-    "excel": "\ufeffTaxon name;Taxon ID;Accession\r\nE. coli;562;a\r\nTaxus;;c\r\nx;100000;P1\r\n;;\r\n",
+    "excel": "\ufeffTaxon name;Taxon ID;ID\r\nE. coli;562;a\r\nTaxus;;c\r\nx;100000;P1\r\n;;\r\n",
     "uniprot": "Entry\tEntry Name\tOrganism (ID)\na\tA\t562\nP1\tB_HUMAN\t100000\n",
     "headers": f">a some protein, partial\t562\n{B} another\t100000\n",
     "aligned": "a\t\t562\t\n  P1   100000\nc;size=4 7\n",

@@ -79,7 +79,9 @@ def test_an_update_and_a_refresh_keep_the_title(old):
     assert Path(make_db("copy", DB, "new")).read_bytes() == wanted
     assert make_db(DB, DB, make_db("more", "new", "--title", "other")).read_bytes() == wanted
     assert make_db(DB, PROTEINS, "--if-changed").read_bytes() == wanted
-    assert Path(make_db("merged", make_db("a", "old.fasta", "--title", "a"), "more")).read_bytes() == built(RECORDS)
+    assert Path(
+        make_db("merged", make_db("a", "old.fasta", "--title", "a"), "more")
+    ).read_bytes() == built(RECORDS)
     assert make_db(DB, DB, "--title", "").read_bytes() == built(RECORDS)
 
 
@@ -281,9 +283,7 @@ def test_a_symbolic_link_stays_and_its_target_changes(old):
     assert Path("link").is_symlink() and holds_only(built(RECORDS))
 
 
-@pytest.mark.parametrize(
-    "output", ["in", "symbolic", "hard", "packed", "fifo", "terminal", "dir"]
-)
+@pytest.mark.parametrize("output", ["in", "symbolic", "hard", "packed", "fifo", "terminal", "dir"])
 def test_an_output_that_is_not_for_a_database_is_unharmed(output):
     text = Path(write_fasta("in", RECORDS[:5])).read_bytes()
     Path("packed").write_bytes(gz(text))

@@ -104,6 +104,12 @@ def test_the_closest_name_decides_and_the_map_comes_first():
     assert taxa_of("db") == [[1], [2], [3], [4], [3, 4], [9], [7], [7]]
 
 
+def test_deflines_joined_by_a_blank_have_their_taxa():
+    write_fasta("in", [("WP_1.1 one [A] >XP_2.1 two [B]", "MKW")])
+    Path("map").write_text("WP_1.1 562\nXP_2.1 9606\n")
+    assert taxa_of(make_db("db", "in", "--taxon-map", "map")) == [[562, 9606]]
+
+
 def test_a_map_that_spills():
     rng = random.Random(1)
     taxa = [[rng.randrange(1, 2**31)] for _ in range(6000)]
@@ -163,7 +169,9 @@ def slice_of(*taxa):
 
 def test_a_slice_of_the_taxonomy_needs_no_root():
     bacteria = 2, 1224, 561, 562, 83333
-    make_db("db", write_fasta("in", RECORDS[2:]), "--taxon", 83333, "--taxonomy", slice_of(*bacteria))
+    make_db(
+        "db", write_fasta("in", RECORDS[2:]), "--taxon", 83333, "--taxonomy", slice_of(*bacteria)
+    )
     assert run("sw-inspect", "--verify", "db") and tree_of("db")[131567][:2] == (131567, 0)
     assert subjects_found("db", "--taxa", 2)[0] == [2, 3, 4, 5, 6]
     assert tree_of(make_db("both", FIXTURE, "db"))[131567] == tree_of(FIXTURE)[131567]
@@ -193,6 +201,18 @@ def test_a_refresh_without_the_map_is_refused(options):
     make_db("db", FASTA, "--taxon-map", MAP)
     assert taxa_of("db") == TAXA and tree_of("db") == tree_of(FIXTURE)
     assert "record-taxa" not in Database(make_db("db", FASTA, "--records-only")).sections
+
+
+@pytest.mark.parametrize("section", ["headers", "record-taxa", "taxon-tree"])
+def test_a_damaged_database_with_taxa_can_be_replaced(section):
+    good = Path(make_db("db", write_fasta("in", RECORDS[:2]), "--taxonomy", DATA)).read_bytes()
+    at = good.index(Database("db").sections[section]) + 20
+    Path("db").write_bytes(good[:at] + bytes([good[at] ^ 1]) + good[at + 1 :])
+    done = attempt("sw-mkdb", "-o", "db", "in", "--if-changed")
+    if section == "taxon-tree":
+        assert done.returncode == 1 and "--taxonomy" in done.stderr
+        make_db("db", "in", "--taxonomy", DATA)
+    assert Path("db").read_bytes() == good
 
 
 def test_a_corrected_record_keeps_its_taxa_unless_it_has_its_own():

@@ -10,7 +10,9 @@ static void use_sample(sample shape, uint64_t batch_size)
     sw_buffer_free(&good);
     sw_buffer_free(&good_text);
     write_sample("in", shape);
-    build_from("in", (sw_build_options){.output = "db", .title = "t", .batch_size = batch_size});
+    build_from("in",
+               (sw_build_options){
+                   .output = "db", .title = "t", .batch_size = batch_size, .records_only = true});
     good = read_file("db");
     good_text = read_file("in");
 }
@@ -259,8 +261,10 @@ static void nucleotides_have_checks_of_their_own(void)
     memset(text.data + 3, 'A', 70000);
     write_file("in", text.data, text.size);
     sw_buffer_free(&text);
-    build_from("in", (sw_build_options){
-                         .output = "db", .alphabet = SW_ALPHABET_NUCLEOTIDE, .batch_size = 99});
+    build_from("in", (sw_build_options){.output = "db",
+                                        .alphabet = SW_ALPHABET_NUCLEOTIDE,
+                                        .records_only = true,
+                                        .batch_size = 99});
     sw_buffer_free(&good);
     good = read_file("db");
     sw_db *db = open_db("db");

@@ -17,7 +17,6 @@ static sw_status update(unsigned threads)
                                       .memory = 1,
                                       .threads = threads,
                                       .remove_path = "gone",
-                                      .replace = true,
                                       .limit_shrink = true,
                                       .if_changed = true};
     sw_build_result result;
@@ -32,6 +31,7 @@ static sw_status select_by_taxa(unsigned trees)
                                 .inputs = inputs,
                                 .input_count = SW_COUNT(inputs),
                                 .remove_path = "accessions",
+                                .replace = true,
                                 .taxon_map = "taxa/accession2taxid",
                                 .taxonomy = trees > 1 ? "taxa" : NULL};
     SW_TRY(sw_db_build(&options, &(sw_build_result){0}, &check_error));
@@ -41,7 +41,7 @@ static sw_status select_by_taxa(unsigned trees)
     const sw_status status =
         sw_select(&(const sw_db *){db}, 1, &(sw_filters){.exclude_ids = "accessions", .taxa = "2"},
                   &left, &check_error);
-    CHECK(status != SW_OK || left.sequences == 4);
+    CHECK(status != SW_OK || left.sequences == 2);
     sw_selection_free(&left);
     sw_db_close(db);
     return status;
