@@ -5,7 +5,7 @@
 _sw_values() {
     local row=$'\n'" +(-., )?$2 ([^ "$'\n'"]+)"
     case $2 in
-    --matrix | -matrix) echo BLOSUM{45,50,62,80,90} PAM{30,70,250} ;;
+    --matrix | -matrix) echo BLOSUM{45,50,62,80,90} PAM{30,70,250} IDENTITY ;;
     --outfmt | -outfmt) echo 0 5 6 7 10 a3m stockholm ;;
     --mode) echo blastp blastx tblastn blastn ;;
     --device) echo auto cpu gpu ;;

@@ -22,8 +22,8 @@ typedef struct {
     /* A blank line ends a query, which is returned without reading further. Whatever `on_fault`
      * says, an empty or faulty one is told as an SW_FAULT, counted, and returned with length 0. */
     bool interactive;
-    /* As BLAST reads: an empty query is returned with length 0 and a warning, and a subject's
-     * header keeps the spaces that end it. */
+    /* As BLAST reads: a stray character is dropped and an empty query is returned with length 0,
+     * both with a warning, and a subject's header keeps the spaces that end it. */
     bool lenient;
     bool keep_final_stop; /* keep a '*' that ends a sequence */
     bool dot_as_stop;     /* in proteins '.' is a stop even where it could be a gap */

@@ -199,7 +199,7 @@ typedef struct {
 
     const char *alphabet;
     bool skip_invalid, interactive, keep_final_stop, dot_as_stop;
-    bool lenient; /* as BLAST is: a bad character is dropped, and an empty query answered */
+    bool lenient; /* as in BLAST, a stray character is dropped, and an empty query answered */
 
     bool with_alignments;  /* on by default; without them a search only scores */
     bool with_rows;        /* the alignments as text */

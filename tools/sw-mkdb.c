@@ -25,7 +25,7 @@ static const sw_option options[] = {
      .choice = &alphabet},
     {"keep-final-stop", .help = "keep a * that ends a sequence, as BLAST does",
      .flag = &build.keep_final_stop},
-    {"dot-as-stop", .help = "read . as a stop, as gffread writes it, and not as a gap",
+    {"dot-as-stop", .help = "read . as a stop even where it could be a gap",
      .flag = &build.dot_as_stop},
     {"check", .help = "write nothing; list every fault in the input", .flag = &build.check},
     {"skip-invalid", .help = "leave faulty records out, with a warning and a count",

@@ -45,6 +45,7 @@ typedef enum {
     SW_NOTE_EMPTY,
     SW_NOTE_TITLE,
     SW_NOTE_DOUBT,
+    SW_NOTE_STRAY,
     /* The rest are about the file's form, and are told once. */
     SW_NOTE_DOT,
     SW_NOTE_CHAINS,

@@ -183,7 +183,8 @@ static sw_status take_loose_line(sw_fasta *fasta, sw_line line, sw_error *err)
     SW_TRY(sw_take_residues(line, &fasta->options, &draft->residues, &draft->gaps, &verdict, err));
     const size_t plain = strspn((const char *)line.text, "ACDEFGHIKLMNPQRSTVWYX*");
     draft->unlike_a_peptide |= plain < line.size;
-    const bool valid = sw_is_sequence(verdict) && !line.hit_nul;
+    const bool valid = sw_is_sequence(verdict) && !line.hit_nul &&
+                       (fasta->options.queries || !verdict.dropped_stray);
     if (valid ? verdict.kind == SW_LINE_SEQUENCE : plain > SW_LONGEST_WORD)
         keep_first(&draft->sequence_line, number);
     else if (valid && draft->residues.size - before > draft->gaps.dots - dots_before)

@@ -235,6 +235,24 @@ static void take_gap(const uint8_t *at, const sw_fasta_options *rules, sw_buffer
     }
 }
 
+static bool has_long_run(sw_line line)
+{
+    size_t run = 0;
+    for (size_t at = 0; at < line.size && run <= SW_LONGEST_WORD; at++)
+        run = is_letter(line.text[at]) ? run + 1 : 0;
+    return run > SW_LONGEST_WORD;
+}
+
+/* Whether a line with characters that are no residues is still a line of sequence. A header that
+ * was joined to one, or that lost its '>', is not. */
+static bool has_only_strays(sw_line line, const group_shape *groups, bool like_an_id)
+{
+    return !memchr(line.text, '>', line.size) &&
+           (like_an_id
+                ? has_long_run(line)
+                : groups->count < 2 || groups->widest > SW_LONGEST_WORD || are_blocks(groups));
+}
+
 sw_status sw_take_residues(sw_line line, const sw_fasta_options *rules, sw_buffer *residues,
                            sw_gaps *gaps, sw_line_verdict *verdict, sw_error *err)
 {
@@ -244,7 +262,8 @@ sw_status sw_take_residues(sw_line line, const sw_fasta_options *rules, sw_buffe
     if (is_line_of_names(line, before == 0 ? 2 : 3))
         return SW_OK;
     group_shape groups = {0};
-    size_t width = 0;
+    size_t width = 0, first_stray = line.size;
+    bool like_an_id = false;
     for (size_t at = 0, step; at < line.size; at += step) {
         const uint8_t byte = line.text[at];
         step = 1;
@@ -262,17 +281,27 @@ sw_status sw_take_residues(sw_line line, const sw_fasta_options *rules, sw_buffe
         } else if (byte >= '0' && byte <= '9') {
             step = position_size(line, at, width == 0, residues->size - gaps->dots,
                                  residues->size - before);
-        } else {
-            step = sw_blank_size(line.text + at, line.size - at);
+        } else if ((step = sw_blank_size(line.text + at, line.size - at)) > 0) {
             add_group(&groups, width);
             width = 0;
         }
-        if (step == 0) {
-            *verdict = (sw_line_verdict){.kind = SW_LINE_BAD_CHARACTER, .offset = at};
-            return SW_OK;
-        }
+        if (step > 0)
+            continue;
+        first_stray = SW_MIN(first_stray, at);
+        if (!rules->lenient || byte == ';') /* which starts a comment in BLAST */
+            break;
+        const size_t digits = strspn((const char *)line.text + at, "0123456789");
+        like_an_id |= digits > 0 || strchr("|_@", byte);
+        step = SW_MAX(digits, 1);
     }
     add_group(&groups, width);
+    verdict->offset = first_stray;
+    if (first_stray < line.size) {
+        verdict->kind = SW_LINE_BAD_CHARACTER;
+        verdict->dropped_stray = rules->lenient && has_only_strays(line, &groups, like_an_id);
+        if (!verdict->dropped_stray)
+            return SW_OK;
+    }
     verdict->kind = classify(line, &groups, rules->alphabet != SW_ALPHABET_NUCLEOTIDE);
     verdict->groups = groups.count;
     verdict->widest = groups.widest;

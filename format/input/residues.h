@@ -27,9 +27,9 @@ typedef enum {
 
 typedef struct {
     sw_line_kind kind;
-    size_t offset;
+    size_t offset;         /* of the first character that is no residue */
     size_t groups, widest; /* of residues and gaps, between blanks */
-    bool has_chains;
+    bool has_chains, dropped_stray;
 } sw_line_verdict;
 
 static inline bool sw_is_sequence(sw_line_verdict verdict)

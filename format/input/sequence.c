@@ -114,6 +114,10 @@ void sw_fasta_keep_evidence(sw_fasta *fasta, sw_line_verdict verdict, size_t bef
     draft->spaced += verdict.groups > 1 ? draft->residues.size - before : 0;
     if (verdict.kind == SW_LINE_DOUBTFUL && draft->doubtful.size == 0)
         draft->doubtful = (sw_open_line){line, verdict.widest};
+    if (verdict.dropped_stray)
+        sw_fasta_note(fasta, SW_NOTE_STRAY, line,
+                      "characters that are no residues are dropped, as in BLAST; write X or N for "
+                      "one that stands for a residue");
     if (verdict.has_chains && draft->chains_line == 0)
         draft->chains_line = line;
 }
@@ -287,23 +291,32 @@ static sw_status settle_bases(sw_fasta *fasta, sw_error *err)
 {
     uint8_t *const codes = fasta->draft.residues.data;
     const size_t length = fasta->draft.residues.size;
-    size_t others = 0, first = 0;
+    size_t kept = 0, first_at = 0;
+    uint8_t first = 0;
     for (size_t i = 0; i < length; i++) {
         const uint8_t code = codes[i];
-        if ((BASES | AMBIGUOUS_BASES) >> code & 1)
-            codes[i] = code == CODE('U') ? CODE('T') : code == CODE('X') ? CODE('N') : code;
-        else if (others++ == 0)
-            first = i;
+        if ((BASES | AMBIGUOUS_BASES) >> code & 1) {
+            codes[kept++] = code == CODE('U') ? CODE('T') : code == CODE('X') ? CODE('N') : code;
+        } else if (kept == i) {
+            first = code;
+            first_at = i;
+        }
     }
-    if (others == 0)
+    if (kept == length)
         return SW_OK;
-    if (others > 1 + length / 10)
+    if (length - kept > 1 + length / 10)
         return refuse_protein(fasta, err);
     sw_error_set(err,
                  "'%c', letter %zu of the sequence, is no IUPAC nucleotide code; write N for "
                  "an unknown base",
-                 sw_residue_letter(codes[first]), first + 1);
-    return sw_fasta_fault(fasta, fasta->draft.line, err);
+                 sw_residue_letter(first), first_at + 1);
+    if (!fasta->options.lenient || fasta->draft.part != SW_NOT_FASTQ)
+        return sw_fasta_fault(fasta, fasta->draft.line, err);
+    sw_error_set(err, "dropped, as in BLAST: %s", sw_error_text(err));
+    sw_fasta_note(fasta, SW_NOTE_STRAY, fasta->draft.line, sw_error_text(err));
+    sw_error_clear(err);
+    fasta->draft.residues.size = kept;
+    return SW_OK;
 }
 
 static sw_status look_for_names(sw_fasta *fasta, sw_error *err)

@@ -20,6 +20,7 @@ static uint64_t fingerprint_options(const sw_settings *settings)
         settings->options.min_query_length,
         settings->options.min_orf,
         settings->options.pseudocounts,
+        SW_MAX(settings->options.msa_query_row, 1),
     };
     const double reals[] = {
         rules->statistics ? rules->max_evalue : -1,

@@ -133,12 +133,13 @@ def test_database_lists_and_the_search_path():
 
 
 def test_untidy_input_is_a_warning():
-    untidy = write_fasta("u.fa", [("empty", ""), ("odd", f"{LETTERS[:50]} {LETTERS[50:]}")])
+    untidy = write_fasta("u.fa", [("empty", ""), ("odd", f"{LETTERS[:50]}?1{LETTERS[50:]}")])
     front("makeblastdb -dbtype prot -out db -in", untidy)
     for target in "-db db", "-subject u.fa":
         done = try_front(f"blastp {target} -query u.fa -outfmt", "7 nident unknown scovhsp")
         assert done.returncode == 0 and "warning: -outfmt: leaving out" in done.stderr
         assert rows(done.stdout) == [["100"]] and "# 0 hits found" in done.stdout
+        assert "record 'odd': characters that are no residues are dropped" in done.stderr
 
 
 @pytest.mark.parametrize(

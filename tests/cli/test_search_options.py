@@ -84,7 +84,7 @@ def test_forms_of_queries(files):
     done = try_search("db.swdb", "missing.fa")
     assert done.returncode == 1
     assert "missing.fa" in done.stderr
-    assert "give it to -d" in try_search("q.fa", "db.swdb").stderr
+    assert "give it as the database" in try_search("q.fa", "db.swdb").stderr
 
 
 def test_alphabet_protein(files):

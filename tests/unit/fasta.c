@@ -131,16 +131,11 @@ static void peptides_are_not_taken_for_genes(void)
 static void a_blank_line_ends_an_interactive_query(void)
 {
     static const char *const turns[][2] = {
-        {"\n>a\nMKV\nPEP\n\n", "2:a=MKVPEP "},
-        {"W\r\n\r\n", "6:Query_2=W "},
-        {">bad\nM%\n\n", "8:bad= "},
-        {"P\r \r", "11:Query_4=P "},
-        {"\n" GENE "\n\n", "13:Query_5= "},
-        {"ID   x\nAC   y;\n\n", "15:Query_6= "},
-        {">empty\n\n", "18:empty= "},
-        {"MK?\n\n", "20:Query_8= "},
-        {">\nW\n\n", "22:Query_9=W "},
-        {"#MKV\n\n", "25:Query_10= "},
+        {"\n>a\nMKV\nPEP\n\n", "2:a=MKVPEP "}, {"W\r\n\r\n", "6:Query_2=W "},
+        {">bad\nM%\n\n", "8:bad= "},           {"P\r \r", "11:Query_4=P "},
+        {"\n" GENE "\n\n", "13:Query_5= "},    {"ID   x\nAC   y;\n\n", "15:Query_6= "},
+        {">empty\n\n", "18:empty= "},          {"MK?\n\n", "20:Query_8= "},
+        {">\nW\n\n", "22:Query_9=W "},         {"#MKV\n\n", "25:Query_10= "},
     };
     open_reader((sw_fasta_options){SW_FASTA_LIST, .queries = true, .interactive = true});
     for (size_t i = 0; i < SW_COUNT(turns); i++) {
@@ -182,25 +177,31 @@ static void stops_are_kept_on_request(void)
     const char text[] = ">a\nMK.V*\n>b\nW.\n>c\n*\n";
     CHECK(!strcmp(read_text((sw_fasta_options){0}, text), "1:a=MK*V 3:b=W "));
     CHECK(!strcmp(read_text((sw_fasta_options){.dot_as_stop = true}, ">a\nM...-V"), "1:a=M***V "));
-    CHECK(!strcmp(read_text((sw_fasta_options){.keep_final_stop = true}, text), "1:a=MK*V* 3:b=W "));
+    CHECK(
+        !strcmp(read_text((sw_fasta_options){.keep_final_stop = true}, text), "1:a=MK*V* 3:b=W "));
 }
 
-static void lenient_reading_loses_no_position(void)
+static void lenient_reading_drops_strays_but_joins_no_records(void)
 {
     sw_fasta_options lenient = {.queries = true, .lenient = true};
     CHECK(!strcmp(read_text(lenient, ">a\nM.K/W-\n>e\n>\nP.W\n"), "1:a=MK*W 3:e= 4:Query_3=P*W "));
+    CHECK(!strcmp(read_text(lenient, ">a\nM?K\nV;note\n"), "1:a=MKV "));
+    CHECK(!strcmp(read_text(lenient, ">a\nMKVMKVMKVMKVMKVMKVMKV?1W\n"),
+                  "1:a=MKVMKVMKVMKVMKVMKVMKVW "));
     static const char *const refused[][2] = {
         {">a\nMKV>b\nW\n", "line 2: record 'a': '>' in the middle"},
         {">a\nMKV\n;the end>b\nW\n", "line 3: record 'a': a comment in the middle"},
         {">P1;a\nt\nMKV*\nC;x>P1;b\nt\nW*\n", "line 4: record 'P1;a': a comment in the middle"},
         {">a\nMKV\nsp|P1|b\nW\n", "line 3: record 'a': invalid character '|'"},
-        {">a\nM?K\n", "invalid character '?'"},
+        {">a\nMKV\nP12345\nW\n", "line 3: record 'a': invalid character '1'"},
+        {">a\nMKV\nkinase (yeast)\nW\n", "line 3: record 'a': invalid character '('"},
+        {">a\nMKVMKVMKVMKVMKVMKVMKV?>b\nW\n", "line 2: record 'a': invalid character '?'"},
         {">a\nMet Lys Val\n", "three-letter"},
     };
     for (size_t i = 0; i < SW_COUNT(refused); i++)
         CHECK(strstr(read_text(lenient, refused[i][0]), refused[i][1]));
     lenient.alphabet = SW_ALPHABET_NUCLEOTIDE;
-    CHECK(strstr(read_text(lenient, ">a\nACGTEACGT\n"), "'E', letter 5"));
+    CHECK(!strcmp(read_text(lenient, ">a\nACGTEACGT\n"), "1:a=ACGTACGT "));
     CHECK(!strcmp(read_text(lenient, ">a\nAC.T\n>b\nA--CGT\n"), "1:a=ACNT 3:b=ACGT "));
 }
 
@@ -298,7 +299,7 @@ int main(void)
     RUN(a_blank_line_ends_an_interactive_query);
     RUN(a_wait_can_be_stopped);
     RUN(stops_are_kept_on_request);
-    RUN(lenient_reading_loses_no_position);
+    RUN(lenient_reading_drops_strays_but_joins_no_records);
     RUN(a_dash_can_keep_its_place);
     RUN(nucleotides_are_iupac_letters);
     RUN(fastq_records_end_by_the_count_of_qualities);

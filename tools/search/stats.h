@@ -2,8 +2,8 @@
 #ifndef SW_TOOLS_SEARCH_STATS_H
 #define SW_TOOLS_SEARCH_STATS_H
 
+#include "format/base/output.h"
 #include "search/swsearch.h"
-#include "tools/search/output.h"
 
 typedef struct {
     const sw_search_summary *search;
