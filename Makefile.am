@@ -26,7 +26,7 @@ dist_man_MANS =
 TESTS =
 EXTRA_DIST = .clang-format .clang-tidy ruff.toml
 # With their folders, so that the links between them hold.
-nobase_dist_doc_DATA = LICENSE README.md $(manual)
+nobase_dist_doc_DATA = CHANGELOG.md LICENSE README.md $(manual)
 CLEANFILES =
 
 include format/format.mk

@@ -54,7 +54,7 @@ from workloads import WORKLOADS
 ALL_WORKLOADS = PROTEOME_WORKLOADS | WORKLOADS | DNA_WORKLOADS | BUILD_WORKLOADS
 DEBIAN_DATA = Path("/usr/share/doc/mmseqs2/example-data")
 PEERS = {
-    "earlier": "the sw-search of an earlier release, which must print the same",
+    "earlier": "the sw-search of an earlier build, which must print the same",
     "cudasw": "CUDASW++4.0's align, with makedb beside it",
     "parasail": "parasail_aligner",
     "diamond": "diamond",

@@ -101,7 +101,7 @@ def reads(bench: Bench) -> Rows:
     starts = (rng.randrange(len(bases) - READ_LENGTH + 1) for _ in range(options.reads))
     records = [(f"read{i}", bases[at : at + READ_LENGTH]) for i, at in enumerate(starts)]
     queries = inputs.saved("reads", records)
-    flags = *blastx_flags(bench), "--evalue", 1e-3, "--max-hits", 1, "--comp-based-stats", 1
+    flags = *blastx_flags(bench), "--evalue", 1e-3, "--max-hits", 1
     ours = bench.entrant(Search(inputs.large_database(), queries, flags), runs=options.long_runs)
     task = "blastx", "-e", 1e-3, "-k", 1, "--query-gencode", options.genetic_code
     peers = diamond_modes(inputs, inputs.large_fasta(), queries, task, "", "--sensitive")
@@ -111,7 +111,7 @@ def reads(bench: Bench) -> Rows:
 
 
 def genome(bench: Bench) -> Rows:
-    flags = "--evalue 1e-5 --comp-based-stats 1 --max-hits 0 --max-hsps 0 --culling-limit 1".split()
+    flags = "--evalue 1e-5 --max-hits 0 --max-hsps 0 --culling-limit 1".split()
     files = bench.inputs.large_database(), genome_file(bench)
     search = Search(*files, (*blastx_flags(bench), *flags))
     return race([bench.entrant(search, runs=bench.options.long_runs)], bench.work)

@@ -8,7 +8,7 @@ from peers import diamond_modes
 from searches import Bench, Rows, Search
 from timing import Failure
 
-BEST_HIT = "--evalue", 1e-5, "--max-hits", 1, "--comp-based-stats", 1
+BEST_HIT = "--evalue", 1e-5, "--max-hits", 1
 
 
 def proteome(bench: Bench, option: str) -> Path:

@@ -14,6 +14,9 @@ from timing import Entrant, Failure, Line, count_lines, count_queries, output_of
 
 Rows = Iterator[Row]
 
+# The scores that the exact peers compute.
+PLAIN = "--comp-based-stats", 0
+
 
 @dataclass(frozen=True)
 class Search:

@@ -38,7 +38,7 @@ def commands(program: str, rounds: int) -> tuple[list[str], list[str]]:
         search = f"psiblast -num_iterations {rounds} -max_target_seqs {MOST_HITS} -db db.fa"
         search += " -query q.fa -out hits -outfmt"
         return ["makeblastdb", "-dbtype", "prot", "-in", "db.fa"], [*search.split(), COLUMNS]
-    search = f"--iterations {rounds} --max-hits {MOST_HITS} --comp-based-stats 1 --device cpu -t 1"
+    search = f"--iterations {rounds} --max-hits {MOST_HITS} --device cpu -t 1"
     search += " -d db.swdb -q q.fa -o hits --outfmt"
     return ["sw-mkdb", "-o", "db.swdb", "db.fa"], ["sw-search", *search.split(), COLUMNS]
 

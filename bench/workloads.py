@@ -11,7 +11,7 @@ from calibrate import Record, as_fasta, read_fasta
 from inputs import PLANTED
 from peers import cpu_peers, gpu_peers
 from results import OURS, Row
-from searches import Bench, Rows, Search
+from searches import PLAIN, Bench, Rows, Search
 from timing import Failure, check_exit, load_into_cache, race, words
 
 # About 15 seconds on one AVX2 core.
@@ -19,18 +19,18 @@ SINGLE_THREAD_CELLS = 15 * 28e9
 
 
 def on_gpu(bench: Bench, queries: Path) -> Rows:
-    ours = bench.ours(Search(bench.inputs.large_database(), queries))
+    ours = bench.ours(Search(bench.inputs.large_database(), queries, PLAIN))
     return bench.against([*ours, *gpu_peers(bench.inputs, queries)])
 
 
 def one_by_device(bench: Bench) -> Rows:
-    search = Search(bench.inputs.large_database(), bench.inputs.one())
+    search = Search(bench.inputs.large_database(), bench.inputs.one(), PLAIN)
     devices = "auto", "cpu"
     return bench.against([bench.entrant(search, f"--device {d}", device=d) for d in devices])
 
 
 def many_capped(bench: Bench) -> Rows:
-    search = Search(bench.inputs.large_database(), bench.inputs.many())
+    search = Search(bench.inputs.large_database(), bench.inputs.many(), PLAIN)
     capped = bench.entrant(search, "--gpu-memory 128M", "--gpu-memory", "128M")
     return bench.against([capped, bench.entrant(search, runs=int(search not in bench.digests))])
 
@@ -55,7 +55,7 @@ def loading(bench: Bench) -> Rows:
 def iterated(bench: Bench) -> Rows:
     files = bench.inputs.large_database(), bench.inputs.many()
     searches = {
-        "one round": Search(*files, ("--comp-based-stats", 1)),
+        "one round": Search(*files),
         "three rounds": Search(*files, ("--iterations", 3)),
     }
     one, three = bench.against([bench.entrant(s, name) for name, s in searches.items()])
@@ -120,7 +120,7 @@ def threads(bench: Bench) -> Rows:
 
 
 def cpu(bench: Bench) -> Rows:
-    search = Search(bench.inputs.small_database(), bench.inputs.first_forty())
+    search = Search(bench.inputs.small_database(), bench.inputs.first_forty(), PLAIN)
     return bench.against([*bench.ours(search, "cpu"), *cpu_peers(bench.inputs, search.queries)])
 
 
@@ -128,7 +128,8 @@ def turned(bench: Bench) -> Rows:
     inputs = bench.inputs
     few = inputs.saved("ten", read_fasta(inputs.many())[:10])
     # Scores alone would print every pair, and a list of hits is cut differently each way round.
-    flags = "--evalue", "inf", "--min-score", 100, "--max-hits", 0
+    # Only plain scores are the same both ways.
+    flags = "--evalue", "inf", "--min-score", 100, "--max-hits", 0, *PLAIN
     searches = {
         "few queries": Search(inputs.small_database(), few, flags),
         "few subjects": Search(inputs.database(few), inputs.unpacked("DB.fasta"), flags),
