@@ -1,4 +1,4 @@
-# One non-recursive build. Each folder lists its own files in a .mk fragment.
+# One non-recursive build. Each top folder lists its files in a .mk fragment.
 ACLOCAL_AMFLAGS = -I m4
 ARFLAGS = cr
 AR_FLAGS = cr
@@ -30,26 +30,12 @@ nobase_dist_doc_DATA = CHANGELOG.md LICENSE README.md $(manual)
 CLEANFILES =
 
 include format/format.mk
-include format/base/base.mk
-include format/input/input.mk
-include format/swdb/swdb.mk
-include format/taxa/taxa.mk
 include kernels/kernels.mk
-include kernels/simd/simd.mk
 include kernels/cuda/cuda.mk
 include search/search.mk
-include search/cpu/cpu.mk
-include search/dna/dna.mk
-include search/gpu/gpu.mk
-include search/profile/profile.mk
-include search/report/report.mk
-include search/scoring/scoring.mk
-include search/shards/shards.mk
+include search/scan/gpu/gpu.mk
 include tools/tools.mk
-include tools/cli/cli.mk
 include tools/front/front.mk
-include tools/inspect/inspect.mk
-include tools/search/search.mk
 include tests/tests.mk
 # Tests start in this order, so the longest come first.
 include tests/gpu/gpu.mk

@@ -6,9 +6,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "format/alphabet.h"
 #include "format/base/buffer.h"
-#include "format/fasta.h"
+#include "format/input/fasta.h"
+#include "format/seq/alphabet.h"
 #include "tests/random.h"
 
 enum { WINDOW = 20, GIANT = 35213 };

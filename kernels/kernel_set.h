@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "kernels/bars.h"
+#include "kernels/forbidden_cells.h"
 #include "kernels/isa.h"
 #include "kernels/profile.h"
 

@@ -6,7 +6,7 @@
 #define SW_KERNELS_TILES_H
 
 #include "kernels/stop.h"
-#include "kernels/stripes.h"
+#include "kernels/striped.h"
 
 enum { SW_MOST_BANDS = 64 };
 

@@ -4,12 +4,12 @@
 #include <string.h>
 
 #include "format/base/buffer.h"
-#include "format/db_build.h"
-#include "format/db_locate.h"
-#include "format/db_lookup.h"
-#include "format/taxonomy.h"
-#include "search/entry.h"
-#include "search/options.h"
+#include "format/db.h"
+#include "format/swdb/build.h"
+#include "format/swdb/lookup.h"
+#include "format/taxa/taxonomy.h"
+#include "search/align/entry.h"
+#include "search/plan/options.h"
 
 struct sw_database {
     sw_db *db;

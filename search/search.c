@@ -6,10 +6,10 @@
 #include <string.h>
 
 #include "format/base/clock.h"
-#include "format/db_locate.h"
+#include "format/db.h"
 #include "search/files.h"
-#include "search/outlet.h"
-#include "search/rounds.h"
+#include "search/iterate/rounds.h"
+#include "search/result_queue.h"
 #include "search/shards/shards.h"
 
 struct sw_search {

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "format/db_build.h"
-#include "format/db_locate.h"
-#include "search/options.h"
+#include "format/db.h"
+#include "format/swdb/build.h"
+#include "search/plan/options.h"
 
 /* The path is kept in a form that outlasts a change of the working directory. */
 static sw_status add_database(sw_searcher *self, const char *path, const sw_build_options *reading,

@@ -2,8 +2,8 @@
 #ifndef SW_SEARCH_SEARCHER_H
 #define SW_SEARCH_SEARCHER_H
 
-#include "search/device.h"
-#include "search/tracer.h"
+#include "search/align/traceback.h"
+#include "search/scan/device.h"
 
 struct sw_searcher {
     sw_observer observer;

@@ -4,11 +4,11 @@
 
 #include <string.h>
 
-#include "format/alphabet.h"
 #include "format/base/buffer.h"
-#include "format/db_lookup.h"
+#include "format/seq/alphabet.h"
 #include "format/swdb/layout.h"
-#include "format/taxonomy.h"
+#include "format/swdb/lookup.h"
+#include "format/taxa/taxonomy.h"
 #include "tests/check.h"
 
 /* What a kernel relies on must hold for any batch that is handed out. */

@@ -1,8 +1,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "format/db_build.h"
-#include "format/taxonomy.h"
+#include "format/swdb/build.h"
+#include "format/taxa/taxonomy.h"
 #include "tools/cli/console.h"
 #include "tools/cli/program.h"
 

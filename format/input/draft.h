@@ -3,7 +3,7 @@
 #ifndef SW_FORMAT_INPUT_DRAFT_H
 #define SW_FORMAT_INPUT_DRAFT_H
 
-#include "format/fasta.h"
+#include "format/input/fasta.h"
 #include "format/input/residues.h"
 
 typedef enum { SW_NOT_FASTQ, SW_FASTQ_BASES, SW_FASTQ_QUALITIES } sw_fastq_part;

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "format/base/text.h"
-#include "format/record.h"
+#include "format/seq/record.h"
 
 enum {
     CHUNK = 1 << 17,

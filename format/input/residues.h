@@ -2,7 +2,7 @@
 #ifndef SW_FORMAT_INPUT_RESIDUES_H
 #define SW_FORMAT_INPUT_RESIDUES_H
 
-#include "format/fasta.h"
+#include "format/input/fasta.h"
 #include "format/input/lines.h"
 
 /* Holds the place of a '.' until the end of its record shows whether it is a gap. */

@@ -1,5 +1,5 @@
 /* The course of a build, and when it leaves the old database in place. */
-#include "format/db_build.h"
+#include "format/swdb/build.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -7,10 +7,10 @@
 
 #include "format/base/replace.h"
 #include "format/base/temporary.h"
-#include "format/db_verify.h"
 #include "format/swdb/draft.h"
 #include "format/swdb/reader.h"
-#include "format/taxonomy.h"
+#include "format/swdb/verify.h"
+#include "format/taxa/taxonomy.h"
 
 enum { MEMORY_BESIDE_SEARCH = 64 << 20 };
 

@@ -5,7 +5,7 @@
 
 #include "format/swdb/pairs.h"
 #include "format/swdb/stretches.h"
-#include "format/taxonomy.h"
+#include "format/taxa/taxonomy.h"
 
 enum { ROWS_AHEAD = 128 };
 

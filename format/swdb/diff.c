@@ -1,6 +1,6 @@
 /* Each database is read once, in order. A sort by id brings the fingerprints of an id's records
  * together, and a second sort puts the ids that differ back into input order. */
-#include "format/db_diff.h"
+#include "format/swdb/diff.h"
 
 #include <string.h>
 #include <xxhash.h>

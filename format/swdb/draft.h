@@ -5,7 +5,7 @@
 
 #include "format/base/file.h"
 #include "format/base/parallel.h"
-#include "format/db_build.h"
+#include "format/swdb/build.h"
 #include "format/swdb/layout.h"
 #include "format/swdb/output.h"
 #include "format/swdb/packer.h"

@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 #include "format/swdb/draft.h"
-#include "format/taxonomy.h"
+#include "format/taxa/taxonomy.h"
 
 sw_status swdb_inherit_title(swdb_draft *draft, const char *title, sw_error *err)
 {

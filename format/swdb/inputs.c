@@ -2,10 +2,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "format/db_verify.h"
-#include "format/fasta.h"
+#include "format/input/fasta.h"
 #include "format/swdb/reader.h"
 #include "format/swdb/removal.h"
+#include "format/swdb/verify.h"
 
 enum { RECORDS_PER_REPORT = 1024 };
 

@@ -1,9 +1,9 @@
 /* The indexes only propose records; their headers decide. */
-#include "format/db_lookup.h"
+#include "format/swdb/lookup.h"
 
 #include <stdlib.h>
 
-#include "format/name_set.h"
+#include "format/swdb/name_set.h"
 #include "format/swdb/pairs.h"
 
 /* A list this long, with a name for every so many records, is faster held against all headers. */

@@ -2,7 +2,7 @@
 #ifndef SW_FORMAT_SWDB_OUTPUT_H
 #define SW_FORMAT_SWDB_OUTPUT_H
 
-#include "format/db_build.h"
+#include "format/swdb/build.h"
 
 /* Fail unless the output is missing, holds nothing, or is a database, sound or damaged. */
 SW_MUST_USE sw_status swdb_check_output(const sw_build_options *options, sw_error *err);

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "format/accession.h"
-#include "format/taxonomy.h"
+#include "format/seq/accession.h"
+#include "format/taxa/taxonomy.h"
 
 void swdb_pairs_start(swdb_pairs *pairs, const sw_db *db, swdb_section_kind kind)
 {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "format/alphabet.h"
+#include "format/seq/alphabet.h"
 #include "format/swdb/stretches.h"
 
 typedef uint8_t code_vector __attribute__((vector_size(16)));

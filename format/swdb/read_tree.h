@@ -1,9 +1,9 @@
-/* What the rest of the reader and the builder need of format/taxonomy.h's inside. */
+/* What the rest of the reader and the builder need of format/taxa/taxonomy.h's inside. */
 #ifndef SW_FORMAT_SWDB_READ_TREE_H
 #define SW_FORMAT_SWDB_READ_TREE_H
 
 #include "format/swdb/reader.h"
-#include "format/taxonomy.h"
+#include "format/taxa/taxonomy.h"
 
 /* Set db->taxonomy, if there is the section. Nothing is read yet. */
 SW_MUST_USE sw_status swdb_open_taxonomy(sw_db *db, sw_error *err);

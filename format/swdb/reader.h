@@ -5,8 +5,8 @@
 #include <zstd.h>
 
 #include "format/base/file.h"
-#include "format/db.h"
 #include "format/swdb/layout.h"
+#include "format/swdb/swdb.h"
 
 struct sw_db {
     sw_file file;

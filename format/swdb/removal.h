@@ -2,7 +2,7 @@
 #ifndef SW_FORMAT_SWDB_REMOVAL_H
 #define SW_FORMAT_SWDB_REMOVAL_H
 
-#include "format/name_set.h"
+#include "format/swdb/name_set.h"
 #include "format/swdb/replace_by_id.h"
 
 /* Start with the first three fields set, and free it after a failure too. */

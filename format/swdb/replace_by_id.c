@@ -2,7 +2,7 @@
 
 #include <xxhash.h>
 
-#include "format/taxonomy.h"
+#include "format/taxa/taxonomy.h"
 
 /* Keyed by the other half of the id's hash. The record's stored taxa follow. */
 typedef struct {

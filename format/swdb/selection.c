@@ -1,10 +1,10 @@
-#include "format/selection.h"
+#include "format/swdb/selection.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "format/db_lookup.h"
+#include "format/swdb/lookup.h"
 #include "format/swdb/reader.h"
 #include "format/taxa/clades.h"
 

@@ -1,6 +1,6 @@
 /* Every part is read once, in any order. Tables that must list the same things are compared by
  * summing a hash of each thing on both sides, which needs neither memory nor seeking. */
-#include "format/db_verify.h"
+#include "format/swdb/verify.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>

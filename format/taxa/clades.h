@@ -3,7 +3,7 @@
 #define SW_FORMAT_TAXA_CLADES_H
 
 #include "format/base/observer.h"
-#include "format/taxonomy.h"
+#include "format/taxa/taxonomy.h"
 
 /* Start from {0}, and free it after a failure too. */
 typedef struct {

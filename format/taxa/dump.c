@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "format/taxa/table.h"
+#include "format/taxa/taxonomy.h"
 #include "format/taxa/tree.h"
-#include "format/taxonomy.h"
 
 enum { MOST_FIELDS = 4 };
 

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "format/taxonomy.h"
+#include "format/taxa/taxonomy.h"
 
 /* The defline of links that count only where the map has none. */
 #define FALLBACK UINT32_MAX

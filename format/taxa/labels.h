@@ -2,7 +2,7 @@
 #ifndef SW_FORMAT_TAXA_LABELS_H
 #define SW_FORMAT_TAXA_LABELS_H
 
-#include "format/db_build.h"
+#include "format/swdb/build.h"
 #include "format/taxa/map.h"
 #include "format/taxa/tree.h"
 

@@ -6,10 +6,10 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "format/accession.h"
+#include "format/seq/accession.h"
 #include "format/taxa/map_rows.h"
 #include "format/taxa/table.h"
-#include "format/taxonomy.h"
+#include "format/taxa/taxonomy.h"
 
 enum { MOST_FILTER_SIZE = 8 << 20, MOST_TAXA_OF_A_NAME = 1 << 20 };
 

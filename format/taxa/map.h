@@ -4,7 +4,7 @@
 
 #include "format/base/observer.h"
 #include "format/base/sorter.h"
-#include "format/record.h"
+#include "format/seq/record.h"
 
 /* A taxon that a record may have, keyed by the record's position. */
 typedef struct {

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "format/taxonomy.h"
+#include "format/taxa/taxonomy.h"
 
 enum { NCBI_COLUMNS = 4 }; /* accession, accession.version, taxid and gi */
 

@@ -2,7 +2,7 @@
 #ifndef SW_FORMAT_TAXA_MAP_ROWS_H
 #define SW_FORMAT_TAXA_MAP_ROWS_H
 
-#include "format/fields.h"
+#include "format/input/fields.h"
 
 /* What the last heading said. Start from {0}. */
 typedef struct {

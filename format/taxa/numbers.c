@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "format/taxonomy.h"
+#include "format/taxa/taxonomy.h"
 
 enum { MOST_SHOWN = 60 };
 

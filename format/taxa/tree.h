@@ -3,8 +3,8 @@
 #define SW_FORMAT_TAXA_TREE_H
 
 #include "format/base/observer.h"
-#include "format/db.h"
 #include "format/swdb/pager.h"
+#include "format/swdb/swdb.h"
 
 enum { SW_MAX_TAXON_TEXT = 1000 };
 

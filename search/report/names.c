@@ -1,6 +1,6 @@
 #include "search/report/names.h"
 
-#include "format/record.h"
+#include "format/seq/record.h"
 
 static bool next_defline(const sw_entry *entry, sw_defline *each)
 {

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "format/base/text.h"
-#include "format/record.h"
+#include "format/seq/record.h"
 
 /* Not printf, which would take most of a row's time. */
 void sw_text_drain(sw_text *text)

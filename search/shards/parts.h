@@ -4,8 +4,8 @@
 #define SW_SEARCH_SHARDS_PARTS_H
 
 #include "format/base/buffer.h"
-#include "format/db.h"
-#include "search/hits.h"
+#include "format/swdb/swdb.h"
+#include "search/query/hit_list.h"
 
 /* Each folds more into a fingerprint, which starts as 0. */
 uint64_t sw_fingerprint(uint64_t so_far, const void *bytes, size_t size);

@@ -1,6 +1,6 @@
 #include "search/shards/shards.h"
 
-#include "search/filters.h"
+#include "search/align/filters.h"
 
 #define FOLD(so_far, value) sw_fingerprint((so_far), &(value), sizeof(value))
 

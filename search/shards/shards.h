@@ -3,7 +3,7 @@
 #define SW_SEARCH_SHARDS_SHARDS_H
 
 #include "search/shards/parts.h"
-#include "search/view.h"
+#include "search/subjects/subject_set.h"
 
 sw_part_origin sw_shards_origin(const sw_settings *settings, const sw_view *view);
 

@@ -7,10 +7,10 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-#include "format/alphabet.h"
 #include "format/base/buffer.h"
-#include "format/fasta.h"
 #include "format/input/decompress.h"
+#include "format/input/fasta.h"
+#include "format/seq/alphabet.h"
 #include "tests/check.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

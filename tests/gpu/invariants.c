@@ -1,5 +1,5 @@
 /* What the scan takes for granted about bundles and chains. */
-#include "format/alphabet.h"
+#include "format/seq/alphabet.h"
 #include "tests/gpu/substitute.h"
 
 static size_t skip(const uint8_t *bytes, size_t from, size_t to, uint8_t filler)

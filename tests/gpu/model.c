@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "format/alphabet.h"
 #include "format/base/buffer.h"
+#include "format/seq/alphabet.h"
 #include "kernels/aligner.h"
 #include "tests/gpu/rows.h"
 #include "tests/gpu/substitute.h"

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
-#include "search/gpu/driver.h"
+#include "search/scan/gpu/driver.h"
 #include "tests/check.h"
 
 static sw_driver driver;

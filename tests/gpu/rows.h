@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#include "search/dna/ends.h"
+#include "search/query/ends.h"
 
 /* From the first with a pair of residues that reaches `floor` to the last. False without memory. */
 static inline bool rows_reaching(const sw_profile *query, sw_sequence subject, int32_t floor,

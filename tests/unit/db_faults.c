@@ -1,6 +1,6 @@
 /* Fails each call that can fail, one at a time, through the linker's --wrap. */
-#include "format/db_diff.h"
-#include "format/selection.h"
+#include "format/swdb/diff.h"
+#include "format/swdb/selection.h"
 #include "tests/faults.h"
 #include "tests/swdb_sample.h"
 

@@ -2,10 +2,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "format/seq/translation.h"
 #include "kernels/reference.h"
-#include "search/dna/codons.h"
-#include "search/dna/stretches.h"
-#include "search/scoring/scoring.h"
+#include "search/score/scoring.h"
+#include "search/subjects/locator.h"
 #include "tests/check.h"
 #include "tests/random.h"
 

@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "format/alphabet.h"
 #include "format/base/buffer.h"
-#include "format/fasta.h"
+#include "format/input/fasta.h"
+#include "format/seq/alphabet.h"
 #include "tests/check.h"
 
 #define LONG_LINE "MKVLAAGHEWFRSTPQMKVLAAGHEW"

@@ -4,9 +4,9 @@
 #include <sys/stat.h>
 
 #include "format/base/clock.h"
-#include "search/gpu/driver.h"
-#include "search/gpu/layout.h"
-#include "search/scoring/scoring.h"
+#include "search/scan/gpu/driver.h"
+#include "search/scan/gpu/layout.h"
+#include "search/score/scoring.h"
 #include "tests/gpu/probe.h"
 #include "tests/gpu/rows.h"
 #include "tests/gpu/trial.h"

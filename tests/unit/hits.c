@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "format/base/parallel.h"
-#include "search/hits.h"
-#include "search/scoring/builtin.h"
+#include "search/query/hit_list.h"
+#include "search/score/builtin.h"
 #include "tests/check.h"
 #include "tests/random.h"
 

@@ -2,8 +2,8 @@
 #ifndef SW_TESTS_UNIT_PAIRS_H
 #define SW_TESTS_UNIT_PAIRS_H
 
-#include "format/alphabet.h"
-#include "kernels/lanes.h"
+#include "format/seq/alphabet.h"
+#include "kernels/inter_sequence.h"
 #include "kernels/reference.h"
 #include "tests/check.h"
 #include "tests/random.h"

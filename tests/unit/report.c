@@ -2,8 +2,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "format/alphabet.h"
-#include "search/entry.h"
+#include "format/seq/alphabet.h"
+#include "search/align/entry.h"
 #include "search/report/report.h"
 #include "tests/check.h"
 

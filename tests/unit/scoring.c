@@ -2,8 +2,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "search/scoring/composition.h"
-#include "search/scoring/scoring.h"
+#include "search/score/composition.h"
+#include "search/score/scoring.h"
 #include "tests/check.h"
 #include "tests/random.h"
 

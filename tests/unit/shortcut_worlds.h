@@ -3,8 +3,8 @@
 #ifndef SW_TESTS_UNIT_SHORTCUT_WORLDS_H
 #define SW_TESTS_UNIT_SHORTCUT_WORLDS_H
 
-#include "search/narrow.h"
-#include "search/shortcuts.h"
+#include "search/scan/shortcuts.h"
+#include "search/scan/window.h"
 #include "tests/unit/world.h"
 
 static sw_engine *open_planned(const sw_engine_options *options);

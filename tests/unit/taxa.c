@@ -1,8 +1,8 @@
 /* Accessions as reports show them, and taxa through the library. */
-#include "format/accession.h"
 #include "format/base/parallel.h"
-#include "format/id_list.h"
-#include "format/taxonomy.h"
+#include "format/input/id_list.h"
+#include "format/seq/accession.h"
+#include "format/taxa/taxonomy.h"
 #include "search/swsearch.h"
 #include "tests/swdb_sample.h"
 

@@ -10,9 +10,9 @@
 #include "format/base/buffer.h"
 #include "format/base/cpus.h"
 #include "format/base/parallel.h"
-#include "format/db_build.h"
-#include "search/corpus.h"
-#include "search/engine.h"
+#include "format/db_set.h"
+#include "format/swdb/build.h"
+#include "search/scan/engine.h"
 #include "tests/unit/pairs.h"
 
 enum { LETTERS = 20, MOST_QUERIES = 1024 };

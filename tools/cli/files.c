@@ -5,7 +5,7 @@
 
 #include "format/base/arena.h"
 #include "format/base/file.h"
-#include "format/db_locate.h"
+#include "format/db.h"
 #include "tools/cli/console.h"
 
 sw_guard sw_program_guard;

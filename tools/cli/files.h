@@ -3,9 +3,9 @@
 #ifndef SW_TOOLS_CLI_FILES_H
 #define SW_TOOLS_CLI_FILES_H
 
-#include "format/alphabet.h"
 #include "format/base/guard.h"
 #include "format/base/output.h"
+#include "format/seq/alphabet.h"
 
 /* Refuse an output that is an input or another output, and a second "-" among the inputs. A BLAST
  * database's .psq or .nsq file stands for its other files too. The path must last as long as the

@@ -12,29 +12,30 @@ front_ends += psiblast
 front_ends += tblastn
 
 noinst_PROGRAMS += tools/front/front
-tools_front_front_SOURCES = tools/front/main.c tools/front/front.h
-tools_front_front_SOURCES += tools/front/blast.c tools/front/blast.h
-tools_front_front_SOURCES += tools/front/blast_db.c tools/front/blast_db.h
-tools_front_front_SOURCES += tools/front/blast_dna.c
-tools_front_front_SOURCES += tools/front/blast_entries.c tools/front/blast_entries.h
-tools_front_front_SOURCES += tools/front/blast_info.c tools/front/blast_info.h
-tools_front_front_SOURCES += tools/front/blast_layout.c tools/front/blast_layout.h
-tools_front_front_SOURCES += tools/front/blast_options.c
-tools_front_front_SOURCES += tools/front/blast_search.c tools/front/blast_search.h
-tools_front_front_SOURCES += tools/front/blastdbcmd.c
-tools_front_front_SOURCES += tools/front/blastp.c
-tools_front_front_SOURCES += tools/front/diamond.c tools/front/diamond.h
-tools_front_front_SOURCES += tools/front/diamond_db.c
-tools_front_front_SOURCES += tools/front/diamond_options.c
-tools_front_front_SOURCES += tools/front/diamond_search.c tools/front/diamond_search.h
+tools_front_front_SOURCES =
+tools_front_front_SOURCES += tools/front/front.h
 tools_front_front_SOURCES += tools/front/help.c
-tools_front_front_SOURCES += tools/front/jackhmmer.c
-tools_front_front_SOURCES += tools/front/makeblastdb.c
-tools_front_front_SOURCES += tools/front/psiblast.c
+tools_front_front_SOURCES += tools/front/main.c
 tools_front_front_SOURCES += tools/front/search.c
 tools_front_front_SOURCES += tools/front/strings.c tools/front/strings.h
+tools_front_front_SOURCES += tools/front/blast/blast.c tools/front/blast/blast.h
+tools_front_front_SOURCES += tools/front/blast/blastdbcmd.c
+tools_front_front_SOURCES += tools/front/blast/blastp.c
+tools_front_front_SOURCES += tools/front/blast/db.c tools/front/blast/db.h
+tools_front_front_SOURCES += tools/front/blast/dna.c
+tools_front_front_SOURCES += tools/front/blast/entries.c tools/front/blast/entries.h
+tools_front_front_SOURCES += tools/front/blast/info.c tools/front/blast/info.h
+tools_front_front_SOURCES += tools/front/blast/layout.c tools/front/blast/layout.h
+tools_front_front_SOURCES += tools/front/blast/makeblastdb.c
+tools_front_front_SOURCES += tools/front/blast/options.c
+tools_front_front_SOURCES += tools/front/blast/psiblast.c
+tools_front_front_SOURCES += tools/front/blast/search.c tools/front/blast/search.h
+tools_front_front_SOURCES += tools/front/diamond/db.c
+tools_front_front_SOURCES += tools/front/diamond/diamond.c tools/front/diamond/diamond.h
+tools_front_front_SOURCES += tools/front/diamond/options.c
+tools_front_front_SOURCES += tools/front/diamond/search.c tools/front/diamond/search.h
+tools_front_front_SOURCES += tools/front/hmmer/jackhmmer.c
 
-libtools_a_SOURCES += tools/front/folder.c tools/front/folder.h
 tools/front/folder.$(OBJEXT): DEFS += -DSW_FRONT_END_FOLDER='"$(pkglibexecdir)"'
 
 built_front_ends = $(front_ends:%=libexec/swsearch/%)

@@ -5,10 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "format/alphabet.h"
 #include "format/base/text.h"
-#include "format/db_diff.h"
-#include "format/db_lookup.h"
+#include "format/seq/alphabet.h"
+#include "format/swdb/diff.h"
+#include "format/swdb/lookup.h"
 #include "tools/inspect/views.h"
 
 enum { LINE_WIDTH = 60, PIECE = LINE_WIDTH << 14, MISSING_SHOWN = 20, PROGRESS_EVERY = 4096 };

@@ -1,9 +1,0 @@
-library_sources += format/input/binary.c format/input/binary.h
-library_sources += format/input/decompress.c format/input/decompress.h
-library_sources += format/input/diagnoses.c format/input/diagnoses.h
-library_sources += format/input/draft.h
-library_sources += format/input/foreign.c format/input/foreign.h
-library_sources += format/input/lines.c format/input/lines.h
-library_sources += format/input/reader.c
-library_sources += format/input/residues.c format/input/residues.h
-library_sources += format/input/sequence.c format/input/sequence.h

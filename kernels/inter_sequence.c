@@ -1,0 +1,317 @@
+#include "kernels/inter_sequence.h"
+
+#include <string.h>
+
+#include "kernels/kernel_set.h"
+
+/* With higher substitution scores, a few chance matches fill a byte. */
+enum { HIGHEST_FOR_BYTES = 24 };
+
+/* A longer query is scanned in bands of about this many rows, whose state stays in the cache. */
+enum { BAND_ROWS = 2048 };
+
+_Static_assert(SW_STRIP == sizeof(uint64_t), "a strip of one subject is transposed as one word");
+
+unsigned sw_lane_count(const sw_isa *isa, unsigned width)
+{
+    return isa->scan_lanes ? isa->vector_size / width : 0;
+}
+
+unsigned sw_lane_width_for(const sw_profile *profile)
+{
+    return profile->highest <= HIGHEST_FOR_BYTES ? 1 : 2;
+}
+
+static size_t column_count(const sw_lanes *lanes)
+{
+    return ((size_t)lanes->longest + SW_STRIP - 1) / SW_STRIP * SW_STRIP;
+}
+
+size_t sw_lanes_size(const sw_lanes *lanes)
+{
+    return column_count(lanes) * lanes->isa->vector_size;
+}
+
+static inline uint64_t strip_of(sw_sequence subject, size_t start)
+{
+    uint64_t word = SW_PAD_CODE * UINT64_C(0x0101010101010101);
+    if (start + SW_STRIP <= subject.length)
+        memcpy(&word, subject.residues + start, SW_STRIP);
+    else
+        for (size_t i = subject.length; i > start; i--)
+            word = word << 8 | subject.residues[i - 1];
+    return word;
+}
+
+/* Two 8 by 8 matrices of bytes lie side by side in eight of these. */
+typedef uint64_t word_pair __attribute__((vector_size(2 * SW_STRIP)));
+
+/* Swap the off-diagonal squares of side `side`. */
+static inline void swap_squares(word_pair *words, unsigned side, uint64_t low_halves)
+{
+#pragma GCC unroll 8
+    for (unsigned i = 0; i < SW_STRIP; i++) {
+        if (i & side)
+            continue;
+        const word_pair change = (words[i] >> 8 * side ^ words[i + side]) & low_halves;
+        words[i] ^= change << 8 * side;
+        words[i + side] ^= change;
+    }
+}
+
+/* Write the matrices' columns as rows, `apart` bytes from one to the next. */
+static inline __attribute__((always_inline)) void transpose(word_pair *words, uint8_t *out,
+                                                            size_t apart)
+{
+    swap_squares(words, 1, UINT64_C(0x00FF00FF00FF00FF));
+    swap_squares(words, 2, UINT64_C(0x0000FFFF0000FFFF));
+    swap_squares(words, 4, UINT64_C(0x00000000FFFFFFFF));
+#pragma GCC unroll 8
+    for (unsigned i = 0; i < SW_STRIP; i++)
+        memcpy(out + i * apart, &words[i], sizeof words[i]);
+}
+
+void sw_lanes_fill(const sw_lanes *lanes, const sw_sequence *subjects, size_t count)
+{
+    const size_t size = lanes->isa->vector_size, columns = column_count(lanes);
+    sw_sequence by_byte[SW_MAX_LANES] = {0};
+    for (size_t byte = 0; byte < count * lanes->width; byte++)
+        by_byte[byte] = subjects[byte / lanes->width];
+    for (size_t start = 0; start < columns; start += SW_STRIP) {
+        for (size_t byte = 0; byte < size; byte += sizeof(word_pair)) {
+            word_pair words[SW_STRIP];
+#pragma GCC unroll 8
+            for (unsigned i = 0; i < SW_STRIP; i++)
+                words[i] = (word_pair){strip_of(by_byte[byte + i], start),
+                                       strip_of(by_byte[byte + SW_STRIP + i], start)};
+            transpose(words, lanes->columns + start * size + byte, size);
+        }
+    }
+}
+
+/* `count` is a multiple of the smallest vector. */
+static void raise_bytes(uint8_t *restrict bytes, const uint8_t *restrict others, size_t count)
+{
+    for (size_t i = 0; i < count / sizeof(word_pair) * sizeof(word_pair); i++)
+        bytes[i] = (uint8_t)SW_MAX(bytes[i], others[i]);
+}
+
+/* Run a task of width 1 a leg at a time, and raise `legs` to what each scores. */
+static void run_legs(const sw_isa *isa, const sw_lane_task *whole, uint8_t (*legs)[SW_MAX_LANES])
+{
+    const size_t vector = isa->vector_size, count = (whole->column_count + SW_LEG - 1) / SW_LEG;
+    uint8_t *best = whole->best;
+    for (size_t leg = 0, column = 0; leg < count; leg++, column += SW_LEG) {
+        sw_lane_task task = *whole;
+        task.columns = (const uint8_t *)whole->columns + column * vector;
+        task.column_count = SW_MIN(SW_LEG, whole->column_count - column);
+        task.tops = whole->tops ? (uint8_t *)whole->tops + 2 * column * vector : NULL;
+        memset(best, 0, task.profile_count * vector);
+        isa->scan_lanes(&task);
+        for (size_t q = 0; q < task.profile_count; q++)
+            raise_bytes(legs[q * count + leg], best + q * vector, vector);
+    }
+    for (size_t q = 0; q < whole->profile_count; q++)
+        for (size_t leg = 0; leg < count; leg++)
+            raise_bytes(best + q * vector, legs[q * count + leg], vector);
+}
+
+/* Give a task its working memory, and run it. Its best scores then lead the scratch. `legs` may be
+ * NULL. */
+static sw_status run_task(const sw_isa *isa, sw_lane_task *task, size_t positions,
+                          uint8_t (*legs)[SW_MAX_LANES], sw_scratch *scratch, sw_error *err)
+{
+    const size_t vector = isa->vector_size;
+    const size_t table_rows = task->direct ? 0 : task->profiles[0]->table_rows;
+    const size_t edges_at = task->profile_count * vector;
+    const size_t strip_at = edges_at + 2 * positions * vector;
+    const size_t planes_at = strip_at + table_rows * SW_STRIP * vector;
+    const size_t planes = (task->direct ? positions : table_rows) * task->width;
+    SW_TRY(sw_scratch_reserve(scratch, planes_at + planes * SW_SCORE_ROW_SIZE, err));
+    task->best = memset(scratch->data, 0, strip_at);
+    task->edges = scratch->data + edges_at;
+    task->strip = scratch->data + strip_at;
+    task->planes = scratch->data + planes_at;
+    if (legs)
+        run_legs(isa, task, legs);
+    else
+        isa->scan_lanes(task);
+    return SW_OK;
+}
+
+static int32_t score_in(unsigned width, const uint8_t *best, size_t lane, int32_t limit)
+{
+    const int32_t score = sw_lane_get(width, best, lane);
+    return score <= limit ? score : SW_SATURATED;
+}
+
+static bool can_share(const sw_profile *a, const sw_profile *b)
+{
+    return a->rows && b->rows && a->table == b->table && a->table_rows == b->table_rows &&
+           a->gap_open == b->gap_open && a->gap_extend == b->gap_extend;
+}
+
+static sw_status scan_bands(const sw_lanes *group, sw_lane_task task, sw_scratch *scratch,
+                            int32_t *scores, uint8_t (*legs)[SW_MAX_LANES], sw_error *err)
+{
+    const sw_isa *isa = group->isa;
+    const sw_profile *whole = task.profiles[0];
+    const uint32_t bands = whole->length / BAND_ROWS;
+    const size_t lanes = isa->vector_size / task.width;
+    const size_t size = 2 * task.column_count * isa->vector_size;
+    sw_scratch tops = {0};
+    SW_TRY(sw_scratch_reserve(&tops, size, err));
+    task.tops = memset(tops.data, 0, size);
+    memset(scores, 0, lanes * sizeof *scores);
+    sw_status status = SW_OK;
+    for (uint32_t i = 0, first = 0; status == SW_OK && i < bands; i++) {
+        const sw_profile band =
+            sw_profile_part(whole, first, (whole->length - first) / (bands - i));
+        task.profiles = &(const sw_profile *){&band};
+        status = sw_stop_check(group->stop, err);
+        if (status == SW_OK)
+            status = run_task(isa, &task, band.length, legs, scratch, err);
+        for (size_t lane = 0; status == SW_OK && lane < lanes; lane++)
+            scores[lane] = SW_MAX(scores[lane], score_in(task.width, scratch->data, lane,
+                                                         sw_lane_limit(task.width, whole)));
+        first += band.length;
+    }
+    sw_scratch_free(&tops);
+    return status;
+}
+
+static sw_status scan(const sw_lanes *lanes, bool bound, const sw_profile *const *profiles,
+                      size_t count, sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES],
+                      uint8_t (*legs)[SW_MAX_LANES], sw_error *err)
+{
+    const unsigned width = lanes->width;
+    const size_t vector = lanes->isa->vector_size;
+    for (size_t first = 0, end; first < count; first = end) {
+        const sw_profile *head = profiles[first];
+        size_t positions = head->length;
+        for (end = first + 1; end < count && can_share(head, profiles[end]); end++)
+            positions += profiles[end]->length;
+        const bool direct =
+            !head->rows || positions < (size_t)lanes->isa->uses_for_a_strip * head->table_rows;
+        if (direct) {
+            end = first + 1;
+            positions = head->length;
+        }
+        sw_lane_task task = {.width = width,
+                             .bound = bound,
+                             .direct = direct,
+                             .profiles = profiles + first,
+                             .profile_count = end - first,
+                             .columns = lanes->columns,
+                             .column_count = column_count(lanes)};
+        uint8_t(*own)[SW_MAX_LANES] = legs ? legs + first * sw_lanes_legs(lanes) : NULL;
+        if (task.profile_count == 1 && positions >= 2 * (size_t)BAND_ROWS) {
+            SW_TRY(scan_bands(lanes, task, scratch, scores[first], own, err));
+            continue;
+        }
+        SW_TRY(run_task(lanes->isa, &task, positions, own, scratch, err));
+        for (size_t q = first; q < end; q++) {
+            const int32_t limit = sw_lane_limit(width, profiles[q]);
+            for (size_t lane = 0; lane < vector / width; lane++)
+                scores[q][lane] =
+                    score_in(width, scratch->data + (q - first) * vector, lane, limit);
+        }
+    }
+    return SW_OK;
+}
+
+sw_status sw_lanes_scan(const sw_lanes *lanes, bool bound, const sw_profile *const *profiles,
+                        size_t count, sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES],
+                        sw_error *err)
+{
+    return scan(lanes, bound, profiles, count, scratch, scores, NULL, err);
+}
+
+sw_status sw_lanes_bound_legs(const sw_lanes *lanes, const sw_profile *const *profiles,
+                              size_t count, sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES],
+                              uint8_t (*legs)[SW_MAX_LANES], sw_error *err)
+{
+    memset(legs, 0, count * sw_lanes_legs(lanes) * sizeof *legs);
+    return scan(lanes, true, profiles, count, scratch, scores, legs, err);
+}
+
+/* The kernel takes each subject for a query, whose table has a row for each residue code. */
+typedef struct {
+    sw_lane_task task;
+    const sw_profile *in_lanes;
+    size_t count, vector;
+} turned_task;
+
+/* Compilers vectorise the loop only if the row is a copy. */
+static inline void narrow_row(sw_score_row row, uint64_t *words)
+{
+    int8_t bytes[SW_SCORE_ROW_SIZE];
+#pragma GCC unroll 2
+    for (unsigned code = 0; code < SW_SCORE_ROW_SIZE; code++) {
+        const int16_t capped = (int16_t)SW_MIN(row.against[code], INT8_MAX);
+        bytes[code] = (int8_t)SW_MAX(capped, -INT8_MAX);
+    }
+    memcpy(words, bytes, sizeof bytes);
+}
+
+static void fill_column(const turned_task *self, uint32_t position, uint8_t *out, size_t apart)
+{
+    uint64_t rows[SW_MAX_LANES][SW_SCORE_ROW_SIZE / SW_STRIP];
+    size_t lane = 0;
+    for (; lane < self->count && position < self->in_lanes[lane].length; lane++)
+        narrow_row(*sw_profile_row(&self->in_lanes[lane], position), rows[lane]);
+    memset(rows + lane, -INT8_MAX, (self->vector - lane) * sizeof *rows);
+    for (lane = 0; lane < self->vector; lane += sizeof(word_pair)) {
+        for (size_t word = 0; word < SW_COUNT(*rows); word++) {
+            word_pair words[SW_STRIP];
+#pragma GCC unroll 8
+            for (unsigned i = 0; i < SW_STRIP; i++)
+                words[i] = (word_pair){rows[lane + i][word], rows[lane + SW_STRIP + i][word]};
+            transpose(words, out + word * SW_STRIP * apart + lane, apart);
+        }
+    }
+}
+
+static void fill_turned(const sw_lane_task *task, size_t column, unsigned count)
+{
+    const turned_task *self = (const turned_task *)task;
+    for (unsigned c = 0; c < count; c++)
+        fill_column(self, (uint32_t)column + c, (uint8_t *)task->strip + c * self->vector,
+                    count * self->vector);
+}
+
+sw_status sw_lanes_scan_turned(const sw_isa *isa, bool bound, const sw_profile *profiles,
+                               size_t count, const sw_sequence *subjects, size_t subject_count,
+                               sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES], sw_error *err)
+{
+    if (subject_count == 0)
+        return SW_OK;
+    sw_profile sides[SW_MAX_TURNED];
+    const sw_profile *pointers[SW_MAX_TURNED];
+    size_t positions = 0;
+    for (size_t i = 0; i < subject_count; i++) {
+        sides[i] = (sw_profile){.rows = subjects[i].residues,
+                                .length = subjects[i].length,
+                                .table_rows = SW_SCORE_ROW_SIZE,
+                                .gap_open = profiles->gap_open,
+                                .gap_extend = profiles->gap_extend};
+        pointers[i] = &sides[i];
+        positions += subjects[i].length;
+    }
+    turned_task self = {{.width = 1,
+                         .bound = bound,
+                         .profiles = pointers,
+                         .profile_count = subject_count,
+                         .column_count = column_count(&(sw_lanes){.longest = profiles->length}),
+                         .fill = fill_turned},
+                        profiles,
+                        count,
+                        isa->vector_size};
+    SW_TRY(run_task(isa, &self.task, positions, NULL, scratch, err));
+    for (size_t lane = 0; lane < count; lane++) {
+        const int32_t limit = sw_lane_limit(1, &profiles[lane]);
+        for (size_t i = 0; i < subject_count; i++)
+            scores[i][lane] = score_in(1, scratch->data + i * self.vector, lane, limit);
+    }
+    return SW_OK;
+}

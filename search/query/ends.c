@@ -1,0 +1,98 @@
+/* A note is filed under its subject's length and score, not its position, so that it also serves
+ * the subject's copies, which no engine sees. */
+#include "search/query/ends.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+typedef struct {
+    uint64_t key;
+    sw_stretch rows;
+    int32_t floor;
+} note;
+
+struct sw_ends {
+    pthread_mutex_t lock;
+    sw_buffer notes;
+};
+
+static uint64_t key_of(sw_scored hit)
+{
+    return (uint64_t)hit.length << 32 | (uint32_t)hit.score;
+}
+
+sw_status sw_ends_new(sw_ends **out, sw_error *err)
+{
+    *out = malloc(sizeof **out);
+    if (!*out)
+        return sw_out_of_memory(err);
+    **out = (sw_ends){.lock = PTHREAD_MUTEX_INITIALIZER};
+    return SW_OK;
+}
+
+void sw_ends_free(sw_ends *ends)
+{
+    if (!ends)
+        return;
+    pthread_mutex_destroy(&ends->lock);
+    sw_buffer_free(&ends->notes);
+    free(ends);
+}
+
+sw_status sw_ends_note(sw_ends *ends, sw_scored hit, int32_t floor, sw_stretch rows, sw_error *err)
+{
+    if (hit.score < floor)
+        return SW_OK;
+    const note added = {key_of(hit), rows, floor};
+    pthread_mutex_lock(&ends->lock);
+    const sw_status status = sw_buffer_append(&ends->notes, &added, sizeof added, err);
+    pthread_mutex_unlock(&ends->lock);
+    return status;
+}
+
+static int by_key(const void *left, const void *right)
+{
+    const note *a = left, *b = right;
+    if (a->key != b->key)
+        return a->key < b->key ? -1 : 1;
+    return (a->rows.start > b->rows.start) - (a->rows.start < b->rows.start);
+}
+
+void sw_ends_finish(sw_ends *ends)
+{
+    if (!ends || ends->notes.size == 0)
+        return;
+    note *notes = (note *)ends->notes.data, *last = notes;
+    const size_t count = ends->notes.size / sizeof *notes;
+    qsort(notes, count, sizeof *notes, by_key);
+    for (const note *next = notes + 1; next < notes + count; next++) {
+        if (next->key != last->key || next->rows.start > last->rows.end)
+            *++last = *next;
+        last->rows.end = SW_MAX(last->rows.end, next->rows.end);
+        last->floor = SW_MAX(last->floor, next->floor);
+    }
+    ends->notes.size = (size_t)(last + 1 - notes) * sizeof *notes;
+}
+
+sw_status sw_ends_find(const sw_ends *ends, sw_scored hit, int32_t least, sw_buffer *found,
+                       sw_error *err)
+{
+    const note *notes = (const note *)ends->notes.data;
+    const size_t count = ends->notes.size / sizeof *notes;
+    size_t next = 0;
+    for (size_t end = count; next < end;) {
+        const size_t middle = next + (end - next) / 2;
+        if (notes[middle].key < key_of(hit))
+            next = middle + 1;
+        else
+            end = middle;
+    }
+    int32_t floor = 0;
+    for (found->size = 0; next < count && notes[next].key == key_of(hit); next++) {
+        floor = SW_MAX(floor, notes[next].floor);
+        SW_TRY(sw_buffer_append(found, &notes[next].rows, sizeof(sw_stretch), err));
+    }
+    if (floor > least)
+        found->size = 0;
+    return SW_OK;
+}

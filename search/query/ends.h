@@ -1,0 +1,30 @@
+/* Where in a long query a scan saw good alignments end, so that tracing need not look at all of it.
+ * An engine notes either every hit of a job, or none. */
+#ifndef SW_SEARCH_QUERY_ENDS_H
+#define SW_SEARCH_QUERY_ENDS_H
+
+#include "search/query/hit_list.h"
+#include "search/subjects/locator.h"
+
+enum { SW_ENDS_PAY_FROM = 8192 }; /* rows */
+
+typedef struct sw_ends sw_ends;
+
+SW_MUST_USE sw_status sw_ends_new(sw_ends **out, sw_error *err);
+
+/* Takes NULL. */
+void sw_ends_free(sw_ends *ends);
+
+/* Every alignment of this hit's subject that reaches `floor` ends in `rows`. From any thread. */
+SW_MUST_USE sw_status sw_ends_note(sw_ends *ends, sw_scored hit, int32_t floor, sw_stretch rows,
+                                   sw_error *err);
+
+/* After the last note, and before the first sw_ends_find(). Takes NULL. */
+void sw_ends_finish(sw_ends *ends);
+
+/* Replace `found` with stretches of the query in which every alignment of this hit's subject ends
+ * that reaches `least`. It is left empty if that is not known. */
+SW_MUST_USE sw_status sw_ends_find(const sw_ends *ends, sw_scored hit, int32_t least,
+                                   sw_buffer *found, sw_error *err);
+
+#endif

@@ -1,0 +1,90 @@
+/* One query's hits so far. Engines add exact scores in any order and from any thread; what is
+ * kept in the end does not depend on that order. */
+#ifndef SW_SEARCH_QUERY_HIT_LIST_H
+#define SW_SEARCH_QUERY_HIT_LIST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "format/base/buffer.h"
+#include "search/score/statistics.h"
+
+typedef struct {
+    uint64_t position; /* of the subject, in the concatenated input */
+    uint32_t length;   /* of the subject */
+    int32_t score;
+} sw_scored;
+
+/* A floor that follows the best score: `share` of it, plus `offset`. {0} is none. */
+typedef struct {
+    double share, offset;
+} sw_top_rule;
+
+int32_t sw_top_floor(const sw_top_rule *rule, int32_t best);
+
+/* The lowest scores that pass one E-value cut-off, by lengths. Short reads all ask for the same
+ * few. Start from {0}; any number of threads may share it. */
+typedef struct {
+    _Atomic uint64_t entries[1 << 12];
+} sw_known_floors;
+
+/* Which subjects are hits. {0} keeps every score, zeros included. */
+typedef struct {
+    int32_t min_score;
+    const sw_statistics *statistics; /* NULL for no E-value cut-off; it must outlive the hits */
+    double max_evalue;
+    uint64_t max_hits;      /* 0 for no limit */
+    bool keep_ties;         /* go past the limit for those that score as the last one does */
+    bool input_order;       /* list by position alone, not by score first */
+    sw_top_rule top;        /* not with a limit */
+    sw_known_floors *known; /* NULL, or for these statistics and this cut-off alone */
+} sw_hit_rules;
+
+typedef struct sw_hits sw_hits;
+
+SW_MUST_USE sw_status sw_hits_new(const sw_hit_rules *rules, uint32_t query_length, sw_hits **out,
+                                  sw_error *err);
+
+/* Takes NULL. */
+void sw_hits_free(sw_hits *hits);
+
+/* No subject with a length from `shortest` to `longest` can be kept with a score below this, now
+ * or later. It covers the cut-offs and the N-th best hit so far, ties included, so it rises as
+ * hits come in. It is tightest for a narrow range, costs about a microsecond, and is 0 when every
+ * score is wanted. */
+int32_t sw_hits_floor(sw_hits *hits, uint32_t shortest, uint32_t longest);
+
+/* Offer exact scores. Each subject must be offered at most once, and once if it reaches
+ * the floor. */
+SW_MUST_USE sw_status sw_hits_add(sw_hits *hits, const sw_scored *offered, size_t count,
+                                  sw_error *err);
+
+/* The memory that the list takes. From any thread, at any time. */
+size_t sw_hits_bytes(const sw_hits *hits);
+
+/* Drop the list, and want no score from now on. From any thread, at any time. */
+void sw_hits_give_up(sw_hits *hits);
+
+/* Put the hits in their final order. Nothing may be added afterwards, and the list lasts until
+ * sw_hits_free(). */
+const sw_scored *sw_hits_finish(sw_hits *hits, size_t *count);
+
+/* Replace the content of `out` with the hits so far, in no order. */
+SW_MUST_USE sw_status sw_hits_copy(sw_hits *hits, sw_buffer *out, sw_error *err);
+
+const sw_hit_rules *sw_hits_rules(const sw_hits *hits);
+
+/* The lowest score still wanted, E-values aside. */
+int32_t sw_hits_least(const sw_hits *hits);
+
+/* Make an empty list want no lower score than this. */
+void sw_hits_raise(sw_hits *hits, int32_t least);
+
+/* An empty list with the same rules. */
+SW_MUST_USE sw_status sw_hits_new_like(const sw_hits *hits, sw_hits **out, sw_error *err);
+
+/* Whether two empty lists would keep the same of any offers. */
+bool sw_hits_alike(const sw_hits *left, const sw_hits *right);
+
+#endif

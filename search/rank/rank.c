@@ -1,0 +1,10 @@
+/* The rank stage. */
+#include "search/query/query.h"
+
+sw_status sw_rank(sw_query *query, sw_error *err)
+{
+    (void)err;
+    if (query->job_count > 0)
+        query->candidates = sw_hits_finish(query->jobs->hits, &query->candidate_count);
+    return SW_OK;
+}

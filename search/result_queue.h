@@ -1,0 +1,63 @@
+/* Ranked queries go in and their results come out in order. The pool aligns them meanwhile, as far
+ * ahead as a bounded memory allows. */
+#ifndef SW_SEARCH_RESULT_QUEUE_H
+#define SW_SEARCH_RESULT_QUEUE_H
+
+#include "search/align/align.h"
+
+typedef struct sw_outlet sw_outlet;
+
+/* One result in the making. */
+typedef struct sw_delivery sw_delivery;
+struct sw_delivery {
+    sw_errand errand;
+    sw_outlet *outlet;
+    sw_delivery *next;
+    const sw_query *query;
+    size_t first, count; /* of its candidates */
+    uint64_t bytes;
+    bool ends_query, done;
+    sw_status status;
+    sw_error error;
+    sw_answer answer;
+};
+
+struct sw_outlet {
+    sw_aligning aligning;
+
+    pthread_mutex_t lock; /* over all that follows */
+    pthread_cond_t ready, room;
+    sw_query_list queries; /* whose results have not all been taken */
+    size_t last_group_size;
+    const sw_query *next_query; /* where the next delivery starts; NULL if all are under way */
+    size_t next_candidate;
+    sw_delivery *oldest, *newest;
+    bool oldest_taken;
+    uint64_t bytes;    /* of the deliveries */
+    size_t unfinished; /* among them */
+    double busy_since, busy_seconds;
+    bool ended, stopped;
+    sw_status status; /* which follows the last delivery */
+    sw_error error;
+};
+
+void sw_outlet_init(sw_outlet *outlet, sw_aligning aligning);
+
+/* For the thread that scans. So that memory stays bounded, sw_outlet_add() first waits until only
+ * the previous group is left. sw_outlet_catch_up() waits until `unfinished` results, or fewer, are
+ * still to be made. */
+SW_MUST_USE sw_status sw_outlet_add(sw_outlet *outlet, sw_query_list *group, sw_error *err);
+void sw_outlet_catch_up(sw_outlet *outlet, size_t unfinished);
+void sw_outlet_end(sw_outlet *outlet, sw_status status, sw_error *err);
+
+/* For the thread that takes the results, as sw_search_wait() and sw_search_next(). */
+bool sw_outlet_wait(sw_outlet *outlet, double seconds);
+SW_MUST_USE sw_status sw_outlet_next(sw_outlet *outlet, sw_delivery **out, sw_error *err);
+
+/* End every wait, with SW_ESTOPPED. */
+void sw_outlet_stop(sw_outlet *outlet);
+
+/* After a stop. It waits for the pool. */
+void sw_outlet_free(sw_outlet *outlet);
+
+#endif

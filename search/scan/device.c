@@ -1,0 +1,169 @@
+#include "search/scan/device.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "format/base/clock.h"
+#include "kernels/inter_sequence.h"
+#include "search/plan/options.h"
+
+enum { HIGHEST_GPU = 1023, READING_AS_ROWS = 30 };
+
+/* What it takes to start and stop a card, and what one lane of a CPU thread scans in a second. */
+static const double GPU_START_SECONDS = 0.3, LANE_CELLS_A_SECOND = 4e8;
+
+static sw_status read_name(sw_device *device, const char *text, sw_error *err)
+{
+    if (!text || strcasecmp(text, "auto") == 0)
+        return SW_OK;
+    device->kind = strcasecmp(text, "cpu") == 0 ? SW_DEVICE_CPU : SW_DEVICE_GPU;
+    if (device->kind == SW_DEVICE_CPU)
+        return SW_OK;
+    bool valid = strncasecmp(text, "gpu", 3) == 0;
+    const char *at = valid ? text + 3 : text;
+    for (char separator = ':', *end; valid && *at; separator = ',', at = end) {
+        const unsigned long number = strtoul(at + 1, &end, 10);
+        const unsigned card = (unsigned)number;
+        valid = *at == separator && isdigit((unsigned char)at[1]) && number <= HIGHEST_GPU;
+        SW_TRY(sw_buffer_append(&device->gpus, &card, sizeof card, err));
+    }
+    return valid ? SW_OK
+                 : sw_fail(err, SW_EUSAGE,
+                           "`device` takes auto, cpu, gpu, or cards as in gpu:0,1, not '%s'", text);
+}
+
+static bool advance(void *context, double cells)
+{
+    const sw_device_user *user = context;
+    return user->advance(user->context, cells);
+}
+
+sw_status sw_device_init(sw_device *device, const sw_searcher_options *options, sw_error *err)
+{
+    *device = (sw_device){
+        .next_turn = PTHREAD_MUTEX_INITIALIZER,
+        .turn = PTHREAD_MUTEX_INITIALIZER,
+        .options = {.gpu_memory = options->gpu_memory,
+                    .cpu_memory = options->cpu_memory,
+                    .ends_with_process = options->ends_with_process,
+                    .observer = options->observer,
+                    .advance = advance,
+                    .advance_context = &device->user},
+    };
+    sw_engine_options *engine = &device->options;
+    int scan;
+    SW_TRY(read_name(device, options->device, err));
+    SW_TRY(sw_options_choose("scan", options->scan, "auto|exact", &scan, err));
+    SW_TRY(sw_options_threads(options->threads, &engine->threads, err));
+    SW_TRY(sw_isa_choose(options->cpu_isa, &engine->isa, err));
+    engine->exact_only = scan == 1;
+    engine->gpus = (const unsigned *)device->gpus.data;
+    engine->gpu_count = device->gpus.size / sizeof(unsigned);
+    return sw_pool_new(engine->threads, &engine->pool, err);
+}
+
+static void close_engine(sw_device *device)
+{
+    if (device->engine)
+        device->engine->close(device->engine);
+    device->engine = NULL;
+}
+
+/* A card is started once the CPU's work, done and in sight, takes longer than that start. The
+ * environment can set the limit, in order to test the choice. */
+static bool wants_gpu(const sw_device *device, double rows)
+{
+    if (device->kind != SW_DEVICE_AUTO)
+        return device->kind == SW_DEVICE_GPU;
+    const char *limit = getenv("SW_GPU_START_SECONDS");
+    const double lanes = SW_MAX(sw_lane_count(device->options.isa, 1), 1);
+    const double cells = (rows + READING_AS_ROWS) * (double)(device->view->subjects.residues + 1);
+    const double seconds = cells / (LANE_CELLS_A_SECOND * lanes * device->options.threads);
+    return !device->gpu_refused &&
+           (device->on_gpu ||
+            device->cpu_seconds + seconds > (limit ? strtod(limit, NULL) : GPU_START_SECONDS));
+}
+
+static sw_status try_gpu(sw_device *device, sw_error *err)
+{
+    sw_engine *engine;
+    const sw_status status = sw_gpu_engine_open(&device->options, &engine, err);
+    device->on_gpu = status == SW_OK;
+    if (device->on_gpu) {
+        close_engine(device);
+        device->engine = engine;
+    }
+    if (status != SW_EDEVICE || device->kind == SW_DEVICE_GPU)
+        return status;
+    device->gpu_refused = true;
+    sw_tell(device->options.observer, sw_gpu_is_expected() ? SW_WARNING : SW_DETAIL,
+            "searching on the CPU: %s", sw_error_text(err));
+    sw_error_clear(err);
+    return SW_OK;
+}
+
+static sw_status choose_engine(sw_device *device, double rows, sw_error *err)
+{
+    if (!device->view || device->view->key != device->user.view->key) {
+        close_engine(device);
+        sw_view_release(device->view);
+        device->view = sw_view_share(device->user.view);
+        device->options.subjects = &device->view->subjects;
+    }
+    const bool was_open = device->engine, was_on_gpu = device->on_gpu;
+    if (!(was_open && was_on_gpu) && wants_gpu(device, rows))
+        SW_TRY(try_gpu(device, err));
+    if (!device->engine)
+        SW_TRY(sw_cpu_engine_open(&device->options, &device->engine, err));
+    if (!was_open || was_on_gpu != device->on_gpu)
+        sw_tell(device->options.observer, SW_DETAIL, "device %s, kernel %s, %u threads",
+                device->engine->stats.device, device->engine->stats.kernel,
+                device->options.threads);
+    return SW_OK;
+}
+
+/* False if the search was cancelled first. */
+static bool lock(pthread_mutex_t *mutex, const atomic_bool *cancelled)
+{
+    while (!atomic_load(cancelled)) {
+        const struct timespec soon = sw_time_after(CLOCK_REALTIME, 0.02);
+        if (pthread_mutex_timedlock(mutex, &soon) == 0)
+            return true;
+    }
+    return false;
+}
+
+sw_status sw_device_take(sw_device *device, const sw_device_user *user, double rows, sw_error *err)
+{
+    bool taken = lock(&device->next_turn, user->cancelled);
+    if (taken) {
+        taken = lock(&device->turn, user->cancelled);
+        pthread_mutex_unlock(&device->next_turn);
+    }
+    if (!taken)
+        return sw_stopped(err);
+    device->user = *user;
+    const sw_status status = choose_engine(device, rows, err);
+    if (status != SW_OK)
+        pthread_mutex_unlock(&device->turn);
+    return status;
+}
+
+void sw_device_leave(sw_device *device, sw_status outcome, double scan_seconds)
+{
+    if (outcome != SW_OK && outcome != SW_ESTOPPED)
+        close_engine(device);
+    device->cpu_seconds += scan_seconds;
+    pthread_mutex_unlock(&device->turn);
+}
+
+void sw_device_free(sw_device *device)
+{
+    close_engine(device);
+    sw_view_release(device->view);
+    sw_pool_free(device->options.pool);
+    sw_buffer_free(&device->gpus);
+    pthread_mutex_destroy(&device->next_turn);
+    pthread_mutex_destroy(&device->turn);
+}

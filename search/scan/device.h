@@ -1,0 +1,48 @@
+/* A searcher's engine: chosen for the work at hand, and used by one search at a time. */
+#ifndef SW_SEARCH_SCAN_DEVICE_H
+#define SW_SEARCH_SCAN_DEVICE_H
+
+#include <pthread.h>
+
+#include "search/scan/engine.h"
+#include "search/subjects/subject_set.h"
+
+typedef enum { SW_DEVICE_AUTO, SW_DEVICE_CPU, SW_DEVICE_GPU } sw_device_kind;
+
+/* The search whose turn it is. */
+typedef struct {
+    sw_view *view;
+    const atomic_bool *cancelled;
+    bool (*advance)(void *context, double cells); /* as in sw_engine_options */
+    void *context;
+} sw_device_user;
+
+typedef struct {
+    sw_device_kind kind;
+    sw_buffer gpus;
+    pthread_mutex_t next_turn, turn; /* waiting for `turn` with `next_turn` held keeps it fair */
+
+    /* For the holder of the turn. */
+    sw_engine_options options;
+    sw_device_user user;
+    sw_engine *engine;
+    sw_view *view; /* that the engine scans */
+    bool on_gpu, gpu_refused;
+    double cpu_seconds; /* that scans have taken there */
+} sw_device;
+
+/* It must not move afterwards. Release with sw_device_free(), after a failure too. */
+SW_MUST_USE sw_status sw_device_init(sw_device *device, const sw_searcher_options *options,
+                                     sw_error *err);
+
+/* Wait for the turn, and have an engine that suits `rows` more query rows. After a failure the turn
+ * is not held. */
+SW_MUST_USE sw_status sw_device_take(sw_device *device, const sw_device_user *user, double rows,
+                                     sw_error *err);
+
+/* End the turn. An engine that failed is closed, so that the next search gets a new one. */
+void sw_device_leave(sw_device *device, sw_status outcome, double scan_seconds);
+
+void sw_device_free(sw_device *device);
+
+#endif

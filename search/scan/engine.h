@@ -1,0 +1,118 @@
+/* The one interface behind which the CPU and the GPU scan. */
+#ifndef SW_SEARCH_SCAN_ENGINE_H
+#define SW_SEARCH_SCAN_ENGINE_H
+
+#include <stdbool.h>
+
+#include "format/base/observer.h"
+#include "kernels/isa.h"
+#include "kernels/profile.h"
+#include "kernels/stop.h"
+#include "search/query/ends.h"
+#include "search/query/hit_list.h"
+#include "search/subjects/batches.h"
+
+/* What these point to must outlive the engine. */
+typedef struct {
+    const sw_subjects *subjects;
+    const sw_isa *isa;
+    sw_pool *pool;
+    unsigned threads;       /* the pool's */
+    bool exact_only;        /* skip the bound pass */
+    const unsigned *gpus;   /* which cards; one may be named twice */
+    size_t gpu_count;       /* 0 is every card that can be used */
+    uint64_t gpu_memory;    /* cap for each card; 0 is none */
+    uint64_t cpu_memory;    /* in which the CPU engine may keep subjects between scans */
+    bool ends_with_process; /* so closing may leave to the system what it releases faster */
+    const sw_observer *observer;
+    /* Told, from any thread, of cells that are done. If it returns false, the scan soon ends with
+     * SW_ESTOPPED. May be NULL. */
+    bool (*advance)(void *context, double cells);
+    void *advance_context;
+} sw_engine_options;
+
+static inline sw_status sw_engine_advance(const sw_engine_options *options, double cells,
+                                          sw_error *err)
+{
+    if (options->advance && !options->advance(options->advance_context, cells))
+        return sw_stopped(err);
+    return SW_OK;
+}
+
+static inline bool sw_engine_must_stop(const void *context)
+{
+    const sw_engine_options *options = context;
+    return options->advance && !options->advance(options->advance_context, 0);
+}
+
+static inline sw_stop sw_engine_stop(const sw_engine_options *options)
+{
+    return (sw_stop){sw_engine_must_stop, options};
+}
+
+/* One profile against all subjects. The jobs of one scan have the same gap costs. The fields after
+ * `ends` narrow the scan, and may all be 0. */
+typedef struct {
+    const sw_profile *profile;
+    sw_hits *hits;
+    sw_ends *ends;            /* for an engine that can tell them; may be NULL */
+    uint32_t first_row, rows; /* the window: only these rows are scanned */
+    int32_t rest;             /* the most that the other rows can add to a score */
+    uint32_t shortest;        /* a shorter subject is not wanted */
+} sw_job;
+
+/* The rows to scan. Unless they are the whole profile, their score only picks the subjects. */
+static inline sw_profile sw_job_window(const sw_job *job)
+{
+    return job->rows ? sw_profile_part(job->profile, job->first_row, job->rows) : *job->profile;
+}
+
+/* What the window must score against a subject of these lengths, as sw_hits_floor(). Over
+ * SW_MAX_SCORE, no such subject is wanted. */
+static inline int32_t sw_job_floor(const sw_job *job, uint32_t shortest, uint32_t longest)
+{
+    if (longest < job->shortest)
+        return SW_MAX_SCORE + 1;
+    const int32_t floor = sw_hits_floor(job->hits, shortest, longest);
+    return floor > SW_MAX_SCORE ? floor : SW_MAX(floor - job->rest, 0);
+}
+
+/* Totals since the engine opened. Cells are rows times subject residues, as far as they were
+ * scanned. */
+typedef struct {
+    const char *device, *kernel;
+    double bound_cells;    /* covered by the bound scan */
+    double exact_cells;    /* covered by the exact scan instead */
+    double rescored_cells; /* scored again after a bound, a window or a saturated lane */
+    uint64_t peak_device_memory;
+    uint64_t uploaded_bytes; /* of batches, to devices */
+} sw_engine_stats;
+
+typedef struct sw_engine sw_engine;
+struct sw_engine {
+    /* Offer each job's hits the exact score, with the whole profile, of every subject against which
+     * its window reaches sw_job_floor(). Others may be offered too, but none twice, and a score
+     * that the hits refuse may be too low. One call at a time, from any thread. After a failure
+     * other than SW_ESTOPPED only `close` may be called. */
+    sw_status (*scan)(sw_engine *engine, const sw_job *jobs, size_t count, sw_error *err);
+    void (*close)(sw_engine *engine);
+    /* A scan runs at full speed with this many rows in all. Any number works. */
+    uint64_t group_residues;
+    /* For planning shortcuts. 0 stands for the figure of one large card. */
+    uint32_t row_step;       /* a window costs as much as the next multiple of this */
+    double cells_per_second; /* roughly, in the bound scan */
+    sw_engine_stats stats;
+};
+
+SW_MUST_USE sw_status sw_cpu_engine_open(const sw_engine_options *options, sw_engine **out,
+                                         sw_error *err);
+
+/* SW_EDEVICE means that no GPU can be used; `err` says why and what to do. */
+SW_MUST_USE sw_status sw_gpu_engine_open(const sw_engine_options *options, sw_engine **out,
+                                         sw_error *err);
+
+/* Whether there is any sign of an NVIDIA card: only then is a failure to use one worth a warning.
+ */
+bool sw_gpu_is_expected(void);
+
+#endif

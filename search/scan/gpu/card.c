@@ -1,0 +1,408 @@
+#include "search/scan/gpu/card.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "format/base/buffer.h"
+#include "search/scan/gpu/module.h"
+
+enum {
+    MIB = 1 << 20,
+    DRIVER_RESERVE = 64 * MIB, /* left free for the driver's own needs at launch time */
+    DRIVER_NAME_SIZE = 256,
+    INTEGRATED_SHARE = 4, /* such a card's memory is the host's, so we take one part in this many */
+};
+
+/* The events: two for each turn, and one for each slot. */
+enum { ARRANGED, STARTED, FINISHED = STARTED + SW_GPU_TURNS, SENT = FINISHED + SW_GPU_TURNS };
+
+/* Cells a second on one multiprocessor, for the slowest cards with each form. Compute capability 12
+ * takes two instructions for each fused one of DPX; its rate is estimated from their count. */
+static const double LEAST_DPX_RATE = 5e10, LEAST_UNFUSED_DPX_RATE = 2e10, LEAST_HALF2_RATE = 6e9;
+
+/* Under a watchdog, no block may take longer over a query and usual subjects. */
+static const double WATCHED_SECONDS = 1.5;
+
+struct sw_card {
+    sw_card_summary summary;
+    const sw_driver *driver;
+    const sw_observer *observer;
+    sw_buffer name;
+    bool ready, ends_with_process;
+    int capability;
+    CUdevice device;
+    CUcontext context;
+    sw_gpu_module module;
+    CUstream copies, kernels;
+    CUdeviceptr memory;
+    void *ring;
+    size_t slot_size;
+    CUevent events[SENT + SW_GPU_MOST_SLOTS];
+};
+
+static sw_status check(const sw_card *card, CUresult result, const char *action, sw_error *err)
+{
+    if (result == CUDA_SUCCESS)
+        return SW_OK;
+    sw_driver_explain(card->driver, result, card->summary.name, action, err);
+    return SW_EDEVICE;
+}
+
+/* Call the driver for `card`, and return a failure through `err`. */
+#define CALL(action, call) SW_TRY(check(card, card->driver->call, action, err))
+
+static sw_status attribute(sw_card *card, CUdevice_attribute which, int *value, sw_error *err)
+{
+    CALL("query the card", cuDeviceGetAttribute(value, which, card->device));
+    return SW_OK;
+}
+
+static sw_status identify(sw_card *card, unsigned ordinal, sw_error *err)
+{
+    SW_TRY(sw_buffer_printf(&card->name, err, "gpu %u", ordinal));
+    card->summary.name = (const char *)card->name.data;
+    if (ordinal >= (unsigned)card->driver->card_count)
+        return sw_fail(err, SW_EDEVICE,
+                       "gpu %u: there is no such card; choose from 0 to %d. They are in CUDA's "
+                       "order, fastest first among those in CUDA_VISIBLE_DEVICES; set "
+                       "CUDA_DEVICE_ORDER=PCI_BUS_ID for that of nvidia-smi",
+                       ordinal, card->driver->card_count - 1);
+    char model[DRIVER_NAME_SIZE];
+    CALL("find the card", cuDeviceGet(&card->device, (int)ordinal));
+    CALL("query the card", cuDeviceGetName(model, sizeof model, card->device));
+    SW_TRY(sw_buffer_printf(&card->name, err, " (%s)", model));
+    card->summary.name = (const char *)card->name.data;
+    return SW_OK;
+}
+
+static sw_status check_supported(sw_card *card, sw_error *err)
+{
+    int major, minor;
+    SW_TRY(attribute(card, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, &major, err));
+    SW_TRY(attribute(card, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, &minor, err));
+    card->capability = 10 * major + minor;
+    if (card->capability >= 75)
+        return SW_OK;
+    return sw_fail(err, SW_EDEVICE,
+                   "%s: compute capability %d.%d is not supported; use a card of 7.5 (Turing) "
+                   "or later, or `device` cpu",
+                   card->summary.name, major, minor);
+}
+
+static sw_status load_kernels(sw_card *card, sw_error *err)
+{
+    int shared, watchdog;
+    SW_TRY(attribute(card, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, &shared, err));
+    SW_TRY(attribute(card, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, &watchdog, err));
+    SW_TRY(check(card, sw_gpu_module_load(&card->module, card->driver, card->capability, shared),
+                 "load the kernels", err));
+    card->summary.has_dpx = card->module.dpx;
+    card->summary.has_watchdog = watchdog;
+    return SW_OK;
+}
+
+static sw_status start(sw_card *card, sw_error *err)
+{
+    SW_TRY(load_kernels(card, err));
+    CALL("create a queue", cuStreamCreate(&card->copies, CU_STREAM_NON_BLOCKING));
+    CALL("create a queue", cuStreamCreate(&card->kernels, CU_STREAM_NON_BLOCKING));
+    for (int i = 0; i < SENT; i++)
+        CALL("create an event", cuEventCreate(&card->events[i], CU_EVENT_BLOCKING_SYNC));
+    return SW_OK;
+}
+
+/* The host's free memory together with the caches that Linux would give up; 0 if unknown. */
+static uint64_t available_host_memory(void)
+{
+    static const char label[] = "MemAvailable:";
+    FILE *file = fopen("/proc/meminfo", "re");
+    uint64_t kib = 0;
+    for (char line[128]; file && fgets(line, sizeof line, file);)
+        if (strncmp(line, label, strlen(label)) == 0)
+            kib = strtoull(line + strlen(label), NULL, 10);
+    return file && fclose(file) == 0 ? kib << 10 : 0;
+}
+
+static double least_block_rate(const sw_card *card)
+{
+    if (!card->module.dpx)
+        return LEAST_HALF2_RATE;
+    return card->capability / 10 == 12 ? LEAST_UNFUSED_DPX_RATE : LEAST_DPX_RATE;
+}
+
+static sw_status allocate(sw_card *card, unsigned sharers, const sw_engine_options *options,
+                          sw_error *err)
+{
+    sw_gpu_layout *layout = &card->summary.layout;
+    int multiprocessors, integrated;
+    size_t spare, total;
+    SW_TRY(attribute(card, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &multiprocessors, err));
+    SW_TRY(attribute(card, CU_DEVICE_ATTRIBUTE_INTEGRATED, &integrated, err));
+    CALL("measure free memory", cuMemGetInfo(&spare, &total));
+    /* The driver counts the host's page cache as taken. */
+    const uint64_t available = integrated ? available_host_memory() : 0;
+    spare = SW_MAX(spare, SW_MIN(available, total));
+    uint64_t budget = spare - SW_MIN(spare / 2, DRIVER_RESERVE);
+    if (options->gpu_memory)
+        budget = SW_MIN(budget, options->gpu_memory);
+    else if (integrated)
+        budget /= INTEGRATED_SHARE;
+    budget /= sharers;
+    if (options->gpu_memory && options->gpu_memory / sharers < SW_GPU_LEAST_MEMORY)
+        return sw_fail(err, SW_EDEVICE, "%s: `gpu_memory` is too small; give at least %uM",
+                       card->summary.name, sharers * (SW_GPU_LEAST_MEMORY / MIB));
+
+    /* Another process may take memory between the question and the request. */
+    CUresult result = CUDA_ERROR_OUT_OF_MEMORY;
+    while (result == CUDA_ERROR_OUT_OF_MEMORY && budget >= SW_GPU_LEAST_MEMORY) {
+        *layout = sw_gpu_lay_out(budget, (uint32_t)multiprocessors, card->module.tile_lanes,
+                                 options->subjects);
+        result = card->driver->cuMemAlloc(&card->memory, layout->size);
+        budget = layout->size / 2;
+    }
+    SW_TRY(check(card, result, "allocate device memory", err));
+
+    /* A sweep reads some carry that nothing wrote, for columns whose scores it then drops. */
+    CALL("clear device memory",
+         cuMemsetD8Async(card->memory + layout->carry, 0, layout->turn[0].bundles - layout->carry,
+                         card->kernels));
+    card->summary.sharers = sharers;
+    const double block_rate = least_block_rate(card);
+    const double rows = WATCHED_SECONDS * block_rate / sw_gpu_row_cells(layout, 0);
+    card->summary.least_rate = layout->blocks * block_rate;
+    card->summary.longest_query = card->summary.has_watchdog
+                                      ? (uint32_t)SW_MIN(rows, SW_GPU_LONGEST_QUERY)
+                                      : SW_GPU_LONGEST_QUERY;
+    return SW_OK;
+}
+
+static sw_status set_up(sw_card *card, unsigned ordinal, unsigned sharers,
+                        const sw_engine_options *options, sw_error *err)
+{
+    SW_TRY(identify(card, ordinal, err));
+    SW_TRY(check_supported(card, err));
+    CALL("start the card", cuDevicePrimaryCtxRetain(&card->context, card->device));
+    SW_TRY(sw_card_enter(card, err));
+    sw_status status = start(card, err);
+    if (status == SW_OK)
+        status = allocate(card, sharers, options, err);
+    return sw_card_leave(card, status, err);
+}
+
+sw_status sw_card_open(const sw_driver *driver, unsigned ordinal, unsigned sharers,
+                       const sw_engine_options *options, sw_card **out, sw_error *err)
+{
+    sw_card *card = calloc(1, sizeof *card);
+    *out = NULL;
+    if (!card)
+        return sw_out_of_memory(err);
+    card->driver = driver;
+    card->observer = options->observer;
+    card->ends_with_process = options->ends_with_process;
+    const sw_status status = set_up(card, ordinal, sharers, options, err);
+    card->ready = status == SW_OK;
+    if (card->ready)
+        *out = card;
+    else
+        sw_card_close(card);
+    return status;
+}
+
+static sw_status release(sw_card *card, sw_error *err)
+{
+    const CUstream streams[] = {card->copies, card->kernels};
+    for (size_t i = 0; i < SW_COUNT(streams) && streams[i]; i++) {
+        CALL("finish its work", cuStreamSynchronize(streams[i]));
+        CALL("release a queue", cuStreamDestroy(streams[i]));
+    }
+    for (size_t i = 0; i < SW_COUNT(card->events) && card->events[i]; i++)
+        CALL("release an event", cuEventDestroy(card->events[i]));
+    if (card->ring)
+        CALL("release pinned memory", cuMemFreeHost(card->ring));
+    if (card->memory)
+        CALL("release device memory", cuMemFree(card->memory));
+    if (card->module.handle)
+        CALL("release the kernels", cuModuleUnload(card->module.handle));
+    return SW_OK;
+}
+
+void sw_card_close(sw_card *card)
+{
+    if (!card)
+        return;
+    if (card->context) {
+        sw_error err = {0};
+        sw_status status = sw_card_enter(card, &err);
+        if (status == SW_OK)
+            status = sw_card_leave(card, release(card, &err), &err);
+        /* The end of the process stops a context faster than the driver does. After a failure it
+         * goes now, with whatever is left in it, since the search may go on without this card. */
+        if (status != SW_OK || !card->ready || !card->ends_with_process) {
+            const CUresult result = card->driver->cuDevicePrimaryCtxRelease(card->device);
+            status = status == SW_OK ? check(card, result, "stop the card", &err) : status;
+        }
+        if (status != SW_OK && card->ready)
+            sw_tell(card->observer, SW_WARNING, "%s", sw_error_text(&err));
+        sw_error_clear(&err);
+    }
+    sw_buffer_free(&card->name);
+    free(card);
+}
+
+const sw_card_summary *sw_card_describe(const sw_card *card)
+{
+    return &card->summary;
+}
+
+sw_status sw_card_enter(sw_card *card, sw_error *err)
+{
+    CALL("select the card", cuCtxPushCurrent(card->context));
+    return SW_OK;
+}
+
+sw_status sw_card_leave(sw_card *card, sw_status status, sw_error *err)
+{
+    CUcontext popped;
+    const CUresult result = card->driver->cuCtxPopCurrent(&popped);
+    return status == SW_OK ? check(card, result, "release the card", err) : status;
+}
+
+static sw_status finish_copies(sw_card *card, sw_error *err)
+{
+    CALL("finish a copy", cuStreamSynchronize(card->copies));
+    return SW_OK;
+}
+
+sw_status sw_card_write(sw_card *card, uint64_t to, const void *from, size_t size, sw_error *err)
+{
+    CALL("copy to the card", cuMemcpyHtoDAsync(card->memory + to, from, size, card->copies));
+    return finish_copies(card, err);
+}
+
+sw_status sw_card_read(sw_card *card, void *to, uint64_t from, size_t size, sw_error *err)
+{
+    CALL("copy from the card", cuMemcpyDtoHAsync(to, card->memory + from, size, card->copies));
+    return finish_copies(card, err);
+}
+
+sw_status sw_card_pin(sw_card *card, unsigned slots, size_t size, sw_error *err)
+{
+    CALL("pin host memory", cuMemHostAlloc(&card->ring, slots * size, 0));
+    card->slot_size = size;
+    for (unsigned i = 0; i < slots; i++)
+        CALL("create an event", cuEventCreate(&card->events[SENT + i], CU_EVENT_DISABLE_TIMING));
+    return SW_OK;
+}
+
+static uint8_t *slot_bytes(const sw_card *card, unsigned slot)
+{
+    return (uint8_t *)card->ring + slot * card->slot_size;
+}
+
+sw_status sw_card_slot(sw_card *card, unsigned slot, uint8_t **bytes, sw_error *err)
+{
+    CALL("finish a copy", cuEventSynchronize(card->events[SENT + slot]));
+    *bytes = slot_bytes(card, slot);
+    return SW_OK;
+}
+
+sw_status sw_card_send(sw_card *card, unsigned slot, uint64_t to, size_t size, sw_error *err)
+{
+    CALL("copy to the card",
+         cuMemcpyHtoDAsync(card->memory + to, slot_bytes(card, slot), size, card->copies));
+    CALL("copy to the card", cuEventRecord(card->events[SENT + slot], card->copies));
+    return SW_OK;
+}
+
+static sw_status run(sw_card *card, sw_gpu_kernel kernel, size_t blocks, unsigned threads,
+                     sw_gpu_launch *launch, sw_error *err)
+{
+    CALL("launch a kernel",
+         cuLaunchKernel(kernel.function, (unsigned)blocks, 1, 1, threads, 1, 1, kernel.shared_bytes,
+                        card->kernels, (void *[]){launch}, NULL));
+    return SW_OK;
+}
+
+static sw_status mark(sw_card *card, int event, sw_error *err)
+{
+    CALL("launch a kernel", cuEventRecord(card->events[event], card->kernels));
+    return SW_OK;
+}
+
+sw_status sw_card_arrange(sw_card *card, const sw_gpu_bundle *bundles, size_t count, sw_error *err)
+{
+    const sw_gpu_layout *layout = &card->summary.layout;
+    sw_gpu_launch launch = {.inbox = card->memory + layout->inbox,
+                            .arena = card->memory,
+                            .bundles = card->memory + layout->arrivals};
+    for (size_t done = 0; done < count; done += launch.bundle_count) {
+        launch.bundle_count = (uint32_t)SW_MIN(count - done, layout->bundle_room);
+        SW_TRY(sw_card_await_inbox(card, err));
+        SW_TRY(sw_card_write(card, layout->arrivals, bundles + done,
+                             launch.bundle_count * sizeof *bundles, err));
+        SW_TRY(run(card, card->module.arrange, launch.bundle_count, SW_GPU_SCAN_THREADS, &launch,
+                   err));
+        SW_TRY(mark(card, ARRANGED, err));
+    }
+    return SW_OK;
+}
+
+sw_status sw_card_await_inbox(sw_card *card, sw_error *err)
+{
+    CALL("finish the scan", cuEventSynchronize(card->events[ARRANGED]));
+    return SW_OK;
+}
+
+sw_status sw_card_launch(sw_card *card, int turn, sw_gpu_scan scan, sw_gpu_launch launch,
+                         sw_error *err)
+{
+    const sw_gpu_layout *layout = &card->summary.layout;
+    const CUdeviceptr base = card->memory;
+    launch.arena = base;
+    launch.table = base + layout->table;
+    launch.rows = base + layout->rows;
+    launch.queries = base + layout->queries;
+    launch.lanes = base + layout->lanes;
+    launch.chains = base + layout->chains;
+    launch.carry = base + layout->carry;
+    launch.large_pairs = base + layout->large_pairs;
+    launch.bests = base + layout->bests;
+    launch.bundles = base + layout->turn[turn].bundles;
+    launch.floors = base + layout->turn[turn].floors;
+    launch.pairs = base + layout->turn[turn].pairs;
+    launch.counters = base + layout->turn[turn].counters;
+    launch.unit = 256;
+    launch.pair_room = layout->pair_room;
+    launch.carry_columns = layout->carry_columns;
+    launch.tile_lanes = layout->tile_lanes;
+    sw_gpu_kernel kernel;
+    SW_TRY(check(card,
+                 sw_gpu_module_scan(&card->module, card->driver, scan, launch.gap_open,
+                                    launch.gap_extend, &kernel),
+                 "load the kernels", err));
+
+    CALL("launch a kernel",
+         cuMemsetD8Async(launch.counters, 0, sizeof(sw_gpu_counters), card->kernels));
+    SW_TRY(mark(card, STARTED + turn, err));
+    SW_TRY(run(card, kernel, layout->blocks, SW_GPU_SCAN_THREADS, &launch, err));
+    SW_TRY(run(card, card->module.rescore, layout->blocks * (SW_GPU_STREAMS / SW_GPU_RESCORE_WARPS),
+               SW_GPU_RESCORE_WARPS * SW_GPU_WARP, &launch, err));
+    return mark(card, FINISHED + turn, err);
+}
+
+sw_status sw_card_finish(sw_card *card, sw_error *err)
+{
+    CALL("finish the scan", cuStreamSynchronize(card->kernels));
+    return SW_OK;
+}
+
+sw_status sw_card_wait(sw_card *card, int turn, double *seconds, sw_error *err)
+{
+    float milliseconds;
+    CALL("finish the scan", cuEventSynchronize(card->events[FINISHED + turn]));
+    CALL("time the scan", cuEventElapsedTime(&milliseconds, card->events[STARTED + turn],
+                                             card->events[FINISHED + turn]));
+    *seconds = milliseconds / 1e3;
+    return SW_OK;
+}

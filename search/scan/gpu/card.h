@@ -1,0 +1,68 @@
+/* One GPU: its kernels, its memory and its queues. */
+#ifndef SW_SEARCH_SCAN_GPU_CARD_H
+#define SW_SEARCH_SCAN_GPU_CARD_H
+
+#include "search/scan/engine.h"
+#include "search/scan/gpu/driver.h"
+#include "search/scan/gpu/layout.h"
+
+enum { SW_GPU_MOST_SLOTS = 16 };
+
+typedef struct {
+    const char *name; /* "gpu 0 (NVIDIA H100)" */
+    bool has_dpx;
+    bool has_watchdog; /* which ends a launch after a few seconds, for a display's sake */
+    uint32_t longest_query;
+    sw_gpu_layout layout;
+    double least_rate; /* in cells a second, of any card with this form and size */
+    unsigned sharers;  /* open cards that are this one, itself included */
+} sw_card_summary;
+
+typedef struct sw_card sw_card;
+
+/* Start card `ordinal` and take its memory, which `sharers` open cards divide among them. */
+SW_MUST_USE sw_status sw_card_open(const sw_driver *driver, unsigned ordinal, unsigned sharers,
+                                   const sw_engine_options *options, sw_card **out, sw_error *err);
+
+/* Waits for the card's work. A failure is told as a warning, since no result depends on it. Takes
+ * NULL. */
+void sw_card_close(sw_card *card);
+
+const sw_card_summary *sw_card_describe(const sw_card *card);
+
+/* A thread calls the functions below between these two, which may nest. Leaving gives the thread
+ * back the CUDA context that it had, and returns `status` if that is a failure. Places on the card
+ * are layout offsets. */
+SW_MUST_USE sw_status sw_card_enter(sw_card *card, sw_error *err);
+SW_MUST_USE sw_status sw_card_leave(sw_card *card, sw_status status, sw_error *err);
+
+/* Copies run beside the kernels. These two return when theirs is done. */
+SW_MUST_USE sw_status sw_card_write(sw_card *card, uint64_t to, const void *from, size_t size,
+                                    sw_error *err);
+SW_MUST_USE sw_status sw_card_read(sw_card *card, void *to, uint64_t from, size_t size,
+                                   sw_error *err);
+
+/* Make the ring: `slots` pinned buffers of `size` bytes. Each is for one thread at a time, which
+ * waits for it to be free, fills it, and starts its copy. */
+SW_MUST_USE sw_status sw_card_pin(sw_card *card, unsigned slots, size_t size, sw_error *err);
+SW_MUST_USE sw_status sw_card_slot(sw_card *card, unsigned slot, uint8_t **bytes, sw_error *err);
+SW_MUST_USE sw_status sw_card_send(sw_card *card, unsigned slot, uint64_t to, size_t size,
+                                   sw_error *err);
+
+/* Queue the making of these bundles from the inbox, after all copies so far. The inbox must then
+ * be left alone until sw_card_await_inbox() has returned. */
+SW_MUST_USE sw_status sw_card_arrange(sw_card *card, const sw_gpu_bundle *bundles, size_t count,
+                                      sw_error *err);
+SW_MUST_USE sw_status sw_card_await_inbox(sw_card *card, sw_error *err);
+
+/* Queue a scan and its rescoring. This fills in the layout's addresses and sizes in `launch`. */
+SW_MUST_USE sw_status sw_card_launch(sw_card *card, int turn, sw_gpu_scan scan,
+                                     sw_gpu_launch launch, sw_error *err);
+
+/* Wait for all the kernels in the queue. */
+SW_MUST_USE sw_status sw_card_finish(sw_card *card, sw_error *err);
+
+/* Sleep until that launch has ended, and tell how long it ran. */
+SW_MUST_USE sw_status sw_card_wait(sw_card *card, int turn, double *seconds, sw_error *err);
+
+#endif

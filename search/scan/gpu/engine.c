@@ -1,0 +1,207 @@
+/* The GPU engine: opens the cards, and cuts each scan into passes that fit all of them. */
+#include <stdlib.h>
+
+#include "format/base/parallel.h"
+#include "search/scan/gpu/worker.h"
+
+/* A resident database is scanned in groups of about a second, so that results come early. Fewer
+ * residues than the least would leave tiles part empty. */
+static const double GROUP_CELLS = 1.2e13;
+enum { LEAST_GROUP = 1 << 15, MOST_GROUP = 1 << 18 };
+
+typedef struct {
+    sw_engine engine;
+    sw_engine_options options;
+    sw_driver driver;
+    sw_gpu_worker *workers;
+    size_t worker_count;
+    sw_buffer loads, device_names;
+    sw_claims claims;
+    sw_engine *cpu; /* for a query that no pass has room for; opened when one comes */
+
+    const sw_job *jobs; /* of the pass in progress */
+    size_t job_count;
+} gpu_engine;
+
+static void close_engine(sw_engine *engine)
+{
+    gpu_engine *gpu = (gpu_engine *)engine;
+    for (size_t i = 0; i < gpu->worker_count; i++)
+        sw_gpu_worker_free(&gpu->workers[i]);
+    if (gpu->cpu)
+        gpu->cpu->close(gpu->cpu);
+    free(gpu->workers);
+    free(gpu->claims.claimed);
+    sw_buffer_free(&gpu->loads);
+    sw_buffer_free(&gpu->device_names);
+    free(gpu);
+}
+
+static sw_status run_worker(void *context, size_t index, unsigned thread, sw_error *err)
+{
+    (void)thread;
+    gpu_engine *gpu = context;
+    return sw_gpu_worker_run(&gpu->workers[index], &gpu->claims, gpu->jobs, gpu->job_count, err);
+}
+
+static sw_status run_pass(gpu_engine *gpu, const sw_job *jobs, size_t count, sw_error *err)
+{
+    gpu->jobs = jobs;
+    gpu->job_count = count;
+    for (size_t i = 0; i < gpu->claims.count; i++)
+        atomic_store(&gpu->claims.claimed[i], false);
+    atomic_store(&gpu->claims.abandoned, false);
+    return sw_parallel_for((unsigned)gpu->worker_count, gpu->worker_count, run_worker, gpu, err);
+}
+
+static sw_status run_on_cpu(gpu_engine *gpu, const sw_job *job, sw_error *err)
+{
+    if (!gpu->cpu) {
+        sw_tell(gpu->options.observer, SW_WARNING,
+                "a query of %u residues is too long for this GPU, or for its memory at hand; such "
+                "queries are searched on the CPU",
+                job->profile->length);
+        SW_TRY(sw_cpu_engine_open(&gpu->options, &gpu->cpu, err));
+    }
+    return gpu->cpu->scan(gpu->cpu, job, 1, err);
+}
+
+static void add_cells(sw_engine_stats *total, const sw_engine_stats *part)
+{
+    total->bound_cells += part->bound_cells;
+    total->exact_cells += part->exact_cells;
+    total->rescored_cells += part->rescored_cells;
+}
+
+static void sum_stats(gpu_engine *gpu)
+{
+    sw_engine_stats *total = &gpu->engine.stats;
+    total->bound_cells = total->exact_cells = total->rescored_cells = 0;
+    total->uploaded_bytes = 0;
+    gpu->engine.cells_per_second = 0;
+    for (size_t i = 0; i < gpu->worker_count; i++) {
+        add_cells(total, &gpu->workers[i].stats);
+        gpu->engine.cells_per_second += gpu->workers[i].rate;
+        total->uploaded_bytes += sw_store_uploaded_bytes(gpu->workers[i].store);
+    }
+    if (gpu->cpu)
+        add_cells(total, &gpu->cpu->stats);
+}
+
+static sw_status scan(sw_engine *engine, const sw_job *jobs, size_t count, sw_error *err)
+{
+    gpu_engine *gpu = (gpu_engine *)engine;
+    sw_status status = SW_OK;
+    for (size_t first = 0, taken; status == SW_OK && first < count; first += SW_MAX(taken, 1)) {
+        taken = count - first;
+        for (size_t i = 0; i < gpu->worker_count; i++)
+            taken = sw_pass_fit(jobs + first, taken, sw_card_describe(gpu->workers[i].card));
+        status =
+            taken ? run_pass(gpu, jobs + first, taken, err) : run_on_cpu(gpu, jobs + first, err);
+    }
+    sum_stats(gpu);
+    return status;
+}
+
+static unsigned ordinal_of(const gpu_engine *gpu, size_t index)
+{
+    return gpu->options.gpu_count ? gpu->options.gpus[index] : (unsigned)index;
+}
+
+static unsigned sharers_of(const gpu_engine *gpu, size_t index)
+{
+    unsigned sharers = 0;
+    for (size_t i = 0; i < gpu->worker_count; i++)
+        sharers += ordinal_of(gpu, i) == ordinal_of(gpu, index);
+    return sharers;
+}
+
+/* A card that was named must open. Otherwise one among several is passed over. */
+static sw_status open_card(void *context, size_t index, unsigned thread, sw_error *err)
+{
+    (void)thread;
+    gpu_engine *gpu = context;
+    const sw_status status =
+        sw_card_open(&gpu->driver, ordinal_of(gpu, index), sharers_of(gpu, index), &gpu->options,
+                     &gpu->workers[index].card, err);
+    if (status != SW_EDEVICE || gpu->options.gpu_count > 0 || gpu->worker_count == 1)
+        return status;
+    sw_tell(gpu->options.observer, SW_WARNING, "%s", sw_error_text(err));
+    sw_error_clear(err);
+    return SW_OK;
+}
+
+static sw_status open_cards(gpu_engine *gpu, sw_error *err)
+{
+    SW_TRY(sw_driver_open(&gpu->driver, err));
+    const size_t wanted =
+        gpu->options.gpu_count ? gpu->options.gpu_count : (size_t)gpu->driver.card_count;
+    gpu->workers = calloc(wanted, sizeof *gpu->workers);
+    if (!gpu->workers)
+        return sw_out_of_memory(err);
+    gpu->worker_count = wanted;
+    SW_TRY(sw_parallel_for((unsigned)wanted, wanted, open_card, gpu, err));
+    gpu->worker_count = 0;
+    for (size_t i = 0; i < wanted; i++)
+        if (gpu->workers[i].card)
+            gpu->workers[gpu->worker_count++].card = gpu->workers[i].card;
+    if (gpu->worker_count == 0)
+        return sw_fail(err, SW_EDEVICE, "gpu: none of the %zu cards can be used; use `device` cpu",
+                       wanted);
+    return SW_OK;
+}
+
+static sw_status share_out(gpu_engine *gpu, sw_error *err)
+{
+    sw_engine_stats *stats = &gpu->engine.stats;
+    uint64_t inbox_size = UINT64_MAX, row_room = UINT64_MAX;
+    bool resident = true;
+    for (size_t i = 0; i < gpu->worker_count; i++) {
+        const sw_card_summary *card = sw_card_describe(gpu->workers[i].card);
+        inbox_size = SW_MIN(inbox_size, card->layout.inbox_size);
+        row_room = SW_MIN(row_room, card->layout.row_room);
+        resident = resident && card->layout.resident;
+        stats->peak_device_memory =
+            SW_MAX(stats->peak_device_memory, card->layout.size * card->sharers);
+        stats->kernel = card->has_dpx ? "dpx" : "half2";
+        SW_TRY(sw_buffer_printf(&gpu->device_names, err, "%s%s", i ? ", " : "", card->name));
+    }
+    stats->device = (const char *)gpu->device_names.data;
+
+    const sw_subjects *subjects = gpu->options.subjects;
+    const double group = GROUP_CELLS * (double)gpu->worker_count / (double)(subjects->residues + 1);
+    gpu->engine.group_residues = (uint64_t)SW_MIN(SW_MAX(group, LEAST_GROUP), MOST_GROUP);
+    /* A group should be one pass. Pieces are cut and sent again for most groups. */
+    const bool stays = resident && !subjects->pieces;
+    gpu->engine.group_residues =
+        SW_MIN(stays ? gpu->engine.group_residues : MOST_GROUP, row_room / 4 * 3);
+
+    SW_TRY(sw_loads_cut(subjects, inbox_size, &gpu->loads, err));
+    gpu->claims.loads = (const sw_load *)gpu->loads.data;
+    gpu->claims.count = gpu->loads.size / sizeof(sw_load);
+    gpu->claims.claimed = calloc(gpu->claims.count + 1, sizeof *gpu->claims.claimed);
+    if (!gpu->claims.claimed)
+        return sw_out_of_memory(err);
+    for (size_t i = 0; i < gpu->worker_count; i++)
+        SW_TRY(sw_gpu_worker_prepare(&gpu->workers[i], &gpu->claims, &gpu->options, err));
+    sum_stats(gpu);
+    return SW_OK;
+}
+
+sw_status sw_gpu_engine_open(const sw_engine_options *options, sw_engine **out, sw_error *err)
+{
+    gpu_engine *gpu = calloc(1, sizeof *gpu);
+    *out = NULL;
+    if (!gpu)
+        return sw_out_of_memory(err);
+    gpu->engine = (sw_engine){.scan = scan, .close = close_engine, .row_step = SW_GPU_LANE_ROWS};
+    gpu->options = *options;
+    sw_status status = open_cards(gpu, err);
+    if (status == SW_OK)
+        status = share_out(gpu, err);
+    if (status == SW_OK)
+        *out = &gpu->engine;
+    else
+        close_engine(&gpu->engine);
+    return status;
+}

@@ -1,0 +1,300 @@
+#include "search/scan/gpu/launch.h"
+
+#include <math.h>
+
+/* A launch this long hides its start and end, lets floors rise before the next one, and stays
+ * clear of a display's watchdog. */
+static const double LAUNCH_SECONDS = 0.25;
+
+/* A rescored cell costs several times what a faster scan saves on one. Above the first share of
+ * rescored cells the next slower scan wins; above the second, even running it afterwards does. */
+static const struct {
+    double pays_below, rescoring_pays_below;
+} limits[SW_GPU_SCANS] = {[SW_GPU_BOUND] = {0.12, 0.35}, [SW_GPU_COARSE] = {0.04, 0.2}};
+
+enum {
+    /* One block takes some 30 ms to rescore this many, while the card may otherwise stand idle.
+     * In a long launch it may take as large a part of the time, at a tenth of its rate in a scan.
+     */
+    MOST_PAIR_CELLS = 1 << 28,
+    PAIR_SHARE = 80,
+    MOST_BOUND_EXTEND = 100,
+    ITEMS_A_BLOCK = 4,
+    /* Where a pair can be worth more than a gap costs, as in a profile, the coarse scan lets too
+     * many longer subjects pass. */
+    RICH_COARSE_LENGTH = 450,
+    MOST_BACKOFF = 6,
+    MOST_EXCESS = 4,
+    LONE_GAIN = 4, /* one query fills only half of the other scans' registers */
+    FLOORS_A_THREAD = 1024,
+    PAIRS_AT_ONCE = 1 << 18, /* on the host */
+};
+
+static const sw_gpu_bundle *bundles_of(const sw_launch *launch)
+{
+    return (const sw_gpu_bundle *)launch->ready.bundles.data + launch->first;
+}
+
+/* One block sweeps a whole chain over a bundle, which takes long for a long query. The others then
+ * need as much to do, and several times as much if little is to be lost at the end. */
+static double least_block_cells(const sw_gpu_worker *worker)
+{
+    const sw_card_summary *card = sw_card_describe(worker->card);
+    const sw_subjects *subjects = worker->options->subjects;
+    const double mean_length = (double)subjects->residues / (double)(subjects->sequences + 1);
+    const double rows =
+        (double)worker->pass.most_tiles * card->layout.tile_lanes * SW_GPU_LANE_ROWS;
+    const double item = rows * sw_gpu_row_cells(&card->layout, mean_length);
+    return item * (card->has_watchdog ? 1 : ITEMS_A_BLOCK);
+}
+
+double sw_launch_share(const sw_gpu_worker *worker, double residues)
+{
+    const sw_card_summary *card = sw_card_describe(worker->card);
+    const double cells =
+        fmax(LAUNCH_SECONDS * worker->rate, card->layout.blocks * least_block_cells(worker));
+    const double launches = residues * worker->pass.swept_rows / cells;
+    return residues / fmax(1, card->has_watchdog ? ceil(launches) : round(launches));
+}
+
+static double most_pair_cells(const sw_gpu_worker *worker)
+{
+    const double side = (double)SW_GPU_HIGHEST_RESCORE / SW_MAX(worker->pass.highest, 1);
+    return fmin(fmax(least_block_cells(worker) / PAIR_SHARE, MOST_PAIR_CELLS), side * side);
+}
+
+/* Count the jobs whose floor is still so low that almost any subject reaches it. */
+static void count_unselective(const sw_pass *pass, uint32_t length, size_t *jobs, uint64_t *rows)
+{
+    *jobs = *rows = 0;
+    for (size_t i = 0; i < pass->count; i++) {
+        if (sw_job_floor(&pass->jobs[i], length, length) <= 2 * pass->highest) {
+            *jobs += 1;
+            *rows += sw_job_window(&pass->jobs[i]).length;
+        }
+    }
+}
+
+static bool suits_coarse(const sw_gpu_worker *worker, const sw_launch *launch)
+{
+    const sw_card_summary *card = sw_card_describe(worker->card);
+    const sw_profile *profile = worker->pass.jobs[0].profile;
+    const uint32_t stride = sw_gpu_columns(launch->longest) + SW_GPU_COLUMN_STEP + SW_GPU_MARGIN;
+    const int32_t most = launch->usual_length > RICH_COARSE_LENGTH
+                             ? SW_GPU_COARSE_OPEN + 2 * SW_GPU_COARSE_EXTEND
+                             : SW_GPU_COARSE_HIGHEST;
+    /* The largest pairs would pass by chance, and fall to the host. */
+    const double rows = (double)worker->pass.window_rows / (double)worker->pass.count;
+    if (rows * launch->longest > most_pair_cells(worker))
+        return false;
+    return card->has_dpx && profile->gap_open == SW_GPU_COARSE_OPEN &&
+           profile->gap_extend == SW_GPU_COARSE_EXTEND && worker->pass.highest <= most &&
+           stride <= card->layout.bundle_columns / 2;
+}
+
+static bool is_resting(const sw_scan_record *record, const sw_launch *launch)
+{
+    return record->rest > 0 && launch->usual_length > record->trusted_to;
+}
+
+static sw_gpu_scan choose_scan(const sw_gpu_worker *worker, const sw_launch *launch,
+                               uint64_t low_rows)
+{
+    const sw_pass *pass = &worker->pass;
+    if (worker->options->exact_only || is_resting(&worker->scans[SW_GPU_BOUND], launch) ||
+        pass->jobs[0].profile->gap_extend > MOST_BOUND_EXTEND ||
+        (double)low_rows > limits[SW_GPU_BOUND].pays_below * (double)pass->window_rows)
+        return SW_GPU_EXACT;
+    const bool resting = is_resting(&worker->scans[SW_GPU_COARSE], launch);
+    return !resting && suits_coarse(worker, launch) ? SW_GPU_COARSE : SW_GPU_BOUND;
+}
+
+static void choose(sw_launch *launch, const sw_gpu_worker *worker)
+{
+    const sw_pass *pass = &worker->pass;
+    const sw_gpu_layout *layout = &sw_card_describe(worker->card)->layout;
+    const sw_gpu_bundle *bundles = bundles_of(launch);
+    size_t low_jobs;
+    uint64_t low_rows;
+    count_unselective(pass, bundles[0].longest, &low_jobs, &low_rows);
+
+    /* Aim to fill half the room for pairs, and leave no small launch for the end. */
+    const double share = SW_MAX(worker->pair_share, (double)low_jobs / (double)pass->count);
+    const size_t left = sw_launch_bundles_left(launch);
+    const size_t most = SW_MIN(launch->overflowed ? launch->count / 2 : left, layout->bundle_room);
+    double residues = 0;
+    for (size_t i = 0; i < left; i++)
+        residues += bundles[i].residues;
+    residues = sw_launch_share(worker, residues);
+    launch->residues = launch->cells = launch->pairs = 0;
+    launch->count = launch->longest = 0;
+    launch->shortest = UINT32_MAX;
+    double squares = 0;
+    do {
+        const sw_gpu_bundle *bundle = &bundles[launch->count];
+        launch->shortest = SW_MIN(launch->shortest, bundle->shortest);
+        launch->longest = SW_MAX(launch->longest, bundle->longest);
+        launch->residues += bundle->residues;
+        squares += (double)bundle->residues * bundle->residues / bundle->subjects;
+        launch->cells += (double)(bundle->residues * sw_pass_rows_against(pass, bundle->longest));
+        launch->pairs += (double)(bundle->subjects * pass->count);
+    } while (++launch->count < most && launch->residues < residues &&
+             2 * share * launch->pairs < layout->pair_room);
+    launch->usual_length = squares / fmax(launch->residues, 1);
+    launch->scan = choose_scan(worker, launch, low_rows);
+    const double most_cells = limits[launch->scan].rescoring_pays_below * launch->cells;
+    launch->most_unscored_cells = launch->scan == SW_GPU_EXACT ? UINT64_MAX : (uint64_t)most_cells;
+}
+
+typedef struct {
+    const sw_pass *pass;
+    int16_t *floors;
+    uint32_t shortest, longest, classes;
+    int32_t slack, saturated;
+} floor_table;
+
+static sw_status fill_floors(void *context, size_t job, unsigned thread, sw_error *err)
+{
+    (void)thread, (void)err;
+    const floor_table *table = context;
+    int16_t *next = table->floors + job * table->classes;
+    for (uint32_t from = table->shortest, to; from <= table->longest; from = to + 1) {
+        to = SW_MIN(sw_gpu_class_longest(sw_gpu_length_class(from)), table->longest);
+        const int32_t floor = sw_job_floor(&table->pass->jobs[job], from, to);
+        /* A saturated score may stand for any higher one, so it must always pass. */
+        const int32_t lowered = SW_MAX(SW_MIN(floor, table->saturated) - table->slack, 0);
+        *next++ = (int16_t)(floor > SW_MAX_SCORE ? INT16_MAX : lowered);
+    }
+    return SW_OK;
+}
+
+static sw_status send_floors(sw_gpu_worker *worker, int turn, int32_t saturated,
+                             sw_gpu_launch *arguments, sw_error *err)
+{
+    const sw_pass *pass = &worker->pass;
+    const sw_launch *launch = &worker->launches[turn];
+    floor_table table = {.pass = pass,
+                         .shortest = launch->shortest,
+                         .longest = launch->longest,
+                         .slack = saturated - arguments->wraps_from,
+                         .saturated = saturated};
+    arguments->first_class = sw_gpu_length_class(table.shortest);
+    arguments->class_count = sw_gpu_length_class(table.longest) - arguments->first_class + 1;
+    table.classes = arguments->class_count;
+    const size_t entries = pass->count * table.classes;
+    SW_TRY(sw_buffer_reserve(&worker->floors, entries * sizeof *table.floors, err));
+    table.floors = (int16_t *)worker->floors.data;
+    SW_TRY(sw_pool_for(worker->options->pool, (unsigned)(entries / FLOORS_A_THREAD), pass->count,
+                       fill_floors, &table, err));
+    return sw_card_write(worker->card, sw_card_describe(worker->card)->layout.turn[turn].floors,
+                         table.floors, entries * sizeof *table.floors, err);
+}
+
+/* One in a pair, and as many in gaps as that can pay for. */
+static uint32_t rows_a_residue(int32_t highest, int32_t extend)
+{
+    return extend > 0 ? 1 + (uint32_t)((highest + extend - 1) / extend) : UINT32_MAX;
+}
+
+sw_status sw_launch_start(sw_gpu_worker *worker, int turn, sw_error *err)
+{
+    sw_launch *launch = &worker->launches[turn];
+    const sw_card_summary *card = sw_card_describe(worker->card);
+    const sw_profile *profile = worker->pass.jobs[0].profile;
+    choose(launch, worker);
+    /* No cell can have left the form's range before one of them reached this. */
+    const int32_t top = launch->scan == SW_GPU_COARSE ? INT8_MAX : card->has_dpx ? INT16_MAX : 2048;
+    const int32_t saturated = SW_MAX(top - worker->pass.highest, 0);
+    const bool exact = launch->scan == SW_GPU_EXACT;
+    const int32_t open = profile->gap_open + (exact ? profile->gap_extend : 0);
+    const int32_t extend = profile->gap_extend * (exact ? 1 : 2);
+    const int32_t slack =
+        sw_gpu_slack(launch->scan, card->has_dpx, profile->gap_open, profile->gap_extend);
+    sw_gpu_launch arguments = {.most_unscored_cells = launch->most_unscored_cells,
+                               .most_pair_cells = (uint64_t)most_pair_cells(worker),
+                               .chain_count = worker->pass.chain_count,
+                               .bundle_count = (uint32_t)launch->count,
+                               .gap_open = profile->gap_open,
+                               .gap_extend = profile->gap_extend,
+                               .scan_open = -SW_MIN(open, INT16_MAX),
+                               .scan_extend = -SW_MIN(extend, INT16_MAX),
+                               .trusted_below = exact ? saturated : 0,
+                               .wraps_from = saturated - slack,
+                               .rows_a_residue =
+                                   rows_a_residue(worker->pass.highest, profile->gap_extend)};
+    SW_TRY(send_floors(worker, turn, saturated, &arguments, err));
+    SW_TRY(sw_card_write(worker->card, card->layout.turn[turn].bundles, bundles_of(launch),
+                         launch->count * sizeof(sw_gpu_bundle), err));
+    return sw_card_launch(worker->card, turn, launch->scan, arguments, err);
+}
+
+static double rescored_cells(const sw_gpu_counters *counters)
+{
+    return (double)(counters->unscored_cells + counters->further_cells);
+}
+
+/* The share that passes by chance grows about as the square of the subjects' length. */
+static void judge_scan(sw_gpu_worker *worker, const sw_launch *launch, double rescored)
+{
+    for (unsigned scan = launch->scan + 1; scan < SW_GPU_SCANS; scan++)
+        worker->scans[scan].rest -= launch->cells;
+    if (launch->scan == SW_GPU_EXACT || launch->cells <= 0)
+        return;
+    sw_scan_record *record = &worker->scans[launch->scan];
+    const double gain = launch->scan == SW_GPU_COARSE && worker->pass.count == 1 ? LONE_GAIN : 1;
+    const double excess = rescored / (gain * limits[launch->scan].pays_below * launch->cells);
+    if (excess > 1) {
+        record->rest = launch->cells * fmin(excess, MOST_EXCESS) * (1 << record->failures);
+        record->trusted_to = launch->usual_length / sqrt(excess);
+        record->failures = SW_MIN(record->failures + 1, MOST_BACKOFF);
+    } else if (launch->usual_length > record->trusted_to) {
+        record->failures = 0;
+    }
+}
+
+static void learn(sw_gpu_worker *worker, const sw_launch *launch, const sw_gpu_counters *counters,
+                  double seconds)
+{
+    /* A short launch may have left much of the card idle, so it can only raise the rate. */
+    const sw_pass *pass = &worker->pass;
+    const double rate = launch->cells * pass->swept_rows / (double)pass->window_rows / seconds;
+    if (seconds > 0 && rate > 0 && (rate > worker->rate || seconds > LAUNCH_SECONDS))
+        worker->rate = rate;
+
+    worker->pair_share = (double)counters->pairs / launch->pairs;
+    judge_scan(worker, launch, rescored_cells(counters));
+}
+
+static sw_status offer(sw_gpu_worker *worker, uint64_t place, size_t count, sw_error *err)
+{
+    const size_t size = count * sizeof(sw_gpu_pair);
+    SW_TRY(sw_buffer_reserve(&worker->pairs, size, err));
+    SW_TRY(sw_card_read(worker->card, worker->pairs.data, place, size, err));
+    return sw_collect_pairs(worker->collector, worker->pass.jobs,
+                            (const sw_gpu_pair *)worker->pairs.data, count, err);
+}
+
+sw_status sw_launch_collect(sw_gpu_worker *worker, int turn, sw_error *err)
+{
+    sw_launch *launch = &worker->launches[turn];
+    const sw_gpu_layout *layout = &sw_card_describe(worker->card)->layout;
+    sw_gpu_counters counters;
+    double seconds;
+    SW_TRY(sw_card_wait(worker->card, turn, &seconds, err));
+    SW_TRY(
+        sw_card_read(worker->card, &counters, layout->turn[turn].counters, sizeof counters, err));
+    learn(worker, launch, &counters, seconds);
+    launch->overflowed = counters.pairs > layout->pair_room;
+    if (launch->overflowed || counters.unscored_cells > launch->most_unscored_cells)
+        return sw_engine_advance(worker->options, 0, err);
+
+    for (size_t done = 0; done < counters.pairs; done += PAIRS_AT_ONCE)
+        SW_TRY(offer(worker, layout->turn[turn].pairs + done * sizeof(sw_gpu_pair),
+                     SW_MIN(counters.pairs - done, PAIRS_AT_ONCE), err));
+    sw_engine_stats *stats = &worker->stats;
+    *(launch->scan == SW_GPU_EXACT ? &stats->exact_cells : &stats->bound_cells) += launch->cells;
+    stats->rescored_cells += rescored_cells(&counters);
+    launch->first += launch->count;
+    return sw_engine_advance(worker->options, launch->residues * (double)worker->pass.window_rows,
+                             err);
+}

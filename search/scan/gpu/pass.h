@@ -1,0 +1,37 @@
+/* A pass: the jobs that are on a card at one time. Their windows lie end to end on two tapes, one
+ * for each half of a register, which are cut into tiles. Every length of window then runs at the
+ * speed of the one tile shape. */
+#ifndef SW_SEARCH_SCAN_GPU_PASS_H
+#define SW_SEARCH_SCAN_GPU_PASS_H
+
+#include "format/base/buffer.h"
+#include "search/scan/gpu/card.h"
+
+enum { SW_GPU_SWEEP_ROWS = 2 * SW_GPU_LANE_ROWS * SW_GPU_WARP }; /* in a warp's registers */
+
+/* Start from {0}. */
+typedef struct {
+    const sw_job *jobs;
+    size_t count;
+    uint64_t window_rows;
+    double swept_rows; /* the same with the tiles' padding */
+    int32_t highest;   /* substitution score */
+    uint32_t shortest; /* no job wants a shorter subject */
+    uint32_t chain_count, most_tiles;
+    sw_buffer table, rows, queries, lanes, chains; /* as in sw_gpu_launch */
+    sw_buffer waiting, runs;
+} sw_pass;
+
+/* How many of these jobs, from the first on, fit in one pass. */
+size_t sw_pass_fit(const sw_job *jobs, size_t count, const sw_card_summary *card);
+
+/* Put at least one job on the card, in place of those before. */
+SW_MUST_USE sw_status sw_pass_send(sw_pass *pass, const sw_job *jobs, size_t count, sw_card *card,
+                                   sw_error *err);
+
+/* The rows that are scanned against a bundle whose longest subject is this long. */
+uint64_t sw_pass_rows_against(const sw_pass *pass, uint32_t longest);
+
+void sw_pass_free(sw_pass *pass);
+
+#endif

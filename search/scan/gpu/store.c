@@ -1,0 +1,245 @@
+#include "search/scan/gpu/store.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum { RING_SIZE = 72 << 20 };
+
+typedef struct {
+    bool held;
+    sw_ready ready;
+} entry;
+
+typedef struct {
+    size_t load;
+    uint64_t place; /* in the inbox */
+    bool stays;
+} request;
+
+struct sw_store {
+    sw_card *card;
+    const sw_gpu_layout *layout;
+    const sw_engine_options *options;
+    const sw_load *loads;
+    entry *entries;
+    size_t count;
+    uint32_t largest; /* load */
+    unsigned readers; /* threads, each with a slot of the ring */
+    sw_huge_batch huge;
+    _Atomic uint64_t kept_bytes, uploaded_bytes;
+
+    /* The fetch in progress. */
+    sw_buffer requests, arrivals;
+    uint64_t inbox_bytes;
+    bool has_parts;
+    int turn;
+};
+
+void sw_ready_free(sw_ready *ready)
+{
+    sw_buffer_free(&ready->bundles);
+    sw_buffer_free(&ready->for_host);
+}
+
+sw_status sw_store_new(sw_card *card, const sw_load *loads, size_t count,
+                       const sw_engine_options *options, sw_store **out, sw_error *err)
+{
+    sw_store *store = *out = calloc(1, sizeof *store);
+    if (!store || !(store->entries = calloc(count + 1, sizeof *store->entries)))
+        return sw_out_of_memory(err);
+    store->card = card;
+    store->layout = &sw_card_describe(card)->layout;
+    store->options = options;
+    store->loads = loads;
+    store->count = count;
+    if (count == 0)
+        return SW_OK;
+    for (size_t i = 0; i < count; i++)
+        store->largest = SW_MAX(store->largest, loads[i].size);
+    const size_t slots = SW_MIN(RING_SIZE / SW_MAX(store->largest, 1), count);
+    store->readers = (unsigned)SW_MIN(SW_MIN(options->threads, SW_GPU_MOST_SLOTS), slots);
+    SW_TRY(sw_card_enter(card, err));
+    return sw_card_leave(card, sw_card_pin(card, store->readers, store->largest, err), err);
+}
+
+void sw_store_free(sw_store *store)
+{
+    if (!store)
+        return;
+    for (size_t i = 0; i < store->count; i++)
+        sw_ready_free(&store->entries[i].ready);
+    free(store->entries);
+    sw_buffer_free(&store->huge.space);
+    sw_buffer_free(&store->requests);
+    sw_buffer_free(&store->arrivals);
+    free(store);
+}
+
+bool sw_store_holds(const sw_store *store, size_t load)
+{
+    return store->entries[load].held;
+}
+
+uint64_t sw_store_uploaded_bytes(const sw_store *store)
+{
+    return store->uploaded_bytes;
+}
+
+bool sw_store_has_room(const sw_store *store)
+{
+    return store->inbox_bytes + store->largest <= store->layout->inbox_size;
+}
+
+sw_status sw_store_ask(sw_store *store, size_t load, sw_error *err)
+{
+    const request asked = {load, store->inbox_bytes, false};
+    if (!sw_store_holds(store, load)) {
+        store->inbox_bytes += store->loads[load].size;
+        store->has_parts |= store->loads[load].parts > 0;
+    }
+    return sw_buffer_append(&store->requests, &asked, sizeof asked, err);
+}
+
+/* Shape a bundle for the first few of `count` subjects, which come longest first. It gets none if
+ * the first is too long for the layout. */
+static sw_gpu_bundle shape(const uint32_t *lengths, uint32_t count, const sw_gpu_layout *layout)
+{
+    /* Few subjects are spread over all the streams, so that every warp has work. */
+    const uint32_t most = SW_MIN((count - 1) / SW_GPU_STREAMS + 1, SW_GPU_STREAM_SUBJECTS);
+    sw_gpu_bundle bundle = {.per_stream = 1, .longest = lengths[0]};
+    uint32_t columns = sw_gpu_columns(lengths[0]);
+    while (bundle.per_stream < most &&
+           columns + sw_gpu_columns(lengths[bundle.per_stream]) <= layout->stream_columns)
+        columns += sw_gpu_columns(lengths[bundle.per_stream++]);
+    columns = (columns + SW_GPU_COLUMN_STEP - 1) / SW_GPU_COLUMN_STEP * SW_GPU_COLUMN_STEP;
+    bundle.stride = columns + SW_GPU_MARGIN;
+
+    /* The coarse scan may take them two at a time, with half the carry. */
+    uint32_t streams = SW_MIN(layout->bundle_columns / bundle.stride, SW_GPU_STREAMS);
+    streams -= streams > 1 && streams % 2;
+    for (uint32_t stream = 0; stream < streams && bundle.subjects < count; stream++) {
+        const uint32_t taken = SW_MIN(bundle.per_stream, count - bundle.subjects);
+        uint32_t residues = 0;
+        for (uint32_t i = 0; i < taken; i++)
+            residues += lengths[bundle.subjects + i];
+        const bool sparse = residues + 3 * taken + SW_GPU_COLUMN_STEP < columns - columns / 4;
+        if (sparse && taken == bundle.per_stream)
+            break;
+        bundle.subjects += taken;
+        bundle.residues += residues;
+        bundle.shortest = lengths[bundle.subjects - 1];
+    }
+    return bundle;
+}
+
+/* Plan the bundles of a batch that will be at `place` in the inbox. They lie end to end, take
+ * `*size` bytes so far, and may take `room`. */
+static sw_status plan(const sw_store *store, const sw_batch *batch, uint64_t place, uint64_t room,
+                      uint64_t *size, sw_ready *ready, sw_error *err)
+{
+    for (uint32_t i = 0; i < batch->count;) {
+        sw_gpu_bundle bundle = shape(batch->lengths + i, batch->count - i, store->layout);
+        const uint64_t bytes =
+            sw_gpu_stream_start(&bundle, sw_gpu_streams(&bundle)) + SW_GPU_READ_AHEAD;
+        if (bundle.subjects == 0 || *size + bytes > room) {
+            const sw_scored subject = {batch->positions[i], batch->lengths[i], 0};
+            SW_TRY(sw_buffer_append(&ready->for_host, &subject, sizeof subject, err));
+            i++;
+            continue;
+        }
+        bundle.offset = *size;
+        bundle.batch = (uint32_t)place;
+        bundle.positions =
+            (uint32_t)(place + ((const uint8_t *)&batch->positions[i] - batch->bytes));
+        bundle.lengths = (uint32_t)(place + ((const uint8_t *)&batch->lengths[i] - batch->bytes));
+        bundle.offsets = (uint32_t)(place + ((const uint8_t *)&batch->offsets[i] - batch->bytes));
+        SW_TRY(sw_buffer_append(&ready->bundles, &bundle, sizeof bundle, err));
+        *size += bytes;
+        i += bundle.subjects;
+    }
+    return SW_OK;
+}
+
+/* Give the bundles of a load their place, among those that stay if there is room. */
+static void settle(sw_store *store, request *asked, uint64_t size)
+{
+    uint64_t place = store->kept_bytes;
+    do
+        asked->stays = size <= store->layout->kept_size - place;
+    while (asked->stays && !atomic_compare_exchange_weak(&store->kept_bytes, &place, place + size));
+    if (!asked->stays)
+        place = store->layout->turn[store->turn].passing + sw_gpu_arranged_size(asked->place);
+    const sw_buffer *bundles = &store->entries[asked->load].ready.bundles;
+    for (size_t i = 0; i < bundles->size / sizeof(sw_gpu_bundle); i++)
+        ((sw_gpu_bundle *)bundles->data)[i].offset += place;
+}
+
+static sw_status read_and_send(sw_store *store, request *asked, unsigned slot, sw_error *err)
+{
+    const sw_subjects *subjects = store->options->subjects;
+    const sw_load *load = &store->loads[asked->load];
+    sw_ready *ready = &store->entries[asked->load].ready;
+    uint8_t *space;
+    SW_TRY(sw_card_slot(store->card, slot, &space, err));
+
+    uint64_t filled = 0, size = 0;
+    for (size_t i = load->first_batch; i < load->first_batch + load->batches; i++) {
+        sw_batch batch;
+        SW_TRY(load->parts ? sw_load_read_part(&store->huge, subjects, load, space, &batch,
+                                               &ready->for_host, err)
+                           : sw_subjects_read(subjects, i, space + filled, &batch, err));
+        SW_TRY(plan(store, &batch, asked->place + filled, sw_gpu_arranged_size(load->size), &size,
+                    ready, err));
+        if (!load->parts)
+            filled += sw_subjects_room(subjects, i);
+        else if (batch.count > 0)
+            filled = batch.offsets[batch.count - 1] + batch.lengths[batch.count - 1];
+    }
+    settle(store, asked, size);
+    if (size == 0)
+        return SW_OK;
+    store->uploaded_bytes += filled;
+    return sw_card_send(store->card, slot, store->layout->inbox + asked->place, filled, err);
+}
+
+static sw_status send_load(void *context, size_t index, unsigned slot, sw_error *err)
+{
+    sw_store *store = context;
+    request *asked = (request *)store->requests.data + index;
+    if (sw_store_holds(store, asked->load))
+        return SW_OK;
+    SW_TRY(sw_card_enter(store->card, err));
+    return sw_card_leave(store->card, read_and_send(store, asked, slot, err), err);
+}
+
+static sw_status append(sw_buffer *to, const sw_buffer *from, sw_error *err)
+{
+    return sw_buffer_append(to, from->data, from->size, err);
+}
+
+sw_status sw_store_fetch(sw_store *store, int turn, sw_ready *ready, sw_error *err)
+{
+    const request *requests = (const request *)store->requests.data;
+    const size_t count = store->requests.size / sizeof *requests;
+    store->turn = turn;
+    if (store->inbox_bytes > 0) {
+        SW_TRY(sw_card_await_inbox(store->card, err));
+        SW_TRY(sw_pool_for(store->options->pool, store->has_parts ? 1 : store->readers, count,
+                           send_load, store, err));
+    }
+    for (size_t i = 0; i < count; i++) {
+        entry *fetched = &store->entries[requests[i].load];
+        SW_TRY(append(&ready->bundles, &fetched->ready.bundles, err));
+        SW_TRY(append(&ready->for_host, &fetched->ready.for_host, err));
+        if (!fetched->held)
+            SW_TRY(append(&store->arrivals, &fetched->ready.bundles, err));
+        fetched->held |= requests[i].stays;
+        if (!fetched->held)
+            sw_ready_free(&fetched->ready);
+    }
+    SW_TRY(sw_card_arrange(store->card, (const sw_gpu_bundle *)store->arrivals.data,
+                           store->arrivals.size / sizeof(sw_gpu_bundle), err));
+    store->requests.size = store->arrivals.size = store->inbox_bytes = 0;
+    store->has_parts = false;
+    return SW_OK;
+}

@@ -1,0 +1,37 @@
+/* The database on one card. Loads stay while there is room; the rest pass through. */
+#ifndef SW_SEARCH_SCAN_GPU_STORE_H
+#define SW_SEARCH_SCAN_GPU_STORE_H
+
+#include "search/scan/gpu/card.h"
+#include "search/scan/gpu/loads.h"
+
+/* Subjects that are ready for a scan. Start from {0}. */
+typedef struct {
+    sw_buffer bundles;  /* of sw_gpu_bundle */
+    sw_buffer for_host; /* of sw_scored, unscored: those that the card has no room for */
+} sw_ready;
+
+void sw_ready_free(sw_ready *ready);
+
+typedef struct sw_store sw_store;
+
+/* `loads` and `options` must outlive the store. *out is to be freed after a failure too. */
+SW_MUST_USE sw_status sw_store_new(sw_card *card, const sw_load *loads, size_t count,
+                                   const sw_engine_options *options, sw_store **out, sw_error *err);
+
+/* Takes NULL. */
+void sw_store_free(sw_store *store);
+
+bool sw_store_holds(const sw_store *store, size_t load);
+
+/* Whether one more load can be asked for, whichever it is. */
+bool sw_store_has_room(const sw_store *store);
+SW_MUST_USE sw_status sw_store_ask(sw_store *store, size_t load, sw_error *err);
+
+/* Add the loads that were asked for to `ready`, reading them side by side if need be. Those that
+ * do not stay last until the next call with the same turn. */
+SW_MUST_USE sw_status sw_store_fetch(sw_store *store, int turn, sw_ready *ready, sw_error *err);
+
+uint64_t sw_store_uploaded_bytes(const sw_store *store);
+
+#endif

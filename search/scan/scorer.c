@@ -1,0 +1,33 @@
+#include "search/scan/scorer.h"
+
+sw_status sw_scorer_score(sw_scorer *scorer, const sw_profile *profile, sw_sequence subject,
+                          int32_t *score, sw_error *err)
+{
+    if (!scorer->aligner) {
+        SW_TRY(sw_aligner_new(scorer->options->isa, &scorer->aligner, err));
+        sw_aligner_set_stop(scorer->aligner, sw_engine_stop(scorer->options));
+    }
+    if (scorer->profile != profile)
+        sw_aligner_set_query(scorer->aligner, profile);
+    scorer->profile = profile;
+    return sw_aligner_score(scorer->aligner, subject.residues, subject.length, score, err);
+}
+
+sw_status sw_scorer_score_at(sw_scorer *scorer, const sw_profile *profile, uint64_t position,
+                             int32_t *score, sw_error *err)
+{
+    const sw_subjects *subjects = scorer->options->subjects;
+    sw_record subject;
+    if (!scorer->cursor)
+        SW_TRY(sw_corpus_cursor_new(subjects->corpus, &scorer->cursor, err));
+    SW_TRY(sw_subjects_fetch(subjects, scorer->cursor, position, &subject, err));
+    return sw_scorer_score(scorer, profile, (sw_sequence){subject.residues, subject.length}, score,
+                           err);
+}
+
+void sw_scorer_free(sw_scorer *scorer)
+{
+    sw_aligner_free(scorer->aligner);
+    sw_corpus_cursor_free(scorer->cursor);
+    *scorer = (sw_scorer){.options = scorer->options};
+}

@@ -1,0 +1,19 @@
+/* A group's jobs over nucleotide subjects, in rounds that each have their own cutting. So a few
+ * long queries do not make all the others scan wide overlaps. */
+#ifndef SW_SEARCH_SCAN_SEGMENT_PASSES_H
+#define SW_SEARCH_SCAN_SEGMENT_PASSES_H
+
+#include "format/base/buffer.h"
+#include "search/scan/engine.h"
+
+typedef struct {
+    size_t first, count; /* of the jobs */
+    uint64_t span;       /* the most of a subject that one of their alignments can cover */
+} sw_round;
+
+/* Reorder the jobs, and append their sw_rounds. `least` is the lowest score that is wanted, and
+ * `residues` those of all the subjects' frames. */
+SW_MUST_USE sw_status sw_rounds_plan(sw_job *jobs, size_t count, int32_t least, uint64_t residues,
+                                     bool on_gpu, sw_buffer *rounds, sw_error *err);
+
+#endif

@@ -1,0 +1,184 @@
+#include "search/scan/shortcuts.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+#include "search/scan/floors.h"
+#include "search/scan/window.h"
+
+enum { CARD_ROW_STEP = 32, JOBS_PER_TASK = 32 };
+
+static const double CARD_CELLS_PER_SECOND = 1e13;
+
+/* Windows are chosen only where a row takes one thread this long to scan: a hundred times what it
+ * takes to plan. */
+static const double LEAST_ROW_SECONDS = 2e-6;
+
+/* Copies are looked for only where a subject's residue takes one thread this long to scan: forty
+ * times what it takes to compare. */
+static const double LEAST_RESIDUE_SECONDS = 4e-9;
+
+typedef struct {
+    sw_engine *engine;
+    const sw_engine_options *options;
+    sw_job *jobs; /* those to scan */
+    size_t count;
+    size_t *originals;  /* for each of the caller's: the first that is the same */
+    size_t *slots;      /* a hash table of those, from 1 */
+    sw_buffer *scratch; /* for each thread */
+} plan;
+
+static uint64_t hash_of(const sw_profile *profile)
+{
+    return profile->rows ? XXH3_64bits(profile->rows, profile->length)
+                         : XXH3_64bits(profile->table, profile->length * sizeof(sw_score_row));
+}
+
+static bool are_twins(const sw_job *left, const sw_job *right)
+{
+    const sw_profile *a = left->profile, *b = right->profile;
+    if (a->length != b->length || a->table_rows != b->table_rows || !a->rows != !b->rows)
+        return false;
+    return (!a->rows || memcmp(a->rows, b->rows, a->length) == 0) &&
+           (a->table == b->table ||
+            memcmp(a->table, b->table, a->table_rows * sizeof *a->table) == 0) &&
+           sw_hits_alike(left->hits, right->hits);
+}
+
+static void list_distinct(plan *self, const sw_job *jobs, size_t count)
+{
+    enum { MOST_PROBES = 16 };
+    for (size_t i = 0; i < count; i++) {
+        self->originals[i] = i;
+        const uint64_t hash = hash_of(jobs[i].profile);
+        for (size_t probe = 0; probe < MOST_PROBES; probe++) {
+            size_t *slot = &self->slots[(hash + probe) % (2 * count)];
+            if (*slot == 0)
+                *slot = i + 1;
+            if (*slot == i + 1 || are_twins(&jobs[*slot - 1], &jobs[i])) {
+                self->originals[i] = *slot - 1;
+                break;
+            }
+        }
+        if (self->originals[i] == i)
+            self->jobs[self->count++] = jobs[i];
+    }
+}
+
+static sw_status copy_to_twins(const plan *self, const sw_job *jobs, size_t count, sw_error *err)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (self->originals[i] == i)
+            continue;
+        sw_buffer *hits = self->scratch;
+        SW_TRY(sw_hits_copy(jobs[self->originals[i]].hits, hits, err));
+        SW_TRY(sw_hits_add(jobs[i].hits, (const sw_scored *)hits->data,
+                           hits->size / sizeof(sw_scored), err));
+        SW_TRY(sw_engine_advance(self->options, 0, err));
+    }
+    return SW_OK;
+}
+
+static sw_status narrow_some(void *context, size_t index, unsigned worker, sw_error *err)
+{
+    const plan *self = context;
+    const sw_subjects *subjects = self->options->subjects;
+    const uint32_t step = self->engine->row_step ? self->engine->row_step : CARD_ROW_STEP;
+    const uint32_t typical =
+        (uint32_t)SW_MAX(subjects->residues / SW_MAX(subjects->sequences, 1), 1);
+    for (size_t i = index * JOBS_PER_TASK; i < SW_MIN((index + 1) * JOBS_PER_TASK, self->count);
+         i++)
+        SW_TRY(sw_narrow_job(&self->jobs[i], step, typical, &self->scratch[worker], err));
+    return SW_OK;
+}
+
+static sw_status narrow_all(plan *self, sw_error *err)
+{
+    SW_TRY(sw_pool_for(self->options->pool, self->options->threads,
+                       (self->count + JOBS_PER_TASK - 1) / JOBS_PER_TASK, narrow_some, self, err));
+    size_t kept = 0;
+    for (size_t i = 0; i < self->count; i++)
+        if (self->jobs[i].shortest < UINT32_MAX)
+            self->jobs[kept++] = self->jobs[i];
+    self->count = kept;
+    return SW_OK;
+}
+
+static sw_status give_back(void *context, size_t index, unsigned worker, sw_error *err)
+{
+    const plan *self = context;
+    SW_TRY(sw_duplicates_give_back(self->options->subjects->duplicates, self->jobs[index].hits,
+                                   &self->scratch[worker], err));
+    return sw_engine_advance(self->options, 0, err);
+}
+
+static double rows_in(const sw_job *jobs, size_t count)
+{
+    double rows = 0;
+    for (size_t i = 0; i < count; i++)
+        rows += sw_job_window(&jobs[i]).length;
+    return rows;
+}
+
+static sw_status run_plan(plan *self, const sw_job *jobs, size_t count, sw_shortcuts *shortcuts,
+                          sw_error *err)
+{
+    sw_engine *engine = self->engine;
+    const sw_engine_options *options = self->options;
+    const double speed =
+        engine->cells_per_second > 0 ? engine->cells_per_second : CARD_CELLS_PER_SECOND;
+    const double row_seconds = (double)options->subjects->residues / speed;
+    const double rows = rows_in(jobs, count);
+    const bool narrows = row_seconds * options->threads >= LEAST_ROW_SECONDS;
+    if (rows * options->threads / speed >= LEAST_RESIDUE_SECONDS ||
+        options->cpu_memory >= options->subjects->residues)
+        sw_expect_many_scans(options);
+    if (narrows)
+        SW_TRY(sw_raise_floors(shortcuts, jobs, count, row_seconds * rows, err));
+    list_distinct(self, jobs, count);
+    if (narrows)
+        SW_TRY(narrow_all(self, err));
+    if (self->count == 0)
+        return SW_OK;
+    shortcuts->stretch = rows / rows_in(self->jobs, self->count);
+    SW_TRY(engine->scan(engine, self->jobs, self->count, err));
+    if (sw_duplicates_any(options->subjects->duplicates))
+        SW_TRY(sw_pool_for(options->pool, options->threads, self->count, give_back, self, err));
+    return copy_to_twins(self, jobs, count, err);
+}
+
+uint64_t sw_shortcuts_group_rows(const sw_shortcuts *shortcuts, const sw_engine *engine)
+{
+    return (uint64_t)((double)engine->group_residues / SW_MAX(1 - shortcuts->gain, 0.25));
+}
+
+void sw_expect_many_scans(const sw_engine_options *options)
+{
+    if (!options->exact_only && options->subjects->batch_count > 0)
+        sw_duplicates_start(options->subjects->duplicates);
+}
+
+sw_status sw_scan_with_shortcuts(sw_engine *engine, const sw_job *jobs, size_t count,
+                                 sw_shortcuts *shortcuts, sw_error *err)
+{
+    if (count == 0 || shortcuts->options->subjects->batch_count == 0)
+        return SW_OK;
+    const unsigned threads = shortcuts->options->threads;
+    plan self = {.engine = engine,
+                 .options = shortcuts->options,
+                 .jobs = calloc(count, sizeof *self.jobs),
+                 .originals = calloc(count, sizeof *self.originals),
+                 .slots = calloc(2 * count, sizeof *self.slots),
+                 .scratch = calloc(threads, sizeof *self.scratch)};
+    const sw_status status = self.jobs && self.originals && self.slots && self.scratch
+                                 ? run_plan(&self, jobs, count, shortcuts, err)
+                                 : sw_out_of_memory(err);
+    for (unsigned i = 0; self.scratch && i < threads; i++)
+        sw_buffer_free(&self.scratch[i]);
+    free(self.jobs);
+    free(self.originals);
+    free(self.slots);
+    free(self.scratch);
+    return status;
+}

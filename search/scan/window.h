@@ -1,0 +1,23 @@
+/* What a job's floor leaves to be scanned. */
+#ifndef SW_SEARCH_SCAN_WINDOW_H
+#define SW_SEARCH_SCAN_WINDOW_H
+
+#include "format/base/buffer.h"
+#include "search/scan/engine.h"
+
+/* The most that one position can add to a score, and the residue that gives it. */
+typedef struct {
+    int16_t score; /* at least 0 */
+    uint8_t code;
+} sw_peak;
+
+/* Set peaks[i] for each position. */
+void sw_find_peaks(const sw_profile *profile, sw_peak *peaks);
+
+/* Set the job's window, a multiple of `step` rows, and its shortest subject. Any choice is
+ * lossless; this one is the fastest for subjects of about `typical` residues. If no subject can
+ * be a hit, the shortest is UINT32_MAX. */
+SW_MUST_USE sw_status sw_narrow_job(sw_job *job, uint32_t step, uint32_t typical,
+                                    sw_buffer *scratch, sw_error *err);
+
+#endif

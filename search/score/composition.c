@@ -1,0 +1,170 @@
+#include "search/score/composition.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+
+#include "search/score/matrix.h"
+
+/* REACH and WEIGHT, and the half in `allowance`, were chosen by measurement. */
+enum { REACH = 20, WEIGHT = 2, FREQUENCY_SCALE = 100000 };
+
+/* About what blastp leaves a repeat of two or three letters of its score against itself. */
+enum { LEAST_SELF_PERCENT = 40 };
+
+/* Robinson and Robinson's amino acid frequencies, in the order of SW_STANDARD_RESIDUES. */
+static const int64_t frequencies[] = {7805, 1925, 5364, 6295, 3856, 7377, 2199, 5142, 5744, 9019,
+                                      2243, 4487, 5203, 4264, 5129, 7120, 5841, 6441, 1330, 3216};
+
+typedef struct {
+    uint8_t residue;
+    int32_t penalty;
+} variant;
+
+typedef struct {
+    const sw_corrector *known;
+    const sw_profile *plain;
+    variant variants[SW_MAX_SCORE_ROWS];
+    size_t count;
+} correction;
+
+static int standard_code(size_t index)
+{
+    return sw_residue_code(SW_STANDARD_RESIDUES[index]);
+}
+
+static void find_expected(sw_corrector *self, const sw_score_row *matrix)
+{
+    for (int residue = 0; residue < SW_ALPHABET_SIZE; residue++)
+        for (size_t i = 0; i < SW_COUNT(frequencies); i++)
+            self->expected[residue] += frequencies[i] * matrix[residue].against[standard_code(i)];
+}
+
+/* Half the mean absolute deviation of the scores, so that it follows the matrix's scale. */
+static void find_allowance(sw_corrector *self, const sw_score_row *matrix)
+{
+    int64_t deviation = 0;
+    for (size_t i = 0; i < SW_COUNT(frequencies); i++)
+        for (size_t j = 0; j < SW_COUNT(frequencies); j++) {
+            const int64_t score = matrix[standard_code(i)].against[standard_code(j)];
+            deviation += frequencies[i] * frequencies[j] *
+                         llabs(score * FREQUENCY_SCALE - self->expected[standard_code(i)]) /
+                         FREQUENCY_SCALE;
+        }
+    self->allowance = deviation / FREQUENCY_SCALE / 2;
+}
+
+void sw_corrector_init(sw_corrector *corrector, const sw_score_row *matrix)
+{
+    *corrector = (sw_corrector){0};
+    find_expected(corrector, matrix);
+    find_allowance(corrector, matrix);
+    for (int residue = 0; residue < SW_ALPHABET_SIZE; residue++)
+        for (int code = 0; code < SW_ALPHABET_SIZE; code++)
+            corrector->scores[code][residue] = matrix[residue].against[code];
+}
+
+/* Rounded to a multiple of `step`, a power of two. Neighbours beyond the ends count as typical
+ * residues, so that a peptide is not judged by a handful. */
+static int32_t penalty_at(const correction *self, uint32_t at, const int32_t *sums, int32_t step)
+{
+    const sw_profile *plain = self->plain;
+    const uint8_t residue = plain->rows[at];
+    const int16_t *against = plain->table[residue].against;
+    const int64_t expected = self->known->expected[residue];
+    const uint32_t first = at > REACH ? at - REACH : 0;
+    const uint32_t last = SW_MIN(at + REACH, plain->length - 1);
+    const int64_t sum = sums[residue] - against[residue];
+    const int64_t excess = (sum * FREQUENCY_SCALE - expected * (last - first)) / (2 * REACH);
+    /* No more than would make an identical pair score as a random one. */
+    const int64_t most = (int64_t)against[residue] * FREQUENCY_SCALE - expected;
+    const int64_t penalty = SW_MIN(WEIGHT * excess - self->known->allowance, most);
+    const int64_t half = (int64_t)FREQUENCY_SCALE / 2 * step;
+    return (int32_t)((SW_MAX(penalty, 0) + half) / FREQUENCY_SCALE) & -step;
+}
+
+/* False if the table would have too many rows. */
+static bool assign_rows(correction *self, int32_t step, uint8_t *rows)
+{
+    static const int32_t none[SW_SCORE_ROW_SIZE];
+    const uint8_t *residues = self->plain->rows;
+    const int64_t length = self->plain->length;
+    const int32_t(*scores)[SW_SCORE_ROW_SIZE] = self->known->scores;
+    int32_t sums[SW_SCORE_ROW_SIZE] = {0}; /* each residue's scores against those within reach */
+    /* Each residue's rows form a chain, from its newest. The links count from 1. */
+    uint16_t newest[SW_ALPHABET_SIZE] = {0}, older[SW_MAX_SCORE_ROWS];
+    self->count = 0;
+    for (int64_t at = -REACH; at < length; at++) {
+        const int32_t *coming = at + REACH < length ? scores[residues[at + REACH]] : none;
+        const int32_t *going = at > REACH ? scores[residues[at - REACH - 1]] : none;
+#pragma GCC unroll 8
+        for (int code = 0; code < SW_SCORE_ROW_SIZE; code++)
+            sums[code] += coming[code] - going[code];
+        if (at < 0)
+            continue;
+        const variant wanted = {residues[at], penalty_at(self, (uint32_t)at, sums, step)};
+        uint16_t link = newest[wanted.residue];
+        while (link && self->variants[link - 1].penalty != wanted.penalty)
+            link = older[link - 1];
+        if (!link) {
+            if (self->count == SW_MAX_SCORE_ROWS)
+                return false;
+            older[self->count] = newest[wanted.residue];
+            self->variants[self->count++] = wanted;
+            link = newest[wanted.residue] = (uint16_t)self->count;
+        }
+        rows[at] = (uint8_t)(link - 1);
+    }
+    return true;
+}
+
+/* An identical pair keeps `percent` of its score, and at least 1. */
+static void fill_table(const correction *self, int percent, sw_score_row *table)
+{
+    for (size_t row = 0; row < self->count; row++) {
+        const int32_t penalty = self->variants[row].penalty;
+        const uint8_t residue = self->variants[row].residue;
+        sw_score_row scores = self->plain->table[residue];
+        const int identical = scores.against[residue];
+        for (int code = 0; code < SW_SCORE_ROW_SIZE; code++)
+            scores.against[code] =
+                (int16_t)SW_MAX(scores.against[code] - penalty, -SW_MAX_SUBSTITUTION);
+        if (identical > 0)
+            scores.against[residue] = (int16_t)SW_MAX(scores.against[residue],
+                                                      SW_MAX((identical * percent + 50) / 100, 1));
+        for (int code = SW_ALPHABET_SIZE; code < SW_SCORE_ROW_SIZE; code++)
+            scores.against[code] = 0;
+        table[row] = scores;
+    }
+}
+
+static int64_t self_score(const sw_profile *profile, const uint8_t *residues)
+{
+    int64_t score = 0;
+    for (uint32_t at = 0; at < profile->length; at++)
+        score += sw_profile_row(profile, at)->against[residues[at]];
+    return score;
+}
+
+sw_status sw_correct_composition(const sw_corrector *corrector, const sw_profile *plain,
+                                 bool is_frame, sw_buffer *storage, sw_profile *out, sw_error *err)
+{
+    correction self = {.known = corrector, .plain = plain};
+    const size_t table_offset = (plain->length / sizeof(sw_score_row) + 1) * sizeof(sw_score_row);
+    SW_TRY(sw_buffer_reserve(storage, table_offset, err));
+    /* Only a finely scaled matrix has so many different penalties that they need coarser steps. */
+    for (int32_t step = 1; !assign_rows(&self, step, storage->data);)
+        step *= 2;
+    storage->size = table_offset;
+    SW_TRY(sw_buffer_reserve(storage, self.count * sizeof(sw_score_row), err));
+    sw_score_row *table = (sw_score_row *)(storage->data + table_offset);
+    fill_table(&self, 0, table);
+    *out = *plain;
+    out->rows = storage->data;
+    out->table = table;
+    out->table_rows = (uint32_t)self.count;
+    if (!is_frame &&
+        100 * self_score(out, plain->rows) < LEAST_SELF_PERCENT * self_score(plain, plain->rows))
+        fill_table(&self, LEAST_SELF_PERCENT, table);
+    sw_score_range(table, self.count, &out->lowest, &out->highest);
+    return SW_OK;
+}

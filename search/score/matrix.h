@@ -1,0 +1,30 @@
+/* Substitution matrices, and the reader of NCBI's layout for them. */
+#ifndef SW_SEARCH_SCORE_MATRIX_H
+#define SW_SEARCH_SCORE_MATRIX_H
+
+#include <stddef.h>
+
+#include "format/base/observer.h"
+#include "format/seq/alphabet.h"
+#include "kernels/profile.h"
+
+#define SW_STANDARD_RESIDUES "ACDEFGHIKLMNPQRSTVWY"
+
+/* A row for each query residue, and in it a score for each subject residue. */
+typedef struct {
+    sw_score_row rows[SW_ALPHABET_SIZE];
+} sw_matrix;
+
+/* Read `size` bytes, which need not end in a NUL; `name` is for messages. Letters that the text
+ * lacks are filled in: U scores as C and other letters as X. Failing those, and for '*', it is the
+ * matrix's lowest score. */
+SW_MUST_USE sw_status sw_matrix_parse(const char *name, const char *text, size_t size,
+                                      const sw_observer *observer, sw_matrix *out, sw_error *err);
+
+SW_MUST_USE sw_status sw_matrix_read(const char *path, const sw_observer *observer, sw_matrix *out,
+                                     sw_error *err);
+
+/* The lowest and highest score in `count` rows. */
+void sw_score_range(const sw_score_row *rows, size_t count, int32_t *lowest, int32_t *highest);
+
+#endif

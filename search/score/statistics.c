@@ -1,0 +1,107 @@
+#include "search/score/statistics.h"
+
+#include <math.h>
+
+#include "format/base/status.h"
+
+/* The share of chance that BLAST's sum statistics give to sets of one alignment. */
+static const double LONE_SHARE = 0.9;
+
+double sw_bit_score(const sw_statistics *statistics, int32_t score)
+{
+    if (statistics->nucleotide)
+        score /= statistics->nucleotide->scale;
+    const sw_gumbel *gapped = statistics->gapped;
+    return (gapped->lambda * score - log(gapped->k)) / M_LN2;
+}
+
+typedef struct {
+    double chance; /* that the alignment fits in the sequence */
+    double room;   /* the mean number of places where it can start */
+} fit;
+
+static fit fit_in(double length, double mean, double deviation)
+{
+    const double inverse_root_two_pi = 0.5 * M_2_SQRTPI * M_SQRT1_2;
+    const double spare = length - mean;
+    const double z = spare / deviation;
+    const double chance = 0.5 * erfc(-z * M_SQRT1_2);
+    const double density = inverse_root_two_pi * exp(-0.5 * z * z);
+    return (fit){chance, fmax(0, spare * chance + deviation * density)};
+}
+
+/* The expected number of alignments with this score in one pair. It rises with either length. */
+static double expected_in_pair(const sw_statistics *statistics, int32_t score,
+                               uint32_t query_length, uint32_t subject_length)
+{
+    const sw_gumbel *gapped = statistics->gapped;
+    const double gaps = 2.0 * (gapped->gap_open + gapped->gap_extend);
+    const double mean = gapped->a * score + gaps * (statistics->ungapped_a - gapped->a);
+    const double variance =
+        fmax(2 * gapped->alpha / gapped->lambda,
+             gapped->alpha * score + gaps * (statistics->ungapped_alpha - gapped->alpha));
+    const double covariance =
+        fmax(2 * gapped->sigma / gapped->lambda,
+             gapped->sigma * score + gaps * (statistics->ungapped_alpha - gapped->sigma));
+    const fit query = fit_in(query_length, mean, sqrt(variance));
+    const fit subject = fit_in(subject_length, mean, sqrt(variance));
+    const double area = query.room * subject.room + covariance * query.chance * subject.chance;
+    return gapped->k * area * exp(-gapped->lambda * score);
+}
+
+static double protein_bound(const sw_statistics *statistics, int32_t score, uint32_t query_length,
+                            uint32_t shortest, uint32_t longest)
+{
+    /* Under sum statistics, tblastn divides the length of a frame by 3 once more. */
+    if (statistics->lone_in_sum && statistics->translated_subjects) {
+        shortest = SW_MAX(shortest / 3, 1);
+        longest = SW_MAX(longest / 3, 1);
+    }
+    const double evalue = expected_in_pair(statistics, score, query_length, shortest) *
+                          (statistics->database_size / longest);
+    return statistics->lone_in_sum ? evalue / LONE_SHARE : evalue;
+}
+
+/* The pairs of bases at which an alignment can start, once each sequence has lost the length that
+ * one by chance is expected to have. */
+static double search_space(const sw_statistics *statistics, double query_length)
+{
+    const sw_gumbel *gapped = statistics->gapped;
+    const double size = statistics->database_size, slope = gapped->a / gapped->lambda;
+    const double beta = statistics->nucleotide->beta;
+    const double most = fmin(beta + slope * log(gapped->k * query_length * size), query_length - 1);
+    for (int32_t lost = (int32_t)fmax(most, 0); lost > 0; lost--) {
+        const double space = (query_length - lost) * (size - statistics->database_sequences * lost);
+        if (gapped->k * space >= fmax(query_length, size) &&
+            lost <= beta + slope * log(gapped->k * space))
+            return space;
+    }
+    return query_length * size;
+}
+
+static double nucleotide_evalue(const sw_statistics *statistics, int32_t score,
+                                uint32_t query_length)
+{
+    score /= statistics->nucleotide->scale;
+    if (statistics->nucleotide->even)
+        score -= score % 2;
+    return statistics->gapped->k * search_space(statistics, query_length) *
+           exp(-statistics->gapped->lambda * score);
+}
+
+double sw_evalue_bound(const sw_statistics *statistics, int32_t score, uint32_t query_length,
+                       uint32_t shortest, uint32_t longest)
+{
+    if (statistics->nucleotide)
+        return nucleotide_evalue(statistics, score, query_length);
+    const double evalue = protein_bound(statistics, score, query_length, shortest, longest);
+    if (!statistics->in_pieces || longest < SW_SHORTEST_PIECE)
+        return evalue;
+    return fmin(evalue, protein_bound(statistics, score, query_length, INT32_MAX, INT32_MAX));
+}
+
+double sw_evalue(const sw_statistics *statistics, int32_t score, uint32_t query_length,
+                 uint32_t subject_length)
+{
+    return sw_evalue_bound(statistics, score, query_length, subject_length, subject_length);
+}

@@ -1,0 +1,54 @@
+/* Bit scores and E-values, as blastp works them out: Karlin-Altschul statistics with Spouge's
+ * correction for finite lengths. blastn's shorten the lengths instead. */
+#ifndef SW_SEARCH_SCORE_STATISTICS_H
+#define SW_SEARCH_SCORE_STATISTICS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The score distribution of one matrix with one pair of gap costs. */
+typedef struct {
+    int32_t gap_open, gap_extend;
+    double lambda, k;
+    /* For each unit of score: the mean length of an alignment, its variance in one sequence, and
+     * its covariance between the two. */
+    double a, alpha, sigma;
+} sw_gumbel;
+
+/* blastn's scores as the user knows them, and their distribution. */
+typedef struct {
+    int32_t match, mismatch;
+    int32_t scale;    /* the kernels' scores are this many times larger, so that all are whole */
+    sw_gumbel gumbel; /* `a` is BLAST's alpha */
+    double beta;
+    bool even; /* an odd score has the E-value of the one below it */
+} sw_nucleotide_scores;
+
+/* No piece of a subject that was cut is shorter. */
+enum { SW_SHORTEST_PIECE = 1024 };
+
+typedef struct {
+    const sw_gumbel *gapped;
+    double ungapped_a, ungapped_alpha;
+    double database_size; /* in residues */
+
+    /* The rest is for DNA, and may all be 0. */
+    const sw_nucleotide_scores *nucleotide;
+    double database_sequences; /* needed with `nucleotide` */
+    bool lone_in_sum;          /* weigh an alignment as BLAST's sum statistics do a lone one */
+    bool translated_subjects;
+    bool in_pieces; /* a length may be that of a piece; give the least that its subject can have */
+} sw_statistics;
+
+double sw_bit_score(const sw_statistics *statistics, int32_t score);
+
+double sw_evalue(const sw_statistics *statistics, int32_t score, uint32_t query_length,
+                 uint32_t subject_length);
+
+/* No subject with a length from `shortest` to `longest` has a lower E-value at this score. It
+ * never rises with the score. */
+double sw_evalue_bound(const sw_statistics *statistics, int32_t score, uint32_t query_length,
+                       uint32_t shortest, uint32_t longest);
+
+#endif

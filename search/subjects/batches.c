@@ -1,0 +1,165 @@
+#include "search/subjects/batches.h"
+
+#include <stdlib.h>
+
+#include "search/subjects/segments.h"
+
+/* A total order, so that every shard works out the same split. */
+static int longest_first(const void *left, const void *right)
+{
+    const sw_subject_batch *a = left, *b = right;
+    if (a->info.longest != b->info.longest)
+        return a->info.longest > b->info.longest ? -1 : 1;
+    if (a->member != b->member)
+        return a->member < b->member ? -1 : 1;
+    return (a->index > b->index) - (a->index < b->index);
+}
+
+/* Returns how many have something to scan. */
+static size_t list_batches(const sw_corpus *corpus, const sw_selection *selections,
+                           sw_subject_batch *batches)
+{
+    sw_subject_batch *next = batches;
+    for (size_t i = 0; i < corpus->count; i++) {
+        const sw_corpus_member *member = &corpus->members[i];
+        const sw_db_summary *summary = sw_db_describe(member->db);
+        for (size_t index = 0; index < summary->batch_count; index++) {
+            *next = (sw_subject_batch){member, index, summary->batches[index], NULL};
+            if (selections) {
+                next->selection = &selections[i];
+                next->info.count = selections[i].batches[index].count;
+                next->info.residues = selections[i].batches[index].residues;
+            }
+            next += next->info.count > 0;
+        }
+    }
+    qsort(batches, (size_t)(next - batches), sizeof *batches, longest_first);
+    return (size_t)(next - batches);
+}
+
+/* Deal each batch to the shard that has the fewest residues so far, and keep those of `shard`. */
+static sw_status deal(sw_subject_batch *batches, size_t count, uint32_t shard, uint32_t shards,
+                      sw_subjects *out, sw_error *err)
+{
+    const size_t hands = SW_MIN(shards, count);
+    uint64_t *loads = calloc(SW_MAX(hands, 1), sizeof *loads);
+    if (!loads)
+        return sw_out_of_memory(err);
+    for (size_t i = 0; i < count; i++) {
+        size_t lightest = 0;
+        for (size_t hand = 1; hand < hands; hand++)
+            if (loads[hand] < loads[lightest])
+                lightest = hand;
+        const sw_batch_info *info = &batches[i].info;
+        loads[lightest] += info->residues;
+        if (lightest + 1 == shard) {
+            out->sequences += info->count;
+            out->residues += info->residues;
+            batches[out->batch_count++] = batches[i];
+        }
+    }
+    free(loads);
+    return SW_OK;
+}
+
+sw_status sw_subjects_of(const sw_corpus *corpus, uint32_t shard, uint32_t shards, sw_subjects *out,
+                         sw_error *err)
+{
+    return sw_subjects_among(corpus, NULL, shard, shards, out, err);
+}
+
+sw_status sw_subjects_among(const sw_corpus *corpus, const sw_selection *selections, uint32_t shard,
+                            uint32_t shards, sw_subjects *out, sw_error *err)
+{
+    *out = (sw_subjects){.corpus = corpus};
+    size_t count = 0;
+    for (size_t i = 0; i < corpus->count; i++)
+        count += sw_db_describe(corpus->members[i].db)->batch_count;
+    if (count == 0)
+        return SW_OK;
+    sw_subject_batch *batches = calloc(count, sizeof *batches);
+    if (!batches)
+        return sw_out_of_memory(err);
+    out->batches = batches;
+    count = list_batches(corpus, selections, batches);
+    sw_status status = deal(batches, count, shard, shards, out, err);
+    if (status == SW_OK)
+        status = sw_duplicates_new(out->batch_count, SW_MOST_COPIES, &out->duplicates, err);
+    if (status != SW_OK)
+        sw_subjects_free(out);
+    return status;
+}
+
+void sw_subjects_free(sw_subjects *subjects)
+{
+    sw_pieces_free(subjects->pieces);
+    free(subjects->batches);
+    sw_duplicates_free(subjects->duplicates);
+    *subjects = (sw_subjects){0};
+}
+
+/* From a batch's own tables to those of the search. */
+static sw_status take_tables(const sw_subject_batch *batch, sw_batch *out, sw_error *err)
+{
+    if (batch->selection)
+        SW_TRY(sw_selection_trim(batch->selection, batch->member->db, batch->index, out, err));
+    uint64_t *positions = (uint64_t *)out->positions;
+    for (uint32_t i = 0; batch->member->first_position > 0 && i < out->count; i++)
+        positions[i] += batch->member->first_position;
+    return SW_OK;
+}
+
+sw_status sw_subjects_read(const sw_subjects *subjects, size_t index, uint8_t *space, sw_batch *out,
+                           sw_error *err)
+{
+    const sw_subject_batch *batch = &subjects->batches[index];
+    if (subjects->pieces) {
+        SW_TRY(sw_pieces_read(subjects, index, space, out, err));
+    } else {
+        SW_TRY(sw_db_read_batch(batch->member->db, batch->index, space, out, err));
+        SW_TRY(take_tables(batch, out, err));
+    }
+    return sw_duplicates_leave_out(subjects->duplicates, index, out, err);
+}
+
+sw_status sw_subjects_list(const sw_subjects *subjects, size_t index, sw_buffer *tables,
+                           sw_batch *out, sw_error *err)
+{
+    const sw_subject_batch *batch = &subjects->batches[index];
+    const sw_batch_info *stored = &sw_db_describe(batch->member->db)->batches[batch->index];
+    SW_TRY(sw_buffer_reserve(tables, stored->size - stored->residues, err));
+    SW_TRY(sw_db_read_batch_tables(batch->member->db, batch->index, tables->data, out, err));
+    return take_tables(batch, out, err);
+}
+
+typedef struct {
+    const sw_subjects *subjects;
+    size_t first;
+    sw_batch *out;
+} batch_run;
+
+static sw_status read_one(void *context, size_t index, unsigned worker, sw_error *err)
+{
+    (void)worker;
+    const batch_run *run = context;
+    sw_batch *out = &run->out[index];
+    return sw_subjects_read(run->subjects, run->first + index, (uint8_t *)out->bytes, out, err);
+}
+
+sw_status sw_subjects_read_run(const sw_subjects *subjects, sw_pool *pool, size_t first,
+                               /* NOLINTNEXTLINE(readability-non-const-parameter): it is written */
+                               size_t count, uint8_t *space, sw_batch *out, sw_error *err)
+{
+    for (size_t i = 0; i < count; space += sw_subjects_room(subjects, first + i++))
+        out[i].bytes = space;
+    return sw_pool_for(pool, sw_pool_threads(pool), count, read_one,
+                       &(batch_run){subjects, first, out}, err);
+}
+
+sw_status sw_subjects_fetch(const sw_subjects *subjects, sw_corpus_cursor *cursor,
+                            uint64_t position, sw_record *out, sw_error *err)
+{
+    if (subjects->pieces)
+        return sw_pieces_fetch(subjects->pieces, cursor, position, out, err);
+    return sw_corpus_read(cursor, position, SW_READ_RESIDUES, out, err);
+}

@@ -1,0 +1,68 @@
+/* What an engine scans, and the one place where it is read. */
+#ifndef SW_SEARCH_SUBJECTS_BATCHES_H
+#define SW_SEARCH_SUBJECTS_BATCHES_H
+
+#include "format/base/pool.h"
+#include "format/db_set.h"
+#include "format/swdb/selection.h"
+#include "search/subjects/copies.h"
+
+typedef struct {
+    const sw_corpus_member *member;
+    size_t index; /* in its database */
+    /* When it is read, the batch has this size. It may list fewer sequences, even none. */
+    sw_batch_info info;
+    const sw_selection *selection; /* NULL for all; else `info` counts only what this leaves */
+} sw_subject_batch;
+
+typedef struct sw_pieces sw_pieces;
+
+/* The batches to scan, those with the longest sequences first. There may be none. */
+typedef struct {
+    const sw_corpus *corpus;
+    sw_subject_batch *batches;
+    size_t batch_count;
+    uint64_t sequences, residues; /* in these batches */
+    sw_duplicates *duplicates;
+    sw_pieces *pieces; /* NULL, or what makes up the batches: see search/subjects/segments.h */
+} sw_subjects;
+
+/* The batches of shard `shard`, from 1 to `shards`. The shards differ in residues by no more than
+ * one batch, and each has its share of every length. Release with sw_subjects_free(). */
+SW_MUST_USE sw_status sw_subjects_of(const sw_corpus *corpus, uint32_t shard, uint32_t shards,
+                                     sw_subjects *out, sw_error *err);
+
+/* The same, of what `selections` leave: one for each database, or NULL. They must outlive *out. */
+SW_MUST_USE sw_status sw_subjects_among(const sw_corpus *corpus, const sw_selection *selections,
+                                        uint32_t shard, uint32_t shards, sw_subjects *out,
+                                        sw_error *err);
+
+void sw_subjects_free(sw_subjects *subjects);
+
+/* The bytes that a batch takes in memory, up to where the next can start. */
+static inline size_t sw_subjects_room(const sw_subjects *subjects, size_t index)
+{
+    const size_t size = subjects->batches[index].info.size;
+    return (size + SW_FAST_READ_ALIGNMENT - 1) / SW_FAST_READ_ALIGNMENT * SW_FAST_READ_ALIGNMENT;
+}
+
+/* Read and check one batch, from any thread. `space` is best aligned to SW_FAST_READ_ALIGNMENT.
+ * The residues lie as they do in the file, but the tables list only the subjects to scan, longest
+ * first, by the positions that their scores are offered under. */
+SW_MUST_USE sw_status sw_subjects_read(const sw_subjects *subjects, size_t index, uint8_t *space,
+                                       sw_batch *out, sw_error *err);
+
+/* A batch's positions and lengths alone, which point into `tables`. Not for made-up batches. */
+SW_MUST_USE sw_status sw_subjects_list(const sw_subjects *subjects, size_t index, sw_buffer *tables,
+                                       sw_batch *out, sw_error *err);
+
+/* As sw_subjects_read(), for `count` batches, end to end in `space`, side by side on the pool. */
+SW_MUST_USE sw_status sw_subjects_read_run(const sw_subjects *subjects, sw_pool *pool, size_t first,
+                                           size_t count, uint8_t *space, sw_batch *out,
+                                           sw_error *err);
+
+/* The residues of the subject that a batch lists at `position`, valid until the cursor moves. */
+SW_MUST_USE sw_status sw_subjects_fetch(const sw_subjects *subjects, sw_corpus_cursor *cursor,
+                                        uint64_t position, sw_record *out, sw_error *err);
+
+#endif

@@ -1,0 +1,202 @@
+#include "search/subjects/copies.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+#include "format/base/radix.h"
+
+enum { MOST_PROBES = 16 };
+
+typedef enum { UNSEEN, THINNED, WHOLE } batch_state;
+
+typedef sw_keyed pairing; /* the position of an original, and that of its copy */
+
+struct sw_duplicates {
+    atomic_bool started;
+    size_t most;
+    pthread_rwlock_t lock; /* over the next two, and changes to `states` */
+    sw_buffer pairings;
+    bool sorted;
+    _Atomic uint8_t states[];
+};
+
+sw_status sw_duplicates_new(size_t batch_count, size_t most, sw_duplicates **out, sw_error *err)
+{
+    *out = calloc(1, sizeof **out + batch_count);
+    if (!*out)
+        return sw_out_of_memory(err);
+    **out = (sw_duplicates){.most = most, .lock = PTHREAD_RWLOCK_INITIALIZER, .sorted = true};
+    return SW_OK;
+}
+
+void sw_duplicates_free(sw_duplicates *duplicates)
+{
+    if (!duplicates)
+        return;
+    pthread_rwlock_destroy(&duplicates->lock);
+    sw_buffer_free(&duplicates->pairings);
+    free(duplicates);
+}
+
+void sw_duplicates_start(sw_duplicates *duplicates)
+{
+    atomic_store(&duplicates->started, true);
+}
+
+/* The earlier row of which `row` is a copy, or else itself. The slots hold rows, from 1. */
+static uint32_t original_of(const sw_batch *batch, uint32_t row, uint32_t *slots, size_t mask)
+{
+    const uint32_t length = batch->lengths[row];
+    if ((row == 0 || batch->lengths[row - 1] != length) &&
+        (row + 1 == batch->count || batch->lengths[row + 1] != length))
+        return row;
+    const uint8_t *residues = batch->bytes + batch->offsets[row];
+    const uint64_t hash = XXH3_64bits(residues, length);
+    for (size_t probe = 0; probe < MOST_PROBES; probe++) {
+        uint32_t *slot = &slots[(hash + probe) & mask];
+        const uint32_t other = *slot - 1;
+        if (*slot == 0 || batch->lengths[other] != length) {
+            *slot = row + 1;
+            break;
+        }
+        if (batch->positions[other] < batch->positions[row] &&
+            memcmp(batch->bytes + batch->offsets[other], residues, length) == 0)
+            return other;
+    }
+    return row;
+}
+
+/* The first reading of a batch decides whether it is thinned. */
+static sw_status remember(sw_duplicates *self, size_t index, const sw_batch *batch,
+                          const uint32_t *originals, size_t copies, sw_error *err)
+{
+    if (self->states[index] != UNSEEN)
+        return SW_OK;
+    if (copies == 0 || self->pairings.size / sizeof(pairing) + copies > self->most) {
+        self->states[index] = WHOLE;
+        return SW_OK;
+    }
+    SW_TRY(sw_buffer_reserve(&self->pairings, copies * sizeof(pairing), err));
+    pairing *next = (pairing *)(self->pairings.data + self->pairings.size);
+    for (uint32_t row = 0; row < batch->count; row++)
+        if (originals[row] != row)
+            *next++ = (pairing){batch->positions[originals[row]], {batch->positions[row]}};
+    self->pairings.size += copies * sizeof(pairing);
+    self->sorted = false;
+    self->states[index] = THINNED;
+    return SW_OK;
+}
+
+static void keep_originals(sw_batch *batch, const uint32_t *originals)
+{
+    uint32_t kept = 0;
+    for (uint32_t row = 0; row < batch->count; row++) {
+        if (originals[row] != row)
+            continue;
+        ((uint64_t *)batch->positions)[kept] = batch->positions[row];
+        ((uint32_t *)batch->lengths)[kept] = batch->lengths[row];
+        ((uint32_t *)batch->offsets)[kept++] = batch->offsets[row];
+    }
+    batch->count = kept;
+}
+
+sw_status sw_duplicates_leave_out(sw_duplicates *duplicates, size_t index, sw_batch *batch,
+                                  sw_error *err)
+{
+    if (!duplicates->started || duplicates->states[index] == WHOLE)
+        return SW_OK;
+    size_t slot_count = MOST_PROBES, copies = 0;
+    while (slot_count < 2 * (size_t)batch->count)
+        slot_count *= 2;
+    uint32_t *slots = calloc(slot_count + batch->count, sizeof *slots);
+    if (!slots)
+        return sw_out_of_memory(err);
+    uint32_t *originals = slots + slot_count;
+    for (uint32_t row = 0; row < batch->count; row++) {
+        originals[row] = original_of(batch, row, slots, slot_count - 1);
+        copies += originals[row] != row;
+    }
+    pthread_rwlock_wrlock(&duplicates->lock);
+    const sw_status status = remember(duplicates, index, batch, originals, copies, err);
+    pthread_rwlock_unlock(&duplicates->lock);
+    if (duplicates->states[index] == THINNED)
+        keep_originals(batch, originals);
+    free(slots);
+    return status;
+}
+
+bool sw_duplicates_any(sw_duplicates *duplicates)
+{
+    pthread_rwlock_rdlock(&duplicates->lock);
+    const bool any = duplicates->pairings.size > 0;
+    pthread_rwlock_unlock(&duplicates->lock);
+    return any;
+}
+
+static int by_position(const void *left, const void *right)
+{
+    const sw_scored *a = left, *b = right;
+    return (a->position > b->position) - (a->position < b->position);
+}
+
+/* False, and without the lock, if there is no memory to sort in. */
+static bool lock_sorted(sw_duplicates *self)
+{
+    for (pthread_rwlock_rdlock(&self->lock); !self->sorted; pthread_rwlock_rdlock(&self->lock)) {
+        pthread_rwlock_unlock(&self->lock);
+        pthread_rwlock_wrlock(&self->lock);
+        pairing *spare = self->sorted ? NULL : malloc(self->pairings.size);
+        if (spare)
+            sw_radix_sort((pairing *)self->pairings.data, spare,
+                          self->pairings.size / sizeof(pairing));
+        const bool sorted = self->sorted |= spare != NULL;
+        free(spare);
+        pthread_rwlock_unlock(&self->lock);
+        if (!sorted)
+            return false;
+    }
+    return true;
+}
+
+/* An engine may hold a batch from before the start, and so have offered its copies itself. */
+static sw_status offer_copies(const sw_duplicates *self, sw_hits *hits, const sw_scored *listed,
+                              size_t count, sw_error *err)
+{
+    const pairing *pairings = (const pairing *)self->pairings.data;
+    const size_t total = self->pairings.size / sizeof *pairings;
+    size_t at = 0;
+    for (const sw_scored *hit = listed; hit < listed + count; hit++) {
+        for (size_t end = total; at < end;) {
+            const size_t middle = at + (end - at) / 2;
+            if (pairings[middle].key < hit->position)
+                at = middle + 1;
+            else
+                end = middle;
+        }
+        for (; at < total && pairings[at].key == hit->position; at++) {
+            const sw_scored copy = {pairings[at].value, hit->length, hit->score};
+            if (!bsearch(&copy, listed, count, sizeof copy, by_position))
+                SW_TRY(sw_hits_add(hits, &copy, 1, err));
+        }
+    }
+    return SW_OK;
+}
+
+sw_status sw_duplicates_give_back(sw_duplicates *duplicates, sw_hits *hits, sw_buffer *scratch,
+                                  sw_error *err)
+{
+    SW_TRY(sw_hits_copy(hits, scratch, err));
+    const size_t count = scratch->size / sizeof(sw_scored);
+    if (count == 0)
+        return SW_OK;
+    qsort(scratch->data, count, sizeof(sw_scored), by_position);
+    if (!lock_sorted(duplicates))
+        return sw_out_of_memory(err);
+    const sw_status status =
+        offer_copies(duplicates, hits, (const sw_scored *)scratch->data, count, err);
+    pthread_rwlock_unlock(&duplicates->lock);
+    return status;
+}

@@ -1,0 +1,34 @@
+/* Where in a long sequence the good alignments of a profile can lie. */
+#ifndef SW_SEARCH_SUBJECTS_LOCATOR_H
+#define SW_SEARCH_SUBJECTS_LOCATOR_H
+
+#include "format/base/buffer.h"
+#include "kernels/inter_sequence.h"
+
+typedef struct {
+    uint32_t start, end; /* from 0, the end excluded */
+} sw_stretch;
+
+/* The most residues of the other sequence that an alignment with at least `least` can cover: one
+ * for each row, and as many in a gap as the rows' best scores can pay for. */
+uint64_t sw_span(const sw_profile *profile, int32_t least);
+
+/* Each thread needs its own. Start from {.isa}. */
+typedef struct {
+    const sw_isa *isa;
+    sw_stop stop;
+    sw_scratch columns, scratch;
+} sw_locator;
+
+/* Append to `found` stretches of `sequence`, moved on by `offset`, so that each alignment that
+ * scores at least `least` lies wholly in one of them. */
+SW_MUST_USE sw_status sw_locate(sw_locator *locator, const sw_profile *profile,
+                                sw_sequence sequence, uint32_t offset, int32_t least,
+                                sw_buffer *found, sw_error *err);
+
+/* Put stretches in order, and join those that overlap. No two then share an alignment. */
+void sw_stretches_join(sw_buffer *stretches);
+
+void sw_locator_free(sw_locator *locator);
+
+#endif

@@ -1,0 +1,262 @@
+#include "tools/front/blast/entries.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "format/seq/alphabet.h"
+#include "format/swdb/lookup.h"
+#include "format/swdb/selection.h"
+#include "tools/cli/console.h"
+#include "tools/cli/files.h"
+
+enum { WRITE_SIZE = 1 << 16 };
+
+struct sw_entries {
+    const sw_entry_layout *layout;
+    size_t count;
+    sw_db **dbs;
+    sw_db_cursor **cursors;
+    sw_selection *selections;
+    uint64_t from, to; /* from 1; `from` is 0 for no cut */
+    bool minus;
+    const char *wanted; /* the id that is being looked for */
+    uint64_t found, skipped;
+    sw_output *output;
+    sw_buffer letters, pending;
+};
+
+static uint64_t size_of(const sw_entries *self, size_t db)
+{
+    return sw_db_describe(self->dbs[db])->sequences;
+}
+
+static uint64_t first_position(const sw_entries *self, size_t db)
+{
+    uint64_t position = 0;
+    for (size_t i = 0; i < db; i++)
+        position += size_of(self, i);
+    return position;
+}
+
+static char complement(char base)
+{
+    static const char pairs[] = "ATCGRYKMBVDH";
+    const char *at = strchr(pairs, base);
+    return (char)(at ? pairs[(at - pairs) ^ 1] : base);
+}
+
+static sw_status read_letters(sw_entries *self, sw_db_cursor *cursor, uint64_t position,
+                              sw_shown_record *shown, sw_error *err)
+{
+    const uint32_t length = shown->end - shown->start;
+    sw_record part;
+    SW_TRY(sw_db_cursor_read_range(cursor, position, shown->start, length, &part, err));
+    SW_TRY(sw_buffer_reserve(&self->letters, length, err));
+    char *letters = (char *)self->letters.data;
+    for (uint32_t i = 0; i < length; i++)
+        letters[i] = sw_residue_letter(part.residues[shown->minus ? length - 1 - i : i]);
+    for (uint32_t i = 0; shown->minus && i < length; i++)
+        letters[i] = complement(letters[i]);
+    shown->letters = letters;
+    return SW_OK;
+}
+
+static sw_status flush(sw_entries *self, sw_error *err)
+{
+    const size_t size = self->pending.size;
+    self->pending.size = 0;
+    return sw_output_write(self->output, self->pending.data, size, err);
+}
+
+static sw_status write_record(sw_entries *self, size_t db, uint64_t position, sw_error *err)
+{
+    sw_db_cursor *cursor = self->cursors[db];
+    sw_shown_record shown = {
+        .position = first_position(self, db) + position,
+        .target = self->layout->target_only ? self->wanted : NULL,
+        .cut = self->from > 0,
+        .minus = self->minus && strcmp(sw_db_describe(self->dbs[db])->alphabet, "protein") != 0,
+        .taxonomy = sw_db_taxonomy(self->dbs[db]),
+    };
+    sw_record record;
+    SW_TRY(sw_db_cursor_length(cursor, position, &shown.length, err));
+    SW_TRY(sw_db_cursor_read(cursor, position, SW_READ_HEADER, &record, err));
+    if (self->from > shown.length) {
+        sw_error_set(err, "the range starts at %" PRIu64 ", past the end of %.*s at %" PRIu32,
+                     self->from, (int)record.id_length, record.header, shown.length);
+        return sw_entries_skip(self, err);
+    }
+    shown.header = record.header;
+    shown.header_length = record.header_length;
+    shown.start = (uint32_t)self->from - shown.cut;
+    shown.end = (uint32_t)SW_MIN(self->to, shown.length);
+    SW_TRY(read_letters(self, cursor, position, &shown, err));
+    if (strpbrk(self->layout->format, "TXLCSNBK"))
+        SW_TRY(sw_db_cursor_taxa(cursor, position, &shown.taxa, &shown.taxon_count, err));
+    SW_TRY(sw_show_record(self->layout, shown, &self->pending, err));
+    return self->pending.size >= WRITE_SIZE ? flush(self, err) : SW_OK;
+}
+
+sw_status sw_entries_skip(sw_entries *entries, sw_error *fault)
+{
+    sw_console_error(sw_error_text(fault));
+    sw_error_clear(fault);
+    entries->skipped++;
+    return SW_OK;
+}
+
+uint64_t sw_entries_count(const sw_entries *entries)
+{
+    return first_position(entries, entries->count);
+}
+
+sw_status sw_entries_cut(sw_entries *entries, const char *range, bool minus, sw_error *err)
+{
+    entries->minus = minus;
+    entries->from = 0;
+    entries->to = UINT64_MAX;
+    if (!range)
+        return SW_OK;
+    char *end;
+    entries->from = strtoull(range, &end, 10);
+    bool valid = range[0] != '-' && entries->from > 0 && end[0] == '-' && end[1] != '-';
+    if (valid && end[1]) {
+        entries->to = strtoull(end + 1, &end, 10);
+        valid = !*end && entries->to >= entries->from;
+    }
+    return valid ? SW_OK
+                 : sw_fail(err, SW_EUSAGE, "a range is FROM-TO or FROM-, counted from 1, not '%s'",
+                           range);
+}
+
+sw_status sw_entries_write_at(sw_entries *entries, uint64_t position, sw_error *err)
+{
+    size_t db = 0;
+    for (; position >= size_of(entries, db); db++)
+        position -= size_of(entries, db);
+    return write_record(entries, db, position, err);
+}
+
+static sw_status write_match(void *context, size_t name, size_t db, uint64_t position,
+                             sw_error *err)
+{
+    (void)name;
+    sw_entries *self = context;
+    const bool shown = position != SW_NO_POSITION && (self->found++ == 0 || self->layout->get_dups);
+    return shown ? write_record(self, db, position, err) : SW_OK;
+}
+
+static sw_status look_up(sw_entries *self, const char *id, sw_error *err)
+{
+    self->wanted = id;
+    const sw_status status = sw_db_lookup((const sw_db *const *)self->dbs, self->count,
+                                          &(sw_id){id, strlen(id)}, 1, write_match, self, err);
+    self->wanted = NULL;
+    return status;
+}
+
+/* BLAST finds an accession in any letter case. */
+static sw_status look_up_capitals(sw_entries *self, const char *id, sw_error *err)
+{
+    char *capitals = strdup(id);
+    if (!capitals)
+        return sw_out_of_memory(err);
+    for (char *letter = capitals; *letter; letter++)
+        *letter = (char)toupper((unsigned char)*letter);
+    const sw_status status = look_up(self, capitals, err);
+    free(capitals);
+    return status;
+}
+
+sw_status sw_entries_write_id(sw_entries *entries, const char *id, sw_error *err)
+{
+    static const char ordinal[] = "gnl|BL_ORD_ID|";
+    entries->found = 0;
+    if (strncmp(id, ordinal, strlen(ordinal)) == 0) {
+        char *end;
+        const uint64_t position = strtoull(id + strlen(ordinal), &end, 10);
+        if (!*end && end[-1] != '|' && position < sw_entries_count(entries))
+            return sw_entries_write_at(entries, position, err);
+    }
+    SW_TRY(look_up(entries, id, err));
+    if (entries->found == 0)
+        SW_TRY(look_up_capitals(entries, id, err));
+    if (entries->found > 0)
+        return SW_OK;
+    sw_error_set(err, "Entry not found: %s", id);
+    return sw_entries_skip(entries, err);
+}
+
+sw_status sw_entries_write_all(sw_entries *entries, sw_error *err)
+{
+    for (size_t db = 0; db < entries->count; db++) {
+        const sw_selection *selection = &entries->selections[db];
+        for (uint64_t position = 0; position < size_of(entries, db); position++)
+            if (!selection->bits || sw_is_selected(selection, position))
+                SW_TRY(write_record(entries, db, position, err));
+    }
+    return SW_OK;
+}
+
+sw_status sw_entries_write_taxa(sw_entries *entries, const char *taxa, sw_error *err)
+{
+    const sw_filters filters = {.taxa = taxa, .observer = sw_console_observer(SW_WARNING)};
+    SW_TRY(sw_select((const sw_db *const *)entries->dbs, entries->count, &filters,
+                     entries->selections, err));
+    return sw_entries_write_all(entries, err);
+}
+
+static sw_status open_all(sw_entries *self, sw_words paths, const char *output, sw_error *err)
+{
+    SW_TRY(sw_check_layout(self->layout, err));
+    self->dbs = calloc(paths.count, sizeof(sw_db *));
+    self->cursors = calloc(paths.count, sizeof(sw_db_cursor *));
+    self->selections = calloc(paths.count, sizeof *self->selections);
+    if (!self->dbs || !self->cursors || !self->selections)
+        return sw_out_of_memory(err);
+    self->count = paths.count;
+    for (size_t i = 0; i < paths.count; i++) {
+        SW_TRY(sw_declare_input(paths.items[i], err));
+        SW_TRY(sw_db_open(paths.items[i], &self->dbs[i], err));
+        SW_TRY(sw_db_cursor_new(self->dbs[i], &self->cursors[i], err));
+    }
+    return sw_open_output(output, SW_COMPRESS_NONE, &self->output, err);
+}
+
+static sw_status conclude(sw_entries *self, sw_error *err)
+{
+    SW_TRY(flush(self, err));
+    if (self->skipped == 0)
+        return SW_OK;
+    SW_TRY(sw_commit_outputs(err));
+    return sw_fail(err, SW_EINPUT, "entries that were left out: %" PRIu64, self->skipped);
+}
+
+static void close_all(sw_entries *self)
+{
+    for (size_t i = 0; i < self->count; i++) {
+        sw_selection_free(&self->selections[i]);
+        sw_db_cursor_free(self->cursors[i]);
+        sw_db_close(self->dbs[i]);
+    }
+    free(self->selections);
+    free(self->cursors);
+    free(self->dbs);
+    sw_buffer_free(&self->letters);
+    sw_buffer_free(&self->pending);
+}
+
+sw_status sw_entries_run(sw_words paths, const sw_entry_layout *layout, const char *output,
+                         sw_status (*write)(sw_entries *entries, sw_error *err), sw_error *err)
+{
+    sw_entries self = {.layout = layout, .to = UINT64_MAX};
+    sw_status status = open_all(&self, paths, output, err);
+    if (status == SW_OK)
+        status = write(&self, err);
+    if (status == SW_OK)
+        status = conclude(&self, err);
+    close_all(&self);
+    return status;
+}

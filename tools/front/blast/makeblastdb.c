@@ -1,0 +1,185 @@
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "format/base/clock.h"
+#include "format/base/file.h"
+#include "format/swdb/build.h"
+#include "format/taxa/taxonomy.h"
+#include "tools/cli/console.h"
+#include "tools/front/blast/info.h"
+#include "tools/front/strings.h"
+
+static sw_build_options build = {.lenient = true, .keep_final_stop = true, .dash_as_unknown = true};
+static const char *inputs = "-", *name, *prefix = "";
+static int type = -1, from_databases;
+static int64_t taxon;
+static bool parse_seqids, hash_index;
+static sw_blast_notes notes;
+static double start_seconds;
+
+static const sw_option rows[] = {
+    {BLAST("dbtype", "prot|nucl", "the kind of sequences"), .choice = &type, .field = "alphabet"},
+    {BLAST("in", "FILES", "the inputs, with spaces between them; default: standard input"),
+     .text = &inputs, .once = true},
+    {BLAST("input_type", "fasta|blastdb", "what the inputs are"), .choice = &from_databases},
+    {BLAST("out", "NAME", "the database; default: the input's name"), .text = &name, .once = true},
+    {BLAST("title", "TEXT", "its title; default: the input's name"), .text = &build.title},
+    {BLAST("parse_seqids", NULL, "show accessions in reports, and refuse repeated ids"),
+     .flag = &parse_seqids, .field = "unique_ids"},
+    {BLAST("taxid", "N", "the taxon of every record"), .integer = &taxon, .most = SW_MAX_TAXON},
+    {BLAST("taxid_map", "FILE", "an id and its taxon on each line"), .text = &build.taxon_map,
+     .field = "taxon_map", .file = SW_INPUT_FILE},
+    {BLAST("metadata_output_prefix", "FOLDER",
+           "put this before the names of the files in NAME.pjs or NAME.njs"),
+     .text = &prefix},
+    {.alias = "hash_index", .flag = &hash_index},
+    BLAST_IGNORED("blastdb_version", "N"),
+    BLAST_IGNORED("max_file_sz", "SIZE"),
+    BLAST_IGNORED("mask_data", "FILES"),
+    BLAST_IGNORED("mask_id", "IDS"),
+    BLAST_IGNORED("mask_desc", "TEXT"),
+    BLAST_IGNORED("gi_mask", NULL),
+    BLAST_IGNORED("gi_mask_name", "NAMES"),
+    BLAST_IGNORED("oid_masks", "BITS"),
+    BLAST_REFUSED("randomize", "shuffle the FASTA file first"),
+};
+static const sw_option_table options = SW_TABLE(rows);
+
+static sw_status find_inputs(sw_blast_type files, sw_error *err)
+{
+    sw_blast_dbs found = {0};
+    SW_TRY(from_databases ? sw_blast_find(inputs, files, &found, err)
+                          : sw_split(inputs, " ", &found.paths, err));
+    if (found.paths.count == 0)
+        return sw_fail(err, SW_EUSAGE, "-in is empty; name a file, or - for standard input");
+    build.inputs = found.paths.items;
+    build.input_count = found.paths.count;
+    parse_seqids |= found.parsed;
+    for (size_t i = 0; i < build.input_count; i++)
+        SW_TRY(sw_declare_input(build.inputs[i], err));
+    if (!name && !from_databases && build.input_count == 1 && strcmp(build.inputs[0], "-") != 0)
+        name = build.inputs[0];
+    return name && *name ? SW_OK : sw_fail(err, SW_EUSAGE, "name the database with -out");
+}
+
+/* BLAST takes the names of taxa from its search path when it searches. We store them now. */
+static sw_status find_taxonomy(sw_error *err)
+{
+    sw_words folders = {0};
+    if (build.taxon_map || build.taxon)
+        SW_TRY(sw_blast_search_path(&folders, err));
+    for (size_t i = 0; i < folders.count && !build.taxonomy; i++) {
+        const char *nodes, *names;
+        SW_TRY(sw_string(&nodes, err, "%s/nodes.dmp", folders.items[i]));
+        SW_TRY(sw_string(&names, err, "%s/names.dmp", folders.items[i]));
+        if (access(nodes, R_OK) != 0 || access(names, R_OK) != 0)
+            continue;
+        build.taxonomy = folders.items[i];
+        SW_TRY(sw_declare_input(nodes, err));
+        SW_TRY(sw_declare_input(names, err));
+    }
+    return SW_OK;
+}
+
+static sw_status make_folders(const char *path, sw_error *err)
+{
+    for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        const char *folder;
+        struct stat about;
+        SW_TRY(sw_string(&folder, err, "%.*s", (int)(slash - path), path));
+        if (stat(folder, &about) != 0 && mkdir(folder, 0777) != 0 && errno != EEXIST)
+            return sw_fail_errno(err, folder, "create the folder");
+    }
+    return SW_OK;
+}
+
+static sw_status declare_outputs(sw_error *err)
+{
+    SW_TRY(sw_blast_name_notes(build.output, parse_seqids, hash_index, &notes, err));
+    SW_TRY(sw_declare_output(build.output, err));
+    for (size_t i = 0; i < notes.wanted.count; i++)
+        SW_TRY(sw_declare_output(notes.wanted.items[i], err));
+    for (size_t i = 0; i < notes.unwanted.count; i++)
+        SW_TRY(sw_declare_output(notes.unwanted.items[i], err));
+    return sw_declare_output(sw_blast_has_log() ? NULL : "-", err);
+}
+
+static sw_status compose_metadata(const sw_build_result *result, int fd, sw_error *err)
+{
+    struct stat about;
+    if (fstat(fd, &about) != 0)
+        return sw_fail_errno(err, build.output, "read");
+    const sw_blast_totals totals = {.title = build.title,
+                                    .modified = about.st_mtime,
+                                    .nucleotides = type,
+                                    .sequences = result->sequences,
+                                    .residues = result->residues,
+                                    .bytes = (uint64_t)about.st_size};
+    sw_buffer text = {0};
+    sw_status status = sw_blast_metadata(name, (sw_words){&build.output, 1}, parse_seqids, &totals,
+                                         prefix, &text, err);
+    if (status == SW_OK)
+        status = sw_string(&notes.metadata, err, "%.*s", (int)text.size, (const char *)text.data);
+    sw_buffer_free(&text);
+    return status;
+}
+
+/* All that may still fail comes before the database takes its name. Scripts read the count from the
+ * last line of the log, so that keeps NCBI's wording. */
+static sw_status write_other_files(const sw_build_result *result, int fd, sw_error *err)
+{
+    SW_TRY(compose_metadata(result, fd, err));
+    SW_TRY(sw_blast_write_notes(&notes, err));
+    FILE *log = sw_blast_has_log() ? stderr : stdout;
+    fprintf(log,
+            "Building a new DB, with " PACKAGE_STRING "\nNew DB name:   %s\nNew DB title:  %s\n"
+            "Sequence type: %s\n"
+            "Adding sequences from FASTA; added %" PRIu64 " sequences in %f seconds.\n",
+            name, build.title, type ? "Nucleotide" : "Protein", result->sequences,
+            sw_seconds() - start_seconds);
+    return fflush(log) == 0 && !ferror(log)
+               ? SW_OK
+               : sw_fail_errno(err, log == stdout ? "standard output" : "the log", "write");
+}
+
+static sw_status build_all(sw_error *err)
+{
+    SW_TRY(sw_blast_open_log(err));
+    build.observer = sw_console_observer(SW_WARNING);
+    build.before_commit = write_other_files;
+    start_seconds = sw_seconds();
+    sw_build_result result;
+    SW_TRY(sw_db_build(&build, &result, err));
+    return sw_blast_replace_old_notes(&notes, err);
+}
+
+static sw_status run(sw_error *err)
+{
+    if (type < 0)
+        return sw_fail(err, SW_EUSAGE, "say what the sequences are with -dbtype");
+    const sw_blast_type files = type ? SW_NUCLEOTIDE_FILES : SW_PROTEIN_FILES;
+    build.alphabet = type ? SW_ALPHABET_NUCLEOTIDE : SW_ALPHABET_PROTEIN;
+    SW_TRY(find_inputs(files, err));
+    SW_TRY(sw_string(&build.output, err, "%s.%csq", name, files));
+    SW_TRY(make_folders(name, err));
+    build.title = build.title ? build.title : inputs;
+    build.taxon = (uint32_t)taxon;
+    SW_TRY(find_taxonomy(err));
+    build.unique_ids = parse_seqids;
+    /* A link may lead into a shared copy of NCBI's database. */
+    build.replace_any = !sw_is_link(build.output);
+    SW_TRY(declare_outputs(err));
+    return sw_blast_close_log(build_all(err), err);
+}
+
+const sw_front sw_makeblastdb = {
+    .name = "makeblastdb",
+    .about = "Build a database",
+    .family = &sw_blast_family,
+    .tables = SW_TABLES(&options),
+    .run = run,
+};

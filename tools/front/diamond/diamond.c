@@ -1,0 +1,150 @@
+#include "tools/front/diamond/diamond.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "format/db.h"
+#include "format/identify.h"
+#include "search/report/report.h"
+#include "tools/cli/console.h"
+#include "tools/cli/files.h"
+#include "tools/front/strings.h"
+
+#define EXTENSION ".dmnd"
+#define COMMANDS "makedb, blastp, blastx, getseq, dbinfo, version and help"
+
+sw_diamond_settings sw_diamond_given = {.output = "-"};
+static bool wants_help, wants_version;
+static sw_words command;
+
+static const sw_option rows[] = {
+    {DIAMOND("db", 'd', "NAME", "the database, or one from makeblastdb, or FASTA"),
+     .text = &sw_diamond_given.database},
+    {DIAMOND("out", 'o', "FILE", "write here; default: standard output"),
+     .text = &sw_diamond_given.output, .field = "output"},
+    {DIAMOND("threads", 'p', "N", "threads to use; default: every usable CPU"),
+     .integer = &sw_diamond_given.threads, .most = 4096},
+    {DIAMOND("tmpdir", 't', "DIR", "where makedb puts temporary files"),
+     .text = &sw_diamond_given.tmpdir},
+    {DIAMOND("no-auto-append", 0, NULL, "do not add " EXTENSION " to the database's name"),
+     .flag = &sw_diamond_given.no_auto_append},
+    {DIAMOND("ignore-warnings", 0, NULL, "take proteins even if they look like DNA"),
+     .flag = &sw_diamond_given.ignore_warnings},
+    {DIAMOND("no-parse-seqids", 0, NULL, "in XML, give the whole id as the accession"),
+     .flag = &sw_front_search.style.whole_accessions},
+    {DIAMOND("quiet", 0, NULL, "show errors only"), .flag = &sw_diamond_given.quiet},
+    {DIAMOND("verbose", 'v', NULL, "say more about the work"), .flag = &sw_diamond_given.verbose},
+    {DIAMOND("help", 'h', NULL, "list the options"), .flag = &wants_help},
+    {DIAMOND("version", 0, NULL, "show the version"), .flag = &wants_version},
+    {.name = "header", .value = "KIND", .several = true},
+    DIAMOND_IGNORED("log", 0, NULL),
+    DIAMOND_IGNORED("file-buffer-size", 0, "N"),
+    DIAMOND_IGNORED("no-unlink", 0, NULL),
+    DIAMOND_IGNORED("keep-temp-files", 0, NULL),
+};
+static const sw_option_table options = SW_TABLE(rows);
+
+static bool is_command(const char *word)
+{
+    return command.count > 0 && strcmp(command.items[0], word) == 0;
+}
+
+/* Some pipelines take the version from the third word, and others from the last. */
+static bool answer_probe(const sw_front *front, sw_option_table table)
+{
+    if (wants_version || is_command("version")) {
+        puts("diamond version " SW_DIAMOND_VERSION " - " PACKAGE_STRING
+             " in place of " SW_DIAMOND_VERSION);
+        return true;
+    }
+    if (!wants_help && !is_command("help"))
+        return false;
+    printf("diamond v" SW_DIAMOND_VERSION " - " PACKAGE_STRING " in place of DIAMOND\n\n"
+           "Syntax: diamond %s [OPTIONS]\n%s\n",
+           front->command ? front->command : "COMMAND", front->about);
+    sw_front_print_options(table);
+    return true;
+}
+
+static int exit_code(sw_status status, const sw_error *err)
+{
+    (void)status, (void)err;
+    return 1;
+}
+
+const sw_family sw_diamond_family = {&options, "--help", answer_probe, exit_code};
+
+const sw_observer *sw_diamond_observer(void)
+{
+    return sw_console_observer(sw_diamond_given.quiet     ? SW_FAULT
+                               : sw_diamond_given.verbose ? SW_DETAIL
+                                                          : SW_WARNING);
+}
+
+sw_status sw_diamond_new_database(const char **path, sw_error *err)
+{
+    const char *name = sw_diamond_given.database;
+    if (!name || !*name)
+        return sw_fail(err, SW_EUSAGE, "no database; name it with --db");
+    const bool whole = sw_diamond_given.no_auto_append || sw_ends_with(name, EXTENSION);
+    return sw_string(path, err, "%s%s", name, whole ? "" : EXTENSION);
+}
+
+sw_status sw_diamond_find_database(const char **path, sw_error *err)
+{
+    SW_TRY(sw_diamond_new_database(path, err));
+    /* As in DIAMOND, a database comes before the FASTA file whose name it has. */
+    if (access(*path, F_OK) != 0)
+        SW_TRY(sw_string(path, err, "%s.psq", sw_diamond_given.database));
+    if (access(*path, F_OK) != 0) {
+        char *found;
+        SW_TRY(sw_db_locate(sw_diamond_given.database, SW_ALPHABET_PROTEIN, &found, err));
+        const sw_status status = sw_string(path, err, "%s", found);
+        free(found);
+        SW_TRY(status);
+    }
+    SW_TRY(sw_declare_input(*path, err));
+    sw_file_kind kind;
+    SW_TRY(sw_kind_of_file(*path, &kind, err));
+    if (kind != SW_FILE_DIAMOND)
+        return SW_OK;
+    const char *program, *word;
+    SW_TRY(sw_quote(sw_real_program("diamond"), &program, err));
+    SW_TRY(sw_quote(*path, &word, err));
+    return sw_fail(err, SW_EINPUT,
+                   "%s: it is a database of the real DIAMOND, which swsearch cannot read; convert "
+                   "it with: %s getseq -d %s | diamond makedb -d NEW_NAME",
+                   *path, program, word);
+}
+
+sw_status sw_diamond_advise(sw_status status, sw_error *err)
+{
+    const char *text = sw_error_text(err);
+    if (status == SW_EINPUT && strstr(text, "`alphabet` protein if"))
+        sw_error_set(err, "%.*s; give --ignore-warnings if they are proteins after all",
+                     (int)(strrchr(text, ';') - text), text);
+    return status;
+}
+
+/* prepdb and makeidx add files that only speed DIAMOND up. */
+static sw_status other_command(sw_error *err)
+{
+    if (is_command("prepdb") || is_command("makeidx"))
+        return SW_OK;
+    if (command.count == 0)
+        return sw_fail(err, SW_EUSAGE, "no command; the commands are " COMMANDS);
+    return sw_fail(err, SW_EUSAGE, "the command '%s' is not supported; there are " COMMANDS,
+                   command.items[0]);
+}
+
+const sw_front sw_diamond = {
+    .name = "diamond",
+    .about = "The commands are " COMMANDS ".\nprepdb and makeidx are accepted, and do nothing.",
+    .family = &sw_diamond_family,
+    .tables = SW_TABLES(&sw_diamond_makedb_options, &sw_diamond_search_options), /* for the help */
+    .operands = &command,
+    .first_word_only = true,
+    .run = other_command,
+};
