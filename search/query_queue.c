@@ -13,27 +13,27 @@ enum {
 
 static const double PATIENCE_SECONDS = 0.1;
 
-void sw_intake_init(sw_intake *intake, const sw_settings *settings)
+void sw_query_queue_init(sw_query_queue *intake, const sw_settings *settings)
 {
-    *intake = (sw_intake){.settings = settings,
-                          .stop_fd = -1,
-                          .lock = PTHREAD_MUTEX_INITIALIZER,
-                          .changed = PTHREAD_COND_INITIALIZER,
-                          .wanted_rows = FIRST_WANTED_ROWS};
+    *intake = (sw_query_queue){.settings = settings,
+                               .stop_fd = -1,
+                               .lock = PTHREAD_MUTEX_INITIALIZER,
+                               .changed = PTHREAD_COND_INITIALIZER,
+                               .wanted_rows = FIRST_WANTED_ROWS};
 }
 
-static bool is_full(const sw_intake *self)
+static bool is_full(const sw_query_queue *self)
 {
     return self->waiting.rows >= self->wanted_rows || self->waiting.footprint >= MOST_FOOTPRINT;
 }
 
-static void unlock_changed(sw_intake *self)
+static void unlock_changed(sw_query_queue *self)
 {
     pthread_cond_broadcast(&self->changed);
     pthread_mutex_unlock(&self->lock);
 }
 
-void sw_intake_add(sw_intake *intake, sw_query *query, double share_read)
+void sw_query_queue_add(sw_query_queue *intake, sw_query *query, double share_read)
 {
     pthread_mutex_lock(&intake->lock);
     const bool first = !intake->waiting.first;
@@ -48,7 +48,7 @@ void sw_intake_add(sw_intake *intake, sw_query *query, double share_read)
     pthread_mutex_unlock(&intake->lock);
 }
 
-bool sw_intake_wants_more(sw_intake *intake)
+bool sw_query_queue_wants_more(sw_query_queue *intake)
 {
     pthread_mutex_lock(&intake->lock);
     const bool wants = !is_full(intake) && !intake->closed && !intake->stopped;
@@ -56,7 +56,7 @@ bool sw_intake_wants_more(sw_intake *intake)
     return wants;
 }
 
-sw_status sw_intake_wait_for_room(sw_intake *intake, sw_error *err)
+sw_status sw_query_queue_wait_for_room(sw_query_queue *intake, sw_error *err)
 {
     pthread_mutex_lock(&intake->lock);
     while (is_full(intake) && !intake->stopped)
@@ -66,7 +66,7 @@ sw_status sw_intake_wait_for_room(sw_intake *intake, sw_error *err)
     return stopped ? sw_stopped(err) : SW_OK;
 }
 
-void sw_intake_end(sw_intake *intake, uint64_t faults, sw_status status, sw_error *err)
+void sw_query_queue_end(sw_query_queue *intake, uint64_t faults, sw_status status, sw_error *err)
 {
     pthread_mutex_lock(&intake->lock);
     intake->closed = intake->ended = true;
@@ -78,7 +78,7 @@ void sw_intake_end(sw_intake *intake, uint64_t faults, sw_status status, sw_erro
     unlock_changed(intake);
 }
 
-static void wait_for_group(sw_intake *self)
+static void wait_for_group(sw_query_queue *self)
 {
     while (!self->stopped && !self->ended && !is_full(self)) {
         if (self->prompt || !self->waiting.first)
@@ -88,7 +88,7 @@ static void wait_for_group(sw_intake *self)
     }
 }
 
-sw_status sw_intake_wait(sw_intake *intake, sw_backlog *out, sw_error *err)
+sw_status sw_query_queue_wait(sw_query_queue *intake, sw_backlog *out, sw_error *err)
 {
     pthread_mutex_lock(&intake->lock);
     wait_for_group(intake);
@@ -104,7 +104,7 @@ sw_status sw_intake_wait(sw_intake *intake, sw_backlog *out, sw_error *err)
     return status;
 }
 
-void sw_intake_take(sw_intake *intake, sw_group_limits limits, sw_query_list *group)
+void sw_query_queue_take(sw_query_queue *intake, sw_group_limits limits, sw_query_list *group)
 {
     sw_query_list *waiting = &intake->waiting;
     pthread_mutex_lock(&intake->lock);
@@ -120,7 +120,7 @@ void sw_intake_take(sw_intake *intake, sw_group_limits limits, sw_query_list *gr
     unlock_changed(intake);
 }
 
-bool sw_intake_has_any(sw_intake *intake)
+bool sw_query_queue_has_any(sw_query_queue *intake)
 {
     pthread_mutex_lock(&intake->lock);
     const bool any = intake->waiting.first;
@@ -128,7 +128,7 @@ bool sw_intake_has_any(sw_intake *intake)
     return any;
 }
 
-void sw_intake_put_back(sw_intake *intake, sw_query_list *queries)
+void sw_query_queue_put_back(sw_query_queue *intake, sw_query_list *queries)
 {
     if (!queries->first)
         return;
@@ -139,7 +139,7 @@ void sw_intake_put_back(sw_intake *intake, sw_query_list *queries)
     pthread_mutex_unlock(&intake->lock);
 }
 
-void sw_intake_stop(sw_intake *intake)
+void sw_query_queue_stop(sw_query_queue *intake)
 {
     pthread_mutex_lock(&intake->lock);
     if (!intake->stopped && intake->stop_fd >= 0)
@@ -148,7 +148,7 @@ void sw_intake_stop(sw_intake *intake)
     unlock_changed(intake);
 }
 
-void sw_intake_free(sw_intake *intake)
+void sw_query_queue_free(sw_query_queue *intake)
 {
     sw_error unwanted = {0};
     if (sw_task_wait(&intake->reader, &unwanted) != SW_OK)

@@ -31,20 +31,20 @@ typedef struct {
     bool closed, ended, stopped;
     sw_status status; /* why it ended */
     sw_error error;
-} sw_intake;
+} sw_query_queue;
 
-void sw_intake_init(sw_intake *intake, const sw_settings *settings);
+void sw_query_queue_init(sw_query_queue *intake, const sw_settings *settings);
 
-/* For the source of the queries. sw_intake_add() takes the query over. */
-void sw_intake_add(sw_intake *intake, sw_query *query, double share_read);
-bool sw_intake_wants_more(sw_intake *intake);
-SW_MUST_USE sw_status sw_intake_wait_for_room(sw_intake *intake, sw_error *err);
-void sw_intake_end(sw_intake *intake, uint64_t faults, sw_status status, sw_error *err);
+/* For the source of the queries. sw_query_queue_add() takes the query over. */
+void sw_query_queue_add(sw_query_queue *intake, sw_query *query, double share_read);
+bool sw_query_queue_wants_more(sw_query_queue *intake);
+SW_MUST_USE sw_status sw_query_queue_wait_for_room(sw_query_queue *intake, sw_error *err);
+void sw_query_queue_end(sw_query_queue *intake, uint64_t faults, sw_status status, sw_error *err);
 
 /* These two are in reader.c. */
-SW_MUST_USE sw_status sw_intake_add_letters(sw_intake *intake, const char *header,
-                                            const char *letters, sw_error *err);
-SW_MUST_USE sw_status sw_intake_read(sw_intake *intake, const char *path, sw_error *err);
+SW_MUST_USE sw_status sw_query_queue_add_letters(sw_query_queue *intake, const char *header,
+                                                 const char *letters, sw_error *err);
+SW_MUST_USE sw_status sw_query_queue_read(sw_query_queue *intake, const char *path, sw_error *err);
 
 typedef struct {
     uint64_t rows;      /* that wait */
@@ -54,20 +54,20 @@ typedef struct {
 
 /* Wait until a group is worth taking. If the input ended in a fault, that is returned once all
  * queries before it have been taken. */
-SW_MUST_USE sw_status sw_intake_wait(sw_intake *intake, sw_backlog *out, sw_error *err);
+SW_MUST_USE sw_status sw_query_queue_wait(sw_query_queue *intake, sw_backlog *out, sw_error *err);
 
 /* After a wait that found queries: take at least one. */
-void sw_intake_take(sw_intake *intake, sw_group_limits limits, sw_query_list *group);
+void sw_query_queue_take(sw_query_queue *intake, sw_group_limits limits, sw_query_list *group);
 
-bool sw_intake_has_any(sw_intake *intake);
+bool sw_query_queue_has_any(sw_query_queue *intake);
 
 /* Put the end of the last group, or queries for their next round, back in front. */
-void sw_intake_put_back(sw_intake *intake, sw_query_list *queries);
+void sw_query_queue_put_back(sw_query_queue *intake, sw_query_list *queries);
 
 /* End every wait, with SW_ESTOPPED. */
-void sw_intake_stop(sw_intake *intake);
+void sw_query_queue_stop(sw_query_queue *intake);
 
 /* After a stop. It waits for the reader. */
-void sw_intake_free(sw_intake *intake);
+void sw_query_queue_free(sw_query_queue *intake);
 
 #endif

@@ -36,7 +36,7 @@ static sw_status go_past(const sw_fasta_options *reading, sw_status status, uint
     return SW_OK;
 }
 
-static sw_status add_record(sw_intake *intake, const sw_record *record, const char *qualities,
+static sw_status add_record(sw_query_queue *intake, const sw_record *record, const char *qualities,
                             double share_read, sw_error *err)
 {
     sw_query *query;
@@ -46,13 +46,13 @@ static sw_status add_record(sw_intake *intake, const sw_record *record, const ch
     if (status == SW_OK && qualities && !(query->qualities = strndup(qualities, record->length)))
         status = sw_out_of_memory(err);
     if (status == SW_OK)
-        sw_intake_add(intake, query, share_read);
+        sw_query_queue_add(intake, query, share_read);
     else
         sw_query_free(query);
     return status;
 }
 
-static sw_status add_letters(sw_intake *intake, const char *header, const char *letters,
+static sw_status add_letters(sw_query_queue *intake, const char *header, const char *letters,
                              sw_buffer *codes, uint64_t *faults, sw_error *err)
 {
     sw_fasta_options strict = intake->settings->reading;
@@ -74,8 +74,8 @@ static sw_status add_letters(sw_intake *intake, const char *header, const char *
     return add_record(intake, &record, NULL, 0, err);
 }
 
-sw_status sw_intake_add_letters(sw_intake *intake, const char *header, const char *letters,
-                                sw_error *err)
+sw_status sw_query_queue_add_letters(sw_query_queue *intake, const char *header,
+                                     const char *letters, sw_error *err)
 {
     if (intake->closed)
         return refuse_more(err);
@@ -96,7 +96,7 @@ sw_status sw_intake_add_letters(sw_intake *intake, const char *header, const cha
 
 /* One pass over the file, to check it or to take its queries. */
 typedef struct {
-    sw_intake *intake;
+    sw_query_queue *intake;
     sw_fasta_options reading;
     bool checking;
     uint64_t faults, fingerprint;
@@ -120,7 +120,7 @@ static bool is_ours(pass *self, const sw_record *record)
 static sw_status take_record(pass *self, const char *path, const sw_fasta *fasta, sw_record record,
                              sw_error *err)
 {
-    sw_intake *intake = self->intake;
+    sw_query_queue *intake = self->intake;
     const sw_status status = sw_jobs_check(intake->settings, &record, err);
     if (status != SW_OK) {
         sw_error_set(err, "%s:%" PRIu64 ": %s", sw_input_name(path), sw_fasta_line(fasta),
@@ -135,7 +135,7 @@ static sw_status take_record(pass *self, const char *path, const sw_fasta *fasta
                           err));
     else if (intake->parts)
         self->fingerprint = sw_fingerprint_query(self->fingerprint, &record);
-    return sw_intake_wait_for_room(intake, err);
+    return sw_query_queue_wait_for_room(intake, err);
 }
 
 /* With `mates`, the two files take turns until both have ended. */
@@ -162,7 +162,7 @@ static sw_status run_pass(pass *self, sw_error *err)
 }
 
 /* A fault near the end of a file must not cost the search of all that comes before it. */
-static sw_status check_file(sw_intake *intake, uint64_t *weight, sw_error *err)
+static sw_status check_file(sw_query_queue *intake, uint64_t *weight, sw_error *err)
 {
     pass check = {intake, intake->settings->reading, .checking = true};
     const bool sharded = intake->settings->options.query_shards > 0;
@@ -183,7 +183,7 @@ static sw_status check_file(sw_intake *intake, uint64_t *weight, sw_error *err)
 
 static sw_status read_file(void *context, sw_error *err)
 {
-    sw_intake *intake = context;
+    sw_query_queue *intake = context;
     pass reading = {intake, intake->settings->reading, .checking = false};
     reading.reading.stop_fd = &intake->stop_fd;
     const bool profiles = intake->entrance && intake->entrance->read;
@@ -191,11 +191,11 @@ static sw_status read_file(void *context, sw_error *err)
         profiles ? sw_entrance_read(intake, err) : check_file(intake, &reading.whole_weight, err);
     if (status == SW_OK && !profiles)
         status = run_pass(&reading, err);
-    sw_intake_end(intake, reading.faults, status, err);
+    sw_query_queue_end(intake, reading.faults, status, err);
     return SW_OK;
 }
 
-sw_status sw_intake_read(sw_intake *intake, const char *path, sw_error *err)
+sw_status sw_query_queue_read(sw_query_queue *intake, const char *path, sw_error *err)
 {
     if (intake->closed)
         return refuse_more(err);
@@ -215,6 +215,6 @@ sw_status sw_intake_read(sw_intake *intake, const char *path, sw_error *err)
     if (status == SW_OK)
         status = sw_task_start(&intake->reader, read_file, intake, err);
     if (status != SW_OK)
-        sw_intake_end(intake, 0, status, &(sw_error){strdup(sw_error_text(err))});
+        sw_query_queue_end(intake, 0, status, &(sw_error){strdup(sw_error_text(err))});
     return status;
 }

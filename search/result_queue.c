@@ -7,23 +7,23 @@
 /* Enough for the other threads to run well ahead of one that is held up by a long alignment. */
 enum { BYTES_A_THREAD = 2 << 20, MOST_BYTES = 32 << 20 };
 
-void sw_outlet_init(sw_outlet *outlet, sw_aligning aligning)
+void sw_result_queue_init(sw_result_queue *outlet, sw_aligning aligning)
 {
-    *outlet = (sw_outlet){.aligning = aligning,
-                          .lock = PTHREAD_MUTEX_INITIALIZER,
-                          .ready = PTHREAD_COND_INITIALIZER,
-                          .room = PTHREAD_COND_INITIALIZER};
+    *outlet = (sw_result_queue){.aligning = aligning,
+                                .lock = PTHREAD_MUTEX_INITIALIZER,
+                                .ready = PTHREAD_COND_INITIALIZER,
+                                .room = PTHREAD_COND_INITIALIZER};
 }
 
-static sw_delivery *next_to_take(const sw_outlet *self)
+static sw_result_task *next_to_take(const sw_result_queue *self)
 {
     return self->oldest_taken ? self->oldest->next : self->oldest;
 }
 
-static void make_result(sw_errand *errand)
+static void make_result(sw_pool_task *errand)
 {
-    sw_delivery *delivery = (sw_delivery *)errand;
-    sw_outlet *self = delivery->outlet;
+    sw_result_task *delivery = (sw_result_task *)errand;
+    sw_result_queue *self = delivery->outlet;
     sw_aligning aligning = self->aligning;
     aligning.settings = delivery->query->settings;
     delivery->status = sw_align(&aligning, delivery->query, delivery->first, delivery->count,
@@ -39,9 +39,9 @@ static void make_result(sw_errand *errand)
     pthread_mutex_unlock(&self->lock);
 }
 
-/* The functions down to sw_outlet_add() are called with the lock held. */
+/* The functions down to sw_result_queue_add() are called with the lock held. */
 
-static sw_status send_next(sw_outlet *self, sw_error *err)
+static sw_status send_next(sw_result_queue *self, sw_error *err)
 {
     const sw_query *query = self->next_query;
     const sw_settings *settings = query->settings;
@@ -49,17 +49,17 @@ static sw_status send_next(sw_outlet *self, sw_error *err)
     /* A shard's candidates go into its part as they are. */
     const bool aligns = settings->options.shards == 0;
     const size_t count = aligns ? sw_align_count(settings, query, first) : 0;
-    sw_delivery *delivery = malloc(sizeof *delivery);
+    sw_result_task *delivery = malloc(sizeof *delivery);
     if (!delivery)
         return sw_out_of_memory(err);
-    *delivery =
-        (sw_delivery){.errand.run = make_result,
-                      .outlet = self,
-                      .query = query,
-                      .first = first,
-                      .count = count,
-                      .bytes = sw_align_bytes(settings, query, first, count),
-                      .ends_query = !aligns || first + count == sw_align_listed(settings, query)};
+    *delivery = (sw_result_task){.errand.run = make_result,
+                                 .outlet = self,
+                                 .query = query,
+                                 .first = first,
+                                 .count = count,
+                                 .bytes = sw_align_bytes(settings, query, first, count),
+                                 .ends_query =
+                                     !aligns || first + count == sw_align_listed(settings, query)};
     const sw_status status = sw_pool_send(self->aligning.searcher->pool, &delivery->errand, err);
     if (status != SW_OK) {
         free(delivery);
@@ -75,7 +75,7 @@ static sw_status send_next(sw_outlet *self, sw_error *err)
     return SW_OK;
 }
 
-static void end_with(sw_outlet *self, sw_status status, sw_error *err)
+static void end_with(sw_result_queue *self, sw_status status, sw_error *err)
 {
     if (self->status == SW_OK && status != SW_OK) {
         self->status = status;
@@ -86,7 +86,7 @@ static void end_with(sw_outlet *self, sw_status status, sw_error *err)
     pthread_cond_broadcast(&self->room);
 }
 
-static void send_what_fits(sw_outlet *self)
+static void send_what_fits(sw_result_queue *self)
 {
     const uint64_t threads = sw_pool_threads(self->aligning.searcher->pool);
     while (self->next_query &&
@@ -101,7 +101,7 @@ static void send_what_fits(sw_outlet *self)
     }
 }
 
-static void free_delivery(sw_delivery *delivery)
+static void free_delivery(sw_result_task *delivery)
 {
     if (!delivery)
         return;
@@ -111,9 +111,9 @@ static void free_delivery(sw_delivery *delivery)
 }
 
 /* Lets go of the lock meanwhile. */
-static void retire_oldest(sw_outlet *self)
+static void retire_oldest(sw_result_queue *self)
 {
-    sw_delivery *old = self->oldest;
+    sw_result_task *old = self->oldest;
     self->oldest = old->next;
     self->oldest_taken = false;
     self->bytes -= old->bytes;
@@ -127,13 +127,13 @@ static void retire_oldest(sw_outlet *self)
     pthread_mutex_lock(&self->lock);
 }
 
-static bool is_ready(const sw_outlet *self)
+static bool is_ready(const sw_result_queue *self)
 {
-    const sw_delivery *next = next_to_take(self);
+    const sw_result_task *next = next_to_take(self);
     return self->stopped || (next ? next->done : self->ended);
 }
 
-sw_status sw_outlet_add(sw_outlet *outlet, sw_query_list *group, sw_error *err)
+sw_status sw_result_queue_add(sw_result_queue *outlet, sw_query_list *group, sw_error *err)
 {
     pthread_mutex_lock(&outlet->lock);
     while (outlet->queries.count > outlet->last_group_size && !outlet->ended)
@@ -150,7 +150,7 @@ sw_status sw_outlet_add(sw_outlet *outlet, sw_query_list *group, sw_error *err)
     return ended ? sw_stopped(err) : SW_OK;
 }
 
-void sw_outlet_catch_up(sw_outlet *outlet, size_t unfinished)
+void sw_result_queue_catch_up(sw_result_queue *outlet, size_t unfinished)
 {
     pthread_mutex_lock(&outlet->lock);
     while ((outlet->next_query || outlet->unfinished > unfinished) && !outlet->ended)
@@ -158,14 +158,14 @@ void sw_outlet_catch_up(sw_outlet *outlet, size_t unfinished)
     pthread_mutex_unlock(&outlet->lock);
 }
 
-void sw_outlet_end(sw_outlet *outlet, sw_status status, sw_error *err)
+void sw_result_queue_end(sw_result_queue *outlet, sw_status status, sw_error *err)
 {
     pthread_mutex_lock(&outlet->lock);
     end_with(outlet, status, err);
     pthread_mutex_unlock(&outlet->lock);
 }
 
-bool sw_outlet_wait(sw_outlet *outlet, double seconds)
+bool sw_result_queue_wait(sw_result_queue *outlet, double seconds)
 {
     pthread_mutex_lock(&outlet->lock);
     const double deadline = is_ready(outlet) ? 0 : sw_seconds() + seconds;
@@ -176,14 +176,14 @@ bool sw_outlet_wait(sw_outlet *outlet, double seconds)
     return ready;
 }
 
-sw_status sw_outlet_next(sw_outlet *outlet, sw_delivery **out, sw_error *err)
+sw_status sw_result_queue_next(sw_result_queue *outlet, sw_result_task **out, sw_error *err)
 {
     pthread_mutex_lock(&outlet->lock);
     if (outlet->oldest_taken)
         retire_oldest(outlet);
     while (!is_ready(outlet))
         pthread_cond_wait(&outlet->ready, &outlet->lock);
-    sw_delivery *next = outlet->stopped ? NULL : outlet->oldest;
+    sw_result_task *next = outlet->stopped ? NULL : outlet->oldest;
     const sw_status status = outlet->stopped ? SW_ESTOPPED : next ? next->status : outlet->status;
     if (outlet->stopped)
         (void)sw_stopped(err);
@@ -196,7 +196,7 @@ sw_status sw_outlet_next(sw_outlet *outlet, sw_delivery **out, sw_error *err)
     return status;
 }
 
-void sw_outlet_stop(sw_outlet *outlet)
+void sw_result_queue_stop(sw_result_queue *outlet)
 {
     pthread_mutex_lock(&outlet->lock);
     outlet->stopped = true;
@@ -205,13 +205,13 @@ void sw_outlet_stop(sw_outlet *outlet)
     pthread_mutex_unlock(&outlet->lock);
 }
 
-void sw_outlet_free(sw_outlet *outlet)
+void sw_result_queue_free(sw_result_queue *outlet)
 {
     pthread_mutex_lock(&outlet->lock);
     while (outlet->unfinished > 0)
         pthread_cond_wait(&outlet->room, &outlet->lock);
     pthread_mutex_unlock(&outlet->lock);
-    for (sw_delivery *delivery; (delivery = outlet->oldest); free_delivery(delivery))
+    for (sw_result_task *delivery; (delivery = outlet->oldest); free_delivery(delivery))
         outlet->oldest = delivery->next;
     sw_query_list_free(&outlet->queries);
     sw_error_clear(&outlet->error);

@@ -5,14 +5,14 @@
 
 #include "search/align/align.h"
 
-typedef struct sw_outlet sw_outlet;
+typedef struct sw_result_queue sw_result_queue;
 
 /* One result in the making. */
-typedef struct sw_delivery sw_delivery;
-struct sw_delivery {
-    sw_errand errand;
-    sw_outlet *outlet;
-    sw_delivery *next;
+typedef struct sw_result_task sw_result_task;
+struct sw_result_task {
+    sw_pool_task errand;
+    sw_result_queue *outlet;
+    sw_result_task *next;
     const sw_query *query;
     size_t first, count; /* of its candidates */
     uint64_t bytes;
@@ -22,7 +22,7 @@ struct sw_delivery {
     sw_answer answer;
 };
 
-struct sw_outlet {
+struct sw_result_queue {
     sw_aligning aligning;
 
     pthread_mutex_t lock; /* over all that follows */
@@ -31,7 +31,7 @@ struct sw_outlet {
     size_t last_group_size;
     const sw_query *next_query; /* where the next delivery starts; NULL if all are under way */
     size_t next_candidate;
-    sw_delivery *oldest, *newest;
+    sw_result_task *oldest, *newest;
     bool oldest_taken;
     uint64_t bytes;    /* of the deliveries */
     size_t unfinished; /* among them */
@@ -41,23 +41,25 @@ struct sw_outlet {
     sw_error error;
 };
 
-void sw_outlet_init(sw_outlet *outlet, sw_aligning aligning);
+void sw_result_queue_init(sw_result_queue *outlet, sw_aligning aligning);
 
-/* For the thread that scans. So that memory stays bounded, sw_outlet_add() first waits until only
- * the previous group is left. sw_outlet_catch_up() waits until `unfinished` results, or fewer, are
- * still to be made. */
-SW_MUST_USE sw_status sw_outlet_add(sw_outlet *outlet, sw_query_list *group, sw_error *err);
-void sw_outlet_catch_up(sw_outlet *outlet, size_t unfinished);
-void sw_outlet_end(sw_outlet *outlet, sw_status status, sw_error *err);
+/* For the thread that scans. So that memory stays bounded, sw_result_queue_add() first waits until
+ * only the previous group is left. sw_result_queue_catch_up() waits until `unfinished` results, or
+ * fewer, are still to be made. */
+SW_MUST_USE sw_status sw_result_queue_add(sw_result_queue *outlet, sw_query_list *group,
+                                          sw_error *err);
+void sw_result_queue_catch_up(sw_result_queue *outlet, size_t unfinished);
+void sw_result_queue_end(sw_result_queue *outlet, sw_status status, sw_error *err);
 
 /* For the thread that takes the results, as sw_search_wait() and sw_search_next(). */
-bool sw_outlet_wait(sw_outlet *outlet, double seconds);
-SW_MUST_USE sw_status sw_outlet_next(sw_outlet *outlet, sw_delivery **out, sw_error *err);
+bool sw_result_queue_wait(sw_result_queue *outlet, double seconds);
+SW_MUST_USE sw_status sw_result_queue_next(sw_result_queue *outlet, sw_result_task **out,
+                                           sw_error *err);
 
 /* End every wait, with SW_ESTOPPED. */
-void sw_outlet_stop(sw_outlet *outlet);
+void sw_result_queue_stop(sw_result_queue *outlet);
 
 /* After a stop. It waits for the pool. */
-void sw_outlet_free(sw_outlet *outlet);
+void sw_result_queue_free(sw_result_queue *outlet);
 
 #endif

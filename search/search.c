@@ -16,13 +16,13 @@ struct sw_search {
     sw_settings settings;
     sw_guard guard;
     atomic_bool cancelled;
-    sw_intake intake;
+    sw_query_queue intake;
     sw_scanner scanner;
     sw_rounds *rounds; /* NULL in a search without profiles */
     sw_task scanning;
     uint64_t rows;
     double scanned_at;
-    sw_outlet outlet;
+    sw_result_queue outlet;
 
     /* For the thread that takes the results. */
     sw_search_summary summary;
@@ -47,10 +47,10 @@ static sw_status scan_groups(sw_search *self, sw_query_list *group, sw_error *er
         if (self->rounds)
             SW_TRY(sw_rounds_pass(self->rounds, group, err));
         if (group->count > 0)
-            SW_TRY(sw_outlet_add(&self->outlet, group, err));
+            SW_TRY(sw_result_queue_add(&self->outlet, group, err));
         /* A scan on the CPU would take every thread, and hold these results back. */
         if (!scanner->on_gpu)
-            sw_outlet_catch_up(&self->outlet, self->summary.threads - 1);
+            sw_result_queue_catch_up(&self->outlet, self->summary.threads - 1);
         scanner->totals.stall_seconds += sw_seconds() - start;
     }
 }
@@ -61,12 +61,12 @@ static sw_status scan_all(void *context, sw_error *err)
     sw_query_list group = {0};
     const sw_status status = scan_groups(self, &group, err);
     sw_query_list_free(&group);
-    sw_intake_stop(&self->intake);
-    sw_outlet_end(&self->outlet, status, err);
+    sw_query_queue_stop(&self->intake);
+    sw_result_queue_end(&self->outlet, status, err);
     return SW_OK;
 }
 
-static sw_search_summary summary_of(const sw_settings *settings, const sw_view *view,
+static sw_search_summary summary_of(const sw_settings *settings, const sw_subject_set *view,
                                     unsigned threads)
 {
     const sw_gumbel *gumbel = settings->scoring.gumbel;
@@ -126,9 +126,9 @@ static sw_status start(sw_search *self, sw_searcher *searcher, const sw_search_o
     sw_scanner *scanner = &self->scanner;
     SW_TRY(sw_settings_make(settings, options, &searcher->observer, err));
     SW_TRY(guard_files(&self->guard, searcher, &settings->options, err));
-    SW_TRY(sw_view_open(&searcher->corpus, settings, &scanner->view, err));
+    SW_TRY(sw_subject_set_open(&searcher->databases, settings, &scanner->view, err));
     sw_settings_measure(settings, scanner->view->sequences, scanner->view->residues,
-                        searcher->corpus.longest);
+                        searcher->databases.longest);
     self->summary = summary_of(settings, scanner->view, sw_pool_threads(searcher->pool));
     scanner->totals = self->summary;
     options = &settings->options;
@@ -143,8 +143,8 @@ static sw_status start(sw_search *self, sw_searcher *searcher, const sw_search_o
     if (settings->model)
         SW_TRY(sw_rounds_open(scanner, &self->intake, &self->part, &self->rounds, err));
     if (options->query_msa || options->in_pssm)
-        SW_TRY(sw_intake_read(&self->intake,
-                              options->in_pssm ? options->in_pssm : options->query_msa, err));
+        SW_TRY(sw_query_queue_read(&self->intake,
+                                   options->in_pssm ? options->in_pssm : options->query_msa, err));
     self->scanned_at = sw_seconds();
     return sw_task_start(&self->scanning, scan_all, self, err);
 }
@@ -156,8 +156,8 @@ sw_status sw_search_open(sw_searcher *searcher, const sw_search_options *options
     sw_search *self = calloc(1, sizeof *self);
     if (!self)
         return sw_out_of_memory(err);
-    sw_intake_init(&self->intake, &self->settings);
-    sw_outlet_init(&self->outlet, (sw_aligning){searcher, &self->settings, &self->cancelled});
+    sw_query_queue_init(&self->intake, &self->settings);
+    sw_result_queue_init(&self->outlet, (sw_aligning){searcher, &self->settings, &self->cancelled});
     self->scanner = (sw_scanner){.searcher = searcher,
                                  .settings = &self->settings,
                                  .cancelled = &self->cancelled,
@@ -181,18 +181,18 @@ void sw_search_hand_over_outputs(sw_search *search, sw_outputs *to)
 
 sw_status sw_search_add(sw_search *search, const char *header, const char *letters, sw_error *err)
 {
-    return sw_intake_add_letters(&search->intake, header, letters, err);
+    return sw_query_queue_add_letters(&search->intake, header, letters, err);
 }
 
 bool sw_search_wants_more(sw_search *search)
 {
-    return sw_intake_wants_more(&search->intake);
+    return sw_query_queue_wants_more(&search->intake);
 }
 
 void sw_search_end_queries(sw_search *search)
 {
     if (!search->intake.closed)
-        sw_intake_end(&search->intake, 0, SW_OK, NULL);
+        sw_query_queue_end(&search->intake, 0, SW_OK, NULL);
 }
 
 sw_status sw_search_read(sw_search *search, const char *path, sw_error *err)
@@ -200,18 +200,18 @@ sw_status sw_search_read(sw_search *search, const char *path, sw_error *err)
     const sw_status status =
         search->intake.closed ? SW_OK : sw_guard_input(&search->guard, path, err);
     if (status == SW_OK)
-        return sw_intake_read(&search->intake, path, err);
+        return sw_query_queue_read(&search->intake, path, err);
     /* The search fails too, or its end would still replace the file. */
-    sw_intake_end(&search->intake, 0, status, &(sw_error){strdup(sw_error_text(err))});
+    sw_query_queue_end(&search->intake, 0, status, &(sw_error){strdup(sw_error_text(err))});
     return status;
 }
 
 bool sw_search_wait(sw_search *search, double seconds)
 {
-    return sw_outlet_wait(&search->outlet, seconds);
+    return sw_result_queue_wait(&search->outlet, seconds);
 }
 
-static sw_status count_result(sw_search *self, sw_delivery *delivery, sw_error *err)
+static sw_status count_result(sw_search *self, sw_result_task *delivery, sw_error *err)
 {
     const sw_query *query = delivery->query;
     sw_search_summary *summary = &self->summary;
@@ -269,8 +269,8 @@ static sw_status conclude(sw_search *self, sw_error *err)
 
 static sw_status take_result(sw_search *self, const sw_result **out, sw_error *err)
 {
-    sw_delivery *delivery;
-    SW_TRY(sw_outlet_next(&self->outlet, &delivery, err));
+    sw_result_task *delivery;
+    SW_TRY(sw_result_queue_next(&self->outlet, &delivery, err));
     if (self->part_taken)
         self->part.size = 0;
     self->part_taken = false;
@@ -301,9 +301,9 @@ const void *sw_search_take_part(sw_search *search, size_t *size)
 
 void sw_search_cancel(sw_search *search)
 {
-    sw_outlet_stop(&search->outlet);
+    sw_result_queue_stop(&search->outlet);
     atomic_store(&search->cancelled, true);
-    sw_intake_stop(&search->intake);
+    sw_query_queue_stop(&search->intake);
 }
 
 const sw_search_summary *sw_search_describe(const sw_search *search)
@@ -318,11 +318,11 @@ void sw_search_close(sw_search *search)
     sw_search_cancel(search);
     if (sw_task_wait(&search->scanning, &search->error) != SW_OK)
         return; /* its thread may still use it */
-    sw_outlet_free(&search->outlet);
-    sw_intake_free(&search->intake);
+    sw_result_queue_free(&search->outlet);
+    sw_query_queue_free(&search->intake);
     sw_rounds_close(search->rounds);
     sw_parts_close(search->scanner.parts);
-    sw_view_release(search->scanner.view);
+    sw_subject_set_release(search->scanner.view);
     sw_scanner_free(&search->scanner);
     sw_settings_free(&search->settings);
     sw_guard_free(&search->guard);

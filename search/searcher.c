@@ -13,7 +13,7 @@ static sw_status add_database(sw_searcher *self, const char *path, const sw_buil
 {
     sw_db *db;
     SW_TRY(sw_db_open_any(path, reading, &db, err));
-    SW_TRY(sw_corpus_add(&self->corpus, db, err));
+    SW_TRY(sw_db_set_add(&self->databases, db, err));
     char *absolute = realpath(path, NULL);
     const char *kept = absolute ? absolute : path;
     const sw_status status = sw_buffer_append(&self->paths, kept, strlen(kept) + 1, err);
@@ -54,7 +54,8 @@ sw_status sw_searcher_open(const char *const *paths, size_t count,
     sw_searcher *self = malloc(sizeof *self);
     if (!self)
         return sw_out_of_memory(err);
-    *self = (sw_searcher){.tracers = {.corpus = &self->corpus, .lock = PTHREAD_MUTEX_INITIALIZER}};
+    *self = (sw_searcher){
+        .tracers = {.databases = &self->databases, .lock = PTHREAD_MUTEX_INITIALIZER}};
     if (own.observer)
         self->observer = *own.observer;
     own.observer = &self->observer;
@@ -72,7 +73,7 @@ void sw_searcher_close(sw_searcher *searcher)
         return;
     sw_device_free(&searcher->device);
     sw_tracers_free(&searcher->tracers);
-    sw_corpus_free(&searcher->corpus);
+    sw_db_set_free(&searcher->databases);
     sw_buffer_free(&searcher->paths);
     free(searcher);
 }

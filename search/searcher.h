@@ -7,7 +7,7 @@
 
 struct sw_searcher {
     sw_observer observer;
-    sw_corpus corpus;
+    sw_db_set databases;
     sw_buffer paths; /* of the databases, each ending in a NUL */
     sw_device device;
     sw_pool *pool; /* the device's */

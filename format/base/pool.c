@@ -27,7 +27,7 @@ struct sw_pool {
     pthread_mutex_t lock; /* over all that follows */
     pthread_cond_t work;
     loop *loops; /* oldest first */
-    sw_errand *first, *last;
+    sw_pool_task *first, *last;
     unsigned started, idle, woken;
     bool closing;
     pthread_t threads[];
@@ -68,7 +68,7 @@ static bool join_a_loop(sw_pool *pool)
 
 static bool run_an_errand(sw_pool *pool)
 {
-    sw_errand *errand = pool->first;
+    sw_pool_task *errand = pool->first;
     if (!errand)
         return false;
     pool->first = errand->next;
@@ -174,7 +174,7 @@ sw_status sw_pool_for(sw_pool *pool, unsigned threads, size_t count, sw_loop_bod
     return shared.status;
 }
 
-sw_status sw_pool_send(sw_pool *pool, sw_errand *errand, sw_error *err)
+sw_status sw_pool_send(sw_pool *pool, sw_pool_task *errand, sw_error *err)
 {
     pthread_mutex_lock(&pool->lock);
     const int code = call_for(pool, 1);

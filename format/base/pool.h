@@ -28,14 +28,14 @@ SW_MUST_USE sw_status sw_pool_for(sw_pool *pool, unsigned threads, size_t count,
                                   void *context, sw_error *err);
 
 /* Work that nobody waits for here: `run` tells its own end. It may free the errand. */
-typedef struct sw_errand sw_errand;
-struct sw_errand {
-    void (*run)(sw_errand *errand);
-    sw_errand *next;
+typedef struct sw_pool_task sw_pool_task;
+struct sw_pool_task {
+    void (*run)(sw_pool_task *errand);
+    sw_pool_task *next;
 };
 
 /* Errands start in order, whenever a thread finds no loop to join. It fails only if the pool cannot
  * get a single thread. */
-SW_MUST_USE sw_status sw_pool_send(sw_pool *pool, sw_errand *errand, sw_error *err);
+SW_MUST_USE sw_status sw_pool_send(sw_pool *pool, sw_pool_task *errand, sw_error *err);
 
 #endif

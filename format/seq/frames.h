@@ -25,7 +25,7 @@ static inline int32_t sw_frame_number(unsigned index)
 uint32_t sw_frame_length(sw_frame frame);
 
 /* Where some residues of a frame lie in the sequence itself. */
-sw_stretch sw_frame_source(sw_frame frame, sw_stretch residues);
+sw_range sw_frame_source(sw_frame frame, sw_range residues);
 
 /* Write `count` residues, from the letters that sw_frame_source() names for them. */
 void sw_frame_read(sw_frame frame, const uint8_t *source, uint32_t count, uint8_t *out);

@@ -134,9 +134,9 @@ sw_status sw_align(const sw_aligning *aligning, const sw_query *query, size_t fi
     if (count == 0)
         return SW_OK;
     if (settings->sifts) /* then no other result reads this list */
-        sw_sift_arrange(settings, (sw_scored *)query->candidates, count);
-    SW_TRY((settings->sifts ? sw_sift : take_all)(aligning, query, query->candidates + first, count,
-                                                  out, err));
+        sw_select_arrange(settings, (sw_scored *)query->candidates, count);
+    SW_TRY((settings->sifts ? sw_select_hits : take_all)(aligning, query, query->candidates + first,
+                                                         count, out, err));
     result->hits = (const sw_hit *const *)out->hits.data;
     const size_t made = out->hits.size / sizeof(sw_hit *);
     result->hit_count = settings->sifts ? count_listed(settings, result->hits, made) : made;
@@ -161,7 +161,7 @@ sw_status sw_align_prove(const sw_aligning *aligning, const sw_query *query,
     const sw_settings *settings = aligning->settings;
     const uint64_t needed = sw_align_proof_size(settings);
     sw_answer answer = {0};
-    const sw_status status = sw_sift(aligning, query, candidates, count, &answer, err);
+    const sw_status status = sw_select_hits(aligning, query, candidates, count, &answer, err);
     if (status == SW_OK && needed > 0 && answer.hits.size / sizeof(sw_hit *) >= needed) {
         const int32_t score = ((sw_hit **)answer.hits.data)[needed - 1]->alignments[0]->score;
         *floor = settings->options.top >= 0 ? sw_top_floor(&settings->top, score) : score;

@@ -20,7 +20,7 @@ typedef struct {
     sw_tracer *tracer;
     sw_arena *arena;
     sw_buffer *found;
-    sw_buffer columns, rows; /* of sw_stretch: in the subject's frame, and in the query's */
+    sw_buffer columns, rows; /* of sw_range: in the subject's frame, and in the query's */
     sw_buffer places;        /* likewise: where in the query's frame to look for those rows */
     sw_buffer residues;      /* of the subject's stretch in hand */
 
@@ -31,7 +31,7 @@ typedef struct {
     sw_paths_wanted wanted;
 } tracing;
 
-static sw_status fetch(tracing *self, sw_stretch columns, sw_sequence *out, sw_error *err)
+static sw_status fetch(tracing *self, sw_range columns, sw_sequence *out, sw_error *err)
 {
     SW_TRY(sw_buffer_reserve(&self->residues, columns.end - columns.start, err));
     *out = (sw_sequence){self->residues.data, columns.end - columns.start};
@@ -53,8 +53,7 @@ static sw_alignment scored(const tracing *self, int32_t score)
 /* From a frame's residues after the first `offset`, to the letters of the sequence itself. */
 static void place(sw_frame frame, uint32_t offset, uint32_t *start, uint32_t *end)
 {
-    const sw_stretch source =
-        sw_frame_source(frame, (sw_stretch){offset + *start - 1, offset + *end});
+    const sw_range source = sw_frame_source(frame, (sw_range){offset + *start - 1, offset + *end});
     *start = frame.number < 0 ? source.end : source.start + 1;
     *end = frame.number < 0 ? source.start + 1 : source.end;
 }
@@ -126,7 +125,7 @@ static sw_status add_path(tracing *self, const sw_traced *traced, int32_t score,
     return sw_buffer_append(self->found, &one, sizeof one, err);
 }
 
-static sw_status trace_box(tracing *self, sw_stretch rows, uint32_t column, sw_sequence subject,
+static sw_status trace_box(tracing *self, sw_range rows, uint32_t column, sw_sequence subject,
                            sw_error *err)
 {
     const sw_query_job *job = self->job;
@@ -156,13 +155,13 @@ static sw_status find_places(tracing *self, const sw_scored *pair, const sw_prof
     if (pair && self->job->ends)
         SW_TRY(sw_ends_find(self->job->ends, *pair, self->wanted.least, &self->places, err));
     if (self->places.size == 0)
-        return sw_buffer_append(&self->places, &(sw_stretch){0, self->job->plain.length},
-                                sizeof(sw_stretch), err);
+        return sw_buffer_append(&self->places, &(sw_range){0, self->job->plain.length},
+                                sizeof(sw_range), err);
     const uint64_t span = sw_span(turned, self->wanted.least);
-    sw_stretch *places = (sw_stretch *)self->places.data;
+    sw_range *places = (sw_range *)self->places.data;
     for (size_t i = 0; i < self->places.size / sizeof *places; i++)
         places[i].start -= (uint32_t)SW_MIN(places[i].start, span);
-    sw_stretches_join(&self->places);
+    sw_ranges_join(&self->places);
     return SW_OK;
 }
 
@@ -172,8 +171,7 @@ static sw_status find_rows(tracing *self, const sw_scored *pair, sw_sequence sub
     const sw_profile *plain = &self->job->plain;
     self->rows.size = 0;
     if (!self->settings->mode.dna_queries || plain->length < subject.length)
-        return sw_buffer_append(&self->rows, &(sw_stretch){0, plain->length}, sizeof(sw_stretch),
-                                err);
+        return sw_buffer_append(&self->rows, &(sw_range){0, plain->length}, sizeof(sw_range), err);
     sw_matrix turned = {0};
     for (int row = 0; row < SW_ALPHABET_SIZE; row++)
         for (int column = 0; column < SW_ALPHABET_SIZE; column++)
@@ -183,13 +181,13 @@ static sw_status find_rows(tracing *self, const sw_scored *pair, sw_sequence sub
     profile.length = subject.length;
     profile.table = turned.rows;
     SW_TRY(find_places(self, pair, &profile, err));
-    const sw_stretch *places = (const sw_stretch *)self->places.data;
+    const sw_range *places = (const sw_range *)self->places.data;
     for (size_t i = 0; i < self->places.size / sizeof *places; i++) {
         const sw_sequence rows = {plain->rows + places[i].start, places[i].end - places[i].start};
         SW_TRY(sw_locate(&self->tracer->locator, &profile, rows, places[i].start,
                          self->wanted.least, &self->rows, err));
     }
-    sw_stretches_join(&self->rows);
+    sw_ranges_join(&self->rows);
     return SW_OK;
 }
 
@@ -197,8 +195,8 @@ static sw_status find_columns(tracing *self, const sw_scored *pairs, size_t coun
 {
     self->columns.size = 0;
     for (size_t i = 0; i < count; i++) {
-        const uint32_t start = sw_piece_at(pairs[i].position).start;
-        const sw_stretch piece = {start, start + pairs[i].length};
+        const uint32_t start = sw_segment_at(pairs[i].position).start;
+        const sw_range piece = {start, start + pairs[i].length};
         sw_sequence residues;
         if (pairs[i].score < self->wanted.least)
             continue;
@@ -206,7 +204,7 @@ static sw_status find_columns(tracing *self, const sw_scored *pairs, size_t coun
         SW_TRY(sw_locate(&self->tracer->locator, &self->job->profile, residues, start,
                          self->wanted.least, &self->columns, err));
     }
-    sw_stretches_join(&self->columns);
+    sw_ranges_join(&self->columns);
     return SW_OK;
 }
 
@@ -227,12 +225,12 @@ static sw_status trace_frames(tracing *self, const sw_scored *pairs, size_t coun
         !sw_filters_may_pass(options, &self->job->profile, length, self->wanted.least))
         return SW_OK;
     SW_TRY(find_columns(self, pairs, count, err));
-    const sw_stretch *columns = (const sw_stretch *)self->columns.data;
+    const sw_range *columns = (const sw_range *)self->columns.data;
     for (size_t i = 0; i < self->columns.size / sizeof *columns; i++) {
         sw_sequence subject;
         SW_TRY(fetch(self, columns[i], &subject, err));
         SW_TRY(find_rows(self, count == 1 ? pairs : NULL, subject, err));
-        const sw_stretch *rows = (const sw_stretch *)self->rows.data;
+        const sw_range *rows = (const sw_range *)self->rows.data;
         const bool alone = self->columns.size + self->rows.size == 2 * sizeof *rows;
         self->wanted.best = alone ? best : 0;
         for (size_t j = 0; j < self->rows.size / sizeof *rows; j++)
@@ -248,9 +246,9 @@ static sw_status trace_all(tracing *self, sw_error *err)
     for (size_t first = 0, end = 0; first < count; first = end) {
         self->job = sw_pair_job(self->settings, self->query, &pairs[first]);
         self->frame = sw_pair_frame(self->settings, &pairs[first], self->candidate->length);
-        self->frame_index = sw_piece_at(pairs[first].position).frame;
+        self->frame_index = sw_segment_at(pairs[first].position).frame;
         int32_t best = 0;
-        for (; end < count && sw_piece_at(pairs[end].position).frame == self->frame_index; end++)
+        for (; end < count && sw_segment_at(pairs[end].position).frame == self->frame_index; end++)
             best = SW_MAX(best, pairs[end].score);
         if (self->settings->options.with_alignments) {
             SW_TRY(trace_frames(self, pairs + first, end - first, best, err));

@@ -55,7 +55,7 @@ static sw_status align_pair(const maker *self, const sw_query_job *job, const sw
     sw_record subject;
     const sw_scored_path *paths;
     size_t count;
-    SW_TRY(sw_corpus_read(self->tracer->cursor, pair->position, SW_READ_RESIDUES, &subject, err));
+    SW_TRY(sw_db_set_read(self->tracer->cursor, pair->position, SW_READ_RESIDUES, &subject, err));
     SW_TRY(sw_tracer_paths(self->tracer, job, &subject, wanted, &paths, &count, err));
     for (size_t i = 0; i < count; i++) {
         const sw_traced traced = {&paths[i].path, &job->plain, job->plain.rows, subject.residues};
@@ -117,7 +117,7 @@ static sw_status make_hit(const maker *self, const sw_scored *candidate, sw_hit 
     const sw_record_parts parts =
         (options->with_letters || may_be_self ? SW_READ_ALL : SW_READ_HEADER) |
         (candidate == self->query->candidates ? SW_READ_AFRESH : 0);
-    SW_TRY(sw_corpus_read(self->tracer->cursor, candidate->position, parts, &subject, err));
+    SW_TRY(sw_db_set_read(self->tracer->cursor, candidate->position, parts, &subject, err));
     subject.length = candidate->length;
     if (may_be_self && is_self(&subject, &self->query->record))
         return SW_OK;

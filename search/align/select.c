@@ -71,7 +71,7 @@ static int compare_candidates(const void *left, const void *right, void *setting
     return compare_ranks(a->score, place_of(settings, a), b->score, place_of(settings, b));
 }
 
-void sw_sift_arrange(const sw_settings *settings, sw_scored *candidates, size_t count)
+void sw_select_arrange(const sw_settings *settings, sw_scored *candidates, size_t count)
 {
     if (settings->later_first)
         qsort_r(candidates, count, sizeof *candidates, compare_candidates, (void *)settings);
@@ -233,8 +233,8 @@ static size_t next_wave(const sifter *self, const sw_scored *candidates, size_t 
     return end - done;
 }
 
-sw_status sw_sift(const sw_aligning *aligning, const sw_query *query, const sw_scored *candidates,
-                  size_t count, sw_answer *out, sw_error *err)
+sw_status sw_select_hits(const sw_aligning *aligning, const sw_query *query,
+                         const sw_scored *candidates, size_t count, sw_answer *out, sw_error *err)
 {
     sifter self = {aligning, query, &aligning->settings->options, .answer = out};
     sw_status status = SW_OK;

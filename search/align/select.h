@@ -6,11 +6,11 @@
 #include "search/align/align.h"
 
 /* Give *out the hits among `candidates`, which are in order of rank: all filtered, then cut. */
-SW_MUST_USE sw_status sw_sift(const sw_aligning *aligning, const sw_query *query,
-                              const sw_scored *candidates, size_t count, sw_answer *out,
-                              sw_error *err);
+SW_MUST_USE sw_status sw_select_hits(const sw_aligning *aligning, const sw_query *query,
+                                     const sw_scored *candidates, size_t count, sw_answer *out,
+                                     sw_error *err);
 
 /* Bring candidates that tie into the order in which these settings rank them. */
-void sw_sift_arrange(const sw_settings *settings, sw_scored *candidates, size_t count);
+void sw_select_arrange(const sw_settings *settings, sw_scored *candidates, size_t count);
 
 #endif

@@ -5,7 +5,7 @@
 
 static void discard(sw_tracer *tracer)
 {
-    sw_corpus_cursor_free(tracer->cursor);
+    sw_db_set_cursor_free(tracer->cursor);
     sw_aligner_free(tracer->aligner);
     sw_buffer_free(&tracer->subject);
     sw_buffer_free(&tracer->paths);
@@ -35,7 +35,7 @@ static sw_status make(const sw_tracers *tracers, sw_tracer **out, sw_error *err)
     if (!tracer)
         return sw_out_of_memory(err);
     tracer->locator.isa = tracers->isa;
-    sw_status status = sw_corpus_cursor_new(tracers->corpus, &tracer->cursor, err);
+    sw_status status = sw_db_set_cursor_new(tracers->databases, &tracer->cursor, err);
     if (status == SW_OK)
         status = sw_aligner_new(tracers->isa, &tracer->aligner, err);
     if (status == SW_OK)

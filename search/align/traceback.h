@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct sw_tracer sw_tracer;
 struct sw_tracer {
-    sw_corpus_cursor *cursor;
+    sw_db_set_cursor *cursor;
     sw_aligner *aligner;
     uint64_t serial; /* of the job whose profile the aligner has */
     /* The last pair, while `subject` is not empty. */
@@ -34,9 +34,9 @@ struct sw_tracer {
     sw_tracer *next;
 };
 
-/* Start from {corpus, isa, PTHREAD_MUTEX_INITIALIZER}. */
+/* Start from {databases, isa, PTHREAD_MUTEX_INITIALIZER}. */
 typedef struct {
-    const sw_corpus *corpus;
+    const sw_db_set *databases;
     const sw_isa *isa;
     pthread_mutex_t lock;
     sw_tracer *idle;

@@ -50,7 +50,7 @@ static sw_status fetch(const pairs *self, sw_tracer *tracer, size_t index, sw_re
 {
     if (atomic_load(self->aligning->cancelled))
         return sw_stopped(err);
-    return sw_corpus_read(tracer->cursor, self->hits[index].position, SW_READ_RESIDUES, subject,
+    return sw_db_set_read(tracer->cursor, self->hits[index].position, SW_READ_RESIDUES, subject,
                           err);
 }
 
@@ -274,18 +274,18 @@ sw_status sw_gather_floor(const sw_aligning *aligning, sw_query *query, sw_error
     if (witnesses.count == 0)
         return SW_OK;
     sw_buffer copy = {0};
-    sw_hits *list;
-    SW_TRY(sw_hits_new(&query->settings->rules, query->record.length, &list, err));
+    sw_hit_list *list;
+    SW_TRY(sw_hit_list_new(&query->settings->rules, query->record.length, &list, err));
     sw_status status =
         sw_buffer_append(&copy, query->candidates, witnesses.count * sizeof(sw_scored), err);
     witnesses.hits = (sw_scored *)copy.data;
     if (status == SW_OK)
         status = work_on(&witnesses, err);
     if (status == SW_OK)
-        status = sw_hits_add(list, witnesses.hits, witnesses.count, err);
-    sw_hits_finish(list, &witnesses.count);
-    query->jobs->floor = sw_hits_least(list);
-    sw_hits_free(list);
+        status = sw_hit_list_add(list, witnesses.hits, witnesses.count, err);
+    sw_hit_list_finish(list, &witnesses.count);
+    query->jobs->floor = sw_hit_list_least(list);
+    sw_hit_list_free(list);
     sw_buffer_free(&copy);
     return status;
 }

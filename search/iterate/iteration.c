@@ -24,9 +24,9 @@ static sw_hit_rules gathering_rules(const sw_settings *settings)
     };
 }
 
-void sw_course_aim(sw_query *query)
+void sw_iteration_aim(sw_query *query)
 {
-    sw_course *course = query->course;
+    sw_iteration *course = query->course;
     sw_settings *own = &course->settings;
     sw_settings_adapt(own, course->shared, course->pssm ? &course->pssm->gumbel : NULL);
     query->settings = own;
@@ -48,7 +48,7 @@ static bool gathers_in(const sw_search_options *options, uint32_t round)
            (options->every_round && round > 1);
 }
 
-sw_status sw_course_begin(sw_query *query, sw_pssm *pssm, sw_error *err)
+sw_status sw_iteration_begin(sw_query *query, sw_pssm *pssm, sw_error *err)
 {
     const sw_search_options *options = &query->settings->options;
     query->course = malloc(sizeof *query->course);
@@ -57,13 +57,13 @@ sw_status sw_course_begin(sw_query *query, sw_pssm *pssm, sw_error *err)
         return sw_out_of_memory(err);
     }
     const bool gathers = gathers_in(options, 1);
-    *query->course = (sw_course){.shared = query->settings,
-                                 .pssm = pssm,
-                                 .round = 1,
-                                 .phase = gathers && query->rows ? SW_GATHERING : SW_REPORTING};
+    *query->course = (sw_iteration){.shared = query->settings,
+                                    .pssm = pssm,
+                                    .round = 1,
+                                    .phase = gathers && query->rows ? SW_GATHERING : SW_REPORTING};
     query->footprint +=
         sizeof *query->course + query->rows * (sizeof(sw_pssm_column) + sizeof(sw_score_row));
-    sw_course_aim(query);
+    sw_iteration_aim(query);
     return SW_OK;
 }
 
@@ -82,15 +82,16 @@ static sw_status report(sw_query *query, const sw_query *source, sw_error *err)
 {
     const sw_hit_rules had = source->settings->rules;
     query->course->phase = SW_REPORTING;
-    sw_course_aim(query);
+    sw_iteration_aim(query);
     if (!covers(&had, source->candidate_count, &query->settings->rules))
         return SW_OK;
-    sw_hits *gathered = query->jobs->hits;
+    sw_hit_list *gathered = query->jobs->hits;
     sw_status status =
-        sw_hits_new(&query->settings->rules, query->record.length, &query->jobs->hits, err);
+        sw_hit_list_new(&query->settings->rules, query->record.length, &query->jobs->hits, err);
     if (status == SW_OK)
-        status = sw_hits_add(query->jobs->hits, source->candidates, source->candidate_count, err);
-    sw_hits_free(gathered);
+        status =
+            sw_hit_list_add(query->jobs->hits, source->candidates, source->candidate_count, err);
+    sw_hit_list_free(gathered);
     query->course->phase = SW_FINISHED;
     return status == SW_OK ? sw_rank(query, err) : status;
 }
@@ -98,20 +99,20 @@ static sw_status report(sw_query *query, const sw_query *source, sw_error *err)
 /* Hand the query's profile to a copy of it, which reports this round. */
 static sw_status leave_echo(sw_query *query, sw_error *err)
 {
-    sw_course *course = query->course;
+    sw_iteration *course = query->course;
     SW_TRY(sw_query_new(course->shared, &query->record, &course->echo, err));
     sw_pssm *pssm = course->pssm;
     course->pssm = NULL;
-    SW_TRY(sw_course_begin(course->echo, pssm, err));
+    SW_TRY(sw_iteration_begin(course->echo, pssm, err));
     course->echo->course->round = course->round;
     course->echo->course->place = course->place;
     course->echo->course->interim = true;
     return report(course->echo, query, err);
 }
 
-sw_status sw_course_advance(const sw_aligning *aligning, sw_query *query, sw_error *err)
+sw_status sw_iteration_advance(const sw_aligning *aligning, sw_query *query, sw_error *err)
 {
-    sw_course *course = query->course;
+    sw_iteration *course = query->course;
     const sw_search_options *options = &course->shared->options;
     const size_t included = course->included.size;
     SW_TRY(sw_gather(aligning, query, options->pssm_after_last_round, &course->saved, err));
@@ -130,9 +131,9 @@ sw_status sw_course_advance(const sw_aligning *aligning, sw_query *query, sw_err
     course->saved = NULL;
     if (!gathers_in(options, ++course->round))
         course->phase = SW_REPORTING;
-    sw_course_aim(query);
+    sw_iteration_aim(query);
     SW_TRY(sw_settings_hand_on(course->shared) ? SW_OK : sw_gather_floor(aligning, query, err));
-    sw_hits_free(query->jobs->hits);
+    sw_hit_list_free(query->jobs->hits);
     query->jobs->hits = NULL;
     query->candidate_count = 0;
     return SW_OK;
@@ -141,7 +142,7 @@ sw_status sw_course_advance(const sw_aligning *aligning, sw_query *query, sw_err
 /* The matrix's rows for the query's residues. */
 static sw_status save_plain(const sw_query *query, sw_error *err)
 {
-    sw_course *course = query->course;
+    sw_iteration *course = query->course;
     const sw_profile_model *model = course->shared->model;
     SW_TRY(sw_pssm_new(query->record.length, &course->saved, err));
     course->saved->gumbel = *model->scoring->gumbel;
@@ -153,16 +154,16 @@ static sw_status save_plain(const sw_query *query, sw_error *err)
     return SW_OK;
 }
 
-sw_status sw_course_profile(const sw_query *query, const sw_pssm **out, sw_error *err)
+sw_status sw_iteration_profile(const sw_query *query, const sw_pssm **out, sw_error *err)
 {
-    const sw_course *course = query->course;
+    const sw_iteration *course = query->course;
     if (!course->saved && !course->pssm)
         SW_TRY(save_plain(query, err));
     *out = course->saved ? course->saved : course->pssm;
     return SW_OK;
 }
 
-void sw_course_free(sw_course *course)
+void sw_iteration_free(sw_iteration *course)
 {
     if (!course)
         return;

@@ -11,7 +11,7 @@ typedef enum {
     SW_FINISHED,
 } sw_phase;
 
-typedef struct sw_course {
+typedef struct sw_iteration {
     sw_settings settings;
     const sw_settings *shared; /* the search's */
     sw_pssm *pssm;             /* NULL for a round with the matrix */
@@ -23,17 +23,17 @@ typedef struct sw_course {
     bool interim;   /* it stands for one round of a query that goes on */
     sw_query *echo; /* such a query, for the round that this one has just left */
     uint64_t place; /* in the input, from 1, once it has been scanned */
-} sw_course;
+} sw_iteration;
 
 /* Give a new query its course, which takes `pssm` over, after a failure too. It may be NULL. */
-SW_MUST_USE sw_status sw_course_begin(sw_query *query, sw_pssm *pssm, sw_error *err);
+SW_MUST_USE sw_status sw_iteration_begin(sw_query *query, sw_pssm *pssm, sw_error *err);
 
 /* Bring the query's job and settings in line with its course. It must be in no list. */
-void sw_course_aim(sw_query *query);
+void sw_iteration_aim(sw_query *query);
 
 /* After a gathering scan: go on to the next round, or to the report of this one. */
-SW_MUST_USE sw_status sw_course_advance(const sw_aligning *aligning, sw_query *query,
-                                        sw_error *err);
+SW_MUST_USE sw_status sw_iteration_advance(const sw_aligning *aligning, sw_query *query,
+                                           sw_error *err);
 
 /* How many of the best candidates may join a profile; 0 for all. */
 uint64_t sw_gather_limit(const sw_settings *settings);
@@ -48,9 +48,10 @@ SW_MUST_USE sw_status sw_gather(const sw_aligning *aligning, const sw_query *que
 SW_MUST_USE sw_status sw_gather_floor(const sw_aligning *aligning, sw_query *query, sw_error *err);
 
 /* The profile to give out with a finished query, which is not empty. */
-SW_MUST_USE sw_status sw_course_profile(const sw_query *query, const sw_pssm **out, sw_error *err);
+SW_MUST_USE sw_status sw_iteration_profile(const sw_query *query, const sw_pssm **out,
+                                           sw_error *err);
 
 /* Takes NULL. */
-void sw_course_free(sw_course *course);
+void sw_iteration_free(sw_iteration *course);
 
 #endif

@@ -7,7 +7,7 @@
 
 static sw_status resume(sw_entrance *self, sw_query *query, sw_error *err)
 {
-    sw_course *course = query->course;
+    sw_iteration *course = query->course;
     const sw_settings *shared = course->shared;
     SW_TRY(sw_round_reader_next(&self->earlier, query, err));
     const bool last = shared->options.round == shared->options.iterations;
@@ -19,13 +19,13 @@ static sw_status resume(sw_entrance *self, sw_query *query, sw_error *err)
         sw_pssm_score(course->pssm, shared->model, query->record.residues);
         SW_TRY(sw_pssm_calibrate(course->pssm, shared->model, self->isa, err));
     }
-    sw_course_aim(query);
+    sw_iteration_aim(query);
     return SW_OK;
 }
 
 sw_status sw_entrance_admit(sw_entrance *entrance, sw_query *query, sw_pssm *pssm, sw_error *err)
 {
-    SW_TRY(sw_course_begin(query, pssm, err));
+    SW_TRY(sw_iteration_begin(query, pssm, err));
     return entrance->earlier.path ? resume(entrance, query, err) : SW_OK;
 }
 
@@ -43,7 +43,7 @@ static void tidy_header(sw_buffer *header)
     }
 }
 
-static sw_status complete(const sw_intake *intake, sw_profile_start *start, sw_error *err)
+static sw_status complete(const sw_query_queue *intake, sw_profile_start *start, sw_error *err)
 {
     const sw_settings *settings = intake->settings;
     if (settings->pssm_input) {
@@ -66,7 +66,7 @@ static sw_status complete(const sw_intake *intake, sw_profile_start *start, sw_e
     return sw_pssm_calibrate(start->pssm, settings->model, intake->entrance->isa, err);
 }
 
-static sw_status add_query(sw_intake *intake, sw_profile_start *start, double share_read,
+static sw_status add_query(sw_query_queue *intake, sw_profile_start *start, double share_read,
                            sw_error *err)
 {
     const char *header = (const char *)start->header.data;
@@ -79,13 +79,13 @@ static sw_status add_query(sw_intake *intake, sw_profile_start *start, double sh
     start->pssm = NULL;
     intake->offered++;
     if (status == SW_OK)
-        sw_intake_add(intake, query, share_read);
+        sw_query_queue_add(intake, query, share_read);
     else
         sw_query_free(query);
-    return status == SW_OK ? sw_intake_wait_for_room(intake, err) : status;
+    return status == SW_OK ? sw_query_queue_wait_for_room(intake, err) : status;
 }
 
-static sw_status read_start(const sw_intake *intake, sw_lines *lines, sw_profile_start *start,
+static sw_status read_start(const sw_query_queue *intake, sw_lines *lines, sw_profile_start *start,
                             sw_error *err)
 {
     sw_pssm_input *input = intake->settings->pssm_input;
@@ -98,7 +98,7 @@ static sw_status read_start(const sw_intake *intake, sw_lines *lines, sw_profile
     return SW_OK;
 }
 
-static sw_status read_next(sw_intake *intake, sw_lines *lines, bool *ended, sw_error *err)
+static sw_status read_next(sw_query_queue *intake, sw_lines *lines, bool *ended, sw_error *err)
 {
     sw_profile_start start = {0};
     sw_status status = read_start(intake, lines, &start, err);
@@ -113,14 +113,14 @@ static sw_status read_next(sw_intake *intake, sw_lines *lines, bool *ended, sw_e
     return status;
 }
 
-static sw_status read_all(sw_intake *intake, sw_lines *lines, sw_error *err)
+static sw_status read_all(sw_query_queue *intake, sw_lines *lines, sw_error *err)
 {
     for (bool ended = false; !ended;)
         SW_TRY(read_next(intake, lines, &ended, err));
     return SW_OK;
 }
 
-sw_status sw_entrance_read(sw_intake *intake, sw_error *err)
+sw_status sw_entrance_read(sw_query_queue *intake, sw_error *err)
 {
     sw_pssm_input *input = intake->settings->pssm_input;
     if (input) {

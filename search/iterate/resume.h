@@ -18,6 +18,6 @@ SW_MUST_USE sw_status sw_entrance_admit(sw_entrance *entrance, sw_query *query, 
                                         sw_error *err);
 
 /* Add a query for each profile in the intake's file. */
-SW_MUST_USE sw_status sw_entrance_read(sw_intake *intake, sw_error *err);
+SW_MUST_USE sw_status sw_entrance_read(sw_query_queue *intake, sw_error *err);
 
 #endif

@@ -14,7 +14,7 @@ typedef struct {
 
 struct sw_rounds {
     sw_scanner *scanner;
-    sw_intake *intake;
+    sw_query_queue *intake;
     sw_entrance entrance;
 
     sw_buffer places; /* of the queries that were scanned and have not left */
@@ -27,8 +27,8 @@ struct sw_rounds {
     sw_result_profile profile; /* of the last result */
 };
 
-sw_status sw_rounds_open(sw_scanner *scanner, sw_intake *intake, sw_buffer *part, sw_rounds **out,
-                         sw_error *err)
+sw_status sw_rounds_open(sw_scanner *scanner, sw_query_queue *intake, sw_buffer *part,
+                         sw_rounds **out, sw_error *err)
 {
     const sw_settings *settings = scanner->settings;
     const sw_search_options *options = &settings->options;
@@ -64,7 +64,7 @@ static sw_status advance_one(void *context, size_t index, unsigned worker, sw_er
     const sw_rounds *self = context;
     const sw_scanner *scanner = self->scanner;
     const sw_aligning aligning = {scanner->searcher, scanner->settings, scanner->cancelled};
-    return sw_course_advance(&aligning, ((sw_query **)self->batch.data)[index], err);
+    return sw_iteration_advance(&aligning, ((sw_query **)self->batch.data)[index], err);
 }
 
 static sw_status advance_all(void *context, sw_error *err)
@@ -77,7 +77,7 @@ static sw_status advance_all(void *context, sw_error *err)
 
 static void finish(sw_rounds *self, sw_query *query)
 {
-    const sw_course *course = query->course;
+    const sw_iteration *course = query->course;
     const sw_settings *settings = course->shared;
     place *own = (place *)self->places.data + (course->place - 1 - self->left);
     if (sw_settings_hand_on(settings) && settings->options.shards == 0)
@@ -92,7 +92,7 @@ static void finish(sw_rounds *self, sw_query *query)
 
 static void route(sw_rounds *self, sw_query *query, sw_query_list *again)
 {
-    const sw_course *course = query->course;
+    const sw_iteration *course = query->course;
     if (course->phase == SW_FINISHED || sw_settings_hand_on(course->shared)) {
         finish(self, query);
         return;
@@ -104,7 +104,7 @@ static void route(sw_rounds *self, sw_query *query, sw_query_list *again)
 
 static void tell_of(const sw_query *query)
 {
-    const sw_course *course = query->course;
+    const sw_iteration *course = query->course;
     sw_tell(course->shared->observer, SW_DETAIL, "%.*s: %s %u, with %zu subjects included",
             (int)query->record.id_length, query->record.header,
             course->converged ? "converged in round" : "round", course->round,
@@ -118,7 +118,7 @@ static sw_status settle(sw_rounds *self, sw_error *err)
     sw_query_list again = {0};
     size_t count;
     for (sw_query **query = batch_of(self, &count); count > 0; count--, query++) {
-        sw_course *course = (*query)->course;
+        sw_iteration *course = (*query)->course;
         tell_of(*query);
         if (course->echo)
             route(self, course->echo, &again);
@@ -126,7 +126,7 @@ static sw_status settle(sw_rounds *self, sw_error *err)
         route(self, *query, &again);
     }
     self->batch.size = 0;
-    sw_intake_put_back(self->intake, &again);
+    sw_query_queue_put_back(self->intake, &again);
     return SW_OK;
 }
 
@@ -135,7 +135,7 @@ static sw_status take_group(sw_rounds *self, sw_query_list *group, sw_error *err
     SW_TRY(sw_buffer_reserve(&self->places, group->count * sizeof(place), err));
     SW_TRY(sw_buffer_reserve(&self->batch, group->count * sizeof(sw_query *), err));
     for (sw_query *query; (query = sw_query_list_pop(group));) {
-        sw_course *course = query->course;
+        sw_iteration *course = query->course;
         if (course->place == 0) {
             SW_TRY(sw_buffer_append(&self->places, &(place){0}, sizeof(place), err));
             course->place = self->left + self->places.size / sizeof(place);
@@ -166,7 +166,8 @@ sw_status sw_rounds_pass(sw_rounds *rounds, sw_query_list *group, sw_error *err)
 {
     SW_TRY(settle(rounds, err));
     SW_TRY(take_group(rounds, group, err));
-    if (rounds->batch.size > 0 && rounds->scanner->on_gpu && sw_intake_has_any(rounds->intake)) {
+    if (rounds->batch.size > 0 && rounds->scanner->on_gpu &&
+        sw_query_queue_has_any(rounds->intake)) {
         SW_TRY(sw_task_start(&rounds->building, advance_all, rounds, err));
     } else {
         SW_TRY(advance_all(rounds, err));
@@ -179,7 +180,7 @@ sw_status sw_rounds_pass(sw_rounds *rounds, sw_query_list *group, sw_error *err)
 sw_status sw_rounds_deliver(sw_rounds *rounds, const sw_query *query, bool ends_query,
                             sw_result *result, sw_buffer *part, sw_error *err)
 {
-    const sw_course *course = query->course;
+    const sw_iteration *course = query->course;
     const sw_settings *settings = course->shared;
     result->lambda = course->settings.statistics->gapped->lambda;
     result->k = course->settings.statistics->gapped->k;
@@ -191,7 +192,7 @@ sw_status sw_rounds_deliver(sw_rounds *rounds, const sw_query *query, bool ends_
     if (!rounds->gives_profiles || query->record.length == 0)
         return SW_OK;
     const sw_pssm *pssm;
-    SW_TRY(sw_course_profile(query, &pssm, err));
+    SW_TRY(sw_iteration_profile(query, &pssm, err));
     rounds->profile = (sw_result_profile){pssm->length, pssm->table->against, SW_SCORE_ROW_SIZE};
     result->profile = settings->options.with_profile ? &rounds->profile : NULL;
     return ends_query && !course->interim

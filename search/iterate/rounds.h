@@ -11,7 +11,7 @@ typedef struct sw_rounds sw_rounds;
 
 /* Once the scanner has its view. Close *out after a failure too. `part` gets a round file's start.
  */
-SW_MUST_USE sw_status sw_rounds_open(sw_scanner *scanner, sw_intake *intake, sw_buffer *part,
+SW_MUST_USE sw_status sw_rounds_open(sw_scanner *scanner, sw_query_queue *intake, sw_buffer *part,
                                      sw_rounds **out, sw_error *err);
 
 /* For the thread that scans: take a ranked group, and leave in its place the queries that may go to

@@ -63,10 +63,10 @@ sw_status sw_mode_alphabet(const sw_mode *mode, sw_alphabet *alphabet, sw_error 
     return SW_OK;
 }
 
-sw_status sw_mode_check_corpus(const sw_mode *mode, const sw_corpus *corpus, sw_error *err)
+sw_status sw_mode_check_databases(const sw_mode *mode, const sw_db_set *databases, sw_error *err)
 {
-    for (size_t i = 0; i < corpus->count; i++) {
-        const sw_db *db = corpus->members[i].db;
+    for (size_t i = 0; i < databases->count; i++) {
+        const sw_db *db = databases->members[i].db;
         const bool dna = sw_db_describe(db)->nucleotides;
         if (dna != mode->dna_subjects)
             return sw_fail(err, SW_EINPUT,

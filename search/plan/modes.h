@@ -49,8 +49,8 @@ static inline uint64_t sw_mode_residues(const sw_mode *mode, uint64_t letters)
 SW_MUST_USE sw_status sw_mode_alphabet(const sw_mode *mode, sw_alphabet *alphabet, sw_error *err);
 
 /* Refuse databases of the other alphabet. */
-SW_MUST_USE sw_status sw_mode_check_corpus(const sw_mode *mode, const sw_corpus *corpus,
-                                           sw_error *err);
+SW_MUST_USE sw_status sw_mode_check_databases(const sw_mode *mode, const sw_db_set *databases,
+                                              sw_error *err);
 
 /* Adapt the statistics of a database of `sequences`, whose size is still in its own letters. */
 void sw_mode_measure(const sw_mode *mode, uint64_t sequences, sw_statistics *statistics);

@@ -255,11 +255,11 @@ static void adapt_rules(sw_settings *self, uint32_t longest)
         (self->mode.dna_subjects && rules->max_hits > UINT32_MAX))
         rules->max_hits = 0;
     else if (self->mode.dna_subjects)
-        rules->max_hits *= sw_most_pieces(longest);
+        rules->max_hits *= sw_most_segments(longest);
     if (!sw_mode_subject_code(&self->mode))
         return;
     self->scan_statistics = self->statistics_storage;
-    self->scan_statistics.in_pieces = true;
+    self->scan_statistics.in_segments = true;
     rules->statistics = rules->statistics ? &self->scan_statistics : NULL;
     rules->top = (sw_top_rule){0};
 }

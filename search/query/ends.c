@@ -7,7 +7,7 @@
 
 typedef struct {
     uint64_t key;
-    sw_stretch rows;
+    sw_range rows;
     int32_t floor;
 } note;
 
@@ -39,7 +39,7 @@ void sw_ends_free(sw_ends *ends)
     free(ends);
 }
 
-sw_status sw_ends_note(sw_ends *ends, sw_scored hit, int32_t floor, sw_stretch rows, sw_error *err)
+sw_status sw_ends_note(sw_ends *ends, sw_scored hit, int32_t floor, sw_range rows, sw_error *err)
 {
     if (hit.score < floor)
         return SW_OK;
@@ -90,7 +90,7 @@ sw_status sw_ends_find(const sw_ends *ends, sw_scored hit, int32_t least, sw_buf
     int32_t floor = 0;
     for (found->size = 0; next < count && notes[next].key == key_of(hit); next++) {
         floor = SW_MAX(floor, notes[next].floor);
-        SW_TRY(sw_buffer_append(found, &notes[next].rows, sizeof(sw_stretch), err));
+        SW_TRY(sw_buffer_append(found, &notes[next].rows, sizeof(sw_range), err));
     }
     if (floor > least)
         found->size = 0;

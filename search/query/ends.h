@@ -16,7 +16,7 @@ SW_MUST_USE sw_status sw_ends_new(sw_ends **out, sw_error *err);
 void sw_ends_free(sw_ends *ends);
 
 /* Every alignment of this hit's subject that reaches `floor` ends in `rows`. From any thread. */
-SW_MUST_USE sw_status sw_ends_note(sw_ends *ends, sw_scored hit, int32_t floor, sw_stretch rows,
+SW_MUST_USE sw_status sw_ends_note(sw_ends *ends, sw_scored hit, int32_t floor, sw_range rows,
                                    sw_error *err);
 
 /* After the last note, and before the first sw_ends_find(). Takes NULL. */

@@ -17,7 +17,7 @@ enum { LONGEST_READ = 300 };
 /* Covers rounding in the E-value bound many times over. */
 static const double ROUNDING_MARGIN = 1 + 1e-6;
 
-struct sw_hits {
+struct sw_hit_list {
     sw_hit_rules rules;
     uint32_t query_length;
     _Atomic int32_t least;      /* the lowest score still wanted, E-values aside */
@@ -35,13 +35,13 @@ int32_t sw_top_floor(const sw_top_rule *rule, int32_t best)
     return (int32_t)SW_MIN(SW_MAX(floor, 0), best);
 }
 
-sw_status sw_hits_new(const sw_hit_rules *rules, uint32_t query_length, sw_hits **out,
-                      sw_error *err)
+sw_status sw_hit_list_new(const sw_hit_rules *rules, uint32_t query_length, sw_hit_list **out,
+                          sw_error *err)
 {
     *out = malloc(sizeof **out);
     if (!*out)
         return sw_out_of_memory(err);
-    **out = (sw_hits){
+    **out = (sw_hit_list){
         .rules = *rules,
         .query_length = query_length,
         .least = rules->min_score,
@@ -50,7 +50,7 @@ sw_status sw_hits_new(const sw_hit_rules *rules, uint32_t query_length, sw_hits 
     return SW_OK;
 }
 
-void sw_hits_free(sw_hits *hits)
+void sw_hit_list_free(sw_hit_list *hits)
 {
     if (!hits)
         return;
@@ -59,13 +59,13 @@ void sw_hits_free(sw_hits *hits)
     free(hits);
 }
 
-static bool may_pass(const sw_hits *hits, int32_t score, uint32_t shortest, uint32_t longest)
+static bool may_pass(const sw_hit_list *hits, int32_t score, uint32_t shortest, uint32_t longest)
 {
     return sw_evalue_bound(hits->rules.statistics, score, hits->query_length, shortest, longest) <=
            hits->rules.max_evalue * ROUNDING_MARGIN;
 }
 
-static int32_t lowest_passing(sw_hits *hits, int32_t least, uint32_t shortest, uint32_t longest)
+static int32_t lowest_passing(sw_hit_list *hits, int32_t least, uint32_t shortest, uint32_t longest)
 {
     /* Neighbouring batches have nearly the same floor, so gallop outwards from the last one until
      * the answer is bracketed. The floor is above `fails` and at most `passes`. */
@@ -88,7 +88,7 @@ static int32_t lowest_passing(sw_hits *hits, int32_t least, uint32_t shortest, u
     return (int32_t)passes;
 }
 
-int32_t sw_hits_floor(sw_hits *hits, uint32_t shortest, uint32_t longest)
+int32_t sw_hit_list_floor(sw_hit_list *hits, uint32_t shortest, uint32_t longest)
 {
     const int32_t least = atomic_load_explicit(&hits->least, memory_order_relaxed);
     if (!hits->rules.statistics || least >= SW_MAX_SCORE)
@@ -136,7 +136,7 @@ static void sink(sw_scored *heap, size_t size, size_t at)
 }
 
 /* Take one hit that has passed the cut-offs. There is room for it. */
-static void keep(sw_hits *hits, sw_scored hit)
+static void keep(sw_hit_list *hits, sw_scored hit)
 {
     sw_scored *heap = (sw_scored *)hits->kept.data;
     size_t count = hits->kept.size / sizeof hit;
@@ -162,7 +162,7 @@ static void keep(sw_hits *hits, sw_scored hit)
 }
 
 /* Raise the floor to what the best of `passed` sets, and drop the hits below it. */
-static void follow_top(sw_hits *hits, const sw_scored *passed, size_t count)
+static void follow_top(sw_hit_list *hits, const sw_scored *passed, size_t count)
 {
     const int32_t before = atomic_load(&hits->least);
     int32_t least = before;
@@ -178,7 +178,7 @@ static void follow_top(sw_hits *hits, const sw_scored *passed, size_t count)
     hits->kept.size = left * sizeof *kept;
 }
 
-static sw_status keep_all(sw_hits *hits, const sw_scored *passed, size_t count, sw_error *err)
+static sw_status keep_all(sw_hit_list *hits, const sw_scored *passed, size_t count, sw_error *err)
 {
     pthread_mutex_lock(&hits->lock);
     if (atomic_load(&hits->least) > SW_MAX_SCORE) /* given up since these passed */
@@ -196,7 +196,7 @@ static sw_status keep_all(sw_hits *hits, const sw_scored *passed, size_t count, 
     return status;
 }
 
-static bool passes_cutoffs(sw_hits *hits, const sw_scored *hit)
+static bool passes_cutoffs(sw_hit_list *hits, const sw_scored *hit)
 {
     const sw_hit_rules *rules = &hits->rules;
     return hit->score >= atomic_load_explicit(&hits->least, memory_order_relaxed) &&
@@ -204,7 +204,7 @@ static bool passes_cutoffs(sw_hits *hits, const sw_scored *hit)
                                             hit->length) <= rules->max_evalue);
 }
 
-sw_status sw_hits_add(sw_hits *hits, const sw_scored *offered, size_t count, sw_error *err)
+sw_status sw_hit_list_add(sw_hit_list *hits, const sw_scored *offered, size_t count, sw_error *err)
 {
     sw_scored passed[SIFT_SIZE];
     size_t waiting = 0;
@@ -219,12 +219,12 @@ sw_status sw_hits_add(sw_hits *hits, const sw_scored *offered, size_t count, sw_
     return SW_OK;
 }
 
-size_t sw_hits_bytes(const sw_hits *hits)
+size_t sw_hit_list_bytes(const sw_hit_list *hits)
 {
     return atomic_load_explicit(&hits->bytes, memory_order_relaxed);
 }
 
-void sw_hits_give_up(sw_hits *hits)
+void sw_hit_list_give_up(sw_hit_list *hits)
 {
     pthread_mutex_lock(&hits->lock);
     atomic_store(&hits->least, SW_MAX_SCORE + 1);
@@ -233,7 +233,7 @@ void sw_hits_give_up(sw_hits *hits)
     pthread_mutex_unlock(&hits->lock);
 }
 
-const sw_scored *sw_hits_finish(sw_hits *hits, size_t *count)
+const sw_scored *sw_hit_list_finish(sw_hit_list *hits, size_t *count)
 {
     *count = hits->kept.size / sizeof(sw_scored);
     if (*count > 1)
@@ -242,7 +242,7 @@ const sw_scored *sw_hits_finish(sw_hits *hits, size_t *count)
     return (const sw_scored *)hits->kept.data;
 }
 
-sw_status sw_hits_copy(sw_hits *hits, sw_buffer *out, sw_error *err)
+sw_status sw_hit_list_copy(sw_hit_list *hits, sw_buffer *out, sw_error *err)
 {
     out->size = 0;
     pthread_mutex_lock(&hits->lock);
@@ -251,33 +251,33 @@ sw_status sw_hits_copy(sw_hits *hits, sw_buffer *out, sw_error *err)
     return status;
 }
 
-const sw_hit_rules *sw_hits_rules(const sw_hits *hits)
+const sw_hit_rules *sw_hit_list_rules(const sw_hit_list *hits)
 {
     return &hits->rules;
 }
 
-int32_t sw_hits_least(const sw_hits *hits)
+int32_t sw_hit_list_least(const sw_hit_list *hits)
 {
     return atomic_load(&hits->least);
 }
 
-void sw_hits_raise(sw_hits *hits, int32_t least)
+void sw_hit_list_raise(sw_hit_list *hits, int32_t least)
 {
     pthread_mutex_lock(&hits->lock);
-    atomic_store(&hits->least, SW_MAX(least, sw_hits_least(hits)));
+    atomic_store(&hits->least, SW_MAX(least, sw_hit_list_least(hits)));
     pthread_mutex_unlock(&hits->lock);
 }
 
-sw_status sw_hits_new_like(const sw_hits *hits, sw_hits **out, sw_error *err)
+sw_status sw_hit_list_new_like(const sw_hit_list *hits, sw_hit_list **out, sw_error *err)
 {
-    return sw_hits_new(&hits->rules, hits->query_length, out, err);
+    return sw_hit_list_new(&hits->rules, hits->query_length, out, err);
 }
 
-bool sw_hits_alike(const sw_hits *left, const sw_hits *right)
+bool sw_hit_list_alike(const sw_hit_list *left, const sw_hit_list *right)
 {
     const sw_hit_rules *a = &left->rules, *b = &right->rules;
     return left->query_length == right->query_length &&
-           sw_hits_least(left) == sw_hits_least(right) && a->statistics == b->statistics &&
+           sw_hit_list_least(left) == sw_hit_list_least(right) && a->statistics == b->statistics &&
            a->max_evalue == b->max_evalue && a->max_hits == b->max_hits &&
            a->keep_ties == b->keep_ties && a->top.share == b->top.share &&
            a->top.offset == b->top.offset;

@@ -41,50 +41,51 @@ typedef struct {
     sw_known_floors *known; /* NULL, or for these statistics and this cut-off alone */
 } sw_hit_rules;
 
-typedef struct sw_hits sw_hits;
+typedef struct sw_hit_list sw_hit_list;
 
-SW_MUST_USE sw_status sw_hits_new(const sw_hit_rules *rules, uint32_t query_length, sw_hits **out,
-                                  sw_error *err);
+SW_MUST_USE sw_status sw_hit_list_new(const sw_hit_rules *rules, uint32_t query_length,
+                                      sw_hit_list **out, sw_error *err);
 
 /* Takes NULL. */
-void sw_hits_free(sw_hits *hits);
+void sw_hit_list_free(sw_hit_list *hits);
 
 /* No subject with a length from `shortest` to `longest` can be kept with a score below this, now
  * or later. It covers the cut-offs and the N-th best hit so far, ties included, so it rises as
  * hits come in. It is tightest for a narrow range, costs about a microsecond, and is 0 when every
  * score is wanted. */
-int32_t sw_hits_floor(sw_hits *hits, uint32_t shortest, uint32_t longest);
+int32_t sw_hit_list_floor(sw_hit_list *hits, uint32_t shortest, uint32_t longest);
 
 /* Offer exact scores. Each subject must be offered at most once, and once if it reaches
  * the floor. */
-SW_MUST_USE sw_status sw_hits_add(sw_hits *hits, const sw_scored *offered, size_t count,
-                                  sw_error *err);
+SW_MUST_USE sw_status sw_hit_list_add(sw_hit_list *hits, const sw_scored *offered, size_t count,
+                                      sw_error *err);
 
 /* The memory that the list takes. From any thread, at any time. */
-size_t sw_hits_bytes(const sw_hits *hits);
+size_t sw_hit_list_bytes(const sw_hit_list *hits);
 
 /* Drop the list, and want no score from now on. From any thread, at any time. */
-void sw_hits_give_up(sw_hits *hits);
+void sw_hit_list_give_up(sw_hit_list *hits);
 
 /* Put the hits in their final order. Nothing may be added afterwards, and the list lasts until
- * sw_hits_free(). */
-const sw_scored *sw_hits_finish(sw_hits *hits, size_t *count);
+ * sw_hit_list_free(). */
+const sw_scored *sw_hit_list_finish(sw_hit_list *hits, size_t *count);
 
 /* Replace the content of `out` with the hits so far, in no order. */
-SW_MUST_USE sw_status sw_hits_copy(sw_hits *hits, sw_buffer *out, sw_error *err);
+SW_MUST_USE sw_status sw_hit_list_copy(sw_hit_list *hits, sw_buffer *out, sw_error *err);
 
-const sw_hit_rules *sw_hits_rules(const sw_hits *hits);
+const sw_hit_rules *sw_hit_list_rules(const sw_hit_list *hits);
 
 /* The lowest score still wanted, E-values aside. */
-int32_t sw_hits_least(const sw_hits *hits);
+int32_t sw_hit_list_least(const sw_hit_list *hits);
 
 /* Make an empty list want no lower score than this. */
-void sw_hits_raise(sw_hits *hits, int32_t least);
+void sw_hit_list_raise(sw_hit_list *hits, int32_t least);
 
 /* An empty list with the same rules. */
-SW_MUST_USE sw_status sw_hits_new_like(const sw_hits *hits, sw_hits **out, sw_error *err);
+SW_MUST_USE sw_status sw_hit_list_new_like(const sw_hit_list *hits, sw_hit_list **out,
+                                           sw_error *err);
 
 /* Whether two empty lists would keep the same of any offers. */
-bool sw_hits_alike(const sw_hits *left, const sw_hits *right);
+bool sw_hit_list_alike(const sw_hit_list *left, const sw_hit_list *right);
 
 #endif

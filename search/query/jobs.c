@@ -75,7 +75,7 @@ static sw_status add_frames(const sw_settings *settings, sw_query *query, sw_err
         const uint32_t length = sw_frame_length(frame);
         if (length == 0 || !(frame.number > 0 ? mode->plus : mode->minus))
             continue;
-        const sw_stretch source = sw_frame_source(frame, (sw_stretch){0, length});
+        const sw_range source = sw_frame_source(frame, (sw_range){0, length});
         sw_frame_read(frame, record->residues + source.start, length, residues);
         if (frame.code)
             mask_short_orfs(residues, length, settings->options.min_orf);
@@ -104,11 +104,11 @@ sw_status sw_job_begin(const sw_query *query, const sw_hit_rules *rules, sw_quer
                        sw_error *err)
 {
     const sw_settings *settings = query->settings;
-    sw_hits_free(job->hits);
+    sw_hit_list_free(job->hits);
     sw_ends_free(job->ends);
     job->ends = NULL;
-    SW_TRY(sw_hits_new(rules, job->profile.length, &job->hits, err));
-    sw_hits_raise(job->hits, job->floor);
+    SW_TRY(sw_hit_list_new(rules, job->profile.length, &job->hits, err));
+    sw_hit_list_raise(job->hits, job->floor);
     const bool is_located = settings->mode.dna_queries && settings->options.with_alignments;
     return is_located && job->profile.length >= SW_ENDS_PAY_FROM ? sw_ends_new(&job->ends, err)
                                                                  : SW_OK;

@@ -33,7 +33,7 @@ sw_status sw_query_new(const sw_settings *settings, const sw_record *record, sw_
 void sw_query_drop_jobs(sw_query *query)
 {
     for (size_t i = 0; i < query->job_count; i++) {
-        sw_hits_free(query->jobs[i].hits);
+        sw_hit_list_free(query->jobs[i].hits);
         sw_ends_free(query->jobs[i].ends);
         sw_buffer_free(&query->jobs[i].storage);
     }
@@ -55,12 +55,12 @@ void sw_query_free(sw_query *query)
     if (!query)
         return;
     sw_query_drop_jobs(query);
-    sw_course_free(query->course);
+    sw_iteration_free(query->course);
     free(query->qualities);
     free(query->jobs);
     free(query->frames);
     sw_buffer_free(&query->pairs);
-    sw_hits_free(query->subjects);
+    sw_hit_list_free(query->subjects);
     free(query);
 }
 

@@ -14,7 +14,7 @@ typedef struct {
     uint64_t serial;    /* no other profile in the process has it */
     sw_frame frame;     /* of the query */
     int32_t floor;      /* no lower score can be among its hits, as is known before the scan */
-    sw_hits *hits;      /* from the scan on */
+    sw_hit_list *hits;  /* from the scan on */
     sw_ends *ends;      /* likewise, if it is a long frame that will be traced */
 } sw_query_job;
 
@@ -24,7 +24,7 @@ struct sw_query {
     sw_record record;
     char *qualities;             /* NULL unless it came as FASTQ */
     const sw_settings *settings; /* the search's, or in one with profiles its own */
-    struct sw_course *course;    /* NULL in one without */
+    struct sw_iteration *course; /* NULL in one without */
     uint64_t footprint;          /* the memory that it takes, hits aside */
 
     sw_query_job *jobs; /* an empty query has none */
@@ -34,8 +34,8 @@ struct sw_query {
 
     const sw_scored *candidates; /* once ranked */
     size_t candidate_count;
-    sw_buffer pairs;   /* of sw_scored, with DNA: see search/rank/pairs.h */
-    sw_hits *subjects; /* what `candidates` then points to */
+    sw_buffer pairs;       /* of sw_scored, with DNA: see search/rank/pairs.h */
+    sw_hit_list *subjects; /* what `candidates` then points to */
 
     uint8_t text[]; /* what `record` points to */
 };

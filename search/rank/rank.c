@@ -5,6 +5,6 @@ sw_status sw_rank(sw_query *query, sw_error *err)
 {
     (void)err;
     if (query->job_count > 0)
-        query->candidates = sw_hits_finish(query->jobs->hits, &query->candidate_count);
+        query->candidates = sw_hit_list_finish(query->jobs->hits, &query->candidate_count);
     return SW_OK;
 }

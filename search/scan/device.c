@@ -107,8 +107,8 @@ static sw_status choose_engine(sw_device *device, double rows, sw_error *err)
 {
     if (!device->view || device->view->key != device->user.view->key) {
         close_engine(device);
-        sw_view_release(device->view);
-        device->view = sw_view_share(device->user.view);
+        sw_subject_set_release(device->view);
+        device->view = sw_subject_set_share(device->user.view);
         device->options.subjects = &device->view->subjects;
     }
     const bool was_open = device->engine, was_on_gpu = device->on_gpu;
@@ -161,7 +161,7 @@ void sw_device_leave(sw_device *device, sw_status outcome, double scan_seconds)
 void sw_device_free(sw_device *device)
 {
     close_engine(device);
-    sw_view_release(device->view);
+    sw_subject_set_release(device->view);
     sw_pool_free(device->options.pool);
     sw_buffer_free(&device->gpus);
     pthread_mutex_destroy(&device->next_turn);

@@ -54,7 +54,7 @@ static inline sw_stop sw_engine_stop(const sw_engine_options *options)
  * `ends` narrow the scan, and may all be 0. */
 typedef struct {
     const sw_profile *profile;
-    sw_hits *hits;
+    sw_hit_list *hits;
     sw_ends *ends;            /* for an engine that can tell them; may be NULL */
     uint32_t first_row, rows; /* the window: only these rows are scanned */
     int32_t rest;             /* the most that the other rows can add to a score */
@@ -67,13 +67,13 @@ static inline sw_profile sw_job_window(const sw_job *job)
     return job->rows ? sw_profile_part(job->profile, job->first_row, job->rows) : *job->profile;
 }
 
-/* What the window must score against a subject of these lengths, as sw_hits_floor(). Over
+/* What the window must score against a subject of these lengths, as sw_hit_list_floor(). Over
  * SW_MAX_SCORE, no such subject is wanted. */
 static inline int32_t sw_job_floor(const sw_job *job, uint32_t shortest, uint32_t longest)
 {
     if (longest < job->shortest)
         return SW_MAX_SCORE + 1;
-    const int32_t floor = sw_hits_floor(job->hits, shortest, longest);
+    const int32_t floor = sw_hit_list_floor(job->hits, shortest, longest);
     return floor > SW_MAX_SCORE ? floor : SW_MAX(floor - job->rest, 0);
 }
 

@@ -34,7 +34,7 @@ typedef struct {
 static uint64_t hits_wanted(const floor_round *round, size_t job)
 {
     const sw_floor_prover *prover = &round->shortcuts->prover;
-    const sw_hit_rules *rules = sw_hits_rules(round->jobs[job].hits);
+    const sw_hit_rules *rules = sw_hit_list_rules(round->jobs[job].hits);
     return prover->prove ? prover->wanted : rules->top.share > 0 ? 1 : rules->max_hits;
 }
 
@@ -80,12 +80,12 @@ static sw_seed_plan plan_seeds(const floor_round *round)
 
 /* Score a job's guesses into `found`, best first, as far as the time allows. */
 static sw_status score_guesses(const floor_round *round, size_t job, sw_scorer *scorer,
-                               sw_hits *found, sw_error *err)
+                               sw_hit_list *found, sw_error *err)
 {
     const sw_engine_options *options = round->shortcuts->options;
     const sw_profile *profile = round->jobs[job].profile;
     size_t count;
-    const sw_scored *guesses = sw_hits_finish(round->guesses[job].hits, &count);
+    const sw_scored *guesses = sw_hit_list_finish(round->guesses[job].hits, &count);
     if (count < hits_wanted(round, job))
         return SW_OK;
     const double sharers = SW_MIN(options->threads, round->rows / profile->length);
@@ -94,7 +94,7 @@ static sw_status score_guesses(const floor_round *round, size_t job, sw_scorer *
         sw_scored hit = guesses[i];
         residues -= hit.length;
         SW_TRY(sw_scorer_score_at(scorer, profile, hit.position, &hit.score, err));
-        SW_TRY(sw_hits_add(found, &hit, 1, err));
+        SW_TRY(sw_hit_list_add(found, &hit, 1, err));
         SW_TRY(sw_engine_advance(options, 0, err));
     }
     return SW_OK;
@@ -105,17 +105,17 @@ static sw_status raise_floor(void *context, size_t index, unsigned worker, sw_er
     const floor_round *round = context;
     const sw_floor_prover *prover = &round->shortcuts->prover;
     const sw_job *job = &round->jobs[index];
-    sw_hits *found;
-    SW_TRY(sw_hits_new_like(job->hits, &found, err));
+    sw_hit_list *found;
+    SW_TRY(sw_hit_list_new_like(job->hits, &found, err));
     sw_status status = score_guesses(round, index, &round->scorers[worker], found, err);
     size_t count;
-    const sw_scored *hits = sw_hits_finish(found, &count);
-    int32_t floor = sw_hits_least(found);
-    sw_hits_raise(job->hits, floor);
+    const sw_scored *hits = sw_hit_list_finish(found, &count);
+    int32_t floor = sw_hit_list_least(found);
+    sw_hit_list_raise(job->hits, floor);
     if (status == SW_OK && prover->prove && count > 0)
         status = prover->prove(prover->context, index, hits, count, worker, &floor, err);
-    sw_hits_raise(job->hits, floor);
-    sw_hits_free(found);
+    sw_hit_list_raise(job->hits, floor);
+    sw_hit_list_free(found);
     return status;
 }
 
@@ -125,9 +125,9 @@ static void share_floors(const floor_round *round)
     for (size_t first = 0, end = 0; owners && first < round->count; first = end) {
         int32_t floor = 0;
         for (; end < round->count && owners[end] == owners[first]; end++)
-            floor = SW_MAX(floor, sw_hits_least(round->jobs[end].hits));
+            floor = SW_MAX(floor, sw_hit_list_least(round->jobs[end].hits));
         for (size_t i = first; i < end; i++)
-            sw_hits_raise(round->jobs[i].hits, floor);
+            sw_hit_list_raise(round->jobs[i].hits, floor);
     }
 }
 
@@ -137,7 +137,7 @@ static void judge_seeds(const floor_round *round)
     double saved = 0;
     for (size_t i = 0; i < round->count; i++) {
         const sw_job *job = &round->jobs[i];
-        const double rise = sw_hits_least(job->hits) - sw_hits_rules(job->hits)->min_score;
+        const double rise = sw_hit_list_least(job->hits) - sw_hit_list_rules(job->hits)->min_score;
         saved += SW_MIN(2 * rise / SW_MAX(job->profile->highest, 1), job->profile->length);
     }
     round->shortcuts->gain = saved / round->rows;
@@ -155,7 +155,7 @@ static sw_status run_round(floor_round *round, sw_error *err)
         const uint64_t wanted = hits_wanted(round, i);
         const sw_hit_rules rules = {.max_hits = wanted + wanted / 4 + SPARE_GUESSES};
         round->guesses[i].profile = round->jobs[i].profile;
-        SW_TRY(sw_hits_new(&rules, 0, &round->guesses[i].hits, err));
+        SW_TRY(sw_hit_list_new(&rules, 0, &round->guesses[i].hits, err));
     }
     const double start = sw_seconds();
     SW_TRY(sw_seed(options, &plan, round->guesses, round->count, err));
@@ -192,7 +192,7 @@ sw_status sw_raise_floors(sw_shortcuts *shortcuts, const sw_job *jobs, size_t co
                                  ? run_round(&round, err)
                                  : sw_out_of_memory(err);
     for (size_t i = 0; round.guesses && i < count; i++)
-        sw_hits_free(round.guesses[i].hits);
+        sw_hit_list_free(round.guesses[i].hits);
     for (unsigned i = 0; round.scorers && i < options->threads; i++)
         sw_scorer_free(&round.scorers[i]);
     free(round.guesses);

@@ -36,7 +36,7 @@ static uint64_t hit_bytes(const sw_query *query)
 {
     uint64_t bytes = 0;
     for (size_t i = 0; i < query->job_count; i++)
-        bytes += sw_hits_bytes(query->jobs[i].hits);
+        bytes += sw_hit_list_bytes(query->jobs[i].hits);
     return bytes;
 }
 
@@ -52,7 +52,7 @@ static uint64_t keep_within_memory(sw_scanner *self)
         bytes += hit_bytes(queries[self->kept]);
     for (size_t i = self->kept; i < before; i++)
         for (size_t job = 0; job < queries[i]->job_count; job++)
-            sw_hits_give_up(queries[i]->jobs[job].hits);
+            sw_hit_list_give_up(queries[i]->jobs[job].hits);
     return bytes;
 }
 
@@ -80,7 +80,7 @@ static sw_status take_device(sw_scanner *self, double rows, sw_error *err)
     /* Until the device is known, cut for the one whose start costs more. */
     const bool for_gpu = self->on_gpu || !self->totals.device;
     if (mode->dna_subjects)
-        SW_TRY(sw_view_cut(self->view, mode, self->span, for_gpu, &self->pieces, err));
+        SW_TRY(sw_subject_set_cut(self->view, mode, self->span, for_gpu, &self->pieces, err));
     const sw_device_user user = {mode->dna_subjects ? self->pieces : self->view, self->cancelled,
                                  advance, self};
     SW_TRY(sw_device_take(device, &user, rows, err));
@@ -126,13 +126,13 @@ static sw_status load_database(sw_scanner *self, sw_error *err)
     static const uint8_t residue = 0;
     const sw_profile profile = sw_scoring_profile(&self->settings->scoring, &residue, 1);
     sw_job job = {.profile = &profile};
-    SW_TRY(sw_hits_new(&(sw_hit_rules){.min_score = SW_MAX_SCORE}, 1, &job.hits, err));
+    SW_TRY(sw_hit_list_new(&(sw_hit_rules){.min_score = SW_MAX_SCORE}, 1, &job.hits, err));
     sw_status status = take_device(self, INFINITY, err);
     if (status == SW_OK) {
         sw_expect_many_scans(&self->searcher->device.options);
         status = run_jobs(self, &job, 1, true, &self->totals.device_seconds, err);
     }
-    sw_hits_free(job.hits);
+    sw_hit_list_free(job.hits);
     return status;
 }
 
@@ -152,12 +152,12 @@ sw_status sw_scan_prepare(sw_scanner *scanner, sw_error *err)
 }
 
 /* Take a group, and give each of its jobs an empty list. */
-static sw_status take_group(sw_scanner *self, sw_intake *intake, sw_group_limits limits,
+static sw_status take_group(sw_scanner *self, sw_query_queue *intake, sw_group_limits limits,
                             sw_query_list *group, sw_error *err)
 {
     const double start = sw_seconds();
     limits.queries = self->most_queries ? self->most_queries : SIZE_MAX;
-    sw_intake_take(intake, limits, group);
+    sw_query_queue_take(intake, limits, group);
     self->totals.read_seconds += sw_seconds() - start;
     self->queries.size = self->jobs.size = self->owners.size = 0;
     for (sw_query *query = group->first; query; query = query->next) {
@@ -196,10 +196,11 @@ static sw_status scan_pieces(sw_scanner *self, double rows, uint64_t residues, s
     sw_job *jobs = (sw_job *)self->jobs.data;
     sw_device_leave(device, SW_OK, 0);
     self->rounds.size = 0;
-    SW_TRY(sw_rounds_plan(jobs, self->jobs.size / sizeof *jobs, self->settings->rules.min_score,
-                          residues, self->on_gpu, &self->rounds, err));
-    for (size_t i = 0; i < self->rounds.size / sizeof(sw_round); i++) {
-        const sw_round round = ((const sw_round *)self->rounds.data)[i];
+    SW_TRY(sw_plan_segment_passes(jobs, self->jobs.size / sizeof *jobs,
+                                  self->settings->rules.min_score, residues, self->on_gpu,
+                                  &self->rounds, err));
+    for (size_t i = 0; i < self->rounds.size / sizeof(sw_segment_pass); i++) {
+        const sw_segment_pass round = ((const sw_segment_pass *)self->rounds.data)[i];
         self->span = round.span;
         SW_TRY(take_device(self, rows, err));
         SW_TRY(run_jobs(self, jobs + round.first, round.count, device->options.exact_only,
@@ -208,7 +209,7 @@ static sw_status scan_pieces(sw_scanner *self, double rows, uint64_t residues, s
     return SW_OK;
 }
 
-static sw_status scan_group(sw_scanner *self, sw_intake *intake, sw_backlog backlog,
+static sw_status scan_group(sw_scanner *self, sw_query_queue *intake, sw_backlog backlog,
                             sw_query_list *group, sw_error *err)
 {
     sw_device *device = &self->searcher->device;
@@ -239,7 +240,7 @@ static sw_status scan_group(sw_scanner *self, sw_intake *intake, sw_backlog back
                     device->options.exact_only, &self->totals.scan_seconds, err);
 }
 
-static sw_status merge_group(sw_scanner *self, sw_intake *intake, sw_query_list *group,
+static sw_status merge_group(sw_scanner *self, sw_query_queue *intake, sw_query_list *group,
                              sw_error *err)
 {
     SW_TRY(take_group(self, intake, (sw_group_limits){.rows = MERGE_GROUP_ROWS}, group, err));
@@ -253,7 +254,7 @@ static sw_status merge_group(sw_scanner *self, sw_intake *intake, sw_query_list 
         if (query->job_count > 0)
             SW_TRY(sw_mode_has_dna(&self->settings->mode)
                        ? sw_pairs_offer(self->settings, query, hits, count, err)
-                       : sw_hits_add(query->jobs->hits, hits, count, err));
+                       : sw_hit_list_add(query->jobs->hits, hits, count, err));
         bytes += hit_bytes(query);
     }
     return SW_OK;
@@ -270,7 +271,7 @@ static sw_status rank_one(void *context, size_t index, unsigned worker, sw_error
 }
 
 /* Put back the queries that did not keep their hits, and rank the others. */
-static sw_status finish_group(sw_scanner *self, sw_intake *intake, sw_query_list *group,
+static sw_status finish_group(sw_scanner *self, sw_query_queue *intake, sw_query_list *group,
                               sw_error *err)
 {
     const uint64_t bytes = keep_within_memory(self);
@@ -281,18 +282,19 @@ static sw_status finish_group(sw_scanner *self, sw_intake *intake, sw_query_list
     sw_query_list all = *group;
     for (*group = (sw_query_list){0}; group->count < self->kept;)
         sw_query_list_push(group, sw_query_list_pop(&all));
-    sw_intake_put_back(intake, &all);
+    sw_query_queue_put_back(intake, &all);
     self->kept = 0;
     self->rows_done += (double)group->rows;
     const uint64_t threads = bytes / sizeof(sw_scored) / HITS_A_THREAD;
     return sw_pool_for(self->searcher->pool, (unsigned)threads, group->count, rank_one, self, err);
 }
 
-sw_status sw_scan_next(sw_scanner *scanner, sw_intake *intake, sw_query_list *group, sw_error *err)
+sw_status sw_scan_next(sw_scanner *scanner, sw_query_queue *intake, sw_query_list *group,
+                       sw_error *err)
 {
     sw_backlog backlog;
     const double start = sw_seconds();
-    SW_TRY(sw_intake_wait(intake, &backlog, err));
+    SW_TRY(sw_query_queue_wait(intake, &backlog, err));
     scanner->totals.read_seconds += sw_seconds() - start;
     if (backlog.over && scanner->parts)
         return sw_parts_finish(scanner->parts, err);
@@ -308,7 +310,7 @@ void sw_scanner_free(sw_scanner *scanner)
     sw_buffer_free(&scanner->queries);
     sw_buffer_free(&scanner->jobs);
     sw_buffer_free(&scanner->rounds);
-    sw_view_release(scanner->pieces);
+    sw_subject_set_release(scanner->pieces);
     sw_buffer_free(&scanner->owners);
     sw_buffer_free(&scanner->device_name);
     pthread_mutex_destroy(&scanner->lock);

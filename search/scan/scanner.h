@@ -11,7 +11,7 @@
 typedef struct {
     sw_searcher *searcher;
     const sw_settings *settings;
-    sw_view *view;
+    sw_subject_set *view;
     struct sw_parts *parts; /* NULL unless it is a merge */
     const atomic_bool *cancelled;
     pthread_mutex_t lock; /* over the next three while an engine scans */
@@ -25,7 +25,7 @@ typedef struct {
     sw_buffer owners; /* each job's query */
     sw_shortcuts shortcuts;
     sw_known_floors known_floors; /* under `settings` */
-    sw_view *pieces;              /* what the engine scans, if the subjects are nucleotides */
+    sw_subject_set *pieces;       /* what the engine scans, if the subjects are nucleotides */
     uint64_t span;                /* that they are cut for */
     sw_buffer rounds;
     bool on_gpu;
@@ -38,8 +38,8 @@ typedef struct {
 SW_MUST_USE sw_status sw_scan_prepare(sw_scanner *scanner, sw_error *err);
 
 /* Take the next group from `intake`, which is empty at the end, and rank its queries. */
-SW_MUST_USE sw_status sw_scan_next(sw_scanner *scanner, sw_intake *intake, sw_query_list *group,
-                                   sw_error *err);
+SW_MUST_USE sw_status sw_scan_next(sw_scanner *scanner, sw_query_queue *intake,
+                                   sw_query_list *group, sw_error *err);
 
 void sw_scanner_free(sw_scanner *scanner);
 

@@ -19,7 +19,7 @@ sw_status sw_scorer_score_at(sw_scorer *scorer, const sw_profile *profile, uint6
     const sw_subjects *subjects = scorer->options->subjects;
     sw_record subject;
     if (!scorer->cursor)
-        SW_TRY(sw_corpus_cursor_new(subjects->corpus, &scorer->cursor, err));
+        SW_TRY(sw_db_set_cursor_new(subjects->databases, &scorer->cursor, err));
     SW_TRY(sw_subjects_fetch(subjects, scorer->cursor, position, &subject, err));
     return sw_scorer_score(scorer, profile, (sw_sequence){subject.residues, subject.length}, score,
                            err);
@@ -28,6 +28,6 @@ sw_status sw_scorer_score_at(sw_scorer *scorer, const sw_profile *profile, uint6
 void sw_scorer_free(sw_scorer *scorer)
 {
     sw_aligner_free(scorer->aligner);
-    sw_corpus_cursor_free(scorer->cursor);
+    sw_db_set_cursor_free(scorer->cursor);
     *scorer = (sw_scorer){.options = scorer->options};
 }

@@ -11,7 +11,7 @@ typedef struct {
     const sw_engine_options *options;
     const sw_profile *profile; /* the last one used; set it to NULL when that may have changed */
     sw_aligner *aligner;
-    sw_corpus_cursor *cursor;
+    sw_db_set_cursor *cursor;
 } sw_scorer;
 
 SW_MUST_USE sw_status sw_scorer_score(sw_scorer *scorer, const sw_profile *profile,

@@ -90,9 +90,9 @@ static sw_status spell_jobs(seeding *self, uint8_t *codes, sw_buffer *scratch, s
 {
     for (size_t job = 0; job < self->job_count; job++) {
         const sw_profile *profile = self->jobs[job].profile;
-        SW_TRY(sw_buffer_reserve(scratch, profile->length * sizeof(sw_peak), err));
-        sw_peak *peaks = (sw_peak *)scratch->data;
-        sw_find_peaks(profile, peaks);
+        SW_TRY(sw_buffer_reserve(scratch, profile->length * sizeof(sw_row_maximum), err));
+        sw_row_maximum *peaks = (sw_row_maximum *)scratch->data;
+        sw_find_row_maxima(profile, peaks);
         double sum = 0;
         for (uint32_t i = 0; i < profile->length; i++) {
             *codes++ = peaks[i].code;
@@ -225,7 +225,7 @@ static sw_status seek_in_batch(void *context, size_t index, unsigned worker, sw_
             const sw_scored guess = {batch.positions[i], batch.lengths[i], seek->chains[job].score};
             seek->chains[job] = (chain){0};
             if (guess.score >= LEAST_PEAKS * self->mean_peaks[job])
-                SW_TRY(sw_hits_add(self->jobs[job].hits, &guess, 1, err));
+                SW_TRY(sw_hit_list_add(self->jobs[job].hits, &guess, 1, err));
         }
     }
     return sw_engine_advance(self->options, 0, err);

@@ -22,7 +22,7 @@ static int widest_first(const void *left, const void *right)
 
 static double overlap_share(uint64_t span, uint64_t residues, bool on_gpu)
 {
-    const sw_cutting cutting = sw_cutting_for(span, residues, on_gpu);
+    const sw_segmenter cutting = sw_segmenter_for(span, residues, on_gpu);
     return (double)cutting.overlap / cutting.step;
 }
 
@@ -46,8 +46,8 @@ static size_t first_round(const spanned *jobs, size_t count, uint64_t residues, 
     return taken;
 }
 
-sw_status sw_rounds_plan(sw_job *jobs, size_t count, int32_t least, uint64_t residues, bool on_gpu,
-                         sw_buffer *rounds, sw_error *err)
+sw_status sw_plan_segment_passes(sw_job *jobs, size_t count, int32_t least, uint64_t residues,
+                                 bool on_gpu, sw_buffer *rounds, sw_error *err)
 {
     spanned *sorted = calloc(count + 1, sizeof *sorted);
     if (!sorted)
@@ -58,7 +58,8 @@ sw_status sw_rounds_plan(sw_job *jobs, size_t count, int32_t least, uint64_t res
     for (size_t i = 0; i < count; i++)
         jobs[i] = sorted[i].job;
     sw_status status = SW_OK;
-    for (sw_round round = {0}; status == SW_OK && round.first < count; round.first += round.count) {
+    for (sw_segment_pass round = {0}; status == SW_OK && round.first < count;
+         round.first += round.count) {
         round.span = sorted[round.first].span;
         round.count = first_round(sorted + round.first, count - round.first, residues, on_gpu);
         status = sw_buffer_append(rounds, &round, sizeof round, err);

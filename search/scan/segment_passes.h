@@ -9,11 +9,12 @@
 typedef struct {
     size_t first, count; /* of the jobs */
     uint64_t span;       /* the most of a subject that one of their alignments can cover */
-} sw_round;
+} sw_segment_pass;
 
 /* Reorder the jobs, and append their sw_rounds. `least` is the lowest score that is wanted, and
  * `residues` those of all the subjects' frames. */
-SW_MUST_USE sw_status sw_rounds_plan(sw_job *jobs, size_t count, int32_t least, uint64_t residues,
-                                     bool on_gpu, sw_buffer *rounds, sw_error *err);
+SW_MUST_USE sw_status sw_plan_segment_passes(sw_job *jobs, size_t count, int32_t least,
+                                             uint64_t residues, bool on_gpu, sw_buffer *rounds,
+                                             sw_error *err);
 
 #endif

@@ -43,7 +43,7 @@ static bool are_twins(const sw_job *left, const sw_job *right)
     return (!a->rows || memcmp(a->rows, b->rows, a->length) == 0) &&
            (a->table == b->table ||
             memcmp(a->table, b->table, a->table_rows * sizeof *a->table) == 0) &&
-           sw_hits_alike(left->hits, right->hits);
+           sw_hit_list_alike(left->hits, right->hits);
 }
 
 static void list_distinct(plan *self, const sw_job *jobs, size_t count)
@@ -72,9 +72,9 @@ static sw_status copy_to_twins(const plan *self, const sw_job *jobs, size_t coun
         if (self->originals[i] == i)
             continue;
         sw_buffer *hits = self->scratch;
-        SW_TRY(sw_hits_copy(jobs[self->originals[i]].hits, hits, err));
-        SW_TRY(sw_hits_add(jobs[i].hits, (const sw_scored *)hits->data,
-                           hits->size / sizeof(sw_scored), err));
+        SW_TRY(sw_hit_list_copy(jobs[self->originals[i]].hits, hits, err));
+        SW_TRY(sw_hit_list_add(jobs[i].hits, (const sw_scored *)hits->data,
+                               hits->size / sizeof(sw_scored), err));
         SW_TRY(sw_engine_advance(self->options, 0, err));
     }
     return SW_OK;
@@ -89,7 +89,7 @@ static sw_status narrow_some(void *context, size_t index, unsigned worker, sw_er
         (uint32_t)SW_MAX(subjects->residues / SW_MAX(subjects->sequences, 1), 1);
     for (size_t i = index * JOBS_PER_TASK; i < SW_MIN((index + 1) * JOBS_PER_TASK, self->count);
          i++)
-        SW_TRY(sw_narrow_job(&self->jobs[i], step, typical, &self->scratch[worker], err));
+        SW_TRY(sw_choose_window(&self->jobs[i], step, typical, &self->scratch[worker], err));
     return SW_OK;
 }
 
@@ -108,8 +108,8 @@ static sw_status narrow_all(plan *self, sw_error *err)
 static sw_status give_back(void *context, size_t index, unsigned worker, sw_error *err)
 {
     const plan *self = context;
-    SW_TRY(sw_duplicates_give_back(self->options->subjects->duplicates, self->jobs[index].hits,
-                                   &self->scratch[worker], err));
+    SW_TRY(sw_copies_give_back(self->options->subjects->duplicates, self->jobs[index].hits,
+                               &self->scratch[worker], err));
     return sw_engine_advance(self->options, 0, err);
 }
 
@@ -143,7 +143,7 @@ static sw_status run_plan(plan *self, const sw_job *jobs, size_t count, sw_short
         return SW_OK;
     shortcuts->stretch = rows / rows_in(self->jobs, self->count);
     SW_TRY(engine->scan(engine, self->jobs, self->count, err));
-    if (sw_duplicates_any(options->subjects->duplicates))
+    if (sw_copies_any(options->subjects->duplicates))
         SW_TRY(sw_pool_for(options->pool, options->threads, self->count, give_back, self, err));
     return copy_to_twins(self, jobs, count, err);
 }
@@ -156,7 +156,7 @@ uint64_t sw_shortcuts_group_rows(const sw_shortcuts *shortcuts, const sw_engine 
 void sw_expect_many_scans(const sw_engine_options *options)
 {
     if (!options->exact_only && options->subjects->batch_count > 0)
-        sw_duplicates_start(options->subjects->duplicates);
+        sw_copies_start(options->subjects->duplicates);
 }
 
 sw_status sw_scan_with_shortcuts(sw_engine *engine, const sw_job *jobs, size_t count,

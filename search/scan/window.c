@@ -17,7 +17,7 @@ typedef struct {
     double lambda;
 } outline;
 
-static sw_peak peak_of(const sw_score_row *row)
+static sw_row_maximum peak_of(const sw_score_row *row)
 {
     int16_t score = 0, first = SW_SCORE_ROW_SIZE;
     for (unsigned code = 0; code < SW_SCORE_ROW_SIZE; code++)
@@ -26,13 +26,13 @@ static sw_peak peak_of(const sw_score_row *row)
         const int16_t place = (int16_t)(row->against[code] == score ? code : SW_SCORE_ROW_SIZE);
         first = (int16_t)SW_MIN(first, place);
     }
-    return (sw_peak){score, (uint8_t)(score > 0 ? first : 0)};
+    return (sw_row_maximum){score, (uint8_t)(score > 0 ? first : 0)};
 }
 
-void sw_find_peaks(const sw_profile *profile, sw_peak *peaks)
+void sw_find_row_maxima(const sw_profile *profile, sw_row_maximum *peaks)
 {
-    sw_peak of_row[SW_MAX_SCORE_ROWS];
-    sw_peak *first = profile->rows ? of_row : peaks;
+    sw_row_maximum of_row[SW_MAX_SCORE_ROWS];
+    sw_row_maximum *first = profile->rows ? of_row : peaks;
     for (uint32_t row = 0; row < (profile->rows ? profile->table_rows : profile->length); row++)
         first[row] = peak_of(&profile->table[row]);
     for (uint32_t i = 0; profile->rows && i < profile->length; i++)
@@ -80,7 +80,7 @@ static void choose_window(const outline *query, uint32_t step, sw_job *job)
 }
 
 /* Each of n pairs scores at most `level`, and what its row's peak has above that. */
-static uint32_t shortest_to_reach(const sw_peak *peaks, uint32_t length, int32_t floor,
+static uint32_t shortest_to_reach(const sw_row_maximum *peaks, uint32_t length, int32_t floor,
                                   int32_t level)
 {
     for (uint32_t i = 0; i < length; i++)
@@ -88,19 +88,20 @@ static uint32_t shortest_to_reach(const sw_peak *peaks, uint32_t length, int32_t
     return floor > 0 ? (uint32_t)((floor + level - 1) / level) : 0;
 }
 
-sw_status sw_narrow_job(sw_job *job, uint32_t step, uint32_t typical, sw_buffer *scratch,
-                        sw_error *err)
+sw_status sw_choose_window(sw_job *job, uint32_t step, uint32_t typical, sw_buffer *scratch,
+                           sw_error *err)
 {
     const uint32_t length = job->profile->length;
-    SW_TRY(sw_buffer_reserve(scratch, (length + 1) * (sizeof(int32_t) + sizeof(sw_peak)), err));
+    SW_TRY(
+        sw_buffer_reserve(scratch, (length + 1) * (sizeof(int32_t) + sizeof(sw_row_maximum)), err));
     int32_t *sums = (int32_t *)scratch->data;
-    sw_peak *peaks = (sw_peak *)(sums + length + 1);
-    sw_find_peaks(job->profile, peaks);
+    sw_row_maximum *peaks = (sw_row_maximum *)(sums + length + 1);
+    sw_find_row_maxima(job->profile, peaks);
     sums[0] = 0;
     for (uint32_t i = 0; i < length; i++)
         sums[i + 1] = sums[i] + peaks[i].score;
 
-    const int32_t lowest_floor = sw_hits_floor(job->hits, 1, UINT32_MAX);
+    const int32_t lowest_floor = sw_hit_list_floor(job->hits, 1, UINT32_MAX);
     if (lowest_floor > sums[length]) {
         job->shortest = UINT32_MAX;
         return SW_OK;
@@ -109,8 +110,8 @@ sw_status sw_narrow_job(sw_job *job, uint32_t step, uint32_t typical, sw_buffer 
         return SW_OK;
     const double mean = (double)sums[length] / length;
     job->shortest = shortest_to_reach(peaks, length, lowest_floor, (int32_t)SW_MAX(mean, 1));
-    const sw_statistics *statistics = sw_hits_rules(job->hits)->statistics;
-    const outline query = {sums, length, sw_hits_floor(job->hits, typical, typical),
+    const sw_statistics *statistics = sw_hit_list_rules(job->hits)->statistics;
+    const outline query = {sums, length, sw_hit_list_floor(job->hits, typical, typical),
                            statistics ? statistics->gapped->lambda : NATS_PER_PEAK / mean};
     choose_window(&query, step, job);
     return SW_OK;

@@ -9,15 +9,15 @@
 typedef struct {
     int16_t score; /* at least 0 */
     uint8_t code;
-} sw_peak;
+} sw_row_maximum;
 
 /* Set peaks[i] for each position. */
-void sw_find_peaks(const sw_profile *profile, sw_peak *peaks);
+void sw_find_row_maxima(const sw_profile *profile, sw_row_maximum *peaks);
 
 /* Set the job's window, a multiple of `step` rows, and its shortest subject. Any choice is
  * lossless; this one is the fastest for subjects of about `typical` residues. If no subject can
  * be a hit, the shortest is UINT32_MAX. */
-SW_MUST_USE sw_status sw_narrow_job(sw_job *job, uint32_t step, uint32_t typical,
-                                    sw_buffer *scratch, sw_error *err);
+SW_MUST_USE sw_status sw_choose_window(sw_job *job, uint32_t step, uint32_t typical,
+                                       sw_buffer *scratch, sw_error *err);
 
 #endif

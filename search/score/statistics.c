@@ -95,7 +95,7 @@ double sw_evalue_bound(const sw_statistics *statistics, int32_t score, uint32_t 
     if (statistics->nucleotide)
         return nucleotide_evalue(statistics, score, query_length);
     const double evalue = protein_bound(statistics, score, query_length, shortest, longest);
-    if (!statistics->in_pieces || longest < SW_SHORTEST_PIECE)
+    if (!statistics->in_segments || longest < SW_SHORTEST_SEGMENT)
         return evalue;
     return fmin(evalue, protein_bound(statistics, score, query_length, INT32_MAX, INT32_MAX));
 }

@@ -26,7 +26,7 @@ typedef struct {
 } sw_nucleotide_scores;
 
 /* No piece of a subject that was cut is shorter. */
-enum { SW_SHORTEST_PIECE = 1024 };
+enum { SW_SHORTEST_SEGMENT = 1024 };
 
 typedef struct {
     const sw_gumbel *gapped;
@@ -38,7 +38,8 @@ typedef struct {
     double database_sequences; /* needed with `nucleotide` */
     bool lone_in_sum;          /* weigh an alignment as BLAST's sum statistics do a lone one */
     bool translated_subjects;
-    bool in_pieces; /* a length may be that of a piece; give the least that its subject can have */
+    bool
+        in_segments; /* a length may be that of a piece; give the least that its subject can have */
 } sw_statistics;
 
 double sw_bit_score(const sw_statistics *statistics, int32_t score);

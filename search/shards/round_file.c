@@ -19,7 +19,7 @@ typedef struct {
     uint32_t round, converged;
 } entry;
 
-static file_head head_for(const sw_settings *settings, const sw_view *view, int64_t round)
+static file_head head_for(const sw_settings *settings, const sw_subject_set *view, int64_t round)
 {
     sw_settings reading = *settings;
     reading.options.round = round;
@@ -27,7 +27,7 @@ static file_head head_for(const sw_settings *settings, const sw_view *view, int6
     return (file_head){"SWROUND", (uint64_t)round, origin.options, origin.content};
 }
 
-static uint64_t checksum_of(const entry *head, const sw_course *course)
+static uint64_t checksum_of(const entry *head, const sw_iteration *course)
 {
     uint64_t sum = sw_fingerprint(0, head, sizeof *head);
     if (head->included > 0)
@@ -37,8 +37,8 @@ static uint64_t checksum_of(const entry *head, const sw_course *course)
     return sum;
 }
 
-sw_status sw_round_file_begin(const sw_settings *settings, const sw_view *view, sw_buffer *out,
-                              sw_error *err)
+sw_status sw_round_file_begin(const sw_settings *settings, const sw_subject_set *view,
+                              sw_buffer *out, sw_error *err)
 {
     const file_head head = head_for(settings, view, settings->options.round + 1);
     return sw_buffer_append(out, &head, sizeof head, err);
@@ -46,7 +46,7 @@ sw_status sw_round_file_begin(const sw_settings *settings, const sw_view *view, 
 
 sw_status sw_round_file_add(const sw_query *query, sw_buffer *out, sw_error *err)
 {
-    const sw_course *course = query->course;
+    const sw_iteration *course = query->course;
     const entry head = {sw_fingerprint_query(0, &query->record),
                         course->included.size / sizeof(uint64_t),
                         course->pssm ? course->pssm->length : 0, course->round, course->converged};
@@ -76,7 +76,7 @@ static sw_status take(sw_round_reader *self, void *bytes, uint64_t size, sw_erro
 }
 
 sw_status sw_round_reader_open(sw_round_reader *reader, const sw_settings *settings,
-                               const sw_view *view, sw_error *err)
+                               const sw_subject_set *view, sw_error *err)
 {
     reader->file.fd = -1;
     if (!(reader->path = strdup(settings->options.round_file)))
@@ -101,7 +101,7 @@ sw_status sw_round_reader_open(sw_round_reader *reader, const sw_settings *setti
 
 sw_status sw_round_reader_next(sw_round_reader *reader, sw_query *query, sw_error *err)
 {
-    sw_course *course = query->course;
+    sw_iteration *course = query->course;
     entry head;
     uint64_t checksum;
     SW_TRY(take(reader, &head, sizeof head, err));

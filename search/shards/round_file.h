@@ -8,7 +8,7 @@
 #include "search/subjects/subject_set.h"
 
 /* Writing appends to a buffer, which the caller may drain between calls. */
-SW_MUST_USE sw_status sw_round_file_begin(const sw_settings *settings, const sw_view *view,
+SW_MUST_USE sw_status sw_round_file_begin(const sw_settings *settings, const sw_subject_set *view,
                                           sw_buffer *out, sw_error *err);
 SW_MUST_USE sw_status sw_round_file_add(const sw_query *query, sw_buffer *out, sw_error *err);
 
@@ -21,7 +21,7 @@ typedef struct {
 
 /* Refuse a file that is not for this round of this search. Close it after a failure too. */
 SW_MUST_USE sw_status sw_round_reader_open(sw_round_reader *reader, const sw_settings *settings,
-                                           const sw_view *view, sw_error *err);
+                                           const sw_subject_set *view, sw_error *err);
 
 /* Give the next query's course its round, its included subjects and its profile's columns. */
 SW_MUST_USE sw_status sw_round_reader_next(sw_round_reader *reader, sw_query *query, sw_error *err);

@@ -48,9 +48,9 @@ static uint64_t fingerprint_options(const sw_settings *settings)
     return FOLD(plain, filters);
 }
 
-sw_part_origin sw_shards_origin(const sw_settings *settings, const sw_view *view)
+sw_part_origin sw_shards_origin(const sw_settings *settings, const sw_subject_set *view)
 {
-    const sw_corpus *corpus = view->subjects.corpus;
+    const sw_db_set *databases = view->subjects.databases;
     sw_part_origin origin = {.options = fingerprint_options(settings)};
     const sw_search_options *given = &settings->options;
     const double rounds[] = {(double)given->iterations, (double)given->round,
@@ -59,10 +59,10 @@ sw_part_origin sw_shards_origin(const sw_settings *settings, const sw_view *view
         origin.options = FOLD(origin.options, rounds);
     if (view->selections)
         origin.options = FOLD(origin.options, view->selection_hash);
-    for (size_t i = 0; i < corpus->count; i++)
-        sw_part_origin_add(&origin, sw_db_describe(corpus->members[i].db));
+    for (size_t i = 0; i < databases->count; i++)
+        sw_part_origin_add(&origin, sw_db_describe(databases->members[i].db));
     /* A DNA search stores pairs, whose positions run higher. */
     if (sw_mode_has_dna(&settings->mode))
-        origin.sequences = sw_piece_position((sw_piece){.subject = origin.sequences});
+        origin.sequences = sw_segment_position((sw_segment){.subject = origin.sequences});
     return origin;
 }

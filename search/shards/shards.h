@@ -5,6 +5,6 @@
 #include "search/shards/parts.h"
 #include "search/subjects/subject_set.h"
 
-sw_part_origin sw_shards_origin(const sw_settings *settings, const sw_view *view);
+sw_part_origin sw_shards_origin(const sw_settings *settings, const sw_subject_set *view);
 
 #endif

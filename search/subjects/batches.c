@@ -16,12 +16,12 @@ static int longest_first(const void *left, const void *right)
 }
 
 /* Returns how many have something to scan. */
-static size_t list_batches(const sw_corpus *corpus, const sw_selection *selections,
+static size_t list_batches(const sw_db_set *databases, const sw_selection *selections,
                            sw_subject_batch *batches)
 {
     sw_subject_batch *next = batches;
-    for (size_t i = 0; i < corpus->count; i++) {
-        const sw_corpus_member *member = &corpus->members[i];
+    for (size_t i = 0; i < databases->count; i++) {
+        const sw_db_set_member *member = &databases->members[i];
         const sw_db_summary *summary = sw_db_describe(member->db);
         for (size_t index = 0; index < summary->batch_count; index++) {
             *next = (sw_subject_batch){member, index, summary->batches[index], NULL};
@@ -62,29 +62,29 @@ static sw_status deal(sw_subject_batch *batches, size_t count, uint32_t shard, u
     return SW_OK;
 }
 
-sw_status sw_subjects_of(const sw_corpus *corpus, uint32_t shard, uint32_t shards, sw_subjects *out,
-                         sw_error *err)
+sw_status sw_subjects_of(const sw_db_set *databases, uint32_t shard, uint32_t shards,
+                         sw_subjects *out, sw_error *err)
 {
-    return sw_subjects_among(corpus, NULL, shard, shards, out, err);
+    return sw_subjects_among(databases, NULL, shard, shards, out, err);
 }
 
-sw_status sw_subjects_among(const sw_corpus *corpus, const sw_selection *selections, uint32_t shard,
-                            uint32_t shards, sw_subjects *out, sw_error *err)
+sw_status sw_subjects_among(const sw_db_set *databases, const sw_selection *selections,
+                            uint32_t shard, uint32_t shards, sw_subjects *out, sw_error *err)
 {
-    *out = (sw_subjects){.corpus = corpus};
+    *out = (sw_subjects){.databases = databases};
     size_t count = 0;
-    for (size_t i = 0; i < corpus->count; i++)
-        count += sw_db_describe(corpus->members[i].db)->batch_count;
+    for (size_t i = 0; i < databases->count; i++)
+        count += sw_db_describe(databases->members[i].db)->batch_count;
     if (count == 0)
         return SW_OK;
     sw_subject_batch *batches = calloc(count, sizeof *batches);
     if (!batches)
         return sw_out_of_memory(err);
     out->batches = batches;
-    count = list_batches(corpus, selections, batches);
+    count = list_batches(databases, selections, batches);
     sw_status status = deal(batches, count, shard, shards, out, err);
     if (status == SW_OK)
-        status = sw_duplicates_new(out->batch_count, SW_MOST_COPIES, &out->duplicates, err);
+        status = sw_copies_new(out->batch_count, SW_MOST_COPIES, &out->duplicates, err);
     if (status != SW_OK)
         sw_subjects_free(out);
     return status;
@@ -92,9 +92,9 @@ sw_status sw_subjects_among(const sw_corpus *corpus, const sw_selection *selecti
 
 void sw_subjects_free(sw_subjects *subjects)
 {
-    sw_pieces_free(subjects->pieces);
+    sw_segments_free(subjects->pieces);
     free(subjects->batches);
-    sw_duplicates_free(subjects->duplicates);
+    sw_copies_free(subjects->duplicates);
     *subjects = (sw_subjects){0};
 }
 
@@ -114,12 +114,12 @@ sw_status sw_subjects_read(const sw_subjects *subjects, size_t index, uint8_t *s
 {
     const sw_subject_batch *batch = &subjects->batches[index];
     if (subjects->pieces) {
-        SW_TRY(sw_pieces_read(subjects, index, space, out, err));
+        SW_TRY(sw_segments_read(subjects, index, space, out, err));
     } else {
         SW_TRY(sw_db_read_batch(batch->member->db, batch->index, space, out, err));
         SW_TRY(take_tables(batch, out, err));
     }
-    return sw_duplicates_leave_out(subjects->duplicates, index, out, err);
+    return sw_copies_leave_out(subjects->duplicates, index, out, err);
 }
 
 sw_status sw_subjects_list(const sw_subjects *subjects, size_t index, sw_buffer *tables,
@@ -156,10 +156,10 @@ sw_status sw_subjects_read_run(const sw_subjects *subjects, sw_pool *pool, size_
                        &(batch_run){subjects, first, out}, err);
 }
 
-sw_status sw_subjects_fetch(const sw_subjects *subjects, sw_corpus_cursor *cursor,
+sw_status sw_subjects_fetch(const sw_subjects *subjects, sw_db_set_cursor *cursor,
                             uint64_t position, sw_record *out, sw_error *err)
 {
     if (subjects->pieces)
-        return sw_pieces_fetch(subjects->pieces, cursor, position, out, err);
-    return sw_corpus_read(cursor, position, SW_READ_RESIDUES, out, err);
+        return sw_segments_fetch(subjects->pieces, cursor, position, out, err);
+    return sw_db_set_read(cursor, position, SW_READ_RESIDUES, out, err);
 }

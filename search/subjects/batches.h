@@ -8,32 +8,32 @@
 #include "search/subjects/copies.h"
 
 typedef struct {
-    const sw_corpus_member *member;
+    const sw_db_set_member *member;
     size_t index; /* in its database */
     /* When it is read, the batch has this size. It may list fewer sequences, even none. */
     sw_batch_info info;
     const sw_selection *selection; /* NULL for all; else `info` counts only what this leaves */
 } sw_subject_batch;
 
-typedef struct sw_pieces sw_pieces;
+typedef struct sw_segments sw_segments;
 
 /* The batches to scan, those with the longest sequences first. There may be none. */
 typedef struct {
-    const sw_corpus *corpus;
+    const sw_db_set *databases;
     sw_subject_batch *batches;
     size_t batch_count;
     uint64_t sequences, residues; /* in these batches */
-    sw_duplicates *duplicates;
-    sw_pieces *pieces; /* NULL, or what makes up the batches: see search/subjects/segments.h */
+    sw_copies *duplicates;
+    sw_segments *pieces; /* NULL, or what makes up the batches: see search/subjects/segments.h */
 } sw_subjects;
 
 /* The batches of shard `shard`, from 1 to `shards`. The shards differ in residues by no more than
  * one batch, and each has its share of every length. Release with sw_subjects_free(). */
-SW_MUST_USE sw_status sw_subjects_of(const sw_corpus *corpus, uint32_t shard, uint32_t shards,
+SW_MUST_USE sw_status sw_subjects_of(const sw_db_set *databases, uint32_t shard, uint32_t shards,
                                      sw_subjects *out, sw_error *err);
 
 /* The same, of what `selections` leave: one for each database, or NULL. They must outlive *out. */
-SW_MUST_USE sw_status sw_subjects_among(const sw_corpus *corpus, const sw_selection *selections,
+SW_MUST_USE sw_status sw_subjects_among(const sw_db_set *databases, const sw_selection *selections,
                                         uint32_t shard, uint32_t shards, sw_subjects *out,
                                         sw_error *err);
 
@@ -62,7 +62,7 @@ SW_MUST_USE sw_status sw_subjects_read_run(const sw_subjects *subjects, sw_pool 
                                            sw_error *err);
 
 /* The residues of the subject that a batch lists at `position`, valid until the cursor moves. */
-SW_MUST_USE sw_status sw_subjects_fetch(const sw_subjects *subjects, sw_corpus_cursor *cursor,
+SW_MUST_USE sw_status sw_subjects_fetch(const sw_subjects *subjects, sw_db_set_cursor *cursor,
                                         uint64_t position, sw_record *out, sw_error *err);
 
 #endif

@@ -14,7 +14,7 @@ typedef enum { UNSEEN, THINNED, WHOLE } batch_state;
 
 typedef sw_keyed pairing; /* the position of an original, and that of its copy */
 
-struct sw_duplicates {
+struct sw_copies {
     atomic_bool started;
     size_t most;
     pthread_rwlock_t lock; /* over the next two, and changes to `states` */
@@ -23,16 +23,16 @@ struct sw_duplicates {
     _Atomic uint8_t states[];
 };
 
-sw_status sw_duplicates_new(size_t batch_count, size_t most, sw_duplicates **out, sw_error *err)
+sw_status sw_copies_new(size_t batch_count, size_t most, sw_copies **out, sw_error *err)
 {
     *out = calloc(1, sizeof **out + batch_count);
     if (!*out)
         return sw_out_of_memory(err);
-    **out = (sw_duplicates){.most = most, .lock = PTHREAD_RWLOCK_INITIALIZER, .sorted = true};
+    **out = (sw_copies){.most = most, .lock = PTHREAD_RWLOCK_INITIALIZER, .sorted = true};
     return SW_OK;
 }
 
-void sw_duplicates_free(sw_duplicates *duplicates)
+void sw_copies_free(sw_copies *duplicates)
 {
     if (!duplicates)
         return;
@@ -41,7 +41,7 @@ void sw_duplicates_free(sw_duplicates *duplicates)
     free(duplicates);
 }
 
-void sw_duplicates_start(sw_duplicates *duplicates)
+void sw_copies_start(sw_copies *duplicates)
 {
     atomic_store(&duplicates->started, true);
 }
@@ -70,7 +70,7 @@ static uint32_t original_of(const sw_batch *batch, uint32_t row, uint32_t *slots
 }
 
 /* The first reading of a batch decides whether it is thinned. */
-static sw_status remember(sw_duplicates *self, size_t index, const sw_batch *batch,
+static sw_status remember(sw_copies *self, size_t index, const sw_batch *batch,
                           const uint32_t *originals, size_t copies, sw_error *err)
 {
     if (self->states[index] != UNSEEN)
@@ -103,8 +103,7 @@ static void keep_originals(sw_batch *batch, const uint32_t *originals)
     batch->count = kept;
 }
 
-sw_status sw_duplicates_leave_out(sw_duplicates *duplicates, size_t index, sw_batch *batch,
-                                  sw_error *err)
+sw_status sw_copies_leave_out(sw_copies *duplicates, size_t index, sw_batch *batch, sw_error *err)
 {
     if (!duplicates->started || duplicates->states[index] == WHOLE)
         return SW_OK;
@@ -128,7 +127,7 @@ sw_status sw_duplicates_leave_out(sw_duplicates *duplicates, size_t index, sw_ba
     return status;
 }
 
-bool sw_duplicates_any(sw_duplicates *duplicates)
+bool sw_copies_any(sw_copies *duplicates)
 {
     pthread_rwlock_rdlock(&duplicates->lock);
     const bool any = duplicates->pairings.size > 0;
@@ -143,7 +142,7 @@ static int by_position(const void *left, const void *right)
 }
 
 /* False, and without the lock, if there is no memory to sort in. */
-static bool lock_sorted(sw_duplicates *self)
+static bool lock_sorted(sw_copies *self)
 {
     for (pthread_rwlock_rdlock(&self->lock); !self->sorted; pthread_rwlock_rdlock(&self->lock)) {
         pthread_rwlock_unlock(&self->lock);
@@ -162,7 +161,7 @@ static bool lock_sorted(sw_duplicates *self)
 }
 
 /* An engine may hold a batch from before the start, and so have offered its copies itself. */
-static sw_status offer_copies(const sw_duplicates *self, sw_hits *hits, const sw_scored *listed,
+static sw_status offer_copies(const sw_copies *self, sw_hit_list *hits, const sw_scored *listed,
                               size_t count, sw_error *err)
 {
     const pairing *pairings = (const pairing *)self->pairings.data;
@@ -179,16 +178,16 @@ static sw_status offer_copies(const sw_duplicates *self, sw_hits *hits, const sw
         for (; at < total && pairings[at].key == hit->position; at++) {
             const sw_scored copy = {pairings[at].value, hit->length, hit->score};
             if (!bsearch(&copy, listed, count, sizeof copy, by_position))
-                SW_TRY(sw_hits_add(hits, &copy, 1, err));
+                SW_TRY(sw_hit_list_add(hits, &copy, 1, err));
         }
     }
     return SW_OK;
 }
 
-sw_status sw_duplicates_give_back(sw_duplicates *duplicates, sw_hits *hits, sw_buffer *scratch,
-                                  sw_error *err)
+sw_status sw_copies_give_back(sw_copies *duplicates, sw_hit_list *hits, sw_buffer *scratch,
+                              sw_error *err)
 {
-    SW_TRY(sw_hits_copy(hits, scratch, err));
+    SW_TRY(sw_hit_list_copy(hits, scratch, err));
     const size_t count = scratch->size / sizeof(sw_scored);
     if (count == 0)
         return SW_OK;

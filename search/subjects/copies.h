@@ -7,29 +7,29 @@
 #include "format/swdb/batch.h"
 #include "search/query/hit_list.h"
 
-typedef struct sw_duplicates sw_duplicates;
+typedef struct sw_copies sw_copies;
 
 enum { SW_MOST_COPIES = 1 << 21 }; /* 32 MB */
 
 /* It remembers at most `most` copies, and leaves none out until it is started. */
-SW_MUST_USE sw_status sw_duplicates_new(size_t batch_count, size_t most, sw_duplicates **out,
-                                        sw_error *err);
+SW_MUST_USE sw_status sw_copies_new(size_t batch_count, size_t most, sw_copies **out,
+                                    sw_error *err);
 
 /* Takes NULL. */
-void sw_duplicates_free(sw_duplicates *duplicates);
+void sw_copies_free(sw_copies *duplicates);
 
-/* At any time. From then on, every scan must be followed by sw_duplicates_give_back(). */
-void sw_duplicates_start(sw_duplicates *duplicates);
+/* At any time. From then on, every scan must be followed by sw_copies_give_back(). */
+void sw_copies_start(sw_copies *duplicates);
 
 /* Take the copies out of the tables of batch `index`, which was just read. From any thread. */
-SW_MUST_USE sw_status sw_duplicates_leave_out(sw_duplicates *duplicates, size_t index,
-                                              sw_batch *batch, sw_error *err);
+SW_MUST_USE sw_status sw_copies_leave_out(sw_copies *duplicates, size_t index, sw_batch *batch,
+                                          sw_error *err);
 
 /* Whether any copy has been left out. */
-bool sw_duplicates_any(sw_duplicates *duplicates);
+bool sw_copies_any(sw_copies *duplicates);
 
 /* Offer a list the copies of its subjects, if it lacks them. From any thread. */
-SW_MUST_USE sw_status sw_duplicates_give_back(sw_duplicates *duplicates, sw_hits *hits,
-                                              sw_buffer *scratch, sw_error *err);
+SW_MUST_USE sw_status sw_copies_give_back(sw_copies *duplicates, sw_hit_list *hits,
+                                          sw_buffer *scratch, sw_error *err);
 
 #endif

@@ -45,7 +45,7 @@ sw_status sw_locate(sw_locator *locator, const sw_profile *profile, sw_sequence 
     const bool may_pay = sequence.length / spans >= profile->length;
     const uint64_t span = may_pay ? sw_span(profile, least) : UINT32_MAX;
     if (lanes == 0 || sequence.length < spans * span) {
-        const sw_stretch whole = {offset, offset + sequence.length};
+        const sw_range whole = {offset, offset + sequence.length};
         return sw_buffer_append(found, &whole, sizeof whole, err);
     }
     const uint64_t starts = sequence.length - span;
@@ -60,7 +60,7 @@ sw_status sw_locate(sw_locator *locator, const sw_profile *profile, sw_sequence 
         SW_TRY(score_strips(locator, profile, width, strips, count, &scores, err));
         for (size_t i = 0; i < count; i++) {
             const uint32_t start = offset + (uint32_t)(strips[i].residues - sequence.residues);
-            const sw_stretch strip = {start, start + strips[i].length};
+            const sw_range strip = {start, start + strips[i].length};
             if (scores[i] >= least)
                 SW_TRY(sw_buffer_append(found, &strip, sizeof strip, err));
         }
@@ -70,13 +70,13 @@ sw_status sw_locate(sw_locator *locator, const sw_profile *profile, sw_sequence 
 
 static int by_start(const void *left, const void *right)
 {
-    const sw_stretch *a = left, *b = right;
+    const sw_range *a = left, *b = right;
     return (a->start > b->start) - (a->start < b->start);
 }
 
-void sw_stretches_join(sw_buffer *stretches)
+void sw_ranges_join(sw_buffer *stretches)
 {
-    sw_stretch *all = (sw_stretch *)stretches->data;
+    sw_range *all = (sw_range *)stretches->data;
     const size_t count = stretches->size / sizeof *all;
     if (count < 2)
         return;

@@ -7,7 +7,7 @@
 
 typedef struct {
     uint32_t start, end; /* from 0, the end excluded */
-} sw_stretch;
+} sw_range;
 
 /* The most residues of the other sequence that an alignment with at least `least` can cover: one
  * for each row, and as many in a gap as the rows' best scores can pay for. */
@@ -27,7 +27,7 @@ SW_MUST_USE sw_status sw_locate(sw_locator *locator, const sw_profile *profile,
                                 sw_buffer *found, sw_error *err);
 
 /* Put stretches in order, and join those that overlap. No two then share an alignment. */
-void sw_stretches_join(sw_buffer *stretches);
+void sw_ranges_join(sw_buffer *stretches);
 
 void sw_locator_free(sw_locator *locator);
 

@@ -22,33 +22,33 @@ typedef struct {
     size_t first, count; /* with a count of 0, `first` is that batch */
 } plan;
 
-struct sw_pieces {
+struct sw_segments {
     const sw_subjects *whole;
     sw_genetic_code storage;
     const sw_genetic_code *code;
-    sw_cutting cutting;
+    sw_segmenter cutting;
     sw_buffer cut, plans; /* of listed and of plan */
 };
 
-static unsigned frame_count(const sw_pieces *self)
+static unsigned frame_count(const sw_segments *self)
 {
     return self->code ? SW_FRAMES : 1;
 }
 
-static uint32_t longest_piece(const sw_pieces *self)
+static uint32_t longest_piece(const sw_segments *self)
 {
     return self->cutting.step + self->cutting.overlap;
 }
 
-static sw_status list_pieces(const sw_pieces *self, uint64_t subject, uint32_t length,
+static sw_status list_pieces(const sw_segments *self, uint64_t subject, uint32_t length,
                              const uint8_t *bases, sw_buffer *list, sw_error *err)
 {
     for (unsigned frame = 0; frame < frame_count(self); frame++) {
-        const uint32_t residues = sw_frame_length(sw_piece_frame(self->code, frame, length));
+        const uint32_t residues = sw_frame_length(sw_segment_frame(self->code, frame, length));
         for (uint32_t start = 0, end = 0; end < residues; start += self->cutting.step) {
             end = start + SW_MIN(longest_piece(self), residues - start);
-            const listed piece = {sw_piece_position((sw_piece){subject, frame, start}), end - start,
-                                  length, bases};
+            const listed piece = {sw_segment_position((sw_segment){subject, frame, start}),
+                                  end - start, length, bases};
             SW_TRY(sw_buffer_append(list, &piece, sizeof piece, err));
         }
     }
@@ -61,7 +61,7 @@ static int longest_first(const void *left, const void *right)
     const listed *a = left, *b = right;
     if (a->length != b->length)
         return a->length > b->length ? -1 : 1;
-    const sw_piece x = sw_piece_at(a->position), y = sw_piece_at(b->position);
+    const sw_segment x = sw_segment_at(a->position), y = sw_segment_at(b->position);
     if (x.subject == y.subject && x.frame / 3 == y.frame / 3 && x.start != y.start)
         return x.start < y.start ? -1 : 1;
     return (a->position > b->position) - (a->position < b->position);
@@ -77,7 +77,7 @@ static size_t sort(sw_buffer *list)
 
 /* ---- Planning the batches ---- */
 
-static sw_status add_batch(sw_pieces *self, plan planned, sw_batch_info info, sw_buffer *batches,
+static sw_status add_batch(sw_segments *self, plan planned, sw_batch_info info, sw_buffer *batches,
                            sw_error *err)
 {
     if ((uint64_t)info.count * TABLE_BYTES + info.residues > UINT32_MAX)
@@ -90,7 +90,7 @@ static sw_status add_batch(sw_pieces *self, plan planned, sw_batch_info info, sw
     return sw_buffer_append(batches, &batch, sizeof batch, err);
 }
 
-static sw_status plan_uncut(sw_pieces *self, size_t index, sw_buffer *batches, sw_error *err)
+static sw_status plan_uncut(sw_segments *self, size_t index, sw_buffer *batches, sw_error *err)
 {
     sw_batch_info info = self->whole->batches[index].info;
     if (self->code)
@@ -101,7 +101,7 @@ static sw_status plan_uncut(sw_pieces *self, size_t index, sw_buffer *batches, s
     return add_batch(self, (plan){index, 0}, info, batches, err);
 }
 
-static sw_status list_cut(sw_pieces *self, size_t index, sw_error *err)
+static sw_status list_cut(sw_segments *self, size_t index, sw_error *err)
 {
     sw_buffer tables = {0};
     sw_batch batch;
@@ -112,7 +112,7 @@ static sw_status list_cut(sw_pieces *self, size_t index, sw_error *err)
     return status;
 }
 
-static sw_status plan_cut(sw_pieces *self, sw_buffer *batches, sw_error *err)
+static sw_status plan_cut(sw_segments *self, sw_buffer *batches, sw_error *err)
 {
     const size_t count = sort(&self->cut);
     const listed *all = (const listed *)self->cut.data;
@@ -142,22 +142,23 @@ static int by_longest(const void *left, const void *right)
     return (a->index > b->index) - (a->index < b->index);
 }
 
-static sw_status plan_batches(sw_pieces *self, sw_buffer *batches, sw_error *err)
+static sw_status plan_batches(sw_segments *self, sw_buffer *batches, sw_error *err)
 {
     const uint32_t longest = SW_MIN(longest_piece(self), SW_MAX_SEQUENCE_LENGTH);
     for (size_t i = 0; i < self->whole->batch_count; i++) {
-        const sw_frame first = sw_piece_frame(self->code, 0, self->whole->batches[i].info.longest);
+        const sw_frame first =
+            sw_segment_frame(self->code, 0, self->whole->batches[i].info.longest);
         SW_TRY(sw_frame_length(first) > longest ? list_cut(self, i, err)
                                                 : plan_uncut(self, i, batches, err));
     }
     return plan_cut(self, batches, err);
 }
 
-sw_status sw_pieces_of(const sw_subjects *whole, const sw_genetic_code *code, sw_cutting cutting,
-                       sw_subjects *out, sw_error *err)
+sw_status sw_segments_of(const sw_subjects *whole, const sw_genetic_code *code,
+                         sw_segmenter cutting, sw_subjects *out, sw_error *err)
 {
-    sw_pieces *self = calloc(1, sizeof *self);
-    *out = (sw_subjects){.corpus = whole->corpus, .pieces = self};
+    sw_segments *self = calloc(1, sizeof *self);
+    *out = (sw_subjects){.databases = whole->databases, .pieces = self};
     if (!self)
         return sw_out_of_memory(err);
     self->whole = whole;
@@ -177,10 +178,10 @@ sw_status sw_pieces_of(const sw_subjects *whole, const sw_genetic_code *code, sw
         out->residues += out->batches[i].info.residues;
     }
     SW_TRY(status);
-    return sw_duplicates_new(out->batch_count, SW_MOST_COPIES, &out->duplicates, err);
+    return sw_copies_new(out->batch_count, SW_MOST_COPIES, &out->duplicates, err);
 }
 
-void sw_pieces_free(sw_pieces *pieces)
+void sw_segments_free(sw_segments *pieces)
 {
     if (!pieces)
         return;
@@ -191,12 +192,12 @@ void sw_pieces_free(sw_pieces *pieces)
 
 /* ---- Reading them ---- */
 
-sw_status sw_frame_fetch(sw_corpus_cursor *cursor, uint64_t subject, sw_frame frame,
-                         sw_stretch residues, uint8_t *out, sw_error *err)
+sw_status sw_frame_fetch(sw_db_set_cursor *cursor, uint64_t subject, sw_frame frame,
+                         sw_range residues, uint8_t *out, sw_error *err)
 {
-    const sw_stretch source = sw_frame_source(frame, residues);
+    const sw_range source = sw_frame_source(frame, residues);
     const uint8_t *bases;
-    SW_TRY(sw_corpus_read_range(cursor, subject, source.start, source.end - source.start, &bases,
+    SW_TRY(sw_db_set_read_range(cursor, subject, source.start, source.end - source.start, &bases,
                                 err));
     sw_frame_read(frame, bases, residues.end - residues.start, out);
     return SW_OK;
@@ -204,14 +205,14 @@ sw_status sw_frame_fetch(sw_corpus_cursor *cursor, uint64_t subject, sw_frame fr
 
 /* A cursor, and the bases that it read last. */
 typedef struct {
-    sw_corpus_cursor *cursor;
+    sw_db_set_cursor *cursor;
     uint64_t subject;
-    sw_stretch held;
+    sw_range held;
     const uint8_t *bases;
 } reader;
 
 /* The next pieces lie further along the strand, so this reads ahead. */
-static sw_status hold(reader *self, uint64_t subject, sw_frame frame, sw_stretch wanted,
+static sw_status hold(reader *self, uint64_t subject, sw_frame frame, sw_range wanted,
                       sw_error *err)
 {
     if (self->subject == subject && self->held.start <= wanted.start &&
@@ -223,17 +224,17 @@ static sw_status hold(reader *self, uint64_t subject, sw_frame frame, sw_stretch
         self->held.start -= SW_MIN(wanted.start, READ_AHEAD);
     else
         self->held.end += SW_MIN(frame.whole - wanted.end, READ_AHEAD);
-    return sw_corpus_read_range(self->cursor, subject, self->held.start,
+    return sw_db_set_read_range(self->cursor, subject, self->held.start,
                                 self->held.end - self->held.start, &self->bases, err);
 }
 
-static sw_status write_piece(const sw_pieces *self, reader *from, const listed *piece, uint8_t *out,
-                             sw_error *err)
+static sw_status write_piece(const sw_segments *self, reader *from, const listed *piece,
+                             uint8_t *out, sw_error *err)
 {
-    const sw_piece place = sw_piece_at(piece->position);
-    const sw_frame frame = sw_piece_frame(self->code, place.frame, piece->whole);
-    const sw_stretch source =
-        sw_frame_source(frame, (sw_stretch){place.start, place.start + piece->length});
+    const sw_segment place = sw_segment_at(piece->position);
+    const sw_frame frame = sw_segment_frame(self->code, place.frame, piece->whole);
+    const sw_range source =
+        sw_frame_source(frame, (sw_range){place.start, place.start + piece->length});
     if (!piece->bases)
         SW_TRY(hold(from, place.subject, frame, source, err));
     sw_frame_read(frame,
@@ -243,14 +244,14 @@ static sw_status write_piece(const sw_pieces *self, reader *from, const listed *
     return SW_OK;
 }
 
-static sw_status write_batch(const sw_pieces *self, const listed *pieces, size_t count,
+static sw_status write_batch(const sw_segments *self, const listed *pieces, size_t count,
                              uint8_t *space, sw_batch *out, sw_error *err)
 {
     uint64_t *positions = (uint64_t *)space;
     uint32_t *lengths = (uint32_t *)(positions + count), *offsets = lengths + count;
     *out = (sw_batch){space, (uint32_t)count, positions, lengths, offsets};
     reader from = {0};
-    SW_TRY(sw_corpus_cursor_new(self->whole->corpus, &from.cursor, err));
+    SW_TRY(sw_db_set_cursor_new(self->whole->databases, &from.cursor, err));
     sw_status status = SW_OK;
     for (size_t i = 0, at = count * TABLE_BYTES; status == SW_OK && i < count; at += lengths[i++]) {
         positions[i] = pieces[i].position;
@@ -258,12 +259,12 @@ static sw_status write_batch(const sw_pieces *self, const listed *pieces, size_t
         offsets[i] = (uint32_t)at;
         status = write_piece(self, &from, &pieces[i], space + at, err);
     }
-    sw_corpus_cursor_free(from.cursor);
+    sw_db_set_cursor_free(from.cursor);
     return status;
 }
 
-static sw_status read_uncut(const sw_pieces *self, size_t index, sw_scratch *bytes, sw_buffer *list,
-                            sw_error *err)
+static sw_status read_uncut(const sw_segments *self, size_t index, sw_scratch *bytes,
+                            sw_buffer *list, sw_error *err)
 {
     sw_batch batch;
     SW_TRY(sw_scratch_reserve(bytes, sw_subjects_room(self->whole, index), err));
@@ -274,10 +275,10 @@ static sw_status read_uncut(const sw_pieces *self, size_t index, sw_scratch *byt
     return SW_OK;
 }
 
-sw_status sw_pieces_read(const sw_subjects *subjects, size_t index, uint8_t *space, sw_batch *out,
-                         sw_error *err)
+sw_status sw_segments_read(const sw_subjects *subjects, size_t index, uint8_t *space, sw_batch *out,
+                           sw_error *err)
 {
-    const sw_pieces *self = subjects->pieces;
+    const sw_segments *self = subjects->pieces;
     const plan planned = ((const plan *)self->plans.data)[subjects->batches[index].index];
     if (planned.count > 0)
         return write_batch(self, (const listed *)self->cut.data + planned.first, planned.count,
@@ -292,17 +293,17 @@ sw_status sw_pieces_read(const sw_subjects *subjects, size_t index, uint8_t *spa
     return status;
 }
 
-sw_status sw_pieces_fetch(const sw_pieces *pieces, sw_corpus_cursor *cursor, uint64_t position,
-                          sw_record *out, sw_error *err)
+sw_status sw_segments_fetch(const sw_segments *pieces, sw_db_set_cursor *cursor, uint64_t position,
+                            sw_record *out, sw_error *err)
 {
-    const sw_piece place = sw_piece_at(position);
+    const sw_segment place = sw_segment_at(position);
     uint32_t whole;
-    SW_TRY(sw_corpus_length(cursor, place.subject, &whole, err));
-    const sw_frame frame = sw_piece_frame(pieces->code, place.frame, whole);
+    SW_TRY(sw_db_set_length(cursor, place.subject, &whole, err));
+    const sw_frame frame = sw_segment_frame(pieces->code, place.frame, whole);
     const uint32_t length = SW_MIN(longest_piece(pieces), sw_frame_length(frame) - place.start);
-    sw_buffer *space = sw_corpus_cursor_space(cursor);
+    sw_buffer *space = sw_db_set_cursor_space(cursor);
     SW_TRY(sw_buffer_reserve(space, length, err));
     *out = (sw_record){.residues = space->data, .length = length};
     return sw_frame_fetch(cursor, place.subject, frame,
-                          (sw_stretch){place.start, place.start + length}, space->data, err);
+                          (sw_range){place.start, place.start + length}, space->data, err);
 }

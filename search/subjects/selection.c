@@ -5,12 +5,13 @@
 
 #include "search/shards/parts.h"
 
-static void sum_up(sw_view *view, const sw_corpus *corpus)
+static void sum_up(sw_subject_set *view, const sw_db_set *databases)
 {
     view->sequences = view->residues = 0;
-    for (size_t i = 0; i < corpus->count; i++) {
+    for (size_t i = 0; i < databases->count; i++) {
         const sw_selection *selection = &view->selections[i];
-        const uint64_t words = sw_selection_words(sw_db_describe(corpus->members[i].db)->sequences);
+        const uint64_t words =
+            sw_selection_words(sw_db_describe(databases->members[i].db)->sequences);
         view->sequences += selection->sequences;
         view->residues += selection->residues;
         view->selection_hash = sw_fingerprint(view->selection_hash, selection->bits,
@@ -18,27 +19,27 @@ static void sum_up(sw_view *view, const sw_corpus *corpus)
     }
 }
 
-sw_status sw_view_select(sw_view *view, const sw_corpus *corpus, const sw_settings *settings,
-                         sw_error *err)
+sw_status sw_subject_set_select(sw_subject_set *view, const sw_db_set *databases,
+                                const sw_settings *settings, sw_error *err)
 {
     const sw_search_options *given = &settings->options;
     const sw_filters filters = {given->ids,          given->exclude_ids, given->taxa,
                                 given->exclude_taxa, settings->observer, !given->lenient};
     if (!sw_filters_are_set(&filters))
         return SW_OK;
-    view->selections = calloc(corpus->count, sizeof *view->selections);
+    view->selections = calloc(databases->count, sizeof *view->selections);
     if (!view->selections)
         return sw_out_of_memory(err);
-    view->selection_count = corpus->count;
-    const sw_db **dbs = calloc(corpus->count, sizeof(const sw_db *));
+    view->selection_count = databases->count;
+    const sw_db **dbs = calloc(databases->count, sizeof(const sw_db *));
     if (!dbs)
         return sw_out_of_memory(err);
-    for (size_t i = 0; i < corpus->count; i++)
-        dbs[i] = corpus->members[i].db;
-    const sw_status status = sw_select(dbs, corpus->count, &filters, view->selections, err);
+    for (size_t i = 0; i < databases->count; i++)
+        dbs[i] = databases->members[i].db;
+    const sw_status status = sw_select(dbs, databases->count, &filters, view->selections, err);
     free((void *)dbs);
     if (status == SW_OK)
-        sum_up(view, corpus);
+        sum_up(view, databases);
     return status;
 }
 
@@ -75,12 +76,12 @@ static sw_status describe(const sw_taxonomy *taxonomy, uint32_t id, sw_organism 
     return SW_OK;
 }
 
-sw_status sw_hit_add_taxa(sw_hit *hit, sw_corpus_cursor *cursor, sw_arena *arena, sw_error *err)
+sw_status sw_hit_add_taxa(sw_hit *hit, sw_db_set_cursor *cursor, sw_arena *arena, sw_error *err)
 {
     const uint32_t *ids;
     size_t count;
     const sw_taxonomy *taxonomy;
-    SW_TRY(sw_corpus_taxa(cursor, hit->position, &ids, &count, &taxonomy, err));
+    SW_TRY(sw_db_set_taxa(cursor, hit->position, &ids, &count, &taxonomy, err));
     const sw_organism **list = sw_arena_take(arena, count * sizeof(const sw_organism *));
     sw_organism *organisms = sw_arena_take(arena, count * sizeof *organisms);
     if (!list || !organisms)

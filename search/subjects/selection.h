@@ -7,11 +7,11 @@
 
 /* If the options have such filters, set the view's `selections` and `selection_hash`, and lower its
  * totals. */
-SW_MUST_USE sw_status sw_view_select(sw_view *view, const sw_corpus *corpus,
-                                     const sw_settings *settings, sw_error *err);
+SW_MUST_USE sw_status sw_subject_set_select(sw_subject_set *view, const sw_db_set *databases,
+                                            const sw_settings *settings, sw_error *err);
 
-/* Set the taxa of a hit that has its position. Their names live as long as the corpus. */
-SW_MUST_USE sw_status sw_hit_add_taxa(sw_hit *hit, sw_corpus_cursor *cursor, sw_arena *arena,
+/* Set the taxa of a hit that has its position. Their names live as long as the databases. */
+SW_MUST_USE sw_status sw_hit_add_taxa(sw_hit *hit, sw_db_set_cursor *cursor, sw_arena *arena,
                                       sw_error *err);
 
 #endif

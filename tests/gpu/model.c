@@ -118,7 +118,7 @@ static const sw_gpu_query *query_at(const sw_gpu_launch *launch, uint32_t index)
 static void find_lanes(scorer *s, const sw_gpu_launch *launch, const sw_gpu_query *query,
                        int32_t floor, sw_gpu_pair *pair)
 {
-    sw_stretch rows = {0, query->length};
+    sw_range rows = {0, query->length};
     if (query->is_whole && exact_score(s, launch, pair) < floor)
         return;
     if (query->is_whole && query->length >= SW_ENDS_PAY_FROM) {

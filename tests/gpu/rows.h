@@ -8,14 +8,14 @@
 
 /* From the first with a pair of residues that reaches `floor` to the last. False without memory. */
 static inline bool rows_reaching(const sw_profile *query, sw_sequence subject, int32_t floor,
-                                 sw_stretch *out)
+                                 sw_range *out)
 {
     struct {
         int32_t score, gap;
     } *above = calloc(subject.length, sizeof *above);
     if (!above)
         return false;
-    *out = (sw_stretch){0};
+    *out = (sw_range){0};
     for (uint32_t i = 0; i < query->length; i++) {
         const int16_t *against = sw_profile_row(query, i)->against;
         int32_t corner = 0, gap = 0, best = 0;
@@ -29,7 +29,7 @@ static inline bool rows_reaching(const sw_profile *query, sw_sequence subject, i
             gap = SW_MAX(gap, score - query->gap_open) - query->gap_extend;
         }
         if (best >= floor)
-            *out = (sw_stretch){out->end ? out->start : i, i + 1};
+            *out = (sw_range){out->end ? out->start : i, i + 1};
     }
     free(above);
     return true;

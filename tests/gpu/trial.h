@@ -89,7 +89,7 @@ static inline void try_world(trial how)
     static const char *const variants[][2] = {
         {"dpx", "32"}, {"half2", "16"}, {"dpx", "16"}, {"half2", "32"}};
     const char *name = check_case;
-    if (world.corpus.sequences < subject_count())
+    if (world.databases.sequences < subject_count())
         finish_world(how.batch_size);
     for (uint32_t i = 0; i < 2 * sized(2, SW_COUNT(variants)); i++) {
         const char *form = variants[i / 2][0], *lanes = variants[i / 2][1];

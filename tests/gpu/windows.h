@@ -30,20 +30,20 @@ static inline sw_job random_job(size_t query, uint32_t shortest)
     }
     job.rest = (int32_t)random_below(&world.seed, 5);
     const sw_hit_rules rules = {.min_score = floor + job.rest, .input_order = true};
-    CHECK_OK(sw_hits_new(&rules, length, &job.hits, &check_error));
+    CHECK_OK(sw_hit_list_new(&rules, length, &job.hits, &check_error));
     return job;
 }
 
 static inline void check_job(const sw_job *job, size_t query)
 {
     size_t count, next = 0;
-    const sw_scored *hits = sw_hits_finish(job->hits, &count);
+    const sw_scored *hits = sw_hit_list_finish(job->hits, &count);
     for (size_t i = 0; i < subject_count(); i++) {
         const uint32_t length = subject_at(i).length;
         const int32_t floor = sw_job_floor(job, length, length), score = wanted_for(query)[i];
         if (next < count && hits[next].position == i)
             CHECK_EQUAL(hits[next++].score, score);
-        else if (score >= SW_MAX(floor, sw_hits_floor(job->hits, length, length)))
+        else if (score >= SW_MAX(floor, sw_hit_list_floor(job->hits, length, length)))
             CHECK(window_score(job, i) < floor);
     }
     CHECK_EQUAL(next, count);
@@ -65,7 +65,7 @@ static inline double scan_windows(sw_engine *engine, uint32_t shortest)
     CHECK_EQUAL(cells_told, cells);
     for (size_t i = 0; i < world.query_count; i++) {
         check_job(&jobs[i], i);
-        sw_hits_free(jobs[i].hits);
+        sw_hit_list_free(jobs[i].hits);
     }
     return (engine->stats.bound_cells + engine->stats.exact_cells - before) / (double)cells;
 }

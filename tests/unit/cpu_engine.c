@@ -165,7 +165,7 @@ static void check_what_is_kept(void)
         sw_engine *engine = open_engine(NULL, 1, false);
         for (int pass = 0; pass < 2; pass++)
             CHECK_OK(scan(engine, rules, UINT64_MAX));
-        sw_batch_info *last = (sw_batch_info *)&sw_db_describe(world.corpus.members->db)
+        sw_batch_info *last = (sw_batch_info *)&sw_db_describe(world.databases.members->db)
                                   ->batches[world.subjects.batch_count - 1];
         last->checksum ^= 1;
         CHECK_EQUAL(scan(engine, rules, UINT64_MAX) == SW_OK, cpu_memory == 40 << 20);

@@ -97,7 +97,7 @@ static void evalues_are_blastns(void)
     }
 }
 
-static int32_t reference(const sw_profile *profile, const uint8_t *subject, sw_stretch stretch)
+static int32_t reference(const sw_profile *profile, const uint8_t *subject, sw_range stretch)
 {
     int32_t score;
     CHECK_OK(sw_reference_score(profile, subject + stretch.start, stretch.end - stretch.start,
@@ -129,9 +129,9 @@ static void a_stretch_holds_the_widest_alignment(void)
         found.size = 0;
         CHECK_OK(sw_locate(&locator, &profile, (sw_sequence){subject, LENGTH}, 0, score, &found,
                            &check_error));
-        sw_stretches_join(&found);
-        CHECK_EQUAL(found.size, sizeof(sw_stretch));
-        const sw_stretch stretch = *(const sw_stretch *)found.data;
+        sw_ranges_join(&found);
+        CHECK_EQUAL(found.size, sizeof(sw_range));
+        const sw_range stretch = *(const sw_range *)found.data;
         CHECK_EQUAL(reference(&profile, subject, stretch), score);
         CHECK(sw_lane_count(isa, 1) == 0 || stretch.end - stretch.start < LENGTH / 4);
     }

@@ -560,14 +560,14 @@ static void windows_of_all_sizes(void)
 /* Returns how many rows the stretches of one subject cover. */
 static uint64_t check_ends(const sw_job *job, sw_scored hit, int32_t floor)
 {
-    sw_stretch wanted;
+    sw_range wanted;
     sw_buffer found = {0};
     CHECK_EQUAL(hit.score, wanted_for(0)[hit.position]);
     CHECK(rows_reaching(job->profile, subject_at(hit.position), floor, &wanted));
     CHECK_OK(sw_ends_find(job->ends, hit, floor - 1, &found, &check_error));
     CHECK_EQUAL(found.size, 0);
     CHECK_OK(sw_ends_find(job->ends, hit, floor, &found, &check_error));
-    const sw_stretch *stretches = (const sw_stretch *)found.data;
+    const sw_range *stretches = (const sw_range *)found.data;
     bool covered = false;
     uint64_t rows = 0;
     for (size_t i = 0; i < found.size / sizeof *stretches; i++) {
@@ -598,19 +598,20 @@ static void a_long_query_learns_where_its_hits_end(void)
         CHECK(setenv("SW_GPU_FORM", i == 2 ? "half2" : "dpx", 1) == 0);
         sw_engine *engine = open_gpu((trial){0}, i == 1);
         sw_job job = {.profile = world.queries};
-        CHECK_OK(sw_hits_new(&(sw_hit_rules){.min_score = FLOOR}, rows, &job.hits, &check_error));
+        CHECK_OK(
+            sw_hit_list_new(&(sw_hit_rules){.min_score = FLOOR}, rows, &job.hits, &check_error));
         CHECK_OK(sw_ends_new(&job.ends, &check_error));
         stop_after = UINT64_MAX;
         CHECK_OK(engine->scan(engine, &job, 1, &check_error));
         sw_ends_finish(job.ends);
         size_t count;
         uint64_t covered = 0;
-        const sw_scored *hits = sw_hits_finish(job.hits, &count);
+        const sw_scored *hits = sw_hit_list_finish(job.hits, &count);
         for (size_t j = 0; j < count; j++)
             covered += check_ends(&job, hits[j], FLOOR);
         CHECK(count > subject_count() / 4 && covered < count * rows / 2);
         sw_ends_free(job.ends);
-        sw_hits_free(job.hits);
+        sw_hit_list_free(job.hits);
         engine->close(engine);
     }
     CHECK(unsetenv("SW_GPU_FORM") == 0);

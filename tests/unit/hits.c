@@ -47,7 +47,7 @@ static size_t select_plainly(const sw_hit_rules *rules, const sw_scored *all, sw
 }
 
 typedef struct {
-    sw_hits *hits;
+    sw_hit_list *hits;
     const sw_scored *all;
 } offering;
 
@@ -62,10 +62,10 @@ static sw_status offer_batch(void *context, size_t index, unsigned worker, sw_er
         shortest = SW_MIN(shortest, batch[i].length);
         longest = SW_MAX(longest, batch[i].length);
     }
-    const int32_t least = sw_hits_floor(self->hits, shortest, longest);
+    const int32_t least = sw_hit_list_floor(self->hits, shortest, longest);
     for (size_t i = 0; i < OFFER_SIZE; i++)
         if (batch[i].score >= least)
-            SW_TRY(sw_hits_add(self->hits, &batch[i], 1, err));
+            SW_TRY(sw_hit_list_add(self->hits, &batch[i], 1, err));
     return SW_OK;
 }
 
@@ -93,32 +93,33 @@ static void keeps_what_a_sort_would(void)
         sw_scored all[SUBJECTS], wanted[SUBJECTS];
         random_subjects(&seed, all);
         offering work = {.all = all};
-        CHECK_OK(sw_hits_new(&rules, QUERY_LENGTH, &work.hits, &check_error));
+        CHECK_OK(sw_hit_list_new(&rules, QUERY_LENGTH, &work.hits, &check_error));
         if (round % 3 == 0)
-            CHECK_OK(sw_hits_add(work.hits, all, SUBJECTS, &check_error));
+            CHECK_OK(sw_hit_list_add(work.hits, all, SUBJECTS, &check_error));
         else
             CHECK_OK(sw_parallel_for(round % 3 * 2 - 1, SUBJECTS / OFFER_SIZE, offer_batch, &work,
                                      &check_error));
         size_t count;
-        const sw_scored *found = sw_hits_finish(work.hits, &count);
+        const sw_scored *found = sw_hit_list_finish(work.hits, &count);
         CHECK_EQUAL(count, select_plainly(&rules, all, wanted));
         CHECK(count == 0 || memcmp(found, wanted, count * sizeof *found) == 0);
         cut_by_ties += rules.max_hits > 0 && count > rules.max_hits;
-        sw_hits_free(work.hits);
+        sw_hit_list_free(work.hits);
     }
     CHECK(cut_by_ties > 50);
 }
 
 static void floor_rises_to_the_last_hit(void)
 {
-    sw_hits *hits;
-    CHECK_OK(sw_hits_new(&(sw_hit_rules){.min_score = 3, .max_hits = 2}, 9, &hits, &check_error));
+    sw_hit_list *hits;
+    CHECK_OK(
+        sw_hit_list_new(&(sw_hit_rules){.min_score = 3, .max_hits = 2}, 9, &hits, &check_error));
     const int32_t scores[] = {10, 7, 7, 12, 2}, floors[] = {3, 7, 7, 10, 10};
     for (size_t i = 0; i < SW_COUNT(scores); i++) {
-        CHECK_OK(sw_hits_add(hits, &(sw_scored){i, 50, scores[i]}, 1, &check_error));
-        CHECK_EQUAL(sw_hits_floor(hits, 1, 100), floors[i]);
+        CHECK_OK(sw_hit_list_add(hits, &(sw_scored){i, 50, scores[i]}, 1, &check_error));
+        CHECK_EQUAL(sw_hit_list_floor(hits, 1, 100), floors[i]);
     }
-    sw_hits_free(hits);
+    sw_hit_list_free(hits);
 }
 
 static void all_scores_come_in_input_order(void)
@@ -126,16 +127,16 @@ static void all_scores_come_in_input_order(void)
     uint64_t seed = 2;
     sw_scored all[SUBJECTS];
     random_subjects(&seed, all);
-    sw_hits *hits;
-    CHECK_OK(sw_hits_new(&(sw_hit_rules){.input_order = true}, 9, &hits, &check_error));
-    CHECK_OK(sw_hits_add(hits, all, SUBJECTS, &check_error));
-    CHECK_EQUAL(sw_hits_floor(hits, 1, 900), 0);
+    sw_hit_list *hits;
+    CHECK_OK(sw_hit_list_new(&(sw_hit_rules){.input_order = true}, 9, &hits, &check_error));
+    CHECK_OK(sw_hit_list_add(hits, all, SUBJECTS, &check_error));
+    CHECK_EQUAL(sw_hit_list_floor(hits, 1, 900), 0);
     size_t count;
-    const sw_scored *found = sw_hits_finish(hits, &count);
+    const sw_scored *found = sw_hit_list_finish(hits, &count);
     CHECK_EQUAL(count, SUBJECTS);
     for (size_t i = 0; i < count; i++)
         CHECK_EQUAL(found[all[i].position].score, all[i].score);
-    sw_hits_free(hits);
+    sw_hit_list_free(hits);
 }
 
 static void floor_is_safe_and_tight(void)
@@ -146,20 +147,20 @@ static void floor_is_safe_and_tight(void)
         const sw_statistics statistics = random_statistics(&seed);
         const double cutoff = cutoffs[round % SW_COUNT(cutoffs)];
         const uint32_t query = 1 + random_below(&seed, 1U << random_between(&seed, 1, 15));
-        sw_hits *hits;
+        sw_hit_list *hits;
         const sw_hit_rules rules = {
             .min_score = 1, .statistics = &statistics, .max_evalue = cutoff};
-        CHECK_OK(sw_hits_new(&rules, query, &hits, &check_error));
+        CHECK_OK(sw_hit_list_new(&rules, query, &hits, &check_error));
         for (unsigned batch = 0; batch < 8; batch++) {
             const uint32_t shortest = 1 + random_below(&seed, 1U << random_between(&seed, 1, 15));
             const uint32_t longest = shortest + (batch % 2 ? random_below(&seed, 60) : 0);
-            const int32_t least = sw_hits_floor(hits, shortest, longest);
+            const int32_t least = sw_hit_list_floor(hits, shortest, longest);
             for (uint32_t length = shortest; least > 1 && length <= longest; length++)
                 CHECK(sw_evalue(&statistics, least - 1, query, length) > cutoff);
             if (shortest == longest)
                 CHECK(sw_evalue(&statistics, least, query, shortest) <= cutoff * 1.00001);
         }
-        sw_hits_free(hits);
+        sw_hit_list_free(hits);
     }
 }
 
@@ -178,10 +179,10 @@ static void known_floors_are_those_worked_out(void)
                               .max_evalue = 1e-3};
         int32_t floors[2];
         for (size_t k = 0; k < SW_COUNT(floors); k++, rules.known = &known) {
-            sw_hits *hits;
-            CHECK_OK(sw_hits_new(&rules, rows, &hits, &check_error));
-            floors[k] = sw_hits_floor(hits, shortest, longest);
-            sw_hits_free(hits);
+            sw_hit_list *hits;
+            CHECK_OK(sw_hit_list_new(&rules, rows, &hits, &check_error));
+            floors[k] = sw_hit_list_floor(hits, shortest, longest);
+            sw_hit_list_free(hits);
         }
         CHECK_EQUAL(floors[1], floors[0]);
     }

@@ -36,7 +36,7 @@ static inline void start_jobs(sw_job *jobs, sw_hit_rules rules)
 {
     for (size_t i = 0; i < world.query_count; i++) {
         jobs[i] = (sw_job){.profile = &world.queries[i]};
-        CHECK_OK(sw_hits_new(&rules, jobs[i].profile->length, &jobs[i].hits, &check_error));
+        CHECK_OK(sw_hit_list_new(&rules, jobs[i].profile->length, &jobs[i].hits, &check_error));
     }
 }
 
@@ -44,7 +44,7 @@ static inline void check_jobs(sw_job *jobs, sw_hit_rules rules)
 {
     for (size_t i = 0; i < world.query_count; i++) {
         check_hits(&rules, i, jobs[i].hits);
-        sw_hits_free(jobs[i].hits);
+        sw_hit_list_free(jobs[i].hits);
     }
 }
 
@@ -73,9 +73,9 @@ static inline double planned_share(sw_engine *engine, sw_hit_rules rules)
 /* Rows `first` to `end` of a query, as the residues that score best. */
 static inline uint8_t *add_piece(const sw_profile *query, uint32_t first, uint32_t end)
 {
-    sw_peak *peaks = calloc(query->length, sizeof *peaks);
+    sw_row_maximum *peaks = calloc(query->length, sizeof *peaks);
     CHECK(peaks);
-    sw_find_peaks(query, peaks);
+    sw_find_row_maxima(query, peaks);
     uint8_t *residues = add_stranger(end - first);
     for (uint32_t i = first; i < end; i++)
         residues[i - first] = peaks[i].code;
@@ -132,8 +132,8 @@ static inline void any_window_loses_nothing(void)
             sw_job jobs[MOST_QUERIES];
             start_jobs(jobs, rules);
             for (sw_job *job = jobs; job < jobs + world.query_count; job++) {
-                sw_peak peaks[130];
-                sw_find_peaks(job->profile, peaks);
+                sw_row_maximum peaks[130];
+                sw_find_row_maxima(job->profile, peaks);
                 job->rows = 1 + random_below(&world.seed, job->profile->length);
                 job->first_row = random_below(&world.seed, job->profile->length - job->rows + 1);
                 for (uint32_t i = 0; i < job->profile->length; i++)
@@ -225,14 +225,14 @@ static inline void copies_come_back_once(void)
 {
     for (size_t most = 5; most <= 500; most *= 100) {
         make_families(&protein, 1024);
-        sw_duplicates_free(world.subjects.duplicates);
-        CHECK_OK(sw_duplicates_new(world.subjects.batch_count, most, &world.subjects.duplicates,
-                                   &check_error));
+        sw_copies_free(world.subjects.duplicates);
+        CHECK_OK(sw_copies_new(world.subjects.batch_count, most, &world.subjects.duplicates,
+                               &check_error));
         sw_engine *engine = open_for_shortcuts();
         CHECK_OK(scan(engine, (sw_hit_rules){0}, UINT64_MAX));
         planned_share(engine, (sw_hit_rules){.max_hits = 9});
         planned_share(engine, (sw_hit_rules){0});
-        CHECK(sw_duplicates_any(world.subjects.duplicates));
+        CHECK(sw_copies_any(world.subjects.duplicates));
         engine->close(engine);
         clear_world();
     }

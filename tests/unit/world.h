@@ -28,7 +28,7 @@ static struct {
     size_t query_count;
     sw_buffer sequences; /* of sw_sequence */
     int32_t *wanted;     /* for each query, for each subject */
-    sw_corpus corpus;
+    sw_db_set databases;
     sw_subjects subjects;
 } world;
 
@@ -129,7 +129,7 @@ static inline void add_database(uint64_t batch_size)
     char fasta[] = "world.XXXXXX", *path;
     FILE *file = fdopen(mkstemp(fasta), "w");
     CHECK(file && asprintf(&path, "%s.swdb", fasta) > 0);
-    for (size_t i = world.corpus.sequences; i < subject_count(); i++) {
+    for (size_t i = world.databases.sequences; i < subject_count(); i++) {
         const sw_sequence subject = subject_at(i);
         /* The reader drops a final stop. */
         ((uint8_t *)subject.residues)[subject.length - 1] %= SW_STOP_CODE;
@@ -146,7 +146,7 @@ static inline void add_database(uint64_t batch_size)
     sw_db *db;
     CHECK_OK(sw_db_build(&options, &(sw_build_result){0}, &check_error));
     CHECK_OK(sw_db_open(path, &db, &check_error));
-    CHECK_OK(sw_corpus_add(&world.corpus, db, &check_error));
+    CHECK_OK(sw_db_set_add(&world.databases, db, &check_error));
     CHECK(unlink(fasta) == 0 && unlink(path) == 0);
     free(path);
 }
@@ -162,7 +162,7 @@ static inline sw_status score_pair(void *context, size_t index, unsigned worker,
 static inline void finish_world(uint64_t batch_size)
 {
     add_database(batch_size);
-    CHECK_OK(sw_subjects_of(&world.corpus, 1, 1, &world.subjects, &check_error));
+    CHECK_OK(sw_subjects_of(&world.databases, 1, 1, &world.subjects, &check_error));
     const size_t pairs = world.query_count * subject_count();
     CHECK(pairs > 0);
     world.wanted = calloc(pairs, sizeof *world.wanted);
@@ -194,19 +194,20 @@ static inline void clear_world(void)
     sw_buffer_free(&world.sequences);
     free(world.wanted);
     sw_subjects_free(&world.subjects);
-    sw_corpus_free(&world.corpus);
+    sw_db_set_free(&world.databases);
 }
 
-static inline void check_hits(const sw_hit_rules *rules, size_t query, sw_hits *found)
+static inline void check_hits(const sw_hit_rules *rules, size_t query, sw_hit_list *found)
 {
-    sw_hits *wanted;
-    CHECK_OK(sw_hits_new(rules, world.queries[query].length, &wanted, &check_error));
+    sw_hit_list *wanted;
+    CHECK_OK(sw_hit_list_new(rules, world.queries[query].length, &wanted, &check_error));
     for (size_t i = 0; i < subject_count(); i++) {
         const sw_scored hit = {i, subject_at(i).length, wanted_for(query)[i]};
-        CHECK_OK(sw_hits_add(wanted, &hit, 1, &check_error));
+        CHECK_OK(sw_hit_list_add(wanted, &hit, 1, &check_error));
     }
     size_t count, wanted_count, same = 0;
-    const sw_scored *a = sw_hits_finish(found, &count), *b = sw_hits_finish(wanted, &wanted_count);
+    const sw_scored *a = sw_hit_list_finish(found, &count),
+                    *b = sw_hit_list_finish(wanted, &wanted_count);
     while (same < SW_MIN(count, wanted_count) && memcmp(&a[same], &b[same], sizeof *a) == 0)
         same++;
     for (int side = 0; side < 2; side++) {
@@ -217,7 +218,7 @@ static inline void check_hits(const sw_hit_rules *rules, size_t query, sw_hits *
                    (unsigned long long)hits[same].position, hits[same].length, hits[same].score);
     }
     CHECK(same == count && same == wanted_count);
-    sw_hits_free(wanted);
+    sw_hit_list_free(wanted);
 }
 
 /* Scan with one set of rules for each query, and check the outcome. `advance` stops the scan once
@@ -229,7 +230,7 @@ static inline sw_status scan_each(sw_engine *engine, const sw_hit_rules *rules, 
     uint64_t cells = 0;
     for (size_t i = 0; i < count; i++) {
         jobs[i].profile = &world.queries[i];
-        CHECK_OK(sw_hits_new(&rules[i], jobs[i].profile->length, &jobs[i].hits, &check_error));
+        CHECK_OK(sw_hit_list_new(&rules[i], jobs[i].profile->length, &jobs[i].hits, &check_error));
         cells += jobs[i].profile->length * world.subjects.residues;
     }
     cells_told = 0;
@@ -239,7 +240,7 @@ static inline sw_status scan_each(sw_engine *engine, const sw_hit_rules *rules, 
     for (size_t i = 0; i < count; i++) {
         if (status == SW_OK)
             check_hits(&rules[i], i, jobs[i].hits);
-        sw_hits_free(jobs[i].hits);
+        sw_hit_list_free(jobs[i].hits);
     }
     if (status == SW_OK) {
         CHECK_EQUAL(cells_told, cells);

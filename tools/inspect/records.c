@@ -14,14 +14,14 @@
 enum { LINE_WIDTH = 60, PIECE = LINE_WIDTH << 14, MISSING_SHOWN = 20, PROGRESS_EVERY = 4096 };
 
 typedef struct {
-    const sw_view *view;
+    const sw_subject_set *view;
     bool on_terminal;
     sw_db_cursor *cursor;
     const sw_id *names;
     uint64_t missing, too_short;
 } lister;
 
-static lister new_lister(const sw_view *view)
+static lister new_lister(const sw_subject_set *view)
 {
     return (lister){.view = view, .on_terminal = isatty(STDOUT_FILENO)};
 }
@@ -44,7 +44,7 @@ static sw_status add_line(const lister *l, const char *start, const char *text, 
 /* A range follows the id, as samtools and BLAST write it. */
 static sw_status add_header(const lister *l, const sw_record *record, uint32_t last, sw_error *err)
 {
-    const sw_view *view = l->view;
+    const sw_subject_set *view = l->view;
     SW_TRY(sw_buffer_append(view->text, ">", 1, err));
     SW_TRY(add_text(l, record->header, record->id_length, err));
     if (view->first > 0)
@@ -70,7 +70,7 @@ static sw_status add_residues(sw_buffer *out, const sw_record *record, sw_error 
 
 static sw_status write_record(lister *l, uint64_t position, sw_error *err)
 {
-    const sw_view *view = l->view;
+    const sw_subject_set *view = l->view;
     sw_record record;
     uint32_t length;
     SW_TRY(sw_db_cursor_length(l->cursor, position, &length, err));
@@ -87,12 +87,12 @@ static sw_status write_record(lister *l, uint64_t position, sw_error *err)
         SW_TRY(sw_db_cursor_read_range(l->cursor, position, at, SW_MIN(last - at, PIECE), &record,
                                        err));
         SW_TRY(add_residues(view->text, &record, err));
-        SW_TRY(sw_view_flush(view, err));
+        SW_TRY(sw_subject_set_flush(view, err));
     }
     return SW_OK;
 }
 
-sw_status sw_view_fasta(const sw_view *view, sw_error *err)
+sw_status sw_subject_set_fasta(const sw_subject_set *view, sw_error *err)
 {
     lister l = new_lister(view);
     const uint64_t count = sw_db_describe(view->db)->sequences;
@@ -147,7 +147,8 @@ static sw_status write_listed_ids(lister *l, const char *path, sw_error *err)
     return status;
 }
 
-sw_status sw_view_ids(const sw_view *view, sw_words ids, sw_words id_files, sw_error *err)
+sw_status sw_subject_set_ids(const sw_subject_set *view, sw_words ids, sw_words id_files,
+                             sw_error *err)
 {
     lister l = new_lister(view);
     sw_status status = sw_db_cursor_new(view->db, &l.cursor, err);
@@ -176,10 +177,10 @@ static sw_status write_change(void *context, sw_id_change change, const char *id
                                          [SW_SECTION_CHANGED] = "section\t"};
     const lister *l = context;
     SW_TRY(add_line(l, labels[change], id, id_length, err));
-    return sw_view_flush(l->view, err);
+    return sw_subject_set_flush(l->view, err);
 }
 
-sw_status sw_view_diff(const sw_view *view, const char *older_path, sw_error *err)
+sw_status sw_subject_set_diff(const sw_subject_set *view, const char *older_path, sw_error *err)
 {
     sw_db *older;
     SW_TRY(sw_db_open(older_path, &older, err));

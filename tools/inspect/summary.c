@@ -9,7 +9,7 @@
 
 enum { BAR_WIDTH = 40 };
 
-sw_status sw_view_flush(const sw_view *view, sw_error *err)
+sw_status sw_subject_set_flush(const sw_subject_set *view, sw_error *err)
 {
     if (view->text->size > 0)
         fwrite(view->text->data, 1, view->text->size, stdout);
@@ -17,7 +17,7 @@ sw_status sw_view_flush(const sw_view *view, sw_error *err)
     return sw_check_stdout(err);
 }
 
-static sw_status add_content_hash(const sw_view *view, sw_error *err)
+static sw_status add_content_hash(const sw_subject_set *view, sw_error *err)
 {
     const sw_db_summary *db = sw_db_describe(view->db);
     for (size_t i = 0; i < sizeof db->content_hash; i++)
@@ -25,7 +25,7 @@ static sw_status add_content_hash(const sw_view *view, sw_error *err)
     return SW_OK;
 }
 
-static sw_status add_histogram(const sw_view *view, sw_error *err)
+static sw_status add_histogram(const sw_subject_set *view, sw_error *err)
 {
     /* Bin i holds the lengths from starts[i] up to the next start. */
     static const uint32_t starts[] = {
@@ -54,7 +54,7 @@ static sw_status add_histogram(const sw_view *view, sw_error *err)
     return SW_OK;
 }
 
-static sw_status add_taxa(const sw_view *view, sw_error *err)
+static sw_status add_taxa(const sw_subject_set *view, sw_error *err)
 {
     const sw_db_summary *db = sw_db_describe(view->db);
     uint64_t taxa;
@@ -66,7 +66,7 @@ static sw_status add_taxa(const sw_view *view, sw_error *err)
                 : SW_OK;
 }
 
-static sw_status add_optional_json(const sw_view *view, sw_error *err)
+static sw_status add_optional_json(const sw_subject_set *view, sw_error *err)
 {
     const sw_db_summary *db = sw_db_describe(view->db);
     uint64_t taxa;
@@ -85,7 +85,7 @@ static sw_status add_optional_json(const sw_view *view, sw_error *err)
     return sw_buffer_printf(view->text, err, "]\n");
 }
 
-sw_status sw_view_summary(const sw_view *view, sw_error *err)
+sw_status sw_subject_set_summary(const sw_subject_set *view, sw_error *err)
 {
     const sw_db_summary *db = sw_db_describe(view->db);
     const char *title = *db->title ? db->title : "(none)";
@@ -107,10 +107,10 @@ sw_status sw_view_summary(const sw_view *view, sw_error *err)
     SW_TRY(sw_buffer_printf(view->text, err, "\n"));
     SW_TRY(add_taxa(view, err));
     SW_TRY(add_histogram(view, err));
-    return sw_view_flush(view, err);
+    return sw_subject_set_flush(view, err);
 }
 
-sw_status sw_view_json(const sw_view *view, sw_error *err)
+sw_status sw_subject_set_json(const sw_subject_set *view, sw_error *err)
 {
     const sw_db_summary *db = sw_db_describe(view->db);
     SW_TRY(sw_buffer_printf(view->text, err,
@@ -134,10 +134,10 @@ sw_status sw_view_json(const sw_view *view, sw_error *err)
     SW_TRY(sw_buffer_printf(view->text, err, "\",\n"));
     SW_TRY(add_optional_json(view, err));
     SW_TRY(sw_buffer_printf(view->text, err, "}\n"));
-    return sw_view_flush(view, err);
+    return sw_subject_set_flush(view, err);
 }
 
-sw_status sw_view_batches(const sw_view *view, sw_error *err)
+sw_status sw_subject_set_batches(const sw_subject_set *view, sw_error *err)
 {
     const sw_db_summary *db = sw_db_describe(view->db);
     puts("#batch\toffset\tsize\tsequences\tresidues\tmin_length\tmax_length\tchecksum");
@@ -151,9 +151,9 @@ sw_status sw_view_batches(const sw_view *view, sw_error *err)
     return sw_check_stdout(err);
 }
 
-sw_status sw_view_verified(const sw_view *view, sw_error *err)
+sw_status sw_subject_set_verified(const sw_subject_set *view, sw_error *err)
 {
     SW_TRY(sw_append_printable(view->text, view->path, strlen(view->path), err));
     SW_TRY(sw_buffer_printf(view->text, err, ": OK\n"));
-    return sw_view_flush(view, err);
+    return sw_subject_set_flush(view, err);
 }

@@ -102,5 +102,5 @@ sw_status sw_cpu_legs_settle(sw_cpu_worker *worker, const sw_cpu_legs *bound, co
     for (uint32_t lane = 0; lane < group->count; lane++)
         if (hits[lane].score >= bound->floor + job->rest)
             hits[count++] = hits[lane];
-    return sw_hits_add(job->hits, hits, count, err);
+    return sw_hit_list_add(job->hits, hits, count, err);
 }

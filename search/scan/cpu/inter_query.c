@@ -76,7 +76,7 @@ static sw_status settle(meeting *self, const sw_job *job, const uint32_t *lane, 
         }
         hits[count++] = (sw_scored){self->subjects[i].position, subject.length, score};
     }
-    return sw_hits_add(job->hits, hits, count, err);
+    return sw_hit_list_add(job->hits, hits, count, err);
 }
 
 static sw_status meet(void *context, size_t index, unsigned thread, sw_error *err)

@@ -59,7 +59,7 @@ static sw_status run_round(giant_round *round, size_t pairs, unsigned threads, s
         sw_scored hit = {giant->position, giant->sequence.length, 0};
         for (size_t piece = 0; piece < round->pieces; piece++)
             hit.score = SW_MAX(hit.score, round->scores[i * round->pieces + piece]);
-        SW_TRY(sw_hits_add(round->jobs[pair / round->giant_count].hits, &hit, 1, err));
+        SW_TRY(sw_hit_list_add(round->jobs[pair / round->giant_count].hits, &hit, 1, err));
     }
     return SW_OK;
 }

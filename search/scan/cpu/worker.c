@@ -91,7 +91,7 @@ static sw_status sort_out(sw_cpu_worker *worker, const query *q, const sw_cpu_gr
         }
     }
     worker->rescored_cells += (double)*left * q->job.profile->length;
-    return count > 0 ? sw_hits_add(q->job.hits, hits, count, err) : SW_OK;
+    return count > 0 ? sw_hit_list_add(q->job.hits, hits, count, err) : SW_OK;
 }
 
 sw_status sw_cpu_worker_score_group(sw_cpu_worker *worker, const sw_profile *profile,

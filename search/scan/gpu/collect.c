@@ -48,17 +48,17 @@ void sw_collector_free(sw_collector *collector)
     free(collector);
 }
 
-static sw_status note_end(const sw_job *job, sw_scored hit, sw_stretch rows, sw_error *err)
+static sw_status note_end(const sw_job *job, sw_scored hit, sw_range rows, sw_error *err)
 {
     if (!job->ends)
         return SW_OK;
     rows.end = SW_MIN(rows.end, job->profile->length);
-    return sw_ends_note(job->ends, hit, sw_hits_floor(job->hits, hit.length, hit.length), rows,
+    return sw_ends_note(job->ends, hit, sw_hit_list_floor(job->hits, hit.length, hit.length), rows,
                         err);
 }
 
 static sw_status score(sw_collector *collector, unsigned worker, const sw_job *job, sw_scored hit,
-                       sw_stretch rows, sw_error *err)
+                       sw_range rows, sw_error *err)
 {
     sw_scorer *scorer = &collector->scorers[worker];
     scorer->profile = NULL;
@@ -67,7 +67,7 @@ static sw_status score(sw_collector *collector, unsigned worker, const sw_job *j
         return SW_OK;
     SW_TRY(sw_scorer_score_at(scorer, job->profile, hit.position, &hit.score, err));
     SW_TRY(note_end(job, hit, rows, err));
-    return sw_hits_add(job->hits, &hit, 1, err);
+    return sw_hit_list_add(job->hits, &hit, 1, err);
 }
 
 static sw_scored hit_of(const sw_gpu_pair *pair)
@@ -75,9 +75,9 @@ static sw_scored hit_of(const sw_gpu_pair *pair)
     return (sw_scored){pair->position, pair->length, pair->score};
 }
 
-static sw_stretch rows_of(const sw_gpu_pair *pair)
+static sw_range rows_of(const sw_gpu_pair *pair)
 {
-    return (sw_stretch){pair->first_lane * SW_GPU_LANE_ROWS, pair->end_lane * SW_GPU_LANE_ROWS};
+    return (sw_range){pair->first_lane * SW_GPU_LANE_ROWS, pair->end_lane * SW_GPU_LANE_ROWS};
 }
 
 static sw_status score_pair(void *context, size_t index, unsigned worker, sw_error *err)
@@ -103,7 +103,7 @@ static sw_status add_hits(void *context, size_t index, unsigned worker, sw_error
             SW_TRY(note_end(job, hits[count++], rows_of(&pairs[i]), err));
         }
         if (count == HITS_AT_ONCE || i + 1 == end || pairs[i + 1].query != pairs[i].query) {
-            SW_TRY(sw_hits_add(job->hits, hits, count, err));
+            SW_TRY(sw_hit_list_add(job->hits, hits, count, err));
             count = 0;
         }
     }
@@ -131,8 +131,7 @@ static sw_status score_subject(void *context, size_t index, unsigned worker, sw_
 {
     sw_collector *collector = context;
     return score(collector, worker, &collector->jobs[index % collector->job_count],
-                 collector->subjects[index / collector->job_count], (sw_stretch){0, UINT32_MAX},
-                 err);
+                 collector->subjects[index / collector->job_count], (sw_range){0, UINT32_MAX}, err);
 }
 
 sw_status sw_collect_subjects(sw_collector *collector, const sw_job *jobs, size_t job_count,
