@@ -23,6 +23,19 @@ sw_status sw_buffer_reserve(sw_buffer *buffer, size_t extra, sw_error *err)
     return SW_OK;
 }
 
+sw_status sw_array_grow(void *items, size_t *capacity, size_t count, size_t extra, size_t item_size,
+                        sw_error *err)
+{
+    sw_buffer bytes = {NULL, count * item_size, *capacity * item_size};
+    memcpy(&bytes.data, items, sizeof bytes.data);
+    if (bytes.data && extra <= *capacity - count)
+        return SW_OK;
+    SW_TRY(sw_buffer_reserve(&bytes, SW_MIN(extra, SIZE_MAX / item_size) * item_size, err));
+    memcpy(items, &bytes.data, sizeof bytes.data);
+    *capacity = bytes.capacity / item_size;
+    return SW_OK;
+}
+
 sw_status sw_buffer_append(sw_buffer *buffer, const void *bytes, size_t size, sw_error *err)
 {
     SW_TRY(sw_buffer_reserve(buffer, size, err));

@@ -1,9 +1,10 @@
-/* Memory that grows: a run of bytes, or an array of any type. */
+/* Memory that grows: a run of bytes, or a typed array. */
 #ifndef SW_FORMAT_BASE_BUFFER_H
 #define SW_FORMAT_BASE_BUFFER_H
 
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #include "format/base/status.h"
 
@@ -29,5 +30,39 @@ void sw_buffer_sort_unique(sw_buffer *buffer, size_t item_size,
                            int (*compare)(const void *, const void *));
 
 void sw_buffer_free(sw_buffer *buffer);
+
+/* An array of one type. Start from {0}, and release with sw_array_free(). The macros below may
+ * evaluate `array` more than once. */
+#define SW_ARRAY(type)                                                                             \
+    struct {                                                                                       \
+        type *items; /* NOLINT(bugprone-macro-parentheses) */                                      \
+        size_t count, capacity;                                                                    \
+    }
+
+/* Make room for `extra` items after the first `count`. */
+#define sw_array_reserve(array, extra, err)                                                        \
+    sw_array_grow((void *)&(array)->items, &(array)->capacity, (array)->count, (extra),            \
+                  sizeof((array)->items[0]), (err)) /* NOLINT(bugprone-sizeof-expression) */
+
+/* The item comes last, so that it may be a compound literal. */
+#define sw_array_push(array, err, ...)                                                             \
+    (sw_array_reserve(array, 1, err) == SW_OK                                                      \
+         ? ((array)->items[(array)->count++] = (__VA_ARGS__), SW_OK)                               \
+         : SW_ENOMEM)
+
+#define sw_array_sort(array, compare)                                                              \
+    ((array)->count > 1                                                                            \
+         ? qsort((void *)(array)->items, (array)->count, sizeof((array)->items[0]), (compare))     \
+         : (void)0) /* NOLINT(bugprone-sizeof-expression) */
+
+#define sw_array_free(array)                                                                       \
+    (free((void *)(array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
+
+/* For sw_array_reserve(). `items` is the address of the array's pointer. */
+SW_MUST_USE sw_status sw_array_grow(void *items, size_t *capacity, size_t count, size_t extra,
+                                    size_t item_size, sw_error *err);
+
+/* For a comparison function: -1, 0 or 1 as `a` is below, equal to or above `b`. */
+#define SW_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 #endif

@@ -3,8 +3,8 @@
 #ifndef SW_FORMAT_SEQ_FRAMES_H
 #define SW_FORMAT_SEQ_FRAMES_H
 
+#include "format/seq/range.h"
 #include "format/seq/translation.h"
-#include "search/subjects/locator.h"
 
 enum { SW_FRAMES = 6 };
 

@@ -11,6 +11,7 @@
 #include "search/align/entry.h"
 #include "search/align/filters.h"
 #include "search/rank/pairs.h"
+#include "search/subjects/locator.h"
 #include "search/subjects/segments.h"
 
 typedef struct {
@@ -20,8 +21,8 @@ typedef struct {
     sw_tracer *tracer;
     sw_arena *arena;
     sw_buffer *found;
-    sw_buffer columns, rows; /* of sw_range: in the subject's frame, and in the query's */
-    sw_buffer places;        /* likewise: where in the query's frame to look for those rows */
+    sw_ranges columns, rows; /* of sw_range: in the subject's frame, and in the query's */
+    sw_ranges places;        /* likewise: where in the query's frame to look for those rows */
     sw_buffer residues;      /* of the subject's stretch in hand */
 
     /* For the two frames in hand. */
@@ -151,15 +152,14 @@ static sw_status trace_box(tracing *self, sw_range rows, uint32_t column, sw_seq
 static sw_status find_places(tracing *self, const sw_scored *pair, const sw_profile *turned,
                              sw_error *err)
 {
-    self->places.size = 0;
+    self->places.count = 0;
     if (pair && self->job->ends)
         SW_TRY(sw_ends_find(self->job->ends, *pair, self->wanted.least, &self->places, err));
-    if (self->places.size == 0)
-        return sw_buffer_append(&self->places, &(sw_range){0, self->job->plain.length},
-                                sizeof(sw_range), err);
+    if (self->places.count == 0)
+        return sw_array_push(&self->places, err, (sw_range){0, self->job->plain.length});
     const uint64_t span = sw_span(turned, self->wanted.least);
-    sw_range *places = (sw_range *)self->places.data;
-    for (size_t i = 0; i < self->places.size / sizeof *places; i++)
+    sw_range *places = self->places.items;
+    for (size_t i = 0; i < self->places.count; i++)
         places[i].start -= (uint32_t)SW_MIN(places[i].start, span);
     sw_ranges_join(&self->places);
     return SW_OK;
@@ -169,9 +169,9 @@ static sw_status find_places(tracing *self, const sw_scored *pair, const sw_prof
 static sw_status find_rows(tracing *self, const sw_scored *pair, sw_sequence subject, sw_error *err)
 {
     const sw_profile *plain = &self->job->plain;
-    self->rows.size = 0;
+    self->rows.count = 0;
     if (!self->settings->mode.dna_queries || plain->length < subject.length)
-        return sw_buffer_append(&self->rows, &(sw_range){0, plain->length}, sizeof(sw_range), err);
+        return sw_array_push(&self->rows, err, (sw_range){0, plain->length});
     sw_matrix turned = {0};
     for (int row = 0; row < SW_ALPHABET_SIZE; row++)
         for (int column = 0; column < SW_ALPHABET_SIZE; column++)
@@ -181,8 +181,8 @@ static sw_status find_rows(tracing *self, const sw_scored *pair, sw_sequence sub
     profile.length = subject.length;
     profile.table = turned.rows;
     SW_TRY(find_places(self, pair, &profile, err));
-    const sw_range *places = (const sw_range *)self->places.data;
-    for (size_t i = 0; i < self->places.size / sizeof *places; i++) {
+    const sw_range *places = self->places.items;
+    for (size_t i = 0; i < self->places.count; i++) {
         const sw_sequence rows = {plain->rows + places[i].start, places[i].end - places[i].start};
         SW_TRY(sw_locate(&self->tracer->locator, &profile, rows, places[i].start,
                          self->wanted.least, &self->rows, err));
@@ -193,7 +193,7 @@ static sw_status find_rows(tracing *self, const sw_scored *pair, sw_sequence sub
 
 static sw_status find_columns(tracing *self, const sw_scored *pairs, size_t count, sw_error *err)
 {
-    self->columns.size = 0;
+    self->columns.count = 0;
     for (size_t i = 0; i < count; i++) {
         const uint32_t start = sw_segment_at(pairs[i].position).start;
         const sw_range piece = {start, start + pairs[i].length};
@@ -225,15 +225,15 @@ static sw_status trace_frames(tracing *self, const sw_scored *pairs, size_t coun
         !sw_filters_may_pass(options, &self->job->profile, length, self->wanted.least))
         return SW_OK;
     SW_TRY(find_columns(self, pairs, count, err));
-    const sw_range *columns = (const sw_range *)self->columns.data;
-    for (size_t i = 0; i < self->columns.size / sizeof *columns; i++) {
+    const sw_range *columns = self->columns.items;
+    for (size_t i = 0; i < self->columns.count; i++) {
         sw_sequence subject;
         SW_TRY(fetch(self, columns[i], &subject, err));
         SW_TRY(find_rows(self, count == 1 ? pairs : NULL, subject, err));
-        const sw_range *rows = (const sw_range *)self->rows.data;
-        const bool alone = self->columns.size + self->rows.size == 2 * sizeof *rows;
+        const sw_range *rows = self->rows.items;
+        const bool alone = self->columns.count + self->rows.count == 2;
         self->wanted.best = alone ? best : 0;
-        for (size_t j = 0; j < self->rows.size / sizeof *rows; j++)
+        for (size_t j = 0; j < self->rows.count; j++)
             SW_TRY(trace_box(self, rows[j], columns[i].start, subject, err));
     }
     return SW_OK;
@@ -278,9 +278,9 @@ sw_status sw_dna_trace(const sw_settings *settings, const sw_query *query,
 {
     tracing self = {settings, query, candidate, tracer, arena, .found = found};
     const sw_status status = trace_all(&self, err);
-    sw_buffer_free(&self.columns);
-    sw_buffer_free(&self.rows);
-    sw_buffer_free(&self.places);
+    sw_array_free(&self.columns);
+    sw_array_free(&self.rows);
+    sw_array_free(&self.places);
     sw_buffer_free(&self.residues);
     const size_t count = found->size / sizeof(sw_dna_alignment);
     if (count > 1)

@@ -8,6 +8,7 @@
 #include "format/db_set.h"
 #include "kernels/aligner.h"
 #include "search/query/query.h"
+#include "search/subjects/locator.h"
 
 typedef struct {
     int32_t best;  /* the pair's score, or 0 if it is not known and may be below `least` */

@@ -74,7 +74,7 @@ void sw_ends_finish(sw_ends *ends)
     ends->notes.size = (size_t)(last + 1 - notes) * sizeof *notes;
 }
 
-sw_status sw_ends_find(const sw_ends *ends, sw_scored hit, int32_t least, sw_buffer *found,
+sw_status sw_ends_find(const sw_ends *ends, sw_scored hit, int32_t least, sw_ranges *found,
                        sw_error *err)
 {
     const note *notes = (const note *)ends->notes.data;
@@ -88,11 +88,11 @@ sw_status sw_ends_find(const sw_ends *ends, sw_scored hit, int32_t least, sw_buf
             end = middle;
     }
     int32_t floor = 0;
-    for (found->size = 0; next < count && notes[next].key == key_of(hit); next++) {
+    for (found->count = 0; next < count && notes[next].key == key_of(hit); next++) {
         floor = SW_MAX(floor, notes[next].floor);
-        SW_TRY(sw_buffer_append(found, &notes[next].rows, sizeof(sw_range), err));
+        SW_TRY(sw_array_push(found, err, notes[next].rows));
     }
     if (floor > least)
-        found->size = 0;
+        found->count = 0;
     return SW_OK;
 }

@@ -3,8 +3,8 @@
 #ifndef SW_SEARCH_QUERY_ENDS_H
 #define SW_SEARCH_QUERY_ENDS_H
 
+#include "format/seq/range.h"
 #include "search/query/hit_list.h"
-#include "search/subjects/locator.h"
 
 enum { SW_ENDS_PAY_FROM = 8192 }; /* rows */
 
@@ -25,6 +25,6 @@ void sw_ends_finish(sw_ends *ends);
 /* Replace `found` with stretches of the query in which every alignment of this hit's subject ends
  * that reaches `least`. It is left empty if that is not known. */
 SW_MUST_USE sw_status sw_ends_find(const sw_ends *ends, sw_scored hit, int32_t least,
-                                   sw_buffer *found, sw_error *err);
+                                   sw_ranges *found, sw_error *err);
 
 #endif

@@ -1,11 +1,4 @@
-#include <xxhash.h>
-
 #include "search/shards/part_layout.h"
-
-uint64_t sw_fingerprint(uint64_t so_far, const void *bytes, size_t size)
-{
-    return XXH3_64bits_withSeed(bytes, size, so_far);
-}
 
 uint64_t sw_fingerprint_query(uint64_t so_far, const sw_record *query)
 {

@@ -4,11 +4,11 @@
 #define SW_SEARCH_SHARDS_PARTS_H
 
 #include "format/base/buffer.h"
+#include "format/base/hash.h"
 #include "format/swdb/swdb.h"
 #include "search/query/hit_list.h"
 
 /* Each folds more into a fingerprint, which starts as 0. */
-uint64_t sw_fingerprint(uint64_t so_far, const void *bytes, size_t size);
 uint64_t sw_fingerprint_query(uint64_t so_far, const sw_record *query);
 
 /* What all parts of one search, and their merge, must agree on. Start from {0}. */

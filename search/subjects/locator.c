@@ -38,7 +38,7 @@ static sw_status score_strips(sw_locator *locator, const sw_profile *profile, un
 }
 
 sw_status sw_locate(sw_locator *locator, const sw_profile *profile, sw_sequence sequence,
-                    uint32_t offset, int32_t least, sw_buffer *found, sw_error *err)
+                    uint32_t offset, int32_t least, sw_ranges *found, sw_error *err)
 {
     const unsigned width = sw_lane_width_for(profile), lanes = sw_lane_count(locator->isa, width);
     const uint32_t spans = WORTH_CUTTING + lanes / LANES_A_SPAN;
@@ -46,7 +46,7 @@ sw_status sw_locate(sw_locator *locator, const sw_profile *profile, sw_sequence 
     const uint64_t span = may_pay ? sw_span(profile, least) : UINT32_MAX;
     if (lanes == 0 || sequence.length < spans * span) {
         const sw_range whole = {offset, offset + sequence.length};
-        return sw_buffer_append(found, &whole, sizeof whole, err);
+        return sw_array_push(found, err, whole);
     }
     const uint64_t starts = sequence.length - span;
     const uint64_t step = SW_MIN((starts + lanes - 1) / lanes, LONGEST_STEP * span);
@@ -62,33 +62,10 @@ sw_status sw_locate(sw_locator *locator, const sw_profile *profile, sw_sequence 
             const uint32_t start = offset + (uint32_t)(strips[i].residues - sequence.residues);
             const sw_range strip = {start, start + strips[i].length};
             if (scores[i] >= least)
-                SW_TRY(sw_buffer_append(found, &strip, sizeof strip, err));
+                SW_TRY(sw_array_push(found, err, strip));
         }
     }
     return SW_OK;
-}
-
-static int by_start(const void *left, const void *right)
-{
-    const sw_range *a = left, *b = right;
-    return (a->start > b->start) - (a->start < b->start);
-}
-
-void sw_ranges_join(sw_buffer *stretches)
-{
-    sw_range *all = (sw_range *)stretches->data;
-    const size_t count = stretches->size / sizeof *all;
-    if (count < 2)
-        return;
-    qsort(all, count, sizeof *all, by_start);
-    size_t last = 0;
-    for (size_t i = 1; i < count; i++) {
-        if (all[i].start < all[last].end)
-            all[last].end = SW_MAX(all[last].end, all[i].end);
-        else
-            all[++last] = all[i];
-    }
-    stretches->size = (last + 1) * sizeof *all;
 }
 
 void sw_locator_free(sw_locator *locator)

@@ -2,12 +2,8 @@
 #ifndef SW_SEARCH_SUBJECTS_LOCATOR_H
 #define SW_SEARCH_SUBJECTS_LOCATOR_H
 
-#include "format/base/buffer.h"
+#include "format/seq/range.h"
 #include "kernels/inter_sequence.h"
-
-typedef struct {
-    uint32_t start, end; /* from 0, the end excluded */
-} sw_range;
 
 /* The most residues of the other sequence that an alignment with at least `least` can cover: one
  * for each row, and as many in a gap as the rows' best scores can pay for. */
@@ -24,10 +20,7 @@ typedef struct {
  * scores at least `least` lies wholly in one of them. */
 SW_MUST_USE sw_status sw_locate(sw_locator *locator, const sw_profile *profile,
                                 sw_sequence sequence, uint32_t offset, int32_t least,
-                                sw_buffer *found, sw_error *err);
-
-/* Put stretches in order, and join those that overlap. No two then share an alignment. */
-void sw_ranges_join(sw_buffer *stretches);
+                                sw_ranges *found, sw_error *err);
 
 void sw_locator_free(sw_locator *locator);
 

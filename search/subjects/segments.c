@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "kernels/scratch.h"
+
 enum {
     PIECES_A_BATCH = 192,   /* whole vectors, and whole sets of frames */
     READ_AHEAD = 256 << 10, /* in bases */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "search/shards/parts.h"
+#include "format/base/hash.h"
 
 static void sum_up(sw_subject_set *view, const sw_db_set *databases)
 {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "search/shards/parts.h"
+#include "format/base/hash.h"
 #include "search/subjects/segments.h"
 #include "search/subjects/selection.h"
 

@@ -16,6 +16,7 @@ cli_tests += tests/cli/test_front_profiles.py
 cli_tests += tests/cli/test_input_faults.py
 cli_tests += tests/cli/test_input_forms.py
 cli_tests += tests/cli/test_inspect.py
+cli_tests += tests/cli/test_layout.py
 cli_tests += tests/cli/test_library.py
 cli_tests += tests/cli/test_lists.py
 cli_tests += tests/cli/test_manuals.py

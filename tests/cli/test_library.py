@@ -9,8 +9,6 @@ from searching import search
 from support import BUILD, PROTEINS, QUERIES, SOURCE
 
 HEADER = BUILD / "include/swsearch.h"
-LAYERS = ["format/base", "format", "kernels", "search", "tools"]
-CLIENT_HEADERS = "search/swsearch.h", "search/files.h", "search/report/"
 
 
 def shell(line, *arguments, **env):
@@ -27,10 +25,6 @@ def functions():
 
 def sources(*folders):
     return [path for folder in folders for path in (SOURCE / folder).rglob("*.[ch]")]
-
-
-def includes(path):
-    return re.findall(r'^#include "(.*)"', path.read_text(), re.MULTILINE)
 
 
 @pytest.mark.parametrize("linking", ["shared", "static"])
@@ -64,18 +58,6 @@ def test_only_the_header_is_exported():
 def test_the_manual_names_every_function():
     named = re.findall(r"\bFn (sw_\w+)", (SOURCE / "man/swsearch.3").read_text())
     assert {name for name in named if not name.endswith("_init")} == functions()
-
-
-def test_includes_point_down():
-    def layer(name):
-        return next(i for i, folder in enumerate(LAYERS) if name.startswith(folder + "/"))
-
-    for path in sources(*LAYERS):
-        own = str(path.relative_to(SOURCE))
-        for name in includes(path):
-            assert layer(name) <= layer(own), (own, name)
-            if own.startswith(("tools/", "search/report/")) and layer(name) in (2, 3):
-                assert name.startswith(CLIENT_HEADERS), (own, name)
 
 
 def test_library_messages_name_no_command_line_option():

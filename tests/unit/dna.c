@@ -114,7 +114,7 @@ static void a_stretch_holds_the_widest_alignment(void)
     const sw_isa *isa;
     CHECK_OK(sw_isa_choose(NULL, &isa, &check_error));
     sw_locator locator = {.isa = isa};
-    sw_buffer found = {0};
+    sw_ranges found = {0};
     uint64_t seed = 1;
     uint8_t query[2 * HALF], subject[LENGTH];
     for (size_t i = 0; i < sizeof query; i++)
@@ -126,16 +126,16 @@ static void a_stretch_holds_the_widest_alignment(void)
         memset(subject, code_of('N'), sizeof subject);
         memcpy(subject + at, query, HALF);
         memcpy(subject + at + HALF + GAP, query + HALF, HALF);
-        found.size = 0;
+        found.count = 0;
         CHECK_OK(sw_locate(&locator, &profile, (sw_sequence){subject, LENGTH}, 0, score, &found,
                            &check_error));
         sw_ranges_join(&found);
-        CHECK_EQUAL(found.size, sizeof(sw_range));
-        const sw_range stretch = *(const sw_range *)found.data;
+        CHECK_EQUAL(found.count, 1);
+        const sw_range stretch = *found.items;
         CHECK_EQUAL(reference(&profile, subject, stretch), score);
         CHECK(sw_lane_count(isa, 1) == 0 || stretch.end - stretch.start < LENGTH / 4);
     }
-    sw_buffer_free(&found);
+    sw_array_free(&found);
     sw_locator_free(&locator);
 }
 

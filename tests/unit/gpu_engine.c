@@ -561,21 +561,21 @@ static void windows_of_all_sizes(void)
 static uint64_t check_ends(const sw_job *job, sw_scored hit, int32_t floor)
 {
     sw_range wanted;
-    sw_buffer found = {0};
+    sw_ranges found = {0};
     CHECK_EQUAL(hit.score, wanted_for(0)[hit.position]);
     CHECK(rows_reaching(job->profile, subject_at(hit.position), floor, &wanted));
     CHECK_OK(sw_ends_find(job->ends, hit, floor - 1, &found, &check_error));
-    CHECK_EQUAL(found.size, 0);
+    CHECK_EQUAL(found.count, 0);
     CHECK_OK(sw_ends_find(job->ends, hit, floor, &found, &check_error));
-    const sw_range *stretches = (const sw_range *)found.data;
+    const sw_range *stretches = found.items;
     bool covered = false;
     uint64_t rows = 0;
-    for (size_t i = 0; i < found.size / sizeof *stretches; i++) {
+    for (size_t i = 0; i < found.count; i++) {
         covered |= stretches[i].start <= wanted.start && wanted.end <= stretches[i].end;
         rows += stretches[i].end - stretches[i].start;
     }
     CHECK(covered);
-    sw_buffer_free(&found);
+    sw_array_free(&found);
     return rows;
 }
 
