@@ -5,10 +5,9 @@ import random
 from pathlib import Path
 
 import pytest
+from bases import encode
 from searching import mutated, search
-from support import AMINO, random_protein, run, write_fasta
-
-CODONS = ("GCT TGT GAT GAA TTT GGT CAT ATT AAA CTG ATG AAT CCG CAG CGT TCT ACT GTT TGG TAT").split()
+from support import random_protein, rows, run, write_fasta
 
 
 @pytest.fixture(scope="module")
@@ -26,8 +25,14 @@ def folder(tmp_path_factory):
         write_fasta(folder / f"{name}.fa", part)
         run("sw-mkdb", "-o", folder / name, "--batch-size", "32K", folder / f"{name}.fa")
     write_fasta(folder / "q.fa", [*queries, ("twin", queries[3][1])])
-    genes = [(n, "".join(CODONS[AMINO.index(a)] for a in q[:60])) for n, q in queries]
-    write_fasta(folder / "genes.fa", genes)
+    write_fasta(folder / "three.fa", queries[:3])
+    write_fasta(folder / "genes.fa", [(name, encode(rng, q[:60])) for name, q in queries])
+    # After a frameshift, the second frame has more of the gene, and all of an unrelated subject.
+    other = next(residues for residues in subjects if len(residues) == 35)
+    shifted = [
+        (name, encode(rng, q[:55]) + "A" + encode(rng, q[55:80] + other)) for name, q in queries
+    ]
+    write_fasta(folder / "shifted.fa", shifted[:12])
     (folder / "ids").write_text("".join(f"s{i}\n" for i in range(0, len(entries), 9)))
     return folder
 
@@ -68,12 +73,33 @@ def test_exact_prints_the_same(folder, both, options, least_skipped):
     assert share_skipped() == 0
 
 
-@pytest.mark.parametrize(("options", "least_skipped"), [("", 0.4), ("--max-hsps 2", -1)])
-def test_frames_share_a_floor(both, options, least_skipped):
-    flags = "--mode", "blastx", "--max-hits", "1", *options.split()
+def test_frames_share_a_floor(both):
+    flags = "--mode", "blastx", "--max-hits", "1"
     found = both(*flags, queries="genes.fa")
-    assert share_skipped() > least_skipped
+    assert share_skipped() > 0.4
     assert both(*flags, "--scan", "exact", queries="genes.fa") == found
+
+
+@pytest.mark.parametrize("options", ["--max-hits 1", "--top 80"])
+def test_a_second_alignment_may_come_from_a_weaker_frame(both, options):
+    flags = "--mode", "blastx", "--max-hsps", "2", *options.split()
+    flags += "--outfmt", "6 qseqid sseqid qframe"
+    found = both(*flags, queries="shifted.fa")
+    for name in "q0", "q4", "q8":
+        hits = [(subject, frame) for query, subject, frame in rows(found) if query == name]
+        best = hits[0][0]
+        assert hits[:2] == [(best, "1"), (best, "2")]
+    assert both(*flags, "--scan", "exact", queries="shifted.fa") == found
+
+
+@pytest.mark.parametrize("options", ["--max-hits 1", "--max-hits 3 --keep-ties", "--top 0"])
+def test_the_hits_that_set_a_round_s_floor_are_found_again(both, options):
+    """The last of them scores exactly the floor."""
+    flags = "--iterations", "2", *options.split()
+    found = both(*flags, queries="three.fa")
+    assert share_skipped() > 0.25
+    assert {row[0] for row in rows(found)} == {"q0", "q1", "q2"}
+    assert both(*flags, "--scan", "exact", queries="three.fa") == found
 
 
 def test_shards_take_them_too(both):
