@@ -44,6 +44,7 @@ library_sources += search/report/table.c
 library_sources += search/report/taxa.c search/report/taxa.h
 library_sources += search/report/text.c search/report/text.h
 library_sources += search/report/xml.c
+library_sources += search/scan/costs.h
 library_sources += search/scan/device.c search/scan/device.h
 library_sources += search/scan/engine.h
 library_sources += search/scan/floors.c search/scan/floors.h

@@ -7,11 +7,9 @@
 #include "format/base/clock.h"
 #include "kernels/inter_sequence.h"
 #include "search/plan/options.h"
+#include "search/scan/costs.h"
 
-enum { HIGHEST_GPU = 1023, READING_AS_ROWS = 30 };
-
-/* What it takes to start and stop a card, and what one lane of a CPU thread scans in a second. */
-static const double GPU_START_SECONDS = 0.3, LANE_CELLS_A_SECOND = 4e8;
+enum { HIGHEST_GPU = 1023 };
 
 static sw_status read_name(sw_device *device, const char *text, sw_error *err)
 {
@@ -78,11 +76,13 @@ static bool wants_gpu(const sw_device *device, double rows)
         return device->kind == SW_DEVICE_GPU;
     const char *limit = getenv("SW_GPU_START_SECONDS");
     const double lanes = SW_MAX(sw_lane_count(device->options.isa, 1), 1);
-    const double cells = (rows + READING_AS_ROWS) * (double)(device->view->subjects.residues + 1);
-    const double seconds = cells / (LANE_CELLS_A_SECOND * lanes * device->options.threads);
+    const double cells =
+        (rows + SW_COST_CPU_READ_ROWS) * (double)(device->view->subjects.residues + 1);
+    const double seconds =
+        cells / (SW_COST_CPU_LANE_CAUTIOUS_RATE * lanes * device->options.threads);
     return !device->gpu_refused &&
-           (device->on_gpu ||
-            device->cpu_seconds + seconds > (limit ? strtod(limit, NULL) : GPU_START_SECONDS));
+           (device->on_gpu || device->cpu_seconds + seconds >
+                                  (limit ? strtod(limit, NULL) : SW_COST_GPU_START_SECONDS));
 }
 
 static sw_status try_gpu(sw_device *device, sw_error *err)

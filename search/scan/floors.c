@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "format/base/clock.h"
+#include "search/scan/costs.h"
 #include "search/scan/scorer.h"
 #include "search/scan/seeds.h"
 
@@ -19,7 +20,6 @@ enum {
 static const double STAKE = 0.015, FOR_SCORING = 0.2;
 static const double HALVED_STRIDE = 0.002; /* what it saves at best */
 static const double REINVESTED = 0.2;      /* of what the last round saved */
-static const double PAIR_CELLS_PER_SECOND = 4e9;
 
 typedef struct {
     sw_shortcuts *shortcuts;
@@ -89,7 +89,7 @@ static sw_status score_guesses(const floor_round *round, size_t job, sw_scorer *
     if (count < hits_wanted(round, job))
         return SW_OK;
     const double sharers = SW_MIN(options->threads, round->rows / profile->length);
-    double residues = FOR_SCORING * round->seconds * sharers * PAIR_CELLS_PER_SECOND / round->rows;
+    double residues = FOR_SCORING * round->seconds * sharers * SW_COST_CPU_PAIR_RATE / round->rows;
     for (size_t i = 0; i < count && guesses[i].length <= residues; i++) {
         sw_scored hit = guesses[i];
         residues -= hit.length;

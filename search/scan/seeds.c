@@ -6,6 +6,7 @@
 
 #include "format/seq/alphabet.h"
 #include "kernels/inter_sequence.h"
+#include "search/scan/costs.h"
 #include "search/scan/window.h"
 
 enum {
@@ -54,9 +55,10 @@ typedef struct {
 
 double sw_seed_seconds(double rows, double residues, unsigned stride)
 {
-    const double indexing = 30e-9, reading = 0.25e-9, probing = 3e-9, extending = 200e-9;
-    return rows * indexing +
-           residues * (reading + (probing + rows * WORD_CHANCE * extending) / stride);
+    const double lookup =
+        SW_COST_KMER_PROBE_SECONDS + rows * WORD_CHANCE * SW_COST_KMER_EXTEND_SECONDS;
+    return rows * SW_COST_KMER_INDEX_SECONDS +
+           residues * (SW_COST_KMER_READ_SECONDS + lookup / stride);
 }
 
 static inline uint64_t hash_at(const seeding *self, const uint8_t *codes)

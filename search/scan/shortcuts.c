@@ -4,20 +4,11 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "search/scan/costs.h"
 #include "search/scan/floors.h"
 #include "search/scan/window.h"
 
 enum { CARD_ROW_STEP = 32, JOBS_PER_TASK = 32 };
-
-static const double CARD_CELLS_PER_SECOND = 1e13;
-
-/* Windows are chosen only where a row takes one thread this long to scan: a hundred times what it
- * takes to plan. */
-static const double LEAST_ROW_SECONDS = 2e-6;
-
-/* Copies are looked for only where a subject's residue takes one thread this long to scan: forty
- * times what it takes to compare. */
-static const double LEAST_RESIDUE_SECONDS = 4e-9;
 
 typedef struct {
     sw_engine *engine;
@@ -126,12 +117,11 @@ static sw_status run_plan(plan *self, const sw_job *jobs, size_t count, sw_short
 {
     sw_engine *engine = self->engine;
     const sw_engine_options *options = self->options;
-    const double speed =
-        engine->cells_per_second > 0 ? engine->cells_per_second : CARD_CELLS_PER_SECOND;
+    const double speed = engine->cells_per_second > 0 ? engine->cells_per_second : SW_COST_GPU_RATE;
     const double row_seconds = (double)options->subjects->residues / speed;
     const double rows = rows_in(jobs, count);
-    const bool narrows = row_seconds * options->threads >= LEAST_ROW_SECONDS;
-    if (rows * options->threads / speed >= LEAST_RESIDUE_SECONDS ||
+    const bool narrows = row_seconds * options->threads >= SW_COST_WINDOWS_PAY_FROM_SECONDS;
+    if (rows * options->threads / speed >= SW_COST_COPIES_PAY_FROM_SECONDS ||
         options->cpu_memory >= options->subjects->residues)
         sw_expect_many_scans(options);
     if (narrows)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "format/base/buffer.h"
+#include "search/scan/costs.h"
 #include "search/scan/gpu/module.h"
 
 enum {
@@ -16,10 +17,6 @@ enum {
 
 /* The events: two for each turn, and one for each slot. */
 enum { ARRANGED, STARTED, FINISHED = STARTED + SW_GPU_TURNS, SENT = FINISHED + SW_GPU_TURNS };
-
-/* Cells a second on one multiprocessor, for the slowest cards with each form. Compute capability 12
- * takes two instructions for each fused one of DPX; its rate is estimated from their count. */
-static const double LEAST_DPX_RATE = 5e10, LEAST_UNFUSED_DPX_RATE = 2e10, LEAST_HALF2_RATE = 6e9;
 
 /* Under a watchdog, no block may take longer over a query and usual subjects. */
 static const double WATCHED_SECONDS = 1.5;
@@ -127,8 +124,8 @@ static uint64_t available_host_memory(void)
 static double least_block_rate(const sw_card *card)
 {
     if (!card->module.dpx)
-        return LEAST_HALF2_RATE;
-    return card->capability / 10 == 12 ? LEAST_UNFUSED_DPX_RATE : LEAST_DPX_RATE;
+        return SW_COST_GPU_HALF2_RATE;
+    return card->capability / 10 == 12 ? SW_COST_GPU_UNFUSED_DPX_RATE : SW_COST_GPU_DPX_RATE;
 }
 
 static sw_status allocate(sw_card *card, unsigned sharers, const sw_engine_options *options,

@@ -1,0 +1,49 @@
+/* The estimates of speed from which a scan is planned: which device runs it, and which shortcuts
+ * are worth their cost. A wrong estimate costs time, and never changes a hit. */
+#ifndef SW_SEARCH_SCAN_COSTS_H
+#define SW_SEARCH_SCAN_COSTS_H
+
+/* Cells a second that one 8-bit SIMD lane of one CPU thread scans. */
+static const double SW_COST_CPU_LANE_RATE = 1e9;          /* for planning shortcuts */
+static const double SW_COST_CPU_LANE_CAUTIOUS_RATE = 4e8; /* for choosing the device */
+
+/* Cells a second that one CPU thread scores in a single pair of query and subject. */
+static const double SW_COST_CPU_PAIR_RATE = 4e9;
+
+/* Cells a second of one large GPU, assumed for an engine that tells no rate. */
+static const double SW_COST_GPU_RATE = 1e13;
+
+/* Cells a second on one multiprocessor, for the slowest cards with each kind of arithmetic. Compute
+ * capability 12 takes two instructions for each fused one of DPX; its rate is estimated from their
+ * count. */
+static const double SW_COST_GPU_DPX_RATE = 5e10;
+static const double SW_COST_GPU_UNFUSED_DPX_RATE = 2e10;
+static const double SW_COST_GPU_HALF2_RATE = 6e9;
+
+/* Starting and stopping a GPU. */
+static const double SW_COST_GPU_START_SECONDS = 0.3;
+
+/* Reading the subjects takes the CPU as long as scanning them with this many query rows. */
+static const double SW_COST_CPU_READ_ROWS = 30;
+
+/* Cutting the subjects into new segments and reading those takes as long as scanning them with this
+ * many rows. A GPU must also be set up again, which takes as long as scanning so many cells. */
+static const double SW_COST_CPU_RESEGMENT_ROWS = 500;
+static const double SW_COST_GPU_RESEGMENT_ROWS = 5000;
+static const double SW_COST_GPU_REOPEN_CELLS = 1e12;
+
+/* Seconds that one thread takes for each step of the k-mer search. */
+static const double SW_COST_KMER_INDEX_SECONDS = 30e-9;   /* a query row */
+static const double SW_COST_KMER_READ_SECONDS = 0.25e-9;  /* a subject residue */
+static const double SW_COST_KMER_PROBE_SECONDS = 3e-9;    /* a look-up in the index */
+static const double SW_COST_KMER_EXTEND_SECONDS = 200e-9; /* a match */
+
+/* Query windows pay where one thread takes this long to scan a row against all subjects: a hundred
+ * times what it takes to plan that row. */
+static const double SW_COST_WINDOWS_PAY_FROM_SECONDS = 2e-6;
+
+/* Finding identical subjects pays where one thread takes this long to scan a subject's residue with
+ * all rows: forty times what it takes to compare that residue. */
+static const double SW_COST_COPIES_PAY_FROM_SECONDS = 4e-9;
+
+#endif
