@@ -303,6 +303,57 @@ SW_API const sw_search_summary *sw_search_describe(const sw_search *search);
 /* Cancels what is left. Takes NULL. */
 SW_API void sw_search_close(sw_search *search);
 
+/* ---- The table of options, for command lines and for bindings to other languages ---- */
+
+typedef enum { SW_DATABASE_OPTIONS, SW_SEARCHER_OPTIONS, SW_SEARCH_OPTIONS } sw_options_struct;
+
+typedef enum {
+    SW_OPTION_FLAG,       /* bool */
+    SW_OPTION_INTEGER,    /* int64_t */
+    SW_OPTION_SHARD,      /* int64_t, and the next field is the number of shards */
+    SW_OPTION_SIZE,       /* uint64_t */
+    SW_OPTION_REAL,       /* double */
+    SW_OPTION_PERCENTAGE, /* double; between 0 and 1 it needs `small_percentages` */
+    SW_OPTION_TEXT,       /* const char *, as are the next three */
+    SW_OPTION_TAXA,       /* NCBI's numbers, with commas between them */
+    SW_OPTION_PATH,
+    SW_OPTION_ID_FILE, /* the path of a list of ids */
+    SW_OPTION_PATHS,   /* const char *const *, and the next field is their count */
+} sw_option_type;
+
+enum {
+    SW_OPTION_INPUT = 1 << 0,           /* it names what is read */
+    SW_OPTION_OUTPUT = 1 << 1,          /* it names what is written */
+    SW_OPTION_ONCE = 1 << 2,            /* a command line that gives it twice is mistaken */
+    SW_OPTION_ZERO_IS_UNSET = 1 << 3,   /* so a command line takes it from 1 up */
+    SW_OPTION_CHECKED_IN_USE = 1 << 4,  /* its range does not tell which values are valid */
+    SW_OPTION_FILTER = 1 << 5,          /* if set, scores alone cannot choose the hits */
+    SW_OPTION_FREE_IN_SHARDS = 1 << 6,  /* a number or flag in which shards and merge may differ */
+    SW_OPTION_NOT_FOR_SCRIPTS = 1 << 7, /* a binding offers no keyword for it */
+};
+
+typedef struct {
+    const char *name; /* of the field */
+    size_t offset;
+    sw_option_type type;
+    /* For command lines, which leave out an option without help: BLAST's name for it, what to call
+     * its value, and a line of help, with other options' names in backticks. */
+    const char *blast_name, *value, *help;
+    double initial;     /* of a number or flag, after the *_init() macro */
+    double least, most; /* a `most` of 0 is none */
+    double limit;       /* if not 0, the greatest magnitude that this version can work with */
+    unsigned traits;    /* those above */
+} sw_option_info;
+
+/* The options of a structure, from index 0, in the order of --help. NULL after the last. */
+SW_API const sw_option_info *sw_options_describe(sw_options_struct which, size_t index);
+
+/* Show `visit` each path that the options name, the inputs first, until it fails. */
+typedef sw_status (*sw_file_visitor)(void *context, const char *path, bool written, sw_error *err);
+SW_API SW_MUST_USE sw_status sw_search_visit_files(const sw_search_options *options,
+                                                   sw_file_visitor visit, void *context,
+                                                   sw_error *err);
+
 #ifdef __cplusplus
 }
 #endif
