@@ -1,6 +1,9 @@
+/* Joins databases, and reads records by their position in the concatenation. */
 #include "format/db_set.h"
 
 #include <stdlib.h>
+
+#include "format/db.h"
 
 sw_status sw_db_set_add(sw_db_set *databases, sw_db *db, sw_error *err)
 {

@@ -5,10 +5,9 @@
 #include <string.h>
 
 #include "format/base/buffer.h"
+#include "format/db.h"
 #include "format/seq/alphabet.h"
 #include "format/swdb/layout.h"
-#include "format/swdb/lookup.h"
-#include "format/taxa/taxonomy.h"
 #include "tests/check.h"
 
 /* What a kernel relies on must hold for any batch that is handed out. */

@@ -2,9 +2,8 @@
 #ifndef SW_TESTS_SWDB_SAMPLE_H
 #define SW_TESTS_SWDB_SAMPLE_H
 
+#include "format/db.h"
 #include "format/seq/alphabet.h"
-#include "format/swdb/build.h"
-#include "format/swdb/verify.h"
 #include "tests/folder.h"
 #include "tests/random.h"
 

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "format/swdb/verify.h"
+#include "format/db.h"
 #include "tools/cli/console.h"
 #include "tools/cli/files.h"
 #include "tools/inspect/views.h"

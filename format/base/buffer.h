@@ -1,9 +1,7 @@
-/* Memory that grows: a run of bytes, or a typed array. */
+/* Memory that grows: a run of bytes, a typed array, or an arena. */
 #ifndef SW_FORMAT_BASE_BUFFER_H
 #define SW_FORMAT_BASE_BUFFER_H
 
-#include <stddef.h>
-#include <stdint.h>
 #include <stdlib.h>
 
 #include "format/base/status.h"
@@ -64,5 +62,21 @@ SW_MUST_USE sw_status sw_array_grow(void *items, size_t *capacity, size_t count,
 
 /* For a comparison function: -1, 0 or 1 as `a` is below, equal to or above `b`. */
 #define SW_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* An arena gives out small pieces, which never move, and frees them all at once. */
+
+/* Start from {0}. */
+typedef struct {
+    struct sw_arena_block *newest;
+    size_t used, size; /* of that block */
+} sw_arena;
+
+/* Aligned for 64-bit values. NULL if memory has run out. */
+void *sw_arena_take(sw_arena *arena, size_t size);
+
+/* A copy of `size` bytes with a NUL after them, or NULL. */
+char *sw_arena_text(sw_arena *arena, const void *bytes, size_t size);
+
+void sw_arena_free(sw_arena *arena);
 
 #endif

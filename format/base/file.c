@@ -1,10 +1,21 @@
+/* Reads and writes on a descriptor, and temporary files. */
 #include "format/base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 enum { APPEND_SIZE = 256 << 10 };
 
@@ -139,4 +150,190 @@ void sw_close_quietly(int fd)
     if (fd >= 0)
         (void)close(fd);
     errno = code;
+}
+
+/* Temporary files. */
+
+/* A name is PREFIX, the host, the process and a random number. A claim adds its target's hash. */
+#define PREFIX ".sw-temporary-"
+enum {
+    PART_LENGTH = 16,
+    HOST_AT = sizeof PREFIX - 1,
+    PROCESS_AT = HOST_AT + PART_LENGTH,
+    NAME_LENGTH = PROCESS_AT + 8 + 1 + PART_LENGTH,
+    CLAIM_LENGTH = NAME_LENGTH + PART_LENGTH,
+    ATTEMPTS = 100,
+};
+
+/* Locks and process numbers mean something within one running kernel only, and hosts may share a
+ * name. 0 if the kernel cannot be told from others. */
+static uint64_t this_host(void)
+{
+    char boot[64];
+    const int fd = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
+    const ssize_t size = fd < 0 ? -1 : read(fd, boot, sizeof boot);
+    sw_close_quietly(fd);
+    struct utsname system;
+    if (size <= 0 || uname(&system) != 0)
+        return 0;
+    return XXH3_64bits_withSeed(boot, (size_t)size,
+                                XXH3_64bits(system.nodename, strlen(system.nodename)));
+}
+
+static int invent_name(sw_temporary_name *name)
+{
+    uint64_t number;
+    if (getentropy(&number, sizeof number) != 0)
+        return -1;
+    (void)snprintf(name->text, sizeof name->text, PREFIX "%016" PRIx64 "%08x-%016" PRIx64,
+                   this_host(), (unsigned)getpid(), number);
+    return 0;
+}
+
+static bool is_invented(const char *name)
+{
+    const size_t length = strlen(name);
+    return (length == NAME_LENGTH || length == CLAIM_LENGTH) &&
+           strncmp(name, PREFIX, HOST_AT) == 0 &&
+           strspn(name + HOST_AT, "0123456789abcdef-") == length - HOST_AT;
+}
+
+typedef struct {
+    char text[32];
+} descriptor_path;
+
+static descriptor_path path_of(int fd)
+{
+    descriptor_path path;
+    (void)snprintf(path.text, sizeof path.text, "/proc/self/fd/%d", fd);
+    return path;
+}
+
+/* False if a sweep holds the file. Where there are no locks, no sweep removes anything. */
+static bool hold(int fd)
+{
+    return flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
+static int create_named(int directory, mode_t mode, sw_temporary_name *name)
+{
+    for (int attempt = 0; attempt < ATTEMPTS && invent_name(name) == 0; attempt++) {
+        const int fd = openat(directory, name->text, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+        if (fd < 0)
+            break;
+        /* A sweep may come between creating and locking. */
+        if (hold(fd) && faccessat(directory, name->text, F_OK, 0) == 0)
+            return fd;
+        sw_close_quietly(fd);
+    }
+    name->text[0] = '\0';
+    return -1;
+}
+
+int sw_temporary_create(int directory, mode_t mode, sw_temporary_name *name)
+{
+    name->text[0] = '\0';
+    const int fd = openat(directory, ".", O_RDWR | O_TMPFILE | O_CLOEXEC, mode);
+    /* Without /proc the file could never be given a name. */
+    if (fd >= 0 && access(path_of(fd).text, F_OK) == 0 && hold(fd))
+        return fd;
+    sw_close_quietly(fd);
+    return create_named(directory, mode, name);
+}
+
+int sw_temporary_link(int directory, int fd, sw_temporary_name *name)
+{
+    (void)flock(directory, LOCK_SH | LOCK_NB);
+    if (name->text[0])
+        return 0;
+    if (invent_name(name) != 0)
+        return -1;
+    return linkat(AT_FDCWD, path_of(fd).text, directory, name->text, AT_SYMLINK_FOLLOW);
+}
+
+/* The lock also speaks for an owner in another container, whose process number means nothing here.
+ */
+static int remove_if_orphaned(int directory, const char *name, const char *own)
+{
+    const pid_t owner = (pid_t)strtol(name + PROCESS_AT, NULL, 16);
+    if (strncmp(name, own, PROCESS_AT) != 0 || kill(owner, 0) == 0 || errno != ESRCH)
+        return 0;
+    const int flags = O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
+    int fd = openat(directory, name, O_RDWR | flags); /* NFS locks only what is open for writing */
+    if (fd < 0)
+        fd = openat(directory, name, O_RDONLY | flags);
+    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0)
+        (void)unlinkat(directory, name, 0);
+    sw_close_quietly(fd);
+    return 0;
+}
+
+static int for_each_temporary(int directory, const char *own,
+                              int (*visit)(int directory, const char *name, const char *own))
+{
+    const int fd = openat(directory, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *listing = fd < 0 ? NULL : fdopendir(fd);
+    if (!listing) {
+        sw_close_quietly(fd);
+        return -1;
+    }
+    const struct dirent *entry;
+    do {
+        errno = 0;
+        entry = readdir(listing);
+    } while (entry && (!is_invented(entry->d_name) || visit(directory, entry->d_name, own) == 0));
+    const int code = errno;
+    (void)closedir(listing);
+    errno = code;
+    return code ? -1 : 0;
+}
+
+void sw_temporary_sweep(int directory)
+{
+    sw_temporary_name own;
+    if (this_host() && invent_name(&own) == 0 && hold(directory))
+        (void)for_each_temporary(directory, own.text, remove_if_orphaned);
+    (void)flock(directory, LOCK_UN);
+}
+
+static int revoke_rival(int directory, const char *name, const char *own)
+{
+    if (strcmp(name + NAME_LENGTH, own + NAME_LENGTH) != 0 || strcmp(name, own) == 0)
+        return 0;
+    sw_temporary_name plain = {""};
+    memcpy(plain.text, name, NAME_LENGTH);
+    if (renameat(directory, name, directory, plain.text) == 0)
+        return 0;
+    /* EPERM: the directory is sticky, and so two users cannot both replace the target. */
+    return errno == ENOENT || errno == EPERM ? 0 : -1;
+}
+
+int sw_temporary_claim(int directory, const sw_temporary_name *name, const char *target,
+                       sw_temporary_name *claim)
+{
+    (void)snprintf(claim->text, sizeof claim->text, "%.*s%016" PRIx64, NAME_LENGTH, name->text,
+                   (uint64_t)XXH3_64bits(target, strlen(target)));
+    if (renameat(directory, name->text, directory, claim->text) != 0 &&
+        (errno != ENOENT || faccessat(directory, claim->text, F_OK, 0) != 0)) /* NFS repeated it */
+        return -1;
+    return for_each_temporary(directory, claim->text, revoke_rival);
+}
+
+const char *sw_temporary_directory(void)
+{
+    const char *chosen = getenv("TMPDIR");
+    return chosen && *chosen ? chosen : "/tmp";
+}
+
+sw_status sw_scratch_open(const char *directory, int *fd, sw_error *err)
+{
+    sw_temporary_name name = {""};
+    const int parent = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    *fd = parent < 0 ? -1 : sw_temporary_create(parent, S_IRUSR | S_IWUSR, &name);
+    if (name.text[0]) {
+        (void)unlinkat(parent, name.text, 0);
+        sw_temporary_sweep(parent);
+    }
+    sw_close_quietly(parent);
+    return *fd >= 0 ? SW_OK : sw_fail_errno(err, directory, "create a temporary file");
 }

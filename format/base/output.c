@@ -1,12 +1,114 @@
+/* Compression, the set of outputs, and the guard that keeps outputs off inputs. */
 #include "format/base/output.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
+#include <xxhash.h>
+#define ZLIB_CONST
+#include <zlib.h>
+#include <zstd.h>
 
 #include "format/base/file.h"
+
+enum { STEP = 128 << 10, GZIP_WINDOW = 15 + 16, GZIP_MEMORY = 8 };
+
+/* How much comes out: what the bytes complete, all so far, or that and the end of the stream. */
+typedef enum { SW_PACK_SOME, SW_PACK_ALL, SW_PACK_END } sw_packing;
+
+struct sw_compressor {
+    ZSTD_CCtx *zstd; /* NULL for gzip */
+    z_stream gzip;
+};
+
+sw_status sw_compression_for_name(const char *path, sw_compression *kind, sw_error *err)
+{
+    const char *dot = strrchr(path, '.'), *ending = dot ? dot : "";
+    if (strcasecmp(ending, ".bz2") == 0 || strcasecmp(ending, ".xz") == 0)
+        return sw_fail(err, SW_EUSAGE, "%s: %s files are not written; end the name in .gz or .zst",
+                       path, ending);
+    const sw_compression named = strcasecmp(ending, ".gz") == 0    ? SW_COMPRESS_GZIP
+                                 : strcasecmp(ending, ".zst") == 0 ? SW_COMPRESS_ZSTD
+                                                                   : *kind;
+    if (*kind != SW_COMPRESS_NONE && *kind != named)
+        return sw_fail(err, SW_EUSAGE,
+                       "%s: the name says another format than `compress`; change one of them",
+                       path);
+    *kind = named;
+    return SW_OK;
+}
+
+/* Free *out after a failure too. */
+static sw_status sw_compressor_new(sw_compression kind, sw_compressor **out, sw_error *err)
+{
+    sw_compressor *self = *out = calloc(1, sizeof *self);
+    if (self && kind == SW_COMPRESS_GZIP &&
+        deflateInit2(&self->gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW, GZIP_MEMORY,
+                     Z_DEFAULT_STRATEGY) == Z_OK)
+        return SW_OK;
+    if (self && kind == SW_COMPRESS_ZSTD && (self->zstd = ZSTD_createCCtx()) &&
+        !ZSTD_isError(ZSTD_CCtx_setParameter(self->zstd, ZSTD_c_checksumFlag, 1)))
+        return SW_OK;
+    return sw_out_of_memory(err);
+}
+
+/* Each of these two moves some bytes on, and tells whether all are through. */
+
+static sw_status step_zstd(ZSTD_CCtx *zstd, ZSTD_inBuffer *in, ZSTD_outBuffer *to, sw_packing how,
+                           bool *through, sw_error *err)
+{
+    static const ZSTD_EndDirective modes[] = {ZSTD_e_continue, ZSTD_e_flush, ZSTD_e_end};
+    const size_t left = ZSTD_compressStream2(zstd, to, in, modes[how]);
+    *through = how == SW_PACK_SOME ? in->pos == in->size : left == 0;
+    return ZSTD_isError(left)
+               ? sw_fail(err, SW_ENOMEM, "cannot compress: %s", ZSTD_getErrorName(left))
+               : SW_OK;
+}
+
+static sw_status step_gzip(z_stream *gzip, ZSTD_inBuffer *in, ZSTD_outBuffer *to, sw_packing how,
+                           bool *through, sw_error *err)
+{
+    static const int modes[] = {Z_NO_FLUSH, Z_SYNC_FLUSH, Z_FINISH};
+    const uInt offered = (uInt)SW_MIN(in->size - in->pos, STEP);
+    gzip->next_in = offered ? (const Bytef *)in->src + in->pos : NULL;
+    gzip->avail_in = offered;
+    gzip->next_out = to->dst;
+    gzip->avail_out = STEP;
+    const int code = deflate(gzip, in->pos + offered == in->size ? modes[how] : Z_NO_FLUSH);
+    in->pos += offered - gzip->avail_in;
+    to->pos = STEP - gzip->avail_out;
+    *through = how == SW_PACK_END ? code == Z_STREAM_END : in->pos == in->size && to->pos < STEP;
+    return code == Z_STREAM_ERROR ? sw_fail(err, SW_EIO, "cannot compress: %s", zError(code))
+                                  : SW_OK;
+}
+
+/* Appends to `out`. */
+static sw_status sw_compress(sw_compressor *compressor, const void *bytes, size_t size,
+                             sw_packing how, sw_buffer *out, sw_error *err)
+{
+    ZSTD_inBuffer in = {bytes, size, 0};
+    for (bool through = false; !through;) {
+        SW_TRY(sw_buffer_reserve(out, STEP, err));
+        ZSTD_outBuffer to = {out->data + out->size, STEP, 0};
+        SW_TRY(compressor->zstd ? step_zstd(compressor->zstd, &in, &to, how, &through, err)
+                                : step_gzip(&compressor->gzip, &in, &to, how, &through, err));
+        out->size += to.pos;
+    }
+    return SW_OK;
+}
+
+/* Takes NULL. */
+static void sw_compressor_free(sw_compressor *compressor)
+{
+    if (!compressor)
+        return;
+    ZSTD_freeCCtx(compressor->zstd);
+    deflateEnd(&compressor->gzip);
+    free(compressor);
+}
 
 static sw_status open_file(sw_output *output, const char *path, sw_compression compression,
                            sw_error *err)
@@ -149,4 +251,87 @@ void sw_outputs_close(sw_outputs *outputs)
         drop_compressor(output);
         free(output->name);
     }
+}
+
+/* The guard. */
+
+/* A file that does not exist yet goes by its directory and a hash of its name there. */
+typedef struct {
+    uint64_t device, inode, name;
+} file_id;
+
+static bool contains(const sw_buffer *files, file_id file)
+{
+    for (size_t at = 0; at < files->size; at += sizeof file)
+        if (memcmp(files->data + at, &file, sizeof file) == 0)
+            return true;
+    return false;
+}
+
+static sw_status refuse_input(const char *name, sw_error *err)
+{
+    return sw_fail(err, SW_EUSAGE, "%s: it is both an input and an output; write elsewhere", name);
+}
+
+sw_status sw_guard_input(sw_guard *guard, const char *path, sw_error *err)
+{
+    struct stat about;
+    if (!path || !sw_stat_input(path, &about) || !S_ISREG(about.st_mode))
+        return SW_OK;
+    const file_id file = {about.st_dev, about.st_ino, 0};
+    return contains(&guard->outputs, file)
+               ? refuse_input(sw_input_name(path), err)
+               : sw_buffer_append(&guard->inputs, &file, sizeof file, err);
+}
+
+static sw_status identify_new_file(const char *path, file_id *file, sw_error *err)
+{
+    char *target = sw_follow_links(path);
+    if (!target)
+        return errno == ENOMEM ? sw_out_of_memory(err) : SW_OK;
+    char *name = basename(target);
+    const uint64_t hash = XXH3_64bits(name, strlen(name));
+    struct stat about;
+    *name = '\0';
+    if (stat(*target ? target : ".", &about) == 0)
+        *file = (file_id){about.st_dev, about.st_ino, hash};
+    free(target);
+    return SW_OK;
+}
+
+/* *file stays all zeros for a named device or pipe, which outputs may share. */
+static sw_status check_output(const sw_guard *guard, const char *path, file_id *file, sw_error *err)
+{
+    const bool standard = strcmp(path, "-") == 0;
+    const char *name = standard ? "standard output" : path;
+    struct stat about;
+    *file = (file_id){0};
+    if ((standard ? fstat(STDOUT_FILENO, &about) : stat(path, &about)) != 0)
+        SW_TRY(identify_new_file(path, file, err));
+    else if (standard || S_ISREG(about.st_mode))
+        *file = (file_id){about.st_dev, about.st_ino, 0};
+    if (contains(&guard->outputs, *file))
+        return sw_fail(err, SW_EUSAGE, "%s: two outputs go there; give one another file", name);
+    return contains(&guard->inputs, *file) ? refuse_input(name, err) : SW_OK;
+}
+
+sw_status sw_guard_check(const sw_guard *guard, const char *path, sw_error *err)
+{
+    file_id file;
+    return check_output(guard, path, &file, err);
+}
+
+sw_status sw_guard_output(sw_guard *guard, const char *path, sw_error *err)
+{
+    file_id file = {0};
+    if (path)
+        SW_TRY(check_output(guard, path, &file, err));
+    return file.device || file.inode ? sw_buffer_append(&guard->outputs, &file, sizeof file, err)
+                                     : SW_OK;
+}
+
+void sw_guard_free(sw_guard *guard)
+{
+    sw_buffer_free(&guard->inputs);
+    sw_buffer_free(&guard->outputs);
 }

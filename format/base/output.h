@@ -1,10 +1,19 @@
-/* The outputs of one run. A file whose name ends in .gz or .zst is compressed, and none takes its
- * name until all are complete and on disk. */
+/* The outputs of one run. A file whose name ends in .gz or .zst is compressed, none takes its
+ * name until all are complete and on disk, and none may overwrite an input. */
 #ifndef SW_FORMAT_BASE_OUTPUT_H
 #define SW_FORMAT_BASE_OUTPUT_H
 
-#include "format/base/compress.h"
+#include "format/base/buffer.h"
 #include "format/base/replace.h"
+
+typedef enum { SW_COMPRESS_NONE, SW_COMPRESS_GZIP, SW_COMPRESS_ZSTD } sw_compression;
+
+/* Set *kind to what the ending of the name says, if anything. Fails where that goes against *kind,
+ * or is a format that we do not write. */
+SW_MUST_USE sw_status sw_compression_for_name(const char *path, sw_compression *kind,
+                                              sw_error *err);
+
+typedef struct sw_compressor sw_compressor;
 
 typedef struct sw_output {
     char *name;
@@ -48,5 +57,22 @@ void sw_outputs_move(sw_outputs *to, sw_outputs *from);
 
 /* Files that were not committed are discarded. */
 void sw_outputs_close(sw_outputs *outputs);
+
+/* The files that one run reads and writes. No output may be an input or another output, under any
+ * name: links are seen through, and "-" is the file behind standard input or output. */
+
+/* Start from {0}. */
+typedef struct {
+    sw_buffer inputs, outputs;
+} sw_guard;
+
+/* Add a file, in any order. A clash is SW_EUSAGE. A NULL path adds nothing. */
+SW_MUST_USE sw_status sw_guard_input(sw_guard *guard, const char *path, sw_error *err);
+SW_MUST_USE sw_status sw_guard_output(sw_guard *guard, const char *path, sw_error *err);
+
+/* Test an output without adding it, for many files whose names are known to differ. */
+SW_MUST_USE sw_status sw_guard_check(const sw_guard *guard, const char *path, sw_error *err);
+
+void sw_guard_free(sw_guard *guard);
 
 #endif

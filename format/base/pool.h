@@ -1,8 +1,9 @@
-/* Threads that stay, and share out loops and errands. Any thread may use a pool, its own too. */
+/* Threads: a pool that shares out loops and tasks, one thread in the background, and how many
+ * the machine allows. Any thread may use a pool, its own too. */
 #ifndef SW_FORMAT_BASE_POOL_H
 #define SW_FORMAT_BASE_POOL_H
 
-#include <stddef.h>
+#include <pthread.h>
 
 #include "format/base/status.h"
 
@@ -37,5 +38,33 @@ struct sw_pool_task {
 /* Errands start in order, whenever a thread finds no loop to join. It fails only if the pool cannot
  * get a single thread. */
 SW_MUST_USE sw_status sw_pool_send(sw_pool *pool, sw_pool_task *errand, sw_error *err);
+
+/* As sw_pool_for(), with a pool that lasts for this loop. */
+SW_MUST_USE sw_status sw_parallel_for(unsigned threads, size_t count, sw_loop_body body,
+                                      void *context, sw_error *err);
+
+typedef sw_status (*sw_task_body)(void *context, sw_error *err);
+
+/* Start from {0}. It must not move between start and wait. */
+typedef struct {
+    pthread_t thread;
+    bool running;
+    sw_task_body body;
+    void *context;
+    sw_status status;
+    sw_error error;
+} sw_task;
+
+SW_MUST_USE sw_status sw_task_start(sw_task *task, sw_task_body body, void *context, sw_error *err);
+
+/* Wait for the task and return its outcome; SW_OK if none is running. It can then start again. */
+SW_MUST_USE sw_status sw_task_wait(sw_task *task, sw_error *err);
+
+/* How many processors this process may use, by its affinity and its cgroups; at least 1. */
+unsigned sw_usable_cpus(void);
+
+/* The tightest CPU quota, rounded up, of the cgroups that the file `membership` lists and of their
+ * ancestors, with the hierarchies mounted at `root`. UINT_MAX if none can be read. */
+unsigned sw_cgroup_cpus(const char *membership, const char *root);
 
 #endif

@@ -17,7 +17,6 @@
 #include <unistd.h>
 
 #include "format/base/file.h"
-#include "format/base/temporary.h"
 
 enum { MOST_LINKS = 40, MOST_CLAIMS = 100 };
 

@@ -2,8 +2,6 @@
 #ifndef SW_FORMAT_BASE_REPLACE_H
 #define SW_FORMAT_BASE_REPLACE_H
 
-#include <stdbool.h>
-
 #include "format/base/status.h"
 
 /* Unlike realpath(), this follows a link whose target does not exist yet, and stops at one that

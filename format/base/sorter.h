@@ -1,10 +1,28 @@
-/* A stable sort of items of any size by a 64-bit key, in bounded memory. */
+/* Stable sorts by a 64-bit key: of fixed entries in memory, and of items of any size in bounded
+ * memory. */
 #ifndef SW_FORMAT_BASE_SORTER_H
 #define SW_FORMAT_BASE_SORTER_H
 
-#include <stddef.h>
+#include "format/base/status.h"
 
-#include "format/base/runs.h"
+typedef struct {
+    uint64_t key;
+    union {
+        uint64_t value;
+        struct {
+            uint32_t place, size;
+        };
+    };
+} sw_keyed;
+
+/* `spare` has room for as many. */
+void sw_radix_sort(sw_keyed *entries, sw_keyed *spare, size_t count);
+
+typedef struct {
+    uint64_t key;
+    uint32_t size;
+    const void *bytes; /* 8-byte aligned, and valid until the next item is asked for */
+} sw_sort_item;
 
 typedef struct sw_sorter sw_sorter;
 

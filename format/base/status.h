@@ -1,6 +1,11 @@
-/* How library code fails: it returns a status and describes the fault. */
+/* How library code reports without printing: it returns a status, describes the fault in an
+ * sw_error, and sends warnings and progress to an observer. */
 #ifndef SW_FORMAT_BASE_STATUS_H
 #define SW_FORMAT_BASE_STATUS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 #include "format/base/public.h"
 
@@ -28,5 +33,10 @@ void sw_error_move(sw_error *to, sw_error *from);
         if (tried_ != SW_OK)                                                                       \
             return tried_;                                                                         \
     } while (0)
+
+/* `observer` may be NULL in both. */
+SW_PRINTF(3)
+void sw_tell(const sw_observer *observer, sw_severity severity, const char *format, ...);
+void sw_progress(const sw_observer *observer, const char *unit, double done, double total);
 
 #endif

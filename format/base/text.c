@@ -1,7 +1,6 @@
 #include "format/base/text.h"
 
 #include <ctype.h>
-#include <stdbool.h>
 #include <stdlib.h>
 
 size_t sw_next_character(const char *text, size_t size, uint32_t *code)

@@ -2,11 +2,7 @@
 #ifndef SW_FORMAT_INPUT_DECOMPRESS_H
 #define SW_FORMAT_INPUT_DECOMPRESS_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include "format/base/status.h"
+#include "format/base/file.h"
 
 enum {
     SW_COMPRESSED_MAGIC_SIZE = 4,
@@ -37,5 +33,18 @@ bool sw_decompressor_ended(const sw_decompressor *decompressor);
 
 /* Takes NULL. */
 void sw_decompressor_free(sw_decompressor *decompressor);
+
+/* A binary file of our own, such as a part file, which may have been compressed or piped. */
+
+typedef struct {
+    sw_file file;
+    uint64_t size;
+    bool is_copy;
+} sw_binary;
+
+/* "-" is standard input. A pipe, or gzip or zstd data, is unpacked to a temporary file; if it does
+ * not start with `magic`, only its start is. Close out->file.fd after a failure too. */
+SW_MUST_USE sw_status sw_binary_open(const char *path, const char *magic, sw_binary *out,
+                                     sw_error *err);
 
 #endif

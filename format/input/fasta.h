@@ -2,10 +2,7 @@
 #ifndef SW_FORMAT_INPUT_FASTA_H
 #define SW_FORMAT_INPUT_FASTA_H
 
-#include <stdbool.h>
-
 #include "format/base/buffer.h"
-#include "format/base/observer.h"
 #include "format/seq/alphabet.h"
 #include "format/seq/record.h"
 

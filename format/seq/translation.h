@@ -2,11 +2,7 @@
 #ifndef SW_FORMAT_SEQ_TRANSLATION_H
 #define SW_FORMAT_SEQ_TRANSLATION_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include "format/base/status.h"
+#include "format/seq/range.h"
 
 /* The bases that an IUPAC letter stands for, as bits: T, C, A and G from the lowest. Any other
  * letter counts as N. */
@@ -30,5 +26,32 @@ SW_MUST_USE sw_status sw_genetic_code_choose(const char *option, int64_t number,
 /* Translate 3 * `codons` bases, or with `minus` their reverse complement. */
 void sw_translate(const sw_genetic_code *code, const uint8_t *bases, size_t codons, bool minus,
                   uint8_t *out);
+
+/* Reading frames, numbered as BLAST does: 1, 2 and 3 start at the first, second and third base, and
+ * -1, -2 and -3 likewise on the reverse complement. */
+
+enum { SW_FRAMES = 6 };
+
+/* One way to read a sequence. Frame 0 is the sequence as it is. */
+typedef struct {
+    const sw_genetic_code *code; /* NULL if it is not translated */
+    int32_t number;
+    uint32_t whole; /* the sequence's own length */
+} sw_frame;
+
+/* For `index` from 0 to 5: 1, 2, 3, -1, -2, -3. */
+static inline int32_t sw_frame_number(unsigned index)
+{
+    return index < 3 ? (int32_t)index + 1 : 2 - (int32_t)index;
+}
+
+/* In residues; it may be 0. */
+uint32_t sw_frame_length(sw_frame frame);
+
+/* Where some residues of a frame lie in the sequence itself. */
+sw_range sw_frame_source(sw_frame frame, sw_range residues);
+
+/* Write `count` residues, from the letters that sw_frame_source() names for them. */
+void sw_frame_read(sw_frame frame, const uint8_t *source, uint32_t count, uint8_t *out);
 
 #endif

@@ -1,11 +1,271 @@
-/* Records by position, through the record table, and by id, through the index. */
+/* Reads single records: blocks of headers, the cache that cursors share, and the cursor. */
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "format/swdb/pairs.h"
-#include "format/swdb/stretches.h"
-#include "format/taxa/taxonomy.h"
+#include "format/swdb/reader.h"
+
+/* Enough for most blocks, so that one read fetches both the head and the text. */
+enum { LEAST_READ = 4096 };
+
+static sw_status bad_block(const sw_db *db, uint64_t offset, const char *fault, sw_error *err)
+{
+    return swdb_damaged(db, err, "the block of headers at byte %" PRIu64 " %s", offset, fault);
+}
+
+/* Point *bytes at a part of the section, reading it unless the last read already took it in. */
+static sw_status view(const sw_db *db, swdb_block *block, uint64_t offset, size_t size,
+                      const uint8_t **bytes, sw_error *err)
+{
+    const swdb_section *section = db->sections[SWDB_HEADERS];
+    if (!swdb_lies_in(section, offset, size))
+        return bad_block(db, offset, "lies outside its section", err);
+    const swdb_section held = {.offset = block->stored_offset, .size = block->stored.size};
+    if (!swdb_lies_in(&held, offset, size)) {
+        size = (size_t)SW_MIN(SW_MAX(size, LEAST_READ), swdb_end(section) - offset);
+        block->stored.size = 0;
+        SW_TRY(sw_buffer_reserve(&block->stored, size, err));
+        SW_TRY(sw_read_at(db->file, block->stored.data, size, offset, err));
+        block->stored.size = size;
+        block->stored_offset = offset;
+    }
+    *bytes = block->stored.data + (offset - block->stored_offset);
+    return SW_OK;
+}
+
+static sw_status fetch(const sw_db *db, swdb_block *block, uint64_t offset, swdb_block_head *head,
+                       const uint8_t **frame, sw_error *err)
+{
+    const uint8_t *bytes;
+    SW_TRY(view(db, block, offset, sizeof *head, &bytes, err));
+    memcpy(head, bytes, sizeof *head);
+    if (head->stored_size > SWDB_MOST_BLOCK_SIZE)
+        return bad_block(db, offset, "has an impossible size", err);
+    const size_t size = sizeof *head + head->stored_size;
+    SW_TRY(view(db, block, offset, size, &bytes, err));
+    if (memcmp(head, bytes, sizeof *head) != 0 ||
+        swdb_seal(&db->header, bytes, size) != head->checksum)
+        return bad_block(db, offset, "fails its checksum", err);
+    *frame = bytes + sizeof *head;
+    return SW_OK;
+}
+
+static bool head_is_possible(const swdb_block_head *head, uint64_t sequences)
+{
+    return head->text_size <= SWDB_MOST_BLOCK_SIZE && head->count >= 1 &&
+           head->count <= head->text_size / 2 && head->first_position < sequences &&
+           head->count <= sequences - head->first_position && head->reserved == 0;
+}
+
+static bool decompress(swdb_block *block, const swdb_block_head *head, const uint8_t *frame)
+{
+    const uint32_t magic = ZSTD_MAGICNUMBER; /* some builds of the library also take old formats */
+    return head->stored_size >= sizeof magic && memcmp(frame, &magic, sizeof magic) == 0 &&
+           ZSTD_findFrameCompressedSize(frame, head->stored_size) == head->stored_size &&
+           ZSTD_decompressDCtx(block->zstd, block->text.data, head->text_size, frame,
+                               head->stored_size) == head->text_size;
+}
+
+static bool find_lines(swdb_block *block, const swdb_block_head *head)
+{
+    const uint8_t *text = block->text.data;
+    uint32_t *starts = (uint32_t *)block->starts.data, at = 0;
+    for (uint32_t i = 0; i < head->count; i++) {
+        const uint8_t *end = memchr(text + at, '\n', head->text_size - at);
+        if (!end || end == text + at || end - (text + at) > SW_MAX_HEADER_LENGTH ||
+            text[at] == ' ' || text[at] == '\t')
+            return false;
+        starts[i] = at;
+        at = (uint32_t)(end - text) + 1;
+    }
+    starts[head->count] = at;
+    return at == head->text_size;
+}
+
+static sw_status load(const sw_db *db, swdb_block *block, uint64_t offset, sw_error *err)
+{
+    block->offset = 0;
+    swdb_block_head head;
+    const uint8_t *frame = NULL;
+    SW_TRY(fetch(db, block, offset, &head, &frame, err));
+    if (!head_is_possible(&head, db->header.sequences))
+        return bad_block(db, offset, "has impossible counts", err);
+    SW_TRY(sw_buffer_reserve(&block->text, head.text_size, err));
+    SW_TRY(sw_buffer_reserve(&block->starts, (head.count + 1) * sizeof(uint32_t), err));
+    if (!block->zstd)
+        block->zstd = ZSTD_createDCtx();
+    if (!block->zstd)
+        return sw_out_of_memory(err);
+    if (!decompress(block, &head, frame))
+        return bad_block(db, offset, "does not decompress", err);
+    if (!find_lines(block, &head))
+        return bad_block(db, offset, "holds malformed text", err);
+    block->offset = offset;
+    block->end = offset + sizeof head + head.stored_size;
+    block->first_position = head.first_position;
+    block->end_position = head.first_position + head.count;
+    return SW_OK;
+}
+
+sw_status swdb_read_block(const sw_db *db, swdb_block *block, uint64_t offset, uint64_t position,
+                          sw_record *record, sw_error *err)
+{
+    if (!block->offset || block->offset != offset)
+        SW_TRY(load(db, block, offset, err));
+    if (position < block->first_position || position >= block->end_position)
+        return bad_block(db, offset, "does not agree with the record table", err);
+    const uint32_t *start = (uint32_t *)block->starts.data + (position - block->first_position);
+    record->header = (const char *)block->text.data + start[0];
+    record->header_length = start[1] - start[0] - 1;
+    record->id_length = sw_header_id_length(record->header, record->header_length);
+    return SW_OK;
+}
+
+void swdb_block_free(swdb_block *block)
+{
+    sw_buffer_free(&block->stored);
+    sw_buffer_free(&block->text);
+    sw_buffer_free(&block->starts);
+    ZSTD_freeDCtx(block->zstd);
+}
+
+/* The cache. Entries are only ever added, so a reader needs no lock. */
+
+enum {
+    SLOT_BITS = 14,
+    MOST_PROBES = 16,
+    PAGE_BYTES = 8 << 10,
+    SHARE = 20 << 20, /* for blocks of headers, and again for pages */
+};
+
+typedef struct {
+    const sw_db *db;
+    uint64_t offset;
+    swdb_block block; /* unless it is a page; its text and starts lie in `words` */
+    uint32_t words[];
+} cache_entry;
+
+typedef cache_entry *_Atomic slot;
+
+struct sw_db_cache {
+    _Atomic size_t block_bytes, page_bytes;
+    slot slots[1 << SLOT_BITS];
+};
+
+sw_status sw_db_cache_new(sw_db_cache **out, sw_error *err)
+{
+    *out = calloc(1, sizeof **out);
+    return *out ? SW_OK : sw_out_of_memory(err);
+}
+
+void sw_db_cache_free(sw_db_cache *cache)
+{
+    for (size_t i = 0; cache && i < SW_COUNT(cache->slots); i++)
+        free(cache->slots[i]);
+    free(cache);
+}
+
+/* If there is no such cache_entry, *vacant is where it may go, or NULL. */
+static cache_entry *find(sw_db_cache *cache, const sw_db *db, uint64_t offset, slot **vacant)
+{
+    const uint64_t hash = (offset + (uintptr_t)db) * UINT64_C(0x9E3779B97F4A7C15);
+    for (size_t probe = 0; cache && probe < MOST_PROBES; probe++) {
+        *vacant = &cache->slots[((hash >> (64 - SLOT_BITS)) + probe) % SW_COUNT(cache->slots)];
+        cache_entry *found = atomic_load(*vacant);
+        if (!found || (found->db == db && found->offset == offset))
+            return found;
+    }
+    *vacant = NULL;
+    return NULL;
+}
+
+static sw_status new_entry(const sw_db *db, uint64_t offset, size_t size, cache_entry **out,
+                           sw_error *err)
+{
+    *out = malloc(sizeof **out + size);
+    if (!*out)
+        return sw_out_of_memory(err);
+    **out = (cache_entry){.db = db, .offset = offset};
+    return SW_OK;
+}
+
+static void add(slot *vacant, cache_entry *fresh, _Atomic size_t *bytes, size_t size)
+{
+    cache_entry *none = NULL;
+    if (atomic_compare_exchange_strong(vacant, &none, fresh))
+        atomic_fetch_add(bytes, size);
+    else
+        free(fresh);
+}
+
+/* As swdb_read_block(), and as sw_read_at() within a section. `cache` may be NULL. */
+static sw_status swdb_cached_block(sw_db_cache *cache, const sw_db *db, swdb_block *block,
+                                   uint64_t offset, uint64_t position, sw_record *record,
+                                   sw_error *err)
+{
+    slot *vacant;
+    cache_entry *kept = find(cache, db, offset, &vacant);
+    SW_TRY(swdb_read_block(db, kept ? &kept->block : block, offset, position, record, err));
+    if (kept || !vacant)
+        return SW_OK;
+    const size_t lines = block->end_position - block->first_position;
+    const size_t starts_size = (lines + 1) * sizeof(uint32_t);
+    const size_t text_size = ((const uint32_t *)block->starts.data)[lines];
+    if (atomic_load(&cache->block_bytes) + starts_size + text_size > SHARE)
+        return SW_OK;
+    SW_TRY(new_entry(db, offset, starts_size + text_size, &kept, err));
+    kept->block = (swdb_block){
+        .offset = offset,
+        .first_position = block->first_position,
+        .end_position = block->end_position,
+        .starts.data = memcpy(kept->words, block->starts.data, starts_size),
+        .text.data = memcpy(kept->words + lines + 1, block->text.data, text_size),
+    };
+    add(vacant, kept, &cache->block_bytes, starts_size + text_size);
+    return SW_OK;
+}
+
+/* Bytes that lie in one page. */
+static sw_status read_in_page(sw_db_cache *cache, const sw_db *db, const swdb_section *section,
+                              uint8_t *bytes, size_t size, uint64_t offset, sw_error *err)
+{
+    const size_t within = (offset - section->offset) % PAGE_BYTES;
+    const uint64_t start = offset - within;
+    slot *vacant;
+    cache_entry *page = find(cache, db, start, &vacant);
+    if (page) {
+        memcpy(bytes, (const uint8_t *)page->words + within, size);
+        return SW_OK;
+    }
+    if (!vacant || atomic_load(&cache->page_bytes) >= SHARE)
+        return sw_read_at(db->file, bytes, size, offset, err);
+    const size_t page_size = (size_t)SW_MIN(PAGE_BYTES, swdb_end(section) - start);
+    SW_TRY(new_entry(db, start, page_size, &page, err));
+    const sw_status status = sw_read_at(db->file, page->words, page_size, start, err);
+    if (status != SW_OK) {
+        free(page);
+        return status;
+    }
+    memcpy(bytes, (const uint8_t *)page->words + within, size);
+    add(vacant, page, &cache->page_bytes, page_size);
+    return SW_OK;
+}
+
+static sw_status swdb_cached_read(sw_db_cache *cache, const sw_db *db, swdb_section_kind kind,
+                                  void *bytes, size_t size, uint64_t offset, sw_error *err)
+{
+    const swdb_section *section = db->sections[kind];
+    if (!cache || section->size > SHARE || size > PAGE_BYTES)
+        return sw_read_at(db->file, bytes, size, offset, err);
+    const size_t first = SW_MIN(size, PAGE_BYTES - (offset - section->offset) % PAGE_BYTES);
+    SW_TRY(read_in_page(cache, db, section, bytes, first, offset, err));
+    return first == size ? SW_OK
+                         : read_in_page(cache, db, section, (uint8_t *)bytes + first, size - first,
+                                        offset + first, err);
+}
+
+/* The cursor finds records by position, through the record table, and by id, through the index. */
 
 enum { ROWS_AHEAD = 128 };
 

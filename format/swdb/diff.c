@@ -1,12 +1,9 @@
 /* Each database is read once, in order. A sort by id brings the fingerprints of an id's records
  * together, and a second sort puts the ids that differ back into input order. */
-#include "format/swdb/diff.h"
-
 #include <string.h>
 #include <xxhash.h>
 
 #include "format/base/sorter.h"
-#include "format/base/temporary.h"
 #include "format/swdb/reader.h"
 
 enum { NEWER, OLDER, SIDES };

@@ -1,7 +1,10 @@
+/* The rules of swdb(5) that readers and writers share: names, checksums, sizes and index keys. */
 #include "format/swdb/layout.h"
 
 #include <string.h>
 #include <xxhash.h>
+
+#include "format/seq/record.h"
 
 /* Some builds of libxxhash for x86 have this, which chooses the widest vectors at run time. */
 __attribute__((weak)) XXH64_hash_t XXH3_64bits_dispatch(const void *bytes, size_t size);
@@ -109,4 +112,57 @@ uint64_t swdb_pairs_size(uint64_t count)
 uint64_t swdb_pair_count(uint64_t size)
 {
     return (size - swdb_pages(size) * offsetof(swdb_pair_page, pairs)) / sizeof(swdb_pair);
+}
+
+bool sw_resembles_database(const void *start, size_t size)
+{
+    enum { MOST_WRONG_BYTES = 2 };
+    size_t right = 0;
+    for (size_t i = 0; i < SW_MIN(size, SW_DB_MAGIC_SIZE); i++)
+        right += ((const char *)start)[i] == SW_DB_MAGIC[i];
+    return right >= SW_DB_MAGIC_SIZE - MOST_WRONG_BYTES;
+}
+
+static int compare_words(const void *left, const void *right)
+{
+    const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+void swdb_sort_words(sw_buffer *words)
+{
+    sw_buffer_sort_unique(words, sizeof(uint64_t), compare_words);
+}
+
+typedef struct {
+    sw_buffer *keys;
+    const char *word;
+    uint32_t word_length;
+    uint64_t in_id_index;
+    uint32_t *features;
+} key_list;
+
+static sw_status add_key(void *context, const sw_name *name, sw_error *err)
+{
+    const key_list *list = context;
+    if (name->text == list->word && name->stem == list->word_length)
+        return SW_OK;
+    if (name->extended && !list->features)
+        return SW_OK;
+    if (name->extended)
+        *list->features |= SWDB_EXTENDED_LABELS;
+    const uint64_t key = swdb_hash(name->text, name->stem);
+    return key == list->in_id_index ? SW_OK : sw_buffer_append(list->keys, &key, sizeof key, err);
+}
+
+sw_status swdb_accession_keys(const char *header, uint32_t length, uint32_t id_length,
+                              uint64_t id_key, uint32_t *features, sw_buffer *keys, sw_error *err)
+{
+    keys->size = 0;
+    key_list list = {keys, header, id_length, id_key, features};
+    SW_TRY(sw_visit_names(header, length, add_key, &list, err));
+    const uint64_t *found = (const uint64_t *)keys->data;
+    if (keys->size != 2 * sizeof *found || found[0] == found[1]) /* UniProt's two need no sort */
+        swdb_sort_words(keys);
+    return SW_OK;
 }

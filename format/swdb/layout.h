@@ -3,10 +3,12 @@
 #ifndef SW_FORMAT_SWDB_LAYOUT_H
 #define SW_FORMAT_SWDB_LAYOUT_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "format/base/buffer.h"
+#include "format/taxa/taxon.h"
 
-#include "format/identify.h"
+/* The first bytes of every database. */
+#define SW_DB_MAGIC "\x89SWDB\r\n\x1a"
+enum { SW_DB_MAGIC_SIZE = sizeof SW_DB_MAGIC - 1 };
 
 enum {
     SWDB_VERSION = 1,
@@ -18,7 +20,7 @@ enum {
     SWDB_MOST_SECTIONS = 64,
     SWDB_TABLE_BYTES = 16, /* for each sequence of a batch */
     SWDB_PAIRS_PER_PAGE = 255,
-    SWDB_MOST_DEPTH = 4095, /* of a taxon below its root */
+
     SWDB_MERGED = 0xffff,
     SWDB_MOST_BLOCK_SIZE = 1 << 25,
 };
@@ -96,8 +98,6 @@ typedef struct {
     uint16_t text_at;       /* from the start of the page: SWDB_TEXTS texts, each with a NUL */
 } swdb_node;
 
-enum { SWDB_RANK, SWDB_SCIENTIFIC_NAME, SWDB_COMMON_NAME, SWDB_BLAST_NAME, SWDB_TEXTS };
-
 /* The texts follow the last node. */
 typedef struct {
     uint64_t checksum;
@@ -162,5 +162,18 @@ static inline uint64_t swdb_end(const swdb_section *section)
 {
     return section->offset + section->size;
 }
+
+/* Whether these first bytes are the magic number, or so near it that it must be damaged. */
+bool sw_resembles_database(const void *start, size_t size);
+
+/* Sort a buffer of uint64_t, and drop repeats. */
+void swdb_sort_words(sw_buffer *words);
+
+/* Replace *keys by those, in any order, under which the accession index lists a record with this
+ * header. `id_length` is from swdb_id_length(), and `id_key` is the hash of that much.
+ * An extended name adds its bit to *features; if that is NULL, such names are left out. */
+SW_MUST_USE sw_status swdb_accession_keys(const char *header, uint32_t length, uint32_t id_length,
+                                          uint64_t id_key, uint32_t *features, sw_buffer *keys,
+                                          sw_error *err);
 
 #endif

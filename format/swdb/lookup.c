@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "format/swdb/name_set.h"
-#include "format/swdb/pairs.h"
+#include "format/swdb/reader.h"
 
 /* A list this long, with a name for every so many records, is faster held against all headers. */
 enum { LONG_LIST = 1000, RECORDS_PER_NAME = 32 };

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "format/base/text.h"
-#include "format/seq/accession.h"
 #include "format/swdb/layout.h"
 
 static sw_name_key key_of(const char *text, size_t length)

@@ -1,14 +1,12 @@
 /* A user's list of ids and accessions, to hold against headers.
  *
  * A name that is the id of some record means those records alone: it is found exactly. Any other
- * is found loosely, in each record that has it among the names of format/seq/accession.h. There, a
+ * is found loosely, in each record that has it among the names of format/seq/record.h. There, a
  * missing version on either side matches any. */
 #ifndef SW_FORMAT_SWDB_NAME_SET_H
 #define SW_FORMAT_SWDB_NAME_SET_H
 
-#include <stdbool.h>
-
-#include "format/input/id_list.h"
+#include "format/input/id_lists.h"
 #include "format/seq/record.h"
 
 /* A text to look for. Each is there once. */

@@ -7,6 +7,7 @@
 #include "format/base/file.h"
 #include "format/swdb/layout.h"
 #include "format/swdb/swdb.h"
+#include "format/taxa/taxon.h"
 
 struct sw_db {
     sw_file file;
@@ -20,11 +21,11 @@ struct sw_db {
     sw_buffer first_stretches; /* uint64_t: the number of each batch's first */
 };
 
+/* As sw_db_open(), but it gives no advice on the databases of other programs. */
+SW_MUST_USE sw_status swdb_open(const char *path, sw_db **out, sw_error *err);
+
 /* Takes over file.fd, also on failure. */
 SW_MUST_USE sw_status swdb_open_file(sw_file file, sw_db **out, sw_error *err);
-
-/* Fill in db->header and db->sections. */
-SW_MUST_USE sw_status swdb_read_header(sw_db *db, sw_error *err);
 
 /* Fail with a message that says what is wrong, within the file's name and the remedy. */
 void swdb_call_it_damage(const sw_db *db, sw_error *err);
@@ -41,11 +42,6 @@ bool swdb_are_residues(const sw_db *db, const uint8_t *codes, size_t count);
 
 /* The last batch that starts at or before a byte of the batches. */
 size_t swdb_batch_at(const sw_db *db, uint64_t offset);
-
-/* The padding between sections, and the checksum of each optional one. */
-SW_MUST_USE sw_status swdb_check_sections(const sw_db *db, sw_error *err);
-SW_MUST_USE sw_status swdb_check_zeros(const sw_db *db, uint64_t offset, uint64_t end,
-                                       sw_error *err);
 
 /* Rows of the record table. */
 SW_MUST_USE sw_status swdb_read_rows(const sw_db *db, uint64_t first, size_t count,
@@ -69,13 +65,74 @@ typedef struct {
 SW_MUST_USE sw_status swdb_read_block(const sw_db *db, swdb_block *block, uint64_t offset,
                                       uint64_t position, sw_record *record, sw_error *err);
 
-/* As swdb_read_block(), and as sw_read_at() within a section. `cache` may be NULL. */
-SW_MUST_USE sw_status swdb_cached_block(sw_db_cache *cache, const sw_db *db, swdb_block *block,
-                                        uint64_t offset, uint64_t position, sw_record *record,
-                                        sw_error *err);
-SW_MUST_USE sw_status swdb_cached_read(sw_db_cache *cache, const sw_db *db, swdb_section_kind kind,
-                                       void *bytes, size_t size, uint64_t offset, sw_error *err);
-
 void swdb_block_free(swdb_block *block);
+
+/* A nucleotide database has a checksum for each 64 KiB range of each batch, in the section
+ * "stretches", so that a part of a chromosome can be read and checked without the rest. */
+
+/* Append the entries of the next batch to the section's content. */
+SW_MUST_USE sw_status swdb_add_stretches(const swdb_header *header, const uint8_t *batch,
+                                         size_t size, sw_buffer *entries, sw_error *err);
+
+/* Once the batch table is read: check that the section fits it and the alphabet. */
+SW_MUST_USE sw_status swdb_open_stretches(sw_db *db, sw_error *err);
+
+/* Read and check `size` bytes at `offset` in the file, which lie in one batch. *bytes points into
+ * `space`. Only for nucleotides. */
+SW_MUST_USE sw_status swdb_read_stretches(const sw_db *db, uint64_t offset, size_t size,
+                                          sw_buffer *space, const uint8_t **bytes, sw_error *err);
+
+/* Check a batch's entries against its bytes, which have passed their own checks. */
+SW_MUST_USE sw_status swdb_verify_stretches(const sw_db *db, size_t index, const uint8_t *batch,
+                                            sw_error *err);
+
+/* Check all of a batch that holds one sequence, a piece at a time, and hash its residues. */
+SW_MUST_USE sw_status swdb_verify_in_pieces(const sw_db *db, size_t index, sw_buffer *space,
+                                            uint64_t *residues_checksum, sw_error *err);
+
+/* Sections that are a sorted table of pairs in sealed pages: the two indexes, and the taxa. */
+
+/* A place in such a table. */
+typedef struct {
+    _Alignas(SW_FAST_READ_ALIGNMENT) swdb_pair_page page;
+    size_t count, at; /* `count` is 0 while no page is loaded */
+    const sw_db *db;
+    swdb_section_kind kind;
+} swdb_pairs;
+
+void swdb_pairs_start(swdb_pairs *pairs, const sw_db *db, swdb_section_kind kind);
+
+/* Load and check a page. */
+SW_MUST_USE sw_status swdb_pairs_load(swdb_pairs *pairs, uint64_t number, sw_error *err);
+
+/* Go to the first pair that is not before `wanted`, or on to the next. *out is NULL at the end. */
+SW_MUST_USE sw_status swdb_pairs_seek(swdb_pairs *pairs, swdb_pair wanted, const swdb_pair **out,
+                                      sw_error *err);
+SW_MUST_USE sw_status swdb_pairs_next(swdb_pairs *pairs, const swdb_pair **out, sw_error *err);
+
+static inline bool swdb_pair_precedes(swdb_pair a, swdb_pair b)
+{
+    return a.key != b.key ? a.key < b.key : a.value < b.value;
+}
+
+/* What messages call the table. */
+const char *swdb_pairs_label(swdb_section_kind kind);
+
+/* The tree of taxa. */
+
+/* Set db->taxonomy, if there is the section. Nothing is read yet. */
+SW_MUST_USE sw_status swdb_open_taxonomy(sw_db *db, sw_error *err);
+void swdb_close_taxonomy(sw_db *db);
+
+/* A checked page, which stays until the database is closed. */
+SW_MUST_USE sw_status swdb_tree_page_at(const sw_taxonomy *taxonomy, uint64_t number,
+                                        const swdb_tree_page **out, sw_error *err);
+
+void swdb_node_texts(const swdb_tree_page *page, const swdb_node *node,
+                     const char *texts[SWDB_TEXTS]);
+
+/* Check how a page and its nodes link to others, and add their number to *nodes. */
+SW_MUST_USE sw_status swdb_check_tree_page(const sw_db *db, uint64_t number, uint64_t *nodes,
+                                           sw_error *err);
 
 #endif

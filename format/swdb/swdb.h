@@ -3,12 +3,31 @@
 #ifndef SW_FORMAT_SWDB_SWDB_H
 #define SW_FORMAT_SWDB_SWDB_H
 
-#include <stdbool.h>
-#include <stddef.h>
-
-#include "format/base/status.h"
+#include "format/input/id_lists.h"
 #include "format/seq/record.h"
-#include "format/swdb/batch.h"
+#include "format/taxa/taxon.h"
+
+/* A batch: a self-contained run of sequences, longest first and then in input order. */
+
+enum { SW_MAX_BATCH_SIZE = 1 << 30 };
+
+/* A row of the batch table. */
+typedef struct {
+    uint64_t file_offset;
+    uint64_t checksum;
+    uint32_t size; /* in bytes, tables included */
+    uint32_t count, residues, shortest, longest;
+} sw_batch_info;
+
+/* A view of a batch as it lies in the file: the three tables in this order, then the residues of
+ * its sequences end to end. */
+typedef struct {
+    const uint8_t *bytes;
+    uint32_t count;            /* at least 1 */
+    const uint64_t *positions; /* in the input, from 0 */
+    const uint32_t *lengths;
+    const uint32_t *offsets; /* of each sequence from `bytes`, never from the file's start */
+} sw_batch;
 
 enum { SW_MAX_TITLE_LENGTH = 1 << 16 };
 
@@ -31,11 +50,8 @@ typedef struct {
     uint64_t taxon_links;                 /* pairs of a record and one of its stored taxa */
 } sw_db_summary;
 
+/* An open database, which any thread may read. format/db.h opens one. */
 typedef struct sw_db sw_db;
-
-/* Open `path` and check its header, directory and batch table. Any thread may then read it.
- * "-" is standard input; a pipe is first copied to a temporary file. On failure *out is NULL. */
-SW_MUST_USE sw_status sw_db_open(const char *path, sw_db **out, sw_error *err);
 
 /* Takes NULL. */
 void sw_db_close(sw_db *db);
@@ -110,11 +126,64 @@ SW_MUST_USE sw_status sw_db_cursor_taxa(sw_db_cursor *cursor, uint64_t position,
 
 /* Through the index, find the first record at or after position `from` that has this id, or else
  * give SW_NO_POSITION. Ids may repeat: go on from *position + 1. It ends the life of the cursor's
- * last record, so `id` must not point into that. format/swdb/lookup.h also finds accessions. */
+ * last record, so `id` must not point into that. format/swdb/swdb.h also finds accessions. */
 SW_MUST_USE sw_status sw_db_cursor_find(sw_db_cursor *cursor, const char *id, size_t id_length,
                                         uint64_t from, uint64_t *position, sw_error *err);
 
 /* Takes NULL. */
 void sw_db_cursor_free(sw_db_cursor *cursor);
+
+/* The tree of taxa that a database may hold. It belongs to its database, and any thread may read
+ * it. Pages are read when first needed, and kept. */
+typedef struct sw_taxonomy sw_taxonomy;
+
+/* NULL if the database holds no tree. The functions below take that for an empty one. */
+const sw_taxonomy *sw_db_taxonomy(const sw_db *db);
+
+/* Merged taxa included. */
+SW_MUST_USE sw_status sw_taxonomy_size(const sw_taxonomy *taxonomy, uint64_t *taxa, sw_error *err);
+
+/* A merged taxon gives its successor. Following `parent` always ends. */
+SW_MUST_USE sw_status sw_taxonomy_find(const sw_taxonomy *taxonomy, uint32_t id, sw_taxon *out,
+                                       sw_error *err);
+
+/* Records by id or accession, as format/swdb/name_set.h defines a match. */
+
+/* `name` and `db` are indexes. A name that matches nothing comes once, with SW_NO_POSITION. */
+typedef sw_status (*sw_match_visitor)(void *context, size_t name, size_t db, uint64_t position,
+                                      sw_error *err);
+
+/* Visit the records of each name in turn, in input order. The databases act as their concatenation.
+ * Give all names in one call: a database with no accession index takes a pass over its headers. */
+SW_MUST_USE sw_status sw_db_lookup(const sw_db *const *dbs, size_t db_count, const sw_id *names,
+                                   size_t count, sw_match_visitor visit, void *context,
+                                   sw_error *err);
+
+/* Read a list, and settle it by the records of these databases. Free it after a failure too. */
+SW_MUST_USE sw_status sw_db_read_id_list(const sw_db *const *dbs, size_t db_count, const char *path,
+                                         sw_id_list *list, sw_error *err);
+
+/* Checking and comparing whole databases. */
+
+/* Check every byte and every rule of swdb(5) that sw_db_open() did not, in memory that does not
+ * grow with the file. The error names the first damaged part. */
+SW_MUST_USE sw_status sw_db_verify(const sw_db *db, unsigned threads, const sw_observer *observer,
+                                   sw_error *err);
+
+/* An id has changed when the headers, residues or taxa of the records that bear it differ. With
+ * SW_SECTION_CHANGED, the id is the name of an optional section that differs or is on one side
+ * only.
+ */
+typedef enum { SW_ID_ADDED, SW_ID_REMOVED, SW_ID_CHANGED, SW_SECTION_CHANGED } sw_id_change;
+
+/* `id` is not NUL-terminated. A failure ends the comparison. */
+typedef sw_status (*sw_diff_visitor)(void *context, sw_id_change change, const char *id,
+                                     size_t id_length, sw_error *err);
+
+/* Visit each id that differs, once: those added or changed in the input order of `newer`, then
+ * those removed in the order of `older`; then the sections. Memory does not grow with the
+ * databases: large ones take a scratch file under $TMPDIR. */
+SW_MUST_USE sw_status sw_db_diff(const sw_db *older, const sw_db *newer, sw_diff_visitor visit,
+                                 void *context, sw_error *err);
 
 #endif

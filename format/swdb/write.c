@@ -1,7 +1,292 @@
 /* Lays the file out and writes its sections. Padding is never written: holes read as zeros. */
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
-#include "format/swdb/draft.h"
+#include "format/swdb/builder.h"
+#include "format/swdb/reader.h"
+
+sw_status swdb_pager_add_page(swdb_pager *pager, const void *page, size_t size, sw_error *err)
+{
+    if (!pager->whole) {
+        pager->whole = XXH3_createState();
+        if (!pager->whole)
+            return sw_out_of_memory(err);
+        XXH3_64bits_reset(pager->whole);
+    }
+    XXH3_64bits_update(pager->whole, page, size);
+    return sw_append(pager->out, page, size, err);
+}
+
+static sw_status end_page(swdb_pager *self, sw_error *err)
+{
+    const size_t size = (size_t)swdb_pairs_size(self->count);
+    self->page.checksum = swdb_seal(self->header, &self->page, size);
+    SW_TRY(swdb_pager_add_page(self, &self->page, size, err));
+    self->page.number++;
+    self->count = 0;
+    return SW_OK;
+}
+
+sw_status swdb_pager_add_pair(swdb_pager *pager, swdb_pair pair, sw_error *err)
+{
+    pager->page.pairs[pager->count++] = pair;
+    return pager->count == SWDB_PAIRS_PER_PAGE ? end_page(pager, err) : SW_OK;
+}
+
+/* Write the last page of pairs, and give the section's checksum. */
+static sw_status swdb_pager_finish(swdb_pager *pager, uint64_t *checksum, sw_error *err)
+{
+    if (pager->count > 0)
+        SW_TRY(end_page(pager, err));
+    *checksum = pager->whole ? XXH3_64bits_digest(pager->whole) : swdb_hash("", 0);
+    return SW_OK;
+}
+
+static void swdb_pager_free(swdb_pager *pager)
+{
+    XXH3_freeState(pager->whole);
+}
+
+/* The indexes. Sorting the ids also brings repeated ids together. */
+
+enum { MOST_WARNINGS = 10, MOST_SHOWN = 200 };
+
+typedef struct {
+    swdb_id_item first, again;
+    char id[MOST_SHOWN + 1]; /* cut for the message */
+} repeat;
+
+typedef struct {
+    uint64_t hash;
+    sw_buffer first; /* the item with which that hash first came */
+    uint64_t count;
+    repeat earliest[MOST_WARNINGS + 1]; /* in input order; the last is room to insert */
+} repeats;
+
+static void note_repeat(repeats *seen, const sw_sort_item *item)
+{
+    const swdb_id_item *again = item->bytes;
+    size_t at = (size_t)SW_MIN(seen->count, MOST_WARNINGS);
+    seen->count++;
+    for (; at > 0 && seen->earliest[at - 1].again.position > again->position; at--)
+        seen->earliest[at] = seen->earliest[at - 1];
+    seen->earliest[at] = (repeat){.first = *(swdb_id_item *)seen->first.data, .again = *again};
+    memcpy(seen->earliest[at].id, again + 1, SW_MIN(item->size - sizeof *again, MOST_SHOWN));
+}
+
+static sw_status look_for_repeat(repeats *seen, const sw_sort_item *item, sw_error *err)
+{
+    if (seen->first.size == 0 || item->key != seen->hash) {
+        seen->hash = item->key;
+        seen->first.size = 0;
+        return sw_buffer_append(&seen->first, item->bytes, item->size, err);
+    }
+    const size_t head = sizeof(swdb_id_item);
+    if (item->size == seen->first.size &&
+        memcmp(seen->first.data + head, (const char *)item->bytes + head, item->size - head) == 0)
+        note_repeat(seen, item);
+    return SW_OK;
+}
+
+typedef struct {
+    const char *input;
+    char line[24];
+} place;
+
+static place place_of(const sw_build_options *options, swdb_origin origin)
+{
+    place found = {.input = sw_input_name(options->inputs[origin.input])};
+    if (origin.line)
+        (void)snprintf(found.line, sizeof found.line, ":%" PRIu64, origin.line);
+    return found;
+}
+
+static void warn_of_repeats(const sw_build_options *options, const repeats *seen)
+{
+    for (size_t i = 0; i < SW_MIN(seen->count, MOST_WARNINGS); i++) {
+        const repeat *one = &seen->earliest[i];
+        const place again = place_of(options, one->again.origin);
+        const place first = place_of(options, one->first.origin);
+        sw_tell(options->observer, SW_WARNING,
+                "%s%s: duplicate id '%s', first seen at %s%s; both records are kept%s", again.input,
+                again.line, one->id, first.input, first.line,
+                options->replace_any || one->first.origin.input == one->again.origin.input
+                    ? ""
+                    : ", unless `replace` is given");
+    }
+    if (seen->count > MOST_WARNINGS)
+        sw_tell(options->observer, SW_WARNING,
+                "%" PRIu64 " records have a duplicate id; only the first %d are listed",
+                seen->count, MOST_WARNINGS);
+}
+
+static sw_status draw_ids(swdb_draft *draft, swdb_pager *out, repeats *seen, sw_error *err)
+{
+    for (uint64_t i = 0; i < draft->header.sequences; i++) {
+        sw_sort_item item;
+        SW_TRY(sw_sorter_next(draft->ids, &item, err));
+        SW_TRY(look_for_repeat(seen, &item, err));
+        const swdb_id_item *id = item.bytes;
+        if (out)
+            SW_TRY(swdb_pager_add_pair(out, (swdb_pair){item.key, id->position}, err));
+    }
+    return SW_OK;
+}
+
+static sw_status swdb_write_accessions(swdb_draft *draft, swdb_pager *out, sw_error *err)
+{
+    for (uint64_t i = 0; i < draft->accession_count; i++) {
+        sw_sort_item item;
+        SW_TRY(sw_sorter_next(draft->accessions, &item, err));
+        SW_TRY(swdb_pager_add_pair(out, (swdb_pair){item.key, *(const uint64_t *)item.bytes}, err));
+    }
+    return SW_OK;
+}
+
+sw_status swdb_write_ids(swdb_draft *draft, swdb_pager *out, sw_build_result *result, sw_error *err)
+{
+    repeats seen = {0};
+    const sw_status status = draw_ids(draft, out, &seen, err);
+    if (status == SW_OK)
+        warn_of_repeats(draft->options, &seen);
+    result->duplicates = seen.count;
+    sw_buffer_free(&seen.first);
+    return status;
+}
+
+/* The batches. */
+
+typedef struct {
+    swdb_sequence_item item;
+    uint32_t length;
+} member;
+
+/* Smaller batches are not worth a thread, or a trip to the disk, of their own. */
+enum { LEAST_TASK_SIZE = 64 << 10 };
+
+typedef struct {
+    sw_buffer members;
+    sw_buffer bytes; /* only the residues, until it is laid out */
+} open_batch;
+
+/* One batch fills while a task writes the one before it. */
+typedef struct {
+    swdb_draft *draft;
+    sw_file file;
+    sw_buffer *table;
+    open_batch filling, full;
+    sw_task task;
+    uint64_t end; /* of the last batch written */
+    uint64_t residues_written;
+} batcher;
+
+static size_t member_count(const open_batch *batch)
+{
+    return batch->members.size / sizeof(member);
+}
+
+/* Put the tables before the residues, and note where each sequence went. */
+static sw_status lay_out(batcher *self, uint64_t file_offset, sw_error *err)
+{
+    const size_t count = member_count(&self->full);
+    uint32_t offset = (uint32_t)(count * SWDB_TABLE_BYTES);
+    SW_TRY(sw_buffer_reserve(&self->full.bytes, offset, err));
+    memmove(self->full.bytes.data + offset, self->full.bytes.data, self->full.bytes.size);
+    self->full.bytes.size += offset;
+    uint64_t *positions = (uint64_t *)self->full.bytes.data;
+    uint32_t *lengths = (uint32_t *)(positions + count), *offsets = lengths + count;
+    for (size_t i = 0; i < count; i++) {
+        const member *one = (const member *)self->full.members.data + i;
+        positions[i] = one->item.position;
+        lengths[i] = one->length;
+        offsets[i] = offset;
+        const swdb_record_row row = {.residues_offset = file_offset + offset,
+                                     .residues_checksum = one->item.checksum,
+                                     .length = one->length};
+        SW_TRY(sw_sorter_add(self->draft->rows, positions[i], &row, sizeof row, NULL, 0, err));
+        offset += one->length;
+    }
+    return SW_OK;
+}
+
+static sw_status write_batch(void *context, sw_error *err)
+{
+    batcher *self = context;
+    const member *members = (const member *)self->full.members.data;
+    swdb_batch_row row = {.offset = swdb_align(self->end, SWDB_PAGE),
+                          .count = (uint32_t)member_count(&self->full),
+                          .residues = (uint32_t)self->full.bytes.size,
+                          .shortest = members[member_count(&self->full) - 1].length,
+                          .longest = members[0].length};
+    SW_TRY(lay_out(self, row.offset, err));
+    row.size = (uint32_t)self->full.bytes.size;
+    row.checksum = swdb_hash(self->full.bytes.data, row.size);
+    if (self->draft->header.alphabet == SWDB_NUCLEOTIDE)
+        SW_TRY(swdb_add_stretches(&self->draft->header, self->full.bytes.data, row.size,
+                                  &self->draft->stretches, err));
+    SW_TRY(sw_write_at(self->file, self->full.bytes.data, row.size, row.offset, err));
+    /* The disk starts early, so less is left for the final sync, which also reports any failure. */
+    if (self->draft->options->output && row.size >= LEAST_TASK_SIZE)
+        (void)sync_file_range(self->file.fd, (off_t)row.offset, row.size, SYNC_FILE_RANGE_WRITE);
+    self->end = row.offset + row.size;
+    self->full.members.size = self->full.bytes.size = 0;
+    self->residues_written += row.residues;
+    sw_progress(self->draft->options->observer, "residues", (double)self->residues_written,
+                (double)self->draft->header.residues);
+    return sw_buffer_append(self->table, &row, sizeof row, err);
+}
+
+static sw_status hand_over(batcher *self, sw_error *err)
+{
+    SW_TRY(sw_task_wait(&self->task, err));
+    const open_batch emptied = self->full;
+    self->full = self->filling;
+    self->filling = emptied;
+    const size_t size = self->full.bytes.size;
+    if (self->draft->options->threads > 1 && size >= LEAST_TASK_SIZE)
+        return sw_task_start(&self->task, write_batch, self, err);
+    return write_batch(self, err);
+}
+
+static sw_status draw_sequences(batcher *self, sw_error *err)
+{
+    const swdb_header *header = &self->draft->header;
+    for (uint64_t i = 0; i < header->sequences; i++) {
+        sw_sort_item item;
+        SW_TRY(sw_sorter_next(self->draft->sequences, &item, err));
+        const swdb_sequence_item *sequence = item.bytes;
+        const member added = {*sequence, item.size - (uint32_t)sizeof *sequence};
+        const size_t count = member_count(&self->filling);
+        const size_t size =
+            (count + 1) * SWDB_TABLE_BYTES + self->filling.bytes.size + added.length;
+        if (count > 0 && size > header->batch_size)
+            SW_TRY(hand_over(self, err));
+        SW_TRY(sw_buffer_append(&self->filling.members, &added, sizeof added, err));
+        SW_TRY(sw_buffer_append(&self->filling.bytes, sequence + 1, added.length, err));
+    }
+    return hand_over(self, err);
+}
+
+/* Write the batches from their section's offset, set its size, and gather the batch table. */
+static sw_status swdb_write_batches(swdb_draft *draft, sw_file file, sw_buffer *table,
+                                    sw_error *err)
+{
+    swdb_section *section = &draft->header.sections[SWDB_BATCHES];
+    batcher self = {.draft = draft, .file = file, .table = table, .end = section->offset};
+    sw_status status = draw_sequences(&self, err);
+    const sw_status last = sw_task_wait(&self.task, err);
+    status = last != SW_OK ? last : status;
+    section->size = self.end - section->offset;
+    sw_buffer_free(&self.filling.members);
+    sw_buffer_free(&self.filling.bytes);
+    sw_buffer_free(&self.full.members);
+    sw_buffer_free(&self.full.bytes);
+    return status;
+}
+
+/* The whole file. */
 
 typedef struct {
     swdb_draft *draft;

@@ -2,7 +2,6 @@
 #ifndef SW_FORMAT_TAXA_MAP_H
 #define SW_FORMAT_TAXA_MAP_H
 
-#include "format/base/observer.h"
 #include "format/base/sorter.h"
 #include "format/seq/record.h"
 

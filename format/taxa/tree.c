@@ -1,12 +1,16 @@
+/* Links and checks a tree of taxa, and reads one from NCBI's dump. */
 #include "format/taxa/tree.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-#include "format/swdb/read_tree.h"
+#include "format/input/table.h"
 
-enum { MOST_MERGES = 16, UNSET = SWDB_MERGED - 1 };
+enum { MOST_MERGES = 16, UNSET = UINT16_MAX };
 
 static sw_tree_node *nodes_of(const sw_tree *tree)
 {
@@ -58,7 +62,7 @@ sw_tree_node sw_tree_sort(sw_tree *tree)
     return replaced;
 }
 
-sw_tree_node *sw_tree_find(const sw_tree *tree, uint32_t taxon)
+static sw_tree_node *sw_tree_find(const sw_tree *tree, uint32_t taxon)
 {
     const sw_tree_node key = {.taxon = taxon};
     return tree->nodes.data
@@ -111,7 +115,7 @@ sw_status sw_tree_link(sw_tree *tree, uint32_t *order, sw_error *err)
     for (size_t i = 0; i < count; i++) {
         const sw_tree_node *successor =
             nodes[i].merged ? sw_tree_resolve(tree, nodes[i].taxon) : NULL;
-        nodes[i].depth = successor ? SWDB_MERGED : UNSET;
+        nodes[i].depth = successor ? 0 : UNSET;
         if (successor)
             nodes[i].parent = successor->taxon;
     }
@@ -126,85 +130,227 @@ sw_status sw_tree_link(sw_tree *tree, uint32_t *order, sw_error *err)
     return SW_OK;
 }
 
-static sw_status add_page(sw_tree *tree, const swdb_tree_page *page, sw_error *err)
-{
-    for (const swdb_node *from = page->nodes; from < page->nodes + page->count; from++) {
-        sw_tree_node node = {.taxon = from->taxon,
-                             .parent = from->parent,
-                             .order = tree->databases,
-                             .merged = from->depth == SWDB_MERGED};
-        const char *texts[SWDB_TEXTS];
-        swdb_node_texts(page, from, texts);
-        if (from->depth == 0 &&
-            !*texts[SWDB_RANK]) /* its parent was unknown: any other is better */
-            node.order = 0;
-        for (int i = 0; i < SWDB_TEXTS; i++)
-            SW_TRY(sw_tree_add_text(tree, texts[i], strlen(texts[i]), &node.texts[i], err));
-        SW_TRY(sw_buffer_append(&tree->nodes, &node, sizeof node, err));
-    }
-    return SW_OK;
-}
-
-sw_status sw_tree_add_database(sw_tree *tree, const sw_db *db, sw_error *err)
-{
-    const swdb_section *section = db->sections[SWDB_TREE];
-    if (!section || (tree->databases > 0 && section->checksum == tree->last_checksum))
-        return SW_OK;
-    tree->databases++;
-    tree->last_checksum = section->checksum;
-    for (uint64_t number = 0; number < swdb_pages(section->size); number++) {
-        const swdb_tree_page *page;
-        SW_TRY(swdb_tree_page_at(db->taxonomy, number, &page, err));
-        SW_TRY(add_page(tree, page, err));
-    }
-    sw_tree_sort(tree);
-    uint32_t order;
-    const sw_status status = sw_tree_link(tree, &order, err);
-    return status == SW_EINPUT ? swdb_damaged(db, err, "the taxonomy is no tree") : status;
-}
-
-static const char *text_of(const sw_tree *tree, const sw_tree_node *node, int text)
-{
-    return node->texts[text] ? (const char *)tree->text.data + node->texts[text] : "";
-}
-
-static uint32_t nodes_that_fit(const sw_tree *tree, size_t first)
-{
-    size_t used = offsetof(swdb_tree_page, nodes), end = first;
-    for (; end < sw_tree_size(tree); end++) {
-        used += sizeof(swdb_node);
-        for (int text = 0; text < SWDB_TEXTS; text++)
-            used += strlen(text_of(tree, &nodes_of(tree)[end], text)) + 1;
-        if (used > SWDB_PAGE)
-            break;
-    }
-    return (uint32_t)(end - first);
-}
-
-sw_status sw_tree_write(const sw_tree *tree, swdb_pager *pager, sw_error *err)
-{
-    const uint32_t total = (uint32_t)sw_tree_size(tree);
-    for (uint32_t first = 0, number = 0; first < total; number++) {
-        swdb_tree_page page = {
-            .number = number, .count = nodes_that_fit(tree, first), .total = total};
-        size_t at = offsetof(swdb_tree_page, nodes) + page.count * sizeof(swdb_node);
-        for (uint32_t i = 0; i < page.count; i++) {
-            const sw_tree_node *node = &nodes_of(tree)[first++];
-            page.nodes[i] = (swdb_node){node->taxon, node->parent, node->depth, (uint16_t)at};
-            for (int text = 0; text < SWDB_TEXTS; text++) {
-                const size_t size = strlen(text_of(tree, node, text)) + 1;
-                memcpy((char *)&page + at, text_of(tree, node, text), size);
-                at += size;
-            }
-        }
-        page.checksum = swdb_tree_seal(&page);
-        SW_TRY(swdb_pager_add_page(pager, &page, sizeof page, err));
-    }
-    return SW_OK;
-}
-
 void sw_tree_free(sw_tree *tree)
 {
     sw_buffer_free(&tree->nodes);
     sw_buffer_free(&tree->text);
+}
+
+/* NCBI's taxonomy dump: nodes.dmp, names.dmp and merged.dmp. */
+
+enum { MOST_FIELDS = 4 };
+
+typedef struct {
+    sw_tree *tree;
+    const sw_observer *observer;
+    bool has_nodes;
+    sw_buffer merges, tops; /* sw_tree_node */
+} dump_reader;
+
+/* A field ends at a bar that follows a blank; a name may hold other bars. */
+static bool split(sw_line row, sw_line *fields, size_t wanted)
+{
+    size_t count = 0, start = 0;
+    row = sw_trimmed(row);
+    for (size_t at = 1; at <= row.size && count < wanted; at++) {
+        const bool bar = row.text[at] == '|' && sw_blank_size(row.text + at - 1, 1);
+        if (at == row.size ? start < at : bar) {
+            fields[count++] = sw_trimmed((sw_line){.text = row.text + start, .size = at - start});
+            start = at + 1;
+        }
+    }
+    return count == wanted;
+}
+
+static bool is_taxon(sw_line field, uint32_t *taxon)
+{
+    return sw_parse_taxon((const char *)field.text, field.size, taxon) && *taxon > 0;
+}
+
+static bool says(sw_line field, const char *text)
+{
+    return field.size == strlen(text) && memcmp(field.text, text, field.size) == 0;
+}
+
+static sw_status bad_row(const char *file, const char *columns, sw_error *err)
+{
+    return sw_fail(err, SW_EINPUT,
+                   "this is not a line of %s, which starts with %s, each followed by a tab and "
+                   "'|'; check that it is the right file, and whole",
+                   file, columns);
+}
+
+static sw_status take_node(void *context, sw_line row, uint64_t line, sw_error *err)
+{
+    const dump_reader *self = context;
+    sw_line fields[MOST_FIELDS];
+    sw_tree_node node = {.order = (uint32_t)line};
+    if (!split(row, fields, 3) || !is_taxon(fields[0], &node.taxon) ||
+        !is_taxon(fields[1], &node.parent))
+        return bad_row("nodes.dmp", "a taxon's number, its parent's and a rank", err);
+    SW_TRY(
+        sw_tree_add_text(self->tree, fields[2].text, fields[2].size, &node.texts[SWDB_RANK], err));
+    return sw_buffer_append(&self->tree->nodes, &node, sizeof node, err);
+}
+
+/* With no nodes.dmp, it relies on the lines of one taxon standing together, as NCBI writes them. */
+static sw_status node_to_name(const dump_reader *self, uint32_t taxon, sw_tree_node **node,
+                              sw_error *err)
+{
+    sw_tree *tree = self->tree;
+    if (self->has_nodes) {
+        *node = sw_tree_find(tree, taxon);
+        return SW_OK;
+    }
+    const size_t count = sw_tree_size(tree);
+    const sw_tree_node root = {.taxon = taxon, .parent = taxon, .order = (uint32_t)count};
+    if (count == 0 || ((sw_tree_node *)tree->nodes.data)[count - 1].taxon != taxon)
+        SW_TRY(sw_buffer_append(&tree->nodes, &root, sizeof root, err));
+    *node = (sw_tree_node *)tree->nodes.data + sw_tree_size(tree) - 1;
+    return SW_OK;
+}
+
+static sw_status take_name(void *context, sw_line row, uint64_t line, sw_error *err)
+{
+    (void)line;
+    static const struct {
+        const char *kind;
+        int text;
+        bool replaces;
+    } kinds[] = {
+        {"scientific name", SWDB_SCIENTIFIC_NAME, false},
+        {"genbank common name", SWDB_COMMON_NAME, true},
+        {"common name", SWDB_COMMON_NAME, false},
+        {"blast name", SWDB_BLAST_NAME, false},
+    };
+    const dump_reader *self = context;
+    sw_line fields[MOST_FIELDS];
+    uint32_t taxon;
+    if (!split(row, fields, 4) || !is_taxon(fields[0], &taxon))
+        return bad_row("names.dmp", "a taxon's number, a name, a unique name and its kind", err);
+    for (size_t i = 0; i < SW_COUNT(kinds); i++) {
+        sw_tree_node *node = NULL;
+        if (says(fields[3], kinds[i].kind))
+            SW_TRY(node_to_name(self, taxon, &node, err));
+        if (node && (kinds[i].replaces || !node->texts[kinds[i].text]))
+            return sw_tree_add_text(self->tree, fields[1].text, fields[1].size,
+                                    &node->texts[kinds[i].text], err);
+    }
+    return SW_OK;
+}
+
+static sw_status take_merge(void *context, sw_line row, uint64_t line, sw_error *err)
+{
+    dump_reader *self = context;
+    sw_line fields[MOST_FIELDS];
+    sw_tree_node node = {.order = (uint32_t)line, .merged = true};
+    if (!split(row, fields, 2) || !is_taxon(fields[0], &node.taxon) ||
+        !is_taxon(fields[1], &node.parent))
+        return bad_row("merged.dmp", "a taxon's old number and its new one", err);
+    if (sw_tree_find(self->tree, node.taxon))
+        return SW_OK;
+    return sw_buffer_append(&self->merges, &node, sizeof node, err);
+}
+
+static sw_status read_nodes(dump_reader *self, const char *path, sw_error *err)
+{
+    SW_TRY(sw_read_table(path, self->observer, take_node, self, err));
+    self->has_nodes = true;
+    const sw_tree_node twice = sw_tree_sort(self->tree);
+    if (!twice.taxon)
+        return SW_OK;
+    sw_error_set(err, "taxon %" PRIu32 " has another parent further down; keep one of the lines",
+                 twice.taxon);
+    sw_lines_locate(sw_input_name(path), twice.order, err);
+    return SW_EINPUT;
+}
+
+static sw_status read_names(dump_reader *self, const char *path, sw_error *err)
+{
+    SW_TRY(sw_read_table(path, self->observer, take_name, self, err));
+    if (!self->has_nodes)
+        sw_tree_sort(self->tree);
+    const sw_tree_node *nodes = (const sw_tree_node *)self->tree->nodes.data;
+    size_t nameless = 0;
+    for (size_t i = 0; i < sw_tree_size(self->tree); i++)
+        nameless += !nodes[i].texts[SWDB_SCIENTIFIC_NAME];
+    if (nameless == sw_tree_size(self->tree))
+        return sw_fail(err, SW_EINPUT,
+                       "%s: gives no taxon a scientific name; check that it is NCBI's names.dmp",
+                       sw_input_name(path));
+    if (nameless)
+        sw_tell(self->observer, SW_WARNING,
+                "%s: taxa with no scientific name: %zu; check that the file is whole",
+                sw_input_name(path), nameless);
+    return SW_OK;
+}
+
+static sw_status read_merges(dump_reader *self, const char *path, sw_error *err)
+{
+    struct stat about;
+    if (stat(path, &about) == 0 ? S_ISREG(about.st_mode) && about.st_size == 0 : errno == ENOENT)
+        return SW_OK;
+    SW_TRY(sw_read_table(path, self->observer, take_merge, self, err));
+    SW_TRY(sw_buffer_append(&self->tree->nodes, self->merges.data, self->merges.size, err));
+    sw_tree_sort(self->tree);
+    return SW_OK;
+}
+
+/* A slice without a root gets the parents that it lacks as nameless roots. NCBI's file starts with
+ * its root, so one that was cut short has it, and a missing parent stays a fault. */
+static sw_status add_missing_roots(dump_reader *self, sw_error *err)
+{
+    const sw_tree_node *nodes = (const sw_tree_node *)self->tree->nodes.data;
+    for (size_t i = 0; i < sw_tree_size(self->tree); i++) {
+        const sw_tree_node top = {.taxon = nodes[i].parent, .parent = nodes[i].parent};
+        if (nodes[i].parent == nodes[i].taxon)
+            return SW_OK;
+        if (!nodes[i].merged && !sw_tree_resolve(self->tree, top.taxon))
+            SW_TRY(sw_buffer_append(&self->tops, &top, sizeof top, err));
+    }
+    SW_TRY(sw_buffer_append(&self->tree->nodes, self->tops.data, self->tops.size, err));
+    sw_tree_sort(self->tree);
+    return SW_OK;
+}
+
+static sw_status read_files(dump_reader *self, const char *nodes, const char *names,
+                            const char *merged, sw_error *err)
+{
+    if (nodes)
+        SW_TRY(read_nodes(self, nodes, err));
+    if (names)
+        SW_TRY(read_names(self, names, err));
+    if (merged)
+        SW_TRY(read_merges(self, merged, err));
+    SW_TRY(add_missing_roots(self, err));
+    uint32_t line = 0;
+    const sw_status status = sw_tree_link(self->tree, &line, err);
+    if (status == SW_EINPUT && nodes)
+        sw_lines_locate(sw_input_name(nodes), line, err);
+    return status;
+}
+
+sw_status sw_tree_read_dump(sw_tree *tree, const sw_dump *dump, sw_error *err)
+{
+    static const char *const files[] = {"nodes.dmp", "names.dmp", "merged.dmp"};
+    sw_buffer paths[SW_COUNT(files)] = {0};
+    dump_reader self = {.tree = tree, .observer = dump->observer};
+    sw_status status = SW_OK;
+    for (size_t i = 0; status == SW_OK && dump->directory && i < SW_COUNT(files); i++)
+        status = sw_buffer_printf(&paths[i], err, "%s/%s", dump->directory, files[i]);
+    if (!dump->directory && dump->nodes && strcmp(dump->nodes, "-") != 0) {
+        const char *slash = strrchr(dump->nodes, '/');
+        status =
+            sw_buffer_printf(&paths[2], err, "%.*s%s", slash ? (int)(slash + 1 - dump->nodes) : 0,
+                             dump->nodes, files[2]);
+    }
+    if (status == SW_OK)
+        status = read_files(&self, dump->nodes ? dump->nodes : (const char *)paths[0].data,
+                            dump->names ? dump->names : (const char *)paths[1].data,
+                            (const char *)paths[2].data, err);
+    for (size_t i = 0; i < SW_COUNT(files); i++)
+        sw_buffer_free(&paths[i]);
+    sw_buffer_free(&self.merges);
+    sw_buffer_free(&self.tops);
+    return status;
 }

@@ -1,10 +1,8 @@
-/* A taxonomy in the making, from NCBI's dump or from databases. It is held in memory. */
+/* A taxonomy in memory, for a new database: from NCBI's dump, or from other databases. */
 #ifndef SW_FORMAT_TAXA_TREE_H
 #define SW_FORMAT_TAXA_TREE_H
 
-#include "format/base/observer.h"
-#include "format/swdb/pager.h"
-#include "format/swdb/swdb.h"
+#include "format/taxa/taxon.h"
 
 enum { SW_MAX_TAXON_TEXT = 1000 };
 
@@ -36,16 +34,11 @@ SW_MUST_USE sw_status sw_tree_add_text(sw_tree *tree, const void *text, size_t s
  * else its taxon is 0. */
 sw_tree_node sw_tree_sort(sw_tree *tree);
 
-sw_tree_node *sw_tree_find(const sw_tree *tree, uint32_t taxon);
-
 /* The taxon's node, or its successor's if it was merged. NULL if there is none. */
 sw_tree_node *sw_tree_resolve(const sw_tree *tree, uint32_t taxon);
 
 /* Link the nodes and set their depths. An SW_EINPUT gives the cause alone, and *order. */
 SW_MUST_USE sw_status sw_tree_link(sw_tree *tree, uint32_t *order, sw_error *err);
-
-/* Add a database's tree, if it has one. */
-SW_MUST_USE sw_status sw_tree_add_database(sw_tree *tree, const sw_db *db, sw_error *err);
 
 typedef struct {
     const char *directory;     /* for the files that are NULL; else merged.dmp is beside `nodes` */
@@ -55,8 +48,6 @@ typedef struct {
 
 /* Fill an empty tree, and link it. */
 SW_MUST_USE sw_status sw_tree_read_dump(sw_tree *tree, const sw_dump *dump, sw_error *err);
-
-SW_MUST_USE sw_status sw_tree_write(const sw_tree *tree, swdb_pager *pager, sw_error *err);
 
 void sw_tree_free(sw_tree *tree);
 

@@ -2,7 +2,7 @@
  * readable in every way, with one answer. */
 #include <sys/mman.h>
 
-#include "format/swdb/verify.h"
+#include "format/db.h"
 #include "tests/random.h"
 #include "tests/swdb_exercise.h"
 #include "tests/swdb_repair.h"

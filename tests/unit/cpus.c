@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "format/base/cpus.h"
+#include "format/base/pool.h"
 #include "tests/check.h"
 
 /* Folders have no text. */

@@ -1,5 +1,5 @@
 /* Building and reading sound databases. */
-#include "format/swdb/diff.h"
+#include "format/db.h"
 #include "tests/swdb_exercise.h"
 #include "tests/swdb_sample.h"
 

@@ -1,6 +1,5 @@
 /* Fails each call that can fail, one at a time, through the linker's --wrap. */
-#include "format/swdb/diff.h"
-#include "format/swdb/selection.h"
+#include "format/db.h"
 #include "tests/faults.h"
 #include "tests/swdb_sample.h"
 

@@ -1,8 +1,7 @@
 /* Accessions as reports show them, and taxa through the library. */
-#include "format/base/parallel.h"
-#include "format/input/id_list.h"
-#include "format/seq/accession.h"
-#include "format/taxa/taxonomy.h"
+#include "format/base/pool.h"
+#include "format/db.h"
+#include "format/seq/record.h"
 #include "search/swsearch.h"
 #include "tests/swdb_sample.h"
 

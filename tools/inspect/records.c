@@ -6,9 +6,8 @@
 #include <unistd.h>
 
 #include "format/base/text.h"
+#include "format/db.h"
 #include "format/seq/alphabet.h"
-#include "format/swdb/diff.h"
-#include "format/swdb/lookup.h"
 #include "tools/inspect/views.h"
 
 enum { LINE_WIDTH = 60, PIECE = LINE_WIDTH << 14, MISSING_SHOWN = 20, PROGRESS_EVERY = 4096 };

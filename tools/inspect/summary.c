@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "format/base/text.h"
-#include "format/taxa/taxonomy.h"
+#include "format/db.h"
 #include "tools/inspect/views.h"
 
 enum { BAR_WIDTH = 40 };

@@ -3,7 +3,7 @@
 #define SW_TOOLS_INSPECT_VIEWS_H
 
 #include "format/base/buffer.h"
-#include "format/swdb/swdb.h"
+#include "format/db.h"
 #include "tools/cli/program.h"
 
 typedef struct {

@@ -1,0 +1,442 @@
+/* Builds a database: reads each source of records into a builder, and decides whether the result
+ * replaces the old file. */
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "format/db.h"
+#include "format/input/fasta.h"
+#include "format/swdb/builder.h"
+#include "format/swdb/edits.h"
+#include "format/swdb/overwrite.h"
+#include "format/swdb/reader.h"
+
+enum { RECORDS_PER_REPORT = 1024 };
+
+typedef struct {
+    swdb_draft *draft;
+    const sw_build_options *options;
+    sw_build_result *result;
+    swdb_removal removal;
+    swdb_replacer replacer;
+    size_t input;
+    double input_size, bytes_before, bytes_in_all; /* 0 where unknown */
+    uint64_t records_seen;
+    bool input_failed, draft_failed;
+} feeder;
+
+static sw_status take(feeder *self, const sw_record *record, uint64_t line, sw_taxa stored,
+                      sw_error *err)
+{
+    const swdb_input_record input = {*record, {self->input, line}, stored};
+    const sw_status status = swdb_removal_pass(&self->removal, &input, err);
+    self->draft_failed = status != SW_OK;
+    return status;
+}
+
+static bool report_is_due(feeder *self)
+{
+    return ++self->records_seen % RECORDS_PER_REPORT == 0;
+}
+
+static void report(const feeder *self, double share)
+{
+    const sw_observer *observer = self->options->observer;
+    if (self->bytes_in_all > 0)
+        sw_progress(observer, "B", self->bytes_before + share * self->input_size,
+                    self->bytes_in_all);
+    else
+        sw_progress(observer, "records", (double)self->records_seen, 0);
+}
+
+static sw_status read_fasta(feeder *self, const char *path, sw_error *err)
+{
+    const sw_build_options *options = self->options;
+    uint32_t *alphabet = &self->draft->header.alphabet;
+    *alphabet = *alphabet ? *alphabet : SWDB_PROTEIN;
+    const sw_fasta_on_fault when_building = options->skip_invalid ? SW_FASTA_SKIP : SW_FASTA_STOP;
+    const sw_fasta_options how = {.on_fault = options->check ? SW_FASTA_LIST : when_building,
+                                  .alphabet = *alphabet == SWDB_NUCLEOTIDE ? SW_ALPHABET_NUCLEOTIDE
+                                                                           : options->alphabet,
+                                  .keep_final_stop = options->keep_final_stop,
+                                  .dot_as_stop = options->dot_as_stop,
+                                  .dash_as_unknown = options->dash_as_unknown,
+                                  .lenient = options->lenient,
+                                  .observer = options->observer};
+    sw_fasta *fasta;
+    SW_TRY(sw_fasta_open(path, &how, &fasta, err));
+    const sw_record *record;
+    sw_status status;
+    while ((status = sw_fasta_next(fasta, &record, err)) == SW_OK && record) {
+        status = take(self, record, sw_fasta_line(fasta), (sw_taxa){0}, err);
+        if (status != SW_OK)
+            break;
+        if (report_is_due(self))
+            report(self, sw_fasta_share_read(fasta));
+    }
+    self->result->faults += sw_fasta_faults(fasta);
+    sw_fasta_close(fasta);
+    return status;
+}
+
+static sw_status copy_records(feeder *self, const sw_db *db, sw_db_cursor *cursor, sw_error *err)
+{
+    const uint64_t count = db->header.sequences;
+    const bool with_taxa = db->summary.has_taxa && !self->options->records_only;
+    for (uint64_t position = 0; position < count; position++) {
+        sw_record record;
+        SW_TRY(sw_db_cursor_read(cursor, position, SW_READ_ALL, &record, err));
+        sw_taxa stored = {0};
+        if (with_taxa)
+            SW_TRY(sw_db_cursor_taxa(cursor, position, &stored.items, &stored.count, err));
+        SW_TRY(take(self, &record, 0, stored, err));
+        if (report_is_due(self))
+            report(self, (double)position / (double)count);
+    }
+    return SW_OK;
+}
+
+/* Such a section may speak of positions or offsets, which a build changes, so it cannot be copied.
+ */
+static sw_status refuse_unknown_sections(const sw_db *db, sw_error *err)
+{
+    for (uint32_t i = 0; i < db->header.section_count; i++)
+        if (swdb_kind_of(&db->header.sections[i]) == SWDB_KNOWN_SECTIONS)
+            return sw_fail(err, SW_ENEWER,
+                           "%s: has the section '%s', which this version does not know and would "
+                           "lose; use a newer version, or leave it behind with `records_only`",
+                           db->name, db->header.sections[i].name);
+    return SW_OK;
+}
+
+/* Unless the options name an alphabet, the first database among the inputs sets it. */
+static sw_status agree_on_alphabet(feeder *self, const sw_db *db, sw_error *err)
+{
+    uint32_t *alphabet = &self->draft->header.alphabet;
+    *alphabet = *alphabet ? *alphabet : db->header.alphabet;
+    if (*alphabet == db->header.alphabet)
+        return SW_OK;
+    return sw_fail(
+        err, SW_EINPUT,
+        "%s: is a %s database, and cannot be part of one of %s; build one for each alphabet",
+        db->name, db->summary.alphabet, db->summary.nucleotides ? "proteins" : "nucleotides");
+}
+
+static sw_status read_database(feeder *self, const char *path, sw_error *err)
+{
+    sw_db *db;
+    SW_TRY(sw_db_open(path, &db, err));
+    sw_db_cursor *cursor;
+    sw_status status = sw_db_cursor_new(db, &cursor, err);
+    if (status == SW_OK)
+        status = agree_on_alphabet(self, db, err);
+    /* A build reads no index, and so can rescue a file in which one is damaged. */
+    if (status == SW_OK && self->options->check)
+        status = sw_db_verify(db, self->options->threads, NULL, err);
+    if (status == SW_OK)
+        status = copy_records(self, db, cursor, err);
+    sw_db_cursor_free(cursor);
+    sw_db_close(db);
+    return status;
+}
+
+static sw_status read_input(feeder *self, const char *path, sw_error *err)
+{
+    bool is_database;
+    SW_TRY(sw_identify(path, &is_database, err));
+    return is_database ? read_database(self, path, err) : read_fasta(self, path, err);
+}
+
+static double size_of(const char *path)
+{
+    struct stat about;
+    return sw_stat_input(path, &about) && S_ISREG(about.st_mode) ? (double)about.st_size : 0;
+}
+
+static double size_of_all(const sw_build_options *options)
+{
+    double total = 0;
+    for (size_t i = 0; i < options->input_count; i++) {
+        const double size = size_of(options->inputs[i]);
+        if (size == 0)
+            return 0;
+        total += size;
+    }
+    return total;
+}
+
+/* A merge keeps the title that all its databases have. */
+static sw_status take_extras(swdb_draft *draft, const sw_db *db, sw_error *err)
+{
+    SW_TRY(refuse_unknown_sections(db, err));
+    const bool agrees = !draft->title.size || strcmp(swdb_title(draft), db->summary.title) == 0;
+    SW_TRY(swdb_inherit_title(draft, agrees ? db->summary.title : "", err));
+    return sw_labels_add_database(&draft->labels, db, err);
+}
+
+static sw_status survey_database(feeder *self, const char *path, sw_error *err)
+{
+    sw_db *db;
+    SW_TRY(sw_db_open(path, &db, err));
+    sw_status status = swdb_note_basis(&self->draft->basis, path, db, err);
+    if (status == SW_OK)
+        status = agree_on_alphabet(self, db, err);
+    if (status == SW_OK && !self->options->records_only)
+        status = take_extras(self->draft, db, err);
+    sw_db_close(db);
+    return status;
+}
+
+/* Find a wrong name now, not after the inputs before it have been read, and learn what the
+ * databases hold beside records. */
+static sw_status survey(feeder *self, sw_error *err)
+{
+    const sw_build_options *options = self->options;
+    for (size_t i = 0; i < options->input_count; i++) {
+        const char *path = options->inputs[i];
+        bool is_database;
+        SW_TRY(sw_identify(path, &is_database, err));
+        struct stat about;
+        if (!sw_stat_input(path, &about))
+            return sw_fail_errno(err, sw_input_name(path), "open");
+        if (is_database)
+            SW_TRY(survey_database(self, path, err));
+    }
+    return swdb_inherit(self->draft, err);
+}
+
+static sw_status read_all(feeder *self, sw_error *err)
+{
+    const sw_build_options *options = self->options;
+    if (!options->check)
+        SW_TRY(survey(self, err));
+    SW_TRY(swdb_draft_reserve(self->draft, err));
+    SW_TRY(swdb_removal_start(&self->removal, err));
+    self->bytes_in_all = size_of_all(options);
+    for (; self->input < options->input_count; self->input++) {
+        self->input_size = size_of(options->inputs[self->input]);
+        const sw_status status = read_input(self, options->inputs[self->input], err);
+        self->bytes_before += self->input_size;
+        if (status == SW_OK)
+            continue;
+        if (!options->check || status == SW_ENOMEM || self->draft_failed)
+            return status;
+        /* A check goes on to the next input, to list its faults too. */
+        sw_tell(options->observer, SW_FAULT, "%s", sw_error_text(err));
+        self->result->faults++;
+        self->input_failed = true;
+    }
+    SW_TRY(swdb_removal_finish(&self->removal, err));
+    SW_TRY(swdb_replacer_finish(&self->replacer, err));
+    if (!self->input_failed)
+        swdb_removal_warn_of_unfound(&self->removal);
+    return swdb_draft_finish(self->draft, err);
+}
+
+/* Add the records of all inputs, less those removed or replaced, and finish the draft. */
+static sw_status swdb_read_inputs(swdb_draft *draft, sw_build_result *result, sw_error *err)
+{
+    feeder self = {.draft = draft,
+                   .options = draft->options,
+                   .result = result,
+                   .removal = {.options = draft->options, .next = &self.replacer, .result = result},
+                   .replacer = {.draft = draft}};
+    const sw_status status = read_all(&self, err);
+    swdb_removal_free(&self.removal);
+    swdb_replacer_free(&self.replacer);
+    result->sequences = draft->header.sequences;
+    result->residues = draft->header.residues;
+    return status;
+}
+
+/* The steps of a build. */
+
+enum { MEMORY_BESIDE_SEARCH = 64 << 20 };
+
+static sw_build_options with_defaults(sw_build_options options, const char *tmpdir)
+{
+    options.batch_size = options.batch_size ? options.batch_size : SW_DEFAULT_BATCH_SIZE;
+    options.memory = options.memory ? options.memory : SW_DEFAULT_BUILD_MEMORY;
+    options.tmpdir = options.tmpdir ? options.tmpdir : tmpdir;
+    options.threads = SW_MAX(options.threads, 1);
+    return options;
+}
+
+static sw_status check_options(const sw_build_options *options, sw_error *err)
+{
+    if (options->batch_size > SW_MAX_BATCH_SIZE)
+        return sw_fail(err, SW_EUSAGE, "the batch size can be at most %dG",
+                       SW_MAX_BATCH_SIZE >> 30);
+    if (options->title && strlen(options->title) > SW_MAX_TITLE_LENGTH)
+        return sw_fail(err, SW_EUSAGE, "the title can have at most %d bytes", SW_MAX_TITLE_LENGTH);
+    if (options->taxon > SW_MAX_TAXON)
+        return sw_fail(err, SW_EUSAGE, "`taxon` can be at most %d", SW_MAX_TAXON);
+    bool stdin_taken = false;
+    const char *const tables[] = {options->remove_path, options->taxon_map, options->taxon_nodes,
+                                  options->taxon_names};
+    for (size_t i = 0; i < SW_COUNT(tables); i++)
+        SW_TRY(sw_claim_input(tables[i], &stdin_taken, err));
+    for (size_t i = 0; i < options->input_count; i++)
+        SW_TRY(sw_claim_input(options->inputs[i], &stdin_taken, err));
+    /* Find a wrong directory now, not at the first spill, which may be an hour away. */
+    int fd = -1;
+    if (options->tmpdir)
+        SW_TRY(sw_scratch_open(options->tmpdir, &fd, err));
+    sw_close_quietly(fd);
+    return SW_OK;
+}
+
+static sw_status gather(swdb_draft *draft, const sw_build_options *options, sw_build_result *result,
+                        sw_error *err)
+{
+    SW_TRY(swdb_draft_start(draft, options, err));
+    SW_TRY(swdb_read_inputs(draft, result, err));
+    if (result->sequences > 0 || (options->check && result->faults > 0))
+        return SW_OK;
+    return sw_fail(err, SW_EINPUT,
+                   "no records are left (%" PRIu64 " removed, %" PRIu64
+                   " faulty), and a database needs at least one; check the input",
+                   result->removed, result->faults);
+}
+
+static sw_status check_inputs(swdb_draft *draft, const sw_build_options *options,
+                              sw_build_result *result, sw_error *err)
+{
+    SW_TRY(gather(draft, options, result, err));
+    SW_TRY(swdb_write_ids(draft, NULL, result, err));
+    if (result->faults == 0)
+        return SW_OK;
+    return sw_fail(err, SW_EINPUT, "found %" PRIu64 " fault%s in the input", result->faults,
+                   result->faults == 1 ? "" : "s");
+}
+
+static sw_status check_shrink(const swdb_draft *draft, const sw_db *old, sw_error *err)
+{
+    const sw_build_options *options = draft->options;
+    const uint64_t before = old->header.residues, after = draft->header.residues;
+    if (!options->limit_shrink || after >= before)
+        return SW_OK;
+    const double percent = 100 * (double)(before - after) / (double)before;
+    if (percent < options->max_shrink)
+        return SW_OK;
+    return sw_fail(err, SW_EINPUT,
+                   "%s: not replaced: it would shrink by %.3g%%, from %" PRIu64 " to %" PRIu64
+                   " residues; check that the input is complete, or raise `max_shrink`",
+                   options->output, percent, before, after);
+}
+
+/* Content is compared rather than bytes, which another version of zstd may change. */
+static bool would_be_same(const swdb_draft *draft, const sw_db *old)
+{
+    return memcmp(&old->header.content_hash, &draft->header.content_hash, sizeof(swdb_sum)) == 0 &&
+           old->summary.extras_hash == swdb_extras_hash(&draft->header) &&
+           (!old->sections[SWDB_ACCESSIONS] ||
+            old->header.optional_features == draft->header.optional_features) &&
+           old->header.alphabet == draft->header.alphabet &&
+           old->header.batch_size == draft->options->batch_size &&
+           strcmp(old->summary.title, swdb_title(draft)) == 0;
+}
+
+/* A damaged old file is no reason to withhold a good new one. */
+static sw_status forgive_damage(const sw_build_options *options, sw_status status, sw_error *err)
+{
+    if (status != SW_EINPUT)
+        return status;
+    sw_tell(options->observer, SW_WARNING, "replacing a file that is of no use: %s",
+            sw_error_text(err));
+    sw_error_clear(err);
+    return SW_OK;
+}
+
+static sw_status compare_with_old(const swdb_draft *draft, bool *unchanged, sw_error *err)
+{
+    const sw_build_options *options = draft->options;
+    struct stat about;
+    if (!(options->if_changed || options->limit_shrink) || stat(options->output, &about) != 0)
+        return SW_OK;
+    sw_db *old;
+    sw_status status = sw_db_open(options->output, &old, err);
+    if (status == SW_ENEWER)
+        return sw_fail(err, status, "%s, without `max_shrink` and `if_changed`",
+                       sw_error_text(err));
+    if (status != SW_OK)
+        return forgive_damage(options, status, err);
+    status = check_shrink(draft, old, err);
+    if (status == SW_OK && options->if_changed && would_be_same(draft, old)) {
+        status = sw_db_verify(old, options->threads, options->observer, err);
+        *unchanged = status == SW_OK;
+        status = forgive_damage(options, status, err);
+    }
+    sw_db_close(old);
+    return status;
+}
+
+static sw_status build_into(swdb_draft *draft, const sw_build_options *options,
+                            sw_replacement *output, sw_build_result *result, sw_error *err)
+{
+    SW_TRY(gather(draft, options, result, err));
+    /* The checksums of the taxa are known only once they are written. */
+    if (!draft->labels.wanted)
+        SW_TRY(compare_with_old(draft, &result->unchanged, err));
+    if (result->unchanged)
+        return swdb_write_ids(draft, NULL, result, err);
+    SW_TRY(swdb_write(draft, (sw_file){sw_replace_fd(output), options->output}, result, err));
+    if (draft->labels.wanted)
+        SW_TRY(compare_with_old(draft, &result->unchanged, err));
+    if (result->unchanged)
+        return SW_OK;
+    if (options->unique_ids && result->duplicates > 0)
+        return sw_fail(err, SW_EINPUT,
+                       "%s: not written, as some ids are repeated; rename those records, or leave "
+                       "out `unique_ids`",
+                       options->output);
+    if (options->before_commit)
+        SW_TRY(options->before_commit(result, sw_replace_fd(output), err));
+    return sw_replace_commit_if(output, swdb_check_basis, &draft->basis, err);
+}
+
+sw_status sw_db_build(const sw_build_options *options, sw_build_result *result, sw_error *err)
+{
+    *result = (sw_build_result){0};
+    SW_TRY(check_options(options, err));
+    sw_replacement *output = NULL;
+    if (!options->check) {
+        SW_TRY(swdb_check_output(options, err));
+        SW_TRY(sw_replace_begin(options->output, &output, err));
+    }
+    const sw_build_options full =
+        with_defaults(*options, output ? sw_replace_directory(output) : sw_temporary_directory());
+    swdb_draft draft = {0};
+    const sw_status status = output ? build_into(&draft, &full, output, result, err)
+                                    : check_inputs(&draft, &full, result, err);
+    swdb_draft_free(&draft);
+    sw_replace_close(output);
+    return status;
+}
+
+sw_status sw_db_open_any(const char *path, const sw_build_options *reading, sw_db **out,
+                         sw_error *err)
+{
+    *out = NULL;
+    bool is_database;
+    SW_TRY(sw_identify(path, &is_database, err));
+    if (is_database)
+        return sw_db_open(path, out, err);
+    sw_build_options options = *reading;
+    options.inputs = &path;
+    options.input_count = 1;
+    options.memory = MEMORY_BESIDE_SEARCH;
+    options = with_defaults(options, sw_temporary_directory());
+    sw_file scratch = {.name = options.tmpdir};
+    SW_TRY(sw_scratch_open(options.tmpdir, &scratch.fd, err));
+    swdb_draft draft = {0};
+    sw_build_result result = {0};
+    sw_status status = gather(&draft, &options, &result, err);
+    if (status == SW_OK)
+        status = swdb_write(&draft, scratch, &result, err);
+    swdb_draft_free(&draft);
+    if (status == SW_OK)
+        return swdb_open_file((sw_file){scratch.fd, sw_input_name(path)}, out, err);
+    sw_close_quietly(scratch.fd);
+    return status;
+}

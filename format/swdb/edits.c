@@ -1,0 +1,311 @@
+/* Keeps removed and replaced records out of a new database. */
+#include "format/swdb/edits.h"
+
+#include <stdlib.h>
+#include <xxhash.h>
+
+/* The taxa, the header and the residues follow. */
+typedef struct {
+    swdb_origin origin;
+    uint64_t taxon_count;
+    uint32_t header_length, length;
+} queued_record;
+
+static void swdb_queue_free(swdb_record_queue *queue)
+{
+    sw_sorter_free(queue->sorter);
+    sw_buffer_free(&queue->head);
+    *queue = (swdb_record_queue){0};
+}
+
+static sw_status swdb_queue_put(swdb_record_queue *queue, const sw_build_options *options,
+                                const swdb_input_record *input, sw_error *err)
+{
+    if (!queue->sorter)
+        SW_TRY(sw_sorter_new(swdb_queue_memory(options), options->tmpdir, &queue->sorter, err));
+    const sw_record *record = &input->record;
+    const sw_taxa stored = input->stored;
+    const queued_record head = {input->origin, stored.count, record->header_length, record->length};
+    queue->head.size = 0;
+    SW_TRY(sw_buffer_append(&queue->head, &head, sizeof head, err));
+    SW_TRY(sw_buffer_append(&queue->head, stored.items, stored.count * sizeof *stored.items, err));
+    SW_TRY(sw_buffer_append(&queue->head, record->header, record->header_length, err));
+    return sw_sorter_add(queue->sorter, 0, queue->head.data, (uint32_t)queue->head.size,
+                         record->residues, record->length, err);
+}
+
+/* Visit each record, and free the queue. */
+static sw_status swdb_queue_drain(swdb_record_queue *queue, swdb_record_visitor visit,
+                                  void *context, sw_error *err)
+{
+    while (queue->sorter) {
+        sw_sort_item item;
+        SW_TRY(sw_sorter_next(queue->sorter, &item, err));
+        const queued_record *head = item.bytes;
+        if (!head)
+            break;
+        const sw_taxa stored = {(const uint32_t *)(head + 1), (size_t)head->taxon_count};
+        const char *header = (const char *)(stored.items + stored.count);
+        const sw_record record = {.header = header,
+                                  .header_length = head->header_length,
+                                  .id_length = sw_header_id_length(header, head->header_length),
+                                  .residues = (const uint8_t *)header + head->header_length,
+                                  .length = head->length};
+        SW_TRY(visit(context, &(swdb_input_record){record, head->origin, stored}, err));
+    }
+    swdb_queue_free(queue);
+    return SW_OK;
+}
+
+/* Replacing by id. */
+
+/* Keyed by the other half of the id's hash. The record's stored taxa follow. */
+typedef struct {
+    uint64_t half, input, place;
+} id_item;
+
+/* A change is a taxon that the record may inherit, or this. */
+static const uint32_t LEAVE_OUT = 0;
+
+/* As swdb_draft_add(). The record may reach the draft only with swdb_replacer_finish(). */
+static sw_status swdb_replacer_pass(swdb_replacer *replacer, const swdb_input_record *input,
+                                    sw_error *err)
+{
+    const sw_build_options *options = replacer->draft->options;
+    if (!options->replace)
+        return swdb_draft_add(replacer->draft, &input->record, input->origin, input->stored, err);
+    if (!replacer->ids)
+        SW_TRY(sw_sorter_new(swdb_queue_memory(options), options->tmpdir, &replacer->ids, err));
+    const XXH128_hash_t hash = XXH3_128bits(input->record.header, input->record.id_length);
+    const id_item item = {hash.high64, input->origin.input, replacer->put++};
+    SW_TRY(sw_sorter_add(replacer->ids, hash.low64, &item, sizeof item, input->stored.items,
+                         (uint32_t)(input->stored.count * sizeof(uint32_t)), err));
+    return swdb_queue_put(&replacer->waiting, options, input, err);
+}
+
+static sw_status add_change(swdb_replacer *self, uint64_t place, uint32_t change, sw_error *err)
+{
+    return sw_sorter_add(self->changes, place, &change, sizeof change, NULL, 0, err);
+}
+
+/* The group holds the records with this key that nothing has replaced so far, and `taxa` what they
+ * and the replaced ones had stored. The first `inherited` bytes are from earlier inputs. */
+static sw_status join_group(swdb_replacer *self, const sw_sort_item *item, size_t *inherited,
+                            sw_error *err)
+{
+    const id_item *id = item->bytes;
+    id_item *group = (id_item *)self->group.data;
+    const size_t count = self->group.size / sizeof *group;
+    if (count > 0 && group[0].input < id->input) {
+        size_t kept = 0;
+        for (size_t i = 0; i < count; i++)
+            if (group[i].half == id->half)
+                SW_TRY(add_change(self, group[i].place, LEAVE_OUT, err));
+            else
+                group[kept++] = group[i];
+        self->group.size = kept * sizeof *group;
+        sw_sort_taxa(&self->taxa);
+        *inherited = kept == 0 ? self->taxa.size : 0;
+    }
+    for (size_t i = 0; i < *inherited / sizeof(uint32_t); i++)
+        SW_TRY(add_change(self, id->place, ((const uint32_t *)self->taxa.data)[i], err));
+    SW_TRY(sw_buffer_append(&self->taxa, id + 1, item->size - sizeof *id, err));
+    return sw_buffer_append(&self->group, id, sizeof *id, err);
+}
+
+static sw_status find_changes(swdb_replacer *self, sw_error *err)
+{
+    size_t inherited = 0;
+    for (sw_sort_item item = {0};;) {
+        const uint64_t key = item.key;
+        SW_TRY(sw_sorter_next(self->ids, &item, err));
+        if (!item.bytes)
+            return SW_OK;
+        if (item.key != key)
+            inherited = self->group.size = self->taxa.size = 0;
+        SW_TRY(join_group(self, &item, &inherited, err));
+    }
+}
+
+static sw_status apply_changes(void *context, const swdb_input_record *input, sw_error *err)
+{
+    swdb_replacer *self = context;
+    const sw_record *record = &input->record;
+    sw_taxa stored = input->stored;
+    bool inherits = self->change.bytes && self->change.key == self->taken && stored.count == 0 &&
+                    !self->draft->options->taxon;
+    if (inherits) {
+        SW_TRY(sw_taxa_of_header(record->header, record->header_length, &self->taxa, err));
+        inherits = self->taxa.size == 0;
+    }
+    bool replaced = false;
+    while (self->change.bytes && self->change.key == self->taken) {
+        replaced |= *(const uint32_t *)self->change.bytes == LEAVE_OUT;
+        SW_TRY(sw_buffer_append(&self->taxa, self->change.bytes, sizeof(uint32_t), err));
+        SW_TRY(sw_sorter_next(self->changes, &self->change, err));
+    }
+    self->taken++;
+    if (inherits)
+        stored = (sw_taxa){(const uint32_t *)self->taxa.data, self->taxa.size / sizeof(uint32_t)};
+    self->taxa.size = 0;
+    return replaced ? SW_OK : swdb_draft_add(self->draft, record, input->origin, stored, err);
+}
+
+sw_status swdb_replacer_finish(swdb_replacer *replacer, sw_error *err)
+{
+    if (!replacer->ids)
+        return SW_OK;
+    const sw_build_options *options = replacer->draft->options;
+    SW_TRY(sw_sorter_new(swdb_queue_memory(options), options->tmpdir, &replacer->changes, err));
+    SW_TRY(find_changes(replacer, err));
+    sw_sorter_free(replacer->ids);
+    replacer->ids = NULL;
+    SW_TRY(sw_sorter_next(replacer->changes, &replacer->change, err));
+    return swdb_queue_drain(&replacer->waiting, apply_changes, replacer, err);
+}
+
+void swdb_replacer_free(swdb_replacer *replacer)
+{
+    swdb_queue_free(&replacer->waiting);
+    sw_sorter_free(replacer->ids);
+    sw_sorter_free(replacer->changes);
+    sw_buffer_free(&replacer->group);
+    sw_buffer_free(&replacer->taxa);
+}
+
+/* The remove list. Whether a name means an accession is known only at the end, since any later
+ * record may have it as its id. So from the first record in such doubt, all wait. If the list
+ * has literals, all records wait for those to be settled first. */
+
+struct swdb_first_removed {
+    uint64_t input; /* plus 1 */
+    uint64_t content;
+};
+
+typedef struct {
+    swdb_removal *removal;
+    const swdb_input_record *input;
+    bool removed, in_doubt;
+} verdict;
+
+static sw_status settle_list(swdb_removal *self, sw_error *err)
+{
+    sw_id_list *list = &self->list;
+    for (size_t i = 0; i < self->literals.count; i++)
+        if (sw_name_set_has_found(&self->literals, i))
+            sw_id_list_take_literal(list, i);
+    sw_name_set_free(&self->literals);
+    sw_id_list_settle(list);
+    SW_TRY(sw_name_set_fill(&self->set, list->ids, list->count, err));
+    SW_TRY(sw_name_set_fill(&self->others, list->others.ids, list->others.count, err));
+    self->first = calloc(self->set.key_count + 1, sizeof *self->first);
+    return self->first ? SW_OK : sw_out_of_memory(err);
+}
+
+sw_status swdb_removal_start(swdb_removal *removal, sw_error *err)
+{
+    if (!removal->options->remove_path)
+        return SW_OK;
+    SW_TRY(sw_id_list_read(removal->options->remove_path, &removal->list, err));
+    const sw_id_words *literals = &removal->list.literals;
+    return literals->count > 0
+               ? sw_name_set_fill(&removal->literals, literals->ids, literals->count, err)
+               : settle_list(removal, err);
+}
+
+/* A listed record that a later input has in another form may be a correction. */
+static sw_status note_listing(void *context, size_t key, bool exact, sw_error *err)
+{
+    verdict *found = context;
+    const swdb_removal *self = found->removal;
+    if (!exact && !self->settled) {
+        found->in_doubt = true;
+        return SW_OK;
+    }
+    found->removed = true;
+    const sw_record *record = &found->input->record;
+    const struct swdb_first_removed now = {found->input->origin.input + 1,
+                                           swdb_hash(record->header, record->header_length) +
+                                               3 * swdb_hash(record->residues, record->length)};
+    struct swdb_first_removed *first = &self->first[key];
+    *first = first->input ? *first : now;
+    if (first->input == now.input || first->content == now.content)
+        return SW_OK;
+    const char *const *inputs = self->options->inputs;
+    return sw_fail(err, SW_EINPUT,
+                   "%s: would remove '%.*s' from %s as well as a different record from %s; to keep "
+                   "a corrected record, give `replace` and take its id off the list, and to remove "
+                   "both, join the inputs in a run of their own first",
+                   self->list.name, (int)SW_MIN(record->id_length, 200), record->header,
+                   sw_input_name(inputs[now.input - 1]), sw_input_name(inputs[first->input - 1]));
+}
+
+static sw_status ignore_key(void *context, size_t key, bool exact, sw_error *err)
+{
+    (void)context, (void)key, (void)exact, (void)err;
+    return SW_OK;
+}
+
+static sw_status judge(void *context, const swdb_input_record *input, sw_error *err)
+{
+    swdb_removal *self = context;
+    verdict found = {.removal = self, .input = input};
+    if (self->set.count > 0)
+        SW_TRY(sw_name_set_match(&self->set, &input->record, note_listing, &found, err));
+    if (found.removed) {
+        self->result->removed++;
+        return SW_OK;
+    }
+    if (!self->settled && (found.in_doubt || self->before_names.sorter))
+        return swdb_queue_put(&self->before_names, self->options, input, err);
+    if (self->others.count > 0)
+        SW_TRY(sw_name_set_match(&self->others, &input->record, ignore_key, NULL, err));
+    return swdb_replacer_pass(self->next, input, err);
+}
+
+sw_status swdb_removal_pass(swdb_removal *removal, const swdb_input_record *input, sw_error *err)
+{
+    if (removal->literals.count == 0)
+        return judge(removal, input, err);
+    SW_TRY(sw_name_set_match(&removal->literals, &input->record, ignore_key, NULL, err));
+    return swdb_queue_put(&removal->before_list, removal->options, input, err);
+}
+
+sw_status swdb_removal_finish(swdb_removal *removal, sw_error *err)
+{
+    if (removal->literals.count > 0)
+        SW_TRY(settle_list(removal, err));
+    SW_TRY(swdb_queue_drain(&removal->before_list, judge, removal, err));
+    sw_name_set_settle(&removal->set);
+    removal->settled = true;
+    SW_TRY(swdb_queue_drain(&removal->before_names, judge, removal, err));
+    for (size_t i = 0; i < removal->others.count; i++)
+        if (sw_name_set_has_found(&removal->others, i))
+            return sw_id_list_refuse(&removal->list, i, err);
+    return SW_OK;
+}
+
+void swdb_removal_warn_of_unfound(const swdb_removal *removal)
+{
+    size_t missing = 0;
+    const char *example = NULL;
+    for (size_t i = 0; i < removal->set.count; i++)
+        if (!sw_name_set_has_found(&removal->set, i) && missing++ == 0)
+            example = removal->list.ids[i].text;
+    if (missing)
+        sw_tell(removal->options->observer, SW_WARNING,
+                "%s: ids to remove that were not found in any input: %zu, such as '%.200s'; give "
+                "the first word of a header, or an accession in it",
+                removal->list.name, missing, example);
+}
+
+void swdb_removal_free(swdb_removal *removal)
+{
+    sw_name_set_free(&removal->literals);
+    sw_name_set_free(&removal->set);
+    sw_name_set_free(&removal->others);
+    sw_id_list_free(&removal->list);
+    free(removal->first);
+    swdb_queue_free(&removal->before_list);
+    swdb_queue_free(&removal->before_names);
+}

@@ -1,0 +1,243 @@
+/* What a build does about the file that it replaces. */
+#include "format/swdb/overwrite.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "format/base/output.h"
+#include "format/base/replace.h"
+#include "format/swdb/reader.h"
+
+static bool starts_as_ours(const swdb_header *header, size_t size)
+{
+    enum { BEFORE_LINE_END = 5 }; /* what a transfer as text leaves of the magic number */
+    return memcmp(header, SW_DB_MAGIC, SW_MIN(size, BEFORE_LINE_END)) == 0 ||
+           sw_resembles_database(header, size) ||
+           swdb_kind_of(&header->sections[SWDB_IDS]) == SWDB_IDS;
+}
+
+/* The batch table is written last, and its last row tells where the table starts. */
+static bool ends_as_ours(const swdb_batch_row *last, uint64_t size)
+{
+    const uint64_t table = swdb_align(last->offset + last->size, SWDB_PAGE);
+    return last->count > 0 && last->offset > 0 && last->offset % SWDB_PAGE == 0 &&
+           last->size == (uint64_t)last->count * SWDB_TABLE_BYTES + last->residues &&
+           table < size && (size - table) % sizeof *last == 0;
+}
+
+static sw_status is_all_zeros(sw_file file, uint64_t size, bool *zeros, sw_error *err)
+{
+    static const uint8_t blank[SWDB_PAGE];
+    uint8_t bytes[sizeof blank];
+    *zeros = true;
+    for (uint64_t at = 0; *zeros && at < size; at += sizeof bytes) {
+        const size_t part = (size_t)SW_MIN(sizeof bytes, size - at);
+        SW_TRY(sw_read_at(file, bytes, part, at, err));
+        *zeros = memcmp(bytes, blank, part) == 0;
+    }
+    return SW_OK;
+}
+
+static sw_status is_replaceable(sw_file file, bool *replaceable, sw_error *err)
+{
+    struct stat about;
+    if (fstat(file.fd, &about) != 0)
+        return sw_fail_errno(err, file.name, "read");
+    const uint64_t size = (uint64_t)about.st_size;
+    swdb_header header = {0};
+    swdb_batch_row last = {0};
+    const size_t start = (size_t)SW_MIN(size, sizeof header);
+    SW_TRY(sw_read_at(file, &header, start, 0, err));
+    if (size > sizeof header)
+        SW_TRY(sw_read_at(file, &last, sizeof last, size - sizeof last, err));
+    *replaceable = starts_as_ours(&header, start) || ends_as_ours(&last, size);
+    return *replaceable ? SW_OK : is_all_zeros(file, size, replaceable, err);
+}
+
+/* An input that is one of our databases may be the output too: that is an update. */
+static sw_status guard_files(sw_guard *guard, const sw_build_options *options, bool replaceable,
+                             sw_buffer *path, sw_error *err)
+{
+    static const char *const dumps[] = {"nodes", "names", "merged"};
+    const char *const lists[] = {options->remove_path, options->taxon_map, options->taxon_nodes,
+                                 options->taxon_names};
+    for (size_t i = 0; i < SW_COUNT(lists); i++)
+        SW_TRY(sw_guard_input(guard, lists[i], err));
+    for (size_t i = 0; options->taxonomy && i < SW_COUNT(dumps); i++) {
+        path->size = 0;
+        SW_TRY(sw_buffer_printf(path, err, "%s/%s.dmp", options->taxonomy, dumps[i]));
+        SW_TRY(sw_guard_input(guard, (const char *)path->data, err));
+    }
+    for (size_t i = 0; !replaceable && i < options->input_count; i++)
+        SW_TRY(sw_guard_input(guard, options->inputs[i], err));
+    const sw_status status = sw_guard_check(guard, options->output, err);
+    return status == SW_EUSAGE ? SW_EINPUT : status;
+}
+
+sw_status swdb_check_output(const sw_build_options *options, sw_error *err)
+{
+    const char *path = options->output;
+    if (strcmp(path, "-") == 0 || sw_replace_is_stream(path))
+        return sw_fail(
+            err, SW_EIO,
+            "%s: a database cannot be written to a device or a pipe; name a regular file", path);
+    sw_compression named = SW_COMPRESS_NONE;
+    if (sw_compression_for_name(path, &named, err) != SW_OK || named != SW_COMPRESS_NONE)
+        return sw_fail(err, SW_EUSAGE,
+                       "%s: a database is read in place, and so cannot be a compressed file; end "
+                       "its name in .swdb",
+                       path);
+    struct stat about;
+    if (stat(path, &about) != 0 || !S_ISREG(about.st_mode))
+        return SW_OK;
+    sw_file file;
+    SW_TRY(sw_open_input(path, &file, err));
+    bool replaceable = false;
+    sw_status status = is_replaceable(file, &replaceable, err);
+    sw_close_quietly(file.fd);
+    sw_guard guard = {0};
+    sw_buffer dump_path = {0};
+    if (status == SW_OK)
+        status = guard_files(&guard, options, replaceable, &dump_path, err);
+    sw_guard_free(&guard);
+    sw_buffer_free(&dump_path);
+    if (status != SW_OK || replaceable || options->replace_any)
+        return status;
+    return sw_fail(err, SW_EINPUT,
+                   "%s: the output is a file other than one of our databases, and would be "
+                   "overwritten; choose another name, or remove it first",
+                   path);
+}
+
+/* Paths count too, as a rival may have replaced the file since it was opened. */
+sw_status swdb_note_basis(swdb_basis *basis, const char *path, const sw_db *input, sw_error *err)
+{
+    if (!basis->output || basis->is_update)
+        return SW_OK;
+    errno = 0;
+    char *from = realpath(path, NULL), *to = from ? realpath(basis->output, NULL) : NULL;
+    const bool starved = !to && errno == ENOMEM;
+    struct stat read, written;
+    basis->is_update = (to && strcmp(from, to) == 0) ||
+                       (fstat(input->file.fd, &read) == 0 && stat(basis->output, &written) == 0 &&
+                        read.st_dev == written.st_dev && read.st_ino == written.st_ino);
+    basis->checksum = input->header.checksum;
+    free(from);
+    free(to);
+    return starved ? sw_out_of_memory(err) : SW_OK;
+}
+
+/* The file is opened afresh, which makes an NFS client ask its server. */
+sw_status swdb_check_basis(const void *basis, sw_error *err)
+{
+    const swdb_basis *self = basis;
+    if (!self->is_update)
+        return SW_OK;
+    sw_file file;
+    SW_TRY(sw_open_input(self->output, &file, err));
+    uint64_t checksum = 0;
+    const sw_status status =
+        sw_read_at(file, &checksum, sizeof checksum, offsetof(swdb_header, checksum), err);
+    sw_close_quietly(file.fd);
+    if (status == SW_EIO || (status == SW_OK && checksum == self->checksum))
+        return status;
+    return sw_fail(err, SW_EIO,
+                   "%s: not replaced: another program changed it during this update, and that "
+                   "change would be lost; run the update again",
+                   self->output);
+}
+
+/* What a new database keeps of the one that it replaces. */
+
+sw_status swdb_inherit_title(swdb_draft *draft, const char *title, sw_error *err)
+{
+    draft->title.size = 0;
+    return sw_buffer_append(&draft->title, title, strlen(title) + 1, err);
+}
+
+/* Whether a build from the headers alone would give the record the taxa that it has. */
+static sw_status has_taxa_of_header(const sw_db *db, sw_db_cursor *cursor, uint64_t position,
+                                    sw_buffer *named, bool *same, sw_error *err)
+{
+    sw_record record;
+    SW_TRY(sw_db_cursor_read(cursor, position, SW_READ_HEADER, &record, err));
+    SW_TRY(sw_taxa_of_header(record.header, record.header_length, named, err));
+    uint32_t *taxa = (uint32_t *)named->data;
+    for (size_t i = 0; i < named->size / sizeof *taxa; i++) {
+        sw_taxon successor;
+        SW_TRY(sw_taxonomy_find(sw_db_taxonomy(db), taxa[i], &successor, err));
+        taxa[i] = successor.id ? successor.id : taxa[i];
+    }
+    sw_sort_taxa(named);
+    sw_taxa stored;
+    SW_TRY(sw_db_cursor_taxa(cursor, position, &stored.items, &stored.count, err));
+    *same = stored.count == 0 || (stored.count * sizeof *taxa == named->size &&
+                                  memcmp(stored.items, taxa, named->size) == 0);
+    return SW_OK;
+}
+
+static sw_status check_taxa_are_in_headers(const sw_db *old, sw_error *err)
+{
+    sw_db_cursor *cursor;
+    SW_TRY(sw_db_cursor_new(old, &cursor, err));
+    sw_buffer named = {0};
+    sw_status status = SW_OK;
+    bool same = true;
+    for (uint64_t i = 0; status == SW_OK && same && i < sw_db_describe(old)->sequences; i++)
+        status = has_taxa_of_header(old, cursor, i, &named, &same, err);
+    sw_buffer_free(&named);
+    sw_db_cursor_free(cursor);
+    if (status == SW_EINPUT) /* damage is no reason to withhold a good new file */
+        sw_error_clear(err);
+    if (same)
+        return status == SW_EINPUT ? SW_OK : status;
+    return sw_fail(
+        err, SW_EINPUT,
+        "%s: not replaced, as it would lose its taxa, which are not all in its headers; give "
+        "`taxon_map` or `taxon` as when it was built, or drop them with `records_only`",
+        sw_db_name(old));
+}
+
+static sw_status inherit_taxa(sw_labels *labels, const sw_db *old, sw_error *err)
+{
+    const sw_build_options *options = labels->options;
+    labels->had_taxa = sw_db_describe(old)->taxon_links > 0;
+    labels->wanted |= sw_db_describe(old)->has_taxa;
+    if (labels->had_taxa && !options->taxon_map && !options->taxon && !labels->from_databases)
+        SW_TRY(check_taxa_are_in_headers(old, err));
+    if (sw_tree_size(&labels->tree) > 0)
+        return SW_OK;
+    const sw_status status = sw_labels_add_database(labels, old, err);
+    return status == SW_EINPUT ? sw_fail(err, status, "%s, with `taxonomy`", sw_error_text(err))
+                               : status;
+}
+
+static sw_status inherit_from(swdb_draft *draft, const sw_db *old, sw_error *err)
+{
+    const sw_build_options *options = draft->options;
+    const bool is_refresh = options->if_changed || options->limit_shrink;
+    if (draft->basis.is_update || (is_refresh && !*swdb_title(draft)))
+        SW_TRY(swdb_inherit_title(draft, sw_db_describe(old)->title, err));
+    return draft->basis.is_update ? SW_OK : inherit_taxa(&draft->labels, old, err);
+}
+
+sw_status swdb_inherit(swdb_draft *draft, sw_error *err)
+{
+    const sw_build_options *options = draft->options;
+    struct stat about;
+    if (!options->output || options->records_only || options->replace_any ||
+        stat(options->output, &about) != 0 || !S_ISREG(about.st_mode))
+        return SW_OK;
+    sw_db *old;
+    sw_status status = swdb_open(options->output, &old, err);
+    if (status == SW_EINPUT || status == SW_ENEWER) { /* nothing of it can be read */
+        sw_error_clear(err);
+        return SW_OK;
+    }
+    if (status == SW_OK)
+        status = inherit_from(draft, old, err);
+    sw_db_close(old);
+    return status;
+}
