@@ -1,8 +1,8 @@
-/* The matrices and their statistical parameters are those of NCBI BLAST+ 2.12, which are in the
- * public domain. */
-#include "search/score/builtin.h"
+/* The built-in matrices and their statistical parameters. They are those of NCBI BLAST+ 2.12, which
+ * are in the public domain. */
+#include <strings.h>
 
-#include "format/base/status.h"
+#include "search/score/matrix.h"
 
 static const char blosum45[] =
     "   A  R  N  D  C  Q  E  G  H  I  L  K  M  F  P  S  T  W  Y  V  B  J  Z  X  *\n"
@@ -342,3 +342,11 @@ const sw_builtin_matrix sw_builtin_matrices[SW_BUILTIN_MATRIX_COUNT] = {
     {"PAM250", pam250, 14, 2, 0.98, 11.7543, pam250_gapped, SW_COUNT(pam250_gapped)},
     {"IDENTITY", identity, 15, 2, 0.1703, 0.16804, identity_gapped, SW_COUNT(identity_gapped)},
 };
+
+const sw_builtin_matrix *sw_builtin_matrix_named(const char *name)
+{
+    for (size_t i = 0; i < SW_BUILTIN_MATRIX_COUNT; i++)
+        if (strcasecmp(name, sw_builtin_matrices[i].name) == 0)
+            return &sw_builtin_matrices[i];
+    return NULL;
+}

@@ -5,10 +5,10 @@
 
 #include "search/score/matrix.h"
 
-/* REACH and WEIGHT, and the half in `allowance`, were chosen by measurement. */
-enum { REACH = 20, WEIGHT = 2, FREQUENCY_SCALE = 100000 };
+/* WINDOW_RADIUS and WEIGHT, and the half in `allowance`, were chosen by measurement. */
+enum { WINDOW_RADIUS = 20, WEIGHT = 2, FREQUENCY_SCALE = 100000 };
 
-/* About what blastp leaves a repeat of two or three letters of its score against itself. */
+/* About the share of its self-score that a repeat of two or three letters keeps under blastp. */
 enum { LEAST_SELF_PERCENT = 40 };
 
 /* Robinson and Robinson's amino acid frequencies, in the order of SW_STANDARD_RESIDUES. */
@@ -18,12 +18,12 @@ static const int64_t frequencies[] = {7805, 1925, 5364, 6295, 3856, 7377, 2199, 
 typedef struct {
     uint8_t residue;
     int32_t penalty;
-} variant;
+} penalized_row;
 
 typedef struct {
-    const sw_corrector *known;
+    const sw_corrector *corrector;
     const sw_profile *plain;
-    variant variants[SW_MAX_SCORE_ROWS];
+    penalized_row distinct[SW_MAX_SCORE_ROWS];
     size_t count;
 } correction;
 
@@ -63,53 +63,57 @@ void sw_corrector_init(sw_corrector *corrector, const sw_score_row *matrix)
             corrector->scores[code][residue] = matrix[residue].against[code];
 }
 
-/* Rounded to a multiple of `step`, a power of two. Neighbours beyond the ends count as typical
- * residues, so that a peptide is not judged by a handful. */
+/* A position's penalty, rounded to a multiple of `step`, a power of two. Neighbours beyond the ends
+ * count as typical residues, so that a few residues cannot make a peptide seem biased. */
 static int32_t penalty_at(const correction *self, uint32_t at, const int32_t *sums, int32_t step)
 {
     const sw_profile *plain = self->plain;
     const uint8_t residue = plain->rows[at];
     const int16_t *against = plain->table[residue].against;
-    const int64_t expected = self->known->expected[residue];
-    const uint32_t first = at > REACH ? at - REACH : 0;
-    const uint32_t last = SW_MIN(at + REACH, plain->length - 1);
+    const int64_t expected = self->corrector->expected[residue];
+    const uint32_t first = at > WINDOW_RADIUS ? at - WINDOW_RADIUS : 0;
+    const uint32_t last = SW_MIN(at + WINDOW_RADIUS, plain->length - 1);
     const int64_t sum = sums[residue] - against[residue];
-    const int64_t excess = (sum * FREQUENCY_SCALE - expected * (last - first)) / (2 * REACH);
+    const int64_t excess =
+        (sum * FREQUENCY_SCALE - expected * (last - first)) / (2 * WINDOW_RADIUS);
     /* No more than would make an identical pair score as a random one. */
     const int64_t most = (int64_t)against[residue] * FREQUENCY_SCALE - expected;
-    const int64_t penalty = SW_MIN(WEIGHT * excess - self->known->allowance, most);
+    const int64_t penalty = SW_MIN(WEIGHT * excess - self->corrector->allowance, most);
     const int64_t half = (int64_t)FREQUENCY_SCALE / 2 * step;
     return (int32_t)((SW_MAX(penalty, 0) + half) / FREQUENCY_SCALE) & -step;
 }
 
-/* False if the table would have too many rows. */
+/* Positions with the same residue and penalty share a row of the table. Put the index of each
+ * position's row in `rows`; false if the table would have too many. */
 static bool assign_rows(correction *self, int32_t step, uint8_t *rows)
 {
     static const int32_t none[SW_SCORE_ROW_SIZE];
     const uint8_t *residues = self->plain->rows;
     const int64_t length = self->plain->length;
-    const int32_t(*scores)[SW_SCORE_ROW_SIZE] = self->known->scores;
-    int32_t sums[SW_SCORE_ROW_SIZE] = {0}; /* each residue's scores against those within reach */
+    const int32_t(*scores)[SW_SCORE_ROW_SIZE] = self->corrector->scores;
+    int32_t sums[SW_SCORE_ROW_SIZE] = {0}; /* of each residue's scores against the window */
     /* Each residue's rows form a chain, from its newest. The links count from 1. */
     uint16_t newest[SW_ALPHABET_SIZE] = {0}, older[SW_MAX_SCORE_ROWS];
     self->count = 0;
-    for (int64_t at = -REACH; at < length; at++) {
-        const int32_t *coming = at + REACH < length ? scores[residues[at + REACH]] : none;
-        const int32_t *going = at > REACH ? scores[residues[at - REACH - 1]] : none;
+    for (int64_t at = -WINDOW_RADIUS; at < length; at++) {
+        const int32_t *entering =
+            at + WINDOW_RADIUS < length ? scores[residues[at + WINDOW_RADIUS]] : none;
+        const int32_t *leaving =
+            at > WINDOW_RADIUS ? scores[residues[at - WINDOW_RADIUS - 1]] : none;
 #pragma GCC unroll 8
         for (int code = 0; code < SW_SCORE_ROW_SIZE; code++)
-            sums[code] += coming[code] - going[code];
+            sums[code] += entering[code] - leaving[code];
         if (at < 0)
             continue;
-        const variant wanted = {residues[at], penalty_at(self, (uint32_t)at, sums, step)};
+        const penalized_row wanted = {residues[at], penalty_at(self, (uint32_t)at, sums, step)};
         uint16_t link = newest[wanted.residue];
-        while (link && self->variants[link - 1].penalty != wanted.penalty)
+        while (link && self->distinct[link - 1].penalty != wanted.penalty)
             link = older[link - 1];
         if (!link) {
             if (self->count == SW_MAX_SCORE_ROWS)
                 return false;
             older[self->count] = newest[wanted.residue];
-            self->variants[self->count++] = wanted;
+            self->distinct[self->count++] = wanted;
             link = newest[wanted.residue] = (uint16_t)self->count;
         }
         rows[at] = (uint8_t)(link - 1);
@@ -121,8 +125,8 @@ static bool assign_rows(correction *self, int32_t step, uint8_t *rows)
 static void fill_table(const correction *self, int percent, sw_score_row *table)
 {
     for (size_t row = 0; row < self->count; row++) {
-        const int32_t penalty = self->variants[row].penalty;
-        const uint8_t residue = self->variants[row].residue;
+        const int32_t penalty = self->distinct[row].penalty;
+        const uint8_t residue = self->distinct[row].residue;
         sw_score_row scores = self->plain->table[residue];
         const int identical = scores.against[residue];
         for (int code = 0; code < SW_SCORE_ROW_SIZE; code++)
@@ -148,7 +152,7 @@ static int64_t self_score(const sw_profile *profile, const uint8_t *residues)
 sw_status sw_correct_composition(const sw_corrector *corrector, const sw_profile *plain,
                                  bool is_frame, sw_buffer *storage, sw_profile *out, sw_error *err)
 {
-    correction self = {.known = corrector, .plain = plain};
+    correction self = {.corrector = corrector, .plain = plain};
     const size_t table_offset = (plain->length / sizeof(sw_score_row) + 1) * sizeof(sw_score_row);
     SW_TRY(sw_buffer_reserve(storage, table_offset, err));
     /* Only a finely scaled matrix has so many different penalties that they need coarser steps. */

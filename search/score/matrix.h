@@ -1,4 +1,4 @@
-/* Substitution matrices, and the reader of NCBI's layout for them. */
+/* Substitution matrices: the built-in ones, and the reader of NCBI's layout. */
 #ifndef SW_SEARCH_SCORE_MATRIX_H
 #define SW_SEARCH_SCORE_MATRIX_H
 
@@ -7,6 +7,7 @@
 #include "format/base/observer.h"
 #include "format/seq/alphabet.h"
 #include "kernels/profile.h"
+#include "search/score/statistics.h"
 
 #define SW_STANDARD_RESIDUES "ACDEFGHIKLMNPQRSTVWY"
 
@@ -14,6 +15,22 @@
 typedef struct {
     sw_score_row rows[SW_ALPHABET_SIZE];
 } sw_matrix;
+
+typedef struct {
+    const char *name;
+    const char *text;             /* in NCBI's layout */
+    int32_t gap_open, gap_extend; /* blastp's defaults */
+    double ungapped_a, ungapped_alpha;
+    const sw_gumbel *gapped; /* one for each pair of gap costs whose statistics are known */
+    size_t gapped_count;
+} sw_builtin_matrix;
+
+enum { SW_BUILTIN_MATRIX_COUNT = 9 };
+
+extern const sw_builtin_matrix sw_builtin_matrices[SW_BUILTIN_MATRIX_COUNT];
+
+/* The one with this name, in either case, or NULL. */
+const sw_builtin_matrix *sw_builtin_matrix_named(const char *name);
 
 /* Read `size` bytes, which need not end in a NUL; `name` is for messages. Letters that the text
  * lacks are filled in: U scores as C and other letters as X. Failing those, and for '*', it is the

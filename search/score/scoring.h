@@ -5,7 +5,6 @@
 #include <stdbool.h>
 
 #include "format/base/buffer.h"
-#include "search/score/builtin.h"
 #include "search/score/matrix.h"
 #include "search/swsearch.h"
 

@@ -4,8 +4,8 @@
 
 #include "format/base/status.h"
 
-/* The share of chance that BLAST's sum statistics give to sets of one alignment. */
-static const double LONE_SHARE = 0.9;
+/* The prior probability that BLAST's sum statistics give to sets of one alignment. */
+static const double SINGLE_ALIGNMENT_PRIOR = 0.9;
 
 double sw_bit_score(const sw_statistics *statistics, int32_t score)
 {
@@ -59,7 +59,7 @@ static double protein_bound(const sw_statistics *statistics, int32_t score, uint
     }
     const double evalue = expected_in_pair(statistics, score, query_length, shortest) *
                           (statistics->database_size / longest);
-    return statistics->lone_in_sum ? evalue / LONE_SHARE : evalue;
+    return statistics->lone_in_sum ? evalue / SINGLE_ALIGNMENT_PRIOR : evalue;
 }
 
 /* The pairs of bases at which an alignment can start, once each sequence has lost the length that

@@ -25,7 +25,7 @@ typedef struct {
     bool even; /* an odd score has the E-value of the one below it */
 } sw_nucleotide_scores;
 
-/* No piece of a subject that was cut is shorter. */
+/* No segment of a long subject is shorter. */
 enum { SW_SHORTEST_SEGMENT = 1024 };
 
 typedef struct {
@@ -36,10 +36,10 @@ typedef struct {
     /* The rest is for DNA, and may all be 0. */
     const sw_nucleotide_scores *nucleotide;
     double database_sequences; /* needed with `nucleotide` */
-    bool lone_in_sum;          /* weigh an alignment as BLAST's sum statistics do a lone one */
+    bool lone_in_sum; /* give the E-value of BLAST's sum statistics for a single alignment */
     bool translated_subjects;
     bool
-        in_segments; /* a length may be that of a piece; give the least that its subject can have */
+        in_segments; /* a length may be a segment's: give the lowest E-value its subject can have */
 } sw_statistics;
 
 double sw_bit_score(const sw_statistics *statistics, int32_t score);

@@ -1,9 +1,9 @@
-#include "search/score/pssm/write_pssm.h"
+#include "search/score/pssm/writer.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "search/score/pssm/asn.h"
+#include "search/score/pssm/formats.h"
 
 /* The order of the columns in the table. */
 static const char columns[] = "ARNDCQEGHILKMFPSTWYV";
@@ -18,23 +18,21 @@ static const struct {
     {"PAM70", 0.229, 0.3345},     {"PAM250", 0.0868, 0.2252},  {"IDENTITY", 0.282, 0.28768},
 };
 
-typedef enum { SCORES, TARGETS, OBSERVED } array;
-
-static sw_status put_value(const sw_pssm *pssm, const sw_profile_model *model, array which,
+static sw_status put_value(const sw_pssm *pssm, const sw_profile_model *model, sw_asn_array which,
                            uint32_t at, char letter, sw_buffer *out, sw_error *err)
 {
     const int code = sw_residue_code(letter);
-    if (which == SCORES)
+    if (which == SW_ASN_SCORES)
         return sw_buffer_printf(out, err, "%d",
                                 code < 0 ? INT16_MIN : pssm->table[at].against[code]);
-    const int kind = code < 0 ? SW_KIND_GAP : model->kind_of[code];
+    const int aa = code < 0 ? SW_SYMBOL_GAP : model->kind_of[code];
     const sw_pssm_column *column = &pssm->columns[at];
-    const uint32_t *shares = which == TARGETS ? column->target : column->observed;
-    const uint32_t share = kind < SW_KINDS ? shares[kind] : 0;
+    const uint32_t *shares = which == SW_ASN_TARGETS ? column->target : column->observed;
+    const uint32_t share = aa < SW_AMINO_ACIDS ? shares[aa] : 0;
     return sw_buffer_printf(out, err, "{ %u, 10, %d }", share, share ? -SW_PSSM_DIGITS : 0);
 }
 
-static sw_status put_array(const sw_pssm *pssm, const sw_profile_model *model, array which,
+static sw_status put_array(const sw_pssm *pssm, const sw_profile_model *model, sw_asn_array which,
                            const char *name, sw_buffer *out, sw_error *err)
 {
     SW_TRY(sw_buffer_printf(out, err, "      %s {", name));
@@ -43,13 +41,13 @@ static sw_status put_array(const sw_pssm *pssm, const sw_profile_model *model, a
             SW_TRY(sw_buffer_printf(out, err, "%s\n        ", at + i > 0 ? "," : ""));
             SW_TRY(put_value(pssm, model, which, at, SW_NCBI_LETTERS[i], out, err));
         }
-    return sw_buffer_printf(out, err, "\n      }%s\n", which == TARGETS ? "\n    }," : ",");
+    return sw_buffer_printf(out, err, "\n      }%s\n", which == SW_ASN_TARGETS ? "\n    }," : ",");
 }
 
 /* A title may hold printable ASCII alone. */
 static sw_status put_query(const sw_record *query, sw_buffer *out, sw_error *err)
 {
-    enum { RESIDUES_A_LINE = 39 };
+    enum { RESIDUES_PER_LINE = 39 };
     SW_TRY(sw_buffer_printf(out, err,
                             "    query seq {\n      id {\n        local str \"Query_1\"\n      },\n"
                             "      descr {\n        title \""));
@@ -63,13 +61,13 @@ static sw_status put_query(const sw_record *query, sw_buffer *out, sw_error *err
                             "        length %u,\n        seq-data ncbistdaa '",
                             query->length));
     for (uint32_t i = 0; i < query->length; i++)
-        SW_TRY(sw_buffer_printf(out, err, "%s%02zX", i % RESIDUES_A_LINE ? "" : "\n",
+        SW_TRY(sw_buffer_printf(out, err, "%s%02zX", i % RESIDUES_PER_LINE ? "" : "\n",
                                 sw_ncbi_index(query->residues[i])));
     return sw_buffer_printf(out, err, "'H\n      }\n    },\n");
 }
 
-sw_status sw_write_pssm(const sw_pssm *pssm, const sw_profile_model *model, const sw_record *query,
-                        sw_buffer *out, sw_error *err)
+static sw_status put_asn(const sw_pssm *pssm, const sw_profile_model *model, const sw_record *query,
+                         sw_buffer *out, sw_error *err)
 {
     const sw_scoring *scoring = model->scoring;
     SW_TRY(sw_buffer_printf(out, err,
@@ -78,10 +76,10 @@ sw_status sw_write_pssm(const sw_pssm *pssm, const sw_profile_model *model, cons
                             SW_NCBI_LETTER_COUNT, pssm->length));
     SW_TRY(put_query(query, out, err));
     SW_TRY(sw_buffer_printf(out, err, "    intermediateData {\n"));
-    SW_TRY(put_array(pssm, model, OBSERVED, "weightedResFreqsPerPos", out, err));
-    SW_TRY(put_array(pssm, model, TARGETS, "freqRatios", out, err));
+    SW_TRY(put_array(pssm, model, SW_ASN_OBSERVED, "weightedResFreqsPerPos", out, err));
+    SW_TRY(put_array(pssm, model, SW_ASN_TARGETS, "freqRatios", out, err));
     SW_TRY(sw_buffer_printf(out, err, "    finalData {\n"));
-    SW_TRY(put_array(pssm, model, SCORES, "scores", out, err));
+    SW_TRY(put_array(pssm, model, SW_ASN_SCORES, "scores", out, err));
     return sw_buffer_printf(
         out, err,
         "      lambda { %.0f, 10, -9 },\n      kappa { %.0f, 10, -9 },\n"
@@ -92,12 +90,12 @@ sw_status sw_write_pssm(const sw_pssm *pssm, const sw_profile_model *model, cons
         scoring->name, scoring->gap_open, scoring->gap_extend);
 }
 
-static double bits_in(const sw_pssm_column *column, const sw_profile_model *model)
+static double information_bits(const sw_pssm_column *column, const sw_profile_model *model)
 {
     double bits = 0;
-    for (int kind = 0; kind < SW_KINDS && column->target[kind] > 0; kind++) {
-        const double share = (double)column->target[kind] / SW_PSSM_ONE;
-        bits += share * log2(share / model->background[kind]);
+    for (int aa = 0; aa < SW_AMINO_ACIDS && column->target[aa] > 0; aa++) {
+        const double share = (double)column->target[aa] / SW_PSSM_ONE;
+        bits += share * log2(share / model->background[aa]);
     }
     return fmax(bits, 0);
 }
@@ -114,22 +112,23 @@ static sw_status put_position(const sw_pssm *pssm, const sw_profile_model *model
         SW_TRY(sw_buffer_printf(out, err, "%s%4u", letter == columns ? " " : "",
                                 column->observed[model->kind_of[*letter - 'A']] /
                                     (SW_PSSM_ONE / 100)));
-    return sw_buffer_printf(out, err, "  %.2f %.2f\n", bits_in(column, model),
-                            (double)column->trust / SW_MAX(SW_PSSM_ONE - column->trust, 1));
+    return sw_buffer_printf(out, err, "  %.2f %.2f\n", information_bits(column, model),
+                            (double)column->observed_weight /
+                                SW_MAX(SW_PSSM_ONE - column->observed_weight, 1));
 }
 
 /* As in psiblast, the columns are wider only if a score has two digits. */
 static int score_width(const sw_pssm *pssm, const sw_profile_model *model)
 {
     for (uint32_t at = 0; at < pssm->length; at++)
-        for (int kind = 0; kind < SW_KINDS; kind++)
-            if (abs(pssm->table[at].against[model->code_of[kind]]) > 9)
+        for (int aa = 0; aa < SW_AMINO_ACIDS; aa++)
+            if (abs(pssm->table[at].against[model->code_of[aa]]) > 9)
                 return 4;
     return 3;
 }
 
-sw_status sw_write_ascii_pssm(const sw_pssm *pssm, const sw_profile_model *model,
-                              const sw_record *query, sw_buffer *out, sw_error *err)
+static sw_status put_table(const sw_pssm *pssm, const sw_profile_model *model,
+                           const sw_record *query, sw_buffer *out, sw_error *err)
 {
     const int width = score_width(pssm, model);
     SW_TRY(sw_buffer_printf(out, err,
@@ -137,9 +136,10 @@ sw_status sw_write_ascii_pssm(const sw_pssm *pssm, const sw_profile_model *model
                             "percentages rounded down, information per position, and relative "
                             "weight of gapless real matches to pseudocounts\n%9s",
                             ""));
-    for (int i = 0; i < 2 * SW_KINDS; i++)
-        SW_TRY(sw_buffer_printf(out, err, "%*c%s", i < SW_KINDS ? width : 4, columns[i % SW_KINDS],
-                                i + 1 < 2 * SW_KINDS ? "" : "\n"));
+    for (int i = 0; i < 2 * SW_AMINO_ACIDS; i++)
+        SW_TRY(sw_buffer_printf(out, err, "%*c%s", i < SW_AMINO_ACIDS ? width : 4,
+                                columns[i % SW_AMINO_ACIDS],
+                                i + 1 < 2 * SW_AMINO_ACIDS ? "" : "\n"));
     for (uint32_t at = 0; at < pssm->length; at++)
         SW_TRY(put_position(pssm, model, at, query->residues[at], width, out, err));
     size_t row = 0;
@@ -153,4 +153,37 @@ sw_status sw_write_ascii_pssm(const sw_pssm *pssm, const sw_profile_model *model
         "PSI Ungapped         %.4f     %.4f\nPSI Gapped           %.4f     %.4f\n",
         ungapped[row].k, ungapped[row].lambda, gapped->k, gapped->lambda, ungapped[row].k,
         ungapped[row].lambda, pssm->gumbel.k, pssm->gumbel.lambda);
+}
+
+sw_status sw_pssm_writer_open(sw_pssm_writer *writer, const char *asn_path, const char *table_path,
+                              sw_error *err)
+{
+    if (asn_path)
+        SW_TRY(sw_outputs_add(&writer->outputs, asn_path, SW_COMPRESS_NONE, &writer->asn, err));
+    if (table_path)
+        SW_TRY(sw_outputs_add(&writer->outputs, table_path, SW_COMPRESS_NONE, &writer->table, err));
+    return SW_OK;
+}
+
+sw_status sw_pssm_writer_add(sw_pssm_writer *writer, const sw_pssm *pssm,
+                             const sw_profile_model *model, const sw_record *query, sw_error *err)
+{
+    sw_buffer *text = &writer->text;
+    if (writer->asn) {
+        text->size = 0;
+        SW_TRY(put_asn(pssm, model, query, text, err));
+        SW_TRY(sw_output_write(writer->asn, text->data, text->size, err));
+    }
+    if (writer->table) {
+        text->size = 0;
+        SW_TRY(put_table(pssm, model, query, text, err));
+        SW_TRY(sw_output_write(writer->table, text->data, text->size, err));
+    }
+    return SW_OK;
+}
+
+void sw_pssm_writer_close(sw_pssm_writer *writer)
+{
+    sw_outputs_close(&writer->outputs);
+    sw_buffer_free(&writer->text);
 }
