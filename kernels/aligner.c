@@ -1,3 +1,4 @@
+/* Chooses lane widths and bands for one pair, and drives the striped kernel and the traceback. */
 #include "kernels/aligner.h"
 
 #include <stdlib.h>
@@ -8,16 +9,17 @@
 
 enum { WIDTHS = 3, LEVEL_SIZE = 8 << 20, PART_COLUMNS = 8 };
 
-/* A band's state and scores should stay in the first cache, but each band adds work to a column. */
+/* A band's state and scores should stay in the L1 cache, but each band adds work to a column. */
 enum { BAND_ROWS = 1024, EDGES_SIZE = 16 << 20 };
 
 struct sw_aligner {
     const sw_isa *isa;
     const sw_profile *profile;
-    sw_stripes stripes[WIDTHS]; /* each built on first use, and without a profile until then */
+    sw_striped_profile
+        striped[WIDTHS]; /* each built on first use, and without a profile until then */
     sw_scratch state;
     sw_traceback traceback;
-    sw_buffer given; /* the ends of the pair's alignments so far, as sw_path */
+    SW_ARRAY(sw_path) given; /* the pair's alignments so far; only their ends are valid */
 };
 
 sw_status sw_aligner_new(const sw_isa *isa, sw_aligner **out, sw_error *err)
@@ -34,10 +36,10 @@ void sw_aligner_free(sw_aligner *aligner)
     if (!aligner)
         return;
     for (size_t i = 0; i < WIDTHS; i++)
-        sw_scratch_free(&aligner->stripes[i].scores);
+        sw_scratch_free(&aligner->striped[i].scores);
     sw_scratch_free(&aligner->state);
     sw_traceback_free(&aligner->traceback);
-    sw_buffer_free(&aligner->given);
+    sw_array_free(&aligner->given);
     free(aligner);
 }
 
@@ -50,45 +52,45 @@ void sw_aligner_set_query(sw_aligner *aligner, const sw_profile *profile)
 {
     aligner->profile = profile;
     for (size_t i = 0; i < WIDTHS; i++)
-        aligner->stripes[i].profile = NULL;
+        aligner->striped[i].profile = NULL;
 }
 
-/* The narrowest stripes, from `width` on, whose lanes hold `score`. */
-static sw_status stripes_for(sw_aligner *aligner, unsigned width, uint32_t bands, int32_t score,
-                             const sw_stripes **out, sw_error *err)
+/* The narrowest striped profile, from `width` on, whose lanes hold `score`. */
+static sw_status striped_for(sw_aligner *aligner, unsigned width, uint32_t bands, int32_t score,
+                             const sw_striped_profile **out, sw_error *err)
 {
     while (width < 4 &&
-           (!aligner->isa->scan_lanes || score > sw_stripes_limit(width, aligner->profile)))
+           (!aligner->isa->inter_sequence || score > sw_striped_limit(width, aligner->profile)))
         width *= 2;
-    sw_stripes *stripes = &aligner->stripes[width / 2];
-    *out = stripes;
-    if (stripes->profile && stripes->most_bands == bands)
+    sw_striped_profile *striped = &aligner->striped[width / 2];
+    *out = striped;
+    if (striped->profile && striped->most_bands == bands)
         return SW_OK;
-    stripes->profile = NULL;
-    return sw_stripes_build(stripes, aligner->isa, aligner->profile, width, bands, err);
+    striped->profile = NULL;
+    return sw_striped_build(striped, aligner->isa, aligner->profile, width, bands, err);
 }
 
 sw_status sw_aligner_score(sw_aligner *aligner, const uint8_t *subject, uint32_t length,
                            int32_t *score, sw_error *err)
 {
-    if (!aligner->isa->scan_lanes)
+    if (!aligner->isa->inter_sequence)
         return sw_reference_score(aligner->profile, subject, length, score, err);
     const uint32_t columns = SW_CELLS_BETWEEN_STOPS / aligner->profile->length + 1;
     int32_t limit;
     *score = 0;
     do {
-        const sw_stripes *stripes;
-        SW_TRY(stripes_for(aligner, 2, 1, *score, &stripes, err));
-        SW_TRY(sw_scratch_reserve(&aligner->state, stripes->state_size, err));
-        uint8_t *state = memset(aligner->state.data, 0, stripes->state_size);
-        limit = sw_stripes_limit(stripes->width, aligner->profile);
-        sw_pair_task task = {.subject = subject, .states = state, .stop = limit + 1};
+        const sw_striped_profile *striped;
+        SW_TRY(striped_for(aligner, 2, 1, *score, &striped, err));
+        SW_TRY(sw_scratch_reserve(&aligner->state, striped->state_size, err));
+        uint8_t *state = memset(aligner->state.data, 0, striped->state_size);
+        limit = sw_striped_limit(striped->width, aligner->profile);
+        sw_striped_task task = {.subject = subject, .states = state, .stop = limit + 1};
         for (*score = 0; task.to < length && *score <= limit; task.from = task.to) {
             if (task.from > 0)
                 SW_TRY(sw_stop_check(aligner->traceback.tiles.stop, err));
             task.to += SW_MIN(length - task.from, columns);
-            sw_stripes_sweep(stripes, 0, task);
-            *score = SW_MAX(*score, sw_stripes_best(stripes, state));
+            sw_striped_sweep(striped, 0, task);
+            *score = SW_MAX(*score, sw_striped_best(striped, state));
         }
     } while (*score > limit);
     return SW_OK;
@@ -97,20 +99,20 @@ sw_status sw_aligner_score(sw_aligner *aligner, const uint8_t *subject, uint32_t
 sw_status sw_aligner_trace(sw_aligner *aligner, const uint8_t *subject, uint32_t length,
                            int32_t score, sw_path *out, sw_error *err)
 {
-    const sw_stripes *stripes;
+    const sw_striped_profile *striped;
     const size_t affordable = SW_MIN(EDGES_SIZE / sizeof(sw_edge) / length, SW_MOST_BANDS);
     const uint32_t bands =
         (uint32_t)SW_MAX(SW_MIN(aligner->profile->length / BAND_ROWS, affordable), 1);
-    SW_TRY(stripes_for(aligner, 1, bands, score, &stripes, err));
-    SW_TRY(sw_trace(&aligner->traceback, stripes, subject, length, score, out, err));
-    aligner->given.size = 0;
-    return sw_buffer_append(&aligner->given, out, sizeof *out, err);
+    SW_TRY(striped_for(aligner, 1, bands, score, &striped, err));
+    SW_TRY(sw_trace(&aligner->traceback, striped, subject, length, score, out, err));
+    aligner->given.count = 0;
+    return sw_array_push(&aligner->given, err, *out);
 }
 
 static bool lies_within_given(const sw_aligner *aligner, const sw_path *path)
 {
-    const sw_path *given = (const sw_path *)aligner->given.data;
-    for (size_t i = 0; i < aligner->given.size / sizeof *given; i++)
+    const sw_path *given = aligner->given.items;
+    for (size_t i = 0; i < aligner->given.count; i++)
         if (given[i].query_start <= path->query_start && path->query_end <= given[i].query_end &&
             given[i].subject_start <= path->subject_start &&
             path->subject_end <= given[i].subject_end)
@@ -129,5 +131,5 @@ sw_status sw_aligner_next(sw_aligner *aligner, int32_t least, int32_t *score, sw
     do
         SW_TRY(sw_trace_next(&aligner->traceback, least, score, out, err));
     while (*score > 0 && lies_within_given(aligner, out));
-    return *score > 0 ? sw_buffer_append(&aligner->given, out, sizeof *out, err) : SW_OK;
+    return *score > 0 ? sw_array_push(&aligner->given, err, *out) : SW_OK;
 }

@@ -6,7 +6,7 @@
 
 #include "kernels/isa.h"
 #include "kernels/profile.h"
-#include "kernels/stop.h"
+#include "kernels/workspace.h"
 
 typedef enum {
     SW_STEP_PAIR,    /* a query residue against a subject residue */

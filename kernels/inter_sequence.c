@@ -1,3 +1,4 @@
+/* Transposes sequences for the inter-sequence kernel, gives it memory, and reads its scores. */
 #include "kernels/inter_sequence.h"
 
 #include <string.h>
@@ -14,7 +15,7 @@ _Static_assert(SW_STRIP == sizeof(uint64_t), "a strip of one subject is transpos
 
 unsigned sw_lane_count(const sw_isa *isa, unsigned width)
 {
-    return isa->scan_lanes ? isa->vector_size / width : 0;
+    return isa->inter_sequence ? isa->vector_size / width : 0;
 }
 
 unsigned sw_lane_width_for(const sw_profile *profile)
@@ -22,14 +23,14 @@ unsigned sw_lane_width_for(const sw_profile *profile)
     return profile->highest <= HIGHEST_FOR_BYTES ? 1 : 2;
 }
 
-static size_t column_count(const sw_lanes *lanes)
+static size_t column_count(const sw_transposed *group)
 {
-    return ((size_t)lanes->longest + SW_STRIP - 1) / SW_STRIP * SW_STRIP;
+    return ((size_t)group->longest + SW_STRIP - 1) / SW_STRIP * SW_STRIP;
 }
 
-size_t sw_lanes_size(const sw_lanes *lanes)
+size_t sw_transposed_size(const sw_transposed *group)
 {
-    return column_count(lanes) * lanes->isa->vector_size;
+    return column_count(group) * group->isa->vector_size;
 }
 
 static inline uint64_t strip_of(sw_sequence subject, size_t start)
@@ -71,12 +72,12 @@ static inline __attribute__((always_inline)) void transpose(word_pair *words, ui
         memcpy(out + i * apart, &words[i], sizeof words[i]);
 }
 
-void sw_lanes_fill(const sw_lanes *lanes, const sw_sequence *subjects, size_t count)
+void sw_transpose(const sw_transposed *group, const sw_sequence *subjects, size_t count)
 {
-    const size_t size = lanes->isa->vector_size, columns = column_count(lanes);
+    const size_t size = group->isa->vector_size, columns = column_count(group);
     sw_sequence by_byte[SW_MAX_LANES] = {0};
-    for (size_t byte = 0; byte < count * lanes->width; byte++)
-        by_byte[byte] = subjects[byte / lanes->width];
+    for (size_t byte = 0; byte < count * group->width; byte++)
+        by_byte[byte] = subjects[byte / group->width];
     for (size_t start = 0; start < columns; start += SW_STRIP) {
         for (size_t byte = 0; byte < size; byte += sizeof(word_pair)) {
             word_pair words[SW_STRIP];
@@ -84,42 +85,44 @@ void sw_lanes_fill(const sw_lanes *lanes, const sw_sequence *subjects, size_t co
             for (unsigned i = 0; i < SW_STRIP; i++)
                 words[i] = (word_pair){strip_of(by_byte[byte + i], start),
                                        strip_of(by_byte[byte + SW_STRIP + i], start)};
-            transpose(words, lanes->columns + start * size + byte, size);
+            transpose(words, group->columns + start * size + byte, size);
         }
     }
 }
 
-/* `count` is a multiple of the smallest vector. */
+/* Each byte becomes the greater of the two. `count` is a multiple of the smallest vector. */
 static void raise_bytes(uint8_t *restrict bytes, const uint8_t *restrict others, size_t count)
 {
     for (size_t i = 0; i < count / sizeof(word_pair) * sizeof(word_pair); i++)
         bytes[i] = (uint8_t)SW_MAX(bytes[i], others[i]);
 }
 
-/* Run a task of width 1 a leg at a time, and raise `legs` to what each scores. */
-static void run_legs(const sw_isa *isa, const sw_lane_task *whole, uint8_t (*legs)[SW_MAX_LANES])
+/* Run a task of width 1 a block at a time, and raise `blocks` to what each scores. */
+static void run_by_blocks(const sw_isa *isa, const sw_inter_sequence_task *whole,
+                          uint8_t (*blocks)[SW_MAX_LANES])
 {
-    const size_t vector = isa->vector_size, count = (whole->column_count + SW_LEG - 1) / SW_LEG;
+    const size_t vector = isa->vector_size,
+                 count = (whole->column_count + SW_COLUMN_BLOCK - 1) / SW_COLUMN_BLOCK;
     uint8_t *best = whole->best;
-    for (size_t leg = 0, column = 0; leg < count; leg++, column += SW_LEG) {
-        sw_lane_task task = *whole;
+    for (size_t block = 0, column = 0; block < count; block++, column += SW_COLUMN_BLOCK) {
+        sw_inter_sequence_task task = *whole;
         task.columns = (const uint8_t *)whole->columns + column * vector;
-        task.column_count = SW_MIN(SW_LEG, whole->column_count - column);
+        task.column_count = SW_MIN(SW_COLUMN_BLOCK, whole->column_count - column);
         task.tops = whole->tops ? (uint8_t *)whole->tops + 2 * column * vector : NULL;
         memset(best, 0, task.profile_count * vector);
-        isa->scan_lanes(&task);
+        isa->inter_sequence(&task);
         for (size_t q = 0; q < task.profile_count; q++)
-            raise_bytes(legs[q * count + leg], best + q * vector, vector);
+            raise_bytes(blocks[q * count + block], best + q * vector, vector);
     }
     for (size_t q = 0; q < whole->profile_count; q++)
-        for (size_t leg = 0; leg < count; leg++)
-            raise_bytes(best + q * vector, legs[q * count + leg], vector);
+        for (size_t block = 0; block < count; block++)
+            raise_bytes(best + q * vector, blocks[q * count + block], vector);
 }
 
-/* Give a task its working memory, and run it. Its best scores then lead the scratch. `legs` may be
- * NULL. */
-static sw_status run_task(const sw_isa *isa, sw_lane_task *task, size_t positions,
-                          uint8_t (*legs)[SW_MAX_LANES], sw_scratch *scratch, sw_error *err)
+/* Give a task its working memory, and run it. Its best scores are then at the start of `scratch`.
+ * `blocks` may be NULL. */
+static sw_status run_task(const sw_isa *isa, sw_inter_sequence_task *task, size_t positions,
+                          uint8_t (*blocks)[SW_MAX_LANES], sw_scratch *scratch, sw_error *err)
 {
     const size_t vector = isa->vector_size;
     const size_t table_rows = task->direct ? 0 : task->profiles[0]->table_rows;
@@ -132,10 +135,10 @@ static sw_status run_task(const sw_isa *isa, sw_lane_task *task, size_t position
     task->edges = scratch->data + edges_at;
     task->strip = scratch->data + strip_at;
     task->planes = scratch->data + planes_at;
-    if (legs)
-        run_legs(isa, task, legs);
+    if (blocks)
+        run_by_blocks(isa, task, blocks);
     else
-        isa->scan_lanes(task);
+        isa->inter_sequence(task);
     return SW_OK;
 }
 
@@ -151,8 +154,9 @@ static bool can_share(const sw_profile *a, const sw_profile *b)
            a->gap_open == b->gap_open && a->gap_extend == b->gap_extend;
 }
 
-static sw_status scan_bands(const sw_lanes *group, sw_lane_task task, sw_scratch *scratch,
-                            int32_t *scores, uint8_t (*legs)[SW_MAX_LANES], sw_error *err)
+static sw_status scan_bands(const sw_transposed *group, sw_inter_sequence_task task,
+                            sw_scratch *scratch, int32_t *scores, uint8_t (*blocks)[SW_MAX_LANES],
+                            sw_error *err)
 {
     const sw_isa *isa = group->isa;
     const sw_profile *whole = task.profiles[0];
@@ -170,7 +174,7 @@ static sw_status scan_bands(const sw_lanes *group, sw_lane_task task, sw_scratch
         task.profiles = &(const sw_profile *){&band};
         status = sw_stop_check(group->stop, err);
         if (status == SW_OK)
-            status = run_task(isa, &task, band.length, legs, scratch, err);
+            status = run_task(isa, &task, band.length, blocks, scratch, err);
         for (size_t lane = 0; status == SW_OK && lane < lanes; lane++)
             scores[lane] = SW_MAX(scores[lane], score_in(task.width, scratch->data, lane,
                                                          sw_lane_limit(task.width, whole)));
@@ -180,36 +184,36 @@ static sw_status scan_bands(const sw_lanes *group, sw_lane_task task, sw_scratch
     return status;
 }
 
-static sw_status scan(const sw_lanes *lanes, bool bound, const sw_profile *const *profiles,
+static sw_status scan(const sw_transposed *group, bool bound, const sw_profile *const *profiles,
                       size_t count, sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES],
-                      uint8_t (*legs)[SW_MAX_LANES], sw_error *err)
+                      uint8_t (*blocks)[SW_MAX_LANES], sw_error *err)
 {
-    const unsigned width = lanes->width;
-    const size_t vector = lanes->isa->vector_size;
+    const unsigned width = group->width;
+    const size_t vector = group->isa->vector_size;
     for (size_t first = 0, end; first < count; first = end) {
         const sw_profile *head = profiles[first];
         size_t positions = head->length;
         for (end = first + 1; end < count && can_share(head, profiles[end]); end++)
             positions += profiles[end]->length;
         const bool direct =
-            !head->rows || positions < (size_t)lanes->isa->uses_for_a_strip * head->table_rows;
+            !head->rows || positions < (size_t)group->isa->uses_to_pay_for_table * head->table_rows;
         if (direct) {
             end = first + 1;
             positions = head->length;
         }
-        sw_lane_task task = {.width = width,
-                             .bound = bound,
-                             .direct = direct,
-                             .profiles = profiles + first,
-                             .profile_count = end - first,
-                             .columns = lanes->columns,
-                             .column_count = column_count(lanes)};
-        uint8_t(*own)[SW_MAX_LANES] = legs ? legs + first * sw_lanes_legs(lanes) : NULL;
+        sw_inter_sequence_task task = {.width = width,
+                                       .bound = bound,
+                                       .direct = direct,
+                                       .profiles = profiles + first,
+                                       .profile_count = end - first,
+                                       .columns = group->columns,
+                                       .column_count = column_count(group)};
+        uint8_t(*own)[SW_MAX_LANES] = blocks ? blocks + first * sw_column_block_count(group) : NULL;
         if (task.profile_count == 1 && positions >= 2 * (size_t)BAND_ROWS) {
-            SW_TRY(scan_bands(lanes, task, scratch, scores[first], own, err));
+            SW_TRY(scan_bands(group, task, scratch, scores[first], own, err));
             continue;
         }
-        SW_TRY(run_task(lanes->isa, &task, positions, own, scratch, err));
+        SW_TRY(run_task(group->isa, &task, positions, own, scratch, err));
         for (size_t q = first; q < end; q++) {
             const int32_t limit = sw_lane_limit(width, profiles[q]);
             for (size_t lane = 0; lane < vector / width; lane++)
@@ -220,27 +224,31 @@ static sw_status scan(const sw_lanes *lanes, bool bound, const sw_profile *const
     return SW_OK;
 }
 
-sw_status sw_lanes_scan(const sw_lanes *lanes, bool bound, const sw_profile *const *profiles,
-                        size_t count, sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES],
-                        sw_error *err)
+sw_status sw_inter_sequence_scan(const sw_transposed *group, bool bound,
+                                 const sw_profile *const *profiles, size_t count,
+                                 sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES],
+                                 sw_error *err)
 {
-    return scan(lanes, bound, profiles, count, scratch, scores, NULL, err);
+    return scan(group, bound, profiles, count, scratch, scores, NULL, err);
 }
 
-sw_status sw_lanes_bound_legs(const sw_lanes *lanes, const sw_profile *const *profiles,
-                              size_t count, sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES],
-                              uint8_t (*legs)[SW_MAX_LANES], sw_error *err)
+sw_status sw_inter_sequence_block_bounds(const sw_transposed *group,
+                                         const sw_profile *const *profiles, size_t count,
+                                         sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES],
+                                         uint8_t (*blocks)[SW_MAX_LANES], sw_error *err)
 {
-    memset(legs, 0, count * sw_lanes_legs(lanes) * sizeof *legs);
-    return scan(lanes, true, profiles, count, scratch, scores, legs, err);
+    memset(blocks, 0, count * sw_column_block_count(group) * sizeof *blocks);
+    return scan(group, true, profiles, count, scratch, scores, blocks, err);
 }
+
+/* ---- The inter-query scan ---- */
 
 /* The kernel takes each subject for a query, whose table has a row for each residue code. */
 typedef struct {
-    sw_lane_task task;
+    sw_inter_sequence_task task;
     const sw_profile *in_lanes;
     size_t count, vector;
-} turned_task;
+} inter_query_task;
 
 /* Compilers vectorise the loop only if the row is a copy. */
 static inline void narrow_row(sw_score_row row, uint64_t *words)
@@ -254,7 +262,7 @@ static inline void narrow_row(sw_score_row row, uint64_t *words)
     memcpy(words, bytes, sizeof bytes);
 }
 
-static void fill_column(const turned_task *self, uint32_t position, uint8_t *out, size_t apart)
+static void fill_column(const inter_query_task *self, uint32_t position, uint8_t *out, size_t apart)
 {
     uint64_t rows[SW_MAX_LANES][SW_SCORE_ROW_SIZE / SW_STRIP];
     size_t lane = 0;
@@ -272,41 +280,42 @@ static void fill_column(const turned_task *self, uint32_t position, uint8_t *out
     }
 }
 
-static void fill_turned(const sw_lane_task *task, size_t column, unsigned count)
+static void fill_from_queries(const sw_inter_sequence_task *task, size_t column, unsigned count)
 {
-    const turned_task *self = (const turned_task *)task;
+    const inter_query_task *self = (const inter_query_task *)task;
     for (unsigned c = 0; c < count; c++)
         fill_column(self, (uint32_t)column + c, (uint8_t *)task->strip + c * self->vector,
                     count * self->vector);
 }
 
-sw_status sw_lanes_scan_turned(const sw_isa *isa, bool bound, const sw_profile *profiles,
-                               size_t count, const sw_sequence *subjects, size_t subject_count,
-                               sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES], sw_error *err)
+sw_status sw_inter_query_scan(const sw_isa *isa, bool bound, const sw_profile *profiles,
+                              size_t count, const sw_sequence *subjects, size_t subject_count,
+                              sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES], sw_error *err)
 {
     if (subject_count == 0)
         return SW_OK;
-    sw_profile sides[SW_MAX_TURNED];
-    const sw_profile *pointers[SW_MAX_TURNED];
+    sw_profile as_queries[SW_INTER_QUERY_SUBJECTS];
+    const sw_profile *pointers[SW_INTER_QUERY_SUBJECTS];
     size_t positions = 0;
     for (size_t i = 0; i < subject_count; i++) {
-        sides[i] = (sw_profile){.rows = subjects[i].residues,
-                                .length = subjects[i].length,
-                                .table_rows = SW_SCORE_ROW_SIZE,
-                                .gap_open = profiles->gap_open,
-                                .gap_extend = profiles->gap_extend};
-        pointers[i] = &sides[i];
+        as_queries[i] = (sw_profile){.rows = subjects[i].residues,
+                                     .length = subjects[i].length,
+                                     .table_rows = SW_SCORE_ROW_SIZE,
+                                     .gap_open = profiles->gap_open,
+                                     .gap_extend = profiles->gap_extend};
+        pointers[i] = &as_queries[i];
         positions += subjects[i].length;
     }
-    turned_task self = {{.width = 1,
-                         .bound = bound,
-                         .profiles = pointers,
-                         .profile_count = subject_count,
-                         .column_count = column_count(&(sw_lanes){.longest = profiles->length}),
-                         .fill = fill_turned},
-                        profiles,
-                        count,
-                        isa->vector_size};
+    inter_query_task self = {
+        {.width = 1,
+         .bound = bound,
+         .profiles = pointers,
+         .profile_count = subject_count,
+         .column_count = column_count(&(sw_transposed){.longest = profiles->length}),
+         .fill = fill_from_queries},
+        profiles,
+        count,
+        isa->vector_size};
     SW_TRY(run_task(isa, &self.task, positions, NULL, scratch, err));
     for (size_t lane = 0; lane < count; lane++) {
         const int32_t limit = sw_lane_limit(1, &profiles[lane]);

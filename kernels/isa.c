@@ -1,3 +1,4 @@
+/* The table of instruction sets, and the choice among them. */
 #include "kernels/isa.h"
 
 #include <string.h>

@@ -9,12 +9,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "kernels/forbidden_cells.h"
 #include "kernels/isa.h"
 #include "kernels/profile.h"
 
 enum {
-    SW_STRIP = 8,                        /* subject columns in one pass over the query */
+    SW_STRIP = 8,                        /* a strip is the columns of one pass down the query */
     SW_PAD_CODE = SW_SCORE_ROW_SIZE - 1, /* fills a lane after its subject ends */
 };
 
@@ -43,9 +42,10 @@ static inline int32_t sw_lane_get(unsigned width, const void *lanes, size_t inde
                         : ((const int32_t *)lanes)[index];
 }
 
-/* Queries that share a table and gap costs, against one subject in each lane. */
-typedef struct sw_lane_task sw_lane_task;
-struct sw_lane_task {
+/* For the inter-sequence kernel: queries that share a table and gap costs, against one subject in
+ * each lane. */
+typedef struct sw_inter_sequence_task sw_inter_sequence_task;
+struct sw_inter_sequence_task {
     unsigned width;
     bool bound;
     bool direct; /* there is one query, and each of its positions looks its scores up itself */
@@ -55,7 +55,7 @@ struct sw_lane_task {
     size_t column_count; /* a multiple of SW_STRIP */
     /* If not NULL, it sets strip[row * count + c] to that table row's scores against `column` + c,
      * and neither the table nor `columns` is read here. */
-    void (*fill)(const sw_lane_task *task, size_t column, unsigned count);
+    void (*fill)(const sw_inter_sequence_task *task, size_t column, unsigned count);
     uint8_t *planes; /* room for `width` times SW_SCORE_ROW_SIZE bytes for each row looked up */
     void *strip;     /* room for SW_STRIP vectors for each table row, unless `direct` */
     void *edges;     /* two vectors for each query position, all zero */
@@ -71,10 +71,20 @@ typedef struct {
     int32_t best, gap;
 } sw_edge;
 
-/* A band of one query against one subject. Its position i lies in lane i / segments of segment
- * i % segments. The state after a column is two vectors for each segment, its scores and the gaps
- * that go on to the next column, and then two more:
- * - the carry, the gap that enters each lane from above. The score of a cell in segment k is the
+/* Forbidden cells: a short run along a diagonal, whose pairs an earlier alignment has used. */
+typedef struct sw_forbidden_run sw_forbidden_run;
+struct sw_forbidden_run {
+    uint32_t query_start, subject_start, count;
+    /* For the kernel: the score that it replaced, where that is, and the column's next run. */
+    int32_t hidden;
+    size_t place;
+    const sw_forbidden_run *also_set;
+};
+
+/* For the striped kernel: a band of one query against one subject. The band's position i lies in
+ * lane i / vectors of vector i % vectors. The state after a column has two vectors for each of
+ * those, the scores and the gaps that go on to the next column, and then two more:
+ * - the carry, the gap that enters each lane from above. The score of a cell in vector k is the
  *   greater of what is stored and the carry less k extensions;
  * - the best score since the state before, in this lane or a lower one.
  *
@@ -82,30 +92,30 @@ typedef struct {
 typedef struct {
     const sw_profile *profile;
     unsigned width;
-    uint32_t segments;
+    uint32_t vectors;
     uint32_t first_row; /* the query position at which the band starts */
-    void *scores;       /* `segments` vectors for each residue code; changed, and then put back */
+    void *scores;       /* `vectors` vectors for each residue code; changed, and then put back */
     const uint8_t *subject;
     uint32_t from, to; /* the residues to go over */
     void *states;      /* the one before them */
     uint32_t every;    /* add a state after so many columns and after the last; 0 to overwrite */
     int32_t stop;      /* end after the first column that reaches this; at least 1 */
-    sw_bar *bars, *bars_end; /* from the first that may reach `from` */
-    const sw_edge *above;    /* for each column from 0; either may be NULL */
+    sw_forbidden_run *forbidden, *forbidden_end; /* from the first that may reach `from` */
+    const sw_edge *above;                        /* for each column from 0; either may be NULL */
     sw_edge *below;
-} sw_pair_task;
+} sw_striped_task;
 
-static inline int32_t sw_pair_top(unsigned width)
+static inline int32_t sw_striped_top(unsigned width)
 {
     return width == 1 ? UINT8_MAX : sw_lane_top(width);
 }
 
-static inline int32_t sw_pair_get(unsigned width, const void *lanes, size_t index)
+static inline int32_t sw_striped_get(unsigned width, const void *lanes, size_t index)
 {
     return width == 1 ? ((const uint8_t *)lanes)[index] : sw_lane_get(width, lanes, index);
 }
 
-static inline void sw_pair_set(unsigned width, void *lanes, size_t index, int32_t value)
+static inline void sw_striped_set(unsigned width, void *lanes, size_t index, int32_t value)
 {
     if (width == 1)
         ((uint8_t *)lanes)[index] = (uint8_t)value;
@@ -116,7 +126,7 @@ static inline void sw_pair_set(unsigned width, void *lanes, size_t index, int32_
 }
 
 /* The entry of `scores` that no alignment survives. */
-static inline int32_t sw_pair_barred(unsigned width)
+static inline int32_t sw_striped_forbidden(unsigned width)
 {
     return width == 1 ? UINT8_MAX : -sw_lane_top(width);
 }
@@ -124,11 +134,11 @@ static inline int32_t sw_pair_barred(unsigned width)
 struct sw_isa {
     bool (*runs_here)(void); /* NULL if it always does */
     unsigned vector_size;    /* in bytes */
-    /* A strip of the whole table beats direct look-ups once its rows are used this often. */
-    unsigned uses_for_a_strip;
+    /* Looking up the whole table for each strip beats `direct` once a row is used this often. */
+    unsigned uses_to_pay_for_table;
     /* NULL for the scalar set, which has a single lane of width 4. */
-    void (*scan_lanes)(const sw_lane_task *task);
-    uint32_t (*sweep_pair)(const sw_pair_task *task); /* returns where it ended */
+    void (*inter_sequence)(const sw_inter_sequence_task *task);
+    uint32_t (*striped)(const sw_striped_task *task); /* returns where it ended */
 };
 
 extern const sw_isa sw_isa_avx512vbmi, sw_isa_avx512bw, sw_isa_avx2, sw_isa_sse41, sw_isa_neon,

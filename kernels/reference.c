@@ -1,3 +1,4 @@
+/* Gotoh's recurrence and its traceback, cell by cell. */
 #include "kernels/reference.h"
 
 #include <stdlib.h>

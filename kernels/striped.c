@@ -1,49 +1,53 @@
+/* Builds a striped profile, and runs the striped kernel on it. */
 #include "kernels/striped.h"
 
 #include "format/seq/alphabet.h"
 
 /* Write one query position's scores, `apart` lanes from one residue code to the next. */
-static void spread_row(const sw_stripes *stripes, const int16_t *against, size_t at, size_t apart)
+static void spread_row(const sw_striped_profile *striped, const int16_t *against, size_t at,
+                       size_t apart)
 {
-    void *scores = stripes->scores.data;
-    const int32_t highest = SW_MAX(stripes->profile->highest, 0);
-    if (stripes->width == 1)
+    void *scores = striped->scores.data;
+    const int32_t highest = SW_MAX(striped->profile->highest, 0);
+    if (striped->width == 1)
         for (size_t code = 0; code < SW_ALPHABET_SIZE; code++)
-            sw_pair_set(1, scores, at + code * apart, SW_MIN(highest - against[code], UINT8_MAX));
-    else if (stripes->width == 2)
+            sw_striped_set(1, scores, at + code * apart,
+                           SW_MIN(highest - against[code], UINT8_MAX));
+    else if (striped->width == 2)
         for (size_t code = 0; code < SW_ALPHABET_SIZE; code++)
-            sw_pair_set(2, scores, at + code * apart, against[code]);
+            sw_striped_set(2, scores, at + code * apart, against[code]);
     else
         for (size_t code = 0; code < SW_ALPHABET_SIZE; code++)
-            sw_pair_set(4, scores, at + code * apart, against[code]);
+            sw_striped_set(4, scores, at + code * apart, against[code]);
 }
 
-sw_status sw_stripes_build(sw_stripes *stripes, const sw_isa *isa, const sw_profile *profile,
-                           unsigned width, uint32_t most_bands, sw_error *err)
+sw_status sw_striped_build(sw_striped_profile *striped, const sw_isa *isa,
+                           const sw_profile *profile, unsigned width, uint32_t most_bands,
+                           sw_error *err)
 {
     /* Past the query's end nothing is gained, so no cell there beats the real ones. */
     static const sw_score_row padding;
     const size_t vector = isa->vector_size, lanes = vector / width;
-    const size_t segments = (profile->length - 1) / (lanes * most_bands) + 1;
-    const size_t rows = segments * lanes, bands = (profile->length - 1) / rows + 1;
-    SW_TRY(sw_scratch_reserve(&stripes->scores, bands * SW_ALPHABET_SIZE * rows * width, err));
-    *stripes = (sw_stripes){.isa = isa,
-                            .profile = profile,
-                            .width = width,
-                            .segments = (uint32_t)segments,
-                            .lanes = (uint32_t)lanes,
-                            .most_bands = most_bands,
-                            .bands = (uint32_t)bands,
-                            .state_size = (2 * segments + 2) * vector,
-                            .scores = stripes->scores};
+    const size_t vectors = (profile->length - 1) / (lanes * most_bands) + 1;
+    const size_t rows = vectors * lanes, bands = (profile->length - 1) / rows + 1;
+    SW_TRY(sw_scratch_reserve(&striped->scores, bands * SW_ALPHABET_SIZE * rows * width, err));
+    *striped = (sw_striped_profile){.isa = isa,
+                                    .profile = profile,
+                                    .width = width,
+                                    .vectors = (uint32_t)vectors,
+                                    .lanes = (uint32_t)lanes,
+                                    .most_bands = most_bands,
+                                    .bands = (uint32_t)bands,
+                                    .state_size = (2 * vectors + 2) * vector,
+                                    .scores = striped->scores};
     for (size_t first = 0; first < profile->length; first += rows) {
-        for (size_t k = 0; k < segments; k++) {
+        for (size_t k = 0; k < vectors; k++) {
             for (size_t lane = 0; lane < lanes; lane++) {
-                const size_t position = first + lane * segments + k;
+                const size_t position = first + lane * vectors + k;
                 const sw_score_row *row = position < profile->length
                                               ? sw_profile_row(profile, (uint32_t)position)
                                               : &padding;
-                spread_row(stripes, row->against, first * SW_ALPHABET_SIZE + k * lanes + lane,
+                spread_row(striped, row->against, first * SW_ALPHABET_SIZE + k * lanes + lane,
                            rows);
             }
         }
@@ -51,25 +55,25 @@ sw_status sw_stripes_build(sw_stripes *stripes, const sw_isa *isa, const sw_prof
     return SW_OK;
 }
 
-uint32_t sw_stripes_sweep(const sw_stripes *stripes, uint32_t band, sw_pair_task task)
+uint32_t sw_striped_sweep(const sw_striped_profile *striped, uint32_t band, sw_striped_task task)
 {
-    task.profile = stripes->profile;
-    task.width = stripes->width;
-    task.segments = stripes->segments;
-    task.first_row = band * sw_stripes_band_rows(stripes);
-    task.scores = stripes->scores.data + (size_t)task.first_row * SW_ALPHABET_SIZE * stripes->width;
-    return stripes->isa->sweep_pair(&task);
+    task.profile = striped->profile;
+    task.width = striped->width;
+    task.vectors = striped->vectors;
+    task.first_row = band * sw_striped_band_rows(striped);
+    task.scores = striped->scores.data + (size_t)task.first_row * SW_ALPHABET_SIZE * striped->width;
+    return striped->isa->striped(&task);
 }
 
-uint32_t sw_stripes_best_position(const sw_stripes *stripes, const uint8_t *state)
+uint32_t sw_striped_best_position(const sw_striped_profile *striped, const uint8_t *state)
 {
-    const size_t step = 2 * (size_t)stripes->lanes;
-    const size_t bests = stripes->segments * step + stripes->lanes;
-    const int32_t best = sw_stripes_best(stripes, state);
+    const size_t step = 2 * (size_t)striped->lanes;
+    const size_t bests = striped->vectors * step + striped->lanes;
+    const int32_t best = sw_striped_best(striped, state);
     uint32_t lane = 0, k = 0;
-    while (sw_pair_get(stripes->width, state, bests + lane) != best)
+    while (sw_striped_get(striped->width, state, bests + lane) != best)
         lane++;
-    while (sw_pair_get(stripes->width, state, k * step + lane) != best)
+    while (sw_striped_get(striped->width, state, k * step + lane) != best)
         k++;
-    return lane * stripes->segments + k;
+    return lane * striped->vectors + k;
 }

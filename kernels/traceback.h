@@ -2,9 +2,35 @@
 #ifndef SW_KERNELS_TRACEBACK_H
 #define SW_KERNELS_TRACEBACK_H
 
-#include "kernels/tiles.h"
+#include "format/base/buffer.h"
+#include "kernels/aligner.h"
+#include "kernels/striped.h"
 
-enum { SW_TRACE_LEVELS = 33 }; /* each at least halves a length of 32 bits */
+enum {
+    SW_MOST_BANDS = 64,
+    SW_TRACE_LEVELS = 33, /* each at least halves a length of 32 bits */
+};
+
+typedef SW_ARRAY(sw_forbidden_run) sw_forbidden_cells; /* in order of subject_start */
+
+/* The matrix of one pair, cut into bands of rows and parts of columns. A tile is one part of one
+ * band. Only its borders are kept, from which it can be computed again by itself. Column j is the
+ * one after j subject residues, and row i the one after i query residues.
+ *
+ * Start from {0}, and set the first two fields, which change only the speed. */
+typedef struct {
+    size_t level_size;     /* in bytes of states; however low it is, a band has three */
+    uint32_t part_columns; /* the fewest in a part, unless it is a single one */
+    sw_stop stop;          /* asked between tiles */
+
+    const sw_striped_profile *striped;
+    const uint8_t *subject;
+    uint32_t length;
+    uint32_t every, parts; /* a part has so many columns */
+    uint32_t whole_parts;  /* that have been computed to their end, in all bands */
+    sw_scratch states, edges, spare;
+    sw_forbidden_cells forbidden[SW_MOST_BANDS];
+} sw_tiles;
 
 /* Start from {0}, and see sw_tiles. */
 typedef struct {
@@ -14,8 +40,8 @@ typedef struct {
     sw_path last;
 } sw_traceback;
 
-/* As sw_aligner_trace(). `score` is within the limit of the stripes' lanes. */
-SW_MUST_USE sw_status sw_trace(sw_traceback *traceback, const sw_stripes *stripes,
+/* As sw_aligner_trace(). `score` is within the limit of the striped profile's lanes. */
+SW_MUST_USE sw_status sw_trace(sw_traceback *traceback, const sw_striped_profile *striped,
                                const uint8_t *subject, uint32_t length, int32_t score, sw_path *out,
                                sw_error *err);
 

@@ -6,11 +6,12 @@
 
 typedef __m512i vec;
 #define X86(name) _mm512_##name
-#define HAS_HIGHER_ASIDE
+#define HAS_HIGHER_BY_BLEND
 
-/* The pair kernel's maximum, for where nothing waits on it. Intel takes maxima of this size on one
- * port only, and compares on another. */
-static inline __attribute__((always_inline)) TARGET vec higher_aside(unsigned width, vec a, vec b)
+/* The striped kernel's maximum, for where its latency does not matter. Intel takes maxima of this
+ * size on one port only, and compares on another. */
+static inline __attribute__((always_inline)) TARGET vec higher_by_blend(unsigned width, vec a,
+                                                                        vec b)
 {
     return width == 1   ? _mm512_mask_blend_epi8(_mm512_cmpgt_epu8_mask(b, a), a, b)
            : width == 2 ? _mm512_mask_blend_epi16(_mm512_cmpgt_epi16_mask(b, a), a, b)

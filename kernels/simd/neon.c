@@ -7,8 +7,8 @@
 typedef uint8x16_t vec;
 #define TARGET
 
-#include "kernels/simd/scan_lanes.h"
-#include "kernels/simd/sweep_pair.h"
+#include "kernels/simd/inter_sequence_kernel.h"
+#include "kernels/simd/striped_kernel.h"
 
 /* Apply the intrinsic `name` to lanes of `width` bytes, signed (s, int) or unsigned (u, uint). */
 #define BY_WIDTH(name, sign, type, a, b)                                                           \
@@ -38,7 +38,7 @@ INLINE vec max_bytes(vec a, vec b)
     return vmaxq_u8(a, b);
 }
 
-INLINE vec pay(unsigned width, vec a, vec cost)
+INLINE vec sub_sat(unsigned width, vec a, vec cost)
 {
     return BY_WIDTH(vqsubq, u, uint, a, cost);
 }
@@ -62,5 +62,5 @@ INLINE vec look_up(const uint8_t *table, vec codes)
     return vqtbl2q_u8((uint8x16x2_t){{vld1q_u8(table), vld1q_u8(table + 16)}}, codes);
 }
 
-const sw_isa sw_isa_neon = {NULL, sizeof(vec), 3, scan_lanes, sweep_pair};
+const sw_isa sw_isa_neon = {NULL, sizeof(vec), 3, inter_sequence, striped};
 #endif

@@ -1,10 +1,10 @@
-/* The pair kernel with one lane of width 4, for traceback where there are no vectors. */
+/* The striped kernel with one lane of width 4, for traceback where there are no vectors. */
 #include <stdint.h>
 
 typedef int32_t vec;
 #define TARGET
 
-#include "kernels/simd/sweep_pair.h"
+#include "kernels/simd/striped_kernel.h"
 
 INLINE vec splat(unsigned width, int32_t value)
 {
@@ -29,7 +29,7 @@ INLINE vec max_bytes(vec a, vec b)
     return max(1, a, b);
 }
 
-INLINE vec pay(unsigned width, vec a, vec cost)
+INLINE vec sub_sat(unsigned width, vec a, vec cost)
 {
     return max(width, a - cost, 0);
 }
@@ -44,4 +44,4 @@ INLINE vec shift_up(vec a, unsigned bytes)
     return (vec)((uint32_t)a << 8 * bytes);
 }
 
-const sw_isa sw_isa_scalar = {NULL, sizeof(vec), 0, NULL, sweep_pair};
+const sw_isa sw_isa_scalar = {NULL, sizeof(vec), 0, NULL, striped};

@@ -2,8 +2,8 @@
 #ifndef SW_KERNELS_SIMD_X86_H
 #define SW_KERNELS_SIMD_X86_H
 
-#include "kernels/simd/scan_lanes.h"
-#include "kernels/simd/sweep_pair.h"
+#include "kernels/simd/inter_sequence_kernel.h"
+#include "kernels/simd/striped_kernel.h"
 
 /* The 16 bytes at `bytes`, in each 16 bytes of a vector. */
 INLINE vec repeat_16(const uint8_t *bytes);
@@ -34,7 +34,7 @@ INLINE vec max_bytes(vec a, vec b)
     return X86(max_epu8)(a, b);
 }
 
-INLINE vec pay(unsigned width, vec a, vec cost)
+INLINE vec sub_sat(unsigned width, vec a, vec cost)
 {
     return width == 1   ? X86(subs_epu8)(a, cost)
            : width == 2 ? X86(subs_epu16)(a, cost)

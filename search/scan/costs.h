@@ -10,6 +10,10 @@ static const double SW_COST_CPU_LANE_CAUTIOUS_RATE = 4e8; /* for choosing the de
 /* Cells a second that one CPU thread scores in a single pair of query and subject. */
 static const double SW_COST_CPU_PAIR_RATE = 4e9;
 
+/* In cells of the CPU's inter-sequence bound: one of the striped kernel, and one that is scored
+ * again because a query window let its subject through. */
+enum { SW_COST_CPU_STRIPED_CELL = 8, SW_COST_CPU_RESCORED_CELL = 3 };
+
 /* Cells a second of one large GPU, assumed for an engine that tells no rate. */
 static const double SW_COST_GPU_RATE = 1e13;
 

@@ -1,13 +1,10 @@
+/* Weighs what a narrower overlap saves against the cost of another pass. */
 #include "search/scan/segment_passes.h"
 
 #include <stdlib.h>
 
-#include "search/subjects/locator.h"
-#include "search/subjects/segmenter.h"
-
-/* What another round costs: the subjects are read again, which takes as long as scanning so many
- * rows, and a card is set up again, which takes as long as scanning so many cells. */
-static const double CPU_READING_ROWS = 500, GPU_READING_ROWS = 5000, GPU_START_CELLS = 1e12;
+#include "search/scan/costs.h"
+#include "search/subjects/segments.h"
 
 typedef struct {
     sw_job job;
@@ -17,21 +14,22 @@ typedef struct {
 static int widest_first(const void *left, const void *right)
 {
     const spanned *a = left, *b = right;
-    return (a->span < b->span) - (a->span > b->span);
+    return SW_COMPARE(b->span, a->span);
 }
 
 static double overlap_share(uint64_t span, uint64_t residues, bool on_gpu)
 {
-    const sw_segmenter cutting = sw_segmenter_for(span, residues, on_gpu);
-    return (double)cutting.overlap / cutting.step;
+    const sw_segmenter segmenter = sw_segmenter_for(span, residues, on_gpu);
+    return (double)segmenter.overlap / segmenter.step;
 }
 
 /* How many of these jobs to take, so that a narrower overlap saves the rest most, if that is more
- * than another round costs. */
-static size_t first_round(const spanned *jobs, size_t count, uint64_t residues, bool on_gpu)
+ * than another pass costs. */
+static size_t first_pass(const spanned *jobs, size_t count, uint64_t residues, bool on_gpu)
 {
     const double cost =
-        on_gpu ? GPU_READING_ROWS + GPU_START_CELLS / (double)(residues + 1) : CPU_READING_ROWS;
+        on_gpu ? SW_COST_GPU_RESEGMENT_ROWS + SW_COST_GPU_REOPEN_CELLS / (double)(residues + 1)
+               : SW_COST_CPU_RESEGMENT_ROWS;
     const double share = overlap_share(jobs->span, residues, on_gpu);
     double rows = 0, most_saved = cost;
     size_t taken = count;
@@ -47,7 +45,7 @@ static size_t first_round(const spanned *jobs, size_t count, uint64_t residues, 
 }
 
 sw_status sw_plan_segment_passes(sw_job *jobs, size_t count, int32_t least, uint64_t residues,
-                                 bool on_gpu, sw_buffer *rounds, sw_error *err)
+                                 bool on_gpu, sw_buffer *passes, sw_error *err)
 {
     spanned *sorted = calloc(count + 1, sizeof *sorted);
     if (!sorted)
@@ -58,11 +56,11 @@ sw_status sw_plan_segment_passes(sw_job *jobs, size_t count, int32_t least, uint
     for (size_t i = 0; i < count; i++)
         jobs[i] = sorted[i].job;
     sw_status status = SW_OK;
-    for (sw_segment_pass round = {0}; status == SW_OK && round.first < count;
-         round.first += round.count) {
-        round.span = sorted[round.first].span;
-        round.count = first_round(sorted + round.first, count - round.first, residues, on_gpu);
-        status = sw_buffer_append(rounds, &round, sizeof round, err);
+    for (sw_segment_pass pass = {0}; status == SW_OK && pass.first < count;
+         pass.first += pass.count) {
+        pass.span = sorted[pass.first].span;
+        pass.count = first_pass(sorted + pass.first, count - pass.first, residues, on_gpu);
+        status = sw_buffer_append(passes, &pass, sizeof pass, err);
     }
     free(sorted);
     return status;

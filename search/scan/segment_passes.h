@@ -1,5 +1,5 @@
-/* A group's jobs over nucleotide subjects, in rounds that each have their own cutting. So a few
- * long queries do not make all the others scan wide overlaps. */
+/* Splits a group's jobs into passes over nucleotide subjects, each with its own overlap of
+ * segments. So a few long queries do not make all the others scan wide overlaps. */
 #ifndef SW_SEARCH_SCAN_SEGMENT_PASSES_H
 #define SW_SEARCH_SCAN_SEGMENT_PASSES_H
 
@@ -11,10 +11,10 @@ typedef struct {
     uint64_t span;       /* the most of a subject that one of their alignments can cover */
 } sw_segment_pass;
 
-/* Reorder the jobs, and append their sw_rounds. `least` is the lowest score that is wanted, and
- * `residues` those of all the subjects' frames. */
+/* Reorder the jobs, and append each sw_segment_pass. `least` is the lowest score that is wanted,
+ * and `residues` those of all the subjects' frames. */
 SW_MUST_USE sw_status sw_plan_segment_passes(sw_job *jobs, size_t count, int32_t least,
-                                             uint64_t residues, bool on_gpu, sw_buffer *rounds,
+                                             uint64_t residues, bool on_gpu, sw_buffer *passes,
                                              sw_error *err);
 
 #endif

@@ -1,18 +1,16 @@
+/* Lists a shard's batches, and reads them with the selection applied and the copies left out. */
 #include "search/subjects/batches.h"
 
 #include <stdlib.h>
 
-#include "search/subjects/segments.h"
-
-/* A total order, so that every shard works out the same split. */
-static int longest_first(const void *left, const void *right)
+int sw_compare_batches(const void *left, const void *right)
 {
     const sw_subject_batch *a = left, *b = right;
     if (a->info.longest != b->info.longest)
         return a->info.longest > b->info.longest ? -1 : 1;
     if (a->member != b->member)
         return a->member < b->member ? -1 : 1;
-    return (a->index > b->index) - (a->index < b->index);
+    return SW_COMPARE(a->index, b->index);
 }
 
 /* Returns how many have something to scan. */
@@ -33,23 +31,23 @@ static size_t list_batches(const sw_db_set *databases, const sw_selection *selec
             next += next->info.count > 0;
         }
     }
-    qsort(batches, (size_t)(next - batches), sizeof *batches, longest_first);
+    qsort(batches, (size_t)(next - batches), sizeof *batches, sw_compare_batches);
     return (size_t)(next - batches);
 }
 
-/* Deal each batch to the shard that has the fewest residues so far, and keep those of `shard`. */
-static sw_status deal(sw_subject_batch *batches, size_t count, uint32_t shard, uint32_t shards,
-                      sw_subjects *out, sw_error *err)
+/* Give each batch to the shard that has the fewest residues so far, and keep those of `shard`. */
+static sw_status take_shard(sw_subject_batch *batches, size_t count, uint32_t shard,
+                            uint32_t shards, sw_subjects *out, sw_error *err)
 {
-    const size_t hands = SW_MIN(shards, count);
-    uint64_t *loads = calloc(SW_MAX(hands, 1), sizeof *loads);
+    const size_t used = SW_MIN(shards, count);
+    uint64_t *loads = calloc(SW_MAX(used, 1), sizeof *loads);
     if (!loads)
         return sw_out_of_memory(err);
     for (size_t i = 0; i < count; i++) {
         size_t lightest = 0;
-        for (size_t hand = 1; hand < hands; hand++)
-            if (loads[hand] < loads[lightest])
-                lightest = hand;
+        for (size_t other = 1; other < used; other++)
+            if (loads[other] < loads[lightest])
+                lightest = other;
         const sw_batch_info *info = &batches[i].info;
         loads[lightest] += info->residues;
         if (lightest + 1 == shard) {
@@ -82,9 +80,9 @@ sw_status sw_subjects_among(const sw_db_set *databases, const sw_selection *sele
         return sw_out_of_memory(err);
     out->batches = batches;
     count = list_batches(databases, selections, batches);
-    sw_status status = deal(batches, count, shard, shards, out, err);
+    sw_status status = take_shard(batches, count, shard, shards, out, err);
     if (status == SW_OK)
-        status = sw_copies_new(out->batch_count, SW_MOST_COPIES, &out->duplicates, err);
+        status = sw_copies_new(out->batch_count, SW_MOST_COPIES, &out->copies, err);
     if (status != SW_OK)
         sw_subjects_free(out);
     return status;
@@ -92,9 +90,10 @@ sw_status sw_subjects_among(const sw_db_set *databases, const sw_selection *sele
 
 void sw_subjects_free(sw_subjects *subjects)
 {
-    sw_segments_free(subjects->pieces);
+    if (subjects->segments)
+        subjects->segments->release(subjects->segments);
     free(subjects->batches);
-    sw_copies_free(subjects->duplicates);
+    sw_copies_free(subjects->copies);
     *subjects = (sw_subjects){0};
 }
 
@@ -113,13 +112,13 @@ sw_status sw_subjects_read(const sw_subjects *subjects, size_t index, uint8_t *s
                            sw_error *err)
 {
     const sw_subject_batch *batch = &subjects->batches[index];
-    if (subjects->pieces) {
-        SW_TRY(sw_segments_read(subjects, index, space, out, err));
+    if (subjects->segments) {
+        SW_TRY(subjects->segments->read(subjects->segments, batch->index, space, out, err));
     } else {
         SW_TRY(sw_db_read_batch(batch->member->db, batch->index, space, out, err));
         SW_TRY(take_tables(batch, out, err));
     }
-    return sw_copies_leave_out(subjects->duplicates, index, out, err);
+    return sw_copies_leave_out(subjects->copies, index, out, err);
 }
 
 sw_status sw_subjects_list(const sw_subjects *subjects, size_t index, sw_buffer *tables,
@@ -159,7 +158,7 @@ sw_status sw_subjects_read_run(const sw_subjects *subjects, sw_pool *pool, size_
 sw_status sw_subjects_fetch(const sw_subjects *subjects, sw_db_set_cursor *cursor,
                             uint64_t position, sw_record *out, sw_error *err)
 {
-    if (subjects->pieces)
-        return sw_segments_fetch(subjects->pieces, cursor, position, out, err);
+    if (subjects->segments)
+        return subjects->segments->fetch(subjects->segments, cursor, position, out, err);
     return sw_db_set_read(cursor, position, SW_READ_RESIDUES, out, err);
 }

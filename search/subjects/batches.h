@@ -1,4 +1,4 @@
-/* What an engine scans, and the one place where it is read. */
+/* The batches of subjects that an engine scans, and the one place where they are read. */
 #ifndef SW_SEARCH_SUBJECTS_BATCHES_H
 #define SW_SEARCH_SUBJECTS_BATCHES_H
 
@@ -9,13 +9,25 @@
 
 typedef struct {
     const sw_db_set_member *member;
-    size_t index; /* in its database */
+    size_t index; /* in its database, or its sw_batch_source */
     /* When it is read, the batch has this size. It may list fewer sequences, even none. */
     sw_batch_info info;
     const sw_selection *selection; /* NULL for all; else `info` counts only what this leaves */
 } sw_subject_batch;
 
-typedef struct sw_segments sw_segments;
+/* For qsort(): the longest sequences first. The order is total, so all shards agree on it. */
+int sw_compare_batches(const void *left, const void *right);
+
+/* Makes batches that no database stores. Its functions stand in for sw_subjects_read(), with the
+ * batch's own `index`, and for sw_subjects_fetch(). */
+typedef struct sw_batch_source sw_batch_source;
+struct sw_batch_source {
+    sw_status (*read)(const sw_batch_source *source, size_t index, uint8_t *space, sw_batch *out,
+                      sw_error *err);
+    sw_status (*fetch)(const sw_batch_source *source, sw_db_set_cursor *cursor, uint64_t position,
+                       sw_record *out, sw_error *err);
+    void (*release)(sw_batch_source *source);
+};
 
 /* The batches to scan, those with the longest sequences first. There may be none. */
 typedef struct {
@@ -23,8 +35,12 @@ typedef struct {
     sw_subject_batch *batches;
     size_t batch_count;
     uint64_t sequences, residues; /* in these batches */
-    sw_copies *duplicates;
-    sw_segments *pieces; /* NULL, or what makes up the batches: see search/subjects/segments.h */
+    union {
+        sw_copies *copies, *duplicates;
+    };
+    union {
+        sw_batch_source *segments, *pieces; /* NULL unless the batches hold segments of subjects */
+    };
 } sw_subjects;
 
 /* The batches of shard `shard`, from 1 to `shards`. The shards differ in residues by no more than
@@ -52,7 +68,7 @@ static inline size_t sw_subjects_room(const sw_subjects *subjects, size_t index)
 SW_MUST_USE sw_status sw_subjects_read(const sw_subjects *subjects, size_t index, uint8_t *space,
                                        sw_batch *out, sw_error *err);
 
-/* A batch's positions and lengths alone, which point into `tables`. Not for made-up batches. */
+/* A batch's positions and lengths alone, which point into `tables`. Not for segments. */
 SW_MUST_USE sw_status sw_subjects_list(const sw_subjects *subjects, size_t index, sw_buffer *tables,
                                        sw_batch *out, sw_error *err);
 

@@ -1,3 +1,4 @@
+/* Finds the copies in each batch by hashing, and remembers which original each has. */
 #include "search/subjects/copies.h"
 
 #include <pthread.h>
@@ -10,7 +11,7 @@
 
 enum { MOST_PROBES = 16 };
 
-typedef enum { UNSEEN, THINNED, WHOLE } batch_state;
+typedef enum { UNSEEN, COPIES_LEFT_OUT, WHOLE } batch_state;
 
 typedef sw_keyed pairing; /* the position of an original, and that of its copy */
 
@@ -18,7 +19,7 @@ struct sw_copies {
     atomic_bool started;
     size_t most;
     pthread_rwlock_t lock; /* over the next two, and changes to `states` */
-    sw_buffer pairings;
+    SW_ARRAY(pairing) pairings;
     bool sorted;
     _Atomic uint8_t states[];
 };
@@ -32,18 +33,18 @@ sw_status sw_copies_new(size_t batch_count, size_t most, sw_copies **out, sw_err
     return SW_OK;
 }
 
-void sw_copies_free(sw_copies *duplicates)
+void sw_copies_free(sw_copies *copies)
 {
-    if (!duplicates)
+    if (!copies)
         return;
-    pthread_rwlock_destroy(&duplicates->lock);
-    sw_buffer_free(&duplicates->pairings);
-    free(duplicates);
+    pthread_rwlock_destroy(&copies->lock);
+    sw_array_free(&copies->pairings);
+    free(copies);
 }
 
-void sw_copies_start(sw_copies *duplicates)
+void sw_copies_start(sw_copies *copies)
 {
-    atomic_store(&duplicates->started, true);
+    atomic_store(&copies->started, true);
 }
 
 /* The earlier row of which `row` is a copy, or else itself. The slots hold rows, from 1. */
@@ -69,24 +70,24 @@ static uint32_t original_of(const sw_batch *batch, uint32_t row, uint32_t *slots
     return row;
 }
 
-/* The first reading of a batch decides whether it is thinned. */
+/* The first reading of a batch decides whether its copies are left out. */
 static sw_status remember(sw_copies *self, size_t index, const sw_batch *batch,
-                          const uint32_t *originals, size_t copies, sw_error *err)
+                          const uint32_t *originals, size_t found, sw_error *err)
 {
     if (self->states[index] != UNSEEN)
         return SW_OK;
-    if (copies == 0 || self->pairings.size / sizeof(pairing) + copies > self->most) {
+    if (found == 0 || self->pairings.count + found > self->most) {
         self->states[index] = WHOLE;
         return SW_OK;
     }
-    SW_TRY(sw_buffer_reserve(&self->pairings, copies * sizeof(pairing), err));
-    pairing *next = (pairing *)(self->pairings.data + self->pairings.size);
+    SW_TRY(sw_array_reserve(&self->pairings, found, err));
+    pairing *next = self->pairings.items + self->pairings.count;
     for (uint32_t row = 0; row < batch->count; row++)
         if (originals[row] != row)
             *next++ = (pairing){batch->positions[originals[row]], {batch->positions[row]}};
-    self->pairings.size += copies * sizeof(pairing);
+    self->pairings.count += found;
     self->sorted = false;
-    self->states[index] = THINNED;
+    self->states[index] = COPIES_LEFT_OUT;
     return SW_OK;
 }
 
@@ -103,11 +104,11 @@ static void keep_originals(sw_batch *batch, const uint32_t *originals)
     batch->count = kept;
 }
 
-sw_status sw_copies_leave_out(sw_copies *duplicates, size_t index, sw_batch *batch, sw_error *err)
+sw_status sw_copies_leave_out(sw_copies *copies, size_t index, sw_batch *batch, sw_error *err)
 {
-    if (!duplicates->started || duplicates->states[index] == WHOLE)
+    if (!copies->started || copies->states[index] == WHOLE)
         return SW_OK;
-    size_t slot_count = MOST_PROBES, copies = 0;
+    size_t slot_count = MOST_PROBES, found = 0;
     while (slot_count < 2 * (size_t)batch->count)
         slot_count *= 2;
     uint32_t *slots = calloc(slot_count + batch->count, sizeof *slots);
@@ -116,29 +117,29 @@ sw_status sw_copies_leave_out(sw_copies *duplicates, size_t index, sw_batch *bat
     uint32_t *originals = slots + slot_count;
     for (uint32_t row = 0; row < batch->count; row++) {
         originals[row] = original_of(batch, row, slots, slot_count - 1);
-        copies += originals[row] != row;
+        found += originals[row] != row;
     }
-    pthread_rwlock_wrlock(&duplicates->lock);
-    const sw_status status = remember(duplicates, index, batch, originals, copies, err);
-    pthread_rwlock_unlock(&duplicates->lock);
-    if (duplicates->states[index] == THINNED)
+    pthread_rwlock_wrlock(&copies->lock);
+    const sw_status status = remember(copies, index, batch, originals, found, err);
+    pthread_rwlock_unlock(&copies->lock);
+    if (copies->states[index] == COPIES_LEFT_OUT)
         keep_originals(batch, originals);
     free(slots);
     return status;
 }
 
-bool sw_copies_any(sw_copies *duplicates)
+bool sw_copies_any(sw_copies *copies)
 {
-    pthread_rwlock_rdlock(&duplicates->lock);
-    const bool any = duplicates->pairings.size > 0;
-    pthread_rwlock_unlock(&duplicates->lock);
+    pthread_rwlock_rdlock(&copies->lock);
+    const bool any = copies->pairings.count > 0;
+    pthread_rwlock_unlock(&copies->lock);
     return any;
 }
 
 static int by_position(const void *left, const void *right)
 {
     const sw_scored *a = left, *b = right;
-    return (a->position > b->position) - (a->position < b->position);
+    return SW_COMPARE(a->position, b->position);
 }
 
 /* False, and without the lock, if there is no memory to sort in. */
@@ -147,10 +148,9 @@ static bool lock_sorted(sw_copies *self)
     for (pthread_rwlock_rdlock(&self->lock); !self->sorted; pthread_rwlock_rdlock(&self->lock)) {
         pthread_rwlock_unlock(&self->lock);
         pthread_rwlock_wrlock(&self->lock);
-        pairing *spare = self->sorted ? NULL : malloc(self->pairings.size);
+        pairing *spare = self->sorted ? NULL : malloc(self->pairings.count * sizeof *spare);
         if (spare)
-            sw_radix_sort((pairing *)self->pairings.data, spare,
-                          self->pairings.size / sizeof(pairing));
+            sw_radix_sort(self->pairings.items, spare, self->pairings.count);
         const bool sorted = self->sorted |= spare != NULL;
         free(spare);
         pthread_rwlock_unlock(&self->lock);
@@ -164,8 +164,8 @@ static bool lock_sorted(sw_copies *self)
 static sw_status offer_copies(const sw_copies *self, sw_hit_list *hits, const sw_scored *listed,
                               size_t count, sw_error *err)
 {
-    const pairing *pairings = (const pairing *)self->pairings.data;
-    const size_t total = self->pairings.size / sizeof *pairings;
+    const pairing *pairings = self->pairings.items;
+    const size_t total = self->pairings.count;
     size_t at = 0;
     for (const sw_scored *hit = listed; hit < listed + count; hit++) {
         for (size_t end = total; at < end;) {
@@ -184,7 +184,7 @@ static sw_status offer_copies(const sw_copies *self, sw_hit_list *hits, const sw
     return SW_OK;
 }
 
-sw_status sw_copies_give_back(sw_copies *duplicates, sw_hit_list *hits, sw_buffer *scratch,
+sw_status sw_copies_give_back(sw_copies *copies, sw_hit_list *hits, sw_buffer *scratch,
                               sw_error *err)
 {
     SW_TRY(sw_hit_list_copy(hits, scratch, err));
@@ -192,10 +192,10 @@ sw_status sw_copies_give_back(sw_copies *duplicates, sw_hit_list *hits, sw_buffe
     if (count == 0)
         return SW_OK;
     qsort(scratch->data, count, sizeof(sw_scored), by_position);
-    if (!lock_sorted(duplicates))
+    if (!lock_sorted(copies))
         return sw_out_of_memory(err);
     const sw_status status =
-        offer_copies(duplicates, hits, (const sw_scored *)scratch->data, count, err);
-    pthread_rwlock_unlock(&duplicates->lock);
+        offer_copies(copies, hits, (const sw_scored *)scratch->data, count, err);
+    pthread_rwlock_unlock(&copies->lock);
     return status;
 }

@@ -1,13 +1,75 @@
+/* Chooses the length of segments, groups them into batches, and reads and translates them. */
 #include "search/subjects/segments.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
+#include <math.h>
 
-#include "kernels/scratch.h"
+#include "format/seq/record.h"
+
+/* ---- Lengths and positions ---- */
 
 enum {
-    PIECES_A_BATCH = 192,   /* whole vectors, and whole sets of frames */
-    READ_AHEAD = 256 << 10, /* in bases */
+    FRAME_BITS = 3,
+    START_BITS = 21,
+    START_UNIT = SW_SEGMENT_UNIT,
+    /* Both engines scan a subject of up to this length at full speed. */
+    LONGEST_FAST = 60 * START_UNIT,
+    OVERLAPS_PER_STEP = 7, /* where no segment can be that short */
+    LANES = 64,
+    TAILS = 6, /* the shorter segments that end a subject's frames */
+    /* A GPU scores a segment again, whole, if its bound is high. For each query that costs about as
+     * much as scanning so many segments. The CPU scores only a part of it. */
+    RESCORED_SEGMENTS = 200,
+};
+
+static uint64_t whole_units(uint64_t length)
+{
+    return (length / START_UNIT + 1) * START_UNIT;
+}
+
+/* The longest step, up to `most`, at which the segments fill whole vectors. */
+static uint64_t filling_step(uint64_t most, uint64_t residues)
+{
+    const uint64_t vectors = (residues / most + TAILS) / LANES + 1;
+    return whole_units(residues / (vectors * LANES - TAILS));
+}
+
+sw_segmenter sw_segmenter_for(uint64_t span, uint64_t residues, bool for_gpu)
+{
+    uint64_t overlap = START_UNIT;
+    while (overlap < span && overlap < SW_MAX_SEQUENCE_LENGTH)
+        overlap += SW_MAX(overlap / 4 / START_UNIT, 1) * START_UNIT;
+    if (2 * overlap > SW_MAX_SEQUENCE_LENGTH)
+        return (sw_segmenter){UINT32_MAX, 0, for_gpu};
+    uint64_t step =
+        2 * overlap <= LONGEST_FAST ? LONGEST_FAST - overlap : OVERLAPS_PER_STEP * overlap;
+    /* At this step, overlaps and rescoring cost the same, and their sum is least. */
+    const uint64_t even = (uint64_t)sqrt((double)overlap * (double)residues / RESCORED_SEGMENTS);
+    step = SW_MIN(step, filling_step(step, residues));
+    if (for_gpu)
+        step = SW_MIN(step, whole_units(even));
+    step = SW_MIN(SW_MAX(step, overlap), SW_MAX_SEQUENCE_LENGTH - overlap);
+    return (sw_segmenter){(uint32_t)step, (uint32_t)overlap, for_gpu};
+}
+
+uint64_t sw_segment_position(sw_segment segment)
+{
+    return (segment.subject << FRAME_BITS | segment.frame) << START_BITS |
+           segment.start / START_UNIT;
+}
+
+sw_segment sw_segment_at(uint64_t position)
+{
+    return (sw_segment){position >> (START_BITS + FRAME_BITS),
+                        (unsigned)(position >> START_BITS) % (1U << FRAME_BITS),
+                        (uint32_t)(position % (1U << START_BITS)) * START_UNIT};
+}
+
+/* ---- Listing the segments ---- */
+
+enum {
+    SEGMENTS_PER_BATCH = 192, /* whole vectors, and whole sets of frames */
+    READ_AHEAD = 256 << 10,   /* in bases */
     BATCH_BYTES = 16 << 20,
     TABLE_BYTES = sizeof(uint64_t) + 2 * sizeof(uint32_t),
 };
@@ -19,45 +81,43 @@ typedef struct {
     const uint8_t *bases; /* of its subject, if they are in memory */
 } listed;
 
-/* A batch of the database that needs no cut, or else some of the listed pieces. */
+typedef SW_ARRAY(listed) segment_list;
+typedef SW_ARRAY(sw_subject_batch) batch_list;
+
+/* What a batch is made of: a stored batch whose subjects are each one segment, or else a run of the
+ * long subjects' segments. */
 typedef struct {
     size_t first, count; /* with a count of 0, `first` is that batch */
 } plan;
 
-struct sw_segments {
+typedef struct {
+    sw_batch_source base;
     const sw_subjects *whole;
     sw_genetic_code storage;
     const sw_genetic_code *code;
-    sw_segmenter cutting;
-    sw_buffer cut, plans; /* of listed and of plan */
-};
+    sw_segmenter segmenter;
+    segment_list cut; /* of the long subjects */
+    SW_ARRAY(plan) plans;
+} segment_source;
 
-static unsigned frame_count(const sw_segments *self)
+static sw_status list_segments(const segment_source *self, uint64_t subject, uint32_t length,
+                               const uint8_t *bases, segment_list *list, sw_error *err)
 {
-    return self->code ? SW_FRAMES : 1;
-}
-
-static uint32_t longest_piece(const sw_segments *self)
-{
-    return self->cutting.step + self->cutting.overlap;
-}
-
-static sw_status list_pieces(const sw_segments *self, uint64_t subject, uint32_t length,
-                             const uint8_t *bases, sw_buffer *list, sw_error *err)
-{
-    for (unsigned frame = 0; frame < frame_count(self); frame++) {
+    for (unsigned frame = 0; frame < (self->code ? SW_FRAMES : 1U); frame++) {
         const uint32_t residues = sw_frame_length(sw_segment_frame(self->code, frame, length));
-        for (uint32_t start = 0, end = 0; end < residues; start += self->cutting.step) {
-            end = start + SW_MIN(longest_piece(self), residues - start);
-            const listed piece = {sw_segment_position((sw_segment){subject, frame, start}),
-                                  end - start, length, bases};
-            SW_TRY(sw_buffer_append(list, &piece, sizeof piece, err));
+        for (uint32_t i = 0; i < sw_segment_count(self->segmenter, residues); i++) {
+            const sw_range range =
+                sw_segment_from(self->segmenter, residues, i * self->segmenter.step);
+            const uint64_t position =
+                sw_segment_position((sw_segment){subject, frame, range.start});
+            SW_TRY(sw_array_push(list, err,
+                                 (listed){position, range.end - range.start, length, bases}));
         }
     }
     return SW_OK;
 }
 
-/* Pieces that come from the same bases are neighbours. */
+/* Segments that come from the same bases are neighbours. */
 static int longest_first(const void *left, const void *right)
 {
     const listed *a = left, *b = right;
@@ -66,33 +126,25 @@ static int longest_first(const void *left, const void *right)
     const sw_segment x = sw_segment_at(a->position), y = sw_segment_at(b->position);
     if (x.subject == y.subject && x.frame / 3 == y.frame / 3 && x.start != y.start)
         return x.start < y.start ? -1 : 1;
-    return (a->position > b->position) - (a->position < b->position);
-}
-
-static size_t sort(sw_buffer *list)
-{
-    const size_t count = list->size / sizeof(listed);
-    if (count > 1)
-        qsort(list->data, count, sizeof(listed), longest_first);
-    return count;
+    return SW_COMPARE(a->position, b->position);
 }
 
 /* ---- Planning the batches ---- */
 
-static sw_status add_batch(sw_segments *self, plan planned, sw_batch_info info, sw_buffer *batches,
-                           sw_error *err)
+static sw_status add_batch(segment_source *self, plan planned, sw_batch_info info,
+                           batch_list *batches, sw_error *err)
 {
     if ((uint64_t)info.count * TABLE_BYTES + info.residues > UINT32_MAX)
         return sw_fail(err, SW_EINPUT,
                        "a batch of the database is too large to translate; build it again with a "
                        "smaller `batch_size`");
     info.size = info.count * TABLE_BYTES + info.residues;
-    const sw_subject_batch batch = {.index = self->plans.size / sizeof planned, .info = info};
-    SW_TRY(sw_buffer_append(&self->plans, &planned, sizeof planned, err));
-    return sw_buffer_append(batches, &batch, sizeof batch, err);
+    SW_TRY(sw_array_push(&self->plans, err, planned));
+    return sw_array_push(batches, err,
+                         (sw_subject_batch){.index = self->plans.count - 1, .info = info});
 }
 
-static sw_status plan_uncut(sw_segments *self, size_t index, sw_buffer *batches, sw_error *err)
+static sw_status plan_uncut(segment_source *self, size_t index, batch_list *batches, sw_error *err)
 {
     sw_batch_info info = self->whole->batches[index].info;
     if (self->code)
@@ -103,21 +155,22 @@ static sw_status plan_uncut(sw_segments *self, size_t index, sw_buffer *batches,
     return add_batch(self, (plan){index, 0}, info, batches, err);
 }
 
-static sw_status list_cut(sw_segments *self, size_t index, sw_error *err)
+static sw_status list_cut(segment_source *self, size_t index, sw_error *err)
 {
     sw_buffer tables = {0};
     sw_batch batch;
     sw_status status = sw_subjects_list(self->whole, index, &tables, &batch, err);
     for (uint32_t i = 0; status == SW_OK && i < batch.count; i++)
-        status = list_pieces(self, batch.positions[i], batch.lengths[i], NULL, &self->cut, err);
+        status = list_segments(self, batch.positions[i], batch.lengths[i], NULL, &self->cut, err);
     sw_buffer_free(&tables);
     return status;
 }
 
-static sw_status plan_cut(sw_segments *self, sw_buffer *batches, sw_error *err)
+static sw_status plan_cut(segment_source *self, batch_list *batches, sw_error *err)
 {
-    const size_t count = sort(&self->cut);
-    const listed *all = (const listed *)self->cut.data;
+    sw_array_sort(&self->cut, longest_first);
+    const size_t count = self->cut.count;
+    const listed *all = self->cut.items;
     if (count > 0 && all->length > SW_MAX_SEQUENCE_LENGTH)
         return sw_fail(err, SW_EUSAGE,
                        "a subject of %" PRIu32 " bases must be searched in pieces, but with these "
@@ -126,7 +179,7 @@ static sw_status plan_cut(sw_segments *self, sw_buffer *batches, sw_error *err)
                        all->whole);
     for (plan next = {0}; next.first < count; next.first += next.count) {
         sw_batch_info info = {.longest = all[next.first].length};
-        for (next.count = 0; next.first + next.count < count && next.count < PIECES_A_BATCH &&
+        for (next.count = 0; next.first + next.count < count && next.count < SEGMENTS_PER_BATCH &&
                              info.residues < BATCH_BYTES;
              next.count++)
             info.residues += info.shortest = all[next.first + next.count].length;
@@ -136,17 +189,10 @@ static sw_status plan_cut(sw_segments *self, sw_buffer *batches, sw_error *err)
     return SW_OK;
 }
 
-static int by_longest(const void *left, const void *right)
+static sw_status plan_batches(segment_source *self, batch_list *batches, sw_error *err)
 {
-    const sw_subject_batch *a = left, *b = right;
-    if (a->info.longest != b->info.longest)
-        return a->info.longest > b->info.longest ? -1 : 1;
-    return (a->index > b->index) - (a->index < b->index);
-}
-
-static sw_status plan_batches(sw_segments *self, sw_buffer *batches, sw_error *err)
-{
-    const uint32_t longest = SW_MIN(longest_piece(self), SW_MAX_SEQUENCE_LENGTH);
+    const uint32_t longest =
+        SW_MIN(self->segmenter.step + self->segmenter.overlap, SW_MAX_SEQUENCE_LENGTH);
     for (size_t i = 0; i < self->whole->batch_count; i++) {
         const sw_frame first =
             sw_segment_frame(self->code, 0, self->whole->batches[i].info.longest);
@@ -156,43 +202,7 @@ static sw_status plan_batches(sw_segments *self, sw_buffer *batches, sw_error *e
     return plan_cut(self, batches, err);
 }
 
-sw_status sw_segments_of(const sw_subjects *whole, const sw_genetic_code *code,
-                         sw_segmenter cutting, sw_subjects *out, sw_error *err)
-{
-    sw_segments *self = calloc(1, sizeof *self);
-    *out = (sw_subjects){.databases = whole->databases, .pieces = self};
-    if (!self)
-        return sw_out_of_memory(err);
-    self->whole = whole;
-    self->cutting = cutting;
-    if (code) {
-        self->storage = *code;
-        self->code = &self->storage;
-    }
-    sw_buffer batches = {0};
-    const sw_status status = plan_batches(self, &batches, err);
-    out->batches = (sw_subject_batch *)batches.data;
-    out->batch_count = batches.size / sizeof *out->batches;
-    if (out->batch_count > 1)
-        qsort(out->batches, out->batch_count, sizeof *out->batches, by_longest);
-    for (size_t i = 0; i < out->batch_count; i++) {
-        out->sequences += out->batches[i].info.count;
-        out->residues += out->batches[i].info.residues;
-    }
-    SW_TRY(status);
-    return sw_copies_new(out->batch_count, SW_MOST_COPIES, &out->duplicates, err);
-}
-
-void sw_segments_free(sw_segments *pieces)
-{
-    if (!pieces)
-        return;
-    sw_buffer_free(&pieces->cut);
-    sw_buffer_free(&pieces->plans);
-    free(pieces);
-}
-
-/* ---- Reading them ---- */
+/* ---- Reading the segments ---- */
 
 sw_status sw_frame_fetch(sw_db_set_cursor *cursor, uint64_t subject, sw_frame frame,
                          sw_range residues, uint8_t *out, sw_error *err)
@@ -213,7 +223,7 @@ typedef struct {
     const uint8_t *bases;
 } reader;
 
-/* The next pieces lie further along the strand, so this reads ahead. */
+/* The next segments lie further along the strand, so this reads ahead. */
 static sw_status hold(reader *self, uint64_t subject, sw_frame frame, sw_range wanted,
                       sw_error *err)
 {
@@ -230,23 +240,23 @@ static sw_status hold(reader *self, uint64_t subject, sw_frame frame, sw_range w
                                 self->held.end - self->held.start, &self->bases, err);
 }
 
-static sw_status write_piece(const sw_segments *self, reader *from, const listed *piece,
-                             uint8_t *out, sw_error *err)
+static sw_status write_segment(const segment_source *self, reader *from, const listed *segment,
+                               uint8_t *out, sw_error *err)
 {
-    const sw_segment place = sw_segment_at(piece->position);
-    const sw_frame frame = sw_segment_frame(self->code, place.frame, piece->whole);
+    const sw_segment place = sw_segment_at(segment->position);
+    const sw_frame frame = sw_segment_frame(self->code, place.frame, segment->whole);
     const sw_range source =
-        sw_frame_source(frame, (sw_range){place.start, place.start + piece->length});
-    if (!piece->bases)
+        sw_frame_source(frame, (sw_range){place.start, place.start + segment->length});
+    if (!segment->bases)
         SW_TRY(hold(from, place.subject, frame, source, err));
     sw_frame_read(frame,
-                  piece->bases ? piece->bases + source.start
-                               : from->bases + (source.start - from->held.start),
-                  piece->length, out);
+                  segment->bases ? segment->bases + source.start
+                                 : from->bases + (source.start - from->held.start),
+                  segment->length, out);
     return SW_OK;
 }
 
-static sw_status write_batch(const sw_segments *self, const listed *pieces, size_t count,
+static sw_status write_batch(const segment_source *self, const listed *segments, size_t count,
                              uint8_t *space, sw_batch *out, sw_error *err)
 {
     uint64_t *positions = (uint64_t *)space;
@@ -256,56 +266,90 @@ static sw_status write_batch(const sw_segments *self, const listed *pieces, size
     SW_TRY(sw_db_set_cursor_new(self->whole->databases, &from.cursor, err));
     sw_status status = SW_OK;
     for (size_t i = 0, at = count * TABLE_BYTES; status == SW_OK && i < count; at += lengths[i++]) {
-        positions[i] = pieces[i].position;
-        lengths[i] = pieces[i].length;
+        positions[i] = segments[i].position;
+        lengths[i] = segments[i].length;
         offsets[i] = (uint32_t)at;
-        status = write_piece(self, &from, &pieces[i], space + at, err);
+        status = write_segment(self, &from, &segments[i], space + at, err);
     }
     sw_db_set_cursor_free(from.cursor);
     return status;
 }
 
-static sw_status read_uncut(const sw_segments *self, size_t index, sw_scratch *bytes,
-                            sw_buffer *list, sw_error *err)
+static sw_status read_uncut(const segment_source *self, size_t index, sw_scratch *bytes,
+                            segment_list *list, sw_error *err)
 {
     sw_batch batch;
     SW_TRY(sw_scratch_reserve(bytes, sw_subjects_room(self->whole, index), err));
     SW_TRY(sw_subjects_read(self->whole, index, bytes->data, &batch, err));
     for (uint32_t i = 0; i < batch.count; i++)
-        SW_TRY(list_pieces(self, batch.positions[i], batch.lengths[i],
-                           batch.bytes + batch.offsets[i], list, err));
+        SW_TRY(list_segments(self, batch.positions[i], batch.lengths[i],
+                             batch.bytes + batch.offsets[i], list, err));
     return SW_OK;
 }
 
-sw_status sw_segments_read(const sw_subjects *subjects, size_t index, uint8_t *space, sw_batch *out,
-                           sw_error *err)
+static sw_status read_batch(const sw_batch_source *source, size_t index, uint8_t *space,
+                            sw_batch *out, sw_error *err)
 {
-    const sw_segments *self = subjects->pieces;
-    const plan planned = ((const plan *)self->plans.data)[subjects->batches[index].index];
+    const segment_source *self = (const segment_source *)source;
+    const plan planned = self->plans.items[index];
     if (planned.count > 0)
-        return write_batch(self, (const listed *)self->cut.data + planned.first, planned.count,
-                           space, out, err);
+        return write_batch(self, self->cut.items + planned.first, planned.count, space, out, err);
     sw_scratch bytes = {0};
-    sw_buffer list = {0};
+    segment_list list = {0};
     sw_status status = read_uncut(self, planned.first, &bytes, &list, err);
+    sw_array_sort(&list, longest_first);
     if (status == SW_OK)
-        status = write_batch(self, (const listed *)list.data, sort(&list), space, out, err);
-    sw_buffer_free(&list);
+        status = write_batch(self, list.items, list.count, space, out, err);
+    sw_array_free(&list);
     sw_scratch_free(&bytes);
     return status;
 }
 
-sw_status sw_segments_fetch(const sw_segments *pieces, sw_db_set_cursor *cursor, uint64_t position,
-                            sw_record *out, sw_error *err)
+static sw_status fetch_segment(const sw_batch_source *source, sw_db_set_cursor *cursor,
+                               uint64_t position, sw_record *out, sw_error *err)
 {
+    const segment_source *self = (const segment_source *)source;
     const sw_segment place = sw_segment_at(position);
     uint32_t whole;
     SW_TRY(sw_db_set_length(cursor, place.subject, &whole, err));
-    const sw_frame frame = sw_segment_frame(pieces->code, place.frame, whole);
-    const uint32_t length = SW_MIN(longest_piece(pieces), sw_frame_length(frame) - place.start);
+    const sw_frame frame = sw_segment_frame(self->code, place.frame, whole);
+    const sw_range range = sw_segment_from(self->segmenter, sw_frame_length(frame), place.start);
     sw_buffer *space = sw_db_set_cursor_space(cursor);
-    SW_TRY(sw_buffer_reserve(space, length, err));
-    *out = (sw_record){.residues = space->data, .length = length};
-    return sw_frame_fetch(cursor, place.subject, frame,
-                          (sw_range){place.start, place.start + length}, space->data, err);
+    SW_TRY(sw_buffer_reserve(space, range.end - range.start, err));
+    *out = (sw_record){.residues = space->data, .length = range.end - range.start};
+    return sw_frame_fetch(cursor, place.subject, frame, range, space->data, err);
+}
+
+static void free_segments(sw_batch_source *source)
+{
+    segment_source *self = (segment_source *)source;
+    sw_array_free(&self->cut);
+    sw_array_free(&self->plans);
+    free(self);
+}
+
+sw_status sw_segments_of(const sw_subjects *whole, const sw_genetic_code *code,
+                         sw_segmenter segmenter, sw_subjects *out, sw_error *err)
+{
+    segment_source *self = malloc(sizeof *self);
+    *out = (sw_subjects){.databases = whole->databases, .segments = (sw_batch_source *)self};
+    if (!self)
+        return sw_out_of_memory(err);
+    *self =
+        (segment_source){{read_batch, fetch_segment, free_segments}, whole, .segmenter = segmenter};
+    if (code) {
+        self->storage = *code;
+        self->code = &self->storage;
+    }
+    batch_list batches = {0};
+    const sw_status status = plan_batches(self, &batches, err);
+    sw_array_sort(&batches, sw_compare_batches);
+    out->batches = batches.items;
+    out->batch_count = batches.count;
+    for (size_t i = 0; i < out->batch_count; i++) {
+        out->sequences += out->batches[i].info.count;
+        out->residues += out->batches[i].info.residues;
+    }
+    SW_TRY(status);
+    return sw_copies_new(out->batch_count, SW_MOST_COPIES, &out->copies, err);
 }

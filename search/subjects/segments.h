@@ -1,11 +1,32 @@
-/* Nucleotide subjects as an engine sees them: each frame by itself, and a long one in pieces that
- * overlap, so that every alignment lies wholly in one piece at least. */
+/* Nucleotide subjects as an engine sees them: each frame by itself, in one or more segments. */
 #ifndef SW_SEARCH_SUBJECTS_SEGMENTS_H
 #define SW_SEARCH_SUBJECTS_SEGMENTS_H
 
 #include "format/seq/frames.h"
+#include "kernels/segmenter.h"
 #include "search/subjects/batches.h"
-#include "search/subjects/segmenter.h"
+
+/* For alignments that cover up to `span` residues, in subjects that have `residues` in all their
+ * frames. Similar spans get the same segmenter. */
+sw_segmenter sw_segmenter_for(uint64_t span, uint64_t residues, bool for_gpu);
+
+/* Whether to keep one segmenter where another is wanted, since a change restarts the engine. */
+static inline bool sw_segmenter_serves(sw_segmenter held, sw_segmenter wanted)
+{
+    return held.for_gpu == wanted.for_gpu && held.overlap >= wanted.overlap &&
+           held.overlap <= wanted.overlap + wanted.overlap / 2;
+}
+
+/* An engine knows a segment by its position, which packs these fields and sorts in their order. */
+typedef struct {
+    uint64_t subject;
+    unsigned frame; /* from 0, as for sw_frame_number() */
+    uint32_t start;
+} sw_segment;
+
+sw_segment sw_segment_at(uint64_t position);
+
+uint64_t sw_segment_position(sw_segment segment);
 
 /* How a subject of `length` bases is read in this frame. `code` is NULL for no translation. */
 static inline sw_frame sw_segment_frame(const sw_genetic_code *code, unsigned frame,
@@ -18,16 +39,9 @@ static inline sw_frame sw_segment_frame(const sw_genetic_code *code, unsigned fr
 SW_MUST_USE sw_status sw_frame_fetch(sw_db_set_cursor *cursor, uint64_t subject, sw_frame frame,
                                      sw_range residues, uint8_t *out, sw_error *err);
 
-/* The pieces of `whole`, which must outlive them. Release *out with sw_subjects_free(), after a
+/* The segments of `whole`, which must outlive them. Release *out with sw_subjects_free(), after a
  * failure too. */
 SW_MUST_USE sw_status sw_segments_of(const sw_subjects *whole, const sw_genetic_code *code,
-                                     sw_segmenter cutting, sw_subjects *out, sw_error *err);
-
-/* For search/subjects/batches.c, where `subjects` has pieces. */
-SW_MUST_USE sw_status sw_segments_read(const sw_subjects *subjects, size_t index, uint8_t *space,
-                                       sw_batch *out, sw_error *err);
-SW_MUST_USE sw_status sw_segments_fetch(const sw_segments *pieces, sw_db_set_cursor *cursor,
-                                        uint64_t position, sw_record *out, sw_error *err);
-void sw_segments_free(sw_segments *pieces);
+                                     sw_segmenter segmenter, sw_subjects *out, sw_error *err);
 
 #endif

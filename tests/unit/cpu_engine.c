@@ -91,15 +91,15 @@ static void scores_that_need_every_width(void)
     }
 }
 
-/* Each giant hides a copy of the query, stretched by as long a gap as it can pay for, across the
- * middle, where an even number of pieces has a cut. */
-static void giants_are_cut_without_loss(void)
+/* Each long subject hides a copy of the query, stretched by as long a gap as it can pay for, from
+ * just before where the middle one of an even number of segments starts. */
+static void long_subjects_are_segmented_without_loss(void)
 {
-    enum { LENGTH = 70000, HALF = 20, GAP = 150 };
+    enum { LENGTH = 70000, HALF = 20, GAP = 150, SPAN = 2 * HALF + 9 * 2 * HALF - 12 };
     for (int32_t extend = 0; extend <= 1; extend++) {
         make_queries(&(scoring_recipe){LETTERS, LETTERS, {9, 9}, {-30, -30}, 11, extend}, 1,
                      2 * HALF, 2 * HALF);
-        uint8_t *middle = add_stranger(LENGTH) + LENGTH / 2;
+        uint8_t *middle = add_stranger(LENGTH) + (LENGTH - SPAN) / 2;
         memcpy(middle - 1, world.queries->rows, HALF);
         memcpy(middle - 1 + HALF + GAP, world.queries->rows + HALF, HALF);
         add_subjects(3, 50, 1);
@@ -235,7 +235,7 @@ int main(void)
     RUN(many_queries_and_small_batches);
     RUN(the_bound_is_used_only_where_it_prunes);
     RUN(scores_that_need_every_width);
-    RUN(giants_are_cut_without_loss);
+    RUN(long_subjects_are_segmented_without_loss);
     RUN(long_subjects_are_rescored_in_part);
     RUN(a_query_too_long_for_lanes);
     RUN(more_than_one_chunk);

@@ -1,11 +1,11 @@
-/* Codons, blastn's scores, and the stretches that hold a long sequence's alignments. */
+/* Codons, blastn's scores, and the segments that hold a long sequence's alignments. */
 #include <math.h>
 #include <string.h>
 
 #include "format/seq/translation.h"
 #include "kernels/reference.h"
+#include "kernels/segmenter.h"
 #include "search/score/scoring.h"
-#include "search/subjects/locator.h"
 #include "tests/check.h"
 #include "tests/random.h"
 
@@ -97,16 +97,16 @@ static void evalues_are_blastns(void)
     }
 }
 
-static int32_t reference(const sw_profile *profile, const uint8_t *subject, sw_range stretch)
+static int32_t reference(const sw_profile *profile, const uint8_t *subject, sw_range segment)
 {
     int32_t score;
-    CHECK_OK(sw_reference_score(profile, subject + stretch.start, stretch.end - stretch.start,
+    CHECK_OK(sw_reference_score(profile, subject + segment.start, segment.end - segment.start,
                                 &score, &check_error));
     return score;
 }
 
 /* The query's halves lie as far apart as still pays, so the alignment has nearly the whole span. */
-static void a_stretch_holds_the_widest_alignment(void)
+static void a_segment_holds_the_widest_alignment(void)
 {
     enum { HALF = 15, GAP = 11, LENGTH = 4000 };
     sw_scoring scoring;
@@ -131,12 +131,31 @@ static void a_stretch_holds_the_widest_alignment(void)
                            &check_error));
         sw_ranges_join(&found);
         CHECK_EQUAL(found.count, 1);
-        const sw_range stretch = *found.items;
-        CHECK_EQUAL(reference(&profile, subject, stretch), score);
-        CHECK(sw_lane_count(isa, 1) == 0 || stretch.end - stretch.start < LENGTH / 4);
+        const sw_range segment = *found.items;
+        CHECK_EQUAL(reference(&profile, subject, segment), score);
+        CHECK(sw_lane_count(isa, 1) == 0 || segment.end - segment.start < LENGTH / 4);
     }
     sw_array_free(&found);
     sw_locator_free(&locator);
+}
+
+/* Every run of `span` residues lies in a segment, and none but the last reaches the end. */
+static void segments_cover_every_span(void)
+{
+    for (uint32_t length = 1; length < 40; length++) {
+        for (uint32_t span = 1; span < 45; span++) {
+            const uint32_t most = 1 + (length + span) % 7;
+            const sw_segmenter segmenter = sw_segmenter_into(most, length, span);
+            const uint32_t count = sw_segment_count(segmenter, length);
+            CHECK(count >= 1 && count <= most);
+            for (uint32_t i = 0; i < count; i++) {
+                const sw_range segment = sw_segment_from(segmenter, length, i * segmenter.step);
+                CHECK(segment.end >= SW_MIN((i + 1) * segmenter.step - 1 + span, length));
+                CHECK_EQUAL(segment.end == length, i + 1 == count);
+            }
+        }
+    }
+    CHECK_EQUAL(sw_segment_count((sw_segmenter){.step = 1}, 0), 0);
 }
 
 int main(void)
@@ -145,6 +164,7 @@ int main(void)
     RUN(every_letter_has_its_complement);
     RUN(bases_score_as_in_blastn);
     RUN(evalues_are_blastns);
-    RUN(a_stretch_holds_the_widest_alignment);
+    RUN(segments_cover_every_span);
+    RUN(a_segment_holds_the_widest_alignment);
     return check_done();
 }

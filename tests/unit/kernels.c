@@ -78,18 +78,18 @@ static void check_further(sw_aligner *aligner, const sw_profile *query, sw_seque
     bool *used = calloc(query->length, subject.length);
     uint8_t *steps = malloc((size_t)query->length + subject.length);
     CHECK(used && steps);
-    unsigned width = isa->scan_lanes ? 1U << best % 3 : 4;
-    while (best > sw_stripes_limit(width, query))
+    unsigned width = isa->inter_sequence ? 1U << best % 3 : 4;
+    while (best > sw_striped_limit(width, query))
         width *= 2;
-    sw_stripes stripes = {0};
-    CHECK_OK(sw_stripes_build(&stripes, isa, query, width, 1 + subject.length % 9, &check_error));
+    sw_striped_profile striped = {0};
+    CHECK_OK(sw_striped_build(&striped, isa, query, width, 1 + subject.length % 9, &check_error));
     sw_traceback small = {
-        .tiles = {subject.length % 23 * stripes.state_size, .part_columns = 1 + best % 5}};
+        .tiles = {subject.length % 23 * striped.state_size, .part_columns = 1 + best % 5}};
     const int32_t least = 1 + (int32_t)(subject.length % 4) * (best / 8);
     sw_path wanted[MOST], again;
     int32_t score, got = best;
     CHECK_OK(
-        sw_trace(&small, &stripes, subject.residues, subject.length, best, &again, &check_error));
+        sw_trace(&small, &striped, subject.residues, subject.length, best, &again, &check_error));
     for (size_t n = 0; n < MOST && got > 0; n++) {
         CHECK_OK(sw_reference_align(query, subject.residues, subject.length, used, steps, &score,
                                     &wanted[n], &check_error));
@@ -112,7 +112,7 @@ static void check_further(sw_aligner *aligner, const sw_profile *query, sw_seque
     free(used);
     free(steps);
     sw_traceback_free(&small);
-    sw_scratch_free(&stripes.scores);
+    sw_scratch_free(&striped.scores);
 }
 
 static void check_pair(sw_aligner *aligner, const sw_profile *query, sw_sequence subject,
@@ -136,27 +136,28 @@ static void check_pair(sw_aligner *aligner, const sw_profile *query, sw_sequence
 static void scan(unsigned width, bool bound, const sw_profile *const *queries, size_t query_count,
                  const sw_sequence *subjects, size_t count, int32_t (*scores)[SW_MAX_LANES])
 {
-    sw_lanes lanes = {.isa = isa, .width = width};
+    sw_transposed lanes = {.isa = isa, .width = width};
     for (size_t i = 0; i < count; i++)
         lanes.longest = SW_MAX(lanes.longest, subjects[i].length);
-    CHECK_OK(sw_scratch_reserve(&columns, sw_lanes_size(&lanes), &check_error));
+    CHECK_OK(sw_scratch_reserve(&columns, sw_transposed_size(&lanes), &check_error));
     lanes.columns = columns.data;
-    sw_lanes_fill(&lanes, subjects, count);
-    CHECK_OK(sw_lanes_scan(&lanes, bound, queries, query_count, &scratch, scores, &check_error));
+    sw_transpose(&lanes, subjects, count);
+    CHECK_OK(sw_inter_sequence_scan(&lanes, bound, queries, query_count, &scratch, scores,
+                                    &check_error));
 }
 
 /* The query lies in the first lanes, and a shorter one in the last. */
-static void check_turned(const sw_profile *query, const sw_sequence *subjects, size_t count,
-                         const int32_t *wanted)
+static void check_inter_query(const sw_profile *query, const sw_sequence *subjects, size_t count,
+                              const int32_t *wanted)
 {
     const size_t lanes = 1 + count % sw_lane_count(isa, 1);
     sw_profile queries[SW_MAX_LANES];
     for (size_t lane = 0; lane < lanes; lane++)
         queries[lane] = lane == 0 || lane + 1 < lanes ? *query : sw_profile_part(query, 0, 1);
     for (int bound = 0; bound <= 1; bound++) {
-        int32_t scores[SW_MAX_TURNED][SW_MAX_LANES];
-        CHECK_OK(sw_lanes_scan_turned(isa, bound, queries, lanes, subjects, count, &scratch, scores,
-                                      &check_error));
+        int32_t scores[SW_INTER_QUERY_SUBJECTS][SW_MAX_LANES];
+        CHECK_OK(sw_inter_query_scan(isa, bound, queries, lanes, subjects, count, &scratch, scores,
+                                     &check_error));
         for (size_t i = 0; i < count; i++) {
             const size_t lane = i % SW_MAX(lanes - 1, 1);
             const int32_t exact = wanted[i] > sw_lane_limit(1, query) ? SW_SATURATED : wanted[i];
@@ -166,14 +167,14 @@ static void check_turned(const sw_profile *query, const sw_sequence *subjects, s
 }
 
 /* The query is scanned behind another, which must not disturb it. */
-static void check_lanes(const sw_profile *query, const sw_sequence *subjects, size_t count,
-                        const int32_t *wanted)
+static void check_inter_sequence(const sw_profile *query, const sw_sequence *subjects, size_t count,
+                                 const int32_t *wanted)
 {
     sw_profile other = *query;
     other.length = SW_MIN(query->length, 3);
     const sw_profile *queries[] = {&other, query};
     if (sw_lane_count(isa, 1) > 0)
-        check_turned(query, subjects, SW_MIN(count, SW_MAX_TURNED), wanted);
+        check_inter_query(query, subjects, SW_MIN(count, SW_INTER_QUERY_SUBJECTS), wanted);
     for (unsigned width = 1; width <= 4 && sw_lane_count(isa, width) > 0; width *= 2) {
         const size_t lanes = sw_lane_count(isa, width);
         for (size_t at = 0; at < count; at += lanes) {
@@ -211,7 +212,7 @@ static void check_all(const sw_profile *query, const sw_sequence *subjects, size
     sw_aligner_set_query(aligner, &by_position);
     check_pair(aligner, &by_position, subjects[0], wanted[0], true);
     sw_aligner_free(aligner);
-    check_lanes(query, subjects, count, wanted);
+    check_inter_sequence(query, subjects, count, wanted);
 }
 
 static void random_pairs(void)
@@ -296,12 +297,12 @@ static void a_large_pair_can_be_stopped(void)
     CHECK_EQUAL(sw_aligner_next(aligner, 1, &score, &path, &check_error), SW_ESTOPPED);
     sw_aligner_free(aligner);
 
-    sw_lanes lanes = {isa, 1, COLUMNS, NULL, stop};
-    CHECK_OK(sw_scratch_reserve(&columns, sw_lanes_size(&lanes), &check_error));
+    sw_transposed lanes = {isa, 1, COLUMNS, NULL, stop};
+    CHECK_OK(sw_scratch_reserve(&columns, sw_transposed_size(&lanes), &check_error));
     lanes.columns = columns.data;
-    sw_lanes_fill(&lanes, &(sw_sequence){residues, COLUMNS}, 1);
-    CHECK_EQUAL(sw_lanes_scan(&lanes, false, &(const sw_profile *){&query}, 1, &scratch, &scores,
-                              &check_error),
+    sw_transpose(&lanes, &(sw_sequence){residues, COLUMNS}, 1);
+    CHECK_EQUAL(sw_inter_sequence_scan(&lanes, false, &(const sw_profile *){&query}, 1, &scratch,
+                                       &scores, &check_error),
                 SW_ESTOPPED);
 }
 
@@ -373,12 +374,12 @@ static void gap_shapes(void)
     }
 }
 
-/* A query this long is scanned in two bands. Each subject is a piece from around their border, with
+/* A query this long is scanned in two bands. Each subject is copied from around their border, with
  * a gap on either side somewhere near it. */
 static void bands_join(void)
 {
-    enum { LENGTH = 4100, PIECE = 14 };
-    static uint8_t rows[LENGTH], residues[SW_MAX_LANES][PIECE];
+    enum { LENGTH = 4100, COPIED = 14 };
+    static uint8_t rows[LENGTH], residues[SW_MAX_LANES][COPIED];
     uint64_t seed = 3;
     sw_score_row table[20];
     sw_profile query =
@@ -392,9 +393,9 @@ static void bands_join(void)
         for (size_t i = 0; i < count; i++) {
             const int32_t start = LENGTH / 2 - random_between(&seed, 4, 12);
             const int32_t skip = random_between(&seed, -2, 5);
-            for (int32_t k = 0; k < PIECE; k++)
-                residues[i][k] = rows[start + k + (k < PIECE / 2 ? 0 : skip)];
-            subjects[i] = (sw_sequence){residues[i], PIECE};
+            for (int32_t k = 0; k < COPIED; k++)
+                residues[i][k] = rows[start + k + (k < COPIED / 2 ? 0 : skip)];
+            subjects[i] = (sw_sequence){residues[i], COPIED};
         }
         int32_t exact[1][SW_MAX_LANES], bound[1][SW_MAX_LANES];
         scan(width, false, &(const sw_profile *){&query}, 1, subjects, count, exact);
@@ -410,14 +411,14 @@ static void bands_join(void)
 static void bound_is_close(void)
 {
     enum { LENGTH = 200 };
-    static const scoring_recipe strangers = {20, 20, {4, 8}, {-4, 1}, 11, 1};
+    static const scoring_recipe unrelated = {20, 20, {4, 8}, {-4, 1}, 11, 1};
     static uint8_t rows[LENGTH], residues[SW_MAX_LANES][LENGTH];
     const size_t count = sw_lane_count(isa, 1);
     if (count == 0)
         SKIP("it has no bound");
     uint64_t seed = 2;
     sw_score_row table[20];
-    sw_profile query = random_scoring(&seed, &strangers, table);
+    sw_profile query = random_scoring(&seed, &unrelated, table);
     query.rows = rows;
     query.length = LENGTH;
     random_codes(&seed, 20, rows, LENGTH);

@@ -1,15 +1,104 @@
+/* Reads batches into chunks, groups their subjects, and keeps the chunks that fit in memory. */
 #include "search/scan/cpu/chunks.h"
 
+#include "search/scan/costs.h"
+
 enum { BYTES_PER_THREAD = 4 << 20, GROUPS_PER_FILL = 8 };
+
+/* ---- Groups ---- */
+
+sw_cpu_group sw_cpu_group_first(const sw_isa *isa, unsigned width, bool bound,
+                                const sw_cpu_subject *subjects, size_t count)
+{
+    const unsigned lanes = sw_lane_count(isa, width);
+    const uint32_t longest = subjects->sequence.length;
+    sw_cpu_group group = {subjects, 1, longest, longest, true, {isa, width, .longest = longest}};
+    const sw_cpu_group single = group;
+    const uint64_t striped_cost = SW_COST_CPU_STRIPED_CELL / (bound ? 1 : 2) / SW_MIN(width, 2);
+    for (; group.count < SW_MIN(count, lanes); group.count++) {
+        const uint32_t length = subjects[group.count].sequence.length;
+        if (length > longest)
+            break;
+        /* Would the group be shorter by more than it costs to take those before this singly? */
+        if ((uint64_t)(longest - length) * lanes > group.residues * striped_cost)
+            return single;
+        group.shortest = SW_MIN(group.shortest, length);
+        group.residues += length;
+    }
+    group.alone = false;
+    const bool pays =
+        group.count == lanes || group.residues * striped_cost >= (uint64_t)longest * lanes;
+    return lanes > 0 && pays ? group : single;
+}
+
+void sw_cpu_group_fill(const sw_cpu_group *group)
+{
+    sw_sequence sequences[SW_MAX_LANES];
+    for (uint32_t i = 0; i < group->count; i++)
+        sequences[i] = group->subjects[i].sequence;
+    sw_transpose(&group->transposed, sequences, group->count);
+}
+
+double sw_cpu_group_cost(const sw_cpu_group *group)
+{
+    return group->alone ? (double)group->residues * SW_COST_CPU_STRIPED_CELL
+                        : (double)sw_transposed_size(&group->transposed);
+}
+
+static uint8_t digit_of(const sw_cpu_subject *subject, unsigned shift)
+{
+    return (uint8_t)((SW_LONGEST_GROUPED - subject->sequence.length) >> shift);
+}
+
+static void sort_by_digit(const sw_cpu_subject *from, size_t count, unsigned shift,
+                          sw_cpu_subject *to)
+{
+    size_t starts[UINT8_MAX + 2] = {0};
+    for (size_t i = 0; i < count; i++)
+        starts[digit_of(&from[i], shift) + 1]++;
+    for (unsigned digit = 0; digit < UINT8_MAX; digit++)
+        starts[digit + 1] += starts[digit];
+    for (size_t i = 0; i < count; i++)
+        to[starts[digit_of(&from[i], shift)]++] = from[i];
+}
+
+/* The other threads wait for this, and qsort() would take longer than their scan of one query. */
+static sw_status sort_subjects(sw_cpu_subjects *list, sw_error *err)
+{
+    const size_t count = list->count;
+    sw_cpu_subject *subjects = list->items;
+    size_t sorted = 1;
+    while (sorted < count &&
+           subjects[sorted].sequence.length <= subjects[sorted - 1].sequence.length)
+        sorted++;
+    if (sorted >= count)
+        return SW_OK;
+    SW_TRY(sw_array_reserve(list, count, err));
+    subjects = list->items;
+    sort_by_digit(subjects, count, 0, subjects + count);
+    sort_by_digit(subjects + count, count, 8, subjects);
+    return SW_OK;
+}
+
+sw_status sw_cpu_make_groups(const sw_isa *isa, unsigned width, sw_cpu_subjects *subjects,
+                             sw_cpu_groups *groups, sw_error *err)
+{
+    SW_TRY(sort_subjects(subjects, err));
+    groups->count = 0;
+    for (size_t done = 0; done < subjects->count;) {
+        const sw_cpu_group group =
+            sw_cpu_group_first(isa, width, true, subjects->items + done, subjects->count - done);
+        SW_TRY(sw_array_push(groups, err, group));
+        done += group.count;
+    }
+    return SW_OK;
+}
+
+/* ---- Chunks ---- */
 
 static size_t budget(const sw_cpu_chunks *self)
 {
     return (size_t)self->options->threads * BYTES_PER_THREAD;
-}
-
-static size_t held_count(const sw_cpu_chunks *self)
-{
-    return self->batches.size / sizeof(sw_batch);
 }
 
 /* The next batches: as many as fit the budget, and at least one. */
@@ -33,25 +122,25 @@ static load next_load(const sw_cpu_chunks *self)
 
 static sw_status read_load(sw_cpu_chunks *self, load next, sw_cpu_chunk *chunk, sw_error *err)
 {
-    self->batches.size = self->batch = 0;
-    SW_TRY(sw_buffer_reserve(&self->batches, next.count * sizeof(sw_batch), err));
+    self->batches.count = self->batch = 0;
+    SW_TRY(sw_array_reserve(&self->batches, next.count, err));
     SW_TRY(sw_scratch_reserve(&chunk->bytes, next.size, err));
-    self->batches.size = next.count * sizeof(sw_batch);
+    self->batches.count = next.count;
     self->unread += next.count;
     return sw_subjects_read_run(self->options->subjects, self->options->pool,
                                 self->unread - next.count, next.count, chunk->bytes.data,
-                                (sw_batch *)self->batches.data, err);
+                                self->batches.items, err);
 }
 
 /* Go on through the batches that were read, until the subjects would take `most` bytes and fill
  * whole vectors. */
 static sw_status list_subjects(sw_cpu_chunks *self, sw_cpu_chunk *chunk, size_t most, sw_error *err)
 {
-    chunk->subjects.size = chunk->giants.size = 0;
-    for (size_t size = 0; self->batch < held_count(self);) {
-        if (size >= most && chunk->subjects.size % (SW_MAX_LANES * sizeof(sw_cpu_subject)) == 0)
+    chunk->subjects.count = chunk->long_subjects.count = 0;
+    for (size_t size = 0; self->batch < self->batches.count;) {
+        if (size >= most && chunk->subjects.count % SW_MAX_LANES == 0)
             break;
-        const sw_batch *batch = (const sw_batch *)self->batches.data + self->batch;
+        const sw_batch *batch = self->batches.items + self->batch;
         if (self->subject == batch->count) {
             self->subject = 0;
             self->batch++;
@@ -60,10 +149,10 @@ static sw_status list_subjects(sw_cpu_chunks *self, sw_cpu_chunk *chunk, size_t 
         const uint32_t i = self->subject++;
         const sw_cpu_subject subject = {{batch->bytes + batch->offsets[i], batch->lengths[i]},
                                         batch->positions[i]};
-        const bool giant = subject.sequence.length > SW_LONGEST_ORDINARY;
-        SW_TRY(sw_buffer_append(giant ? &chunk->giants : &chunk->subjects, &subject, sizeof subject,
-                                err));
-        size += sizeof subject + (giant ? 0 : subject.sequence.length);
+        const bool is_long = subject.sequence.length > SW_LONGEST_GROUPED;
+        sw_cpu_subjects *list = is_long ? &chunk->long_subjects : &chunk->subjects;
+        SW_TRY(sw_array_push(list, err, subject));
+        size += sizeof subject + (is_long ? 0 : subject.sequence.length);
     }
     return SW_OK;
 }
@@ -71,18 +160,17 @@ static sw_status list_subjects(sw_cpu_chunks *self, sw_cpu_chunk *chunk, size_t 
 static sw_status fill_groups(void *context, size_t index, unsigned worker, sw_error *err)
 {
     (void)worker, (void)err;
-    const sw_buffer *buffer = context;
-    const sw_cpu_group *groups = (const sw_cpu_group *)buffer->data;
-    const size_t end = SW_MIN((index + 1) * GROUPS_PER_FILL, buffer->size / sizeof *groups);
+    const sw_cpu_groups *groups = context;
+    const size_t end = SW_MIN((index + 1) * GROUPS_PER_FILL, groups->count);
     for (size_t i = index * GROUPS_PER_FILL; i < end; i++)
-        if (!groups[i].alone)
-            sw_cpu_group_fill(&groups[i]);
+        if (!groups->items[i].alone)
+            sw_cpu_group_fill(&groups->items[i]);
     return SW_OK;
 }
 
 static size_t columns_size(const sw_cpu_group *group)
 {
-    return group->alone ? 0 : sw_lanes_size(&group->lanes);
+    return group->alone ? 0 : sw_transposed_size(&group->transposed);
 }
 
 static sw_status fill_chunk(sw_cpu_chunks *self, sw_cpu_chunk *chunk, size_t most, sw_error *err)
@@ -90,14 +178,14 @@ static sw_status fill_chunk(sw_cpu_chunks *self, sw_cpu_chunk *chunk, size_t mos
     const sw_engine_options *options = self->options;
     SW_TRY(list_subjects(self, chunk, most, err));
     SW_TRY(sw_cpu_make_groups(options->isa, self->width, &chunk->subjects, &chunk->groups, err));
-    sw_cpu_group *groups = (sw_cpu_group *)chunk->groups.data;
-    const size_t count = chunk->groups.size / sizeof *groups;
+    sw_cpu_group *groups = chunk->groups.items;
+    const size_t count = chunk->groups.count;
     chunk->column_bytes = 0;
     for (size_t i = 0; i < count; i++)
         chunk->column_bytes += columns_size(&groups[i]);
     SW_TRY(sw_scratch_reserve(&chunk->columns, chunk->column_bytes, err));
     for (size_t i = 0, at = 0; i < count; at += columns_size(&groups[i++]))
-        groups[i].lanes.columns = chunk->columns.data + at;
+        groups[i].transposed.columns = chunk->columns.data + at;
     return sw_pool_for(options->pool, options->threads,
                        (count + GROUPS_PER_FILL - 1) / GROUPS_PER_FILL, fill_groups, &chunk->groups,
                        err);
@@ -116,29 +204,31 @@ static bool can_keep(const sw_cpu_chunks *self, load next)
 
 static sw_status keep_load(sw_cpu_chunks *self, load next, sw_error *err)
 {
-    SW_TRY(sw_buffer_append(&self->kept, &(sw_cpu_chunk){0}, sizeof(sw_cpu_chunk), err));
-    sw_cpu_chunk *chunk = (sw_cpu_chunk *)(self->kept.data + self->kept.size) - 1;
+    SW_TRY(sw_array_push(&self->kept, err, (sw_cpu_chunk){0}));
+    sw_cpu_chunk *chunk = &self->kept.items[self->kept.count - 1];
     SW_TRY(read_load(self, next, chunk, err));
     SW_TRY(fill_chunk(self, chunk, SIZE_MAX, err));
     self->kept_batches += next.count;
-    self->kept_bytes += next.size + chunk->column_bytes + chunk->subjects.size + chunk->groups.size;
+    self->kept_bytes += next.size + chunk->column_bytes +
+                        chunk->subjects.count * sizeof(sw_cpu_subject) +
+                        chunk->groups.count * sizeof(sw_cpu_group);
     return SW_OK;
 }
 
 static void free_chunk(sw_cpu_chunk *chunk)
 {
-    sw_buffer_free(&chunk->groups);
-    sw_buffer_free(&chunk->giants);
-    sw_buffer_free(&chunk->subjects);
+    sw_array_free(&chunk->groups);
+    sw_array_free(&chunk->long_subjects);
+    sw_array_free(&chunk->subjects);
     sw_scratch_free(&chunk->bytes);
     sw_scratch_free(&chunk->columns);
 }
 
 static void drop_kept(sw_cpu_chunks *self)
 {
-    for (size_t i = 0; i < self->kept.size / sizeof(sw_cpu_chunk); i++)
-        free_chunk((sw_cpu_chunk *)self->kept.data + i);
-    sw_buffer_free(&self->kept);
+    for (size_t i = 0; i < self->kept.count; i++)
+        free_chunk(&self->kept.items[i]);
+    sw_array_free(&self->kept);
     self->kept_batches = self->kept_bytes = 0;
 }
 
@@ -148,31 +238,31 @@ void sw_cpu_chunks_rewind(sw_cpu_chunks *chunks, unsigned width)
         drop_kept(chunks);
     chunks->width = width;
     chunks->unread = chunks->kept_batches;
-    chunks->given = chunks->batches.size = chunks->batch = chunks->subject = 0;
+    chunks->given = chunks->batches.count = chunks->batch = chunks->subject = 0;
 }
 
 sw_status sw_cpu_chunks_next(sw_cpu_chunks *chunks, const sw_cpu_chunk **out, sw_error *err)
 {
     *out = NULL;
-    if (chunks->given * sizeof **out == chunks->kept.size && chunks->batch == held_count(chunks)) {
+    if (chunks->given == chunks->kept.count && chunks->batch == chunks->batches.count) {
         const load next = next_load(chunks);
         if (next.count == 0)
             return SW_OK;
         SW_TRY(can_keep(chunks, next) ? keep_load(chunks, next, err)
-                                      : read_load(chunks, next, &chunks->passing, err));
+                                      : read_load(chunks, next, &chunks->streamed, err));
     }
-    if (chunks->given * sizeof **out < chunks->kept.size) {
-        *out = (const sw_cpu_chunk *)chunks->kept.data + chunks->given++;
+    if (chunks->given < chunks->kept.count) {
+        *out = &chunks->kept.items[chunks->given++];
         return SW_OK;
     }
     /* A huge batch takes several chunks, so that its transposed copy stays small. */
-    *out = &chunks->passing;
-    return fill_chunk(chunks, &chunks->passing, 2 * budget(chunks), err);
+    *out = &chunks->streamed;
+    return fill_chunk(chunks, &chunks->streamed, 2 * budget(chunks), err);
 }
 
 void sw_cpu_chunks_free(sw_cpu_chunks *chunks)
 {
     drop_kept(chunks);
-    free_chunk(&chunks->passing);
-    sw_buffer_free(&chunks->batches);
+    free_chunk(&chunks->streamed);
+    sw_array_free(&chunks->batches);
 }

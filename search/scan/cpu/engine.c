@@ -1,21 +1,22 @@
-/* The CPU engine. Each chunk of the database is cut into slices and the queries into packs, and
- * the threads share out every pairing of the two. */
+/* The CPU engine: it shares each chunk's work among the threads. A task is a slice, some
+ * neighbouring groups of subjects, against a pack, some neighbouring jobs. */
 #include "search/scan/engine.h"
 
 #include <stdlib.h>
 
+#include "kernels/segmenter.h"
+#include "search/scan/costs.h"
 #include "search/scan/cpu/inter_query.h"
-#include "search/scan/cpu/long_subjects.h"
 
 enum {
     LEAST_GROUP_ROWS = 1 << 15,
     MOST_GROUP_ROWS = 1 << 20,
     PACK_RESIDUES = 1024,    /* enough to hide the cost of a strip's score table */
     LARGEST_SLICE = 4 << 20, /* in residues; the larger, the fuller the lanes when rescoring */
-    TASKS_PER_THREAD = 2,    /* that the work after any task is worth */
+    TASKS_PER_THREAD = 2,    /* the work left after any task is worth so many like it */
+    SEGMENTS_PER_THREAD = 4, /* of all the long subjects' pairs together */
+    LONG_PAIRS_AT_ONCE = 4096,
 };
-
-static const double CELLS_PER_LANE_SECOND = 1e9;
 
 /* Neighbouring jobs, or neighbouring groups. */
 typedef struct {
@@ -26,28 +27,101 @@ typedef struct {
     sw_engine base;
     sw_engine_options options;
     sw_cpu_chunks chunks;
-    sw_cpu_turner turner;
+    sw_cpu_inter_query inter_query;
     sw_cpu_worker *workers;
     const sw_job *jobs;
-    sw_buffer groups;        /* of the chunk, but for those that were turned */
-    sw_buffer packs, slices; /* of range */
-    double heaviest_pack;    /* its share of the query residues */
+    sw_cpu_groups groups; /* of the chunk, but for those that the inter-query scan took */
+    SW_ARRAY(range) packs, slices;
+    double heaviest_pack; /* its share of the query residues */
 } cpu_engine;
+
+/* ---- Long subjects ---- */
+
+/* Pairs of a job and a long subject. The threads score a pair's segments side by side. One of them
+ * holds the best alignment whole, so their highest score is the pair's. */
+typedef struct {
+    const cpu_engine *engine;
+    const sw_cpu_subjects *subjects;
+    size_t first_pair, most_segments;
+    int32_t *scores; /* `most_segments` for each pair from `first_pair` on */
+} long_pairs;
+
+static sw_status score_segment(void *context, size_t index, unsigned thread, sw_error *err)
+{
+    const long_pairs *self = context;
+    const size_t pair = self->first_pair + index / self->most_segments;
+    const sw_job *job = &self->engine->jobs[pair / self->subjects->count];
+    const sw_sequence subject = self->subjects->items[pair % self->subjects->count].sequence;
+    const uint64_t span = sw_span(job->profile, 1);
+    const uint64_t wanted = SW_MAX(SW_MIN(self->most_segments, subject.length / span), 1);
+    const sw_segmenter segmenter = sw_segmenter_into(wanted, subject.length, span);
+    const uint32_t segment = (uint32_t)(index % self->most_segments);
+    self->scores[index] = 0;
+    if (segment >= sw_segment_count(segmenter, subject.length))
+        return SW_OK;
+
+    const sw_range own = sw_segment_from(segmenter, subject.length, segment * segmenter.step);
+    const sw_sequence residues = {subject.residues + own.start, own.end - own.start};
+    sw_cpu_worker *worker = &self->engine->workers[thread];
+    SW_TRY(sw_cpu_worker_score(worker, job->profile, residues, &self->scores[index], err));
+    const double new_columns = residues.length - (segment > 0 ? segmenter.overlap : 0);
+    worker->exact_cells += job->profile->length * new_columns;
+    worker->unreported_cells += sw_job_window(job).length * new_columns;
+    return sw_cpu_worker_report(worker, err);
+}
+
+static sw_status score_long_pairs(long_pairs *self, size_t count, sw_error *err)
+{
+    const sw_engine_options *options = &self->engine->options;
+    SW_TRY(sw_pool_for(options->pool, options->threads, count * self->most_segments, score_segment,
+                       self, err));
+    for (size_t i = 0; i < count; i++) {
+        const size_t pair = self->first_pair + i;
+        const sw_cpu_subject *subject = &self->subjects->items[pair % self->subjects->count];
+        sw_scored hit = {subject->position, subject->sequence.length, 0};
+        for (size_t segment = 0; segment < self->most_segments; segment++)
+            hit.score = SW_MAX(hit.score, self->scores[i * self->most_segments + segment]);
+        SW_TRY(
+            sw_hit_list_add(self->engine->jobs[pair / self->subjects->count].hits, &hit, 1, err));
+    }
+    return SW_OK;
+}
+
+static sw_status scan_long_subjects(const cpu_engine *engine, const sw_cpu_subjects *subjects,
+                                    size_t job_count, sw_error *err)
+{
+    const size_t pairs = subjects->count * job_count;
+    if (pairs == 0)
+        return SW_OK;
+    const size_t each = ((size_t)engine->options.threads * SEGMENTS_PER_THREAD + pairs - 1) / pairs;
+    long_pairs self = {engine, subjects, 0, each,
+                       calloc(SW_MIN(pairs, LONG_PAIRS_AT_ONCE) * each, sizeof(int32_t))};
+    if (!self.scores)
+        return sw_out_of_memory(err);
+    sw_status status = SW_OK;
+    for (; status == SW_OK && self.first_pair < pairs; self.first_pair += LONG_PAIRS_AT_ONCE)
+        status = score_long_pairs(&self, SW_MIN(pairs - self.first_pair, LONG_PAIRS_AT_ONCE), err);
+    free(self.scores);
+    return status;
+}
+
+/* ---- Groups of subjects ---- */
 
 static sw_status make_packs(cpu_engine *self, size_t count, sw_error *err)
 {
     double total = 0, heaviest = 0;
-    self->packs.size = 0;
+    self->packs.count = 0;
     for (range pack = {0}; pack.first < count; pack.first += pack.count) {
         const sw_job *jobs = self->jobs + pack.first;
         size_t residues = sw_job_window(jobs).length;
-        for (pack.count = 1; pack.count < SW_MIN(count - pack.first, SW_MAX_PACK); pack.count++) {
+        for (pack.count = 1; pack.count < SW_MIN(count - pack.first, SW_MAX_TASK_JOBS);
+             pack.count++) {
             const uint32_t next = sw_job_window(&jobs[pack.count]).length;
             if (residues + next > PACK_RESIDUES)
                 break;
             residues += next;
         }
-        SW_TRY(sw_buffer_append(&self->packs, &pack, sizeof pack, err));
+        SW_TRY(sw_array_push(&self->packs, err, pack));
         total += (double)residues;
         heaviest = SW_MAX(heaviest, (double)residues);
     }
@@ -58,14 +132,14 @@ static sw_status make_packs(cpu_engine *self, size_t count, sw_error *err)
 /* Slices shrink toward the end of the chunk, so that the threads finish together. */
 static sw_status make_slices(cpu_engine *self, sw_error *err)
 {
-    const sw_cpu_group *groups = (const sw_cpu_group *)self->groups.data;
-    const size_t count = self->groups.size / sizeof *groups;
+    const sw_cpu_group *groups = self->groups.items;
+    const size_t count = self->groups.count;
     const unsigned threads = self->options.threads;
     const double ratio = threads == 1 ? 0 : self->heaviest_pack * threads * TASKS_PER_THREAD;
     double remaining = 0;
     for (size_t i = 0; i < count; i++)
         remaining += sw_cpu_group_cost(&groups[i]);
-    self->slices.size = 0;
+    self->slices.count = 0;
     for (range slice = {0}; slice.first < count; slice.first += slice.count) {
         const double wanted = SW_MIN(remaining / (1 + ratio), LARGEST_SLICE);
         double cost = 0;
@@ -73,7 +147,7 @@ static sw_status make_slices(cpu_engine *self, sw_error *err)
         do
             cost += sw_cpu_group_cost(&groups[slice.first + slice.count++]);
         while (cost < wanted && slice.first + slice.count < count);
-        SW_TRY(sw_buffer_append(&self->slices, &slice, sizeof slice, err));
+        SW_TRY(sw_array_push(&self->slices, err, slice));
         remaining -= cost;
     }
     return SW_OK;
@@ -82,25 +156,23 @@ static sw_status make_slices(cpu_engine *self, sw_error *err)
 static sw_status run_task(void *context, size_t index, unsigned thread, sw_error *err)
 {
     const cpu_engine *self = context;
-    const size_t packs = self->packs.size / sizeof(range);
-    const range pack = ((const range *)self->packs.data)[index % packs];
-    const range slice = ((const range *)self->slices.data)[index / packs];
-    const sw_cpu_group *groups = (const sw_cpu_group *)self->groups.data;
+    const range pack = self->packs.items[index % self->packs.count];
+    const range slice = self->slices.items[index / self->packs.count];
     return sw_cpu_worker_scan(&self->workers[thread], self->jobs + pack.first, pack.count,
-                              groups + slice.first, slice.count, err);
+                              self->groups.items + slice.first, slice.count, err);
 }
 
 static sw_status scan_chunk(cpu_engine *self, const sw_cpu_chunk *chunk, size_t count,
                             sw_error *err)
 {
-    SW_TRY(sw_cpu_scan_giants(chunk, self->jobs, count, self->workers, err));
-    self->groups.size = 0;
-    SW_TRY(sw_buffer_append(&self->groups, chunk->groups.data, chunk->groups.size, err));
-    SW_TRY(sw_cpu_turner_scan(&self->turner, &self->groups, err));
+    SW_TRY(scan_long_subjects(self, &chunk->long_subjects, count, err));
+    SW_TRY(sw_cpu_inter_query_scan(&self->inter_query, &chunk->groups, &self->groups, err));
     SW_TRY(make_slices(self, err));
-    const size_t tasks = self->slices.size / sizeof(range) * (self->packs.size / sizeof(range));
+    const size_t tasks = self->slices.count * self->packs.count;
     return sw_pool_for(self->options.pool, self->options.threads, tasks, run_task, self, err);
 }
+
+/* ---- The engine ---- */
 
 static void finish_scan(cpu_engine *self)
 {
@@ -111,7 +183,7 @@ static void finish_scan(cpu_engine *self)
         stats->bound_cells += worker->bound_cells;
         stats->exact_cells += worker->exact_cells;
         stats->rescored_cells += worker->rescored_cells;
-        sw_cpu_worker_forget(worker);
+        sw_cpu_worker_reset(worker);
     }
 }
 
@@ -121,7 +193,7 @@ static sw_status scan_chunks(cpu_engine *self, size_t count, sw_error *err)
     unsigned width = 1;
     for (size_t i = 0; i < count; i++)
         width = SW_MAX(width, sw_lane_width_for(self->jobs[i].profile));
-    SW_TRY(sw_cpu_turner_start(&self->turner, self->jobs, count, width, err));
+    SW_TRY(sw_cpu_inter_query_start(&self->inter_query, self->jobs, count, width, err));
     sw_cpu_chunks_rewind(&self->chunks, width);
     for (;;) {
         const sw_cpu_chunk *chunk;
@@ -147,10 +219,10 @@ static void close_engine(sw_engine *engine)
     for (unsigned i = 0; i < self->options.threads; i++)
         sw_cpu_worker_free(&self->workers[i]);
     sw_cpu_chunks_free(&self->chunks);
-    sw_cpu_turner_free(&self->turner);
-    sw_buffer_free(&self->groups);
-    sw_buffer_free(&self->packs);
-    sw_buffer_free(&self->slices);
+    sw_cpu_inter_query_free(&self->inter_query);
+    sw_array_free(&self->groups);
+    sw_array_free(&self->packs);
+    sw_array_free(&self->slices);
     free(self->workers);
     free(self);
 }
@@ -164,7 +236,7 @@ static uint64_t group_rows(const sw_subjects *subjects)
 
 static double speed_of(const sw_isa *isa)
 {
-    return CELLS_PER_LANE_SECOND * SW_MAX(sw_lane_count(isa, 1), 1);
+    return SW_COST_CPU_LANE_RATE * SW_MAX(sw_lane_count(isa, 1), 1);
 }
 
 sw_status sw_cpu_engine_open(const sw_engine_options *options, sw_engine **out, sw_error *err)
@@ -186,7 +258,7 @@ sw_status sw_cpu_engine_open(const sw_engine_options *options, sw_engine **out, 
                                   .stats = {.device = "cpu", .kernel = sw_isa_name(options->isa)}},
                          .options = *options,
                          .chunks = {.options = &self->options},
-                         .turner = {.workers = workers},
+                         .inter_query = {.workers = workers},
                          .workers = workers};
     self->options.threads = threads;
     for (unsigned i = 0; i < threads; i++)

@@ -1,27 +1,31 @@
+/* Scans groups of subjects with a few jobs: first the bound, then exact scores in ever wider lanes.
+ */
 #include "search/scan/cpu/worker.h"
 
-#include "search/scan/cpu/column_blocks.h"
+#include "kernels/segmenter.h"
+#include "search/scan/costs.h"
 
 enum {
-    LONGEST_LANE_QUERY = 1 << 22, /* the pair kernel takes longer ones */
-    WORK_PER_TELL = 1 << 26,      /* cells: a millisecond or two */
-    MOST_WAITING = 512,           /* subjects in a list before they are scored */
-    FLOOR_LIFETIME = 8,           /* groups */
-    LONGEST_REST = 32,            /* groups */
-    WASTEFUL_PERCENT = 45,        /* if the bound lets more through, the exact scan is faster */
-    RESCORING_COST = 3, /* of a cell that a window lets through, against one of the bound */
+    LONGEST_QUERY = 1 << 22,    /* the striped kernel takes longer ones */
+    CELLS_PER_REPORT = 1 << 26, /* cells: a millisecond or two */
+    MOST_WAITING = 512,         /* subjects in a list before they are scored */
+    FLOOR_LIFETIME = 8,         /* groups */
+    LONGEST_PAUSE = 32,         /* groups */
+    WASTEFUL_PERCENT = 45,      /* if the bound lets more through, the exact scan is faster */
+    SHORTEST_BY_BLOCKS = 16 * SW_COLUMN_BLOCK, /* a shorter group is rescored whole, */
+    FEWEST_SPANS = 2,                          /* and so is one with room for fewer spans */
 };
 
 /* A job during one call of sw_cpu_worker_scan(). */
 typedef struct {
     sw_job job;
     sw_profile window;
-    double saved;       /* cells, by the window so far */
-    sw_buffer *waiting; /* one list for each width */
+    double saved;             /* cells, by the window so far */
+    sw_cpu_subjects *waiting; /* one list for each width */
     int32_t floor;
-    uint32_t rows_told; /* progress counts the window that was asked for */
-    unsigned rest;      /* groups to scan exactly before the bound is tried again */
-    unsigned last_rest; /* doubles while the bound keeps failing */
+    uint32_t reported_rows; /* progress counts the window that was asked for */
+    unsigned pause;         /* groups to scan exactly before the bound is tried again */
+    unsigned last_pause;    /* doubles while the bound keeps failing */
 } query;
 
 /* The lengths for which the queries' floors hold, and how many groups have used them. */
@@ -30,18 +34,18 @@ typedef struct {
     unsigned age;
 } floor_range;
 
-sw_status sw_cpu_worker_tell(sw_cpu_worker *worker, sw_error *err)
+sw_status sw_cpu_worker_report(sw_cpu_worker *worker, sw_error *err)
 {
     const sw_engine_options *options = worker->options;
-    const double cells = worker->untold_cells;
-    worker->untold_cells = worker->untold_work = 0;
+    const double cells = worker->unreported_cells;
+    worker->unreported_cells = worker->unreported_work = 0;
     return sw_engine_advance(options, cells, err);
 }
 
 static sw_status count_work(sw_cpu_worker *worker, double cells, sw_error *err)
 {
-    worker->untold_work += cells;
-    return worker->untold_work < WORK_PER_TELL ? SW_OK : sw_cpu_worker_tell(worker, err);
+    worker->unreported_work += cells;
+    return worker->unreported_work < CELLS_PER_REPORT ? SW_OK : sw_cpu_worker_report(worker, err);
 }
 
 sw_status sw_cpu_worker_score(sw_cpu_worker *worker, const sw_profile *profile, sw_sequence subject,
@@ -51,31 +55,34 @@ sw_status sw_cpu_worker_score(sw_cpu_worker *worker, const sw_profile *profile, 
     return count_work(worker, (double)profile->length * subject.length, err);
 }
 
-static bool is_narrow(const query *q)
+static bool has_window(const query *q)
 {
     return q->window.length < q->job.profile->length;
 }
 
-/* Give up the window, and scan all the rows. */
-static void widen(query *q)
+static void drop_window(query *q)
 {
     q->job = (sw_job){.profile = q->job.profile, .hits = q->job.hits, .shortest = q->job.shortest};
     q->window = *q->job.profile;
 }
 
-static sw_status wait_for(const query *q, unsigned width, const sw_cpu_subject *subjects,
-                          size_t count, sw_error *err)
+/* ---- Exact scores ---- */
+
+static sw_status enqueue(const query *q, unsigned width, const sw_cpu_subject *subjects,
+                         size_t count, sw_error *err)
 {
-    return sw_buffer_append(&q->waiting[width / 2], subjects, count * sizeof *subjects, err);
+    for (size_t i = 0; i < count; i++)
+        SW_TRY(sw_array_push(&q->waiting[width / 2], err, subjects[i]));
+    return SW_OK;
 }
 
-/* Drop a group's subjects that score below `floor`, offer those whose score is exact, and put the
- * others in line for the next scan. *left is the residues of those others. */
-static sw_status sort_out(sw_cpu_worker *worker, const query *q, const sw_cpu_group *group,
-                          const int32_t *scores, bool bound, int32_t floor, uint64_t *left,
-                          sw_error *err)
+/* Drop a group's subjects that score below `floor`, offer those whose score is exact, and queue the
+ * others for the next scan. *left is the residues of those others. */
+static sw_status route_subjects(sw_cpu_worker *worker, const query *q, const sw_cpu_group *group,
+                                const int32_t *scores, bool bound, int32_t floor, uint64_t *left,
+                                sw_error *err)
 {
-    const unsigned width = group->lanes.width;
+    const unsigned width = group->transposed.width;
     sw_scored hits[SW_MAX_LANES];
     size_t count = 0;
     *left = 0;
@@ -84,7 +91,7 @@ static sw_status sort_out(sw_cpu_worker *worker, const query *q, const sw_cpu_gr
         if (scores[i] < floor)
             continue;
         if (bound || scores[i] == SW_SATURATED) {
-            SW_TRY(wait_for(q, scores[i] == SW_SATURATED ? 2 * width : width, subject, 1, err));
+            SW_TRY(enqueue(q, scores[i] == SW_SATURATED ? 2 * width : width, subject, 1, err));
             *left += subject->sequence.length;
         } else {
             hits[count++] = (sw_scored){subject->position, subject->sequence.length, scores[i]};
@@ -94,21 +101,22 @@ static sw_status sort_out(sw_cpu_worker *worker, const query *q, const sw_cpu_gr
     return count > 0 ? sw_hit_list_add(q->job.hits, hits, count, err) : SW_OK;
 }
 
-sw_status sw_cpu_worker_score_group(sw_cpu_worker *worker, const sw_profile *profile,
-                                    sw_cpu_group *group, int32_t (*scores)[SW_MAX_LANES],
-                                    sw_error *err)
+/* The exact scores of a group from sw_cpu_group_first(), or SW_SATURATED. */
+static sw_status score_group(sw_cpu_worker *worker, const sw_profile *profile, sw_cpu_group *group,
+                             int32_t (*scores)[SW_MAX_LANES], sw_error *err)
 {
-    if (group->alone || profile->length > LONGEST_LANE_QUERY) {
+    if (group->alone || profile->length > LONGEST_QUERY) {
         for (uint32_t i = 0; i < group->count; i++)
             SW_TRY(sw_cpu_worker_score(worker, profile, group->subjects[i].sequence, &(*scores)[i],
                                        err));
         return SW_OK;
     }
-    SW_TRY(sw_scratch_reserve(&worker->columns, sw_lanes_size(&group->lanes), err));
-    group->lanes.columns = worker->columns.data;
-    group->lanes.stop = sw_engine_stop(worker->options);
+    SW_TRY(sw_scratch_reserve(&worker->columns, sw_transposed_size(&group->transposed), err));
+    group->transposed.columns = worker->columns.data;
+    group->transposed.stop = sw_engine_stop(worker->options);
     sw_cpu_group_fill(group);
-    SW_TRY(sw_lanes_scan(&group->lanes, false, &profile, 1, &worker->scratch, scores, err));
+    SW_TRY(sw_inter_sequence_scan(&group->transposed, false, &profile, 1, &worker->scratch, scores,
+                                  err));
     return count_work(worker, (double)profile->length * group->residues, err);
 }
 
@@ -116,8 +124,8 @@ sw_status sw_cpu_worker_score_group(sw_cpu_worker *worker, const sw_profile *pro
 static sw_status score_waiting(sw_cpu_worker *worker, const query *q, size_t least, sw_error *err)
 {
     for (unsigned list = 0; list < SW_LANE_WIDTHS; list++) {
-        const sw_cpu_subject *subjects = (const sw_cpu_subject *)q->waiting[list].data;
-        const size_t count = q->waiting[list].size / sizeof *subjects;
+        const sw_cpu_subject *subjects = q->waiting[list].items;
+        const size_t count = q->waiting[list].count;
         if (count < least)
             continue;
         for (size_t done = 0; done < count;) {
@@ -125,26 +133,125 @@ static sw_status score_waiting(sw_cpu_worker *worker, const query *q, size_t lea
                                                     subjects + done, count - done);
             int32_t scores[SW_MAX_LANES];
             uint64_t left;
-            SW_TRY(sw_cpu_worker_score_group(worker, q->job.profile, &group, &scores, err));
-            SW_TRY(sort_out(worker, q, &group, scores, false, 0, &left, err));
+            SW_TRY(score_group(worker, q->job.profile, &group, &scores, err));
+            SW_TRY(route_subjects(worker, q, &group, scores, false, 0, &left, err));
             done += group.count;
         }
-        q->waiting[list].size = 0;
+        q->waiting[list].count = 0;
     }
     return SW_OK;
 }
 
+/* ---- Rescoring long subjects only where their bound was high ----
+ *
+ * A wanted alignment ends in a column block that reaches the floor, and starts at most one span
+ * before. If only a window was scanned, or the lane has saturated, it may also go on for a span. So
+ * the best score of those ranges is the subject's, or else both are below what the hits keep. */
+
+static sw_status list_ranges(const query *q, sw_sequence subject, uint8_t (*blocks)[SW_MAX_LANES],
+                             uint32_t lane, uint32_t span, sw_cpu_subjects *list, sw_error *err)
+{
+    sw_cpu_subject *last = NULL;
+    for (uint32_t block = 0, at = 0; at < subject.length; block++, at += SW_COLUMN_BLOCK) {
+        const int32_t score = blocks[block][lane];
+        const bool saturated = score > INT8_MAX - q->job.profile->highest;
+        if (score < q->floor && !saturated)
+            continue;
+        const uint32_t beyond = saturated || has_window(q) ? SW_COLUMN_BLOCK + span : 0;
+        const uint8_t *start = subject.residues + (at - SW_MIN(at, span));
+        const uint8_t *end =
+            subject.residues + SW_MIN(at + SW_COLUMN_BLOCK + beyond, subject.length);
+        if (!last || last->sequence.residues + last->sequence.length < start) {
+            SW_TRY(sw_array_push(list, err, (sw_cpu_subject){{start, 0}, lane}));
+            last = &list->items[list->count - 1];
+        }
+        last->sequence.length =
+            SW_MAX(last->sequence.length, (uint32_t)(end - last->sequence.residues));
+    }
+    return SW_OK;
+}
+
+static int longest_first(const void *left, const void *right)
+{
+    const sw_cpu_subject *a = left, *b = right;
+    return SW_COMPARE(b->sequence.length, a->sequence.length);
+}
+
+/* Raise each lane's hit to the scores of its ranges. */
+static sw_status score_ranges(sw_cpu_worker *worker, const sw_profile *profile, unsigned width,
+                              sw_scored *hits, uint64_t *residues, sw_error *err)
+{
+    sw_array_sort(&worker->ranges, longest_first);
+    const sw_cpu_subject *all = worker->ranges.items;
+    const size_t count = worker->ranges.count;
+    for (size_t done = 0; done < count;) {
+        sw_cpu_group group =
+            sw_cpu_group_first(worker->options->isa, width, false, all + done, count - done);
+        int32_t scores[SW_MAX_LANES];
+        SW_TRY(score_group(worker, profile, &group, &scores, err));
+        for (uint32_t i = 0; i < group.count; i++, done++) {
+            if (scores[i] == SW_SATURATED)
+                SW_TRY(sw_cpu_worker_score(worker, profile, all[done].sequence, &scores[i], err));
+            sw_scored *hit = &hits[all[done].position];
+            hit->score = SW_MAX(hit->score, scores[i]);
+        }
+        *residues += group.residues;
+    }
+    return SW_OK;
+}
+
+/* Offer the query's hits the subjects that it wants. *rescored is the residues that this took; if
+ * it stays 0, nothing was done, and whole subjects are as quick. */
+static sw_status rescore_blocks(sw_cpu_worker *worker, const query *q, const sw_cpu_group *group,
+                                const int32_t *bounds, uint8_t (*blocks)[SW_MAX_LANES],
+                                uint64_t *rescored, sw_error *err)
+{
+    const sw_job *job = &q->job;
+    int32_t highest = 0;
+    for (uint32_t lane = 0; lane < group->count; lane++)
+        highest = SW_MAX(highest, bounds[lane]);
+    *rescored = 0;
+    if (highest < q->floor)
+        return SW_OK;
+    const uint64_t span = sw_span(job->profile, q->floor);
+    if (FEWEST_SPANS * span > group->transposed.longest)
+        return SW_OK;
+
+    sw_scored hits[SW_MAX_LANES];
+    for (uint32_t lane = 0; lane < group->count; lane++) {
+        const sw_cpu_subject *subject = &group->subjects[lane];
+        hits[lane] = (sw_scored){subject->position, subject->sequence.length, 0};
+    }
+    for (unsigned width = 1; width <= 2; width++) {
+        worker->ranges.count = 0;
+        for (uint32_t lane = 0; lane < group->count; lane++)
+            if (bounds[lane] >= q->floor && (bounds[lane] == SW_SATURATED) == (width == 2))
+                SW_TRY(list_ranges(q, group->subjects[lane].sequence, blocks, lane, (uint32_t)span,
+                                   &worker->ranges, err));
+        SW_TRY(score_ranges(worker, job->profile, width, hits, rescored, err));
+    }
+    worker->rescored_cells += (double)*rescored * job->profile->length;
+    size_t count = 0;
+    for (uint32_t lane = 0; lane < group->count; lane++)
+        if (hits[lane].score >= q->floor + job->rest)
+            hits[count++] = hits[lane];
+    return sw_hit_list_add(job->hits, hits, count, err);
+}
+
+/* ---- Scanning groups ---- */
+
+/* Note what the window saved, or pause a bound that let too many residues through. */
 static void judge_bound(query *q, const sw_cpu_group *group, uint64_t left)
 {
-    if (is_narrow(q)) {
+    if (has_window(q)) {
         const double rows = q->job.profile->length;
-        q->saved +=
-            (rows - q->window.length) * group->residues - RESCORING_COST * rows * (double)left;
+        q->saved += (rows - q->window.length) * group->residues -
+                    SW_COST_CPU_RESCORED_CELL * rows * (double)left;
         return;
     }
     const bool wasteful = left * 100 > (uint64_t)group->residues * WASTEFUL_PERCENT;
-    q->rest = wasteful ? q->last_rest : 0;
-    q->last_rest = wasteful ? SW_MIN(2 * q->last_rest + 1, LONGEST_REST) : 0;
+    q->pause = wasteful ? q->last_pause : 0;
+    q->last_pause = wasteful ? SW_MIN(2 * q->last_pause + 1, LONGEST_PAUSE) : 0;
 }
 
 static sw_status scan_together(sw_cpu_worker *worker, query *const *queries, size_t count,
@@ -152,72 +259,75 @@ static sw_status scan_together(sw_cpu_worker *worker, query *const *queries, siz
 {
     if (count == 0)
         return SW_OK;
-    const sw_profile *profiles[SW_MAX_PACK];
-    int32_t scores[SW_MAX_PACK][SW_MAX_LANES];
+    const sw_profile *profiles[SW_MAX_TASK_JOBS];
+    int32_t scores[SW_MAX_TASK_JOBS][SW_MAX_LANES];
     double cells = 0;
     for (size_t i = 0; i < count; i++) {
         profiles[i] = &queries[i]->window;
         cells += (double)profiles[i]->length * group->residues;
     }
-    const size_t each = bound && sw_cpu_legs_pay(group) ? sw_lanes_legs(&group->lanes) : 0;
-    SW_TRY(sw_scratch_reserve(&worker->legs, count * each * SW_MAX_LANES, err));
-    uint8_t(*legs)[SW_MAX_LANES] = (void *)worker->legs.data;
-    sw_lanes lanes = group->lanes;
-    lanes.stop = sw_engine_stop(worker->options);
-    SW_TRY(each ? sw_lanes_bound_legs(&lanes, profiles, count, &worker->scratch, scores, legs, err)
-                : sw_lanes_scan(&lanes, bound, profiles, count, &worker->scratch, scores, err));
+    const bool by_blocks =
+        bound && group->transposed.width == 1 && group->transposed.longest >= SHORTEST_BY_BLOCKS;
+    const size_t each = by_blocks ? sw_column_block_count(&group->transposed) : 0;
+    SW_TRY(sw_scratch_reserve(&worker->blocks, count * each * SW_MAX_LANES, err));
+    uint8_t(*blocks)[SW_MAX_LANES] = (void *)worker->blocks.data;
+    sw_transposed transposed = group->transposed;
+    transposed.stop = sw_engine_stop(worker->options);
+    SW_TRY(by_blocks ? sw_inter_sequence_block_bounds(&transposed, profiles, count,
+                                                      &worker->scratch, scores, blocks, err)
+                     : sw_inter_sequence_scan(&transposed, bound, profiles, count, &worker->scratch,
+                                              scores, err));
     for (size_t i = 0; i < count; i++) {
         query *q = queries[i];
         uint64_t left = 0;
-        if (each) {
-            const sw_cpu_legs own = {&q->job, q->floor, group, legs + i * each};
-            SW_TRY(sw_cpu_legs_settle(worker, &own, scores[i], &left, err));
-        }
+        if (by_blocks)
+            SW_TRY(rescore_blocks(worker, q, group, scores[i], blocks + i * each, &left, err));
         if (left == 0)
-            SW_TRY(sort_out(worker, q, group, scores[i], bound, q->floor, &left, err));
+            SW_TRY(route_subjects(worker, q, group, scores[i], bound, q->floor, &left, err));
         if (bound)
             judge_bound(q, group, left);
-        else if (q->rest > 0)
-            q->rest--;
+        else if (q->pause > 0)
+            q->pause--;
     }
     *(bound ? &worker->bound_cells : &worker->exact_cells) += cells;
     return count_work(worker, cells, err);
 }
 
-/* Subjects for the pair kernel wait for their turn, if they pass the window. */
+/* Subjects for the striped kernel wait for their turn, if they pass the window. */
 static sw_status scan_singly(sw_cpu_worker *worker, const query *q, const sw_cpu_group *group,
                              sw_error *err)
 {
     worker->exact_cells += (double)q->window.length * group->residues;
-    if (!is_narrow(q))
-        return wait_for(q, group->lanes.width, group->subjects, group->count, err);
+    if (!has_window(q))
+        return enqueue(q, group->transposed.width, group->subjects, group->count, err);
     int32_t scores[SW_MAX_LANES];
     for (uint32_t i = 0; i < group->count; i++)
         SW_TRY(
             sw_cpu_worker_score(worker, &q->window, group->subjects[i].sequence, &scores[i], err));
     worker->scorer.profile = NULL;
     uint64_t left;
-    return sort_out(worker, q, group, scores, true, q->floor, &left, err);
+    return route_subjects(worker, q, group, scores, true, q->floor, &left, err);
 }
 
 static sw_status scan_group(sw_cpu_worker *worker, query *queries, size_t count,
                             const sw_cpu_group *group, floor_range range, sw_error *err)
 {
-    query *bounded[SW_MAX_PACK], *exact[SW_MAX_PACK];
+    query *bounded[SW_MAX_TASK_JOBS], *exact[SW_MAX_TASK_JOBS];
     size_t bounded_count = 0, exact_count = 0;
     for (query *q = queries; q < queries + count; q++) {
-        worker->untold_cells += (double)q->rows_told * group->residues;
-        if (group->lanes.longest < q->job.shortest || q->floor > SW_MAX_SCORE)
+        worker->unreported_cells += (double)q->reported_rows * group->residues;
+        if (group->transposed.longest < q->job.shortest || q->floor > SW_MAX_SCORE)
             continue;
         /* One group of relatives says nothing against a window. */
-        const double grace = (double)RESCORING_COST * q->job.profile->length * group->residues;
-        if (is_narrow(q) && (q->floor <= 1 || q->saved < -grace)) {
-            widen(q);
+        const double allowed_loss =
+            (double)SW_COST_CPU_RESCORED_CELL * q->job.profile->length * group->residues;
+        if (has_window(q) && (q->floor <= 1 || q->saved < -allowed_loss)) {
+            drop_window(q);
             q->floor = sw_job_floor(&q->job, range.shortest, range.longest);
         }
-        if (group->alone || q->window.length > LONGEST_LANE_QUERY)
+        if (group->alone || q->window.length > LONGEST_QUERY)
             SW_TRY(scan_singly(worker, q, group, err));
-        else if (!is_narrow(q) && (worker->options->exact_only || q->floor <= 1 || q->rest > 0))
+        else if (!has_window(q) && (worker->options->exact_only || q->floor <= 1 || q->pause > 0))
             exact[exact_count++] = q;
         else
             bounded[bounded_count++] = q;
@@ -230,10 +340,10 @@ static sw_status scan_group(sw_cpu_worker *worker, query *queries, size_t count,
 static void refresh_floors(query *queries, size_t count, const sw_cpu_group *group,
                            floor_range *range)
 {
-    if (group->shortest >= range->shortest && group->lanes.longest <= range->longest &&
+    if (group->shortest >= range->shortest && group->transposed.longest <= range->longest &&
         ++range->age < FLOOR_LIFETIME)
         return;
-    *range = (floor_range){group->shortest - group->shortest / 32, group->lanes.longest, 0};
+    *range = (floor_range){group->shortest - group->shortest / 32, group->transposed.longest, 0};
     for (size_t i = 0; i < count; i++)
         queries[i].floor = sw_job_floor(&queries[i].job, range->shortest, range->longest);
 }
@@ -241,11 +351,11 @@ static void refresh_floors(query *queries, size_t count, const sw_cpu_group *gro
 sw_status sw_cpu_worker_scan(sw_cpu_worker *worker, const sw_job *jobs, size_t job_count,
                              const sw_cpu_group *groups, size_t group_count, sw_error *err)
 {
-    query queries[SW_MAX_PACK];
+    query queries[SW_MAX_TASK_JOBS];
     for (size_t i = 0; i < job_count; i++) {
         const sw_profile window = sw_job_window(&jobs[i]);
         queries[i] =
-            (query){jobs[i], window, .waiting = worker->waiting[i], .rows_told = window.length};
+            (query){jobs[i], window, .waiting = worker->waiting[i], .reported_rows = window.length};
     }
     floor_range range = {.age = FLOOR_LIFETIME};
     for (size_t g = 0; g < group_count; g++) {
@@ -254,16 +364,16 @@ sw_status sw_cpu_worker_scan(sw_cpu_worker *worker, const sw_job *jobs, size_t j
         for (size_t i = 0; i < job_count; i++)
             SW_TRY(score_waiting(worker, &queries[i], g + 1 < group_count ? MOST_WAITING : 1, err));
     }
-    return sw_cpu_worker_tell(worker, err);
+    return sw_cpu_worker_report(worker, err);
 }
 
-void sw_cpu_worker_forget(sw_cpu_worker *worker)
+void sw_cpu_worker_reset(sw_cpu_worker *worker)
 {
     worker->scorer.profile = NULL;
-    worker->untold_cells = worker->untold_work = 0;
-    for (size_t i = 0; i < SW_MAX_PACK; i++)
+    worker->unreported_cells = worker->unreported_work = 0;
+    for (size_t i = 0; i < SW_MAX_TASK_JOBS; i++)
         for (size_t list = 0; list < SW_LANE_WIDTHS; list++)
-            worker->waiting[i][list].size = 0;
+            worker->waiting[i][list].count = 0;
 }
 
 void sw_cpu_worker_free(sw_cpu_worker *worker)
@@ -271,9 +381,9 @@ void sw_cpu_worker_free(sw_cpu_worker *worker)
     sw_scorer_free(&worker->scorer);
     sw_scratch_free(&worker->scratch);
     sw_scratch_free(&worker->columns);
-    sw_scratch_free(&worker->legs);
-    sw_buffer_free(&worker->stretches);
-    for (size_t i = 0; i < SW_MAX_PACK; i++)
+    sw_scratch_free(&worker->blocks);
+    sw_array_free(&worker->ranges);
+    for (size_t i = 0; i < SW_MAX_TASK_JOBS; i++)
         for (size_t list = 0; list < SW_LANE_WIDTHS; list++)
-            sw_buffer_free(&worker->waiting[i][list]);
+            sw_array_free(&worker->waiting[i][list]);
 }

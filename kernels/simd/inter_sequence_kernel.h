@@ -1,11 +1,12 @@
-/* The bound and exact scans, with one subject in each lane. docs/cpu.md has the bound's proof. */
-#ifndef SW_KERNELS_SIMD_SCAN_LANES_H
-#define SW_KERNELS_SIMD_SCAN_LANES_H
+/* The inter-sequence kernel: the bound and the exact score, with one subject in each lane.
+ * docs/cpu.md has the bound's proof. */
+#ifndef SW_KERNELS_SIMD_INTER_SEQUENCE_KERNEL_H
+#define SW_KERNELS_SIMD_INTER_SEQUENCE_KERNEL_H
 
-#include "kernels/simd/layer.h"
+#include "kernels/simd/operations.h"
 
 enum {
-    BLOCK = 4,       /* columns that share their gap states in the bound */
+    QUAD = 4,        /* columns that share their gap states in the bound */
     EXACT_STRIP = 4, /* the exact scan has twice the state, and registers for half the columns */
     NO_CODE = 0xE0,
 };
@@ -17,7 +18,7 @@ INLINE vec look_up(const uint8_t *table, vec codes);
 typedef struct {
     vec first;  /* a gap's first position */
     vec extend; /* each later one */
-    vec block;  /* what the bound charges for crossing a block */
+    vec quad;   /* what the bound charges for crossing a quad */
 } gap_costs;
 
 /* What a query position hands from one strip to the next. */
@@ -53,15 +54,16 @@ INLINE vec lane_scores(unsigned width, const uint8_t *planes, vec codes)
 }
 
 /* strip[row * count + c] scores that table row against column c. */
-INLINE void fill_strip(unsigned width, const sw_lane_task *task, const vec *columns, unsigned count)
+INLINE void fill_strip(unsigned width, const sw_inter_sequence_task *task, const vec *columns,
+                       unsigned count)
 {
-    for (unsigned c = 0; c < count; c += BLOCK) {
-        const vec codes[BLOCK] = {columns[c], columns[c + 1], columns[c + 2], columns[c + 3]};
+    for (unsigned c = 0; c < count; c += QUAD) {
+        const vec codes[QUAD] = {columns[c], columns[c + 1], columns[c + 2], columns[c + 3]};
         const uint8_t *restrict planes = task->planes;
         vec *restrict strip = (vec *)task->strip + c;
         for (uint32_t rows = task->profiles[0]->table_rows; rows > 0; rows--) {
             UNROLLED
-            for (unsigned k = 0; k < BLOCK; k++)
+            for (unsigned k = 0; k < QUAD; k++)
                 strip[k] = lane_scores(width, planes, codes[k]);
             planes += width * SW_SCORE_ROW_SIZE;
             strip += count;
@@ -111,9 +113,9 @@ INLINE vec exact_strip(unsigned width, const score_source *from, size_t length, 
             corner[c] = here;
             best = max(width, best, pair);
             here = max(width, max(width, pair, down[c]), across);
-            const vec opened = pay(width, here, cost.first);
-            down[c] = max(width, pay(width, down[c], cost.extend), opened);
-            across = max(width, pay(width, across, cost.extend), opened);
+            const vec opened = sub_sat(width, here, cost.first);
+            down[c] = max(width, sub_sat(width, down[c], cost.extend), opened);
+            across = max(width, sub_sat(width, across, cost.extend), opened);
         }
         *edges = (edge){here, across};
     }
@@ -124,36 +126,37 @@ INLINE vec exact_strip(unsigned width, const score_source *from, size_t length, 
     return best;
 }
 
-/* `down` and `across` hold the best pair from which a gap reaches a block, less the extensions on
+/* `down` and `across` hold the best pair from which a gap reaches a quad, less the extensions on
  * the way; the gap's first position is paid on arrival. */
 INLINE vec bound_strip(unsigned width, const score_source *from, size_t length, edge *edges,
                        vec *top, gap_costs cost, vec best)
 {
-    vec corner[SW_STRIP] = {0}, down[SW_STRIP / BLOCK] = {0};
+    vec corner[SW_STRIP] = {0}, down[SW_STRIP / QUAD] = {0};
     if (top) {
         copy_vectors(corner, top, SW_STRIP);
-        copy_vectors(down, top + SW_STRIP, SW_STRIP / BLOCK);
+        copy_vectors(down, top + SW_STRIP, SW_STRIP / QUAD);
     }
 #pragma GCC unroll 2
     for (size_t i = 0; i < length; i++, edges++) {
         vec here = edges->score, across = edges->gap;
         UNROLLED
-        for (unsigned b = 0; b < SW_STRIP / BLOCK; b++) {
-            vec pair[BLOCK];
+        for (unsigned b = 0; b < SW_STRIP / QUAD; b++) {
+            vec pair[QUAD];
             UNROLLED
-            for (unsigned c = 0; c < BLOCK; c++)
-                pair[c] =
-                    add(width, corner[b * BLOCK + c], score_at(width, from, i, b * BLOCK + c));
-            const vec peak = max(width, max(width, pair[0], pair[1]), max(width, pair[2], pair[3]));
+            for (unsigned c = 0; c < QUAD; c++)
+                pair[c] = add(width, corner[b * QUAD + c], score_at(width, from, i, b * QUAD + c));
+            const vec top_pair =
+                max(width, max(width, pair[0], pair[1]), max(width, pair[2], pair[3]));
             const vec arriving = max(width, down[b], across);
-            const vec source = max(width, peak, arriving), gap = pay(width, source, cost.first);
-            down[b] = max(width, peak, pay(width, down[b], cost.extend));
-            across = max(width, peak, pay(width, arriving, cost.block));
-            if (b % 2 == 1) /* the peak of the block before is in `arriving` */
+            const vec source = max(width, top_pair, arriving),
+                      gap = sub_sat(width, source, cost.first);
+            down[b] = max(width, top_pair, sub_sat(width, down[b], cost.extend));
+            across = max(width, top_pair, sub_sat(width, arriving, cost.quad));
+            if (b % 2 == 1) /* the best pair of the quad before is in `arriving` */
                 best = max(width, best, source);
             UNROLLED
-            for (unsigned c = 0; c < BLOCK; c++) {
-                corner[b * BLOCK + c] = here;
+            for (unsigned c = 0; c < QUAD; c++) {
+                corner[b * QUAD + c] = here;
                 here = max(width, pair[c], gap);
             }
         }
@@ -161,17 +164,17 @@ INLINE vec bound_strip(unsigned width, const score_source *from, size_t length, 
     }
     if (top) {
         copy_vectors(top, corner, SW_STRIP);
-        copy_vectors(top + SW_STRIP, down, SW_STRIP / BLOCK);
+        copy_vectors(top + SW_STRIP, down, SW_STRIP / QUAD);
     }
     return best;
 }
 
-INLINE void scan_strips(unsigned width, bool bound, bool direct, const sw_lane_task *task)
+INLINE void scan_strips(unsigned width, bool bound, bool direct, const sw_inter_sequence_task *task)
 {
     const sw_profile *shared = task->profiles[0];
     const int32_t first = shared->gap_open + shared->gap_extend;
     const gap_costs cost = {cost_of(width, first), cost_of(width, shared->gap_extend),
-                            cost_of(width, SW_MIN(BLOCK * shared->gap_extend, first))};
+                            cost_of(width, SW_MIN(QUAD * shared->gap_extend, first))};
     const unsigned step = bound ? SW_STRIP : EXACT_STRIP;
     vec *best = task->best;
     const uint32_t looked_up = direct ? shared->length : task->fill ? 0 : shared->table_rows;
@@ -201,7 +204,7 @@ INLINE void scan_strips(unsigned width, bool bound, bool direct, const sw_lane_t
     }
 }
 
-INLINE void scan_width(unsigned width, const sw_lane_task *task)
+INLINE void scan_width(unsigned width, const sw_inter_sequence_task *task)
 {
     if (task->bound && task->direct)
         scan_strips(width, true, true, task);
@@ -213,7 +216,7 @@ INLINE void scan_width(unsigned width, const sw_lane_task *task)
         scan_strips(width, false, false, task);
 }
 
-static TARGET void scan_lanes(const sw_lane_task *task)
+static TARGET void inter_sequence(const sw_inter_sequence_task *task)
 {
     if (task->width == 1)
         scan_width(1, task);

@@ -2,8 +2,8 @@
  * TARGET, includes the kernels, and defines these. TARGET marks the only functions that may use the
  * set, so the build needs no special flags. Every `width` and `bytes` is a constant
  * once inlined. */
-#ifndef SW_KERNELS_SIMD_LAYER_H
-#define SW_KERNELS_SIMD_LAYER_H
+#ifndef SW_KERNELS_SIMD_OPERATIONS_H
+#define SW_KERNELS_SIMD_OPERATIONS_H
 
 #include "kernels/kernel_set.h"
 
@@ -23,7 +23,7 @@ INLINE vec max_bytes(vec a, vec b);
 
 /* a - cost, or 0 if that is negative. Neither is negative itself, or they are bytes without a sign.
  */
-INLINE vec pay(unsigned width, vec a, vec cost);
+INLINE vec sub_sat(unsigned width, vec a, vec cost);
 
 INLINE bool same(vec a, vec b);
 

@@ -1,0 +1,75 @@
+/* The span of an alignment, and the search for the segments that hold good ones. */
+#include "kernels/segmenter.h"
+
+enum {
+    /* Each lane scans a span at least, so the more lanes, the more spans it takes to pay. */
+    FEWEST_SPANS = 4,
+    LANES_PER_SPAN = 5,
+    LONGEST_STEP = 8, /* in spans */
+};
+
+uint64_t sw_span(const sw_profile *profile, int32_t least)
+{
+    if (profile->gap_extend == 0)
+        return UINT32_MAX;
+    int64_t spare = -(int64_t)least - profile->gap_open;
+    for (uint32_t i = 0; i < profile->length; i++) {
+        const sw_score_row *row = sw_profile_row(profile, i);
+        int16_t best = 0;
+        for (int code = 0; code < SW_SCORE_ROW_SIZE; code++)
+            best = SW_MAX(best, row->against[code]);
+        spare += best;
+    }
+    return profile->length + (uint64_t)SW_MAX(spare, 0) / (uint64_t)profile->gap_extend;
+}
+
+sw_segmenter sw_segmenter_into(uint64_t count, uint32_t length, uint64_t span)
+{
+    if (span >= length)
+        return (sw_segmenter){.step = length};
+    return (sw_segmenter){(uint32_t)((length - span - 1) / count + 1), .overlap = (uint32_t)span};
+}
+
+/* The segments are scored side by side in the lanes of a vector, as subjects are. */
+sw_status sw_locate(sw_locator *locator, const sw_profile *profile, sw_sequence sequence,
+                    uint32_t offset, int32_t least, sw_ranges *found, sw_error *err)
+{
+    const unsigned width = sw_lane_width_for(profile), lanes = sw_lane_count(locator->isa, width);
+    const uint32_t spans = FEWEST_SPANS + lanes / LANES_PER_SPAN;
+    const bool may_pay = sequence.length / spans >= profile->length;
+    const uint64_t span = may_pay ? sw_span(profile, least) : UINT32_MAX;
+    if (lanes == 0 || sequence.length < spans * span) {
+        const sw_range whole = {offset, offset + sequence.length};
+        return sw_array_push(found, err, whole);
+    }
+    sw_segmenter segmenter = sw_segmenter_into(lanes, sequence.length, span);
+    segmenter.step = (uint32_t)SW_MIN(segmenter.step, LONGEST_STEP * span);
+    const uint32_t total = sw_segment_count(segmenter, sequence.length);
+    for (uint32_t first = 0; first < total; first += lanes) {
+        const uint32_t count = SW_MIN(lanes, total - first);
+        sw_sequence segments[SW_MAX_LANES];
+        int32_t scores[SW_MAX_LANES];
+        for (uint32_t i = 0; i < count; i++) {
+            const sw_range range =
+                sw_segment_from(segmenter, sequence.length, (first + i) * segmenter.step);
+            segments[i] = (sw_sequence){sequence.residues + range.start, range.end - range.start};
+        }
+        sw_transposed group = {locator->isa, width, segments->length, NULL, locator->stop};
+        SW_TRY(sw_scratch_reserve(&locator->columns, sw_transposed_size(&group), err));
+        group.columns = locator->columns.data;
+        sw_transpose(&group, segments, count);
+        SW_TRY(sw_inter_sequence_scan(&group, false, &profile, 1, &locator->scratch, &scores, err));
+        for (uint32_t i = 0; i < count; i++) {
+            const uint32_t start = offset + (first + i) * segmenter.step;
+            if (scores[i] >= least)
+                SW_TRY(sw_array_push(found, err, (sw_range){start, start + segments[i].length}));
+        }
+    }
+    return SW_OK;
+}
+
+void sw_locator_free(sw_locator *locator)
+{
+    sw_scratch_free(&locator->columns);
+    sw_scratch_free(&locator->scratch);
+}
