@@ -144,8 +144,8 @@ static void weigh_row(const estimation *self, const sw_msa_row *row, double fact
     }
 }
 
-/* How many random draws would show as many amino acids as the more varied half of the nearby
- * columns. */
+/* The effective number of rows: how many draws from the background would show as many distinct
+ * amino acids as the more varied half of the nearby columns does. */
 static double effective_rows(const estimation *self, uint32_t at)
 {
     const uint32_t first = at - SW_MIN(at, DIVERSITY_RADIUS);

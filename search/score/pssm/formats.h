@@ -30,8 +30,7 @@ typedef struct {
     uint64_t line;               /* of a fault, if that is not the last line read */
 } sw_parsed_profile;
 
-/* Each parser reads a file's next profile. Errors give the cause alone, and *out may then be partly
- * filled. */
+/* Each parser reads the next profile. Errors give the cause alone. Free *out after one too. */
 
 /* Aligned FASTA, A3M, Stockholm or Clustal, told by content. */
 SW_MUST_USE sw_status sw_parse_alignment(sw_lines *lines, const sw_profile_model *model,

@@ -89,8 +89,7 @@ void sw_pssm_score(sw_pssm *pssm, const sw_profile_model *model, const uint8_t *
 /* Score B, Z, J and U from the standard residues that they stand for. */
 void sw_score_ambiguous_letters(sw_score_row *row);
 
-/* Set `gumbel`: the matrix's statistics, scaled to fit the table's mean score against the decoys.
- */
+/* Set `gumbel`: the matrix's statistics, scaled to fit the mean score against the decoys. */
 SW_MUST_USE sw_status sw_pssm_calibrate(sw_pssm *pssm, const sw_profile_model *model,
                                         const sw_isa *isa, sw_error *err);
 
