@@ -24,8 +24,10 @@ KINDS = {
 
 
 def members(body: str) -> Iterator[tuple[str, str, str]]:
-    """The name, the base type and the stars of each."""
+    """The name, the base type and the stars of each, but for functions and reserved bytes."""
     for declaration in re.sub(r"\bconst\b", "", body).split(";")[:-1]:
+        if declaration.endswith((")", "]")):
+            continue
         base, names = declaration.split(maxsplit=1)
         for name in names.split(","):
             yield name.replace("*", "").strip(), base, "*" * name.count("*")

@@ -4,7 +4,6 @@ python_package += python/swsearch/_core.pyi
 python_package += python/swsearch/_database.py
 python_package += python/swsearch/_errors.py
 python_package += python/swsearch/_frames.py
-python_package += python/swsearch/_options.py
 python_package += python/swsearch/_queries.py
 python_package += python/swsearch/_resource.py
 python_package += python/swsearch/_results.py
@@ -32,10 +31,15 @@ python/layouts.inc: search/swsearch.h python/fields.py
 	$(AM_V_GEN)$(MKDIR_P) python && \
 	'$(PYTHON)' $(srcdir)/python/fields.py $(srcdir)/search/swsearch.h >$@.new && mv $@.new $@
 
+EXTRA_PROGRAMS = python/keywords
+python_keywords_SOURCES = python/keywords.c
+python_keywords_LDADD = libsw.la
+
 # The package as it is installed, for the tests and for pip.
-python/site/swsearch/_core.abi3.so: python/_core.la $(python_package)
+python/site/swsearch/_core.abi3.so: python/_core.la python/keywords $(python_package)
 	$(AM_V_GEN)rm -rf python/site && $(MKDIR_P) python/site/swsearch && \
 	cp $(addprefix $(srcdir)/,$(python_package)) python/site/swsearch && \
+	python/keywords >python/site/swsearch/_options.py && \
 	cp python/.libs/_core.so $@
 
 python_tests = tests/cli/test_python.py tests/cli/test_python_lifetime.py
@@ -44,6 +48,6 @@ if PYTHON_PACKAGE
 check_DATA = python/site/swsearch/_core.abi3.so
 TESTS += $(python_tests)
 endif
-CLEANFILES += python/_core.la python/layouts.inc
+CLEANFILES += python/_core.la python/keywords python/layouts.inc
 clean-local:
 	rm -rf python/site

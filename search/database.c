@@ -7,7 +7,6 @@
 #include "format/db.h"
 #include "format/swdb/build.h"
 #include "format/swdb/lookup.h"
-#include "format/taxa/taxonomy.h"
 #include "search/align/entry.h"
 #include "search/plan/options.h"
 
@@ -15,9 +14,29 @@ struct sw_database {
     sw_db *db;
     sw_db_cursor *cursor;
     sw_database_summary summary;
-    sw_buffer hash, positions;
+    sw_buffer hash;
+    SW_ARRAY(uint64_t) positions;
     sw_arena fetched;
 };
+
+/* `result` comes first, so that the pointer which sw_db_build() passes back leads to the options.
+ */
+typedef struct {
+    sw_build_result result;
+    const sw_database_options *options;
+} building;
+
+static sw_build_summary summary_of(const sw_build_result *result)
+{
+    return (sw_build_summary){result->sequences, result->residues, result->unchanged};
+}
+
+static sw_status before_commit(const sw_build_result *result, int fd, sw_error *err)
+{
+    const sw_database_options *options = ((const building *)result)->options;
+    const sw_build_summary summary = summary_of(result);
+    return options->before_commit(options->context, &summary, fd, err);
+}
 
 sw_status sw_database_build(const char *path, const char *const *inputs, size_t input_count,
                             const sw_database_options *options, sw_error *err)
@@ -36,25 +55,36 @@ sw_status sw_database_build(const char *path, const char *const *inputs, size_t 
         .skip_invalid = own.skip_invalid,
         .keep_final_stop = own.keep_final_stop,
         .dot_as_stop = own.dot_as_stop,
+        .dash_as_unknown = own.dash_as_unknown,
+        .lenient = own.lenient,
+        .unique_ids = own.unique_ids,
+        .check = own.check,
         .remove_path = own.remove,
         .limit_shrink = own.max_shrink != SW_NOT_GIVEN,
         .max_shrink = own.max_shrink,
         .if_changed = own.if_changed,
         .records_only = own.records_only,
         .replace = own.replace,
+        .replace_any = own.replace_any,
         .taxon_map = own.taxon_map,
         .taxon = (uint32_t)SW_MAX(own.taxon, 0),
         .taxonomy = own.taxonomy,
+        .taxon_nodes = own.taxon_nodes,
+        .taxon_names = own.taxon_names,
         .observer = own.observer,
+        .before_commit = own.before_commit ? before_commit : NULL,
     };
     if (input_count == 0)
-        return sw_fail(err, SW_EUSAGE, "%s: a database needs an input", path);
-    SW_TRY(sw_options_range("batch_size", (double)own.batch_size, 0, SW_MAX_BATCH_SIZE, err));
-    SW_TRY(sw_options_range("max_shrink", own.max_shrink, 0, 100, err));
-    SW_TRY(sw_options_range("taxon", (double)own.taxon, 0, SW_MAX_TAXON, err));
+        return sw_fail(err, SW_EUSAGE, "%s: a database needs an input", path ? path : "`check`");
+    SW_TRY(sw_database_options_check(&own, err));
     SW_TRY(sw_options_threads(own.threads, &build.threads, err));
     SW_TRY(sw_options_alphabet(own.alphabet, &build.alphabet, err));
-    return sw_db_build(&build, &(sw_build_result){0}, err);
+    building built = {.options = &own};
+    SW_TRY(sw_db_build(&build, &built.result, err));
+    const sw_build_summary summary = summary_of(&built.result);
+    if (own.on_success)
+        own.on_success(own.context, &summary);
+    return SW_OK;
 }
 
 static sw_status open_parts(sw_database *self, const char *path, sw_error *err)
@@ -111,23 +141,22 @@ sw_status sw_database_fetch(sw_database *database, uint64_t position, const sw_e
     return *out ? SW_OK : sw_out_of_memory(err);
 }
 
-static sw_status note_position(void *found, size_t name, size_t db, uint64_t position,
+static sw_status note_position(void *context, size_t name, size_t db, uint64_t position,
                                sw_error *err)
 {
     (void)name, (void)db;
-    return position == SW_NO_POSITION ? SW_OK
-                                      : sw_buffer_append(found, &position, sizeof position, err);
+    sw_database *self = context;
+    return position == SW_NO_POSITION ? SW_OK : sw_array_push(&self->positions, err, position);
 }
 
 sw_status sw_database_find(sw_database *database, const char *id, const uint64_t **positions,
                            size_t *count, sw_error *err)
 {
-    sw_buffer *found = &database->positions;
-    found->size = *count = 0;
+    database->positions.count = *count = 0;
     const sw_db *db = database->db;
-    SW_TRY(sw_db_lookup(&db, 1, &(sw_id){id, strlen(id)}, 1, note_position, found, err));
-    *positions = (const uint64_t *)found->data;
-    *count = found->size / sizeof **positions;
+    SW_TRY(sw_db_lookup(&db, 1, &(sw_id){id, strlen(id)}, 1, note_position, database, err));
+    *positions = database->positions.items;
+    *count = database->positions.count;
     return SW_OK;
 }
 
@@ -138,7 +167,7 @@ void sw_database_close(sw_database *database)
     sw_db_cursor_free(database->cursor);
     sw_db_close(database->db);
     sw_buffer_free(&database->hash);
-    sw_buffer_free(&database->positions);
+    sw_array_free(&database->positions);
     sw_arena_free(&database->fetched);
     free(database);
 }

@@ -1,7 +1,10 @@
 /* libswsearch: exact Smith-Waterman search. swsearch(3) is the manual.
  *
- * Structures grow at their end. Options start from their *_init() macro, and all other structures
- * are only ever reached through pointers that the library gives. */
+ * Two kinds of structure may gain fields: options, which start from their *_init() macro, and those
+ * that are only reached through pointers that the library gives. A new field lies past the whole of
+ * the earlier structure, so the `size` of options tells which fields a program has; `reserved`
+ * bytes were padding once, and stay unused. The other structures that a program makes itself
+ * cannot grow: sw_error, sw_observer, sw_sink and sw_file_opener. */
 #ifndef SWSEARCH_H
 #define SWSEARCH_H
 
@@ -41,6 +44,12 @@ typedef struct {
 } sw_database_summary;
 
 typedef struct {
+    uint64_t sequences, residues;
+    bool unchanged; /* `if_changed` left the old database alone */
+} sw_build_summary;
+
+/* Those without a comment are sw-mkdb's options of the same names. */
+typedef struct {
     size_t size;
     const char *title, *alphabet, *tmpdir, *remove;
     uint64_t batch_size, memory;
@@ -50,13 +59,27 @@ typedef struct {
     const sw_observer *observer;
     const char *taxon_map, *taxonomy;
     int64_t taxon;
-    bool records_only, replace;
+    bool records_only;
+    char reserved[7];
+
+    bool replace, check;
+    bool lenient, dash_as_unknown; /* as in a search */
+    bool unique_ids;               /* a repeated id is an error */
+    bool replace_any; /* `path` may be any file that is not an input; none of it is kept */
+    const char *taxon_nodes, *taxon_names; /* the files of `taxonomy`, where they lie elsewhere */
+    /* Either may be NULL. The first sees the complete file before it takes its name, and discards
+     * it by failing. */
+    sw_status (*before_commit)(void *context, const sw_build_summary *summary, int fd,
+                               sw_error *err);
+    void (*on_success)(void *context, const sw_build_summary *summary);
+    void *context;
 } sw_database_options;
 
 SW_API void sw_database_defaults(sw_database_options *options, size_t size);
 #define sw_database_options_init(options) sw_database_defaults((options), sizeof *(options))
 
-/* Create or replace `path` from FASTA files or other databases. `options` may be NULL. */
+/* Create or replace `path` from FASTA files or other databases. `options` may be NULL, and with
+ * `check` so may `path`. */
 SW_API SW_MUST_USE sw_status sw_database_build(const char *path, const char *const *inputs,
                                                size_t input_count,
                                                const sw_database_options *options, sw_error *err);
@@ -95,7 +118,11 @@ typedef struct {
     bool keep_final_stop, dot_as_stop;
     bool ends_with_process; /* closing may leave the GPU to the system, which is faster */
     const sw_observer *observer;
-    bool lenient, dash_as_unknown; /* as in a search */
+    bool lenient; /* as in a search */
+    char reserved[7];
+
+    bool dash_as_unknown; /* as in a search */
+    char reserved_2[7];
 } sw_searcher_options;
 
 SW_API void sw_searcher_defaults(sw_searcher_options *options, size_t size);
@@ -230,9 +257,9 @@ typedef struct {
 
     /* For DIAMOND's options: see swsearch(3). */
     double min_either_cover, min_length_ratio, max_overlap;
+    bool dash_as_unknown;
     int64_t min_query_length, min_orf;
     const char *mates;
-    bool dash_as_unknown;
 } sw_search_options;
 
 SW_API void sw_search_defaults(sw_search_options *options, size_t size);

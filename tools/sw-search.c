@@ -1,26 +1,137 @@
+/* sw-search: its command line, which is the library's options and a few of its own. */
+#include <string.h>
+#include <strings.h>
+
 #include "tools/front/folder.h"
-#include "tools/search/settings.h"
+#include "tools/search/command.h"
+
+static sw_command command;
+
+/* What the options cannot store into the command as it is. */
+static sw_words parts;
+static const char *composition, *seg = "no";
+static bool hit_option_given, merge, front_ends;
+
+static const sw_option options[] = {
+    {.help = "Input and output"},
+    {"db", 'd', "db", "FILE", "a database or FASTA; repeat it to search several as one",
+     .list = &command.databases},
+    {"query", 'q', "query", "FILE", "the queries, as FASTA; - is standard input",
+     .text = &command.queries, .once = true},
+    {"output", 'o', "out", "FILE", "write here, once the search is complete",
+     .text = &command.output, .once = true},
+    {"outfmt", 0, "outfmt", "SPEC",
+     "6 (default), 7 or 10, each with optional column names; 0 for pairwise text; 5 for XML; "
+     "a3m; stockholm",
+     .text = &command.format, .given = &hit_option_given},
+    {"output-dir", 0, NULL, "DIR", "write each query's a3m or stockholm to a file of its own there",
+     .text = &command.output_dir, .once = true},
+    {"max-row-identity", 0, NULL, "P",
+     "in a3m and stockholm, drop rows more than P percent identical to an earlier one",
+     .real = &command.style.max_row_identity, .least = 1, .most = 100},
+    {.from = &command.search.alphabet},
+    {"compress", 0, NULL, "none|gzip|zstd",
+     "compress the hits; by default a name ending in .gz or .zst decides",
+     .choice = &command.compression},
+    {.from = &command.search.interactive},
+    {"stats", 0, NULL, "FILE", "write the device, the work done and the times as JSON",
+     .text = &command.stats, .once = true},
+
+    {.help = "DNA"},
+    {.from = &command.search.mode},
+    {.help = "Scoring"},
+    {.from = &command.search.matrix},
+    {.from = &command.search.comp_based_stats, .text = &composition},
+    {.help = "Profiles"},
+    {.from = &command.search.iterations},
+    {.help = "Which subjects (E-values use the size of what is left)"},
+    {.from = &command.search.ids},
+    {.help = "Which hits"},
+    {.from = &command.search.evalue, .given = &hit_option_given},
+    {.from = &command.search.all_scores},
+
+    {.help = "Where it runs (the output stays the same)"},
+    {.from = &command.searcher.device},
+    {.from = &command.searcher.cpu_memory, .given = &command.cpu_memory_given},
+    {.from = &command.searcher.cpu_isa},
+    {.from = &command.search.shard},
+    {.from = &command.search.merge, .flag = &merge},
+
+    {.help = "Accepted for blastp's command lines"},
+    {"front-ends", .help = "print the folder of programs that stand in for BLAST and DIAMOND",
+     .flag = &front_ends},
+    {"seg", 0, "seg", "no", "queries are never masked", .text = &seg},
+};
+
+static sw_status read_composition(const char *text, int64_t *correct, sw_error *err)
+{
+    *correct = strcmp(text, "1") == 0;
+    if (*correct || strcmp(text, "0") == 0 || strcasecmp(text, "F") == 0)
+        return SW_OK;
+    return sw_fail(err, SW_EUSAGE,
+                   "--comp-based-stats %s is not supported: give 0 for plain scores, or 1, which "
+                   "serves the purpose of blastp's modes 1 to 3",
+                   text);
+}
+
+static sw_status check_usage(sw_error *err)
+{
+    if (parts.count > 0 && !merge)
+        return sw_fail(err, SW_EUSAGE,
+                       "unexpected argument '%s'; each database follows a -d, the queries follow "
+                       "-q, and an --outfmt with columns needs quotes",
+                       parts.items[0]);
+    if (merge && parts.count == 0)
+        return sw_fail(err, SW_EUSAGE, "--merge needs the part files that --shard wrote");
+    if (command.databases.count == 0)
+        return sw_fail(err, SW_EUSAGE, "no database; give one with -d");
+    const bool profiles = command.search.query_msa || command.search.in_pssm;
+    if (command.queries && profiles)
+        return sw_fail(err, SW_EUSAGE, "--query-msa and --in-pssm hold the query; leave -q out");
+    if (!command.queries && !command.search.interactive && !profiles)
+        return sw_fail(err, SW_EUSAGE, "no queries; give -q FILE, or -q - for standard input");
+    if (strcasecmp(seg, "no") != 0)
+        return sw_fail(err, SW_EUSAGE,
+                       "-seg %s is not supported: nothing is masked, but scores are corrected "
+                       "for biased composition; leave it out",
+                       seg);
+    return SW_OK;
+}
 
 static sw_status run(const sw_common *common, sw_error *err)
 {
-    if (sw_spelled.front_ends)
+    if (front_ends)
         return sw_print_front_end_folder(err);
-    SW_TRY(sw_settings_interpret(common->observer, err));
-    return sw_command_run(&sw_asked, common, err);
+    sw_search_options *search = &command.search;
+    SW_TRY(check_usage(err));
+    if (composition)
+        SW_TRY(read_composition(composition, &search->comp_based_stats, err));
+    if (search->all_scores && hit_option_given)
+        sw_tell(common->observer, SW_WARNING,
+                "--all-scores prints every score in three columns; --outfmt and the options that "
+                "choose hits have no effect on it");
+    search->small_percentages = true; /* the options took them only with their % */
+    search->merge = parts.items;
+    search->merge_count = parts.count;
+    command.searcher.alphabet = search->alphabet;
+    command.queries = command.queries ? command.queries : "-";
+    return sw_command_run(&command, common, err);
 }
 
 int main(int argc, char **argv)
 {
-    const sw_program program = {
+    static const sw_program program = {
         .name = "sw-search",
         .usage = "-d DB -q QUERIES [-o FILE] [OPTION...]\n"
                  "-d DB -q QUERIES [-o FILE] [OPTION...] --merge PART...\n"
                  "-d DB --interactive [OPTION...]",
         .about = "Search proteins or DNA by exact Smith-Waterman alignment, on a GPU or the CPU.",
-        .options = sw_search_option_table(),
-        .operands = &sw_spelled.parts,
+        .options = {options, SW_COUNT(options)},
+        .operands = &parts,
+        .library_options =
+            {[SW_SEARCHER_OPTIONS] = &command.searcher, [SW_SEARCH_OPTIONS] = &command.search},
         .run = run,
     };
-    sw_command_init(&sw_asked);
+    sw_command_init(&command);
     return sw_main(&program, argc, argv);
 }

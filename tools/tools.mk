@@ -6,7 +6,6 @@ sw_search_SOURCES = tools/sw-search.c
 
 libtools_a_SOURCES += tools/cli/console.c tools/cli/console.h
 libtools_a_SOURCES += tools/cli/files.c tools/cli/files.h
-libtools_a_SOURCES += tools/cli/option_values.c
 libtools_a_SOURCES += tools/cli/options.c tools/cli/options.h
 libtools_a_SOURCES += tools/cli/program.c tools/cli/program.h
 libtools_a_SOURCES += tools/front/folder.c tools/front/folder.h
@@ -15,7 +14,5 @@ libtools_a_SOURCES += tools/inspect/summary.c
 libtools_a_SOURCES += tools/inspect/views.h
 libtools_a_SOURCES += tools/search/command.h
 libtools_a_SOURCES += tools/search/extras.c tools/search/extras.h
-libtools_a_SOURCES += tools/search/options.c
 libtools_a_SOURCES += tools/search/run.c
-libtools_a_SOURCES += tools/search/settings.c tools/search/settings.h
 libtools_a_SOURCES += tools/search/stats.c tools/search/stats.h

@@ -43,6 +43,11 @@ static const sw_option_info database_rows[] = {
      "what the input holds; auto, the default, is protein or that of an input database"},
     {DATABASE(keep_final_stop, FLAG), .help = keep_final_stop},
     {DATABASE(dot_as_stop, FLAG), .help = dot_as_stop},
+    {DATABASE(dash_as_unknown, FLAG), .traits = NOT_FOR_SCRIPTS},
+    {DATABASE(lenient, FLAG), .traits = NOT_FOR_SCRIPTS},
+    {DATABASE(unique_ids, FLAG), .traits = NOT_FOR_SCRIPTS},
+    {DATABASE(check, FLAG), .help = "write nothing; list every fault in the input",
+     .traits = NOT_FOR_SCRIPTS},
     {DATABASE(skip_invalid, FLAG), .help = "leave faulty records out, with a warning and a count"},
 
     {DATABASE(taxon_map, PATH), NULL, "FILE",
@@ -52,6 +57,8 @@ static const sw_option_info database_rows[] = {
      .traits = ZERO_IS_UNSET},
     {DATABASE(taxonomy, PATH), NULL, "DIR",
      "store NCBI's nodes.dmp, names.dmp and merged.dmp from DIR", .traits = INPUT | ONCE},
+    {DATABASE(taxon_nodes, PATH), .traits = INPUT | ONCE | NOT_FOR_SCRIPTS},
+    {DATABASE(taxon_names, PATH), .traits = INPUT | ONCE | NOT_FOR_SCRIPTS},
 
     {DATABASE(remove, PATH), NULL, "FILE", "leave out the ids or accessions that FILE lists",
      .traits = INPUT | ONCE},
@@ -62,6 +69,7 @@ static const sw_option_info database_rows[] = {
      "keep the old database if the new one has this much fewer residues", .initial = SW_NOT_GIVEN,
      .most = 100},
     {DATABASE(if_changed, FLAG), .help = "leave an identical database untouched"},
+    {DATABASE(replace_any, FLAG), .traits = NOT_FOR_SCRIPTS},
 
     {DATABASE(memory, SIZE), NULL, "SIZE", "beyond this the sort spills to disk; default 1G",
      .traits = ZERO_IS_UNSET},
@@ -205,12 +213,12 @@ static const sw_option_info search_rows[] = {
 
     /* Splitting the search. */
     {SEARCH(shard, SHARD), NULL, "I/N", "search part I of N of the database, and write a part file",
-     .traits = CHECKED_IN_USE | FREE_IN_SHARDS},
+     .most = MOST_SHARDS, .traits = CHECKED_IN_USE | FREE_IN_SHARDS},
     {SEARCH(shards, INTEGER), .most = MOST_SHARDS, .traits = FREE_IN_SHARDS | NOT_FOR_SCRIPTS},
     {SEARCH(merge, PATHS), .help = "turn all N part files into the output of the unsplit search",
      .traits = INPUT},
     {SEARCH(query_shard, SHARD), NULL, "I/N",
-     "search part I of N of the queries; cat joins the outputs",
+     "search part I of N of the queries; cat joins the outputs", .most = MOST_SHARDS,
      .traits = CHECKED_IN_USE | FREE_IN_SHARDS},
     {SEARCH(query_shards, INTEGER), .most = MOST_SHARDS,
      .traits = FREE_IN_SHARDS | NOT_FOR_SCRIPTS},

@@ -1,3 +1,4 @@
+/* Standard error: messages with their options spelled out, and the progress bar. */
 #include "tools/cli/console.h"
 
 #include <pthread.h>
@@ -38,8 +39,7 @@ void sw_console_spell_with(const char *(*spelling)(const char *name, size_t leng
     spell = spelling;
 }
 
-/* The library names an option as `max_hits`. */
-static sw_status append_spelled(sw_buffer *out, const char *text, sw_error *err)
+sw_status sw_append_spelled(sw_buffer *out, const char *text, sw_error *err)
 {
     for (const char *mark; (mark = strchr(text, '`'));) {
         const size_t length = strspn(mark + 1, "abcdefghijklmnopqrstuvwxyz_");
@@ -65,7 +65,7 @@ static void show_message(void *context, sw_severity severity, const char *text)
         return;
     sw_buffer safe = {0};
     sw_error ignored = {0};
-    const bool escaped = append_spelled(&safe, text, &ignored) == SW_OK &&
+    const bool escaped = sw_append_spelled(&safe, text, &ignored) == SW_OK &&
                          sw_buffer_append(&safe, "", 1, &ignored) == SW_OK;
     pthread_mutex_lock(&lock);
     erase_bar();

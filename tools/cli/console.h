@@ -2,8 +2,7 @@
 #ifndef SW_TOOLS_CLI_CONSOLE_H
 #define SW_TOOLS_CLI_CONSOLE_H
 
-#include <stddef.h>
-
+#include "format/base/buffer.h"
 #include "format/base/observer.h"
 
 /* `name` starts every message. */
@@ -12,6 +11,9 @@ void sw_console_open(const char *name);
 /* Messages show the library's `max_hits` as --max-hits, unless `spelling` gives another word.
  * Where that gives NULL, the message says that the option is swsearch's own. */
 void sw_console_spell_with(const char *(*spelling)(const char *name, size_t length));
+
+/* Append `text` with the options in backticks spelled so. */
+SW_MUST_USE sw_status sw_append_spelled(sw_buffer *out, const char *text, sw_error *err);
 
 /* An observer that shows messages down to `least_severe`, and no progress if that is SW_FAULT. */
 const sw_observer *sw_console_observer(sw_severity least_severe);

@@ -1,3 +1,4 @@
+/* The files that the program has declared, and the outputs that it has opened. */
 #include "tools/cli/files.h"
 
 #include <stdlib.h>
@@ -11,15 +12,16 @@
 sw_guard sw_program_guard;
 sw_outputs sw_program_outputs;
 
-static sw_buffer declared_inputs, declared_outputs;
+typedef SW_ARRAY(const char *) path_list;
+
+static path_list declared_inputs, declared_outputs;
 static sw_arena found_paths;
 static bool stdin_taken;
 
-static bool is_new(const sw_buffer *declared, const char *path)
+static bool is_new(const path_list *declared, const char *path)
 {
-    const char *const *paths = (const char *const *)declared->data;
-    for (size_t i = 0; i < declared->size / sizeof path; i++)
-        if (paths[i] == path)
+    for (size_t i = 0; i < declared->count; i++)
+        if (declared->items[i] == path)
             return false;
     return path != NULL;
 }
@@ -28,7 +30,7 @@ sw_status sw_declare_input(const char *path, sw_error *err)
 {
     if (!is_new(&declared_inputs, path))
         return SW_OK;
-    SW_TRY(sw_buffer_append(&declared_inputs, &path, sizeof path, err));
+    SW_TRY(sw_array_push(&declared_inputs, err, path));
     SW_TRY(sw_claim_input(path, &stdin_taken, err));
     return sw_guard_database(&sw_program_guard, path, err);
 }
@@ -37,7 +39,7 @@ sw_status sw_declare_output(const char *path, sw_error *err)
 {
     if (!is_new(&declared_outputs, path))
         return SW_OK;
-    SW_TRY(sw_buffer_append(&declared_outputs, &path, sizeof path, err));
+    SW_TRY(sw_array_push(&declared_outputs, err, path));
     return sw_guard_output(&sw_program_guard, path, err);
 }
 
@@ -74,7 +76,7 @@ void sw_close_files(void)
 {
     sw_outputs_close(&sw_program_outputs);
     sw_guard_free(&sw_program_guard);
-    sw_buffer_free(&declared_inputs);
-    sw_buffer_free(&declared_outputs);
+    sw_array_free(&declared_inputs);
+    sw_array_free(&declared_outputs);
     sw_arena_free(&found_paths);
 }

@@ -31,11 +31,12 @@ typedef struct {
 
     bool *flag;
     const char **text;
-    sw_words *list;   /* every value given */
-    int64_t *integer; /* from `least` to `most` */
-    uint64_t *size;   /* bytes, with an optional K, M, G or T; from `least` to `most` */
-    double *real;     /* from `least` to `most`; "inf" passes where there is no `most` */
-    int *choice;      /* the index of the word in `value` */
+    sw_words *list;          /* every value given */
+    int64_t *integer;        /* from `least` to `most` */
+    uint64_t *size;          /* bytes, with an optional K, M, G or T; from `least` to `most` */
+    double *real;            /* from `least` to `most`; "inf" passes where there is no `most` */
+    int *choice;             /* the index of the word in `value` */
+    int64_t *shard, *shards; /* I/N, with N up to `most` */
     /* Not a target: `name` or `alias` is known but unsupported, and this says what to do instead.
      * --help leaves the row out. */
     const char *refusal;
@@ -47,6 +48,10 @@ typedef struct {
     bool several;        /* it takes all words up to the next option, which may be none */
     const char *field;   /* what the library's messages call it, if not by its own name */
     sw_file_role file;   /* the `text` or `list` given is declared as in files.h */
+    /* For sw_main(): a field of the library's options. The row then stands for that option and
+     * those after it in the library's table, up to the next at which another row starts. Its
+     * `given` goes to them all, and its `text` or `flag` replaces the target of the first. */
+    const void *from;
 } sw_option;
 
 typedef struct {

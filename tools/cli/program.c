@@ -1,3 +1,4 @@
+/* What every main does: the table of its options, signals, --help and the exit code. */
 #include "tools/cli/program.h"
 
 #include <errno.h>
@@ -110,18 +111,106 @@ static sw_status parse_and_run(const sw_program *program, sw_option_table table,
     return program->run(&common, err);
 }
 
+/* A program's rows, with the library's in the places of those that have a `from`. */
+typedef struct {
+    SW_ARRAY(sw_option) rows;
+    sw_arena texts;
+} full_table;
+
+/* Keep a copy of `text`, between two `quote`s, with its options spelled for a command line. */
+static const char *spelled(sw_arena *texts, const char *quote, const char *text, sw_error *err)
+{
+    sw_buffer quoted = {0}, out = {0};
+    const bool made = sw_buffer_printf(&quoted, err, "%s%s%s", quote, text, quote) == SW_OK &&
+                      sw_append_spelled(&out, (const char *)quoted.data, err) == SW_OK;
+    const char *kept = made ? sw_arena_text(texts, out.data, out.size) : NULL;
+    sw_buffer_free(&quoted);
+    sw_buffer_free(&out);
+    return kept;
+}
+
+static void set_target(sw_option *row, sw_option_type type, void *field)
+{
+    if (type == SW_OPTION_FLAG)
+        row->flag = field;
+    else if (type == SW_OPTION_INTEGER)
+        row->integer = field;
+    else if (type == SW_OPTION_SHARD)
+        row->shard = field, row->shards = row->shard + 1;
+    else if (type == SW_OPTION_SIZE)
+        row->size = field;
+    else if (type == SW_OPTION_REAL || type == SW_OPTION_PERCENTAGE)
+        row->real = field;
+    else
+        row->text = field;
+}
+
+static sw_status add_library_row(full_table *table, const sw_option *own,
+                                 const sw_option_info *info, void *field, sw_error *err)
+{
+    const char *dashed = spelled(&table->texts, "`", info->name, err);
+    const char *help = spelled(&table->texts, "", info->help, err);
+    if (!dashed || !help)
+        return sw_out_of_memory(err);
+    sw_option row = {
+        .name = dashed + strlen("--"),
+        .alias = info->blast_name,
+        .value = info->value,
+        .help = help,
+        .least = info->traits & SW_OPTION_ZERO_IS_UNSET ? 1 : (int64_t)info->least,
+        .most = (int64_t)info->most,
+        .percentage = info->type == SW_OPTION_PERCENTAGE,
+        .once = info->traits & SW_OPTION_ONCE,
+        .given = own->given,
+    };
+    if (field == own->from && (own->text || own->flag))
+        row.text = own->text, row.flag = own->flag;
+    else
+        set_target(&row, info->type, field);
+    return sw_array_push(&table->rows, err, row);
+}
+
+static sw_status add_library_rows(full_table *table, const sw_program *program,
+                                  const sw_option *own, sw_options_struct which, sw_error *err)
+{
+    char *options = program->library_options[which];
+    const sw_option *owner = NULL;
+    const sw_option_info *info;
+    for (size_t i = 0; options && (info = sw_options_describe(which, i)); i++) {
+        for (size_t k = 0; k < program->options.count; k++)
+            if (program->options.rows[k].from == options + info->offset)
+                owner = &program->options.rows[k];
+        if (owner == own && info->help)
+            SW_TRY(add_library_row(table, own, info, options + info->offset, err));
+    }
+    return SW_OK;
+}
+
+static sw_status fill_table(full_table *table, const sw_program *program, sw_error *err)
+{
+    for (size_t i = 0; i < program->options.count; i++) {
+        const sw_option *own = &program->options.rows[i];
+        if (!own->from)
+            SW_TRY(sw_array_push(&table->rows, err, *own));
+        for (size_t which = 0; own->from && which < SW_COUNT(program->library_options); which++)
+            SW_TRY(add_library_rows(table, program, own, (sw_options_struct)which, err));
+    }
+    for (size_t i = 0; i < SW_COUNT(common_options); i++)
+        SW_TRY(sw_array_push(&table->rows, err, common_options[i]));
+    return SW_OK;
+}
+
 static sw_status start(const sw_program *program, int argc, char **argv, sw_error *err)
 {
-    const size_t own_size = program->options.count * sizeof(sw_option);
-    sw_buffer rows = {0};
-    SW_TRY(sw_buffer_append(&rows, program->options.rows, own_size, err));
-    sw_status status = sw_buffer_append(&rows, common_options, sizeof common_options, err);
+    full_table full = {0};
+    sw_status status = fill_table(&full, program, err);
     if (status == SW_OK) {
-        const sw_option_table table = {(void *)rows.data, rows.size / sizeof(sw_option)};
+        const sw_option_table table = {full.rows.items, full.rows.count};
         status = parse_and_run(program, table, argc, argv, err);
         sw_options_free(table, program->operands);
     }
-    sw_buffer_free(&rows);
+    sw_array_free(&full.rows);
+    sw_arena_free(&full.texts);
     return status;
 }
 

@@ -3,6 +3,7 @@
 #define SW_TOOLS_CLI_PROGRAM_H
 
 #include "format/base/observer.h"
+#include "search/swsearch.h"
 #include "tools/cli/options.h"
 
 /* What the common options decide. */
@@ -17,6 +18,7 @@ typedef struct {
     const char *about;       /* for --help, already cut into lines */
     sw_option_table options; /* the program's own, starting with a heading */
     sw_words *operands;      /* NULL if it takes none */
+    void *library_options[SW_SEARCH_OPTIONS + 1]; /* those that its rows' `from` points into */
     /* Called once the options are stored. SW_ESTOPPED ends the program quietly, with status 0. */
     sw_status (*run)(const sw_common *common, sw_error *err);
 } sw_program;
