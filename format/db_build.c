@@ -17,8 +17,7 @@ typedef struct {
     swdb_draft *draft;
     const sw_build_options *options;
     sw_build_result *result;
-    swdb_removal removal;
-    swdb_replacer replacer;
+    swdb_edits *edits;
     size_t input;
     double input_size, bytes_before, bytes_in_all; /* 0 where unknown */
     uint64_t records_seen;
@@ -29,7 +28,7 @@ static sw_status take(feeder *self, const sw_record *record, uint64_t line, sw_t
                       sw_error *err)
 {
     const swdb_input_record input = {*record, {self->input, line}, stored};
-    const sw_status status = swdb_removal_pass(&self->removal, &input, err);
+    const sw_status status = swdb_edits_add(self->edits, &input, err);
     self->draft_failed = status != SW_OK;
     return status;
 }
@@ -140,6 +139,7 @@ static sw_status read_database(feeder *self, const char *path, sw_error *err)
     return status;
 }
 
+/* Each source of records has one function, which passes them to add_record(). */
 static sw_status read_input(feeder *self, const char *path, sw_error *err)
 {
     bool is_database;
@@ -211,7 +211,7 @@ static sw_status read_all(feeder *self, sw_error *err)
     if (!options->check)
         SW_TRY(survey(self, err));
     SW_TRY(swdb_draft_reserve(self->draft, err));
-    SW_TRY(swdb_removal_start(&self->removal, err));
+    SW_TRY(swdb_edits_new(self->draft, self->result, &self->edits, err));
     self->bytes_in_all = size_of_all(options);
     for (; self->input < options->input_count; self->input++) {
         self->input_size = size_of(options->inputs[self->input]);
@@ -226,27 +226,10 @@ static sw_status read_all(feeder *self, sw_error *err)
         self->result->faults++;
         self->input_failed = true;
     }
-    SW_TRY(swdb_removal_finish(&self->removal, err));
-    SW_TRY(swdb_replacer_finish(&self->replacer, err));
+    SW_TRY(swdb_edits_finish(self->edits, err));
     if (!self->input_failed)
-        swdb_removal_warn_of_unfound(&self->removal);
+        swdb_edits_warn_of_unfound(self->edits);
     return swdb_draft_finish(self->draft, err);
-}
-
-/* Add the records of all inputs, less those removed or replaced, and finish the draft. */
-static sw_status swdb_read_inputs(swdb_draft *draft, sw_build_result *result, sw_error *err)
-{
-    feeder self = {.draft = draft,
-                   .options = draft->options,
-                   .result = result,
-                   .removal = {.options = draft->options, .next = &self.replacer, .result = result},
-                   .replacer = {.draft = draft}};
-    const sw_status status = read_all(&self, err);
-    swdb_removal_free(&self.removal);
-    swdb_replacer_free(&self.replacer);
-    result->sequences = draft->header.sequences;
-    result->residues = draft->header.residues;
-    return status;
 }
 
 /* The steps of a build. */
@@ -286,11 +269,17 @@ static sw_status check_options(const sw_build_options *options, sw_error *err)
     return SW_OK;
 }
 
+/* Add the records of all inputs, less those removed or replaced, and finish the builder. */
 static sw_status gather(swdb_draft *draft, const sw_build_options *options, sw_build_result *result,
                         sw_error *err)
 {
     SW_TRY(swdb_draft_start(draft, options, err));
-    SW_TRY(swdb_read_inputs(draft, result, err));
+    feeder inputs = {.draft = draft, .options = options, .result = result};
+    const sw_status status = read_all(&inputs, err);
+    swdb_edits_free(inputs.edits);
+    result->sequences = draft->header.sequences;
+    result->residues = draft->header.residues;
+    SW_TRY(status);
     if (result->sequences > 0 || (options->check && result->faults > 0))
         return SW_OK;
     return sw_fail(err, SW_EINPUT,
@@ -392,7 +381,7 @@ static sw_status build_into(swdb_draft *draft, const sw_build_options *options,
                        options->output);
     if (options->before_commit)
         SW_TRY(options->before_commit(result, sw_replace_fd(output), err));
-    return sw_replace_commit_if(output, swdb_check_basis, &draft->basis, err);
+    return sw_replace_commit(output, swdb_check_basis, &draft->basis, err);
 }
 
 sw_status sw_db_build(const sw_build_options *options, sw_build_result *result, sw_error *err)

@@ -8,18 +8,6 @@
 
 /* Clades: a user's list of taxa, each standing for itself and its descendants. */
 
-/* Start from {0}, and free it after a failure too. */
-typedef struct {
-    const char *field; /* the option, for messages */
-    sw_buffer listed, roots;
-    bool exact; /* without descendants */
-    const sw_taxonomy *taxonomy;
-    uint32_t top;      /* the root above all listed taxa; 0 if they have several */
-    uint32_t unplaced; /* a taxon outside them all, whose ancestors the tree does not have */
-    uint32_t unknown;  /* one that the tree lacks altogether */
-    uint32_t *memory;  /* of recent answers: twice a taxon, plus 1 if it is inside */
-} sw_clades;
-
 enum { REMEMBERED = 1 << 20, NCBI_ROOT = 1 };
 
 typedef struct {
@@ -32,20 +20,31 @@ typedef struct {
     uint32_t taxon, listed;
 } root;
 
-static sw_status list_taxa(sw_clades *self, const char *text, sw_buffer *taxa, sw_error *err)
+/* Start from {0}, and free it after a failure too. */
+typedef struct {
+    const char *field; /* the option, for messages */
+    SW_ARRAY(listed_taxon) listed;
+    SW_ARRAY(root) roots;
+    bool exact; /* without descendants */
+    const sw_taxonomy *taxonomy;
+    uint32_t top;      /* the root above all listed taxa; 0 if they have several */
+    uint32_t unplaced; /* a taxon outside them all, whose ancestors the tree does not have */
+    uint32_t unknown;  /* one that the tree lacks altogether */
+    uint32_t *memory;  /* of recent answers: twice a taxon, plus 1 if it is inside */
+} sw_clades;
+
+static sw_status list_taxa(sw_clades *self, const char *text, sw_taxon_array *taxa, sw_error *err)
 {
     const sw_status status = sw_parse_taxa(text, strlen(text), taxa, err);
     if (status == SW_EINPUT)
         return sw_fail(err, SW_EUSAGE, "`%s`: %s", self->field, sw_error_text(err));
     SW_TRY(status);
-    if (taxa->size == 0)
+    if (taxa->count == 0)
         return sw_fail(err, SW_EUSAGE, "`%s` is empty; give NCBI's numbers, such as 2,2157",
                        self->field);
     sw_sort_taxa(taxa);
-    for (size_t i = 0; i < taxa->size / sizeof(uint32_t); i++) {
-        const listed_taxon one = {.taxon = ((const uint32_t *)taxa->data)[i]};
-        SW_TRY(sw_buffer_append(&self->listed, &one, sizeof one, err));
-    }
+    for (size_t i = 0; i < taxa->count; i++)
+        SW_TRY(sw_array_push(&self->listed, err, (listed_taxon){.taxon = taxa->items[i]}));
     return SW_OK;
 }
 
@@ -57,16 +56,16 @@ static sw_status sw_clades_parse(sw_clades *clades, const char *field, const cha
     clades->field = field;
     clades->exact = strncmp(text, exact, strlen(exact)) == 0;
     text += clades->exact ? strlen(exact) : 0;
-    sw_buffer taxa = {0};
+    sw_taxon_array taxa = {0};
     const sw_status status = list_taxa(clades, text, &taxa, err);
-    sw_buffer_free(&taxa);
+    sw_array_free(&taxa);
     return status;
 }
 
 static int compare_roots(const void *left, const void *right)
 {
     const root *a = left, *b = right;
-    return (a->taxon > b->taxon) - (a->taxon < b->taxon);
+    return SW_COMPARE(a->taxon, b->taxon);
 }
 
 /* Answer by this tree from here on. With NULL, a taxon has no descendants. */
@@ -79,33 +78,32 @@ static sw_status sw_clades_use(sw_clades *clades, const sw_taxonomy *taxonomy, s
     if (!clades->memory)
         return sw_out_of_memory(err);
     clades->taxonomy = taxonomy;
-    clades->roots.size = 0;
-    listed_taxon *listed = (listed_taxon *)clades->listed.data;
-    for (uint32_t i = 0; i < clades->listed.size / sizeof *listed; i++) {
+    clades->roots.count = 0;
+    listed_taxon *listed = clades->listed.items;
+    for (uint32_t i = 0; i < clades->listed.count; i++) {
         sw_taxon found;
         SW_TRY(sw_taxonomy_find(taxonomy, listed[i].taxon, &found, err));
         listed[i].known |= found.id != 0;
         const root one = {found.id ? found.id : listed[i].taxon, i};
-        SW_TRY(sw_buffer_append(&clades->roots, &one, sizeof one, err));
+        SW_TRY(sw_array_push(&clades->roots, err, one));
         while (found.parent)
             SW_TRY(sw_taxonomy_find(taxonomy, found.parent, &found, err));
         clades->top = i == 0 || clades->top == found.id ? found.id : 0;
     }
-    qsort(clades->roots.data, clades->roots.size / sizeof(root), sizeof(root), compare_roots);
+    sw_array_sort(&clades->roots, compare_roots);
     return SW_OK;
 }
 
 /* Whether the taxon is listed, maybe under several numbers. */
 static bool mark_if_listed(const sw_clades *self, uint32_t taxon)
 {
-    const root *roots = (const root *)self->roots.data,
-               *end = roots + self->roots.size / sizeof *end;
+    const root *roots = self->roots.items, *end = roots + self->roots.count;
     const root *found = bsearch(&(root){.taxon = taxon}, roots, (size_t)(end - roots),
                                 sizeof *roots, compare_roots);
     while (found && found > roots && found[-1].taxon == taxon)
         found--;
     for (const root *each = found; each && each < end && each->taxon == taxon; each++)
-        ((listed_taxon *)self->listed.data)[each->listed].used = true;
+        self->listed.items[each->listed].used = true;
     return found != NULL;
 }
 
@@ -142,10 +140,10 @@ static sw_status sw_clades_contain(sw_clades *clades, uint32_t taxon, bool *insi
 static sw_status sw_clades_report(const sw_clades *clades, bool needs_lineages,
                                   const sw_observer *observer, sw_error *err)
 {
-    const listed_taxon *listed = (const listed_taxon *)clades->listed.data;
+    const listed_taxon *listed = clades->listed.items;
     size_t unused = 0;
     uint32_t example = 0;
-    for (size_t i = 0; i < clades->listed.size / sizeof *listed; i++) {
+    for (size_t i = 0; i < clades->listed.count; i++) {
         if (!listed[i].used && !listed[i].known && clades->taxonomy)
             return sw_fail(err, SW_EINPUT,
                            "`%s`: taxon %" PRIu32 " is unknown to the database's taxonomy; check "
@@ -156,7 +154,7 @@ static sw_status sw_clades_report(const sw_clades *clades, bool needs_lineages,
     }
     const char *cause = clades->taxonomy ? "the database's taxonomy lacks ancestors"
                                          : "the database holds no taxonomy";
-    if (clades->unplaced && (needs_lineages || unused == clades->listed.size / sizeof *listed))
+    if (clades->unplaced && (needs_lineages || unused == clades->listed.count))
         return sw_fail(
             err, SW_EINPUT,
             "`%s`: %s, so it cannot tell whether taxon %" PRIu32 " descends from a listed one; "
@@ -180,8 +178,8 @@ static sw_status sw_clades_report(const sw_clades *clades, bool needs_lineages,
 
 static void sw_clades_free(sw_clades *clades)
 {
-    sw_buffer_free(&clades->listed);
-    sw_buffer_free(&clades->roots);
+    sw_array_free(&clades->listed);
+    sw_array_free(&clades->roots);
     free(clades->memory);
 }
 

@@ -47,16 +47,17 @@ sw_status sw_db_set_cursor_new(const sw_db_set *databases, sw_db_set_cursor **ou
     return SW_OK;
 }
 
-/* Find the member that holds a position, and see that it has a cursor. */
-static sw_status reach(sw_db_set_cursor *cursor, uint64_t position, size_t *member, sw_error *err)
+/* Find the member that holds *position, see that it has a cursor, and count from its start. */
+static sw_status reach(sw_db_set_cursor *cursor, uint64_t *position, size_t *member, sw_error *err)
 {
     const sw_db_set_member *members = cursor->databases->members;
     size_t i = 0;
     for (size_t end = cursor->databases->count; end - i > 1;) {
         const size_t middle = i + (end - i) / 2;
-        *(members[middle].first_position <= position ? &i : &end) = middle;
+        *(members[middle].first_position <= *position ? &i : &end) = middle;
     }
     *member = i;
+    *position -= members[i].first_position;
     if (!cursor->cursors[i]) {
         SW_TRY(sw_db_cursor_new(members[i].db, &cursor->cursors[i], err));
         sw_db_cursor_use_cache(cursor->cursors[i], cursor->databases->cache);
@@ -68,8 +69,7 @@ sw_status sw_db_set_read(sw_db_set_cursor *cursor, uint64_t position, sw_record_
                          sw_record *out, sw_error *err)
 {
     size_t i;
-    SW_TRY(reach(cursor, position, &i, err));
-    position -= cursor->databases->members[i].first_position;
+    SW_TRY(reach(cursor, &position, &i, err));
     return sw_db_cursor_read(cursor->cursors[i], position, parts, out, err);
 }
 
@@ -77,12 +77,11 @@ sw_status sw_db_set_taxa(sw_db_set_cursor *cursor, uint64_t position, const uint
                          size_t *count, const sw_taxonomy **taxonomy, sw_error *err)
 {
     size_t i;
-    SW_TRY(reach(cursor, position, &i, err));
+    SW_TRY(reach(cursor, &position, &i, err));
     const sw_db_set_member *member = &cursor->databases->members[i];
     *taxonomy =
         sw_db_taxonomy(member->db) ? sw_db_taxonomy(member->db) : cursor->databases->taxonomy;
-    return sw_db_cursor_taxa(cursor->cursors[i], position - member->first_position, taxa, count,
-                             err);
+    return sw_db_cursor_taxa(cursor->cursors[i], position, taxa, count, err);
 }
 
 sw_status sw_db_set_read_range(sw_db_set_cursor *cursor, uint64_t position, uint32_t start,
@@ -90,8 +89,7 @@ sw_status sw_db_set_read_range(sw_db_set_cursor *cursor, uint64_t position, uint
 {
     size_t i;
     sw_record record;
-    SW_TRY(reach(cursor, position, &i, err));
-    position -= cursor->databases->members[i].first_position;
+    SW_TRY(reach(cursor, &position, &i, err));
     SW_TRY(sw_db_cursor_read_range(cursor->cursors[i], position, start, count, &record, err));
     *out = record.residues;
     return record.length == count
@@ -105,8 +103,7 @@ sw_status sw_db_set_length(sw_db_set_cursor *cursor, uint64_t position, uint32_t
                            sw_error *err)
 {
     size_t i;
-    SW_TRY(reach(cursor, position, &i, err));
-    position -= cursor->databases->members[i].first_position;
+    SW_TRY(reach(cursor, &position, &i, err));
     return sw_db_cursor_length(cursor->cursors[i], position, length, err);
 }
 

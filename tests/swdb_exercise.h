@@ -7,7 +7,7 @@
 #include "format/base/buffer.h"
 #include "format/db.h"
 #include "format/seq/alphabet.h"
-#include "format/swdb/layout.h"
+#include "format/swdb/reader.h"
 #include "tests/check.h"
 
 /* What a kernel relies on must hold for any batch that is handed out. */
@@ -68,27 +68,35 @@ static inline bool optional_parts_agree(const sw_db *db)
     return agree;
 }
 
-static inline bool member_agrees(sw_db_cursor *const cursors[2], const sw_batch *batch, uint32_t i)
+/* Whether the id index lists the record under its id. */
+static inline bool is_indexed(const sw_db *db, const sw_record *record, uint64_t position)
+{
+    const uint64_t key =
+        swdb_hash(record->header, swdb_id_length(record->header, record->header_length));
+    swdb_pairs index;
+    swdb_pairs_start(&index, db, SWDB_IDS);
+    const swdb_pair *found;
+    return swdb_pairs_seek(&index, (swdb_pair){key, position}, &found, &check_error) == SW_OK &&
+           found && found->key == key && found->value == position;
+}
+
+static inline bool member_agrees(const sw_db *db, sw_db_cursor *cursor, const sw_batch *batch,
+                                 uint32_t i)
 {
     const uint64_t position = batch->positions[i];
     sw_record record;
-    uint64_t found;
-    return sw_db_cursor_read(cursors[0], position, SW_READ_ALL, &record, &check_error) == SW_OK &&
+    return sw_db_cursor_read(cursor, position, SW_READ_ALL, &record, &check_error) == SW_OK &&
            record.length == batch->lengths[i] &&
            memcmp(record.residues, batch->bytes + batch->offsets[i], record.length) == 0 &&
-           sw_db_cursor_find(cursors[1], record.header,
-                             swdb_id_length(record.header, record.header_length), position, &found,
-                             &check_error) == SW_OK &&
-           found == position;
+           is_indexed(db, &record, position);
 }
 
 /* Whether batches, records and index can all be read, and agree. It goes on past any failure. */
 static inline bool all_ways_agree(const sw_db *db)
 {
     const sw_db_summary *summary = sw_db_describe(db);
-    sw_db_cursor *cursors[2];
-    for (size_t i = 0; i < SW_COUNT(cursors); i++)
-        CHECK_OK(sw_db_cursor_new(db, &cursors[i], &check_error));
+    sw_db_cursor *cursor;
+    CHECK_OK(sw_db_cursor_new(db, &cursor, &check_error));
     sw_buffer space = {0};
     bool agree = optional_parts_agree(db);
     for (size_t index = 0; index < summary->batch_count; index++) {
@@ -100,11 +108,10 @@ static inline bool all_ways_agree(const sw_db *db)
         }
         check_batch_is_safe(summary, index, &batch);
         for (uint32_t i = 0; i < batch.count; i++)
-            agree &= member_agrees(cursors, &batch, i);
+            agree &= member_agrees(db, cursor, &batch, i);
     }
     sw_buffer_free(&space);
-    for (size_t i = 0; i < SW_COUNT(cursors); i++)
-        sw_db_cursor_free(cursors[i]);
+    sw_db_cursor_free(cursor);
     return agree;
 }
 

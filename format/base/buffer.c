@@ -65,17 +65,17 @@ sw_status sw_buffer_printf(sw_buffer *buffer, sw_error *err, const char *format,
     }
 }
 
-void sw_buffer_sort_unique(sw_buffer *buffer, size_t item_size,
-                           int (*compare)(const void *, const void *))
+size_t sw_sort_unique(void *items, size_t count, size_t item_size,
+                      int (*compare)(const void *, const void *))
 {
-    if (buffer->size <= item_size)
-        return;
-    qsort(buffer->data, buffer->size / item_size, item_size, compare);
-    uint8_t *last = buffer->data;
-    for (size_t at = item_size; at < buffer->size; at += item_size)
-        if (compare(last, buffer->data + at) != 0)
-            last = memmove(last + item_size, buffer->data + at, item_size);
-    buffer->size = (size_t)(last - buffer->data) + item_size;
+    if (count <= 1)
+        return count;
+    qsort(items, count, item_size, compare);
+    uint8_t *const first = items, *last = first;
+    for (const uint8_t *at = first + item_size; at < first + count * item_size; at += item_size)
+        if (compare(last, at) != 0)
+            last = memmove(last + item_size, at, item_size);
+    return (size_t)(last - first) / item_size + 1;
 }
 
 void sw_buffer_free(sw_buffer *buffer)

@@ -23,10 +23,6 @@ SW_MUST_USE sw_status sw_buffer_append(sw_buffer *buffer, const void *bytes, siz
 SW_MUST_USE SW_PRINTF(3) sw_status
     sw_buffer_printf(sw_buffer *buffer, sw_error *err, const char *format, ...);
 
-/* Sort the content as items of `item_size` bytes, and keep one of each run of equal ones. */
-void sw_buffer_sort_unique(sw_buffer *buffer, size_t item_size,
-                           int (*compare)(const void *, const void *));
-
 void sw_buffer_free(sw_buffer *buffer);
 
 /* An array of one type. Start from {0}, and release with sw_array_free(). The macros below may
@@ -53,12 +49,20 @@ void sw_buffer_free(sw_buffer *buffer);
          ? qsort((void *)(array)->items, (array)->count, sizeof((array)->items[0]), (compare))     \
          : (void)0) /* NOLINT(bugprone-sizeof-expression) */
 
+/* Sort, and keep one of each run of equal items. */
+#define sw_array_sort_unique(array, compare)                                                       \
+    ((array)->count =                                                                              \
+         sw_sort_unique((array)->items, (array)->count, sizeof((array)->items[0]), (compare)))
 #define sw_array_free(array)                                                                       \
     (free((void *)(array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 
 /* For sw_array_reserve(). `items` is the address of the array's pointer. */
 SW_MUST_USE sw_status sw_array_grow(void *items, size_t *capacity, size_t count, size_t extra,
                                     size_t item_size, sw_error *err);
+
+/* For sw_array_sort_unique(). Returns how many items are left. */
+size_t sw_sort_unique(void *items, size_t count, size_t item_size,
+                      int (*compare)(const void *, const void *));
 
 /* For a comparison function: -1, 0 or 1 as `a` is below, equal to or above `b`. */
 #define SW_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

@@ -66,6 +66,20 @@ sw_status sw_read_at(sw_file file, void *bytes, size_t size, uint64_t offset, sw
     return SW_OK;
 }
 
+sw_status sw_skip_zeros(sw_file file, uint64_t *offset, uint64_t end, sw_error *err)
+{
+    static const uint8_t zeros[4096];
+    uint8_t bytes[sizeof zeros];
+    while (*offset < end) {
+        const size_t size = (size_t)SW_MIN(sizeof bytes, end - *offset);
+        SW_TRY(sw_read_at(file, bytes, size, *offset, err));
+        if (memcmp(bytes, zeros, size) != 0)
+            break;
+        *offset += size;
+    }
+    return SW_OK;
+}
+
 sw_status sw_write_at(sw_file file, const void *bytes, size_t size, uint64_t offset, sw_error *err)
 {
     for (size_t done = 0; done < size;) {

@@ -21,6 +21,8 @@ void sw_error_from_errno(sw_error *err, const char *name, const char *action);
 SW_MUST_USE sw_status sw_read_at(sw_file file, void *bytes, size_t size, uint64_t offset,
                                  sw_error *err);
 
+/* Move *offset towards `end`, 4 KiB at a time, for as long as the file holds only zeros. */
+SW_MUST_USE sw_status sw_skip_zeros(sw_file file, uint64_t *offset, uint64_t end, sw_error *err);
 SW_MUST_USE sw_status sw_write_at(sw_file file, const void *bytes, size_t size, uint64_t offset,
                                   sw_error *err);
 

@@ -61,9 +61,15 @@ void sw_outputs_close(sw_outputs *outputs);
 /* The files that one run reads and writes. No output may be an input or another output, under any
  * name: links are seen through, and "-" is the file behind standard input or output. */
 
+/* A file that does not exist yet goes by its directory and a hash of its name there. */
+typedef struct {
+    uint64_t device, inode, name;
+} sw_file_id;
+typedef SW_ARRAY(sw_file_id) sw_file_ids;
+
 /* Start from {0}. */
 typedef struct {
-    sw_buffer inputs, outputs;
+    sw_file_ids inputs, outputs;
 } sw_guard;
 
 /* Add a file, in any order. A clash is SW_EUSAGE. A NULL path adds nothing. */

@@ -368,13 +368,8 @@ sw_status sw_replace_sync_directory(sw_replacement *replacement, sw_error *err)
                          "sync its directory, so a crash may undo the change");
 }
 
-sw_status sw_replace_commit(sw_replacement *replacement, sw_error *err)
-{
-    return sw_replace_commit_if(replacement, NULL, NULL, err);
-}
-
-sw_status sw_replace_commit_if(sw_replacement *replacement, sw_approval approve,
-                               const void *context, sw_error *err)
+sw_status sw_replace_commit(sw_replacement *replacement, sw_approval approve, const void *context,
+                            sw_error *err)
 {
     SW_TRY(sw_replace_finish(replacement, err));
     SW_TRY(approve && replacement->directory >= 0 ? rename_if(replacement, approve, context, err)

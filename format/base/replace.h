@@ -34,8 +34,12 @@ const char *sw_replace_directory(const sw_replacement *replacement);
  * after all are written. */
 SW_MUST_USE sw_status sw_replace_set_aside(sw_replacement *replacement, sw_error *err);
 
-/* Sync the file, rename it into place and sync the directory. Call it at most once. */
-SW_MUST_USE sw_status sw_replace_commit(sw_replacement *replacement, sw_error *err);
+/* Sync the file, rename it into place and sync the directory. Call it at most once.
+ * Unless `approve` is NULL, it must return SW_OK first, and may be asked more than once. Between
+ * that and the rename, no other commit with an approval replaces the file, on any host. */
+typedef sw_status (*sw_approval)(const void *context, sw_error *err);
+SW_MUST_USE sw_status sw_replace_commit(sw_replacement *replacement, sw_approval approve,
+                                        const void *context, sw_error *err);
 
 /* Its three steps, for files that take their names together. Each may be repeated. The first
  * closes the descriptor. */
@@ -47,12 +51,6 @@ SW_MUST_USE sw_status sw_replace_sync_directory(sw_replacement *replacement, sw_
  * the same on a file system that cannot exchange two names, such as NFS. */
 SW_MUST_USE sw_status sw_replace_rename_undoably(sw_replacement *replacement, sw_error *err);
 void sw_replace_undo(const sw_replacement *replacement);
-
-/* As sw_replace_commit(), provided that `approve` returns SW_OK. Between that and the rename, no
- * other caller of this function replaces the file, on any host. It may be asked more than once. */
-typedef sw_status (*sw_approval)(const void *context, sw_error *err);
-SW_MUST_USE sw_status sw_replace_commit_if(sw_replacement *replacement, sw_approval approve,
-                                           const void *context, sw_error *err);
 
 /* Release it. Without a commit the new file is discarded. Takes NULL. */
 void sw_replace_close(sw_replacement *replacement);

@@ -74,39 +74,32 @@ typedef struct {
     size_t at, filled;
 } reader;
 
-typedef struct sw_runs sw_runs;
-struct sw_runs {
+typedef struct {
     const char *directory;
     sw_buffer name;
     sw_appender out;
-    sw_buffer ends; /* uint64_t: where each run ends */
+    SW_ARRAY(uint64_t) ends; /* where each run ends */
 
-    sw_buffer heap; /* reader: a binary heap with the next item at its root */
-    size_t heap_count, window_size;
+    SW_ARRAY(reader) heap; /* a binary heap with the next item at its root */
+    size_t window_size;
     sw_buffer windows, item;
-};
+} sw_runs;
 
-/* No file is made until the first item is put. */
-static sw_status sw_runs_new(const char *directory, sw_runs **out, sw_error *err)
-{
-    *out = malloc(sizeof **out);
-    if (!*out)
-        return sw_out_of_memory(err);
-    **out = (sw_runs){.directory = directory, .out.file.fd = -1};
-    return SW_OK;
-}
-
-/* Takes NULL. */
 static void sw_runs_free(sw_runs *runs)
 {
-    if (!runs)
-        return;
     sw_close_quietly(runs->out.file.fd);
-    sw_buffer *const buffers[] = {&runs->name, &runs->out.pending, &runs->ends,
-                                  &runs->heap, &runs->windows,     &runs->item};
-    for (size_t i = 0; i < SW_COUNT(buffers); i++)
-        sw_buffer_free(buffers[i]);
-    free(runs);
+    sw_buffer_free(&runs->name);
+    sw_buffer_free(&runs->out.pending);
+    sw_array_free(&runs->ends);
+    sw_array_free(&runs->heap);
+    sw_buffer_free(&runs->windows);
+    sw_buffer_free(&runs->item);
+}
+
+/* No file is made until the first item is put. */
+static sw_runs no_runs(const char *directory)
+{
+    return (sw_runs){.directory = directory, .out.file.fd = -1};
 }
 
 /* Keys must not fall within a run, and no run may be empty. */
@@ -125,12 +118,7 @@ static sw_status sw_runs_put(sw_runs *runs, const sw_sort_item *item, sw_error *
 static sw_status sw_runs_end_run(sw_runs *runs, sw_error *err)
 {
     SW_TRY(sw_append_flush(&runs->out, err));
-    return sw_buffer_append(&runs->ends, &runs->out.offset, sizeof runs->out.offset, err);
-}
-
-static size_t sw_runs_count(const sw_runs *runs)
-{
-    return runs->ends.size / sizeof(uint64_t);
+    return sw_array_push(&runs->ends, err, runs->out.offset);
 }
 
 static sw_status read_from(const sw_runs *self, reader *run, void *bytes, size_t size,
@@ -160,9 +148,9 @@ static bool comes_first(const reader *a, const reader *b)
 
 static void sift_down(sw_runs *self, size_t at)
 {
-    reader *heap = (reader *)self->heap.data;
-    for (size_t child; (child = 2 * at + 1) < self->heap_count; at = child) {
-        child += child + 1 < self->heap_count && comes_first(&heap[child + 1], &heap[child]);
+    reader *heap = self->heap.items;
+    for (size_t child; (child = 2 * at + 1) < self->heap.count; at = child) {
+        child += child + 1 < self->heap.count && comes_first(&heap[child + 1], &heap[child]);
         if (!comes_first(&heap[child], &heap[at]))
             break;
         const reader held = heap[at];
@@ -174,17 +162,17 @@ static void sift_down(sw_runs *self, size_t at)
 static sw_status open_runs(sw_runs *self, size_t first, size_t count, size_t memory, sw_error *err)
 {
     self->window_size = SW_MIN(SW_MAX(memory / count, LEAST_WINDOW), MOST_WINDOW);
-    SW_TRY(sw_buffer_reserve(&self->heap, count * sizeof(reader), err));
+    SW_TRY(sw_array_reserve(&self->heap, count, err));
     SW_TRY(sw_buffer_reserve(&self->windows, count * self->window_size, err));
-    const uint64_t *ends = (const uint64_t *)self->ends.data;
+    const uint64_t *ends = self->ends.items;
     for (size_t i = 0; i < count; i++) {
-        reader *run = (reader *)self->heap.data + i;
+        reader *run = self->heap.items + i;
         *run = (reader){.offset = first + i ? ends[first + i - 1] : 0,
                         .end = ends[first + i],
                         .window = self->windows.data + i * self->window_size};
         SW_TRY(read_from(self, run, &run->head, sizeof run->head, err));
     }
-    self->heap_count = count;
+    self->heap.count = count;
     for (size_t i = count / 2; i-- > 0;)
         sift_down(self, i);
     return SW_OK;
@@ -194,14 +182,14 @@ static sw_status open_runs(sw_runs *self, size_t first, size_t count, size_t mem
 static sw_status sw_runs_next(sw_runs *runs, sw_sort_item *item, sw_error *err)
 {
     *item = (sw_sort_item){0};
-    if (runs->heap_count == 0)
+    if (runs->heap.count == 0)
         return SW_OK;
-    reader *root = (reader *)runs->heap.data;
+    reader *root = runs->heap.items;
     const item_head head = root->head;
     SW_TRY(sw_buffer_reserve(&runs->item, head.size, err));
     SW_TRY(read_from(runs, root, runs->item.data, head.size, err));
     if (root->at == root->filled && root->offset == root->end)
-        *root = root[--runs->heap_count];
+        *root = root[--runs->heap.count];
     else
         SW_TRY(read_from(runs, root, &root->head, sizeof root->head, err));
     sift_down(runs, 0);
@@ -212,10 +200,10 @@ static sw_status sw_runs_next(sw_runs *runs, sw_sort_item *item, sw_error *err)
 static sw_status merge_groups(sw_runs *from, sw_runs *to, size_t group, size_t memory,
                               sw_error *err)
 {
-    const size_t count = sw_runs_count(from);
+    const size_t count = from->ends.count;
     for (size_t first = 0; first < count; first += group) {
         SW_TRY(open_runs(from, first, SW_MIN(group, count - first), memory, err));
-        while (from->heap_count > 0) {
+        while (from->heap.count > 0) {
             sw_sort_item item;
             SW_TRY(sw_runs_next(from, &item, err));
             SW_TRY(sw_runs_put(to, &item, err));
@@ -229,17 +217,14 @@ static sw_status merge_groups(sw_runs *from, sw_runs *to, size_t group, size_t m
 static sw_status sw_runs_start_merge(sw_runs *runs, size_t memory, sw_error *err)
 {
     const size_t group = SW_MAX(memory / LEAST_WINDOW, 2);
-    while (sw_runs_count(runs) > group) {
-        sw_runs *other;
-        SW_TRY(sw_runs_new(runs->directory, &other, err));
-        const sw_status status = merge_groups(runs, other, group, memory, err);
-        const sw_runs longer = *other;
-        *other = *runs;
+    while (runs->ends.count > group) {
+        sw_runs longer = no_runs(runs->directory);
+        const sw_status status = merge_groups(runs, &longer, group, memory, err);
+        sw_runs_free(runs);
         *runs = longer;
-        sw_runs_free(other);
         SW_TRY(status);
     }
-    return open_runs(runs, 0, sw_runs_count(runs), memory, err);
+    return open_runs(runs, 0, runs->ends.count, memory, err);
 }
 
 /* The sorter: items gather in memory, and go to a new run whenever that is full. */
@@ -262,7 +247,7 @@ struct sw_sorter {
     size_t used, count;
     size_t taken;
     bool reading;
-    sw_runs *runs;
+    sw_runs runs;
 };
 
 static sw_status reserve(region *self, size_t size, size_t limit, sw_error *err)
@@ -296,15 +281,10 @@ static void forget_items(sw_sorter *self)
 
 sw_status sw_sorter_new(size_t memory, const char *directory, sw_sorter **out, sw_error *err)
 {
-    *out = NULL;
-    sw_runs *runs;
-    SW_TRY(sw_runs_new(directory, &runs, err));
     *out = malloc(sizeof **out);
-    if (!*out) {
-        sw_runs_free(runs);
+    if (!*out)
         return sw_out_of_memory(err);
-    }
-    **out = (sw_sorter){.memory = (size_t)SW_MIN(memory, MOST_MEMORY), .runs = runs};
+    **out = (sw_sorter){.memory = (size_t)SW_MIN(memory, MOST_MEMORY), .runs = no_runs(directory)};
     return SW_OK;
 }
 
@@ -334,9 +314,9 @@ static sw_status spill(sw_sorter *self, sw_error *err)
 {
     sort(self);
     for (sw_sort_item item; (item = take(self)).bytes;)
-        SW_TRY(sw_runs_put(self->runs, &item, err));
+        SW_TRY(sw_runs_put(&self->runs, &item, err));
     forget_items(self);
-    return sw_runs_end_run(self->runs, err);
+    return sw_runs_end_run(&self->runs, err);
 }
 
 /* With room to sort them. */
@@ -365,16 +345,16 @@ sw_status sw_sorter_add(sw_sorter *sorter, uint64_t key, const void *head, uint3
 
 sw_status sw_sorter_next(sw_sorter *sorter, sw_sort_item *item, sw_error *err)
 {
-    const bool spilled = sw_runs_count(sorter->runs) > 0;
+    const bool spilled = sorter->runs.ends.count > 0;
     if (!sorter->reading && spilled) {
         SW_TRY(spill(sorter, err));
-        SW_TRY(sw_runs_start_merge(sorter->runs, sorter->memory, err));
+        SW_TRY(sw_runs_start_merge(&sorter->runs, sorter->memory, err));
     } else if (!sorter->reading) {
         sort(sorter);
     }
     sorter->reading = true;
     if (spilled)
-        return sw_runs_next(sorter->runs, item, err);
+        return sw_runs_next(&sorter->runs, item, err);
     *item = take(sorter);
     return SW_OK;
 }
@@ -384,6 +364,6 @@ void sw_sorter_free(sw_sorter *sorter)
     if (!sorter)
         return;
     forget_items(sorter);
-    sw_runs_free(sorter->runs);
+    sw_runs_free(&sorter->runs);
     free(sorter);
 }

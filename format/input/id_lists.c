@@ -11,11 +11,6 @@
 enum { MOST_MEMORY = 1 << 30, MOST_OTHERS = 1 << 20 };
 
 typedef struct {
-    size_t id; /* the index of its line's */
-    uint64_t line;
-} place;
-
-typedef struct {
     sw_id_list *list;
     uint64_t line;
     size_t memory;
@@ -39,10 +34,10 @@ static sw_status store(list_reader *self, sw_buffer *storage, sw_line word, sw_e
 
 static sw_status add_word(list_reader *self, sw_id_words *words, sw_line word, sw_error *err)
 {
-    const place at = {self->list->count, self->line};
+    const sw_word_place at = {self->list->count, self->line};
     words->count++;
     self->memory += sizeof at;
-    SW_TRY(sw_buffer_append(&words->places, &at, sizeof at, err));
+    SW_TRY(sw_array_push(&words->places, err, at));
     return store(self, &words->storage, word, err);
 }
 
@@ -158,14 +153,9 @@ sw_status sw_id_list_read(const char *path, sw_id_list *list, sw_error *err)
     return point_at(&list->storage, list->count, &list->ids, err);
 }
 
-static place *places_of(const sw_id_words *words)
-{
-    return (place *)words->places.data;
-}
-
 void sw_id_list_take_literal(sw_id_list *list, size_t literal)
 {
-    list->ids[places_of(&list->literals)[literal].id] = list->literals.ids[literal];
+    list->ids[list->literals.places.items[literal].id] = list->literals.ids[literal];
 }
 
 void sw_id_list_settle(sw_id_list *list)
@@ -175,11 +165,11 @@ void sw_id_list_settle(sw_id_list *list)
     sw_id_words *others = &list->others;
     size_t kept = 0;
     for (size_t i = 0; i < others->count; i++) {
-        const place at = places_of(others)[i];
+        const sw_word_place at = others->places.items[i];
         const char *id = list->ids[at.id].text;
         if (strpbrk(id, ",;\"'") && strstr(id, others->ids[i].text)) /* a part of a literal */
             continue;
-        places_of(others)[kept] = at;
+        others->places.items[kept] = at;
         others->ids[kept++] = others->ids[i];
     }
     others->count = kept;
@@ -195,14 +185,14 @@ sw_status sw_id_list_refuse(const sw_id_list *list, size_t other, sw_error *err)
     return sw_fail(err, SW_EINPUT,
                    "%s: line %" PRIu64 ": cannot tell whether '%.200s' is listed too, or only a "
                    "note or another column; put each id on a line of its own, with nothing else",
-                   list->name, places_of(&list->others)[other].line, list->others.ids[other].text);
+                   list->name, list->others.places.items[other].line, list->others.ids[other].text);
 }
 
 static void free_words(sw_id_words *words)
 {
     free(words->ids);
     sw_buffer_free(&words->storage);
-    sw_buffer_free(&words->places);
+    sw_array_free(&words->places);
 }
 
 void sw_id_list_free(sw_id_list *list)

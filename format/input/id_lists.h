@@ -16,9 +16,16 @@ typedef struct {
 } sw_id;
 
 typedef struct {
+    size_t id; /* the index of its line's id */
+    uint64_t line;
+} sw_word_place;
+
+/* Words of a list that may or may not be ids. */
+typedef struct {
     sw_id *ids;
     size_t count;
-    sw_buffer storage, places;
+    sw_buffer storage;
+    SW_ARRAY(sw_word_place) places;
 } sw_id_words;
 
 /* Start from {0}. */

@@ -19,7 +19,7 @@ static sw_status add_page(sw_tree *tree, const swdb_tree_page *page, sw_error *e
             node.order = 0;
         for (int i = 0; i < SWDB_TEXTS; i++)
             SW_TRY(sw_tree_add_text(tree, texts[i], strlen(texts[i]), &node.texts[i], err));
-        SW_TRY(sw_buffer_append(&tree->nodes, &node, sizeof node, err));
+        SW_TRY(sw_array_push(&tree->nodes, err, node));
     }
     return SW_OK;
 }
@@ -51,10 +51,10 @@ static const char *text_of(const sw_tree *tree, const sw_tree_node *node, int te
 static uint32_t nodes_that_fit(const sw_tree *tree, size_t first)
 {
     size_t used = offsetof(swdb_tree_page, nodes), end = first;
-    for (; end < sw_tree_size(tree); end++) {
+    for (; end < tree->nodes.count; end++) {
         used += sizeof(swdb_node);
         for (int text = 0; text < SWDB_TEXTS; text++)
-            used += strlen(text_of(tree, &((const sw_tree_node *)tree->nodes.data)[end], text)) + 1;
+            used += strlen(text_of(tree, &tree->nodes.items[end], text)) + 1;
         if (used > SWDB_PAGE)
             break;
     }
@@ -63,13 +63,13 @@ static uint32_t nodes_that_fit(const sw_tree *tree, size_t first)
 
 sw_status sw_tree_write(const sw_tree *tree, swdb_pager *pager, sw_error *err)
 {
-    const uint32_t total = (uint32_t)sw_tree_size(tree);
+    const uint32_t total = (uint32_t)tree->nodes.count;
     for (uint32_t first = 0, number = 0; first < total; number++) {
         swdb_tree_page page = {
             .number = number, .count = nodes_that_fit(tree, first), .total = total};
         size_t at = offsetof(swdb_tree_page, nodes) + page.count * sizeof(swdb_node);
         for (uint32_t i = 0; i < page.count; i++) {
-            const sw_tree_node *node = &((const sw_tree_node *)tree->nodes.data)[first++];
+            const sw_tree_node *node = &tree->nodes.items[first++];
             const uint16_t depth = node->merged ? SWDB_MERGED : node->depth;
             page.nodes[i] = (swdb_node){node->taxon, node->parent, depth, (uint16_t)at};
             for (int text = 0; text < SWDB_TEXTS; text++) {
@@ -129,7 +129,7 @@ sw_status sw_labels_add_record(sw_labels *labels, const sw_record *record, uint6
         taxa = (sw_taxa){&labels->options->taxon, 1};
     if (taxa.count == 0) {
         SW_TRY(sw_taxa_of_header(record->header, record->header_length, &labels->taxa, err));
-        taxa = (sw_taxa){(uint32_t *)labels->taxa.data, labels->taxa.size / sizeof(uint32_t)};
+        taxa = (sw_taxa){labels->taxa.items, labels->taxa.count};
     }
     for (size_t i = 0; i < taxa.count; i++) {
         const sw_taxon_link link = {.defline = FALLBACK, .taxon = taxa.items[i]};
@@ -158,21 +158,21 @@ static int compare_links(const void *left, const void *right)
 {
     const sw_taxon_link *a = left, *b = right;
     if (a->defline != b->defline)
-        return a->defline < b->defline ? -1 : 1;
+        return SW_COMPARE(a->defline, b->defline);
     if (a->distance != b->distance)
-        return a->distance < b->distance ? -1 : 1;
-    return (a->taxon > b->taxon) - (a->taxon < b->taxon);
+        return SW_COMPARE(a->distance, b->distance);
+    return SW_COMPARE(a->taxon, b->taxon);
 }
 
 /* From the held links of one record to its taxa. */
 static sw_status choose_taxa(sw_labels *self, census *counts, sw_error *err)
 {
-    sw_buffer_sort_unique(&self->held, sizeof(sw_taxon_link), compare_links);
-    const sw_taxon_link *links = (const sw_taxon_link *)self->held.data, *best = links;
+    sw_array_sort_unique(&self->held, compare_links);
+    const sw_taxon_link *links = self->held.items, *best = links;
     const bool mapped = links->defline != FALLBACK;
     bool stray = false;
-    self->taxa.size = 0;
-    for (size_t i = 0; i < self->held.size / sizeof *links; i++) {
+    self->taxa.count = 0;
+    for (size_t i = 0; i < self->held.count; i++) {
         best = links[i].defline == best->defline ? best : &links[i];
         if (links[i].distance > best->distance || (mapped && links[i].defline == FALLBACK))
             continue;
@@ -181,7 +181,7 @@ static sw_status choose_taxa(sw_labels *self, census *counts, sw_error *err)
         stray |= !node;
         if (!node && !counts->stray_taxon)
             counts->stray_taxon = taxon;
-        SW_TRY(sw_buffer_append(&self->taxa, &taxon, sizeof taxon, err));
+        SW_TRY(sw_array_push(&self->taxa, err, taxon));
     }
     sw_sort_taxa(&self->taxa);
     counts->labelled++;
@@ -214,7 +214,7 @@ static sw_status report(const sw_labels *self, const census *counts, uint64_t se
                 "%" PRIu64 " of %" PRIu64 " records have no taxon; it comes from `taxon_map`, or "
                 "from OX= or TaxID= in a header",
                 sequences - counts->labelled, sequences);
-    if (counts->strays && sw_tree_size(&self->tree))
+    if (counts->strays && self->tree.nodes.count)
         sw_tell(options->observer, SW_WARNING,
                 "records with a taxon that the taxonomy lacks, such as %" PRIu32 ": %" PRIu64
                 "; no wider taxon will select them. Give a newer `taxonomy`, with its merged.dmp",
@@ -229,14 +229,13 @@ sw_status sw_labels_write(sw_labels *labels, swdb_pager *pager, sw_error *err)
     SW_TRY(sw_sorter_next(labels->links, &item, err));
     while (item.bytes) {
         const uint64_t position = item.key;
-        for (labels->held.size = 0; item.bytes && item.key == position;) {
-            SW_TRY(sw_buffer_append(&labels->held, item.bytes, item.size, err));
+        for (labels->held.count = 0; item.bytes && item.key == position;) {
+            SW_TRY(sw_array_push(&labels->held, err, *(const sw_taxon_link *)item.bytes));
             SW_TRY(sw_sorter_next(labels->links, &item, err));
         }
         SW_TRY(choose_taxa(labels, &counts, err));
-        const uint32_t *taxa = (const uint32_t *)labels->taxa.data;
-        for (size_t i = 0; i < labels->taxa.size / sizeof *taxa; i++)
-            SW_TRY(swdb_pager_add_pair(pager, (swdb_pair){position, taxa[i]}, err));
+        for (size_t i = 0; i < labels->taxa.count; i++)
+            SW_TRY(swdb_pager_add_pair(pager, (swdb_pair){position, labels->taxa.items[i]}, err));
     }
     return report(labels, &counts, pager->header->sequences, err);
 }
@@ -246,6 +245,6 @@ void sw_labels_free(sw_labels *labels)
     sw_tree_free(&labels->tree);
     sw_taxon_map_free(labels->map);
     sw_sorter_free(labels->links);
-    sw_buffer_free(&labels->taxa);
-    sw_buffer_free(&labels->held);
+    sw_array_free(&labels->taxa);
+    sw_array_free(&labels->held);
 }

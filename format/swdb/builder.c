@@ -20,7 +20,7 @@ typedef struct {
 
 struct swdb_packer {
     sw_buffer text, stored;
-    sw_buffer ready; /* block_plan */
+    SW_ARRAY(block_plan) ready; /* the blocks that have ended since the last drain */
     block_plan open;
     unsigned workers;
     ZSTD_CCtx *zstd[];
@@ -43,7 +43,7 @@ static sw_status swdb_packer_end_block(swdb_packer *packer, sw_error *err)
         return SW_OK;
     const size_t room = ZSTD_compressBound(head.text_size);
     SW_TRY(sw_buffer_reserve(&packer->stored, room, err));
-    SW_TRY(sw_buffer_append(&packer->ready, &packer->open, sizeof packer->open, err));
+    SW_TRY(sw_array_push(&packer->ready, err, packer->open));
     packer->stored.size += room;
     packer->open = (block_plan){.head.first_position = head.first_position + head.count,
                                 .text_at = packer->text.size,
@@ -63,12 +63,6 @@ static sw_status swdb_packer_add(swdb_packer *packer, const char *header, uint32
     return SW_OK;
 }
 
-/* How many blocks have ended since the last drain. */
-static size_t swdb_packer_ready(const swdb_packer *packer)
-{
-    return packer->ready.size / sizeof(block_plan);
-}
-
 /* Different workers may compress different blocks at once. */
 static sw_status swdb_packer_compress(swdb_packer *packer, size_t block, unsigned worker,
                                       sw_error *err)
@@ -77,7 +71,7 @@ static sw_status swdb_packer_compress(swdb_packer *packer, size_t block, unsigne
         packer->zstd[worker] = ZSTD_createCCtx();
     if (!packer->zstd[worker])
         return sw_out_of_memory(err);
-    block_plan *plan = (block_plan *)packer->ready.data + block;
+    block_plan *plan = &packer->ready.items[block];
     const size_t size =
         ZSTD_compressCCtx(packer->zstd[worker], packer->stored.data + plan->stored_at,
                           ZSTD_compressBound(plan->head.text_size),
@@ -92,8 +86,8 @@ static sw_status swdb_packer_compress(swdb_packer *packer, size_t block, unsigne
 static sw_status swdb_packer_drain(swdb_packer *packer, sw_sorter *to, uint64_t *size,
                                    sw_error *err)
 {
-    for (size_t i = 0; i < swdb_packer_ready(packer); i++) {
-        const block_plan *plan = (const block_plan *)packer->ready.data + i;
+    for (size_t i = 0; i < packer->ready.count; i++) {
+        const block_plan *plan = &packer->ready.items[i];
         SW_TRY(sw_sorter_add(to, plan->head.first_position, &plan->head, sizeof plan->head,
                              packer->stored.data + plan->stored_at, plan->head.stored_size, err));
         *size += sizeof plan->head + plan->head.stored_size;
@@ -101,7 +95,7 @@ static sw_status swdb_packer_drain(swdb_packer *packer, sw_sorter *to, uint64_t 
     packer->text.size = packer->open.head.text_size;
     if (packer->text.size)
         memmove(packer->text.data, packer->text.data + packer->open.text_at, packer->text.size);
-    packer->open.text_at = packer->open.stored_at = packer->stored.size = packer->ready.size = 0;
+    packer->open.text_at = packer->open.stored_at = packer->stored.size = packer->ready.count = 0;
     return SW_OK;
 }
 
@@ -114,7 +108,7 @@ static void swdb_packer_free(swdb_packer *packer)
         ZSTD_freeCCtx(packer->zstd[i]);
     sw_buffer_free(&packer->text);
     sw_buffer_free(&packer->stored);
-    sw_buffer_free(&packer->ready);
+    sw_array_free(&packer->ready);
     free(packer);
 }
 
@@ -217,10 +211,9 @@ static sw_status take_names(swdb_draft *self, const held_record *record, sw_erro
         return SW_OK;
     SW_TRY(swdb_accession_keys(header, record->header_length, length, key,
                                &self->header.optional_features, &self->keys, err));
-    const uint64_t *keys = (const uint64_t *)self->keys.data;
-    for (size_t i = 0; i < self->keys.size / sizeof *keys; i++, self->accession_count++)
-        SW_TRY(sw_sorter_add(self->accessions, keys[i], &record->position, sizeof record->position,
-                             NULL, 0, err));
+    for (size_t i = 0; i < self->keys.count; i++, self->accession_count++)
+        SW_TRY(sw_sorter_add(self->accessions, self->keys.items[i], &record->position,
+                             sizeof record->position, NULL, 0, err));
     return SW_OK;
 }
 
@@ -241,7 +234,7 @@ static sw_status take_chunk_apart(void *context, sw_error *err)
     if (self->options->check) /* it needs only the ids, to find repeats */
         return for_each_held(self, take_names, err);
     SW_TRY(for_each_held(self, take_header, err));
-    const size_t jobs = SW_COUNT(steps) + swdb_packer_ready(self->packer);
+    const size_t jobs = SW_COUNT(steps) + self->packer->ready.count;
     SW_TRY(sw_parallel_for(workers(self), jobs, run_job, self, err));
     return swdb_packer_drain(self->packer, self->blocks, &self->blocks_size, err);
 }
@@ -310,9 +303,9 @@ void swdb_draft_free(swdb_draft *draft)
     sw_sorter_free(draft->ids);
     sw_sorter_free(draft->blocks);
     sw_sorter_free(draft->rows);
-    sw_buffer_free(&draft->stretches);
+    sw_array_free(&draft->stretches);
     sw_sorter_free(draft->accessions);
-    sw_buffer_free(&draft->keys);
+    sw_array_free(&draft->keys);
     sw_buffer_free(&draft->title);
     sw_labels_free(&draft->labels);
 }

@@ -43,7 +43,8 @@ typedef struct {
     sw_tree tree;
     sw_taxon_map *map;
     sw_sorter *links;
-    sw_buffer taxa, held; /* of one record */
+    sw_taxon_array taxa;          /* of one record */
+    SW_ARRAY(sw_taxon_link) held; /* likewise */
 } sw_labels;
 
 /* Read the dump, if there is one. `options` must outlive the labels. */
@@ -105,10 +106,10 @@ typedef struct {
     sw_sorter *blocks; /* of headers, keyed by their first position */
     sw_sorter *rows;   /* of the record table, keyed by position; filled as batches are written */
     uint64_t blocks_size;
-    sw_buffer stretches;   /* their checksums, gathered as batches are written */
+    swdb_words stretches;  /* their checksums, gathered as batches are written */
     sw_sorter *accessions; /* positions, by key; NULL in a file that will not be kept */
     uint64_t accession_count;
-    sw_buffer keys;
+    swdb_words keys;
     sw_labels labels;
     sw_buffer title; /* of an input database or the replaced one, with its NUL */
 

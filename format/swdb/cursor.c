@@ -70,7 +70,7 @@ static bool decompress(swdb_block *block, const swdb_block_head *head, const uin
 static bool find_lines(swdb_block *block, const swdb_block_head *head)
 {
     const uint8_t *text = block->text.data;
-    uint32_t *starts = (uint32_t *)block->starts.data, at = 0;
+    uint32_t *starts = block->starts.items, at = 0;
     for (uint32_t i = 0; i < head->count; i++) {
         const uint8_t *end = memchr(text + at, '\n', head->text_size - at);
         if (!end || end == text + at || end - (text + at) > SW_MAX_HEADER_LENGTH ||
@@ -92,7 +92,7 @@ static sw_status load(const sw_db *db, swdb_block *block, uint64_t offset, sw_er
     if (!head_is_possible(&head, db->header.sequences))
         return bad_block(db, offset, "has impossible counts", err);
     SW_TRY(sw_buffer_reserve(&block->text, head.text_size, err));
-    SW_TRY(sw_buffer_reserve(&block->starts, (head.count + 1) * sizeof(uint32_t), err));
+    SW_TRY(sw_array_reserve(&block->starts, (size_t)head.count + 1, err));
     if (!block->zstd)
         block->zstd = ZSTD_createDCtx();
     if (!block->zstd)
@@ -115,7 +115,7 @@ sw_status swdb_read_block(const sw_db *db, swdb_block *block, uint64_t offset, u
         SW_TRY(load(db, block, offset, err));
     if (position < block->first_position || position >= block->end_position)
         return bad_block(db, offset, "does not agree with the record table", err);
-    const uint32_t *start = (uint32_t *)block->starts.data + (position - block->first_position);
+    const uint32_t *start = block->starts.items + (position - block->first_position);
     record->header = (const char *)block->text.data + start[0];
     record->header_length = start[1] - start[0] - 1;
     record->id_length = sw_header_id_length(record->header, record->header_length);
@@ -126,7 +126,7 @@ void swdb_block_free(swdb_block *block)
 {
     sw_buffer_free(&block->stored);
     sw_buffer_free(&block->text);
-    sw_buffer_free(&block->starts);
+    sw_array_free(&block->starts);
     ZSTD_freeDCtx(block->zstd);
 }
 
@@ -211,7 +211,7 @@ static sw_status swdb_cached_block(sw_db_cache *cache, const sw_db *db, swdb_blo
         return SW_OK;
     const size_t lines = block->end_position - block->first_position;
     const size_t starts_size = (lines + 1) * sizeof(uint32_t);
-    const size_t text_size = ((const uint32_t *)block->starts.data)[lines];
+    const size_t text_size = block->starts.items[lines];
     if (atomic_load(&cache->block_bytes) + starts_size + text_size > SHARE)
         return SW_OK;
     SW_TRY(new_entry(db, offset, starts_size + text_size, &kept, err));
@@ -219,7 +219,7 @@ static sw_status swdb_cached_block(sw_db_cache *cache, const sw_db *db, swdb_blo
         .offset = offset,
         .first_position = block->first_position,
         .end_position = block->end_position,
-        .starts.data = memcpy(kept->words, block->starts.data, starts_size),
+        .starts.items = memcpy(kept->words, block->starts.items, starts_size),
         .text.data = memcpy(kept->words + lines + 1, block->text.data, text_size),
     };
     add(vacant, kept, &cache->block_bytes, starts_size + text_size);
@@ -265,18 +265,19 @@ static sw_status swdb_cached_read(sw_db_cache *cache, const sw_db *db, swdb_sect
                                         offset + first, err);
 }
 
-/* The cursor finds records by position, through the record table, and by id, through the index. */
+/* The cursor finds records by position, through the record table. */
 
 enum { ROWS_AHEAD = 128 };
 
 struct sw_db_cursor {
-    swdb_pairs ids, links;
+    swdb_pairs links; /* from records to taxa */
     swdb_record_row rows[ROWS_AHEAD];
     uint64_t first_row, end_row;
     const sw_db *db;
     swdb_block block;
     sw_db_cache *cache;
-    sw_buffer residues, taxa;
+    sw_buffer residues;
+    sw_taxon_array taxa;
     uint64_t held; /* the position of the whole sequence in `residues`, if there is one */
 };
 
@@ -310,7 +311,6 @@ sw_status sw_db_cursor_new(const sw_db *db, sw_db_cursor **out, sw_error *err)
     if (!*out)
         return sw_out_of_memory(err);
     **out = (sw_db_cursor){.db = db, .held = SW_NO_POSITION};
-    swdb_pairs_start(&(*out)->ids, db, SWDB_IDS);
     swdb_pairs_start(&(*out)->links, db, SWDB_TAXA);
     return SW_OK;
 }
@@ -416,8 +416,7 @@ static sw_status read_stored_taxa(sw_db_cursor *self, uint64_t position, sw_erro
     const swdb_pair *link;
     SW_TRY(swdb_pairs_seek(&self->links, (swdb_pair){position, 1}, &link, err));
     while (link && link->key == position) {
-        const uint32_t taxon = (uint32_t)link->value;
-        SW_TRY(sw_buffer_append(&self->taxa, &taxon, sizeof taxon, err));
+        SW_TRY(sw_array_push(&self->taxa, err, (uint32_t)link->value));
         SW_TRY(swdb_pairs_next(&self->links, &link, err));
     }
     return SW_OK;
@@ -426,7 +425,7 @@ static sw_status read_stored_taxa(sw_db_cursor *self, uint64_t position, sw_erro
 sw_status sw_db_cursor_taxa(sw_db_cursor *cursor, uint64_t position, const uint32_t **taxa,
                             size_t *count, sw_error *err)
 {
-    cursor->taxa.size = 0;
+    cursor->taxa.count = 0;
     if (cursor->db->summary.has_taxa) {
         SW_TRY(read_stored_taxa(cursor, position, err));
     } else {
@@ -434,28 +433,8 @@ sw_status sw_db_cursor_taxa(sw_db_cursor *cursor, uint64_t position, const uint3
         SW_TRY(sw_db_cursor_read(cursor, position, SW_READ_HEADER, &record, err));
         SW_TRY(sw_taxa_of_header(record.header, record.header_length, &cursor->taxa, err));
     }
-    *taxa = (const uint32_t *)cursor->taxa.data;
-    *count = cursor->taxa.size / sizeof **taxa;
-    return SW_OK;
-}
-
-sw_status sw_db_cursor_find(sw_db_cursor *cursor, const char *id, size_t id_length, uint64_t from,
-                            uint64_t *position, sw_error *err)
-{
-    *position = SW_NO_POSITION;
-    const uint64_t hash = swdb_hash(id, id_length);
-    const swdb_pair *entry;
-    SW_TRY(swdb_pairs_seek(&cursor->ids, (swdb_pair){hash, from}, &entry, err));
-    while (entry && entry->key == hash) {
-        sw_record record;
-        SW_TRY(sw_db_cursor_read(cursor, entry->value, SW_READ_HEADER, &record, err));
-        if (swdb_id_length(record.header, record.header_length) == id_length &&
-            memcmp(record.header, id, id_length) == 0) {
-            *position = entry->value;
-            return SW_OK;
-        }
-        SW_TRY(swdb_pairs_next(&cursor->ids, &entry, err));
-    }
+    *taxa = cursor->taxa.items;
+    *count = cursor->taxa.count;
     return SW_OK;
 }
 
@@ -465,6 +444,6 @@ void sw_db_cursor_free(sw_db_cursor *cursor)
         return;
     swdb_block_free(&cursor->block);
     sw_buffer_free(&cursor->residues);
-    sw_buffer_free(&cursor->taxa);
+    sw_array_free(&cursor->taxa);
     free(cursor);
 }

@@ -27,7 +27,7 @@ typedef struct {
     const sw_db *dbs[SIDES];
     sw_db_cursor *cursors[SIDES];
     sw_sorter *records, *changes;
-    sw_buffer tallies; /* of the ids that share a key: nearly always one */
+    SW_ARRAY(id_tally) tallies; /* of the ids that share a key: nearly always one */
     bool with_taxa;
     sw_diff_visitor visit;
     void *context;
@@ -52,15 +52,15 @@ static sw_status add_record(comparison *self, uint64_t side, uint64_t position, 
     return sw_sorter_add(self->records, id.low64, &item, sizeof item, NULL, 0, err);
 }
 
-static sw_status tally(sw_buffer *tallies, const record_item *item, sw_error *err)
+static sw_status tally(comparison *self, const record_item *item, sw_error *err)
 {
     size_t at = 0;
-    while (at < tallies->size && ((id_tally *)(tallies->data + at))->other_half != item->other_half)
-        at += sizeof(id_tally);
+    while (at < self->tallies.count && self->tallies.items[at].other_half != item->other_half)
+        at++;
     const id_tally fresh = {.other_half = item->other_half, .place = item->place};
-    if (at == tallies->size)
-        SW_TRY(sw_buffer_append(tallies, &fresh, sizeof fresh, err));
-    id_tally *id = (id_tally *)(tallies->data + at);
+    if (at == self->tallies.count)
+        SW_TRY(sw_array_push(&self->tallies, err, fresh));
+    id_tally *id = &self->tallies.items[at];
     const uint64_t side = item->place / SW_MAX_RECORDS;
     id->present[side] = true;
     id->fingerprints[side] =
@@ -70,15 +70,15 @@ static sw_status tally(sw_buffer *tallies, const record_item *item, sw_error *er
 
 static sw_status settle_tallies(comparison *self, sw_error *err)
 {
-    for (size_t at = 0; at < self->tallies.size; at += sizeof(id_tally)) {
-        const id_tally *id = (const id_tally *)(self->tallies.data + at);
+    for (size_t at = 0; at < self->tallies.count; at++) {
+        const id_tally *id = &self->tallies.items[at];
         const sw_id_change change = !id->present[OLDER]   ? SW_ID_ADDED
                                     : !id->present[NEWER] ? SW_ID_REMOVED
                                                           : SW_ID_CHANGED;
         if (id->fingerprints[NEWER] != id->fingerprints[OLDER])
             SW_TRY(sw_sorter_add(self->changes, id->place, &change, sizeof change, NULL, 0, err));
     }
-    self->tallies.size = 0;
+    self->tallies.count = 0;
     return SW_OK;
 }
 
@@ -92,7 +92,7 @@ static sw_status find_changes(comparison *self, sw_error *err)
         if (!item.bytes)
             return SW_OK;
         key = item.key;
-        SW_TRY(tally(&self->tallies, item.bytes, err));
+        SW_TRY(tally(self, item.bytes, err));
     }
 }
 
@@ -168,6 +168,6 @@ sw_status sw_db_diff(const sw_db *older, const sw_db *newer, sw_diff_visitor vis
     }
     sw_sorter_free(self.records);
     sw_sorter_free(self.changes);
-    sw_buffer_free(&self.tallies);
+    sw_array_free(&self.tallies);
     return status;
 }

@@ -4,6 +4,23 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
+#include "format/swdb/name_set.h"
+
+/* Records that wait, in their order and in bounded memory, until all inputs have been seen. */
+typedef struct {
+    sw_sorter *sorter; /* NULL until a record is put */
+    sw_buffer head;
+} swdb_record_queue;
+
+/* For each of the sorters that stand between the inputs and the draft. */
+static size_t swdb_queue_memory(const sw_build_options *options)
+{
+    return (size_t)SW_MAX(options->memory / 64, 4096);
+}
+
+typedef sw_status (*swdb_record_visitor)(void *context, const swdb_input_record *input,
+                                         sw_error *err);
+
 /* The taxa, the header and the residues follow. */
 typedef struct {
     swdb_origin origin;
@@ -57,12 +74,23 @@ static sw_status swdb_queue_drain(swdb_record_queue *queue, swdb_record_visitor 
     return SW_OK;
 }
 
-/* Replacing by id. */
+/* With `replace`, each record whose id a later input has is left out. A record with no taxon then
+ * takes the stored taxa of those that it replaces. */
 
 /* Keyed by the other half of the id's hash. The record's stored taxa follow. */
 typedef struct {
     uint64_t half, input, place;
 } id_item;
+
+typedef struct {
+    swdb_draft *draft;
+    swdb_record_queue waiting;
+    uint64_t put, taken;      /* records of the queue */
+    sw_sorter *ids, *changes; /* by an id's hash; by a record's place in the queue */
+    sw_sort_item change;      /* the next one */
+    SW_ARRAY(id_item) group;
+    sw_taxon_array taxa;
+} swdb_replacer;
 
 /* A change is a taxon that the record may inherit, or this. */
 static const uint32_t LEAVE_OUT = 0;
@@ -89,13 +117,13 @@ static sw_status add_change(swdb_replacer *self, uint64_t place, uint32_t change
 }
 
 /* The group holds the records with this key that nothing has replaced so far, and `taxa` what they
- * and the replaced ones had stored. The first `inherited` bytes are from earlier inputs. */
+ * and the replaced ones had stored. The first `inherited` are from earlier inputs. */
 static sw_status join_group(swdb_replacer *self, const sw_sort_item *item, size_t *inherited,
                             sw_error *err)
 {
     const id_item *id = item->bytes;
-    id_item *group = (id_item *)self->group.data;
-    const size_t count = self->group.size / sizeof *group;
+    id_item *group = self->group.items;
+    const size_t count = self->group.count;
     if (count > 0 && group[0].input < id->input) {
         size_t kept = 0;
         for (size_t i = 0; i < count; i++)
@@ -103,14 +131,16 @@ static sw_status join_group(swdb_replacer *self, const sw_sort_item *item, size_
                 SW_TRY(add_change(self, group[i].place, LEAVE_OUT, err));
             else
                 group[kept++] = group[i];
-        self->group.size = kept * sizeof *group;
+        self->group.count = kept;
         sw_sort_taxa(&self->taxa);
-        *inherited = kept == 0 ? self->taxa.size : 0;
+        *inherited = kept == 0 ? self->taxa.count : 0;
     }
-    for (size_t i = 0; i < *inherited / sizeof(uint32_t); i++)
-        SW_TRY(add_change(self, id->place, ((const uint32_t *)self->taxa.data)[i], err));
-    SW_TRY(sw_buffer_append(&self->taxa, id + 1, item->size - sizeof *id, err));
-    return sw_buffer_append(&self->group, id, sizeof *id, err);
+    for (size_t i = 0; i < *inherited; i++)
+        SW_TRY(add_change(self, id->place, self->taxa.items[i], err));
+    const uint32_t *stored = (const uint32_t *)(id + 1);
+    for (size_t i = 0; i < (item->size - sizeof *id) / sizeof *stored; i++)
+        SW_TRY(sw_array_push(&self->taxa, err, stored[i]));
+    return sw_array_push(&self->group, err, *id);
 }
 
 static sw_status find_changes(swdb_replacer *self, sw_error *err)
@@ -122,7 +152,7 @@ static sw_status find_changes(swdb_replacer *self, sw_error *err)
         if (!item.bytes)
             return SW_OK;
         if (item.key != key)
-            inherited = self->group.size = self->taxa.size = 0;
+            inherited = self->group.count = self->taxa.count = 0;
         SW_TRY(join_group(self, &item, &inherited, err));
     }
 }
@@ -136,22 +166,23 @@ static sw_status apply_changes(void *context, const swdb_input_record *input, sw
                     !self->draft->options->taxon;
     if (inherits) {
         SW_TRY(sw_taxa_of_header(record->header, record->header_length, &self->taxa, err));
-        inherits = self->taxa.size == 0;
+        inherits = self->taxa.count == 0;
     }
     bool replaced = false;
     while (self->change.bytes && self->change.key == self->taken) {
-        replaced |= *(const uint32_t *)self->change.bytes == LEAVE_OUT;
-        SW_TRY(sw_buffer_append(&self->taxa, self->change.bytes, sizeof(uint32_t), err));
+        const uint32_t change = *(const uint32_t *)self->change.bytes;
+        replaced |= change == LEAVE_OUT;
+        SW_TRY(sw_array_push(&self->taxa, err, change));
         SW_TRY(sw_sorter_next(self->changes, &self->change, err));
     }
     self->taken++;
     if (inherits)
-        stored = (sw_taxa){(const uint32_t *)self->taxa.data, self->taxa.size / sizeof(uint32_t)};
-    self->taxa.size = 0;
+        stored = (sw_taxa){self->taxa.items, self->taxa.count};
+    self->taxa.count = 0;
     return replaced ? SW_OK : swdb_draft_add(self->draft, record, input->origin, stored, err);
 }
 
-sw_status swdb_replacer_finish(swdb_replacer *replacer, sw_error *err)
+static sw_status swdb_replacer_finish(swdb_replacer *replacer, sw_error *err)
 {
     if (!replacer->ids)
         return SW_OK;
@@ -164,31 +195,43 @@ sw_status swdb_replacer_finish(swdb_replacer *replacer, sw_error *err)
     return swdb_queue_drain(&replacer->waiting, apply_changes, replacer, err);
 }
 
-void swdb_replacer_free(swdb_replacer *replacer)
+static void swdb_replacer_free(swdb_replacer *replacer)
 {
     swdb_queue_free(&replacer->waiting);
     sw_sorter_free(replacer->ids);
     sw_sorter_free(replacer->changes);
-    sw_buffer_free(&replacer->group);
-    sw_buffer_free(&replacer->taxa);
+    sw_array_free(&replacer->group);
+    sw_array_free(&replacer->taxa);
 }
 
 /* The remove list. Whether a name means an accession is known only at the end, since any later
  * record may have it as its id. So from the first record in such doubt, all wait. If the list
  * has literals, all records wait for those to be settled first. */
 
-struct swdb_first_removed {
+typedef struct {
     uint64_t input; /* plus 1 */
     uint64_t content;
+} first_removed;
+
+struct swdb_edits {
+    const sw_build_options *options;
+    sw_build_result *result;
+    swdb_replacer replacer; /* gets the records that are not removed */
+    sw_id_list list;
+    sw_name_set literals, set, others;
+    first_removed *first; /* for each key of `set` */
+    swdb_record_queue before_list,
+        before_names; /* wait for the list, or its names, to be settled */
+    bool settled;
 };
 
 typedef struct {
-    swdb_removal *removal;
+    swdb_edits *edits;
     const swdb_input_record *input;
     bool removed, in_doubt;
 } verdict;
 
-static sw_status settle_list(swdb_removal *self, sw_error *err)
+static sw_status settle_list(swdb_edits *self, sw_error *err)
 {
     sw_id_list *list = &self->list;
     for (size_t i = 0; i < self->literals.count; i++)
@@ -202,32 +245,37 @@ static sw_status settle_list(swdb_removal *self, sw_error *err)
     return self->first ? SW_OK : sw_out_of_memory(err);
 }
 
-sw_status swdb_removal_start(swdb_removal *removal, sw_error *err)
+sw_status swdb_edits_new(swdb_draft *draft, sw_build_result *result, swdb_edits **out,
+                         sw_error *err)
 {
-    if (!removal->options->remove_path)
+    swdb_edits *self = *out = malloc(sizeof *self);
+    if (!self)
+        return sw_out_of_memory(err);
+    *self = (swdb_edits){.options = draft->options, .result = result, .replacer.draft = draft};
+    if (!self->options->remove_path)
         return SW_OK;
-    SW_TRY(sw_id_list_read(removal->options->remove_path, &removal->list, err));
-    const sw_id_words *literals = &removal->list.literals;
+    SW_TRY(sw_id_list_read(self->options->remove_path, &self->list, err));
+    const sw_id_words *literals = &self->list.literals;
     return literals->count > 0
-               ? sw_name_set_fill(&removal->literals, literals->ids, literals->count, err)
-               : settle_list(removal, err);
+               ? sw_name_set_fill(&self->literals, literals->ids, literals->count, err)
+               : settle_list(self, err);
 }
 
 /* A listed record that a later input has in another form may be a correction. */
 static sw_status note_listing(void *context, size_t key, bool exact, sw_error *err)
 {
     verdict *found = context;
-    const swdb_removal *self = found->removal;
+    const swdb_edits *self = found->edits;
     if (!exact && !self->settled) {
         found->in_doubt = true;
         return SW_OK;
     }
     found->removed = true;
     const sw_record *record = &found->input->record;
-    const struct swdb_first_removed now = {found->input->origin.input + 1,
-                                           swdb_hash(record->header, record->header_length) +
-                                               3 * swdb_hash(record->residues, record->length)};
-    struct swdb_first_removed *first = &self->first[key];
+    const first_removed now = {found->input->origin.input + 1,
+                               swdb_hash(record->header, record->header_length) +
+                                   3 * swdb_hash(record->residues, record->length)};
+    first_removed *first = &self->first[key];
     *first = first->input ? *first : now;
     if (first->input == now.input || first->content == now.content)
         return SW_OK;
@@ -248,8 +296,8 @@ static sw_status ignore_key(void *context, size_t key, bool exact, sw_error *err
 
 static sw_status judge(void *context, const swdb_input_record *input, sw_error *err)
 {
-    swdb_removal *self = context;
-    verdict found = {.removal = self, .input = input};
+    swdb_edits *self = context;
+    verdict found = {.edits = self, .input = input};
     if (self->set.count > 0)
         SW_TRY(sw_name_set_match(&self->set, &input->record, note_listing, &found, err));
     if (found.removed) {
@@ -260,52 +308,56 @@ static sw_status judge(void *context, const swdb_input_record *input, sw_error *
         return swdb_queue_put(&self->before_names, self->options, input, err);
     if (self->others.count > 0)
         SW_TRY(sw_name_set_match(&self->others, &input->record, ignore_key, NULL, err));
-    return swdb_replacer_pass(self->next, input, err);
+    return swdb_replacer_pass(&self->replacer, input, err);
 }
 
-sw_status swdb_removal_pass(swdb_removal *removal, const swdb_input_record *input, sw_error *err)
+sw_status swdb_edits_add(swdb_edits *edits, const swdb_input_record *input, sw_error *err)
 {
-    if (removal->literals.count == 0)
-        return judge(removal, input, err);
-    SW_TRY(sw_name_set_match(&removal->literals, &input->record, ignore_key, NULL, err));
-    return swdb_queue_put(&removal->before_list, removal->options, input, err);
+    if (edits->literals.count == 0)
+        return judge(edits, input, err);
+    SW_TRY(sw_name_set_match(&edits->literals, &input->record, ignore_key, NULL, err));
+    return swdb_queue_put(&edits->before_list, edits->options, input, err);
 }
 
-sw_status swdb_removal_finish(swdb_removal *removal, sw_error *err)
+sw_status swdb_edits_finish(swdb_edits *edits, sw_error *err)
 {
-    if (removal->literals.count > 0)
-        SW_TRY(settle_list(removal, err));
-    SW_TRY(swdb_queue_drain(&removal->before_list, judge, removal, err));
-    sw_name_set_settle(&removal->set);
-    removal->settled = true;
-    SW_TRY(swdb_queue_drain(&removal->before_names, judge, removal, err));
-    for (size_t i = 0; i < removal->others.count; i++)
-        if (sw_name_set_has_found(&removal->others, i))
-            return sw_id_list_refuse(&removal->list, i, err);
-    return SW_OK;
+    if (edits->literals.count > 0)
+        SW_TRY(settle_list(edits, err));
+    SW_TRY(swdb_queue_drain(&edits->before_list, judge, edits, err));
+    sw_name_set_settle(&edits->set);
+    edits->settled = true;
+    SW_TRY(swdb_queue_drain(&edits->before_names, judge, edits, err));
+    for (size_t i = 0; i < edits->others.count; i++)
+        if (sw_name_set_has_found(&edits->others, i))
+            return sw_id_list_refuse(&edits->list, i, err);
+    return swdb_replacer_finish(&edits->replacer, err);
 }
 
-void swdb_removal_warn_of_unfound(const swdb_removal *removal)
+void swdb_edits_warn_of_unfound(const swdb_edits *edits)
 {
     size_t missing = 0;
     const char *example = NULL;
-    for (size_t i = 0; i < removal->set.count; i++)
-        if (!sw_name_set_has_found(&removal->set, i) && missing++ == 0)
-            example = removal->list.ids[i].text;
+    for (size_t i = 0; i < edits->set.count; i++)
+        if (!sw_name_set_has_found(&edits->set, i) && missing++ == 0)
+            example = edits->list.ids[i].text;
     if (missing)
-        sw_tell(removal->options->observer, SW_WARNING,
+        sw_tell(edits->options->observer, SW_WARNING,
                 "%s: ids to remove that were not found in any input: %zu, such as '%.200s'; give "
                 "the first word of a header, or an accession in it",
-                removal->list.name, missing, example);
+                edits->list.name, missing, example);
 }
 
-void swdb_removal_free(swdb_removal *removal)
+void swdb_edits_free(swdb_edits *edits)
 {
-    sw_name_set_free(&removal->literals);
-    sw_name_set_free(&removal->set);
-    sw_name_set_free(&removal->others);
-    sw_id_list_free(&removal->list);
-    free(removal->first);
-    swdb_queue_free(&removal->before_list);
-    swdb_queue_free(&removal->before_names);
+    if (!edits)
+        return;
+    swdb_replacer_free(&edits->replacer);
+    sw_name_set_free(&edits->literals);
+    sw_name_set_free(&edits->set);
+    sw_name_set_free(&edits->others);
+    sw_id_list_free(&edits->list);
+    free(edits->first);
+    swdb_queue_free(&edits->before_list);
+    swdb_queue_free(&edits->before_names);
+    free(edits);
 }

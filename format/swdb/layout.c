@@ -126,16 +126,16 @@ bool sw_resembles_database(const void *start, size_t size)
 static int compare_words(const void *left, const void *right)
 {
     const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
+    return SW_COMPARE(a, b);
 }
 
-void swdb_sort_words(sw_buffer *words)
+void swdb_sort_words(swdb_words *words)
 {
-    sw_buffer_sort_unique(words, sizeof(uint64_t), compare_words);
+    sw_array_sort_unique(words, compare_words);
 }
 
 typedef struct {
-    sw_buffer *keys;
+    swdb_words *keys;
     const char *word;
     uint32_t word_length;
     uint64_t in_id_index;
@@ -152,17 +152,16 @@ static sw_status add_key(void *context, const sw_name *name, sw_error *err)
     if (name->extended)
         *list->features |= SWDB_EXTENDED_LABELS;
     const uint64_t key = swdb_hash(name->text, name->stem);
-    return key == list->in_id_index ? SW_OK : sw_buffer_append(list->keys, &key, sizeof key, err);
+    return key == list->in_id_index ? SW_OK : sw_array_push(list->keys, err, key);
 }
 
 sw_status swdb_accession_keys(const char *header, uint32_t length, uint32_t id_length,
-                              uint64_t id_key, uint32_t *features, sw_buffer *keys, sw_error *err)
+                              uint64_t id_key, uint32_t *features, swdb_words *keys, sw_error *err)
 {
-    keys->size = 0;
+    keys->count = 0;
     key_list list = {keys, header, id_length, id_key, features};
     SW_TRY(sw_visit_names(header, length, add_key, &list, err));
-    const uint64_t *found = (const uint64_t *)keys->data;
-    if (keys->size != 2 * sizeof *found || found[0] == found[1]) /* UniProt's two need no sort */
+    if (keys->count != 2 || keys->items[0] == keys->items[1]) /* UniProt's two need no sort */
         swdb_sort_words(keys);
     return SW_OK;
 }

@@ -166,14 +166,15 @@ static inline uint64_t swdb_end(const swdb_section *section)
 /* Whether these first bytes are the magic number, or so near it that it must be damaged. */
 bool sw_resembles_database(const void *start, size_t size);
 
-/* Sort a buffer of uint64_t, and drop repeats. */
-void swdb_sort_words(sw_buffer *words);
+typedef SW_ARRAY(uint64_t) swdb_words;
+/* Sort them, and drop repeats. */
+void swdb_sort_words(swdb_words *words);
 
 /* Replace *keys by those, in any order, under which the accession index lists a record with this
  * header. `id_length` is from swdb_id_length(), and `id_key` is the hash of that much.
  * An extended name adds its bit to *features; if that is NULL, such names are left out. */
 SW_MUST_USE sw_status swdb_accession_keys(const char *header, uint32_t length, uint32_t id_length,
-                                          uint64_t id_key, uint32_t *features, sw_buffer *keys,
+                                          uint64_t id_key, uint32_t *features, swdb_words *keys,
                                           sw_error *err);
 
 #endif

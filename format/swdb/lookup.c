@@ -14,10 +14,12 @@ typedef struct {
     uint64_t db, position;
 } match;
 
+typedef SW_ARRAY(match) match_array;
+
 typedef struct {
     sw_name_set set;
-    sw_buffer matches;
-    sw_buffer proposed; /* positions */
+    match_array matches;
+    swdb_words proposed; /* positions */
     sw_db_cursor *cursor;
     match current;
     swdb_pairs index;
@@ -27,7 +29,7 @@ static sw_status note_match(void *context, size_t key, bool exact, sw_error *err
 {
     lookup *self = context;
     self->current.group = 2 * (uint64_t)key + exact;
-    return sw_buffer_append(&self->matches, &self->current, sizeof self->current, err);
+    return sw_array_push(&self->matches, err, self->current);
 }
 
 static sw_status try_record(lookup *self, uint64_t position, sw_error *err)
@@ -50,7 +52,7 @@ static sw_status propose(lookup *self, const sw_db *db, swdb_section_kind kind, 
         const swdb_pair *pair;
         SW_TRY(swdb_pairs_seek(&self->index, (swdb_pair){hash, 0}, &pair, err));
         while (pair && pair->key == hash) {
-            SW_TRY(sw_buffer_append(&self->proposed, &pair->value, sizeof pair->value, err));
+            SW_TRY(sw_array_push(&self->proposed, err, pair->value));
             SW_TRY(swdb_pairs_next(&self->index, &pair, err));
         }
     }
@@ -60,16 +62,15 @@ static sw_status propose(lookup *self, const sw_db *db, swdb_section_kind kind, 
 /* The accession index lacks the keys that the id index has. */
 static sw_status try_proposed(lookup *self, const sw_db *db, sw_error *err)
 {
-    self->proposed.size = 0;
+    self->proposed.count = 0;
     SW_TRY(propose(self, db, SWDB_IDS, false, err));
     if (db->sections[SWDB_ACCESSIONS]) {
         SW_TRY(propose(self, db, SWDB_IDS, true, err));
         SW_TRY(propose(self, db, SWDB_ACCESSIONS, true, err));
     }
     swdb_sort_words(&self->proposed);
-    const uint64_t *positions = (const uint64_t *)self->proposed.data;
-    for (size_t i = 0; i < self->proposed.size / sizeof *positions; i++)
-        SW_TRY(try_record(self, positions[i], err));
+    for (size_t i = 0; i < self->proposed.count; i++)
+        SW_TRY(try_record(self, self->proposed.items[i], err));
     return SW_OK;
 }
 
@@ -93,10 +94,10 @@ static int compare_matches(const void *left, const void *right)
 {
     const match *a = left, *b = right;
     if (a->group != b->group)
-        return a->group < b->group ? -1 : 1;
+        return SW_COMPARE(a->group, b->group);
     if (a->db != b->db)
-        return a->db < b->db ? -1 : 1;
-    return (a->position > b->position) - (a->position < b->position);
+        return SW_COMPARE(a->db, b->db);
+    return SW_COMPARE(a->position, b->position);
 }
 
 static sw_status gather(lookup *self, const sw_db *const *dbs, size_t db_count, sw_error *err)
@@ -106,9 +107,8 @@ static sw_status gather(lookup *self, const sw_db *const *dbs, size_t db_count, 
     if (sw_name_set_settle(&self->set))
         for (self->current.db = 0; self->current.db < db_count; self->current.db++)
             SW_TRY(search_db(self, dbs[self->current.db], true, err));
-    const match end = {.group = UINT64_MAX};
-    SW_TRY(sw_buffer_append(&self->matches, &end, sizeof end, err));
-    qsort(self->matches.data, self->matches.size / sizeof end, sizeof end, compare_matches);
+    SW_TRY(sw_array_push(&self->matches, err, (match){.group = UINT64_MAX})); /* marks the end */
+    sw_array_sort_unique(&self->matches, compare_matches);
     return SW_OK;
 }
 
@@ -118,15 +118,14 @@ static sw_status visit_name(const lookup *self, size_t name, sw_match_visitor vi
     const sw_name_keys keys = self->set.names[name];
     const uint64_t group =
         self->set.keys[keys.exact].found_exactly ? 2 * keys.exact + 1 : 2 * keys.loose;
-    const match *first = (const match *)self->matches.data;
-    for (size_t left = self->matches.size / sizeof *first; left > 1; left -= left / 2)
+    const match *first = self->matches.items;
+    for (size_t left = self->matches.count; left > 1; left -= left / 2)
         if (first[left / 2 - 1].group < group)
             first += left / 2;
     if (first->group != group)
         return visit(context, name, 0, SW_NO_POSITION, err);
     for (const match *each = first; each->group == group; each++)
-        if (each == first || compare_matches(each - 1, each) != 0)
-            SW_TRY(visit(context, name, (size_t)each->db, each->position, err));
+        SW_TRY(visit(context, name, (size_t)each->db, each->position, err));
     return SW_OK;
 }
 
@@ -141,14 +140,14 @@ sw_status sw_db_lookup(const sw_db *const *dbs, size_t db_count, const sw_id *na
         status = visit_name(&self, name, visit, context, err);
     sw_db_cursor_free(self.cursor);
     sw_name_set_free(&self.set);
-    sw_buffer_free(&self.matches);
-    sw_buffer_free(&self.proposed);
+    sw_array_free(&self.matches);
+    sw_array_free(&self.proposed);
     return status;
 }
 
 typedef struct {
     sw_id_list *list;
-    sw_buffer listed; /* match: the records that its ids name */
+    match_array listed; /* the records that its ids name */
 } list_check;
 
 static sw_status take_literal(void *list, size_t name, size_t db, uint64_t position, sw_error *err)
@@ -162,16 +161,16 @@ static sw_status take_literal(void *list, size_t name, size_t db, uint64_t posit
 static sw_status note_listed(void *listed, size_t name, size_t db, uint64_t position, sw_error *err)
 {
     (void)name;
-    return sw_buffer_append(listed, &(match){0, db, position}, sizeof(match), err);
+    return sw_array_push((match_array *)listed, err, (match){0, db, position});
 }
 
 static sw_status check_other(void *context, size_t name, size_t db, uint64_t position,
                              sw_error *err)
 {
     const list_check *self = context;
-    const size_t count = self->listed.size / sizeof(match);
+    const size_t count = self->listed.count;
     if (position == SW_NO_POSITION ||
-        (count > 0 && bsearch(&(match){0, db, position}, self->listed.data, count, sizeof(match),
+        (count > 0 && bsearch(&(match){0, db, position}, self->listed.items, count, sizeof(match),
                               compare_matches)))
         return SW_OK;
     return sw_id_list_refuse(self->list, name, err);
@@ -191,9 +190,9 @@ sw_status sw_db_read_id_list(const sw_db *const *dbs, size_t db_count, const cha
     list_check self = {.list = list};
     sw_status status =
         sw_db_lookup(dbs, db_count, list->ids, list->count, note_listed, &self.listed, err);
-    sw_buffer_sort_unique(&self.listed, sizeof(match), compare_matches);
+    sw_array_sort_unique(&self.listed, compare_matches);
     if (status == SW_OK)
         status = sw_db_lookup(dbs, db_count, others->ids, others->count, check_other, &self, err);
-    sw_buffer_free(&self.listed);
+    sw_array_free(&self.listed);
     return status;
 }

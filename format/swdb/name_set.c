@@ -17,9 +17,9 @@ static int compare_keys(const void *left, const void *right)
 {
     const sw_name_key *a = left, *b = right;
     if (a->hash != b->hash)
-        return a->hash < b->hash ? -1 : 1;
+        return SW_COMPARE(a->hash, b->hash);
     if (a->length != b->length)
-        return a->length < b->length ? -1 : 1;
+        return SW_COMPARE(a->length, b->length);
     return memcmp(a->text, b->text, a->length);
 }
 

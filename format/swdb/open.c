@@ -167,7 +167,7 @@ static sw_status take_batch_table(sw_db *db, const swdb_batch_row *rows, size_t 
             return swdb_damaged(db, err, "row %zu of the batch table is impossible", i);
         const sw_batch_info info = {row->offset,   row->checksum, row->size,   row->count,
                                     row->residues, row->shortest, row->longest};
-        SW_TRY(sw_buffer_append(&db->batches, &info, sizeof info, err));
+        SW_TRY(sw_array_push(&db->batches, err, info));
         end = row->offset + row->size;
         shortest = row->shortest;
         sequences += row->count;
@@ -208,8 +208,8 @@ static void summarize(sw_db *db)
         .max_length = header->max_length,
         .extras_hash = swdb_extras_hash(header),
         .batch_size = header->batch_size,
-        .batch_count = db->batches.size / sizeof(sw_batch_info),
-        .batches = (const sw_batch_info *)db->batches.data,
+        .batch_count = db->batches.count,
+        .batches = db->batches.items,
     };
     memcpy(db->summary.content_hash, &header->content_hash, sizeof header->content_hash);
 }
@@ -305,8 +305,8 @@ void sw_db_close(sw_db *db)
     sw_close_quietly(db->file.fd);
     swdb_close_taxonomy(db);
     sw_buffer_free(&db->title);
-    sw_buffer_free(&db->batches);
-    sw_buffer_free(&db->first_stretches);
+    sw_array_free(&db->batches);
+    sw_array_free(&db->first_stretches);
     free(db->name);
     free(db);
 }

@@ -27,19 +27,6 @@ static bool ends_as_ours(const swdb_batch_row *last, uint64_t size)
            table < size && (size - table) % sizeof *last == 0;
 }
 
-static sw_status is_all_zeros(sw_file file, uint64_t size, bool *zeros, sw_error *err)
-{
-    static const uint8_t blank[SWDB_PAGE];
-    uint8_t bytes[sizeof blank];
-    *zeros = true;
-    for (uint64_t at = 0; *zeros && at < size; at += sizeof bytes) {
-        const size_t part = (size_t)SW_MIN(sizeof bytes, size - at);
-        SW_TRY(sw_read_at(file, bytes, part, at, err));
-        *zeros = memcmp(bytes, blank, part) == 0;
-    }
-    return SW_OK;
-}
-
 static sw_status is_replaceable(sw_file file, bool *replaceable, sw_error *err)
 {
     struct stat about;
@@ -53,7 +40,12 @@ static sw_status is_replaceable(sw_file file, bool *replaceable, sw_error *err)
     if (size > sizeof header)
         SW_TRY(sw_read_at(file, &last, sizeof last, size - sizeof last, err));
     *replaceable = starts_as_ours(&header, start) || ends_as_ours(&last, size);
-    return *replaceable ? SW_OK : is_all_zeros(file, size, replaceable, err);
+    if (*replaceable)
+        return SW_OK;
+    uint64_t zeros = 0;
+    SW_TRY(sw_skip_zeros(file, &zeros, size, err));
+    *replaceable = zeros == size;
+    return SW_OK;
 }
 
 /* An input that is one of our databases may be the output too: that is an update. */
@@ -159,13 +151,13 @@ sw_status swdb_inherit_title(swdb_draft *draft, const char *title, sw_error *err
 
 /* Whether a build from the headers alone would give the record the taxa that it has. */
 static sw_status has_taxa_of_header(const sw_db *db, sw_db_cursor *cursor, uint64_t position,
-                                    sw_buffer *named, bool *same, sw_error *err)
+                                    sw_taxon_array *named, bool *same, sw_error *err)
 {
     sw_record record;
     SW_TRY(sw_db_cursor_read(cursor, position, SW_READ_HEADER, &record, err));
     SW_TRY(sw_taxa_of_header(record.header, record.header_length, named, err));
-    uint32_t *taxa = (uint32_t *)named->data;
-    for (size_t i = 0; i < named->size / sizeof *taxa; i++) {
+    uint32_t *taxa = named->items;
+    for (size_t i = 0; i < named->count; i++) {
         sw_taxon successor;
         SW_TRY(sw_taxonomy_find(sw_db_taxonomy(db), taxa[i], &successor, err));
         taxa[i] = successor.id ? successor.id : taxa[i];
@@ -173,8 +165,8 @@ static sw_status has_taxa_of_header(const sw_db *db, sw_db_cursor *cursor, uint6
     sw_sort_taxa(named);
     sw_taxa stored;
     SW_TRY(sw_db_cursor_taxa(cursor, position, &stored.items, &stored.count, err));
-    *same = stored.count == 0 || (stored.count * sizeof *taxa == named->size &&
-                                  memcmp(stored.items, taxa, named->size) == 0);
+    *same = stored.count == 0 || (stored.count == named->count &&
+                                  memcmp(stored.items, taxa, stored.count * sizeof *taxa) == 0);
     return SW_OK;
 }
 
@@ -182,12 +174,12 @@ static sw_status check_taxa_are_in_headers(const sw_db *old, sw_error *err)
 {
     sw_db_cursor *cursor;
     SW_TRY(sw_db_cursor_new(old, &cursor, err));
-    sw_buffer named = {0};
+    sw_taxon_array named = {0};
     sw_status status = SW_OK;
     bool same = true;
     for (uint64_t i = 0; status == SW_OK && same && i < sw_db_describe(old)->sequences; i++)
         status = has_taxa_of_header(old, cursor, i, &named, &same, err);
-    sw_buffer_free(&named);
+    sw_array_free(&named);
     sw_db_cursor_free(cursor);
     if (status == SW_EINPUT) /* damage is no reason to withhold a good new file */
         sw_error_clear(err);
@@ -207,7 +199,7 @@ static sw_status inherit_taxa(sw_labels *labels, const sw_db *old, sw_error *err
     labels->wanted |= sw_db_describe(old)->has_taxa;
     if (labels->had_taxa && !options->taxon_map && !options->taxon && !labels->from_databases)
         SW_TRY(check_taxa_are_in_headers(old, err));
-    if (sw_tree_size(&labels->tree) > 0)
+    if (labels->tree.nodes.count > 0)
         return SW_OK;
     const sw_status status = sw_labels_add_database(labels, old, err);
     return status == SW_EINPUT ? sw_fail(err, status, "%s, with `taxonomy`", sw_error_text(err))

@@ -163,12 +163,11 @@ static uint64_t entry_of(const swdb_header *header, uint64_t number, const uint8
 }
 
 sw_status swdb_add_stretches(const swdb_header *header, const uint8_t *batch, size_t size,
-                             sw_buffer *entries, sw_error *err)
+                             swdb_words *entries, sw_error *err)
 {
     for (size_t at = 0; at < size; at += SWDB_STRETCH) {
-        const uint64_t entry =
-            entry_of(header, entries->size / sizeof entry, batch + at, size - at);
-        SW_TRY(sw_buffer_append(entries, &entry, sizeof entry, err));
+        const uint64_t entry = entry_of(header, entries->count, batch + at, size - at);
+        SW_TRY(sw_array_push(entries, err, entry));
     }
     return SW_OK;
 }
@@ -183,7 +182,7 @@ sw_status swdb_open_stretches(sw_db *db, sw_error *err)
         return SW_OK;
     uint64_t count = 0;
     for (size_t i = 0; i < db->summary.batch_count; i++) {
-        SW_TRY(sw_buffer_append(&db->first_stretches, &count, sizeof count, err));
+        SW_TRY(sw_array_push(&db->first_stretches, err, count));
         count += stretches_in(db->summary.batches[i].size);
     }
     if (section->size != count * sizeof count)
@@ -195,8 +194,7 @@ sw_status swdb_open_stretches(sw_db *db, sw_error *err)
 static sw_status check(const sw_db *db, size_t index, uint64_t start, const uint8_t *bytes,
                        size_t size, sw_error *err)
 {
-    const uint64_t first =
-        ((const uint64_t *)db->first_stretches.data)[index] + start / SWDB_STRETCH;
+    const uint64_t first = db->first_stretches.items[index] + start / SWDB_STRETCH;
     const uint64_t count = stretches_in(size);
     uint64_t entries[ENTRIES_AT_ONCE];
     for (uint64_t i = 0; i < count; i++) {

@@ -223,7 +223,7 @@ typedef struct {
 static int compare_with_node(const void *taxon, const void *node)
 {
     const uint32_t a = *(const uint32_t *)taxon, b = ((const swdb_node *)node)->taxon;
-    return (a > b) - (a < b);
+    return SW_COMPARE(a, b);
 }
 
 static sw_status locate(const sw_taxonomy *self, uint32_t taxon, place *out, sw_error *err)

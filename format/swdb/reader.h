@@ -17,8 +17,9 @@ struct sw_db {
     const char *optional_sections[SWDB_MOST_SECTIONS];
     sw_db_summary summary;
     char *name;
-    sw_buffer title, batches;
-    sw_buffer first_stretches; /* uint64_t: the number of each batch's first */
+    sw_buffer title;
+    SW_ARRAY(sw_batch_info) batches;
+    swdb_words first_stretches; /* the number of each batch's first range */
 };
 
 /* As sw_db_open(), but it gives no advice on the databases of other programs. */
@@ -55,8 +56,9 @@ SW_MUST_USE sw_status swdb_cursor_row(sw_db_cursor *cursor, uint64_t position,
 typedef struct {
     uint64_t offset, end; /* in the file; 0 while it holds nothing */
     uint64_t first_position, end_position;
-    sw_buffer text, starts;
-    sw_buffer stored; /* the bytes last read, from `stored_offset` */
+    sw_buffer text;
+    SW_ARRAY(uint32_t) starts; /* of each header in the text, and of its end */
+    sw_buffer stored;          /* the bytes last read, from `stored_offset` */
     uint64_t stored_offset;
     ZSTD_DCtx *zstd;
 } swdb_block;
@@ -72,7 +74,7 @@ void swdb_block_free(swdb_block *block);
 
 /* Append the entries of the next batch to the section's content. */
 SW_MUST_USE sw_status swdb_add_stretches(const swdb_header *header, const uint8_t *batch,
-                                         size_t size, sw_buffer *entries, sw_error *err);
+                                         size_t size, swdb_words *entries, sw_error *err);
 
 /* Once the batch table is read: check that the section fits it and the alphabet. */
 SW_MUST_USE sw_status swdb_open_stretches(sw_db *db, sw_error *err);

@@ -124,12 +124,6 @@ SW_MUST_USE sw_status sw_db_cursor_taxa(sw_db_cursor *cursor, uint64_t position,
 
 #define SW_NO_POSITION UINT64_MAX
 
-/* Through the index, find the first record at or after position `from` that has this id, or else
- * give SW_NO_POSITION. Ids may repeat: go on from *position + 1. It ends the life of the cursor's
- * last record, so `id` must not point into that. format/swdb/swdb.h also finds accessions. */
-SW_MUST_USE sw_status sw_db_cursor_find(sw_db_cursor *cursor, const char *id, size_t id_length,
-                                        uint64_t from, uint64_t *position, sw_error *err);
-
 /* Takes NULL. */
 void sw_db_cursor_free(sw_db_cursor *cursor);
 

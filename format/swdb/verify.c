@@ -14,14 +14,9 @@ enum { PIECE = 16 * SWDB_PAGE };
 
 static sw_status swdb_check_zeros(const sw_db *db, uint64_t offset, uint64_t end, sw_error *err)
 {
-    static const uint8_t zeros[SWDB_PAGE];
-    uint8_t bytes[sizeof zeros];
-    for (; offset < end; offset += sizeof bytes) {
-        const size_t size = (size_t)SW_MIN(sizeof bytes, end - offset);
-        SW_TRY(sw_read_at(db->file, bytes, size, offset, err));
-        if (memcmp(bytes, zeros, size) != 0)
-            return swdb_damaged(db, err, "the padding from byte %" PRIu64 " is not zero", offset);
-    }
+    SW_TRY(sw_skip_zeros(db->file, &offset, end, err));
+    if (offset < end)
+        return swdb_damaged(db, err, "the padding from byte %" PRIu64 " is not zero", offset);
     return SW_OK;
 }
 
@@ -70,7 +65,8 @@ typedef struct {
 
 typedef struct {
     _Alignas(64) tally sums; /* a cache line apart from the next worker's */
-    sw_buffer space, keys;
+    sw_buffer space;
+    swdb_words keys;
     swdb_block block;
 } worker;
 
@@ -150,9 +146,8 @@ static sw_status take_names_away(const sw_db *db, const sw_record *record, uint6
     uint32_t extended = db->header.optional_features & SWDB_EXTENDED_LABELS;
     SW_TRY(swdb_accession_keys(record->header, record->header_length, word, key,
                                extended ? &extended : NULL, &self->keys, err));
-    const uint64_t *keys = (const uint64_t *)self->keys.data;
-    for (size_t i = 0; i < self->keys.size / sizeof *keys; i++)
-        self->sums.entries[SWDB_ACCESSIONS] -= pair_term(keys[i], position);
+    for (size_t i = 0; i < self->keys.count; i++)
+        self->sums.entries[SWDB_ACCESSIONS] -= pair_term(self->keys.items[i], position);
     return SW_OK;
 }
 
@@ -312,7 +307,7 @@ sw_status sw_db_verify(const sw_db *db, unsigned threads, const sw_observer *obs
         sums.places += each->sums.places;
         for (size_t kind = 0; kind < SW_COUNT(sums.entries); kind++)
             sums.entries[kind] += each->sums.entries[kind];
-        sw_buffer_free(&each->keys);
+        sw_array_free(&each->keys);
         swdb_sum_add(&sums.content, each->sums.content);
         sw_buffer_free(&each->space);
         swdb_block_free(&each->block);

@@ -167,7 +167,7 @@ typedef struct {
 enum { LEAST_TASK_SIZE = 64 << 10 };
 
 typedef struct {
-    sw_buffer members;
+    SW_ARRAY(member) members;
     sw_buffer bytes; /* only the residues, until it is laid out */
 } open_batch;
 
@@ -182,15 +182,10 @@ typedef struct {
     uint64_t residues_written;
 } batcher;
 
-static size_t member_count(const open_batch *batch)
-{
-    return batch->members.size / sizeof(member);
-}
-
 /* Put the tables before the residues, and note where each sequence went. */
 static sw_status lay_out(batcher *self, uint64_t file_offset, sw_error *err)
 {
-    const size_t count = member_count(&self->full);
+    const size_t count = self->full.members.count;
     uint32_t offset = (uint32_t)(count * SWDB_TABLE_BYTES);
     SW_TRY(sw_buffer_reserve(&self->full.bytes, offset, err));
     memmove(self->full.bytes.data + offset, self->full.bytes.data, self->full.bytes.size);
@@ -198,7 +193,7 @@ static sw_status lay_out(batcher *self, uint64_t file_offset, sw_error *err)
     uint64_t *positions = (uint64_t *)self->full.bytes.data;
     uint32_t *lengths = (uint32_t *)(positions + count), *offsets = lengths + count;
     for (size_t i = 0; i < count; i++) {
-        const member *one = (const member *)self->full.members.data + i;
+        const member *one = self->full.members.items + i;
         positions[i] = one->item.position;
         lengths[i] = one->length;
         offsets[i] = offset;
@@ -214,11 +209,11 @@ static sw_status lay_out(batcher *self, uint64_t file_offset, sw_error *err)
 static sw_status write_batch(void *context, sw_error *err)
 {
     batcher *self = context;
-    const member *members = (const member *)self->full.members.data;
+    const member *members = self->full.members.items;
     swdb_batch_row row = {.offset = swdb_align(self->end, SWDB_PAGE),
-                          .count = (uint32_t)member_count(&self->full),
+                          .count = (uint32_t)self->full.members.count,
                           .residues = (uint32_t)self->full.bytes.size,
-                          .shortest = members[member_count(&self->full) - 1].length,
+                          .shortest = members[self->full.members.count - 1].length,
                           .longest = members[0].length};
     SW_TRY(lay_out(self, row.offset, err));
     row.size = (uint32_t)self->full.bytes.size;
@@ -231,7 +226,7 @@ static sw_status write_batch(void *context, sw_error *err)
     if (self->draft->options->output && row.size >= LEAST_TASK_SIZE)
         (void)sync_file_range(self->file.fd, (off_t)row.offset, row.size, SYNC_FILE_RANGE_WRITE);
     self->end = row.offset + row.size;
-    self->full.members.size = self->full.bytes.size = 0;
+    self->full.members.count = self->full.bytes.size = 0;
     self->residues_written += row.residues;
     sw_progress(self->draft->options->observer, "residues", (double)self->residues_written,
                 (double)self->draft->header.residues);
@@ -258,12 +253,12 @@ static sw_status draw_sequences(batcher *self, sw_error *err)
         SW_TRY(sw_sorter_next(self->draft->sequences, &item, err));
         const swdb_sequence_item *sequence = item.bytes;
         const member added = {*sequence, item.size - (uint32_t)sizeof *sequence};
-        const size_t count = member_count(&self->filling);
+        const size_t count = self->filling.members.count;
         const size_t size =
             (count + 1) * SWDB_TABLE_BYTES + self->filling.bytes.size + added.length;
         if (count > 0 && size > header->batch_size)
             SW_TRY(hand_over(self, err));
-        SW_TRY(sw_buffer_append(&self->filling.members, &added, sizeof added, err));
+        SW_TRY(sw_array_push(&self->filling.members, err, added));
         SW_TRY(sw_buffer_append(&self->filling.bytes, sequence + 1, added.length, err));
     }
     return hand_over(self, err);
@@ -279,9 +274,9 @@ static sw_status swdb_write_batches(swdb_draft *draft, sw_file file, sw_buffer *
     const sw_status last = sw_task_wait(&self.task, err);
     status = last != SW_OK ? last : status;
     section->size = self.end - section->offset;
-    sw_buffer_free(&self.filling.members);
+    sw_array_free(&self.filling.members);
     sw_buffer_free(&self.filling.bytes);
-    sw_buffer_free(&self.full.members);
+    sw_array_free(&self.full.members);
     sw_buffer_free(&self.full.bytes);
     return status;
 }
@@ -377,7 +372,7 @@ static sw_status write_taxa(writer *self, sw_error *err)
 {
     place_section(self, SWDB_TAXA, 0);
     SW_TRY(write_pages(self, SWDB_TAXA, err));
-    if (sw_tree_size(&self->draft->labels.tree) == 0)
+    if (self->draft->labels.tree.nodes.count == 0)
         return SW_OK;
     place_section(self, SWDB_TREE, 0);
     return write_pages(self, SWDB_TREE, err);
@@ -406,8 +401,8 @@ static sw_status write_sections(writer *self, sw_error *err)
     place_section(self, SWDB_BATCHES, 0);
     SW_TRY(sw_parallel_for(options->threads, 2, write_half, self, err));
     if (draft->header.alphabet == SWDB_NUCLEOTIDE)
-        SW_TRY(
-            write_whole(self, SWDB_STRETCHES, draft->stretches.data, draft->stretches.size, err));
+        SW_TRY(write_whole(self, SWDB_STRETCHES, draft->stretches.items,
+                           draft->stretches.count * sizeof(uint64_t), err));
     if (draft->labels.wanted)
         SW_TRY(write_taxa(self, err));
     SW_TRY(

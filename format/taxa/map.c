@@ -115,7 +115,7 @@ static bool has_thousands(sw_line taxa)
 }
 
 static sw_status read_entry(const sw_map_columns *columns, sw_line row, sw_line *name,
-                            sw_buffer *taxa, sw_error *err)
+                            sw_taxon_array *taxa, sw_error *err)
 {
     entry found = {0};
     if (!(columns->count && pick_by_heading(columns, row, &found)) &&
@@ -173,9 +173,9 @@ static bool read_heading(sw_map_columns *columns, sw_fields heading)
 /* Set *name, and replace `taxa`. A heading, which may come anywhere since maps get joined, has no
  * taxa. An SW_EINPUT gives the cause alone. */
 static sw_status sw_read_map_row(sw_map_columns *columns, sw_line row, sw_line *name,
-                                 sw_buffer *taxa, sw_error *err)
+                                 sw_taxon_array *taxa, sw_error *err)
 {
-    taxa->size = 0;
+    taxa->count = 0;
     const sw_status status = read_entry(columns, row, name, taxa, err);
     columns->has_rows |= status == SW_OK;
     if (status != SW_EINPUT)
@@ -186,7 +186,7 @@ static sw_status sw_read_map_row(sw_map_columns *columns, sw_line row, sw_line *
         separator = memchr(row.text, *each, row.size);
     if (!read_heading(columns, (sw_fields){row, separator ? *separator : ' '}))
         return status;
-    taxa->size = 0;
+    taxa->count = 0;
     sw_error_clear(err);
     return SW_OK;
 }
@@ -216,9 +216,10 @@ struct sw_taxon_map {
     size_t filter_words;
     uint64_t position; /* of the record being added */
     sw_map_columns columns;
-    sw_buffer name, taxa;  /* of the row being read */
-    sw_buffer group;       /* name_item: the rows with one key */
-    sw_sort_item next_row; /* the first after those */
+    sw_buffer name; /* of the row being read */
+    sw_taxon_array taxa;
+    SW_ARRAY(name_item) group; /* the rows with one key */
+    sw_sort_item next_row;     /* the first after those */
 };
 
 sw_status sw_taxon_map_new(size_t memory, const char *directory, sw_taxon_map **out, sw_error *err)
@@ -271,7 +272,7 @@ static sw_status take_row(void *context, sw_line row, uint64_t line, sw_error *e
     sw_taxon_map *self = context;
     sw_line name;
     SW_TRY(sw_read_map_row(&self->columns, row, &name, &self->taxa, err));
-    if (self->taxa.size == 0 || name.size == 0)
+    if (self->taxa.count == 0 || name.size == 0)
         return SW_OK;
     self->name.size = 0;
     SW_TRY(sw_append_untagged(&self->name, (const char *)name.text, name.size, err));
@@ -281,8 +282,8 @@ static sw_status take_row(void *context, sw_line row, uint64_t line, sw_error *e
         describe(text, self->name.size, sw_stem_length(text, self->name.size), &item);
     if (~self->filter[key % self->filter_words] & filter_bits(item.half))
         return SW_OK;
-    for (size_t at = 0; at < self->taxa.size; at += sizeof item.taxon) {
-        memcpy(&item.taxon, self->taxa.data + at, sizeof item.taxon);
+    for (size_t i = 0; i < self->taxa.count; i++) {
+        item.taxon = self->taxa.items[i];
         if (item.taxon)
             SW_TRY(sw_sorter_add(self->rows, key, &item, sizeof item, NULL, 0, err));
     }
@@ -296,17 +297,16 @@ static int compare_rows(const void *left, const void *right)
 
 static sw_status load_group(sw_taxon_map *self, uint64_t key, const char *path, sw_error *err)
 {
-    const size_t most = MOST_TAXA_OF_A_NAME * sizeof(name_item);
-    self->group.size = 0;
+    self->group.count = 0;
     while (self->next_row.bytes && self->next_row.key <= key) {
         if (self->next_row.key == key)
-            SW_TRY(sw_buffer_append(&self->group, self->next_row.bytes, sizeof(name_item), err));
-        if (self->group.size > most)
+            SW_TRY(sw_array_push(&self->group, err, *(const name_item *)self->next_row.bytes));
+        if (self->group.count > MOST_TAXA_OF_A_NAME)
             return sw_fail(err, SW_EINPUT, "%s: lists one id over %d times; check the file",
                            sw_input_name(path), MOST_TAXA_OF_A_NAME);
         SW_TRY(sw_sorter_next(self->rows, &self->next_row, err));
     }
-    sw_buffer_sort_unique(&self->group, sizeof(name_item), compare_rows);
+    sw_array_sort_unique(&self->group, compare_rows);
     return SW_OK;
 }
 
@@ -322,8 +322,8 @@ static uint32_t distance(const record_item *record, const name_item *row)
 static sw_status link_record(const sw_taxon_map *self, const record_item *record, sw_sorter *links,
                              sw_error *err)
 {
-    const name_item *rows = (const name_item *)self->group.data;
-    for (size_t i = 0; i < self->group.size / sizeof *rows; i++) {
+    const name_item *rows = self->group.items;
+    for (size_t i = 0; i < self->group.count; i++) {
         const sw_taxon_link link = {record->defline, distance(record, &rows[i]), rows[i].taxon};
         if (rows[i].half == record->name.half)
             SW_TRY(sw_sorter_add(links, record->position, &link, sizeof link, NULL, 0, err));
@@ -356,7 +356,7 @@ void sw_taxon_map_free(sw_taxon_map *map)
     sw_sorter_free(map->rows);
     free(map->filter);
     sw_buffer_free(&map->name);
-    sw_buffer_free(&map->taxa);
-    sw_buffer_free(&map->group);
+    sw_array_free(&map->taxa);
+    sw_array_free(&map->group);
     free(map);
 }

@@ -40,7 +40,7 @@ static bool parse_saved_taxon(const char *text, size_t size, uint32_t *taxon)
            sw_parse_taxon(text, whole, taxon);
 }
 
-sw_status sw_parse_taxa(const char *text, size_t size, sw_buffer *taxa, sw_error *err)
+sw_status sw_parse_taxa(const char *text, size_t size, sw_taxon_array *taxa, sw_error *err)
 {
     for (size_t at = 0, word; at < size; at += word + 1) {
         word = word_size(text + at, text + size);
@@ -51,7 +51,7 @@ sw_status sw_parse_taxa(const char *text, size_t size, sw_buffer *taxa, sw_error
             return sw_fail(err, SW_EINPUT,
                            "'%.*s' is not a taxon; give NCBI's number, such as 9606",
                            (int)SW_MIN(word, MOST_SHOWN), text + at);
-        SW_TRY(sw_buffer_append(taxa, &taxon, sizeof taxon, err));
+        SW_TRY(sw_array_push(taxa, err, taxon));
     }
     return SW_OK;
 }
@@ -63,16 +63,17 @@ static bool ends_in_word(const char *start, const char *end, const char *word)
            (unsigned char)*(end - size - 1) <= ' ';
 }
 
-sw_status sw_taxa_of_header(const char *header, uint32_t length, sw_buffer *taxa, sw_error *err)
+sw_status sw_taxa_of_header(const char *header, uint32_t length, sw_taxon_array *taxa,
+                            sw_error *err)
 {
-    taxa->size = 0;
+    taxa->count = 0;
     const char *const end = header + length;
     for (const char *at = header; (at = memchr(at, '=', (size_t)(end - at)));) {
         const bool is_label = ends_in_word(header, at, "OX") || ends_in_word(header, at, "TaxID");
         uint32_t taxon;
         at++;
         if (is_label && sw_parse_taxon(at, word_size(at, end), &taxon) && taxon > 0)
-            SW_TRY(sw_buffer_append(taxa, &taxon, sizeof taxon, err));
+            SW_TRY(sw_array_push(taxa, err, taxon));
     }
     sw_sort_taxa(taxa);
     return SW_OK;
@@ -81,12 +82,12 @@ sw_status sw_taxa_of_header(const char *header, uint32_t length, sw_buffer *taxa
 static int compare_taxa(const void *left, const void *right)
 {
     const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
+    return SW_COMPARE(a, b);
 }
 
-void sw_sort_taxa(sw_buffer *taxa)
+void sw_sort_taxa(sw_taxon_array *taxa)
 {
-    sw_buffer_sort_unique(taxa, sizeof(uint32_t), compare_taxa);
+    sw_array_sort_unique(taxa, compare_taxa);
 }
 
 sw_status sw_taxon_list_read(const char *path, sw_id_list *list, sw_error *err)

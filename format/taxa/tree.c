@@ -12,11 +12,6 @@
 
 enum { MOST_MERGES = 16, UNSET = UINT16_MAX };
 
-static sw_tree_node *nodes_of(const sw_tree *tree)
-{
-    return (sw_tree_node *)tree->nodes.data;
-}
-
 sw_status sw_tree_add_text(sw_tree *tree, const void *text, size_t size, uint32_t *at,
                            sw_error *err)
 {
@@ -35,38 +30,35 @@ sw_status sw_tree_add_text(sw_tree *tree, const void *text, size_t size, uint32_
 static int compare_taxa(const void *left, const void *right)
 {
     const sw_tree_node *a = left, *b = right;
-    return (a->taxon > b->taxon) - (a->taxon < b->taxon);
+    return SW_COMPARE(a->taxon, b->taxon);
 }
 
 static int latest_first(const void *left, const void *right)
 {
     const sw_tree_node *a = left, *b = right;
-    return a->taxon != b->taxon ? compare_taxa(a, b)
-                                : (a->order < b->order) - (a->order > b->order);
+    return a->taxon != b->taxon ? compare_taxa(a, b) : SW_COMPARE(b->order, a->order);
 }
 
 sw_tree_node sw_tree_sort(sw_tree *tree)
 {
-    sw_tree_node *nodes = nodes_of(tree), replaced = {0};
+    sw_tree_node *nodes = tree->nodes.items, replaced = {0};
     size_t kept = 0;
-    if (!nodes)
-        return replaced;
-    qsort(nodes, sw_tree_size(tree), sizeof *nodes, latest_first);
-    for (size_t i = 0; i < sw_tree_size(tree); i++) {
+    sw_array_sort(&tree->nodes, latest_first);
+    for (size_t i = 0; i < tree->nodes.count; i++) {
         if (kept == 0 || nodes[kept - 1].taxon != nodes[i].taxon)
             nodes[kept++] = nodes[i];
         else if (nodes[kept - 1].parent != nodes[i].parent)
             replaced = nodes[i];
     }
-    tree->nodes.size = kept * sizeof *nodes;
+    tree->nodes.count = kept;
     return replaced;
 }
 
 static sw_tree_node *sw_tree_find(const sw_tree *tree, uint32_t taxon)
 {
     const sw_tree_node key = {.taxon = taxon};
-    return tree->nodes.data
-               ? bsearch(&key, tree->nodes.data, sw_tree_size(tree), sizeof key, compare_taxa)
+    return tree->nodes.items
+               ? bsearch(&key, tree->nodes.items, tree->nodes.count, sizeof key, compare_taxa)
                : NULL;
 }
 
@@ -110,8 +102,8 @@ static sw_status set_depth(const sw_tree *tree, sw_tree_node *node, uint32_t *or
 
 sw_status sw_tree_link(sw_tree *tree, uint32_t *order, sw_error *err)
 {
-    sw_tree_node *nodes = nodes_of(tree);
-    const size_t count = sw_tree_size(tree);
+    sw_tree_node *nodes = tree->nodes.items;
+    const size_t count = tree->nodes.count;
     for (size_t i = 0; i < count; i++) {
         const sw_tree_node *successor =
             nodes[i].merged ? sw_tree_resolve(tree, nodes[i].taxon) : NULL;
@@ -126,13 +118,13 @@ sw_status sw_tree_link(sw_tree *tree, uint32_t *order, sw_error *err)
     for (size_t i = 0; i < count; i++)
         if (nodes[i].depth != UNSET)
             nodes[kept++] = nodes[i];
-    tree->nodes.size = kept * sizeof *nodes;
+    tree->nodes.count = kept;
     return SW_OK;
 }
 
 void sw_tree_free(sw_tree *tree)
 {
-    sw_buffer_free(&tree->nodes);
+    sw_array_free(&tree->nodes);
     sw_buffer_free(&tree->text);
 }
 
@@ -144,7 +136,7 @@ typedef struct {
     sw_tree *tree;
     const sw_observer *observer;
     bool has_nodes;
-    sw_buffer merges, tops; /* sw_tree_node */
+    sw_tree_nodes added; /* kept apart, so that the tree stays sorted while they are found */
 } dump_reader;
 
 /* A field ends at a bar that follows a blank; a name may hold other bars. */
@@ -190,7 +182,7 @@ static sw_status take_node(void *context, sw_line row, uint64_t line, sw_error *
         return bad_row("nodes.dmp", "a taxon's number, its parent's and a rank", err);
     SW_TRY(
         sw_tree_add_text(self->tree, fields[2].text, fields[2].size, &node.texts[SWDB_RANK], err));
-    return sw_buffer_append(&self->tree->nodes, &node, sizeof node, err);
+    return sw_array_push(&self->tree->nodes, err, node);
 }
 
 /* With no nodes.dmp, it relies on the lines of one taxon standing together, as NCBI writes them. */
@@ -202,11 +194,11 @@ static sw_status node_to_name(const dump_reader *self, uint32_t taxon, sw_tree_n
         *node = sw_tree_find(tree, taxon);
         return SW_OK;
     }
-    const size_t count = sw_tree_size(tree);
+    const size_t count = tree->nodes.count;
     const sw_tree_node root = {.taxon = taxon, .parent = taxon, .order = (uint32_t)count};
-    if (count == 0 || ((sw_tree_node *)tree->nodes.data)[count - 1].taxon != taxon)
-        SW_TRY(sw_buffer_append(&tree->nodes, &root, sizeof root, err));
-    *node = (sw_tree_node *)tree->nodes.data + sw_tree_size(tree) - 1;
+    if (count == 0 || tree->nodes.items[count - 1].taxon != taxon)
+        SW_TRY(sw_array_push(&tree->nodes, err, root));
+    *node = tree->nodes.items + tree->nodes.count - 1;
     return SW_OK;
 }
 
@@ -249,7 +241,7 @@ static sw_status take_merge(void *context, sw_line row, uint64_t line, sw_error 
         return bad_row("merged.dmp", "a taxon's old number and its new one", err);
     if (sw_tree_find(self->tree, node.taxon))
         return SW_OK;
-    return sw_buffer_append(&self->merges, &node, sizeof node, err);
+    return sw_array_push(&self->added, err, node);
 }
 
 static sw_status read_nodes(dump_reader *self, const char *path, sw_error *err)
@@ -270,11 +262,11 @@ static sw_status read_names(dump_reader *self, const char *path, sw_error *err)
     SW_TRY(sw_read_table(path, self->observer, take_name, self, err));
     if (!self->has_nodes)
         sw_tree_sort(self->tree);
-    const sw_tree_node *nodes = (const sw_tree_node *)self->tree->nodes.data;
+    const sw_tree_node *nodes = self->tree->nodes.items;
     size_t nameless = 0;
-    for (size_t i = 0; i < sw_tree_size(self->tree); i++)
+    for (size_t i = 0; i < self->tree->nodes.count; i++)
         nameless += !nodes[i].texts[SWDB_SCIENTIFIC_NAME];
-    if (nameless == sw_tree_size(self->tree))
+    if (nameless == self->tree->nodes.count)
         return sw_fail(err, SW_EINPUT,
                        "%s: gives no taxon a scientific name; check that it is NCBI's names.dmp",
                        sw_input_name(path));
@@ -285,32 +277,37 @@ static sw_status read_names(dump_reader *self, const char *path, sw_error *err)
     return SW_OK;
 }
 
+static sw_status add_to_tree(dump_reader *self, sw_error *err)
+{
+    for (size_t i = 0; i < self->added.count; i++)
+        SW_TRY(sw_array_push(&self->tree->nodes, err, self->added.items[i]));
+    self->added.count = 0;
+    sw_tree_sort(self->tree);
+    return SW_OK;
+}
+
 static sw_status read_merges(dump_reader *self, const char *path, sw_error *err)
 {
     struct stat about;
     if (stat(path, &about) == 0 ? S_ISREG(about.st_mode) && about.st_size == 0 : errno == ENOENT)
         return SW_OK;
     SW_TRY(sw_read_table(path, self->observer, take_merge, self, err));
-    SW_TRY(sw_buffer_append(&self->tree->nodes, self->merges.data, self->merges.size, err));
-    sw_tree_sort(self->tree);
-    return SW_OK;
+    return add_to_tree(self, err);
 }
 
 /* A slice without a root gets the parents that it lacks as nameless roots. NCBI's file starts with
  * its root, so one that was cut short has it, and a missing parent stays a fault. */
 static sw_status add_missing_roots(dump_reader *self, sw_error *err)
 {
-    const sw_tree_node *nodes = (const sw_tree_node *)self->tree->nodes.data;
-    for (size_t i = 0; i < sw_tree_size(self->tree); i++) {
+    const sw_tree_node *nodes = self->tree->nodes.items;
+    for (size_t i = 0; i < self->tree->nodes.count; i++) {
         const sw_tree_node top = {.taxon = nodes[i].parent, .parent = nodes[i].parent};
         if (nodes[i].parent == nodes[i].taxon)
             return SW_OK;
         if (!nodes[i].merged && !sw_tree_resolve(self->tree, top.taxon))
-            SW_TRY(sw_buffer_append(&self->tops, &top, sizeof top, err));
+            SW_TRY(sw_array_push(&self->added, err, top));
     }
-    SW_TRY(sw_buffer_append(&self->tree->nodes, self->tops.data, self->tops.size, err));
-    sw_tree_sort(self->tree);
-    return SW_OK;
+    return add_to_tree(self, err);
 }
 
 static sw_status read_files(dump_reader *self, const char *nodes, const char *names,
@@ -350,7 +347,6 @@ sw_status sw_tree_read_dump(sw_tree *tree, const sw_dump *dump, sw_error *err)
                             (const char *)paths[2].data, err);
     for (size_t i = 0; i < SW_COUNT(files); i++)
         sw_buffer_free(&paths[i]);
-    sw_buffer_free(&self.merges);
-    sw_buffer_free(&self.tops);
+    sw_array_free(&self.added);
     return status;
 }

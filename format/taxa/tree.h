@@ -7,24 +7,22 @@
 enum { SW_MAX_TAXON_TEXT = 1000 };
 
 typedef struct {
-    uint32_t taxon, parent; /* as in swdb_node */
+    uint32_t taxon, parent; /* a root is its own parent; a merged taxon has its successor here */
     uint32_t order;         /* its line, or its database: of two with one taxon, the later counts */
     uint32_t texts[SWDB_TEXTS]; /* where each starts; 0 is the empty one */
     uint16_t depth;
     bool merged;
 } sw_tree_node;
 
+typedef SW_ARRAY(sw_tree_node) sw_tree_nodes;
+
 /* Start from {0}. */
 typedef struct {
-    sw_buffer nodes, text;
+    sw_tree_nodes nodes;
+    sw_buffer text;
     uint32_t databases;
     uint64_t last_checksum; /* of the tree last taken from a database */
 } sw_tree;
-
-static inline size_t sw_tree_size(const sw_tree *tree)
-{
-    return tree->nodes.size / sizeof(sw_tree_node);
-}
 
 /* Store a text and give its place. An SW_EINPUT gives the cause alone. */
 SW_MUST_USE sw_status sw_tree_add_text(sw_tree *tree, const void *text, size_t size, uint32_t *at,

@@ -69,27 +69,25 @@ static sw_db *db_of(const char *text)
     return db;
 }
 
+static sw_status set_position_bit(void *found, size_t name, size_t db, uint64_t position,
+                                  sw_error *err)
+{
+    (void)db, (void)err;
+    if (position != SW_NO_POSITION)
+        ((unsigned *)found)[name] |= 1U << position;
+    return SW_OK;
+}
+
 static void lookups_take_whole_ids(void)
 {
     sw_db *db = db_of(">ab x\nMKW\n>a\nMW\n>ab\ty\nW\n");
     sw_db_cursor *cursor;
     CHECK_OK(sw_db_cursor_new(db, &cursor, &check_error));
-    const struct {
-        const char *id;
-        uint64_t from, found;
-    } cases[] = {{"ab", 0, 0},
-                 {"ab", 1, 2},
-                 {"ab", 3, SW_NO_POSITION},
-                 {"a", 0, 1},
-                 {"AB", 0, SW_NO_POSITION},
-                 {"ab x", 0, SW_NO_POSITION},
-                 {"", 0, SW_NO_POSITION}};
-    for (size_t i = 0; i < SW_COUNT(cases); i++) {
-        uint64_t position;
-        CHECK_OK(sw_db_cursor_find(cursor, cases[i].id, strlen(cases[i].id), cases[i].from,
-                                   &position, &check_error));
-        CHECK_EQUAL(position, cases[i].found);
-    }
+    const sw_id ids[] = {{"ab", 2}, {"a", 1}, {"AB", 2}, {"ab x", 4}, {"", 0}};
+    unsigned found[SW_COUNT(ids)] = {0};
+    CHECK_OK(sw_db_lookup(&(const sw_db *){db}, 1, ids, SW_COUNT(ids), set_position_bit, found,
+                          &check_error));
+    CHECK(memcmp(found, (unsigned[]){1 << 0 | 1 << 2, 1 << 1, 0, 0, 0}, sizeof found) == 0);
     sw_record record;
     CHECK_EQUAL(sw_db_cursor_read(cursor, 3, SW_READ_ALL, &record, &check_error), SW_EINPUT);
     for (uint32_t length = 1; length <= 4; length++) {

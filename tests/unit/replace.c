@@ -53,7 +53,7 @@ static sw_replacement *begin(const char *path, const char *text)
 
 static void commit(sw_replacement *file)
 {
-    CHECK_OK(sw_replace_commit(file, &check_error));
+    CHECK_OK(sw_replace_commit(file, NULL, NULL, &check_error));
     sw_replace_close(file);
 }
 
@@ -164,7 +164,7 @@ static sw_status approve_then_stall(const void *rival, sw_error *err)
 {
     if (!holds("a", "old"))
         return sw_fail(err, SW_EIO, "changed");
-    CHECK_OK(sw_replace_commit_if(*(sw_replacement *const *)rival, approve_any, NULL, err));
+    CHECK_OK(sw_replace_commit(*(sw_replacement *const *)rival, approve_any, NULL, err));
     return SW_OK;
 }
 
@@ -174,7 +174,7 @@ static void an_approval_does_not_outlast_a_rival(void)
     for (size_t apart = 0; apart < SW_COUNT(targets); apart++) {
         write_text("a", "old");
         sw_replacement *slow = begin("a", "slow"), *rival = begin(targets[apart], "rival");
-        CHECK_EQUAL(sw_replace_commit_if(slow, approve_then_stall, &rival, &check_error),
+        CHECK_EQUAL(sw_replace_commit(slow, approve_then_stall, &rival, &check_error),
                     apart ? SW_OK : SW_EIO);
         sw_replace_close(slow);
         sw_replace_close(rival);
@@ -194,9 +194,9 @@ static void a_dead_claimant_holds_nobody_up(void)
     sw_replacement *alive = begin("a", "alive");
     const pid_t child = fork();
     if (child == 0)
-        CHECK_OK(sw_replace_commit_if(begin("a", "dead"), die, NULL, &check_error));
+        CHECK_OK(sw_replace_commit(begin("a", "dead"), die, NULL, &check_error));
     CHECK(waitpid(child, NULL, 0) == child);
-    CHECK_OK(sw_replace_commit_if(alive, approve_any, NULL, &check_error));
+    CHECK_OK(sw_replace_commit(alive, approve_any, NULL, &check_error));
     sw_replace_close(alive);
     CHECK(holds("a", "alive") && count_entries(".") == 2);
     sw_replace_close(begin("a", "swept"));
@@ -227,7 +227,7 @@ static void a_repeated_rename_is_no_failure(void)
     renames_twice = true;
     commit(begin("a", "plain"));
     sw_replacement *file = begin("a", "approved");
-    CHECK_OK(sw_replace_commit_if(file, approve_any, NULL, &check_error));
+    CHECK_OK(sw_replace_commit(file, approve_any, NULL, &check_error));
     sw_replace_close(file);
     renames_twice = false;
     CHECK(holds("a", "approved") && remove("a") == 0 && count_entries(".") == 0);
@@ -239,7 +239,8 @@ static void a_directory_need_not_know_how_to_sync(void)
     for (size_t i = 0; i < SW_COUNT(codes); i++) {
         directory_sync_error = codes[i];
         sw_replacement *file = begin("a", "new");
-        CHECK_EQUAL(sw_replace_commit(file, &check_error), codes[i] == EIO ? SW_EIO : SW_OK);
+        CHECK_EQUAL(sw_replace_commit(file, NULL, NULL, &check_error),
+                    codes[i] == EIO ? SW_EIO : SW_OK);
         sw_replace_close(file);
     }
     directory_sync_error = 0;
