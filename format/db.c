@@ -34,7 +34,7 @@ static sw_file_kind kind_of_start(const char *start, size_t size)
             return marks[i].kind;
     const bool header_below_title = strstr(text, "\n>") || strstr(text, "\r>");
     const sw_line line = {.text = (const uint8_t *)start, .size = strlen(start)};
-    return header_below_title || sw_foreign_format(line, false) ? SW_FILE_SEQUENCES : SW_FILE_OTHER;
+    return header_below_title || sw_other_format(line, false) ? SW_FILE_SEQUENCES : SW_FILE_OTHER;
 }
 
 sw_status sw_kind_of_file(const char *path, sw_file_kind *kind, sw_error *err)
@@ -82,7 +82,7 @@ static size_t blast_base(const char *path, bool exists)
     return is_part && is_blast_base(path, (size_t)(suffix - path)) ? (size_t)(suffix - path) : 0;
 }
 
-#define FOREIGN "%s: is %s database, which cannot be read here; convert it with: "
+#define OTHER_PROGRAM "%s: is %s database, which cannot be read here; convert it with: "
 
 sw_status sw_identify(const char *path, bool *is_database, sw_error *err)
 {
@@ -94,16 +94,18 @@ sw_status sw_identify(const char *path, bool *is_database, sw_error *err)
     const size_t length = strlen(path);
     const bool exists = access(path, F_OK) == 0;
     if (kind == SW_FILE_DIAMOND || (!exists && has_sibling(path, length, ".dmnd")))
-        return sw_fail(err, SW_EINPUT, FOREIGN "diamond getseq -d %s | sw-mkdb -o DB.swdb -", path,
-                       "a DIAMOND", path);
+        return sw_fail(err, SW_EINPUT, OTHER_PROGRAM "diamond getseq -d %s | sw-mkdb -o DB.swdb -",
+                       path, "a DIAMOND", path);
     const size_t base = blast_base(path, exists);
     if (base)
         return sw_fail(err, SW_EINPUT,
-                       FOREIGN "blastdbcmd -db %.*s -entry all -ctrl_a | sw-mkdb -o DB.swdb -",
+                       OTHER_PROGRAM
+                       "blastdbcmd -db %.*s -entry all -ctrl_a | sw-mkdb -o DB.swdb -",
                        path, "a BLAST", (int)base, path);
     if (has_sibling(path, length, ".dbtype") && has_sibling(path, length, ".index"))
         return sw_fail(err, SW_EINPUT,
-                       FOREIGN "mmseqs convert2fasta %s DB.fasta && sw-mkdb -o DB.swdb DB.fasta",
+                       OTHER_PROGRAM
+                       "mmseqs convert2fasta %s DB.fasta && sw-mkdb -o DB.swdb DB.fasta",
                        path, "an MMseqs2", path);
     return SW_OK;
 }
@@ -130,7 +132,7 @@ static sw_status content_hash(const char *path, uint64_t *hash, sw_error *err)
 }
 
 /* Leave the one to use in *path. */
-static sw_status choose(const char *name, char **path, char **other, sw_error *err)
+static sw_status choose_between(const char *name, char **path, char **other, sw_error *err)
 {
     uint64_t first = 0, second = 0;
     if (*path) {
@@ -168,7 +170,7 @@ sw_status sw_db_add_extension(const char *name, sw_alphabet alphabet, char **pat
             break;
         }
         if (extensions[i].fits && access(other, F_OK) == 0)
-            status = choose(name, path, &other, err);
+            status = choose_between(name, path, &other, err);
         free(other);
         if (i == 0 && *path)
             break;

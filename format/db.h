@@ -74,15 +74,15 @@ typedef struct {
     const sw_taxonomy *taxonomy; /* the last among the members, for those that have none */
 } sw_db_set;
 
-/* Add a database, which the databases takes over even on failure. Start from {0}. */
-SW_MUST_USE sw_status sw_db_set_add(sw_db_set *databases, sw_db *db, sw_error *err);
+/* Add a database, which the set takes over even on failure. Start from {0}. */
+SW_MUST_USE sw_status sw_db_set_add(sw_db_set *set, sw_db *db, sw_error *err);
 
-void sw_db_set_free(sw_db_set *databases);
+void sw_db_set_free(sw_db_set *set);
 
 /* As an sw_db_cursor, but by position in the concatenation. */
 typedef struct sw_db_set_cursor sw_db_set_cursor;
 
-SW_MUST_USE sw_status sw_db_set_cursor_new(const sw_db_set *databases, sw_db_set_cursor **out,
+SW_MUST_USE sw_status sw_db_set_cursor_new(const sw_db_set *set, sw_db_set_cursor **out,
                                            sw_error *err);
 
 SW_MUST_USE sw_status sw_db_set_read(sw_db_set_cursor *cursor, uint64_t position,
@@ -112,10 +112,11 @@ void sw_db_set_cursor_free(sw_db_set_cursor *cursor);
 /* A record stays if it passes every filter that is not NULL. Excluding leaves out just what
  * including would keep, so one listed id or taxon decides for a record that has several. */
 typedef struct {
-    const char *ids, *exclude_ids;   /* paths of lists of ids or accessions */
-    const char *taxa, *exclude_taxa; /* as sw_clades_parse() reads them */
+    const char *ids, *exclude_ids; /* paths of lists of ids or accessions */
+    const char *taxa,
+        *exclude_taxa; /* numbers, each with its descendants unless "exact:" comes first */
     const sw_observer *observer;
-    bool needs_lineages; /* as in sw_clades_report() */
+    bool needs_lineages; /* fail, not warn, where the tree cannot tell a record's ancestors */
 } sw_filters;
 
 static inline bool sw_filters_are_set(const sw_filters *filters)

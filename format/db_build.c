@@ -14,31 +14,31 @@
 enum { RECORDS_PER_REPORT = 1024 };
 
 typedef struct {
-    swdb_draft *draft;
+    swdb_builder *builder;
     const sw_build_options *options;
     sw_build_result *result;
     swdb_edits *edits;
     size_t input;
     double input_size, bytes_before, bytes_in_all; /* 0 where unknown */
     uint64_t records_seen;
-    bool input_failed, draft_failed;
-} feeder;
+    bool input_failed, builder_failed;
+} input_reader;
 
-static sw_status take(feeder *self, const sw_record *record, uint64_t line, sw_taxa stored,
-                      sw_error *err)
+static sw_status add_record(input_reader *self, const sw_record *record, uint64_t line,
+                            sw_taxa stored, sw_error *err)
 {
     const swdb_input_record input = {*record, {self->input, line}, stored};
     const sw_status status = swdb_edits_add(self->edits, &input, err);
-    self->draft_failed = status != SW_OK;
+    self->builder_failed = status != SW_OK;
     return status;
 }
 
-static bool report_is_due(feeder *self)
+static bool progress_is_due(input_reader *self)
 {
     return ++self->records_seen % RECORDS_PER_REPORT == 0;
 }
 
-static void report(const feeder *self, double share)
+static void report_progress(const input_reader *self, double share)
 {
     const sw_observer *observer = self->options->observer;
     if (self->bytes_in_all > 0)
@@ -48,10 +48,10 @@ static void report(const feeder *self, double share)
         sw_progress(observer, "records", (double)self->records_seen, 0);
 }
 
-static sw_status read_fasta(feeder *self, const char *path, sw_error *err)
+static sw_status read_fasta(input_reader *self, const char *path, sw_error *err)
 {
     const sw_build_options *options = self->options;
-    uint32_t *alphabet = &self->draft->header.alphabet;
+    uint32_t *alphabet = &self->builder->header.alphabet;
     *alphabet = *alphabet ? *alphabet : SWDB_PROTEIN;
     const sw_fasta_on_fault when_building = options->skip_invalid ? SW_FASTA_SKIP : SW_FASTA_STOP;
     const sw_fasta_options how = {.on_fault = options->check ? SW_FASTA_LIST : when_building,
@@ -67,18 +67,19 @@ static sw_status read_fasta(feeder *self, const char *path, sw_error *err)
     const sw_record *record;
     sw_status status;
     while ((status = sw_fasta_next(fasta, &record, err)) == SW_OK && record) {
-        status = take(self, record, sw_fasta_line(fasta), (sw_taxa){0}, err);
+        status = add_record(self, record, sw_fasta_line(fasta), (sw_taxa){0}, err);
         if (status != SW_OK)
             break;
-        if (report_is_due(self))
-            report(self, sw_fasta_share_read(fasta));
+        if (progress_is_due(self))
+            report_progress(self, sw_fasta_share_read(fasta));
     }
     self->result->faults += sw_fasta_faults(fasta);
     sw_fasta_close(fasta);
     return status;
 }
 
-static sw_status copy_records(feeder *self, const sw_db *db, sw_db_cursor *cursor, sw_error *err)
+static sw_status copy_records(input_reader *self, const sw_db *db, sw_db_cursor *cursor,
+                              sw_error *err)
 {
     const uint64_t count = db->header.sequences;
     const bool with_taxa = db->summary.has_taxa && !self->options->records_only;
@@ -88,9 +89,9 @@ static sw_status copy_records(feeder *self, const sw_db *db, sw_db_cursor *curso
         sw_taxa stored = {0};
         if (with_taxa)
             SW_TRY(sw_db_cursor_taxa(cursor, position, &stored.items, &stored.count, err));
-        SW_TRY(take(self, &record, 0, stored, err));
-        if (report_is_due(self))
-            report(self, (double)position / (double)count);
+        SW_TRY(add_record(self, &record, 0, stored, err));
+        if (progress_is_due(self))
+            report_progress(self, (double)position / (double)count);
     }
     return SW_OK;
 }
@@ -109,9 +110,9 @@ static sw_status refuse_unknown_sections(const sw_db *db, sw_error *err)
 }
 
 /* Unless the options name an alphabet, the first database among the inputs sets it. */
-static sw_status agree_on_alphabet(feeder *self, const sw_db *db, sw_error *err)
+static sw_status agree_on_alphabet(input_reader *self, const sw_db *db, sw_error *err)
 {
-    uint32_t *alphabet = &self->draft->header.alphabet;
+    uint32_t *alphabet = &self->builder->header.alphabet;
     *alphabet = *alphabet ? *alphabet : db->header.alphabet;
     if (*alphabet == db->header.alphabet)
         return SW_OK;
@@ -121,7 +122,7 @@ static sw_status agree_on_alphabet(feeder *self, const sw_db *db, sw_error *err)
         db->name, db->summary.alphabet, db->summary.nucleotides ? "proteins" : "nucleotides");
 }
 
-static sw_status read_database(feeder *self, const char *path, sw_error *err)
+static sw_status read_database(input_reader *self, const char *path, sw_error *err)
 {
     sw_db *db;
     SW_TRY(sw_db_open(path, &db, err));
@@ -140,7 +141,7 @@ static sw_status read_database(feeder *self, const char *path, sw_error *err)
 }
 
 /* Each source of records has one function, which passes them to add_record(). */
-static sw_status read_input(feeder *self, const char *path, sw_error *err)
+static sw_status read_input(input_reader *self, const char *path, sw_error *err)
 {
     bool is_database;
     SW_TRY(sw_identify(path, &is_database, err));
@@ -166,30 +167,30 @@ static double size_of_all(const sw_build_options *options)
 }
 
 /* A merge keeps the title that all its databases have. */
-static sw_status take_extras(swdb_draft *draft, const sw_db *db, sw_error *err)
+static sw_status take_extras(swdb_builder *builder, const sw_db *db, sw_error *err)
 {
     SW_TRY(refuse_unknown_sections(db, err));
-    const bool agrees = !draft->title.size || strcmp(swdb_title(draft), db->summary.title) == 0;
-    SW_TRY(swdb_inherit_title(draft, agrees ? db->summary.title : "", err));
-    return sw_labels_add_database(&draft->labels, db, err);
+    const bool agrees = !builder->title.size || strcmp(swdb_title(builder), db->summary.title) == 0;
+    SW_TRY(swdb_inherit_title(builder, agrees ? db->summary.title : "", err));
+    return swdb_taxa_builder_add_database(&builder->taxa, db, err);
 }
 
-static sw_status survey_database(feeder *self, const char *path, sw_error *err)
+static sw_status check_source_database(input_reader *self, const char *path, sw_error *err)
 {
     sw_db *db;
     SW_TRY(sw_db_open(path, &db, err));
-    sw_status status = swdb_note_basis(&self->draft->basis, path, db, err);
+    sw_status status = swdb_note_input(&self->builder->update, path, db, err);
     if (status == SW_OK)
         status = agree_on_alphabet(self, db, err);
     if (status == SW_OK && !self->options->records_only)
-        status = take_extras(self->draft, db, err);
+        status = take_extras(self->builder, db, err);
     sw_db_close(db);
     return status;
 }
 
 /* Find a wrong name now, not after the inputs before it have been read, and learn what the
  * databases hold beside records. */
-static sw_status survey(feeder *self, sw_error *err)
+static sw_status check_sources(input_reader *self, sw_error *err)
 {
     const sw_build_options *options = self->options;
     for (size_t i = 0; i < options->input_count; i++) {
@@ -200,18 +201,18 @@ static sw_status survey(feeder *self, sw_error *err)
         if (!sw_stat_input(path, &about))
             return sw_fail_errno(err, sw_input_name(path), "open");
         if (is_database)
-            SW_TRY(survey_database(self, path, err));
+            SW_TRY(check_source_database(self, path, err));
     }
-    return swdb_inherit(self->draft, err);
+    return swdb_inherit(self->builder, err);
 }
 
-static sw_status read_all(feeder *self, sw_error *err)
+static sw_status read_all(input_reader *self, sw_error *err)
 {
     const sw_build_options *options = self->options;
     if (!options->check)
-        SW_TRY(survey(self, err));
-    SW_TRY(swdb_draft_reserve(self->draft, err));
-    SW_TRY(swdb_edits_new(self->draft, self->result, &self->edits, err));
+        SW_TRY(check_sources(self, err));
+    SW_TRY(swdb_builder_reserve(self->builder, err));
+    SW_TRY(swdb_edits_new(self->builder, self->result, &self->edits, err));
     self->bytes_in_all = size_of_all(options);
     for (; self->input < options->input_count; self->input++) {
         self->input_size = size_of(options->inputs[self->input]);
@@ -219,7 +220,7 @@ static sw_status read_all(feeder *self, sw_error *err)
         self->bytes_before += self->input_size;
         if (status == SW_OK)
             continue;
-        if (!options->check || status == SW_ENOMEM || self->draft_failed)
+        if (!options->check || status == SW_ENOMEM || self->builder_failed)
             return status;
         /* A check goes on to the next input, to list its faults too. */
         sw_tell(options->observer, SW_FAULT, "%s", sw_error_text(err));
@@ -229,7 +230,7 @@ static sw_status read_all(feeder *self, sw_error *err)
     SW_TRY(swdb_edits_finish(self->edits, err));
     if (!self->input_failed)
         swdb_edits_warn_of_unfound(self->edits);
-    return swdb_draft_finish(self->draft, err);
+    return swdb_builder_finish(self->builder, err);
 }
 
 /* The steps of a build. */
@@ -270,15 +271,15 @@ static sw_status check_options(const sw_build_options *options, sw_error *err)
 }
 
 /* Add the records of all inputs, less those removed or replaced, and finish the builder. */
-static sw_status gather(swdb_draft *draft, const sw_build_options *options, sw_build_result *result,
-                        sw_error *err)
+static sw_status read_inputs(swdb_builder *builder, const sw_build_options *options,
+                             sw_build_result *result, sw_error *err)
 {
-    SW_TRY(swdb_draft_start(draft, options, err));
-    feeder inputs = {.draft = draft, .options = options, .result = result};
+    SW_TRY(swdb_builder_start(builder, options, err));
+    input_reader inputs = {.builder = builder, .options = options, .result = result};
     const sw_status status = read_all(&inputs, err);
     swdb_edits_free(inputs.edits);
-    result->sequences = draft->header.sequences;
-    result->residues = draft->header.residues;
+    result->sequences = builder->header.sequences;
+    result->residues = builder->header.residues;
     SW_TRY(status);
     if (result->sequences > 0 || (options->check && result->faults > 0))
         return SW_OK;
@@ -288,21 +289,21 @@ static sw_status gather(swdb_draft *draft, const sw_build_options *options, sw_b
                    result->removed, result->faults);
 }
 
-static sw_status check_inputs(swdb_draft *draft, const sw_build_options *options,
+static sw_status check_inputs(swdb_builder *builder, const sw_build_options *options,
                               sw_build_result *result, sw_error *err)
 {
-    SW_TRY(gather(draft, options, result, err));
-    SW_TRY(swdb_write_ids(draft, NULL, result, err));
+    SW_TRY(read_inputs(builder, options, result, err));
+    SW_TRY(swdb_write_ids(builder, NULL, result, err));
     if (result->faults == 0)
         return SW_OK;
     return sw_fail(err, SW_EINPUT, "found %" PRIu64 " fault%s in the input", result->faults,
                    result->faults == 1 ? "" : "s");
 }
 
-static sw_status check_shrink(const swdb_draft *draft, const sw_db *old, sw_error *err)
+static sw_status check_shrink(const swdb_builder *builder, const sw_db *old, sw_error *err)
 {
-    const sw_build_options *options = draft->options;
-    const uint64_t before = old->header.residues, after = draft->header.residues;
+    const sw_build_options *options = builder->options;
+    const uint64_t before = old->header.residues, after = builder->header.residues;
     if (!options->limit_shrink || after >= before)
         return SW_OK;
     const double percent = 100 * (double)(before - after) / (double)before;
@@ -315,19 +316,20 @@ static sw_status check_shrink(const swdb_draft *draft, const sw_db *old, sw_erro
 }
 
 /* Content is compared rather than bytes, which another version of zstd may change. */
-static bool would_be_same(const swdb_draft *draft, const sw_db *old)
+static bool would_be_same(const swdb_builder *builder, const sw_db *old)
 {
-    return memcmp(&old->header.content_hash, &draft->header.content_hash, sizeof(swdb_sum)) == 0 &&
-           old->summary.extras_hash == swdb_extras_hash(&draft->header) &&
+    return memcmp(&old->header.content_hash, &builder->header.content_hash, sizeof(swdb_sum)) ==
+               0 &&
+           old->summary.extras_hash == swdb_extras_hash(&builder->header) &&
            (!old->sections[SWDB_ACCESSIONS] ||
-            old->header.optional_features == draft->header.optional_features) &&
-           old->header.alphabet == draft->header.alphabet &&
-           old->header.batch_size == draft->options->batch_size &&
-           strcmp(old->summary.title, swdb_title(draft)) == 0;
+            old->header.optional_features == builder->header.optional_features) &&
+           old->header.alphabet == builder->header.alphabet &&
+           old->header.batch_size == builder->options->batch_size &&
+           strcmp(old->summary.title, swdb_title(builder)) == 0;
 }
 
 /* A damaged old file is no reason to withhold a good new one. */
-static sw_status forgive_damage(const sw_build_options *options, sw_status status, sw_error *err)
+static sw_status warn_of_damage(const sw_build_options *options, sw_status status, sw_error *err)
 {
     if (status != SW_EINPUT)
         return status;
@@ -337,9 +339,9 @@ static sw_status forgive_damage(const sw_build_options *options, sw_status statu
     return SW_OK;
 }
 
-static sw_status compare_with_old(const swdb_draft *draft, bool *unchanged, sw_error *err)
+static sw_status compare_with_old(const swdb_builder *builder, bool *unchanged, sw_error *err)
 {
-    const sw_build_options *options = draft->options;
+    const sw_build_options *options = builder->options;
     struct stat about;
     if (!(options->if_changed || options->limit_shrink) || stat(options->output, &about) != 0)
         return SW_OK;
@@ -349,29 +351,29 @@ static sw_status compare_with_old(const swdb_draft *draft, bool *unchanged, sw_e
         return sw_fail(err, status, "%s, without `max_shrink` and `if_changed`",
                        sw_error_text(err));
     if (status != SW_OK)
-        return forgive_damage(options, status, err);
-    status = check_shrink(draft, old, err);
-    if (status == SW_OK && options->if_changed && would_be_same(draft, old)) {
+        return warn_of_damage(options, status, err);
+    status = check_shrink(builder, old, err);
+    if (status == SW_OK && options->if_changed && would_be_same(builder, old)) {
         status = sw_db_verify(old, options->threads, options->observer, err);
         *unchanged = status == SW_OK;
-        status = forgive_damage(options, status, err);
+        status = warn_of_damage(options, status, err);
     }
     sw_db_close(old);
     return status;
 }
 
-static sw_status build_into(swdb_draft *draft, const sw_build_options *options,
+static sw_status build_into(swdb_builder *builder, const sw_build_options *options,
                             sw_replacement *output, sw_build_result *result, sw_error *err)
 {
-    SW_TRY(gather(draft, options, result, err));
+    SW_TRY(read_inputs(builder, options, result, err));
     /* The checksums of the taxa are known only once they are written. */
-    if (!draft->labels.wanted)
-        SW_TRY(compare_with_old(draft, &result->unchanged, err));
+    if (!builder->taxa.wanted)
+        SW_TRY(compare_with_old(builder, &result->unchanged, err));
     if (result->unchanged)
-        return swdb_write_ids(draft, NULL, result, err);
-    SW_TRY(swdb_write(draft, (sw_file){sw_replace_fd(output), options->output}, result, err));
-    if (draft->labels.wanted)
-        SW_TRY(compare_with_old(draft, &result->unchanged, err));
+        return swdb_write_ids(builder, NULL, result, err);
+    SW_TRY(swdb_write(builder, (sw_file){sw_replace_fd(output), options->output}, result, err));
+    if (builder->taxa.wanted)
+        SW_TRY(compare_with_old(builder, &result->unchanged, err));
     if (result->unchanged)
         return SW_OK;
     if (options->unique_ids && result->duplicates > 0)
@@ -381,7 +383,7 @@ static sw_status build_into(swdb_draft *draft, const sw_build_options *options,
                        options->output);
     if (options->before_commit)
         SW_TRY(options->before_commit(result, sw_replace_fd(output), err));
-    return sw_replace_commit(output, swdb_check_basis, &draft->basis, err);
+    return sw_replace_commit(output, swdb_check_update, &builder->update, err);
 }
 
 sw_status sw_db_build(const sw_build_options *options, sw_build_result *result, sw_error *err)
@@ -395,10 +397,10 @@ sw_status sw_db_build(const sw_build_options *options, sw_build_result *result, 
     }
     const sw_build_options full =
         with_defaults(*options, output ? sw_replace_directory(output) : sw_temporary_directory());
-    swdb_draft draft = {0};
-    const sw_status status = output ? build_into(&draft, &full, output, result, err)
-                                    : check_inputs(&draft, &full, result, err);
-    swdb_draft_free(&draft);
+    swdb_builder builder = {0};
+    const sw_status status = output ? build_into(&builder, &full, output, result, err)
+                                    : check_inputs(&builder, &full, result, err);
+    swdb_builder_free(&builder);
     sw_replace_close(output);
     return status;
 }
@@ -418,12 +420,12 @@ sw_status sw_db_open_any(const char *path, const sw_build_options *reading, sw_d
     options = with_defaults(options, sw_temporary_directory());
     sw_file scratch = {.name = options.tmpdir};
     SW_TRY(sw_scratch_open(options.tmpdir, &scratch.fd, err));
-    swdb_draft draft = {0};
+    swdb_builder builder = {0};
     sw_build_result result = {0};
-    sw_status status = gather(&draft, &options, &result, err);
+    sw_status status = read_inputs(&builder, &options, &result, err);
     if (status == SW_OK)
-        status = swdb_write(&draft, scratch, &result, err);
-    swdb_draft_free(&draft);
+        status = swdb_write(&builder, scratch, &result, err);
+    swdb_builder_free(&builder);
     if (status == SW_OK)
         return swdb_open_file((sw_file){scratch.fd, sw_input_name(path)}, out, err);
     sw_close_quietly(scratch.fd);

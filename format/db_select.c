@@ -8,7 +8,7 @@
 
 /* Clades: a user's list of taxa, each standing for itself and its descendants. */
 
-enum { REMEMBERED = 1 << 20, NCBI_ROOT = 1 };
+enum { CACHE_SIZE = 1 << 20, NCBI_ROOT = 1 };
 
 typedef struct {
     uint32_t taxon;
@@ -30,10 +30,10 @@ typedef struct {
     uint32_t top;      /* the root above all listed taxa; 0 if they have several */
     uint32_t unplaced; /* a taxon outside them all, whose ancestors the tree does not have */
     uint32_t unknown;  /* one that the tree lacks altogether */
-    uint32_t *memory;  /* of recent answers: twice a taxon, plus 1 if it is inside */
-} sw_clades;
+    uint32_t *cache;   /* of recent answers: twice a taxon, plus 1 if it is inside */
+} clade_list;
 
-static sw_status list_taxa(sw_clades *self, const char *text, sw_taxon_array *taxa, sw_error *err)
+static sw_status list_taxa(clade_list *self, const char *text, sw_taxon_array *taxa, sw_error *err)
 {
     const sw_status status = sw_parse_taxa(text, strlen(text), taxa, err);
     if (status == SW_EINPUT)
@@ -49,8 +49,8 @@ static sw_status list_taxa(sw_clades *self, const char *text, sw_taxon_array *ta
 }
 
 /* Numbers, as sw_parse_taxa() reads them. After "exact:" they stand for themselves alone. */
-static sw_status sw_clades_parse(sw_clades *clades, const char *field, const char *text,
-                                 sw_error *err)
+static sw_status clades_parse(clade_list *clades, const char *field, const char *text,
+                              sw_error *err)
 {
     static const char exact[] = "exact:";
     clades->field = field;
@@ -69,13 +69,13 @@ static int compare_roots(const void *left, const void *right)
 }
 
 /* Answer by this tree from here on. With NULL, a taxon has no descendants. */
-static sw_status sw_clades_use(sw_clades *clades, const sw_taxonomy *taxonomy, sw_error *err)
+static sw_status clades_use(clade_list *clades, const sw_taxonomy *taxonomy, sw_error *err)
 {
-    if (clades->memory && taxonomy == clades->taxonomy)
+    if (clades->cache && taxonomy == clades->taxonomy)
         return SW_OK;
-    free(clades->memory);
-    clades->memory = calloc(REMEMBERED, sizeof *clades->memory);
-    if (!clades->memory)
+    free(clades->cache);
+    clades->cache = calloc(CACHE_SIZE, sizeof *clades->cache);
+    if (!clades->cache)
         return sw_out_of_memory(err);
     clades->taxonomy = taxonomy;
     clades->roots.count = 0;
@@ -95,7 +95,7 @@ static sw_status sw_clades_use(sw_clades *clades, const sw_taxonomy *taxonomy, s
 }
 
 /* Whether the taxon is listed, maybe under several numbers. */
-static bool mark_if_listed(const sw_clades *self, uint32_t taxon)
+static bool mark_if_listed(const clade_list *self, uint32_t taxon)
 {
     const root *roots = self->roots.items, *end = roots + self->roots.count;
     const root *found = bsearch(&(root){.taxon = taxon}, roots, (size_t)(end - roots),
@@ -108,11 +108,11 @@ static bool mark_if_listed(const sw_clades *self, uint32_t taxon)
 }
 
 /* The climb goes past a listed taxon, so that wider ones are marked as used too. */
-static sw_status sw_clades_contain(sw_clades *clades, uint32_t taxon, bool *inside, sw_error *err)
+static sw_status clades_contain(clade_list *clades, uint32_t taxon, bool *inside, sw_error *err)
 {
-    uint32_t path[SWDB_MOST_DEPTH + 1];
+    uint32_t path[SW_MAX_TAXON_DEPTH + 1];
     size_t steps = 0, steps_inside = 0;
-    while (taxon && clades->memory[taxon % REMEMBERED] / 2 != taxon && steps < SW_COUNT(path)) {
+    while (taxon && clades->cache[taxon % CACHE_SIZE] / 2 != taxon && steps < SW_COUNT(path)) {
         sw_taxon found;
         SW_TRY(sw_taxonomy_find(clades->taxonomy, taxon, &found, err));
         path[steps++] = taxon;
@@ -127,9 +127,9 @@ static sw_status sw_clades_contain(sw_clades *clades, uint32_t taxon, bool *insi
             clades->unknown = taxon;
         taxon = clades->exact ? 0 : found.parent;
     }
-    const bool all_inside = taxon && clades->memory[taxon % REMEMBERED] % 2;
+    const bool all_inside = taxon && clades->cache[taxon % CACHE_SIZE] % 2;
     for (size_t i = 0; i < steps; i++)
-        clades->memory[path[i] % REMEMBERED] = 2 * path[i] + (all_inside || i < steps_inside);
+        clades->cache[path[i] % CACHE_SIZE] = 2 * path[i] + (all_inside || i < steps_inside);
     *inside = all_inside || steps_inside > 0;
     return SW_OK;
 }
@@ -137,8 +137,8 @@ static sw_status sw_clades_contain(sw_clades *clades, uint32_t taxon, bool *insi
 /* Warn of listed taxa that contained nothing. Fail for one that, besides, no tree knew. Also
  * fail if a taxon may have been inside, for all that the tree tells; without `needs_lineages`, that
  * is a warning as long as some listed taxon was met, as in BLAST. */
-static sw_status sw_clades_report(const sw_clades *clades, bool needs_lineages,
-                                  const sw_observer *observer, sw_error *err)
+static sw_status clades_report(const clade_list *clades, bool needs_lineages,
+                               const sw_observer *observer, sw_error *err)
 {
     const listed_taxon *listed = clades->listed.items;
     size_t unused = 0;
@@ -176,11 +176,11 @@ static sw_status sw_clades_report(const sw_clades *clades, bool needs_lineages,
     return SW_OK;
 }
 
-static void sw_clades_free(sw_clades *clades)
+static void clades_free(clade_list *clades)
 {
     sw_array_free(&clades->listed);
     sw_array_free(&clades->roots);
-    free(clades->memory);
+    free(clades->cache);
 }
 
 /* The selection. */
@@ -195,7 +195,7 @@ typedef struct {
     bool including; /* the filter at work */
     sw_id_list list;
     size_t missing, first_missing;
-    sw_clades clades;
+    clade_list clades;
     bool saw_taxa, needs_lineages;
 } selector;
 
@@ -256,7 +256,7 @@ static sw_status filter_record(selector *self, size_t db, uint64_t position, sw_
     bool any = false;
     for (size_t i = 0; i < count; i++) {
         bool inside;
-        SW_TRY(sw_clades_contain(&self->clades, taxa[i], &inside, err));
+        SW_TRY(clades_contain(&self->clades, taxa[i], &inside, err));
         any |= inside;
     }
     self->saw_taxa |= count > 0;
@@ -278,12 +278,12 @@ static sw_status filter_by_taxa(selector *self, const char *text, bool including
 {
     if (!text)
         return SW_OK;
-    sw_clades_free(&self->clades);
-    self->clades = (sw_clades){0};
-    SW_TRY(sw_clades_parse(&self->clades, including ? "taxa" : "exclude_taxa", text, err));
+    clades_free(&self->clades);
+    self->clades = (clade_list){0};
+    SW_TRY(clades_parse(&self->clades, including ? "taxa" : "exclude_taxa", text, err));
     self->including = including;
     for (size_t db = 0; db < self->count; db++) {
-        SW_TRY(sw_clades_use(&self->clades, taxonomy_for(self, db), err));
+        SW_TRY(clades_use(&self->clades, taxonomy_for(self, db), err));
         SW_TRY(open_cursor(self, db, err));
         for (uint64_t position = 0; position < self->dbs[db]->header.sequences; position++)
             SW_TRY(filter_record(self, db, position, err));
@@ -293,7 +293,7 @@ static sw_status filter_by_taxa(selector *self, const char *text, bool including
                        "%s: no record has a taxon, which `%s` needs; build the database with "
                        "`taxon_map` and `taxonomy`",
                        self->dbs[0]->name, self->clades.field);
-    return sw_clades_report(&self->clades, self->needs_lineages, self->observer, err);
+    return clades_report(&self->clades, self->needs_lineages, self->observer, err);
 }
 
 static sw_status count_what_is_left(selector *self, size_t db, sw_error *err)
@@ -315,7 +315,8 @@ static sw_status count_what_is_left(selector *self, size_t db, sw_error *err)
     return SW_OK;
 }
 
-static sw_status start(sw_selection *out, const sw_db_summary *summary, bool all, sw_error *err)
+static sw_status start_selection(sw_selection *out, const sw_db_summary *summary, bool all,
+                                 sw_error *err)
 {
     const size_t words = (size_t)sw_selection_words(summary->sequences);
     out->bits = calloc(words, sizeof *out->bits);
@@ -329,10 +330,10 @@ static sw_status start(sw_selection *out, const sw_db_summary *summary, bool all
     return SW_OK;
 }
 
-static sw_status apply(selector *self, const sw_filters *filters, sw_error *err)
+static sw_status apply_filters(selector *self, const sw_filters *filters, sw_error *err)
 {
     for (size_t db = 0; db < self->count; db++)
-        SW_TRY(start(&self->out[db], sw_db_describe(self->dbs[db]), !filters->ids, err));
+        SW_TRY(start_selection(&self->out[db], sw_db_describe(self->dbs[db]), !filters->ids, err));
     SW_TRY(filter_by_ids(self, filters->ids, true, err));
     SW_TRY(filter_by_ids(self, filters->exclude_ids, false, err));
     SW_TRY(filter_by_taxa(self, filters->taxa, true, err));
@@ -361,10 +362,10 @@ sw_status sw_select(const sw_db *const *dbs, size_t count, const sw_filters *fil
                      .observer = filters->observer,
                      .out = out,
                      .needs_lineages = filters->needs_lineages};
-    const sw_status status = apply(&self, filters, err);
+    const sw_status status = apply_filters(&self, filters, err);
     sw_db_cursor_free(self.cursor);
     sw_id_list_free(&self.list);
-    sw_clades_free(&self.clades);
+    clades_free(&self.clades);
     return status;
 }
 

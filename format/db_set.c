@@ -5,54 +5,54 @@
 
 #include "format/db.h"
 
-sw_status sw_db_set_add(sw_db_set *databases, sw_db *db, sw_error *err)
+sw_status sw_db_set_add(sw_db_set *set, sw_db *db, sw_error *err)
 {
-    sw_db_set_member *members =
-        reallocarray(databases->members, databases->count + 1, sizeof *members);
+    sw_db_set_member *members = reallocarray(set->members, set->count + 1, sizeof *members);
     if (!members) {
         sw_db_close(db);
         return sw_out_of_memory(err);
     }
-    members[databases->count++] = (sw_db_set_member){db, databases->sequences};
-    databases->members = members;
-    databases->sequences += sw_db_describe(db)->sequences;
-    databases->residues += sw_db_describe(db)->residues;
-    databases->longest = SW_MAX(databases->longest, sw_db_describe(db)->max_length);
+    members[set->count++] = (sw_db_set_member){db, set->sequences};
+    set->members = members;
+    set->sequences += sw_db_describe(db)->sequences;
+    set->residues += sw_db_describe(db)->residues;
+    set->longest = SW_MAX(set->longest, sw_db_describe(db)->max_length);
     if (sw_db_taxonomy(db))
-        databases->taxonomy = sw_db_taxonomy(db);
-    return databases->cache ? SW_OK : sw_db_cache_new(&databases->cache, err);
+        set->taxonomy = sw_db_taxonomy(db);
+    return set->cache ? SW_OK : sw_db_cache_new(&set->cache, err);
 }
 
-void sw_db_set_free(sw_db_set *databases)
+void sw_db_set_free(sw_db_set *set)
 {
-    for (size_t i = 0; i < databases->count; i++)
-        sw_db_close(databases->members[i].db);
-    sw_db_cache_free(databases->cache);
-    free(databases->members);
-    *databases = (sw_db_set){0};
+    for (size_t i = 0; i < set->count; i++)
+        sw_db_close(set->members[i].db);
+    sw_db_cache_free(set->cache);
+    free(set->members);
+    *set = (sw_db_set){0};
 }
 
 struct sw_db_set_cursor {
-    const sw_db_set *databases;
+    const sw_db_set *set;
     sw_buffer space;
     sw_db_cursor *cursors[]; /* for each member, made when first needed */
 };
 
-sw_status sw_db_set_cursor_new(const sw_db_set *databases, sw_db_set_cursor **out, sw_error *err)
+sw_status sw_db_set_cursor_new(const sw_db_set *set, sw_db_set_cursor **out, sw_error *err)
 {
-    *out = calloc(1, sizeof **out + databases->count * sizeof(sw_db_cursor *));
+    *out = calloc(1, sizeof **out + set->count * sizeof(sw_db_cursor *));
     if (!*out)
         return sw_out_of_memory(err);
-    (*out)->databases = databases;
+    (*out)->set = set;
     return SW_OK;
 }
 
 /* Find the member that holds *position, see that it has a cursor, and count from its start. */
-static sw_status reach(sw_db_set_cursor *cursor, uint64_t *position, size_t *member, sw_error *err)
+static sw_status enter_member(sw_db_set_cursor *cursor, uint64_t *position, size_t *member,
+                              sw_error *err)
 {
-    const sw_db_set_member *members = cursor->databases->members;
+    const sw_db_set_member *members = cursor->set->members;
     size_t i = 0;
-    for (size_t end = cursor->databases->count; end - i > 1;) {
+    for (size_t end = cursor->set->count; end - i > 1;) {
         const size_t middle = i + (end - i) / 2;
         *(members[middle].first_position <= *position ? &i : &end) = middle;
     }
@@ -60,7 +60,7 @@ static sw_status reach(sw_db_set_cursor *cursor, uint64_t *position, size_t *mem
     *position -= members[i].first_position;
     if (!cursor->cursors[i]) {
         SW_TRY(sw_db_cursor_new(members[i].db, &cursor->cursors[i], err));
-        sw_db_cursor_use_cache(cursor->cursors[i], cursor->databases->cache);
+        sw_db_cursor_use_cache(cursor->cursors[i], cursor->set->cache);
     }
     return SW_OK;
 }
@@ -69,7 +69,7 @@ sw_status sw_db_set_read(sw_db_set_cursor *cursor, uint64_t position, sw_record_
                          sw_record *out, sw_error *err)
 {
     size_t i;
-    SW_TRY(reach(cursor, &position, &i, err));
+    SW_TRY(enter_member(cursor, &position, &i, err));
     return sw_db_cursor_read(cursor->cursors[i], position, parts, out, err);
 }
 
@@ -77,10 +77,9 @@ sw_status sw_db_set_taxa(sw_db_set_cursor *cursor, uint64_t position, const uint
                          size_t *count, const sw_taxonomy **taxonomy, sw_error *err)
 {
     size_t i;
-    SW_TRY(reach(cursor, &position, &i, err));
-    const sw_db_set_member *member = &cursor->databases->members[i];
-    *taxonomy =
-        sw_db_taxonomy(member->db) ? sw_db_taxonomy(member->db) : cursor->databases->taxonomy;
+    SW_TRY(enter_member(cursor, &position, &i, err));
+    const sw_db_set_member *member = &cursor->set->members[i];
+    *taxonomy = sw_db_taxonomy(member->db) ? sw_db_taxonomy(member->db) : cursor->set->taxonomy;
     return sw_db_cursor_taxa(cursor->cursors[i], position, taxa, count, err);
 }
 
@@ -89,7 +88,7 @@ sw_status sw_db_set_read_range(sw_db_set_cursor *cursor, uint64_t position, uint
 {
     size_t i;
     sw_record record;
-    SW_TRY(reach(cursor, &position, &i, err));
+    SW_TRY(enter_member(cursor, &position, &i, err));
     SW_TRY(sw_db_cursor_read_range(cursor->cursors[i], position, start, count, &record, err));
     *out = record.residues;
     return record.length == count
@@ -103,7 +102,7 @@ sw_status sw_db_set_length(sw_db_set_cursor *cursor, uint64_t position, uint32_t
                            sw_error *err)
 {
     size_t i;
-    SW_TRY(reach(cursor, &position, &i, err));
+    SW_TRY(enter_member(cursor, &position, &i, err));
     return sw_db_cursor_length(cursor->cursors[i], position, length, err);
 }
 
@@ -116,7 +115,7 @@ void sw_db_set_cursor_free(sw_db_set_cursor *cursor)
 {
     if (!cursor)
         return;
-    for (size_t i = 0; i < cursor->databases->count; i++)
+    for (size_t i = 0; i < cursor->set->count; i++)
         sw_db_cursor_free(cursor->cursors[i]);
     sw_buffer_free(&cursor->space);
     free(cursor);

@@ -1,3 +1,4 @@
+/* sw-inspect: describes, verifies or unpacks a database. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -50,7 +51,7 @@ static sw_status check_usage(sw_error *err)
 }
 
 /* Without B, it runs to the end. */
-static sw_status read_range(const char *text, sw_subject_set *view, sw_error *err)
+static sw_status read_range(const char *text, sw_view *view, sw_error *err)
 {
     if (!wants_ids())
         return sw_fail(err, SW_EUSAGE, "--range cuts the records of --get or --get-file; give one");
@@ -67,29 +68,29 @@ static sw_status read_range(const char *text, sw_subject_set *view, sw_error *er
     return SW_OK;
 }
 
-static sw_status inspect(const sw_subject_set *view, unsigned threads, sw_error *err)
+static sw_status inspect(const sw_view *view, unsigned threads, sw_error *err)
 {
     if (settings.verify)
         SW_TRY(sw_db_verify(view->db, threads, view->observer, err));
     sw_console_erase_progress();
     if (settings.json)
-        return sw_subject_set_json(view, err);
+        return sw_view_json(view, err);
     if (settings.batches)
-        return sw_subject_set_batches(view, err);
+        return sw_view_batches(view, err);
     if (settings.fasta)
-        return sw_subject_set_fasta(view, err);
+        return sw_view_fasta(view, err);
     if (wants_ids())
-        return sw_subject_set_ids(view, settings.ids, settings.id_files, err);
+        return sw_view_ids(view, settings.ids, settings.id_files, err);
     if (settings.older)
-        return sw_subject_set_diff(view, settings.older, err);
-    return settings.verify ? sw_subject_set_verified(view, err) : sw_subject_set_summary(view, err);
+        return sw_view_diff(view, settings.older, err);
+    return settings.verify ? sw_view_verified(view, err) : sw_view_summary(view, err);
 }
 
 static sw_status run(const sw_common *common, sw_error *err)
 {
     SW_TRY(check_usage(err));
     sw_buffer text = {0};
-    sw_subject_set view = {
+    sw_view view = {
         .path = settings.operands.items[0], .observer = common->observer, .text = &text};
     if (settings.range)
         SW_TRY(read_range(settings.range, &view, err));

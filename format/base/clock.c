@@ -1,3 +1,4 @@
+/* Reads the clocks. */
 #include "format/base/clock.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* Time, for measuring and for waiting. */
 #ifndef SW_FORMAT_BASE_CLOCK_H
 #define SW_FORMAT_BASE_CLOCK_H
 

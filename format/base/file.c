@@ -194,7 +194,7 @@ static uint64_t this_host(void)
                                 XXH3_64bits(system.nodename, strlen(system.nodename)));
 }
 
-static int invent_name(sw_temporary_name *name)
+static int make_name(sw_temporary_name *name)
 {
     uint64_t number;
     if (getentropy(&number, sizeof number) != 0)
@@ -204,7 +204,7 @@ static int invent_name(sw_temporary_name *name)
     return 0;
 }
 
-static bool is_invented(const char *name)
+static bool is_temporary_name(const char *name)
 {
     const size_t length = strlen(name);
     return (length == NAME_LENGTH || length == CLAIM_LENGTH) &&
@@ -224,19 +224,19 @@ static descriptor_path path_of(int fd)
 }
 
 /* False if a sweep holds the file. Where there are no locks, no sweep removes anything. */
-static bool hold(int fd)
+static bool try_lock(int fd)
 {
     return flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }
 
 static int create_named(int directory, mode_t mode, sw_temporary_name *name)
 {
-    for (int attempt = 0; attempt < ATTEMPTS && invent_name(name) == 0; attempt++) {
+    for (int attempt = 0; attempt < ATTEMPTS && make_name(name) == 0; attempt++) {
         const int fd = openat(directory, name->text, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
         if (fd < 0)
             break;
         /* A sweep may come between creating and locking. */
-        if (hold(fd) && faccessat(directory, name->text, F_OK, 0) == 0)
+        if (try_lock(fd) && faccessat(directory, name->text, F_OK, 0) == 0)
             return fd;
         sw_close_quietly(fd);
     }
@@ -249,7 +249,7 @@ int sw_temporary_create(int directory, mode_t mode, sw_temporary_name *name)
     name->text[0] = '\0';
     const int fd = openat(directory, ".", O_RDWR | O_TMPFILE | O_CLOEXEC, mode);
     /* Without /proc the file could never be given a name. */
-    if (fd >= 0 && access(path_of(fd).text, F_OK) == 0 && hold(fd))
+    if (fd >= 0 && access(path_of(fd).text, F_OK) == 0 && try_lock(fd))
         return fd;
     sw_close_quietly(fd);
     return create_named(directory, mode, name);
@@ -260,14 +260,14 @@ int sw_temporary_link(int directory, int fd, sw_temporary_name *name)
     (void)flock(directory, LOCK_SH | LOCK_NB);
     if (name->text[0])
         return 0;
-    if (invent_name(name) != 0)
+    if (make_name(name) != 0)
         return -1;
     return linkat(AT_FDCWD, path_of(fd).text, directory, name->text, AT_SYMLINK_FOLLOW);
 }
 
 /* The lock also speaks for an owner in another container, whose process number means nothing here.
  */
-static int remove_if_orphaned(int directory, const char *name, const char *own)
+static int remove_if_owner_is_dead(int directory, const char *name, const char *own)
 {
     const pid_t owner = (pid_t)strtol(name + PROCESS_AT, NULL, 16);
     if (strncmp(name, own, PROCESS_AT) != 0 || kill(owner, 0) == 0 || errno != ESRCH)
@@ -295,7 +295,8 @@ static int for_each_temporary(int directory, const char *own,
     do {
         errno = 0;
         entry = readdir(listing);
-    } while (entry && (!is_invented(entry->d_name) || visit(directory, entry->d_name, own) == 0));
+    } while (entry &&
+             (!is_temporary_name(entry->d_name) || visit(directory, entry->d_name, own) == 0));
     const int code = errno;
     (void)closedir(listing);
     errno = code;
@@ -305,12 +306,12 @@ static int for_each_temporary(int directory, const char *own,
 void sw_temporary_sweep(int directory)
 {
     sw_temporary_name own;
-    if (this_host() && invent_name(&own) == 0 && hold(directory))
-        (void)for_each_temporary(directory, own.text, remove_if_orphaned);
+    if (this_host() && make_name(&own) == 0 && try_lock(directory))
+        (void)for_each_temporary(directory, own.text, remove_if_owner_is_dead);
     (void)flock(directory, LOCK_UN);
 }
 
-static int revoke_rival(int directory, const char *name, const char *own)
+static int revoke_other_claim(int directory, const char *name, const char *own)
 {
     if (strcmp(name + NAME_LENGTH, own + NAME_LENGTH) != 0 || strcmp(name, own) == 0)
         return 0;
@@ -330,7 +331,7 @@ int sw_temporary_claim(int directory, const sw_temporary_name *name, const char 
     if (renameat(directory, name->text, directory, claim->text) != 0 &&
         (errno != ENOENT || faccessat(directory, claim->text, F_OK, 0) != 0)) /* NFS repeated it */
         return -1;
-    return for_each_temporary(directory, claim->text, revoke_rival);
+    return for_each_temporary(directory, claim->text, revoke_other_claim);
 }
 
 const char *sw_temporary_directory(void)

@@ -17,7 +17,7 @@
 enum { STEP = 128 << 10, GZIP_WINDOW = 15 + 16, GZIP_MEMORY = 8 };
 
 /* How much comes out: what the bytes complete, all so far, or that and the end of the stream. */
-typedef enum { SW_PACK_SOME, SW_PACK_ALL, SW_PACK_END } sw_packing;
+typedef enum { FLUSH_NONE, FLUSH_ALL, FLUSH_END } flush_mode;
 
 struct sw_compressor {
     ZSTD_CCtx *zstd; /* NULL for gzip */
@@ -42,7 +42,7 @@ sw_status sw_compression_for_name(const char *path, sw_compression *kind, sw_err
 }
 
 /* Free *out after a failure too. */
-static sw_status sw_compressor_new(sw_compression kind, sw_compressor **out, sw_error *err)
+static sw_status compressor_new(sw_compression kind, sw_compressor **out, sw_error *err)
 {
     sw_compressor *self = *out = calloc(1, sizeof *self);
     if (self && kind == SW_COMPRESS_GZIP &&
@@ -57,19 +57,19 @@ static sw_status sw_compressor_new(sw_compression kind, sw_compressor **out, sw_
 
 /* Each of these two moves some bytes on, and tells whether all are through. */
 
-static sw_status step_zstd(ZSTD_CCtx *zstd, ZSTD_inBuffer *in, ZSTD_outBuffer *to, sw_packing how,
-                           bool *through, sw_error *err)
+static sw_status step_zstd(ZSTD_CCtx *zstd, ZSTD_inBuffer *in, ZSTD_outBuffer *to, flush_mode how,
+                           bool *done, sw_error *err)
 {
     static const ZSTD_EndDirective modes[] = {ZSTD_e_continue, ZSTD_e_flush, ZSTD_e_end};
     const size_t left = ZSTD_compressStream2(zstd, to, in, modes[how]);
-    *through = how == SW_PACK_SOME ? in->pos == in->size : left == 0;
+    *done = how == FLUSH_NONE ? in->pos == in->size : left == 0;
     return ZSTD_isError(left)
                ? sw_fail(err, SW_ENOMEM, "cannot compress: %s", ZSTD_getErrorName(left))
                : SW_OK;
 }
 
-static sw_status step_gzip(z_stream *gzip, ZSTD_inBuffer *in, ZSTD_outBuffer *to, sw_packing how,
-                           bool *through, sw_error *err)
+static sw_status step_gzip(z_stream *gzip, ZSTD_inBuffer *in, ZSTD_outBuffer *to, flush_mode how,
+                           bool *done, sw_error *err)
 {
     static const int modes[] = {Z_NO_FLUSH, Z_SYNC_FLUSH, Z_FINISH};
     const uInt offered = (uInt)SW_MIN(in->size - in->pos, STEP);
@@ -80,28 +80,28 @@ static sw_status step_gzip(z_stream *gzip, ZSTD_inBuffer *in, ZSTD_outBuffer *to
     const int code = deflate(gzip, in->pos + offered == in->size ? modes[how] : Z_NO_FLUSH);
     in->pos += offered - gzip->avail_in;
     to->pos = STEP - gzip->avail_out;
-    *through = how == SW_PACK_END ? code == Z_STREAM_END : in->pos == in->size && to->pos < STEP;
+    *done = how == FLUSH_END ? code == Z_STREAM_END : in->pos == in->size && to->pos < STEP;
     return code == Z_STREAM_ERROR ? sw_fail(err, SW_EIO, "cannot compress: %s", zError(code))
                                   : SW_OK;
 }
 
 /* Appends to `out`. */
-static sw_status sw_compress(sw_compressor *compressor, const void *bytes, size_t size,
-                             sw_packing how, sw_buffer *out, sw_error *err)
+static sw_status compress_more(sw_compressor *compressor, const void *bytes, size_t size,
+                               flush_mode how, sw_buffer *out, sw_error *err)
 {
     ZSTD_inBuffer in = {bytes, size, 0};
-    for (bool through = false; !through;) {
+    for (bool done = false; !done;) {
         SW_TRY(sw_buffer_reserve(out, STEP, err));
         ZSTD_outBuffer to = {out->data + out->size, STEP, 0};
-        SW_TRY(compressor->zstd ? step_zstd(compressor->zstd, &in, &to, how, &through, err)
-                                : step_gzip(&compressor->gzip, &in, &to, how, &through, err));
+        SW_TRY(compressor->zstd ? step_zstd(compressor->zstd, &in, &to, how, &done, err)
+                                : step_gzip(&compressor->gzip, &in, &to, how, &done, err));
         out->size += to.pos;
     }
     return SW_OK;
 }
 
 /* Takes NULL. */
-static void sw_compressor_free(sw_compressor *compressor)
+static void compressor_free(sw_compressor *compressor)
 {
     if (!compressor)
         return;
@@ -126,7 +126,7 @@ static sw_status open_file(sw_output *output, const char *path, sw_compression c
         return SW_OK;
     return output->is_terminal
                ? sw_fail(err, SW_EUSAGE, "compressed output is not text; send it to a file")
-               : sw_compressor_new(compression, &output->compressor, err);
+               : compressor_new(compression, &output->compressor, err);
 }
 
 sw_status sw_outputs_add(sw_outputs *outputs, const char *path, sw_compression compression,
@@ -157,28 +157,28 @@ static sw_status write_all(sw_output *output, const void *bytes, size_t size, sw
     return SW_OK;
 }
 
-static sw_status write_compressed(sw_output *output, const void *bytes, size_t size, sw_packing how,
+static sw_status write_compressed(sw_output *output, const void *bytes, size_t size, flush_mode how,
                                   sw_error *err)
 {
     output->compressed.size = 0;
-    SW_TRY(sw_compress(output->compressor, bytes, size, how, &output->compressed, err));
+    SW_TRY(compress_more(output->compressor, bytes, size, how, &output->compressed, err));
     return write_all(output, output->compressed.data, output->compressed.size, err);
 }
 
 sw_status sw_output_write(sw_output *output, const void *bytes, size_t size, sw_error *err)
 {
-    return output->compressor ? write_compressed(output, bytes, size, SW_PACK_SOME, err)
+    return output->compressor ? write_compressed(output, bytes, size, FLUSH_NONE, err)
                               : write_all(output, bytes, size, err);
 }
 
-sw_status sw_output_deliver(sw_output *output, sw_error *err)
+sw_status sw_output_flush(sw_output *output, sw_error *err)
 {
-    return output->compressor ? write_compressed(output, NULL, 0, SW_PACK_ALL, err) : SW_OK;
+    return output->compressor ? write_compressed(output, NULL, 0, FLUSH_ALL, err) : SW_OK;
 }
 
 static void drop_compressor(sw_output *output)
 {
-    sw_compressor_free(output->compressor);
+    compressor_free(output->compressor);
     output->compressor = NULL;
     sw_buffer_free(&output->compressed);
 }
@@ -186,7 +186,7 @@ static void drop_compressor(sw_output *output)
 static sw_status end_compression(sw_output *output, sw_error *err)
 {
     if (output->compressor)
-        SW_TRY(write_compressed(output, NULL, 0, SW_PACK_END, err));
+        SW_TRY(write_compressed(output, NULL, 0, FLUSH_END, err));
     drop_compressor(output);
     return SW_OK;
 }

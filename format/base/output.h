@@ -39,7 +39,7 @@ SW_MUST_USE sw_status sw_output_write(sw_output *output, const void *bytes, size
                                       sw_error *err);
 
 /* Write what compression holds back. This changes the compressed bytes, but not the text. */
-SW_MUST_USE sw_status sw_output_deliver(sw_output *output, sw_error *err);
+SW_MUST_USE sw_status sw_output_flush(sw_output *output, sw_error *err);
 
 /* End one of many files, to release its descriptor and memory. It is synced later. */
 SW_MUST_USE sw_status sw_output_set_aside(sw_output *output, sw_error *err);
@@ -80,5 +80,7 @@ SW_MUST_USE sw_status sw_guard_output(sw_guard *guard, const char *path, sw_erro
 SW_MUST_USE sw_status sw_guard_check(const sw_guard *guard, const char *path, sw_error *err);
 
 void sw_guard_free(sw_guard *guard);
+
+#define sw_output_deliver sw_output_flush /* RENAMED */
 
 #endif

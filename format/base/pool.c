@@ -38,7 +38,7 @@ struct sw_pool {
 };
 
 /* Called, and returns, with the lock held. */
-static void take_part(sw_pool *pool, loop *shared, unsigned worker)
+static void work_on_loop(sw_pool *pool, loop *shared, unsigned worker)
 {
     pthread_mutex_unlock(&pool->lock);
     sw_error err = {0};
@@ -64,30 +64,30 @@ static bool join_a_loop(sw_pool *pool)
     if (!open)
         return false;
     open->working++;
-    take_part(pool, open, open->joined++);
+    work_on_loop(pool, open, open->joined++);
     if (--open->working == 0)
         pthread_cond_signal(&open->left);
     return true;
 }
 
-static bool run_an_errand(sw_pool *pool)
+static bool run_a_task(sw_pool *pool)
 {
-    sw_pool_task *errand = pool->first;
-    if (!errand)
+    sw_pool_task *task = pool->first;
+    if (!task)
         return false;
-    pool->first = errand->next;
+    pool->first = task->next;
     pthread_mutex_unlock(&pool->lock);
-    errand->run(errand);
+    task->run(task);
     pthread_mutex_lock(&pool->lock);
     return true;
 }
 
-static void *serve(void *argument)
+static void *run_worker(void *argument)
 {
     sw_pool *pool = argument;
     pthread_mutex_lock(&pool->lock);
     while (!pool->closing) {
-        if (join_a_loop(pool) || run_an_errand(pool))
+        if (join_a_loop(pool) || run_a_task(pool))
             continue;
         pool->idle++;
         while (pool->woken == 0 && !pool->closing)
@@ -99,7 +99,7 @@ static void *serve(void *argument)
 }
 
 /* Wake or start that many threads, as far as there are any. Returns why one did not start, or 0. */
-static int call_for(sw_pool *pool, unsigned wanted)
+static int wake_threads(sw_pool *pool, unsigned wanted)
 {
     for (; wanted > 0 && pool->idle > 0; wanted--) {
         pool->idle--;
@@ -107,7 +107,7 @@ static int call_for(sw_pool *pool, unsigned wanted)
         pthread_cond_signal(&pool->work);
     }
     for (; wanted > 0 && pool->started < pool->most; wanted--, pool->started++) {
-        const int code = pthread_create(&pool->threads[pool->started], NULL, serve, pool);
+        const int code = pthread_create(&pool->threads[pool->started], NULL, run_worker, pool);
         if (code != 0)
             return code;
     }
@@ -166,8 +166,8 @@ sw_status sw_pool_for(sw_pool *pool, unsigned threads, size_t count, sw_loop_bod
     while (*link)
         link = &(*link)->next;
     *link = &shared;
-    call_for(pool, shared.most - 1);
-    take_part(pool, &shared, 0);
+    wake_threads(pool, shared.most - 1);
+    work_on_loop(pool, &shared, 0);
     for (link = &pool->loops; *link != &shared;)
         link = &(*link)->next;
     *link = shared.next;
@@ -178,49 +178,49 @@ sw_status sw_pool_for(sw_pool *pool, unsigned threads, size_t count, sw_loop_bod
     return shared.status;
 }
 
-sw_status sw_pool_send(sw_pool *pool, sw_pool_task *errand, sw_error *err)
+sw_status sw_pool_send(sw_pool *pool, sw_pool_task *task, sw_error *err)
 {
     pthread_mutex_lock(&pool->lock);
-    const int code = call_for(pool, 1);
+    const int code = wake_threads(pool, 1);
     const bool taken = pool->started > 0;
     if (taken) {
-        errand->next = NULL;
-        *(pool->first ? &pool->last->next : &pool->first) = errand;
-        pool->last = errand;
+        task->next = NULL;
+        *(pool->first ? &pool->last->next : &pool->first) = task;
+        pool->last = task;
     }
     pthread_mutex_unlock(&pool->lock);
     return taken ? SW_OK : sw_fail(err, SW_ENOMEM, "cannot start a thread: %s", strerror(code));
 }
 
-static void *run_task(void *argument)
+static void *run_thread(void *argument)
 {
-    sw_task *task = argument;
-    task->status = task->body(task->context, &task->error);
+    sw_thread *thread = argument;
+    thread->status = thread->body(thread->context, &thread->error);
     return NULL;
 }
 
-sw_status sw_task_start(sw_task *task, sw_task_body body, void *context, sw_error *err)
+sw_status sw_thread_start(sw_thread *thread, sw_thread_body body, void *context, sw_error *err)
 {
-    *task = (sw_task){.body = body, .context = context};
-    const int code = pthread_create(&task->thread, NULL, run_task, task);
+    *thread = (sw_thread){.body = body, .context = context};
+    const int code = pthread_create(&thread->id, NULL, run_thread, thread);
     if (code != 0)
         return sw_fail(err, SW_ENOMEM, "cannot start a thread: %s", strerror(code));
-    task->running = true;
+    thread->running = true;
     return SW_OK;
 }
 
-sw_status sw_task_wait(sw_task *task, sw_error *err)
+sw_status sw_thread_join(sw_thread *thread, sw_error *err)
 {
-    if (!task->running)
+    if (!thread->running)
         return SW_OK;
-    task->running = false;
-    const int code = pthread_join(task->thread, NULL);
+    thread->running = false;
+    const int code = pthread_join(thread->id, NULL);
     if (code != 0)
         return sw_fail(err, SW_ENOMEM, "cannot wait for a thread: %s", strerror(code));
-    if (task->status != SW_OK)
-        sw_error_move(err, &task->error);
-    sw_error_clear(&task->error);
-    return task->status;
+    if (thread->status != SW_OK)
+        sw_error_move(err, &thread->error);
+    sw_error_clear(&thread->error);
+    return thread->status;
 }
 
 sw_status sw_parallel_for(unsigned threads, size_t count, sw_loop_body body, void *context,
@@ -287,7 +287,7 @@ static unsigned folder_cpus(const char *folder, bool unified)
 }
 
 /* Going up also finds the quota in a container that has its own cgroup mounted as the root. */
-static unsigned lineage_cpus(const char *root, const char *group, bool unified)
+static unsigned ancestors_cpus(const char *root, const char *group, bool unified)
 {
     char *folder;
     const int length = asprintf(&folder, "%s%s%s", root, unified ? "" : "/cpu", group);
@@ -313,10 +313,10 @@ static unsigned line_cpus(char *line, const char *root)
     if (!controllers || !group)
         return UINT_MAX;
     if (*controllers == '\0')
-        return lineage_cpus(root, group, true);
+        return ancestors_cpus(root, group, true);
     for (const char *name; (name = strsep(&controllers, ","));)
         if (strcmp(name, "cpu") == 0)
-            return lineage_cpus(root, group, false);
+            return ancestors_cpus(root, group, false);
     return UINT_MAX;
 }
 

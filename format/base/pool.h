@@ -13,7 +13,7 @@ typedef struct sw_pool sw_pool;
  * work. */
 SW_MUST_USE sw_status sw_pool_new(unsigned threads, sw_pool **out, sw_error *err);
 
-/* All loops and errands must have ended. Takes NULL. */
+/* All loops and tasks must have ended. Takes NULL. */
 void sw_pool_free(sw_pool *pool);
 
 unsigned sw_pool_threads(const sw_pool *pool);
@@ -28,37 +28,39 @@ typedef sw_status (*sw_loop_body)(void *context, size_t index, unsigned worker, 
 SW_MUST_USE sw_status sw_pool_for(sw_pool *pool, unsigned threads, size_t count, sw_loop_body body,
                                   void *context, sw_error *err);
 
-/* Work that nobody waits for here: `run` tells its own end. It may free the errand. */
+/* Work that nobody waits for here: `run` must signal its own end. It may free the task. */
 typedef struct sw_pool_task sw_pool_task;
 struct sw_pool_task {
-    void (*run)(sw_pool_task *errand);
+    void (*run)(sw_pool_task *task);
     sw_pool_task *next;
 };
 
-/* Errands start in order, whenever a thread finds no loop to join. It fails only if the pool cannot
+/* Tasks start in order, whenever a thread finds no loop to join. It fails only if the pool cannot
  * get a single thread. */
-SW_MUST_USE sw_status sw_pool_send(sw_pool *pool, sw_pool_task *errand, sw_error *err);
+SW_MUST_USE sw_status sw_pool_send(sw_pool *pool, sw_pool_task *task, sw_error *err);
 
 /* As sw_pool_for(), with a pool that lasts for this loop. */
 SW_MUST_USE sw_status sw_parallel_for(unsigned threads, size_t count, sw_loop_body body,
                                       void *context, sw_error *err);
 
-typedef sw_status (*sw_task_body)(void *context, sw_error *err);
+typedef sw_status (*sw_thread_body)(void *context, sw_error *err);
 
-/* Start from {0}. It must not move between start and wait. */
+/* One job that runs beside its caller, on a thread of its own. Start from {0}. It must not move
+ * between start and join. */
 typedef struct {
-    pthread_t thread;
+    pthread_t id;
     bool running;
-    sw_task_body body;
+    sw_thread_body body;
     void *context;
     sw_status status;
     sw_error error;
-} sw_task;
+} sw_thread;
 
-SW_MUST_USE sw_status sw_task_start(sw_task *task, sw_task_body body, void *context, sw_error *err);
+SW_MUST_USE sw_status sw_thread_start(sw_thread *thread, sw_thread_body body, void *context,
+                                      sw_error *err);
 
-/* Wait for the task and return its outcome; SW_OK if none is running. It can then start again. */
-SW_MUST_USE sw_status sw_task_wait(sw_task *task, sw_error *err);
+/* Wait for the thread and return its outcome; SW_OK if none is running. It can then start again. */
+SW_MUST_USE sw_status sw_thread_join(sw_thread *thread, sw_error *err);
 
 /* How many processors this process may use, by its affinity and its cgroups; at least 1. */
 unsigned sw_usable_cpus(void);
@@ -66,5 +68,9 @@ unsigned sw_usable_cpus(void);
 /* The tightest CPU quota, rounded up, of the cgroups that the file `membership` lists and of their
  * ancestors, with the hierarchies mounted at `root`. UINT_MAX if none can be read. */
 unsigned sw_cgroup_cpus(const char *membership, const char *root);
+
+#define sw_task sw_thread             /* RENAMED */
+#define sw_task_start sw_thread_start /* RENAMED */
+#define sw_task_wait sw_thread_join   /* RENAMED */
 
 #endif

@@ -1,3 +1,4 @@
+/* Writes a temporary file beside its target, and renames it into place. */
 #include "format/base/replace.h"
 
 #include <errno.h>
@@ -240,7 +241,7 @@ static sw_status cannot_rename(const sw_replacement *self, sw_error *err)
 }
 
 /* Two that claim at once may revoke each other, so each waits a different time, up to a second. */
-static void give_way(int claims)
+static void back_off(int claims)
 {
     uint32_t number = 0;
     if (getentropy(&number, sizeof number) == 0)
@@ -269,7 +270,7 @@ static sw_status rename_if(sw_replacement *self, sw_approval approve, const void
                            sw_error *err)
 {
     const char *name = basename(self->target);
-    for (int claims = 1; claims <= MOST_CLAIMS; give_way(claims++)) {
+    for (int claims = 1; claims <= MOST_CLAIMS; back_off(claims++)) {
         if (sw_temporary_claim(self->directory, &self->temporary, name, &self->claim) != 0)
             return cannot_rename(self, err);
         SW_TRY(approve(context, err));

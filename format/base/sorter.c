@@ -72,7 +72,7 @@ typedef struct {
     uint64_t offset, end; /* of what is not yet in the window */
     uint8_t *window;
     size_t at, filled;
-} reader;
+} run_reader;
 
 typedef struct {
     const char *directory;
@@ -80,12 +80,12 @@ typedef struct {
     sw_appender out;
     SW_ARRAY(uint64_t) ends; /* where each run ends */
 
-    SW_ARRAY(reader) heap; /* a binary heap with the next item at its root */
+    SW_ARRAY(run_reader) heap; /* a binary heap with the next item at its root */
     size_t window_size;
     sw_buffer windows, item;
-} sw_runs;
+} run_file;
 
-static void sw_runs_free(sw_runs *runs)
+static void runs_free(run_file *runs)
 {
     sw_close_quietly(runs->out.file.fd);
     sw_buffer_free(&runs->name);
@@ -97,13 +97,13 @@ static void sw_runs_free(sw_runs *runs)
 }
 
 /* No file is made until the first item is put. */
-static sw_runs no_runs(const char *directory)
+static run_file no_runs(const char *directory)
 {
-    return (sw_runs){.directory = directory, .out.file.fd = -1};
+    return (run_file){.directory = directory, .out.file.fd = -1};
 }
 
 /* Keys must not fall within a run, and no run may be empty. */
-static sw_status sw_runs_put(sw_runs *runs, const sw_sort_item *item, sw_error *err)
+static sw_status runs_put(run_file *runs, const sw_sort_item *item, sw_error *err)
 {
     if (runs->out.file.fd < 0) {
         SW_TRY(sw_buffer_printf(&runs->name, err, "a temporary file in %s", runs->directory));
@@ -115,13 +115,13 @@ static sw_status sw_runs_put(sw_runs *runs, const sw_sort_item *item, sw_error *
     return sw_append(&runs->out, item->bytes, item->size, err);
 }
 
-static sw_status sw_runs_end_run(sw_runs *runs, sw_error *err)
+static sw_status runs_end_run(run_file *runs, sw_error *err)
 {
     SW_TRY(sw_append_flush(&runs->out, err));
     return sw_array_push(&runs->ends, err, runs->out.offset);
 }
 
-static sw_status read_from(const sw_runs *self, reader *run, void *bytes, size_t size,
+static sw_status read_from(const run_file *self, run_reader *run, void *bytes, size_t size,
                            sw_error *err)
 {
     for (size_t done = 0; done < size;) {
@@ -141,35 +141,35 @@ static sw_status read_from(const sw_runs *self, reader *run, void *bytes, size_t
     return SW_OK;
 }
 
-static bool comes_first(const reader *a, const reader *b)
+static bool comes_first(const run_reader *a, const run_reader *b)
 {
     return a->head.key != b->head.key ? a->head.key < b->head.key : a->end < b->end;
 }
 
-static void sift_down(sw_runs *self, size_t at)
+static void sift_down(run_file *self, size_t at)
 {
-    reader *heap = self->heap.items;
+    run_reader *heap = self->heap.items;
     for (size_t child; (child = 2 * at + 1) < self->heap.count; at = child) {
         child += child + 1 < self->heap.count && comes_first(&heap[child + 1], &heap[child]);
         if (!comes_first(&heap[child], &heap[at]))
             break;
-        const reader held = heap[at];
+        const run_reader held = heap[at];
         heap[at] = heap[child];
         heap[child] = held;
     }
 }
 
-static sw_status open_runs(sw_runs *self, size_t first, size_t count, size_t memory, sw_error *err)
+static sw_status open_runs(run_file *self, size_t first, size_t count, size_t memory, sw_error *err)
 {
     self->window_size = SW_MIN(SW_MAX(memory / count, LEAST_WINDOW), MOST_WINDOW);
     SW_TRY(sw_array_reserve(&self->heap, count, err));
     SW_TRY(sw_buffer_reserve(&self->windows, count * self->window_size, err));
     const uint64_t *ends = self->ends.items;
     for (size_t i = 0; i < count; i++) {
-        reader *run = self->heap.items + i;
-        *run = (reader){.offset = first + i ? ends[first + i - 1] : 0,
-                        .end = ends[first + i],
-                        .window = self->windows.data + i * self->window_size};
+        run_reader *run = self->heap.items + i;
+        *run = (run_reader){.offset = first + i ? ends[first + i - 1] : 0,
+                            .end = ends[first + i],
+                            .window = self->windows.data + i * self->window_size};
         SW_TRY(read_from(self, run, &run->head, sizeof run->head, err));
     }
     self->heap.count = count;
@@ -179,12 +179,12 @@ static sw_status open_runs(sw_runs *self, size_t first, size_t count, size_t mem
 }
 
 /* Equal keys come in the order they were put. item->bytes is NULL after the last. */
-static sw_status sw_runs_next(sw_runs *runs, sw_sort_item *item, sw_error *err)
+static sw_status runs_next(run_file *runs, sw_sort_item *item, sw_error *err)
 {
     *item = (sw_sort_item){0};
     if (runs->heap.count == 0)
         return SW_OK;
-    reader *root = runs->heap.items;
+    run_reader *root = runs->heap.items;
     const item_head head = root->head;
     SW_TRY(sw_buffer_reserve(&runs->item, head.size, err));
     SW_TRY(read_from(runs, root, runs->item.data, head.size, err));
@@ -197,7 +197,7 @@ static sw_status sw_runs_next(sw_runs *runs, sw_sort_item *item, sw_error *err)
     return SW_OK;
 }
 
-static sw_status merge_groups(sw_runs *from, sw_runs *to, size_t group, size_t memory,
+static sw_status merge_groups(run_file *from, run_file *to, size_t group, size_t memory,
                               sw_error *err)
 {
     const size_t count = from->ends.count;
@@ -205,22 +205,22 @@ static sw_status merge_groups(sw_runs *from, sw_runs *to, size_t group, size_t m
         SW_TRY(open_runs(from, first, SW_MIN(group, count - first), memory, err));
         while (from->heap.count > 0) {
             sw_sort_item item;
-            SW_TRY(sw_runs_next(from, &item, err));
-            SW_TRY(sw_runs_put(to, &item, err));
+            SW_TRY(runs_next(from, &item, err));
+            SW_TRY(runs_put(to, &item, err));
         }
-        SW_TRY(sw_runs_end_run(to, err));
+        SW_TRY(runs_end_run(to, err));
     }
     return SW_OK;
 }
 
 /* Where `memory` cannot buffer every run, groups of them are first merged into longer ones. */
-static sw_status sw_runs_start_merge(sw_runs *runs, size_t memory, sw_error *err)
+static sw_status runs_start_merge(run_file *runs, size_t memory, sw_error *err)
 {
     const size_t group = SW_MAX(memory / LEAST_WINDOW, 2);
     while (runs->ends.count > group) {
-        sw_runs longer = no_runs(runs->directory);
+        run_file longer = no_runs(runs->directory);
         const sw_status status = merge_groups(runs, &longer, group, memory, err);
-        sw_runs_free(runs);
+        runs_free(runs);
         *runs = longer;
         SW_TRY(status);
     }
@@ -247,10 +247,10 @@ struct sw_sorter {
     size_t used, count;
     size_t taken;
     bool reading;
-    sw_runs runs;
+    run_file runs;
 };
 
-static sw_status reserve(region *self, size_t size, size_t limit, sw_error *err)
+static sw_status reserve_region(region *self, size_t size, size_t limit, sw_error *err)
 {
     if (size <= self->capacity)
         return SW_OK;
@@ -265,7 +265,7 @@ static sw_status reserve(region *self, size_t size, size_t limit, sw_error *err)
     return SW_OK;
 }
 
-static void release(region *self)
+static void release_region(region *self)
 {
     if (self->bytes)
         (void)munmap(self->bytes, self->capacity);
@@ -274,8 +274,8 @@ static void release(region *self)
 
 static void forget_items(sw_sorter *self)
 {
-    release(&self->items);
-    release(&self->entries);
+    release_region(&self->items);
+    release_region(&self->entries);
     self->used = self->count = self->taken = 0;
 }
 
@@ -288,7 +288,7 @@ sw_status sw_sorter_new(size_t memory, const char *directory, sw_sorter **out, s
     return SW_OK;
 }
 
-static void sort(sw_sorter *self)
+static void sort_entries(sw_sorter *self)
 {
     entry *entries = self->entries.bytes;
     if (self->count > 0)
@@ -300,7 +300,7 @@ static uint8_t *bytes_of(const sw_sorter *self, const entry *at)
     return (uint8_t *)self->items.bytes + (size_t)at->place * ALIGNMENT;
 }
 
-static sw_sort_item take(sw_sorter *self)
+static sw_sort_item take_next(sw_sorter *self)
 {
     if (self->taken == self->count)
         return (sw_sort_item){0};
@@ -312,11 +312,11 @@ static sw_sort_item take(sw_sorter *self)
 
 static sw_status spill(sw_sorter *self, sw_error *err)
 {
-    sort(self);
-    for (sw_sort_item item; (item = take(self)).bytes;)
-        SW_TRY(sw_runs_put(&self->runs, &item, err));
+    sort_entries(self);
+    for (sw_sort_item item; (item = take_next(self)).bytes;)
+        SW_TRY(runs_put(&self->runs, &item, err));
     forget_items(self);
-    return sw_runs_end_run(&self->runs, err);
+    return runs_end_run(&self->runs, err);
 }
 
 /* With room to sort them. */
@@ -332,8 +332,8 @@ sw_status sw_sorter_add(sw_sorter *sorter, uint64_t key, const void *head, uint3
     const size_t room = ((size_t)size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     if (sorter->count && sorter->used + room + entries_size(sorter->count + 1) > sorter->memory)
         SW_TRY(spill(sorter, err));
-    SW_TRY(reserve(&sorter->items, SW_MAX(sorter->used + room, 1), sorter->memory, err));
-    SW_TRY(reserve(&sorter->entries, entries_size(sorter->count + 1), sorter->memory, err));
+    SW_TRY(reserve_region(&sorter->items, SW_MAX(sorter->used + room, 1), sorter->memory, err));
+    SW_TRY(reserve_region(&sorter->entries, entries_size(sorter->count + 1), sorter->memory, err));
     entry *added = (entry *)sorter->entries.bytes + sorter->count++;
     *added = (entry){.key = key, .place = (uint32_t)(sorter->used / ALIGNMENT), .size = size};
     memcpy(bytes_of(sorter, added), head, head_size);
@@ -348,14 +348,14 @@ sw_status sw_sorter_next(sw_sorter *sorter, sw_sort_item *item, sw_error *err)
     const bool spilled = sorter->runs.ends.count > 0;
     if (!sorter->reading && spilled) {
         SW_TRY(spill(sorter, err));
-        SW_TRY(sw_runs_start_merge(&sorter->runs, sorter->memory, err));
+        SW_TRY(runs_start_merge(&sorter->runs, sorter->memory, err));
     } else if (!sorter->reading) {
-        sort(sorter);
+        sort_entries(sorter);
     }
     sorter->reading = true;
     if (spilled)
-        return sw_runs_next(&sorter->runs, item, err);
-    *item = take(sorter);
+        return runs_next(&sorter->runs, item, err);
+    *item = take_next(sorter);
     return SW_OK;
 }
 
@@ -364,6 +364,6 @@ void sw_sorter_free(sw_sorter *sorter)
     if (!sorter)
         return;
     forget_items(sorter);
-    sw_runs_free(&sorter->runs);
+    runs_free(&sorter->runs);
     free(sorter);
 }

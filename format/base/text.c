@@ -1,3 +1,4 @@
+/* Decodes UTF-8, and escapes text for terminals and JSON. */
 #include "format/base/text.h"
 
 #include <ctype.h>

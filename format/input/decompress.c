@@ -223,10 +223,10 @@ typedef struct {
     sw_decompressor *decompressor; /* NULL for a pipe of plain bytes */
     sw_compressed waiting;
     uint8_t bytes[CHUNK + SW_COMPRESSED_PADDING];
-} source;
+} binary_source;
 
 /* Fill the whole chunk, unless the file ends. */
-static sw_status read_more(source *from, sw_error *err)
+static sw_status read_more(binary_source *from, sw_error *err)
 {
     sw_compressed *waiting = &from->waiting;
     waiting->bytes = memmove(from->bytes, waiting->bytes, waiting->size);
@@ -243,7 +243,7 @@ static sw_status read_more(source *from, sw_error *err)
 }
 
 /* Give up to CHUNK bytes, and none at the end. */
-static sw_status take(source *from, uint8_t *space, size_t *size, sw_error *err)
+static sw_status next_chunk(binary_source *from, uint8_t *space, size_t *size, sw_error *err)
 {
     if (!from->decompressor) {
         memcpy(space, from->bytes, *size = from->waiting.size);
@@ -262,7 +262,8 @@ static sw_status take(source *from, uint8_t *space, size_t *size, sw_error *err)
     }
 }
 
-static sw_status copy(source *from, const char *magic, sw_binary *out, sw_error *err)
+static sw_status copy_to_scratch(binary_source *from, const char *magic, sw_binary *out,
+                                 sw_error *err)
 {
     SW_TRY(read_more(from, err));
     if (sw_is_compressed(from->bytes) && !(from->decompressor = sw_decompressor_new()))
@@ -272,7 +273,7 @@ static sw_status copy(source *from, const char *magic, sw_binary *out, sw_error 
     out->is_copy = true;
     for (size_t size = 1; size > 0; out->size += size) {
         uint8_t space[CHUNK];
-        SW_TRY(take(from, space, &size, err));
+        SW_TRY(next_chunk(from, space, &size, err));
         SW_TRY(sw_write_at((sw_file){out->file.fd, folder}, space, size, out->size, err));
         if (out->size == 0 && memcmp(space, magic, SW_MIN(size, strlen(magic))) != 0) {
             out->size = size;
@@ -298,9 +299,9 @@ sw_status sw_binary_open(const char *path, const char *magic, sw_binary *out, sw
             return SW_OK;
         }
     }
-    source from = {.file = out->file, .waiting.bytes = from.bytes};
+    binary_source from = {.file = out->file, .waiting.bytes = from.bytes};
     out->file.fd = -1;
-    const sw_status status = copy(&from, magic, out, err);
+    const sw_status status = copy_to_scratch(&from, magic, out, err);
     sw_decompressor_free(from.decompressor);
     sw_close_quietly(from.file.fd);
     return status;

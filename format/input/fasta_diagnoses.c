@@ -10,10 +10,10 @@ enum { NOTES_SHOWN = 10, ID_SHOWN = 100 };
 
 void sw_fasta_locate(const sw_fasta *fasta, uint64_t line, sw_error *err)
 {
-    const sw_draft *draft = &fasta->draft;
-    if (err->text && line > 0 && draft->id_length > 0)
-        sw_error_set(err, "record '%.*s%s': %s", (int)SW_MIN(draft->id_length, ID_SHOWN),
-                     draft->header.data, draft->id_length > ID_SHOWN ? "..." : "", err->text);
+    const sw_pending_record *pending = &fasta->pending;
+    if (err->text && line > 0 && pending->id_length > 0)
+        sw_error_set(err, "record '%.*s%s': %s", (int)SW_MIN(pending->id_length, ID_SHOWN),
+                     pending->header.data, pending->id_length > ID_SHOWN ? "..." : "", err->text);
     sw_lines_locate(fasta->name, line, err);
 }
 
@@ -35,8 +35,8 @@ void sw_fasta_note(sw_fasta *fasta, sw_note_kind kind, uint64_t line, const char
 
 sw_status sw_fasta_fault(sw_fasta *fasta, uint64_t line, sw_error *err)
 {
-    const bool first = !fasta->draft.faulty, new_line = line != fasta->last_fault_line;
-    fasta->draft.faulty = true;
+    const bool first = !fasta->pending.faulty, new_line = line != fasta->last_fault_line;
+    fasta->pending.faulty = true;
     fasta->last_fault_line = line;
     if (fasta->options.on_fault == SW_FASTA_STOP) {
         if (err->text && !fasta->in_memory && !fasta->options.lenient)
@@ -97,12 +97,12 @@ void sw_describe_verdict(sw_line line, sw_line_verdict verdict, sw_error *err)
 
 sw_status sw_fasta_bad_line(sw_fasta *fasta, sw_line line, sw_line_verdict verdict, sw_error *err)
 {
-    const char *foreign = sw_foreign_format(line, false);
-    if (foreign) {
-        sw_error_set(err, "%s", foreign);
+    const char *advice = sw_other_format(line, false);
+    if (advice) {
+        sw_error_set(err, "%s", advice);
         return sw_fasta_refuse(fasta, fasta->lines.number, err);
     }
-    if (fasta->draft.faulty && fasta->options.on_fault == SW_FASTA_SKIP)
+    if (fasta->pending.faulty && fasta->options.on_fault == SW_FASTA_SKIP)
         return SW_OK;
     if (line.hit_nul)
         sw_error_set(err, "NUL bytes in the text, as a crash during a download leaves them; "

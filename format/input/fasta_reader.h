@@ -69,7 +69,7 @@ typedef enum { SW_NOT_FASTQ, SW_FASTQ_BASES, SW_FASTQ_QUALITIES } sw_fastq_part;
 typedef struct {
     uint64_t line;
     size_t size;
-} sw_open_line;
+} sw_undecided_line;
 
 /* The record being read. Above the first header there is one without a header. */
 typedef struct {
@@ -87,15 +87,15 @@ typedef struct {
 
     sw_gaps gaps;
     uint64_t chains_line;
-    sw_open_line comment;   /* size: the residues before it */
-    sw_open_line doubtful;  /* size: its widest group */
-    size_t spaced;          /* the residues on lines that have blanks */
-    sw_open_line pir_title; /* size: the letters that it put before the real residues */
-    size_t pir_header_size; /* without the title, which is put after it */
+    sw_undecided_line comment;   /* size: the residues before it */
+    sw_undecided_line doubtful;  /* size: its widest group */
+    size_t spaced;               /* the residues on lines that have blanks */
+    sw_undecided_line pir_title; /* size: the letters that it put before the real residues */
+    size_t pir_header_size;      /* without the title, which is put after it */
 
     sw_fastq_part part;
     sw_buffer qualities;
-} sw_draft;
+} sw_pending_record;
 
 typedef enum {
     SW_NOTE_FAULTY,
@@ -122,7 +122,7 @@ typedef struct {
     uint64_t count;
     bool from_start, has_gaps;
     uint64_t kept_dot_line; /* of the first of them in which a '.' kept its place */
-} sw_rows;
+} sw_aligned_rows;
 
 struct sw_fasta {
     char *name;
@@ -131,13 +131,13 @@ struct sw_fasta {
     sw_lines lines;
     sw_line held; /* the header that ended the last record */
     bool ended, after_fastq;
-    sw_draft draft;
+    sw_pending_record pending;
     sw_record record;
-    uint64_t drafts, records, record_line; /* `drafts` counts those left out too */
+    uint64_t records_read, records, record_line; /* `records_read` counts those left out too */
     uint64_t bytes_at_record, lines_at_record;
     uint64_t notes[SW_NOTE_KINDS], last_fault_line;
     sw_composition composition;
-    sw_rows rows;
+    sw_aligned_rows rows;
 };
 
 /* Whether a query with no residues is still returned, to get an empty answer. */
@@ -148,10 +148,10 @@ static inline bool sw_fasta_answers_empty(const sw_fasta *fasta)
 
 /* fasta_diagnoses.c: each call takes the cause from `err`. */
 
-/* Put the file, the line (unless 0) and the draft's id before the cause. */
+/* Put the file, the line (unless 0) and the record's id before the cause. */
 void sw_fasta_locate(const sw_fasta *fasta, uint64_t line, sw_error *err);
 
-/* Mark the draft as faulty. Fails unless the options go past faults. */
+/* Mark the record as faulty. Fails unless the options go past faults. */
 SW_MUST_USE sw_status sw_fasta_fault(sw_fasta *fasta, uint64_t line, sw_error *err);
 
 /* The same, for a cause that concerns the whole file. Only interactive reading goes past it. */
@@ -167,7 +167,7 @@ SW_MUST_USE sw_status sw_fasta_bad_line(sw_fasta *fasta, sw_line line, sw_line_v
 /* What to do with nucleotides where proteins are wanted. */
 const char *sw_fasta_nucleotide_remedy(const sw_fasta *fasta);
 
-/* Count a warning about the draft, and tell the first few of each kind. */
+/* Count a warning about the record, and tell the first few of each kind. */
 void sw_fasta_note(sw_fasta *fasta, sw_note_kind kind, uint64_t line, const char *text);
 
 /* At the end of the input: tell the totals. Fails if a database's file gave no record. */
@@ -178,12 +178,12 @@ SW_MUST_USE sw_status sw_fasta_conclude(sw_fasta *fasta, sw_error *err);
 bool sw_is_comment(sw_line line);
 void sw_fasta_take_comment(sw_fasta *fasta, sw_line line);
 
-/* Remember what a valid line leaves open. The draft had `before` residues without it. */
-void sw_fasta_keep_evidence(sw_fasta *fasta, sw_line_verdict verdict, size_t before);
+/* Remember what a valid line leaves open. The record had `before` residues without it. */
+void sw_fasta_note_undecided(sw_fasta *fasta, sw_line_verdict verdict, size_t before);
 
 SW_MUST_USE sw_status sw_fasta_take_sequence_line(sw_fasta *fasta, sw_line line, sw_error *err);
 
-/* Settle what the draft's lines left open. A faulty draft is left with no residues. */
+/* Settle what the record's lines left open. A faulty record is left with no residues. */
 SW_MUST_USE sw_status sw_fasta_finish_sequence(sw_fasta *fasta, sw_error *err);
 
 /* At the end of the input: judge what only all its records together show. */

@@ -19,7 +19,7 @@ static limits limits_of(const sw_fasta *fasta)
 }
 
 /* End the reading at the current line, for the cause in `err`. */
-static sw_status give_up(const sw_fasta *fasta, sw_status status, sw_error *err)
+static sw_status fail_at_line(const sw_fasta *fasta, sw_status status, sw_error *err)
 {
     sw_fasta_locate(fasta, fasta->lines.number, err);
     return status;
@@ -30,14 +30,14 @@ static sw_status over_limit(const sw_fasta *fasta, const char *what, uint64_t li
 {
     sw_error_set(err, "%s exceeds the limit of %" PRIu64 " %s; check that this is the right file",
                  what, limit, unit);
-    return give_up(fasta, SW_EINPUT, err);
+    return fail_at_line(fasta, SW_EINPUT, err);
 }
 
 static sw_status check_limits(const sw_fasta *fasta, sw_error *err)
 {
     static const char text[] = "the text since the last record";
     const limits most = limits_of(fasta);
-    if (fasta->draft.residues.size > most.residues)
+    if (fasta->pending.residues.size > most.residues)
         return over_limit(fasta, "the sequence", most.residues, "residues", err);
     if (fasta->lines.bytes - fasta->bytes_at_record > most.bytes)
         return over_limit(fasta, text, most.bytes, "bytes", err);
@@ -47,24 +47,24 @@ static sw_status check_limits(const sw_fasta *fasta, sw_error *err)
 }
 
 /* A no-break space that ends the id becomes a plain one, or the description would join the id. */
-static sw_status store_header(sw_draft *draft, sw_line line, sw_error *err)
+static sw_status store_header(sw_pending_record *pending, sw_line line, sw_error *err)
 {
-    draft->id_length = (uint32_t)sw_id_size(line);
-    const uint8_t *space = line.text + draft->id_length;
-    if (draft->id_length < line.size && *space >= 0x80) {
-        SW_TRY(sw_buffer_append(&draft->header, line.text, draft->id_length, err));
-        line = sw_trimmed((sw_line){.text = space, .size = line.size - draft->id_length});
-        SW_TRY(sw_buffer_append(&draft->header, " ", line.size > 0, err));
+    pending->id_length = (uint32_t)sw_id_size(line);
+    const uint8_t *space = line.text + pending->id_length;
+    if (pending->id_length < line.size && *space >= 0x80) {
+        SW_TRY(sw_buffer_append(&pending->header, line.text, pending->id_length, err));
+        line = sw_trimmed((sw_line){.text = space, .size = line.size - pending->id_length});
+        SW_TRY(sw_buffer_append(&pending->header, " ", line.size > 0, err));
     }
-    return sw_buffer_append(&draft->header, line.text, line.size, err);
+    return sw_buffer_append(&pending->header, line.text, line.size, err);
 }
 
 static sw_status take_header(sw_fasta *fasta, sw_line line, sw_error *err)
 {
-    sw_draft *draft = &fasta->draft;
-    draft->has_header = true;
-    draft->part = line.text[0] == '@' ? SW_FASTQ_BASES : SW_NOT_FASTQ;
-    draft->line = fasta->lines.number;
+    sw_pending_record *pending = &fasta->pending;
+    pending->has_header = true;
+    pending->part = line.text[0] == '@' ? SW_FASTQ_BASES : SW_NOT_FASTQ;
+    pending->line = fasta->lines.number;
     line = sw_trimmed((sw_line){line.text + 1, line.size - 1, line.hit_nul});
     while (line.size > 0 && line.text[0] == SW_DEFLINE_SEPARATOR)
         line = sw_trimmed((sw_line){line.text + 1, line.size - 1, line.hit_nul});
@@ -73,13 +73,13 @@ static sw_status take_header(sw_fasta *fasta, sw_line line, sw_error *err)
         line.size++;
     if (line.size > SW_MAX_HEADER_LENGTH)
         return over_limit(fasta, "the header", SW_MAX_HEADER_LENGTH, "bytes", err);
-    SW_TRY(store_header(draft, line, err));
+    SW_TRY(store_header(pending, line, err));
     if (line.hit_nul)
         return sw_fasta_bad_line(fasta, line, (sw_line_verdict){0}, err);
     if (line.size > 0 || fasta->options.queries)
         return SW_OK;
     sw_error_set(err, "empty header, so the record has no id; write one after the '>'");
-    return sw_fasta_fault(fasta, draft->line, err);
+    return sw_fasta_fault(fasta, pending->line, err);
 }
 
 static sw_status refuse_fastq(sw_fasta *fasta, uint64_t line, const char *cause, sw_error *err)
@@ -93,7 +93,7 @@ static sw_status refuse_fastq(sw_fasta *fasta, uint64_t line, const char *cause,
 /* Each character has a quality, so none may be left out. Old sequencers write '.' for N. */
 static sw_status take_bases(sw_fasta *fasta, sw_line line, sw_error *err)
 {
-    sw_buffer *bases = &fasta->draft.residues;
+    sw_buffer *bases = &fasta->pending.residues;
     SW_TRY(sw_buffer_reserve(bases, line.size, err));
     size_t bad = line.size;
     for (size_t at = 0; at < line.size; at++) {
@@ -113,35 +113,36 @@ static sw_status take_bases(sw_fasta *fasta, sw_line line, sw_error *err)
 static sw_status take_fastq_line(sw_fasta *fasta, sw_line line, bool has_nul, bool *complete,
                                  sw_error *err)
 {
-    sw_draft *draft = &fasta->draft;
+    sw_pending_record *pending = &fasta->pending;
     const uint64_t number = fasta->lines.number;
     *complete = !line.text || (line.size == 0 && !has_nul && fasta->options.interactive);
-    if (draft->faulty && fasta->options.interactive)
+    if (pending->faulty && fasta->options.interactive)
         return SW_OK;
     if (*complete)
-        return refuse_fastq(fasta, draft->line, "is cut short", err);
+        return refuse_fastq(fasta, pending->line, "is cut short", err);
     if (has_nul)
         return refuse_fastq(fasta, number, "holds NUL bytes", err);
-    if (draft->part == SW_FASTQ_QUALITIES)
-        SW_TRY(sw_buffer_append(&draft->qualities, line.text, line.size, err));
+    if (pending->part == SW_FASTQ_QUALITIES)
+        SW_TRY(sw_buffer_append(&pending->qualities, line.text, line.size, err));
     else if (line.text[0] == '+')
-        draft->part = SW_FASTQ_QUALITIES;
+        pending->part = SW_FASTQ_QUALITIES;
     else if (line.text[0] == '@' || line.text[0] == '>')
-        return refuse_fastq(fasta, draft->line, "has no '+' line", err);
+        return refuse_fastq(fasta, pending->line, "has no '+' line", err);
     else
         SW_TRY(take_bases(fasta, line, err));
-    if (draft->qualities.size > draft->residues.size)
+    if (pending->qualities.size > pending->residues.size)
         return refuse_fastq(fasta, number, "does not have one quality for each base", err);
-    *complete = draft->part == SW_FASTQ_QUALITIES && draft->qualities.size == draft->residues.size;
+    *complete =
+        pending->part == SW_FASTQ_QUALITIES && pending->qualities.size == pending->residues.size;
     return SW_OK;
 }
 
 /* Sets the cause, if so. */
-static bool is_foreign(const sw_fasta *fasta, sw_line line, bool first, sw_error *err)
+static bool is_other_format(const sw_fasta *fasta, sw_line line, bool first, sw_error *err)
 {
-    const char *foreign = sw_foreign_format(line, first || line.hit_nul);
-    if (foreign)
-        sw_error_set(err, "%s", foreign);
+    const char *advice = sw_other_format(line, first || line.hit_nul);
+    if (advice)
+        sw_error_set(err, "%s", advice);
     else if (first && line.text[0] == '@')
         sw_error_set(err, "these look like FASTQ reads, not proteins; %s",
                      sw_fasta_nucleotide_remedy(fasta));
@@ -157,73 +158,77 @@ static void keep_first(uint64_t *line, uint64_t number)
 
 /* Text with no header above it may prove to be a title, a bare query, or what is left of a record
  * that lost its start. */
-static sw_status take_loose_line(sw_fasta *fasta, sw_line line, sw_error *err)
+static sw_status take_headerless_line(sw_fasta *fasta, sw_line line, sw_error *err)
 {
-    sw_draft *draft = &fasta->draft;
+    sw_pending_record *pending = &fasta->pending;
     const uint64_t number = fasta->lines.number;
-    const bool first = draft->line == 0, foreign = is_foreign(fasta, line, first, err);
-    if (!foreign && sw_is_comment(line)) {
+    const bool first = pending->line == 0, other_format = is_other_format(fasta, line, first, err);
+    if (!other_format && sw_is_comment(line)) {
         sw_fasta_take_comment(fasta, line);
         return SW_OK;
     }
     if (first)
-        draft->line = number;
-    if (foreign)
+        pending->line = number;
+    if (other_format)
         return sw_fasta_refuse(fasta, number, err);
-    if (draft->faulty && fasta->options.interactive)
+    if (pending->faulty && fasta->options.interactive)
         return SW_OK;
     if (fasta->after_fastq)
         return refuse_fastq(
             fasta, number,
             "does not start with '@', or the one above does not have one quality for each base",
             err);
-    const size_t before = draft->residues.size, dots_before = draft->gaps.dots;
+    const size_t before = pending->residues.size, dots_before = pending->gaps.dots;
     sw_line_verdict verdict;
-    SW_TRY(sw_take_residues(line, &fasta->options, &draft->residues, &draft->gaps, &verdict, err));
+    SW_TRY(
+        sw_take_residues(line, &fasta->options, &pending->residues, &pending->gaps, &verdict, err));
     const size_t plain = strspn((const char *)line.text, "ACDEFGHIKLMNPQRSTVWYX*");
-    draft->unlike_a_peptide |= plain < line.size;
+    pending->unlike_a_peptide |= plain < line.size;
     const bool valid = sw_is_sequence(verdict) && !line.hit_nul &&
                        (fasta->options.queries || !verdict.dropped_stray);
     if (valid ? verdict.kind == SW_LINE_SEQUENCE : plain > SW_LONGEST_WORD)
-        keep_first(&draft->sequence_line, number);
-    else if (valid && draft->residues.size - before > draft->gaps.dots - dots_before)
-        keep_first(sw_reads_like_a_title(line, fasta->options.alphabet) ? &draft->title_line
-                                                                        : &draft->short_line,
+        keep_first(&pending->sequence_line, number);
+    else if (valid && pending->residues.size - before > pending->gaps.dots - dots_before)
+        keep_first(sw_reads_like_a_title(line, fasta->options.alphabet) ? &pending->title_line
+                                                                        : &pending->short_line,
                    number);
     if (valid)
-        sw_fasta_keep_evidence(fasta, verdict, before);
-    else if (verdict.kind == SW_LINE_NAMES || (fasta->options.queries && draft->sequence_line > 0))
+        sw_fasta_note_undecided(fasta, verdict, before);
+    else if (verdict.kind == SW_LINE_NAMES ||
+             (fasta->options.queries && pending->sequence_line > 0))
         return sw_fasta_bad_line(fasta, line, verdict, err);
     else
-        keep_first(&draft->prose_line, number);
+        keep_first(&pending->prose_line, number);
     return SW_OK;
 }
 
-/* Make the draft a bare query or a fault, or leave it as a title. */
-static sw_status settle_loose_text(sw_fasta *fasta, sw_error *err)
+/* Make the record a bare query or a fault, or leave it as a title. */
+static sw_status resolve_headerless_text(sw_fasta *fasta, sw_error *err)
 {
-    sw_draft *draft = &fasta->draft;
+    sw_pending_record *pending = &fasta->pending;
     const bool queries = fasta->options.queries, above_header = fasta->held.text;
-    const uint64_t residue_line = draft->sequence_line ? draft->sequence_line
-                                  : above_header       ? draft->short_line
-                                                       : 0;
+    const uint64_t residue_line = pending->sequence_line ? pending->sequence_line
+                                  : above_header         ? pending->short_line
+                                                         : 0;
     if (above_header && residue_line == 0) {
-        sw_fasta_note(fasta, SW_NOTE_TITLE, draft->line, "text before the first header is skipped");
+        sw_fasta_note(fasta, SW_NOTE_TITLE, pending->line,
+                      "text before the first header is skipped");
         return SW_OK;
     }
-    const bool may_have_title = draft->sequence_line > 0 ? draft->title_line == draft->line
-                                                         : above_header && draft->unlike_a_peptide;
-    draft->has_header = queries && draft->prose_line == 0 && !may_have_title;
-    if (draft->has_header)
+    const bool may_have_title = pending->sequence_line > 0
+                                    ? pending->title_line == pending->line
+                                    : above_header && pending->unlike_a_peptide;
+    pending->has_header = queries && pending->prose_line == 0 && !may_have_title;
+    if (pending->has_header)
         return SW_OK;
     if (residue_line > 0) {
         sw_error_set(err, "residues with no header; put a line such as '>name' above them%s",
-                     draft->sequence_line > 0 ? "" : ", or '#' before a title");
+                     pending->sequence_line > 0 ? "" : ", or '#' before a title");
         return sw_fasta_fault(fasta, residue_line, err);
     }
     sw_error_set(err, "this is not FASTA%s: no header line starts with '>'; check the file",
                  queries ? " or a bare sequence" : "");
-    return sw_fasta_fault(fasta, draft->line, err);
+    return sw_fasta_fault(fasta, pending->line, err);
 }
 
 static bool is_header(const sw_fasta *fasta, sw_line line)
@@ -235,80 +240,80 @@ static bool is_header(const sw_fasta *fasta, sw_line line)
 static sw_status take_line(sw_fasta *fasta, sw_line line, bool mid_line, bool *complete,
                            sw_error *err)
 {
-    sw_draft *draft = &fasta->draft;
-    if (draft->part != SW_NOT_FASTQ)
+    sw_pending_record *pending = &fasta->pending;
+    if (pending->part != SW_NOT_FASTQ)
         return take_fastq_line(fasta, line, line.hit_nul || mid_line, complete, err);
     if (!line.text || (!mid_line && is_header(fasta, line))) {
         fasta->held = line;
         *complete = true;
     } else if (line.size > 0 || line.hit_nul) {
-        return draft->has_header ? sw_fasta_take_sequence_line(fasta, line, err)
-                                 : take_loose_line(fasta, line, err);
+        return pending->has_header ? sw_fasta_take_sequence_line(fasta, line, err)
+                                   : take_headerless_line(fasta, line, err);
     } else if (fasta->options.interactive) {
         /* Whoever sent nothing but a comment waits for an answer too. */
-        draft->line = draft->line ? draft->line : draft->comment.line;
+        pending->line = pending->line ? pending->line : pending->comment.line;
         fasta->after_fastq = false;
-        *complete = draft->line > 0;
+        *complete = pending->line > 0;
     }
     return SW_OK;
 }
 
 /* The first line below a FASTA header may be a title, a notice or names, even if all letters. */
-static bool expects_letters(const sw_draft *draft)
+static bool expects_letters(const sw_pending_record *pending)
 {
-    return draft->part == SW_FASTQ_BASES ||
-           (draft->part == SW_NOT_FASTQ && draft->has_header && draft->residues.size > 0);
+    return pending->part == SW_FASTQ_BASES ||
+           (pending->part == SW_NOT_FASTQ && pending->has_header && pending->residues.size > 0);
 }
 
-/* Read up to the end of the draft, which in FASTA is the next header. That is held back. */
-static sw_status read_draft(sw_fasta *fasta, sw_error *err)
+/* Read up to the end of the record, which in FASTA is the next header. That is held back. */
+static sw_status read_record(sw_fasta *fasta, sw_error *err)
 {
-    sw_draft *draft = &fasta->draft;
-    fasta->after_fastq = draft->part != SW_NOT_FASTQ;
-    *draft = (sw_draft){
-        .header = draft->header, .residues = draft->residues, .qualities = draft->qualities};
-    draft->header.size = draft->residues.size = draft->qualities.size = 0;
-    SW_TRY(sw_buffer_reserve(&draft->residues, 1, err));
+    sw_pending_record *pending = &fasta->pending;
+    fasta->after_fastq = pending->part != SW_NOT_FASTQ;
+    *pending = (sw_pending_record){
+        .header = pending->header, .residues = pending->residues, .qualities = pending->qualities};
+    pending->header.size = pending->residues.size = pending->qualities.size = 0;
+    SW_TRY(sw_buffer_reserve(&pending->residues, 1, err));
     if (fasta->held.text)
         SW_TRY(take_header(fasta, fasta->held, err));
     fasta->held.text = NULL;
     for (bool complete = false; !complete;) {
-        if (expects_letters(draft))
-            SW_TRY(sw_take_letter_lines(&fasta->lines, &draft->residues, err));
+        if (expects_letters(pending))
+            SW_TRY(sw_take_letter_lines(&fasta->lines, &pending->residues, err));
         const bool mid_line = fasta->lines.after_nul;
         SW_TRY(check_limits(fasta, err));
         sw_line line;
         const sw_status status = sw_lines_next(&fasta->lines, &line, err);
         if (status != SW_OK)
-            return give_up(fasta, status, err);
+            return fail_at_line(fasta, status, err);
         fasta->ended = !line.text;
         SW_TRY(take_line(fasta, sw_trimmed(line), mid_line, &complete, err));
     }
     return SW_OK;
 }
 
-static sw_status finish_draft(sw_fasta *fasta, const sw_record **record, sw_error *err)
+static sw_status finish_record(sw_fasta *fasta, const sw_record **record, sw_error *err)
 {
-    sw_draft *draft = &fasta->draft;
-    if (!draft->has_header && !draft->faulty && draft->line > 0)
-        SW_TRY(settle_loose_text(fasta, err));
-    if (!draft->has_header && !draft->faulty)
+    sw_pending_record *pending = &fasta->pending;
+    if (!pending->has_header && !pending->faulty && pending->line > 0)
+        SW_TRY(resolve_headerless_text(fasta, err));
+    if (!pending->has_header && !pending->faulty)
         return SW_OK;
-    if (draft->header.size == 0 && fasta->options.queries) {
-        SW_TRY(sw_buffer_printf(&draft->header, err, "Query_%" PRIu64, fasta->drafts + 1));
-        draft->id_length = (uint32_t)draft->header.size;
+    if (pending->header.size == 0 && fasta->options.queries) {
+        SW_TRY(sw_buffer_printf(&pending->header, err, "Query_%" PRIu64, fasta->records_read + 1));
+        pending->id_length = (uint32_t)pending->header.size;
     }
-    fasta->drafts++;
+    fasta->records_read++;
     SW_TRY(sw_fasta_finish_sequence(fasta, err));
-    const sw_buffer *residues = &draft->residues;
+    const sw_buffer *residues = &pending->residues;
     if (residues->size == 0 &&
-        !(draft->faulty ? fasta->options.interactive : sw_fasta_answers_empty(fasta)))
+        !(pending->faulty ? fasta->options.interactive : sw_fasta_answers_empty(fasta)))
         return SW_OK;
     if (++fasta->records > SW_MAX_RECORDS)
         return over_limit(fasta, "the file", SW_MAX_RECORDS, "records", err);
-    fasta->record = (sw_record){(const char *)draft->header.data, (uint32_t)draft->header.size,
-                                draft->id_length, residues->data, (uint32_t)residues->size};
-    fasta->record_line = draft->line;
+    fasta->record = (sw_record){(const char *)pending->header.data, (uint32_t)pending->header.size,
+                                pending->id_length, residues->data, (uint32_t)residues->size};
+    fasta->record_line = pending->line;
     fasta->bytes_at_record = fasta->lines.bytes;
     fasta->lines_at_record = fasta->lines.number;
     *record = &fasta->record;
@@ -318,8 +323,8 @@ static sw_status finish_draft(sw_fasta *fasta, const sw_record **record, sw_erro
 sw_status sw_fasta_next(sw_fasta *fasta, const sw_record **record, sw_error *err)
 {
     for (*record = NULL; !*record && !fasta->ended;) {
-        SW_TRY(read_draft(fasta, err));
-        SW_TRY(finish_draft(fasta, record, err));
+        SW_TRY(read_record(fasta, err));
+        SW_TRY(finish_record(fasta, record, err));
         if (fasta->ended) {
             SW_TRY(sw_fasta_conclude_sequences(fasta, err));
             SW_TRY(sw_fasta_conclude(fasta, err));
@@ -370,7 +375,7 @@ static sw_status take_letters(sw_fasta *fasta, const sw_buffer *text, sw_error *
         }
     }
     const uint64_t most = limits_of(fasta).residues;
-    if (fasta->draft.residues.size > most)
+    if (fasta->pending.residues.size > most)
         return over_limit(fasta, "the sequence", most, "residues", err);
     SW_TRY(sw_fasta_finish_sequence(fasta, err));
     return sw_fasta_conclude_sequences(fasta, err);
@@ -381,8 +386,8 @@ sw_status sw_fasta_read_letters(const char *name, const char *letters, size_t si
 {
     static const char padding[SW_STREAM_PADDING];
     sw_fasta fasta = {
-        .name = (char *)name, .options = *options, .in_memory = true, .draft.residues = *codes};
-    fasta.draft.residues.size = 0;
+        .name = (char *)name, .options = *options, .in_memory = true, .pending.residues = *codes};
+    fasta.pending.residues.size = 0;
     sw_buffer text = {0};
     sw_status status = sw_buffer_append(&text, letters, size, err);
     if (status == SW_OK)
@@ -391,7 +396,7 @@ sw_status sw_fasta_read_letters(const char *name, const char *letters, size_t si
     if (status == SW_OK)
         status = take_letters(&fasta, &text, err);
     sw_buffer_free(&text);
-    *codes = fasta.draft.residues;
+    *codes = fasta.pending.residues;
     return status;
 }
 
@@ -402,10 +407,10 @@ uint64_t sw_fasta_line(const sw_fasta *fasta)
 
 const char *sw_fasta_qualities(const sw_fasta *fasta)
 {
-    const sw_buffer *qualities = &fasta->draft.qualities;
-    return fasta->draft.part == SW_NOT_FASTQ ? NULL
-           : qualities->size > 0             ? (const char *)qualities->data
-                                             : "";
+    const sw_buffer *qualities = &fasta->pending.qualities;
+    return fasta->pending.part == SW_NOT_FASTQ ? NULL
+           : qualities->size > 0               ? (const char *)qualities->data
+                                               : "";
 }
 
 uint64_t sw_fasta_faults(const sw_fasta *fasta)
@@ -423,9 +428,9 @@ void sw_fasta_close(sw_fasta *fasta)
     if (!fasta)
         return;
     sw_lines_close(&fasta->lines);
-    sw_buffer_free(&fasta->draft.header);
-    sw_buffer_free(&fasta->draft.residues);
-    sw_buffer_free(&fasta->draft.qualities);
+    sw_buffer_free(&fasta->pending.header);
+    sw_buffer_free(&fasta->pending.residues);
+    sw_buffer_free(&fasta->pending.qualities);
     free(fasta->name);
     free(fasta);
 }

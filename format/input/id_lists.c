@@ -133,7 +133,7 @@ static sw_status take_row(void *context, sw_line line, uint64_t number, sw_error
 }
 
 /* Only now, because the storage moves as it grows. */
-static sw_status point_at(const sw_buffer *storage, size_t count, sw_id **ids, sw_error *err)
+static sw_status make_ids(const sw_buffer *storage, size_t count, sw_id **ids, sw_error *err)
 {
     *ids = calloc(SW_MAX(count, 1), sizeof **ids);
     if (!*ids)
@@ -148,9 +148,9 @@ sw_status sw_id_list_read(const char *path, sw_id_list *list, sw_error *err)
 {
     list->name = sw_input_name(path);
     SW_TRY(sw_read_rows(path, take_row, &(list_reader){.list = list}, err));
-    SW_TRY(point_at(&list->literals.storage, list->literals.count, &list->literals.ids, err));
-    SW_TRY(point_at(&list->others.storage, list->others.count, &list->others.ids, err));
-    return point_at(&list->storage, list->count, &list->ids, err);
+    SW_TRY(make_ids(&list->literals.storage, list->literals.count, &list->literals.ids, err));
+    SW_TRY(make_ids(&list->others.storage, list->others.count, &list->others.ids, err));
+    return make_ids(&list->storage, list->count, &list->ids, err);
 }
 
 void sw_id_list_take_literal(sw_id_list *list, size_t literal)

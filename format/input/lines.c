@@ -1,3 +1,4 @@
+/* Reads lines through layers of decompression and conversion. */
 #include "format/input/lines.h"
 
 #include <errno.h>

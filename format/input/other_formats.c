@@ -13,7 +13,7 @@ static const struct {
     const char *start;
     bool anywhere;
     const char *advice;
-} signs[] = {
+} signatures[] = {
     {"\xfd"
      "7zXZ",
      true, PIPE_IT("xz", "xz -dc")},
@@ -42,13 +42,13 @@ static bool contains(sw_line line, const char *bytes)
     return memmem(line.text, line.size, bytes, strlen(bytes)) != NULL;
 }
 
-const char *sw_foreign_format(sw_line line, bool on_top)
+const char *sw_other_format(sw_line line, bool on_top)
 {
-    for (size_t i = 0; i < SW_COUNT(signs); i++) {
-        const size_t size = strlen(signs[i].start);
-        if ((on_top || signs[i].anywhere) && size <= line.size &&
-            memcmp(line.text, signs[i].start, size) == 0)
-            return signs[i].advice;
+    for (size_t i = 0; i < SW_COUNT(signatures); i++) {
+        const size_t size = strlen(signatures[i].start);
+        if ((on_top || signatures[i].anywhere) && size <= line.size &&
+            memcmp(line.text, signatures[i].start, size) == 0)
+            return signatures[i].advice;
     }
     if (line.size > 9 && !memcmp(line.text, "BZh", 3) && !memcmp(line.text + 4, "1AY&SY", 6))
         return PIPE_IT("bzip2", "bzip2 -dc");

@@ -6,6 +6,6 @@
 
 /* What a line that is not valid FASTA shows its file to be, and what to do; NULL if nothing.
  * Signs that could also be a slip in one record count only `on_top`, above the first header. */
-const char *sw_foreign_format(sw_line line, bool on_top);
+const char *sw_other_format(sw_line line, bool on_top);
 
 #endif

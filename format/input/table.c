@@ -20,7 +20,7 @@ typedef struct {
 static sw_status take_line(table *self, sw_line line, sw_error *err)
 {
     const uint64_t number = self->lines.number;
-    if (line.hit_nul || (number == 1 && sw_foreign_format(line, false)))
+    if (line.hit_nul || (number == 1 && sw_other_format(line, false)))
         return sw_fail(err, SW_EINPUT,
                        "this is binary data, not a table of text; save it as text or CSV, plain or "
                        "compressed with gzip or zstd");

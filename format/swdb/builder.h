@@ -15,26 +15,22 @@
 #include "format/taxa/map.h"
 #include "format/taxa/tree.h"
 
-/* Writes a section of sealed pages, and takes the checksum of the whole on the way. */
-
-/* Start with the first two fields set, and release with swdb_pager_free(). */
+/* Writes a section of pages, each sealed with its checksum, and hashes the whole on the way. */
 typedef struct {
     sw_appender *out;
     const swdb_header *header;
     XXH3_state_t *whole;
     swdb_pair_page page;
     size_t count; /* of pairs in it */
-} swdb_pager;
+} swdb_page_writer;
 
 /* Add a page that is already sealed. */
-SW_MUST_USE sw_status swdb_pager_add_page(swdb_pager *pager, const void *page, size_t size,
-                                          sw_error *err);
+SW_MUST_USE sw_status swdb_write_page(swdb_page_writer *pages, const void *page, size_t size,
+                                      sw_error *err);
 
-SW_MUST_USE sw_status swdb_pager_add_pair(swdb_pager *pager, swdb_pair pair, sw_error *err);
+SW_MUST_USE sw_status swdb_write_pair(swdb_page_writer *pages, swdb_pair pair, sw_error *err);
 
-/* Works out the taxa of a new database's records. */
-
-/* Start from {0}, and free it after a failure too. */
+/* Works out the taxa of a new database's records. Start from {0}; free it after a failure too. */
 typedef struct {
     const sw_build_options *options;
     bool wanted;         /* the database is to store taxa */
@@ -43,36 +39,38 @@ typedef struct {
     sw_tree tree;
     sw_taxon_map *map;
     sw_sorter *links;
-    sw_taxon_array taxa;          /* of one record */
-    SW_ARRAY(sw_taxon_link) held; /* likewise */
-} sw_labels;
+    sw_taxon_array chosen;        /* of the current record */
+    SW_ARRAY(sw_taxon_link) held; /* its links */
+} swdb_taxa_builder;
 
-/* Read the dump, if there is one. `options` must outlive the labels. */
-SW_MUST_USE sw_status sw_labels_start(sw_labels *labels, const sw_build_options *options,
-                                      sw_error *err);
+/* Read the dump, if there is one. `options` must outlive `taxa`. */
+SW_MUST_USE sw_status swdb_taxa_builder_start(swdb_taxa_builder *taxa,
+                                              const sw_build_options *options, sw_error *err);
 
 /* Take over the tree of an input database, and note whether it has taxa. Before any record. */
-SW_MUST_USE sw_status sw_labels_add_database(sw_labels *labels, const sw_db *db, sw_error *err);
+SW_MUST_USE sw_status swdb_taxa_builder_add_database(swdb_taxa_builder *taxa, const sw_db *db,
+                                                     sw_error *err);
 
 /* Needed before the first record, if `wanted`. */
-SW_MUST_USE sw_status sw_labels_reserve(sw_labels *labels, size_t memory, sw_error *err);
+SW_MUST_USE sw_status swdb_taxa_builder_reserve(swdb_taxa_builder *taxa, size_t memory,
+                                                sw_error *err);
 
 /* `stored` is what the record had in an input database. */
-SW_MUST_USE sw_status sw_labels_add_record(sw_labels *labels, const sw_record *record,
-                                           uint64_t position, sw_taxa stored, sw_error *err);
+SW_MUST_USE sw_status swdb_taxa_builder_add_record(swdb_taxa_builder *taxa, const sw_record *record,
+                                                   uint64_t position, sw_taxa stored,
+                                                   sw_error *err);
 
 /* After the last record: read the map, if there is one. */
-SW_MUST_USE sw_status sw_labels_finish(sw_labels *labels, sw_error *err);
+SW_MUST_USE sw_status swdb_taxa_builder_finish(swdb_taxa_builder *taxa, sw_error *err);
 
 /* Write the taxa of all records, and warn of what is amiss. Fail if a map was of no use, or if
  * a database that had taxa would be left with none. */
-SW_MUST_USE sw_status sw_labels_write(sw_labels *labels, swdb_pager *pager, sw_error *err);
+SW_MUST_USE sw_status swdb_write_taxa(swdb_taxa_builder *taxa, swdb_page_writer *pages,
+                                      sw_error *err);
 
-void sw_labels_free(sw_labels *labels);
+void swdb_taxa_builder_free(swdb_taxa_builder *taxa);
 
-SW_MUST_USE sw_status sw_tree_write(const sw_tree *tree, swdb_pager *pager, sw_error *err);
-
-typedef struct swdb_packer swdb_packer;
+SW_MUST_USE sw_status swdb_write_tree(const sw_tree *tree, swdb_page_writer *pages, sw_error *err);
 
 /* Where a record came from, for messages. */
 typedef struct {
@@ -85,7 +83,7 @@ typedef struct {
     const char *output;
     bool is_update;
     uint64_t checksum; /* of the file header that it read, which stands for the whole content */
-} swdb_basis;
+} swdb_update;
 
 /* Keyed by UINT32_MAX less the length; the residues follow. */
 typedef struct {
@@ -100,49 +98,50 @@ typedef struct {
 
 typedef struct {
     const sw_build_options *options;
-    swdb_header header; /* its totals and content hash are whole after swdb_draft_finish() */
-    swdb_basis basis;
+    swdb_header header; /* its totals and content hash are whole after swdb_builder_finish() */
+    swdb_update update;
     sw_sorter *sequences, *ids;
     sw_sorter *blocks; /* of headers, keyed by their first position */
     sw_sorter *rows;   /* of the record table, keyed by position; filled as batches are written */
     uint64_t blocks_size;
-    swdb_words stretches;  /* their checksums, gathered as batches are written */
-    sw_sorter *accessions; /* positions, by key; NULL in a file that will not be kept */
+    swdb_words range_checksums; /* of nucleotides; gathered as batches are written */
+    sw_sorter *accessions;      /* positions, by key; NULL in a file that will not be kept */
     uint64_t accession_count;
     swdb_words keys;
-    sw_labels labels;
+    swdb_taxa_builder taxa;
     sw_buffer title; /* of an input database or the replaced one, with its NUL */
 
-    /* One chunk of records fills while a task takes the one before it apart. */
+    /* One chunk of records fills while a thread sorts the parts of the one before. */
     sw_buffer filling, full;
     size_t chunk_size;
-    sw_task task;
-    swdb_packer *packer;
-} swdb_draft;
+    sw_thread thread;
+    struct header_compressor *compressor;
+} swdb_builder;
 
-/* `options` has its defaults filled in, and must outlive the draft. The draft starts from {0}, must
- * not move, and is freed after a failure too. */
-SW_MUST_USE sw_status swdb_draft_start(swdb_draft *draft, const sw_build_options *options,
-                                       sw_error *err);
+/* `options` has its defaults filled in, and must outlive the builder. The builder starts from {0},
+ * must not move, and is freed after a failure too. */
+SW_MUST_USE sw_status swdb_builder_start(swdb_builder *builder, const sw_build_options *options,
+                                         sw_error *err);
 /* Share out the memory, once it is known whether there are taxa, and before the first record. */
-SW_MUST_USE sw_status swdb_draft_reserve(swdb_draft *draft, sw_error *err);
-SW_MUST_USE sw_status swdb_draft_add(swdb_draft *draft, const sw_record *record, swdb_origin origin,
-                                     sw_taxa stored, sw_error *err);
-SW_MUST_USE sw_status swdb_draft_finish(swdb_draft *draft, sw_error *err);
-void swdb_draft_free(swdb_draft *draft);
+SW_MUST_USE sw_status swdb_builder_reserve(swdb_builder *builder, sw_error *err);
+SW_MUST_USE sw_status swdb_builder_add(swdb_builder *builder, const sw_record *record,
+                                       swdb_origin origin, sw_taxa stored, sw_error *err);
+SW_MUST_USE sw_status swdb_builder_finish(swdb_builder *builder, sw_error *err);
+void swdb_builder_free(swdb_builder *builder);
 
-static inline const char *swdb_title(const swdb_draft *draft)
+static inline const char *swdb_title(const swdb_builder *builder)
 {
-    const char *inherited = draft->title.size ? (const char *)draft->title.data : "";
-    return draft->options->title ? draft->options->title : inherited;
+    const char *inherited = builder->title.size ? (const char *)builder->title.data : "";
+    return builder->options->title ? builder->options->title : inherited;
 }
 
-/* Write a finished draft to an empty file. */
-SW_MUST_USE sw_status swdb_write(swdb_draft *draft, sw_file file, sw_build_result *result,
+/* Write a finished builder to an empty file. */
+SW_MUST_USE sw_status swdb_write(swdb_builder *builder, sw_file file, sw_build_result *result,
                                  sw_error *err);
 
-/* Draw the ids, warn of repeated ones and count them. Write the index unless `out` is NULL. */
-SW_MUST_USE sw_status swdb_write_ids(swdb_draft *draft, swdb_pager *out, sw_build_result *result,
-                                     sw_error *err);
+/* Go through the sorted ids, warn of repeated ones and count them. Write the index unless `out` is
+ * NULL. */
+SW_MUST_USE sw_status swdb_write_ids(swdb_builder *builder, swdb_page_writer *out,
+                                     sw_build_result *result, sw_error *err);
 
 #endif

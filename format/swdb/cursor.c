@@ -15,8 +15,8 @@ static sw_status bad_block(const sw_db *db, uint64_t offset, const char *fault, 
 }
 
 /* Point *bytes at a part of the section, reading it unless the last read already took it in. */
-static sw_status view(const sw_db *db, swdb_block *block, uint64_t offset, size_t size,
-                      const uint8_t **bytes, sw_error *err)
+static sw_status read_stored(const sw_db *db, swdb_block *block, uint64_t offset, size_t size,
+                             const uint8_t **bytes, sw_error *err)
 {
     const swdb_section *section = db->sections[SWDB_HEADERS];
     if (!swdb_lies_in(section, offset, size))
@@ -34,16 +34,16 @@ static sw_status view(const sw_db *db, swdb_block *block, uint64_t offset, size_
     return SW_OK;
 }
 
-static sw_status fetch(const sw_db *db, swdb_block *block, uint64_t offset, swdb_block_head *head,
-                       const uint8_t **frame, sw_error *err)
+static sw_status read_frame(const sw_db *db, swdb_block *block, uint64_t offset,
+                            swdb_block_head *head, const uint8_t **frame, sw_error *err)
 {
     const uint8_t *bytes;
-    SW_TRY(view(db, block, offset, sizeof *head, &bytes, err));
+    SW_TRY(read_stored(db, block, offset, sizeof *head, &bytes, err));
     memcpy(head, bytes, sizeof *head);
     if (head->stored_size > SWDB_MOST_BLOCK_SIZE)
         return bad_block(db, offset, "has an impossible size", err);
     const size_t size = sizeof *head + head->stored_size;
-    SW_TRY(view(db, block, offset, size, &bytes, err));
+    SW_TRY(read_stored(db, block, offset, size, &bytes, err));
     if (memcmp(head, bytes, sizeof *head) != 0 ||
         swdb_seal(&db->header, bytes, size) != head->checksum)
         return bad_block(db, offset, "fails its checksum", err);
@@ -83,12 +83,12 @@ static bool find_lines(swdb_block *block, const swdb_block_head *head)
     return at == head->text_size;
 }
 
-static sw_status load(const sw_db *db, swdb_block *block, uint64_t offset, sw_error *err)
+static sw_status load_block(const sw_db *db, swdb_block *block, uint64_t offset, sw_error *err)
 {
     block->offset = 0;
     swdb_block_head head;
     const uint8_t *frame = NULL;
-    SW_TRY(fetch(db, block, offset, &head, &frame, err));
+    SW_TRY(read_frame(db, block, offset, &head, &frame, err));
     if (!head_is_possible(&head, db->header.sequences))
         return bad_block(db, offset, "has impossible counts", err);
     SW_TRY(sw_buffer_reserve(&block->text, head.text_size, err));
@@ -112,7 +112,7 @@ sw_status swdb_read_block(const sw_db *db, swdb_block *block, uint64_t offset, u
                           sw_record *record, sw_error *err)
 {
     if (!block->offset || block->offset != offset)
-        SW_TRY(load(db, block, offset, err));
+        SW_TRY(load_block(db, block, offset, err));
     if (position < block->first_position || position >= block->end_position)
         return bad_block(db, offset, "does not agree with the record table", err);
     const uint32_t *start = block->starts.items + (position - block->first_position);
@@ -136,7 +136,7 @@ enum {
     SLOT_BITS = 14,
     MOST_PROBES = 16,
     PAGE_BYTES = 8 << 10,
-    SHARE = 20 << 20, /* for blocks of headers, and again for pages */
+    CACHE_BYTES = 20 << 20, /* for blocks of headers, and again for pages */
 };
 
 typedef struct {
@@ -167,7 +167,7 @@ void sw_db_cache_free(sw_db_cache *cache)
 }
 
 /* If there is no such cache_entry, *vacant is where it may go, or NULL. */
-static cache_entry *find(sw_db_cache *cache, const sw_db *db, uint64_t offset, slot **vacant)
+static cache_entry *find_entry(sw_db_cache *cache, const sw_db *db, uint64_t offset, slot **vacant)
 {
     const uint64_t hash = (offset + (uintptr_t)db) * UINT64_C(0x9E3779B97F4A7C15);
     for (size_t probe = 0; cache && probe < MOST_PROBES; probe++) {
@@ -190,7 +190,7 @@ static sw_status new_entry(const sw_db *db, uint64_t offset, size_t size, cache_
     return SW_OK;
 }
 
-static void add(slot *vacant, cache_entry *fresh, _Atomic size_t *bytes, size_t size)
+static void add_entry(slot *vacant, cache_entry *fresh, _Atomic size_t *bytes, size_t size)
 {
     cache_entry *none = NULL;
     if (atomic_compare_exchange_strong(vacant, &none, fresh))
@@ -200,19 +200,18 @@ static void add(slot *vacant, cache_entry *fresh, _Atomic size_t *bytes, size_t 
 }
 
 /* As swdb_read_block(), and as sw_read_at() within a section. `cache` may be NULL. */
-static sw_status swdb_cached_block(sw_db_cache *cache, const sw_db *db, swdb_block *block,
-                                   uint64_t offset, uint64_t position, sw_record *record,
-                                   sw_error *err)
+static sw_status cached_block(sw_db_cache *cache, const sw_db *db, swdb_block *block,
+                              uint64_t offset, uint64_t position, sw_record *record, sw_error *err)
 {
     slot *vacant;
-    cache_entry *kept = find(cache, db, offset, &vacant);
+    cache_entry *kept = find_entry(cache, db, offset, &vacant);
     SW_TRY(swdb_read_block(db, kept ? &kept->block : block, offset, position, record, err));
     if (kept || !vacant)
         return SW_OK;
     const size_t lines = block->end_position - block->first_position;
     const size_t starts_size = (lines + 1) * sizeof(uint32_t);
     const size_t text_size = block->starts.items[lines];
-    if (atomic_load(&cache->block_bytes) + starts_size + text_size > SHARE)
+    if (atomic_load(&cache->block_bytes) + starts_size + text_size > CACHE_BYTES)
         return SW_OK;
     SW_TRY(new_entry(db, offset, starts_size + text_size, &kept, err));
     kept->block = (swdb_block){
@@ -222,7 +221,7 @@ static sw_status swdb_cached_block(sw_db_cache *cache, const sw_db *db, swdb_blo
         .starts.items = memcpy(kept->words, block->starts.items, starts_size),
         .text.data = memcpy(kept->words + lines + 1, block->text.data, text_size),
     };
-    add(vacant, kept, &cache->block_bytes, starts_size + text_size);
+    add_entry(vacant, kept, &cache->block_bytes, starts_size + text_size);
     return SW_OK;
 }
 
@@ -233,12 +232,12 @@ static sw_status read_in_page(sw_db_cache *cache, const sw_db *db, const swdb_se
     const size_t within = (offset - section->offset) % PAGE_BYTES;
     const uint64_t start = offset - within;
     slot *vacant;
-    cache_entry *page = find(cache, db, start, &vacant);
+    cache_entry *page = find_entry(cache, db, start, &vacant);
     if (page) {
         memcpy(bytes, (const uint8_t *)page->words + within, size);
         return SW_OK;
     }
-    if (!vacant || atomic_load(&cache->page_bytes) >= SHARE)
+    if (!vacant || atomic_load(&cache->page_bytes) >= CACHE_BYTES)
         return sw_read_at(db->file, bytes, size, offset, err);
     const size_t page_size = (size_t)SW_MIN(PAGE_BYTES, swdb_end(section) - start);
     SW_TRY(new_entry(db, start, page_size, &page, err));
@@ -248,15 +247,15 @@ static sw_status read_in_page(sw_db_cache *cache, const sw_db *db, const swdb_se
         return status;
     }
     memcpy(bytes, (const uint8_t *)page->words + within, size);
-    add(vacant, page, &cache->page_bytes, page_size);
+    add_entry(vacant, page, &cache->page_bytes, page_size);
     return SW_OK;
 }
 
-static sw_status swdb_cached_read(sw_db_cache *cache, const sw_db *db, swdb_section_kind kind,
-                                  void *bytes, size_t size, uint64_t offset, sw_error *err)
+static sw_status cached_read(sw_db_cache *cache, const sw_db *db, swdb_section_kind kind,
+                             void *bytes, size_t size, uint64_t offset, sw_error *err)
 {
     const swdb_section *section = db->sections[kind];
-    if (!cache || section->size > SHARE || size > PAGE_BYTES)
+    if (!cache || section->size > CACHE_BYTES || size > PAGE_BYTES)
         return sw_read_at(db->file, bytes, size, offset, err);
     const size_t first = SW_MIN(size, PAGE_BYTES - (offset - section->offset) % PAGE_BYTES);
     SW_TRY(read_in_page(cache, db, section, bytes, first, offset, err));
@@ -284,8 +283,8 @@ struct sw_db_cursor {
 static sw_status read_rows(sw_db_cache *cache, const sw_db *db, uint64_t first, size_t count,
                            swdb_record_row *rows, sw_error *err)
 {
-    SW_TRY(swdb_cached_read(cache, db, SWDB_RECORDS, rows, count * sizeof *rows,
-                            db->sections[SWDB_RECORDS]->offset + first * sizeof *rows, err));
+    SW_TRY(cached_read(cache, db, SWDB_RECORDS, rows, count * sizeof *rows,
+                       db->sections[SWDB_RECORDS]->offset + first * sizeof *rows, err));
     for (size_t i = 0; i < count; i++) {
         const swdb_record_row *row = &rows[i];
         if (row->check != swdb_row_check(&db->header, row, first + i))
@@ -354,15 +353,15 @@ sw_status sw_db_cursor_read(sw_db_cursor *cursor, uint64_t position, sw_record_p
     if (parts & SW_READ_AFRESH)
         SW_TRY(swdb_read_rows(db, position, 1, &(swdb_record_row){0}, err));
     if (parts & SW_READ_HEADER)
-        SW_TRY(swdb_cached_block(cursor->cache, db, &cursor->block, row->block_offset, position,
-                                 out, err));
+        SW_TRY(
+            cached_block(cursor->cache, db, &cursor->block, row->block_offset, position, out, err));
     if (!(parts & SW_READ_RESIDUES))
         return SW_OK;
     cursor->held = SW_NO_POSITION;
     SW_TRY(sw_buffer_reserve(&cursor->residues, row->length, err));
     uint8_t *residues = cursor->residues.data;
-    SW_TRY(swdb_cached_read(cursor->cache, db, SWDB_BATCHES, residues, row->length,
-                            row->residues_offset, err));
+    SW_TRY(cached_read(cursor->cache, db, SWDB_BATCHES, residues, row->length, row->residues_offset,
+                       err));
     if (swdb_hash(residues, row->length) != row->residues_checksum ||
         !swdb_are_residues(db, residues, row->length))
         return swdb_damaged(db, err, "the residues at byte %" PRIu64 " fail their check",
@@ -395,10 +394,10 @@ sw_status sw_db_cursor_read_range(sw_db_cursor *cursor, uint64_t position, uint3
                        db->name, position, row->length);
     length = SW_MIN(length, row->length - start);
     const uint8_t *residues;
-    if (db->summary.nucleotides && row->length > SWDB_STRETCH) {
+    if (db->summary.nucleotides && row->length > SWDB_RANGE_SIZE) {
         const uint64_t offset = row->residues_offset + start;
         cursor->held = SW_NO_POSITION;
-        SW_TRY(swdb_read_stretches(db, offset, length, &cursor->residues, &residues, err));
+        SW_TRY(swdb_read_ranges(db, offset, length, &cursor->residues, &residues, err));
         if (!swdb_are_residues(db, residues, length))
             return swdb_damaged(db, err, "the residues at byte %" PRIu64 " fail their check",
                                 offset);

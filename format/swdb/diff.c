@@ -1,5 +1,5 @@
-/* Each database is read once, in order. A sort by id brings the fingerprints of an id's records
- * together, and a second sort puts the ids that differ back into input order. */
+/* Compares two databases. Each is read once, in order. A sort by id brings the fingerprints of an
+ * id's records together, and a second sort puts the ids that differ back into input order. */
 #include <string.h>
 #include <xxhash.h>
 
@@ -68,7 +68,7 @@ static sw_status tally(comparison *self, const record_item *item, sw_error *err)
     return SW_OK;
 }
 
-static sw_status settle_tallies(comparison *self, sw_error *err)
+static sw_status flush_tallies(comparison *self, sw_error *err)
 {
     for (size_t at = 0; at < self->tallies.count; at++) {
         const id_tally *id = &self->tallies.items[at];
@@ -88,7 +88,7 @@ static sw_status find_changes(comparison *self, sw_error *err)
         sw_sort_item item;
         SW_TRY(sw_sorter_next(self->records, &item, err));
         if (!item.bytes || item.key != key)
-            SW_TRY(settle_tallies(self, err));
+            SW_TRY(flush_tallies(self, err));
         if (!item.bytes)
             return SW_OK;
         key = item.key;
@@ -124,7 +124,8 @@ static sw_status compare_records(comparison *self, sw_error *err)
     return visit_changes(self, err);
 }
 
-static const swdb_section *namesake(const swdb_header *header, const swdb_section *section)
+static const swdb_section *section_of_same_name(const swdb_header *header,
+                                                const swdb_section *section)
 {
     for (uint32_t i = 0; i < header->section_count; i++)
         if (strcmp(header->sections[i].name, section->name) == 0)
@@ -137,7 +138,7 @@ static sw_status compare_sections(const comparison *self, int side, sw_error *er
     const swdb_header *header = &self->dbs[side]->header;
     for (uint32_t i = 0; i < header->section_count; i++) {
         const swdb_section *own = &header->sections[i];
-        const swdb_section *other = namesake(&self->dbs[!side]->header, own);
+        const swdb_section *other = section_of_same_name(&self->dbs[!side]->header, own);
         /* Where both have taxa, the ids have told what differs. */
         const bool differs = !other || (side == NEWER && other->checksum != own->checksum &&
                                         swdb_kind_of(own) != SWDB_TAXA);

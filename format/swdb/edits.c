@@ -10,16 +10,15 @@
 typedef struct {
     sw_sorter *sorter; /* NULL until a record is put */
     sw_buffer head;
-} swdb_record_queue;
+} record_queue;
 
-/* For each of the sorters that stand between the inputs and the draft. */
-static size_t swdb_queue_memory(const sw_build_options *options)
+/* For each of the sorters that stand between the inputs and the builder. */
+static size_t queue_memory(const sw_build_options *options)
 {
     return (size_t)SW_MAX(options->memory / 64, 4096);
 }
 
-typedef sw_status (*swdb_record_visitor)(void *context, const swdb_input_record *input,
-                                         sw_error *err);
+typedef sw_status (*record_visitor)(void *context, const swdb_input_record *input, sw_error *err);
 
 /* The taxa, the header and the residues follow. */
 typedef struct {
@@ -28,18 +27,18 @@ typedef struct {
     uint32_t header_length, length;
 } queued_record;
 
-static void swdb_queue_free(swdb_record_queue *queue)
+static void queue_free(record_queue *queue)
 {
     sw_sorter_free(queue->sorter);
     sw_buffer_free(&queue->head);
-    *queue = (swdb_record_queue){0};
+    *queue = (record_queue){0};
 }
 
-static sw_status swdb_queue_put(swdb_record_queue *queue, const sw_build_options *options,
-                                const swdb_input_record *input, sw_error *err)
+static sw_status queue_put(record_queue *queue, const sw_build_options *options,
+                           const swdb_input_record *input, sw_error *err)
 {
     if (!queue->sorter)
-        SW_TRY(sw_sorter_new(swdb_queue_memory(options), options->tmpdir, &queue->sorter, err));
+        SW_TRY(sw_sorter_new(queue_memory(options), options->tmpdir, &queue->sorter, err));
     const sw_record *record = &input->record;
     const sw_taxa stored = input->stored;
     const queued_record head = {input->origin, stored.count, record->header_length, record->length};
@@ -52,8 +51,8 @@ static sw_status swdb_queue_put(swdb_record_queue *queue, const sw_build_options
 }
 
 /* Visit each record, and free the queue. */
-static sw_status swdb_queue_drain(swdb_record_queue *queue, swdb_record_visitor visit,
-                                  void *context, sw_error *err)
+static sw_status queue_drain(record_queue *queue, record_visitor visit, void *context,
+                             sw_error *err)
 {
     while (queue->sorter) {
         sw_sort_item item;
@@ -70,7 +69,7 @@ static sw_status swdb_queue_drain(swdb_record_queue *queue, swdb_record_visitor 
                                   .length = head->length};
         SW_TRY(visit(context, &(swdb_input_record){record, head->origin, stored}, err));
     }
-    swdb_queue_free(queue);
+    queue_free(queue);
     return SW_OK;
 }
 
@@ -83,42 +82,42 @@ typedef struct {
 } id_item;
 
 typedef struct {
-    swdb_draft *draft;
-    swdb_record_queue waiting;
+    swdb_builder *builder;
+    record_queue waiting;
     uint64_t put, taken;      /* records of the queue */
     sw_sorter *ids, *changes; /* by an id's hash; by a record's place in the queue */
     sw_sort_item change;      /* the next one */
     SW_ARRAY(id_item) group;
     sw_taxon_array taxa;
-} swdb_replacer;
+} id_replacer;
 
 /* A change is a taxon that the record may inherit, or this. */
 static const uint32_t LEAVE_OUT = 0;
 
-/* As swdb_draft_add(). The record may reach the draft only with swdb_replacer_finish(). */
-static sw_status swdb_replacer_pass(swdb_replacer *replacer, const swdb_input_record *input,
-                                    sw_error *err)
+/* As swdb_builder_add(). The record may reach the builder only with replacer_finish(). */
+static sw_status replacer_pass(id_replacer *replacer, const swdb_input_record *input, sw_error *err)
 {
-    const sw_build_options *options = replacer->draft->options;
+    const sw_build_options *options = replacer->builder->options;
     if (!options->replace)
-        return swdb_draft_add(replacer->draft, &input->record, input->origin, input->stored, err);
+        return swdb_builder_add(replacer->builder, &input->record, input->origin, input->stored,
+                                err);
     if (!replacer->ids)
-        SW_TRY(sw_sorter_new(swdb_queue_memory(options), options->tmpdir, &replacer->ids, err));
+        SW_TRY(sw_sorter_new(queue_memory(options), options->tmpdir, &replacer->ids, err));
     const XXH128_hash_t hash = XXH3_128bits(input->record.header, input->record.id_length);
     const id_item item = {hash.high64, input->origin.input, replacer->put++};
     SW_TRY(sw_sorter_add(replacer->ids, hash.low64, &item, sizeof item, input->stored.items,
                          (uint32_t)(input->stored.count * sizeof(uint32_t)), err));
-    return swdb_queue_put(&replacer->waiting, options, input, err);
+    return queue_put(&replacer->waiting, options, input, err);
 }
 
-static sw_status add_change(swdb_replacer *self, uint64_t place, uint32_t change, sw_error *err)
+static sw_status add_change(id_replacer *self, uint64_t place, uint32_t change, sw_error *err)
 {
     return sw_sorter_add(self->changes, place, &change, sizeof change, NULL, 0, err);
 }
 
 /* The group holds the records with this key that nothing has replaced so far, and `taxa` what they
  * and the replaced ones had stored. The first `inherited` are from earlier inputs. */
-static sw_status join_group(swdb_replacer *self, const sw_sort_item *item, size_t *inherited,
+static sw_status join_group(id_replacer *self, const sw_sort_item *item, size_t *inherited,
                             sw_error *err)
 {
     const id_item *id = item->bytes;
@@ -143,7 +142,7 @@ static sw_status join_group(swdb_replacer *self, const sw_sort_item *item, size_
     return sw_array_push(&self->group, err, *id);
 }
 
-static sw_status find_changes(swdb_replacer *self, sw_error *err)
+static sw_status find_changes(id_replacer *self, sw_error *err)
 {
     size_t inherited = 0;
     for (sw_sort_item item = {0};;) {
@@ -159,11 +158,11 @@ static sw_status find_changes(swdb_replacer *self, sw_error *err)
 
 static sw_status apply_changes(void *context, const swdb_input_record *input, sw_error *err)
 {
-    swdb_replacer *self = context;
+    id_replacer *self = context;
     const sw_record *record = &input->record;
     sw_taxa stored = input->stored;
     bool inherits = self->change.bytes && self->change.key == self->taken && stored.count == 0 &&
-                    !self->draft->options->taxon;
+                    !self->builder->options->taxon;
     if (inherits) {
         SW_TRY(sw_taxa_of_header(record->header, record->header_length, &self->taxa, err));
         inherits = self->taxa.count == 0;
@@ -179,25 +178,25 @@ static sw_status apply_changes(void *context, const swdb_input_record *input, sw
     if (inherits)
         stored = (sw_taxa){self->taxa.items, self->taxa.count};
     self->taxa.count = 0;
-    return replaced ? SW_OK : swdb_draft_add(self->draft, record, input->origin, stored, err);
+    return replaced ? SW_OK : swdb_builder_add(self->builder, record, input->origin, stored, err);
 }
 
-static sw_status swdb_replacer_finish(swdb_replacer *replacer, sw_error *err)
+static sw_status replacer_finish(id_replacer *replacer, sw_error *err)
 {
     if (!replacer->ids)
         return SW_OK;
-    const sw_build_options *options = replacer->draft->options;
-    SW_TRY(sw_sorter_new(swdb_queue_memory(options), options->tmpdir, &replacer->changes, err));
+    const sw_build_options *options = replacer->builder->options;
+    SW_TRY(sw_sorter_new(queue_memory(options), options->tmpdir, &replacer->changes, err));
     SW_TRY(find_changes(replacer, err));
     sw_sorter_free(replacer->ids);
     replacer->ids = NULL;
     SW_TRY(sw_sorter_next(replacer->changes, &replacer->change, err));
-    return swdb_queue_drain(&replacer->waiting, apply_changes, replacer, err);
+    return queue_drain(&replacer->waiting, apply_changes, replacer, err);
 }
 
-static void swdb_replacer_free(swdb_replacer *replacer)
+static void replacer_free(id_replacer *replacer)
 {
-    swdb_queue_free(&replacer->waiting);
+    queue_free(&replacer->waiting);
     sw_sorter_free(replacer->ids);
     sw_sorter_free(replacer->changes);
     sw_array_free(&replacer->group);
@@ -216,12 +215,11 @@ typedef struct {
 struct swdb_edits {
     const sw_build_options *options;
     sw_build_result *result;
-    swdb_replacer replacer; /* gets the records that are not removed */
+    id_replacer replacer; /* gets the records that are not removed */
     sw_id_list list;
     sw_name_set literals, set, others;
-    first_removed *first; /* for each key of `set` */
-    swdb_record_queue before_list,
-        before_names; /* wait for the list, or its names, to be settled */
+    first_removed *first;                   /* for each key of `set` */
+    record_queue before_list, before_names; /* wait for the list, or its names, to be settled */
     bool settled;
 };
 
@@ -229,7 +227,7 @@ typedef struct {
     swdb_edits *edits;
     const swdb_input_record *input;
     bool removed, in_doubt;
-} verdict;
+} list_match;
 
 static sw_status settle_list(swdb_edits *self, sw_error *err)
 {
@@ -245,13 +243,14 @@ static sw_status settle_list(swdb_edits *self, sw_error *err)
     return self->first ? SW_OK : sw_out_of_memory(err);
 }
 
-sw_status swdb_edits_new(swdb_draft *draft, sw_build_result *result, swdb_edits **out,
+sw_status swdb_edits_new(swdb_builder *builder, sw_build_result *result, swdb_edits **out,
                          sw_error *err)
 {
     swdb_edits *self = *out = malloc(sizeof *self);
     if (!self)
         return sw_out_of_memory(err);
-    *self = (swdb_edits){.options = draft->options, .result = result, .replacer.draft = draft};
+    *self =
+        (swdb_edits){.options = builder->options, .result = result, .replacer.builder = builder};
     if (!self->options->remove_path)
         return SW_OK;
     SW_TRY(sw_id_list_read(self->options->remove_path, &self->list, err));
@@ -264,7 +263,7 @@ sw_status swdb_edits_new(swdb_draft *draft, sw_build_result *result, swdb_edits 
 /* A listed record that a later input has in another form may be a correction. */
 static sw_status note_listing(void *context, size_t key, bool exact, sw_error *err)
 {
-    verdict *found = context;
+    list_match *found = context;
     const swdb_edits *self = found->edits;
     if (!exact && !self->settled) {
         found->in_doubt = true;
@@ -294,10 +293,10 @@ static sw_status ignore_key(void *context, size_t key, bool exact, sw_error *err
     return SW_OK;
 }
 
-static sw_status judge(void *context, const swdb_input_record *input, sw_error *err)
+static sw_status remove_or_pass(void *context, const swdb_input_record *input, sw_error *err)
 {
     swdb_edits *self = context;
-    verdict found = {.edits = self, .input = input};
+    list_match found = {.edits = self, .input = input};
     if (self->set.count > 0)
         SW_TRY(sw_name_set_match(&self->set, &input->record, note_listing, &found, err));
     if (found.removed) {
@@ -305,32 +304,32 @@ static sw_status judge(void *context, const swdb_input_record *input, sw_error *
         return SW_OK;
     }
     if (!self->settled && (found.in_doubt || self->before_names.sorter))
-        return swdb_queue_put(&self->before_names, self->options, input, err);
+        return queue_put(&self->before_names, self->options, input, err);
     if (self->others.count > 0)
         SW_TRY(sw_name_set_match(&self->others, &input->record, ignore_key, NULL, err));
-    return swdb_replacer_pass(&self->replacer, input, err);
+    return replacer_pass(&self->replacer, input, err);
 }
 
 sw_status swdb_edits_add(swdb_edits *edits, const swdb_input_record *input, sw_error *err)
 {
     if (edits->literals.count == 0)
-        return judge(edits, input, err);
+        return remove_or_pass(edits, input, err);
     SW_TRY(sw_name_set_match(&edits->literals, &input->record, ignore_key, NULL, err));
-    return swdb_queue_put(&edits->before_list, edits->options, input, err);
+    return queue_put(&edits->before_list, edits->options, input, err);
 }
 
 sw_status swdb_edits_finish(swdb_edits *edits, sw_error *err)
 {
     if (edits->literals.count > 0)
         SW_TRY(settle_list(edits, err));
-    SW_TRY(swdb_queue_drain(&edits->before_list, judge, edits, err));
+    SW_TRY(queue_drain(&edits->before_list, remove_or_pass, edits, err));
     sw_name_set_settle(&edits->set);
     edits->settled = true;
-    SW_TRY(swdb_queue_drain(&edits->before_names, judge, edits, err));
+    SW_TRY(queue_drain(&edits->before_names, remove_or_pass, edits, err));
     for (size_t i = 0; i < edits->others.count; i++)
         if (sw_name_set_has_found(&edits->others, i))
             return sw_id_list_refuse(&edits->list, i, err);
-    return swdb_replacer_finish(&edits->replacer, err);
+    return replacer_finish(&edits->replacer, err);
 }
 
 void swdb_edits_warn_of_unfound(const swdb_edits *edits)
@@ -351,13 +350,13 @@ void swdb_edits_free(swdb_edits *edits)
 {
     if (!edits)
         return;
-    swdb_replacer_free(&edits->replacer);
+    replacer_free(&edits->replacer);
     sw_name_set_free(&edits->literals);
     sw_name_set_free(&edits->set);
     sw_name_set_free(&edits->others);
     sw_id_list_free(&edits->list);
     free(edits->first);
-    swdb_queue_free(&edits->before_list);
-    swdb_queue_free(&edits->before_names);
+    queue_free(&edits->before_list);
+    queue_free(&edits->before_names);
     free(edits);
 }

@@ -14,8 +14,8 @@ typedef struct {
 typedef struct swdb_edits swdb_edits;
 
 /* Read the remove list, if there is one. Free *out after a failure too. */
-SW_MUST_USE sw_status swdb_edits_new(swdb_draft *draft, sw_build_result *result, swdb_edits **out,
-                                     sw_error *err);
+SW_MUST_USE sw_status swdb_edits_new(swdb_builder *builder, sw_build_result *result,
+                                     swdb_edits **out, sw_error *err);
 /* The record may reach the builder only with swdb_edits_finish(). */
 SW_MUST_USE sw_status swdb_edits_add(swdb_edits *edits, const swdb_input_record *input,
                                      sw_error *err);

@@ -10,11 +10,16 @@
 __attribute__((weak)) XXH64_hash_t XXH3_64bits_dispatch(const void *bytes, size_t size);
 
 const char swdb_section_names[SWDB_KNOWN_SECTIONS][24] = {
-    [SWDB_TITLE] = "title",         [SWDB_IDS] = "id-index",
-    [SWDB_HEADERS] = "headers",     [SWDB_RECORDS] = "records",
-    [SWDB_BATCHES] = "batches",     [SWDB_BATCH_TABLE] = "batch-table",
-    [SWDB_STRETCHES] = "stretches", [SWDB_ACCESSIONS] = "accession-index",
-    [SWDB_TAXA] = "record-taxa",    [SWDB_TREE] = "taxon-tree",
+    [SWDB_TITLE] = "title",
+    [SWDB_IDS] = "id-index",
+    [SWDB_HEADERS] = "headers",
+    [SWDB_RECORDS] = "records",
+    [SWDB_BATCHES] = "batches",
+    [SWDB_BATCH_TABLE] = "batch-table",
+    [SWDB_RANGE_CHECKSUMS] = "stretches",
+    [SWDB_ACCESSIONS] = "accession-index",
+    [SWDB_TAXA] = "record-taxa",
+    [SWDB_TREE] = "taxon-tree",
 };
 
 bool swdb_is_checked_whole(swdb_section_kind kind)
@@ -24,7 +29,7 @@ bool swdb_is_checked_whole(swdb_section_kind kind)
 
 bool swdb_is_optional(swdb_section_kind kind)
 {
-    return kind == SWDB_ACCESSIONS || kind == SWDB_STRETCHES || kind > SWDB_BATCH_TABLE;
+    return kind == SWDB_ACCESSIONS || kind == SWDB_RANGE_CHECKSUMS || kind > SWDB_BATCH_TABLE;
 }
 
 swdb_section_kind swdb_kind_of(const swdb_section *section)

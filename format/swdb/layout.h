@@ -14,7 +14,7 @@ enum {
     SWDB_VERSION = 1,
     SWDB_PROTEIN = 1,
     SWDB_NUCLEOTIDE = 2,
-    SWDB_STRETCH = 1 << 16,
+    SWDB_RANGE_SIZE = 1 << 16,
     SWDB_PAGE = 4096,
     SWDB_FEATURES = 32,
     SWDB_MOST_SECTIONS = 64,
@@ -35,7 +35,7 @@ typedef enum {
     SWDB_HEADERS,
     SWDB_RECORDS,
     SWDB_BATCHES,
-    SWDB_STRETCHES,
+    SWDB_RANGE_CHECKSUMS,
     SWDB_BATCH_TABLE,
     SWDB_TAXA,
     SWDB_TREE,
@@ -95,7 +95,7 @@ typedef struct {
 typedef struct {
     uint32_t taxon, parent; /* a root is its own parent; a merged taxon has its successor here */
     uint16_t depth;         /* or SWDB_MERGED */
-    uint16_t text_at;       /* from the start of the page: SWDB_TEXTS texts, each with a NUL */
+    uint16_t text_at;       /* from the start of the page: SW_TAXON_TEXTS texts, each with a NUL */
 } swdb_node;
 
 /* The texts follow the last node. */

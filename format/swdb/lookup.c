@@ -1,4 +1,4 @@
-/* The indexes only propose records; their headers decide. */
+/* Finds records by id or accession. The indexes only give candidates; their headers decide. */
 #include "format/swdb/lookup.h"
 
 #include <stdlib.h>
@@ -19,7 +19,7 @@ typedef SW_ARRAY(match) match_array;
 typedef struct {
     sw_name_set set;
     match_array matches;
-    swdb_words proposed; /* positions */
+    swdb_words candidates; /* positions */
     sw_db_cursor *cursor;
     match current;
     swdb_pairs index;
@@ -40,8 +40,8 @@ static sw_status try_record(lookup *self, uint64_t position, sw_error *err)
     return sw_name_set_match(&self->set, &record, note_match, self, err);
 }
 
-static sw_status propose(lookup *self, const sw_db *db, swdb_section_kind kind, bool loosely,
-                         sw_error *err)
+static sw_status add_candidates(lookup *self, const sw_db *db, swdb_section_kind kind, bool loosely,
+                                sw_error *err)
 {
     swdb_pairs_start(&self->index, db, kind);
     for (size_t i = 0; i < self->set.key_count; i++) {
@@ -52,7 +52,7 @@ static sw_status propose(lookup *self, const sw_db *db, swdb_section_kind kind, 
         const swdb_pair *pair;
         SW_TRY(swdb_pairs_seek(&self->index, (swdb_pair){hash, 0}, &pair, err));
         while (pair && pair->key == hash) {
-            SW_TRY(sw_array_push(&self->proposed, err, pair->value));
+            SW_TRY(sw_array_push(&self->candidates, err, pair->value));
             SW_TRY(swdb_pairs_next(&self->index, &pair, err));
         }
     }
@@ -60,21 +60,21 @@ static sw_status propose(lookup *self, const sw_db *db, swdb_section_kind kind, 
 }
 
 /* The accession index lacks the keys that the id index has. */
-static sw_status try_proposed(lookup *self, const sw_db *db, sw_error *err)
+static sw_status try_candidates(lookup *self, const sw_db *db, sw_error *err)
 {
-    self->proposed.count = 0;
-    SW_TRY(propose(self, db, SWDB_IDS, false, err));
+    self->candidates.count = 0;
+    SW_TRY(add_candidates(self, db, SWDB_IDS, false, err));
     if (db->sections[SWDB_ACCESSIONS]) {
-        SW_TRY(propose(self, db, SWDB_IDS, true, err));
-        SW_TRY(propose(self, db, SWDB_ACCESSIONS, true, err));
+        SW_TRY(add_candidates(self, db, SWDB_IDS, true, err));
+        SW_TRY(add_candidates(self, db, SWDB_ACCESSIONS, true, err));
     }
-    swdb_sort_words(&self->proposed);
-    for (size_t i = 0; i < self->proposed.count; i++)
-        SW_TRY(try_record(self, self->proposed.items[i], err));
+    swdb_sort_words(&self->candidates);
+    for (size_t i = 0; i < self->candidates.count; i++)
+        SW_TRY(try_record(self, self->candidates.items[i], err));
     return SW_OK;
 }
 
-/* A second round is for what the id index alone could not find. */
+/* A second pass is for what the id index alone could not find. */
 static sw_status search_db(lookup *self, const sw_db *db, bool again, sw_error *err)
 {
     const uint64_t sequences = db->header.sequences;
@@ -84,7 +84,7 @@ static sw_status search_db(lookup *self, const sw_db *db, bool again, sw_error *
     sw_db_cursor_free(self->cursor);
     SW_TRY(sw_db_cursor_new(db, &self->cursor, err));
     if (!again && !long_list)
-        return try_proposed(self, db, err);
+        return try_candidates(self, db, err);
     for (uint64_t position = 0; position < sequences; position++)
         SW_TRY(try_record(self, position, err));
     return SW_OK;
@@ -100,7 +100,7 @@ static int compare_matches(const void *left, const void *right)
     return SW_COMPARE(a->position, b->position);
 }
 
-static sw_status gather(lookup *self, const sw_db *const *dbs, size_t db_count, sw_error *err)
+static sw_status find_matches(lookup *self, const sw_db *const *dbs, size_t db_count, sw_error *err)
 {
     for (self->current.db = 0; self->current.db < db_count; self->current.db++)
         SW_TRY(search_db(self, dbs[self->current.db], false, err));
@@ -135,13 +135,13 @@ sw_status sw_db_lookup(const sw_db *const *dbs, size_t db_count, const sw_id *na
     lookup self = {0};
     sw_status status = sw_name_set_fill(&self.set, names, count, err);
     if (status == SW_OK)
-        status = gather(&self, dbs, db_count, err);
+        status = find_matches(&self, dbs, db_count, err);
     for (size_t name = 0; status == SW_OK && name < count; name++)
         status = visit_name(&self, name, visit, context, err);
     sw_db_cursor_free(self.cursor);
     sw_name_set_free(&self.set);
     sw_array_free(&self.matches);
-    sw_array_free(&self.proposed);
+    sw_array_free(&self.candidates);
     return status;
 }
 

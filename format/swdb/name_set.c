@@ -1,3 +1,4 @@
+/* Matches a list of ids and accessions against records' headers. */
 #include "format/swdb/name_set.h"
 
 #include <stdlib.h>

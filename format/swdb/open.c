@@ -18,7 +18,7 @@ static bool is_name(const char *field, size_t size)
     return valid;
 }
 
-static sw_status read_page(sw_db *db, uint64_t file_size, sw_error *err)
+static sw_status read_first_page(sw_db *db, uint64_t file_size, sw_error *err)
 {
     swdb_header *header = &db->header;
     const size_t size = (size_t)SW_MIN(file_size, sizeof *header);
@@ -107,13 +107,13 @@ static bool sizes_agree(const sw_db *db)
 }
 
 /* Fill in db->header and db->sections. */
-static sw_status swdb_read_header(sw_db *db, sw_error *err)
+static sw_status read_file_header(sw_db *db, sw_error *err)
 {
     struct stat about;
     if (fstat(db->file.fd, &about) != 0)
         return sw_fail_errno(err, db->name, "read");
     const uint64_t size = (uint64_t)about.st_size;
-    SW_TRY(read_page(db, size, err));
+    SW_TRY(read_first_page(db, size, err));
     SW_TRY(check_support(db, err));
     const uint64_t wanted = db->header.file_size;
     if (size != wanted)
@@ -125,7 +125,7 @@ static sw_status swdb_read_header(sw_db *db, sw_error *err)
     return SW_OK;
 }
 
-void swdb_call_it_damage(const sw_db *db, sw_error *err)
+void swdb_describe_damage(const sw_db *db, sw_error *err)
 {
     sw_error_set(err, "%s: damaged database: %s; rebuild it or copy it again", db->name,
                  err->text ? err->text : "a check failed");
@@ -219,7 +219,7 @@ static sw_status load(sw_db *db, sw_error *err)
     db->file.name = db->name = strdup(db->file.name);
     if (!db->name)
         return sw_out_of_memory(err);
-    SW_TRY(swdb_read_header(db, err));
+    SW_TRY(read_file_header(db, err));
     SW_TRY(read_section(db, SWDB_TITLE, &db->title, err));
     if (strlen((const char *)db->title.data) != db->title.size)
         return swdb_damaged(db, err, "the title holds a NUL");
@@ -232,7 +232,7 @@ static sw_status load(sw_db *db, sw_error *err)
     summarize(db);
     summarize_optional(db);
     SW_TRY(status);
-    SW_TRY(swdb_open_stretches(db, err));
+    SW_TRY(swdb_open_ranges(db, err));
     return swdb_open_taxonomy(db, err);
 }
 
@@ -306,7 +306,7 @@ void sw_db_close(sw_db *db)
     swdb_close_taxonomy(db);
     sw_buffer_free(&db->title);
     sw_array_free(&db->batches);
-    sw_array_free(&db->first_stretches);
+    sw_array_free(&db->first_ranges);
     free(db->name);
     free(db);
 }

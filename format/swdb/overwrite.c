@@ -103,28 +103,28 @@ sw_status swdb_check_output(const sw_build_options *options, sw_error *err)
                    path);
 }
 
-/* Paths count too, as a rival may have replaced the file since it was opened. */
-sw_status swdb_note_basis(swdb_basis *basis, const char *path, const sw_db *input, sw_error *err)
+/* Paths count too, as another program may have replaced the file since it was opened. */
+sw_status swdb_note_input(swdb_update *update, const char *path, const sw_db *input, sw_error *err)
 {
-    if (!basis->output || basis->is_update)
+    if (!update->output || update->is_update)
         return SW_OK;
     errno = 0;
-    char *from = realpath(path, NULL), *to = from ? realpath(basis->output, NULL) : NULL;
-    const bool starved = !to && errno == ENOMEM;
+    char *from = realpath(path, NULL), *to = from ? realpath(update->output, NULL) : NULL;
+    const bool no_memory = !to && errno == ENOMEM;
     struct stat read, written;
-    basis->is_update = (to && strcmp(from, to) == 0) ||
-                       (fstat(input->file.fd, &read) == 0 && stat(basis->output, &written) == 0 &&
-                        read.st_dev == written.st_dev && read.st_ino == written.st_ino);
-    basis->checksum = input->header.checksum;
+    update->is_update = (to && strcmp(from, to) == 0) ||
+                        (fstat(input->file.fd, &read) == 0 && stat(update->output, &written) == 0 &&
+                         read.st_dev == written.st_dev && read.st_ino == written.st_ino);
+    update->checksum = input->header.checksum;
     free(from);
     free(to);
-    return starved ? sw_out_of_memory(err) : SW_OK;
+    return no_memory ? sw_out_of_memory(err) : SW_OK;
 }
 
 /* The file is opened afresh, which makes an NFS client ask its server. */
-sw_status swdb_check_basis(const void *basis, sw_error *err)
+sw_status swdb_check_update(const void *update, sw_error *err)
 {
-    const swdb_basis *self = basis;
+    const swdb_update *self = update;
     if (!self->is_update)
         return SW_OK;
     sw_file file;
@@ -143,10 +143,10 @@ sw_status swdb_check_basis(const void *basis, sw_error *err)
 
 /* What a new database keeps of the one that it replaces. */
 
-sw_status swdb_inherit_title(swdb_draft *draft, const char *title, sw_error *err)
+sw_status swdb_inherit_title(swdb_builder *builder, const char *title, sw_error *err)
 {
-    draft->title.size = 0;
-    return sw_buffer_append(&draft->title, title, strlen(title) + 1, err);
+    builder->title.size = 0;
+    return sw_buffer_append(&builder->title, title, strlen(title) + 1, err);
 }
 
 /* Whether a build from the headers alone would give the record the taxa that it has. */
@@ -192,32 +192,32 @@ static sw_status check_taxa_are_in_headers(const sw_db *old, sw_error *err)
         sw_db_name(old));
 }
 
-static sw_status inherit_taxa(sw_labels *labels, const sw_db *old, sw_error *err)
+static sw_status inherit_taxa(swdb_taxa_builder *taxa, const sw_db *old, sw_error *err)
 {
-    const sw_build_options *options = labels->options;
-    labels->had_taxa = sw_db_describe(old)->taxon_links > 0;
-    labels->wanted |= sw_db_describe(old)->has_taxa;
-    if (labels->had_taxa && !options->taxon_map && !options->taxon && !labels->from_databases)
+    const sw_build_options *options = taxa->options;
+    taxa->had_taxa = sw_db_describe(old)->taxon_links > 0;
+    taxa->wanted |= sw_db_describe(old)->has_taxa;
+    if (taxa->had_taxa && !options->taxon_map && !options->taxon && !taxa->from_databases)
         SW_TRY(check_taxa_are_in_headers(old, err));
-    if (labels->tree.nodes.count > 0)
+    if (taxa->tree.nodes.count > 0)
         return SW_OK;
-    const sw_status status = sw_labels_add_database(labels, old, err);
+    const sw_status status = swdb_taxa_builder_add_database(taxa, old, err);
     return status == SW_EINPUT ? sw_fail(err, status, "%s, with `taxonomy`", sw_error_text(err))
                                : status;
 }
 
-static sw_status inherit_from(swdb_draft *draft, const sw_db *old, sw_error *err)
+static sw_status inherit_from(swdb_builder *builder, const sw_db *old, sw_error *err)
 {
-    const sw_build_options *options = draft->options;
+    const sw_build_options *options = builder->options;
     const bool is_refresh = options->if_changed || options->limit_shrink;
-    if (draft->basis.is_update || (is_refresh && !*swdb_title(draft)))
-        SW_TRY(swdb_inherit_title(draft, sw_db_describe(old)->title, err));
-    return draft->basis.is_update ? SW_OK : inherit_taxa(&draft->labels, old, err);
+    if (builder->update.is_update || (is_refresh && !*swdb_title(builder)))
+        SW_TRY(swdb_inherit_title(builder, sw_db_describe(old)->title, err));
+    return builder->update.is_update ? SW_OK : inherit_taxa(&builder->taxa, old, err);
 }
 
-sw_status swdb_inherit(swdb_draft *draft, sw_error *err)
+sw_status swdb_inherit(swdb_builder *builder, sw_error *err)
 {
-    const sw_build_options *options = draft->options;
+    const sw_build_options *options = builder->options;
     struct stat about;
     if (!options->output || options->records_only || options->replace_any ||
         stat(options->output, &about) != 0 || !S_ISREG(about.st_mode))
@@ -229,7 +229,7 @@ sw_status swdb_inherit(swdb_draft *draft, sw_error *err)
         return SW_OK;
     }
     if (status == SW_OK)
-        status = inherit_from(draft, old, err);
+        status = inherit_from(builder, old, err);
     sw_db_close(old);
     return status;
 }

@@ -9,17 +9,17 @@
 SW_MUST_USE sw_status swdb_check_output(const sw_build_options *options, sw_error *err);
 
 /* Call it with each input database. */
-SW_MUST_USE sw_status swdb_note_basis(swdb_basis *basis, const char *path, const sw_db *input,
+SW_MUST_USE sw_status swdb_note_input(swdb_update *update, const char *path, const sw_db *input,
                                       sw_error *err);
 
-/* An sw_approval for a swdb_basis: it fails if the output is no longer what the update read. */
-SW_MUST_USE sw_status swdb_check_basis(const void *basis, sw_error *err);
+/* An sw_approval for a swdb_update: it fails if the output is no longer what the update read. */
+SW_MUST_USE sw_status swdb_check_update(const void *update, sw_error *err);
 
-SW_MUST_USE sw_status swdb_inherit_title(swdb_draft *draft, const char *title, sw_error *err);
+SW_MUST_USE sw_status swdb_inherit_title(swdb_builder *builder, const char *title, sw_error *err);
 
 /* Once the input databases are known, keep what the build would otherwise take from the database
  * that it replaces: the title in an update or a refresh, and the taxonomy. Fail if that database
  * has taxa for which the build has no source. */
-SW_MUST_USE sw_status swdb_inherit(swdb_draft *draft, sw_error *err);
+SW_MUST_USE sw_status swdb_inherit(swdb_builder *builder, sw_error *err);
 
 #endif

@@ -105,7 +105,7 @@ static sw_status copy_tables(const sw_db *db, size_t index, sw_buffer *scratch, 
     const size_t size = (size_t)info->count * SWDB_TABLE_BYTES;
     sw_batch batch;
     if (db->summary.nucleotides) {
-        SW_TRY(swdb_read_stretches(db, info->file_offset, size, scratch, &batch.bytes, err));
+        SW_TRY(swdb_read_ranges(db, info->file_offset, size, scratch, &batch.bytes, err));
     } else {
         SW_TRY(sw_buffer_reserve(scratch, info->size, err));
         SW_TRY(sw_db_read_batch(db, index, scratch->data, &batch, err));
@@ -149,32 +149,32 @@ sw_status sw_db_count_at_least(const sw_db *db, uint32_t length, uint64_t *count
 
 /* Ranges of a nucleotide batch. */
 
-enum { ENTRIES_AT_ONCE = 256, PIECE_SIZE = 16 * SWDB_STRETCH };
+enum { ENTRIES_AT_ONCE = 256, PIECE_SIZE = 16 * SWDB_RANGE_SIZE };
 
-static uint64_t stretches_in(uint64_t size)
+static uint64_t ranges_in(uint64_t size)
 {
-    return (size + SWDB_STRETCH - 1) / SWDB_STRETCH;
+    return (size + SWDB_RANGE_SIZE - 1) / SWDB_RANGE_SIZE;
 }
 
 static uint64_t entry_of(const swdb_header *header, uint64_t number, const uint8_t *bytes,
                          size_t left)
 {
-    return swdb_hash(bytes, SW_MIN(left, SWDB_STRETCH)) ^ (header->content_hash.low + number);
+    return swdb_hash(bytes, SW_MIN(left, SWDB_RANGE_SIZE)) ^ (header->content_hash.low + number);
 }
 
-sw_status swdb_add_stretches(const swdb_header *header, const uint8_t *batch, size_t size,
-                             swdb_words *entries, sw_error *err)
+sw_status swdb_add_range_checksums(const swdb_header *header, const uint8_t *batch, size_t size,
+                                   swdb_words *entries, sw_error *err)
 {
-    for (size_t at = 0; at < size; at += SWDB_STRETCH) {
+    for (size_t at = 0; at < size; at += SWDB_RANGE_SIZE) {
         const uint64_t entry = entry_of(header, entries->count, batch + at, size - at);
         SW_TRY(sw_array_push(entries, err, entry));
     }
     return SW_OK;
 }
 
-sw_status swdb_open_stretches(sw_db *db, sw_error *err)
+sw_status swdb_open_ranges(sw_db *db, sw_error *err)
 {
-    const swdb_section *section = db->sections[SWDB_STRETCHES];
+    const swdb_section *section = db->sections[SWDB_RANGE_CHECKSUMS];
     if ((section != NULL) != db->summary.nucleotides)
         return swdb_damaged(db, err, "the section 'stretches' is %s",
                             section ? "stray" : "missing");
@@ -182,27 +182,27 @@ sw_status swdb_open_stretches(sw_db *db, sw_error *err)
         return SW_OK;
     uint64_t count = 0;
     for (size_t i = 0; i < db->summary.batch_count; i++) {
-        SW_TRY(sw_array_push(&db->first_stretches, err, count));
-        count += stretches_in(db->summary.batches[i].size);
+        SW_TRY(sw_array_push(&db->first_ranges, err, count));
+        count += ranges_in(db->summary.batches[i].size);
     }
     if (section->size != count * sizeof count)
         return swdb_damaged(db, err, "the section 'stretches' does not fit the batches");
     return SW_OK;
 }
 
-/* `bytes` start a stretch, `start` bytes into the batch, and end one. */
-static sw_status check(const sw_db *db, size_t index, uint64_t start, const uint8_t *bytes,
-                       size_t size, sw_error *err)
+/* `bytes` start a range, `start` bytes into the batch, and end one. */
+static sw_status check_ranges(const sw_db *db, size_t index, uint64_t start, const uint8_t *bytes,
+                              size_t size, sw_error *err)
 {
-    const uint64_t first = db->first_stretches.items[index] + start / SWDB_STRETCH;
-    const uint64_t count = stretches_in(size);
+    const uint64_t first = db->first_ranges.items[index] + start / SWDB_RANGE_SIZE;
+    const uint64_t count = ranges_in(size);
     uint64_t entries[ENTRIES_AT_ONCE];
     for (uint64_t i = 0; i < count; i++) {
         if (i % ENTRIES_AT_ONCE == 0)
             SW_TRY(sw_read_at(
                 db->file, entries, SW_MIN(count - i, ENTRIES_AT_ONCE) * sizeof *entries,
-                db->sections[SWDB_STRETCHES]->offset + (first + i) * sizeof *entries, err));
-        const size_t at = (size_t)i * SWDB_STRETCH;
+                db->sections[SWDB_RANGE_CHECKSUMS]->offset + (first + i) * sizeof *entries, err));
+        const size_t at = (size_t)i * SWDB_RANGE_SIZE;
         if (entries[i % ENTRIES_AT_ONCE] != entry_of(&db->header, first + i, bytes + at, size - at))
             return swdb_damaged(db, err,
                                 "the stretch of batch %zu at byte %" PRIu64 " fails its checksum",
@@ -211,27 +211,27 @@ static sw_status check(const sw_db *db, size_t index, uint64_t start, const uint
     return SW_OK;
 }
 
-sw_status swdb_read_stretches(const sw_db *db, uint64_t offset, size_t size, sw_buffer *space,
-                              const uint8_t **bytes, sw_error *err)
+sw_status swdb_read_ranges(const sw_db *db, uint64_t offset, size_t size, sw_buffer *space,
+                           const uint8_t **bytes, sw_error *err)
 {
     const size_t index = swdb_batch_at(db, offset);
     const sw_batch_info *info = &db->summary.batches[index];
     const uint64_t from = offset - info->file_offset;
     if (from + size > info->size)
         return swdb_damaged(db, err, "the residues at byte %" PRIu64 " lie in no batch", offset);
-    const uint64_t start = from / SWDB_STRETCH * SWDB_STRETCH;
+    const uint64_t start = from / SWDB_RANGE_SIZE * SWDB_RANGE_SIZE;
     const size_t whole =
-        (size_t)(SW_MIN(swdb_align(from + size, SWDB_STRETCH), info->size) - start);
+        (size_t)(SW_MIN(swdb_align(from + size, SWDB_RANGE_SIZE), info->size) - start);
     SW_TRY(sw_buffer_reserve(space, whole, err));
     SW_TRY(sw_read_at(db->file, space->data, whole, info->file_offset + start, err));
     *bytes = space->data + (from - start);
-    return check(db, index, start, space->data, whole, err);
+    return check_ranges(db, index, start, space->data, whole, err);
 }
 
-sw_status swdb_verify_stretches(const sw_db *db, size_t index, const uint8_t *batch, sw_error *err)
+sw_status swdb_verify_ranges(const sw_db *db, size_t index, const uint8_t *batch, sw_error *err)
 {
     return db->summary.nucleotides
-               ? check(db, index, 0, batch, db->summary.batches[index].size, err)
+               ? check_ranges(db, index, 0, batch, db->summary.batches[index].size, err)
                : SW_OK;
 }
 
@@ -244,7 +244,7 @@ static sw_status hash_pieces(const sw_db *db, size_t index, sw_buffer *space, XX
     for (size_t at = 0; at < info->size; at += PIECE_SIZE) {
         const size_t size = SW_MIN(info->size - at, PIECE_SIZE), tables = at ? 0 : SWDB_TABLE_BYTES;
         const uint8_t *bytes;
-        SW_TRY(swdb_read_stretches(db, info->file_offset + at, size, space, &bytes, err));
+        SW_TRY(swdb_read_ranges(db, info->file_offset + at, size, space, &bytes, err));
         if (!swdb_are_residues(db, bytes + tables, size - tables))
             return swdb_damaged(db, err, "batch %zu holds an unknown residue code", index);
         XXH3_64bits_update(batch, bytes, size);

@@ -160,10 +160,10 @@ static bool page_is_possible(const swdb_tree_page *page)
     for (uint32_t i = 0; i < page->count; i++) {
         const swdb_node *node = &page->nodes[i];
         if (node->taxon <= (i ? node[-1].taxon : 0) || node->taxon > SW_MAX_TAXON ||
-            (node->depth > SWDB_MOST_DEPTH && node->depth != SWDB_MERGED) ||
+            (node->depth > SW_MAX_TAXON_DEPTH && node->depth != SWDB_MERGED) ||
             (node->depth == 0) != (node->parent == node->taxon) || node->text_at != text - start)
             return false;
-        for (int each = 0; each < SWDB_TEXTS; each++, text++)
+        for (int each = 0; each < SW_TAXON_TEXTS; each++, text++)
             if (!(text = memchr(text, 0, (size_t)(start + sizeof *page - text))))
                 return false;
     }
@@ -175,7 +175,8 @@ static sw_status bad_page(const sw_db *db, uint64_t number, const char *fault, s
     return swdb_damaged(db, err, "page %" PRIu64 " of the taxonomy %s", number, fault);
 }
 
-static sw_status read_page(const sw_db *db, uint64_t number, swdb_tree_page *page, sw_error *err)
+static sw_status read_tree_page(const sw_db *db, uint64_t number, swdb_tree_page *page,
+                                sw_error *err)
 {
     SW_TRY(sw_read_at(db->file, page, sizeof *page,
                       db->sections[SWDB_TREE]->offset + number * sizeof *page, err));
@@ -192,25 +193,25 @@ sw_status swdb_tree_page_at(const sw_taxonomy *taxonomy, uint64_t number,
     *out = atomic_load(&taxonomy->pages[number]);
     if (*out)
         return SW_OK;
-    swdb_tree_page *page = malloc(sizeof *page), *rivals = NULL;
+    swdb_tree_page *page = malloc(sizeof *page), *earlier = NULL;
     if (!page)
         return sw_out_of_memory(err);
-    const sw_status status = read_page(taxonomy->db, number, page, err);
+    const sw_status status = read_tree_page(taxonomy->db, number, page, err);
     if (status == SW_OK &&
-        atomic_compare_exchange_strong(&taxonomy->pages[number], &rivals, page)) {
+        atomic_compare_exchange_strong(&taxonomy->pages[number], &earlier, page)) {
         *out = page;
         return SW_OK;
     }
     free(page);
-    *out = rivals;
+    *out = earlier;
     return status;
 }
 
 void swdb_node_texts(const swdb_tree_page *page, const swdb_node *node,
-                     const char *texts[SWDB_TEXTS])
+                     const char *texts[SW_TAXON_TEXTS])
 {
     texts[0] = (const char *)page + node->text_at;
-    for (int i = 1; i < SWDB_TEXTS; i++)
+    for (int i = 1; i < SW_TAXON_TEXTS; i++)
         texts[i] = texts[i - 1] + strlen(texts[i - 1]) + 1;
 }
 
@@ -218,7 +219,7 @@ void swdb_node_texts(const swdb_tree_page *page, const swdb_node *node,
 typedef struct {
     const swdb_tree_page *page;
     const swdb_node *node;
-} place;
+} node_ref;
 
 static int compare_with_node(const void *taxon, const void *node)
 {
@@ -226,9 +227,9 @@ static int compare_with_node(const void *taxon, const void *node)
     return SW_COMPARE(a, b);
 }
 
-static sw_status locate(const sw_taxonomy *self, uint32_t taxon, place *out, sw_error *err)
+static sw_status locate(const sw_taxonomy *self, uint32_t taxon, node_ref *out, sw_error *err)
 {
-    *out = (place){0};
+    *out = (node_ref){0};
     for (uint64_t low = 0, high = self ? self->page_count : 0; low < high;) {
         const uint64_t middle = low + (high - low) / 2;
         SW_TRY(swdb_tree_page_at(self, middle, &out->page, err));
@@ -246,7 +247,8 @@ static sw_status locate(const sw_taxonomy *self, uint32_t taxon, place *out, sw_
 }
 
 /* Depths fall by one at each step, which rules out circles. */
-static sw_status locate_parent(const sw_taxonomy *self, place child, place *out, sw_error *err)
+static sw_status locate_parent(const sw_taxonomy *self, node_ref child, node_ref *out,
+                               sw_error *err)
 {
     *out = child;
     const swdb_node *node = child.node;
@@ -263,21 +265,21 @@ static sw_status locate_parent(const sw_taxonomy *self, place child, place *out,
 sw_status sw_taxonomy_find(const sw_taxonomy *taxonomy, uint32_t id, sw_taxon *out, sw_error *err)
 {
     *out = (sw_taxon){0, 0, "", "", "", ""};
-    place found, parent;
+    node_ref found, parent;
     SW_TRY(locate(taxonomy, id, &found, err));
     if (!found.node)
         return SW_OK;
     if (found.node->depth == SWDB_MERGED)
         SW_TRY(locate_parent(taxonomy, found, &found, err));
     SW_TRY(locate_parent(taxonomy, found, &parent, err));
-    const char *texts[SWDB_TEXTS];
+    const char *texts[SW_TAXON_TEXTS];
     swdb_node_texts(found.page, found.node, texts);
     *out = (sw_taxon){.id = found.node->taxon,
                       .parent = found.node->depth ? found.node->parent : 0,
-                      .rank = texts[SWDB_RANK],
-                      .scientific_name = texts[SWDB_SCIENTIFIC_NAME],
-                      .common_name = texts[SWDB_COMMON_NAME],
-                      .blast_name = texts[SWDB_BLAST_NAME]};
+                      .rank = texts[SW_TAXON_RANK],
+                      .scientific_name = texts[SW_TAXON_SCIENTIFIC_NAME],
+                      .common_name = texts[SW_TAXON_COMMON_NAME],
+                      .blast_name = texts[SW_TAXON_BLAST_NAME]};
     return SW_OK;
 }
 
@@ -299,8 +301,8 @@ sw_status swdb_check_tree_page(const sw_db *db, uint64_t number, uint64_t *nodes
         (number > 0 && before->nodes[before->count - 1].taxon >= page->nodes[0].taxon))
         return bad_page(db, number, "is out of order", err);
     for (uint32_t i = 0; i < page->count; i++) {
-        place parent;
-        SW_TRY(locate_parent(db->taxonomy, (place){page, &page->nodes[i]}, &parent, err));
+        node_ref parent;
+        SW_TRY(locate_parent(db->taxonomy, (node_ref){page, &page->nodes[i]}, &parent, err));
     }
     *nodes += page->count;
     return SW_OK;

@@ -19,7 +19,7 @@ struct sw_db {
     char *name;
     sw_buffer title;
     SW_ARRAY(sw_batch_info) batches;
-    swdb_words first_stretches; /* the number of each batch's first range */
+    swdb_words first_ranges; /* the number of each batch's first range */
 };
 
 /* As sw_db_open(), but it gives no advice on the databases of other programs. */
@@ -29,9 +29,9 @@ SW_MUST_USE sw_status swdb_open(const char *path, sw_db **out, sw_error *err);
 SW_MUST_USE sw_status swdb_open_file(sw_file file, sw_db **out, sw_error *err);
 
 /* Fail with a message that says what is wrong, within the file's name and the remedy. */
-void swdb_call_it_damage(const sw_db *db, sw_error *err);
+void swdb_describe_damage(const sw_db *db, sw_error *err);
 #define swdb_damaged(db, err, ...)                                                                 \
-    (sw_error_set((err), __VA_ARGS__), swdb_call_it_damage((db), (err)), SW_EINPUT)
+    (sw_error_set((err), __VA_ARGS__), swdb_describe_damage((db), (err)), SW_EINPUT)
 
 static inline bool swdb_lies_in(const swdb_section *section, uint64_t offset, uint64_t size)
 {
@@ -73,20 +73,20 @@ void swdb_block_free(swdb_block *block);
  * "stretches", so that a part of a chromosome can be read and checked without the rest. */
 
 /* Append the entries of the next batch to the section's content. */
-SW_MUST_USE sw_status swdb_add_stretches(const swdb_header *header, const uint8_t *batch,
-                                         size_t size, swdb_words *entries, sw_error *err);
+SW_MUST_USE sw_status swdb_add_range_checksums(const swdb_header *header, const uint8_t *batch,
+                                               size_t size, swdb_words *entries, sw_error *err);
 
 /* Once the batch table is read: check that the section fits it and the alphabet. */
-SW_MUST_USE sw_status swdb_open_stretches(sw_db *db, sw_error *err);
+SW_MUST_USE sw_status swdb_open_ranges(sw_db *db, sw_error *err);
 
 /* Read and check `size` bytes at `offset` in the file, which lie in one batch. *bytes points into
  * `space`. Only for nucleotides. */
-SW_MUST_USE sw_status swdb_read_stretches(const sw_db *db, uint64_t offset, size_t size,
-                                          sw_buffer *space, const uint8_t **bytes, sw_error *err);
+SW_MUST_USE sw_status swdb_read_ranges(const sw_db *db, uint64_t offset, size_t size,
+                                       sw_buffer *space, const uint8_t **bytes, sw_error *err);
 
 /* Check a batch's entries against its bytes, which have passed their own checks. */
-SW_MUST_USE sw_status swdb_verify_stretches(const sw_db *db, size_t index, const uint8_t *batch,
-                                            sw_error *err);
+SW_MUST_USE sw_status swdb_verify_ranges(const sw_db *db, size_t index, const uint8_t *batch,
+                                         sw_error *err);
 
 /* Check all of a batch that holds one sequence, a piece at a time, and hash its residues. */
 SW_MUST_USE sw_status swdb_verify_in_pieces(const sw_db *db, size_t index, sw_buffer *space,
@@ -131,7 +131,7 @@ SW_MUST_USE sw_status swdb_tree_page_at(const sw_taxonomy *taxonomy, uint64_t nu
                                         const swdb_tree_page **out, sw_error *err);
 
 void swdb_node_texts(const swdb_tree_page *page, const swdb_node *node,
-                     const char *texts[SWDB_TEXTS]);
+                     const char *texts[SW_TAXON_TEXTS]);
 
 /* Check how a page and its nodes link to others, and add their number to *nodes. */
 SW_MUST_USE sw_status swdb_check_tree_page(const sw_db *db, uint64_t number, uint64_t *nodes,

@@ -12,7 +12,7 @@
 
 enum { PIECE = 16 * SWDB_PAGE };
 
-static sw_status swdb_check_zeros(const sw_db *db, uint64_t offset, uint64_t end, sw_error *err)
+static sw_status check_zeros(const sw_db *db, uint64_t offset, uint64_t end, sw_error *err)
 {
     SW_TRY(sw_skip_zeros(db->file, &offset, end, err));
     if (offset < end)
@@ -41,12 +41,12 @@ static sw_status check_whole_section(const sw_db *db, const swdb_section *sectio
 }
 
 /* The padding between sections, and the checksum of each optional one. */
-static sw_status swdb_check_sections(const sw_db *db, sw_error *err)
+static sw_status check_sections(const sw_db *db, sw_error *err)
 {
     uint64_t end = sizeof db->header;
     for (uint32_t i = 0; i < db->header.section_count; i++) {
         const swdb_section *section = &db->header.sections[i];
-        SW_TRY(swdb_check_zeros(db, end, section->offset, err));
+        SW_TRY(check_zeros(db, end, section->offset, err));
         if (swdb_is_optional(swdb_kind_of(section)))
             SW_TRY(check_whole_section(db, section, err));
         end = swdb_end(section);
@@ -135,8 +135,8 @@ static sw_status check_tree(const sw_db *db, uint64_t job, worker *self, sw_erro
     return SW_OK;
 }
 
-static sw_status take_names_away(const sw_db *db, const sw_record *record, uint64_t position,
-                                 worker *self, sw_error *err)
+static sw_status subtract_names(const sw_db *db, const sw_record *record, uint64_t position,
+                                worker *self, sw_error *err)
 {
     const uint32_t word = swdb_id_length(record->header, record->header_length);
     const uint64_t key = swdb_hash(record->header, word);
@@ -186,7 +186,7 @@ static sw_status check_records(const sw_db *db, uint64_t first, worker *self, sw
         SW_TRY(read_next_header(db, &self->block, row->block_offset, position, &record, err));
         self->sums.places -=
             place_term(position, row->residues_offset, row->length, row->residues_checksum);
-        SW_TRY(take_names_away(db, &record, position, self, err));
+        SW_TRY(subtract_names(db, &record, position, self, err));
         swdb_sum_add(&self->sums.content,
                      swdb_content_term(position, swdb_hash(record.header, record.header_length),
                                        row->residues_checksum));
@@ -198,7 +198,7 @@ static sw_status check_batch_follows(const sw_db *db, size_t index, const sw_bat
                                      sw_error *err)
 {
     const sw_batch_info *info = &db->summary.batches[index], *before = info - 1;
-    SW_TRY(swdb_check_zeros(db, before->file_offset + before->size, info->file_offset, err));
+    SW_TRY(check_zeros(db, before->file_offset + before->size, info->file_offset, err));
     uint64_t last;
     SW_TRY(sw_read_at(db->file, &last, sizeof last,
                       before->file_offset + (before->count - 1) * sizeof last, err));
@@ -229,7 +229,7 @@ static sw_status check_batch(const sw_db *db, size_t index, worker *self, sw_err
     SW_TRY(reserve_aligned(&self->space, info->size, &space, err));
     sw_batch batch;
     SW_TRY(sw_db_read_batch(db, index, space, &batch, err));
-    SW_TRY(swdb_verify_stretches(db, index, batch.bytes, err));
+    SW_TRY(swdb_verify_ranges(db, index, batch.bytes, err));
     for (uint32_t i = 0; i < batch.count; i++) {
         const uint32_t offset = batch.offsets[i], length = batch.lengths[i];
         self->sums.places += place_term(batch.positions[i], info->file_offset + offset, length,
@@ -238,11 +238,11 @@ static sw_status check_batch(const sw_db *db, size_t index, worker *self, sw_err
     return index > 0 ? check_batch_follows(db, index, &batch, err) : SW_OK;
 }
 
-/* The jobs of the records also read the headers, and those of the batches the stretches. */
+/* The jobs of the records also read the headers, and those of the batches the ranges. */
 static size_t job_count(const sw_db *db, swdb_section_kind kind)
 {
     if (kind == SWDB_TITLE || kind == SWDB_HEADERS || kind == SWDB_BATCH_TABLE ||
-        kind == SWDB_STRETCHES || !db->sections[kind])
+        kind == SWDB_RANGE_CHECKSUMS || !db->sections[kind])
         return 0;
     if (kind == SWDB_BATCHES)
         return db->summary.batch_count;
@@ -291,7 +291,7 @@ static sw_status check_tally(const sw_db *db, const tally *sums, sw_error *err)
 sw_status sw_db_verify(const sw_db *db, unsigned threads, const sw_observer *observer,
                        sw_error *err)
 {
-    SW_TRY(swdb_check_sections(db, err));
+    SW_TRY(check_sections(db, err));
     verifier shared = {.db = db, .observer = observer};
     threads = SW_MAX(threads, 1);
     shared.workers = aligned_alloc(_Alignof(worker), threads * sizeof(worker));

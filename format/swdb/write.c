@@ -7,46 +7,41 @@
 #include "format/swdb/builder.h"
 #include "format/swdb/reader.h"
 
-sw_status swdb_pager_add_page(swdb_pager *pager, const void *page, size_t size, sw_error *err)
+sw_status swdb_write_page(swdb_page_writer *pages, const void *page, size_t size, sw_error *err)
 {
-    if (!pager->whole) {
-        pager->whole = XXH3_createState();
-        if (!pager->whole)
+    if (!pages->whole) {
+        pages->whole = XXH3_createState();
+        if (!pages->whole)
             return sw_out_of_memory(err);
-        XXH3_64bits_reset(pager->whole);
+        XXH3_64bits_reset(pages->whole);
     }
-    XXH3_64bits_update(pager->whole, page, size);
-    return sw_append(pager->out, page, size, err);
+    XXH3_64bits_update(pages->whole, page, size);
+    return sw_append(pages->out, page, size, err);
 }
 
-static sw_status end_page(swdb_pager *self, sw_error *err)
+static sw_status end_page(swdb_page_writer *self, sw_error *err)
 {
     const size_t size = (size_t)swdb_pairs_size(self->count);
     self->page.checksum = swdb_seal(self->header, &self->page, size);
-    SW_TRY(swdb_pager_add_page(self, &self->page, size, err));
+    SW_TRY(swdb_write_page(self, &self->page, size, err));
     self->page.number++;
     self->count = 0;
     return SW_OK;
 }
 
-sw_status swdb_pager_add_pair(swdb_pager *pager, swdb_pair pair, sw_error *err)
+sw_status swdb_write_pair(swdb_page_writer *pages, swdb_pair pair, sw_error *err)
 {
-    pager->page.pairs[pager->count++] = pair;
-    return pager->count == SWDB_PAIRS_PER_PAGE ? end_page(pager, err) : SW_OK;
+    pages->page.pairs[pages->count++] = pair;
+    return pages->count == SWDB_PAIRS_PER_PAGE ? end_page(pages, err) : SW_OK;
 }
 
 /* Write the last page of pairs, and give the section's checksum. */
-static sw_status swdb_pager_finish(swdb_pager *pager, uint64_t *checksum, sw_error *err)
+static sw_status finish_pages(swdb_page_writer *pages, uint64_t *checksum, sw_error *err)
 {
-    if (pager->count > 0)
-        SW_TRY(end_page(pager, err));
-    *checksum = pager->whole ? XXH3_64bits_digest(pager->whole) : swdb_hash("", 0);
+    if (pages->count > 0)
+        SW_TRY(end_page(pages, err));
+    *checksum = pages->whole ? XXH3_64bits_digest(pages->whole) : swdb_hash("", 0);
     return SW_OK;
-}
-
-static void swdb_pager_free(swdb_pager *pager)
-{
-    XXH3_freeState(pager->whole);
 }
 
 /* The indexes. Sorting the ids also brings repeated ids together. */
@@ -93,11 +88,11 @@ static sw_status look_for_repeat(repeats *seen, const sw_sort_item *item, sw_err
 typedef struct {
     const char *input;
     char line[24];
-} place;
+} location;
 
-static place place_of(const sw_build_options *options, swdb_origin origin)
+static location location_of(const sw_build_options *options, swdb_origin origin)
 {
-    place found = {.input = sw_input_name(options->inputs[origin.input])};
+    location found = {.input = sw_input_name(options->inputs[origin.input])};
     if (origin.line)
         (void)snprintf(found.line, sizeof found.line, ":%" PRIu64, origin.line);
     return found;
@@ -107,8 +102,8 @@ static void warn_of_repeats(const sw_build_options *options, const repeats *seen
 {
     for (size_t i = 0; i < SW_MIN(seen->count, MOST_WARNINGS); i++) {
         const repeat *one = &seen->earliest[i];
-        const place again = place_of(options, one->again.origin);
-        const place first = place_of(options, one->first.origin);
+        const location again = location_of(options, one->again.origin);
+        const location first = location_of(options, one->first.origin);
         sw_tell(options->observer, SW_WARNING,
                 "%s%s: duplicate id '%s', first seen at %s%s; both records are kept%s", again.input,
                 again.line, one->id, first.input, first.line,
@@ -122,35 +117,37 @@ static void warn_of_repeats(const sw_build_options *options, const repeats *seen
                 seen->count, MOST_WARNINGS);
 }
 
-static sw_status draw_ids(swdb_draft *draft, swdb_pager *out, repeats *seen, sw_error *err)
+static sw_status read_sorted_ids(swdb_builder *builder, swdb_page_writer *out, repeats *seen,
+                                 sw_error *err)
 {
-    for (uint64_t i = 0; i < draft->header.sequences; i++) {
+    for (uint64_t i = 0; i < builder->header.sequences; i++) {
         sw_sort_item item;
-        SW_TRY(sw_sorter_next(draft->ids, &item, err));
+        SW_TRY(sw_sorter_next(builder->ids, &item, err));
         SW_TRY(look_for_repeat(seen, &item, err));
         const swdb_id_item *id = item.bytes;
         if (out)
-            SW_TRY(swdb_pager_add_pair(out, (swdb_pair){item.key, id->position}, err));
+            SW_TRY(swdb_write_pair(out, (swdb_pair){item.key, id->position}, err));
     }
     return SW_OK;
 }
 
-static sw_status swdb_write_accessions(swdb_draft *draft, swdb_pager *out, sw_error *err)
+static sw_status write_accessions(swdb_builder *builder, swdb_page_writer *out, sw_error *err)
 {
-    for (uint64_t i = 0; i < draft->accession_count; i++) {
+    for (uint64_t i = 0; i < builder->accession_count; i++) {
         sw_sort_item item;
-        SW_TRY(sw_sorter_next(draft->accessions, &item, err));
-        SW_TRY(swdb_pager_add_pair(out, (swdb_pair){item.key, *(const uint64_t *)item.bytes}, err));
+        SW_TRY(sw_sorter_next(builder->accessions, &item, err));
+        SW_TRY(swdb_write_pair(out, (swdb_pair){item.key, *(const uint64_t *)item.bytes}, err));
     }
     return SW_OK;
 }
 
-sw_status swdb_write_ids(swdb_draft *draft, swdb_pager *out, sw_build_result *result, sw_error *err)
+sw_status swdb_write_ids(swdb_builder *builder, swdb_page_writer *out, sw_build_result *result,
+                         sw_error *err)
 {
     repeats seen = {0};
-    const sw_status status = draw_ids(draft, out, &seen, err);
+    const sw_status status = read_sorted_ids(builder, out, &seen, err);
     if (status == SW_OK)
-        warn_of_repeats(draft->options, &seen);
+        warn_of_repeats(builder->options, &seen);
     result->duplicates = seen.count;
     sw_buffer_free(&seen.first);
     return status;
@@ -164,26 +161,26 @@ typedef struct {
 } member;
 
 /* Smaller batches are not worth a thread, or a trip to the disk, of their own. */
-enum { LEAST_TASK_SIZE = 64 << 10 };
+enum { LEAST_THREAD_SIZE = 64 << 10 };
 
 typedef struct {
     SW_ARRAY(member) members;
     sw_buffer bytes; /* only the residues, until it is laid out */
 } open_batch;
 
-/* One batch fills while a task writes the one before it. */
+/* One batch fills while a thread writes the one before it. */
 typedef struct {
-    swdb_draft *draft;
+    swdb_builder *builder;
     sw_file file;
     sw_buffer *table;
     open_batch filling, full;
-    sw_task task;
+    sw_thread thread;
     uint64_t end; /* of the last batch written */
     uint64_t residues_written;
-} batcher;
+} batch_writer;
 
 /* Put the tables before the residues, and note where each sequence went. */
-static sw_status lay_out(batcher *self, uint64_t file_offset, sw_error *err)
+static sw_status lay_out(batch_writer *self, uint64_t file_offset, sw_error *err)
 {
     const size_t count = self->full.members.count;
     uint32_t offset = (uint32_t)(count * SWDB_TABLE_BYTES);
@@ -200,7 +197,7 @@ static sw_status lay_out(batcher *self, uint64_t file_offset, sw_error *err)
         const swdb_record_row row = {.residues_offset = file_offset + offset,
                                      .residues_checksum = one->item.checksum,
                                      .length = one->length};
-        SW_TRY(sw_sorter_add(self->draft->rows, positions[i], &row, sizeof row, NULL, 0, err));
+        SW_TRY(sw_sorter_add(self->builder->rows, positions[i], &row, sizeof row, NULL, 0, err));
         offset += one->length;
     }
     return SW_OK;
@@ -208,7 +205,7 @@ static sw_status lay_out(batcher *self, uint64_t file_offset, sw_error *err)
 
 static sw_status write_batch(void *context, sw_error *err)
 {
-    batcher *self = context;
+    batch_writer *self = context;
     const member *members = self->full.members.items;
     swdb_batch_row row = {.offset = swdb_align(self->end, SWDB_PAGE),
                           .count = (uint32_t)self->full.members.count,
@@ -218,60 +215,59 @@ static sw_status write_batch(void *context, sw_error *err)
     SW_TRY(lay_out(self, row.offset, err));
     row.size = (uint32_t)self->full.bytes.size;
     row.checksum = swdb_hash(self->full.bytes.data, row.size);
-    if (self->draft->header.alphabet == SWDB_NUCLEOTIDE)
-        SW_TRY(swdb_add_stretches(&self->draft->header, self->full.bytes.data, row.size,
-                                  &self->draft->stretches, err));
+    if (self->builder->header.alphabet == SWDB_NUCLEOTIDE)
+        SW_TRY(swdb_add_range_checksums(&self->builder->header, self->full.bytes.data, row.size,
+                                        &self->builder->range_checksums, err));
     SW_TRY(sw_write_at(self->file, self->full.bytes.data, row.size, row.offset, err));
     /* The disk starts early, so less is left for the final sync, which also reports any failure. */
-    if (self->draft->options->output && row.size >= LEAST_TASK_SIZE)
+    if (self->builder->options->output && row.size >= LEAST_THREAD_SIZE)
         (void)sync_file_range(self->file.fd, (off_t)row.offset, row.size, SYNC_FILE_RANGE_WRITE);
     self->end = row.offset + row.size;
     self->full.members.count = self->full.bytes.size = 0;
     self->residues_written += row.residues;
-    sw_progress(self->draft->options->observer, "residues", (double)self->residues_written,
-                (double)self->draft->header.residues);
+    sw_progress(self->builder->options->observer, "residues", (double)self->residues_written,
+                (double)self->builder->header.residues);
     return sw_buffer_append(self->table, &row, sizeof row, err);
 }
 
-static sw_status hand_over(batcher *self, sw_error *err)
+static sw_status submit_batch(batch_writer *self, sw_error *err)
 {
-    SW_TRY(sw_task_wait(&self->task, err));
+    SW_TRY(sw_thread_join(&self->thread, err));
     const open_batch emptied = self->full;
     self->full = self->filling;
     self->filling = emptied;
     const size_t size = self->full.bytes.size;
-    if (self->draft->options->threads > 1 && size >= LEAST_TASK_SIZE)
-        return sw_task_start(&self->task, write_batch, self, err);
+    if (self->builder->options->threads > 1 && size >= LEAST_THREAD_SIZE)
+        return sw_thread_start(&self->thread, write_batch, self, err);
     return write_batch(self, err);
 }
 
-static sw_status draw_sequences(batcher *self, sw_error *err)
+static sw_status fill_batches(batch_writer *self, sw_error *err)
 {
-    const swdb_header *header = &self->draft->header;
+    const swdb_header *header = &self->builder->header;
     for (uint64_t i = 0; i < header->sequences; i++) {
         sw_sort_item item;
-        SW_TRY(sw_sorter_next(self->draft->sequences, &item, err));
+        SW_TRY(sw_sorter_next(self->builder->sequences, &item, err));
         const swdb_sequence_item *sequence = item.bytes;
         const member added = {*sequence, item.size - (uint32_t)sizeof *sequence};
         const size_t count = self->filling.members.count;
         const size_t size =
             (count + 1) * SWDB_TABLE_BYTES + self->filling.bytes.size + added.length;
         if (count > 0 && size > header->batch_size)
-            SW_TRY(hand_over(self, err));
+            SW_TRY(submit_batch(self, err));
         SW_TRY(sw_array_push(&self->filling.members, err, added));
         SW_TRY(sw_buffer_append(&self->filling.bytes, sequence + 1, added.length, err));
     }
-    return hand_over(self, err);
+    return submit_batch(self, err);
 }
 
 /* Write the batches from their section's offset, set its size, and gather the batch table. */
-static sw_status swdb_write_batches(swdb_draft *draft, sw_file file, sw_buffer *table,
-                                    sw_error *err)
+static sw_status write_batches(swdb_builder *builder, sw_file file, sw_buffer *table, sw_error *err)
 {
-    swdb_section *section = &draft->header.sections[SWDB_BATCHES];
-    batcher self = {.draft = draft, .file = file, .table = table, .end = section->offset};
-    sw_status status = draw_sequences(&self, err);
-    const sw_status last = sw_task_wait(&self.task, err);
+    swdb_section *section = &builder->header.sections[SWDB_BATCHES];
+    batch_writer self = {.builder = builder, .file = file, .table = table, .end = section->offset};
+    sw_status status = fill_batches(&self, err);
+    const sw_status last = sw_thread_join(&self.thread, err);
     status = last != SW_OK ? last : status;
     section->size = self.end - section->offset;
     sw_array_free(&self.filling.members);
@@ -284,18 +280,18 @@ static sw_status swdb_write_batches(swdb_draft *draft, sw_file file, sw_buffer *
 /* The whole file. */
 
 typedef struct {
-    swdb_draft *draft;
+    swdb_builder *builder;
     sw_build_result *result;
     sw_appender out[SWDB_KNOWN_SECTIONS];
     sw_buffer batch_table;
     swdb_section_kind order[SWDB_KNOWN_SECTIONS]; /* until the end, the directory is by kind */
     uint32_t count;
-} writer;
+} file_writer;
 
 /* Start a section after the one before it. */
-static void place_section(writer *self, swdb_section_kind kind, uint64_t size)
+static void place_section(file_writer *self, swdb_section_kind kind, uint64_t size)
 {
-    swdb_section *sections = self->draft->header.sections, *section = &sections[kind];
+    swdb_section *sections = self->builder->header.sections, *section = &sections[kind];
     const uint64_t end = self->count ? swdb_end(&sections[self->order[self->count - 1]]) : 1;
     self->order[self->count++] = kind;
     memcpy(section->name, swdb_section_names[kind], sizeof section->name);
@@ -304,37 +300,37 @@ static void place_section(writer *self, swdb_section_kind kind, uint64_t size)
     self->out[kind].offset = section->offset;
 }
 
-static sw_status write_whole(writer *self, swdb_section_kind kind, const void *bytes, size_t size,
-                             sw_error *err)
+static sw_status write_whole(file_writer *self, swdb_section_kind kind, const void *bytes,
+                             size_t size, sw_error *err)
 {
     place_section(self, kind, size);
-    self->draft->header.sections[kind].checksum = swdb_hash(bytes, size);
+    self->builder->header.sections[kind].checksum = swdb_hash(bytes, size);
     return sw_append(&self->out[kind], bytes, size, err);
 }
 
 /* Seal and write the next block of headers, and say how many it holds. */
-static sw_status write_block(writer *self, uint32_t *count, sw_error *err)
+static sw_status write_block(file_writer *self, uint32_t *count, sw_error *err)
 {
     sw_sort_item item;
-    SW_TRY(sw_sorter_next(self->draft->blocks, &item, err));
+    SW_TRY(sw_sorter_next(self->builder->blocks, &item, err));
     const swdb_block_head *head = item.bytes;
     *count = head->count;
-    const uint64_t seal = swdb_seal(&self->draft->header, head, item.size);
+    const uint64_t seal = swdb_seal(&self->builder->header, head, item.size);
     sw_appender *out = &self->out[SWDB_HEADERS];
     SW_TRY(sw_append(out, &seal, sizeof seal, err));
     return sw_append(out, (const uint8_t *)head + sizeof seal, item.size - sizeof seal, err);
 }
 
-static sw_status write_headers_and_records(writer *self, sw_error *err)
+static sw_status write_headers_and_records(file_writer *self, sw_error *err)
 {
-    const swdb_header *header = &self->draft->header;
+    const swdb_header *header = &self->builder->header;
     for (uint64_t position = 0; position < header->sequences;) {
         const uint64_t block_offset = self->out[SWDB_HEADERS].offset;
         uint32_t count;
         SW_TRY(write_block(self, &count, err));
         for (; count > 0; count--, position++) {
             sw_sort_item item;
-            SW_TRY(sw_sorter_next(self->draft->rows, &item, err));
+            SW_TRY(sw_sorter_next(self->builder->rows, &item, err));
             swdb_record_row row = *(const swdb_record_row *)item.bytes;
             row.block_offset = block_offset;
             row.check = swdb_row_check(header, &row, position);
@@ -344,35 +340,35 @@ static sw_status write_headers_and_records(writer *self, sw_error *err)
     return SW_OK;
 }
 
-static sw_status write_pages(writer *self, swdb_section_kind kind, sw_error *err)
+static sw_status write_pages(file_writer *self, swdb_section_kind kind, sw_error *err)
 {
-    swdb_draft *draft = self->draft;
-    swdb_pager pager = {.out = &self->out[kind], .header = &draft->header};
-    sw_status status = kind == SWDB_IDS          ? swdb_write_ids(draft, &pager, self->result, err)
-                       : kind == SWDB_ACCESSIONS ? swdb_write_accessions(draft, &pager, err)
-                       : kind == SWDB_TAXA       ? sw_labels_write(&draft->labels, &pager, err)
-                                                 : sw_tree_write(&draft->labels.tree, &pager, err);
+    swdb_builder *builder = self->builder;
+    swdb_page_writer pages = {.out = &self->out[kind], .header = &builder->header};
+    sw_status status = kind == SWDB_IDS ? swdb_write_ids(builder, &pages, self->result, err)
+                       : kind == SWDB_ACCESSIONS ? write_accessions(builder, &pages, err)
+                       : kind == SWDB_TAXA       ? swdb_write_taxa(&builder->taxa, &pages, err)
+                                           : swdb_write_tree(&builder->taxa.tree, &pages, err);
     uint64_t checksum = 0;
     if (status == SW_OK)
-        status = swdb_pager_finish(&pager, &checksum, err);
-    swdb_pager_free(&pager);
-    swdb_section *section = &draft->header.sections[kind];
-    section->size = pager.out->offset - section->offset;
+        status = finish_pages(&pages, &checksum, err);
+    XXH3_freeState(pages.whole);
+    swdb_section *section = &builder->header.sections[kind];
+    section->size = pages.out->offset - section->offset;
     section->checksum = swdb_is_checked_whole(kind) ? checksum : 0;
     return status;
 }
 
-static sw_status write_indexes(writer *self, sw_error *err)
+static sw_status write_indexes(file_writer *self, sw_error *err)
 {
     SW_TRY(write_pages(self, SWDB_IDS, err));
-    return self->draft->accessions ? write_pages(self, SWDB_ACCESSIONS, err) : SW_OK;
+    return self->builder->accessions ? write_pages(self, SWDB_ACCESSIONS, err) : SW_OK;
 }
 
-static sw_status write_taxa(writer *self, sw_error *err)
+static sw_status write_taxa(file_writer *self, sw_error *err)
 {
     place_section(self, SWDB_TAXA, 0);
     SW_TRY(write_pages(self, SWDB_TAXA, err));
-    if (self->draft->labels.tree.nodes.count == 0)
+    if (self->builder->taxa.tree.nodes.count == 0)
         return SW_OK;
     place_section(self, SWDB_TREE, 0);
     return write_pages(self, SWDB_TREE, err);
@@ -381,29 +377,29 @@ static sw_status write_taxa(writer *self, sw_error *err)
 static sw_status write_half(void *context, size_t half, unsigned worker, sw_error *err)
 {
     (void)worker;
-    writer *self = context;
+    file_writer *self = context;
     if (half == 1)
         return write_indexes(self, err);
-    SW_TRY(swdb_write_batches(self->draft, self->out[SWDB_BATCHES].file, &self->batch_table, err));
+    SW_TRY(write_batches(self->builder, self->out[SWDB_BATCHES].file, &self->batch_table, err));
     return write_headers_and_records(self, err);
 }
 
-static sw_status write_sections(writer *self, sw_error *err)
+static sw_status write_sections(file_writer *self, sw_error *err)
 {
-    const swdb_draft *draft = self->draft;
-    const sw_build_options *options = draft->options;
-    SW_TRY(write_whole(self, SWDB_TITLE, swdb_title(draft), strlen(swdb_title(draft)), err));
-    place_section(self, SWDB_IDS, swdb_pairs_size(draft->header.sequences));
-    if (draft->accessions)
-        place_section(self, SWDB_ACCESSIONS, swdb_pairs_size(draft->accession_count));
-    place_section(self, SWDB_HEADERS, draft->blocks_size);
-    place_section(self, SWDB_RECORDS, draft->header.sequences * sizeof(swdb_record_row));
+    const swdb_builder *builder = self->builder;
+    const sw_build_options *options = builder->options;
+    SW_TRY(write_whole(self, SWDB_TITLE, swdb_title(builder), strlen(swdb_title(builder)), err));
+    place_section(self, SWDB_IDS, swdb_pairs_size(builder->header.sequences));
+    if (builder->accessions)
+        place_section(self, SWDB_ACCESSIONS, swdb_pairs_size(builder->accession_count));
+    place_section(self, SWDB_HEADERS, builder->blocks_size);
+    place_section(self, SWDB_RECORDS, builder->header.sequences * sizeof(swdb_record_row));
     place_section(self, SWDB_BATCHES, 0);
     SW_TRY(sw_parallel_for(options->threads, 2, write_half, self, err));
-    if (draft->header.alphabet == SWDB_NUCLEOTIDE)
-        SW_TRY(write_whole(self, SWDB_STRETCHES, draft->stretches.items,
-                           draft->stretches.count * sizeof(uint64_t), err));
-    if (draft->labels.wanted)
+    if (builder->header.alphabet == SWDB_NUCLEOTIDE)
+        SW_TRY(write_whole(self, SWDB_RANGE_CHECKSUMS, builder->range_checksums.items,
+                           builder->range_checksums.count * sizeof(uint64_t), err));
+    if (builder->taxa.wanted)
         SW_TRY(write_taxa(self, err));
     SW_TRY(
         write_whole(self, SWDB_BATCH_TABLE, self->batch_table.data, self->batch_table.size, err));
@@ -412,14 +408,14 @@ static sw_status write_sections(writer *self, sw_error *err)
     return SW_OK;
 }
 
-sw_status swdb_write(swdb_draft *draft, sw_file file, sw_build_result *result, sw_error *err)
+sw_status swdb_write(swdb_builder *builder, sw_file file, sw_build_result *result, sw_error *err)
 {
-    swdb_header *header = &draft->header;
+    swdb_header *header = &builder->header;
     memcpy(header->magic, SW_DB_MAGIC, sizeof header->magic);
     header->version = SWDB_VERSION;
-    header->batch_size = (uint32_t)draft->options->batch_size;
+    header->batch_size = (uint32_t)builder->options->batch_size;
 
-    writer self = {.draft = draft, .result = result};
+    file_writer self = {.builder = builder, .result = result};
     for (size_t i = 0; i < SW_COUNT(self.out); i++)
         self.out[i].file = file;
     const sw_status status = write_sections(&self, err);

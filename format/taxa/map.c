@@ -17,13 +17,13 @@ typedef struct {
     uint8_t separator;
     bool numbered; /* the first column has no name, as when R or pandas numbers the rows */
     bool has_rows; /* so that only the usual names make another heading */
-} sw_map_columns;
+} map_columns;
 
 enum { NCBI_COLUMNS = 4 }; /* accession, accession.version, taxid and gi */
 
 typedef struct {
     sw_line id, taxa;
-} entry;
+} map_entry;
 
 static bool starts_with_digit(sw_line field)
 {
@@ -40,7 +40,7 @@ static bool is_missing(sw_line field)
 }
 
 /* R's write.table() gives its row numbers no heading at all. */
-static bool pick_by_heading(const sw_map_columns *columns, sw_line row, entry *out)
+static bool pick_by_heading(const map_columns *columns, sw_line row, map_entry *out)
 {
     const sw_fields all = {row, columns->separator};
     sw_fields fields = all;
@@ -50,7 +50,7 @@ static bool pick_by_heading(const sw_map_columns *columns, sw_line row, entry *o
         out->taxa = count == columns->taxon ? field : out->taxa;
     }
     if (count == columns->count + 1 && sw_is_number(sw_field_at(all, 0)))
-        *out = (entry){sw_field_at(all, columns->id + 1), sw_field_at(all, columns->taxon + 1)};
+        *out = (map_entry){sw_field_at(all, columns->id + 1), sw_field_at(all, columns->taxon + 1)};
     else if (count != columns->count)
         return false;
     if (columns->numbered && sw_is_number(out->id))
@@ -60,7 +60,7 @@ static bool pick_by_heading(const sw_map_columns *columns, sw_line row, entry *o
     return true;
 }
 
-static bool pick_by_shape(sw_fields fields, entry *out)
+static bool pick_by_shape(sw_fields fields, map_entry *out)
 {
     sw_line all[NCBI_COLUMNS] = {0}, filled[2] = {0};
     size_t count = 0, filled_count = 0;
@@ -73,14 +73,14 @@ static bool pick_by_shape(sw_fields fields, entry *out)
     const bool has_version = all[0].size > 0 && all[1].size >= all[0].size &&
                              memcmp(all[0].text, all[1].text, all[0].size) == 0;
     if (count == 2)
-        *out = (entry){all[0], all[1]};
+        *out = (map_entry){all[0], all[1]};
     else if (filled_count == 2 && starts_with_digit(filled[1]))
-        *out = (entry){filled[0], filled[1]};
+        *out = (map_entry){filled[0], filled[1]};
     else if (count == NCBI_COLUMNS &&
              (has_version || starts_with_digit(all[3]) || is_missing(all[3])))
-        *out = (entry){all[!is_missing(all[1])], all[2]};
+        *out = (map_entry){all[!is_missing(all[1])], all[2]};
     else if (count == 3 && (has_version || (sw_is_number(all[0]) && !sw_is_number(all[1]))))
-        *out = (entry){all[1], all[2]};
+        *out = (map_entry){all[1], all[2]};
     else
         return false;
     return true;
@@ -114,10 +114,10 @@ static bool has_thousands(sw_line taxa)
     return grouped && starts_with_digit(taxa);
 }
 
-static sw_status read_entry(const sw_map_columns *columns, sw_line row, sw_line *name,
+static sw_status read_entry(const map_columns *columns, sw_line row, sw_line *name,
                             sw_taxon_array *taxa, sw_error *err)
 {
-    entry found = {0};
+    map_entry found = {0};
     if (!(columns->count && pick_by_heading(columns, row, &found)) &&
         !pick_by_shape(fields_of(row), &found))
         return sw_fail(err, SW_EINPUT,
@@ -142,14 +142,14 @@ static bool mentions_taxa(sw_line field)
     return false;
 }
 
-static bool read_heading(sw_map_columns *columns, sw_fields heading)
+static bool read_heading(map_columns *columns, sw_fields heading)
 {
     static const char *const names[] = {"taxid",     "taxids",  "taxonid", "taxonomyid",
                                         "ncbitaxid", "staxids", "staxid",  "organismid",
                                         "ox",        NULL};
-    sw_map_columns found = {.id = sw_find_id_column(heading),
-                            .taxon = sw_column_named(heading, names),
-                            .separator = heading.separator};
+    map_columns found = {.id = sw_find_id_column(heading),
+                         .taxon = sw_column_named(heading, names),
+                         .separator = heading.separator};
     const bool unnamed_first = sw_field_at(heading, 0).size == 0;
     if (columns->has_rows && found.taxon == SW_NO_COLUMN && found.id == SW_NO_COLUMN)
         return false;
@@ -172,8 +172,8 @@ static bool read_heading(sw_map_columns *columns, sw_fields heading)
 
 /* Set *name, and replace `taxa`. A heading, which may come anywhere since maps get joined, has no
  * taxa. An SW_EINPUT gives the cause alone. */
-static sw_status sw_read_map_row(sw_map_columns *columns, sw_line row, sw_line *name,
-                                 sw_taxon_array *taxa, sw_error *err)
+static sw_status read_map_row(map_columns *columns, sw_line row, sw_line *name,
+                              sw_taxon_array *taxa, sw_error *err)
 {
     taxa->count = 0;
     const sw_status status = read_entry(columns, row, name, taxa, err);
@@ -215,7 +215,7 @@ struct sw_taxon_map {
     uint64_t *filter;
     size_t filter_words;
     uint64_t position; /* of the record being added */
-    sw_map_columns columns;
+    map_columns columns;
     sw_buffer name; /* of the row being read */
     sw_taxon_array taxa;
     SW_ARRAY(name_item) group; /* the rows with one key */
@@ -235,7 +235,7 @@ sw_status sw_taxon_map_new(size_t memory, const char *directory, sw_taxon_map **
     return sw_sorter_new(memory / 4, directory, &self->rows, err);
 }
 
-static uint64_t describe(const char *text, size_t length, size_t stem, name_item *item)
+static uint64_t hash_name(const char *text, size_t length, size_t stem, name_item *item)
 {
     const XXH128_hash_t hash = XXH3_128bits(text, stem);
     *item = (name_item){.half = hash.high64};
@@ -254,7 +254,7 @@ static sw_status add_name(void *context, const sw_name *name, sw_error *err)
 {
     sw_taxon_map *self = context;
     record_item item = {.position = self->position, .defline = name->defline, .role = name->role};
-    const uint64_t key = describe(name->text, name->length, name->stem, &item.name);
+    const uint64_t key = hash_name(name->text, name->length, name->stem, &item.name);
     self->filter[key % self->filter_words] |= filter_bits(item.name.half);
     return sw_sorter_add(self->records, key, &item, sizeof item, NULL, 0, err);
 }
@@ -271,7 +271,7 @@ static sw_status take_row(void *context, sw_line row, uint64_t line, sw_error *e
     (void)line;
     sw_taxon_map *self = context;
     sw_line name;
-    SW_TRY(sw_read_map_row(&self->columns, row, &name, &self->taxa, err));
+    SW_TRY(read_map_row(&self->columns, row, &name, &self->taxa, err));
     if (self->taxa.count == 0 || name.size == 0)
         return SW_OK;
     self->name.size = 0;
@@ -279,7 +279,7 @@ static sw_status take_row(void *context, sw_line row, uint64_t line, sw_error *e
     const char *text = (const char *)self->name.data;
     name_item item;
     const uint64_t key =
-        describe(text, self->name.size, sw_stem_length(text, self->name.size), &item);
+        hash_name(text, self->name.size, sw_stem_length(text, self->name.size), &item);
     if (~self->filter[key % self->filter_words] & filter_bits(item.half))
         return SW_OK;
     for (size_t i = 0; i < self->taxa.count; i++) {

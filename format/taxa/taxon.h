@@ -7,11 +7,17 @@
 
 enum {
     SW_MAX_TAXON = INT32_MAX,
-    SWDB_MOST_DEPTH = 4095, /* of a taxon below its root */
+    SW_MAX_TAXON_DEPTH = 4095, /* of a taxon below its root */
 };
 
 /* The texts of a taxon, in the order in which a database stores them. */
-enum { SWDB_RANK, SWDB_SCIENTIFIC_NAME, SWDB_COMMON_NAME, SWDB_BLAST_NAME, SWDB_TEXTS };
+enum {
+    SW_TAXON_RANK,
+    SW_TAXON_SCIENTIFIC_NAME,
+    SW_TAXON_COMMON_NAME,
+    SW_TAXON_BLAST_NAME,
+    SW_TAXON_TEXTS
+};
 
 /* The taxa of one record. Whoever filled it in owns the memory. */
 typedef struct {

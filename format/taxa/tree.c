@@ -54,7 +54,7 @@ sw_tree_node sw_tree_sort(sw_tree *tree)
     return replaced;
 }
 
-static sw_tree_node *sw_tree_find(const sw_tree *tree, uint32_t taxon)
+static sw_tree_node *find_node(const sw_tree *tree, uint32_t taxon)
 {
     const sw_tree_node key = {.taxon = taxon};
     return tree->nodes.items
@@ -64,16 +64,16 @@ static sw_tree_node *sw_tree_find(const sw_tree *tree, uint32_t taxon)
 
 sw_tree_node *sw_tree_resolve(const sw_tree *tree, uint32_t taxon)
 {
-    sw_tree_node *node = sw_tree_find(tree, taxon);
+    sw_tree_node *node = find_node(tree, taxon);
     for (int merges = 0; node && node->merged; merges++)
-        node = merges < MOST_MERGES ? sw_tree_find(tree, node->parent) : NULL;
+        node = merges < MOST_MERGES ? find_node(tree, node->parent) : NULL;
     return node;
 }
 
 /* Climb to a root or a node whose depth is known, and count back down. */
 static sw_status set_depth(const sw_tree *tree, sw_tree_node *node, uint32_t *order, sw_error *err)
 {
-    sw_tree_node *path[SWDB_MOST_DEPTH + 1];
+    sw_tree_node *path[SW_MAX_TAXON_DEPTH + 1];
     size_t steps = 0;
     while (node->depth == UNSET && steps < SW_COUNT(path)) {
         *order = node->order;
@@ -90,11 +90,11 @@ static sw_status set_depth(const sw_tree *tree, sw_tree_node *node, uint32_t *or
             path[steps++] = node;
         node = parent;
     }
-    if (node->depth + steps > SWDB_MOST_DEPTH)
+    if (node->depth + steps > SW_MAX_TAXON_DEPTH)
         return sw_fail(err, SW_EINPUT,
                        "the ancestors of taxon %" PRIu32
                        " run in a circle, or number over %d; correct its parent",
-                       steps ? path[steps - 1]->taxon : node->taxon, SWDB_MOST_DEPTH);
+                       steps ? path[steps - 1]->taxon : node->taxon, SW_MAX_TAXON_DEPTH);
     for (uint16_t depth = node->depth; steps > 0;)
         path[--steps]->depth = ++depth;
     return SW_OK;
@@ -180,8 +180,8 @@ static sw_status take_node(void *context, sw_line row, uint64_t line, sw_error *
     if (!split(row, fields, 3) || !is_taxon(fields[0], &node.taxon) ||
         !is_taxon(fields[1], &node.parent))
         return bad_row("nodes.dmp", "a taxon's number, its parent's and a rank", err);
-    SW_TRY(
-        sw_tree_add_text(self->tree, fields[2].text, fields[2].size, &node.texts[SWDB_RANK], err));
+    SW_TRY(sw_tree_add_text(self->tree, fields[2].text, fields[2].size, &node.texts[SW_TAXON_RANK],
+                            err));
     return sw_array_push(&self->tree->nodes, err, node);
 }
 
@@ -191,7 +191,7 @@ static sw_status node_to_name(const dump_reader *self, uint32_t taxon, sw_tree_n
 {
     sw_tree *tree = self->tree;
     if (self->has_nodes) {
-        *node = sw_tree_find(tree, taxon);
+        *node = find_node(tree, taxon);
         return SW_OK;
     }
     const size_t count = tree->nodes.count;
@@ -210,10 +210,10 @@ static sw_status take_name(void *context, sw_line row, uint64_t line, sw_error *
         int text;
         bool replaces;
     } kinds[] = {
-        {"scientific name", SWDB_SCIENTIFIC_NAME, false},
-        {"genbank common name", SWDB_COMMON_NAME, true},
-        {"common name", SWDB_COMMON_NAME, false},
-        {"blast name", SWDB_BLAST_NAME, false},
+        {"scientific name", SW_TAXON_SCIENTIFIC_NAME, false},
+        {"genbank common name", SW_TAXON_COMMON_NAME, true},
+        {"common name", SW_TAXON_COMMON_NAME, false},
+        {"blast name", SW_TAXON_BLAST_NAME, false},
     };
     const dump_reader *self = context;
     sw_line fields[MOST_FIELDS];
@@ -239,7 +239,7 @@ static sw_status take_merge(void *context, sw_line row, uint64_t line, sw_error 
     if (!split(row, fields, 2) || !is_taxon(fields[0], &node.taxon) ||
         !is_taxon(fields[1], &node.parent))
         return bad_row("merged.dmp", "a taxon's old number and its new one", err);
-    if (sw_tree_find(self->tree, node.taxon))
+    if (find_node(self->tree, node.taxon))
         return SW_OK;
     return sw_array_push(&self->added, err, node);
 }
@@ -265,7 +265,7 @@ static sw_status read_names(dump_reader *self, const char *path, sw_error *err)
     const sw_tree_node *nodes = self->tree->nodes.items;
     size_t nameless = 0;
     for (size_t i = 0; i < self->tree->nodes.count; i++)
-        nameless += !nodes[i].texts[SWDB_SCIENTIFIC_NAME];
+        nameless += !nodes[i].texts[SW_TAXON_SCIENTIFIC_NAME];
     if (nameless == self->tree->nodes.count)
         return sw_fail(err, SW_EINPUT,
                        "%s: gives no taxon a scientific name; check that it is NCBI's names.dmp",

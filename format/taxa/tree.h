@@ -9,7 +9,7 @@ enum { SW_MAX_TAXON_TEXT = 1000 };
 typedef struct {
     uint32_t taxon, parent; /* a root is its own parent; a merged taxon has its successor here */
     uint32_t order;         /* its line, or its database: of two with one taxon, the later counts */
-    uint32_t texts[SWDB_TEXTS]; /* where each starts; 0 is the empty one */
+    uint32_t texts[SW_TAXON_TEXTS]; /* where each starts; 0 is the empty one */
     uint16_t depth;
     bool merged;
 } sw_tree_node;

@@ -275,11 +275,11 @@ static void nucleotides_have_checks_of_their_own(void)
     for (size_t i = 0; i < 2; i++) {
         const swdb_header *header = fresh_copy();
         const swdb_batch_row row = ((swdb_batch_row *)section_of_copy(SWDB_BATCH_TABLE))[i];
-        uint64_t *entry = (uint64_t *)section_of_copy(SWDB_STRETCHES) + 1 + i;
+        uint64_t *entry = (uint64_t *)section_of_copy(SWDB_RANGE_CHECKSUMS) + 1 + i;
         ++*entry;
         check_refused("the stretch of batch");
         bad.data[row.offset + row.size - 1] = 'E' - 'A';
-        const size_t last = row.size % SWDB_STRETCH;
+        const size_t last = row.size % SWDB_RANGE_SIZE;
         *entry = swdb_hash(bad.data + row.offset + row.size - last, last) ^
                  (header->content_hash.low + 1 + i);
         check_refused("unknown residue code");

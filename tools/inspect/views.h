@@ -12,22 +12,17 @@ typedef struct {
     const sw_observer *observer;
     sw_buffer *text;      /* output not yet written */
     uint32_t first, last; /* the residues wanted of each record, from 1; both 0 for all */
-} sw_subject_set;
+} sw_view;
 
-/* summary.c */
-SW_MUST_USE sw_status sw_subject_set_summary(const sw_subject_set *view, sw_error *err);
-SW_MUST_USE sw_status sw_subject_set_json(const sw_subject_set *view, sw_error *err);
-SW_MUST_USE sw_status sw_subject_set_batches(const sw_subject_set *view, sw_error *err);
-SW_MUST_USE sw_status sw_subject_set_verified(const sw_subject_set *view, sw_error *err);
+SW_MUST_USE sw_status sw_view_summary(const sw_view *view, sw_error *err);
+SW_MUST_USE sw_status sw_view_json(const sw_view *view, sw_error *err);
+SW_MUST_USE sw_status sw_view_batches(const sw_view *view, sw_error *err);
+SW_MUST_USE sw_status sw_view_verified(const sw_view *view, sw_error *err);
 
-/* records.c. A missing id is an error, once all the others have been written. */
-SW_MUST_USE sw_status sw_subject_set_fasta(const sw_subject_set *view, sw_error *err);
-SW_MUST_USE sw_status sw_subject_set_ids(const sw_subject_set *view, sw_words ids,
-                                         sw_words id_files, sw_error *err);
-SW_MUST_USE sw_status sw_subject_set_diff(const sw_subject_set *view, const char *older_path,
-                                          sw_error *err);
-
-/* Write and empty `text`. */
-SW_MUST_USE sw_status sw_subject_set_flush(const sw_subject_set *view, sw_error *err);
+/* Records. A missing id is an error, once all the others have been written. */
+SW_MUST_USE sw_status sw_view_fasta(const sw_view *view, sw_error *err);
+SW_MUST_USE sw_status sw_view_ids(const sw_view *view, sw_words ids, sw_words id_files,
+                                  sw_error *err);
+SW_MUST_USE sw_status sw_view_diff(const sw_view *view, const char *older_path, sw_error *err);
 
 #endif
