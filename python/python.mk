@@ -43,7 +43,7 @@ python/site/swsearch/_core.abi3.so: python/_core.la python/keywords $(python_pac
 	cp python/.libs/_core.so $@
 
 python_tests = tests/cli/test_python.py tests/cli/test_python_lifetime.py
-EXTRA_DIST += $(python_tests) tests/cli/package.py
+EXTRA_DIST += $(python_tests) tests/cli/header.py tests/cli/package.py
 if PYTHON_PACKAGE
 check_DATA = python/site/swsearch/_core.abi3.so
 TESTS += $(python_tests)

@@ -27,7 +27,6 @@ from ._errors import (
     SearchWarning,
     UsageError,
 )
-from ._frames import to_pandas
 from ._options import DatabaseOptions, SearcherOptions, SearchOptions
 from ._results import (
     Alignment,
@@ -38,6 +37,7 @@ from ._results import (
     Profile,
     Result,
     SearchSummary,
+    to_pandas,
 )
 from ._search import Search, Searcher
 

@@ -1,10 +1,15 @@
 """What the library gives. Each class is a structure of swsearch.h, and is filled in by name."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TypeVar
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields
+from operator import attrgetter
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, TypeVar
 
 from . import _core
+
+if TYPE_CHECKING:
+    import pandas
 
 T = TypeVar("T")
 
@@ -199,3 +204,33 @@ class SearchSummary:
     stall_seconds: float
     align_seconds: float
     finish_seconds: float
+
+
+# For to_pandas(): each column's name and type, and where its value is.
+_COLUMNS: list[tuple[str, object, str]] = [
+    ("query_id", str, "result.query_id"),
+    ("subject_id", str, "hit.subject_id"),
+    ("round", int, "result.round"),
+    ("query_length", int, "result.query.length"),
+    ("subject_length", int, "hit.subject.length"),
+    ("subject_header", str, "hit.subject.header"),
+    ("percent_identity", float, "alignment.percent_identity"),
+    ("mismatches", int, "alignment.mismatches"),
+    *((field.name, field.type, f"alignment.{field.name}") for field in fields(Alignment)),
+]
+_row = attrgetter(*(place for _, _, place in _COLUMNS))
+
+
+def to_pandas(results: Iterable[Result]) -> "pandas.DataFrame":
+    """A frame with a row for each alignment."""
+    import pandas
+
+    rows = [
+        _row(SimpleNamespace(result=result, hit=hit, alignment=alignment))
+        for result in results
+        for hit in result.hits
+        for alignment in hit.alignments
+    ]
+    # Text stays in objects, because Arrow's strings refuse a header that is not UTF-8.
+    frame = pandas.DataFrame(rows, columns=[name for name, _, _ in _COLUMNS], dtype=object)
+    return frame.astype({name: kind for name, kind, _ in _COLUMNS if kind in (int, float)})

@@ -17,6 +17,7 @@ import pytest
 from Bio import SeqIO
 from Bio.Seq import Seq
 from Bio.SeqRecord import SeqRecord
+from header import structs
 from package import swsearch
 from searching import CPU, search
 from support import PROTEINS, QUERIES, SOURCE, make_db, parse_fasta, rows, run, write_fasta
@@ -78,19 +79,15 @@ def test_every_option_of_the_programs_is_a_keyword():
     assert options_of("sw-mkdb") - keywords(swsearch.DatabaseOptions) == {"output", "check"}
 
 
-def test_every_field_of_the_header_is_in_python():
-    known = {name: {f.name for f in fields(cls)} for name, cls in swsearch._results.STRUCTS.items()}
-    known["sw_database_options"] = keywords(swsearch.DatabaseOptions)
-    known["sw_searcher_options"] = keywords(swsearch.SearcherOptions)
-    known["sw_search_options"] = keywords(swsearch.SearchOptions) - {"outfmt", "max_row_identity"}
-    header = (SOURCE / "search/swsearch.h").read_text()
-    assert set(known) == set(re.findall(r"^} (\w+);", header, re.MULTILINE))
-    only_in_c = "size observer ends_with_process shards query_shards id_length header_length stride"
-    only_in_c += " small_percentages"
-    for struct, names in known.items():
-        in_c = set(swsearch._core.fields(struct)) - set(only_in_c.split())
-        assert {name.rstrip("_") for name in names} == {
-            name for name in in_c if not name.endswith("_count")
+def test_every_field_of_the_results_is_in_python():
+    about_calls = {"sw_build_summary", "sw_option_info", "sw_sink", "sw_file_opener"}
+    in_c = structs(SOURCE / "search/swsearch.h")
+    classes = swsearch._results.STRUCTS
+    assert set(classes) == {name for name in in_c if not name.endswith("_options")} - about_calls
+    for struct, cls in classes.items():
+        wanted = set(in_c[struct]) - {"id_length", "header_length", "stride"}
+        assert {field.name.rstrip("_") for field in fields(cls)} == {
+            name for name in wanted if not name.endswith("_count")
         }
 
 
