@@ -1,3 +1,4 @@
+/* Where the front ends are installed, for sw-search --front-ends. */
 #ifndef SW_TOOLS_FRONT_FOLDER_H
 #define SW_TOOLS_FRONT_FOLDER_H
 

@@ -12,8 +12,8 @@ typedef struct {
     const sw_option_table *options;
     const char *help_option;
     /* Print the help or the version if the options ask for it, and tell whether they did. */
-    bool (*answer_probe)(const sw_front *front, sw_option_table options);
-    int (*exit_code)(sw_status status, const sw_error *err);
+    bool (*print_help_or_version)(const sw_front *front, sw_option_table options);
+    int (*exit_code)(sw_status status, const sw_error *err); /* NULL for 1 after any failure */
 } sw_family;
 
 struct sw_front {
@@ -34,6 +34,10 @@ struct sw_front {
         (rows), SW_COUNT(rows)                                                                     \
     }
 #define SW_TABLES(...) ((const sw_option_table *const[]){__VA_ARGS__, NULL})
+
+/* In a row: a field of the search's options, or of its report's. */
+#define SEARCH(field) &sw_front_search.search.field
+#define STYLE(field) &sw_front_search.style.field
 
 extern const sw_front sw_blastdbcmd, sw_blastp, sw_makeblastdb;
 extern const sw_front sw_blastn, sw_blastx, sw_tblastn, sw_diamond_blastx;

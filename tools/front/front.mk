@@ -13,27 +13,17 @@ front_ends += tblastn
 
 noinst_PROGRAMS += tools/front/front
 tools_front_front_SOURCES =
-tools_front_front_SOURCES += tools/front/front.h
-tools_front_front_SOURCES += tools/front/help.c
+tools_front_front_SOURCES += tools/front/entries.c tools/front/entries.h
+tools_front_front_SOURCES += tools/front/front.c tools/front/front.h
 tools_front_front_SOURCES += tools/front/main.c
-tools_front_front_SOURCES += tools/front/search.c
 tools_front_front_SOURCES += tools/front/strings.c tools/front/strings.h
 tools_front_front_SOURCES += tools/front/blast/blast.c tools/front/blast/blast.h
+tools_front_front_SOURCES += tools/front/blast/blast_db.c tools/front/blast/blast_db.h
+tools_front_front_SOURCES += tools/front/blast/blast_search.c
 tools_front_front_SOURCES += tools/front/blast/blastdbcmd.c
-tools_front_front_SOURCES += tools/front/blast/blastp.c
-tools_front_front_SOURCES += tools/front/blast/db.c tools/front/blast/db.h
-tools_front_front_SOURCES += tools/front/blast/dna.c
-tools_front_front_SOURCES += tools/front/blast/entries.c tools/front/blast/entries.h
-tools_front_front_SOURCES += tools/front/blast/info.c tools/front/blast/info.h
-tools_front_front_SOURCES += tools/front/blast/layout.c tools/front/blast/layout.h
 tools_front_front_SOURCES += tools/front/blast/makeblastdb.c
-tools_front_front_SOURCES += tools/front/blast/options.c
-tools_front_front_SOURCES += tools/front/blast/psiblast.c
-tools_front_front_SOURCES += tools/front/blast/search.c tools/front/blast/search.h
-tools_front_front_SOURCES += tools/front/diamond/db.c
 tools_front_front_SOURCES += tools/front/diamond/diamond.c tools/front/diamond/diamond.h
-tools_front_front_SOURCES += tools/front/diamond/options.c
-tools_front_front_SOURCES += tools/front/diamond/search.c tools/front/diamond/search.h
+tools_front_front_SOURCES += tools/front/diamond/diamond_search.c
 tools_front_front_SOURCES += tools/front/hmmer/jackhmmer.c
 
 tools/front/folder.$(OBJEXT): DEFS += -DSW_FRONT_END_FOLDER='"$(pkglibexecdir)"'

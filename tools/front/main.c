@@ -28,12 +28,12 @@ static const sw_front *const fronts[] = {
 
 char **sw_front_arguments;
 
-static sw_buffer rows;
+static SW_ARRAY(sw_option) rows;
 static sw_words spellings; /* for each row */
 
 static sw_option_table all_options(void)
 {
-    return (sw_option_table){(const sw_option *)rows.data, rows.size / sizeof(sw_option)};
+    return (sw_option_table){rows.items, rows.count};
 }
 
 static const char *spell(const char *field, size_t length)
@@ -58,7 +58,7 @@ static sw_status add_row(const sw_option *row, sw_error *err)
         if (strcmp(spellings.items[i], spelling) == 0)
             return SW_OK;
     SW_TRY(sw_add_word(&spellings, spelling, err));
-    return sw_buffer_append(&rows, row, sizeof *row, err);
+    return sw_array_push(&rows, err, *row);
 }
 
 static sw_status add_table(const sw_option_table *table, sw_error *err)
@@ -78,7 +78,7 @@ static sw_status run(const sw_front *front, int argc, char **argv, sw_error *err
     argc = front->first_word_only ? SW_MIN(argc, 2) : argc;
     const int skipped = front->command != NULL;
     SW_TRY(sw_options_parse(all_options(), argc - skipped, argv + skipped, front->operands, err));
-    return front->family->answer_probe(front, all_options()) ? SW_OK : front->run(err);
+    return front->family->print_help_or_version(front, all_options()) ? SW_OK : front->run(err);
 }
 
 static const sw_front *choose(int argc, char **argv)
@@ -108,10 +108,12 @@ int main(int argc, char **argv)
         fprintf(stderr, "This is swsearch's %s. Try '%s%s%s %s'.\n", front->name, front->name,
                 front->command ? " " : "", front->command ? front->command : "",
                 front->family->help_option);
-    const int code = status == SW_OK ? 0 : front->family->exit_code(status, &err);
+    int code = status != SW_OK;
+    if (code && front->family->exit_code)
+        code = front->family->exit_code(status, &err);
     sw_error_clear(&err);
     sw_options_free(all_options(), front->operands);
-    sw_buffer_free(&rows);
+    sw_array_free(&rows);
     sw_strings_free();
     return code;
 }

@@ -8,12 +8,11 @@
 
 #include "format/base/buffer.h"
 
-static sw_buffer blocks;
+static SW_ARRAY(void *) blocks;
 
 static sw_status keep(void *block, sw_error *err)
 {
-    const sw_status status =
-        block ? sw_buffer_append(&blocks, &block, sizeof block, err) : sw_out_of_memory(err);
+    const sw_status status = block ? sw_array_push(&blocks, err, block) : sw_out_of_memory(err);
     if (status != SW_OK)
         free(block);
     return status;
@@ -91,7 +90,7 @@ bool sw_ends_with(const char *text, const char *end)
 
 void sw_strings_free(void)
 {
-    for (size_t i = 0; i < blocks.size / sizeof(void *); i++)
-        free(((void **)blocks.data)[i]);
-    sw_buffer_free(&blocks);
+    for (size_t i = 0; i < blocks.count; i++)
+        free(blocks.items[i]);
+    sw_array_free(&blocks);
 }

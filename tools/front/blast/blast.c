@@ -7,7 +7,6 @@
 
 #include "format/base/file.h"
 #include "format/input/id_list.h"
-#include "search/report/report.h"
 #include "tools/front/strings.h"
 
 bool sw_blast_exact_taxa;
@@ -31,7 +30,7 @@ static const sw_option rows[] = {
 static const sw_option_table options = SW_TABLE(rows);
 
 /* Pipelines take the version from the last word of the line below DESCRIPTION. */
-static bool answer_probe(const sw_front *front, sw_option_table table)
+static bool print_help_or_version(const sw_front *front, sw_option_table table)
 {
     if (wants_usage || wants_help)
         printf("USAGE\n  %s [-h] [-help] [-version] [OPTION...]\n\nDESCRIPTION\n"
@@ -68,7 +67,7 @@ static int exit_code(sw_status status, const sw_error *err)
     return QUERY_OR_OPTIONS;
 }
 
-const sw_family sw_blast_family = {&options, "-help", answer_probe, exit_code};
+const sw_family sw_blast_family = {&options, "-help", print_help_or_version, exit_code};
 
 bool sw_blast_has_log(void)
 {

@@ -1,12 +1,15 @@
+/* blastdbcmd: print the records of databases, or describe them. */
 #include <ctype.h>
+#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "format/base/file.h"
+#include "format/identify.h"
 #include "format/input/lines.h"
-#include "tools/front/blast/entries.h"
-#include "tools/front/blast/info.h"
+#include "tools/front/blast/blast_db.h"
+#include "tools/front/entries.h"
 #include "tools/front/strings.h"
 
 static sw_entry_layout layout = {.format = "%f", .line_length = 80};
@@ -56,6 +59,8 @@ static const sw_option rows[] = {
     BLAST_REFUSED("mask_sequence_with", "databases hold no masks"),
 };
 static const sw_option_table options = SW_TABLE(rows);
+
+/* ---- Records ---- */
 
 static sw_status write_listed(sw_entries *entries, sw_error *err)
 {
@@ -114,16 +119,116 @@ static sw_status write_batch(sw_entries *entries, sw_error *err)
     return status;
 }
 
+/* ---- Whole databases ---- */
+
+static void put_name(sw_text *text, const char *path)
+{
+    sw_put_bytes(text, path,
+                 strlen(path) - sw_blast_has_extension(path, SW_ANY_FILES) * strlen(".psq"));
+}
+
+static sw_status put_info(sw_words paths, sw_buffer *out, sw_error *err)
+{
+    sw_blast_totals totals;
+    SW_TRY(sw_blast_add_up(paths, &totals, err));
+    const char *unit = totals.nucleotides ? "bases" : "residues";
+    sw_text text = sw_text_begin(out, err);
+    sw_put_format(&text, "Database: %s\n\t", totals.title);
+    sw_put_grouped(&text, totals.sequences);
+    sw_put(&text, " sequences; ");
+    sw_put_grouped(&text, totals.residues);
+    sw_put_format(&text, " total %s\n\nDate: ", unit);
+    sw_blast_put_date(&text, &totals, false);
+    sw_put(&text, "\tLongest sequence: ");
+    sw_put_grouped(&text, totals.longest);
+    sw_put_format(&text, " %s\n\nBLASTDB Version: 5\n\nVolumes:\n", unit);
+    for (size_t i = 0; i < paths.count; i++) {
+        char *whole = realpath(paths.items[i], NULL);
+        sw_put_char(&text, '\t');
+        put_name(&text, whole ? whole : paths.items[i]);
+        sw_put_char(&text, '\n');
+        free(whole);
+    }
+    return sw_text_end(&text);
+}
+
+static sw_status list_database(const char *path, sw_buffer *out, sw_error *err)
+{
+    sw_blast_totals totals;
+    SW_TRY(sw_declare_input(path, err));
+    SW_TRY(sw_blast_add_up((sw_words){&path, 1}, &totals, err));
+    sw_text text = sw_text_begin(out, err);
+    for (const char *at = folder_format; *at; at++) {
+        if (*at != '%' || *++at == '%')
+            sw_put_char(&text, *at);
+        else if (*at == 'f')
+            put_name(&text, path);
+        else if (*at == 'p')
+            sw_put(&text, totals.nucleotides ? "Nucleotide" : "Protein");
+        else if (*at == 't')
+            sw_put(&text, totals.title);
+        else if (*at == 'd')
+            sw_blast_put_date(&text, &totals, false);
+        else if (*at == 'l' || *at == 'n')
+            sw_put_number(&text, *at == 'l' ? totals.residues : totals.sequences);
+        else if (*at == 'U' || *at == 'v')
+            sw_put_number(&text, *at == 'U' ? totals.bytes : 5);
+        else
+            return sw_fail(err, SW_EUSAGE, "-list_outfmt has no %%%.1s; use one of fptdlnUv", at);
+    }
+    sw_put_char(&text, '\n');
+    return sw_text_end(&text);
+}
+
+/* Add what is in `parent` to `paths`. */
+static sw_status read_folder(const char *parent, sw_words *paths, sw_error *err)
+{
+    struct dirent **entries;
+    const int count = scandir(parent, &entries, NULL, alphasort);
+    if (count < 0)
+        return sw_fail_errno(err, parent, "list");
+    sw_status status = SW_OK;
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name, *path = NULL;
+        if (status == SW_OK && strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
+            status =
+                sw_string(&path, err, "%s%s%s", parent, sw_ends_with(parent, "/") ? "" : "/", name);
+        if (path)
+            status = sw_add_word(paths, path, err);
+        free(entries[i]);
+    }
+    free(entries);
+    return status;
+}
+
+static sw_status list_folder(sw_blast_type files, sw_buffer *out, sw_error *err)
+{
+    sw_words paths = {0};
+    SW_TRY(read_folder(folder, &paths, err));
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = paths.items[i];
+        sw_file_kind kind = SW_FILE_OTHER;
+        struct stat about;
+        if (recursive && lstat(path, &about) == 0 && S_ISDIR(about.st_mode))
+            SW_TRY(read_folder(path, &paths, err));
+        else if (sw_blast_has_extension(path, files))
+            SW_TRY(sw_kind_of_file(path, &kind, err));
+        if (kind == SW_FILE_DATABASE)
+            SW_TRY(list_database(path, out, err));
+    }
+    return SW_OK;
+}
+
 static sw_status describe(sw_blast_type files, sw_buffer *text, sw_error *err)
 {
     if (folder)
-        return sw_blast_list(folder, recursive, files, folder_format, text, err);
+        return list_folder(files, text, err);
     sw_blast_dbs dbs = {0};
     if (info || metadata) {
         sw_blast_totals totals;
         SW_TRY(sw_blast_find(names, files, &dbs, err));
         if (info)
-            return sw_blast_describe(dbs.paths, text, err);
+            return put_info(dbs.paths, text, err);
         SW_TRY(sw_blast_add_up(dbs.paths, &totals, err));
         return sw_blast_metadata(names, dbs.paths, dbs.parsed, &totals, prefix, text, err);
     }

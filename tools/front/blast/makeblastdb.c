@@ -1,3 +1,4 @@
+/* makeblastdb: build a database under BLAST's names. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -10,7 +11,7 @@
 #include "format/swdb/build.h"
 #include "format/taxa/taxonomy.h"
 #include "tools/cli/console.h"
-#include "tools/front/blast/info.h"
+#include "tools/front/blast/blast_db.h"
 #include "tools/front/strings.h"
 
 static sw_build_options build = {.lenient = true, .keep_final_stop = true, .dash_as_unknown = true};

@@ -1,16 +1,22 @@
+/* What DIAMOND's commands share, and those that do not search: makedb, getseq and dbinfo. */
 #include "tools/front/diamond/diamond.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "format/base/cpus.h"
 #include "format/db.h"
 #include "format/identify.h"
-#include "search/report/report.h"
+#include "format/swdb/build.h"
 #include "tools/cli/console.h"
 #include "tools/cli/files.h"
+#include "tools/front/entries.h"
 #include "tools/front/strings.h"
+
+/* ---- What the commands share ---- */
 
 #define EXTENSION ".dmnd"
 #define COMMANDS "makedb, blastp, blastx, getseq, dbinfo, version and help"
@@ -52,7 +58,7 @@ static bool is_command(const char *word)
 }
 
 /* Some pipelines take the version from the third word, and others from the last. */
-static bool answer_probe(const sw_front *front, sw_option_table table)
+static bool print_help_or_version(const sw_front *front, sw_option_table table)
 {
     if (wants_version || is_command("version")) {
         puts("diamond version " SW_DIAMOND_VERSION " - " PACKAGE_STRING
@@ -68,13 +74,7 @@ static bool answer_probe(const sw_front *front, sw_option_table table)
     return true;
 }
 
-static int exit_code(sw_status status, const sw_error *err)
-{
-    (void)status, (void)err;
-    return 1;
-}
-
-const sw_family sw_diamond_family = {&options, "--help", answer_probe, exit_code};
+const sw_family sw_diamond_family = {&options, "--help", print_help_or_version, NULL};
 
 const sw_observer *sw_diamond_observer(void)
 {
@@ -83,7 +83,8 @@ const sw_observer *sw_diamond_observer(void)
                                                           : SW_WARNING);
 }
 
-sw_status sw_diamond_new_database(const char **path, sw_error *err)
+/* The path that --db stands for in makedb. */
+static sw_status new_database(const char **path, sw_error *err)
 {
     const char *name = sw_diamond_given.database;
     if (!name || !*name)
@@ -94,7 +95,7 @@ sw_status sw_diamond_new_database(const char **path, sw_error *err)
 
 sw_status sw_diamond_find_database(const char **path, sw_error *err)
 {
-    SW_TRY(sw_diamond_new_database(path, err));
+    SW_TRY(new_database(path, err));
     /* As in DIAMOND, a database comes before the FASTA file whose name it has. */
     if (access(*path, F_OK) != 0)
         SW_TRY(sw_string(path, err, "%s.psq", sw_diamond_given.database));
@@ -128,6 +129,122 @@ sw_status sw_diamond_advise(sw_status status, sw_error *err)
     return status;
 }
 
+/* ---- makedb, getseq and dbinfo ---- */
+
+static sw_build_options build = {
+    .lenient = true, .keep_final_stop = true, .dash_as_unknown = true, .replace_any = true};
+static sw_words inputs, numbers;
+
+static const sw_option makedb_rows[] = {
+    {DIAMOND("in", 0, "FILE...", "the proteins; default: standard input"), .list = &inputs,
+     .file = SW_INPUT_FILE, .several = true},
+    {DIAMOND("taxonmap", 0, "FILE", "NCBI's prot.accession2taxid, or ids and their taxa"),
+     .text = &build.taxon_map, .field = "taxon_map", .file = SW_INPUT_FILE},
+    {DIAMOND("taxonnodes", 0, "FILE", "NCBI's nodes.dmp"), .text = &build.taxon_nodes,
+     .field = "taxon_nodes", .file = SW_INPUT_FILE},
+    {DIAMOND("taxonnames", 0, "FILE", "NCBI's names.dmp"), .text = &build.taxon_names,
+     .field = "taxon_names", .file = SW_INPUT_FILE},
+    DIAMOND_IGNORED("masking", 0, "MODE"),
+    DIAMOND_IGNORED("block-size", 'b', "X"),
+};
+static const sw_option_table makedb_options = SW_TABLE(makedb_rows);
+
+static const sw_option getseq_rows[] = {
+    {DIAMOND("seq", 0, "N...", "the records to print, from 1; default: all"), .list = &numbers,
+     .several = true},
+};
+static const sw_option_table getseq_options = SW_TABLE(getseq_rows);
+
+static sw_status makedb(sw_error *err)
+{
+    static const char *const standard_input[] = {"-"};
+    const sw_diamond_settings *given = &sw_diamond_given;
+    SW_TRY(new_database(&build.output, err));
+    build.inputs = inputs.count > 0 ? inputs.items : standard_input;
+    build.input_count = SW_MAX(inputs.count, 1);
+    SW_TRY(sw_declare_input(build.inputs[0], err));
+    SW_TRY(sw_declare_output(build.output, err));
+    build.alphabet = given->ignore_warnings ? SW_ALPHABET_PROTEIN : SW_ALPHABET_AUTO;
+    build.tmpdir = given->tmpdir;
+    build.threads = given->threads ? (unsigned)given->threads : sw_usable_cpus();
+    build.observer = sw_diamond_observer();
+    sw_build_result result;
+    SW_TRY(sw_diamond_advise(sw_db_build(&build, &result, err), err));
+    if (!given->quiet)
+        fprintf(stderr, "Database sequences  %" PRIu64 "\n  Database letters  %" PRIu64 "\n",
+                result.sequences, result.residues);
+    return SW_OK;
+}
+
+static sw_status write_numbered(sw_entries *entries, sw_error *err)
+{
+    if (numbers.count == 0)
+        return sw_entries_write_all(entries, err);
+    int64_t number;
+    const sw_option range = {
+        .integer = &number, .least = 1, .most = (int64_t)sw_entries_count(entries)};
+    for (size_t i = 0; i < numbers.count; i++) {
+        SW_TRY(sw_option_store(&range, "--seq", numbers.items[i], err));
+        SW_TRY(sw_entries_write_at(entries, (uint64_t)number - 1, err));
+    }
+    return SW_OK;
+}
+
+static sw_status getseq(sw_error *err)
+{
+    const char *path;
+    SW_TRY(sw_diamond_find_database(&path, err));
+    const sw_entry_layout layout = {.format = "%f", .line_length = INT64_MAX, .ctrl_a = true};
+    return sw_entries_run((sw_words){&path, 1}, &layout, sw_diamond_given.output, write_numbered,
+                          err);
+}
+
+static sw_status dbinfo(sw_error *err)
+{
+    const char *path;
+    sw_db *db;
+    SW_TRY(sw_diamond_find_database(&path, err));
+    SW_TRY(sw_declare_output("-", err));
+    SW_TRY(sw_db_open(path, &db, err));
+    const sw_db_summary *summary = sw_db_describe(db);
+    printf("          Database type  Diamond database, made by swsearch\n"
+           "Database format version  3\n"
+           "          Diamond build  182\n"
+           "              Sequences  %" PRIu64 "\n"
+           "                Letters  %" PRIu64 "\n",
+           summary->sequences, summary->residues);
+    sw_db_close(db);
+    return SW_OK;
+}
+
+const sw_front sw_diamond_makedb = {
+    .name = "diamond",
+    .command = "makedb",
+    .about = "Build a database.",
+    .family = &sw_diamond_family,
+    .tables = SW_TABLES(&makedb_options),
+    .run = makedb,
+};
+
+const sw_front sw_diamond_getseq = {
+    .name = "diamond",
+    .command = "getseq",
+    .about = "Print a database's records as FASTA.",
+    .family = &sw_diamond_family,
+    .tables = SW_TABLES(&getseq_options),
+    .run = getseq,
+};
+
+const sw_front sw_diamond_dbinfo = {
+    .name = "diamond",
+    .command = "dbinfo",
+    .about = "Count a database's sequences and letters.",
+    .family = &sw_diamond_family,
+    .run = dbinfo,
+};
+
+/* ---- Any other command ---- */
+
 /* prepdb and makeidx add files that only speed DIAMOND up. */
 static sw_status other_command(sw_error *err)
 {
@@ -143,7 +260,7 @@ const sw_front sw_diamond = {
     .name = "diamond",
     .about = "The commands are " COMMANDS ".\nprepdb and makeidx are accepted, and do nothing.",
     .family = &sw_diamond_family,
-    .tables = SW_TABLES(&sw_diamond_makedb_options, &sw_diamond_search_options), /* for the help */
+    .tables = SW_TABLES(&makedb_options, &sw_diamond_search_options), /* for the help */
     .operands = &command,
     .first_word_only = true,
     .run = other_command,

@@ -5,7 +5,7 @@
 #include "tools/front/front.h"
 
 extern const sw_family sw_diamond_family;
-extern const sw_option_table sw_diamond_makedb_options, sw_diamond_search_options;
+extern const sw_option_table sw_diamond_search_options;
 
 /* Rows in DIAMOND's spelling. One that is honoured has a `help`. */
 #define DIAMOND(word, short, what, says)                                                           \
@@ -29,8 +29,7 @@ extern sw_diamond_settings sw_diamond_given;
 
 const sw_observer *sw_diamond_observer(void);
 
-/* The path that --db stands for: in makedb, and in the commands that read. */
-SW_MUST_USE sw_status sw_diamond_new_database(const char **path, sw_error *err);
+/* The path that --db stands for in the commands that read. */
 SW_MUST_USE sw_status sw_diamond_find_database(const char **path, sw_error *err);
 
 /* Pass on the status of a run. If proteins were taken for DNA, its message gets DIAMOND's remedy,

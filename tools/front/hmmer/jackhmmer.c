@@ -1,10 +1,10 @@
+/* jackhmmer: an iterated search with HMMER's options and outputs. */
 #include <math.h>
 #include <stdio.h>
 
 #include "tools/cli/console.h"
 #include "tools/front/front.h"
 
-#define SEARCH(field) &sw_front_search.search.field
 #define EXTRA(index)                                                                               \
     .text = &sw_front_search.extras[index].path, .once = true, .file = SW_OUTPUT_FILE
 #define IGNORED(word, what)                                                                        \
@@ -118,19 +118,13 @@ static const sw_option rows[] = {
 };
 static const sw_option_table options = SW_TABLE(rows);
 
-static bool answer_probe(const sw_front *front, sw_option_table table)
+static bool print_help_or_version(const sw_front *front, sw_option_table table)
 {
     if (wants_help) {
         printf(SW_HMMER_BANNER "Usage: %s [-options] <seqfile> <seqdb>\n", front->name);
         sw_front_print_options(table);
     }
     return wants_help;
-}
-
-static int exit_code(sw_status status, const sw_error *err)
-{
-    (void)status, (void)err;
-    return 1;
 }
 
 static sw_status run(sw_error *err)
@@ -163,7 +157,7 @@ static sw_status run(sw_error *err)
     return sw_front_run_search(SW_MAX(threads, 1), sw_console_observer(SW_WARNING), err);
 }
 
-static const sw_family family = {&options, "-h", answer_probe, exit_code};
+static const sw_family family = {&options, "-h", print_help_or_version, NULL};
 
 const sw_front sw_jackhmmer = {
     .name = "jackhmmer", .family = &family, .operands = &operands, .run = run};

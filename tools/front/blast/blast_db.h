@@ -1,9 +1,12 @@
 /* Our databases under BLAST's names. NAME.psq, or NAME.nsq for nucleotides, is the whole database.
  * The other files that pipelines look for only say so, but for the JSON in NAME.pjs.
  * NAME.pos is there after -parse_seqids. */
-#ifndef SW_TOOLS_FRONT_BLAST_DB_H
-#define SW_TOOLS_FRONT_BLAST_DB_H
+#ifndef SW_TOOLS_FRONT_BLAST_BLAST_DB_H
+#define SW_TOOLS_FRONT_BLAST_BLAST_DB_H
 
+#include <time.h>
+
+#include "search/report/text.h"
 #include "tools/front/blast/blast.h"
 
 /* The first letter of the files' extensions. */
@@ -38,5 +41,25 @@ SW_MUST_USE sw_status sw_blast_write_notes(const sw_blast_notes *notes, sw_error
 SW_MUST_USE sw_status sw_blast_replace_old_notes(const sw_blast_notes *notes, sw_error *err);
 
 bool sw_is_link(const char *path);
+
+typedef struct {
+    const char *title;
+    time_t modified;
+    bool nucleotides;
+    uint64_t sequences, residues, longest, bytes;
+} sw_blast_totals;
+
+SW_MUST_USE sw_status sw_blast_add_up(sw_words paths, sw_blast_totals *totals, sw_error *err);
+
+/* When the database last changed, in BLAST's form or in that of ISO 8601. */
+void sw_blast_put_date(sw_text *text, const sw_blast_totals *totals, bool iso);
+
+/* Whether the path ends as a database of this type does. */
+bool sw_blast_has_extension(const char *path, sw_blast_type type);
+
+/* The JSON of NAME.pjs and of blastdbcmd -metadata. `folder` goes before the names of the files. */
+SW_MUST_USE sw_status sw_blast_metadata(const char *name, sw_words paths, bool parsed,
+                                        const sw_blast_totals *totals, const char *folder,
+                                        sw_buffer *out, sw_error *err);
 
 #endif

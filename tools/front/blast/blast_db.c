@@ -1,17 +1,22 @@
-#include "tools/front/blast/db.h"
+#include "tools/front/blast/blast_db.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "format/base/file.h"
+#include "format/base/text.h"
 #include "format/db.h"
 #include "format/identify.h"
+#include "format/swdb/swdb.h"
 #include "tools/front/strings.h"
 
 static const char note[] = "swsearch keeps this whole database in the .psq or .nsq file.\n";
+
+/* ---- Finding ---- */
 
 static sw_status name_part(const char *base, char type, const char *part, const char **path,
                            sw_error *err)
@@ -164,6 +169,8 @@ sw_status sw_blast_find(const char *names, sw_blast_type type, sw_blast_dbs *out
     return list.count > 0 ? SW_OK : sw_fail(err, SW_EUSAGE, "the name of the database is empty");
 }
 
+/* ---- The files beside a database ---- */
+
 sw_status sw_blast_name_notes(const char *database, bool parsed, bool hashed, sw_blast_notes *notes,
                               sw_error *err)
 {
@@ -232,4 +239,93 @@ sw_status sw_blast_replace_old_notes(const sw_blast_notes *notes, sw_error *err)
         SW_TRY(write_note(notes->wanted.items[i], notes->metadata, err));
     }
     return SW_OK;
+}
+
+/* ---- Totals and metadata ---- */
+
+void sw_blast_put_date(sw_text *text, const sw_blast_totals *totals, bool iso)
+{
+    struct tm when;
+    char date[sizeof "Dec 25, -2147483648  12:59 PM"];
+    if (localtime_r(&totals->modified, &when) &&
+        strftime(date, sizeof date, iso ? "%Y-%m-%dT%H:%M:00" : "%b %d, %Y  %I:%M %p", &when))
+        sw_put(text, date);
+}
+
+sw_status sw_blast_add_up(sw_words paths, sw_blast_totals *totals, sw_error *err)
+{
+    *totals = (sw_blast_totals){.title = ""};
+    for (size_t i = 0; i < paths.count; i++) {
+        sw_db *db;
+        SW_TRY(sw_db_open(paths.items[i], &db, err));
+        const sw_db_summary *summary = sw_db_describe(db);
+        totals->nucleotides = strcmp(summary->alphabet, "protein") != 0;
+        totals->sequences += summary->sequences;
+        totals->residues += summary->residues;
+        totals->longest = SW_MAX(totals->longest, summary->max_length);
+        totals->bytes += summary->file_size;
+        const sw_status status =
+            sw_string(&totals->title, err, "%s%s%s", totals->title, i > 0 ? "; " : "",
+                      *summary->title ? summary->title : paths.items[i]);
+        sw_db_close(db);
+        SW_TRY(status);
+    }
+    struct stat about;
+    if (stat(paths.items[0], &about) != 0)
+        return sw_fail_errno(err, paths.items[0], "read");
+    totals->modified = about.st_mtime;
+    return SW_OK;
+}
+
+bool sw_blast_has_extension(const char *path, sw_blast_type type)
+{
+    return (type != SW_NUCLEOTIDE_FILES && sw_ends_with(path, ".psq")) ||
+           (type != SW_PROTEIN_FILES && sw_ends_with(path, ".nsq"));
+}
+
+static void put_json(sw_text *text, const char *before, const char *string)
+{
+    sw_put(text, before);
+    if (text->status == SW_OK)
+        text->status = sw_append_json_string(text->out, string, strlen(string), text->err);
+}
+
+static sw_status put_files(sw_text *text, sw_words files, const char *folder)
+{
+    for (size_t i = 0; i < files.count; i++) {
+        const char *path;
+        SW_TRY(sw_string(&path, text->err, "%s%s%s", folder,
+                         *folder && !sw_ends_with(folder, "/") ? "/" : "",
+                         basename(files.items[i])));
+        put_json(text, i > 0 ? ",\n    " : "\n    ", path);
+    }
+    return SW_OK;
+}
+
+sw_status sw_blast_metadata(const char *name, sw_words paths, bool parsed,
+                            const sw_blast_totals *totals, const char *folder, sw_buffer *out,
+                            sw_error *err)
+{
+    sw_blast_notes files = {0};
+    for (size_t i = 0; i < paths.count; i++) {
+        SW_TRY(sw_add_word(&files.wanted, paths.items[i], err));
+        if (sw_blast_has_extension(paths.items[i], SW_ANY_FILES))
+            SW_TRY(sw_blast_name_notes(paths.items[i], parsed, false, &files, err));
+    }
+    sw_text text = sw_text_begin(out, err);
+    put_json(&text, "{\n  \"version\": \"1.2\",\n  \"dbname\": ", basename(name));
+    put_json(&text, ",\n  \"dbtype\": ", totals->nucleotides ? "Nucleotide" : "Protein");
+    put_json(&text, ",\n  \"db-version\": 5,\n  \"description\": ", totals->title);
+    sw_put_format(&text,
+                  ",\n  \"number-of-letters\": %" PRIu64 ",\n  \"number-of-sequences\": %" PRIu64
+                  ",\n  \"last-updated\": \"",
+                  totals->residues, totals->sequences);
+    sw_blast_put_date(&text, totals, true);
+    sw_put_format(&text,
+                  "\",\n  \"number-of-volumes\": %zu,\n  \"bytes-total\": %" PRIu64
+                  ",\n  \"bytes-to-cache\": %" PRIu64 ",\n  \"files\": [",
+                  paths.count, totals->bytes, totals->bytes);
+    SW_TRY(put_files(&text, files.wanted, folder));
+    sw_put(&text, "\n  ]\n}\n");
+    return sw_text_end(&text);
 }

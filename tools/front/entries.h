@@ -1,9 +1,15 @@
-/* Choosing records of databases, and writing them out. */
-#ifndef SW_TOOLS_FRONT_BLAST_ENTRIES_H
-#define SW_TOOLS_FRONT_BLAST_ENTRIES_H
+/* Choosing records of databases and printing them, for blastdbcmd and diamond getseq. */
+#ifndef SW_TOOLS_FRONT_ENTRIES_H
+#define SW_TOOLS_FRONT_ENTRIES_H
 
 #include "tools/cli/options.h"
-#include "tools/front/blast/layout.h"
+
+typedef struct {
+    const char *format; /* blastdbcmd's -outfmt */
+    int64_t line_length;
+    bool parsed, long_seqids, ctrl_a;
+    bool target_only, get_dups;
+} sw_entry_layout;
 
 typedef struct sw_entries sw_entries;
 

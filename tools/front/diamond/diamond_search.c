@@ -1,0 +1,424 @@
+/* diamond blastp and blastx. */
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "format/identify.h"
+#include "format/taxa/taxonomy.h"
+#include "tools/cli/files.h"
+#include "tools/front/diamond/diamond.h"
+#include "tools/front/strings.h"
+
+/* ---- Options ---- */
+
+#define NO_FRAMESHIFTS "alignments stay in one frame; leave it out"
+#define NO_PROCESSES "split the search with sw-search --shard"
+#define NO_STATISTICS "only the built-in matrices have E-values; sw-search --matrix takes any"
+#define ONE_CORRECTION "there is one correction for composition, without thresholds; leave it out"
+#define FOR_MAKEDB "give it to makedb"
+#define NO_CLUSTERS "there is no clustering"
+
+/* What sw_diamond_search_options stores outside sw_front_search. */
+static struct {
+    sw_words queries, format, header;
+    bool queries_given, header_given;
+    int64_t max_hits, max_hsps, composition, unal, best_subjects;
+    double evalue, approximate_identity, overlap;
+    const char *query_paths[2]; /* for the queries without hits, and for those with */
+    int as_fastq[2];
+} asked = {
+    .max_hits = 25, .max_hsps = 1, .composition = 1, .unal = -1, .overlap = 50, .evalue = 0.001};
+
+static int extension_mode; /* the other modes give no local alignments */
+
+static const sw_option rows[] = {
+    {DIAMOND("query", 'q', "FILE [MATES]", "the queries; default: standard input"),
+     .list = &asked.queries, .several = true, .once = true, .given = &asked.queries_given,
+     .file = SW_INPUT_FILE},
+    {DIAMOND("outfmt", 'f', "N COLUMN...", "6 (default) with optional columns, 0 or 5"),
+     .list = &asked.format, .several = true},
+    {DIAMOND("header", 0, "0|simple|verbose", "start format 6 with the columns' names"),
+     .list = &asked.header, .several = true, .given = &asked.header_given},
+    {DIAMOND("compress", 0, "0|1|zstd", "1 is gzip; the file's name gets .gz or .zst"),
+     .choice = &sw_front_search.compression},
+    {DIAMOND("unal", 0, "0|1", "show queries without hits; default: in formats 0 and 5"),
+     .integer = &asked.unal, .most = 1},
+    {DIAMOND("al", 0, "FILE", "write the queries with hits here"), .text = &asked.query_paths[1]},
+    {DIAMOND("un", 0, "FILE", "and those without here"), .text = &asked.query_paths[0]},
+    {DIAMOND("alfmt", 0, "fasta|fastq", "the format of --al"), .choice = &asked.as_fastq[1]},
+    {DIAMOND("unfmt", 0, "fasta|fastq", "the format of --un"), .choice = &asked.as_fastq[0]},
+    {DIAMOND("xml-blord-format", 0, NULL, "name subjects by their position in XML"),
+     .flag = &sw_front_search.style.ordinal_ids},
+
+    {DIAMOND("matrix", 0, "NAME", "default BLOSUM62"), .text = SEARCH(matrix), .field = "matrix"},
+    {DIAMOND("gapopen", 0, "N", "the cost of opening a gap"), .integer = SEARCH(gap_open),
+     .field = "gap_open"},
+    {DIAMOND("gapextend", 0, "N", "the cost of each of its positions"),
+     .integer = SEARCH(gap_extend), .field = "gap_extend"},
+    {DIAMOND("comp-based-stats", 0, "N", "all but 0 correct for biased composition"),
+     .integer = &asked.composition, .most = 5},
+    {DIAMOND("dbsize", 0, "N", "the database size for E-values"), .integer = SEARCH(dbsize)},
+    {DIAMOND("swipe", 0, NULL, "align with every subject, as always")},
+
+    {DIAMOND("evalue", 'e', "X", "keep hits with E at most X; default 0.001"),
+     .real = &asked.evalue},
+    {DIAMOND("max-target-seqs", 'k', "N", "hits for each query; default 25; 0 for no limit"),
+     .integer = &asked.max_hits, .least = -1, .most = INT64_MAX, .field = "max_hits"},
+    {DIAMOND("global-ranking", 'g', "N", "a further limit to the hits for each query"),
+     .integer = &asked.best_subjects},
+    {DIAMOND("min-score", 0, "BITS", "keep hits with so many bits, whatever their E-value"),
+     .real = SEARCH(min_bits), .field = "min_bits"},
+    {DIAMOND("top", 0, "PERCENT", "keep all hits this close to the best bit score"),
+     .real = SEARCH(top), .most = 100},
+    {DIAMOND("max-hsps", 0, "N", "alignments for each pair; default 1; 0 for no limit"),
+     .integer = &asked.max_hsps},
+    {DIAMOND("culling-overlap", 0, "PERCENT",
+             "drop one that lies so far in a better one; default 50"),
+     .real = &asked.overlap, .most = 100},
+    {DIAMOND("id", 0, "PERCENT", "keep alignments with this identity"),
+     .real = SEARCH(min_identity), .most = 100, .field = "min_identity"},
+    {DIAMOND("approx-id", 0, "PERCENT", "the same"), .real = &asked.approximate_identity,
+     .most = 100},
+    {DIAMOND("query-cover", 0, "PERCENT", "keep those that cover this much of the query"),
+     .real = SEARCH(min_query_cover), .most = 100, .field = "min_query_cover"},
+    {DIAMOND("subject-cover", 0, "PERCENT", "and this much of the subject"),
+     .real = SEARCH(min_subject_cover), .most = 100, .field = "min_subject_cover"},
+    {DIAMOND("query-or-subject-cover", 0, "PERCENT", "and this much of either"),
+     .real = SEARCH(min_either_cover), .most = 100, .field = "min_either_cover"},
+    {DIAMOND("min-len-ratio", 0, "X",
+             "keep pairs whose shorter has this share of the longer's length"),
+     .real = SEARCH(min_length_ratio), .most = 1},
+    {DIAMOND("min-query-len", 0, "N", "a shorter query gets no hits"),
+     .integer = SEARCH(min_query_length)},
+    {DIAMOND("no-self-hits", 0, NULL, "leave out a subject with the query's header and letters"),
+     .flag = SEARCH(no_self_hits)},
+    {DIAMOND("taxonlist", 0, "LIST", "search only these taxa and their descendants"),
+     .text = SEARCH(taxa), .field = "taxa"},
+    {DIAMOND("taxon-exclude", 0, "LIST", "search all but these"), .text = SEARCH(exclude_taxa),
+     .field = "exclude_taxa"},
+    {DIAMOND("seqidlist", 0, "FILE", "search only these ids or accessions"), .text = SEARCH(ids),
+     .field = "ids", .file = SW_INPUT_FILE},
+    {DIAMOND("skip-missing-seqids", 0, NULL, "go past those that are missing, as always")},
+
+    DIAMOND_IGNORED("faster", 0, NULL),
+    DIAMOND_IGNORED("fast", 0, NULL),
+    DIAMOND_IGNORED("mid-sensitive", 0, NULL),
+    DIAMOND_IGNORED("sensitive", 0, NULL),
+    DIAMOND_IGNORED("more-sensitive", 0, NULL),
+    DIAMOND_IGNORED("very-sensitive", 0, NULL),
+    DIAMOND_IGNORED("ultra-sensitive", 0, NULL),
+    DIAMOND_IGNORED("linclust-20", 0, NULL),
+    DIAMOND_IGNORED("shapes-6x10", 0, NULL),
+    DIAMOND_IGNORED("shapes-30x10", 0, NULL),
+    DIAMOND_IGNORED("freq-masking", 0, NULL),
+    DIAMOND_IGNORED("linsearch", 0, NULL),
+    DIAMOND_IGNORED("lin-stage1", 0, NULL),
+    DIAMOND_IGNORED("lin-combo", 0, NULL),
+    DIAMOND_IGNORED("linclust-banded-ext", 0, NULL),
+    DIAMOND_IGNORED("anchored-swipe", 0, NULL),
+    DIAMOND_IGNORED("hamming-dist-boundary-check", 0, NULL),
+    DIAMOND_IGNORED("hit-membuf", 0, NULL),
+    DIAMOND_IGNORED("no-block-size-limit", 0, NULL),
+    DIAMOND_IGNORED("no-ranking", 0, NULL),
+    DIAMOND_IGNORED("target-indexed", 0, NULL),
+    {.name = "iterate", .value = "MODE...", .several = true},
+    {.name = "shape-mask", .value = "SHAPE...", .several = true},
+    DIAMOND_IGNORED("masking", 0, "MODE"),
+    DIAMOND_IGNORED("soft-masking", 0, "MODE"),
+    DIAMOND_IGNORED("motif-masking", 0, "0|1"),
+    DIAMOND_IGNORED("tantan-minMaskProb", 0, "X"),
+    {.name = "ext", .value = "banded-fast|banded-slow|full", .choice = &extension_mode},
+    DIAMOND_IGNORED("algo", 0, "N"),
+    DIAMOND_IGNORED("block-size", 'b', "X"),
+    DIAMOND_IGNORED("index-chunks", 'c', "N"),
+    DIAMOND_IGNORED("memory-limit", 'M', "SIZE"),
+    DIAMOND_IGNORED("parallel-tmpdir", 0, "DIR"),
+    DIAMOND_IGNORED("bin", 0, "N"),
+    DIAMOND_IGNORED("seed-cut", 0, "X"),
+    DIAMOND_IGNORED("freq-sd", 0, "X"),
+    DIAMOND_IGNORED("id2", 0, "N"),
+    DIAMOND_IGNORED("xdrop", 'x', "X"),
+    DIAMOND_IGNORED("gapped-filter-evalue", 0, "X"),
+    DIAMOND_IGNORED("band", 0, "N"),
+    DIAMOND_IGNORED("shapes", 's', "N"),
+    DIAMOND_IGNORED("ext-chunk-size", 0, "N"),
+    DIAMOND_IGNORED("load-threads", 0, "N"),
+    DIAMOND_IGNORED("minichunk", 0, "N"),
+    DIAMOND_IGNORED("tile-size", 0, "N"),
+    DIAMOND_IGNORED("sketch-size", 0, "N"),
+    DIAMOND_IGNORED("swipe-task-size", 0, "N"),
+    DIAMOND_IGNORED("query-parallel-limit", 0, "N"),
+    DIAMOND_IGNORED("ungapped-evalue", 0, "X"),
+    DIAMOND_IGNORED("ungapped-evalue-short", 0, "X"),
+    DIAMOND_IGNORED("short-query-ungapped-bitscore", 0, "X"),
+    DIAMOND_IGNORED("log-evalue-scale", 0, "X"),
+    DIAMOND_IGNORED("heartbeat", 0, NULL),
+
+    /* These matter only to a command, a format or an option that is refused. */
+    DIAMOND_IGNORED("range-cover", 0, "X"),
+    DIAMOND_IGNORED("salltitles", 0, NULL),
+    DIAMOND_IGNORED("sallseqid", 0, NULL),
+    DIAMOND_IGNORED("include-lineage", 0, NULL),
+    DIAMOND_IGNORED("sam-query-len", 0, NULL),
+    DIAMOND_IGNORED("daa-build-version", 0, "N"),
+    DIAMOND_IGNORED("oid-output", 0, NULL),
+    DIAMOND_IGNORED("cut-bar", 0, NULL),
+    DIAMOND_IGNORED("check-multi-target", 0, NULL),
+    DIAMOND_IGNORED("bootstrap", 0, NULL),
+    DIAMOND_IGNORED("roc-file", 0, "FILE"),
+    DIAMOND_IGNORED("family-map", 0, "FILE"),
+    DIAMOND_IGNORED("family-map-query", 0, "FILE"),
+
+    /* These have no effect in DIAMOND either. */
+    DIAMOND_IGNORED("window", 'w', "N"),
+    DIAMOND_IGNORED("ungapped-score", 0, "N"),
+    DIAMOND_IGNORED("hit-band", 0, "N"),
+    DIAMOND_IGNORED("hit-score", 0, "N"),
+    DIAMOND_IGNORED("gapped-xdrop", 'X', "X"),
+    DIAMOND_IGNORED("rank-ratio", 0, "X"),
+    DIAMOND_IGNORED("rank-ratio2", 0, "X"),
+    DIAMOND_IGNORED("lambda", 0, "X"),
+    DIAMOND_IGNORED("K", 0, "X"),
+
+    DIAMOND_REFUSED("frameshift", 'F', NO_FRAMESHIFTS),
+    DIAMOND_REFUSED("long-reads", 0, NO_FRAMESHIFTS),
+    DIAMOND_REFUSED("range-culling", 0, "use --top or --max-target-seqs"),
+    DIAMOND_REFUSED("taxon-k", 0, "add the column staxids, and filter on it"),
+    DIAMOND_REFUSED("custom-matrix", 0, NO_STATISTICS),
+    DIAMOND_REFUSED("stop-match-score", 0, NO_STATISTICS),
+    DIAMOND_REFUSED("cbs-angle", 0, ONE_CORRECTION),
+    DIAMOND_REFUSED("length-ratio-threshold", 0, ONE_CORRECTION),
+    DIAMOND_REFUSED("query-match-distance-threshold", 0, ONE_CORRECTION),
+    DIAMOND_REFUSED("in", 0, FOR_MAKEDB),
+    DIAMOND_REFUSED("taxonmap", 0, FOR_MAKEDB),
+    DIAMOND_REFUSED("taxonnodes", 0, FOR_MAKEDB),
+    DIAMOND_REFUSED("taxonnames", 0, FOR_MAKEDB),
+    DIAMOND_REFUSED("seq", 0, "give it to getseq"),
+    DIAMOND_REFUSED("daa", 'a', "there is no DAA format; use --out and --outfmt 6"),
+    DIAMOND_REFUSED("multiprocessing", 0, NO_PROCESSES),
+    DIAMOND_REFUSED("mp-init", 0, NO_PROCESSES),
+    DIAMOND_REFUSED("mp-recover", 0, NO_PROCESSES),
+    DIAMOND_REFUSED("mp-query-chunk", 0, NO_PROCESSES),
+    DIAMOND_REFUSED("mp-self", 0, NO_PROCESSES),
+    DIAMOND_REFUSED("aln-out", 0, NO_CLUSTERS),
+    DIAMOND_REFUSED("reps", 0, NO_CLUSTERS),
+    DIAMOND_REFUSED("kmer-ranking", 0, NO_CLUSTERS),
+    DIAMOND_REFUSED("round-coverage", 0, NO_CLUSTERS),
+    DIAMOND_REFUSED("round-approx-id", 0, NO_CLUSTERS),
+    DIAMOND_REFUSED("mutual-cover", 0, NO_CLUSTERS),
+    DIAMOND_REFUSED("no-reassign", 0, NO_CLUSTERS),
+    DIAMOND_REFUSED("symmetric", 0, NO_CLUSTERS),
+    DIAMOND_REFUSED("member-cover", 0, NO_CLUSTERS),
+    DIAMOND_REFUSED("cluster-steps", 0, NO_CLUSTERS),
+    DIAMOND_REFUSED("centroid-out", 0, NO_CLUSTERS),
+    DIAMOND_REFUSED("clusters", 0, NO_CLUSTERS),
+    DIAMOND_REFUSED("edges", 0, NO_CLUSTERS),
+    DIAMOND_REFUSED("edge-format", 0, NO_CLUSTERS),
+    DIAMOND_REFUSED("forwardonly", 0, "there is no DAA format to view; use --strand plus"),
+};
+
+const sw_option_table sw_diamond_search_options = SW_TABLE(rows);
+
+/* ---- Searching ---- */
+
+static sw_search_options *const search = &sw_front_search.search;
+static sw_report_style *const style = &sw_front_search.style;
+
+/* For the queries without hits, and for those with. */
+static sw_output *query_files[2];
+static sw_buffer record;
+
+static sw_status choose_format(sw_error *err)
+{
+    static const char *const names[][2] = {
+        {"6", "6"}, {"tab", "6"}, {"5", "5"}, {"xml", "5"}, {"0", "0"}};
+    /* The columns may also come as one quoted word. */
+    const char *spec;
+    SW_TRY(sw_join(asked.format, " ", &spec, err));
+    spec = *spec ? spec : "6";
+    const size_t length = strcspn(spec, " ");
+    for (size_t i = 0; i < SW_COUNT(names); i++)
+        if (strlen(names[i][0]) == length && memcmp(names[i][0], spec, length) == 0)
+            return sw_string(&sw_front_search.format, err, "%s%s", names[i][1], spec + length);
+    return sw_fail(err, SW_EUSAGE, "--outfmt %.*s is not supported: there are 0, 5 and 6",
+                   (int)length, spec);
+}
+
+static sw_status choose_header(sw_error *err)
+{
+    int header = asked.header_given ? SW_COMMENT_HEADER : SW_NO_HEADER;
+    const sw_option kinds = {.value = "0|simple|verbose", .choice = &header};
+    for (size_t i = 0; i < asked.header.count; i++)
+        SW_TRY(sw_option_store(&kinds, "--header", asked.header.items[i], err));
+    style->header = (sw_table_header)header;
+    sw_words line = {(const char **)sw_front_arguments, 0};
+    while (line.items[line.count])
+        line.count++;
+    return sw_join(line, " ", &style->invocation, err);
+}
+
+static sw_status name_output(sw_error *err)
+{
+    static const char *const extensions[] = {
+        [SW_COMPRESS_NONE] = "", [SW_COMPRESS_GZIP] = ".gz", [SW_COMPRESS_ZSTD] = ".zst"};
+    const char *name = sw_diamond_given.output,
+               *extension = extensions[sw_front_search.compression];
+    const bool whole = sw_diamond_given.no_auto_append || strcmp(name, "-") == 0 ||
+                       sw_replace_is_stream(name) || sw_ends_with(name, extension);
+    return sw_string(&sw_front_search.output, err, "%s%s", name, whole ? "" : extension);
+}
+
+static sw_status choose_queries(size_t most, sw_error *err)
+{
+    const sw_words files = asked.queries;
+    if (asked.queries_given && files.count == 0)
+        return sw_fail(err, SW_EUSAGE, "--query needs a value: FILE");
+    if (files.count > most)
+        return sw_fail(err, SW_EUSAGE,
+                       "--query takes one file, or in blastx two; join them with cat");
+    sw_front_search.queries = files.count > 0 ? files.items[0] : "-";
+    search->mates = files.count > 1 ? files.items[1] : NULL;
+    return SW_OK;
+}
+
+static sw_status choose_hits(sw_error *err)
+{
+    search->comp_based_stats = asked.composition > 0;
+    search->max_hits = SW_MAX(asked.max_hits, 0);
+    if (asked.best_subjects > 0 && search->top >= 0)
+        return sw_fail(err, SW_EUSAGE, "--global-ranking cannot go with --top; leave one out");
+    if (asked.best_subjects > 0 &&
+        (search->max_hits == 0 || search->max_hits > asked.best_subjects))
+        search->max_hits = asked.best_subjects;
+    search->evalue = asked.evalue;
+    /* Every alignment overlaps another by 0%. */
+    search->max_hsps = asked.overlap > 0 ? asked.max_hsps : 1;
+    search->max_overlap = asked.overlap;
+    search->min_identity = SW_MAX(search->min_identity, asked.approximate_identity);
+    if (search->min_bits > 0)
+        search->evalue = INFINITY;
+    if (search->top >= 0) {
+        search->max_hits = 0;
+        search->order = "score";
+    }
+    return SW_OK;
+}
+
+/* Without the tree, a clade would not stand for its members. */
+static sw_status check_taxonomy(const char *path, sw_error *err)
+{
+    if (!search->taxa && !search->exclude_taxa)
+        return SW_OK;
+    sw_file_kind kind;
+    sw_db *db = NULL;
+    SW_TRY(sw_kind_of_file(path, &kind, err));
+    SW_TRY(kind == SW_FILE_DATABASE || access(path, F_OK) != 0 ? sw_db_open(path, &db, err)
+                                                               : SW_OK);
+    const bool has_tree = db && sw_db_taxonomy(db);
+    sw_db_close(db);
+    return has_tree ? SW_OK
+                    : sw_fail(err, SW_EINPUT,
+                              "%s: it holds no taxonomy to choose taxa by; run diamond makedb with "
+                              "--taxonmap and --taxonnodes",
+                              path);
+}
+
+static sw_status write_query(const sw_result *result, sw_error *err)
+{
+    const bool aligned = result->hits_in_all > 0;
+    sw_output *output = query_files[aligned];
+    if (!output || result->first_hit > 0)
+        return SW_OK;
+    record.size = 0;
+    const sw_entry *query = result->query;
+    const bool fastq = asked.as_fastq[aligned];
+    if (fastq && !result->qualities)
+        return sw_fail(
+            err, SW_EINPUT,
+            "%s: this query is not FASTQ, so it has no qualities; leave out --%sfmt fastq",
+            query->id, aligned ? "al" : "un");
+    SW_TRY(sw_buffer_printf(&record, err, "%c%s\n%s\n", fastq ? '@' : '>', query->header,
+                            query->length > 0 ? query->letters : ""));
+    SW_TRY(fastq ? sw_buffer_printf(&record, err, "+\n%s\n", result->qualities) : SW_OK);
+    return sw_output_write(output, record.data, record.size, err);
+}
+
+static sw_status run_search(const char *program, sw_error *err)
+{
+    const char *database;
+    SW_TRY(choose_format(err));
+    SW_TRY(choose_header(err));
+    SW_TRY(name_output(err));
+    SW_TRY(sw_diamond_find_database(&database, err));
+    SW_TRY(check_taxonomy(database, err));
+    SW_TRY(sw_add_word(&sw_front_search.databases, database, err));
+    SW_TRY(choose_hits(err));
+    search->dash_as_unknown = sw_front_search.searcher.dash_as_unknown = true;
+    style->dialect = SW_DIAMOND_DIALECT;
+    style->program = program;
+    style->database = sw_diamond_given.database;
+    style->unaligned = asked.unal == 1;
+    style->only_aligned = asked.unal == 0;
+    for (size_t i = 0; i < SW_COUNT(query_files); i++)
+        SW_TRY(sw_open_output(asked.query_paths[i], SW_COMPRESS_NONE, &query_files[i], err));
+    sw_front_search.also = write_query;
+    const sw_status status =
+        sw_front_run_search(sw_diamond_given.threads, sw_diamond_observer(), err);
+    sw_buffer_free(&record);
+    return sw_diamond_advise(status, err);
+}
+
+/* These have an effect only where the queries are translated. */
+static const sw_option blastp_rows[] = {
+    DIAMOND_IGNORED("strand", 0, "STRAND"),
+    DIAMOND_IGNORED("query-gencode", 0, "N"),
+    DIAMOND_IGNORED("min-orf", 'l', "N"),
+};
+static const sw_option_table blastp_options = SW_TABLE(blastp_rows);
+
+static sw_status blastp(sw_error *err)
+{
+    if (sw_diamond_given.ignore_warnings)
+        search->alphabet = sw_front_search.searcher.alphabet = "protein";
+    SW_TRY(choose_queries(1, err));
+    return run_search("blastp", err);
+}
+
+const sw_front sw_diamond_blastp = {
+    .name = "diamond",
+    .command = "blastp",
+    .about = "Search proteins with proteins.",
+    .family = &sw_diamond_family,
+    .tables = SW_TABLES(&sw_diamond_search_options, &blastp_options),
+    .run = blastp,
+};
+
+static const sw_option blastx_rows[] = {
+    {DIAMOND("strand", 0, "both|plus|minus", "of the queries; default both"),
+     .text = SEARCH(strand), .field = "strand"},
+    {DIAMOND("query-gencode", 0, "N", "the genetic code; default 1"),
+     .integer = SEARCH(query_gencode), .field = "query_gencode"},
+    {DIAMOND("min-orf", 'l', "N", "turn shorter runs of residues between stops into X"),
+     .integer = SEARCH(min_orf)},
+    DIAMOND_REFUSED("min-len-ratio", 0, "it compares two proteins; use --subject-cover"),
+};
+static const sw_option_table blastx_options = SW_TABLE(blastx_rows);
+
+static sw_status blastx(sw_error *err)
+{
+    search->mode = "blastx";
+    search->sum_stats = 0;
+    if (sw_diamond_given.ignore_warnings)
+        sw_front_search.searcher.alphabet = "protein";
+    SW_TRY(choose_queries(2, err));
+    return run_search("blastx", err);
+}
+
+const sw_front sw_diamond_blastx = {
+    .name = "diamond",
+    .command = "blastx",
+    .about = "Search proteins with translated DNA.",
+    .family = &sw_diamond_family,
+    .tables = SW_TABLES(&blastx_options, &sw_diamond_search_options),
+    .run = blastx,
+};
