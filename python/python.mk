@@ -19,7 +19,6 @@ python__core_la_SOURCES =
 python__core_la_SOURCES += python/core/handle.c python/core/handle.h
 python__core_la_SOURCES += python/core/messages.c python/core/messages.h
 python__core_la_SOURCES += python/core/module.c
-python__core_la_SOURCES += python/core/output.c python/core/output.h
 python__core_la_SOURCES += python/core/structs.c python/core/structs.h
 python__core_la_CPPFLAGS = $(AM_CPPFLAGS) -isystem '$(PYTHON_INCLUDE)' \
 	-DPy_LIMITED_API=0x030a0000

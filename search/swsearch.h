@@ -31,6 +31,24 @@ typedef struct {
     uint32_t length;
 } sw_entry;
 
+/* Where bytes go. A `write` that fails may leave `err` empty. */
+typedef sw_status sw_write_function(void *context, const void *bytes, size_t size, sw_error *err);
+typedef struct {
+    sw_write_function *write;
+    void *context;
+} sw_sink;
+
+/* A `write` whose context is a FILE *. The caller flushes and closes that. */
+SW_API SW_MUST_USE sw_status sw_write_to_file(void *context, const void *bytes, size_t size,
+                                              sw_error *err);
+
+/* For a program that creates a search's files itself, as to give them their names with its own. */
+typedef sw_status sw_open_function(void *context, const char *path, sw_sink *out, sw_error *err);
+typedef struct {
+    sw_open_function *open;
+    void *context;
+} sw_file_opener;
+
 /* ---- Databases ---- */
 
 /* One thread at a time may use it. */
@@ -260,6 +278,8 @@ typedef struct {
     bool dash_as_unknown;
     int64_t min_query_length, min_orf;
     const char *mates;
+
+    const sw_file_opener *opener; /* if not NULL, it opens `out_pssm` and `out_ascii_pssm` */
 } sw_search_options;
 
 SW_API void sw_search_defaults(sw_search_options *options, size_t size);
@@ -380,6 +400,79 @@ typedef sw_status (*sw_file_visitor)(void *context, const char *path, bool writt
 SW_API SW_MUST_USE sw_status sw_search_visit_files(const sw_search_options *options,
                                                    sw_file_visitor visit, void *context,
                                                    sw_error *err);
+
+/* ---- Reports ---- */
+
+/* Results as text, in one of sw-search's formats. One thread at a time may use it. */
+typedef struct sw_report sw_report;
+
+/* Whose conventions a report follows, where they differ, and the versions that it then names. */
+typedef enum { SW_OWN_DIALECT, SW_BLAST_DIALECT, SW_DIAMOND_DIALECT, SW_HMMER_DIALECT } sw_dialect;
+#define SW_BLAST_VERSION "2.17.0"
+#define SW_DIAMOND_VERSION "2.2.2"
+#define SW_HMMER_VERSION "3.3.2"
+
+typedef enum { SW_NO_HEADER, SW_NAMES_HEADER, SW_COMMENT_HEADER } sw_table_header;
+
+typedef struct {
+    size_t size;
+    const char *outfmt;      /* as in sw-search */
+    double max_row_identity; /* as in sw-search; 0 keeps all rows */
+    const char *database;    /* its name, in formats 0, 5 and 7 */
+    const sw_observer *observer;
+
+    /* The rest is for programs that stand in for others. */
+    const char *program; /* NULL is the search's mode */
+    sw_dialect dialect;
+    bool parsed_subjects, parsed_queries; /* show ids as after makeblastdb -parse_seqids */
+    bool only_aligned;                    /* leave out a query without hits */
+    bool rounds;                          /* each result is one round, as psiblast shows them */
+
+    /* Format 0 */
+    const char *title;                /* of the database, instead of its name */
+    int64_t descriptions, alignments; /* the most hits to list, and to show aligned */
+    int64_t line_length;
+    int32_t sort_hits, sort_alignments; /* as blastp's -sorthits and -sorthsps number them */
+    bool show_gis, corrected;           /* whole ids; say that composition was corrected for */
+
+    /* Format 5 */
+    bool ordinal_ids;      /* name a subject by its position */
+    bool whole_accessions; /* give the id for the accession */
+
+    /* Formats 6 and 10 */
+    bool unaligned; /* a query without hits gets a row */
+    sw_table_header header;
+    const char *invocation; /* the command line, for SW_COMMENT_HEADER */
+
+    /* SW_HMMER_DIALECT adds the formats hmmer, tblout and domtblout. These are jackhmmer's --noali,
+     * -Z, --domZ (0 for the true counts), --incE, --domE, --domT and --incdomE. */
+    bool no_alignments;
+    double targets, reported_targets;
+    double inclusion_evalue, domain_evalue, domain_bits, domain_inclusion_evalue;
+} sw_report_options;
+
+SW_API void sw_report_defaults(sw_report_options *options, size_t size);
+#define sw_report_options_init(options) sw_report_defaults((options), sizeof *(options))
+
+/* Choose a format for the search that `search` is about to open, and add to `search` what the
+ * format needs. `options` may be NULL, and is not used after the call. */
+SW_API SW_MUST_USE sw_status sw_report_open(const sw_report_options *options,
+                                            sw_search_options *search, sw_report **out,
+                                            sw_error *err);
+
+/* The extension for a file with one query's multiple alignment; NULL for any other format. */
+SW_API const char *sw_report_extension(const sw_report *report);
+
+/* Write the heading, each result in turn, and the ending. The sink has the text when each call
+ * returns. `summary` is sw_search_describe()'s. A finished report can start again. */
+SW_API SW_MUST_USE sw_status sw_report_start(sw_report *report, const sw_search_summary *summary,
+                                             const sw_sink *sink, sw_error *err);
+SW_API SW_MUST_USE sw_status sw_report_add(sw_report *report, const sw_result *result,
+                                           sw_error *err);
+SW_API SW_MUST_USE sw_status sw_report_finish(sw_report *report, sw_error *err);
+
+/* Takes NULL. */
+SW_API void sw_report_close(sw_report *report);
 
 #ifdef __cplusplus
 }

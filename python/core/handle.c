@@ -23,7 +23,8 @@ static void close_in_library(swpy_handle *self)
         sw_search_close(self->search);
         break;
     }
-    swpy_output_free(&self->output);
+    sw_report_close(self->report);
+    free(self->text);
     swpy_inbox_clear(&self->inbox);
 }
 

@@ -7,7 +7,6 @@
 #define SW_PYTHON_CORE_HANDLE_H
 
 #include "python/core/messages.h"
-#include "python/core/output.h"
 
 typedef enum { SWPY_DATABASE, SWPY_SEARCHER, SWPY_SEARCH } swpy_role;
 
@@ -22,7 +21,10 @@ typedef struct swpy_handle {
     struct swpy_handle *parent; /* a search's searcher, of which it has one use */
     struct swpy_handle *next_open;
     swpy_inbox inbox;
-    swpy_output output; /* of a search */
+    sw_report *report; /* of a search with an `outfmt` */
+    bool report_started;
+    char *text; /* what it wrote for the last result */
+    size_t text_size;
     pid_t process;
     size_t uses;
     bool closed;

@@ -162,7 +162,8 @@ static PyObject *search_open(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     PyObject *searcher, *values;
     const char *spec = NULL;
-    sw_report_style style = {0};
+    sw_report_options style;
+    sw_report_options_init(&style);
     if (!PyArg_ParseTuple(arguments, "OO!|yyd", &searcher, &PyDict_Type, &values, &spec,
                           &style.database, &style.max_row_identity))
         return NULL;
@@ -178,8 +179,8 @@ static PyObject *search_open(PyObject *Py_UNUSED(module), PyObject *arguments)
     if (opened) {
         sw_search *search = NULL; /* which another thread must not see half open */
         sw_error err = {0};
-        sw_status status =
-            spec ? swpy_output_open(&self->output, spec, style, &options, &err) : SW_OK;
+        style.outfmt = spec;
+        sw_status status = spec ? sw_report_open(&style, &options, &self->report, &err) : SW_OK;
         if (status == SW_OK)
             SWPY_WITHOUT_GIL(status =
                                  sw_search_open(self->parent->searcher, &options, &search, &err));
@@ -253,6 +254,34 @@ static PyObject *search_wait(PyObject *Py_UNUSED(module), PyObject *arguments)
     return swpy_leave(self, waited ? PyBool_FromLong(ready) : NULL);
 }
 
+static sw_status add_text(void *context, const void *bytes, size_t size, sw_error *err)
+{
+    swpy_handle *self = context;
+    char *text = realloc(self->text, self->text_size + size);
+    if (!text) {
+        sw_error_clear(err);
+        return SW_ENOMEM;
+    }
+    memcpy(text + self->text_size, bytes, size);
+    self->text = text;
+    self->text_size += size;
+    return SW_OK;
+}
+
+/* The heading goes with the first result, and the ending with the NULL after the last. */
+static sw_status make_text(swpy_handle *self, const sw_result *result, sw_error *err)
+{
+    sw_status status = SW_OK;
+    self->text_size = 0;
+    if (!self->report_started)
+        status = sw_report_start(self->report, sw_search_describe(self->search),
+                                 &(sw_sink){add_text, self}, err);
+    self->report_started = true;
+    if (status != SW_OK)
+        return status;
+    return result ? sw_report_add(self->report, result, err) : sw_report_finish(self->report, err);
+}
+
 /* Only for when search_wait() has said that it is ready. */
 static PyObject *search_next(PyObject *Py_UNUSED(module), PyObject *handle)
 {
@@ -262,8 +291,8 @@ static PyObject *search_next(PyObject *Py_UNUSED(module), PyObject *handle)
     const sw_result *result;
     sw_error err = {0};
     sw_status status = sw_search_next(self->search, &result, &err);
-    if (status == SW_OK && self->output.report)
-        SWPY_WITHOUT_GIL(status = swpy_output_make(&self->output, self->search, result, &err));
+    if (status == SW_OK && self->report)
+        SWPY_WITHOUT_GIL(status = make_text(self, result, &err));
     const bool taken = swpy_handle_conclude(self, status, &err);
     return swpy_leave(self, taken ? swpy_read("sw_result", result) : NULL);
 }
@@ -273,9 +302,8 @@ static PyObject *search_text(PyObject *Py_UNUSED(module), PyObject *handle)
     swpy_handle *self = swpy_enter(handle, SWPY_SEARCH);
     if (!self)
         return NULL;
-    const sw_buffer *text = &self->output.text;
-    return swpy_leave(self, PyUnicode_DecodeUTF8((const char *)text->data, (Py_ssize_t)text->size,
-                                                 "surrogateescape"));
+    return swpy_leave(
+        self, PyUnicode_DecodeUTF8(self->text, (Py_ssize_t)self->text_size, "surrogateescape"));
 }
 
 static PyObject *search_take_part(PyObject *Py_UNUSED(module), PyObject *handle)

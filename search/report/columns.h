@@ -2,47 +2,41 @@
 #ifndef SW_SEARCH_REPORT_COLUMNS_H
 #define SW_SEARCH_REPORT_COLUMNS_H
 
-#include "search/report/text.h"
-
-/* One alignment. The rows of a hit come one after another. */
-typedef struct {
-    const sw_entry *query;
-    const sw_hit *hit;
-    const sw_alignment *alignment;
-    size_t rank; /* of the hit, from 0 */
-    const sw_report_style *style;
-    const sw_result *result; /* these two only in a table */
-    const char *column;
-} sw_row;
-
-/* Among those of its hit, from 0. */
-static inline size_t sw_alignment_index(const sw_row *row)
-{
-    size_t index = 0;
-    while (row->hit->alignments[index] != row->alignment)
-        index++;
-    return index;
-}
-
-/* What a result must hold, beyond scores and headers. */
-enum { SW_NEEDS_ALIGNMENTS = 1, SW_NEEDS_ROWS = 2, SW_NEEDS_LETTERS = 4, SW_NEEDS_TAXA = 8 };
+#include "search/report/format.h"
 
 /* Among a column's `needs`: BLAST has no such column. */
 enum { SW_NOT_IN_BLAST = 16 };
 
-typedef struct {
+struct sw_column {
     const char *name;
     /* On the Fields line; the second is NULL if DIAMOND has no such column. */
     const char *label, *diamond_label;
     unsigned needs;
     const char *without_hit; /* what it shows in a row with no hit; NULL if it needs none */
     void (*put)(sw_text *text, const sw_row *row);
-} sw_column;
+    int variant; /* tells `put` which of several like columns this is */
+};
 
 /* Find a column of sw_columns, or one of a rank, such as sgenus. */
 bool sw_find_column(const char *name, sw_column *out);
 
 extern const sw_column sw_columns[];
 extern const size_t sw_column_count;
+
+/* ---- taxon_columns.c ---- */
+
+/* The variants of the three functions that show names. */
+enum { SW_SCIENTIFIC_NAME, SW_COMMON_NAME, SW_BLAST_NAME, SW_SUPERKINGDOM, SW_KINGDOM, SW_PHYLUM };
+
+/* That name of the subject's first taxon; of each taxon; or each name once, alphabetically. */
+void sw_put_first_name(sw_text *text, const sw_row *row);
+void sw_put_all_names(sw_text *text, const sw_row *row);
+void sw_put_distinct_names(sw_text *text, const sw_row *row);
+
+void sw_put_staxid(sw_text *text, const sw_row *row);
+void sw_put_staxids(sw_text *text, const sw_row *row);
+void sw_put_slineages(sw_text *text, const sw_row *row);
+/* The rank is that of the column's name. */
+void sw_put_rank(sw_text *text, const sw_row *row);
 
 #endif

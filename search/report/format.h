@@ -1,41 +1,119 @@
-/* What each output format provides. */
+/* What a format provides, and what it can use. A new one is a file of hooks and a row in report.c.
+ */
 #ifndef SW_SEARCH_REPORT_FORMAT_H
 #define SW_SEARCH_REPORT_FORMAT_H
 
-#include "search/report/columns.h"
+#include "format/base/arena.h"
+#include "format/seq/record.h"
+#include "format/seq/seqid.h"
+#include "search/swsearch.h"
+
+typedef struct sw_column sw_column;
+
+/* One alignment. The rows of a hit come one after another. */
+typedef struct {
+    const sw_entry *query;
+    const sw_hit *hit;
+    const sw_alignment *alignment;
+    size_t rank; /* of the hit, from 0 */
+    const sw_report_options *options;
+    const sw_result *result; /* these two only in a table */
+    const sw_column *column;
+} sw_row;
+
+/* Among those of its hit, from 0. */
+static inline size_t sw_alignment_index(const sw_row *row)
+{
+    size_t index = 0;
+    while (row->hit->alignments[index] != row->alignment)
+        index++;
+    return index;
+}
+
+/* What a result must hold, beyond scores and headers. */
+enum { SW_NEEDS_ALIGNMENTS = 1, SW_NEEDS_ROWS = 2, SW_NEEDS_LETTERS = 4, SW_NEEDS_TAXA = 8 };
+
+/* Whether it aligns bases with bases. */
+static inline bool sw_is_of_bases(const sw_alignment *alignment)
+{
+    return alignment->query_frame != 0 && alignment->subject_frame != 0;
+}
 
 /* Any hook may be NULL. */
 typedef struct {
     const char *name;      /* in `outfmt` */
-    const char *extension; /* of a file with one query, if the format is for that */
+    const char *extension; /* of a file with one query; only multiple alignments have one */
     char delimiter;        /* between columns; 0 if it has none */
     unsigned needs;        /* of SW_NEEDS_*; the columns add theirs */
     bool whole_lists;      /* the query's hooks read its hits, so a result must have them all */
     bool by_query_residue; /* it has a column for each, so it cannot show a translated query */
+    bool for_hmmer;        /* only SW_HMMER_DIALECT has it */
     void (*start)(sw_text *text, const sw_report *report);
     void (*first_query)(sw_text *text, const sw_report *report, const sw_result *result);
     void (*start_query)(sw_text *text, const sw_report *report, const sw_result *result);
     void (*hit)(sw_text *text, const sw_report *report, const sw_row *row);
-    /* For a multiple alignment: the rows that search/report/rows.h chooses. */
-    void (*rows)(sw_text *text, const sw_result *result, const sw_row *rows, size_t count);
+    /* For a multiple alignment: the rows that pass the thresholds and `max_row_identity`. */
+    void (*rows)(sw_text *text, const sw_report *report, const sw_result *result,
+                 const sw_row *rows, size_t count);
     void (*finish_query)(sw_text *text, const sw_report *report, const sw_result *result);
     void (*finish)(sw_text *text, const sw_report *report);
 } sw_format;
 
 struct sw_report {
     const sw_format *format;
-    sw_report_style style;
+    sw_report_options options;
     char delimiter;
-    sw_buffer columns; /* of sw_column */
+    SW_ARRAY(sw_column) columns;
     unsigned needs;
+    bool has_heading, has_ending; /* which only the first and the last query shard do */
     const sw_search_summary *search;
+    sw_sink sink;
+    sw_buffer pending; /* text that the sink has not had yet */
+    sw_arena strings;  /* those of `options` */
 };
 
 extern const sw_format sw_table_format, sw_commented_table_format, sw_csv_format;
 extern const sw_format sw_pairwise_format, sw_xml_format;
 extern const sw_format sw_a3m_format, sw_stockholm_format;
+extern const sw_format sw_hmmer_text_format, sw_hmmer_table_format, sw_hmmer_domain_format;
+
+/* Hand the text so far to the sink if it is long. For a format whose text can be far larger than
+ * its result; call it between lines. */
+void sw_report_flush_if_long(sw_text *text, const sw_report *report);
+
+/* Choose the rows of a multiple alignment, and call the format's `rows`. */
+void sw_put_msa_rows(sw_text *text, const sw_report *report, const sw_result *result);
+
+/* Whether an alignment passes jackhmmer's thresholds for inclusion. */
+bool sw_hmmer_includes(const sw_report *report, const sw_result *result, const sw_hit *hit,
+                       const sw_alignment *alignment);
+
+/* ---- fields.c ---- */
 
 /* The program and its version, as in "BLASTP 2.17.0+". */
 void sw_put_program(sw_text *text, const sw_report *report);
+
+/* A header may be several deflines, as in NCBI's nr. Step to the next, starting from {0}. */
+static inline bool sw_entry_defline(const sw_entry *entry, sw_defline *each)
+{
+    return sw_next_defline(entry->header, (uint32_t)entry->header_length, each);
+}
+
+void sw_put_id(sw_text *text, const sw_entry *entry);
+/* The deflines of an nr header are joined by " >". */
+void sw_put_header(sw_text *text, const sw_entry *entry);
+
+/* The whole header, with each id in `form` if it is `parsed`. */
+void sw_put_description(sw_text *text, const sw_entry *entry, bool parsed, sw_seqid_form form);
+
+/* The same without its first id. */
+void sw_put_after_id(sw_text *text, const sw_entry *entry);
+
+/* As blastp or DIAMOND prints them in its tables. */
+void sw_put_evalue(sw_text *text, const sw_alignment *alignment, sw_dialect dialect);
+void sw_put_bits(sw_text *text, const sw_alignment *alignment, sw_dialect dialect);
+
+/* As DIAMOND prints bits and percentages. */
+void sw_put_short_real(sw_text *text, double value);
 
 #endif

@@ -6,16 +6,13 @@
 #include <stdlib.h>
 
 #include "search/report/format.h"
-#include "search/report/frames.h"
-#include "search/report/names.h"
 
-enum { LINE_COLUMNS = 60, NAME_WIDTH = 68, BITS_WIDTH = 6 };
+enum { NAME_WIDTH = 68, BITS_WIDTH = 6 };
 
-static void put_title(sw_text *text, const sw_report_style *style)
+static void put_title(sw_text *text, const sw_report_options *options)
 {
-    const char *title = style->title ? style->title : style->database;
     sw_put(text, "Database: ");
-    sw_put_escaped(text, title, strlen(title));
+    sw_put_escaped(text, options->title, strlen(options->title));
     sw_put_char(text, '\n');
 }
 
@@ -23,7 +20,7 @@ static void put_heading(sw_text *text, const sw_report *report)
 {
     sw_put_program(text, report);
     sw_put(text, "\n\n\nReference: written by swsearch, an exact Smith-Waterman search.\n\n\n");
-    put_title(text, &report->style);
+    put_title(text, &report->options);
     sw_put(text, "           ");
     sw_put_grouped(text, report->search->database_sequences);
     sw_put(text, " sequences; ");
@@ -31,10 +28,10 @@ static void put_heading(sw_text *text, const sw_report *report)
     sw_put(text, " total letters\n\n\n");
 }
 
-static void put_subject(sw_text *text, const sw_report_style *style, const sw_hit *hit)
+static void put_subject(sw_text *text, const sw_report_options *options, const sw_hit *hit)
 {
-    sw_put_description(text, hit->subject, style->parsed_subjects,
-                       style->show_gis ? SW_SEQID_FULL : SW_SEQID_VERSIONED);
+    sw_put_description(text, hit->subject, options->parsed_subjects,
+                       options->show_gis ? SW_SEQID_FULL : SW_SEQID_VERSIONED);
 }
 
 /* Here blastp gives a small E-value one digit. */
@@ -63,17 +60,17 @@ static void put_shortened(sw_text *text, const char *name, size_t size)
     sw_put(text, title_shows ? "..." : "");
 }
 
-static void put_listed_hit(sw_text *text, const sw_report_style *style, const sw_hit *hit)
+static void put_listed_hit(sw_text *text, const sw_report_options *options, const sw_hit *hit)
 {
     size_t start = text->out->size;
-    put_subject(text, style, hit);
+    put_subject(text, options, hit);
     if (text->out->size - start > NAME_WIDTH)
         sw_put_again(text, start, put_shortened);
     pad(text, start, NAME_WIDTH);
     start = text->out->size;
-    sw_put_bits(text, hit->alignments[0], style->dialect);
+    sw_put_bits(text, hit->alignments[0], options->dialect);
     pad(text, start, BITS_WIDTH);
-    put_evalue(text, hit->alignments[0], style->dialect);
+    put_evalue(text, hit->alignments[0], options->dialect);
     sw_put_char(text, '\n');
 }
 
@@ -89,10 +86,10 @@ static void put_statistics(sw_text *text, const sw_report *report, const sw_resu
 static void put_footer(sw_text *text, const sw_report *report)
 {
     const sw_search_summary *search = report->search;
-    if (report->style.dialect != SW_BLAST_DIALECT)
+    if (report->options.dialect != SW_BLAST_DIALECT)
         return;
     sw_put(text, "  ");
-    put_title(text, &report->style);
+    put_title(text, &report->options);
     sw_put(text, "    Posted date:  Unknown\n  Number of letters in database: ");
     sw_put_grouped(text, search->database_residues);
     sw_put(text, "\n  Number of sequences in database:  ");
@@ -115,13 +112,14 @@ static void put_share(sw_text *text, const char *label, size_t part, size_t whol
                   part < whole ? SW_MIN(rounded, 99) : rounded);
 }
 
-static void put_summary(sw_text *text, const sw_report_style *style, const sw_alignment *alignment)
+static void put_summary(sw_text *text, const sw_report_options *options,
+                        const sw_alignment *alignment)
 {
     sw_put(text, " Score = ");
-    sw_put_bits(text, alignment, style->dialect);
+    sw_put_bits(text, alignment, options->dialect);
     sw_put_format(text, " bits (%" PRId32 "),  Expect = ", alignment->score);
-    put_evalue(text, alignment, style->dialect);
-    sw_put(text, style->corrected ? ", Method: Composition-based stats." : "");
+    put_evalue(text, alignment, options->dialect);
+    sw_put(text, options->corrected ? ", Method: Composition-based stats." : "");
     put_share(text, "\n Identities", alignment->identities, alignment->length);
     if (!sw_is_of_bases(alignment))
         put_share(text, ", Positives", alignment->positives, alignment->length);
@@ -134,7 +132,7 @@ static void put_summary(sw_text *text, const sw_report_style *style, const sw_al
     sw_put(text, "\n\n");
 }
 
-/* The way through one sequence, from line to line. */
+/* The position in one sequence, from one line of an alignment to the next. */
 typedef struct {
     int64_t passed; /* the position before the next letter */
     int direction, stride;
@@ -159,16 +157,16 @@ static void put_line(sw_text *text, const char *label, int width, const char *le
                   walk->passed);
 }
 
-static void put_alignment(sw_text *text, const sw_report_style *style,
+static void put_alignment(sw_text *text, const sw_report_options *options,
                           const sw_alignment *alignment)
 {
-    const uint32_t columns = style->line_length ? (uint32_t)style->line_length : LINE_COLUMNS;
+    const uint32_t columns = (uint32_t)options->line_length;
     const uint32_t highest = SW_MAX(SW_MAX(alignment->query_start, alignment->query_end),
                                     SW_MAX(alignment->subject_start, alignment->subject_end));
     const int width = snprintf(NULL, 0, "%" PRIu32, highest);
     walker query = walk_from(alignment->query_start, alignment->query_frame, alignment);
     walker subject = walk_from(alignment->subject_start, alignment->subject_frame, alignment);
-    put_summary(text, style, alignment);
+    put_summary(text, options, alignment);
     for (uint32_t at = 0; at < alignment->length; at += columns) {
         const int count = (int)SW_MIN(alignment->length - at, columns);
         put_line(text, "Query", width, alignment->query_row + at, count, &query);
@@ -211,8 +209,7 @@ typedef struct {
 static int by_key(const void *left, const void *right)
 {
     const sort_item *a = left, *b = right;
-    return a->key != b->key ? (a->key > b->key ? -1 : 1)
-                            : (a->index > b->index) - (a->index < b->index);
+    return a->key != b->key ? (a->key > b->key ? -1 : 1) : SW_COMPARE(a->index, b->index);
 }
 
 static sort_item *new_items(sw_text *text, size_t count)
@@ -223,54 +220,54 @@ static sort_item *new_items(sw_text *text, size_t count)
     return items;
 }
 
-static void put_hit(sw_text *text, const sw_report_style *style, const sw_hit *hit)
+static void put_hit(sw_text *text, const sw_report_options *options, const sw_hit *hit)
 {
     sort_item *order = new_items(text, hit->alignment_count);
     if (!order)
         return;
     for (size_t i = 0; i < hit->alignment_count; i++)
-        order[i] = (sort_item){alignment_key(hit->alignments[i], style->sort_alignments), i};
+        order[i] = (sort_item){alignment_key(hit->alignments[i], options->sort_alignments), i};
     qsort(order, hit->alignment_count, sizeof *order, by_key);
     sw_put_char(text, '>');
-    put_subject(text, style, hit);
+    put_subject(text, options, hit);
     sw_put_format(text, "\nLength=%" PRIu32 "\n\n", hit->subject->length);
     for (size_t i = 0; i < hit->alignment_count; i++)
-        put_alignment(text, style, hit->alignments[order[i].index]);
+        put_alignment(text, options, hit->alignments[order[i].index]);
     free(order);
 }
 
-static void put_hits(sw_text *text, const sw_report_style *style, const sw_result *result)
+static void put_hits(sw_text *text, const sw_report_options *options, const sw_result *result)
 {
     const size_t count = result->hit_count;
-    const size_t listed = style->limits_lists ? SW_MIN(count, (size_t)style->descriptions) : count;
-    const size_t aligned = style->limits_lists ? SW_MIN(count, (size_t)style->alignments) : count;
+    const size_t listed = SW_MIN(count, (uint64_t)options->descriptions);
+    const size_t aligned = SW_MIN(count, (uint64_t)options->alignments);
     sort_item *order = new_items(text, count);
     if (!order)
         return;
     for (size_t i = 0; i < count; i++)
-        order[i] = (sort_item){hit_key(result->hits[i], style->sort_hits), i};
+        order[i] = (sort_item){hit_key(result->hits[i], options->sort_hits), i};
     qsort(order, count, sizeof *order, by_key);
     if (listed > 0)
         sw_put_format(text, "%-*s  Score     E\n%-*s (Bits)  Value\n\n", NAME_WIDTH, "", NAME_WIDTH,
                       "Sequences producing significant alignments:");
     for (size_t i = 0; i < listed; i++)
-        put_listed_hit(text, style, result->hits[order[i].index]);
+        put_listed_hit(text, options, result->hits[order[i].index]);
     sw_put(text, "\n\n");
     for (size_t i = 0; i < aligned; i++)
-        put_hit(text, style, result->hits[order[i].index]);
+        put_hit(text, options, result->hits[order[i].index]);
     free(order);
 }
 
 static void put_query(sw_text *text, const sw_report *report, const sw_result *result)
 {
-    const sw_report_style *style = &report->style;
-    if (style->rounds)
+    const sw_report_options *options = &report->options;
+    if (options->rounds)
         sw_put_format(text, "Results from round %" PRIu32 "\n\n\n", result->round);
     sw_put(text, "Query= ");
-    sw_put_description(text, result->query, style->parsed_queries, SW_SEQID_VERSIONED);
+    sw_put_description(text, result->query, options->parsed_queries, SW_SEQID_VERSIONED);
     sw_put_format(text, "\n\nLength=%" PRIu32 "\n", result->query->length);
     if (result->hit_count > 0)
-        put_hits(text, style, result);
+        put_hits(text, options, result);
     else
         sw_put(text, "\n***** No hits found *****\n\n\n");
 }

@@ -1,24 +1,26 @@
-#include "search/report/report.h"
-
-#include <ctype.h>
+/* The one writer of reports. It reads `outfmt`, and passes each result to that format's hooks. */
+#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
 #include "format/base/observer.h"
-#include "search/report/hmmer.h"
-#include "search/report/rows.h"
-
-enum { HITS_AT_ONCE = 1 << 12 };
+#include "search/report/columns.h"
 
 static const sw_format *const formats[] = {
-    &sw_table_format,     &sw_commented_table_format,
-    &sw_csv_format,       &sw_pairwise_format,
-    &sw_xml_format,       &sw_a3m_format,
-    &sw_stockholm_format,
+    &sw_table_format,           //
+    &sw_commented_table_format, //
+    &sw_csv_format,             //
+    &sw_pairwise_format,        //
+    &sw_xml_format,             //
+    &sw_a3m_format,             //
+    &sw_stockholm_format,       //
+    &sw_hmmer_text_format,      //
+    &sw_hmmer_table_format,     //
+    &sw_hmmer_domain_format,    //
 };
 
-static const sw_format *const hmmer_formats[] = {&sw_hmmer_text_format, &sw_hmmer_table_format,
-                                                 &sw_hmmer_domain_format};
+/* ---- Reading `outfmt` ---- */
 
 static const char *const standard_columns[] = {
     "qaccver", "saccver", "pident", "length", "mismatch", "gapopen",
@@ -27,7 +29,7 @@ static const char *const standard_columns[] = {
 
 static bool has_column(const sw_report *report, const sw_column *column)
 {
-    const sw_dialect dialect = report->style.dialect;
+    const sw_dialect dialect = report->options.dialect;
     return dialect == SW_OWN_DIALECT ||
            (dialect == SW_BLAST_DIALECT ? !(column->needs & SW_NOT_IN_BLAST)
                                         : column->diamond_label != NULL);
@@ -35,11 +37,10 @@ static bool has_column(const sw_report *report, const sw_column *column)
 
 static sw_status refuse_column(const sw_report *report, const char *name, sw_error *err)
 {
-    /* Scripts count the columns that blastp prints, and it goes past those that it does not know.
-     */
-    if (report->style.dialect == SW_BLAST_DIALECT) {
-        sw_tell(report->style.observer, SW_WARNING, "`outfmt`: leaving out the unknown column '%s'",
-                name);
+    /* Scripts count the columns that blastp prints, and it skips those that it does not know. */
+    if (report->options.dialect == SW_BLAST_DIALECT) {
+        sw_tell(report->options.observer, SW_WARNING,
+                "`outfmt`: leaving out the unknown column '%s'", name);
         return SW_OK;
     }
     sw_error_set(err, "`outfmt`: unknown column '%s'; the columns are std sRANK", name);
@@ -56,17 +57,17 @@ static sw_status add_column(sw_report *report, const char *name, sw_error *err)
         return refuse_column(report, name, err);
     report->needs |= column.needs;
     /* blastp prints a column once, however often it is named. */
-    const sw_column *earlier = (const sw_column *)report->columns.data;
-    for (size_t i = 0; i < report->columns.size / sizeof column; i++)
-        if (earlier[i].name == column.name && report->style.dialect != SW_DIAMOND_DIALECT)
+    for (size_t i = 0; i < report->columns.count; i++)
+        if (report->columns.items[i].name == column.name &&
+            report->options.dialect != SW_DIAMOND_DIALECT)
             return SW_OK;
-    return sw_buffer_append(&report->columns, &column, sizeof column, err);
+    return sw_array_push(&report->columns, err, column);
 }
 
 static sw_status add_standard_columns(sw_report *report, sw_error *err)
 {
     static const char *const ids[] = {"qseqid", "sseqid"};
-    const size_t replaced = report->style.dialect == SW_DIAMOND_DIALECT ? SW_COUNT(ids) : 0;
+    const size_t replaced = report->options.dialect == SW_DIAMOND_DIALECT ? SW_COUNT(ids) : 0;
     for (size_t i = 0; i < SW_COUNT(standard_columns); i++)
         SW_TRY(add_column(report, i < replaced ? ids[i] : standard_columns[i], err));
     return SW_OK;
@@ -89,7 +90,8 @@ static sw_status refuse_format(const char *word, sw_error *err)
 {
     sw_error_set(err, "`outfmt`: there is no format '%s'; use one of", word ? word : "");
     for (size_t i = 0; i < SW_COUNT(formats) && err->text; i++)
-        sw_error_set(err, "%s %s,", sw_error_text(err), formats[i]->name);
+        if (!formats[i]->for_hmmer)
+            sw_error_set(err, "%s %s,", sw_error_text(err), formats[i]->name);
     return sw_fail(err, SW_EUSAGE, "%s as in `outfmt` '6 qseqid sseqid evalue'",
                    sw_error_text(err));
 }
@@ -101,64 +103,118 @@ static sw_status parse_spec(sw_report *report, char *words, sw_error *err)
     char *rest;
     const char *word = strtok_r(words, blanks, &rest);
     for (size_t i = 0; word && i < SW_COUNT(formats); i++)
-        if (strcasecmp(word, formats[i]->name) == 0)
+        if (strcasecmp(word, formats[i]->name) == 0 &&
+            (!formats[i]->for_hmmer || report->options.dialect == SW_HMMER_DIALECT))
             report->format = formats[i];
-    for (size_t i = 0; word && report->style.hmmer && i < SW_COUNT(hmmer_formats); i++)
-        if (strcmp(word, hmmer_formats[i]->name) == 0)
-            report->format = hmmer_formats[i];
     if (!report->format)
         return refuse_format(word, err);
-    if (report->style.max_row_identity > 0 && !report->format->rows)
+    if (report->options.max_row_identity > 0 && !report->format->rows)
         return sw_fail(err, SW_EUSAGE, "`max_row_identity` needs `outfmt` a3m or stockholm");
-    if (report->format->by_query_residue && strcasecmp(report->style.program, "blastx") == 0)
+    if (report->format->by_query_residue && strcasecmp(report->options.program, "blastx") == 0)
         return sw_fail(err, SW_EUSAGE,
                        "`outfmt`: format %s cannot show the frames of `mode` blastx; use 0 or 6",
                        report->format->name);
     word = strtok_r(NULL, blanks, &rest);
     report->needs = report->format->needs;
     report->delimiter = report->format->delimiter;
-    if (!report->delimiter && word && report->style.dialect != SW_BLAST_DIALECT)
+    if (!report->delimiter && word && report->options.dialect != SW_BLAST_DIALECT)
         return sw_fail(err, SW_EUSAGE, "`outfmt`: format %s takes no columns; use 6, 7 or 10",
                        report->format->name);
     if (!report->delimiter)
         return SW_OK;
     for (; word; word = strtok_r(NULL, blanks, &rest))
         SW_TRY(add_word(report, word, err));
-    return report->columns.size > 0 ? SW_OK : add_standard_columns(report, err);
+    return report->columns.count > 0 ? SW_OK : add_standard_columns(report, err);
 }
 
-sw_status sw_report_new(const char *spec, const sw_report_style *style, sw_report **out,
-                        sw_error *err)
+/* ---- Opening ---- */
+
+void sw_report_defaults(sw_report_options *options, size_t size)
 {
-    *out = NULL;
-    sw_report *report = calloc(1, sizeof *report);
-    if (!report)
-        return sw_out_of_memory(err);
-    report->style = *style;
-    report->style.program = style->program ? style->program : "blastp";
-    char *words = strdup(spec);
-    const sw_status status = words ? parse_spec(report, words, err) : sw_out_of_memory(err);
-    free(words);
-    if (status == SW_OK)
-        *out = report;
-    else
-        sw_report_free(report);
+    const sw_report_options defaults = {
+        .size = size,
+        .outfmt = "6",
+        .descriptions = INT64_MAX,
+        .alignments = INT64_MAX,
+        .line_length = 60,
+        .inclusion_evalue = 0.001,
+        .domain_evalue = 10,
+        .domain_inclusion_evalue = 0.001,
+    };
+    memcpy(options, &defaults, SW_MIN(size, sizeof defaults));
+}
+
+static sw_status check_options(const sw_report_options *options, sw_error *err)
+{
+    const struct {
+        const char *name;
+        double value, least, most;
+    } ranges[] = {
+        {"max_row_identity", options->max_row_identity, 0, 100},
+        {"dialect", options->dialect, SW_OWN_DIALECT, SW_HMMER_DIALECT},
+        {"line_length", (double)options->line_length, 1, INT32_MAX},
+        {"sort_hits", options->sort_hits, 0, 4},
+        {"sort_alignments", options->sort_alignments, 0, 4},
+    };
+    for (size_t i = 0; i < SW_COUNT(ranges); i++)
+        if (!(ranges[i].value >= ranges[i].least && ranges[i].value <= ranges[i].most))
+            return sw_fail(err, SW_EUSAGE,
+                           "`%s` %.15g is out of range; give a number from %.15g to %.15g",
+                           ranges[i].name, ranges[i].value, ranges[i].least, ranges[i].most);
+    return SW_OK;
+}
+
+static sw_status copy_options(sw_report *report, const sw_report_options *given, const char *mode,
+                              sw_error *err)
+{
+    sw_report_options *own = &report->options;
+    sw_report_options_init(own);
+    if (given && (given->size <= sizeof given->size || given->size > sizeof *own))
+        return sw_fail(err, SW_EUSAGE,
+                       "the options did not come from their init macro, or are for a later "
+                       "libswsearch than " PACKAGE_VERSION);
+    if (given)
+        memcpy(own, given, given->size);
+    own->outfmt = own->outfmt ? own->outfmt : "6";
+    own->program = own->program ? own->program : mode ? mode : "blastp";
+    own->title = own->title ? own->title : own->database;
+    const char **const strings[] = {&own->database, &own->program, &own->title, &own->invocation};
+    for (size_t i = 0; i < SW_COUNT(strings); i++) {
+        const char *string = *strings[i] ? *strings[i] : "";
+        if (!(*strings[i] = sw_arena_text(&report->strings, string, strlen(string))))
+            return sw_out_of_memory(err);
+    }
+    return check_options(own, err);
+}
+
+static sw_status set_up(sw_report *report, const sw_report_options *options,
+                        sw_search_options *search, sw_error *err)
+{
+    SW_TRY(copy_options(report, options, search->mode, err));
+    const char *spec = search->all_scores ? "6 qseqid sseqid score" : report->options.outfmt;
+    char *words = sw_arena_text(&report->strings, spec, strlen(spec));
+    SW_TRY(words ? parse_spec(report, words, err) : sw_out_of_memory(err));
+    report->has_heading = search->query_shard <= 1;
+    report->has_ending = search->query_shard == search->query_shards;
+    search->with_alignments |= (report->needs & (SW_NEEDS_ALIGNMENTS | SW_NEEDS_ROWS)) != 0;
+    search->with_rows |= (report->needs & SW_NEEDS_ROWS) != 0;
+    search->with_letters |= (report->needs & SW_NEEDS_LETTERS) != 0;
+    search->with_taxa |= (report->needs & SW_NEEDS_TAXA) != 0;
+    if (report->format->whole_lists || report->options.max_row_identity > 0)
+        search->hits_at_once = 0;
+    return SW_OK;
+}
+
+sw_status sw_report_open(const sw_report_options *options, sw_search_options *search,
+                         sw_report **out, sw_error *err)
+{
+    *out = calloc(1, sizeof **out);
+    const sw_status status = *out ? set_up(*out, options, search, err) : sw_out_of_memory(err);
+    if (status != SW_OK) {
+        sw_report_close(*out);
+        *out = NULL;
+    }
     return status;
-}
-
-void sw_report_free(sw_report *report)
-{
-    if (!report)
-        return;
-    sw_buffer_free(&report->columns);
-    free(report);
-}
-
-void sw_put_program(sw_text *text, const sw_report *report)
-{
-    for (const char *letter = report->style.program; *letter; letter++)
-        sw_put_char(text, (char)toupper((unsigned char)*letter));
-    sw_put(text, report->style.dialect == SW_OWN_DIALECT ? " 2.12.0+" : " " SW_BLAST_VERSION "+");
 }
 
 const char *sw_report_extension(const sw_report *report)
@@ -166,77 +222,96 @@ const char *sw_report_extension(const sw_report *report)
     return report->format->extension;
 }
 
-void sw_report_ask(const sw_report *report, sw_search_options *options)
+void sw_report_close(sw_report *report)
 {
-    options->with_alignments = report->needs & (SW_NEEDS_ALIGNMENTS | SW_NEEDS_ROWS);
-    options->with_rows = report->needs & SW_NEEDS_ROWS;
-    options->with_letters = report->needs & SW_NEEDS_LETTERS;
-    options->with_taxa = report->needs & SW_NEEDS_TAXA;
-    options->hits_at_once =
-        report->format->whole_lists || report->style.max_row_identity > 0 ? 0 : HITS_AT_ONCE;
+    if (!report)
+        return;
+    sw_array_free(&report->columns);
+    sw_buffer_free(&report->pending);
+    sw_arena_free(&report->strings);
+    free(report);
 }
 
-sw_status sw_report_start(sw_report *report, const sw_search_summary *search, sw_buffer *out,
+/* ---- Writing ---- */
+
+sw_status sw_write_to_file(void *context, const void *bytes, size_t size, sw_error *err)
+{
+    return fwrite(bytes, 1, size, context) == size
+               ? SW_OK
+               : sw_fail(err, SW_EIO, "cannot write: %s", strerror(errno));
+}
+
+/* Empty the text into the sink. After a failure it is dropped. */
+static sw_status flush(sw_text *text, const sw_report *report)
+{
+    const size_t size = text->out->size;
+    text->out->size = 0;
+    if (text->status != SW_OK || size == 0)
+        return text->status;
+    text->status = report->sink.write(report->sink.context, text->out->data, size, text->err);
+    if (text->status != SW_OK && text->status != SW_ENOMEM && !text->err->text)
+        sw_error_set(text->err, "cannot write the report");
+    return text->status;
+}
+
+void sw_report_flush_if_long(sw_text *text, const sw_report *report)
+{
+    if (text->out->size >= 1 << 20)
+        flush(text, report);
+}
+
+sw_status sw_report_start(sw_report *report, const sw_search_summary *summary, const sw_sink *sink,
                           sw_error *err)
 {
-    sw_text text = sw_text_begin(out, err);
-    report->search = search;
-    if (report->format->start)
+    sw_text text = sw_text_begin(&report->pending, err);
+    report->search = summary;
+    report->sink = *sink;
+    if (report->format->start && report->has_heading)
         report->format->start(&text, report);
-    return sw_text_end(&text);
+    return flush(&text, report);
 }
 
-static void put_rows(sw_text *text, const sw_report *report, const sw_result *result)
+static sw_status check_started(const sw_report *report, sw_error *err)
 {
-    sw_buffer rows = {0};
-    if (text->status == SW_OK)
-        text->status = sw_choose_rows(report, result, &rows, text->err);
-    if (text->status == SW_OK)
-        report->format->rows(text, result, (const sw_row *)rows.data, rows.size / sizeof(sw_row));
-    sw_buffer_free(&rows);
+    return report->search ? SW_OK : sw_fail(err, SW_EUSAGE, "the report has not been started");
 }
 
-sw_status sw_report_result(const sw_report *report, const sw_result *result, sw_buffer *out,
-                           sw_error *err)
+sw_status sw_report_add(sw_report *report, const sw_result *result, sw_error *err)
 {
-    return sw_report_stream(report, result, out, NULL, err);
-}
-
-sw_status sw_report_stream(const sw_report *report, const sw_result *result, sw_buffer *out,
-                           const sw_drain *drain, sw_error *err)
-{
+    SW_TRY(check_started(report, err));
     const sw_format *format = report->format;
-    sw_text text = sw_text_begin(out, err);
-    text.drain = drain;
-    const bool first_round = !report->style.rounds || result->round == 1;
+    const sw_report_options *options = &report->options;
+    sw_text text = sw_text_begin(&report->pending, err);
+    const bool first_round = !options->rounds || result->round == 1;
     if (format->first_query && result->number == 0 && result->first_hit == 0 && first_round)
         format->first_query(&text, report, result);
-    if (report->style.only_aligned && result->hits_in_all == 0)
-        return sw_text_end(&text);
+    if (options->only_aligned && result->hits_in_all == 0)
+        return flush(&text, report);
     if (format->start_query && result->first_hit == 0)
         format->start_query(&text, report, result);
     if (format->rows)
-        put_rows(&text, report, result);
+        sw_put_msa_rows(&text, report, result);
     for (size_t i = 0; format->hit && i < result->hit_count; i++) {
         const sw_hit *hit = result->hits[i];
         for (size_t k = 0; k < hit->alignment_count; k++)
             format->hit(&text, report,
                         &(sw_row){result->query, hit, hit->alignments[k], result->first_hit + i,
-                                  &report->style, .result = result});
+                                  options, .result = result});
     }
     const bool last = result->first_hit + result->hit_count == result->hits_in_all;
     if (format->finish_query && last)
         format->finish_query(&text, report, result);
-    if (report->style.rounds && last && result->converged && result->round > 1 &&
+    if (options->rounds && last && result->converged && result->round > 1 &&
         format != &sw_xml_format)
         sw_put(&text, "\nSearch has CONVERGED!\n");
-    return sw_text_end(&text);
+    return flush(&text, report);
 }
 
-sw_status sw_report_finish(const sw_report *report, sw_buffer *out, sw_error *err)
+sw_status sw_report_finish(sw_report *report, sw_error *err)
 {
-    sw_text text = sw_text_begin(out, err);
-    if (report->format->finish)
+    SW_TRY(check_started(report, err));
+    sw_text text = sw_text_begin(&report->pending, err);
+    if (report->format->finish && report->has_ending)
         report->format->finish(&text, report);
-    return sw_text_end(&text);
+    return flush(&text, report);
 }

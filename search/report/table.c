@@ -1,6 +1,5 @@
 /* Formats 6, 7 and 10: one row for each alignment. */
-#include "search/report/format.h"
-#include "search/report/names.h"
+#include "search/report/columns.h"
 
 /* A spreadsheet would run it. Frames and strands start with a sign too. */
 static bool is_formula(const char *bytes, size_t size)
@@ -33,61 +32,51 @@ static void quote_field(sw_text *text, size_t start, char delimiter)
         sw_put_again(text, start, put_quoted);
 }
 
-static size_t column_count(const sw_report *report)
-{
-    return report->columns.size / sizeof(sw_column);
-}
-
-static const sw_column *column_at(const sw_report *report, size_t index)
-{
-    return (const sw_column *)report->columns.data + index;
-}
-
 static void put_row(sw_text *text, const sw_report *report, const sw_row *row)
 {
     sw_row field = *row;
-    for (size_t i = 0; i < column_count(report); i++) {
-        const sw_column *column = column_at(report, i);
+    for (size_t i = 0; i < report->columns.count; i++) {
+        const sw_column *column = &report->columns.items[i];
         const size_t start = text->out->size;
-        field.column = column->name;
+        field.column = column;
         if (!row->hit && column->without_hit)
             sw_put(text, column->without_hit);
         else
             column->put(text, &field);
         if (report->delimiter != '\t')
             quote_field(text, start, report->delimiter);
-        sw_put_char(text, (char)(i + 1 < column_count(report) ? report->delimiter : '\n'));
+        sw_put_char(text, (char)(i + 1 < report->columns.count ? report->delimiter : '\n'));
     }
 }
 
 static void put_unaligned(sw_text *text, const sw_report *report, const sw_result *result)
 {
-    if (report->style.unaligned && result->hits_in_all == 0)
+    if (report->options.unaligned && result->hits_in_all == 0)
         put_row(text, report,
-                &(sw_row){.query = result->query, .style = &report->style, .result = result});
+                &(sw_row){.query = result->query, .options = &report->options, .result = result});
 }
 
 static void put_fields(sw_text *text, const sw_report *report)
 {
-    for (size_t i = 0; i < column_count(report); i++) {
-        const sw_column *column = column_at(report, i);
+    for (size_t i = 0; i < report->columns.count; i++) {
+        const sw_column *column = &report->columns.items[i];
         sw_put(text, i == 0 ? "# Fields: " : ", ");
-        sw_put(text,
-               report->style.dialect == SW_DIAMOND_DIALECT ? column->diamond_label : column->label);
+        sw_put(text, report->options.dialect == SW_DIAMOND_DIALECT ? column->diamond_label
+                                                                   : column->label);
     }
     sw_put_char(text, '\n');
 }
 
 static void put_header(sw_text *text, const sw_report *report)
 {
-    const sw_report_style *style = &report->style;
-    for (size_t i = 0; style->header == SW_NAMES_HEADER && i < column_count(report); i++) {
-        sw_put(text, column_at(report, i)->name);
-        sw_put_char(text, (char)(i + 1 < column_count(report) ? report->delimiter : '\n'));
+    const sw_report_options *options = &report->options;
+    for (size_t i = 0; options->header == SW_NAMES_HEADER && i < report->columns.count; i++) {
+        sw_put(text, report->columns.items[i].name);
+        sw_put_char(text, (char)(i + 1 < report->columns.count ? report->delimiter : '\n'));
     }
-    if (style->header == SW_COMMENT_HEADER) {
+    if (options->header == SW_COMMENT_HEADER) {
         sw_put(text, "# DIAMOND v" SW_DIAMOND_VERSION ". Written by swsearch\n# Invocation: ");
-        sw_put_escaped(text, style->invocation, strlen(style->invocation));
+        sw_put_escaped(text, options->invocation, strlen(options->invocation));
         sw_put_char(text, '\n');
         put_fields(text, report);
     }
@@ -95,20 +84,20 @@ static void put_header(sw_text *text, const sw_report *report)
 
 static void put_comments(sw_text *text, const sw_report *report, const sw_result *result)
 {
-    const sw_report_style *style = &report->style;
+    const sw_report_options *options = &report->options;
     size_t rows = result->hits_in_all;
     for (size_t i = 0; i < result->hit_count; i++)
         rows += result->hits[i]->alignment_count - 1;
     /* Parsers know the format by this line's first two words. */
     sw_put(text, "# ");
     sw_put_program(text, report);
-    sw_put(text, style->dialect == SW_OWN_DIALECT ? " format, written by sw-search" : "");
-    if (style->rounds)
+    sw_put(text, options->dialect == SW_OWN_DIALECT ? " format, written by sw-search" : "");
+    if (options->rounds)
         sw_put_format(text, "\n# Iteration: %u", result->round);
     sw_put(text, "\n# Query: ");
-    sw_put_description(text, result->query, style->parsed_queries, SW_SEQID_VERSIONED);
+    sw_put_description(text, result->query, options->parsed_queries, SW_SEQID_VERSIONED);
     sw_put(text, "\n# Database: ");
-    sw_put_escaped(text, style->database, strlen(style->database));
+    sw_put_escaped(text, options->database, strlen(options->database));
     sw_put_char(text, '\n');
     if (rows > 0)
         put_fields(text, report);

@@ -4,8 +4,6 @@
 
 #include "format/base/text.h"
 #include "search/report/format.h"
-#include "search/report/frames.h"
-#include "search/report/names.h"
 
 /* Control characters are gone by now. Two more code points have no place in XML. */
 static void put_entities(sw_text *text, const char *bytes, size_t size)
@@ -63,18 +61,18 @@ static void put_real(sw_text *text, const char *group, const char *name, double 
                   name);
 }
 
-static void put_query_fields(sw_text *text, const char *group, const sw_report_style *style,
+static void put_query_fields(sw_text *text, const char *group, const sw_report_options *options,
                              const sw_result *result)
 {
     const sw_entry *query = result->query;
     element open = open_text(text, 2, group, "query-ID");
-    if (style->parsed_queries)
+    if (options->parsed_queries)
         sw_put_seqid(text, query->id, query->id_length, SW_SEQID_FULL);
     else
         sw_put_format(text, "Query_%" PRIu64, result->number + 1);
     close_text(text, open);
     open = open_text(text, 2, group, "query-def");
-    (style->parsed_queries ? sw_put_after_id : sw_put_header)(text, query);
+    (options->parsed_queries ? sw_put_after_id : sw_put_header)(text, query);
     close_text(text, open);
     put_count(text, 2, group, "query-len", query->length);
 }
@@ -85,16 +83,16 @@ static void put_heading(sw_text *text, const sw_report *report, const sw_result 
     sw_put(text, "<?xml version=\"1.0\"?>\n"
                  "<!DOCTYPE BlastOutput PUBLIC \"-//NCBI//NCBI BlastOutput/EN\" "
                  "\"http://www.ncbi.nlm.nih.gov/dtd/NCBI_BlastOutput.dtd\">\n<BlastOutput>\n");
-    put_string(text, 2, "BlastOutput", "program", report->style.program);
+    put_string(text, 2, "BlastOutput", "program", report->options.program);
     const element version = open_text(text, 2, "BlastOutput", "version");
-    if (report->style.dialect == SW_DIAMOND_DIALECT)
+    if (report->options.dialect == SW_DIAMOND_DIALECT)
         sw_put(text, "diamond " SW_DIAMOND_VERSION);
     else
         sw_put_program(text, report);
     close_text(text, version);
     put_string(text, 2, "BlastOutput", "reference", "swsearch, an exact Smith-Waterman search");
-    put_string(text, 2, "BlastOutput", "db", report->style.database);
-    put_query_fields(text, "BlastOutput", &report->style, first);
+    put_string(text, 2, "BlastOutput", "db", report->options.database);
+    put_query_fields(text, "BlastOutput", &report->options, first);
     sw_put(text, "  <BlastOutput_param>\n    <Parameters>\n");
     if (search->matrix)
         put_string(text, 6, "Parameters", "matrix", search->matrix);
@@ -111,35 +109,36 @@ static void put_heading(sw_text *text, const sw_report *report, const sw_result 
 
 static void start_query(sw_text *text, const sw_report *report, const sw_result *result)
 {
-    const bool rounds = report->style.rounds;
+    const bool rounds = report->options.rounds;
     sw_put(text, "<Iteration>\n");
     put_count(text, 2, "Iteration", "iter-num",
               rounds ? result->round : (int64_t)result->number + 1);
-    put_query_fields(text, "Iteration", &report->style, result);
+    put_query_fields(text, "Iteration", &report->options, result);
     sw_put(text, "<Iteration_hits>\n");
 }
 
 static void start_hit(sw_text *text, const sw_row *row)
 {
     const sw_entry *subject = row->hit->subject;
-    const bool ordinal = row->style->ordinal_ids;
+    const bool ordinal = row->options->ordinal_ids;
     sw_put(text, "<Hit>\n");
     put_count(text, 2, "Hit", "num", (int64_t)row->rank + 1);
     element open = open_text(text, 2, "Hit", "id");
     if (ordinal)
         sw_put_format(text, "gnl|BL_ORD_ID|%" PRIu64, row->hit->position);
     else
-        sw_put_sseqid(text, row);
+        sw_put_seqid(text, subject->id, subject->id_length,
+                     row->options->parsed_subjects ? SW_SEQID_FULL : SW_SEQID_AS_WRITTEN);
     close_text(text, open);
     open = open_text(text, 2, "Hit", "def");
     const bool with_id =
-        ordinal || (row->style->dialect == SW_BLAST_DIALECT && !row->style->parsed_subjects);
+        ordinal || (row->options->dialect == SW_BLAST_DIALECT && !row->options->parsed_subjects);
     (with_id ? sw_put_header : sw_put_after_id)(text, subject);
     close_text(text, open);
     open = open_text(text, 2, "Hit", "accession");
     if (ordinal)
         sw_put_number(text, row->hit->position);
-    else if (row->style->whole_accessions)
+    else if (row->options->whole_accessions)
         sw_put_id(text, subject);
     else
         sw_put_seqid(text, subject->id, subject->id_length, SW_SEQID_ACCESSION);
@@ -158,12 +157,12 @@ static void put_place(sw_text *text, const sw_alignment *alignment)
 {
     const uint32_t query[] = {alignment->query_start, alignment->query_end};
     const uint32_t subject[] = {alignment->subject_start, alignment->subject_end};
-    const bool query_turned = alignment->query_frame < 0;
-    const bool subject_turned = alignment->subject_frame < 0 && !sw_is_of_bases(alignment);
-    put_count(text, 6, "Hsp", "query-from", query[query_turned]);
-    put_count(text, 6, "Hsp", "query-to", query[!query_turned]);
-    put_count(text, 6, "Hsp", "hit-from", subject[subject_turned]);
-    put_count(text, 6, "Hsp", "hit-to", subject[!subject_turned]);
+    const bool query_reversed = alignment->query_frame < 0;
+    const bool subject_reversed = alignment->subject_frame < 0 && !sw_is_of_bases(alignment);
+    put_count(text, 6, "Hsp", "query-from", query[query_reversed]);
+    put_count(text, 6, "Hsp", "query-to", query[!query_reversed]);
+    put_count(text, 6, "Hsp", "hit-from", subject[subject_reversed]);
+    put_count(text, 6, "Hsp", "hit-to", subject[!subject_reversed]);
     put_count(text, 6, "Hsp", "query-frame", alignment->query_frame);
     put_count(text, 6, "Hsp", "hit-frame", alignment->subject_frame);
 }

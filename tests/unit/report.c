@@ -1,10 +1,11 @@
 /* The output formats, on one alignment whose every figure is known. */
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "format/seq/alphabet.h"
 #include "search/align/entry.h"
-#include "search/report/report.h"
+#include "search/swsearch.h"
 #include "tests/check.h"
 
 enum { P = SW_STEP_PAIR, Q = SW_STEP_QUERY, S = SW_STEP_SUBJECT };
@@ -20,7 +21,22 @@ static const sw_record query = {"q1 the query", 12, 2, query_codes, 10};
 static const sw_record subject = {"s\x1b\tb\xc2\x9b\xc3\xa9", 8, 2, subject_codes, 9};
 static sw_alignment known = {.score = 42, .evalue = 0.5, .bits = 20.25};
 static sw_arena arena;
-static sw_report_style style = {.database = "db"};
+static sw_report_options style;
+static sw_search_options asked;
+
+static sw_status open_report(const char *spec, sw_report **report)
+{
+    style.outfmt = spec;
+    style.database = "db";
+    sw_search_options_init(&asked);
+    asked.with_alignments = false;
+    return sw_report_open(&style, &asked, report, &check_error);
+}
+
+static sw_status append(void *buffer, const void *bytes, size_t size, sw_error *err)
+{
+    return sw_buffer_append(buffer, bytes, size, err);
+}
 
 static void check_text(sw_buffer *found, const char *wanted)
 {
@@ -45,12 +61,12 @@ static void check_run(const char *spec, const sw_alignment *alignment, const cha
         .queries = 1, .database_sequences = 1000, .database_residues = 1002003};
     sw_report *report;
     sw_buffer out = {0};
-    CHECK_OK(sw_report_new(spec, &style, &report, &check_error));
-    CHECK_OK(sw_report_start(report, &search, &out, &check_error));
-    CHECK_OK(sw_report_result(report, &result, &out, &check_error));
-    CHECK_OK(sw_report_finish(report, &out, &check_error));
+    CHECK_OK(open_report(spec, &report));
+    CHECK_OK(sw_report_start(report, &search, &(sw_sink){append, &out}, &check_error));
+    CHECK_OK(sw_report_add(report, &result, &check_error));
+    CHECK_OK(sw_report_finish(report, &check_error));
     check_text(&out, wanted);
-    sw_report_free(report);
+    sw_report_close(report);
 }
 
 static void columns(void)
@@ -70,7 +86,7 @@ static void diamonds_columns(void)
               "33.3\t44.4\t70.0\t77.8\t5.00e-01\t20.3\tMXDCCW*\tMXEA*--WK\t3M2D2I2M\t10\t10\n");
     style.unaligned = true;
     check_run("6 qseqid sseqid qlen slen full_qseq", NULL, "q1\t*\t10\t-1\tAMXDCCW*AA\n");
-    style = (sw_report_style){.database = "db"};
+    sw_report_options_init(&style);
 }
 
 static void statistics_print_as_in_blastp(void)
@@ -140,12 +156,13 @@ static void cigar(void)
 static void wrong_specs(void)
 {
     static const char *const cases[][2] = {
-        {"", "no format"},      {"9", "no format '9'"},      {"0 qseqid", "no columns"},
-        {"6 taxid", "'taxid'"}, {"6 std taxid", " scovhsp"},
+        {"", "no format"},          {"9", "no format '9'"},
+        {"0 qseqid", "no columns"}, {"tblout", "stockholm, as in"},
+        {"6 taxid", "'taxid'"},     {"6 std taxid", " scovhsp"},
     };
     for (size_t i = 0; i < SW_COUNT(cases); i++) {
         sw_report *report;
-        CHECK_EQUAL(sw_report_new(cases[i][0], &style, &report, &check_error), SW_EUSAGE);
+        CHECK_EQUAL(open_report(cases[i][0], &report), SW_EUSAGE);
         CHECK(!report && strstr(sw_error_text(&check_error), cases[i][1]));
     }
 }
@@ -156,12 +173,47 @@ static void traceback_only_where_needed(void)
                                         "6 score qend", "6", "0", "a3m"};
     for (size_t i = 0; i < SW_COUNT(specs); i++) {
         sw_report *report;
-        CHECK_OK(sw_report_new(specs[i], &style, &report, &check_error));
-        sw_search_options options;
-        sw_report_ask(report, &options);
-        CHECK_EQUAL(options.with_alignments, i > 0);
-        sw_report_free(report);
+        CHECK_OK(open_report(specs[i], &report));
+        CHECK_EQUAL(asked.with_alignments, i > 0);
+        sw_report_close(report);
     }
+}
+
+static sw_status refuse(void *context, const void *bytes, size_t size, sw_error *err)
+{
+    (void)context, (void)bytes, (void)size, (void)err;
+    return SW_EIO;
+}
+
+static void sinks(void)
+{
+    const sw_search_summary search = {.queries = 3};
+    sw_report *report;
+    CHECK_OK(open_report("7", &report));
+    CHECK_EQUAL(sw_report_finish(report, &check_error), SW_EUSAGE);
+    sw_error_clear(&check_error);
+    CHECK_OK(sw_report_start(report, &search, &(sw_sink){refuse, NULL}, &check_error));
+    CHECK_EQUAL(sw_report_finish(report, &check_error), SW_EIO);
+    CHECK(strstr(sw_error_text(&check_error), "cannot write"));
+
+    char text[64] = "";
+    FILE *file = fmemopen(text, sizeof text, "w");
+    CHECK_OK(sw_report_start(report, &search, &(sw_sink){sw_write_to_file, file}, &check_error));
+    CHECK_OK(sw_report_finish(report, &check_error));
+    CHECK(fclose(file) == 0 && strcmp(text, "# BLAST processed 3 queries\n") == 0);
+    sw_report_close(report);
+}
+
+static void wrong_options(void)
+{
+    sw_report *report;
+    style.sort_hits = 5;
+    CHECK_EQUAL(open_report("0", &report), SW_EUSAGE);
+    CHECK(strstr(sw_error_text(&check_error), "`sort_hits`"));
+    sw_report_options_init(&style);
+    style.size += 8;
+    CHECK_EQUAL(open_report("0", &report), SW_EUSAGE);
+    sw_report_options_init(&style);
 }
 
 static void encode(const char *letters, uint8_t *codes)
@@ -177,6 +229,7 @@ int main(void)
     table['D' - 'A'].against['E' - 'A'] = 2;
     const sw_traced traced = {&path, &profile, query_codes, subject_codes};
     CHECK_OK(sw_alignment_of(&traced, true, &arena, &known, &check_error));
+    sw_report_options_init(&style);
     RUN(columns);
     RUN(diamonds_columns);
     RUN(statistics_print_as_in_blastp);
@@ -185,6 +238,8 @@ int main(void)
     RUN(a3m);
     RUN(cigar);
     RUN(wrong_specs);
+    RUN(wrong_options);
+    RUN(sinks);
     RUN(traceback_only_where_needed);
     sw_arena_free(&arena);
     return check_done();

@@ -6,10 +6,10 @@
 #include <string.h>
 
 #include "format/seq/alphabet.h"
+#include "format/seq/seqid.h"
 #include "format/swdb/lookup.h"
 #include "format/swdb/selection.h"
 #include "format/taxa/taxonomy.h"
-#include "search/report/seqid.h"
 #include "tools/cli/console.h"
 #include "tools/cli/files.h"
 

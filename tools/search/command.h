@@ -2,10 +2,10 @@
 #ifndef SW_TOOLS_SEARCH_COMMAND_H
 #define SW_TOOLS_SEARCH_COMMAND_H
 
-#include "search/report/report.h"
+#include "search/swsearch.h"
 #include "tools/cli/program.h"
 
-enum { SW_MOST_EXTRAS = 3 };
+enum { SW_MAX_EXTRA_REPORTS = 3 };
 
 typedef struct {
     sw_words databases;
@@ -14,18 +14,21 @@ typedef struct {
     const char *output_dir;       /* if not NULL, each query gets a file there instead */
     const char *format;
     struct {
-        const char *path, *format; /* a further report, unless the path is NULL */
-    } extras[SW_MOST_EXTRAS];
-    sw_report_style style; /* with no `database`, the paths stand for it */
-    int compression;       /* an sw_compression */
+        const char *path, *format; /* no report if the path is NULL */
+    } extra_reports[SW_MAX_EXTRA_REPORTS];
+    sw_report_options style; /* of all reports; with no `database`, the paths stand for it */
+    int compression;         /* an sw_compression */
     bool cpu_memory_given;
     sw_searcher_options searcher;
     sw_search_options search;
-    sw_status (*also)(const sw_result *result, sw_error *err); /* if not NULL, sees each result */
+    sw_status (*on_result)(const sw_result *result, sw_error *err); /* may be NULL */
 } sw_command;
 
 /* With sw-search's defaults. */
 void sw_command_init(sw_command *command);
+
+/* ".gz", ".zst" or "". */
+const char *sw_command_compression_suffix(const sw_command *command);
 
 /* Its files are declared and opened as in tools/cli/files.h, so they take their names when the
  * program ends. */

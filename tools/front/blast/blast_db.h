@@ -6,7 +6,7 @@
 
 #include <time.h>
 
-#include "search/report/text.h"
+#include "format/base/printer.h"
 #include "tools/front/blast/blast.h"
 
 /* The first letter of the files' extensions. */

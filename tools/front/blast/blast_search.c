@@ -141,7 +141,7 @@ enum { DEFAULT_HITS = 500, DEFAULT_ALIGNMENTS = 250 };
 enum { FIRST_CORRECTION = 3 }; /* among the words of -comp_based_stats */
 
 static sw_search_options *const search = &sw_front_search.search;
-static sw_report_style *const style = &sw_front_search.style;
+static sw_report_options *const style = &sw_front_search.style;
 
 /* A soft mask only keeps BLAST's seeds away. A hard one changes the scores. */
 static sw_status check_masks(sw_error *err)
@@ -170,13 +170,15 @@ static sw_status choose_format(sw_error *err)
                        "give either -max_target_seqs, or -num_descriptions and -num_alignments");
     style->header = number == 20 ? SW_NAMES_HEADER : SW_NO_HEADER;
     SW_TRY(sw_string(&sw_front_search.format, err, "%ld%s", number == 20 ? 10 : number, end));
-    style->limits_lists = given.max_target_seqs < 0;
+    search->max_hits = given.max_target_seqs;
+    if (given.max_target_seqs > 0)
+        return SW_OK;
     style->descriptions = given.descriptions >= 0 ? given.descriptions : DEFAULT_HITS;
     style->alignments = given.alignments >= 0 ? given.alignments
                         : text                ? DEFAULT_ALIGNMENTS
                                               : DEFAULT_HITS;
     const int64_t shown = SW_MAX(style->alignments, text ? style->descriptions : 0);
-    search->max_hits = style->limits_lists ? SW_MAX(shown, 1) : given.max_target_seqs;
+    search->max_hits = SW_MAX(shown, 1);
     return SW_OK;
 }
 

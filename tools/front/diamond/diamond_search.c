@@ -222,7 +222,7 @@ const sw_option_table sw_diamond_search_options = SW_TABLE(rows);
 /* ---- Searching ---- */
 
 static sw_search_options *const search = &sw_front_search.search;
-static sw_report_style *const style = &sw_front_search.style;
+static sw_report_options *const style = &sw_front_search.style;
 
 /* For the queries without hits, and for those with. */
 static sw_output *query_files[2];
@@ -259,10 +259,8 @@ static sw_status choose_header(sw_error *err)
 
 static sw_status name_output(sw_error *err)
 {
-    static const char *const extensions[] = {
-        [SW_COMPRESS_NONE] = "", [SW_COMPRESS_GZIP] = ".gz", [SW_COMPRESS_ZSTD] = ".zst"};
     const char *name = sw_diamond_given.output,
-               *extension = extensions[sw_front_search.compression];
+               *extension = sw_command_compression_suffix(&sw_front_search);
     const bool whole = sw_diamond_given.no_auto_append || strcmp(name, "-") == 0 ||
                        sw_replace_is_stream(name) || sw_ends_with(name, extension);
     return sw_string(&sw_front_search.output, err, "%s%s", name, whole ? "" : extension);
@@ -343,7 +341,7 @@ static sw_status write_query(const sw_result *result, sw_error *err)
     return sw_output_write(output, record.data, record.size, err);
 }
 
-static sw_status run_search(const char *program, sw_error *err)
+static sw_status run_search(sw_error *err)
 {
     const char *database;
     SW_TRY(choose_format(err));
@@ -355,13 +353,12 @@ static sw_status run_search(const char *program, sw_error *err)
     SW_TRY(choose_hits(err));
     search->dash_as_unknown = sw_front_search.searcher.dash_as_unknown = true;
     style->dialect = SW_DIAMOND_DIALECT;
-    style->program = program;
     style->database = sw_diamond_given.database;
     style->unaligned = asked.unal == 1;
     style->only_aligned = asked.unal == 0;
     for (size_t i = 0; i < SW_COUNT(query_files); i++)
         SW_TRY(sw_open_output(asked.query_paths[i], SW_COMPRESS_NONE, &query_files[i], err));
-    sw_front_search.also = write_query;
+    sw_front_search.on_result = write_query;
     const sw_status status =
         sw_front_run_search(sw_diamond_given.threads, sw_diamond_observer(), err);
     sw_buffer_free(&record);
@@ -381,7 +378,7 @@ static sw_status blastp(sw_error *err)
     if (sw_diamond_given.ignore_warnings)
         search->alphabet = sw_front_search.searcher.alphabet = "protein";
     SW_TRY(choose_queries(1, err));
-    return run_search("blastp", err);
+    return run_search(err);
 }
 
 const sw_front sw_diamond_blastp = {
@@ -411,7 +408,7 @@ static sw_status blastx(sw_error *err)
     if (sw_diamond_given.ignore_warnings)
         sw_front_search.searcher.alphabet = "protein";
     SW_TRY(choose_queries(2, err));
-    return run_search("blastx", err);
+    return run_search(err);
 }
 
 const sw_front sw_diamond_blastx = {

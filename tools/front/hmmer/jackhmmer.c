@@ -6,7 +6,7 @@
 #include "tools/front/front.h"
 
 #define EXTRA(index)                                                                               \
-    .text = &sw_front_search.extras[index].path, .once = true, .file = SW_OUTPUT_FILE
+    .text = &sw_front_search.extra_reports[index].path, .once = true, .file = SW_OUTPUT_FILE
 #define IGNORED(word, what)                                                                        \
     {                                                                                              \
         .name = (word), .value = (what)                                                            \
@@ -32,8 +32,6 @@ static bool wants_help, has_evalue, has_bits, has_domain_evalue, has_domain_bits
 static int64_t threads = 2, rounds = 5, width = LEAST_TEXT_WIDTH, most_hits;
 static int only_choice;
 static sw_words operands;
-static sw_hmmer_style style = {
-    .inclusion_evalue = 0.001, .domain_evalue = 10, .domain_inclusion_evalue = 0.001};
 
 static const sw_option rows[] = {
     {NULL, 'h', .help = "list the options", .flag = &wants_help},
@@ -51,7 +49,7 @@ static const sw_option rows[] = {
     {"domtblout", 0, NULL, "FILE", "save a table of their alignments", EXTRA(DOMAINS)},
     {"seq_limit", 0, NULL, "N", "keep only the best N hits, as AlphaFold 3's jackhmmer does",
      .integer = &most_hits, .least = 1, .field = "max_hits"},
-    {"noali", .help = "leave the alignments out of -o", .flag = &style.no_alignments},
+    {"noali", .help = "leave the alignments out of -o", .flag = STYLE(no_alignments)},
     {"textw", 0, NULL, "N", "the width of their lines; default 120", .integer = &width,
      .least = LEAST_TEXT_WIDTH, .most = INT32_MAX},
     {"notextw", .help = "give each on one line", .flag = &any_width},
@@ -68,16 +66,16 @@ static const sw_option rows[] = {
     {NULL, 'T', NULL, "X", "report hits with at least X bits instead", .real = SEARCH(min_bits),
      .given = &has_bits, .field = "min_bits"},
     {"domE", 0, NULL, "X", "report alignments with a conditional E of at most X; default 10",
-     .real = &style.domain_evalue, .given = &has_domain_evalue},
+     .real = STYLE(domain_evalue), .given = &has_domain_evalue},
     {"domT", 0, NULL, "X", "report alignments with at least X bits instead",
-     .real = &style.domain_bits, .given = &has_domain_bits},
+     .real = STYLE(domain_bits), .given = &has_domain_bits},
     {"incE", 0, NULL, "X", "include hits with E at most X; default 0.001",
-     .real = &style.inclusion_evalue, .field = "inclusion_evalue"},
+     .real = STYLE(inclusion_evalue), .field = "inclusion_evalue"},
     {"incdomE", 0, NULL, "X", "save alignments with a conditional E of at most X; default 0.001",
-     .real = &style.domain_inclusion_evalue},
+     .real = STYLE(domain_inclusion_evalue)},
     {NULL, 'Z', NULL, "N", "E-values are for so many sequences, of 350 residues each",
-     .real = &style.targets, .least = 1, .most = INT64_C(1000000000000000)},
-    {"domZ", 0, NULL, "N", "conditional E-values are for so many", .real = &style.reported_targets},
+     .real = STYLE(targets), .least = 1, .most = INT64_C(1000000000000000)},
+    {"domZ", 0, NULL, "N", "conditional E-values are for so many", .real = STYLE(reported_targets)},
 
     IGNORED("acc", NULL),
     IGNORED("max", NULL),
@@ -121,7 +119,11 @@ static const sw_option_table options = SW_TABLE(rows);
 static bool print_help_or_version(const sw_front *front, sw_option_table table)
 {
     if (wants_help) {
-        printf(SW_HMMER_BANNER "Usage: %s [-options] <seqfile> <seqdb>\n", front->name);
+        printf("# jackhmmer :: iteratively search a protein sequence against a protein database\n"
+               "# HMMER " SW_HMMER_VERSION " (" PACKAGE_STRING
+               " in its place); the scores are Smith-Waterman's, not HMMER's\n"
+               "Usage: %s [-options] <seqfile> <seqdb>\n",
+               front->name);
         sw_front_print_options(table);
     }
     return wants_help;
@@ -131,6 +133,7 @@ static sw_status run(sw_error *err)
 {
     sw_command *command = &sw_front_search;
     sw_search_options *search = &command->search;
+    sw_report_options *style = &command->style;
     if (operands.count != 2)
         return sw_fail(err, SW_EUSAGE, "give two files: the queries, and then the database");
     if (has_evalue && has_bits)
@@ -140,17 +143,17 @@ static sw_status run(sw_error *err)
     command->queries = operands.items[0];
     command->databases = (sw_words){operands.items + 1, 1};
     command->format = "hmmer";
-    command->extras[ALIGNMENT].format = "stockholm";
-    command->extras[TARGETS].format = "tblout";
-    command->extras[DOMAINS].format = "domtblout";
-    command->style.hmmer = &style;
-    command->style.line_length = any_width ? INT32_MAX : width;
+    command->extra_reports[ALIGNMENT].format = "stockholm";
+    command->extra_reports[TARGETS].format = "tblout";
+    command->extra_reports[DOMAINS].format = "domtblout";
+    style->dialect = SW_HMMER_DIALECT;
+    style->line_length = any_width ? INT32_MAX : width;
     search->iterations = rounds;
     search->evalue = has_bits ? INFINITY : search->evalue;
-    style.domain_evalue = has_domain_bits ? INFINITY : style.domain_evalue;
+    style->domain_evalue = has_domain_bits ? INFINITY : style->domain_evalue;
     /* HMMER includes no hit that it does not report. */
-    search->inclusion_evalue = fmin(style.inclusion_evalue, search->evalue);
-    search->dbsize = (int64_t)(style.targets * TYPICAL_LENGTH);
+    search->inclusion_evalue = fmin(style->inclusion_evalue, search->evalue);
+    search->dbsize = (int64_t)(style->targets * TYPICAL_LENGTH);
     search->comp_based_stats = !uncorrected;
     search->max_hits = most_hits;
     search->lenient = false;

@@ -1,19 +1,17 @@
-/* Text under construction. The first failure sticks, so a format is written without a check after
- * each piece, and sw_text_end() reports it. */
-#ifndef SW_SEARCH_REPORT_TEXT_H
-#define SW_SEARCH_REPORT_TEXT_H
+/* Appending text to a buffer. The first failure sticks, so a caller needs no check after each
+ * piece, and sw_text_end() reports it. */
+#ifndef SW_FORMAT_BASE_PRINTER_H
+#define SW_FORMAT_BASE_PRINTER_H
 
 #include <string.h>
 
 #include "format/base/buffer.h"
-#include "search/report/report.h"
 
 typedef struct {
     sw_buffer *out;
     size_t start;
     sw_status status;
     sw_error *err;
-    const sw_drain *drain; /* may be NULL */
 } sw_text;
 
 static inline sw_text sw_text_begin(sw_buffer *out, sw_error *err)
@@ -53,9 +51,6 @@ static inline void sw_put_char(sw_text *text, char letter)
                           ? sw_buffer_printf((text)->out, (text)->err, __VA_ARGS__)                \
                           : (text)->status)
 
-/* Hand the text so far to the drain, if there is one and the text is long. */
-void sw_text_drain(sw_text *text);
-
 void sw_put_number(sw_text *text, uint64_t number);
 
 /* With commas between the thousands. */
@@ -67,15 +62,5 @@ void sw_put_again(sw_text *text, size_t mark,
 
 /* Text from an input. A tab becomes a space and any other control character \xNN. */
 void sw_put_escaped(sw_text *text, const char *bytes, size_t size);
-void sw_put_id(sw_text *text, const sw_entry *entry);
-/* The deflines of an nr header are joined by " >". */
-void sw_put_header(sw_text *text, const sw_entry *entry);
-
-/* As blastp or DIAMOND prints them in its tables. */
-void sw_put_evalue(sw_text *text, const sw_alignment *alignment, sw_dialect dialect);
-void sw_put_bits(sw_text *text, const sw_alignment *alignment, sw_dialect dialect);
-
-/* As DIAMOND prints bits and percentages. */
-void sw_put_short_real(sw_text *text, double value);
 
 #endif

@@ -1,35 +1,17 @@
-#include "search/report/taxa.h"
+/* The columns that show a subject's taxa. */
+#include "search/report/columns.h"
 
-typedef const char *(*namer)(const sw_organism *taxon);
-
-static const char *scientific_name(const sw_organism *taxon)
+static const char *name_of(const sw_row *row, const sw_organism *taxon)
 {
-    return taxon->scientific_name;
-}
-
-static const char *common_name(const sw_organism *taxon)
-{
-    return *taxon->common_name ? taxon->common_name : taxon->scientific_name;
-}
-
-static const char *blast_name(const sw_organism *taxon)
-{
-    return taxon->blast_name;
-}
-
-static const char *superkingdom(const sw_organism *taxon)
-{
-    return taxon->superkingdom;
-}
-
-static const char *kingdom(const sw_organism *taxon)
-{
-    return taxon->kingdom;
-}
-
-static const char *phylum(const sw_organism *taxon)
-{
-    return taxon->phylum;
+    const char *const names[] = {
+        [SW_SCIENTIFIC_NAME] = taxon->scientific_name,
+        [SW_COMMON_NAME] = *taxon->common_name ? taxon->common_name : taxon->scientific_name,
+        [SW_BLAST_NAME] = taxon->blast_name,
+        [SW_SUPERKINGDOM] = taxon->superkingdom,
+        [SW_KINGDOM] = taxon->kingdom,
+        [SW_PHYLUM] = taxon->phylum,
+    };
+    return names[row->column->variant];
 }
 
 static void put_name(sw_text *text, const char *name, bool first)
@@ -40,21 +22,33 @@ static void put_name(sw_text *text, const char *name, bool first)
 }
 
 /* Those of the first `most` taxa, in their order. */
-static void put_names(sw_text *text, const sw_hit *hit, namer name_of, size_t most)
+static void put_names(sw_text *text, const sw_row *row, size_t most)
 {
+    const sw_hit *hit = row->hit;
     if (hit->taxon_count == 0)
         put_name(text, "", true);
     for (size_t i = 0; i < SW_MIN(hit->taxon_count, most); i++)
-        put_name(text, name_of(hit->taxa[i]), i == 0);
+        put_name(text, name_of(row, hit->taxa[i]), i == 0);
 }
 
-/* Each once, in alphabetical order. Many taxa share a few of these. */
-static void put_groups(sw_text *text, const sw_hit *hit, namer name_of)
+void sw_put_first_name(sw_text *text, const sw_row *row)
 {
+    put_names(text, row, 1);
+}
+
+void sw_put_all_names(sw_text *text, const sw_row *row)
+{
+    put_names(text, row, SIZE_MAX);
+}
+
+/* One pass for each name: many taxa share a few of these. */
+void sw_put_distinct_names(sw_text *text, const sw_row *row)
+{
+    const sw_hit *hit = row->hit;
     for (const char *last = "", *next;; last = next) {
         next = "";
         for (size_t i = 0; i < hit->taxon_count; i++) {
-            const char *name = name_of(hit->taxa[i]);
+            const char *name = name_of(row, hit->taxa[i]);
             if (strcmp(name, last) > 0 && (!*next || strcmp(name, next) < 0))
                 next = name;
         }
@@ -75,62 +69,12 @@ void sw_put_staxid(sw_text *text, const sw_row *row)
 
 void sw_put_staxids(sw_text *text, const sw_row *row)
 {
-    if (row->hit->taxon_count == 0 && row->style->dialect != SW_DIAMOND_DIALECT)
+    if (row->hit->taxon_count == 0 && row->options->dialect != SW_DIAMOND_DIALECT)
         sw_put_char(text, '0');
     for (size_t i = 0; i < row->hit->taxon_count; i++) {
         sw_put(text, i > 0 ? ";" : "");
         sw_put_number(text, row->hit->taxa[i]->id);
     }
-}
-
-void sw_put_ssciname(sw_text *text, const sw_row *row)
-{
-    put_names(text, row->hit, scientific_name, 1);
-}
-
-void sw_put_sscinames(sw_text *text, const sw_row *row)
-{
-    put_names(text, row->hit, scientific_name, SIZE_MAX);
-}
-
-void sw_put_scomname(sw_text *text, const sw_row *row)
-{
-    put_names(text, row->hit, common_name, 1);
-}
-
-void sw_put_scomnames(sw_text *text, const sw_row *row)
-{
-    put_names(text, row->hit, common_name, SIZE_MAX);
-}
-
-void sw_put_sblastname(sw_text *text, const sw_row *row)
-{
-    put_names(text, row->hit, blast_name, 1);
-}
-
-void sw_put_sblastnames(sw_text *text, const sw_row *row)
-{
-    put_groups(text, row->hit, blast_name);
-}
-
-void sw_put_sskingdom(sw_text *text, const sw_row *row)
-{
-    put_names(text, row->hit, superkingdom, 1);
-}
-
-void sw_put_sskingdoms(sw_text *text, const sw_row *row)
-{
-    put_groups(text, row->hit, superkingdom);
-}
-
-void sw_put_skingdoms(sw_text *text, const sw_row *row)
-{
-    put_groups(text, row->hit, kingdom);
-}
-
-void sw_put_sphylums(sw_text *text, const sw_row *row)
-{
-    put_groups(text, row->hit, phylum);
 }
 
 void sw_put_slineages(sw_text *text, const sw_row *row)
@@ -166,7 +110,7 @@ void sw_put_rank(sw_text *text, const sw_row *row)
 {
     sw_buffer seen = {0}; /* the names so far, each with its tab and line end */
     for (size_t i = 0; text->status == SW_OK && i < row->hit->taxon_count; i++) {
-        const char *name = name_at_rank(row->hit->taxa[i]->lineage, row->column + 1);
+        const char *name = name_at_rank(row->hit->taxa[i]->lineage, row->column->name + 1);
         const size_t length = strcspn(name, "\n");
         if (length == 0 || (seen.size > 0 && memmem(seen.data, seen.size, name - 1, length + 2)))
             continue;

@@ -1,4 +1,4 @@
-#include "search/report/seqid.h"
+#include "format/seq/seqid.h"
 
 #include <ctype.h>
 

@@ -1,8 +1,8 @@
 /* Ids as BLAST shows them after makeblastdb -parse_seqids. */
-#ifndef SW_SEARCH_REPORT_SEQID_H
-#define SW_SEARCH_REPORT_SEQID_H
+#ifndef SW_FORMAT_SEQ_SEQID_H
+#define SW_FORMAT_SEQ_SEQID_H
 
-#include "search/report/text.h"
+#include "format/base/printer.h"
 
 typedef enum {
     SW_SEQID_AS_WRITTEN,

@@ -1,0 +1,82 @@
+/* The values that several formats print: names, headers, E-values and bit scores. */
+#include <ctype.h>
+#include <math.h>
+
+#include "search/report/format.h"
+
+void sw_put_program(sw_text *text, const sw_report *report)
+{
+    for (const char *letter = report->options.program; *letter; letter++)
+        sw_put_char(text, (char)toupper((unsigned char)*letter));
+    sw_put(text, report->options.dialect == SW_OWN_DIALECT ? " 2.12.0+" : " " SW_BLAST_VERSION "+");
+}
+
+void sw_put_description(sw_text *text, const sw_entry *entry, bool parsed, sw_seqid_form form)
+{
+    const char *between = "";
+    for (sw_defline each = {0}; sw_entry_defline(entry, &each); between = " >") {
+        sw_put(text, between);
+        sw_put_seqid(text, each.id, each.id_length, parsed ? form : SW_SEQID_AS_WRITTEN);
+        sw_put_escaped(text, each.id + each.id_length, each.length - each.id_length);
+    }
+}
+
+void sw_put_header(sw_text *text, const sw_entry *entry)
+{
+    const char *between = "";
+    for (sw_defline each = {0}; sw_entry_defline(entry, &each); between = " >") {
+        sw_put(text, between);
+        sw_put_escaped(text, each.id, each.length);
+    }
+}
+
+void sw_put_after_id(sw_text *text, const sw_entry *entry)
+{
+    sw_defline each = {0};
+    if (sw_entry_defline(entry, &each))
+        sw_put_escaped(text, each.title, each.title_length);
+    while (sw_entry_defline(entry, &each)) {
+        sw_put(text, " >");
+        sw_put_escaped(text, each.id, each.length);
+    }
+}
+
+void sw_put_id(sw_text *text, const sw_entry *entry)
+{
+    sw_put_escaped(text, entry->header, entry->id_length);
+}
+
+void sw_put_short_real(sw_text *text, double value)
+{
+    if (value >= 100)
+        sw_put_number(text, (uint64_t)value);
+    else
+        sw_put_format(text, "%.1f", round(value * 10) / 10);
+}
+
+void sw_put_evalue(sw_text *text, const sw_alignment *alignment, sw_dialect dialect)
+{
+    const double evalue = alignment->evalue;
+    if (isnan(alignment->bits))
+        sw_put(text, "NA");
+    else if (dialect == SW_DIAMOND_DIALECT ? evalue == 0 : evalue < 1e-180)
+        sw_put(text, "0.0");
+    else if (dialect == SW_DIAMOND_DIALECT || evalue < 0.0009)
+        sw_put_format(text, "%.2e", evalue);
+    else
+        sw_put_format(text, "%.*f", (evalue < 0.1) + (evalue < 1) + (evalue < 10), evalue);
+}
+
+void sw_put_bits(sw_text *text, const sw_alignment *alignment, sw_dialect dialect)
+{
+    if (isnan(alignment->bits))
+        sw_put(text, "NA");
+    else if (dialect == SW_DIAMOND_DIALECT)
+        sw_put_short_real(text, alignment->bits);
+    else if (alignment->bits > 99999)
+        sw_put_format(text, "%.3e", alignment->bits);
+    else if (alignment->bits > 99.9)
+        sw_put_number(text, (uint64_t)alignment->bits);
+    else
+        sw_put_format(text, "%.1f", alignment->bits);
+}
