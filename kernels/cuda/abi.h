@@ -197,4 +197,7 @@ typedef struct {
     uint32_t unit;           /* 256 */
 } sw_gpu_launch;
 
+/* The compiled kernels, for every card chosen at configure time. */
+extern const unsigned char sw_cuda_image[];
+
 #endif

@@ -3,7 +3,7 @@
 #ifndef SW_KERNELS_CUDA_ARRANGE_CUH
 #define SW_KERNELS_CUDA_ARRANGE_CUH
 
-#include "kernels/cuda/pairs.cuh"
+#include "kernels/cuda/abi.h"
 
 template <class Entry>
 __device__ Entry table_entry(const sw_gpu_launch &launch, unsigned table, unsigned index)

@@ -1,13 +1,11 @@
 cuda_sources = \
-	kernels/cuda/kernels.cu kernels/cuda/abi.h kernels/cuda/arithmetic.cuh \
-	kernels/cuda/arrange.cuh kernels/cuda/coarse.cuh kernels/cuda/pairs.cuh \
-	kernels/cuda/rescore.cuh kernels/cuda/scan.cuh kernels/cuda/strip.cuh \
-	kernels/cuda/sweep.cuh
+	kernels/cuda/kernels.cu kernels/cuda/abi.h kernels/cuda/arrange.cuh \
+	kernels/cuda/recurrences.cuh kernels/cuda/rescore.cuh kernels/cuda/scan.cuh
 EXTRA_DIST += $(cuda_sources)
 
 if CUDA
 AM_CPPFLAGS += $(CUDA_CPPFLAGS)
-library_sources += kernels/cuda/image.c kernels/cuda/image.h
+library_sources += kernels/cuda/image.c
 
 # Uncompressed, the driver loads the code for its card without unpacking anything.
 kernels/cuda/kernels.fatbin: $(cuda_sources)

@@ -1,4 +1,5 @@
-#include "kernels/cuda/image.h"
+/* Embeds the compiled kernels in the library. */
+#include "kernels/cuda/abi.h"
 
 /* The assembler includes the file in an instant, where a C array of it takes seconds to compile. */
 __asm__(".pushsection .nv_fatbin, \"a\"\n"

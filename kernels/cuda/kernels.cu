@@ -1,7 +1,5 @@
 /* The entry points that the host looks up by name. */
-#include "kernels/cuda/arithmetic.cuh"
 #include "kernels/cuda/arrange.cuh"
-#include "kernels/cuda/coarse.cuh"
 #include "kernels/cuda/rescore.cuh"
 #include "kernels/cuda/scan.cuh"
 

@@ -5,8 +5,8 @@
 #include <xxhash.h>
 
 #include "search/scan/costs.h"
-#include "search/scan/floors.h"
-#include "search/scan/window.h"
+#include "search/scan/early_floors.h"
+#include "search/scan/query_window.h"
 
 enum { CARD_ROW_STEP = 32, JOBS_PER_TASK = 32 };
 

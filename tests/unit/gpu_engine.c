@@ -10,7 +10,6 @@
 #include "tests/gpu/probe.h"
 #include "tests/gpu/rows.h"
 #include "tests/gpu/trial.h"
-#include "tests/gpu/windows.h"
 #include "tests/unit/shortcut_worlds.h"
 
 enum { SMALL_CAP = SW_GPU_LEAST_MEMORY, TILE_ROWS = SW_GPU_WARP * SW_GPU_LANE_ROWS };

@@ -4,7 +4,7 @@
 #define SW_TESTS_UNIT_SHORTCUT_WORLDS_H
 
 #include "search/scan/shortcuts.h"
-#include "search/scan/window.h"
+#include "search/scan/query_window.h"
 #include "tests/unit/world.h"
 
 static sw_engine *open_planned(const sw_engine_options *options);

@@ -1,15 +1,11 @@
 if CUDA
 library_sources += search/scan/gpu/card.c search/scan/gpu/card.h
-library_sources += search/scan/gpu/collect.c search/scan/gpu/collect.h
 library_sources += search/scan/gpu/driver.c search/scan/gpu/driver.h
 library_sources += search/scan/gpu/engine.c
 library_sources += search/scan/gpu/launch.c search/scan/gpu/launch.h
 library_sources += search/scan/gpu/layout.c search/scan/gpu/layout.h
-library_sources += search/scan/gpu/loads.c search/scan/gpu/loads.h
-library_sources += search/scan/gpu/module.c search/scan/gpu/module.h
 library_sources += search/scan/gpu/pass.c search/scan/gpu/pass.h
 library_sources += search/scan/gpu/store.c search/scan/gpu/store.h
-library_sources += search/scan/gpu/worker.c search/scan/gpu/worker.h
 else
 library_sources += search/scan/gpu/without_cuda.c
 endif

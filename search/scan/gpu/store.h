@@ -3,7 +3,20 @@
 #define SW_SEARCH_SCAN_GPU_STORE_H
 
 #include "search/scan/gpu/card.h"
-#include "search/scan/gpu/loads.h"
+
+/* What one thread reads and sends to a card at a time: one batch, or a run of small ones, or a part
+ * of a huge one, so that any file suits any card. */
+typedef struct {
+    size_t first_batch, batches;
+    uint32_t part, parts; /* `parts` is 0 for whole batches */
+    uint32_t size;        /* enough for its bytes */
+    uint32_t longest;
+    uint64_t residues; /* near enough for a part; the parts add up */
+} sw_load;
+
+/* Append the sw_loads that cover `subjects`. None has a size over `most`, a multiple of 64. */
+SW_MUST_USE sw_status sw_loads_cut(const sw_subjects *subjects, uint64_t most, sw_buffer *loads,
+                                   sw_error *err);
 
 /* Subjects that are ready for a scan. Start from {0}. */
 typedef struct {

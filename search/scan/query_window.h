@@ -1,6 +1,6 @@
 /* What a job's floor leaves to be scanned. */
-#ifndef SW_SEARCH_SCAN_WINDOW_H
-#define SW_SEARCH_SCAN_WINDOW_H
+#ifndef SW_SEARCH_SCAN_QUERY_WINDOW_H
+#define SW_SEARCH_SCAN_QUERY_WINDOW_H
 
 #include "format/base/buffer.h"
 #include "search/scan/engine.h"

@@ -1,4 +1,4 @@
-#include "search/scan/window.h"
+#include "search/scan/query_window.h"
 
 #include <math.h>
 

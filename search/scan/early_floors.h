@@ -1,6 +1,6 @@
 /* Floors raised before the scan, from the exact scores of likely hits. */
-#ifndef SW_SEARCH_SCAN_FLOORS_H
-#define SW_SEARCH_SCAN_FLOORS_H
+#ifndef SW_SEARCH_SCAN_EARLY_FLOORS_H
+#define SW_SEARCH_SCAN_EARLY_FLOORS_H
 
 #include "search/scan/shortcuts.h"
 

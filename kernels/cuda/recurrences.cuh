@@ -1,0 +1,336 @@
+/* The three scans' recurrences, and the arithmetic that they run in. A strip is one thread's rows
+ * of two queries, which it advances a column at a time. docs/search.md shows why no scan loses a
+ * hit. */
+#ifndef SW_KERNELS_CUDA_RECURRENCES_CUH
+#define SW_KERNELS_CUDA_RECURRENCES_CUH
+
+#include <cuda_fp16.h>
+
+#include "kernels/cuda/abi.h"
+
+/* A form is a way to hold two scores in one register. In Dpx and Half2, zero is all zero bits and
+ * scores that are not negative order as integers do, so masks and the final maxima are common code.
+ */
+
+/* int16, on the DPX instructions. Sums wrap. */
+struct Dpx {
+    static constexpr int ROWS_A_WORD = 1;
+    static __device__ unsigned pack(int score, bool, int, int half)
+    {
+        return encode(score) << 16 * half;
+    }
+    static __device__ unsigned encode(int score)
+    {
+        return score & 0xffff;
+    }
+    static __device__ int decode(unsigned bits)
+    {
+        return bits;
+    }
+    static __device__ unsigned add(unsigned a, unsigned b)
+    {
+        return __vadd2(a, b);
+    }
+    static __device__ unsigned max3(unsigned a, unsigned b, unsigned c)
+    {
+        return __vimax3_s16x2(a, b, c);
+    }
+    /* As max3(), but kept from sinking, step by step, until a sum wraps. */
+    static __device__ unsigned max3_floored(unsigned a, unsigned b, unsigned c)
+    {
+        return __vimax3_s16x2_relu(a, b, c);
+    }
+    /* max(a + b, c, 0) */
+    static __device__ unsigned add_max_relu(unsigned a, unsigned b, unsigned c)
+    {
+        return __viaddmax_s16x2_relu(a, b, c);
+    }
+    /* The next two make max(a + b, c + d, 0) together. Each form clamps where that is free. */
+    static __device__ unsigned add_max_or_relu(unsigned a, unsigned b, unsigned c)
+    {
+        return add_max_relu(a, b, c);
+    }
+    static __device__ unsigned add_or_relu(unsigned a, unsigned b)
+    {
+        return add(a, b);
+    }
+};
+
+/* fp16, exact up to 2048, for cards that only emulate DPX. */
+struct Half2 {
+    static constexpr int ROWS_A_WORD = 1;
+    static __device__ unsigned pack(int score, bool, int, int half)
+    {
+        return encode(score) << 16 * half;
+    }
+    static __device__ unsigned encode(int score)
+    {
+        const unsigned minus_infinity = 0xfc00;
+        return score == SW_GPU_NEVER ? minus_infinity : __half_as_ushort(__int2half_rn(score));
+    }
+    static __device__ int decode(unsigned bits)
+    {
+        return min(__half2int_rn(__ushort_as_half(bits)), INT16_MAX);
+    }
+    static __device__ unsigned add(unsigned a, unsigned b)
+    {
+        return bits(__hadd2(halves(a), halves(b)));
+    }
+    static __device__ unsigned max3(unsigned a, unsigned b, unsigned c)
+    {
+        return max2(max2(a, b), c);
+    }
+    static __device__ unsigned max3_floored(unsigned a, unsigned b, unsigned c)
+    {
+        return max3(a, b, c);
+    }
+    static __device__ unsigned add_max_relu(unsigned a, unsigned b, unsigned c)
+    {
+        return max2(add_or_relu(a, b), c);
+    }
+    static __device__ unsigned add_max_or_relu(unsigned a, unsigned b, unsigned c)
+    {
+        return max2(add(a, b), c);
+    }
+    static __device__ unsigned add_or_relu(unsigned a, unsigned b)
+    {
+#if __CUDA_ARCH__ >= 800
+        return bits(__hfma2_relu(halves(a), __float2half2_rn(1), halves(b)));
+#else
+        return max2(add(a, b), 0);
+#endif
+    }
+
+  private:
+    static __device__ __half2 halves(unsigned x)
+    {
+        return reinterpret_cast<__half2 &>(x);
+    }
+    static __device__ unsigned bits(__half2 x)
+    {
+        return reinterpret_cast<unsigned &>(x);
+    }
+    /* A score that has grown to infinity meets padding as a NaN, which this drops. */
+    static __device__ unsigned max2(unsigned a, unsigned b)
+    {
+#if __CUDA_ARCH__ >= 800
+        return bits(__hmax2(halves(a), halves(b)));
+#else
+        const float2 x = __half22float2(halves(a)), y = __half22float2(halves(b));
+        return bits(__floats2half2_rn(fmaxf(x.x, y.x), fmaxf(x.y, y.y)));
+#endif
+    }
+};
+
+constexpr int ROWS = SW_GPU_LANE_ROWS;
+
+/* Eight neighbouring lanes read 128 contiguous bytes of a tile, so no load has a bank conflict. */
+constexpr int TILE_GROUP = 8;
+
+/* A lane's part of the tile for one letter, by its address in shared memory. */
+struct OneLetter {
+    unsigned address;
+
+    /* Four words come in one load. Written in C++, it is split into four. */
+    __device__ __forceinline__ unsigned word(int w) const
+    {
+        uint4 four;
+        asm("ld.shared.v4.u32 {%0, %1, %2, %3}, [%4];"
+            : "=r"(four.x), "=r"(four.y), "=r"(four.z), "=r"(four.w)
+            : "r"(address + w / 4 * TILE_GROUP * (int)sizeof four));
+        return w % 4 == 0 ? four.x : w % 4 == 1 ? four.y : w % 4 == 2 ? four.z : four.w;
+    }
+};
+
+/* A tile with only low halves, against one letter in each half. */
+struct TwoLetters {
+    OneLetter low, high;
+    unsigned shift; /* 1 << 16 */
+
+    __device__ __forceinline__ unsigned word(int w) const
+    {
+        return high.word(w) * shift + low.word(w);
+    }
+};
+
+/* A strip's OPEN and EXTEND are its gap costs, or 0 to take those of the launch. The strips are
+ * short of register reads, and a DPX instruction's only other operand is an immediate. */
+template <class Form> __device__ unsigned gap_cost(int fixed, int given)
+{
+    return Form::encode(fixed ? -fixed : given) * 0x10001u;
+}
+
+template <class Form, int OPEN, int EXTEND> struct ExactStrip {
+    unsigned h[ROWS] = {}, left[ROWS] = {}, best = 0;
+    const unsigned open, extend;
+
+    __device__ ExactStrip(const sw_gpu_launch &launch)
+        : open(gap_cost<Form>(OPEN + EXTEND, launch.scan_open)),
+          extend(gap_cost<Form>(EXTEND, launch.scan_extend))
+    {
+    }
+
+    __device__ void next_step()
+    {
+    }
+
+    __device__ void next_subject(unsigned)
+    {
+        best = 0;
+#pragma unroll
+        for (int r = 0; r < ROWS; r++)
+            h[r] = left[r] = 0;
+    }
+
+    /* Returns the gap state that leaves the last row. */
+    template <int ODD>
+    __device__ __forceinline__ unsigned column(OneLetter scores, unsigned corner, unsigned up)
+    {
+        unsigned held = 0;
+#pragma unroll
+        for (int r = 0; r < ROWS; r++) {
+            const unsigned match = Form::add(corner, scores.word(r));
+            corner = h[r];
+            h[r] = Form::max3(match, up, left[r]);
+            const unsigned opened = Form::add_or_relu(h[r], open);
+            up = Form::add_max_or_relu(up, extend, opened);
+            left[r] = Form::add_max_or_relu(left[r], extend, opened);
+            /* This second use of `match` keeps ptxas from moving its add to the busy ALU pipe. */
+            if (r & 1)
+                best = Form::max3(best, held, match);
+            held = match;
+        }
+        return up;
+    }
+};
+
+template <class Form, int OPEN, int EXTEND> struct BoundStrip {
+    unsigned h[ROWS] = {}, left[ROWS] = {}, best = 0;
+    const unsigned open, extend_twice;
+
+    __device__ BoundStrip(const sw_gpu_launch &launch)
+        : open(gap_cost<Form>(OPEN, launch.scan_open)),
+          extend_twice(gap_cost<Form>(2 * EXTEND, launch.scan_extend))
+    {
+    }
+
+    __device__ void next_step()
+    {
+    }
+
+    /* What the last subject leaves in the strip can only raise the next one's bound. */
+    __device__ void next_subject(unsigned)
+    {
+        best = 0;
+    }
+
+    template <int ODD>
+    __device__ __forceinline__ unsigned column(OneLetter scores, unsigned corner, unsigned up)
+    {
+        const int sample_rows = sw_gpu_sample_rows(OPEN, EXTEND);
+        unsigned held = 0;
+#pragma unroll
+        for (int r = 0; r < ROWS; r++) {
+            const unsigned match = Form::add(corner, scores.word(r));
+            corner = h[r];
+            up = Form::max3_floored(match, up, left[r]);
+            h[r] = Form::add_max_relu(up, open, match);
+            if ((r + ODD) & 1)
+                up = Form::add(up, extend_twice);
+            left[r] = up;
+            if (ODD && (r + 1) % (2 * sample_rows) == 0)
+                best = Form::max3(best, held, up);
+            else if (ODD && (r + 1) % sample_rows == 0)
+                held = up;
+        }
+        return up;
+    }
+};
+
+/* A score is the high byte of its half, and the low byte is a fraction. A word of the tile holds
+ * two rows: an odd one where it is needed, and the even one before it in the fractions. Whichever
+ * is added, the other blurs the sum, and each lane gives back the most that this can have cost. */
+struct Bytes {
+    static constexpr int ROWS_A_WORD = 2, BLOCK = 4, ONE = 256;
+    static constexpr int LOWEST = -4, BETWEEN_SUBJECTS = -120;
+    static constexpr int TILT = (BLOCK - 1) * SW_GPU_COARSE_EXTEND;
+    /* A low half is blurred in two rows of a block. A high one is in all, and lends to the low. */
+    static constexpr int LOW_BLUR = ROWS / BLOCK * (TILT - 2 * LOWEST - SW_GPU_COARSE_EXTEND);
+    static constexpr int HIGH_BLUR = ROWS / BLOCK * (BLOCK - 4 * LOWEST);
+    static_assert(HIGH_BLUR < ONE, "the slack allows for less than one");
+
+    /* The rows of a block are tilted by one extension each, so gaps within it need no charge. */
+    static __device__ unsigned pack(int score, bool wipes, int row, int half)
+    {
+        const int tilted = max(score, wipes ? BETWEEN_SUBJECTS : LOWEST) +
+                           (row % BLOCK ? SW_GPU_COARSE_EXTEND : -TILT);
+        return unsigned(tilted) << (16 * half + 8 * (row % ROWS_A_WORD));
+    }
+    static __device__ int decode(unsigned bits)
+    {
+        return max(int(bits + HIGH_BLUR) / ONE - 1, 0);
+    }
+    static __device__ unsigned both(int fractions)
+    {
+        return Dpx::encode(fractions) * 0x10001u;
+    }
+};
+
+/* One gap state for each block of rows. */
+struct CoarseStrip {
+    static constexpr int BLOCK = Bytes::BLOCK, ONE = Bytes::ONE;
+    static constexpr int OPEN = SW_GPU_COARSE_OPEN * ONE, EXTEND = SW_GPU_COARSE_EXTEND * ONE;
+    unsigned h[ROWS] = {}, left[ROWS / BLOCK] = {}, best = 0, even_extend;
+    const unsigned unit;
+
+    /* The compiler must not know the unit: it would shift and add on the busy ALU pipe. */
+    __device__ CoarseStrip(const sw_gpu_launch &launch) : unit(launch.unit)
+    {
+    }
+
+    __device__ void next_step()
+    {
+        even_extend = Bytes::both(-EXTEND);
+    }
+
+    /* The separators wipe out H, and this the gap states. */
+    __device__ void next_subject(unsigned halves)
+    {
+        best &= ~halves;
+        even_extend =
+            (even_extend & ~halves) | (Bytes::both(Bytes::BETWEEN_SUBJECTS * ONE) & halves);
+    }
+
+    template <int ODD, class Scores>
+    __device__ __forceinline__ unsigned column(Scores scores, unsigned corner, unsigned up)
+    {
+        const unsigned open = Bytes::both(-OPEN);
+        corner += Bytes::HIGH_BLUR << 16 | Bytes::LOW_BLUR;
+        unsigned held = 0;
+#pragma unroll
+        for (int b = 0; b < ROWS / BLOCK; b++) {
+            unsigned match[BLOCK], *cells = h + b * BLOCK;
+#pragma unroll
+            for (int k = 0; k < BLOCK; k++) {
+                const unsigned word = scores.word((b * BLOCK + k) / 2);
+                match[k] = k % 2 ? Dpx::add(corner, word) : word * unit + corner;
+                corner = cells[k];
+            }
+            const int down = -BLOCK * EXTEND + (b == 0 ? Bytes::HIGH_BLUR : 0);
+            const unsigned entering = __viaddmax_s16x2(up, Bytes::both(down), left[b]);
+            const unsigned halfway = Dpx::max3(entering, match[0], match[1]);
+            up = Dpx::max3_floored(halfway, match[2], match[3]);
+            cells[0] = Dpx::add_max_relu(entering, open, match[0]);
+            cells[1] = Dpx::add_max_relu(halfway, open, match[1]);
+            cells[2] = Dpx::add_max_relu(halfway, open, match[2]);
+            cells[3] = Dpx::add_max_relu(up, open, match[3]);
+            left[b] = Dpx::add(up, ODD ? Bytes::both(-EXTEND) : even_extend);
+            if (ODD && b % 2)
+                best = Dpx::max3(best, held, up);
+            held = up;
+        }
+        return up;
+    }
+};
+
+#endif
