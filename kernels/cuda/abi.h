@@ -18,11 +18,26 @@
 #define SW_GPU_HAS_DPX(capability)                                                                 \
     ((capability) / 10 == 9 || (capability) / 10 == 10 || (capability) / 10 == 12)
 
-/* The gap costs that have DPX scans of their own: blastn's, and blastp's for each matrix. */
-#define SW_GPU_FIXED_GAPS(X) X(5, 2) X(9, 1) X(10, 1) X(11, 1) X(13, 2) X(14, 2)
-
-/* Each is faster than the one before it, and lets more pairs through. */
+/* The three scans. Each is faster than the one before it, and lets more pairs through. */
 typedef enum { SW_GPU_EXACT, SW_GPU_BOUND, SW_GPU_COARSE, SW_GPU_SCANS } sw_gpu_scan;
+
+/* The table of scan kernels, from which the entry points and the host's choice follow. A row is
+ * X(name, scan, form, strip, gap open, gap extend); recurrences.cuh has the forms and strips. Gap
+ * costs of 0 and 0 stand for any, and a later row that suits is preferred. The fixed costs are
+ * blastn's, and blastp's for each matrix. */
+#define SW_GPU_EXACT_AND_BOUND(X, suffix, Form, open, extend)                                      \
+    X(sw_exact_##suffix, SW_GPU_EXACT, Form, ExactStrip, open, extend)                             \
+    X(sw_bound_##suffix, SW_GPU_BOUND, Form, BoundStrip, open, extend)
+#define SW_GPU_HALF2_KERNELS(X) SW_GPU_EXACT_AND_BOUND(X, half2, Half2, 0, 0)
+#define SW_GPU_DPX_KERNELS(X)                                                                      \
+    SW_GPU_EXACT_AND_BOUND(X, dpx, Dpx, 0, 0)                                                      \
+    SW_GPU_EXACT_AND_BOUND(X, dpx_5_2, Dpx, 5, 2)                                                  \
+    SW_GPU_EXACT_AND_BOUND(X, dpx_9_1, Dpx, 9, 1)                                                  \
+    SW_GPU_EXACT_AND_BOUND(X, dpx_10_1, Dpx, 10, 1)                                                \
+    SW_GPU_EXACT_AND_BOUND(X, dpx_11_1, Dpx, 11, 1)                                                \
+    SW_GPU_EXACT_AND_BOUND(X, dpx_13_2, Dpx, 13, 2)                                                \
+    SW_GPU_EXACT_AND_BOUND(X, dpx_14_2, Dpx, 14, 2)                                                \
+    X(sw_coarse_dpx, SW_GPU_COARSE, Bytes, CoarseStrip, SW_GPU_COARSE_OPEN, SW_GPU_COARSE_EXTEND)
 
 enum {
     SW_GPU_WARP = 32,
@@ -55,14 +70,14 @@ enum {
     SW_GPU_HIGHEST_RESCORE = 1 << 29, /* no pair that a card takes can score more */
     SW_GPU_RESCORE_SHARED = SW_GPU_RESCORE_WARPS * (SW_GPU_PAD + 1) * SW_GPU_WARP * 16,
 
-    SW_GPU_LONGEST_QUERY = UINT16_MAX * SW_GPU_LANE_ROWS, /* as a pair counts its lanes */
+    SW_GPU_LONGEST_QUERY = UINT16_MAX * SW_GPU_LANE_ROWS, /* a pair numbers lanes in 16 bits */
     SW_GPU_LENGTH_CLASSES = 104,
     SW_GPU_UNSCORED = -1,
 };
 
-/* A bound's best is read on one row in this many, given the gap costs that its kernel is compiled
- * for, or 0. With blastn's, a floor that is lower by two extensions lets twelve times as many pass.
- */
+/* The bound scan reads its best score on one row in this many, given the gap costs that its kernel
+ * is compiled for, or 0. With blastn's, reading one row in four would lower the floor by two more
+ * extensions, and let twelve times as many pairs pass. */
 SW_GPU_INLINE int sw_gpu_sample_rows(int open, int extend)
 {
     return open == 5 && extend == 2 ? 2 : 4;
@@ -136,17 +151,17 @@ typedef struct {
     uint32_t first_lane;
     uint32_t tiles;
     uint32_t lanes;    /* in each tile. A warp sweeps 32 / lanes streams at once. */
-    uint32_t rows;     /* padding aside */
+    uint32_t rows;     /* of queries, without padding */
     uint32_t shortest; /* no query of it wants a shorter subject */
-    uint32_t is_lone;  /* the high half is empty */
+    uint32_t one_half; /* the high half holds no query */
 } sw_gpu_chain;
 
 typedef struct {
     uint32_t first_row, length; /* the whole profile, in `rows` */
-    uint32_t is_whole;          /* or else its score in a scan only picks the subjects */
+    uint32_t is_whole; /* no window: with one, the scan only picks the subjects to rescore */
 } sw_gpu_query;
 
-/* A pair that reached its floor. */
+/* A pair of query and subject whose score in a scan reached its floor. */
 typedef struct {
     uint64_t position;
     uint64_t residues; /* the subject's offset in the arena */
@@ -193,8 +208,8 @@ typedef struct {
     int32_t scan_open, scan_extend; /* what the scan adds for each, within int16 */
     int32_t trusted_below;          /* a scan's score from here up is not exact, and is rescored */
     int32_t wraps_from;             /* after a score this high, later lanes prove nothing */
-    uint32_t rows_a_residue; /* no optimal alignment covers more, for each of its subject's */
-    uint32_t unit;           /* 256 */
+    uint32_t rows_a_residue;        /* an optimal alignment's most rows for each subject residue */
+    uint32_t unit;                  /* 256, hidden from the compiler: see CoarseStrip */
 } sw_gpu_launch;
 
 /* The compiled kernels, for every card chosen at configure time. */

@@ -1,5 +1,5 @@
-/* From batches as they lie in the file to bundles: one block for each, and a warp for each stream.
- */
+/* Turns batches, as they lie in the file, into bundles. A block makes one bundle, and a warp one
+ * stream. */
 #ifndef SW_KERNELS_CUDA_ARRANGE_CUH
 #define SW_KERNELS_CUDA_ARRANGE_CUH
 

@@ -35,7 +35,7 @@ struct Dpx {
     {
         return __vimax3_s16x2(a, b, c);
     }
-    /* As max3(), but kept from sinking, step by step, until a sum wraps. */
+    /* As max3(), but at least 0, so that repeated gap costs cannot make a sum wrap. */
     static __device__ unsigned max3_floored(unsigned a, unsigned b, unsigned c)
     {
         return __vimax3_s16x2_relu(a, b, c);
@@ -160,6 +160,7 @@ template <class Form> __device__ unsigned gap_cost(int fixed, int given)
     return Form::encode(fixed ? -fixed : given) * 0x10001u;
 }
 
+/* The exact scan: Gotoh's recurrence. */
 template <class Form, int OPEN, int EXTEND> struct ExactStrip {
     unsigned h[ROWS] = {}, left[ROWS] = {}, best = 0;
     const unsigned open, extend;
@@ -204,6 +205,7 @@ template <class Form, int OPEN, int EXTEND> struct ExactStrip {
     }
 };
 
+/* The bound scan: one gap state for both directions. */
 template <class Form, int OPEN, int EXTEND> struct BoundStrip {
     unsigned h[ROWS] = {}, left[ROWS] = {}, best = 0;
     const unsigned open, extend_twice;
@@ -247,28 +249,31 @@ template <class Form, int OPEN, int EXTEND> struct BoundStrip {
     }
 };
 
-/* A score is the high byte of its half, and the low byte is a fraction. A word of the tile holds
- * two rows: an odd one where it is needed, and the even one before it in the fractions. Whichever
- * is added, the other blurs the sum, and each lane gives back the most that this can have cost. */
+/* The coarse scan's form. A score is the high byte of its half, and the low byte is a fraction. A
+ * word of the tile holds two rows: an odd one where it is needed, and the even one before it in the
+ * fractions. Whichever is added, the other puts a small error in the sum, and each lane adds back
+ * the most that these errors can have taken away. */
 struct Bytes {
     static constexpr int ROWS_A_WORD = 2, BLOCK = 4, ONE = 256;
     static constexpr int LOWEST = -4, BETWEEN_SUBJECTS = -120;
-    static constexpr int TILT = (BLOCK - 1) * SW_GPU_COARSE_EXTEND;
-    /* A low half is blurred in two rows of a block. A high one is in all, and lends to the low. */
-    static constexpr int LOW_BLUR = ROWS / BLOCK * (TILT - 2 * LOWEST - SW_GPU_COARSE_EXTEND);
-    static constexpr int HIGH_BLUR = ROWS / BLOCK * (BLOCK - 4 * LOWEST);
-    static_assert(HIGH_BLUR < ONE, "the slack allows for less than one");
+    static constexpr int BLOCK_OFFSET = (BLOCK - 1) * SW_GPU_COARSE_EXTEND;
+    /* A low half gets an error in two rows of a block. A high one gets it in all, and the low half
+     * may borrow from it. */
+    static constexpr int LOW_ERROR =
+        ROWS / BLOCK * (BLOCK_OFFSET - 2 * LOWEST - SW_GPU_COARSE_EXTEND);
+    static constexpr int HIGH_ERROR = ROWS / BLOCK * (BLOCK - 4 * LOWEST);
+    static_assert(HIGH_ERROR < ONE, "the slack allows for less than one");
 
-    /* The rows of a block are tilted by one extension each, so gaps within it need no charge. */
-    static __device__ unsigned pack(int score, bool wipes, int row, int half)
+    /* The rows of a block are offset by one extension each, so gaps within it need no charge. */
+    static __device__ unsigned pack(int score, bool clears, int row, int half)
     {
-        const int tilted = max(score, wipes ? BETWEEN_SUBJECTS : LOWEST) +
-                           (row % BLOCK ? SW_GPU_COARSE_EXTEND : -TILT);
-        return unsigned(tilted) << (16 * half + 8 * (row % ROWS_A_WORD));
+        const int adjusted = max(score, clears ? BETWEEN_SUBJECTS : LOWEST) +
+                             (row % BLOCK ? SW_GPU_COARSE_EXTEND : -BLOCK_OFFSET);
+        return unsigned(adjusted) << (16 * half + 8 * (row % ROWS_A_WORD));
     }
     static __device__ int decode(unsigned bits)
     {
-        return max(int(bits + HIGH_BLUR) / ONE - 1, 0);
+        return max(int(bits + HIGH_ERROR) / ONE - 1, 0);
     }
     static __device__ unsigned both(int fractions)
     {
@@ -276,10 +281,10 @@ struct Bytes {
     }
 };
 
-/* One gap state for each block of rows. */
-struct CoarseStrip {
+/* The coarse scan: one gap state for each block of rows. Its form is Bytes. */
+template <class, int GAP_OPEN, int GAP_EXTEND> struct CoarseStrip {
     static constexpr int BLOCK = Bytes::BLOCK, ONE = Bytes::ONE;
-    static constexpr int OPEN = SW_GPU_COARSE_OPEN * ONE, EXTEND = SW_GPU_COARSE_EXTEND * ONE;
+    static constexpr int OPEN = GAP_OPEN * ONE, EXTEND = GAP_EXTEND * ONE;
     unsigned h[ROWS] = {}, left[ROWS / BLOCK] = {}, best = 0, even_extend;
     const unsigned unit;
 
@@ -293,7 +298,7 @@ struct CoarseStrip {
         even_extend = Bytes::both(-EXTEND);
     }
 
-    /* The separators wipe out H, and this the gap states. */
+    /* The separators clear H, and this clears the gap states. */
     __device__ void next_subject(unsigned halves)
     {
         best &= ~halves;
@@ -305,7 +310,7 @@ struct CoarseStrip {
     __device__ __forceinline__ unsigned column(Scores scores, unsigned corner, unsigned up)
     {
         const unsigned open = Bytes::both(-OPEN);
-        corner += Bytes::HIGH_BLUR << 16 | Bytes::LOW_BLUR;
+        corner += Bytes::HIGH_ERROR << 16 | Bytes::LOW_ERROR;
         unsigned held = 0;
 #pragma unroll
         for (int b = 0; b < ROWS / BLOCK; b++) {
@@ -316,7 +321,7 @@ struct CoarseStrip {
                 match[k] = k % 2 ? Dpx::add(corner, word) : word * unit + corner;
                 corner = cells[k];
             }
-            const int down = -BLOCK * EXTEND + (b == 0 ? Bytes::HIGH_BLUR : 0);
+            const int down = -BLOCK * EXTEND + (b == 0 ? Bytes::HIGH_ERROR : 0);
             const unsigned entering = __viaddmax_s16x2(up, Bytes::both(down), left[b]);
             const unsigned halfway = Dpx::max3(entering, match[0], match[1]);
             up = Dpx::max3_floored(halfway, match[2], match[3]);

@@ -25,7 +25,7 @@ __device__ inline unsigned warp_carry(const sw_gpu_launch &launch)
     return launch.carry_columns / SW_GPU_STREAMS;
 }
 
-/* So many lanes on from `lane` lie beyond any alignment that touches it, or else `limit`. */
+/* A lane after `lane` that no alignment through it can reach, or `limit` if that is less. */
 __device__ inline unsigned out_of_reach(const sw_gpu_launch &launch, const sw_gpu_pair &pair,
                                         unsigned lane, unsigned limit)
 {
@@ -47,6 +47,7 @@ __device__ inline unsigned least_rows(const sw_gpu_launch &launch, const sw_gpu_
     return min((span / PAIR_TILE + 1) * PAIR_TILE, most_rows(launch, pair));
 }
 
+/* Who rescores a pair depends on its size. */
 enum Rescorer { BY_WARP, BY_BLOCK, BY_HOST };
 
 __device__ inline Rescorer rescorer_of(const sw_gpu_launch &launch, const sw_gpu_pair &pair)
@@ -63,13 +64,14 @@ __device__ inline Rescorer rescorer_of(const sw_gpu_launch &launch, const sw_gpu
 }
 
 /* What a query's lanes have scored against a subject so far. */
-struct Reading {
+struct LaneScores {
     unsigned short lanes, first, end; /* how many, and the range of those that reach the floor */
     unsigned short best;
 };
 
+/* Add a pair to the list, marked for rescoring unless its score is known to be exact. */
 __device__ inline void list_pair(const sw_gpu_launch &launch, const sw_gpu_bundle &bundle,
-                                 const sw_gpu_subject &subject, unsigned number, Reading reading)
+                                 const sw_gpu_subject &subject, unsigned number, LaneScores seen)
 {
     const unsigned long long index = atomicAdd(&launch.counters->pairs, 1ull);
     if (index >= launch.pair_room)
@@ -77,14 +79,14 @@ __device__ inline void list_pair(const sw_gpu_launch &launch, const sw_gpu_bundl
     const sw_gpu_query query = launch.queries[number];
     sw_gpu_pair pair = {subject.position, bundle.offset + subject.offset,
                         subject.length,   number,
-                        reading.best,     reading.first,
-                        reading.end};
+                        seen.best,        seen.first,
+                        seen.end};
     const unsigned lanes = (query.length - 1) / SW_GPU_LANE_ROWS + 1;
     if (!query.is_whole) {
         pair.first_lane = 0;
         pair.end_lane = lanes;
     } else if (pair.score >= launch.wraps_from) {
-        pair.end_lane = out_of_reach(launch, pair, reading.end, lanes);
+        pair.end_lane = out_of_reach(launch, pair, seen.end, lanes);
     }
     if (!query.is_whole || pair.score >= launch.trusted_below) {
         pair.score = SW_GPU_UNSCORED;
@@ -127,9 +129,9 @@ __device__ inline void load_pair_rows(const sw_gpu_launch &launch, const sw_gpu_
 /* A warp writes a column's carry a whole chunk after it starts on it, and reads one chunk ahead. */
 constexpr unsigned TEAM_LAG = 3 * SW_GPU_WARP;
 
-/* Paths gain this as they leave the rows where the alignment may end, so that no path which starts
- * later can outdo them. */
-constexpr int HEAD_START = 2 * SW_GPU_HIGHEST_RESCORE;
+/* Paths get this bonus as they leave the rows where the alignment may end, so that no path which
+ * starts later can outdo them. */
+constexpr int BONUS = 2 * SW_GPU_HIGHEST_RESCORE;
 
 struct Swept {
     int best, last_row; /* the highest score in a lane, and in its last row */
@@ -212,15 +214,15 @@ __device__ inline void rescore_pair(const sw_gpu_launch &launch, size_t index, u
     int best = 0;
     for (bool alive = true; alive && done < rows; done += team * PAIR_TILE) {
         const unsigned top = done + member * PAIR_TILE, row = top + lane * PAIR_ROWS;
-        const int head_start = row >= span ? HEAD_START : 0;
+        const int bonus = row >= span ? BONUS : 0;
         /* A team may have tiles to spare, which get no carry and so must hold only padding. */
         load_pair_rows(launch, query, row < rows ? end - row : 0, scores);
         const Swept swept =
             sweep_pair(launch, pair, scores, carry, top == 0, top + PAIR_TILE >= rows,
-                       row == span ? HEAD_START : 0, member, team);
-        best = max(best, swept.best - head_start);
-        alive = lane == SW_GPU_WARP - 1 && member == team - 1 &&
-                (row < span || swept.last_row > HEAD_START);
+                       row == span ? BONUS : 0, member, team);
+        best = max(best, swept.best - bonus);
+        alive =
+            lane == SW_GPU_WARP - 1 && member == team - 1 && (row < span || swept.last_row > BONUS);
         alive = team > 1 ? __syncthreads_or(alive) : __any_sync(ALL_LANES, alive);
     }
     best = warp_max(best);
@@ -239,7 +241,8 @@ __device__ inline void rescore(const sw_gpu_launch &launch)
     const unsigned long long count = counters->pairs, cells = counters->unscored_cells;
     if (count > launch.pair_room || cells == 0 || cells > launch.most_unscored_cells)
         return;
-    /* All of the block's shared memory holds scores, so the first word stands in between pairs. */
+    /* All of the block's shared memory holds scores, so between pairs its first word is borrowed
+     * for the index. */
     unsigned *taken = reinterpret_cast<unsigned *>(shared_scores);
     for (;;) {
         if (threadIdx.x == 0)

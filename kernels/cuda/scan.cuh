@@ -14,18 +14,18 @@ template <class Form> __device__ unsigned lane_place(unsigned lane)
     return lane / TILE_GROUP * (TILE_GROUP * LANE_WORDS<Form> / 4) + lane % TILE_GROUP;
 }
 
-/* Interleave the rows of the first `tapes` into shared memory. A tile of few lanes is repeated.
- * Padding columns may wipe out a score only where both halves meet them together. */
+/* Interleave the rows of one or both halves into shared memory. A tile of few lanes is repeated.
+ * Padding columns may clear a score only where both halves meet them together. */
 template <class Form>
 __device__ void load_tile(const sw_gpu_launch &launch, const sw_gpu_lane *lanes, unsigned count,
-                          int tapes)
+                          int halves_used)
 {
     const unsigned letter_words = launch.tile_lanes * LANE_WORDS<Form>;
     for (unsigned i = threadIdx.x; i < letter_words; i += SW_GPU_SCAN_THREADS) {
         const unsigned lane = i / 4 % launch.tile_lanes, w = i / 4 / launch.tile_lanes * 4 + i % 4;
         unsigned words[SW_GPU_LETTERS] = {};
 #pragma unroll 1
-        for (int n = 0; n < tapes * Form::ROWS_A_WORD; n++) {
+        for (int n = 0; n < halves_used * Form::ROWS_A_WORD; n++) {
             const int half = n / Form::ROWS_A_WORD,
                       r = w * Form::ROWS_A_WORD + n % Form::ROWS_A_WORD;
             const uint4 *row = launch.table + lanes[lane % count].rows[half][r] * 4;
@@ -36,7 +36,7 @@ __device__ void load_tile(const sw_gpu_launch &launch, const sw_gpu_lane *lanes,
 #pragma unroll
             for (int letter = 0; letter < SW_GPU_LETTERS; letter++)
                 words[letter] +=
-                    Form::pack(scores[letter], tapes == 2 && letter >= SW_GPU_PAD, r, half);
+                    Form::pack(scores[letter], halves_used == 2 && letter >= SW_GPU_PAD, r, half);
         }
         unsigned *first = reinterpret_cast<unsigned *>(shared_scores + lane_place<Form>(lane) +
                                                        w / 4 * TILE_GROUP) +
@@ -137,18 +137,18 @@ __device__ __forceinline__ void sweep(const sw_gpu_launch &launch, Sweep s)
     }
 }
 
-/* Only a tile of bytes can be read for two streams at once without starving the arithmetic. */
+/* Only a tile of bytes can be read for two streams at once without slowing the arithmetic. */
 template <class Form> __device__ unsigned streams_a_group(const sw_gpu_chain &chain)
 {
-    return Form::ROWS_A_WORD > 1 && chain.is_lone ? 2 : 1;
+    return Form::ROWS_A_WORD > 1 && chain.one_half ? 2 : 1;
 }
 
-/* Go through the lanes' best scores for one subject, in one half. `reading` is that of the query
+/* Go through the lanes' best scores for one subject, in one half. `seen` is that of the query
  * that came in from the tile before; the result is that of the query that goes on. */
 template <class Form>
-__device__ Reading select_pairs(const sw_gpu_launch &launch, const sw_gpu_bundle &bundle,
-                                unsigned index, const sw_gpu_lane *lanes, unsigned count, int tape,
-                                const short *bests, Reading reading)
+__device__ LaneScores select_pairs(const sw_gpu_launch &launch, const sw_gpu_bundle &bundle,
+                                   unsigned index, const sw_gpu_lane *lanes, unsigned count,
+                                   int query_half, const short *bests, LaneScores seen)
 {
     const sw_gpu_subject subject =
         reinterpret_cast<const sw_gpu_subject *>(launch.arena + bundle.offset)[index];
@@ -156,26 +156,26 @@ __device__ Reading select_pairs(const sw_gpu_launch &launch, const sw_gpu_bundle
         launch.floors + (sw_gpu_length_class(subject.length) - launch.first_class);
 #pragma unroll 4
     for (unsigned t = 0; t < count; t++) {
-        const unsigned number = lanes[t].queries[tape];
+        const unsigned number = lanes[t].queries[query_half];
         const int score = Form::decode(max(bests[2 * t * SW_GPU_STREAM_SUBJECTS], 0));
         if (!number)
             continue;
         if (score >= __ldg(floors + (number - 1) * launch.class_count)) {
-            reading.first = reading.end ? reading.first : reading.lanes;
-            reading.end = reading.lanes + 1;
-            reading.best = max(reading.best, score);
+            seen.first = seen.end ? seen.first : seen.lanes;
+            seen.end = seen.lanes + 1;
+            seen.best = max(seen.best, score);
         }
-        reading.lanes++;
-        if (!lanes[t].ends[tape])
+        seen.lanes++;
+        if (!lanes[t].ends[query_half])
             continue;
-        if (reading.end)
-            list_pair(launch, bundle, subject, number - 1, reading);
-        reading = {};
+        if (seen.end)
+            list_pair(launch, bundle, subject, number - 1, seen);
+        seen = {};
     }
-    return reading;
+    return seen;
 }
 
-/* One of the streams of an item. */
+/* A work item is one chain against a few bundles. This is one of its streams. */
 struct Stream {
     const sw_gpu_bundle *bundle;
     unsigned nth, number; /* its bundle in the item, and its place there */
@@ -212,7 +212,7 @@ __device__ void scan_item(const sw_gpu_launch &launch, const sw_gpu_chain chain,
 
     /* Only chains of full width have several tiles, and a warp holds at most two of those. So
      * four halves can go on. */
-    Reading readings[4] = {};
+    LaneScores so_far[4] = {};
     for (unsigned tile = 0; tile < chain.tiles; tile++) {
         const unsigned first_lane = chain.first_lane + tile * chain.lanes;
         const sw_gpu_lane *lanes = launch.lanes + first_lane;
@@ -269,15 +269,15 @@ __device__ void scan_item(const sw_gpu_launch &launch, const sw_gpu_chain chain,
                 continue;
             const unsigned *bests =
                 launch.bests + first_best + g * chain.lanes * SW_GPU_STREAM_SUBJECTS + lane;
-            readings[n % 4] =
+            so_far[n % 4] =
                 select_pairs<Form>(launch, *swept.bundle, index, lanes, chain.lanes, half / each,
-                                   reinterpret_cast<const short *>(bests) + half, readings[n % 4]);
+                                   reinterpret_cast<const short *>(bests) + half, so_far[n % 4]);
         }
         __syncwarp();
     }
 }
 
-/* Items are numbered chain by chain. The host puts long chains and long bundles first. */
+/* Work items are numbered chain by chain. The host puts long chains and long bundles first. */
 template <class Form, class Strip> __device__ void scan(const sw_gpu_launch &launch)
 {
     __shared__ unsigned long long taken;

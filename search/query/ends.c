@@ -1,5 +1,6 @@
-/* A note is filed under its subject's length and score, not its position, so that it also serves
- * the subject's copies, which no engine sees. */
+/* Keeps the ranges of rows in which a job's hits end. A note is filed under its subject's length
+ * and score, not its position, so that it also serves the subject's copies, which no engine sees.
+ */
 #include "search/query/ends.h"
 
 #include <pthread.h>
@@ -13,7 +14,7 @@ typedef struct {
 
 struct sw_ends {
     pthread_mutex_t lock;
-    sw_buffer notes;
+    SW_ARRAY(note) notes;
 };
 
 static uint64_t key_of(sw_scored hit)
@@ -35,7 +36,7 @@ void sw_ends_free(sw_ends *ends)
     if (!ends)
         return;
     pthread_mutex_destroy(&ends->lock);
-    sw_buffer_free(&ends->notes);
+    sw_array_free(&ends->notes);
     free(ends);
 }
 
@@ -45,7 +46,7 @@ sw_status sw_ends_note(sw_ends *ends, sw_scored hit, int32_t floor, sw_range row
         return SW_OK;
     const note added = {key_of(hit), rows, floor};
     pthread_mutex_lock(&ends->lock);
-    const sw_status status = sw_buffer_append(&ends->notes, &added, sizeof added, err);
+    const sw_status status = sw_array_push(&ends->notes, err, added);
     pthread_mutex_unlock(&ends->lock);
     return status;
 }
@@ -53,17 +54,15 @@ sw_status sw_ends_note(sw_ends *ends, sw_scored hit, int32_t floor, sw_range row
 static int by_key(const void *left, const void *right)
 {
     const note *a = left, *b = right;
-    if (a->key != b->key)
-        return a->key < b->key ? -1 : 1;
-    return (a->rows.start > b->rows.start) - (a->rows.start < b->rows.start);
+    return a->key != b->key ? SW_COMPARE(a->key, b->key) : SW_COMPARE(a->rows.start, b->rows.start);
 }
 
 void sw_ends_finish(sw_ends *ends)
 {
-    if (!ends || ends->notes.size == 0)
+    if (!ends || ends->notes.count == 0)
         return;
-    note *notes = (note *)ends->notes.data, *last = notes;
-    const size_t count = ends->notes.size / sizeof *notes;
+    note *notes = ends->notes.items, *last = notes;
+    const size_t count = ends->notes.count;
     qsort(notes, count, sizeof *notes, by_key);
     for (const note *next = notes + 1; next < notes + count; next++) {
         if (next->key != last->key || next->rows.start > last->rows.end)
@@ -71,14 +70,14 @@ void sw_ends_finish(sw_ends *ends)
         last->rows.end = SW_MAX(last->rows.end, next->rows.end);
         last->floor = SW_MAX(last->floor, next->floor);
     }
-    ends->notes.size = (size_t)(last + 1 - notes) * sizeof *notes;
+    ends->notes.count = (size_t)(last + 1 - notes);
 }
 
 sw_status sw_ends_find(const sw_ends *ends, sw_scored hit, int32_t least, sw_ranges *found,
                        sw_error *err)
 {
-    const note *notes = (const note *)ends->notes.data;
-    const size_t count = ends->notes.size / sizeof *notes;
+    const note *notes = ends->notes.items;
+    const size_t count = ends->notes.count;
     size_t next = 0;
     for (size_t end = count; next < end;) {
         const size_t middle = next + (end - next) / 2;

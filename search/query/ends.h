@@ -6,7 +6,7 @@
 #include "format/seq/range.h"
 #include "search/query/hit_list.h"
 
-enum { SW_ENDS_PAY_FROM = 8192 }; /* rows */
+enum { SW_ENDS_PAY_FROM = 8192 }; /* the fewest query rows for which they are kept */
 
 typedef struct sw_ends sw_ends;
 
@@ -22,7 +22,7 @@ SW_MUST_USE sw_status sw_ends_note(sw_ends *ends, sw_scored hit, int32_t floor, 
 /* After the last note, and before the first sw_ends_find(). Takes NULL. */
 void sw_ends_finish(sw_ends *ends);
 
-/* Replace `found` with stretches of the query in which every alignment of this hit's subject ends
+/* Replace `found` with the ranges of the query in which every alignment of this hit's subject ends
  * that reaches `least`. It is left empty if that is not known. */
 SW_MUST_USE sw_status sw_ends_find(const sw_ends *ends, sw_scored hit, int32_t least,
                                    sw_ranges *found, sw_error *err);

@@ -1,3 +1,4 @@
+/* Reads the `device` option, opens the engine that suits the work, and lets searches take turns. */
 #include "search/scan/device.h"
 
 #include <ctype.h>
@@ -22,9 +23,8 @@ static sw_status read_name(sw_device *device, const char *text, sw_error *err)
     const char *at = valid ? text + 3 : text;
     for (char separator = ':', *end; valid && *at; separator = ',', at = end) {
         const unsigned long number = strtoul(at + 1, &end, 10);
-        const unsigned card = (unsigned)number;
         valid = *at == separator && isdigit((unsigned char)at[1]) && number <= HIGHEST_GPU;
-        SW_TRY(sw_buffer_append(&device->gpus, &card, sizeof card, err));
+        SW_TRY(sw_array_push(&device->gpus, err, (unsigned)number));
     }
     return valid ? SW_OK
                  : sw_fail(err, SW_EUSAGE,
@@ -56,8 +56,8 @@ sw_status sw_device_init(sw_device *device, const sw_searcher_options *options, 
     SW_TRY(sw_options_threads(options->threads, &engine->threads, err));
     SW_TRY(sw_isa_choose(options->cpu_isa, &engine->isa, err));
     engine->exact_only = scan == 1;
-    engine->gpus = (const unsigned *)device->gpus.data;
-    engine->gpu_count = device->gpus.size / sizeof(unsigned);
+    engine->gpus = device->gpus.items;
+    engine->gpu_count = device->gpus.count;
     return sw_pool_new(engine->threads, &engine->pool, err);
 }
 
@@ -68,8 +68,8 @@ static void close_engine(sw_device *device)
     device->engine = NULL;
 }
 
-/* A card is started once the CPU's work, done and in sight, takes longer than that start. The
- * environment can set the limit, in order to test the choice. */
+/* A card is started once the CPU's scans so far, together with `rows` more, take longer than that
+ * start. The environment can set that time. */
 static bool wants_gpu(const sw_device *device, double rows)
 {
     if (device->kind != SW_DEVICE_AUTO)
@@ -163,7 +163,7 @@ void sw_device_free(sw_device *device)
     close_engine(device);
     sw_subject_set_release(device->view);
     sw_pool_free(device->options.pool);
-    sw_buffer_free(&device->gpus);
+    sw_array_free(&device->gpus);
     pthread_mutex_destroy(&device->next_turn);
     pthread_mutex_destroy(&device->turn);
 }

@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     sw_device_kind kind;
-    sw_buffer gpus;
+    SW_ARRAY(unsigned) gpus;         /* the cards that were named */
     pthread_mutex_t next_turn, turn; /* waiting for `turn` with `next_turn` held keeps it fair */
 
     /* For the holder of the turn. */

@@ -1,4 +1,4 @@
-/* The one interface behind which the CPU and the GPU scan. */
+/* The one interface behind which the CPU and the GPU scan. docs/search.md defines its words. */
 #ifndef SW_SEARCH_SCAN_ENGINE_H
 #define SW_SEARCH_SCAN_ENGINE_H
 
@@ -18,7 +18,7 @@ typedef struct {
     const sw_isa *isa;
     sw_pool *pool;
     unsigned threads;       /* the pool's */
-    bool exact_only;        /* skip the bound pass */
+    bool exact_only;        /* no bound scan and no shortcuts */
     const unsigned *gpus;   /* which cards; one may be named twice */
     size_t gpu_count;       /* 0 is every card that can be used */
     uint64_t gpu_memory;    /* cap for each card; 0 is none */
@@ -51,12 +51,12 @@ static inline sw_stop sw_engine_stop(const sw_engine_options *options)
 }
 
 /* One profile against all subjects. The jobs of one scan have the same gap costs. The fields after
- * `ends` narrow the scan, and may all be 0. */
+ * `ends` restrict the scan, and may all be 0. */
 typedef struct {
     const sw_profile *profile;
     sw_hit_list *hits;
-    sw_ends *ends;            /* for an engine that can tell them; may be NULL */
-    uint32_t first_row, rows; /* the window: only these rows are scanned */
+    sw_ends *ends;            /* where hits end, from an engine that knows; may be NULL */
+    uint32_t first_row, rows; /* the query window: only these rows are scanned */
     int32_t rest;             /* the most that the other rows can add to a score */
     uint32_t shortest;        /* a shorter subject is not wanted */
 } sw_job;
@@ -111,8 +111,7 @@ SW_MUST_USE sw_status sw_cpu_engine_open(const sw_engine_options *options, sw_en
 SW_MUST_USE sw_status sw_gpu_engine_open(const sw_engine_options *options, sw_engine **out,
                                          sw_error *err);
 
-/* Whether there is any sign of an NVIDIA card: only then is a failure to use one worth a warning.
- */
+/* Whether there is a sign of an NVIDIA card. Only then is a failure to use one worth a warning. */
 bool sw_gpu_is_expected(void);
 
 #endif

@@ -1,23 +1,25 @@
+/* Chooses a job's query window and its shortest subject from the profile's row maxima. */
 #include "search/scan/query_window.h"
 
 #include <math.h>
 
 #include "format/seq/alphabet.h"
 
-/* These two were chosen by measurement. */
-static const double SAFETY_NATS = 3.5, THRIFT = 1.5;
+/* For least_window_floor(); chosen by measurement. */
+static const double SAFETY_NATS = 3.5, SAVING_WEIGHT = 1.5;
 
-/* What a row's peak is worth without statistics: the least among the usual matrices. */
-static const double NATS_PER_PEAK = 1.1;
+/* What the mean row maximum is worth in nats, where there are no statistics: the least among the
+ * usual matrices. */
+static const double NATS_PER_ROW = 1.1;
 
 typedef struct {
-    const int32_t *sums; /* of the peaks before each position */
+    const int32_t *sums; /* of the row maxima before each row */
     uint32_t length;
     int32_t floor;
     double lambda;
-} outline;
+} window_query;
 
-static sw_row_maximum peak_of(const sw_score_row *row)
+static sw_row_maximum row_maximum(const sw_score_row *row)
 {
     int16_t score = 0, first = SW_SCORE_ROW_SIZE;
     for (unsigned code = 0; code < SW_SCORE_ROW_SIZE; code++)
@@ -29,18 +31,18 @@ static sw_row_maximum peak_of(const sw_score_row *row)
     return (sw_row_maximum){score, (uint8_t)(score > 0 ? first : 0)};
 }
 
-void sw_find_row_maxima(const sw_profile *profile, sw_row_maximum *peaks)
+void sw_find_row_maxima(const sw_profile *profile, sw_row_maximum *maxima)
 {
     sw_row_maximum of_row[SW_MAX_SCORE_ROWS];
-    sw_row_maximum *first = profile->rows ? of_row : peaks;
+    sw_row_maximum *first = profile->rows ? of_row : maxima;
     for (uint32_t row = 0; row < (profile->rows ? profile->table_rows : profile->length); row++)
-        first[row] = peak_of(&profile->table[row]);
+        first[row] = row_maximum(&profile->table[row]);
     for (uint32_t i = 0; profile->rows && i < profile->length; i++)
-        peaks[i] = of_row[profile->rows[i]];
+        maxima[i] = of_row[profile->rows[i]];
 }
 
-/* Put the job's window on the richest `rows`, which are fewer than all. */
-static void place_window(const outline *query, uint32_t rows, sw_job *job)
+/* Put the job's window on the `rows` rows, fewer than all, with the highest sum of maxima. */
+static void place_window(const window_query *query, uint32_t rows, sw_job *job)
 {
     int32_t most = -1;
     for (uint32_t first = 0; first + rows <= query->length; first++) {
@@ -54,23 +56,25 @@ static void place_window(const outline *query, uint32_t rows, sw_job *job)
     job->rest = query->sums[query->length] - most;
 }
 
-/* What a window should have to score, so that scoring the strangers that pass costs less than a
- * further row would. The less it saves, the less it may risk. */
-static double margin(const outline *query, uint32_t rows)
+/* The lowest floor at which a window of `rows` pays: rescoring the unrelated subjects that reach it
+ * by chance then costs less than scanning one more row. A window that saves little needs a higher
+ * one. */
+static double least_window_floor(const window_query *query, uint32_t rows)
 {
     const double length = query->length;
-    return (log(rows * length) + THRIFT * log(length / (length - rows)) + SAFETY_NATS) /
+    return (log(rows * length) + SAVING_WEIGHT * log(length / (length - rows)) + SAFETY_NATS) /
            query->lambda;
 }
 
-static void choose_window(const outline *query, uint32_t step, sw_job *job)
+/* Find the shortest window that pays by bisection, in steps of `step` rows. */
+static void choose_window(const window_query *query, uint32_t step, sw_job *job)
 {
     sw_job trial = *job;
     uint32_t fails = 0, passes = (query->length + step - 1) / step;
     while (passes - fails > 1) {
         const uint32_t steps = fails + (passes - fails) / 2;
         place_window(query, steps * step, &trial);
-        if (query->floor - trial.rest >= margin(query, trial.rows)) {
+        if (query->floor - trial.rest >= least_window_floor(query, trial.rows)) {
             passes = steps;
             *job = trial;
         } else {
@@ -79,12 +83,13 @@ static void choose_window(const outline *query, uint32_t step, sw_job *job)
     }
 }
 
-/* Each of n pairs scores at most `level`, and what its row's peak has above that. */
-static uint32_t shortest_to_reach(const sw_row_maximum *peaks, uint32_t length, int32_t floor,
+/* The fewest residues that can reach `floor`. Each aligned pair scores at most `level`, plus what
+ * its row's maximum has above that. */
+static uint32_t shortest_to_reach(const sw_row_maximum *maxima, uint32_t length, int32_t floor,
                                   int32_t level)
 {
     for (uint32_t i = 0; i < length; i++)
-        floor -= SW_MAX(peaks[i].score - level, 0);
+        floor -= SW_MAX(maxima[i].score - level, 0);
     return floor > 0 ? (uint32_t)((floor + level - 1) / level) : 0;
 }
 
@@ -95,11 +100,11 @@ sw_status sw_choose_window(sw_job *job, uint32_t step, uint32_t typical, sw_buff
     SW_TRY(
         sw_buffer_reserve(scratch, (length + 1) * (sizeof(int32_t) + sizeof(sw_row_maximum)), err));
     int32_t *sums = (int32_t *)scratch->data;
-    sw_row_maximum *peaks = (sw_row_maximum *)(sums + length + 1);
-    sw_find_row_maxima(job->profile, peaks);
+    sw_row_maximum *maxima = (sw_row_maximum *)(sums + length + 1);
+    sw_find_row_maxima(job->profile, maxima);
     sums[0] = 0;
     for (uint32_t i = 0; i < length; i++)
-        sums[i + 1] = sums[i] + peaks[i].score;
+        sums[i + 1] = sums[i] + maxima[i].score;
 
     const int32_t lowest_floor = sw_hit_list_floor(job->hits, 1, UINT32_MAX);
     if (lowest_floor > sums[length]) {
@@ -109,10 +114,10 @@ sw_status sw_choose_window(sw_job *job, uint32_t step, uint32_t typical, sw_buff
     if (sums[length] == 0)
         return SW_OK;
     const double mean = (double)sums[length] / length;
-    job->shortest = shortest_to_reach(peaks, length, lowest_floor, (int32_t)SW_MAX(mean, 1));
+    job->shortest = shortest_to_reach(maxima, length, lowest_floor, (int32_t)SW_MAX(mean, 1));
     const sw_statistics *statistics = sw_hit_list_rules(job->hits)->statistics;
-    const outline query = {sums, length, sw_hit_list_floor(job->hits, typical, typical),
-                           statistics ? statistics->gapped->lambda : NATS_PER_PEAK / mean};
+    const window_query query = {sums, length, sw_hit_list_floor(job->hits, typical, typical),
+                                statistics ? statistics->gapped->lambda : NATS_PER_ROW / mean};
     choose_window(&query, step, job);
     return SW_OK;
 }

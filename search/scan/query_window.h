@@ -1,18 +1,19 @@
-/* What a job's floor leaves to be scanned. */
+/* Query windows: the rows of a job that must still be scanned, given its floor. docs/shortcuts.md
+ * has the proofs. */
 #ifndef SW_SEARCH_SCAN_QUERY_WINDOW_H
 #define SW_SEARCH_SCAN_QUERY_WINDOW_H
 
 #include "format/base/buffer.h"
 #include "search/scan/engine.h"
 
-/* The most that one position can add to a score, and the residue that gives it. */
+/* The most that one query row can add to a score, and the residue that gives it. */
 typedef struct {
     int16_t score; /* at least 0 */
     uint8_t code;
 } sw_row_maximum;
 
-/* Set peaks[i] for each position. */
-void sw_find_row_maxima(const sw_profile *profile, sw_row_maximum *peaks);
+/* Set maxima[i] for each row of the query. */
+void sw_find_row_maxima(const sw_profile *profile, sw_row_maximum *maxima);
 
 /* Set the job's window, a multiple of `step` rows, and its shortest subject. Any choice is
  * lossless; this one is the fastest for subjects of about `typical` residues. If no subject can

@@ -1,4 +1,7 @@
+/* Scores one pair at a time with the striped kernel, reading the subject if need be. */
 #include "search/scan/scorer.h"
+
+#include <stdlib.h>
 
 sw_status sw_scorer_score(sw_scorer *scorer, const sw_profile *profile, sw_sequence subject,
                           int32_t *score, sw_error *err)
@@ -30,4 +33,19 @@ void sw_scorer_free(sw_scorer *scorer)
     sw_aligner_free(scorer->aligner);
     sw_db_set_cursor_free(scorer->cursor);
     *scorer = (sw_scorer){.options = scorer->options};
+}
+
+sw_scorer *sw_scorers_new(const sw_engine_options *options)
+{
+    sw_scorer *scorers = calloc(options->threads, sizeof *scorers);
+    for (unsigned i = 0; scorers && i < options->threads; i++)
+        scorers[i].options = options;
+    return scorers;
+}
+
+void sw_scorers_free(sw_scorer *scorers)
+{
+    for (unsigned i = 0; scorers && i < scorers->options->threads; i++)
+        sw_scorer_free(&scorers[i]);
+    free(scorers);
 }

@@ -23,4 +23,8 @@ SW_MUST_USE sw_status sw_scorer_score_at(sw_scorer *scorer, const sw_profile *pr
 
 void sw_scorer_free(sw_scorer *scorer);
 
+/* One scorer for each of the engine's threads, or NULL without memory. Freeing takes NULL. */
+sw_scorer *sw_scorers_new(const sw_engine_options *options);
+void sw_scorers_free(sw_scorer *scorers);
+
 #endif

@@ -1,3 +1,4 @@
+/* Applies the shortcuts around one scan: early floors, identical queries, windows and copies. */
 #include "search/scan/shortcuts.h"
 
 #include <stdlib.h>
@@ -5,17 +6,16 @@
 #include <xxhash.h>
 
 #include "search/scan/costs.h"
-#include "search/scan/early_floors.h"
 #include "search/scan/query_window.h"
 
-enum { CARD_ROW_STEP = 32, JOBS_PER_TASK = 32 };
+enum { GPU_ROW_STEP = 32, JOBS_PER_TASK = 32 };
 
 typedef struct {
     sw_engine *engine;
     const sw_engine_options *options;
     sw_job *jobs; /* those to scan */
     size_t count;
-    size_t *originals;  /* for each of the caller's: the first that is the same */
+    size_t *originals;  /* for each of the caller's jobs: the first identical one */
     size_t *slots;      /* a hash table of those, from 1 */
     sw_buffer *scratch; /* for each thread */
 } plan;
@@ -26,7 +26,7 @@ static uint64_t hash_of(const sw_profile *profile)
                          : XXH3_64bits(profile->table, profile->length * sizeof(sw_score_row));
 }
 
-static bool are_twins(const sw_job *left, const sw_job *right)
+static bool are_identical(const sw_job *left, const sw_job *right)
 {
     const sw_profile *a = left->profile, *b = right->profile;
     if (a->length != b->length || a->table_rows != b->table_rows || !a->rows != !b->rows)
@@ -47,7 +47,7 @@ static void list_distinct(plan *self, const sw_job *jobs, size_t count)
             size_t *slot = &self->slots[(hash + probe) % (2 * count)];
             if (*slot == 0)
                 *slot = i + 1;
-            if (*slot == i + 1 || are_twins(&jobs[*slot - 1], &jobs[i])) {
+            if (*slot == i + 1 || are_identical(&jobs[*slot - 1], &jobs[i])) {
                 self->originals[i] = *slot - 1;
                 break;
             }
@@ -57,7 +57,8 @@ static void list_distinct(plan *self, const sw_job *jobs, size_t count)
     }
 }
 
-static sw_status copy_to_twins(const plan *self, const sw_job *jobs, size_t count, sw_error *err)
+static sw_status copy_to_identical_jobs(const plan *self, const sw_job *jobs, size_t count,
+                                        sw_error *err)
 {
     for (size_t i = 0; i < count; i++) {
         if (self->originals[i] == i)
@@ -71,11 +72,11 @@ static sw_status copy_to_twins(const plan *self, const sw_job *jobs, size_t coun
     return SW_OK;
 }
 
-static sw_status narrow_some(void *context, size_t index, unsigned worker, sw_error *err)
+static sw_status choose_some_windows(void *context, size_t index, unsigned worker, sw_error *err)
 {
     const plan *self = context;
     const sw_subjects *subjects = self->options->subjects;
-    const uint32_t step = self->engine->row_step ? self->engine->row_step : CARD_ROW_STEP;
+    const uint32_t step = self->engine->row_step ? self->engine->row_step : GPU_ROW_STEP;
     const uint32_t typical =
         (uint32_t)SW_MAX(subjects->residues / SW_MAX(subjects->sequences, 1), 1);
     for (size_t i = index * JOBS_PER_TASK; i < SW_MIN((index + 1) * JOBS_PER_TASK, self->count);
@@ -84,10 +85,12 @@ static sw_status narrow_some(void *context, size_t index, unsigned worker, sw_er
     return SW_OK;
 }
 
-static sw_status narrow_all(plan *self, sw_error *err)
+/* Also drops the jobs that can have no hit. */
+static sw_status choose_windows(plan *self, sw_error *err)
 {
     SW_TRY(sw_pool_for(self->options->pool, self->options->threads,
-                       (self->count + JOBS_PER_TASK - 1) / JOBS_PER_TASK, narrow_some, self, err));
+                       (self->count + JOBS_PER_TASK - 1) / JOBS_PER_TASK, choose_some_windows, self,
+                       err));
     size_t kept = 0;
     for (size_t i = 0; i < self->count; i++)
         if (self->jobs[i].shortest < UINT32_MAX)
@@ -96,7 +99,7 @@ static sw_status narrow_all(plan *self, sw_error *err)
     return SW_OK;
 }
 
-static sw_status give_back(void *context, size_t index, unsigned worker, sw_error *err)
+static sw_status add_copies(void *context, size_t index, unsigned worker, sw_error *err)
 {
     const plan *self = context;
     SW_TRY(sw_copies_give_back(self->options->subjects->duplicates, self->jobs[index].hits,
@@ -120,27 +123,30 @@ static sw_status run_plan(plan *self, const sw_job *jobs, size_t count, sw_short
     const double speed = engine->cells_per_second > 0 ? engine->cells_per_second : SW_COST_GPU_RATE;
     const double row_seconds = (double)options->subjects->residues / speed;
     const double rows = rows_in(jobs, count);
-    const bool narrows = row_seconds * options->threads >= SW_COST_WINDOWS_PAY_FROM_SECONDS;
+    const bool windows_pay = row_seconds * options->threads >= SW_COST_WINDOWS_PAY_FROM_SECONDS;
     if (rows * options->threads / speed >= SW_COST_COPIES_PAY_FROM_SECONDS ||
         options->cpu_memory >= options->subjects->residues)
         sw_expect_many_scans(options);
-    if (narrows)
-        SW_TRY(sw_raise_floors(shortcuts, jobs, count, row_seconds * rows, err));
+    const sw_floor_request request = {
+        options, jobs, count, rows, row_seconds * rows, shortcuts->prover, shortcuts->owners};
+    if (windows_pay)
+        SW_TRY(sw_raise_floors(&request, &shortcuts->budget, err));
     list_distinct(self, jobs, count);
-    if (narrows)
-        SW_TRY(narrow_all(self, err));
+    if (windows_pay)
+        SW_TRY(choose_windows(self, err));
     if (self->count == 0)
         return SW_OK;
     shortcuts->stretch = rows / rows_in(self->jobs, self->count);
     SW_TRY(engine->scan(engine, self->jobs, self->count, err));
     if (sw_copies_any(options->subjects->duplicates))
-        SW_TRY(sw_pool_for(options->pool, options->threads, self->count, give_back, self, err));
-    return copy_to_twins(self, jobs, count, err);
+        SW_TRY(sw_pool_for(options->pool, options->threads, self->count, add_copies, self, err));
+    return copy_to_identical_jobs(self, jobs, count, err);
 }
 
 uint64_t sw_shortcuts_group_rows(const sw_shortcuts *shortcuts, const sw_engine *engine)
 {
-    return (uint64_t)((double)engine->group_residues / SW_MAX(1 - shortcuts->gain, 0.25));
+    return (uint64_t)((double)engine->group_residues /
+                      SW_MAX(1 - shortcuts->budget.saved_share, 0.25));
 }
 
 void sw_expect_many_scans(const sw_engine_options *options)

@@ -1,20 +1,8 @@
-/* Ways to scan fewer cells for the same hits, above both engines. docs/shortcuts.md has the proofs.
- */
+/* Ways to scan fewer cells for the same hits, on either engine; see docs/shortcuts.md. */
 #ifndef SW_SEARCH_SCAN_SHORTCUTS_H
 #define SW_SEARCH_SCAN_SHORTCUTS_H
 
-#include "search/scan/engine.h"
-
-/* For a caller that filters the lists afterwards, so that they cannot have a limit. */
-typedef struct {
-    uint64_t wanted; /* how many good hits of a job it takes to prove a floor */
-    /* Given some of a job's hits, best first and with exact scores, set *floor to a score below
-     * which the caller will want no hit of that job, or leave it. Calls come side by side, and
-     * `worker` is as in sw_pool_for(). */
-    sw_status (*prove)(void *context, size_t job, const sw_scored *hits, size_t count,
-                       unsigned worker, int32_t *floor, sw_error *err);
-    void *context;
-} sw_floor_prover;
+#include "search/scan/early_floors.h"
 
 /* Lasts for one search. Start from {.options}, those that the engine was opened with. */
 typedef struct {
@@ -23,10 +11,9 @@ typedef struct {
     /* NULL, or the query of each job. Then the caller wants only each subject's best score among a
      * query's jobs, which are neighbours, and their lists' limit holds for all of them together. */
     const void *const *owners;
-    /* During a scan: how many cells of the full scan each that the engine tells of stands for. */
+    /* During a scan: the cells of a full scan for each cell that the engine reports as done. */
     double stretch;
-    double gain;  /* the share of the rows that the last seeds saved */
-    double purse; /* seconds that seeds may still cost */
+    sw_time_budget budget;
 } sw_shortcuts;
 
 /* Leave in each job's list what engine->scan() would, but for hits below a proven floor. The jobs
@@ -37,7 +24,8 @@ SW_MUST_USE sw_status sw_scan_with_shortcuts(sw_engine *engine, const sw_job *jo
 /* How many rows the next group should have, so that enough are left to scan. */
 uint64_t sw_shortcuts_group_rows(const sw_shortcuts *shortcuts, const sw_engine *engine);
 
-/* Have the engine load the subjects as suits many scans, all of which must then be the above. */
+/* Leave copies of subjects out of the batches from now on, as pays over many scans. Every later
+ * scan must go through sw_scan_with_shortcuts(), which adds them back. */
 void sw_expect_many_scans(const sw_engine_options *options);
 
 #endif

@@ -11,12 +11,12 @@ from support import attempt, make_db, random_protein, write_fasta
 SMALL_CAP = ("--gpu-memory", "4M")
 
 
-def make_inputs(folder, strangers):
-    """A database of families among strangers of 500 residues on average, and their queries."""
+def make_inputs(folder, unrelated):
+    """A database of families among unrelated subjects of 500 residues on average, and their queries."""
     queries, subjects = families(seed=1)
     rng = random.Random(2)
     noise = random_protein(rng, 200_000)
-    for i in range(strangers):
+    for i in range(unrelated):
         start = rng.randrange(len(noise) - 1000)
         subjects.append((f"x{i}", noise[start : start + rng.randrange(1, 1000)]))
     fasta = write_fasta(folder / "db.fa", subjects)

@@ -26,7 +26,7 @@ def driver():
 
 @pytest.fixture(scope="module")
 def inputs(driver, tmp_path_factory):
-    return make_inputs(tmp_path_factory.mktemp("inputs"), strangers=10_000)
+    return make_inputs(tmp_path_factory.mktemp("inputs"), unrelated=10_000)
 
 
 def memory(driver):
@@ -77,7 +77,7 @@ def test_a_card_that_another_process_has_filled(driver, inputs):
 def test_dna(mode):
     db, queries = dna_inputs(mode, 3_000_000 if mode != "blastx" else 300_000)
     if mode != "blastx":
-        # A long query makes long pieces.
+        # A long query makes long segments.
         letters = parse_fasta(Path(queries).read_text())[2][1]
         Path(queries).write_text(Path(queries).read_text() + f">long\n{letters * 30}\n")
     same_as_cpu("gpu:0", (db, queries), "--mode", mode, "--max-hsps", 5)

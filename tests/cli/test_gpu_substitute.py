@@ -28,14 +28,14 @@ def playing(folder=DRIVER.parent, **settings):
 
 @pytest.fixture(scope="module")
 def small(tmp_path_factory):
-    return make_inputs(tmp_path_factory.mktemp("small"), strangers=20)
+    return make_inputs(tmp_path_factory.mktemp("small"), unrelated=20)
 
 
 @pytest.fixture(scope="module")
 def large(tmp_path_factory):
     """Larger than the small cap can keep, with one query."""
     folder = tmp_path_factory.mktemp("large")
-    db, queries = make_inputs(folder, strangers=4000)
+    db, queries = make_inputs(folder, unrelated=4000)
     queries.write_text("".join(queries.read_text().splitlines(keepends=True)[:2]))
     return db, queries
 

@@ -5,18 +5,14 @@
 #include "format/base/status.h"
 #include "tests/gpu/substitute.h"
 
-#define DPX_SCANS(suffix, open, extend)                                                            \
-    {"sw_exact_" suffix, model_scan, true, INT16_MAX, open, extend, 0},                            \
-        {"sw_bound_" suffix, model_scan, false, INT16_MAX, open, extend, 0},
-#define FIXED_GAP_SCANS(open, extend) DPX_SCANS("dpx_" #open "_" #extend, open, extend)
+enum { TOP_Dpx = INT16_MAX, TOP_Half2 = 2048, TOP_Bytes = INT8_MAX };
+#define SCAN(name, scan, Form, Strip, open, extend)                                                \
+    {#name, model_scan, (scan) == SW_GPU_EXACT, TOP_##Form, open, extend, 0},
 
 static const struct CUfunc_st all_kernels[] = {
-    {"sw_exact_half2", model_scan, true, 2048, 0, 0, 0},
-    {"sw_bound_half2", model_scan, false, 2048, 0, 0, 0},
-    {"sw_coarse_dpx", model_scan, false, INT8_MAX, SW_GPU_COARSE_OPEN, SW_GPU_COARSE_EXTEND, 0},
     {"sw_arrange", model_arrange, true, 0, 0, 0, 0},
     {"sw_rescore", model_rescore, true, INT32_MAX, 0, 0, 0},
-    DPX_SCANS("dpx", 0, 0) SW_GPU_FIXED_GAPS(FIXED_GAP_SCANS)};
+    SW_GPU_HALF2_KERNELS(SCAN) SW_GPU_DPX_KERNELS(SCAN)};
 
 struct CUmod_st {
     struct CUfunc_st kernels[SW_COUNT(all_kernels)];

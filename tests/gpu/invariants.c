@@ -52,7 +52,7 @@ static void check_row(const sw_gpu_launch *launch, uint32_t row)
         REQUIRE((scores[letter] == SW_GPU_NEVER) == (row == 0 || letter >= SW_ALPHABET_SIZE));
 }
 
-static void walk_tape(const sw_gpu_launch *launch, sw_gpu_chain chain, int half)
+static void walk_half(const sw_gpu_launch *launch, sw_gpu_chain chain, int half)
 {
     const uint32_t count = chain.tiles * chain.lanes;
     const sw_gpu_lane *lanes =
@@ -81,7 +81,7 @@ void check_chains(const sw_gpu_launch *launch)
         REQUIRE(chain.lanes > 0 && chain.lanes <= launch->tile_lanes);
         REQUIRE(launch->tile_lanes == SW_GPU_WARP || launch->tile_lanes % chain.lanes == 0);
         REQUIRE(chain.tiles == 1 || (chain.tiles > 1 && chain.lanes == launch->tile_lanes));
-        walk_tape(launch, chain, 0);
-        walk_tape(launch, chain, 1);
+        walk_half(launch, chain, 0);
+        walk_half(launch, chain, 1);
     }
 }

@@ -14,7 +14,7 @@
 
 enum { SMALL_CAP = SW_GPU_LEAST_MEMORY, TILE_ROWS = SW_GPU_WARP * SW_GPU_LANE_ROWS };
 
-/* Strangers score little, so a planted piece decides its subject's score. */
+/* Unrelated subjects score little, so a planted piece decides its subject's score. */
 static const scoring_recipe strict = {LETTERS, LETTERS, {5, 9}, {-9, -4}, 11, 1};
 
 static sw_engine *open_planned(const sw_engine_options *options)
@@ -215,8 +215,9 @@ static void saturation(void)
     try_saturation(INT16_MAX, 256, 11, 1);
 }
 
-/* Two short pieces are joined by a long run of pairs worth nothing, so the blur has long to act.
- * All else has the lowest score, which makes the blur its worst, and other streams end early. */
+/* Two short pieces are joined by a long run of pairs worth nothing, so the coarse scan's errors add
+ * up. All else has the lowest score, which makes the blur its worst, and other streams end early.
+ */
 static void try_blur(uint32_t queries, uint32_t length, int32_t worth)
 {
     enum { NO_MATCH = LETTERS, PIECE = 4, RUN_LETTERS = 4 };
@@ -556,7 +557,7 @@ static void windows_of_all_sizes(void)
     clear_world();
 }
 
-/* Returns how many rows the stretches of one subject cover. */
+/* Returns how many rows the ranges of one subject cover. */
 static uint64_t check_ends(const sw_job *job, sw_scored hit, int32_t floor)
 {
     sw_range wanted;
@@ -566,12 +567,12 @@ static uint64_t check_ends(const sw_job *job, sw_scored hit, int32_t floor)
     CHECK_OK(sw_ends_find(job->ends, hit, floor - 1, &found, &check_error));
     CHECK_EQUAL(found.count, 0);
     CHECK_OK(sw_ends_find(job->ends, hit, floor, &found, &check_error));
-    const sw_range *stretches = found.items;
+    const sw_range *ranges = found.items;
     bool covered = false;
     uint64_t rows = 0;
     for (size_t i = 0; i < found.count; i++) {
-        covered |= stretches[i].start <= wanted.start && wanted.end <= stretches[i].end;
-        rows += stretches[i].end - stretches[i].start;
+        covered |= ranges[i].start <= wanted.start && wanted.end <= ranges[i].end;
+        rows += ranges[i].end - ranges[i].start;
     }
     CHECK(covered);
     sw_array_free(&found);
@@ -665,19 +666,19 @@ static void open_scan_and_close(sw_engine *unused)
 }
 
 /* What malloc keeps at hand for each thread counts as used, and fills by fits and starts. A leak
- * shows in every round, so one quiet round after the first rules it out. */
+ * shows in every attempt, so one quiet attempt after the first rules it out. */
 static void check_no_leak(void (*step)(sw_engine *), sw_engine *engine, uint32_t steps)
 {
-    enum { MOST_ROUNDS = 8, HEAP_NOISE = 4 << 10 };
-    for (int round = 0;; round++) {
-        CHECK(round < MOST_ROUNDS);
+    enum { MOST_ATTEMPTS = 8, HEAP_NOISE = 4 << 10 };
+    for (int attempt = 0;; attempt++) {
+        CHECK(attempt < MOST_ATTEMPTS);
         const size_t device = probe_free_memory(), before = host_memory();
         for (uint32_t i = 0; i < steps; i++)
             step(engine);
         const size_t after = host_memory();
         printf("# %" PRIu32 " steps: %zu bytes, then %zu\n", steps, before, after);
-        CHECK(round == 0 || probe_free_memory() >= device);
-        if (round > 0 && after <= before + HEAP_NOISE)
+        CHECK(attempt == 0 || probe_free_memory() >= device);
+        if (attempt > 0 && after <= before + HEAP_NOISE)
             return;
     }
 }

@@ -3,8 +3,8 @@
 #ifndef SW_TESTS_UNIT_SHORTCUT_WORLDS_H
 #define SW_TESTS_UNIT_SHORTCUT_WORLDS_H
 
-#include "search/scan/shortcuts.h"
 #include "search/scan/query_window.h"
+#include "search/scan/shortcuts.h"
 #include "tests/unit/world.h"
 
 static sw_engine *open_planned(const sw_engine_options *options);
@@ -73,13 +73,13 @@ static inline double planned_share(sw_engine *engine, sw_hit_rules rules)
 /* Rows `first` to `end` of a query, as the residues that score best. */
 static inline uint8_t *add_piece(const sw_profile *query, uint32_t first, uint32_t end)
 {
-    sw_row_maximum *peaks = calloc(query->length, sizeof *peaks);
-    CHECK(peaks);
-    sw_find_row_maxima(query, peaks);
+    sw_row_maximum *maxima = calloc(query->length, sizeof *maxima);
+    CHECK(maxima);
+    sw_find_row_maxima(query, maxima);
     uint8_t *residues = add_stranger(end - first);
     for (uint32_t i = first; i < end; i++)
-        residues[i - first] = peaks[i].code;
-    free(peaks);
+        residues[i - first] = maxima[i].code;
+    free(maxima);
     return residues;
 }
 
@@ -132,12 +132,12 @@ static inline void any_window_loses_nothing(void)
             sw_job jobs[MOST_QUERIES];
             start_jobs(jobs, rules);
             for (sw_job *job = jobs; job < jobs + world.query_count; job++) {
-                sw_row_maximum peaks[130];
-                sw_find_row_maxima(job->profile, peaks);
+                sw_row_maximum maxima[130];
+                sw_find_row_maxima(job->profile, maxima);
                 job->rows = 1 + random_below(&world.seed, job->profile->length);
                 job->first_row = random_below(&world.seed, job->profile->length - job->rows + 1);
                 for (uint32_t i = 0; i < job->profile->length; i++)
-                    job->rest += i - job->first_row < job->rows ? 0 : peaks[i].score;
+                    job->rest += i - job->first_row < job->rows ? 0 : maxima[i].score;
             }
             CHECK_OK(engine->scan(engine, jobs, world.query_count, &check_error));
             check_jobs(jobs, rules);
@@ -147,22 +147,22 @@ static inline void any_window_loses_nothing(void)
     }
 }
 
-enum { RICH_ROWS = 40, POOR_ROWS = 260 };
+enum { HIGH_ROWS = 40, LOW_ROWS = 260 };
 
-/* The query's richest rows come first. Only the best hit lacks them, and it shares no word with the
- * query, so the floor comes from a lesser one. */
+/* The query's highest-scoring rows come first. Only the best hit lacks them, and it shares no word
+ * with the query, so the floor comes from a lesser one. */
 static inline void a_best_hit_that_misses_the_window(void)
 {
     choose_scoring(&(scoring_recipe){LETTERS, LETTERS, {5, 5}, {-4, -4}, 11, 1});
     for (uint32_t code = LETTERS / 2; code < LETTERS; code++)
         world.table[code].against[code] = 6;
     world.scoring.highest = 6;
-    uint8_t *rows = add_query(RICH_ROWS + POOR_ROWS);
-    for (uint32_t i = 0; i < RICH_ROWS + POOR_ROWS; i++)
-        rows[i] = (uint8_t)(rows[i] % (LETTERS / 2) + (i < RICH_ROWS ? LETTERS / 2 : 0));
+    uint8_t *rows = add_query(HIGH_ROWS + LOW_ROWS);
+    for (uint32_t i = 0; i < HIGH_ROWS + LOW_ROWS; i++)
+        rows[i] = (uint8_t)(rows[i] % (LETTERS / 2) + (i < HIGH_ROWS ? LETTERS / 2 : 0));
     add_piece(world.queries, 0, 130);
-    uint8_t *best = add_piece(world.queries, RICH_ROWS, RICH_ROWS + POOR_ROWS);
-    for (uint32_t i = 4; i < POOR_ROWS; i += 5)
+    uint8_t *best = add_piece(world.queries, HIGH_ROWS, HIGH_ROWS + LOW_ROWS);
+    for (uint32_t i = 4; i < LOW_ROWS; i += 5)
         best[i] = LETTERS - 1;
     for (int i = 0; i < 300; i++)
         add_stranger(250);

@@ -1,3 +1,5 @@
+/* Every call to the driver for one card: starting it, its kernels, its memory, copies and launches.
+ */
 #include "search/scan/gpu/card.h"
 
 #include <stdio.h>
@@ -14,8 +16,8 @@ enum {
     INTEGRATED_SHARE = 4, /* such a card's memory is the host's, so we take one part in this many */
 };
 
-/* The events: two for each turn, and one for each slot. */
-enum { ARRANGED, STARTED, FINISHED = STARTED + SW_GPU_TURNS, SENT = FINISHED + SW_GPU_TURNS };
+/* The events: one for arranging, two for each set of launch buffers, and one for each slot. */
+enum { ARRANGED, STARTED, FINISHED = STARTED + SW_GPU_SETS, SENT = FINISHED + SW_GPU_SETS };
 
 /* Under a watchdog, no block may take longer over a query and usual subjects. */
 static const double WATCHED_SECONDS = 1.5;
@@ -25,13 +27,15 @@ typedef struct {
     unsigned shared_bytes;
 } sw_gpu_kernel;
 
-/* Start from {0}. `handle` is the caller's to unload, after a failure too. */
 typedef struct {
-    CUmodule handle;
-    bool dpx; /* or else half2 */
-    uint32_t tile_lanes;
-    sw_gpu_kernel arrange, rescore;
-} sw_gpu_module;
+    const char *name;
+    sw_gpu_scan scan;
+    int32_t gap_open, gap_extend;
+} scan_kernel;
+
+#define SCAN_KERNEL(name, scan, Form, Strip, open, extend) {#name, scan, open, extend},
+static const scan_kernel half2_kernels[] = {SW_GPU_HALF2_KERNELS(SCAN_KERNEL)};
+static const scan_kernel dpx_kernels[] = {SW_GPU_DPX_KERNELS(SCAN_KERNEL)};
 
 struct sw_card {
     sw_card_summary summary;
@@ -42,7 +46,9 @@ struct sw_card {
     int capability;
     CUdevice device;
     CUcontext context;
-    sw_gpu_module module;
+    CUmodule module;
+    uint32_t tile_lanes;
+    sw_gpu_kernel arrange, rescore;
     CUstream copies, kernels;
     CUdeviceptr memory;
     void *ring;
@@ -99,84 +105,62 @@ static sw_status check_supported(sw_card *card, sw_error *err)
                    card->summary.name, major, minor);
 }
 
-typedef struct {
-    const char *bound, *exact;
-    int32_t gap_open, gap_extend;
-} scan_names;
-
-#define FIXED_GAPS(open, extend)                                                                   \
-    {"sw_bound_dpx_" #open "_" #extend, "sw_exact_dpx_" #open "_" #extend, open, extend},
-
-static const scan_names fixed_gaps[] = {SW_GPU_FIXED_GAPS(FIXED_GAPS)};
-static const scan_names dpx = {"sw_bound_dpx", "sw_exact_dpx", 0, 0};
-static const scan_names half2 = {"sw_bound_half2", "sw_exact_half2", 0, 0};
-
 static unsigned tile_bytes(uint32_t lanes)
 {
     return SW_GPU_LETTERS * lanes * SW_GPU_LANE_ROWS * (unsigned)sizeof(uint32_t);
 }
 
-static CUresult find(const sw_gpu_module *module, const sw_driver *driver, const char *name,
-                     unsigned shared_bytes, sw_gpu_kernel *out)
+static sw_status find_kernel(sw_card *card, const char *name, unsigned shared_bytes,
+                             sw_gpu_kernel *out, sw_error *err)
 {
     out->shared_bytes = shared_bytes;
-    const CUresult result = driver->cuModuleGetFunction(&out->function, module->handle, name);
-    if (result != CUDA_SUCCESS)
-        return result;
-    return driver->cuFuncSetAttribute(
-        out->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)shared_bytes);
+    CALL("load the kernels", cuModuleGetFunction(&out->function, card->module, name));
+    CALL("load the kernels",
+         cuFuncSetAttribute(out->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                            (int)shared_bytes));
+    return SW_OK;
 }
 
-/* The environment can ask for the kernels of a lesser card, in order to test them. */
-static bool asked_for(const char *variable, const char *value)
+static sw_status find_scan_kernel(sw_card *card, sw_gpu_scan scan, const sw_gpu_launch *launch,
+                                  sw_gpu_kernel *out, sw_error *err)
 {
-    const char *text = getenv(variable);
-    return text && strcmp(text, value) == 0;
+    const bool dpx = card->summary.has_dpx;
+    const scan_kernel *row = dpx ? dpx_kernels : half2_kernels;
+    const scan_kernel *end = row + (dpx ? SW_COUNT(dpx_kernels) : SW_COUNT(half2_kernels));
+    const char *name = "";
+    for (; row < end; row++) {
+        const bool any_gaps = row->gap_open == 0 && row->gap_extend == 0;
+        const bool same_gaps =
+            row->gap_open == launch->gap_open && row->gap_extend == launch->gap_extend;
+        if (row->scan == scan && (any_gaps || same_gaps))
+            name = row->name;
+    }
+    const unsigned rows_a_word = scan == SW_GPU_COARSE ? 2 : 1;
+    return find_kernel(card, name, tile_bytes(card->tile_lanes) / rows_a_word, out, err);
 }
 
-static CUresult sw_gpu_module_load(sw_gpu_module *module, const sw_driver *driver, int capability,
-                                   int shared_bytes)
+static bool is_set_to(const char *setting, const char *value)
 {
-    /* The code may have been compiled for an older card than this one. */
-    int compiled_for = 0;
-    CUresult result = driver->cuModuleLoadData(&module->handle, sw_cuda_image);
-    if (result == CUDA_SUCCESS)
-        result = find(module, driver, "sw_arrange", 0, &module->arrange);
-    if (result == CUDA_SUCCESS)
-        result = find(module, driver, "sw_rescore", SW_GPU_RESCORE_SHARED, &module->rescore);
-    if (result == CUDA_SUCCESS)
-        result = driver->cuFuncGetAttribute(&compiled_for, CU_FUNC_ATTRIBUTE_PTX_VERSION,
-                                            module->rescore.function);
-    module->dpx = SW_GPU_HAS_DPX(compiled_for) && SW_GPU_HAS_DPX(capability) &&
-                  !asked_for("SW_GPU_FORM", "half2");
-    const bool wide =
-        (unsigned)shared_bytes > tile_bytes(SW_GPU_WARP) && !asked_for("SW_GPU_LANES", "16");
-    module->tile_lanes = wide ? SW_GPU_WARP : SW_GPU_WARP / 2;
-    return result;
-}
-
-static CUresult sw_gpu_module_scan(const sw_gpu_module *module, const sw_driver *driver,
-                                   sw_gpu_scan scan, int32_t gap_open, int32_t gap_extend,
-                                   sw_gpu_kernel *out)
-{
-    if (scan == SW_GPU_COARSE)
-        return find(module, driver, "sw_coarse_dpx", tile_bytes(module->tile_lanes) / 2, out);
-    const scan_names *names = module->dpx ? &dpx : &half2;
-    for (size_t i = 0; module->dpx && i < SW_COUNT(fixed_gaps); i++)
-        if (fixed_gaps[i].gap_open == gap_open && fixed_gaps[i].gap_extend == gap_extend)
-            names = &fixed_gaps[i];
-    return find(module, driver, scan == SW_GPU_EXACT ? names->exact : names->bound,
-                tile_bytes(module->tile_lanes), out);
+    return setting && strcmp(setting, value) == 0;
 }
 
 static sw_status load_kernels(sw_card *card, sw_error *err)
 {
-    int shared, watchdog;
+    int shared, watchdog, compiled_for;
     SW_TRY(attribute(card, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, &shared, err));
     SW_TRY(attribute(card, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, &watchdog, err));
-    SW_TRY(check(card, sw_gpu_module_load(&card->module, card->driver, card->capability, shared),
-                 "load the kernels", err));
-    card->summary.has_dpx = card->module.dpx;
+    CALL("load the kernels", cuModuleLoadData(&card->module, sw_cuda_image));
+    SW_TRY(find_kernel(card, "sw_arrange", 0, &card->arrange, err));
+    SW_TRY(find_kernel(card, "sw_rescore", SW_GPU_RESCORE_SHARED, &card->rescore, err));
+    CALL("load the kernels",
+         cuFuncGetAttribute(&compiled_for, CU_FUNC_ATTRIBUTE_PTX_VERSION, card->rescore.function));
+    /* The code may have been compiled for an older card than this one. The environment can ask for
+     * the kernels of a lesser card too, in order to test and time them. */
+    card->summary.has_dpx = SW_GPU_HAS_DPX(compiled_for) && SW_GPU_HAS_DPX(card->capability) &&
+                            !is_set_to(getenv("SW_GPU_FORM"), "half2");
+    const bool wide =
+        (unsigned)shared > tile_bytes(SW_GPU_WARP) && !is_set_to(getenv("SW_GPU_LANES"), "16");
+    card->tile_lanes = wide ? SW_GPU_WARP : SW_GPU_WARP / 2;
     card->summary.has_watchdog = watchdog;
     return SW_OK;
 }
@@ -205,7 +189,7 @@ static uint64_t available_host_memory(void)
 
 static double least_block_rate(const sw_card *card)
 {
-    if (!card->module.dpx)
+    if (!card->summary.has_dpx)
         return SW_COST_GPU_HALF2_RATE;
     return card->capability / 10 == 12 ? SW_COST_GPU_UNFUSED_DPX_RATE : SW_COST_GPU_DPX_RATE;
 }
@@ -235,8 +219,8 @@ static sw_status allocate(sw_card *card, unsigned sharers, const sw_engine_optio
     /* Another process may take memory between the question and the request. */
     CUresult result = CUDA_ERROR_OUT_OF_MEMORY;
     while (result == CUDA_ERROR_OUT_OF_MEMORY && budget >= SW_GPU_LEAST_MEMORY) {
-        *layout = sw_gpu_lay_out(budget, (uint32_t)multiprocessors, card->module.tile_lanes,
-                                 options->subjects);
+        *layout =
+            sw_gpu_lay_out(budget, (uint32_t)multiprocessors, card->tile_lanes, options->subjects);
         result = card->driver->cuMemAlloc(&card->memory, layout->size);
         budget = layout->size / 2;
     }
@@ -244,7 +228,7 @@ static sw_status allocate(sw_card *card, unsigned sharers, const sw_engine_optio
 
     /* A sweep reads some carry that nothing wrote, for columns whose scores it then drops. */
     CALL("clear device memory",
-         cuMemsetD8Async(card->memory + layout->carry, 0, layout->turn[0].bundles - layout->carry,
+         cuMemsetD8Async(card->memory + layout->carry, 0, layout->set[0].bundles - layout->carry,
                          card->kernels));
     card->summary.sharers = sharers;
     const double block_rate = least_block_rate(card);
@@ -301,8 +285,8 @@ static sw_status release(sw_card *card, sw_error *err)
         CALL("release pinned memory", cuMemFreeHost(card->ring));
     if (card->memory)
         CALL("release device memory", cuMemFree(card->memory));
-    if (card->module.handle)
-        CALL("release the kernels", cuModuleUnload(card->module.handle));
+    if (card->module)
+        CALL("release the kernels", cuModuleUnload(card->module));
     return SW_OK;
 }
 
@@ -420,8 +404,7 @@ sw_status sw_card_arrange(sw_card *card, const sw_gpu_bundle *bundles, size_t co
         SW_TRY(sw_card_await_inbox(card, err));
         SW_TRY(sw_card_write(card, layout->arrivals, bundles + done,
                              launch.bundle_count * sizeof *bundles, err));
-        SW_TRY(run(card, card->module.arrange, launch.bundle_count, SW_GPU_SCAN_THREADS, &launch,
-                   err));
+        SW_TRY(run(card, card->arrange, launch.bundle_count, SW_GPU_SCAN_THREADS, &launch, err));
         SW_TRY(mark(card, ARRANGED, err));
     }
     return SW_OK;
@@ -433,7 +416,7 @@ sw_status sw_card_await_inbox(sw_card *card, sw_error *err)
     return SW_OK;
 }
 
-sw_status sw_card_launch(sw_card *card, int turn, sw_gpu_scan scan, sw_gpu_launch launch,
+sw_status sw_card_launch(sw_card *card, int set, sw_gpu_scan scan, sw_gpu_launch launch,
                          sw_error *err)
 {
     const sw_gpu_layout *layout = &card->summary.layout;
@@ -447,27 +430,24 @@ sw_status sw_card_launch(sw_card *card, int turn, sw_gpu_scan scan, sw_gpu_launc
     launch.carry = base + layout->carry;
     launch.large_pairs = base + layout->large_pairs;
     launch.bests = base + layout->bests;
-    launch.bundles = base + layout->turn[turn].bundles;
-    launch.floors = base + layout->turn[turn].floors;
-    launch.pairs = base + layout->turn[turn].pairs;
-    launch.counters = base + layout->turn[turn].counters;
+    launch.bundles = base + layout->set[set].bundles;
+    launch.floors = base + layout->set[set].floors;
+    launch.pairs = base + layout->set[set].pairs;
+    launch.counters = base + layout->set[set].counters;
     launch.unit = 256;
     launch.pair_room = layout->pair_room;
     launch.carry_columns = layout->carry_columns;
     launch.tile_lanes = layout->tile_lanes;
     sw_gpu_kernel kernel;
-    SW_TRY(check(card,
-                 sw_gpu_module_scan(&card->module, card->driver, scan, launch.gap_open,
-                                    launch.gap_extend, &kernel),
-                 "load the kernels", err));
+    SW_TRY(find_scan_kernel(card, scan, &launch, &kernel, err));
 
     CALL("launch a kernel",
          cuMemsetD8Async(launch.counters, 0, sizeof(sw_gpu_counters), card->kernels));
-    SW_TRY(mark(card, STARTED + turn, err));
+    SW_TRY(mark(card, STARTED + set, err));
     SW_TRY(run(card, kernel, layout->blocks, SW_GPU_SCAN_THREADS, &launch, err));
-    SW_TRY(run(card, card->module.rescore, layout->blocks * (SW_GPU_STREAMS / SW_GPU_RESCORE_WARPS),
+    SW_TRY(run(card, card->rescore, layout->blocks * (SW_GPU_STREAMS / SW_GPU_RESCORE_WARPS),
                SW_GPU_RESCORE_WARPS * SW_GPU_WARP, &launch, err));
-    return mark(card, FINISHED + turn, err);
+    return mark(card, FINISHED + set, err);
 }
 
 sw_status sw_card_finish(sw_card *card, sw_error *err)
@@ -476,12 +456,12 @@ sw_status sw_card_finish(sw_card *card, sw_error *err)
     return SW_OK;
 }
 
-sw_status sw_card_wait(sw_card *card, int turn, double *seconds, sw_error *err)
+sw_status sw_card_wait(sw_card *card, int set, double *seconds, sw_error *err)
 {
     float milliseconds;
-    CALL("finish the scan", cuEventSynchronize(card->events[FINISHED + turn]));
-    CALL("time the scan", cuEventElapsedTime(&milliseconds, card->events[STARTED + turn],
-                                             card->events[FINISHED + turn]));
+    CALL("finish the scan", cuEventSynchronize(card->events[FINISHED + set]));
+    CALL("time the scan", cuEventElapsedTime(&milliseconds, card->events[STARTED + set],
+                                             card->events[FINISHED + set]));
     *seconds = milliseconds / 1e3;
     return SW_OK;
 }

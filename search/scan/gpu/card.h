@@ -15,7 +15,7 @@ typedef struct {
     uint32_t longest_query;
     sw_gpu_layout layout;
     double least_rate; /* in cells a second, of any card with this form and size */
-    unsigned sharers;  /* open cards that are this one, itself included */
+    unsigned sharers;  /* how often this card is open: it may be named twice */
 } sw_card_summary;
 
 typedef struct sw_card sw_card;
@@ -55,14 +55,15 @@ SW_MUST_USE sw_status sw_card_arrange(sw_card *card, const sw_gpu_bundle *bundle
                                       sw_error *err);
 SW_MUST_USE sw_status sw_card_await_inbox(sw_card *card, sw_error *err);
 
-/* Queue a scan and its rescoring. This fills in the layout's addresses and sizes in `launch`. */
-SW_MUST_USE sw_status sw_card_launch(sw_card *card, int turn, sw_gpu_scan scan,
-                                     sw_gpu_launch launch, sw_error *err);
+/* Queue a scan and its rescoring in one set of launch buffers. This fills in the layout's addresses
+ * and sizes in `launch`. */
+SW_MUST_USE sw_status sw_card_launch(sw_card *card, int set, sw_gpu_scan scan, sw_gpu_launch launch,
+                                     sw_error *err);
 
 /* Wait for all the kernels in the queue. */
 SW_MUST_USE sw_status sw_card_finish(sw_card *card, sw_error *err);
 
 /* Sleep until that launch has ended, and tell how long it ran. */
-SW_MUST_USE sw_status sw_card_wait(sw_card *card, int turn, double *seconds, sw_error *err);
+SW_MUST_USE sw_status sw_card_wait(sw_card *card, int set, double *seconds, sw_error *err);
 
 #endif

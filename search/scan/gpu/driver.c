@@ -1,3 +1,4 @@
+/* Opens the CUDA driver, explains its failures, and tells whether the machine should have a GPU. */
 #include "search/scan/gpu/driver.h"
 
 #include <dirent.h>

@@ -1,22 +1,15 @@
-/* The GPU engine: opens the cards, and cuts each scan into passes that fit all of them. */
+/* The GPU engine: opens the cards, and cuts each scan into passes that fit all of them. In a pass,
+ * each card claims loads from one list and keeps two launches queued. */
 #include <stdatomic.h>
 #include <stdlib.h>
 
 #include "format/base/parallel.h"
 #include "search/scan/gpu/launch.h"
 
-/* A resident database is scanned in groups of about a second, so that results come early. Fewer
- * residues than the least would leave tiles part empty. */
+/* A resident database is scanned in groups of about a second, so that results come early. A group
+ * of fewer rows than LEAST_GROUP would leave tiles part empty. */
 static const double GROUP_CELLS = 1.2e13;
 enum { LEAST_GROUP = 1 << 15, MOST_GROUP = 1 << 18 };
-
-/* What the cards share. A flag is set by whoever takes its load. */
-typedef struct {
-    const sw_load *loads;
-    size_t count;
-    atomic_bool *claimed;
-    atomic_bool abandoned; /* a card has failed or stopped, so the others need not go on */
-} sw_claims;
 
 typedef struct {
     sw_engine engine;
@@ -24,162 +17,146 @@ typedef struct {
     sw_driver driver;
     sw_gpu_worker *workers;
     size_t worker_count;
-    sw_buffer loads, device_names;
-    sw_claims claims;
+    sw_buffer device_names;
+    sw_loads loads;
     sw_engine *cpu; /* for a query that no pass has room for; opened when one comes */
 
-    const sw_job *jobs; /* of the pass in progress */
+    /* The pass in progress. */
+    const sw_job *jobs;
     size_t job_count;
+    atomic_bool *claimed;  /* for each load: a card has taken it */
+    atomic_bool abandoned; /* a card has failed or stopped, so the others need not go on */
 } gpu_engine;
 
-static sw_status sw_gpu_worker_prepare(sw_gpu_worker *worker, const sw_claims *claims,
-                                       const sw_engine_options *options, sw_error *err)
-{
-    worker->options = options;
-    worker->rate = sw_card_describe(worker->card)->least_rate;
-    SW_TRY(sw_collector_new(options, &worker->collector, err));
-    return sw_store_new(worker->card, claims->loads, claims->count, options, &worker->store, err);
-}
-
 /* Take a load that is on this card already if there is one, and otherwise any. */
-static bool claim(sw_gpu_worker *worker, sw_claims *claims, size_t *load)
+static bool claim(gpu_engine *gpu, sw_gpu_worker *worker, size_t *load)
 {
-    while (worker->next_held < claims->count) {
+    while (worker->next_held < gpu->loads.count) {
         *load = worker->next_held++;
-        if (sw_store_holds(worker->store, *load) && !atomic_exchange(&claims->claimed[*load], true))
+        if (sw_store_holds(worker->store, *load) && !atomic_exchange(&gpu->claimed[*load], true))
             return true;
     }
-    while (worker->next_other < claims->count) {
+    while (worker->next_other < gpu->loads.count) {
         *load = worker->next_other++;
-        if (!atomic_exchange(&claims->claimed[*load], true))
+        if (!atomic_exchange(&gpu->claimed[*load], true))
             return true;
     }
     return false;
 }
 
-/* Make a launch's worth of loads ready. Those whose subjects are all too short are not even read.
- */
-static sw_status gather(sw_gpu_worker *worker, sw_claims *claims, int turn, sw_error *err)
+/* Fetch enough loads for a launch. Those whose subjects are all too short are not even read. */
+static sw_status fetch_loads(gpu_engine *gpu, sw_gpu_worker *worker, int set, sw_error *err)
 {
-    sw_launch *launch = &worker->launches[turn];
-    launch->first = launch->ready.bundles.size = 0;
+    sw_launch *launch = &worker->launches[set];
+    launch->first = launch->ready.bundles.count = 0;
     const double wanted = sw_launch_share(worker, (double)worker->options->subjects->residues + 1);
     double residues = 0, skipped = 0;
     size_t index;
-    while (residues < wanted && sw_store_has_room(worker->store) && claim(worker, claims, &index)) {
-        const sw_load *load = &claims->loads[index];
+    while (residues < wanted && sw_store_has_room(worker->store) && claim(gpu, worker, &index)) {
+        const sw_load *load = &gpu->loads.items[index];
         const bool too_short = load->longest < worker->pass.shortest;
         *(too_short ? &skipped : &residues) += (double)load->residues;
         if (!too_short)
             SW_TRY(sw_store_ask(worker->store, index, err));
     }
-    SW_TRY(sw_store_fetch(worker->store, turn, &launch->ready, err));
+    SW_TRY(sw_store_fetch(worker->store, set, &launch->ready, err));
     return sw_engine_advance(worker->options, skipped * (double)worker->pass.window_rows, err);
 }
 
-static sw_status score_on_host(sw_gpu_worker *worker, sw_buffer *list, sw_error *err)
-{
-    const sw_scored *subjects = (const sw_scored *)list->data;
-    const size_t count = list->size / sizeof *subjects;
-    double cells = 0;
-    for (size_t i = 0; i < count; i++)
-        cells += (double)subjects[i].length * (double)worker->pass.window_rows;
-    list->size = 0;
-    worker->stats.exact_cells += cells;
-    SW_TRY(sw_collect_subjects(worker->collector, worker->pass.jobs, worker->pass.count, subjects,
-                               count, err));
-    return sw_engine_advance(worker->options, cells, err);
-}
-
-static sw_status run(sw_gpu_worker *worker, sw_claims *claims, sw_error *err)
+static sw_status scan_loads(gpu_engine *gpu, sw_gpu_worker *worker, sw_error *err)
 {
     worker->next_held = worker->next_other = 0;
-    bool running[SW_GPU_TURNS] = {false};
-    for (int turn = 0; !atomic_load(&claims->abandoned); turn = !turn) {
-        sw_launch *launch = &worker->launches[turn];
-        if (running[turn])
-            SW_TRY(sw_launch_collect(worker, turn, err));
+    bool running[SW_GPU_SETS] = {false};
+    for (int set = 0; !atomic_load(&gpu->abandoned); set = !set) {
+        sw_launch *launch = &worker->launches[set];
+        if (running[set])
+            SW_TRY(sw_launch_collect(worker, set, err));
         if (sw_launch_bundles_left(launch) == 0)
-            SW_TRY(gather(worker, claims, turn, err));
-        running[turn] = sw_launch_bundles_left(launch) > 0;
-        if (running[turn])
-            SW_TRY(sw_launch_start(worker, turn, err));
-        SW_TRY(score_on_host(worker, &launch->ready.for_host, err));
-        if (worker->next_other == claims->count && !running[turn] && !running[!turn])
+            SW_TRY(fetch_loads(gpu, worker, set, err));
+        running[set] = sw_launch_bundles_left(launch) > 0;
+        if (running[set])
+            SW_TRY(sw_launch_start(worker, set, err));
+        SW_TRY(sw_launch_score_on_host(worker, set, err));
+        if (worker->next_other == gpu->loads.count && !running[set] && !running[!set])
             break;
     }
     return SW_OK;
 }
 
 /* Drop what a stopped pass left, once the card is done with it. */
-static sw_status clear_up(sw_gpu_worker *worker, sw_error *err)
+static sw_status drop_launches(sw_gpu_worker *worker, sw_error *err)
 {
-    for (int turn = 0; turn < SW_GPU_TURNS; turn++) {
-        sw_ready_free(&worker->launches[turn].ready);
-        worker->launches[turn] = (sw_launch){0};
+    for (int set = 0; set < SW_GPU_SETS; set++) {
+        sw_ready_free(&worker->launches[set].ready);
+        worker->launches[set] = (sw_launch){0};
     }
     return sw_card_finish(worker->card, err);
 }
 
-static sw_status scan_pass(sw_gpu_worker *worker, sw_claims *claims, const sw_job *jobs,
-                           size_t count, sw_error *err)
+static sw_status scan_pass(gpu_engine *gpu, sw_gpu_worker *worker, sw_error *err)
 {
-    SW_TRY(clear_up(worker, err));
-    SW_TRY(sw_pass_send(&worker->pass, jobs, count, worker->card, err));
-    return run(worker, claims, err);
-}
-
-static sw_status sw_gpu_worker_run(sw_gpu_worker *worker, sw_claims *claims, const sw_job *jobs,
-                                   size_t count, sw_error *err)
-{
-    sw_status status = sw_card_enter(worker->card, err);
-    if (status == SW_OK)
-        status = sw_card_leave(worker->card, scan_pass(worker, claims, jobs, count, err), err);
-    if (status != SW_OK)
-        atomic_store(&claims->abandoned, true);
-    return status;
-}
-
-static void sw_gpu_worker_free(sw_gpu_worker *worker)
-{
-    sw_card_close(worker->card);
-    sw_collector_free(worker->collector);
-    sw_store_free(worker->store);
-    sw_pass_free(&worker->pass);
-    sw_buffer_free(&worker->floors);
-    sw_buffer_free(&worker->pairs);
-    for (int turn = 0; turn < SW_GPU_TURNS; turn++)
-        sw_ready_free(&worker->launches[turn].ready);
-}
-
-static void close_engine(sw_engine *engine)
-{
-    gpu_engine *gpu = (gpu_engine *)engine;
-    for (size_t i = 0; i < gpu->worker_count; i++)
-        sw_gpu_worker_free(&gpu->workers[i]);
-    if (gpu->cpu)
-        gpu->cpu->close(gpu->cpu);
-    free(gpu->workers);
-    free(gpu->claims.claimed);
-    sw_buffer_free(&gpu->loads);
-    sw_buffer_free(&gpu->device_names);
-    free(gpu);
+    SW_TRY(drop_launches(worker, err));
+    SW_TRY(sw_pass_send(&worker->pass, gpu->jobs, gpu->job_count, worker->card, err));
+    return scan_loads(gpu, worker, err);
 }
 
 static sw_status run_worker(void *context, size_t index, unsigned thread, sw_error *err)
 {
     (void)thread;
     gpu_engine *gpu = context;
-    return sw_gpu_worker_run(&gpu->workers[index], &gpu->claims, gpu->jobs, gpu->job_count, err);
+    sw_gpu_worker *worker = &gpu->workers[index];
+    sw_status status = sw_card_enter(worker->card, err);
+    if (status == SW_OK)
+        status = sw_card_leave(worker->card, scan_pass(gpu, worker, err), err);
+    if (status != SW_OK)
+        atomic_store(&gpu->abandoned, true);
+    return status;
+}
+
+static sw_status prepare_worker(gpu_engine *gpu, sw_gpu_worker *worker, sw_error *err)
+{
+    worker->options = &gpu->options;
+    worker->rate = sw_card_describe(worker->card)->least_rate;
+    worker->scorers = sw_scorers_new(worker->options);
+    if (!worker->scorers)
+        return sw_out_of_memory(err);
+    return sw_store_new(worker->card, &gpu->loads, worker->options, &worker->store, err);
+}
+
+static void free_worker(sw_gpu_worker *worker)
+{
+    sw_card_close(worker->card);
+    sw_scorers_free(worker->scorers);
+    sw_store_free(worker->store);
+    sw_pass_free(&worker->pass);
+    sw_array_free(&worker->floors);
+    sw_array_free(&worker->pairs);
+    sw_array_free(&worker->unscored);
+    for (int set = 0; set < SW_GPU_SETS; set++)
+        sw_ready_free(&worker->launches[set].ready);
+}
+
+static void close_engine(sw_engine *engine)
+{
+    gpu_engine *gpu = (gpu_engine *)engine;
+    for (size_t i = 0; i < gpu->worker_count; i++)
+        free_worker(&gpu->workers[i]);
+    if (gpu->cpu)
+        gpu->cpu->close(gpu->cpu);
+    free(gpu->workers);
+    free(gpu->claimed);
+    sw_array_free(&gpu->loads);
+    sw_buffer_free(&gpu->device_names);
+    free(gpu);
 }
 
 static sw_status run_pass(gpu_engine *gpu, const sw_job *jobs, size_t count, sw_error *err)
 {
     gpu->jobs = jobs;
     gpu->job_count = count;
-    for (size_t i = 0; i < gpu->claims.count; i++)
-        atomic_store(&gpu->claims.claimed[i], false);
-    atomic_store(&gpu->claims.abandoned, false);
+    for (size_t i = 0; i < gpu->loads.count; i++)
+        atomic_store(&gpu->claimed[i], false);
+    atomic_store(&gpu->abandoned, false);
     return sw_parallel_for((unsigned)gpu->worker_count, gpu->worker_count, run_worker, gpu, err);
 }
 
@@ -280,7 +257,7 @@ static sw_status open_cards(gpu_engine *gpu, sw_error *err)
     return SW_OK;
 }
 
-static sw_status share_out(gpu_engine *gpu, sw_error *err)
+static sw_status prepare_cards(gpu_engine *gpu, sw_error *err)
 {
     sw_engine_stats *stats = &gpu->engine.stats;
     uint64_t inbox_size = UINT64_MAX, row_room = UINT64_MAX;
@@ -300,19 +277,17 @@ static sw_status share_out(gpu_engine *gpu, sw_error *err)
     const sw_subjects *subjects = gpu->options.subjects;
     const double group = GROUP_CELLS * (double)gpu->worker_count / (double)(subjects->residues + 1);
     gpu->engine.group_residues = (uint64_t)SW_MIN(SW_MAX(group, LEAST_GROUP), MOST_GROUP);
-    /* A group should be one pass. Pieces are cut and sent again for most groups. */
+    /* A group should be one pass. Segments are cut and sent again for most groups. */
     const bool stays = resident && !subjects->pieces;
     gpu->engine.group_residues =
         SW_MIN(stays ? gpu->engine.group_residues : MOST_GROUP, row_room / 4 * 3);
 
     SW_TRY(sw_loads_cut(subjects, inbox_size, &gpu->loads, err));
-    gpu->claims.loads = (const sw_load *)gpu->loads.data;
-    gpu->claims.count = gpu->loads.size / sizeof(sw_load);
-    gpu->claims.claimed = calloc(gpu->claims.count + 1, sizeof *gpu->claims.claimed);
-    if (!gpu->claims.claimed)
+    gpu->claimed = calloc(gpu->loads.count + 1, sizeof *gpu->claimed);
+    if (!gpu->claimed)
         return sw_out_of_memory(err);
     for (size_t i = 0; i < gpu->worker_count; i++)
-        SW_TRY(sw_gpu_worker_prepare(&gpu->workers[i], &gpu->claims, &gpu->options, err));
+        SW_TRY(prepare_worker(gpu, &gpu->workers[i], err));
     sum_stats(gpu);
     return SW_OK;
 }
@@ -327,7 +302,7 @@ sw_status sw_gpu_engine_open(const sw_engine_options *options, sw_engine **out, 
     gpu->options = *options;
     sw_status status = open_cards(gpu, err);
     if (status == SW_OK)
-        status = share_out(gpu, err);
+        status = prepare_cards(gpu, err);
     if (status == SW_OK)
         *out = &gpu->engine;
     else

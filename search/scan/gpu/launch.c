@@ -1,7 +1,8 @@
+/* Chooses a launch's bundles and scan, starts it, and adds its pairs to the hit lists. What the
+ * card left unscored is scored on the host's threads, while the card runs the next launch. */
 #include "search/scan/gpu/launch.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* A launch this long hides its start and end, lets floors rise before the next one, and stays
  * clear of a display's watchdog. */
@@ -23,17 +24,19 @@ enum {
     ITEMS_A_BLOCK = 4,
     /* Where a pair can be worth more than a gap costs, as in a profile, the coarse scan lets too
      * many longer subjects pass. */
-    RICH_COARSE_LENGTH = 450,
+    LONGEST_COARSE_FOR_HIGH_SCORES = 450,
     MOST_BACKOFF = 6,
     MOST_EXCESS = 4,
-    LONE_GAIN = 4, /* one query fills only half of the other scans' registers */
+    ONE_QUERY_GAIN = 4, /* one query fills only half of the other scans' registers */
     FLOORS_A_THREAD = 1024,
-    PAIRS_AT_ONCE = 1 << 18, /* on the host */
+    PAIRS_AT_ONCE = 1 << 18, /* that the host reads from the card */
+    PAIRS_A_TASK = 2048,
+    HITS_AT_ONCE = 256,
 };
 
 static const sw_gpu_bundle *bundles_of(const sw_launch *launch)
 {
-    return (const sw_gpu_bundle *)launch->ready.bundles.data + launch->first;
+    return launch->ready.bundles.items + launch->first;
 }
 
 /* One block sweeps a whole chain over a bundle, which takes long for a long query. The others then
@@ -81,7 +84,7 @@ static bool suits_coarse(const sw_gpu_worker *worker, const sw_launch *launch)
     const sw_card_summary *card = sw_card_describe(worker->card);
     const sw_profile *profile = worker->pass.jobs[0].profile;
     const uint32_t stride = sw_gpu_columns(launch->longest) + SW_GPU_COLUMN_STEP + SW_GPU_MARGIN;
-    const int32_t most = launch->usual_length > RICH_COARSE_LENGTH
+    const int32_t most = launch->usual_length > LONGEST_COARSE_FOR_HIGH_SCORES
                              ? SW_GPU_COARSE_OPEN + 2 * SW_GPU_COARSE_EXTEND
                              : SW_GPU_COARSE_HIGHEST;
     /* The largest pairs would pass by chance, and fall to the host. */
@@ -93,24 +96,25 @@ static bool suits_coarse(const sw_gpu_worker *worker, const sw_launch *launch)
            stride <= card->layout.bundle_columns / 2;
 }
 
-static bool is_resting(const sw_scan_record *record, const sw_launch *launch)
+static bool is_suspended(const sw_scan_record *record, const sw_launch *launch)
 {
-    return record->rest > 0 && launch->usual_length > record->trusted_to;
+    return record->suspended_for > 0 && launch->usual_length > record->trusted_to;
 }
 
 static sw_gpu_scan choose_scan(const sw_gpu_worker *worker, const sw_launch *launch,
                                uint64_t low_rows)
 {
     const sw_pass *pass = &worker->pass;
-    if (worker->options->exact_only || is_resting(&worker->scans[SW_GPU_BOUND], launch) ||
+    if (worker->options->exact_only || is_suspended(&worker->scans[SW_GPU_BOUND], launch) ||
         pass->jobs[0].profile->gap_extend > MOST_BOUND_EXTEND ||
         (double)low_rows > limits[SW_GPU_BOUND].pays_below * (double)pass->window_rows)
         return SW_GPU_EXACT;
-    const bool resting = is_resting(&worker->scans[SW_GPU_COARSE], launch);
-    return !resting && suits_coarse(worker, launch) ? SW_GPU_COARSE : SW_GPU_BOUND;
+    const bool suspended = is_suspended(&worker->scans[SW_GPU_COARSE], launch);
+    return !suspended && suits_coarse(worker, launch) ? SW_GPU_COARSE : SW_GPU_BOUND;
 }
 
-static void choose(sw_launch *launch, const sw_gpu_worker *worker)
+/* Choose the launch's bundles and its scan. */
+static void plan_launch(sw_launch *launch, const sw_gpu_worker *worker)
 {
     const sw_pass *pass = &worker->pass;
     const sw_gpu_layout *layout = &sw_card_describe(worker->card)->layout;
@@ -169,11 +173,11 @@ static sw_status fill_floors(void *context, size_t job, unsigned thread, sw_erro
     return SW_OK;
 }
 
-static sw_status send_floors(sw_gpu_worker *worker, int turn, int32_t saturated,
+static sw_status send_floors(sw_gpu_worker *worker, int set, int32_t saturated,
                              sw_gpu_launch *arguments, sw_error *err)
 {
     const sw_pass *pass = &worker->pass;
-    const sw_launch *launch = &worker->launches[turn];
+    const sw_launch *launch = &worker->launches[set];
     floor_table table = {.pass = pass,
                          .shortest = launch->shortest,
                          .longest = launch->longest,
@@ -183,26 +187,27 @@ static sw_status send_floors(sw_gpu_worker *worker, int turn, int32_t saturated,
     arguments->class_count = sw_gpu_length_class(table.longest) - arguments->first_class + 1;
     table.classes = arguments->class_count;
     const size_t entries = pass->count * table.classes;
-    SW_TRY(sw_buffer_reserve(&worker->floors, entries * sizeof *table.floors, err));
-    table.floors = (int16_t *)worker->floors.data;
+    SW_TRY(sw_array_reserve(&worker->floors, entries, err));
+    table.floors = worker->floors.items;
     SW_TRY(sw_pool_for(worker->options->pool, (unsigned)(entries / FLOORS_A_THREAD), pass->count,
                        fill_floors, &table, err));
-    return sw_card_write(worker->card, sw_card_describe(worker->card)->layout.turn[turn].floors,
+    return sw_card_write(worker->card, sw_card_describe(worker->card)->layout.set[set].floors,
                          table.floors, entries * sizeof *table.floors, err);
 }
 
-/* One in a pair, and as many in gaps as that can pay for. */
+/* The most rows that one subject residue adds to an optimal alignment: the one that it is paired
+ * with, and as many in gaps as that pair's score can pay for. */
 static uint32_t rows_a_residue(int32_t highest, int32_t extend)
 {
     return extend > 0 ? 1 + (uint32_t)((highest + extend - 1) / extend) : UINT32_MAX;
 }
 
-sw_status sw_launch_start(sw_gpu_worker *worker, int turn, sw_error *err)
+sw_status sw_launch_start(sw_gpu_worker *worker, int set, sw_error *err)
 {
-    sw_launch *launch = &worker->launches[turn];
+    sw_launch *launch = &worker->launches[set];
     const sw_card_summary *card = sw_card_describe(worker->card);
     const sw_profile *profile = worker->pass.jobs[0].profile;
-    choose(launch, worker);
+    plan_launch(launch, worker);
     /* No cell can have left the form's range before one of them reached this. */
     const int32_t top = launch->scan == SW_GPU_COARSE ? INT8_MAX : card->has_dpx ? INT16_MAX : 2048;
     const int32_t saturated = SW_MAX(top - worker->pass.highest, 0);
@@ -213,7 +218,7 @@ sw_status sw_launch_start(sw_gpu_worker *worker, int turn, sw_error *err)
         sw_gpu_slack(launch->scan, card->has_dpx, profile->gap_open, profile->gap_extend);
     sw_gpu_launch arguments = {.most_unscored_cells = launch->most_unscored_cells,
                                .most_pair_cells = (uint64_t)most_pair_cells(worker),
-                               .chain_count = worker->pass.chain_count,
+                               .chain_count = (uint32_t)worker->pass.chains.count,
                                .bundle_count = (uint32_t)launch->count,
                                .gap_open = profile->gap_open,
                                .gap_extend = profile->gap_extend,
@@ -223,10 +228,10 @@ sw_status sw_launch_start(sw_gpu_worker *worker, int turn, sw_error *err)
                                .wraps_from = saturated - slack,
                                .rows_a_residue =
                                    rows_a_residue(worker->pass.highest, profile->gap_extend)};
-    SW_TRY(send_floors(worker, turn, saturated, &arguments, err));
-    SW_TRY(sw_card_write(worker->card, card->layout.turn[turn].bundles, bundles_of(launch),
+    SW_TRY(send_floors(worker, set, saturated, &arguments, err));
+    SW_TRY(sw_card_write(worker->card, card->layout.set[set].bundles, bundles_of(launch),
                          launch->count * sizeof(sw_gpu_bundle), err));
-    return sw_card_launch(worker->card, turn, launch->scan, arguments, err);
+    return sw_card_launch(worker->card, set, launch->scan, arguments, err);
 }
 
 static double rescored_cells(const sw_gpu_counters *counters)
@@ -234,18 +239,20 @@ static double rescored_cells(const sw_gpu_counters *counters)
     return (double)(counters->unscored_cells + counters->further_cells);
 }
 
-/* The share that passes by chance grows about as the square of the subjects' length. */
-static void judge_scan(sw_gpu_worker *worker, const sw_launch *launch, double rescored)
+/* Suspend a scan that left too much to rescore. The share that passes by chance grows about as the
+ * square of the subjects' length. */
+static void review_scan(sw_gpu_worker *worker, const sw_launch *launch, double rescored)
 {
     for (unsigned scan = launch->scan + 1; scan < SW_GPU_SCANS; scan++)
-        worker->scans[scan].rest -= launch->cells;
+        worker->scans[scan].suspended_for -= launch->cells;
     if (launch->scan == SW_GPU_EXACT || launch->cells <= 0)
         return;
     sw_scan_record *record = &worker->scans[launch->scan];
-    const double gain = launch->scan == SW_GPU_COARSE && worker->pass.count == 1 ? LONE_GAIN : 1;
+    const double gain =
+        launch->scan == SW_GPU_COARSE && worker->pass.count == 1 ? ONE_QUERY_GAIN : 1;
     const double excess = rescored / (gain * limits[launch->scan].pays_below * launch->cells);
     if (excess > 1) {
-        record->rest = launch->cells * fmin(excess, MOST_EXCESS) * (1 << record->failures);
+        record->suspended_for = launch->cells * fmin(excess, MOST_EXCESS) * (1 << record->failures);
         record->trusted_to = launch->usual_length / sqrt(excess);
         record->failures = SW_MIN(record->failures + 1, MOST_BACKOFF);
     } else if (launch->usual_length > record->trusted_to) {
@@ -263,50 +270,7 @@ static void learn(sw_gpu_worker *worker, const sw_launch *launch, const sw_gpu_c
         worker->rate = rate;
 
     worker->pair_share = (double)counters->pairs / launch->pairs;
-    judge_scan(worker, launch, rescored_cells(counters));
-}
-
-enum { PAIRS_A_CALL = 2048, HITS_AT_ONCE = 256 };
-
-struct sw_collector {
-    const sw_engine_options *options;
-    sw_scorer *scorers; /* one for each thread */
-
-    /* The call in progress. */
-    const sw_job *jobs;
-    size_t job_count;
-    const sw_scored *subjects;
-    const sw_gpu_pair *pairs;
-    size_t pair_count;
-    sw_buffer unscored; /* of sw_gpu_pair */
-};
-
-sw_status sw_collector_new(const sw_engine_options *options, sw_collector **out, sw_error *err)
-{
-    sw_collector *collector = calloc(1, sizeof *collector);
-    sw_scorer *scorers = calloc(options->threads, sizeof *scorers);
-    *out = NULL;
-    if (!collector || !scorers) {
-        free(collector);
-        free(scorers);
-        return sw_out_of_memory(err);
-    }
-    for (unsigned i = 0; i < options->threads; i++)
-        scorers[i] = (sw_scorer){.options = options};
-    *collector = (sw_collector){.options = options, .scorers = scorers};
-    *out = collector;
-    return SW_OK;
-}
-
-void sw_collector_free(sw_collector *collector)
-{
-    if (!collector)
-        return;
-    for (unsigned i = 0; i < collector->options->threads; i++)
-        sw_scorer_free(&collector->scorers[i]);
-    free(collector->scorers);
-    sw_buffer_free(&collector->unscored);
-    free(collector);
+    review_scan(worker, launch, rescored_cells(counters));
 }
 
 static sw_status note_end(const sw_job *job, sw_scored hit, sw_range rows, sw_error *err)
@@ -318,12 +282,12 @@ static sw_status note_end(const sw_job *job, sw_scored hit, sw_range rows, sw_er
                         err);
 }
 
-static sw_status score(sw_collector *collector, unsigned worker, const sw_job *job, sw_scored hit,
-                       sw_range rows, sw_error *err)
+static sw_status score(const sw_gpu_worker *worker, unsigned thread, const sw_job *job,
+                       sw_scored hit, sw_range rows, sw_error *err)
 {
-    sw_scorer *scorer = &collector->scorers[worker];
+    sw_scorer *scorer = &worker->scorers[thread];
     scorer->profile = NULL;
-    SW_TRY(sw_engine_advance(collector->options, 0, err));
+    SW_TRY(sw_engine_advance(worker->options, 0, err));
     if (sw_job_floor(job, hit.length, hit.length) > SW_MAX_SCORE)
         return SW_OK;
     SW_TRY(sw_scorer_score_at(scorer, job->profile, hit.position, &hit.score, err));
@@ -341,24 +305,23 @@ static sw_range rows_of(const sw_gpu_pair *pair)
     return (sw_range){pair->first_lane * SW_GPU_LANE_ROWS, pair->end_lane * SW_GPU_LANE_ROWS};
 }
 
-static sw_status score_pair(void *context, size_t index, unsigned worker, sw_error *err)
+static sw_status score_pair(void *context, size_t index, unsigned thread, sw_error *err)
 {
-    sw_collector *collector = context;
-    const sw_gpu_pair *pair = (const sw_gpu_pair *)collector->unscored.data + index;
-    return score(collector, worker, &collector->jobs[pair->query], hit_of(pair), rows_of(pair),
-                 err);
+    const sw_gpu_worker *worker = context;
+    const sw_gpu_pair *pair = &worker->unscored.items[index];
+    return score(worker, thread, &worker->pass.jobs[pair->query], hit_of(pair), rows_of(pair), err);
 }
 
 /* Neighbours often belong to one job, and then share one taking of its lock. */
-static sw_status add_hits(void *context, size_t index, unsigned worker, sw_error *err)
+static sw_status add_hits(void *context, size_t index, unsigned thread, sw_error *err)
 {
-    (void)worker;
-    const sw_collector *collector = context;
-    const sw_gpu_pair *pairs = collector->pairs;
-    const size_t end = SW_MIN((index + 1) * PAIRS_A_CALL, collector->pair_count);
+    (void)thread;
+    const sw_gpu_worker *worker = context;
+    const sw_gpu_pair *pairs = worker->pairs.items;
+    const size_t end = SW_MIN((index + 1) * PAIRS_A_TASK, worker->pairs.count);
     sw_scored hits[HITS_AT_ONCE];
-    for (size_t i = index * PAIRS_A_CALL, count = 0; i < end; i++) {
-        const sw_job *job = &collector->jobs[pairs[i].query];
+    for (size_t i = index * PAIRS_A_TASK, count = 0; i < end; i++) {
+        const sw_job *job = &worker->pass.jobs[pairs[i].query];
         if (pairs[i].score != SW_GPU_UNSCORED) {
             hits[count] = hit_of(&pairs[i]);
             SW_TRY(note_end(job, hits[count++], rows_of(&pairs[i]), err));
@@ -371,70 +334,71 @@ static sw_status add_hits(void *context, size_t index, unsigned worker, sw_error
     return SW_OK;
 }
 
-sw_status sw_collect_pairs(sw_collector *collector, const sw_job *jobs, const sw_gpu_pair *pairs,
-                           size_t count, sw_error *err)
+static sw_status collect_pairs(sw_gpu_worker *worker, uint64_t place, size_t count, sw_error *err)
 {
-    const sw_engine_options *options = collector->options;
-    collector->jobs = jobs;
-    collector->pairs = pairs;
-    collector->pair_count = count;
-    SW_TRY(sw_pool_for(options->pool, options->threads, (count + PAIRS_A_CALL - 1) / PAIRS_A_CALL,
-                       add_hits, collector, err));
-    collector->unscored.size = 0;
+    const sw_engine_options *options = worker->options;
+    worker->pairs.count = worker->unscored.count = 0;
+    SW_TRY(sw_array_reserve(&worker->pairs, count, err));
+    sw_gpu_pair *pairs = worker->pairs.items;
+    SW_TRY(sw_card_read(worker->card, pairs, place, count * sizeof *pairs, err));
+    worker->pairs.count = count;
+    SW_TRY(sw_pool_for(options->pool, options->threads, (count + PAIRS_A_TASK - 1) / PAIRS_A_TASK,
+                       add_hits, worker, err));
     for (size_t i = 0; i < count; i++)
         if (pairs[i].score == SW_GPU_UNSCORED)
-            SW_TRY(sw_buffer_append(&collector->unscored, &pairs[i], sizeof *pairs, err));
-    return sw_pool_for(options->pool, options->threads, collector->unscored.size / sizeof *pairs,
-                       score_pair, collector, err);
+            SW_TRY(sw_array_push(&worker->unscored, err, pairs[i]));
+    return sw_pool_for(options->pool, options->threads, worker->unscored.count, score_pair, worker,
+                       err);
 }
 
-static sw_status score_subject(void *context, size_t index, unsigned worker, sw_error *err)
+sw_status sw_launch_collect(sw_gpu_worker *worker, int set, sw_error *err)
 {
-    sw_collector *collector = context;
-    return score(collector, worker, &collector->jobs[index % collector->job_count],
-                 collector->subjects[index / collector->job_count], (sw_range){0, UINT32_MAX}, err);
-}
-
-sw_status sw_collect_subjects(sw_collector *collector, const sw_job *jobs, size_t job_count,
-                              const sw_scored *subjects, size_t count, sw_error *err)
-{
-    collector->jobs = jobs;
-    collector->job_count = job_count;
-    collector->subjects = subjects;
-    return sw_pool_for(collector->options->pool, collector->options->threads, count * job_count,
-                       score_subject, collector, err);
-}
-
-static sw_status offer(sw_gpu_worker *worker, uint64_t place, size_t count, sw_error *err)
-{
-    const size_t size = count * sizeof(sw_gpu_pair);
-    SW_TRY(sw_buffer_reserve(&worker->pairs, size, err));
-    SW_TRY(sw_card_read(worker->card, worker->pairs.data, place, size, err));
-    return sw_collect_pairs(worker->collector, worker->pass.jobs,
-                            (const sw_gpu_pair *)worker->pairs.data, count, err);
-}
-
-sw_status sw_launch_collect(sw_gpu_worker *worker, int turn, sw_error *err)
-{
-    sw_launch *launch = &worker->launches[turn];
+    sw_launch *launch = &worker->launches[set];
     const sw_gpu_layout *layout = &sw_card_describe(worker->card)->layout;
     sw_gpu_counters counters;
     double seconds;
-    SW_TRY(sw_card_wait(worker->card, turn, &seconds, err));
-    SW_TRY(
-        sw_card_read(worker->card, &counters, layout->turn[turn].counters, sizeof counters, err));
+    SW_TRY(sw_card_wait(worker->card, set, &seconds, err));
+    SW_TRY(sw_card_read(worker->card, &counters, layout->set[set].counters, sizeof counters, err));
     learn(worker, launch, &counters, seconds);
     launch->overflowed = counters.pairs > layout->pair_room;
     if (launch->overflowed || counters.unscored_cells > launch->most_unscored_cells)
         return sw_engine_advance(worker->options, 0, err);
 
     for (size_t done = 0; done < counters.pairs; done += PAIRS_AT_ONCE)
-        SW_TRY(offer(worker, layout->turn[turn].pairs + done * sizeof(sw_gpu_pair),
-                     SW_MIN(counters.pairs - done, PAIRS_AT_ONCE), err));
+        SW_TRY(collect_pairs(worker, layout->set[set].pairs + done * sizeof(sw_gpu_pair),
+                             SW_MIN(counters.pairs - done, PAIRS_AT_ONCE), err));
     sw_engine_stats *stats = &worker->stats;
     *(launch->scan == SW_GPU_EXACT ? &stats->exact_cells : &stats->bound_cells) += launch->cells;
     stats->rescored_cells += rescored_cells(&counters);
     launch->first += launch->count;
     return sw_engine_advance(worker->options, launch->residues * (double)worker->pass.window_rows,
                              err);
+}
+
+typedef struct {
+    const sw_gpu_worker *worker;
+    const sw_scored *subjects;
+} host_subjects;
+
+static sw_status score_subject(void *context, size_t index, unsigned thread, sw_error *err)
+{
+    const host_subjects *self = context;
+    const sw_pass *pass = &self->worker->pass;
+    return score(self->worker, thread, &pass->jobs[index % pass->count],
+                 self->subjects[index / pass->count], (sw_range){0, UINT32_MAX}, err);
+}
+
+sw_status sw_launch_score_on_host(sw_gpu_worker *worker, int set, sw_error *err)
+{
+    sw_ready *ready = &worker->launches[set].ready;
+    host_subjects self = {worker, ready->for_host.items};
+    const size_t count = ready->for_host.count;
+    double cells = 0;
+    for (size_t i = 0; i < count; i++)
+        cells += (double)self.subjects[i].length * (double)worker->pass.window_rows;
+    ready->for_host.count = 0;
+    worker->stats.exact_cells += cells;
+    SW_TRY(sw_pool_for(worker->options->pool, worker->options->threads, count * worker->pass.count,
+                       score_subject, &self, err));
+    return sw_engine_advance(worker->options, cells, err);
 }

@@ -1,3 +1,4 @@
+/* Divides a memory budget among the queries, the kernels' scratch, the results and the database. */
 #include "search/scan/gpu/layout.h"
 
 enum {
@@ -9,8 +10,8 @@ enum {
     SHORTEST_STREAM = 1024,
     USUAL_STREAM = 6144,
     LONGEST_STREAM = 16384,
-    LONGEST_FOR_PIECES = 65536,
-    INBOX_SHARES = 4, /* it takes one, and the bundles that pass from it three */
+    LONGEST_FOR_SEGMENTS = 65536,
+    INBOX_SHARES = 4, /* it takes one, and the transient bundles made from it three */
 };
 
 static uint64_t take(sw_gpu_layout *layout, uint64_t size)
@@ -25,13 +26,13 @@ static uint64_t block_scratch(uint64_t carry_columns)
     return BLOCK_BESTS + (carry_columns + SW_GPU_CARRY_SLACK) * SW_GPU_CARRY_BYTES;
 }
 
-/* The pieces of a chromosome are all long, so each of a bundle's streams must hold one. */
+/* The segments of a chromosome are all long, so each of a bundle's streams must hold one. */
 static uint32_t longest_stream(const sw_subjects *subjects)
 {
     if (!subjects->pieces || subjects->batch_count == 0)
         return LONGEST_STREAM;
     const uint32_t wanted = subjects->batches->info.longest + SHORTEST_STREAM;
-    return SW_MIN(SW_MAX(wanted, LONGEST_STREAM), LONGEST_FOR_PIECES);
+    return SW_MIN(SW_MAX(wanted, LONGEST_STREAM), LONGEST_FOR_SEGMENTS);
 }
 
 static void size_scratch(sw_gpu_layout *layout, uint64_t budget, uint32_t multiprocessors,
@@ -56,7 +57,7 @@ static void take_working_memory(sw_gpu_layout *layout)
     layout->table = take(layout, rows * ROW_BYTES);
     layout->rows = take(layout, rows * sizeof(uint32_t));
     layout->queries = take(layout, queries * sizeof(sw_gpu_query));
-    /* A chain is no emptier than its first query alone would leave whole tiles. */
+    /* No chain has more empty lanes than its first query alone would leave in whole tiles. */
     layout->lanes =
         take(layout, (rows / SW_GPU_LANE_ROWS + queries * SW_GPU_WARP) * sizeof(sw_gpu_lane));
     layout->chains = take(layout, queries * sizeof(sw_gpu_chain));
@@ -64,11 +65,11 @@ static void take_working_memory(sw_gpu_layout *layout)
     layout->bests = take(layout, (uint64_t)layout->blocks * BLOCK_BESTS);
     layout->carry =
         take(layout, layout->blocks * (block_scratch(layout->carry_columns) - BLOCK_BESTS));
-    for (int i = 0; i < SW_GPU_TURNS; i++) {
-        layout->turn[i].bundles = take(layout, bundles);
-        layout->turn[i].floors = take(layout, queries * SW_GPU_LENGTH_CLASSES * sizeof(int16_t));
-        layout->turn[i].pairs = take(layout, layout->pair_room * sizeof(sw_gpu_pair));
-        layout->turn[i].counters = take(layout, sizeof(sw_gpu_counters));
+    for (int i = 0; i < SW_GPU_SETS; i++) {
+        layout->set[i].bundles = take(layout, bundles);
+        layout->set[i].floors = take(layout, queries * SW_GPU_LENGTH_CLASSES * sizeof(int16_t));
+        layout->set[i].pairs = take(layout, layout->pair_room * sizeof(sw_gpu_pair));
+        layout->set[i].counters = take(layout, sizeof(sw_gpu_counters));
     }
 }
 
@@ -86,7 +87,7 @@ sw_gpu_layout sw_gpu_lay_out(uint64_t budget, uint32_t multiprocessors, uint32_t
 
     sw_gpu_layout trial = layout;
     take_working_memory(&trial);
-    const uint64_t arena = budget - trial.size - (SW_GPU_TURNS + 2) * ALIGNMENT;
+    const uint64_t arena = budget - trial.size - (SW_GPU_SETS + 2) * ALIGNMENT;
 
     const uint64_t bytes = subjects->residues + subjects->sequences * sizeof(sw_gpu_subject);
     const uint64_t usual = bytes + bytes / 8 + layout.bundle_columns;
@@ -97,8 +98,8 @@ sw_gpu_layout sw_gpu_lay_out(uint64_t budget, uint32_t multiprocessors, uint32_t
     layout.kept_size = SW_MIN(arena - INBOX_SHARES * layout.inbox_size, usual + usual / 8);
 
     take(&layout, layout.kept_size);
-    for (int i = 0; i < SW_GPU_TURNS; i++)
-        layout.turn[i].passing = take(&layout, sw_gpu_arranged_size(layout.inbox_size));
+    for (int i = 0; i < SW_GPU_SETS; i++)
+        layout.set[i].transient = take(&layout, sw_gpu_arranged_size(layout.inbox_size));
     layout.inbox = take(&layout, layout.inbox_size);
     take_working_memory(&layout);
     return layout;

@@ -9,7 +9,7 @@
 
 enum {
     SW_GPU_LEAST_MEMORY = 4 << 20,
-    SW_GPU_TURNS = 2, /* launches in the queue: one runs while the other is collected */
+    SW_GPU_SETS = 2, /* of launch buffers: one launch runs while the other is collected */
 };
 
 /* Room for the bundles of a load of this size. They pad their subjects by a few per cent, and
@@ -28,16 +28,16 @@ typedef struct {
 
     uint32_t stream_columns; /* the length to aim for */
     uint32_t bundle_columns; /* at most, in all the streams of a bundle */
-    uint64_t inbox_size;     /* for the loads that arrive at one time */
-    uint64_t kept_size;      /* for the bundles that stay */
-    bool resident;           /* all of them are expected to */
+    uint64_t inbox_size;     /* for the loads that are sent at one time, until they are arranged */
+    uint64_t kept_size;      /* for the bundles that stay on the card between passes */
+    bool resident;           /* the whole database is expected to stay */
 
     /* Offsets in the allocation, which starts with the bundles that stay. */
     uint64_t inbox, arrivals, table, rows, queries, lanes, chains, large_pairs, bests, carry;
     struct {
-        uint64_t passing; /* the bundles that do not stay */
+        uint64_t transient; /* the bundles that do not stay */
         uint64_t bundles, floors, pairs, counters;
-    } turn[SW_GPU_TURNS];
+    } set[SW_GPU_SETS];
     uint64_t size;
 } sw_gpu_layout;
 

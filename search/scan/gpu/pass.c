@@ -1,3 +1,4 @@
+/* Packs the jobs' query windows into chains of tiles, and sends them to a card. */
 #include "search/scan/gpu/pass.h"
 
 #include <stdlib.h>
@@ -5,6 +6,7 @@
 
 #include "format/seq/alphabet.h"
 
+/* A chain gets more tiles than it needs only if that fills this much more of its lanes. */
 static const double LEAST_GAIN = 0.02;
 enum { MOST_EXTRA_TILES = 6 };
 
@@ -28,10 +30,10 @@ size_t sw_pass_fit(const sw_job *jobs, size_t count, const sw_card_summary *card
 }
 
 /* Without `rows`, add padding. */
-static sw_status add_table(sw_buffer *table, const sw_score_row *rows, size_t count, sw_error *err)
+static sw_status add_table(sw_pass *pass, const sw_score_row *rows, size_t count, sw_error *err)
 {
-    SW_TRY(sw_buffer_reserve(table, count * sizeof *rows, err));
-    sw_score_row *added = (sw_score_row *)(table->data + table->size), padding;
+    SW_TRY(sw_array_reserve(&pass->table, count, err));
+    sw_score_row *added = pass->table.items + pass->table.count, padding;
     for (int letter = 0; letter < SW_GPU_ROW_SIZE; letter++)
         padding.against[letter] = SW_GPU_NEVER;
     for (size_t i = 0; i < count; i++) {
@@ -39,7 +41,7 @@ static sw_status add_table(sw_buffer *table, const sw_score_row *rows, size_t co
         if (rows)
             memcpy(&added[i], &rows[i], SW_ALPHABET_SIZE * sizeof(int16_t));
     }
-    table->size += count * sizeof *rows;
+    pass->table.count += count;
     return SW_OK;
 }
 
@@ -48,21 +50,20 @@ static sw_status add_query(sw_pass *pass, size_t index, sw_error *err)
     const sw_job *job = &pass->jobs[index];
     const sw_profile *profile = job->profile;
     if (has_new_table(pass->jobs, index))
-        SW_TRY(add_table(&pass->table, profile->table, profile->table_rows, err));
-    const uint32_t first =
-        (uint32_t)(pass->table.size / sizeof(sw_score_row)) - profile->table_rows;
+        SW_TRY(add_table(pass, profile->table, profile->table_rows, err));
+    const uint32_t first = (uint32_t)pass->table.count - profile->table_rows;
     const uint32_t window = sw_job_window(job).length;
-    const sw_gpu_query query = {(uint32_t)(pass->rows.size / sizeof(uint32_t)), profile->length,
+    const sw_gpu_query query = {(uint32_t)pass->rows.count, profile->length,
                                 window == profile->length};
-    SW_TRY(sw_buffer_reserve(&pass->rows, profile->length * sizeof(uint32_t), err));
-    uint32_t *rows = (uint32_t *)pass->rows.data + query.first_row;
+    SW_TRY(sw_array_reserve(&pass->rows, profile->length, err));
+    uint32_t *rows = pass->rows.items + query.first_row;
     for (uint32_t i = 0; i < profile->length; i++)
         rows[i] = first + (profile->rows ? profile->rows[i] : i);
-    pass->rows.size += profile->length * sizeof *rows;
+    pass->rows.count += profile->length;
     pass->window_rows += window;
     pass->highest = SW_MAX(pass->highest, profile->highest);
     pass->shortest = SW_MIN(pass->shortest, job->shortest);
-    return sw_buffer_append(&pass->queries, &query, sizeof query, err);
+    return sw_array_push(&pass->queries, err, query);
 }
 
 typedef struct {
@@ -74,21 +75,27 @@ typedef struct {
     const window *next, *end;
 } run;
 
+/* The windows, longest first, and their runs. */
+typedef struct {
+    SW_ARRAY(window) windows;
+    SW_ARRAY(run) runs;
+} waiting_list;
+
 /* Among equals, those that pass over the same short subjects come together. */
 static int longest_first(const void *a, const void *b)
 {
     const window *x = a, *y = b;
     if (x->lanes != y->lanes)
-        return x->lanes < y->lanes ? 1 : -1;
+        return SW_COMPARE(y->lanes, x->lanes);
     if (x->shortest != y->shortest)
-        return x->shortest < y->shortest ? -1 : 1;
-    return (x->query > y->query) - (x->query < y->query);
+        return SW_COMPARE(x->shortest, y->shortest);
+    return SW_COMPARE(x->query, y->query);
 }
 
-static sw_status list_windows(sw_pass *pass, sw_error *err)
+static sw_status list_windows(const sw_pass *pass, waiting_list *waiting, sw_error *err)
 {
-    SW_TRY(sw_buffer_reserve(&pass->waiting, pass->count * sizeof(window), err));
-    window *windows = (window *)pass->waiting.data;
+    SW_TRY(sw_array_reserve(&waiting->windows, pass->count, err));
+    window *windows = waiting->windows.items;
     for (uint32_t i = 0; i < pass->count; i++)
         windows[i] = (window){i, (sw_job_window(&pass->jobs[i]).length - 1) / SW_GPU_LANE_ROWS + 1,
                               pass->jobs[i].shortest};
@@ -96,8 +103,7 @@ static sw_status list_windows(sw_pass *pass, sw_error *err)
     for (size_t first = 0, end = 0; first < pass->count; first = end) {
         while (end < pass->count && windows[end].lanes == windows[first].lanes)
             end++;
-        SW_TRY(sw_buffer_append(&pass->runs, &(run){windows + first, windows + end}, sizeof(run),
-                                err));
+        SW_TRY(sw_array_push(&waiting->runs, err, (run){windows + first, windows + end}));
     }
     return SW_OK;
 }
@@ -106,8 +112,8 @@ static void place(const sw_pass *pass, const window *placed, sw_gpu_lane *lanes,
                   sw_gpu_chain *chain)
 {
     const sw_job *job = &pass->jobs[placed->query];
-    const uint32_t *rows = (const uint32_t *)pass->rows.data + (job->rows ? job->first_row : 0) +
-                           ((const sw_gpu_query *)pass->queries.data)[placed->query].first_row;
+    const uint32_t *rows = pass->rows.items + (job->rows ? job->first_row : 0) +
+                           pass->queries.items[placed->query].first_row;
     const uint32_t length = sw_job_window(job).length;
     for (uint32_t i = 0, done = 0; i < placed->lanes; i++, done += SW_GPU_LANE_ROWS) {
         memcpy(lanes[i].rows[half], rows + done,
@@ -121,12 +127,13 @@ static void place(const sw_pass *pass, const window *placed, sw_gpu_lane *lanes,
     chain->shortest = SW_MIN(chain->shortest, placed->shortest);
 }
 
-/* Fill the two tapes of a chain with the longest windows that fit, and tell how many lanes each
+/* Fill both halves of a chain with the longest windows that fit, and tell how many lanes each
  * then has in use. Without `lanes`, this is only a trial. */
-static void fill(sw_pass *pass, sw_gpu_chain *chain, sw_gpu_lane *lanes, uint32_t used[2])
+static void fill(const sw_pass *pass, waiting_list *waiting, sw_gpu_chain *chain,
+                 sw_gpu_lane *lanes, uint32_t used[2])
 {
     used[0] = used[1] = 0;
-    for (run *r = (run *)pass->runs.data; r < (run *)(pass->runs.data + pass->runs.size); r++) {
+    for (run *r = waiting->runs.items; r < waiting->runs.items + waiting->runs.count; r++) {
         const window *next = r->next;
         for (; next < r->end; next++) {
             const int half = used[1] < used[0];
@@ -144,13 +151,14 @@ static void fill(sw_pass *pass, sw_gpu_chain *chain, sw_gpu_lane *lanes, uint32_
 
 /* A chain must hold the longest window that waits. A longer chain often leaves less empty, but its
  * tiles run in turn, so it must gain something. */
-static uint32_t choose_tiles(sw_pass *pass, uint32_t longest, uint32_t tile_lanes)
+static uint32_t choose_tiles(const sw_pass *pass, waiting_list *waiting, uint32_t longest,
+                             uint32_t tile_lanes)
 {
     const uint32_t fewest = (longest - 1) / tile_lanes + 1;
     uint32_t chosen = fewest, used[2];
     double to_beat = 0;
     for (uint32_t tiles = fewest; tiles <= fewest + MOST_EXTRA_TILES && to_beat < 1; tiles++) {
-        fill(pass, &(sw_gpu_chain){.tiles = tiles, .lanes = tile_lanes}, NULL, used);
+        fill(pass, waiting, &(sw_gpu_chain){.tiles = tiles, .lanes = tile_lanes}, NULL, used);
         const double share = (used[0] + used[1]) / (2.0 * tiles * tile_lanes);
         if (share > to_beat) {
             chosen = tiles;
@@ -160,30 +168,48 @@ static uint32_t choose_tiles(sw_pass *pass, uint32_t longest, uint32_t tile_lane
     return chosen;
 }
 
-static sw_status add_chain(sw_pass *pass, uint32_t longest, uint32_t tile_lanes, sw_error *err)
+static sw_status add_chain(sw_pass *pass, waiting_list *waiting, uint32_t longest,
+                           uint32_t tile_lanes, sw_error *err)
 {
-    sw_gpu_chain chain = {.first_lane = (uint32_t)(pass->lanes.size / sizeof(sw_gpu_lane)),
-                          .tiles = choose_tiles(pass, longest, tile_lanes),
+    sw_gpu_chain chain = {.first_lane = (uint32_t)pass->lanes.count,
+                          .tiles = choose_tiles(pass, waiting, longest, tile_lanes),
                           .lanes = tile_lanes,
                           .shortest = UINT32_MAX};
-    const size_t size = chain.tiles * tile_lanes * sizeof(sw_gpu_lane);
-    SW_TRY(sw_buffer_reserve(&pass->lanes, size, err));
+    const size_t room = (size_t)chain.tiles * tile_lanes;
+    SW_TRY(sw_array_reserve(&pass->lanes, room, err));
+    sw_gpu_lane *lanes = pass->lanes.items + pass->lanes.count;
     uint32_t used[2];
-    fill(pass, &chain, memset(pass->lanes.data + pass->lanes.size, 0, size), used);
+    fill(pass, waiting, &chain, memset(lanes, 0, room * sizeof *lanes), used);
 
-    /* A narrow tile is repeated across the warp. Both halves of a warp read a tile of 16 lanes, so
-     * there it must come out even. */
+    /* A tile of few lanes is repeated across the warp. Both halves of a warp read a tile of 16
+     * lanes, so there it must come out even. */
     chain.lanes = SW_MAX(SW_MIN(SW_MAX(used[0], used[1]), tile_lanes), 1);
     while (tile_lanes < SW_GPU_WARP && tile_lanes % chain.lanes != 0)
         chain.lanes++;
-    chain.is_lone = used[1] == 0;
+    chain.one_half = used[1] == 0;
     const uint32_t groups = SW_GPU_WARP / chain.lanes;
     pass->swept_rows += (double)SW_GPU_SWEEP_ROWS * chain.tiles / groups;
     pass->most_tiles = SW_MAX(pass->most_tiles, chain.tiles);
-    pass->lanes.size += chain.tiles * chain.lanes * sizeof(sw_gpu_lane);
-    pass->chain_count++;
-    return sw_buffer_append(&pass->chains, &chain, sizeof chain, err);
+    pass->lanes.count += (size_t)chain.tiles * chain.lanes;
+    return sw_array_push(&pass->chains, err, chain);
 }
+
+static sw_status add_chains(sw_pass *pass, uint32_t tile_lanes, sw_error *err)
+{
+    waiting_list waiting = {0};
+    sw_status status = list_windows(pass, &waiting, err);
+    for (size_t i = 0; i < waiting.runs.count; i++)
+        for (const run *r = &waiting.runs.items[i]; status == SW_OK && r->next < r->end;)
+            status = add_chain(pass, &waiting, r->next->lanes, tile_lanes, err);
+    sw_array_free(&waiting.windows);
+    sw_array_free(&waiting.runs);
+    return status;
+}
+
+/* Copy one of the pass's arrays to the place of that name on the card. */
+#define WRITE(name)                                                                                \
+    sw_card_write(card, layout->name, pass->name.items,                                            \
+                  pass->name.count * sizeof *pass->name.items, err)
 
 sw_status sw_pass_send(sw_pass *pass, const sw_job *jobs, size_t count, sw_card *card,
                        sw_error *err)
@@ -191,34 +217,31 @@ sw_status sw_pass_send(sw_pass *pass, const sw_job *jobs, size_t count, sw_card 
     const sw_gpu_layout *layout = &sw_card_describe(card)->layout;
     sw_pass_free(pass);
     *pass = (sw_pass){.jobs = jobs, .count = count, .shortest = UINT32_MAX};
-    SW_TRY(add_table(&pass->table, NULL, 1, err));
+    SW_TRY(add_table(pass, NULL, 1, err));
     for (size_t i = 0; i < count; i++)
         SW_TRY(add_query(pass, i, err));
-    SW_TRY(list_windows(pass, err));
-    for (run *r = (run *)pass->runs.data; r < (run *)(pass->runs.data + pass->runs.size); r++)
-        while (r->next < r->end)
-            SW_TRY(add_chain(pass, r->next->lanes, layout->tile_lanes, err));
-
-    SW_TRY(sw_card_write(card, layout->table, pass->table.data, pass->table.size, err));
-    SW_TRY(sw_card_write(card, layout->rows, pass->rows.data, pass->rows.size, err));
-    SW_TRY(sw_card_write(card, layout->queries, pass->queries.data, pass->queries.size, err));
-    SW_TRY(sw_card_write(card, layout->lanes, pass->lanes.data, pass->lanes.size, err));
-    return sw_card_write(card, layout->chains, pass->chains.data, pass->chains.size, err);
+    SW_TRY(add_chains(pass, layout->tile_lanes, err));
+    SW_TRY(WRITE(table));
+    SW_TRY(WRITE(rows));
+    SW_TRY(WRITE(queries));
+    SW_TRY(WRITE(lanes));
+    return WRITE(chains);
 }
 
 uint64_t sw_pass_rows_against(const sw_pass *pass, uint32_t longest)
 {
-    const sw_gpu_chain *chains = (const sw_gpu_chain *)pass->chains.data;
+    const sw_gpu_chain *chains = pass->chains.items;
     uint64_t rows = 0;
-    for (uint32_t i = 0; i < pass->chain_count; i++)
+    for (size_t i = 0; i < pass->chains.count; i++)
         rows += longest >= chains[i].shortest ? chains[i].rows : 0;
     return rows;
 }
 
 void sw_pass_free(sw_pass *pass)
 {
-    sw_buffer *buffers[] = {&pass->table,  &pass->rows,    &pass->queries, &pass->lanes,
-                            &pass->chains, &pass->waiting, &pass->runs};
-    for (size_t i = 0; i < SW_COUNT(buffers); i++)
-        sw_buffer_free(buffers[i]);
+    sw_array_free(&pass->table);
+    sw_array_free(&pass->rows);
+    sw_array_free(&pass->queries);
+    sw_array_free(&pass->lanes);
+    sw_array_free(&pass->chains);
 }

@@ -1,6 +1,6 @@
-/* A pass: the jobs that are on a card at one time. Their windows lie end to end on two tapes, one
- * for each half of a register, which are cut into tiles. Every length of window then runs at the
- * speed of the one tile shape. */
+/* A pass: the jobs that are on a card at one time. Their windows are packed end to end into two
+ * sequences of lanes, one for each half of a register, which are cut into tiles. Every length of
+ * window then runs at the speed of the one tile shape. */
 #ifndef SW_SEARCH_SCAN_GPU_PASS_H
 #define SW_SEARCH_SCAN_GPU_PASS_H
 
@@ -14,12 +14,17 @@ typedef struct {
     const sw_job *jobs;
     size_t count;
     uint64_t window_rows;
-    double swept_rows; /* the same with the tiles' padding */
-    int32_t highest;   /* substitution score */
-    uint32_t shortest; /* no job wants a shorter subject */
-    uint32_t chain_count, most_tiles;
-    sw_buffer table, rows, queries, lanes, chains; /* as in sw_gpu_launch */
-    sw_buffer waiting, runs;
+    double swept_rows;   /* the same with the tiles' padding */
+    int32_t highest;     /* substitution score */
+    uint32_t shortest;   /* no job wants a shorter subject */
+    uint32_t most_tiles; /* in a chain */
+
+    /* As in sw_gpu_launch. */
+    SW_ARRAY(sw_score_row) table;
+    SW_ARRAY(uint32_t) rows;
+    SW_ARRAY(sw_gpu_query) queries;
+    SW_ARRAY(sw_gpu_lane) lanes;
+    SW_ARRAY(sw_gpu_chain) chains;
 } sw_pass;
 
 /* How many of these jobs, from the first on, fit in one pass. */

@@ -1,3 +1,4 @@
+/* Cuts the database into loads, reads them, plans their bundles and sends them to a card. */
 #include "search/scan/gpu/store.h"
 
 #include <stdatomic.h>
@@ -17,10 +18,11 @@ typedef struct {
     sw_buffer space;
     size_t number; /* of the batch, from 1 */
     sw_batch batch;
-} sw_huge_batch;
+} huge_batch;
 
+/* What is known of one load. */
 typedef struct {
-    bool held;
+    bool held; /* its bundles stay on the card */
     sw_ready ready;
 } entry;
 
@@ -39,14 +41,15 @@ struct sw_store {
     size_t count;
     uint32_t largest; /* load */
     unsigned readers; /* threads, each with a slot of the ring */
-    sw_huge_batch huge;
+    huge_batch huge;
     _Atomic uint64_t kept_bytes, uploaded_bytes;
 
     /* The fetch in progress. */
-    sw_buffer requests, arrivals;
+    SW_ARRAY(request) requests;
+    SW_ARRAY(sw_gpu_bundle) arrivals; /* the bundles that the card has yet to arrange */
     uint64_t inbox_bytes;
     bool has_parts;
-    int turn;
+    int set;
 };
 
 static uint64_t size_of(const sw_subjects *subjects, size_t index)
@@ -56,9 +59,10 @@ static uint64_t size_of(const sw_subjects *subjects, size_t index)
     return SW_MAX(sw_subjects_room(subjects, index), listed / 64 * 64) + BATCH_EXTRA;
 }
 
-/* A part takes the subjects that begin in its half a load of the batch, so the last has room. */
+/* The batch is cut every half load. A part takes the subjects that begin between two cuts, so its
+ * last one has half a load to end in. */
 static sw_status add_parts(const sw_subjects *subjects, size_t index, uint32_t size,
-                           sw_buffer *loads, sw_error *err)
+                           sw_loads *loads, sw_error *err)
 {
     const sw_batch_info *info = &subjects->batches[index].info;
     const uint64_t residues = info->residues;
@@ -66,12 +70,12 @@ static sw_status add_parts(const sw_subjects *subjects, size_t index, uint32_t s
     for (uint32_t part = 0; part < parts; part++) {
         const uint64_t share = residues * (part + 1) / parts - residues * part / parts;
         const sw_load load = {index, 1, part, parts, size, info->longest, share};
-        SW_TRY(sw_buffer_append(loads, &load, sizeof load, err));
+        SW_TRY(sw_array_push(loads, err, load));
     }
     return SW_OK;
 }
 
-sw_status sw_loads_cut(const sw_subjects *subjects, uint64_t most, sw_buffer *loads, sw_error *err)
+sw_status sw_loads_cut(const sw_subjects *subjects, uint64_t most, sw_loads *loads, sw_error *err)
 {
     const uint32_t usual = (uint32_t)SW_MIN(most, USUAL_LOAD);
     for (size_t next = 0; next < subjects->batch_count;) {
@@ -85,12 +89,12 @@ sw_status sw_loads_cut(const sw_subjects *subjects, uint64_t most, sw_buffer *lo
             load.size += (uint32_t)size_of(subjects, next);
             load.residues += subjects->batches[next++].info.residues;
         } while (next < subjects->batch_count && load.size + size_of(subjects, next) <= usual);
-        SW_TRY(sw_buffer_append(loads, &load, sizeof load, err));
+        SW_TRY(sw_array_push(loads, err, load));
     }
     return SW_OK;
 }
 
-static sw_status hold_batch(sw_huge_batch *huge, const sw_subjects *subjects, size_t index,
+static sw_status hold_batch(huge_batch *huge, const sw_subjects *subjects, size_t index,
                             sw_error *err)
 {
     if (huge->number == index + 1)
@@ -102,11 +106,9 @@ static sw_status hold_batch(sw_huge_batch *huge, const sw_subjects *subjects, si
     return SW_OK;
 }
 
-/* Make a batch of one part in `space`. Subjects that are too long for it are added to `left`, a
- * list of sw_scored. */
-static sw_status sw_load_read_part(sw_huge_batch *huge, const sw_subjects *subjects,
-                                   const sw_load *load, uint8_t *space, sw_batch *out,
-                                   sw_buffer *left, sw_error *err)
+/* Make a batch of one part in `space`. Subjects that are too long for it are left to the host. */
+static sw_status read_part(huge_batch *huge, const sw_subjects *subjects, const sw_load *load,
+                           uint8_t *space, sw_batch *out, sw_ready *ready, sw_error *err)
 {
     SW_TRY(hold_batch(huge, subjects, load->first_batch, err));
     const sw_batch *whole = &huge->batch;
@@ -120,7 +122,7 @@ static sw_status sw_load_read_part(sw_huge_batch *huge, const sw_subjects *subje
         at += bytes;
         if (size + bytes > load->size) {
             const sw_scored subject = {whole->positions[i], whole->lengths[i], 0};
-            SW_TRY(sw_buffer_append(left, &subject, sizeof subject, err));
+            SW_TRY(sw_array_push(&ready->for_host, err, subject));
             break;
         }
         size += bytes;
@@ -140,25 +142,26 @@ static sw_status sw_load_read_part(sw_huge_batch *huge, const sw_subjects *subje
 
 void sw_ready_free(sw_ready *ready)
 {
-    sw_buffer_free(&ready->bundles);
-    sw_buffer_free(&ready->for_host);
+    sw_array_free(&ready->bundles);
+    sw_array_free(&ready->for_host);
 }
 
-sw_status sw_store_new(sw_card *card, const sw_load *loads, size_t count,
-                       const sw_engine_options *options, sw_store **out, sw_error *err)
+sw_status sw_store_new(sw_card *card, const sw_loads *loads, const sw_engine_options *options,
+                       sw_store **out, sw_error *err)
 {
+    const size_t count = loads->count;
     sw_store *store = *out = calloc(1, sizeof *store);
     if (!store || !(store->entries = calloc(count + 1, sizeof *store->entries)))
         return sw_out_of_memory(err);
     store->card = card;
     store->layout = &sw_card_describe(card)->layout;
     store->options = options;
-    store->loads = loads;
+    store->loads = loads->items;
     store->count = count;
     if (count == 0)
         return SW_OK;
     for (size_t i = 0; i < count; i++)
-        store->largest = SW_MAX(store->largest, loads[i].size);
+        store->largest = SW_MAX(store->largest, store->loads[i].size);
     const size_t slots = SW_MIN(RING_SIZE / SW_MAX(store->largest, 1), count);
     store->readers = (unsigned)SW_MIN(SW_MIN(options->threads, SW_GPU_MOST_SLOTS), slots);
     SW_TRY(sw_card_enter(card, err));
@@ -173,8 +176,8 @@ void sw_store_free(sw_store *store)
         sw_ready_free(&store->entries[i].ready);
     free(store->entries);
     sw_buffer_free(&store->huge.space);
-    sw_buffer_free(&store->requests);
-    sw_buffer_free(&store->arrivals);
+    sw_array_free(&store->requests);
+    sw_array_free(&store->arrivals);
     free(store);
 }
 
@@ -200,12 +203,13 @@ sw_status sw_store_ask(sw_store *store, size_t load, sw_error *err)
         store->inbox_bytes += store->loads[load].size;
         store->has_parts |= store->loads[load].parts > 0;
     }
-    return sw_buffer_append(&store->requests, &asked, sizeof asked, err);
+    return sw_array_push(&store->requests, err, asked);
 }
 
 /* Shape a bundle for the first few of `count` subjects, which come longest first. It gets none if
  * the first is too long for the layout. */
-static sw_gpu_bundle shape(const uint32_t *lengths, uint32_t count, const sw_gpu_layout *layout)
+static sw_gpu_bundle shape_bundle(const uint32_t *lengths, uint32_t count,
+                                  const sw_gpu_layout *layout)
 {
     /* Few subjects are spread over all the streams, so that every warp has work. */
     const uint32_t most = SW_MIN((count - 1) / SW_GPU_STREAMS + 1, SW_GPU_STREAM_SUBJECTS);
@@ -237,16 +241,16 @@ static sw_gpu_bundle shape(const uint32_t *lengths, uint32_t count, const sw_gpu
 
 /* Plan the bundles of a batch that will be at `place` in the inbox. They lie end to end, take
  * `*size` bytes so far, and may take `room`. */
-static sw_status plan(const sw_store *store, const sw_batch *batch, uint64_t place, uint64_t room,
-                      uint64_t *size, sw_ready *ready, sw_error *err)
+static sw_status plan_bundles(const sw_store *store, const sw_batch *batch, uint64_t place,
+                              uint64_t room, uint64_t *size, sw_ready *ready, sw_error *err)
 {
     for (uint32_t i = 0; i < batch->count;) {
-        sw_gpu_bundle bundle = shape(batch->lengths + i, batch->count - i, store->layout);
+        sw_gpu_bundle bundle = shape_bundle(batch->lengths + i, batch->count - i, store->layout);
         const uint64_t bytes =
             sw_gpu_stream_start(&bundle, sw_gpu_streams(&bundle)) + SW_GPU_READ_AHEAD;
         if (bundle.subjects == 0 || *size + bytes > room) {
             const sw_scored subject = {batch->positions[i], batch->lengths[i], 0};
-            SW_TRY(sw_buffer_append(&ready->for_host, &subject, sizeof subject, err));
+            SW_TRY(sw_array_push(&ready->for_host, err, subject));
             i++;
             continue;
         }
@@ -256,7 +260,7 @@ static sw_status plan(const sw_store *store, const sw_batch *batch, uint64_t pla
             (uint32_t)(place + ((const uint8_t *)&batch->positions[i] - batch->bytes));
         bundle.lengths = (uint32_t)(place + ((const uint8_t *)&batch->lengths[i] - batch->bytes));
         bundle.offsets = (uint32_t)(place + ((const uint8_t *)&batch->offsets[i] - batch->bytes));
-        SW_TRY(sw_buffer_append(&ready->bundles, &bundle, sizeof bundle, err));
+        SW_TRY(sw_array_push(&ready->bundles, err, bundle));
         *size += bytes;
         i += bundle.subjects;
     }
@@ -264,17 +268,17 @@ static sw_status plan(const sw_store *store, const sw_batch *batch, uint64_t pla
 }
 
 /* Give the bundles of a load their place, among those that stay if there is room. */
-static void settle(sw_store *store, request *asked, uint64_t size)
+static void place_bundles(sw_store *store, request *asked, uint64_t size)
 {
     uint64_t place = store->kept_bytes;
     do
         asked->stays = size <= store->layout->kept_size - place;
     while (asked->stays && !atomic_compare_exchange_weak(&store->kept_bytes, &place, place + size));
     if (!asked->stays)
-        place = store->layout->turn[store->turn].passing + sw_gpu_arranged_size(asked->place);
-    const sw_buffer *bundles = &store->entries[asked->load].ready.bundles;
-    for (size_t i = 0; i < bundles->size / sizeof(sw_gpu_bundle); i++)
-        ((sw_gpu_bundle *)bundles->data)[i].offset += place;
+        place = store->layout->set[store->set].transient + sw_gpu_arranged_size(asked->place);
+    const sw_ready *ready = &store->entries[asked->load].ready;
+    for (size_t i = 0; i < ready->bundles.count; i++)
+        ready->bundles.items[i].offset += place;
 }
 
 static sw_status read_and_send(sw_store *store, request *asked, unsigned slot, sw_error *err)
@@ -288,17 +292,16 @@ static sw_status read_and_send(sw_store *store, request *asked, unsigned slot, s
     uint64_t filled = 0, size = 0;
     for (size_t i = load->first_batch; i < load->first_batch + load->batches; i++) {
         sw_batch batch;
-        SW_TRY(load->parts ? sw_load_read_part(&store->huge, subjects, load, space, &batch,
-                                               &ready->for_host, err)
+        SW_TRY(load->parts ? read_part(&store->huge, subjects, load, space, &batch, ready, err)
                            : sw_subjects_read(subjects, i, space + filled, &batch, err));
-        SW_TRY(plan(store, &batch, asked->place + filled, sw_gpu_arranged_size(load->size), &size,
-                    ready, err));
+        SW_TRY(plan_bundles(store, &batch, asked->place + filled, sw_gpu_arranged_size(load->size),
+                            &size, ready, err));
         if (!load->parts)
             filled += sw_subjects_room(subjects, i);
         else if (batch.count > 0)
             filled = batch.offsets[batch.count - 1] + batch.lengths[batch.count - 1];
     }
-    settle(store, asked, size);
+    place_bundles(store, asked, size);
     if (size == 0)
         return SW_OK;
     store->uploaded_bytes += filled;
@@ -308,23 +311,31 @@ static sw_status read_and_send(sw_store *store, request *asked, unsigned slot, s
 static sw_status send_load(void *context, size_t index, unsigned slot, sw_error *err)
 {
     sw_store *store = context;
-    request *asked = (request *)store->requests.data + index;
+    request *asked = &store->requests.items[index];
     if (sw_store_holds(store, asked->load))
         return SW_OK;
     SW_TRY(sw_card_enter(store->card, err));
     return sw_card_leave(store->card, read_and_send(store, asked, slot, err), err);
 }
 
-static sw_status append(sw_buffer *to, const sw_buffer *from, sw_error *err)
+static sw_status add_to_ready(sw_store *store, const entry *fetched, sw_ready *ready, sw_error *err)
 {
-    return sw_buffer_append(to, from->data, from->size, err);
+    const sw_ready *own = &fetched->ready;
+    for (size_t i = 0; i < own->bundles.count; i++) {
+        SW_TRY(sw_array_push(&ready->bundles, err, own->bundles.items[i]));
+        if (!fetched->held)
+            SW_TRY(sw_array_push(&store->arrivals, err, own->bundles.items[i]));
+    }
+    for (size_t i = 0; i < own->for_host.count; i++)
+        SW_TRY(sw_array_push(&ready->for_host, err, own->for_host.items[i]));
+    return SW_OK;
 }
 
-sw_status sw_store_fetch(sw_store *store, int turn, sw_ready *ready, sw_error *err)
+sw_status sw_store_fetch(sw_store *store, int set, sw_ready *ready, sw_error *err)
 {
-    const request *requests = (const request *)store->requests.data;
-    const size_t count = store->requests.size / sizeof *requests;
-    store->turn = turn;
+    const request *requests = store->requests.items;
+    const size_t count = store->requests.count;
+    store->set = set;
     if (store->inbox_bytes > 0) {
         SW_TRY(sw_card_await_inbox(store->card, err));
         SW_TRY(sw_pool_for(store->options->pool, store->has_parts ? 1 : store->readers, count,
@@ -332,17 +343,13 @@ sw_status sw_store_fetch(sw_store *store, int turn, sw_ready *ready, sw_error *e
     }
     for (size_t i = 0; i < count; i++) {
         entry *fetched = &store->entries[requests[i].load];
-        SW_TRY(append(&ready->bundles, &fetched->ready.bundles, err));
-        SW_TRY(append(&ready->for_host, &fetched->ready.for_host, err));
-        if (!fetched->held)
-            SW_TRY(append(&store->arrivals, &fetched->ready.bundles, err));
+        SW_TRY(add_to_ready(store, fetched, ready, err));
         fetched->held |= requests[i].stays;
         if (!fetched->held)
             sw_ready_free(&fetched->ready);
     }
-    SW_TRY(sw_card_arrange(store->card, (const sw_gpu_bundle *)store->arrivals.data,
-                           store->arrivals.size / sizeof(sw_gpu_bundle), err));
-    store->requests.size = store->arrivals.size = store->inbox_bytes = 0;
+    SW_TRY(sw_card_arrange(store->card, store->arrivals.items, store->arrivals.count, err));
+    store->requests.count = store->arrivals.count = store->inbox_bytes = 0;
     store->has_parts = false;
     return SW_OK;
 }

@@ -1,4 +1,5 @@
-/* The database on one card. Loads stay while there is room; the rest pass through. */
+/* The database on one card. Loads stay there while there is room; the rest are sent for each pass.
+ */
 #ifndef SW_SEARCH_SCAN_GPU_STORE_H
 #define SW_SEARCH_SCAN_GPU_STORE_H
 
@@ -14,14 +15,16 @@ typedef struct {
     uint64_t residues; /* near enough for a part; the parts add up */
 } sw_load;
 
-/* Append the sw_loads that cover `subjects`. None has a size over `most`, a multiple of 64. */
-SW_MUST_USE sw_status sw_loads_cut(const sw_subjects *subjects, uint64_t most, sw_buffer *loads,
+typedef SW_ARRAY(sw_load) sw_loads;
+
+/* Append the loads that cover `subjects`. None has a size over `most`, a multiple of 64. */
+SW_MUST_USE sw_status sw_loads_cut(const sw_subjects *subjects, uint64_t most, sw_loads *loads,
                                    sw_error *err);
 
 /* Subjects that are ready for a scan. Start from {0}. */
 typedef struct {
-    sw_buffer bundles;  /* of sw_gpu_bundle */
-    sw_buffer for_host; /* of sw_scored, unscored: those that the card has no room for */
+    SW_ARRAY(sw_gpu_bundle) bundles;
+    SW_ARRAY(sw_scored) for_host; /* not yet scored: those that the card has no room for */
 } sw_ready;
 
 void sw_ready_free(sw_ready *ready);
@@ -29,7 +32,7 @@ void sw_ready_free(sw_ready *ready);
 typedef struct sw_store sw_store;
 
 /* `loads` and `options` must outlive the store. *out is to be freed after a failure too. */
-SW_MUST_USE sw_status sw_store_new(sw_card *card, const sw_load *loads, size_t count,
+SW_MUST_USE sw_status sw_store_new(sw_card *card, const sw_loads *loads,
                                    const sw_engine_options *options, sw_store **out, sw_error *err);
 
 /* Takes NULL. */
@@ -42,8 +45,8 @@ bool sw_store_has_room(const sw_store *store);
 SW_MUST_USE sw_status sw_store_ask(sw_store *store, size_t load, sw_error *err);
 
 /* Add the loads that were asked for to `ready`, reading them side by side if need be. Those that
- * do not stay last until the next call with the same turn. */
-SW_MUST_USE sw_status sw_store_fetch(sw_store *store, int turn, sw_ready *ready, sw_error *err);
+ * do not stay last until the next call with the same set of launch buffers. */
+SW_MUST_USE sw_status sw_store_fetch(sw_store *store, int set, sw_ready *ready, sw_error *err);
 
 uint64_t sw_store_uploaded_bytes(const sw_store *store);
 
