@@ -102,7 +102,7 @@ static sw_status choose_windows(plan *self, sw_error *err)
 static sw_status add_copies(void *context, size_t index, unsigned worker, sw_error *err)
 {
     const plan *self = context;
-    SW_TRY(sw_copies_give_back(self->options->subjects->duplicates, self->jobs[index].hits,
+    SW_TRY(sw_copies_give_back(self->options->subjects->copies, self->jobs[index].hits,
                                &self->scratch[worker], err));
     return sw_engine_advance(self->options, 0, err);
 }
@@ -138,7 +138,7 @@ static sw_status run_plan(plan *self, const sw_job *jobs, size_t count, sw_short
         return SW_OK;
     shortcuts->stretch = rows / rows_in(self->jobs, self->count);
     SW_TRY(engine->scan(engine, self->jobs, self->count, err));
-    if (sw_copies_any(options->subjects->duplicates))
+    if (sw_copies_any(options->subjects->copies))
         SW_TRY(sw_pool_for(options->pool, options->threads, self->count, add_copies, self, err));
     return copy_to_identical_jobs(self, jobs, count, err);
 }
@@ -152,7 +152,7 @@ uint64_t sw_shortcuts_group_rows(const sw_shortcuts *shortcuts, const sw_engine 
 void sw_expect_many_scans(const sw_engine_options *options)
 {
     if (!options->exact_only && options->subjects->batch_count > 0)
-        sw_copies_start(options->subjects->duplicates);
+        sw_copies_start(options->subjects->copies);
 }
 
 sw_status sw_scan_with_shortcuts(sw_engine *engine, const sw_job *jobs, size_t count,

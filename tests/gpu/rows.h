@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "kernels/inter_sequence.h"
 #include "search/query/ends.h"
 
 /* From the first with a pair of residues that reaches `floor` to the last. False without memory. */

@@ -225,14 +225,14 @@ static inline void copies_come_back_once(void)
 {
     for (size_t most = 5; most <= 500; most *= 100) {
         make_families(&protein, 1024);
-        sw_copies_free(world.subjects.duplicates);
-        CHECK_OK(sw_copies_new(world.subjects.batch_count, most, &world.subjects.duplicates,
-                               &check_error));
+        sw_copies_free(world.subjects.copies);
+        CHECK_OK(
+            sw_copies_new(world.subjects.batch_count, most, &world.subjects.copies, &check_error));
         sw_engine *engine = open_for_shortcuts();
         CHECK_OK(scan(engine, (sw_hit_rules){0}, UINT64_MAX));
         planned_share(engine, (sw_hit_rules){.max_hits = 9});
         planned_share(engine, (sw_hit_rules){0});
-        CHECK(sw_copies_any(world.subjects.duplicates));
+        CHECK(sw_copies_any(world.subjects.copies));
         engine->close(engine);
         clear_world();
     }

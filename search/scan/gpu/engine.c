@@ -278,7 +278,7 @@ static sw_status prepare_cards(gpu_engine *gpu, sw_error *err)
     const double group = GROUP_CELLS * (double)gpu->worker_count / (double)(subjects->residues + 1);
     gpu->engine.group_residues = (uint64_t)SW_MIN(SW_MAX(group, LEAST_GROUP), MOST_GROUP);
     /* A group should be one pass. Segments are cut and sent again for most groups. */
-    const bool stays = resident && !subjects->pieces;
+    const bool stays = resident && !subjects->segments;
     gpu->engine.group_residues =
         SW_MIN(stays ? gpu->engine.group_residues : MOST_GROUP, row_room / 4 * 3);
 

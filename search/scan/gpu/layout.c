@@ -29,7 +29,7 @@ static uint64_t block_scratch(uint64_t carry_columns)
 /* The segments of a chromosome are all long, so each of a bundle's streams must hold one. */
 static uint32_t longest_stream(const sw_subjects *subjects)
 {
-    if (!subjects->pieces || subjects->batch_count == 0)
+    if (!subjects->segments || subjects->batch_count == 0)
         return LONGEST_STREAM;
     const uint32_t wanted = subjects->batches->info.longest + SHORTEST_STREAM;
     return SW_MIN(SW_MAX(wanted, LONGEST_STREAM), LONGEST_FOR_SEGMENTS);
