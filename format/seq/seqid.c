@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "format/seq/accession.h"
+#include "format/seq/record.h"
 
 /* Whose accessions start with each letter, or pair of letters: g is GenBank, e EMBL and d DDBJ. A
  * capital is that archive's third-party annotation, and '-' is nobody. */

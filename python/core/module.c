@@ -37,12 +37,6 @@ static PyObject *bind_class(PyObject *Py_UNUSED(module), PyObject *arguments)
     return Py_NewRef(Py_None);
 }
 
-static PyObject *fields(PyObject *Py_UNUSED(module), PyObject *name)
-{
-    const char *text = PyUnicode_AsUTF8AndSize(name, NULL);
-    return text ? swpy_field_names(text) : NULL;
-}
-
 /* ---- Databases ---- */
 
 static PyObject *database_build(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -327,7 +321,6 @@ static PyObject *search_describe(PyObject *Py_UNUSED(module), PyObject *handle)
 static PyMethodDef functions[] = {
     {"set_up", set_up, METH_VARARGS, NULL},
     {"bind_class", bind_class, METH_VARARGS, NULL},
-    {"fields", fields, METH_O, NULL},
     {"database_build", database_build, METH_VARARGS, NULL},
     {"database_open", database_open, METH_O, NULL},
     {"database_describe", database_describe, METH_O, NULL},

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _core
 from ._errors import UsageError
-from ._frames import to_pandas
 from ._options import SearcherOptions, SearchOptions
 from ._queries import Pair, Queries, source
 from ._resource import Resource
-from ._results import Result, SearchSummary
+from ._results import Result, SearchSummary, to_pandas
 from ._values import AnyPath, convert, paths
 
 if TYPE_CHECKING:

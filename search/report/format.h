@@ -3,7 +3,7 @@
 #ifndef SW_SEARCH_REPORT_FORMAT_H
 #define SW_SEARCH_REPORT_FORMAT_H
 
-#include "format/base/arena.h"
+#include "format/base/buffer.h"
 #include "format/seq/record.h"
 #include "format/seq/seqid.h"
 #include "search/swsearch.h"

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "format/base/observer.h"
+#include "format/base/status.h"
 #include "search/report/columns.h"
 
 static const sw_format *const formats[] = {

@@ -5,11 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "format/db.h"
 #include "format/seq/alphabet.h"
 #include "format/seq/seqid.h"
-#include "format/swdb/lookup.h"
-#include "format/swdb/selection.h"
-#include "format/taxa/taxonomy.h"
 #include "tools/cli/console.h"
 #include "tools/cli/files.h"
 

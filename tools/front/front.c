@@ -7,12 +7,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "format/base/cpus.h"
+#include "format/base/pool.h"
 #include "tools/front/strings.h"
 
 sw_command sw_front_search;
+sw_database_options sw_front_database;
 
-void sw_front_search_init(void)
+void sw_front_init(void)
 {
     sw_command_init(&sw_front_search);
     sw_front_search.queries = "-";
@@ -23,6 +24,9 @@ void sw_front_search_init(void)
     search->order = "evalue";
     search->max_hsps = 0;
     search->small_percentages = true;
+    sw_database_options *database = &sw_front_database;
+    sw_database_options_init(database);
+    database->lenient = database->keep_final_stop = database->dash_as_unknown = true;
 }
 
 /* A pipeline's command lines are not ours to extend, so the environment chooses the device. */

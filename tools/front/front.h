@@ -35,8 +35,9 @@ struct sw_front {
     }
 #define SW_TABLES(...) ((const sw_option_table *const[]){__VA_ARGS__, NULL})
 
-/* In a row: a field of the search's options, or of its report's. */
+/* In a row: a field of the options of the search, of its report, or of a new database. */
 #define SEARCH(field) &sw_front_search.search.field
+#define DATABASE(field) &sw_front_database.field
 #define STYLE(field) &sw_front_search.style.field
 
 extern const sw_front sw_blastdbcmd, sw_blastp, sw_makeblastdb;
@@ -48,7 +49,12 @@ extern const sw_front sw_diamond, sw_diamond_blastp, sw_diamond_dbinfo, sw_diamo
 /* The search that the tables store into. It starts with what BLAST and DIAMOND agree on: the
  * composition correction, lenient reading, a final '*' kept, and the order of E-values. */
 extern sw_command sw_front_search;
-void sw_front_search_init(void);
+
+/* The same for the programs that build a database. */
+extern sw_database_options sw_front_database;
+
+/* Set the defaults of both. */
+void sw_front_init(void);
 
 /* 0 threads is every usable CPU. */
 SW_MUST_USE sw_status sw_front_run_search(int64_t threads, const sw_observer *observer,

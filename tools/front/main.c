@@ -101,7 +101,7 @@ int main(int argc, char **argv)
         return 2;
     }
     sw_front_arguments = argv;
-    sw_front_search_init();
+    sw_front_init();
     sw_error err = {0};
     const sw_status status = sw_program_end(run(front, argc, argv, &err), &err);
     if (status == SW_EUSAGE)

@@ -13,7 +13,7 @@
 
 #include "format/base/clock.h"
 #include "format/base/file.h"
-#include "format/identify.h"
+#include "format/db.h"
 #include "search/files.h"
 #include "tools/cli/console.h"
 #include "tools/cli/files.h"
@@ -327,14 +327,14 @@ static sw_status write_buffered(void *context, const void *bytes, size_t size, s
 }
 
 /* The whole lines so far go out. A compressed stream gets no end, so that it shows the failure. */
-static void deliver_before_failing(run *self)
+static void flush_before_failing(run *self)
 {
     if (self->output->write_failed)
         return;
     while (self->pending.size > 0 && self->pending.data[self->pending.size - 1] != '\n')
         self->pending.size--;
     sw_error later = {0};
-    if (flush(self, &later) != SW_OK || sw_output_deliver(self->output, &later) != SW_OK)
+    if (flush(self, &later) != SW_OK || sw_output_flush(self->output, &later) != SW_OK)
         sw_error_clear(&later);
 }
 
@@ -357,7 +357,7 @@ static sw_status wait_for_result(run *self, const sw_result **result, sw_error *
     if (!ready || self->pending.size >= WRITE_SIZE)
         SW_TRY(flush(self, err));
     if (!ready && self->command->search.interactive)
-        SW_TRY(sw_output_deliver(self->output, err));
+        SW_TRY(sw_output_flush(self->output, err));
     while (!ready && !sw_search_wait(self->search, WATCH_SECONDS))
         SW_TRY(check_reader(self->output, err));
     return sw_search_next(self->search, result, err);
@@ -450,7 +450,7 @@ static sw_status search(run *self, sw_error *err)
         SW_TRY(sw_search_read(self->search, command->queries, err));
     const sw_status status = write_results(self, err);
     if (status != SW_OK)
-        deliver_before_failing(self);
+        flush_before_failing(self);
     return status == SW_OK ? conclude(self, start, err) : status;
 }
 

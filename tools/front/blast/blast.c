@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "format/base/file.h"
-#include "format/input/id_list.h"
+#include "format/db.h"
 #include "tools/front/strings.h"
 
 bool sw_blast_exact_taxa;

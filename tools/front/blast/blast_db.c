@@ -10,7 +10,6 @@
 #include "format/base/file.h"
 #include "format/base/text.h"
 #include "format/db.h"
-#include "format/identify.h"
 #include "format/swdb/swdb.h"
 #include "tools/front/strings.h"
 

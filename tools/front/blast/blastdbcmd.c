@@ -6,7 +6,7 @@
 #include <strings.h>
 
 #include "format/base/file.h"
-#include "format/identify.h"
+#include "format/db.h"
 #include "format/input/lines.h"
 #include "tools/front/blast/blast_db.h"
 #include "tools/front/entries.h"

@@ -8,16 +8,15 @@
 
 #include "format/base/clock.h"
 #include "format/base/file.h"
-#include "format/swdb/build.h"
-#include "format/taxa/taxonomy.h"
+#include "format/db.h"
 #include "tools/cli/console.h"
 #include "tools/front/blast/blast_db.h"
 #include "tools/front/strings.h"
 
-static sw_build_options build = {.lenient = true, .keep_final_stop = true, .dash_as_unknown = true};
-static const char *inputs = "-", *name, *prefix = "";
+static sw_database_options *const build = &sw_front_database;
+static const char *inputs = "-", *name, *path, *prefix = "";
+static sw_words input_paths;
 static int type = -1, from_databases;
-static int64_t taxon;
 static bool parse_seqids, hash_index;
 static sw_blast_notes notes;
 static double start_seconds;
@@ -28,11 +27,12 @@ static const sw_option rows[] = {
      .text = &inputs, .once = true},
     {BLAST("input_type", "fasta|blastdb", "what the inputs are"), .choice = &from_databases},
     {BLAST("out", "NAME", "the database; default: the input's name"), .text = &name, .once = true},
-    {BLAST("title", "TEXT", "its title; default: the input's name"), .text = &build.title},
+    {BLAST("title", "TEXT", "its title; default: the input's name"), .text = DATABASE(title)},
     {BLAST("parse_seqids", NULL, "show accessions in reports, and refuse repeated ids"),
      .flag = &parse_seqids, .field = "unique_ids"},
-    {BLAST("taxid", "N", "the taxon of every record"), .integer = &taxon, .most = SW_MAX_TAXON},
-    {BLAST("taxid_map", "FILE", "an id and its taxon on each line"), .text = &build.taxon_map,
+    {BLAST("taxid", "N", "the taxon of every record"), .integer = DATABASE(taxon),
+     .most = SW_MAX_TAXON},
+    {BLAST("taxid_map", "FILE", "an id and its taxon on each line"), .text = DATABASE(taxon_map),
      .field = "taxon_map", .file = SW_INPUT_FILE},
     {BLAST("metadata_output_prefix", "FOLDER",
            "put this before the names of the files in NAME.pjs or NAME.njs"),
@@ -57,13 +57,13 @@ static sw_status find_inputs(sw_blast_type files, sw_error *err)
                           : sw_split(inputs, " ", &found.paths, err));
     if (found.paths.count == 0)
         return sw_fail(err, SW_EUSAGE, "-in is empty; name a file, or - for standard input");
-    build.inputs = found.paths.items;
-    build.input_count = found.paths.count;
+    input_paths = found.paths;
     parse_seqids |= found.parsed;
-    for (size_t i = 0; i < build.input_count; i++)
-        SW_TRY(sw_declare_input(build.inputs[i], err));
-    if (!name && !from_databases && build.input_count == 1 && strcmp(build.inputs[0], "-") != 0)
-        name = build.inputs[0];
+    for (size_t i = 0; i < input_paths.count; i++)
+        SW_TRY(sw_declare_input(input_paths.items[i], err));
+    if (!name && !from_databases && input_paths.count == 1 &&
+        strcmp(input_paths.items[0], "-") != 0)
+        name = input_paths.items[0];
     return name && *name ? SW_OK : sw_fail(err, SW_EUSAGE, "name the database with -out");
 }
 
@@ -71,27 +71,27 @@ static sw_status find_inputs(sw_blast_type files, sw_error *err)
 static sw_status find_taxonomy(sw_error *err)
 {
     sw_words folders = {0};
-    if (build.taxon_map || build.taxon)
+    if (build->taxon_map || build->taxon > 0)
         SW_TRY(sw_blast_search_path(&folders, err));
-    for (size_t i = 0; i < folders.count && !build.taxonomy; i++) {
+    for (size_t i = 0; i < folders.count && !build->taxonomy; i++) {
         const char *nodes, *names;
         SW_TRY(sw_string(&nodes, err, "%s/nodes.dmp", folders.items[i]));
         SW_TRY(sw_string(&names, err, "%s/names.dmp", folders.items[i]));
         if (access(nodes, R_OK) != 0 || access(names, R_OK) != 0)
             continue;
-        build.taxonomy = folders.items[i];
+        build->taxonomy = folders.items[i];
         SW_TRY(sw_declare_input(nodes, err));
         SW_TRY(sw_declare_input(names, err));
     }
     return SW_OK;
 }
 
-static sw_status make_folders(const char *path, sw_error *err)
+static sw_status make_folders(sw_error *err)
 {
-    for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
+    for (const char *slash = name; (slash = strchr(slash + 1, '/'));) {
         const char *folder;
         struct stat about;
-        SW_TRY(sw_string(&folder, err, "%.*s", (int)(slash - path), path));
+        SW_TRY(sw_string(&folder, err, "%.*s", (int)(slash - name), name));
         if (stat(folder, &about) != 0 && mkdir(folder, 0777) != 0 && errno != EEXIST)
             return sw_fail_errno(err, folder, "create the folder");
     }
@@ -100,8 +100,8 @@ static sw_status make_folders(const char *path, sw_error *err)
 
 static sw_status declare_outputs(sw_error *err)
 {
-    SW_TRY(sw_blast_name_notes(build.output, parse_seqids, hash_index, &notes, err));
-    SW_TRY(sw_declare_output(build.output, err));
+    SW_TRY(sw_blast_name_notes(path, parse_seqids, hash_index, &notes, err));
+    SW_TRY(sw_declare_output(path, err));
     for (size_t i = 0; i < notes.wanted.count; i++)
         SW_TRY(sw_declare_output(notes.wanted.items[i], err));
     for (size_t i = 0; i < notes.unwanted.count; i++)
@@ -109,20 +109,20 @@ static sw_status declare_outputs(sw_error *err)
     return sw_declare_output(sw_blast_has_log() ? NULL : "-", err);
 }
 
-static sw_status compose_metadata(const sw_build_result *result, int fd, sw_error *err)
+static sw_status compose_metadata(const sw_build_summary *result, int fd, sw_error *err)
 {
     struct stat about;
     if (fstat(fd, &about) != 0)
-        return sw_fail_errno(err, build.output, "read");
-    const sw_blast_totals totals = {.title = build.title,
+        return sw_fail_errno(err, path, "read");
+    const sw_blast_totals totals = {.title = build->title,
                                     .modified = about.st_mtime,
                                     .nucleotides = type,
                                     .sequences = result->sequences,
                                     .residues = result->residues,
                                     .bytes = (uint64_t)about.st_size};
     sw_buffer text = {0};
-    sw_status status = sw_blast_metadata(name, (sw_words){&build.output, 1}, parse_seqids, &totals,
-                                         prefix, &text, err);
+    sw_status status =
+        sw_blast_metadata(name, (sw_words){&path, 1}, parse_seqids, &totals, prefix, &text, err);
     if (status == SW_OK)
         status = sw_string(&notes.metadata, err, "%.*s", (int)text.size, (const char *)text.data);
     sw_buffer_free(&text);
@@ -131,8 +131,10 @@ static sw_status compose_metadata(const sw_build_result *result, int fd, sw_erro
 
 /* All that may still fail comes before the database takes its name. Scripts read the count from the
  * last line of the log, so that keeps NCBI's wording. */
-static sw_status write_other_files(const sw_build_result *result, int fd, sw_error *err)
+static sw_status write_other_files(void *context, const sw_build_summary *result, int fd,
+                                   sw_error *err)
 {
+    (void)context;
     SW_TRY(compose_metadata(result, fd, err));
     SW_TRY(sw_blast_write_notes(&notes, err));
     FILE *log = sw_blast_has_log() ? stderr : stdout;
@@ -140,7 +142,7 @@ static sw_status write_other_files(const sw_build_result *result, int fd, sw_err
             "Building a new DB, with " PACKAGE_STRING "\nNew DB name:   %s\nNew DB title:  %s\n"
             "Sequence type: %s\n"
             "Adding sequences from FASTA; added %" PRIu64 " sequences in %f seconds.\n",
-            name, build.title, type ? "Nucleotide" : "Protein", result->sequences,
+            name, build->title, type ? "Nucleotide" : "Protein", result->sequences,
             sw_seconds() - start_seconds);
     return fflush(log) == 0 && !ferror(log)
                ? SW_OK
@@ -150,11 +152,10 @@ static sw_status write_other_files(const sw_build_result *result, int fd, sw_err
 static sw_status build_all(sw_error *err)
 {
     SW_TRY(sw_blast_open_log(err));
-    build.observer = sw_console_observer(SW_WARNING);
-    build.before_commit = write_other_files;
+    build->observer = sw_console_observer(SW_WARNING);
+    build->before_commit = write_other_files;
     start_seconds = sw_seconds();
-    sw_build_result result;
-    SW_TRY(sw_db_build(&build, &result, err));
+    SW_TRY(sw_database_build(path, input_paths.items, input_paths.count, build, err));
     return sw_blast_replace_old_notes(&notes, err);
 }
 
@@ -163,16 +164,16 @@ static sw_status run(sw_error *err)
     if (type < 0)
         return sw_fail(err, SW_EUSAGE, "say what the sequences are with -dbtype");
     const sw_blast_type files = type ? SW_NUCLEOTIDE_FILES : SW_PROTEIN_FILES;
-    build.alphabet = type ? SW_ALPHABET_NUCLEOTIDE : SW_ALPHABET_PROTEIN;
+    build->alphabet = type ? "nucleotide" : "protein";
     SW_TRY(find_inputs(files, err));
-    SW_TRY(sw_string(&build.output, err, "%s.%csq", name, files));
-    SW_TRY(make_folders(name, err));
-    build.title = build.title ? build.title : inputs;
-    build.taxon = (uint32_t)taxon;
+    SW_TRY(sw_string(&path, err, "%s.%csq", name, files));
+    SW_TRY(make_folders(err));
+    build->title = build->title ? build->title : inputs;
+    build->threads = 1;
     SW_TRY(find_taxonomy(err));
-    build.unique_ids = parse_seqids;
+    build->unique_ids = parse_seqids;
     /* A link may lead into a shared copy of NCBI's database. */
-    build.replace_any = !sw_is_link(build.output);
+    build->replace_any = !sw_is_link(path);
     SW_TRY(declare_outputs(err));
     return sw_blast_close_log(build_all(err), err);
 }

@@ -3,14 +3,10 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "format/base/cpus.h"
 #include "format/db.h"
-#include "format/identify.h"
-#include "format/swdb/build.h"
 #include "tools/cli/console.h"
 #include "tools/cli/files.h"
 #include "tools/front/entries.h"
@@ -100,11 +96,8 @@ sw_status sw_diamond_find_database(const char **path, sw_error *err)
     if (access(*path, F_OK) != 0)
         SW_TRY(sw_string(path, err, "%s.psq", sw_diamond_given.database));
     if (access(*path, F_OK) != 0) {
-        char *found;
-        SW_TRY(sw_db_locate(sw_diamond_given.database, SW_ALPHABET_PROTEIN, &found, err));
-        const sw_status status = sw_string(path, err, "%s", found);
-        free(found);
-        SW_TRY(status);
+        *path = sw_diamond_given.database;
+        SW_TRY(sw_declare_database(path, SW_ALPHABET_PROTEIN, err));
     }
     SW_TRY(sw_declare_input(*path, err));
     sw_file_kind kind;
@@ -131,18 +124,16 @@ sw_status sw_diamond_advise(sw_status status, sw_error *err)
 
 /* ---- makedb, getseq and dbinfo ---- */
 
-static sw_build_options build = {
-    .lenient = true, .keep_final_stop = true, .dash_as_unknown = true, .replace_any = true};
 static sw_words inputs, numbers;
 
 static const sw_option makedb_rows[] = {
     {DIAMOND("in", 0, "FILE...", "the proteins; default: standard input"), .list = &inputs,
      .file = SW_INPUT_FILE, .several = true},
     {DIAMOND("taxonmap", 0, "FILE", "NCBI's prot.accession2taxid, or ids and their taxa"),
-     .text = &build.taxon_map, .field = "taxon_map", .file = SW_INPUT_FILE},
-    {DIAMOND("taxonnodes", 0, "FILE", "NCBI's nodes.dmp"), .text = &build.taxon_nodes,
+     .text = DATABASE(taxon_map), .field = "taxon_map", .file = SW_INPUT_FILE},
+    {DIAMOND("taxonnodes", 0, "FILE", "NCBI's nodes.dmp"), .text = DATABASE(taxon_nodes),
      .field = "taxon_nodes", .file = SW_INPUT_FILE},
-    {DIAMOND("taxonnames", 0, "FILE", "NCBI's names.dmp"), .text = &build.taxon_names,
+    {DIAMOND("taxonnames", 0, "FILE", "NCBI's names.dmp"), .text = DATABASE(taxon_names),
      .field = "taxon_names", .file = SW_INPUT_FILE},
     DIAMOND_IGNORED("masking", 0, "MODE"),
     DIAMOND_IGNORED("block-size", 'b', "X"),
@@ -155,25 +146,29 @@ static const sw_option getseq_rows[] = {
 };
 static const sw_option_table getseq_options = SW_TABLE(getseq_rows);
 
+static void print_totals(void *context, const sw_build_summary *summary)
+{
+    (void)context;
+    fprintf(stderr, "Database sequences  %" PRIu64 "\n  Database letters  %" PRIu64 "\n",
+            summary->sequences, summary->residues);
+}
+
 static sw_status makedb(sw_error *err)
 {
-    static const char *const standard_input[] = {"-"};
     const sw_diamond_settings *given = &sw_diamond_given;
-    SW_TRY(new_database(&build.output, err));
-    build.inputs = inputs.count > 0 ? inputs.items : standard_input;
-    build.input_count = SW_MAX(inputs.count, 1);
-    SW_TRY(sw_declare_input(build.inputs[0], err));
-    SW_TRY(sw_declare_output(build.output, err));
-    build.alphabet = given->ignore_warnings ? SW_ALPHABET_PROTEIN : SW_ALPHABET_AUTO;
-    build.tmpdir = given->tmpdir;
-    build.threads = given->threads ? (unsigned)given->threads : sw_usable_cpus();
-    build.observer = sw_diamond_observer();
-    sw_build_result result;
-    SW_TRY(sw_diamond_advise(sw_db_build(&build, &result, err), err));
-    if (!given->quiet)
-        fprintf(stderr, "Database sequences  %" PRIu64 "\n  Database letters  %" PRIu64 "\n",
-                result.sequences, result.residues);
-    return SW_OK;
+    const sw_words from = inputs.count > 0 ? inputs : (sw_words){(const char *[]){"-"}, 1};
+    const char *path;
+    SW_TRY(new_database(&path, err));
+    SW_TRY(sw_declare_input(from.items[0], err));
+    SW_TRY(sw_declare_output(path, err));
+    sw_database_options *build = &sw_front_database;
+    build->replace_any = true;
+    build->alphabet = given->ignore_warnings ? "protein" : "auto";
+    build->tmpdir = given->tmpdir;
+    build->threads = given->threads;
+    build->observer = sw_diamond_observer();
+    build->on_success = given->quiet ? NULL : print_totals;
+    return sw_diamond_advise(sw_database_build(path, from.items, from.count, build, err), err);
 }
 
 static sw_status write_numbered(sw_entries *entries, sw_error *err)

@@ -3,8 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "format/identify.h"
-#include "format/taxa/taxonomy.h"
+#include "format/db.h"
 #include "tools/cli/files.h"
 #include "tools/front/diamond/diamond.h"
 #include "tools/front/strings.h"
