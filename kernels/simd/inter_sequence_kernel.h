@@ -104,7 +104,7 @@ INLINE vec exact_strip(unsigned width, const score_source *from, size_t length, 
         copy_vectors(corner, top, EXACT_STRIP);
         copy_vectors(down, top + EXACT_STRIP, EXACT_STRIP);
     }
-#pragma GCC unroll 2
+    UNROLLED_TWICE
     for (size_t i = 0; i < length; i++, edges++) {
         vec here = edges->score, across = edges->gap;
         UNROLLED
@@ -136,7 +136,7 @@ INLINE vec bound_strip(unsigned width, const score_source *from, size_t length, 
         copy_vectors(corner, top, SW_STRIP);
         copy_vectors(down, top + SW_STRIP, SW_STRIP / QUAD);
     }
-#pragma GCC unroll 2
+    UNROLLED_TWICE
     for (size_t i = 0; i < length; i++, edges++) {
         vec here = edges->score, across = edges->gap;
         UNROLLED

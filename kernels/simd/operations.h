@@ -8,7 +8,19 @@
 #include "kernels/kernel_set.h"
 
 #define INLINE static inline __attribute__((always_inline)) TARGET
+
+/* Each copy of a loop's body gets its own checks from AddressSanitizer. Unrolled, the kernels take
+ * six times as long to compile with it, and run no faster. */
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#define UNROLLED
+#define UNROLLED_TWICE
+#endif
+#endif
+#ifndef UNROLLED
 #define UNROLLED _Pragma("GCC unroll 8")
+#define UNROLLED_TWICE _Pragma("GCC unroll 2")
+#endif
 
 INLINE vec splat(unsigned width, int32_t value);
 
@@ -21,8 +33,7 @@ INLINE vec max(unsigned width, vec a, vec b);
 /* Of bytes without a sign. */
 INLINE vec max_bytes(vec a, vec b);
 
-/* a - cost, or 0 if that is negative. Neither is negative itself, or they are bytes without a sign.
- */
+/* a - cost, or 0 if that is negative. Both are at least 0, or bytes without a sign. */
 INLINE vec sub_sat(unsigned width, vec a, vec cost);
 
 INLINE bool same(vec a, vec b);
