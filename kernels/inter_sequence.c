@@ -184,12 +184,15 @@ static sw_status scan_bands(const sw_transposed *group, sw_inter_sequence_task t
     return status;
 }
 
-static sw_status scan(const sw_transposed *group, bool bound, const sw_profile *const *profiles,
-                      size_t count, sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES],
-                      uint8_t (*blocks)[SW_MAX_LANES], sw_error *err)
+sw_status sw_inter_sequence_scan(const sw_transposed *group, bool bound,
+                                 const sw_profile *const *profiles, size_t count,
+                                 sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES],
+                                 uint8_t (*blocks)[SW_MAX_LANES], sw_error *err)
 {
     const unsigned width = group->width;
     const size_t vector = group->isa->vector_size;
+    if (blocks)
+        memset(blocks, 0, count * sw_column_block_count(group) * sizeof *blocks);
     for (size_t first = 0, end; first < count; first = end) {
         const sw_profile *head = profiles[first];
         size_t positions = head->length;
@@ -222,23 +225,6 @@ static sw_status scan(const sw_transposed *group, bool bound, const sw_profile *
         }
     }
     return SW_OK;
-}
-
-sw_status sw_inter_sequence_scan(const sw_transposed *group, bool bound,
-                                 const sw_profile *const *profiles, size_t count,
-                                 sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES],
-                                 sw_error *err)
-{
-    return scan(group, bound, profiles, count, scratch, scores, NULL, err);
-}
-
-sw_status sw_inter_sequence_block_bounds(const sw_transposed *group,
-                                         const sw_profile *const *profiles, size_t count,
-                                         sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES],
-                                         uint8_t (*blocks)[SW_MAX_LANES], sw_error *err)
-{
-    memset(blocks, 0, count * sw_column_block_count(group) * sizeof *blocks);
-    return scan(group, true, profiles, count, scratch, scores, blocks, err);
 }
 
 /* ---- The inter-query scan ---- */

@@ -40,29 +40,23 @@ size_t sw_transposed_size(const sw_transposed *group);
 /* Transpose at most sw_lane_count() subjects into `columns`. */
 void sw_transpose(const sw_transposed *group, const sw_sequence *subjects, size_t count);
 
-/* scores[q][lane] becomes that pair's exact score, or with `bound` a number that is never below it.
- * Either may be SW_SATURATED instead, but an exact score of width 4 never is. Neighbouring
- * queries that share a table are scanned faster. */
-SW_MUST_USE sw_status sw_inter_sequence_scan(const sw_transposed *group, bool bound,
-                                             const sw_profile *const *profiles, size_t count,
-                                             sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES],
-                                             sw_error *err);
-
 static inline size_t sw_column_block_count(const sw_transposed *group)
 {
     return (group->longest + (size_t)SW_COLUMN_BLOCK - 1) / SW_COLUMN_BLOCK;
 }
 
-/* The bound in lanes of width 1, also for each column block. blocks[q * sw_column_block_count() +
- * block][lane] is never below the score of an alignment that ends in that block, unless the
- * alignment also touches a saturated block, or the one after that. A block is saturated if its
- * bound is above INT8_MAX less the profile's highest score. */
-SW_MUST_USE sw_status sw_inter_sequence_block_bounds(const sw_transposed *group,
-                                                     const sw_profile *const *profiles,
-                                                     size_t count, sw_scratch *scratch,
-                                                     int32_t (*scores)[SW_MAX_LANES],
-                                                     uint8_t (*blocks)[SW_MAX_LANES],
-                                                     sw_error *err);
+/* scores[q][lane] becomes that pair's exact score, or with `bound` a number that is never below it.
+ * Either may be SW_SATURATED instead, but an exact score of width 4 never is. Neighbouring queries
+ * that share a table are scanned faster.
+ *
+ * `blocks` is NULL, or for a bound of width 1 gets the bound of each column block, at [q *
+ * sw_column_block_count() + block][lane]. That is never below the score of an alignment that ends
+ * in the block, unless the alignment also touches a saturated block, or the one after that. A block
+ * is saturated if its bound is above INT8_MAX less the profile's highest score. */
+SW_MUST_USE sw_status sw_inter_sequence_scan(const sw_transposed *group, bool bound,
+                                             const sw_profile *const *profiles, size_t count,
+                                             sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES],
+                                             uint8_t (*blocks)[SW_MAX_LANES], sw_error *err);
 
 /* sw_inter_sequence_scan() with the roles swapped: one query in each lane of width 1, the longest
  * first and all with the same gap costs. It sets scores[subject][lane]. */

@@ -58,7 +58,8 @@ sw_status sw_locate(sw_locator *locator, const sw_profile *profile, sw_sequence 
         SW_TRY(sw_scratch_reserve(&locator->columns, sw_transposed_size(&group), err));
         group.columns = locator->columns.data;
         sw_transpose(&group, segments, count);
-        SW_TRY(sw_inter_sequence_scan(&group, false, &profile, 1, &locator->scratch, &scores, err));
+        SW_TRY(sw_inter_sequence_scan(&group, false, &profile, 1, &locator->scratch, &scores, NULL,
+                                      err));
         for (uint32_t i = 0; i < count; i++) {
             const uint32_t start = offset + (first + i) * segmenter.step;
             if (scores[i] >= least)

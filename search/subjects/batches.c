@@ -60,12 +60,6 @@ static sw_status take_shard(sw_subject_batch *batches, size_t count, uint32_t sh
     return SW_OK;
 }
 
-sw_status sw_subjects_of(const sw_db_set *databases, uint32_t shard, uint32_t shards,
-                         sw_subjects *out, sw_error *err)
-{
-    return sw_subjects_among(databases, NULL, shard, shards, out, err);
-}
-
 sw_status sw_subjects_among(const sw_db_set *databases, const sw_selection *selections,
                             uint32_t shard, uint32_t shards, sw_subjects *out, sw_error *err)
 {
@@ -129,30 +123,6 @@ sw_status sw_subjects_list(const sw_subjects *subjects, size_t index, sw_buffer 
     SW_TRY(sw_buffer_reserve(tables, stored->size - stored->residues, err));
     SW_TRY(sw_db_read_batch_tables(batch->member->db, batch->index, tables->data, out, err));
     return take_tables(batch, out, err);
-}
-
-typedef struct {
-    const sw_subjects *subjects;
-    size_t first;
-    sw_batch *out;
-} batch_run;
-
-static sw_status read_one(void *context, size_t index, unsigned worker, sw_error *err)
-{
-    (void)worker;
-    const batch_run *run = context;
-    sw_batch *out = &run->out[index];
-    return sw_subjects_read(run->subjects, run->first + index, (uint8_t *)out->bytes, out, err);
-}
-
-sw_status sw_subjects_read_run(const sw_subjects *subjects, sw_pool *pool, size_t first,
-                               /* NOLINTNEXTLINE(readability-non-const-parameter): it is written */
-                               size_t count, uint8_t *space, sw_batch *out, sw_error *err)
-{
-    for (size_t i = 0; i < count; space += sw_subjects_room(subjects, first + i++))
-        out[i].bytes = space;
-    return sw_pool_for(pool, sw_pool_threads(pool), count, read_one,
-                       &(batch_run){subjects, first, out}, err);
 }
 
 sw_status sw_subjects_fetch(const sw_subjects *subjects, sw_db_set_cursor *cursor,

@@ -44,11 +44,8 @@ typedef struct {
 } sw_subjects;
 
 /* The batches of shard `shard`, from 1 to `shards`. The shards differ in residues by no more than
- * one batch, and each has its share of every length. Release with sw_subjects_free(). */
-SW_MUST_USE sw_status sw_subjects_of(const sw_db_set *databases, uint32_t shard, uint32_t shards,
-                                     sw_subjects *out, sw_error *err);
-
-/* The same, of what `selections` leave: one for each database, or NULL. They must outlive *out. */
+ * one batch, and each has its share of every length. `selections` is NULL, or has one for each
+ * database and must outlive *out. Release with sw_subjects_free(). */
 SW_MUST_USE sw_status sw_subjects_among(const sw_db_set *databases, const sw_selection *selections,
                                         uint32_t shard, uint32_t shards, sw_subjects *out,
                                         sw_error *err);
@@ -71,11 +68,6 @@ SW_MUST_USE sw_status sw_subjects_read(const sw_subjects *subjects, size_t index
 /* A batch's positions and lengths alone, which point into `tables`. Not for segments. */
 SW_MUST_USE sw_status sw_subjects_list(const sw_subjects *subjects, size_t index, sw_buffer *tables,
                                        sw_batch *out, sw_error *err);
-
-/* As sw_subjects_read(), for `count` batches, end to end in `space`, side by side on the pool. */
-SW_MUST_USE sw_status sw_subjects_read_run(const sw_subjects *subjects, sw_pool *pool, size_t first,
-                                           size_t count, uint8_t *space, sw_batch *out,
-                                           sw_error *err);
 
 /* The residues of the subject that a batch lists at `position`, valid until the cursor moves. */
 SW_MUST_USE sw_status sw_subjects_fetch(const sw_subjects *subjects, sw_db_set_cursor *cursor,

@@ -11,9 +11,8 @@
 enum {
     FRAME_BITS = 3,
     START_BITS = 21,
-    START_UNIT = SW_SEGMENT_UNIT,
     /* Both engines scan a subject of up to this length at full speed. */
-    LONGEST_FAST = 60 * START_UNIT,
+    LONGEST_FAST = 60 * SW_SEGMENT_UNIT,
     OVERLAPS_PER_STEP = 7, /* where no segment can be that short */
     LANES = 64,
     TAILS = 6, /* the shorter segments that end a subject's frames */
@@ -24,7 +23,7 @@ enum {
 
 static uint64_t whole_units(uint64_t length)
 {
-    return (length / START_UNIT + 1) * START_UNIT;
+    return (length / SW_SEGMENT_UNIT + 1) * SW_SEGMENT_UNIT;
 }
 
 /* The longest step, up to `most`, at which the segments fill whole vectors. */
@@ -36,9 +35,9 @@ static uint64_t filling_step(uint64_t most, uint64_t residues)
 
 sw_segmenter sw_segmenter_for(uint64_t span, uint64_t residues, bool for_gpu)
 {
-    uint64_t overlap = START_UNIT;
+    uint64_t overlap = SW_SEGMENT_UNIT;
     while (overlap < span && overlap < SW_MAX_SEQUENCE_LENGTH)
-        overlap += SW_MAX(overlap / 4 / START_UNIT, 1) * START_UNIT;
+        overlap += SW_MAX(overlap / 4 / SW_SEGMENT_UNIT, 1) * SW_SEGMENT_UNIT;
     if (2 * overlap > SW_MAX_SEQUENCE_LENGTH)
         return (sw_segmenter){UINT32_MAX, 0, for_gpu};
     uint64_t step =
@@ -55,14 +54,14 @@ sw_segmenter sw_segmenter_for(uint64_t span, uint64_t residues, bool for_gpu)
 uint64_t sw_segment_position(sw_segment segment)
 {
     return (segment.subject << FRAME_BITS | segment.frame) << START_BITS |
-           segment.start / START_UNIT;
+           segment.start / SW_SEGMENT_UNIT;
 }
 
 sw_segment sw_segment_at(uint64_t position)
 {
     return (sw_segment){position >> (START_BITS + FRAME_BITS),
                         (unsigned)(position >> START_BITS) % (1U << FRAME_BITS),
-                        (uint32_t)(position % (1U << START_BITS)) * START_UNIT};
+                        (uint32_t)(position % (1U << START_BITS)) * SW_SEGMENT_UNIT};
 }
 
 /* ---- Listing the segments ---- */
@@ -79,9 +78,9 @@ typedef struct {
     uint32_t length;
     uint32_t whole;       /* the length of its subject */
     const uint8_t *bases; /* of its subject, if they are in memory */
-} listed;
+} listed_segment;
 
-typedef SW_ARRAY(listed) segment_list;
+typedef SW_ARRAY(listed_segment) segment_list;
 typedef SW_ARRAY(sw_subject_batch) batch_list;
 
 /* What a batch is made of: a stored batch whose subjects are each one segment, or else a run of the
@@ -110,8 +109,8 @@ static sw_status list_segments(const segment_source *self, uint64_t subject, uin
                 sw_segment_from(self->segmenter, residues, i * self->segmenter.step);
             const uint64_t position =
                 sw_segment_position((sw_segment){subject, frame, range.start});
-            SW_TRY(sw_array_push(list, err,
-                                 (listed){position, range.end - range.start, length, bases}));
+            SW_TRY(sw_array_push(
+                list, err, (listed_segment){position, range.end - range.start, length, bases}));
         }
     }
     return SW_OK;
@@ -120,7 +119,7 @@ static sw_status list_segments(const segment_source *self, uint64_t subject, uin
 /* Segments that come from the same bases are neighbours. */
 static int longest_first(const void *left, const void *right)
 {
-    const listed *a = left, *b = right;
+    const listed_segment *a = left, *b = right;
     if (a->length != b->length)
         return a->length > b->length ? -1 : 1;
     const sw_segment x = sw_segment_at(a->position), y = sw_segment_at(b->position);
@@ -170,7 +169,7 @@ static sw_status plan_cut(segment_source *self, batch_list *batches, sw_error *e
 {
     sw_array_sort(&self->cut, longest_first);
     const size_t count = self->cut.count;
-    const listed *all = self->cut.items;
+    const listed_segment *all = self->cut.items;
     if (count > 0 && all->length > SW_MAX_SEQUENCE_LENGTH)
         return sw_fail(err, SW_EUSAGE,
                        "a subject of %" PRIu32 " bases must be searched in pieces, but with these "
@@ -240,8 +239,8 @@ static sw_status hold(reader *self, uint64_t subject, sw_frame frame, sw_range w
                                 self->held.end - self->held.start, &self->bases, err);
 }
 
-static sw_status write_segment(const segment_source *self, reader *from, const listed *segment,
-                               uint8_t *out, sw_error *err)
+static sw_status write_segment(const segment_source *self, reader *from,
+                               const listed_segment *segment, uint8_t *out, sw_error *err)
 {
     const sw_segment place = sw_segment_at(segment->position);
     const sw_frame frame = sw_segment_frame(self->code, place.frame, segment->whole);
@@ -256,8 +255,8 @@ static sw_status write_segment(const segment_source *self, reader *from, const l
     return SW_OK;
 }
 
-static sw_status write_batch(const segment_source *self, const listed *segments, size_t count,
-                             uint8_t *space, sw_batch *out, sw_error *err)
+static sw_status write_batch(const segment_source *self, const listed_segment *segments,
+                             size_t count, uint8_t *space, sw_batch *out, sw_error *err)
 {
     uint64_t *positions = (uint64_t *)space;
     uint32_t *lengths = (uint32_t *)(positions + count), *offsets = lengths + count;

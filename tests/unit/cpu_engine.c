@@ -49,7 +49,7 @@ static void many_queries_and_small_batches(void)
 {
     make_queries(&protein, 40, 1, 40);
     add_subjects(700, 100, 4);
-    add_stranger(3000);
+    add_unrelated(3000);
     finish_world(4096);
     check_world(30);
     const sw_isa *isa;
@@ -99,7 +99,7 @@ static void long_subjects_are_segmented_without_loss(void)
     for (int32_t extend = 0; extend <= 1; extend++) {
         make_queries(&(scoring_recipe){LETTERS, LETTERS, {9, 9}, {-30, -30}, 11, extend}, 1,
                      2 * HALF, 2 * HALF);
-        uint8_t *middle = add_stranger(LENGTH) + (LENGTH - SPAN) / 2;
+        uint8_t *middle = add_unrelated(LENGTH) + (LENGTH - SPAN) / 2;
         memcpy(middle - 1, world.queries->rows, HALF);
         memcpy(middle - 1 + HALF + GAP, world.queries->rows + HALF, HALF);
         add_subjects(3, 50, 1);
@@ -121,7 +121,7 @@ static void long_subjects_are_rescored_in_part(void)
         const uint8_t *query = world.queries->rows;
         for (uint32_t i = 0; i < SUBJECTS; i++) {
             const uint32_t gap = (uint32_t)match * HALF - 12 - i % 3, at = 3900 + 7 * i - gap;
-            uint8_t *subject = add_stranger(LENGTH - i);
+            uint8_t *subject = add_unrelated(LENGTH - i);
             memcpy(subject + 80 * i, query, i % 2 ? HALF : 0);
             memcpy(subject + at, query, HALF);
             memcpy(subject + at + HALF + gap, query + HALF, HALF);

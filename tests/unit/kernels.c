@@ -142,7 +142,7 @@ static void scan(unsigned width, bool bound, const sw_profile *const *queries, s
     CHECK_OK(sw_scratch_reserve(&columns, sw_transposed_size(&lanes), &check_error));
     lanes.columns = columns.data;
     sw_transpose(&lanes, subjects, count);
-    CHECK_OK(sw_inter_sequence_scan(&lanes, bound, queries, query_count, &scratch, scores,
+    CHECK_OK(sw_inter_sequence_scan(&lanes, bound, queries, query_count, &scratch, scores, NULL,
                                     &check_error));
 }
 
@@ -302,7 +302,7 @@ static void a_large_pair_can_be_stopped(void)
     lanes.columns = columns.data;
     sw_transpose(&lanes, &(sw_sequence){residues, COLUMNS}, 1);
     CHECK_EQUAL(sw_inter_sequence_scan(&lanes, false, &(const sw_profile *){&query}, 1, &scratch,
-                                       &scores, &check_error),
+                                       &scores, NULL, &check_error),
                 SW_ESTOPPED);
 }
 

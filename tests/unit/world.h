@@ -1,5 +1,5 @@
-/* For the tests of the engines: queries, databases of their relatives and of strangers, and what
- * the scalar reference gives for every pair. */
+/* For the tests of the engines: queries, databases of their relatives and of unrelated subjects,
+ * and what the scalar reference gives for every pair. */
 #ifndef SW_TESTS_UNIT_WORLD_H
 #define SW_TESTS_UNIT_WORLD_H
 
@@ -89,7 +89,8 @@ static inline void make_queries(const scoring_recipe *recipe, size_t count, uint
     add_queries(count, shortest, longest);
 }
 
-static inline uint8_t *add_stranger(uint32_t length)
+#define add_stranger add_unrelated /* RENAMED */
+static inline uint8_t *add_unrelated(uint32_t length)
 {
     uint8_t *residues = random_sequence(world.letters, length);
     CHECK_OK(sw_buffer_append(&world.sequences, &(sw_sequence){residues, length},
@@ -101,7 +102,7 @@ static inline void add_subjects(size_t count, uint32_t longest, uint32_t one_rel
 {
     for (size_t i = 0; i < count; i++) {
         const uint32_t length = 1 + random_below(&world.seed, longest);
-        uint8_t *residues = add_stranger(length);
+        uint8_t *residues = add_unrelated(length);
         if (random_below(&world.seed, one_related_in) == 0)
             random_relative(&world.seed, &world.queries[i % world.query_count], world.letters,
                             residues, length);
@@ -162,7 +163,7 @@ static inline sw_status score_pair(void *context, size_t index, unsigned worker,
 static inline void finish_world(uint64_t batch_size)
 {
     add_database(batch_size);
-    CHECK_OK(sw_subjects_of(&world.databases, 1, 1, &world.subjects, &check_error));
+    CHECK_OK(sw_subjects_among(&world.databases, NULL, 1, 1, &world.subjects, &check_error));
     const size_t pairs = world.query_count * subject_count();
     CHECK(pairs > 0);
     world.wanted = calloc(pairs, sizeof *world.wanted);

@@ -120,16 +120,26 @@ static load next_load(const sw_cpu_chunks *self)
     return next;
 }
 
+static sw_status read_batch(void *context, size_t index, unsigned worker, sw_error *err)
+{
+    (void)worker;
+    const sw_cpu_chunks *self = context;
+    sw_batch *out = &self->batches.items[index];
+    return sw_subjects_read(self->options->subjects, self->unread - self->batches.count + index,
+                            (uint8_t *)out->bytes, out, err);
+}
+
+/* The batches lie end to end in the chunk, and are read side by side. */
 static sw_status read_load(sw_cpu_chunks *self, load next, sw_cpu_chunk *chunk, sw_error *err)
 {
     self->batches.count = self->batch = 0;
     SW_TRY(sw_array_reserve(&self->batches, next.count, err));
     SW_TRY(sw_scratch_reserve(&chunk->bytes, next.size, err));
-    self->batches.count = next.count;
-    self->unread += next.count;
-    return sw_subjects_read_run(self->options->subjects, self->options->pool,
-                                self->unread - next.count, next.count, chunk->bytes.data,
-                                self->batches.items, err);
+    for (size_t at = 0; self->batches.count < next.count;
+         at += sw_subjects_room(self->options->subjects, self->unread++))
+        self->batches.items[self->batches.count++].bytes = chunk->bytes.data + at;
+    sw_pool *pool = self->options->pool;
+    return sw_pool_for(pool, sw_pool_threads(pool), next.count, read_batch, self, err);
 }
 
 /* Go on through the batches that were read, until the subjects would take `most` bytes and fill

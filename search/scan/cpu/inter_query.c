@@ -17,26 +17,26 @@ typedef struct {
     double cells_passed;
 } task;
 
-sw_status sw_cpu_inter_query_start(sw_cpu_inter_query *scanner, const sw_job *jobs, size_t count,
+sw_status sw_cpu_inter_query_start(sw_cpu_inter_query *scan, const sw_job *jobs, size_t count,
                                    unsigned width, sw_error *err)
 {
-    scanner->jobs = jobs;
-    scanner->lengths.count = scanner->job_groups.count = 0;
-    scanner->rows = scanner->cost = 0;
+    scan->jobs = jobs;
+    scan->lengths.count = scan->job_groups.count = 0;
+    scan->rows = scan->cost = 0;
     if (width > 1)
         return SW_OK;
     for (size_t i = 0; i < count; i++) {
         const sw_cpu_subject job = {{NULL, sw_job_window(&jobs[i]).length}, i};
         if (job.sequence.length > SW_LONGEST_GROUPED)
             return SW_OK;
-        SW_TRY(sw_array_push(&scanner->lengths, err, job));
+        SW_TRY(sw_array_push(&scan->lengths, err, job));
     }
-    SW_TRY(sw_cpu_make_groups(scanner->workers->options->isa, 1, &scanner->lengths,
-                              &scanner->job_groups, err));
-    const sw_cpu_group *groups = scanner->job_groups.items;
-    for (size_t i = 0; i < scanner->job_groups.count; i++) {
-        scanner->rows += groups[i].residues;
-        scanner->cost += sw_cpu_group_cost(&groups[i]);
+    SW_TRY(
+        sw_cpu_make_groups(scan->workers->options->isa, 1, &scan->lengths, &scan->job_groups, err));
+    const sw_cpu_group *groups = scan->job_groups.items;
+    for (size_t i = 0; i < scan->job_groups.count; i++) {
+        scan->rows += groups[i].residues;
+        scan->cost += sw_cpu_group_cost(&groups[i]);
     }
     return SW_OK;
 }
@@ -83,13 +83,13 @@ static sw_status offer_hits(task *self, const sw_job *job, const uint32_t *lane,
 
 static sw_status run_task(void *context, size_t index, unsigned thread, sw_error *err)
 {
-    const sw_cpu_inter_query *scanner = context;
-    const size_t runs = scanner->runs.count - 1;
-    const size_t *run = scanner->runs.items + index % runs;
-    const sw_cpu_group *group = scanner->job_groups.items + index / runs;
-    sw_cpu_worker *worker = &scanner->workers[thread];
+    const sw_cpu_inter_query *scan = context;
+    const size_t runs = scan->runs.count - 1;
+    const size_t *run = scan->runs.items + index % runs;
+    const sw_cpu_group *group = scan->job_groups.items + index / runs;
+    sw_cpu_worker *worker = &scan->workers[thread];
     task self = {.worker = worker,
-                 .subjects = scanner->subjects.items + run[0],
+                 .subjects = scan->subjects.items + run[0],
                  .count = run[1] - run[0],
                  .exact = worker->options->exact_only || worker->inter_query_exact};
     double cells = 0;
@@ -97,70 +97,70 @@ static sw_status run_task(void *context, size_t index, unsigned thread, sw_error
         cells += (double)group->residues * self.subjects[i].sequence.length;
     worker->unreported_cells += cells;
     if (group->alone) {
-        SW_TRY(offer_hits(&self, &scanner->jobs[group->subjects->position], NULL, err));
+        SW_TRY(offer_hits(&self, &scan->jobs[group->subjects->position], NULL, err));
     } else {
-        SW_TRY(scan_group(&self, scanner->jobs, group, err));
+        SW_TRY(scan_group(&self, scan->jobs, group, err));
         for (uint32_t lane = 0; lane < group->count; lane++)
-            SW_TRY(offer_hits(&self, &scanner->jobs[group->subjects[lane].position], &lane, err));
+            SW_TRY(offer_hits(&self, &scan->jobs[group->subjects[lane].position], &lane, err));
         *(self.exact ? &worker->exact_cells : &worker->bound_cells) += cells;
         worker->inter_query_exact = self.cells_passed * 100 > cells * WASTEFUL_PERCENT;
     }
     return sw_cpu_worker_report(worker, err);
 }
 
-static sw_status cut_runs(sw_cpu_inter_query *scanner, sw_error *err)
+static sw_status cut_runs(sw_cpu_inter_query *scan, sw_error *err)
 {
-    const sw_cpu_subject *subjects = scanner->subjects.items;
-    const size_t count = scanner->subjects.count;
+    const sw_cpu_subject *subjects = scan->subjects.items;
+    const size_t count = scan->subjects.count;
     size_t total = 0;
     for (size_t i = 0; i < count; i++)
         total += subjects[i].sequence.length;
     const size_t each = total / SW_MAX(total / RUN_RESIDUES, 1);
-    scanner->runs.count = 0;
+    scan->runs.count = 0;
     for (size_t at = 0; at < count;) {
-        SW_TRY(sw_array_push(&scanner->runs, err, at));
+        SW_TRY(sw_array_push(&scan->runs, err, at));
         const size_t end = SW_MIN(at + SW_INTER_QUERY_SUBJECTS, count);
         for (size_t residues = 0; at < end && residues < each; at++)
             residues += subjects[at].sequence.length;
     }
-    return sw_array_push(&scanner->runs, err, count);
+    return sw_array_push(&scan->runs, err, count);
 }
 
 /* In cells of a lane, which may be negative. */
-static double saving(const sw_cpu_inter_query *scanner, const sw_cpu_group *group)
+static double saving(const sw_cpu_inter_query *scan, const sw_cpu_group *group)
 {
     const double residues = group->residues * (1 + (double)LAYOUT_RESIDUES / RUN_RESIDUES);
-    return scanner->rows * sw_cpu_group_cost(group) - scanner->cost * residues;
+    return scan->rows * sw_cpu_group_cost(group) - scan->cost * residues;
 }
 
-sw_status sw_cpu_inter_query_scan(sw_cpu_inter_query *scanner, const sw_cpu_groups *groups,
+sw_status sw_cpu_inter_query_scan(sw_cpu_inter_query *scan, const sw_cpu_groups *groups,
                                   sw_cpu_groups *left, sw_error *err)
 {
     double saved = 0;
     for (size_t i = 0; i < groups->count; i++)
-        saved += SW_MAX(saving(scanner, &groups->items[i]), 0);
-    const bool pays = saved > scanner->cost * LAYOUT_RESIDUES;
-    scanner->subjects.count = left->count = 0;
+        saved += SW_MAX(saving(scan, &groups->items[i]), 0);
+    const bool pays = saved > scan->cost * LAYOUT_RESIDUES;
+    scan->subjects.count = left->count = 0;
     for (size_t i = 0; i < groups->count; i++) {
         const sw_cpu_group *group = &groups->items[i];
-        if (!pays || saving(scanner, group) <= 0)
+        if (!pays || saving(scan, group) <= 0)
             SW_TRY(sw_array_push(left, err, *group));
         else
             for (uint32_t lane = 0; lane < group->count; lane++)
-                SW_TRY(sw_array_push(&scanner->subjects, err, group->subjects[lane]));
+                SW_TRY(sw_array_push(&scan->subjects, err, group->subjects[lane]));
     }
     if (!pays)
         return SW_OK;
-    SW_TRY(cut_runs(scanner, err));
-    const sw_engine_options *options = scanner->workers->options;
-    const size_t tasks = (scanner->runs.count - 1) * scanner->job_groups.count;
-    return sw_pool_for(options->pool, options->threads, tasks, run_task, scanner, err);
+    SW_TRY(cut_runs(scan, err));
+    const sw_engine_options *options = scan->workers->options;
+    const size_t tasks = (scan->runs.count - 1) * scan->job_groups.count;
+    return sw_pool_for(options->pool, options->threads, tasks, run_task, scan, err);
 }
 
-void sw_cpu_inter_query_free(sw_cpu_inter_query *scanner)
+void sw_cpu_inter_query_free(sw_cpu_inter_query *scan)
 {
-    sw_array_free(&scanner->lengths);
-    sw_array_free(&scanner->job_groups);
-    sw_array_free(&scanner->subjects);
-    sw_array_free(&scanner->runs);
+    sw_array_free(&scan->lengths);
+    sw_array_free(&scan->job_groups);
+    sw_array_free(&scan->subjects);
+    sw_array_free(&scan->runs);
 }

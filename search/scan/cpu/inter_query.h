@@ -17,14 +17,13 @@ typedef struct {
 } sw_cpu_inter_query;
 
 /* Take the jobs of a scan. */
-SW_MUST_USE sw_status sw_cpu_inter_query_start(sw_cpu_inter_query *scanner, const sw_job *jobs,
+SW_MUST_USE sw_status sw_cpu_inter_query_start(sw_cpu_inter_query *scan, const sw_job *jobs,
                                                size_t count, unsigned width, sw_error *err);
 
 /* Scan those of the groups for which it pays, and replace `left` with the others. */
-SW_MUST_USE sw_status sw_cpu_inter_query_scan(sw_cpu_inter_query *scanner,
-                                              const sw_cpu_groups *groups, sw_cpu_groups *left,
-                                              sw_error *err);
+SW_MUST_USE sw_status sw_cpu_inter_query_scan(sw_cpu_inter_query *scan, const sw_cpu_groups *groups,
+                                              sw_cpu_groups *left, sw_error *err);
 
-void sw_cpu_inter_query_free(sw_cpu_inter_query *scanner);
+void sw_cpu_inter_query_free(sw_cpu_inter_query *scan);
 
 #endif

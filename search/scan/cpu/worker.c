@@ -1,5 +1,4 @@
-/* Scans groups of subjects with a few jobs: first the bound, then exact scores in ever wider lanes.
- */
+/* Scans groups of subjects with a few jobs: the bound, then exact scores in ever wider lanes. */
 #include "search/scan/cpu/worker.h"
 
 #include "kernels/segmenter.h"
@@ -7,7 +6,7 @@
 
 enum {
     LONGEST_QUERY = 1 << 22,    /* the striped kernel takes longer ones */
-    CELLS_PER_REPORT = 1 << 26, /* cells: a millisecond or two */
+    CELLS_PER_REPORT = 1 << 26, /* a millisecond or two */
     MOST_WAITING = 512,         /* subjects in a list before they are scored */
     FLOOR_LIFETIME = 8,         /* groups */
     LONGEST_PAUSE = 32,         /* groups */
@@ -116,7 +115,7 @@ static sw_status score_group(sw_cpu_worker *worker, const sw_profile *profile, s
     group->transposed.stop = sw_engine_stop(worker->options);
     sw_cpu_group_fill(group);
     SW_TRY(sw_inter_sequence_scan(&group->transposed, false, &profile, 1, &worker->scratch, scores,
-                                  err));
+                                  NULL, err));
     return count_work(worker, (double)profile->length * group->residues, err);
 }
 
@@ -270,13 +269,11 @@ static sw_status scan_together(sw_cpu_worker *worker, query *const *queries, siz
         bound && group->transposed.width == 1 && group->transposed.longest >= SHORTEST_BY_BLOCKS;
     const size_t each = by_blocks ? sw_column_block_count(&group->transposed) : 0;
     SW_TRY(sw_scratch_reserve(&worker->blocks, count * each * SW_MAX_LANES, err));
-    uint8_t(*blocks)[SW_MAX_LANES] = (void *)worker->blocks.data;
+    uint8_t(*blocks)[SW_MAX_LANES] = by_blocks ? (void *)worker->blocks.data : NULL;
     sw_transposed transposed = group->transposed;
     transposed.stop = sw_engine_stop(worker->options);
-    SW_TRY(by_blocks ? sw_inter_sequence_block_bounds(&transposed, profiles, count,
-                                                      &worker->scratch, scores, blocks, err)
-                     : sw_inter_sequence_scan(&transposed, bound, profiles, count, &worker->scratch,
-                                              scores, err));
+    SW_TRY(sw_inter_sequence_scan(&transposed, bound, profiles, count, &worker->scratch, scores,
+                                  blocks, err));
     for (size_t i = 0; i < count; i++) {
         query *q = queries[i];
         uint64_t left = 0;
@@ -318,7 +315,7 @@ static sw_status scan_group(sw_cpu_worker *worker, query *queries, size_t count,
         worker->unreported_cells += (double)q->reported_rows * group->residues;
         if (group->transposed.longest < q->job.shortest || q->floor > SW_MAX_SCORE)
             continue;
-        /* One group of relatives says nothing against a window. */
+        /* A window may lose as much as one group costs, since that group may all be homologs. */
         const double allowed_loss =
             (double)SW_COST_CPU_RESCORED_CELL * q->job.profile->length * group->residues;
         if (has_window(q) && (q->floor <= 1 || q->saved < -allowed_loss)) {
