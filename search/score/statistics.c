@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "format/base/status.h"
+#include "kernels/segmenter.h"
 
 /* The prior probability that BLAST's sum statistics give to sets of one alignment. */
 static const double SINGLE_ALIGNMENT_PRIOR = 0.9;
@@ -95,7 +96,7 @@ double sw_evalue_bound(const sw_statistics *statistics, int32_t score, uint32_t 
     if (statistics->nucleotide)
         return nucleotide_evalue(statistics, score, query_length);
     const double evalue = protein_bound(statistics, score, query_length, shortest, longest);
-    if (!statistics->in_segments || longest < SW_SHORTEST_SEGMENT)
+    if (!statistics->in_segments || longest < SW_SEGMENT_UNIT)
         return evalue;
     return fmin(evalue, protein_bound(statistics, score, query_length, INT32_MAX, INT32_MAX));
 }

@@ -25,9 +25,6 @@ typedef struct {
     bool even; /* an odd score has the E-value of the one below it */
 } sw_nucleotide_scores;
 
-/* No segment of a long subject is shorter. */
-enum { SW_SHORTEST_SEGMENT = 1024 };
-
 typedef struct {
     const sw_gumbel *gapped;
     double ungapped_a, ungapped_alpha;
