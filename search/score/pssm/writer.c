@@ -155,29 +155,52 @@ static sw_status put_table(const sw_pssm *pssm, const sw_profile_model *model,
         ungapped[row].lambda, pssm->gumbel.k, pssm->gumbel.lambda);
 }
 
-sw_status sw_pssm_writer_open(sw_pssm_writer *writer, const char *asn_path, const char *table_path,
-                              sw_error *err)
+static sw_status write_to_output(void *output, const void *bytes, size_t size, sw_error *err)
 {
-    if (asn_path)
-        SW_TRY(sw_outputs_add(&writer->outputs, asn_path, SW_COMPRESS_NONE, &writer->asn, err));
-    if (table_path)
-        SW_TRY(sw_outputs_add(&writer->outputs, table_path, SW_COMPRESS_NONE, &writer->table, err));
+    return sw_output_write(output, bytes, size, err);
+}
+
+static sw_status open_file(sw_pssm_writer *self, const char *path, const sw_file_opener *opener,
+                           sw_sink *sink, sw_error *err)
+{
+    if (!path)
+        return SW_OK;
+    if (opener)
+        return opener->open(opener->context, path, sink, err);
+    sw_output *output;
+    SW_TRY(sw_outputs_add(&self->outputs, path, SW_COMPRESS_NONE, &output, err));
+    *sink = (sw_sink){write_to_output, output};
     return SW_OK;
+}
+
+sw_status sw_pssm_writer_open(sw_pssm_writer *writer, const char *asn_path, const char *table_path,
+                              const sw_file_opener *opener, sw_error *err)
+{
+    SW_TRY(open_file(writer, asn_path, opener, &writer->asn, err));
+    return open_file(writer, table_path, opener, &writer->table, err);
+}
+
+/* Write the text, and empty it. */
+static sw_status flush(sw_buffer *text, const sw_sink *sink, sw_error *err)
+{
+    const sw_status status = sink->write(sink->context, text->data, text->size, err);
+    text->size = 0;
+    if (status != SW_OK && status != SW_ENOMEM && !err->text)
+        sw_error_set(err, "cannot write the PSSM");
+    return status;
 }
 
 sw_status sw_pssm_writer_add(sw_pssm_writer *writer, const sw_pssm *pssm,
                              const sw_profile_model *model, const sw_record *query, sw_error *err)
 {
     sw_buffer *text = &writer->text;
-    if (writer->asn) {
-        text->size = 0;
+    if (writer->asn.write) {
         SW_TRY(put_asn(pssm, model, query, text, err));
-        SW_TRY(sw_output_write(writer->asn, text->data, text->size, err));
+        SW_TRY(flush(text, &writer->asn, err));
     }
-    if (writer->table) {
-        text->size = 0;
+    if (writer->table.write) {
         SW_TRY(put_table(pssm, model, query, text, err));
-        SW_TRY(sw_output_write(writer->table, text->data, text->size, err));
+        SW_TRY(flush(text, &writer->table, err));
     }
     return SW_OK;
 }

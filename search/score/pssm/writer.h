@@ -9,14 +9,15 @@
 
 /* Start from {0}, and close after a failure too. */
 typedef struct {
-    sw_outputs outputs; /* the files take their names when the caller commits these */
-    sw_output *asn, *table;
+    sw_outputs outputs; /* without an opener; they take their names when the caller commits them */
+    sw_sink asn, table;
     sw_buffer text;
 } sw_pssm_writer;
 
-/* Either path may be NULL. */
+/* Either path may be NULL, and so may `opener`, which otherwise creates the files. */
 SW_MUST_USE sw_status sw_pssm_writer_open(sw_pssm_writer *writer, const char *asn_path,
-                                          const char *table_path, sw_error *err);
+                                          const char *table_path, const sw_file_opener *opener,
+                                          sw_error *err);
 
 SW_MUST_USE sw_status sw_pssm_writer_add(sw_pssm_writer *writer, const sw_pssm *pssm,
                                          const sw_profile_model *model, const sw_record *query,
