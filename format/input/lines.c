@@ -359,7 +359,7 @@ size_t sw_blank_size(const uint8_t *text, size_t size)
     return blank ? length : 0;
 }
 
-sw_line sw_trimmed(sw_line line)
+sw_line sw_trim_blanks(sw_line line)
 {
     for (size_t blank; (blank = sw_blank_size(line.text, line.size)) > 0; line.size -= blank)
         line.text += blank;
@@ -371,7 +371,14 @@ sw_line sw_trimmed(sw_line line)
 
 size_t sw_id_size(sw_line line)
 {
-    const size_t size = sw_header_id_length((const char *)line.text, (uint32_t)line.size);
-    const uint8_t *space = memmem(line.text, size, "\xc2\xa0", 2);
-    return space ? (size_t)(space - line.text) : size;
+    for (size_t at = 0; at < line.size; at++) {
+        const uint8_t byte = line.text[at];
+        if (byte > ' ' && byte < 0x80)
+            continue;
+        if (at > 0 && sw_ends_id((char)byte))
+            return at;
+        if (byte == 0xc2 && at + 1 < line.size && line.text[at + 1] == 0xa0)
+            return at;
+    }
+    return line.size;
 }

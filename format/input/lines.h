@@ -94,7 +94,17 @@ void sw_lines_locate(const char *name, uint64_t number, sw_error *err);
 size_t sw_blank_size(const uint8_t *text, size_t size);
 
 /* The line without blanks at its start, and without ASCII ones at its end. */
-sw_line sw_trimmed(sw_line line);
+sw_line sw_trim_blanks(sw_line line);
+
+/* The same, without a call for the usual line or field, which has none. */
+static inline sw_line sw_trimmed(sw_line line)
+{
+    if (line.size == 0 ||
+        (line.text[0] > ' ' && line.text[0] < 0x80 && line.text[line.size - 1] > ' '))
+        return line;
+    const sw_line trimmed = sw_trim_blanks((sw_line){.text = line.text, .size = line.size});
+    return (sw_line){trimmed.text, trimmed.size, line.hit_nul};
+}
 
 /* The size of the id that starts a trimmed line: as in a header, or up to a no-break space. */
 size_t sw_id_size(sw_line line);

@@ -98,15 +98,12 @@ uint8_t sw_separator_of(sw_line row)
     if (memchr(row.text, '\t', row.size))
         return '\t';
     row = sw_trimmed(row);
-    bool after_space = false;
-    for (size_t at = quoted_size(row); at < row.size; at++) {
-        if (row.text[at] == ',' || row.text[at] == ';')
-            return row.text[at];
-        if (after_space && row.text[at] != ' ')
-            break;
-        after_space = row.text[at] == ' ';
-    }
-    return ' ';
+    size_t at = quoted_size(row);
+    while (at < row.size && row.text[at] != ' ' && row.text[at] != ',' && row.text[at] != ';')
+        at++;
+    while (at < row.size && row.text[at] == ' ')
+        at++;
+    return at < row.size && (row.text[at] == ',' || row.text[at] == ';') ? row.text[at] : ' ';
 }
 
 bool sw_next_field(sw_fields *fields, sw_line *field)
@@ -122,10 +119,13 @@ bool sw_next_field(sw_fields *fields, sw_line *field)
     size_t end = stop ? (size_t)(stop - rest.text) : rest.size;
     if (by_blanks && !quoted)
         end = sw_id_size(part(rest, 0, end));
-    fields->rest = end < rest.size ? part(rest, end + !by_blanks, rest.size) : (sw_line){0};
-    *field = sw_trimmed(part(rest, 0, end));
-    if (field->size > 0 && quoted_size(*field) == field->size)
-        *field = sw_trimmed(part(*field, 1, field->size - 1));
+    const size_t next = end + !by_blanks;
+    fields->rest.text = end < rest.size ? rest.text + next : NULL;
+    fields->rest.size = end < rest.size ? rest.size - next : 0;
+    sw_line found = sw_trimmed(part(rest, 0, end));
+    if (found.size > 0 && quoted_size(found) == found.size)
+        found = sw_trimmed(part(found, 1, found.size - 1));
+    *field = (sw_line){.text = found.text, .size = found.size};
     return true;
 }
 

@@ -25,12 +25,16 @@ typedef struct {
  * blastdbcmd writes " >" in its place. */
 enum { SW_DEFLINE_SEPARATOR = 1 };
 
-/* An id ends at a space, a tab or Ctrl-A. The header's first byte always belongs to it. */
+static inline bool sw_ends_id(char byte)
+{
+    return byte == ' ' || byte == '\t' || byte == SW_DEFLINE_SEPARATOR;
+}
+
+/* The header's first byte always belongs to its id. */
 static inline uint32_t sw_header_id_length(const char *header, uint32_t length)
 {
     uint32_t end = length > 0;
-    while (end < length && header[end] != ' ' && header[end] != '\t' &&
-           header[end] != SW_DEFLINE_SEPARATOR)
+    while (end < length && !sw_ends_id(header[end]))
         end++;
     return end;
 }

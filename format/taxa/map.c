@@ -33,6 +33,8 @@ static bool starts_with_digit(sw_line field)
 static bool is_missing(sw_line field)
 {
     static const char *const words[] = {"", "na", "nan", "null", "none"};
+    if (field.size > 0 && isdigit(field.text[field.size - 1])) /* nearly every id and taxon */
+        return false;
     for (size_t i = 0; i < SW_COUNT(words); i++)
         if (sw_field_is(field, words[i]))
             return true;
@@ -46,8 +48,10 @@ static bool pick_by_heading(const map_columns *columns, sw_line row, map_entry *
     sw_fields fields = all;
     size_t count = 0;
     for (sw_line field; sw_next_field(&fields, &field); count++) {
-        out->id = count == columns->id ? field : out->id;
-        out->taxa = count == columns->taxon ? field : out->taxa;
+        if (count == columns->id)
+            out->id = field;
+        if (count == columns->taxon)
+            out->taxa = field;
     }
     if (count == columns->count + 1 && sw_is_number(sw_field_at(all, 0)))
         *out = (map_entry){sw_field_at(all, columns->id + 1), sw_field_at(all, columns->taxon + 1)};
