@@ -3,7 +3,6 @@ python_package += python/swsearch/__init__.py
 python_package += python/swsearch/_core.pyi
 python_package += python/swsearch/_database.py
 python_package += python/swsearch/_errors.py
-python_package += python/swsearch/_frames.py
 python_package += python/swsearch/_queries.py
 python_package += python/swsearch/_resource.py
 python_package += python/swsearch/_results.py

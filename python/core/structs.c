@@ -56,21 +56,6 @@ static swpy_field *field_named(const swpy_layout *layout, const char *name)
     return NULL;
 }
 
-PyObject *swpy_field_names(const char *name)
-{
-    const swpy_layout *layout = layout_named(name);
-    if (!layout)
-        return NULL;
-    PyObject *names = PyList_New(0);
-    for (const swpy_field *field = layout->fields; names && field->name; field++) {
-        PyObject *text = swpy_text(field->name);
-        if (!text || PyList_Append(names, text) < 0)
-            Py_CLEAR(names);
-        Py_XDECREF(text);
-    }
-    return names;
-}
-
 bool swpy_bind(const char *name, PyObject *type)
 {
     swpy_layout *layout = layout_named(name);

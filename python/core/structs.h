@@ -24,7 +24,4 @@ const char *const *swpy_texts(PyObject *tuple, size_t *count, PyObject *kept);
 /* Bytes that are not UTF-8 become lone surrogates, as in file names. NULL becomes None. */
 PyObject *swpy_text(const char *text);
 
-/* The names of a structure's fields, as a list. */
-PyObject *swpy_field_names(const char *name);
-
 #endif

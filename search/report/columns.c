@@ -306,7 +306,7 @@ static void put_query_strand(sw_text *text, const sw_row *row)
 static void put_subject_strand(sw_text *text, const sw_row *row)
 {
     const char *strand = row->alignment->subject_frame < 0 ? "minus" : "plus";
-    sw_put(text, sw_is_of_bases(row->alignment) ? strand : "N/A");
+    sw_put(text, sw_aligns_bases(row->alignment) ? strand : "N/A");
 }
 
 /* ---- The table ---- */

@@ -1,5 +1,4 @@
-/* What a format provides, and what it can use. A new one is a file of hooks and a row in report.c.
- */
+/* What a format provides and can use. A new one is a file of hooks, and a row in report.c. */
 #ifndef SW_SEARCH_REPORT_FORMAT_H
 #define SW_SEARCH_REPORT_FORMAT_H
 
@@ -33,13 +32,13 @@ static inline size_t sw_alignment_index(const sw_row *row)
 /* What a result must hold, beyond scores and headers. */
 enum { SW_NEEDS_ALIGNMENTS = 1, SW_NEEDS_ROWS = 2, SW_NEEDS_LETTERS = 4, SW_NEEDS_TAXA = 8 };
 
-/* Whether it aligns bases with bases. */
-static inline bool sw_is_of_bases(const sw_alignment *alignment)
+/* Whether both sides are DNA, as in blastn. */
+static inline bool sw_aligns_bases(const sw_alignment *alignment)
 {
     return alignment->query_frame != 0 && alignment->subject_frame != 0;
 }
 
-/* Any hook may be NULL. */
+/* The hooks run in this order, and any may be NULL. `hit` runs for each alignment. */
 typedef struct {
     const char *name;      /* in `outfmt` */
     const char *extension; /* of a file with one query; only multiple alignments have one */
@@ -106,7 +105,7 @@ void sw_put_header(sw_text *text, const sw_entry *entry);
 /* The whole header, with each id in `form` if it is `parsed`. */
 void sw_put_description(sw_text *text, const sw_entry *entry, bool parsed, sw_seqid_form form);
 
-/* The same without its first id. */
+/* The header without its first id. */
 void sw_put_after_id(sw_text *text, const sw_entry *entry);
 
 /* As blastp or DIAMOND prints them in its tables. */

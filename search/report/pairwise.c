@@ -121,10 +121,10 @@ static void put_summary(sw_text *text, const sw_report_options *options,
     put_evalue(text, alignment, options->dialect);
     sw_put(text, options->corrected ? ", Method: Composition-based stats." : "");
     put_share(text, "\n Identities", alignment->identities, alignment->length);
-    if (!sw_is_of_bases(alignment))
+    if (!sw_aligns_bases(alignment))
         put_share(text, ", Positives", alignment->positives, alignment->length);
     put_share(text, ", Gaps", alignment->gaps, alignment->length);
-    if (sw_is_of_bases(alignment))
+    if (sw_aligns_bases(alignment))
         sw_put(text, alignment->subject_frame < 0 ? "\n Strand=Plus/Minus" : "\n Strand=Plus/Plus");
     else if (alignment->query_frame + alignment->subject_frame != 0)
         sw_put_format(text, "\n Frame = %+" PRId32,
@@ -142,7 +142,7 @@ static walker walk_from(uint32_t start, int32_t frame, const sw_alignment *align
 {
     const int direction = frame < 0 ? -1 : 1;
     return (walker){(int64_t)start - direction, direction,
-                    frame && !sw_is_of_bases(alignment) ? 3 : 1};
+                    frame && !sw_aligns_bases(alignment) ? 3 : 1};
 }
 
 /* A line that is all gap shows the last position before it at both ends. */

@@ -248,9 +248,13 @@ static sw_status flush(sw_text *text, const sw_report *report)
     text->out->size = 0;
     if (text->status != SW_OK || size == 0)
         return text->status;
-    text->status = report->sink.write(report->sink.context, text->out->data, size, text->err);
-    if (text->status != SW_OK && text->status != SW_ENOMEM && !text->err->text)
-        sw_error_set(text->err, "cannot write the report");
+    sw_error fault = {0};
+    text->status = report->sink.write(report->sink.context, text->out->data, size, &fault);
+    if (text->status == SW_OK)
+        return SW_OK;
+    if (!fault.text && text->status != SW_ENOMEM)
+        sw_error_set(&fault, "cannot write the report");
+    sw_error_move(text->err, &fault);
     return text->status;
 }
 

@@ -158,7 +158,7 @@ static void put_place(sw_text *text, const sw_alignment *alignment)
     const uint32_t query[] = {alignment->query_start, alignment->query_end};
     const uint32_t subject[] = {alignment->subject_start, alignment->subject_end};
     const bool query_reversed = alignment->query_frame < 0;
-    const bool subject_reversed = alignment->subject_frame < 0 && !sw_is_of_bases(alignment);
+    const bool subject_reversed = alignment->subject_frame < 0 && !sw_aligns_bases(alignment);
     put_count(text, 6, "Hsp", "query-from", query[query_reversed]);
     put_count(text, 6, "Hsp", "query-to", query[!query_reversed]);
     put_count(text, 6, "Hsp", "hit-from", subject[subject_reversed]);

@@ -191,7 +191,6 @@ static void sinks(void)
     sw_report *report;
     CHECK_OK(open_report("7", &report));
     CHECK_EQUAL(sw_report_finish(report, &check_error), SW_EUSAGE);
-    sw_error_clear(&check_error);
     CHECK_OK(sw_report_start(report, &search, &(sw_sink){refuse, NULL}, &check_error));
     CHECK_EQUAL(sw_report_finish(report, &check_error), SW_EIO);
     CHECK(strstr(sw_error_text(&check_error), "cannot write"));

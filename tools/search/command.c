@@ -14,7 +14,6 @@
 #include "format/base/clock.h"
 #include "format/base/file.h"
 #include "format/db.h"
-#include "search/files.h"
 #include "tools/cli/console.h"
 #include "tools/cli/files.h"
 #include "tools/search/stats.h"
@@ -445,7 +444,6 @@ static sw_status search(run *self, sw_error *err)
     SW_TRY(open_searcher(self, err));
     SW_TRY(open_outputs(self, err));
     SW_TRY(sw_search_open(self->searcher, &command->search, &self->search, err));
-    sw_search_hand_over_outputs(self->search, &sw_program_outputs);
     if (!starts_from_profiles(command))
         SW_TRY(sw_search_read(self->search, command->queries, err));
     const sw_status status = write_results(self, err);

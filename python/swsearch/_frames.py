@@ -1,1 +1,0 @@
-from ._results import to_pandas as to_pandas
