@@ -7,6 +7,7 @@ cli_tests += tests/cli/test_accessions.py
 cli_tests += tests/cli/test_benchmark.py
 cli_tests += tests/cli/test_defaults.py
 cli_tests += tests/cli/test_dna.py
+cli_tests += tests/cli/test_environment.py
 cli_tests += tests/cli/test_filter_limits.py
 cli_tests += tests/cli/test_format.py
 cli_tests += tests/cli/test_front_blast.py

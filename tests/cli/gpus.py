@@ -12,7 +12,7 @@ SMALL_CAP = ("--gpu-memory", "4M")
 
 
 def make_inputs(folder, unrelated):
-    """A database of families among unrelated subjects of 500 residues on average, and their queries."""
+    """Families among unrelated subjects of 500 residues on average, and their queries."""
     queries, subjects = families(seed=1)
     rng = random.Random(2)
     noise = random_protein(rng, 200_000)
