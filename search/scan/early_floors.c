@@ -34,7 +34,7 @@ typedef struct {
     uint32_t check, job, position;
 } kmer;
 
-/* The ungapped matches between a job and the subject in hand, in the order of both. */
+/* The ungapped matches between a job and the subject in hand, in the order of both sequences. */
 typedef struct {
     uint32_t query_end, subject_end;
     int32_t score;
@@ -43,7 +43,7 @@ typedef struct {
 typedef struct {
     sw_scratch space;
     chain *chains;     /* for each job; all zero between subjects */
-    uint32_t *started; /* the jobs whose chains are not */
+    uint32_t *started; /* the jobs whose chains are not zero */
     size_t started_count;
     int64_t steps_left;
 } kmer_worker;

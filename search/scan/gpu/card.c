@@ -58,10 +58,7 @@ struct sw_card {
 
 static sw_status check(const sw_card *card, CUresult result, const char *action, sw_error *err)
 {
-    if (result == CUDA_SUCCESS)
-        return SW_OK;
-    sw_driver_explain(card->driver, result, card->summary.name, action, err);
-    return SW_EDEVICE;
+    return sw_driver_check(card->driver, result, card->summary.name, action, err);
 }
 
 /* Call the driver for `card`, and return a failure through `err`. */

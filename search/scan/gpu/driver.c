@@ -63,14 +63,16 @@ static const char *remedy(CUresult result)
     }
 }
 
-void sw_driver_explain(const sw_driver *driver, CUresult result, const char *device,
-                       const char *action, sw_error *err)
+sw_status sw_driver_check(const sw_driver *driver, CUresult result, const char *device,
+                          const char *action, sw_error *err)
 {
+    if (result == CUDA_SUCCESS)
+        return SW_OK;
     const char *cause;
     if (driver->cuGetErrorString(result, &cause) != CUDA_SUCCESS)
         cause = "unknown fault";
-    sw_error_set(err, "%s: cannot %s: %s (CUDA error %d); %s, or use `device` cpu", device, action,
-                 cause, (int)result, remedy(result));
+    return sw_fail(err, SW_EDEVICE, "%s: cannot %s: %s (CUDA error %d); %s, or use `device` cpu",
+                   device, action, cause, (int)result, remedy(result));
 }
 
 static sw_status too_old(const char *detail, sw_error *err)
@@ -168,8 +170,5 @@ sw_status sw_driver_open(sw_driver *driver, sw_error *err)
         result = driver->cuDeviceGetCount(&driver->card_count);
     if (result == CUDA_SUCCESS && driver->card_count < 1)
         result = CUDA_ERROR_NO_DEVICE;
-    if (result == CUDA_SUCCESS)
-        return SW_OK;
-    sw_driver_explain(driver, result, "gpu", "start the NVIDIA driver", err);
-    return SW_EDEVICE;
+    return sw_driver_check(driver, result, "gpu", "start the NVIDIA driver", err);
 }

@@ -59,8 +59,8 @@ bool sw_bus_has_driverless_card(const char *folder);
 /* Whether this process may use one of the device files that match a pattern. */
 bool sw_may_use_device_file(const char *pattern);
 
-/* Describe a failed call as "DEVICE: cannot ACTION: cause; remedy". */
-void sw_driver_explain(const sw_driver *driver, CUresult result, const char *device,
-                       const char *action, sw_error *err);
+/* A failed call becomes SW_EDEVICE, described as "DEVICE: cannot ACTION: cause; remedy". */
+SW_MUST_USE sw_status sw_driver_check(const sw_driver *driver, CUresult result, const char *device,
+                                      const char *action, sw_error *err);
 
 #endif

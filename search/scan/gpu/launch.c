@@ -15,18 +15,17 @@ static const struct {
 } limits[SW_GPU_SCANS] = {[SW_GPU_BOUND] = {0.12, 0.35}, [SW_GPU_COARSE] = {0.04, 0.2}};
 
 enum {
-    /* One block takes some 30 ms to rescore this many, while the card may otherwise stand idle.
-     * In a long launch it may take as large a part of the time, at a tenth of its rate in a scan.
-     */
+    /* A larger pair is left to the host: one block takes some 30 ms to rescore it, while the card
+     * may stand idle. A long launch allows up to 1/PAIR_SHARE of a block's cells instead. */
     MOST_PAIR_CELLS = 1 << 28,
     PAIR_SHARE = 80,
-    MOST_BOUND_EXTEND = 100,
-    ITEMS_A_BLOCK = 4,
-    /* Where a pair can be worth more than a gap costs, as in a profile, the coarse scan lets too
-     * many longer subjects pass. */
+    MOST_BOUND_EXTEND = 100, /* with a higher gap extension cost, the scan is exact */
+    ITEMS_A_BLOCK = 4,       /* the fewest work items in a launch, so that blocks finish together */
+    /* Where a pair of residues can score more than a gap costs, as in a profile, the coarse scan
+     * lets too many longer subjects pass. */
     LONGEST_COARSE_FOR_HIGH_SCORES = 450,
-    MOST_BACKOFF = 6,
-    MOST_EXCESS = 4,
+    MOST_BACKOFF = 6,   /* doublings of a scan's suspension */
+    MOST_EXCESS = 4,    /* a first suspension lasts for at most this many launches */
     ONE_QUERY_GAIN = 4, /* one query fills only half of the other scans' registers */
     FLOORS_A_THREAD = 1024,
     PAIRS_AT_ONCE = 1 << 18, /* that the host reads from the card */
