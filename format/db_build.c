@@ -7,8 +7,6 @@
 #include "format/db.h"
 #include "format/input/fasta.h"
 #include "format/swdb/builder.h"
-#include "format/swdb/edits.h"
-#include "format/swdb/overwrite.h"
 #include "format/swdb/reader.h"
 
 enum { RECORDS_PER_REPORT = 1024 };
@@ -393,7 +391,7 @@ sw_status sw_db_build(const sw_build_options *options, sw_build_result *result, 
     sw_replacement *output = NULL;
     if (!options->check) {
         SW_TRY(swdb_check_output(options, err));
-        SW_TRY(sw_replace_begin(options->output, &output, err));
+        SW_TRY(sw_replace_begin(options->output, NULL, &output, err));
     }
     const sw_build_options full =
         with_defaults(*options, output ? sw_replace_directory(output) : sw_temporary_directory());

@@ -1,6 +1,4 @@
 /* Joins databases, and reads records by their position in the concatenation. */
-#include "format/db_set.h"
-
 #include <stdlib.h>
 
 #include "format/db.h"

@@ -119,7 +119,7 @@ static sw_status open_file(sw_output *output, const char *path, sw_compression c
         return sw_out_of_memory(err);
     SW_TRY(sw_compression_for_name(path, &compression, err));
     if (!standard)
-        SW_TRY(sw_replace_begin_beside(path, neighbour, &output->replacement, err));
+        SW_TRY(sw_replace_begin(path, neighbour, &output->replacement, err));
     output->fd = standard ? STDOUT_FILENO : sw_replace_fd(output->replacement);
     output->is_terminal = isatty(output->fd);
     if (compression == SW_COMPRESS_NONE)

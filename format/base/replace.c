@@ -204,13 +204,8 @@ static sw_status open_output(sw_replacement *self, const char *path,
     return self->fd >= 0 ? SW_OK : sw_fail_errno(err, path, "open");
 }
 
-sw_status sw_replace_begin(const char *path, sw_replacement **out, sw_error *err)
-{
-    return sw_replace_begin_beside(path, NULL, out, err);
-}
-
-sw_status sw_replace_begin_beside(const char *path, const sw_replacement *neighbour,
-                                  sw_replacement **out, sw_error *err)
+sw_status sw_replace_begin(const char *path, const sw_replacement *neighbour, sw_replacement **out,
+                           sw_error *err)
 {
     *out = NULL;
     sw_replacement *self = malloc(sizeof *self);

@@ -16,13 +16,11 @@ typedef struct sw_replacement sw_replacement;
 
 /* Start a file that will replace `path`, or the file that its symbolic links lead to, and take
  * over its permissions. A stream is opened and written directly instead. End with
- * sw_replace_close(). On failure *out is NULL. */
-SW_MUST_USE sw_status sw_replace_begin(const char *path, sw_replacement **out, sw_error *err);
-
-/* The same, but if `neighbour` is in the same directory, the two share the work on it. The
- * neighbour, which may be NULL, must be closed later than *out. */
-SW_MUST_USE sw_status sw_replace_begin_beside(const char *path, const sw_replacement *neighbour,
-                                              sw_replacement **out, sw_error *err);
+ * sw_replace_close(). On failure *out is NULL.
+ * If `neighbour` is in the same directory, the two share the work on it. The neighbour, which may
+ * be NULL, must be closed later than *out. */
+SW_MUST_USE sw_status sw_replace_begin(const char *path, const sw_replacement *neighbour,
+                                       sw_replacement **out, sw_error *err);
 
 /* Where to write. It stays the replacement's: give fdopen() a dup() of it. */
 int sw_replace_fd(const sw_replacement *replacement);

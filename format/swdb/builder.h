@@ -144,4 +144,47 @@ SW_MUST_USE sw_status swdb_write(swdb_builder *builder, sw_file file, sw_build_r
 SW_MUST_USE sw_status swdb_write_ids(swdb_builder *builder, swdb_page_writer *out,
                                      sw_build_result *result, sw_error *err);
 
+/* edits.c: the step between the inputs and the builder, which leaves out the records of the
+ * remove list and those that `replace` replaces. */
+
+typedef struct {
+    sw_record record;
+    swdb_origin origin;
+    sw_taxa stored;
+} swdb_input_record;
+
+typedef struct swdb_edits swdb_edits;
+
+/* Read the remove list, if there is one. Free *out after a failure too. */
+SW_MUST_USE sw_status swdb_edits_new(swdb_builder *builder, sw_build_result *result,
+                                     swdb_edits **out, sw_error *err);
+/* The record may reach the builder only with swdb_edits_finish(). */
+SW_MUST_USE sw_status swdb_edits_add(swdb_edits *edits, const swdb_input_record *input,
+                                     sw_error *err);
+SW_MUST_USE sw_status swdb_edits_finish(swdb_edits *edits, sw_error *err);
+/* Of ids on the remove list that no input had. */
+void swdb_edits_warn_of_unfound(const swdb_edits *edits);
+/* Takes NULL. */
+void swdb_edits_free(swdb_edits *edits);
+
+/* overwrite.c: whether the old file may be overwritten, what the new one keeps of it, and how an
+ * update knows that it undoes nobody's work. */
+
+/* Fail unless the output is missing, holds nothing, or is a database, sound or damaged. */
+SW_MUST_USE sw_status swdb_check_output(const sw_build_options *options, sw_error *err);
+
+/* Call it with each input database. */
+SW_MUST_USE sw_status swdb_note_input(swdb_update *update, const char *path, const sw_db *input,
+                                      sw_error *err);
+
+/* An sw_approval for a swdb_update: it fails if the output is no longer what the update read. */
+SW_MUST_USE sw_status swdb_check_update(const void *update, sw_error *err);
+
+SW_MUST_USE sw_status swdb_inherit_title(swdb_builder *builder, const char *title, sw_error *err);
+
+/* Once the input databases are known, keep what the build would otherwise take from the database
+ * that it replaces: the title in an update or a refresh, and the taxonomy. Fail if that database
+ * has taxa for which the build has no source. */
+SW_MUST_USE sw_status swdb_inherit(swdb_builder *builder, sw_error *err);
+
 #endif

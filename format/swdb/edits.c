@@ -1,9 +1,8 @@
 /* Keeps removed and replaced records out of a new database. */
-#include "format/swdb/edits.h"
-
 #include <stdlib.h>
 #include <xxhash.h>
 
+#include "format/swdb/builder.h"
 #include "format/swdb/name_set.h"
 
 /* Records that wait, in their order and in bounded memory, until all inputs have been seen. */

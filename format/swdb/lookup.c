@@ -1,6 +1,4 @@
 /* Finds records by id or accession. The indexes only give candidates; their headers decide. */
-#include "format/swdb/lookup.h"
-
 #include <stdlib.h>
 
 #include "format/swdb/name_set.h"

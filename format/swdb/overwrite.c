@@ -1,6 +1,4 @@
 /* What a build does about the file that it replaces. */
-#include "format/swdb/overwrite.h"
-
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +6,7 @@
 
 #include "format/base/output.h"
 #include "format/base/replace.h"
+#include "format/swdb/builder.h"
 #include "format/swdb/reader.h"
 
 static bool starts_as_ours(const swdb_header *header, size_t size)

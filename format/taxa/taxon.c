@@ -1,7 +1,6 @@
 /* Reads taxa from options, lists and headers. */
 #include "format/taxa/taxon.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_SHOWN = 60 };

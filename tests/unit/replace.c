@@ -46,7 +46,7 @@ int wrap_fsync(int fd)
 static sw_replacement *begin(const char *path, const char *text)
 {
     sw_replacement *file;
-    CHECK_OK(sw_replace_begin(path, &file, &check_error));
+    CHECK_OK(sw_replace_begin(path, NULL, &file, &check_error));
     CHECK_EQUAL(write(sw_replace_fd(file), text, strlen(text)), strlen(text));
     return file;
 }
@@ -104,7 +104,7 @@ static void links_are_followed(void)
     const char *const refused[] = {"loop", "d", "d/", "none/a", ""};
     for (size_t i = 0; i < SW_COUNT(refused); i++) {
         sw_replacement *file;
-        CHECK_EQUAL(sw_replace_begin(refused[i], &file, &check_error), SW_EIO);
+        CHECK_EQUAL(sw_replace_begin(refused[i], NULL, &file, &check_error), SW_EIO);
     }
     CHECK(!(remove("d/file") | remove("d/link") | remove("d") | remove("a") | remove("loop")));
 }
