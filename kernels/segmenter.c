@@ -43,7 +43,7 @@ sw_status sw_locate(sw_locator *locator, const sw_profile *profile, sw_sequence 
         return sw_array_push(found, err, whole);
     }
     sw_segmenter segmenter = sw_segmenter_into(lanes, sequence.length, span);
-    segmenter.step = (uint32_t)SW_MIN(segmenter.step, LONGEST_STEP * span);
+    segmenter.step = (uint32_t)SW_MAX(SW_MIN(segmenter.step, LONGEST_STEP * span), 1);
     const uint32_t total = sw_segment_count(segmenter, sequence.length);
     for (uint32_t first = 0; first < total; first += lanes) {
         const uint32_t count = SW_MIN(lanes, total - first);

@@ -35,12 +35,8 @@ typedef struct {
     sw_subject_batch *batches;
     size_t batch_count;
     uint64_t sequences, residues; /* in these batches */
-    union {
-        sw_copies *copies, *duplicates;
-    };
-    union {
-        sw_batch_source *segments, *pieces; /* NULL unless the batches hold segments of subjects */
-    };
+    sw_copies *copies;
+    sw_batch_source *segments; /* NULL unless the batches hold segments of subjects */
 } sw_subjects;
 
 /* The batches of shard `shard`, from 1 to `shards`. The shards differ in residues by no more than
