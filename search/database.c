@@ -7,7 +7,7 @@
 #include "format/db.h"
 #include "format/swdb/build.h"
 #include "format/swdb/lookup.h"
-#include "search/align/entry.h"
+#include "search/align/hits.h"
 #include "search/plan/options.h"
 
 struct sw_database {

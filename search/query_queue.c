@@ -13,13 +13,14 @@ enum {
 
 static const double PATIENCE_SECONDS = 0.1;
 
-void sw_query_queue_init(sw_query_queue *intake, const sw_settings *settings)
+void sw_query_queue_init(sw_query_queue *queue, bool interactive, uint32_t scans)
 {
-    *intake = (sw_query_queue){.settings = settings,
-                               .stop_fd = -1,
-                               .lock = PTHREAD_MUTEX_INITIALIZER,
-                               .changed = PTHREAD_COND_INITIALIZER,
-                               .wanted_rows = FIRST_WANTED_ROWS};
+    *queue = (sw_query_queue){interactive,
+                              scans,
+                              .stop_fd = -1,
+                              .lock = PTHREAD_MUTEX_INITIALIZER,
+                              .changed = PTHREAD_COND_INITIALIZER,
+                              .wanted_rows = FIRST_WANTED_ROWS};
 }
 
 static bool is_full(const sw_query_queue *self)
@@ -33,49 +34,58 @@ static void unlock_changed(sw_query_queue *self)
     pthread_mutex_unlock(&self->lock);
 }
 
-void sw_query_queue_add(sw_query_queue *intake, sw_query *query, double share_read)
+void sw_query_queue_add(sw_query_queue *queue, sw_query *query, double share_read)
 {
-    pthread_mutex_lock(&intake->lock);
-    const bool first = !intake->waiting.first;
+    pthread_mutex_lock(&queue->lock);
+    const bool first = !queue->waiting.first;
     if (first)
-        intake->due = intake->settings->options.interactive ? 0 : sw_seconds() + PATIENCE_SECONDS;
-    sw_query_list_push(&intake->waiting, query);
-    const sw_search_options *options = &intake->settings->options;
-    intake->rows_seen += query->rows * (options->round > 0 ? 1 : (uint64_t)options->iterations);
-    intake->share_read = SW_MAX(share_read, 0);
-    if (first || is_full(intake))
-        pthread_cond_broadcast(&intake->changed);
-    pthread_mutex_unlock(&intake->lock);
+        queue->due = queue->interactive ? 0 : sw_seconds() + PATIENCE_SECONDS;
+    sw_query_list_push(&queue->waiting, query);
+    queue->rows_seen += query->rows * queue->scans;
+    queue->share_read = SW_MAX(share_read, 0);
+    if (first || is_full(queue))
+        pthread_cond_broadcast(&queue->changed);
+    pthread_mutex_unlock(&queue->lock);
 }
 
-bool sw_query_queue_wants_more(sw_query_queue *intake)
+bool sw_query_queue_wants_more(sw_query_queue *queue)
 {
-    pthread_mutex_lock(&intake->lock);
-    const bool wants = !is_full(intake) && !intake->closed && !intake->stopped;
-    pthread_mutex_unlock(&intake->lock);
+    pthread_mutex_lock(&queue->lock);
+    const bool wants = !is_full(queue) && !queue->closed && !queue->stopped;
+    pthread_mutex_unlock(&queue->lock);
     return wants;
 }
 
-sw_status sw_query_queue_wait_for_room(sw_query_queue *intake, sw_error *err)
+sw_status sw_query_queue_wait_for_room(sw_query_queue *queue, sw_error *err)
 {
-    pthread_mutex_lock(&intake->lock);
-    while (is_full(intake) && !intake->stopped)
-        pthread_cond_wait(&intake->changed, &intake->lock);
-    const bool stopped = intake->stopped;
-    pthread_mutex_unlock(&intake->lock);
+    pthread_mutex_lock(&queue->lock);
+    while (is_full(queue) && !queue->stopped)
+        pthread_cond_wait(&queue->changed, &queue->lock);
+    const bool stopped = queue->stopped;
+    pthread_mutex_unlock(&queue->lock);
     return stopped ? sw_stopped(err) : SW_OK;
 }
 
-void sw_query_queue_end(sw_query_queue *intake, uint64_t faults, sw_status status, sw_error *err)
+void sw_query_queue_end(sw_query_queue *queue, sw_status status, sw_error *err)
 {
-    pthread_mutex_lock(&intake->lock);
-    intake->closed = intake->ended = true;
-    intake->share_read = 1;
-    intake->faults += faults;
-    intake->status = status;
+    pthread_mutex_lock(&queue->lock);
+    queue->closed = queue->ended = true;
+    queue->share_read = 1;
+    queue->status = status;
     if (status != SW_OK)
-        sw_error_move(&intake->error, err);
-    unlock_changed(intake);
+        sw_error_move(&queue->error, err);
+    unlock_changed(queue);
+}
+
+sw_status sw_query_queue_close(sw_query_queue *queue, const char *path, bool prompt, sw_error *err)
+{
+    pthread_mutex_lock(&queue->lock);
+    queue->closed = true;
+    queue->prompt = prompt;
+    queue->stop_fd = eventfd(queue->stopped, EFD_CLOEXEC);
+    const sw_status status = queue->stop_fd < 0 ? sw_fail_errno(err, path, "start reading") : SW_OK;
+    pthread_mutex_unlock(&queue->lock);
+    return status;
 }
 
 static void wait_for_group(sw_query_queue *self)
@@ -88,76 +98,71 @@ static void wait_for_group(sw_query_queue *self)
     }
 }
 
-sw_status sw_query_queue_wait(sw_query_queue *intake, sw_backlog *out, sw_error *err)
+sw_status sw_query_queue_wait(sw_query_queue *queue, sw_backlog *out, sw_error *err)
 {
-    pthread_mutex_lock(&intake->lock);
-    wait_for_group(intake);
-    *out = (sw_backlog){.rows = intake->waiting.rows, .over = !intake->waiting.first};
-    if (intake->share_read > 0)
-        out->rows_in_all = (double)intake->rows_seen / intake->share_read;
+    pthread_mutex_lock(&queue->lock);
+    wait_for_group(queue);
+    *out = (sw_backlog){.rows = queue->waiting.rows, .over = !queue->waiting.first};
+    if (queue->share_read > 0)
+        out->rows_in_all = (double)queue->rows_seen / queue->share_read;
     sw_status status = SW_OK;
-    if (intake->stopped)
+    if (queue->stopped)
         status = sw_stopped(err);
-    else if (out->over && (status = intake->status) != SW_OK)
-        sw_error_move(err, &intake->error);
-    pthread_mutex_unlock(&intake->lock);
+    else if (out->over && (status = queue->status) != SW_OK)
+        sw_error_move(err, &queue->error);
+    pthread_mutex_unlock(&queue->lock);
     return status;
 }
 
-void sw_query_queue_take(sw_query_queue *intake, sw_group_limits limits, sw_query_list *group)
+void sw_query_queue_take(sw_query_queue *queue, sw_group_limits limits, sw_query_list *group)
 {
-    sw_query_list *waiting = &intake->waiting;
-    pthread_mutex_lock(&intake->lock);
-    intake->wanted_rows = SW_MAX(limits.rows + limits.last_rows, 1);
-    pthread_cond_broadcast(&intake->changed);
-    wait_for_group(intake);
-    const bool leaves = intake->ended && waiting->rows > 2 * limits.last_rows;
+    sw_query_list *waiting = &queue->waiting;
+    pthread_mutex_lock(&queue->lock);
+    queue->wanted_rows = SW_MAX(limits.rows + limits.last_rows, 1);
+    pthread_cond_broadcast(&queue->changed);
+    wait_for_group(queue);
+    const bool leaves = queue->ended && waiting->rows > 2 * limits.last_rows;
     const uint64_t left = leaves ? SW_MIN(limits.last_rows, waiting->rows / 3) : 0;
     do
         sw_query_list_push(group, sw_query_list_pop(waiting));
     while (waiting->first && waiting->rows >= left && group->count < limits.queries &&
            group->rows + waiting->first->rows <= limits.rows);
-    unlock_changed(intake);
+    unlock_changed(queue);
 }
 
-bool sw_query_queue_has_any(sw_query_queue *intake)
+bool sw_query_queue_has_any(sw_query_queue *queue)
 {
-    pthread_mutex_lock(&intake->lock);
-    const bool any = intake->waiting.first;
-    pthread_mutex_unlock(&intake->lock);
+    pthread_mutex_lock(&queue->lock);
+    const bool any = queue->waiting.first;
+    pthread_mutex_unlock(&queue->lock);
     return any;
 }
 
-void sw_query_queue_put_back(sw_query_queue *intake, sw_query_list *queries)
+void sw_query_queue_put_back(sw_query_queue *queue, sw_query_list *queries)
 {
     if (!queries->first)
         return;
-    pthread_mutex_lock(&intake->lock);
-    sw_query_list_move(queries, &intake->waiting);
-    sw_query_list_move(&intake->waiting, queries);
-    intake->due = 0;
-    pthread_mutex_unlock(&intake->lock);
+    pthread_mutex_lock(&queue->lock);
+    sw_query_list_move(queries, &queue->waiting);
+    sw_query_list_move(&queue->waiting, queries);
+    queue->due = 0;
+    pthread_mutex_unlock(&queue->lock);
 }
 
-void sw_query_queue_stop(sw_query_queue *intake)
+void sw_query_queue_stop(sw_query_queue *queue)
 {
-    pthread_mutex_lock(&intake->lock);
-    if (!intake->stopped && intake->stop_fd >= 0)
-        eventfd_write(intake->stop_fd, 1); /* a fresh counter cannot be full */
-    intake->stopped = true;
-    unlock_changed(intake);
+    pthread_mutex_lock(&queue->lock);
+    if (!queue->stopped && queue->stop_fd >= 0)
+        eventfd_write(queue->stop_fd, 1); /* a fresh counter cannot be full */
+    queue->stopped = true;
+    unlock_changed(queue);
 }
 
-void sw_query_queue_free(sw_query_queue *intake)
+void sw_query_queue_free(sw_query_queue *queue)
 {
-    sw_error unwanted = {0};
-    if (sw_task_wait(&intake->reader, &unwanted) != SW_OK)
-        sw_error_clear(&unwanted);
-    sw_close_quietly(intake->stop_fd);
-    free(intake->path);
-    free(intake->mates);
-    sw_query_list_free(&intake->waiting);
-    sw_error_clear(&intake->error);
-    pthread_cond_destroy(&intake->changed);
-    pthread_mutex_destroy(&intake->lock);
+    sw_close_quietly(queue->stop_fd);
+    sw_query_list_free(&queue->waiting);
+    sw_error_clear(&queue->error);
+    pthread_cond_destroy(&queue->changed);
+    pthread_mutex_destroy(&queue->lock);
 }

@@ -7,12 +7,10 @@
 /* Enough for the other threads to run well ahead of one that is held up by a long alignment. */
 enum { BYTES_A_THREAD = 2 << 20, MOST_BYTES = 32 << 20 };
 
-void sw_result_queue_init(sw_result_queue *outlet, sw_aligning aligning)
+void sw_result_queue_init(sw_result_queue *queue, const sw_aligning *aligning, bool aligns)
 {
-    *outlet = (sw_result_queue){.aligning = aligning,
-                                .lock = PTHREAD_MUTEX_INITIALIZER,
-                                .ready = PTHREAD_COND_INITIALIZER,
-                                .room = PTHREAD_COND_INITIALIZER};
+    *queue = (sw_result_queue){aligning, aligns, .lock = PTHREAD_MUTEX_INITIALIZER,
+                               .ready = PTHREAD_COND_INITIALIZER, .room = PTHREAD_COND_INITIALIZER};
 }
 
 static sw_result_task *next_to_take(const sw_result_queue *self)
@@ -20,21 +18,19 @@ static sw_result_task *next_to_take(const sw_result_queue *self)
     return self->oldest_taken ? self->oldest->next : self->oldest;
 }
 
-static void make_result(sw_pool_task *errand)
+static void make_result(sw_pool_task *on_pool)
 {
-    sw_result_task *delivery = (sw_result_task *)errand;
-    sw_result_queue *self = delivery->outlet;
-    sw_aligning aligning = self->aligning;
-    aligning.settings = delivery->query->settings;
-    delivery->status = sw_align(&aligning, delivery->query, delivery->first, delivery->count,
-                                &delivery->answer, &delivery->error);
+    sw_result_task *task = (sw_result_task *)on_pool;
+    sw_result_queue *self = task->queue;
+    task->status = sw_align(self->aligning, task->query, task->first, task->count, &task->result,
+                            &task->memory, &task->error);
     pthread_mutex_lock(&self->lock);
-    delivery->done = true;
+    task->done = true;
     if (--self->unfinished == 0)
         self->busy_seconds += sw_seconds() - self->busy_since;
-    if (delivery == next_to_take(self))
+    if (task == next_to_take(self))
         pthread_cond_signal(&self->ready);
-    if (!self->next_query && self->unfinished < sw_pool_threads(self->aligning.searcher->pool))
+    if (!self->next_query && self->unfinished < sw_pool_threads(self->aligning->tracers->pool))
         pthread_cond_broadcast(&self->room);
     pthread_mutex_unlock(&self->lock);
 }
@@ -44,34 +40,31 @@ static void make_result(sw_pool_task *errand)
 static sw_status send_next(sw_result_queue *self, sw_error *err)
 {
     const sw_query *query = self->next_query;
-    const sw_settings *settings = query->settings;
+    const sw_output_rules *output = self->aligning->output;
     const size_t first = self->next_candidate;
-    /* A shard's candidates go into its part as they are. */
-    const bool aligns = settings->options.shards == 0;
-    const size_t count = aligns ? sw_align_count(settings, query, first) : 0;
-    sw_result_task *delivery = malloc(sizeof *delivery);
-    if (!delivery)
+    const size_t count = self->aligns ? sw_align_count(output, query, first) : 0;
+    sw_result_task *task = malloc(sizeof *task);
+    if (!task)
         return sw_out_of_memory(err);
-    *delivery = (sw_result_task){.errand.run = make_result,
-                                 .outlet = self,
-                                 .query = query,
-                                 .first = first,
-                                 .count = count,
-                                 .bytes = sw_align_bytes(settings, query, first, count),
-                                 .ends_query =
-                                     !aligns || first + count == sw_align_listed(settings, query)};
-    const sw_status status = sw_pool_send(self->aligning.searcher->pool, &delivery->errand, err);
+    *task = (sw_result_task){.on_pool.run = make_result,
+                             .queue = self,
+                             .query = query,
+                             .first = first,
+                             .count = count,
+                             .bytes = sw_align_bytes(output, query, first, count),
+                             .ends_query = !self->aligns || first + count == sw_align_total(query)};
+    const sw_status status = sw_pool_send(self->aligning->tracers->pool, &task->on_pool, err);
     if (status != SW_OK) {
-        free(delivery);
+        free(task);
         return status;
     }
-    *(self->oldest ? &self->newest->next : &self->oldest) = delivery;
-    self->newest = delivery;
-    self->bytes += delivery->bytes;
+    *(self->oldest ? &self->newest->next : &self->oldest) = task;
+    self->newest = task;
+    self->bytes += task->bytes;
     if (self->unfinished++ == 0)
         self->busy_since = sw_seconds();
-    self->next_query = delivery->ends_query ? query->next : query;
-    self->next_candidate = delivery->ends_query ? 0 : first + count;
+    self->next_query = task->ends_query ? query->next : query;
+    self->next_candidate = task->ends_query ? 0 : first + count;
     return SW_OK;
 }
 
@@ -88,7 +81,7 @@ static void end_with(sw_result_queue *self, sw_status status, sw_error *err)
 
 static void send_what_fits(sw_result_queue *self)
 {
-    const uint64_t threads = sw_pool_threads(self->aligning.searcher->pool);
+    const uint64_t threads = sw_pool_threads(self->aligning->tracers->pool);
     while (self->next_query &&
            (self->bytes < SW_MIN(threads * BYTES_A_THREAD, MOST_BYTES) || !next_to_take(self))) {
         sw_error err = {0};
@@ -101,13 +94,13 @@ static void send_what_fits(sw_result_queue *self)
     }
 }
 
-static void free_delivery(sw_result_task *delivery)
+static void free_task(sw_result_task *task)
 {
-    if (!delivery)
+    if (!task)
         return;
-    sw_answer_free(&delivery->answer);
-    sw_error_clear(&delivery->error);
-    free(delivery);
+    sw_hit_set_free(&task->memory);
+    sw_error_clear(&task->error);
+    free(task);
 }
 
 /* Lets go of the lock meanwhile. */
@@ -122,7 +115,7 @@ static void retire_oldest(sw_result_queue *self)
         pthread_cond_broadcast(&self->room);
     send_what_fits(self);
     pthread_mutex_unlock(&self->lock);
-    free_delivery(old);
+    free_task(old);
     sw_query_free(query);
     pthread_mutex_lock(&self->lock);
 }
@@ -133,89 +126,89 @@ static bool is_ready(const sw_result_queue *self)
     return self->stopped || (next ? next->done : self->ended);
 }
 
-sw_status sw_result_queue_add(sw_result_queue *outlet, sw_query_list *group, sw_error *err)
+sw_status sw_result_queue_add(sw_result_queue *queue, sw_query_list *group, sw_error *err)
 {
-    pthread_mutex_lock(&outlet->lock);
-    while (outlet->queries.count > outlet->last_group_size && !outlet->ended)
-        pthread_cond_wait(&outlet->room, &outlet->lock);
-    const bool ended = outlet->ended;
+    pthread_mutex_lock(&queue->lock);
+    while (queue->queries.count > queue->last_group_size && !queue->ended)
+        pthread_cond_wait(&queue->room, &queue->lock);
+    const bool ended = queue->ended;
     if (!ended) {
-        if (!outlet->next_query)
-            outlet->next_query = group->first;
-        outlet->last_group_size = group->count;
-        sw_query_list_move(&outlet->queries, group);
-        send_what_fits(outlet);
+        if (!queue->next_query)
+            queue->next_query = group->first;
+        queue->last_group_size = group->count;
+        sw_query_list_move(&queue->queries, group);
+        send_what_fits(queue);
     }
-    pthread_mutex_unlock(&outlet->lock);
+    pthread_mutex_unlock(&queue->lock);
     return ended ? sw_stopped(err) : SW_OK;
 }
 
-void sw_result_queue_catch_up(sw_result_queue *outlet, size_t unfinished)
+void sw_result_queue_catch_up(sw_result_queue *queue, size_t unfinished)
 {
-    pthread_mutex_lock(&outlet->lock);
-    while ((outlet->next_query || outlet->unfinished > unfinished) && !outlet->ended)
-        pthread_cond_wait(&outlet->room, &outlet->lock);
-    pthread_mutex_unlock(&outlet->lock);
+    pthread_mutex_lock(&queue->lock);
+    while ((queue->next_query || queue->unfinished > unfinished) && !queue->ended)
+        pthread_cond_wait(&queue->room, &queue->lock);
+    pthread_mutex_unlock(&queue->lock);
 }
 
-void sw_result_queue_end(sw_result_queue *outlet, sw_status status, sw_error *err)
+void sw_result_queue_end(sw_result_queue *queue, sw_status status, sw_error *err)
 {
-    pthread_mutex_lock(&outlet->lock);
-    end_with(outlet, status, err);
-    pthread_mutex_unlock(&outlet->lock);
+    pthread_mutex_lock(&queue->lock);
+    end_with(queue, status, err);
+    pthread_mutex_unlock(&queue->lock);
 }
 
-bool sw_result_queue_wait(sw_result_queue *outlet, double seconds)
+bool sw_result_queue_wait(sw_result_queue *queue, double seconds)
 {
-    pthread_mutex_lock(&outlet->lock);
-    const double deadline = is_ready(outlet) ? 0 : sw_seconds() + seconds;
-    while (!is_ready(outlet) && sw_wait_until(&outlet->ready, &outlet->lock, deadline)) {
+    pthread_mutex_lock(&queue->lock);
+    const double deadline = is_ready(queue) ? 0 : sw_seconds() + seconds;
+    while (!is_ready(queue) && sw_wait_until(&queue->ready, &queue->lock, deadline)) {
     }
-    const bool ready = is_ready(outlet);
-    pthread_mutex_unlock(&outlet->lock);
+    const bool ready = is_ready(queue);
+    pthread_mutex_unlock(&queue->lock);
     return ready;
 }
 
-sw_status sw_result_queue_next(sw_result_queue *outlet, sw_result_task **out, sw_error *err)
+sw_status sw_result_queue_next(sw_result_queue *queue, sw_result_task **out, sw_error *err)
 {
-    pthread_mutex_lock(&outlet->lock);
-    if (outlet->oldest_taken)
-        retire_oldest(outlet);
-    while (!is_ready(outlet))
-        pthread_cond_wait(&outlet->ready, &outlet->lock);
-    sw_result_task *next = outlet->stopped ? NULL : outlet->oldest;
-    const sw_status status = outlet->stopped ? SW_ESTOPPED : next ? next->status : outlet->status;
-    if (outlet->stopped)
+    pthread_mutex_lock(&queue->lock);
+    if (queue->oldest_taken)
+        retire_oldest(queue);
+    while (!is_ready(queue))
+        pthread_cond_wait(&queue->ready, &queue->lock);
+    sw_result_task *next = queue->stopped ? NULL : queue->oldest;
+    const sw_status status = queue->stopped ? SW_ESTOPPED : next ? next->status : queue->status;
+    if (queue->stopped)
         (void)sw_stopped(err);
     else if (status != SW_OK)
-        sw_error_set(err, "%s", sw_error_text(next ? &next->error : &outlet->error));
+        sw_error_set(err, "%s", sw_error_text(next ? &next->error : &queue->error));
     *out = status == SW_OK ? next : NULL;
-    outlet->oldest_taken = *out != NULL;
-    send_what_fits(outlet);
-    pthread_mutex_unlock(&outlet->lock);
+    queue->oldest_taken = *out != NULL;
+    send_what_fits(queue);
+    pthread_mutex_unlock(&queue->lock);
     return status;
 }
 
-void sw_result_queue_stop(sw_result_queue *outlet)
+void sw_result_queue_stop(sw_result_queue *queue)
 {
-    pthread_mutex_lock(&outlet->lock);
-    outlet->stopped = true;
-    outlet->next_query = NULL;
-    end_with(outlet, SW_OK, NULL);
-    pthread_mutex_unlock(&outlet->lock);
+    pthread_mutex_lock(&queue->lock);
+    queue->stopped = true;
+    queue->next_query = NULL;
+    end_with(queue, SW_OK, NULL);
+    pthread_mutex_unlock(&queue->lock);
 }
 
-void sw_result_queue_free(sw_result_queue *outlet)
+void sw_result_queue_free(sw_result_queue *queue)
 {
-    pthread_mutex_lock(&outlet->lock);
-    while (outlet->unfinished > 0)
-        pthread_cond_wait(&outlet->room, &outlet->lock);
-    pthread_mutex_unlock(&outlet->lock);
-    for (sw_result_task *delivery; (delivery = outlet->oldest); free_delivery(delivery))
-        outlet->oldest = delivery->next;
-    sw_query_list_free(&outlet->queries);
-    sw_error_clear(&outlet->error);
-    pthread_cond_destroy(&outlet->ready);
-    pthread_cond_destroy(&outlet->room);
-    pthread_mutex_destroy(&outlet->lock);
+    pthread_mutex_lock(&queue->lock);
+    while (queue->unfinished > 0)
+        pthread_cond_wait(&queue->room, &queue->lock);
+    pthread_mutex_unlock(&queue->lock);
+    for (sw_result_task *task; (task = queue->oldest); free_task(task))
+        queue->oldest = task->next;
+    sw_query_list_free(&queue->queries);
+    sw_error_clear(&queue->error);
+    pthread_cond_destroy(&queue->ready);
+    pthread_cond_destroy(&queue->room);
+    pthread_mutex_destroy(&queue->lock);
 }

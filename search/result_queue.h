@@ -1,5 +1,5 @@
-/* Ranked queries go in and their results come out in order. The pool aligns them meanwhile, as far
- * ahead as a bounded memory allows. */
+/* The result queue: ranked queries go in and their results come out in order. The pool aligns them
+ * meanwhile, as far ahead as a bounded memory allows. */
 #ifndef SW_SEARCH_RESULT_QUEUE_H
 #define SW_SEARCH_RESULT_QUEUE_H
 
@@ -10,8 +10,8 @@ typedef struct sw_result_queue sw_result_queue;
 /* One result in the making. */
 typedef struct sw_result_task sw_result_task;
 struct sw_result_task {
-    sw_pool_task errand;
-    sw_result_queue *outlet;
+    sw_pool_task on_pool;
+    sw_result_queue *queue;
     sw_result_task *next;
     const sw_query *query;
     size_t first, count; /* of its candidates */
@@ -19,47 +19,49 @@ struct sw_result_task {
     bool ends_query, done;
     sw_status status;
     sw_error error;
-    sw_answer answer;
+    sw_result result;
+    sw_hit_set memory;
 };
 
 struct sw_result_queue {
-    sw_aligning aligning;
+    const sw_aligning *aligning;
+    bool aligns; /* a shard's candidates go into its part as they are */
 
     pthread_mutex_t lock; /* over all that follows */
     pthread_cond_t ready, room;
     sw_query_list queries; /* whose results have not all been taken */
     size_t last_group_size;
-    const sw_query *next_query; /* where the next delivery starts; NULL if all are under way */
+    const sw_query *next_query; /* where the next task starts; NULL if all are under way */
     size_t next_candidate;
     sw_result_task *oldest, *newest;
     bool oldest_taken;
-    uint64_t bytes;    /* of the deliveries */
+    uint64_t bytes;    /* of the tasks */
     size_t unfinished; /* among them */
     double busy_since, busy_seconds;
     bool ended, stopped;
-    sw_status status; /* which follows the last delivery */
+    sw_status status; /* which follows the last task */
     sw_error error;
 };
 
-void sw_result_queue_init(sw_result_queue *outlet, sw_aligning aligning);
+void sw_result_queue_init(sw_result_queue *queue, const sw_aligning *aligning, bool aligns);
 
 /* For the thread that scans. So that memory stays bounded, sw_result_queue_add() first waits until
  * only the previous group is left. sw_result_queue_catch_up() waits until `unfinished` results, or
  * fewer, are still to be made. */
-SW_MUST_USE sw_status sw_result_queue_add(sw_result_queue *outlet, sw_query_list *group,
+SW_MUST_USE sw_status sw_result_queue_add(sw_result_queue *queue, sw_query_list *group,
                                           sw_error *err);
-void sw_result_queue_catch_up(sw_result_queue *outlet, size_t unfinished);
-void sw_result_queue_end(sw_result_queue *outlet, sw_status status, sw_error *err);
+void sw_result_queue_catch_up(sw_result_queue *queue, size_t unfinished);
+void sw_result_queue_end(sw_result_queue *queue, sw_status status, sw_error *err);
 
 /* For the thread that takes the results, as sw_search_wait() and sw_search_next(). */
-bool sw_result_queue_wait(sw_result_queue *outlet, double seconds);
-SW_MUST_USE sw_status sw_result_queue_next(sw_result_queue *outlet, sw_result_task **out,
+bool sw_result_queue_wait(sw_result_queue *queue, double seconds);
+SW_MUST_USE sw_status sw_result_queue_next(sw_result_queue *queue, sw_result_task **out,
                                            sw_error *err);
 
 /* End every wait, with SW_ESTOPPED. */
-void sw_result_queue_stop(sw_result_queue *outlet);
+void sw_result_queue_stop(sw_result_queue *queue);
 
 /* After a stop. It waits for the pool. */
-void sw_result_queue_free(sw_result_queue *outlet);
+void sw_result_queue_free(sw_result_queue *queue);
 
 #endif

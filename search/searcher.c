@@ -31,7 +31,7 @@ static sw_status open_parts(sw_searcher *self, const char *const *paths, size_t 
                                 .observer = &self->observer};
     SW_TRY(sw_device_init(&self->device, options, err));
     SW_TRY(sw_options_alphabet(options->alphabet, &reading.alphabet, err));
-    self->pool = self->device.options.pool;
+    self->tracers.pool = self->device.options.pool;
     self->tracers.isa = self->device.options.isa;
     reading.threads = self->device.options.threads;
     for (size_t i = 0; i < count; i++) {

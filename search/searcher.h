@@ -10,7 +10,6 @@ struct sw_searcher {
     sw_db_set databases;
     sw_buffer paths; /* of the databases, each ending in a NUL */
     sw_device device;
-    sw_pool *pool; /* the device's */
     sw_tracers tracers;
 };
 

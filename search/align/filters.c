@@ -5,13 +5,6 @@
 /* Covers rounding many times over. */
 static const double MARGIN = 1 - 1e-9;
 
-bool sw_filters_need_alignments(const sw_search_options *options)
-{
-    return options->min_identity > 0 || options->min_query_cover > 0 ||
-           options->min_subject_cover > 0 || options->min_either_cover > 0 ||
-           options->min_length_ratio > 0 || options->culling_limit > 0 || options->no_self_hits;
-}
-
 /* The quotient is rounded as the number that the user wrote was, so an exact tie passes. */
 static bool reaches(int64_t part, uint32_t whole, double percent)
 {
@@ -70,17 +63,4 @@ bool sw_filters_may_pass(const sw_search_options *options, const sw_profile *que
            (columns * options->min_identity / 100 <= pairs &&
             pairs * query->highest - query->gap_open - (columns - pairs) * query->gap_extend >=
                 least);
-}
-
-int32_t sw_filters_least(const sw_hit_rules *rules, uint32_t query_length, uint32_t subject_length,
-                         int32_t passing)
-{
-    if (!rules->statistics)
-        return rules->min_score;
-    for (int32_t failing = rules->min_score - 1; passing - failing > 1;) {
-        const int32_t middle = failing + (passing - failing) / 2;
-        const double evalue = sw_evalue(rules->statistics, middle, query_length, subject_length);
-        *(evalue <= rules->max_evalue ? &passing : &failing) = middle;
-    }
-    return passing;
 }

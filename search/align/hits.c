@@ -3,69 +3,176 @@
 #include <math.h>
 #include <string.h>
 
+#include "search/align/alignment.h"
 #include "search/align/boxes.h"
-#include "search/align/entry.h"
 #include "search/align/filters.h"
-#include "search/subjects/selection.h"
+#include "search/rank/rank.h"
 
-/* Work, in alignment cells or what takes as long. All scores come in the order of the stored
- * headers, so those are far cheaper to fetch. */
-enum { SLICE_WORK = 1 << 21, FETCH_WORK = 1 << 15, ORDERED_FETCH_WORK = 1 << 9 };
-
-/* A hit in the making. */
-typedef struct {
-    const sw_settings *settings;
-    const sw_query *query;
-    sw_tracer *tracer; /* whose `passed` gathers the alignments */
-    sw_arena *arena;
-} maker;
-
-static sw_alignment scored(const maker *self, int32_t score, uint32_t subject_length)
+sw_entry *sw_entry_of(const sw_record *record, bool with_letters, sw_arena *arena)
 {
-    const sw_statistics *statistics = self->settings->statistics;
-    if (!statistics || self->settings->options.all_scores)
+    sw_entry *entry = sw_arena_take(arena, sizeof *entry);
+    char *letters = with_letters ? sw_arena_take(arena, (size_t)record->length + 1) : NULL;
+    if (!entry || (with_letters && !letters))
+        return NULL;
+    *entry = (sw_entry){.id = sw_arena_text(arena, record->header, record->id_length),
+                        .header = sw_arena_text(arena, record->header, record->header_length),
+                        .id_length = record->id_length,
+                        .header_length = record->header_length,
+                        .letters = letters,
+                        .length = record->length};
+    if (letters) {
+        for (uint32_t i = 0; i < record->length; i++)
+            letters[i] = sw_residue_letter(record->residues[i]);
+        letters[record->length] = '\0';
+    }
+    return entry->id && entry->header ? entry : NULL;
+}
+
+/* ---- Taxa ---- */
+
+static sw_status prepend_line(sw_buffer *lineage, const sw_taxon *taxon, sw_error *err)
+{
+    const size_t size = strlen(taxon->rank) + strlen(taxon->scientific_name) + 2;
+    SW_TRY(sw_buffer_reserve(lineage, size, err));
+    char *text = (char *)lineage->data;
+    memmove(text + size, text, lineage->size);
+    *stpcpy(stpcpy(stpcpy(text, taxon->rank), "\t"), taxon->scientific_name) = '\n';
+    lineage->size += size;
+    return SW_OK;
+}
+
+static sw_status describe_taxon(const sw_taxonomy *taxonomy, uint32_t id, sw_organism *out,
+                                sw_buffer *lineage, sw_error *err)
+{
+    sw_taxon taxon;
+    SW_TRY(sw_taxonomy_find(taxonomy, id, &taxon, err));
+    *out = (sw_organism){id, taxon.scientific_name, taxon.common_name, "", "", "", "", ""};
+    lineage->size = 0;
+    while (taxon.id) {
+        if (!*out->blast_name)
+            out->blast_name = taxon.blast_name;
+        if (sw_taxon_has_rank(&taxon, "superkingdom"))
+            out->superkingdom = taxon.scientific_name;
+        if (sw_taxon_has_rank(&taxon, "kingdom"))
+            out->kingdom = taxon.scientific_name;
+        if (sw_taxon_has_rank(&taxon, "phylum"))
+            out->phylum = taxon.scientific_name;
+        SW_TRY(taxon.id == 1 ? SW_OK : prepend_line(lineage, &taxon, err));
+        SW_TRY(sw_taxonomy_find(taxonomy, taxon.parent, &taxon, err));
+    }
+    return SW_OK;
+}
+
+/* Their names live as long as the databases. */
+static sw_status add_taxa(sw_hit *hit, sw_db_set_cursor *cursor, sw_arena *arena, sw_error *err)
+{
+    const uint32_t *ids;
+    size_t count;
+    const sw_taxonomy *taxonomy;
+    SW_TRY(sw_db_set_taxa(cursor, hit->position, &ids, &count, &taxonomy, err));
+    const sw_organism **list = sw_arena_take(arena, count * sizeof(const sw_organism *));
+    sw_organism *organisms = sw_arena_take(arena, count * sizeof *organisms);
+    if (!list || !organisms)
+        return sw_out_of_memory(err);
+    sw_buffer lineage = {0};
+    sw_status status = SW_OK;
+    for (size_t i = 0; status == SW_OK && i < count; i++) {
+        status = describe_taxon(taxonomy, ids[i], &organisms[i], &lineage, err);
+        if (status == SW_OK && lineage.size > 0 &&
+            !(organisms[i].lineage = sw_arena_text(arena, lineage.data, lineage.size)))
+            status = sw_out_of_memory(err);
+        list[i] = &organisms[i];
+    }
+    sw_buffer_free(&lineage);
+    hit->taxa = list;
+    hit->taxon_count = count;
+    return status;
+}
+
+/* ---- Alignments ---- */
+
+typedef struct {
+    const sw_aligning *aligning;
+    const sw_query *query;
+    const sw_scored *candidates;
+    sw_hit **hits;
+    sw_arena *arenas;
+    bool arena_for_each;
+} hit_maker;
+
+/* While a hit is made, the tracer's space holds one of these for each of its alignments. */
+typedef struct {
+    sw_rank_key rank;
+    sw_alignment alignment;
+} ranked;
+
+static sw_alignment with_statistics(const sw_cutoffs *cutoffs, int32_t score,
+                                    const sw_query_job *job, sw_frame subject)
+{
+    const sw_statistics *statistics = cutoffs->statistics;
+    if (!statistics || cutoffs->all_scores)
         return (sw_alignment){.score = score, .bits = NAN, .evalue = NAN};
     return (sw_alignment){
         .score = score,
         .bits = sw_bit_score(statistics, score),
-        .evalue = sw_evalue(statistics, score, self->query->record.length, subject_length)};
+        .evalue = sw_evalue(statistics, score, job->profile.length, sw_frame_length(subject))};
 }
 
-static sw_status keep(const maker *self, const sw_alignment *alignment, sw_error *err)
-{
-    sw_alignment *kept = sw_arena_take(self->arena, sizeof *kept);
-    if (!kept)
-        return sw_out_of_memory(err);
-    *kept = *alignment;
-    return sw_buffer_append(&self->tracer->passed, &kept, sizeof(sw_alignment *), err);
-}
-
-/* Keep the alignments of one job and one subject that pass. */
-static sw_status align_pair(const maker *self, const sw_query_job *job, const sw_scored *pair,
+/* Without alignments, a hit has the score of its best frames. */
+static sw_status list_score(const sw_query *query, const sw_scored *candidate, sw_buffer *list,
                             sw_error *err)
 {
-    const sw_search_options *options = &self->settings->options;
-    const sw_hit_rules *rules = &self->settings->rules;
-    const uint32_t query_length = self->query->record.length;
-    sw_paths_wanted wanted = {pair->score, pair->score, sw_filters_most_traced(options)};
-    if (options->max_hsps != 1)
-        wanted.least = sw_filters_least(rules, query_length, pair->length, pair->score);
-    if (!sw_filters_may_pass(options, &job->profile, pair->length, wanted.least))
-        return SW_OK;
-    sw_record subject;
-    const sw_scored_path *paths;
-    size_t count;
-    SW_TRY(sw_db_set_read(self->tracer->cursor, pair->position, SW_READ_RESIDUES, &subject, err));
-    SW_TRY(sw_tracer_paths(self->tracer, job, &subject, wanted, &paths, &count, err));
-    for (size_t i = 0; i < count; i++) {
-        const sw_traced traced = {&paths[i].path, &job->plain, job->plain.rows, subject.residues};
-        sw_alignment alignment = scored(self, paths[i].score, pair->length);
-        SW_TRY(sw_alignment_of(&traced, options->with_rows, self->arena, &alignment, err));
-        if (sw_filters_pass(options, &alignment, query_length, pair->length))
-            SW_TRY(keep(self, &alignment, err));
-    }
+    for (sw_frame_pair each = {0}; sw_next_frame_pair(query, candidate, &each);)
+        if (each.best == candidate->score) {
+            const ranked one = {
+                .alignment = with_statistics(query->cutoffs, each.best, each.job, each.frame)};
+            return sw_buffer_append(list, &one, sizeof one, err);
+        }
     return SW_OK;
 }
+
+static sw_status list_alignments(const hit_maker *self, sw_tracer *tracer, sw_arena *arena,
+                                 sw_error *err)
+{
+    const sw_query *query = self->query;
+    for (const sw_traced *traced;;) {
+        SW_TRY(sw_tracer_next(tracer, &traced, err));
+        if (!traced)
+            return SW_OK;
+        const sw_box *box = traced->box;
+        ranked one = {sw_alignment_rank(traced->score, box->frame_index,
+                                        box->columns.start + traced->path.subject_end,
+                                        box->rows.start + traced->path.query_end),
+                      with_statistics(query->cutoffs, traced->score, box->job, box->frame)};
+        SW_TRY(sw_describe_alignment(traced, &query->scoring->mode,
+                                     self->aligning->output->with_rows, arena, &one.alignment,
+                                     err));
+        SW_TRY(sw_buffer_append(&tracer->space, &one, sizeof one, err));
+    }
+}
+
+static int best_first(const void *left, const void *right)
+{
+    return sw_compare_ranks(&((const ranked *)left)->rank, &((const ranked *)right)->rank);
+}
+
+/* Move those of the best alignments that pass the filters to the front, and return their number. */
+static size_t keep_passing(const sw_query *query, const sw_scored *candidate, ranked *list,
+                           size_t count)
+{
+    const sw_search_options *options = query->cutoffs->options;
+    /* Those of two proteins come from one box, in order. */
+    if (count > 1 && sw_mode_has_dna(&query->scoring->mode))
+        qsort(list, count, sizeof *list, best_first);
+    const uint64_t most = sw_filters_most_traced(options);
+    size_t kept = 0;
+    for (size_t i = 0; i < count && (most == 0 || i < most); i++)
+        if (sw_filters_pass(options, &list[i].alignment, query->record.length, candidate->length))
+            list[kept++] = list[i];
+    return kept;
+}
+
+/* ---- Hits ---- */
 
 /* A subject's header may end in spaces, which a query's never does. */
 static bool is_self(const sw_record *subject, const sw_record *query)
@@ -77,114 +184,79 @@ static bool is_self(const sw_record *subject, const sw_record *query)
            memcmp(subject->residues, query->residues, query->length) == 0;
 }
 
-static sw_status align_dna(const maker *self, const sw_scored *candidate, sw_error *err)
+static sw_status make_hit(const hit_maker *self, const sw_scored *candidate, sw_tracer *tracer,
+                          sw_arena *arena, sw_hit **out, sw_error *err)
 {
-    const sw_search_options *options = &self->settings->options;
-    sw_buffer found = {0};
-    sw_status status = sw_dna_trace(self->settings, self->query, candidate, self->tracer,
-                                    self->arena, &found, err);
-    const sw_dna_alignment *each = (const sw_dna_alignment *)found.data;
-    for (size_t i = 0; status == SW_OK && i < found.size / sizeof *each; i++)
-        if (!options->with_alignments ||
-            sw_filters_pass(options, &each[i].alignment, self->query->record.length,
-                            candidate->length))
-            status = keep(self, &each[i].alignment, err);
-    sw_buffer_free(&found);
-    return status;
-}
-
-static sw_status make_hit(const maker *self, const sw_scored *candidate, sw_hit **out,
-                          sw_error *err)
-{
-    const sw_search_options *options = &self->settings->options;
-    sw_buffer *passed = &self->tracer->passed;
+    const sw_query *query = self->query;
+    const sw_output_rules *output = self->aligning->output;
     *out = NULL;
-    passed->size = 0;
-    if (sw_mode_has_dna(&self->settings->mode)) {
-        SW_TRY(align_dna(self, candidate, err));
-    } else if (options->with_alignments) {
-        SW_TRY(align_pair(self, self->query->jobs, candidate, err));
-    } else {
-        const sw_alignment alone = scored(self, candidate->score, candidate->length);
-        SW_TRY(keep(self, &alone, err));
-    }
-    if (passed->size == 0)
+    tracer->space.size = 0;
+    SW_TRY(output->with_alignments ? list_alignments(self, tracer, arena, err)
+                                   : list_score(query, candidate, &tracer->space, err));
+    ranked *list = (ranked *)tracer->space.data;
+    size_t count = tracer->space.size / sizeof *list;
+    if (output->with_alignments)
+        count = keep_passing(query, candidate, list, count);
+    if (count == 0)
         return SW_OK;
 
     sw_record subject;
     const bool may_be_self =
-        options->no_self_hits && candidate->length == self->query->record.length;
+        query->cutoffs->options->no_self_hits && candidate->length == query->record.length;
     const sw_record_parts parts =
-        (options->with_letters || may_be_self ? SW_READ_ALL : SW_READ_HEADER) |
-        (candidate == self->query->candidates ? SW_READ_AFRESH : 0);
-    SW_TRY(sw_db_set_read(self->tracer->cursor, candidate->position, parts, &subject, err));
+        (output->with_letters || may_be_self ? SW_READ_ALL : SW_READ_HEADER) |
+        (candidate == query->candidates ? SW_READ_AFRESH : 0);
+    SW_TRY(sw_db_set_read(tracer->cursor, candidate->position, parts, &subject, err));
     subject.length = candidate->length;
-    if (may_be_self && is_self(&subject, &self->query->record))
+    if (may_be_self && is_self(&subject, &query->record))
         return SW_OK;
-    sw_hit *hit = sw_arena_take(self->arena, sizeof *hit + passed->size);
-    const sw_entry *entry = sw_entry_of(&subject, options->with_letters, self->arena);
+
+    sw_hit *hit =
+        sw_arena_take(arena, sizeof *hit + count * (sizeof(sw_alignment) + sizeof(void *)));
+    const sw_entry *entry = sw_entry_of(&subject, output->with_letters, arena);
     if (!hit || !entry)
         return sw_out_of_memory(err);
-    *hit = (sw_hit){.subject = entry,
-                    .position = candidate->position,
-                    .alignments = memcpy(hit + 1, passed->data, passed->size),
-                    .alignment_count = passed->size / sizeof(sw_alignment *)};
+    sw_alignment *alignments = (sw_alignment *)(hit + 1);
+    const sw_alignment **pointers = (const sw_alignment **)(alignments + count);
+    for (size_t i = 0; i < count; i++) {
+        alignments[i] = list[i].alignment;
+        pointers[i] = &alignments[i];
+    }
+    *hit = (sw_hit){entry, candidate->position, pointers, .alignment_count = count};
     *out = hit;
-    return options->with_taxa ? sw_hit_add_taxa(hit, self->tracer->cursor, self->arena, err)
-                              : SW_OK;
+    return output->with_taxa ? add_taxa(hit, tracer->cursor, arena, err) : SW_OK;
 }
 
-/* The candidates, in slices that are each a fraction of a millisecond's work. */
-typedef struct {
-    const sw_assembly *assembly;
-    sw_buffer ends; /* of size_t, one for each slice */
-} slices;
-
-static sw_status assemble_slice(void *context, size_t slice, unsigned worker, sw_error *err)
+static sw_status visit_candidate(void *context, size_t index, sw_tracer *tracer, sw_error *err)
 {
-    const slices *all = context;
-    const sw_assembly *assembly = all->assembly;
-    const size_t *ends = (const size_t *)all->ends.data;
-    sw_tracers *tracers = &assembly->aligning->searcher->tracers;
-    if (atomic_load(assembly->aligning->cancelled))
-        return sw_stopped(err);
-    sw_arena arena; /* a copy, as the others' lie in the same cache line */
-    maker self = {assembly->aligning->settings, assembly->query, .arena = &arena};
-    SW_TRY(sw_tracer_borrow(tracers, assembly->aligning->cancelled, &self.tracer, err));
-    sw_status status = SW_OK;
-    for (size_t i = slice > 0 ? ends[slice - 1] : 0; status == SW_OK && i < ends[slice]; i++) {
-        sw_arena *home = &assembly->arenas[assembly->arena_count == assembly->count ? i : worker];
-        arena = *home;
-        status = make_hit(&self, &assembly->candidates[i], &assembly->hits[i], err);
-        *home = arena;
-    }
-    sw_tracer_return(tracers, self.tracer);
+    const hit_maker *self = context;
+    sw_arena *home = &self->arenas[self->arena_for_each ? index : tracer->worker];
+    sw_arena arena = *home; /* a copy, as the other threads' lie in the same cache line */
+    const sw_status status =
+        make_hit(self, &self->candidates[index], tracer, &arena, &self->hits[index], err);
+    *home = arena;
     return status;
 }
 
-static sw_status cut_slices(slices *all, sw_error *err)
+sw_status sw_make_hits(const sw_aligning *aligning, const sw_query *query,
+                       const sw_scored *candidates, size_t count, sw_hit **hits, sw_arena *arenas,
+                       size_t arena_count, sw_error *err)
 {
-    const sw_assembly *assembly = all->assembly;
-    const sw_search_options *options = &assembly->aligning->settings->options;
-    const uint64_t fetch = options->all_scores ? ORDERED_FETCH_WORK : FETCH_WORK;
-    const uint64_t rows = options->with_alignments ? assembly->query->record.length : 0;
-    for (size_t end = 0; end < assembly->count;) {
-        for (uint64_t work = 0; work < SLICE_WORK && end < assembly->count; end++)
-            work += fetch + rows * assembly->candidates[end].length;
-        SW_TRY(sw_buffer_append(&all->ends, &end, sizeof end, err));
-    }
-    return SW_OK;
-}
-
-sw_status sw_assemble(const sw_assembly *assembly, sw_error *err)
-{
-    slices all = {.assembly = assembly};
-    sw_status status = cut_slices(&all, err);
-    const size_t count = all.ends.size / sizeof(size_t);
+    const bool traces = aligning->output->with_alignments;
+    hit_maker self = {aligning, query, candidates, hits, arenas, arena_count == count};
+    sw_boxes boxes = {0};
+    const sw_trace_batch batch = {candidates,
+                                  count,
+                                  &boxes,
+                                  .rows = traces ? query->record.length : 0,
+                                  .in_input_order = query->cutoffs->all_scores,
+                                  .threads = (unsigned)arena_count,
+                                  .visit = visit_candidate,
+                                  .context = &self};
+    sw_status status =
+        traces ? sw_find_boxes(aligning, query, candidates, count, &boxes, err) : SW_OK;
     if (status == SW_OK)
-        status = sw_pool_for(assembly->aligning->searcher->pool,
-                             (unsigned)SW_MIN(assembly->arena_count, count), count, assemble_slice,
-                             &all, err);
-    sw_buffer_free(&all.ends);
+        status = sw_trace_all(aligning, &batch, err);
+    sw_array_free(&boxes);
     return status;
 }

@@ -1,22 +1,18 @@
-/* From candidates to hits: each subject is fetched and traced, on as many threads as pay. */
+/* From candidates to the hits that the library's callers see: their alignments that pass the
+ * filters, their headers and their taxa. */
 #ifndef SW_SEARCH_ALIGN_HITS_H
 #define SW_SEARCH_ALIGN_HITS_H
 
-#include "search/align/align.h"
+#include "format/base/arena.h"
+#include "search/align/traceback.h"
 
-typedef struct {
-    const sw_aligning *aligning;
-    const sw_query *query;
-    const sw_scored *candidates;
-    size_t count;
-    /* For each candidate: its hit with the alignments that pass by themselves, or NULL if none
-     * does.
-     */
-    sw_hit **hits;
-    sw_arena *arenas; /* one for each hit, or else one for each thread */
-    size_t arena_count;
-} sw_assembly;
+/* All text goes into the arena. NULL means that memory has run out. */
+sw_entry *sw_entry_of(const sw_record *record, bool with_letters, sw_arena *arena);
 
-SW_MUST_USE sw_status sw_assemble(const sw_assembly *assembly, sw_error *err);
+/* Set hits[i] for each candidate, or to NULL if it has no alignment that passes. With as many
+ * arenas as candidates each hit lies in its own, and with fewer they are one for each thread. */
+SW_MUST_USE sw_status sw_make_hits(const sw_aligning *aligning, const sw_query *query,
+                                   const sw_scored *candidates, size_t count, sw_hit **hits,
+                                   sw_arena *arenas, size_t arena_count, sw_error *err);
 
 #endif

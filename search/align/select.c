@@ -1,141 +1,101 @@
 /* A candidate's score is that of its best alignment, which may fail a filter that a lower one
  * passes. So alignments wait until no candidate that is left can rank above them, and are then
- * settled one by one, in the order of the whole list. */
+ * kept or dropped one by one, in the order of the whole list. */
 #include "search/align/select.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "search/align/filters.h"
-#include "search/align/hits.h"
+#include "search/rank/rank.h"
 
-enum { LARGEST_WAVE = 1 << 12 };
-
-/* Of subjects with one score, the one with the lower place ranks first. */
-typedef struct {
-    uint64_t major, minor;
-} place;
+enum { LARGEST_BATCH = 1 << 12 }; /* of candidates that are aligned at once */
 
 /* A hit that may be chosen. It lies in its own arena. */
 typedef struct {
     sw_hit *hit; /* with the alignments that have been kept so far */
     sw_arena arena;
-    place place;
     size_t waiting; /* of its alignments */
-} draft;
+} pending_hit;
 
 typedef struct {
-    draft *owner;
+    sw_rank_key rank;
+    pending_hit *owner;
     const sw_alignment *alignment;
-    size_t index; /* among its owner's */
-} waiting;
+} pending_alignment;
 
+/* What culling needs to know of an alignment. */
 typedef struct {
-    sw_query_range range;
+    sw_range range; /* of the query */
     int32_t score;
-} survivor;
+} query_part;
 
 typedef struct {
     const sw_aligning *aligning;
     const sw_query *query;
-    const sw_search_options *options;
-    sw_answer *answer;
-    sw_buffer queue;        /* of waiting */
-    sw_buffer survivors;    /* of culling, whether their hits were chosen or not */
-    sw_buffer hits, arenas; /* of the wave in hand */
-    size_t chosen, chosen_waiting;
-    int32_t last_score; /* by which the last hit was chosen */
+    const sw_cutoffs *cutoffs;
+    sw_hit_set *chosen;
+    sw_hit_set batch;
+    SW_ARRAY(pending_alignment) queue;
+    SW_ARRAY(query_part) not_culled; /* whether their hits were chosen or not */
+    size_t chosen_waiting;           /* alignments of chosen hits in the queue */
+    int32_t last_score;              /* by which the last hit was chosen */
     int32_t top_floor;
-} sifter;
+} selector;
 
-/* BLAST ranks by E-value, which grows with the length of a protein. */
-static place place_of(const sw_settings *settings, const sw_scored *subject)
+void sw_hit_set_free(sw_hit_set *set)
 {
-    return settings->later_first
-               ? (place){settings->mode.dna_subjects ? 0 : subject->length, ~subject->position}
-               : (place){0, subject->position};
-}
-
-static int compare_ranks(int32_t a_score, place a, int32_t b_score, place b)
-{
-    if (a_score != b_score)
-        return a_score > b_score ? -1 : 1;
-    if (a.major != b.major)
-        return a.major < b.major ? -1 : 1;
-    return (a.minor > b.minor) - (a.minor < b.minor);
-}
-
-static int compare_candidates(const void *left, const void *right, void *settings)
-{
-    const sw_scored *a = left, *b = right;
-    return compare_ranks(a->score, place_of(settings, a), b->score, place_of(settings, b));
-}
-
-void sw_select_arrange(const sw_settings *settings, sw_scored *candidates, size_t count)
-{
-    if (settings->later_first)
-        qsort_r(candidates, count, sizeof *candidates, compare_candidates, (void *)settings);
-}
-
-static int by_rank(const void *left, const void *right)
-{
-    const waiting *a = left, *b = right;
-    const int order =
-        compare_ranks(a->alignment->score, a->owner->place, b->alignment->score, b->owner->place);
-    return order ? order : (a->index > b->index) - (a->index < b->index);
-}
-
-static bool ranks_before(const sifter *self, const waiting *one, const sw_scored *candidate)
-{
-    return compare_ranks(one->alignment->score, one->owner->place, candidate->score,
-                         place_of(self->aligning->settings, candidate)) < 0;
+    for (size_t i = 0; i < set->arenas.count; i++)
+        sw_arena_free(&set->arenas.items[i]);
+    sw_arena_free(&set->own);
+    sw_array_free(&set->arenas);
+    sw_array_free(&set->hits);
 }
 
 /* BLAST's test: it covers half of the other, and three times its lead in score makes up for any lag
  * in length, both as shares of their sums. */
-static bool dominates(survivor better, survivor other)
+static bool dominates(query_part better, query_part other)
 {
-    const double overlap = 1.0 + SW_MIN(better.range.last, other.range.last) -
-                           SW_MAX(better.range.first, other.range.first);
-    const double length = 1.0 + better.range.last - better.range.first;
-    const double other_length = 1.0 + other.range.last - other.range.first;
+    const double overlap = (double)SW_MIN(better.range.end, other.range.end) -
+                           SW_MAX(better.range.start, other.range.start);
+    const double length = better.range.end - better.range.start;
+    const double other_length = other.range.end - other.range.start;
     return 2 * overlap >= other_length &&
            3 * (length + other_length) * (better.score - other.score) >=
                (other_length - length) * ((double)better.score + other.score);
 }
 
-static sw_status cull(sifter *self, const sw_alignment *alignment, bool *kept, sw_error *err)
+static sw_status cull(selector *self, const sw_alignment *alignment, bool *kept, sw_error *err)
 {
-    const survivor *others = (const survivor *)self->survivors.data;
-    const survivor own = {sw_query_range_of(alignment), alignment->score};
-    int64_t lives = self->options->culling_limit;
-    for (size_t i = 0; lives > 0 && i < self->survivors.size / sizeof own; i++)
-        lives -= dominates(others[i], own);
-    *kept = lives > 0;
-    return *kept ? sw_buffer_append(&self->survivors, &own, sizeof own, err) : SW_OK;
+    const query_part own = {sw_query_range_of(alignment), alignment->score};
+    int64_t allowed = self->cutoffs->options->culling_limit;
+    for (size_t i = 0; allowed > 0 && i < self->not_culled.count; i++)
+        allowed -= dominates(self->not_culled.items[i], own);
+    *kept = allowed > 0;
+    return *kept ? sw_array_push(&self->not_culled, err, own) : SW_OK;
 }
 
-static bool has_room_for(const sifter *self, int32_t score)
+static bool has_room_for(const selector *self, int32_t score, uint64_t limit)
 {
-    const uint64_t most = self->aligning->settings->hits_sought;
-    return most == 0 || self->chosen < most ||
-           (self->options->keep_ties && score == self->last_score);
+    return limit == 0 || self->chosen->hits.count < limit ||
+           (self->cutoffs->keep_ties && score == self->last_score);
 }
 
-static sw_status choose(sifter *self, const draft *chosen, int32_t score, sw_error *err)
+static sw_status choose(selector *self, const pending_hit *pending, int32_t score, sw_error *err)
 {
-    sw_answer *answer = self->answer;
-    SW_TRY(sw_buffer_append(&answer->hits, &chosen->hit, sizeof(sw_hit *), err));
-    SW_TRY(sw_buffer_append(&answer->arenas, &chosen->arena, sizeof chosen->arena, err));
-    if (self->chosen++ == 0)
-        self->top_floor = sw_top_floor(&self->aligning->settings->top, score);
-    self->chosen_waiting += chosen->waiting;
+    sw_hit_set *chosen = self->chosen;
+    if (chosen->within_limit == chosen->hits.count)
+        chosen->within_limit += has_room_for(self, score, self->cutoffs->max_hits);
+    SW_TRY(sw_array_push(&chosen->hits, err, pending->hit));
+    SW_TRY(sw_array_push(&chosen->arenas, err, pending->arena));
+    if (chosen->hits.count == 1)
+        self->top_floor = sw_top_floor(&self->cutoffs->top, score);
+    self->chosen_waiting += pending->waiting;
     self->last_score = score;
     return SW_OK;
 }
 
-/* One of its alignments waits no longer. A hit that has kept any belongs to the answer. */
-static void release(sifter *self, draft *owner)
+/* One of its alignments waits no longer. A hit that has kept any belongs to the chosen ones. */
+static void release(selector *self, pending_hit *owner)
 {
     sw_arena arena = owner->arena;
     const bool chosen = owner->hit->alignment_count > 0;
@@ -144,17 +104,18 @@ static void release(sifter *self, draft *owner)
         sw_arena_free(&arena);
 }
 
-static sw_status settle(sifter *self, const waiting *one, sw_error *err)
+static sw_status decide(selector *self, const pending_alignment *one, sw_error *err)
 {
+    const sw_cutoffs *cutoffs = self->cutoffs;
     sw_hit *hit = one->owner->hit;
     const int32_t score = one->alignment->score;
-    const uint64_t most = (uint64_t)self->options->max_hsps;
-    bool kept = score >= self->top_floor && (most == 0 || hit->alignment_count < most);
-    for (size_t i = 0; kept && self->options->max_overlap > 0 && i < hit->alignment_count; i++)
-        kept = !sw_filters_overlap(self->options, one->alignment, hit->alignments[i]);
-    if (kept && self->options->culling_limit > 0)
+    bool kept = score >= self->top_floor &&
+                (cutoffs->max_hsps == 0 || hit->alignment_count < cutoffs->max_hsps);
+    for (size_t i = 0; kept && cutoffs->options->max_overlap > 0 && i < hit->alignment_count; i++)
+        kept = !sw_filters_overlap(cutoffs->options, one->alignment, hit->alignments[i]);
+    if (kept && cutoffs->options->culling_limit > 0)
         SW_TRY(cull(self, one->alignment, &kept, err));
-    if (!kept || (hit->alignment_count == 0 && !has_room_for(self, score)))
+    if (!kept || (hit->alignment_count == 0 && !has_room_for(self, score, cutoffs->hits_sought)))
         return SW_OK;
     if (hit->alignment_count == 0)
         SW_TRY(choose(self, one->owner, score, err));
@@ -162,52 +123,64 @@ static sw_status settle(sifter *self, const waiting *one, sw_error *err)
     return SW_OK;
 }
 
-/* Settle those that rank before `next`, or for NULL all. After a failure they are only let go. */
-static sw_status settle_before(sifter *self, const sw_scored *next, sw_status status, sw_error *err)
+static int by_rank(const void *left, const void *right)
 {
-    waiting *queue = (waiting *)self->queue.data;
-    const size_t count = self->queue.size / sizeof *queue;
-    if (count == 0)
+    return sw_compare_ranks(&((const pending_alignment *)left)->rank,
+                            &((const pending_alignment *)right)->rank);
+}
+
+/* Decide on those that rank before `next`, or for NULL on all. After a failure they are only
+ * released. */
+static sw_status decide_before(selector *self, const sw_scored *next, sw_status status,
+                               sw_error *err)
+{
+    pending_alignment *queue = self->queue.items;
+    if (self->queue.count == 0)
         return status;
-    qsort(queue, count, sizeof *queue, by_rank);
+    sw_array_sort(&self->queue, by_rank);
+    const sw_rank_key limit =
+        next ? sw_subject_rank(self->query, next) : (sw_rank_key){INT32_MIN, {0}};
     size_t done = 0;
-    for (; done < count && (!next || ranks_before(self, &queue[done], next)); done++) {
+    for (; done < self->queue.count && sw_compare_ranks(&queue[done].rank, &limit) < 0; done++) {
         if (status == SW_OK)
-            status = settle(self, &queue[done], err);
+            status = decide(self, &queue[done], err);
         release(self, queue[done].owner);
     }
-    self->queue.size -= done * sizeof *queue;
-    memmove(queue, queue + done, self->queue.size);
+    self->queue.count -= done;
+    memmove(queue, queue + done, self->queue.count * sizeof *queue);
     return status;
 }
 
 /* On success it takes over the arena. */
-static sw_status enqueue(sifter *self, const sw_scored *candidate, sw_hit *hit, sw_arena *arena,
+static sw_status enqueue(selector *self, const sw_scored *candidate, sw_hit *hit, sw_arena *arena,
                          sw_error *err)
 {
-    SW_TRY(sw_buffer_reserve(&self->queue, hit->alignment_count * sizeof(waiting), err));
-    draft *owner = sw_arena_take(arena, sizeof *owner);
+    SW_TRY(sw_array_reserve(&self->queue, hit->alignment_count, err));
+    pending_hit *owner = sw_arena_take(arena, sizeof *owner);
     if (!owner)
         return sw_out_of_memory(err);
-    *owner =
-        (draft){hit, *arena, place_of(self->aligning->settings, candidate), hit->alignment_count};
+    *owner = (pending_hit){hit, *arena, hit->alignment_count};
     *arena = (sw_arena){0};
-    waiting *end = (waiting *)(self->queue.data + self->queue.size);
-    for (size_t i = 0; i < hit->alignment_count; i++)
-        end[i] = (waiting){owner, hit->alignments[i], i};
-    self->queue.size += hit->alignment_count * sizeof *end;
+    sw_rank_key rank = sw_subject_rank(self->query, candidate);
+    for (size_t i = 0; i < hit->alignment_count; i++) {
+        rank.score = hit->alignments[i]->score;
+        rank.ties[SW_COUNT(rank.ties) - 1] = i;
+        self->queue.items[self->queue.count++] =
+            (pending_alignment){rank, owner, hit->alignments[i]};
+    }
     hit->alignment_count = 0;
     return SW_OK;
 }
 
-static sw_status align_wave(sifter *self, const sw_scored *candidates, size_t count, sw_error *err)
+static sw_status align_batch(selector *self, const sw_scored *candidates, size_t count,
+                             sw_error *err)
 {
-    SW_TRY(sw_buffer_reserve(&self->hits, count * sizeof(sw_hit *), err));
-    SW_TRY(sw_buffer_reserve(&self->arenas, count * sizeof(sw_arena), err));
-    sw_hit **hits = (sw_hit **)self->hits.data;
-    sw_arena *arenas = memset(self->arenas.data, 0, count * sizeof *arenas);
-    sw_status status = sw_assemble(
-        &(sw_assembly){self->aligning, self->query, candidates, count, hits, arenas, count}, err);
+    SW_TRY(sw_array_reserve(&self->batch.hits, count, err));
+    SW_TRY(sw_array_reserve(&self->batch.arenas, count, err));
+    sw_hit **hits = self->batch.hits.items;
+    sw_arena *arenas = memset(self->batch.arenas.items, 0, count * sizeof *arenas);
+    sw_status status =
+        sw_make_hits(self->aligning, self->query, candidates, count, hits, arenas, count, err);
     for (size_t i = 0; i < count; i++) {
         if (status == SW_OK && hits[i])
             status = enqueue(self, &candidates[i], hits[i], &arenas[i], err);
@@ -218,36 +191,37 @@ static sw_status align_wave(sifter *self, const sw_scored *candidates, size_t co
 
 /* How many of the candidates after the first `done` to align at once; 0 if none matters. As many as
  * are still wanted, but a share of those that have failed, so that threads have work. */
-static size_t next_wave(const sifter *self, const sw_scored *candidates, size_t done, size_t count)
+static size_t next_batch(const selector *self, const sw_scored *candidates, size_t done,
+                         size_t count)
 {
-    const uint64_t most = self->aligning->settings->hits_sought;
-    const bool top_unknown = self->options->top >= 0 && self->chosen == 0;
-    const uint64_t wanted = top_unknown ? 1 : most == 0 ? count : most - SW_MIN(self->chosen, most);
-    const size_t size = (size_t)SW_MIN(SW_MAX(wanted, done / 4 + 1), LARGEST_WAVE);
+    const sw_search_options *options = self->cutoffs->options;
+    const uint64_t most = self->cutoffs->hits_sought, chosen = self->chosen->hits.count;
+    const bool top_unknown = options->top >= 0 && chosen == 0;
+    const uint64_t wanted = top_unknown ? 1 : most == 0 ? count : most - SW_MIN(chosen, most);
+    const size_t size = (size_t)SW_MIN(SW_MAX(wanted, done / 4 + 1), LARGEST_BATCH);
     /* A subject past the cut may still cull a chosen one's lower alignments. */
-    const bool culls = self->options->culling_limit > 0 && self->chosen_waiting > 0;
+    const bool culls = options->culling_limit > 0 && self->chosen_waiting > 0;
     size_t end = done;
     while (end < count && end - done < size && candidates[end].score >= self->top_floor &&
-           (culls || has_room_for(self, candidates[end].score)))
+           (culls || has_room_for(self, candidates[end].score, most)))
         end++;
     return end - done;
 }
 
 sw_status sw_select_hits(const sw_aligning *aligning, const sw_query *query,
-                         const sw_scored *candidates, size_t count, sw_answer *out, sw_error *err)
+                         const sw_scored *candidates, size_t count, sw_hit_set *out, sw_error *err)
 {
-    sifter self = {aligning, query, &aligning->settings->options, .answer = out};
+    selector self = {aligning, query, query->cutoffs, .chosen = out};
     sw_status status = SW_OK;
-    for (size_t done = 0, wave;
-         status == SW_OK && (wave = next_wave(&self, candidates, done, count)) > 0;) {
-        status = align_wave(&self, candidates + done, wave, err);
-        done += wave;
-        status = settle_before(&self, done < count ? candidates + done : NULL, status, err);
+    for (size_t done = 0, size;
+         status == SW_OK && (size = next_batch(&self, candidates, done, count)) > 0;) {
+        status = align_batch(&self, candidates + done, size, err);
+        done += size;
+        status = decide_before(&self, done < count ? candidates + done : NULL, status, err);
     }
-    status = settle_before(&self, NULL, status, err);
-    sw_buffer_free(&self.queue);
-    sw_buffer_free(&self.survivors);
-    sw_buffer_free(&self.hits);
-    sw_buffer_free(&self.arenas);
+    status = decide_before(&self, NULL, status, err);
+    sw_array_free(&self.queue);
+    sw_array_free(&self.not_culled);
+    sw_hit_set_free(&self.batch);
     return status;
 }

@@ -1,35 +1,28 @@
 #include "search/align/traceback.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-static void discard(sw_tracer *tracer)
+#include "search/subjects/segments.h"
+
+/* Work, in cells or what takes as long. A slice is a fraction of a millisecond's. */
+enum { SLICE_WORK = 1 << 21, FETCH_WORK = 1 << 15, ORDERED_FETCH_WORK = 1 << 9 };
+
+/* ---- Lending tracers ---- */
+
+static void free_tracer(sw_tracer *tracer)
 {
     sw_db_set_cursor_free(tracer->cursor);
     sw_aligner_free(tracer->aligner);
-    sw_buffer_free(&tracer->subject);
-    sw_buffer_free(&tracer->paths);
-    sw_buffer_free(&tracer->steps);
-    sw_buffer_free(&tracer->passed);
     sw_locator_free(&tracer->locator);
+    sw_buffer_free(&tracer->space);
+    sw_buffer_free(&tracer->residues);
+    sw_buffer_free(&tracer->fetched);
+    sw_buffer_free(&tracer->steps);
+    sw_array_free(&tracer->paths);
     free(tracer);
 }
 
-/* The one that this thread had last is still in its cache. */
-static sw_tracer *take_idle(sw_tracers *tracers)
-{
-    pthread_mutex_lock(&tracers->lock);
-    sw_tracer **link = &tracers->idle;
-    while (*link && (*link)->next && !pthread_equal((*link)->last_user, pthread_self()))
-        link = &(*link)->next;
-    sw_tracer *tracer = *link;
-    if (tracer)
-        *link = tracer->next;
-    pthread_mutex_unlock(&tracers->lock);
-    return tracer;
-}
-
-static sw_status make(const sw_tracers *tracers, sw_tracer **out, sw_error *err)
+static sw_status new_tracer(const sw_tracers *tracers, sw_tracer **out, sw_error *err)
 {
     sw_tracer *tracer = calloc(1, sizeof *tracer);
     if (!tracer)
@@ -41,7 +34,7 @@ static sw_status make(const sw_tracers *tracers, sw_tracer **out, sw_error *err)
     if (status == SW_OK)
         *out = tracer;
     else
-        discard(tracer);
+        free_tracer(tracer);
     return status;
 }
 
@@ -50,18 +43,25 @@ static bool is_set(const void *flag)
     return atomic_load((const atomic_bool *)flag);
 }
 
-sw_status sw_tracer_borrow(sw_tracers *tracers, const atomic_bool *cancelled, sw_tracer **out,
-                           sw_error *err)
+/* The one that this thread had last is preferred, since it is still in its cache. */
+static sw_status borrow(const sw_aligning *aligning, sw_tracer **out, sw_error *err)
 {
-    if (!(*out = take_idle(tracers)))
-        SW_TRY(make(tracers, out, err));
-    const sw_stop stop = {cancelled ? is_set : NULL, cancelled};
-    (*out)->locator.stop = stop;
-    sw_aligner_set_stop((*out)->aligner, stop);
+    sw_tracers *tracers = aligning->tracers;
+    pthread_mutex_lock(&tracers->lock);
+    sw_tracer **link = &tracers->idle;
+    while (*link && (*link)->next && !pthread_equal((*link)->last_user, pthread_self()))
+        link = &(*link)->next;
+    if ((*out = *link))
+        *link = (*out)->next;
+    pthread_mutex_unlock(&tracers->lock);
+    if (!*out)
+        SW_TRY(new_tracer(tracers, out, err));
+    (*out)->locator.stop = (sw_stop){is_set, aligning->cancelled};
+    sw_aligner_set_stop((*out)->aligner, (*out)->locator.stop);
     return SW_OK;
 }
 
-void sw_tracer_return(sw_tracers *tracers, sw_tracer *tracer)
+static void give_back(sw_tracers *tracers, sw_tracer *tracer)
 {
     tracer->last_user = pthread_self();
     pthread_mutex_lock(&tracers->lock);
@@ -70,66 +70,186 @@ void sw_tracer_return(sw_tracers *tracers, sw_tracer *tracer)
     pthread_mutex_unlock(&tracers->lock);
 }
 
-void sw_tracer_use(sw_tracer *tracer, const sw_query_job *job)
+void sw_tracers_free(sw_tracers *tracers)
 {
-    if (tracer->serial == job->serial)
-        return;
-    sw_aligner_set_query(tracer->aligner, &job->profile);
-    tracer->serial = job->serial;
-    tracer->subject.size = 0;
+    for (sw_tracer *tracer; (tracer = tracers->idle); free_tracer(tracer))
+        tracers->idle = tracer->next;
+    pthread_mutex_destroy(&tracers->lock);
 }
 
-static bool is_last_pair(const sw_tracer *tracer, const sw_query_job *job, const sw_record *subject,
-                         sw_paths_wanted wanted)
-{
-    return tracer->serial == job->serial && tracer->wanted.best == wanted.best &&
-           tracer->wanted.least == wanted.least && tracer->wanted.most == wanted.most &&
-           tracer->subject.size == subject->length &&
-           memcmp(tracer->subject.data, subject->residues, subject->length) == 0;
-}
+/* ---- One box ---- */
 
-static sw_status trace_pair(sw_tracer *tracer, const sw_record *subject, sw_error *err)
-{
-    const sw_paths_wanted wanted = tracer->wanted;
-    sw_scored_path found = {.score = wanted.best};
-    if (found.score == 0)
-        SW_TRY(sw_aligner_score(tracer->aligner, subject->residues, subject->length, &found.score,
-                                err));
-    if (found.score < wanted.least)
-        return SW_OK;
-    SW_TRY(sw_aligner_trace(tracer->aligner, subject->residues, subject->length, found.score,
-                            &found.path, err));
-    for (uint64_t count = 1; found.score > 0; count++) {
-        SW_TRY(sw_buffer_append(&tracer->paths, &found, sizeof found, err));
-        SW_TRY(sw_buffer_append(&tracer->steps, found.path.steps, found.path.length, err));
-        if (count == wanted.most)
-            break;
-        SW_TRY(sw_aligner_next(tracer->aligner, wanted.least, &found.score, &found.path, err));
-    }
-    sw_scored_path *paths = (sw_scored_path *)tracer->paths.data;
-    for (size_t i = 0, at = 0; at < tracer->steps.size; at += paths[i++].path.length)
-        paths[i].path.steps = tracer->steps.data + at;
-    return sw_buffer_append(&tracer->subject, subject->residues, subject->length, err);
-}
-
-sw_status sw_tracer_paths(sw_tracer *tracer, const sw_query_job *job, const sw_record *subject,
-                          sw_paths_wanted wanted, const sw_scored_path **paths, size_t *count,
+sw_status sw_tracer_fetch(sw_tracer *tracer, sw_frame frame, sw_range columns, sw_sequence *out,
                           sw_error *err)
 {
-    if (!is_last_pair(tracer, job, subject, wanted)) {
-        sw_tracer_use(tracer, job);
-        tracer->wanted = wanted;
-        tracer->subject.size = tracer->paths.size = tracer->steps.size = 0;
-        SW_TRY(trace_pair(tracer, subject, err));
+    const uint32_t length = columns.end - columns.start;
+    if (frame.number == 0) {
+        sw_record protein;
+        SW_TRY(sw_db_set_read(tracer->cursor, tracer->position, SW_READ_RESIDUES, &protein, err));
+        *out = (sw_sequence){protein.residues + columns.start, length};
+        return SW_OK;
     }
-    *paths = (const sw_scored_path *)tracer->paths.data;
-    *count = tracer->paths.size / sizeof **paths;
+    SW_TRY(sw_buffer_reserve(&tracer->fetched, length, err));
+    *out = (sw_sequence){tracer->fetched.data, length};
+    return sw_frame_fetch(tracer->cursor, tracer->position, frame, columns, tracer->fetched.data,
+                          err);
+}
+
+/* Give the aligner these rows of the job, unless it has them. */
+static void use_rows(sw_tracer *tracer, const sw_query_job *job, sw_range rows)
+{
+    const sw_range held = tracer->last.rows;
+    if (tracer->serial == job->serial && held.start == rows.start && held.end == rows.end)
+        return;
+    const uint32_t count = rows.end - rows.start;
+    tracer->profile = count < job->profile.length
+                          ? sw_profile_part(&job->profile, rows.start, count)
+                          : job->profile;
+    sw_aligner_set_query(tracer->aligner, &tracer->profile);
+    tracer->serial = job->serial;
+    tracer->last.rows = rows;
+    tracer->residues.size = 0;
+}
+
+static sw_status find_paths(sw_tracer *tracer, const sw_box *box, sw_sequence subject,
+                            sw_error *err)
+{
+    sw_aligner *aligner = tracer->aligner;
+    sw_traced found = {.score = box->best};
+    if (found.score == 0)
+        SW_TRY(sw_aligner_score(aligner, subject.residues, subject.length, &found.score, err));
+    if (found.score < box->least)
+        return SW_OK;
+    SW_TRY(
+        sw_aligner_trace(aligner, subject.residues, subject.length, found.score, &found.path, err));
+    while (found.score > 0) {
+        SW_TRY(sw_array_push(&tracer->paths, err, found));
+        SW_TRY(sw_buffer_append(&tracer->steps, found.path.steps, found.path.length, err));
+        if (tracer->paths.count == box->most)
+            break;
+        SW_TRY(sw_aligner_next(aligner, box->least, &found.score, &found.path, err));
+    }
+    const uint8_t *steps = tracer->steps.data;
+    for (size_t i = 0; i < tracer->paths.count; steps += tracer->paths.items[i++].path.length)
+        tracer->paths.items[i].path.steps = steps;
+    return sw_buffer_append(&tracer->residues, subject.residues, subject.length, err);
+}
+
+/* Copies of a subject tie, and so come one after another. They are traced once. */
+static sw_status trace_box(sw_tracer *tracer, const sw_box *box, sw_error *err)
+{
+    sw_sequence subject;
+    SW_TRY(sw_tracer_fetch(tracer, box->frame, box->columns, &subject, err));
+    use_rows(tracer, box->job, box->rows);
+    const sw_box *last = &tracer->last;
+    if (last->best != box->best || last->least != box->least || last->most != box->most ||
+        tracer->residues.size != subject.length ||
+        memcmp(tracer->residues.data, subject.residues, subject.length) != 0) {
+        tracer->last = *box;
+        tracer->residues.size = tracer->paths.count = tracer->steps.size = 0;
+        SW_TRY(find_paths(tracer, box, subject, err));
+    }
+    for (size_t i = 0; i < tracer->paths.count; i++) {
+        tracer->paths.items[i].box = box;
+        tracer->paths.items[i].residues = subject.residues;
+    }
+    tracer->next_path = 0;
     return SW_OK;
 }
 
-void sw_tracers_free(sw_tracers *tracers)
+sw_status sw_tracer_next(sw_tracer *tracer, const sw_traced **out, sw_error *err)
 {
-    for (sw_tracer *tracer; (tracer = tracers->idle); discard(tracer))
-        tracers->idle = tracer->next;
-    pthread_mutex_destroy(&tracers->lock);
+    while (tracer->next_path >= tracer->paths.count && tracer->next_box != tracer->end_box)
+        SW_TRY(trace_box(tracer, tracer->next_box++, err));
+    const bool any = tracer->next_path < tracer->paths.count;
+    *out = any ? &tracer->paths.items[tracer->next_path++] : NULL;
+    return SW_OK;
+}
+
+/* ---- A batch ---- */
+
+/* Where a slice of the batch ends. */
+typedef struct {
+    size_t subject, box;
+} slice_end;
+
+typedef struct {
+    const sw_aligning *aligning;
+    const sw_trace_batch *batch;
+    SW_ARRAY(slice_end) ends;
+} slices;
+
+static size_t box_after(const sw_boxes *boxes, size_t from, size_t subject)
+{
+    while (boxes && from < boxes->count && boxes->items[from].subject <= subject)
+        from++;
+    return from;
+}
+
+static sw_status visit_slice(void *context, size_t slice, unsigned worker, sw_error *err)
+{
+    const slices *self = context;
+    const sw_trace_batch *batch = self->batch;
+    if (atomic_load(self->aligning->cancelled))
+        return sw_stopped(err);
+    sw_tracer *tracer;
+    SW_TRY(borrow(self->aligning, &tracer, err));
+    tracer->worker = worker;
+    sw_status status = SW_OK;
+    slice_end at = slice > 0 ? self->ends.items[slice - 1] : (slice_end){0};
+    for (; status == SW_OK && at.subject < self->ends.items[slice].subject; at.subject++) {
+        const size_t end = box_after(batch->boxes, at.box, at.subject);
+        tracer->next_box = end > at.box ? batch->boxes->items + at.box : NULL;
+        tracer->end_box = end > at.box ? batch->boxes->items + end : NULL;
+        tracer->next_path = SIZE_MAX;
+        tracer->position = batch->subjects[at.subject].position;
+        at.box = end;
+        status = batch->visit(batch->context, at.subject, tracer, err);
+    }
+    give_back(self->aligning->tracers, tracer);
+    return status;
+}
+
+sw_status sw_trace_all(const sw_aligning *aligning, const sw_trace_batch *batch, sw_error *err)
+{
+    slices self = {.aligning = aligning, .batch = batch};
+    const uint64_t fetch = batch->in_input_order ? ORDERED_FETCH_WORK : FETCH_WORK;
+    sw_status status = SW_OK;
+    for (slice_end end = {0}; status == SW_OK && end.subject < batch->count;) {
+        for (uint64_t work = 0; work < SLICE_WORK && end.subject < batch->count; end.subject++)
+            work += fetch + batch->rows * batch->subjects[end.subject].length;
+        end.box = box_after(batch->boxes, end.box, end.subject - 1);
+        status = sw_array_push(&self.ends, err, end);
+    }
+    sw_pool *pool = aligning->tracers->pool;
+    const size_t threads = batch->threads ? batch->threads : sw_pool_threads(pool);
+    if (status == SW_OK)
+        status = sw_pool_for(pool, (unsigned)SW_MIN(threads, self.ends.count), self.ends.count,
+                             visit_slice, &self, err);
+    sw_array_free(&self.ends);
+    return status;
+}
+
+typedef struct {
+    const sw_query_job *job;
+    sw_scored *subjects;
+} rescoring;
+
+static sw_status rescore_one(void *context, size_t index, sw_tracer *tracer, sw_error *err)
+{
+    const rescoring *self = context;
+    const sw_box box = sw_whole_box(self->job, &self->subjects[index], index);
+    sw_sequence subject;
+    SW_TRY(sw_tracer_fetch(tracer, box.frame, box.columns, &subject, err));
+    use_rows(tracer, box.job, box.rows);
+    return sw_aligner_score(tracer->aligner, subject.residues, subject.length,
+                            &self->subjects[index].score, err);
+}
+
+sw_status sw_rescore(const sw_aligning *aligning, const sw_query_job *job, sw_scored *subjects,
+                     size_t count, sw_error *err)
+{
+    const sw_trace_batch batch = {subjects, count, .rows = job->profile.length,
+                                  .visit = rescore_one, .context = &(rescoring){job, subjects}};
+    return sw_trace_all(aligning, &batch, err);
 }

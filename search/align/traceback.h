@@ -1,62 +1,119 @@
-/* What a thread needs to fetch and align subjects. A searcher keeps them, and lends them out. */
+/* The one interface to traceback. A caller lists the subjects of a query, and for each the boxes in
+ * which alignments are wanted. It then reads their paths, subject by subject, on the pool. */
 #ifndef SW_SEARCH_ALIGN_TRACEBACK_H
 #define SW_SEARCH_ALIGN_TRACEBACK_H
 
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "format/db_set.h"
+#include "format/base/pool.h"
 #include "kernels/aligner.h"
 #include "search/query/query.h"
 #include "search/subjects/locator.h"
 
+/* A rectangle of one pair's matrix: some rows of a job, against some columns of a subject's frame.
+ */
 typedef struct {
-    int32_t best;  /* the pair's score, or 0 if it is not known and may be below `least` */
-    int32_t least; /* for further alignments */
-    uint64_t most; /* 0 for no limit */
-} sw_paths_wanted;
+    size_t subject; /* its index in the batch */
+    const sw_query_job *job;
+    sw_frame frame;
+    unsigned frame_index; /* for the caller */
+    sw_range rows, columns;
+    int32_t best;  /* the box's score, or 0 if it is not known and may be below `least` */
+    int32_t least; /* of the alignments that are wanted */
+    uint64_t most; /* of them; 0 for no limit */
+} sw_box;
 
+typedef SW_ARRAY(sw_box) sw_boxes;
+
+/* The box for the best alignment of a job with a whole protein, whose score is known. */
+static inline sw_box sw_whole_box(const sw_query_job *job, const sw_scored *subject, size_t index)
+{
+    return (sw_box){index,
+                    job,
+                    {.whole = subject->length},
+                    0,
+                    {0, job->profile.length},
+                    {0, subject->length},
+                    subject->score,
+                    subject->score,
+                    1};
+}
+
+/* One alignment. Its path counts from the corner of its box. */
 typedef struct {
+    const sw_box *box;
     sw_path path;
     int32_t score;
-} sw_scored_path;
+    const uint8_t *residues; /* of the box's columns */
+} sw_traced;
 
+/* What one thread needs to fetch and align subjects. */
 typedef struct sw_tracer sw_tracer;
 struct sw_tracer {
+    /* For the one who visits a subject. */
     sw_db_set_cursor *cursor;
-    sw_aligner *aligner;
-    uint64_t serial; /* of the job whose profile the aligner has */
-    /* The last pair, while `subject` is not empty. */
-    sw_paths_wanted wanted;
-    sw_buffer subject, paths, steps;
-    sw_buffer passed; /* for the borrower */
     sw_locator locator;
+    unsigned worker; /* as in sw_pool_for() */
+    sw_buffer space;
+
+    sw_aligner *aligner;
+    sw_profile profile; /* the aligner's: the rows of `last` */
+    uint64_t serial;    /* of its job */
+    sw_box last;        /* the box that `paths` are of, while `residues` is not empty */
+    sw_buffer residues, fetched, steps;
+    SW_ARRAY(sw_traced) paths;
+    const sw_box *next_box, *end_box; /* of the subject in hand */
+    size_t next_path;
+    uint64_t position;
     pthread_t last_user;
     sw_tracer *next;
 };
 
-/* Start from {databases, isa, PTHREAD_MUTEX_INITIALIZER}. */
+/* A searcher keeps its tracers, and lends them out. Start with the first four fields set. */
 typedef struct {
     const sw_db_set *databases;
     const sw_isa *isa;
+    sw_pool *pool;
     pthread_mutex_t lock;
     sw_tracer *idle;
 } sw_tracers;
 
-/* Its work on a large pair ends with SW_ESTOPPED once `cancelled` is set, which may be NULL. */
-SW_MUST_USE sw_status sw_tracer_borrow(sw_tracers *tracers, const atomic_bool *cancelled,
-                                       sw_tracer **out, sw_error *err);
-void sw_tracer_return(sw_tracers *tracers, sw_tracer *tracer);
-
-/* Give the tracer's aligner the job's profile, unless it has it. */
-void sw_tracer_use(sw_tracer *tracer, const sw_query_job *job);
-
-/* A pair's alignments, best first, which are valid until the next call. A subject with the same
- * residues as the one before is not traced again. */
-SW_MUST_USE sw_status sw_tracer_paths(sw_tracer *tracer, const sw_query_job *job,
-                                      const sw_record *subject, sw_paths_wanted wanted,
-                                      const sw_scored_path **paths, size_t *count, sw_error *err);
-
 void sw_tracers_free(sw_tracers *tracers);
+
+/* What the work of one search on its hits needs. */
+typedef struct {
+    sw_tracers *tracers;
+    const sw_output_rules *output;
+    const atomic_bool
+        *cancelled; /* once it is set, work ends with SW_ESTOPPED, within a pair too */
+} sw_aligning;
+
+typedef struct {
+    const sw_scored *subjects;
+    size_t count;
+    const sw_boxes *boxes; /* in the order of their subjects; NULL for none */
+    uint64_t rows;         /* about how many are worked through for each residue of a subject */
+    bool in_input_order;   /* which makes subjects far cheaper to fetch */
+    unsigned threads;      /* the most to use; 0 for the pool's */
+    /* Called once for each subject, from any thread. */
+    sw_status (*visit)(void *context, size_t subject, sw_tracer *tracer, sw_error *err);
+    void *context;
+} sw_trace_batch;
+
+SW_MUST_USE sw_status sw_trace_all(const sw_aligning *aligning, const sw_trace_batch *batch,
+                                   sw_error *err);
+
+/* During a visit: the subject's next alignment, box by box and in each the best first, or NULL. It
+ * is valid until the next call, and while the cursor does not move. */
+SW_MUST_USE sw_status sw_tracer_next(sw_tracer *tracer, const sw_traced **out, sw_error *err);
+
+/* During a visit: some columns of the subject's frame, valid for as long. */
+SW_MUST_USE sw_status sw_tracer_fetch(sw_tracer *tracer, sw_frame frame, sw_range columns,
+                                      sw_sequence *out, sw_error *err);
+
+/* Set the score of each protein to the job's against it. */
+SW_MUST_USE sw_status sw_rescore(const sw_aligning *aligning, const sw_query_job *job,
+                                 sw_scored *subjects, size_t count, sw_error *err);
 
 #endif

@@ -1,69 +1,102 @@
 #include "search/iterate/iteration.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-/* Weaker hits than those that join are listed too, for the second look that sw_gather() takes. */
-enum { GATHERED_EVALUE = 10, LEAST_GATHERED = 500 };
+#include "search/rank/rank.h"
 
-uint64_t sw_gather_limit(const sw_settings *settings)
+/* Weaker hits than those that join are listed too, since the new profile is tried on them. */
+enum { LISTED_EVALUE = 10, LEAST_LISTED = 500 };
+
+/* A pair costs many times what the scan takes for it. So rescoring known hits for a floor pays only
+ * if the database has so many residues for each of theirs. */
+enum { RESIDUES_A_KNOWN_ONE = 256 };
+
+/* How many of the best candidates may join a profile; 0 for all. */
+static uint64_t inclusion_limit(const sw_cutoffs *cutoffs)
 {
-    const int64_t most = settings->options.max_hits;
-    return most > 0 ? (uint64_t)SW_MAX(most, LEAST_GATHERED) : 0;
+    return cutoffs->max_hits > 0 ? SW_MAX(cutoffs->max_hits, LEAST_LISTED) : 0;
 }
 
-/* The list also holds all that a report would seek, so that it can spare the report a scan. */
-static sw_hit_rules gathering_rules(const sw_settings *settings)
+/* Bring the query's cut-offs and job in line with its phase and profile. It must be in no list. */
+static void prepare_scan(sw_iteration *self)
 {
-    const sw_search_options *options = &settings->options;
-    return (sw_hit_rules){
-        .min_score = 1,
-        .statistics = settings->statistics,
-        .max_evalue = fmax(GATHERED_EVALUE, options->inclusion_evalue),
-        .max_hits = SW_MAX(sw_gather_limit(settings), settings->hits_sought),
-    };
-}
-
-void sw_iteration_aim(sw_query *query)
-{
-    sw_iteration *course = query->course;
-    sw_settings *own = &course->settings;
-    sw_settings_adapt(own, course->shared, course->pssm ? &course->pssm->gumbel : NULL);
-    query->settings = own;
-    if (course->phase == SW_GATHERING) {
-        own->rules = gathering_rules(own);
-        own->sifts = false;
+    sw_query *query = &self->query;
+    sw_cutoffs *own = &self->cutoffs;
+    sw_statistics statistics = *self->shared->statistics;
+    if (self->pssm)
+        statistics.gapped = &self->pssm->gumbel;
+    *own = *self->shared;
+    sw_cutoffs_set_statistics(own, &statistics);
+    query->cutoffs = own;
+    if (self->phase == SW_INCLUDING) {
+        /* The list also holds all that a report would seek, so that it can spare that a scan. */
+        own->scan = (sw_hit_rules){.min_score = 1,
+                                   .statistics = own->statistics,
+                                   .max_evalue = fmax(LISTED_EVALUE, self->rules->inclusion_evalue),
+                                   .max_hits = SW_MAX(inclusion_limit(own), own->hits_sought)};
+        own->selects = own->later_first = false;
     }
-    if (course->pssm && query->job_count > 0) {
-        query->jobs->profile = sw_pssm_profile(course->pssm, own->model);
+    query->identity = query->record;
+    if (self->pssm && query->job_count > 0) {
+        query->jobs->profile = sw_pssm_profile(self->pssm, query->scoring->model);
         query->jobs->serial = sw_job_serial();
         query->jobs->floor = 0;
+        query->identity.residues = (const uint8_t *)self->pssm->table;
+        query->identity.length *= (uint32_t)sizeof(sw_score_row);
     }
 }
 
-/* These need to know which subjects join in the last round too. */
-static bool gathers_in(const sw_search_options *options, uint32_t round)
+/* The last two need to know which subjects join in the last round too. */
+static bool includes_in(const sw_round_rules *rules, uint32_t round)
 {
-    return round < options->iterations || options->pssm_after_last_round ||
-           (options->every_round && round > 1);
+    return round < rules->iterations || rules->pssm_after_last_round ||
+           (rules->every_round && round > 1);
 }
 
-sw_status sw_iteration_begin(sw_query *query, sw_pssm *pssm, sw_error *err)
+static void free_state(sw_query *query)
 {
-    const sw_search_options *options = &query->settings->options;
-    query->course = malloc(sizeof *query->course);
-    if (!query->course) {
+    sw_iteration *self = sw_iteration_of(query);
+    sw_query_free((sw_query *)self->snapshot);
+    free(self->pssm);
+    free(self->saved);
+    sw_array_free(&self->included);
+}
+
+sw_status sw_iteration_new(const sw_scoring_rules *scoring, const sw_cutoffs *cutoffs,
+                           const sw_round_rules *rules, const sw_record *record, sw_pssm *pssm,
+                           sw_iteration **out, sw_error *err)
+{
+    sw_query *query;
+    const sw_status status = sw_query_new(scoring, cutoffs, record, sizeof **out, &query, err);
+    sw_iteration *self = *out = sw_iteration_of(query);
+    if (status != SW_OK) {
         free(pssm);
-        return sw_out_of_memory(err);
+        return status;
     }
-    const bool gathers = gathers_in(options, 1);
-    *query->course = (sw_iteration){.shared = query->settings,
-                                    .pssm = pssm,
-                                    .round = 1,
-                                    .phase = gathers && query->rows ? SW_GATHERING : SW_REPORTING};
-    query->footprint +=
-        sizeof *query->course + query->rows * (sizeof(sw_pssm_column) + sizeof(sw_score_row));
-    sw_iteration_aim(query);
+    query->free_wrapper = free_state;
+    query->footprint += query->rows * (sizeof(sw_pssm_column) + sizeof(sw_score_row));
+    self->rules = rules;
+    self->shared = cutoffs;
+    self->pssm = pssm;
+    self->round = 1;
+    self->phase = includes_in(rules, 1) && query->rows ? SW_INCLUDING : SW_REPORTING;
+    prepare_scan(self);
+    return SW_OK;
+}
+
+sw_status sw_iteration_resume(sw_iteration *iteration, const sw_isa *isa, sw_error *err)
+{
+    sw_query *query = &iteration->query;
+    const bool last = !iteration->rules->hands_on;
+    if (last || iteration->converged)
+        iteration->phase = SW_REPORTING;
+    if (iteration->converged && !last) {
+        sw_query_drop_jobs(query);
+    } else if (iteration->pssm && iteration->round > 1) {
+        sw_pssm_score(iteration->pssm, query->scoring->model, query->record.residues);
+        SW_TRY(sw_pssm_calibrate(iteration->pssm, query->scoring->model, isa, err));
+    }
+    prepare_scan(iteration);
     return SW_OK;
 }
 
@@ -76,63 +109,103 @@ static bool covers(const sw_hit_rules *had, size_t count, const sw_hit_rules *wa
            (wanted->max_evalue == had->max_evalue && wanted->max_hits > 0 && !wanted->keep_ties);
 }
 
-/* Turn `query` to reporting. What `source` has gathered with the same profile may spare it a scan.
- */
-static sw_status report(sw_query *query, const sw_query *source, sw_error *err)
+/* Turn to reporting. What `source` has found with the same profile may spare that a scan. */
+static sw_status report(sw_iteration *self, const sw_query *source, sw_error *err)
 {
-    const sw_hit_rules had = source->settings->rules;
-    query->course->phase = SW_REPORTING;
-    sw_iteration_aim(query);
-    if (!covers(&had, source->candidate_count, &query->settings->rules))
+    sw_query *query = &self->query;
+    const sw_hit_rules had = source->cutoffs->scan;
+    self->phase = SW_REPORTING;
+    prepare_scan(self);
+    if (!covers(&had, source->candidate_count, &self->cutoffs.scan))
         return SW_OK;
-    sw_hit_list *gathered = query->jobs->hits;
+    sw_hit_list *found = query->jobs->hits;
     sw_status status =
-        sw_hit_list_new(&query->settings->rules, query->record.length, &query->jobs->hits, err);
+        sw_hit_list_new(&self->cutoffs.scan, query->record.length, &query->jobs->hits, err);
     if (status == SW_OK)
         status =
             sw_hit_list_add(query->jobs->hits, source->candidates, source->candidate_count, err);
-    sw_hit_list_free(gathered);
-    query->course->phase = SW_FINISHED;
-    return status == SW_OK ? sw_rank(query, err) : status;
+    sw_hit_list_free(found);
+    self->phase = SW_FINISHED;
+    return status == SW_OK ? sw_rank(query, NULL, err) : status;
 }
 
-/* Hand the query's profile to a copy of it, which reports this round. */
-static sw_status leave_echo(sw_query *query, sw_error *err)
+/* Hand the profile to a copy of the query, which reports this round. */
+static sw_status take_snapshot(sw_iteration *self, sw_error *err)
 {
-    sw_iteration *course = query->course;
-    SW_TRY(sw_query_new(course->shared, &query->record, &course->echo, err));
-    sw_pssm *pssm = course->pssm;
-    course->pssm = NULL;
-    SW_TRY(sw_iteration_begin(course->echo, pssm, err));
-    course->echo->course->round = course->round;
-    course->echo->course->place = course->place;
-    course->echo->course->interim = true;
-    return report(course->echo, query, err);
+    sw_pssm *pssm = self->pssm;
+    self->pssm = NULL;
+    SW_TRY(sw_iteration_new(self->query.scoring, self->shared, self->rules, &self->query.record,
+                            pssm, &self->snapshot, err));
+    self->snapshot->round = self->round;
+    self->snapshot->number = self->number;
+    self->snapshot->is_snapshot = true;
+    return report(self->snapshot, &self->query, err);
 }
 
-sw_status sw_iteration_advance(const sw_aligning *aligning, sw_query *query, sw_error *err)
+/* How many of the last round's candidates to score for a floor: none unless they promise a high
+ * one.
+ */
+static size_t count_known_hits(const sw_iteration *self)
 {
-    sw_iteration *course = query->course;
-    const sw_search_options *options = &course->shared->options;
-    const size_t included = course->included.size;
-    SW_TRY(sw_gather(aligning, query, options->pssm_after_last_round, &course->saved, err));
-    course->converged = course->included.size == included;
-    if (course->converged || course->round == options->iterations) {
-        if (!options->pssm_after_last_round) {
-            free(course->saved);
-            course->saved = NULL;
+    const sw_query *query = &self->query;
+    const sw_cutoffs *cutoffs = &self->cutoffs;
+    const uint64_t wanted = cutoffs->scan.top.share > 0 ? 1 : cutoffs->scan.max_hits;
+    if (wanted == 0 || wanted > query->candidate_count ||
+        !sw_may_join(query, self->rules, cutoffs->statistics, &query->candidates[wanted - 1]))
+        return 0;
+    uint64_t residues = 0;
+    for (size_t i = 0; i < wanted; i++)
+        residues += query->candidates[i].length;
+    return (double)residues * RESIDUES_A_KNOWN_ONE <= cutoffs->statistics->database_size ? wanted
+                                                                                         : 0;
+}
+
+/* The query has its next profile, and still the last round's candidates. If those fill its list,
+ * their new scores give the scan a floor from its start. */
+static sw_status raise_floor(sw_iteration *self, const sw_aligning *aligning, sw_error *err)
+{
+    sw_query *query = &self->query;
+    sw_scored *known = (sw_scored *)query->candidates; /* nothing reads them afterwards */
+    size_t count = count_known_hits(self);
+    if (count == 0)
+        return SW_OK;
+    sw_hit_list *list;
+    SW_TRY(sw_rescore(aligning, query->jobs, known, count, err));
+    SW_TRY(sw_hit_list_new(&self->cutoffs.scan, query->record.length, &list, err));
+    const sw_status status = sw_hit_list_add(list, known, count, err);
+    query->jobs->floor = sw_hit_list_least(list);
+    sw_hit_list_free(list);
+    return status;
+}
+
+sw_status sw_iteration_advance(sw_iteration *iteration, const sw_aligning *aligning, bool shortcuts,
+                               sw_error *err)
+{
+    sw_query *query = &iteration->query;
+    const sw_round_rules *rules = iteration->rules;
+    const size_t before = iteration->included.count;
+    const uint64_t limit = inclusion_limit(query->cutoffs);
+    SW_TRY(sw_include(aligning, query, rules,
+                      SW_MIN(query->candidate_count, limit ? limit : SIZE_MAX),
+                      &iteration->included, &iteration->saved, err));
+    iteration->converged = iteration->included.count == before;
+    if (iteration->converged || iteration->round == rules->iterations) {
+        if (!rules->pssm_after_last_round) {
+            free(iteration->saved);
+            iteration->saved = NULL;
         }
-        return sw_settings_hand_on(course->shared) ? SW_OK : report(query, query, err);
+        return rules->hands_on ? SW_OK : report(iteration, query, err);
     }
-    if (options->every_round)
-        SW_TRY(leave_echo(query, err));
-    free(course->pssm);
-    course->pssm = course->saved;
-    course->saved = NULL;
-    if (!gathers_in(options, ++course->round))
-        course->phase = SW_REPORTING;
-    sw_iteration_aim(query);
-    SW_TRY(sw_settings_hand_on(course->shared) ? SW_OK : sw_gather_floor(aligning, query, err));
+    if (rules->every_round)
+        SW_TRY(take_snapshot(iteration, err));
+    free(iteration->pssm);
+    iteration->pssm = iteration->saved;
+    iteration->saved = NULL;
+    if (!includes_in(rules, ++iteration->round))
+        iteration->phase = SW_REPORTING;
+    prepare_scan(iteration);
+    if (shortcuts && !rules->hands_on)
+        SW_TRY(raise_floor(iteration, aligning, err));
     sw_hit_list_free(query->jobs->hits);
     query->jobs->hits = NULL;
     query->candidate_count = 0;
@@ -140,36 +213,24 @@ sw_status sw_iteration_advance(const sw_aligning *aligning, sw_query *query, sw_
 }
 
 /* The matrix's rows for the query's residues. */
-static sw_status save_plain(const sw_query *query, sw_error *err)
+static sw_status save_plain(sw_iteration *self, sw_error *err)
 {
-    sw_iteration *course = query->course;
-    const sw_profile_model *model = course->shared->model;
-    SW_TRY(sw_pssm_new(query->record.length, &course->saved, err));
-    course->saved->gumbel = *model->scoring->gumbel;
+    const sw_query *query = &self->query;
+    const sw_profile_model *model = query->scoring->model;
+    SW_TRY(sw_pssm_new(query->record.length, &self->saved, err));
+    self->saved->gumbel = *model->scoring->gumbel;
     for (uint32_t at = 0; at < query->record.length; at++) {
-        course->saved->table[at] = *sw_profile_row(&query->jobs->profile, at);
+        self->saved->table[at] = *sw_profile_row(&query->jobs->profile, at);
         if (model->kind_of[query->record.residues[at]] < SW_KINDS)
-            sw_pssm_infer(course->saved, model, at);
+            sw_pssm_infer(self->saved, model, at);
     }
     return SW_OK;
 }
 
-sw_status sw_iteration_profile(const sw_query *query, const sw_pssm **out, sw_error *err)
+sw_status sw_iteration_profile(sw_iteration *iteration, const sw_pssm **out, sw_error *err)
 {
-    const sw_iteration *course = query->course;
-    if (!course->saved && !course->pssm)
-        SW_TRY(save_plain(query, err));
-    *out = course->saved ? course->saved : course->pssm;
+    if (!iteration->saved && !iteration->pssm)
+        SW_TRY(save_plain(iteration, err));
+    *out = iteration->saved ? iteration->saved : iteration->pssm;
     return SW_OK;
-}
-
-void sw_iteration_free(sw_iteration *course)
-{
-    if (!course)
-        return;
-    sw_query_free(course->echo);
-    free(course->pssm);
-    free(course->saved);
-    sw_buffer_free(&course->included);
-    free(course);
 }

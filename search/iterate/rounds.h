@@ -1,32 +1,37 @@
-/* The rounds stage, between the scan and the outlet of a search with profiles. A query that needs
- * another scan goes back to the intake, so one scan may serve several rounds, and the others leave
- * in input order. */
+/* The iterate stage, between rank and align in a search with profiles. A query that needs another
+ * scan goes back to the query queue, so one scan may serve several rounds. The others leave in
+ * input order. */
 #ifndef SW_SEARCH_ITERATE_ROUNDS_H
 #define SW_SEARCH_ITERATE_ROUNDS_H
 
-#include "format/base/output.h"
-#include "search/scan/scanner.h"
+#include "search/iterate/iteration.h"
 
-typedef struct sw_rounds sw_rounds;
+/* A query's place in the output. */
+typedef struct {
+    sw_query_list finished; /* its snapshots, and at last itself */
+    bool complete;
+} sw_output_slot;
 
-/* Once the scanner has its view. Close *out after a failure too. `part` gets a round file's start.
- */
-SW_MUST_USE sw_status sw_rounds_open(sw_scanner *scanner, sw_query_queue *intake, sw_buffer *part,
-                                     sw_rounds **out, sw_error *err);
+/* Start with the fields down to `rows_done` set, and the rest 0. */
+typedef struct {
+    const sw_aligning *aligning;
+    const sw_observer *observer;
+    bool shortcuts;
+    double *rows_done; /* for the progress, which counts on every round being scanned once */
 
-/* For the thread that scans: take a ranked group, and leave in its place the queries that may go to
- * the outlet. A GPU's next scan runs while the pool builds this group's profiles. */
-SW_MUST_USE sw_status sw_rounds_pass(sw_rounds *rounds, sw_query_list *group, sw_error *err);
+    SW_ARRAY(sw_output_slot) slots; /* of the queries that were scanned and have not left */
+    uint64_t left;                  /* how many have */
+    sw_task building;
+    SW_ARRAY(sw_iteration *) batch; /* whose profiles are being built */
+} sw_rounds;
 
-/* For the thread that takes the results: complete one, and with a query's last, save its profile
- * or add it to the round file in `part`. */
-SW_MUST_USE sw_status sw_rounds_deliver(sw_rounds *rounds, const sw_query *query, bool ends_query,
-                                        sw_result *result, sw_buffer *part, sw_error *err);
+/* Take a ranked group, and leave in its place the queries that may be aligned. Those that need
+ * another scan go to `again`, after a failure too. With `overlaps`, this group's profiles are built
+ * during the next scan, provided that there is one: `more_wait`, or some go to `again`. */
+SW_MUST_USE sw_status sw_rounds_pass(sw_rounds *rounds, sw_query_list *group, bool overlaps,
+                                     bool more_wait, sw_query_list *again, sw_error *err);
 
-/* The PSSM files, for the search to commit after its last result. */
-sw_outputs *sw_rounds_outputs(sw_rounds *rounds);
-
-/* Once the scan and the intake's reader have ended. Takes NULL. */
-void sw_rounds_close(sw_rounds *rounds);
+/* Once the scan has ended. */
+void sw_rounds_free(sw_rounds *rounds);
 
 #endif

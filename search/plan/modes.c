@@ -2,51 +2,80 @@
 
 #include <math.h>
 
+#include "format/base/hash.h"
 #include "search/plan/options.h"
 
-/* By 1 for DNA queries and 2 for DNA subjects. */
-static const char *const names[] = {"blastp", "blastx", "tblastn", "blastn"};
+/* The first is the default. */
+static const struct {
+    const char *name;
+    bool dna_queries, dna_subjects, aligns_bases;
+} modes[] = {
+    {"blastp", false, false, false},
+    {"blastx", true, false, false},
+    {"tblastn", false, true, false},
+    {"blastn", true, true, true},
+};
 
+static sw_status find_row(const char *name, int *row, sw_error *err)
+{
+    sw_buffer names = {0};
+    sw_status status = SW_OK;
+    for (size_t i = 0; status == SW_OK && i < SW_COUNT(modes); i++)
+        status = sw_buffer_printf(&names, err, "%s%s", i > 0 ? "|" : "", modes[i].name);
+    if (status == SW_OK)
+        status = sw_options_choose("mode", name, (const char *)names.data, row, err);
+    sw_buffer_free(&names);
+    return status;
+}
+
+/* Refuse an option that would have no effect in this mode. */
 static sw_status check_options(const sw_search_options *options, const sw_mode *mode, sw_error *err)
 {
-    const bool blastn = sw_mode_is_blastn(mode), dna = sw_mode_has_dna(mode);
     const struct {
         bool given, fits;
         const char *option, *modes;
     } rules[] = {
         {options->strand, mode->dna_queries, "`strand`", "blastx or blastn"},
-        {options->query_gencode != SW_NOT_GIVEN, sw_mode_query_code(mode), "`query_gencode`",
-         "blastx"},
-        {options->db_gencode != SW_NOT_GIVEN, sw_mode_subject_code(mode), "`db_gencode`",
-         "tblastn"},
-        {options->sum_stats == 1, dna && !blastn, "`sum_stats`", "blastx or tblastn"},
-        {options->comp_based_stats > 0, !blastn, "`comp_based_stats`", "blastp, blastx or tblastn"},
+        {options->query_gencode != SW_NOT_GIVEN, mode->query_code, "`query_gencode`", "blastx"},
+        {options->db_gencode != SW_NOT_GIVEN, mode->subject_code, "`db_gencode`", "tblastn"},
+        {options->sum_stats == 1, mode->query_code || mode->subject_code, "`sum_stats`",
+         "blastx or tblastn"},
+        {options->comp_based_stats > 0, !mode->aligns_bases, "`comp_based_stats`",
+         "blastp, blastx or tblastn"},
     };
     for (size_t i = 0; i < SW_COUNT(rules); i++)
         if (rules[i].given && !rules[i].fits)
             return sw_fail(err, SW_EUSAGE, "%s is for `mode` %s, but the mode is %s",
                            rules[i].option, rules[i].modes, mode->name);
-    return sw_options_range("sum_stats", (double)options->sum_stats, 0, 1, err);
+    return SW_OK;
+}
+
+static sw_status choose_code(const char *option, int64_t given, int64_t *number,
+                             sw_genetic_code *code, sw_error *err)
+{
+    *number = given == SW_NOT_GIVEN ? 1 : given;
+    return sw_genetic_code_choose(option, *number, code, err);
 }
 
 sw_status sw_mode_choose(const sw_search_options *options, sw_mode *out, sw_error *err)
 {
-    int kind, strand;
-    SW_TRY(sw_options_choose("mode", options->mode, "blastp|blastx|tblastn|blastn", &kind, err));
+    enum { BOTH, PLUS, MINUS };
+    int row, strand;
+    SW_TRY(find_row(options->mode, &row, err));
     SW_TRY(sw_options_choose("strand", options->strand, "both|plus|minus", &strand, err));
-    *out = (sw_mode){.name = names[kind],
-                     .dna_queries = kind & 1,
-                     .dna_subjects = kind & 2,
-                     .plus = strand != 2,
-                     .minus = strand != 1};
+    *out = (sw_mode){modes[row].name,         modes[row].dna_queries,  modes[row].dna_subjects,
+                     modes[row].aligns_bases, .plus = strand != MINUS, .minus = strand != PLUS};
+    out->query_code = out->dna_queries && !out->aligns_bases ? &out->codes[0] : NULL;
+    out->subject_code = out->dna_subjects && !out->aligns_bases ? &out->codes[1] : NULL;
+    out->lone_in_sum = (out->query_code || out->subject_code) && options->sum_stats != 0;
     SW_TRY(check_options(options, out, err));
-    if (out->dna_queries == out->dna_subjects)
-        return SW_OK;
-    const int64_t given = out->dna_queries ? options->query_gencode : options->db_gencode;
-    out->code_number = given == SW_NOT_GIVEN ? 1 : given;
-    out->lone_in_sum = options->sum_stats != 0;
-    return sw_genetic_code_choose(out->dna_queries ? "`query_gencode`" : "`db_gencode`",
-                                  out->code_number, &out->code, err);
+    if (out->query_code)
+        SW_TRY(choose_code("`query_gencode`", options->query_gencode, &out->query_gencode,
+                           &out->codes[0], err));
+    if (out->subject_code)
+        SW_TRY(choose_code("`db_gencode`", options->db_gencode, &out->db_gencode, &out->codes[1],
+                           err));
+    return SW_OK;
 }
 
 sw_status sw_mode_alphabet(const sw_mode *mode, sw_alphabet *alphabet, sw_error *err)
@@ -63,6 +92,14 @@ sw_status sw_mode_alphabet(const sw_mode *mode, sw_alphabet *alphabet, sw_error 
     return SW_OK;
 }
 
+static const char *name_of_mode_for(bool dna_queries, bool dna_subjects)
+{
+    size_t row = 0;
+    while (modes[row].dna_queries != dna_queries || modes[row].dna_subjects != dna_subjects)
+        row++;
+    return modes[row].name;
+}
+
 sw_status sw_mode_check_databases(const sw_mode *mode, const sw_db_set *databases, sw_error *err)
 {
     for (size_t i = 0; i < databases->count; i++) {
@@ -73,26 +110,24 @@ sw_status sw_mode_check_databases(const sw_mode *mode, const sw_db_set *database
                            "%s: it holds %s, which `mode` %s does not search; give `mode` %s for "
                            "protein queries, or `mode` %s for DNA",
                            sw_db_name(db), dna ? "nucleotides" : "proteins", mode->name,
-                           names[dna ? 2 : 0], names[dna ? 3 : 1]);
+                           name_of_mode_for(false, dna), name_of_mode_for(true, dna));
     }
     return SW_OK;
 }
 
-void sw_mode_measure(const sw_mode *mode, uint64_t sequences, sw_statistics *statistics)
+void sw_mode_adapt_statistics(const sw_mode *mode, uint64_t sequences, sw_statistics *statistics)
 {
     statistics->database_sequences = (double)sequences;
     statistics->lone_in_sum = mode->lone_in_sum;
-    statistics->translated_subjects = sw_mode_subject_code(mode);
+    statistics->translated_subjects = mode->subject_code;
     if (statistics->translated_subjects)
         statistics->database_size = fmax(floor(statistics->database_size / 3), 1);
 }
 
-uint64_t sw_mode_key(const sw_mode *mode)
+uint64_t sw_mode_fingerprint(const sw_mode *mode)
 {
-    const bool marks[] = {mode->dna_queries, mode->dna_subjects, !mode->plus, !mode->minus,
-                          mode->lone_in_sum};
-    uint64_t key = (uint64_t)mode->code_number;
-    for (size_t i = 0; i < SW_COUNT(marks); i++)
-        key = 2 * key + marks[i];
-    return key;
+    const int64_t facts[] = {mode->dna_queries,   mode->dna_subjects, mode->aligns_bases,
+                             mode->plus,          mode->minus,        mode->lone_in_sum,
+                             mode->query_gencode, mode->db_gencode};
+    return SW_FOLD(0, facts);
 }

@@ -395,9 +395,8 @@ static sw_status visit_files(const sw_search_options *options, unsigned trait,
     return SW_OK;
 }
 
-__attribute__((weak)) sw_status sw_search_visit_files(const sw_search_options *options,
-                                                      sw_file_visitor visit, void *context,
-                                                      sw_error *err)
+sw_status sw_search_visit_files(const sw_search_options *options, sw_file_visitor visit,
+                                void *context, sw_error *err)
 {
     sw_search_options own;
     sw_search_options_init(&own);

@@ -1,71 +1,65 @@
 #include "search/plan/plan.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "search/align/filters.h"
+#include "format/base/hash.h"
 #include "search/plan/options.h"
-#include "search/plan/profiles.h"
-#include "search/subjects/segmenter.h"
 
-enum { DEFAULT_EVALUE = 10, DEFAULT_MAX_HITS = 500, MOST_SHARDS = 1000000 };
+static const double DEFAULT_INCLUSION_EVALUE = 0.002;
 
-static sw_status check_numbers(const sw_search_options *given, sw_error *err)
+/* ---- Options that depend on each other ---- */
+
+static sw_status check_split(const sw_search_options *given, sw_error *err)
 {
+    SW_TRY(sw_options_range("shard", (double)given->shard, given->shards > 0, (double)given->shards,
+                            err));
+    SW_TRY(sw_options_range("query_shard", (double)given->query_shard, given->query_shards > 0,
+                            (double)given->query_shards, err));
+    return sw_options_range("round", (double)given->round, 0, (double)given->iterations, err);
+}
+
+static sw_status check_conflicts(const sw_search_options *given, sw_error *err)
+{
+    const bool sharded = given->shards > 0 || given->merge_count > 0;
+    const bool split = sharded || given->round > 0, profiles = given->query_msa || given->in_pssm;
     const struct {
-        const char *name;
-        double value, least, most;
-    } numbers[] = {
-        {"match", (double)given->match, 1, SW_MAX_SUBSTITUTION},
-        {"mismatch", (double)given->mismatch, -SW_MAX_SUBSTITUTION, SW_MAX_SUBSTITUTION},
-        {"gap_open", (double)given->gap_open, 0, SW_MAX_GAP_COST},
-        {"gap_extend", (double)given->gap_extend, 0, SW_MAX_GAP_COST},
-        {"comp_based_stats", (double)given->comp_based_stats, 0, 1},
-        {"dbsize", (double)given->dbsize, 0, INFINITY},
-        {"evalue", given->evalue, 0, INFINITY},
-        {"min_score", (double)given->min_score, 0, INFINITY},
-        {"max_hits", (double)given->max_hits, 0, INFINITY},
-        {"min_identity", given->min_identity, 0, 100},
-        {"min_query_cover", given->min_query_cover, 0, 100},
-        {"min_subject_cover", given->min_subject_cover, 0, 100},
-        {"min_either_cover", given->min_either_cover, 0, 100},
-        {"min_length_ratio", given->min_length_ratio, 0, 1},
-        {"max_overlap", given->max_overlap, 0, 100},
-        {"min_bits", given->min_bits, 0, INFINITY},
-        {"top", given->top, 0, 100},
-        {"max_hsps", (double)given->max_hsps, 0, INFINITY},
-        {"culling_limit", (double)given->culling_limit, 0, INFINITY},
-        {"shards", (double)given->shards, 0, MOST_SHARDS},
-        {"shard", (double)given->shard, given->shards > 0, (double)given->shards},
-        {"query_shards", (double)given->query_shards, 0, MOST_SHARDS},
-        {"query_shard", (double)given->query_shard, given->query_shards > 0,
-         (double)given->query_shards},
+        bool found;
+        const char *text;
+    } conflicts[] = {
+        {given->all_scores && given->no_self_hits,
+         "`all_scores` lists every subject, the query too; leave `no_self_hits` out"},
+        {given->query_shards > 0 && (split || profiles),
+         "`query_shard` cannot go with `shard`, `merge`, `round`, `query_msa` or `in_pssm`; split "
+         "the search in one way"},
+        {(given->merge_count > 0) + given->interactive + (given->shards > 0) > 1,
+         "give only one of `shard`, `merge` and `interactive`"},
+        {given->query_msa && given->in_pssm, "give only one of `query_msa` and `in_pssm`"},
+        {given->msa_query_row > 1 && !given->query_msa, "`msa_query_row` needs `query_msa`"},
+        {profiles && given->interactive,
+         "`interactive` takes sequences, not `query_msa` or `in_pssm`"},
+        {sharded && given->iterations > 1 && given->round == 0,
+         "each round needs the hits of all shards, so `shard` and `merge` take `iterations` one "
+         "`round` at a time"},
+        {(given->round > 1) != (given->round_file != NULL),
+         "each `round` after the first, and no other, takes the output of the one before as its "
+         "`round_file`"},
+        {split && given->pssm_after_last_round,
+         "`pssm_after_last_round` does not go with `round`, `shard` or `merge`; instead, add one "
+         "to "
+         "`iterations`, whose last round searches with that profile and saves it"},
+        {split && given->every_round, "`every_round` does not go with `round`, `shard` or `merge`"},
     };
-    for (size_t i = 0; i < SW_COUNT(numbers); i++) {
-        const double value = numbers[i].value;
-        SW_TRY(sw_options_range(numbers[i].name, value, numbers[i].least, numbers[i].most, err));
-        if (numbers[i].most == 100 && value > 0 && value < 1 && !given->small_percentages)
-            return sw_fail(err, SW_EUSAGE,
-                           "`%s` %.15g is ambiguous, since it takes a percentage; give %.15g, or "
-                           "set `small_percentages` for %.15g%%",
-                           numbers[i].name, value, 100 * value, value);
-    }
-    if (given->all_scores && given->no_self_hits)
-        return sw_fail(err, SW_EUSAGE,
-                       "`all_scores` lists every subject, the query too; leave `no_self_hits` out");
-    if (given->query_shards > 0 && (given->merge_count > 0 || given->shards > 0 ||
-                                    given->round > 0 || given->query_msa || given->in_pssm))
-        return sw_fail(err, SW_EUSAGE,
-                       "`query_shard` cannot go with `shard`, `merge`, `round`, `query_msa` or "
-                       "`in_pssm`; split the search in one way");
-    if ((given->merge_count > 0) + given->interactive + (given->shards > 0) > 1)
-        return sw_fail(err, SW_EUSAGE, "give only one of `shard`, `merge` and `interactive`");
+    for (size_t i = 0; i < SW_COUNT(conflicts); i++)
+        if (conflicts[i].found)
+            return sw_fail(err, SW_EUSAGE, "%s", conflicts[i].text);
     return SW_OK;
 }
 
-static sw_status choose_reading(sw_settings *self, sw_error *err)
+/* ---- The rules that need no file ---- */
+
+static sw_status choose_reading(sw_plan *self, sw_error *err)
 {
     const sw_search_options *given = &self->options;
     self->reading = (sw_fasta_options){
@@ -79,131 +73,152 @@ static sw_status choose_reading(sw_settings *self, sw_error *err)
         .observer = self->observer,
     };
     SW_TRY(sw_options_alphabet(given->alphabet, &self->reading.alphabet, err));
-    return sw_mode_alphabet(&self->mode, &self->reading.alphabet, err);
+    return sw_mode_alphabet(&self->scoring.mode, &self->reading.alphabet, err);
 }
 
-static bool has_evalue_cutoff(const sw_search_options *given)
+static sw_output_rules output_rules(const sw_search_options *given, const sw_cutoffs *cutoffs)
 {
-    return !given->all_scores && !isinf(given->evalue);
+    const bool traces =
+        given->with_alignments || given->with_rows || cutoffs->filtered || cutoffs->max_hsps != 1;
+    return (sw_output_rules){traces && !given->all_scores, given->with_rows && !given->all_scores,
+                             given->with_letters, given->with_taxa, given->hits_at_once};
 }
 
-static sw_status explain_no_statistics(const sw_settings *self, sw_error *err)
+static sw_round_rules round_rules(const sw_search_options *given)
+{
+    return (sw_round_rules){(uint32_t)given->iterations,
+                            (uint32_t)given->round,
+                            given->inclusion_evalue,
+                            given->every_round,
+                            given->pssm_after_last_round,
+                            .is_shard = given->shards > 0,
+                            .hands_on = given->round > 0 && given->round < given->iterations};
+}
+
+static sw_status begin(sw_plan *self, const sw_search_options *options, const sw_observer *observer,
+                       sw_error *err)
+{
+    *self = (sw_plan){.observer = observer};
+    sw_search_options *given = &self->options;
+    sw_search_options_init(given);
+    SW_TRY(sw_options_adopt(given, options, err));
+    if (observer && given->observer) {
+        self->own_observer = *given->observer;
+        self->observer = &self->own_observer;
+    }
+    SW_TRY(sw_search_options_check(given, err));
+    given->iterations = SW_MAX(given->iterations, 1);
+    SW_TRY(check_split(given, err));
+    given->round = SW_MAX(given->round, 0);
+    if (given->inclusion_evalue < 0)
+        given->inclusion_evalue = DEFAULT_INCLUSION_EVALUE;
+    SW_TRY(check_conflicts(given, err));
+    SW_TRY(sw_cutoffs_choose(given, &self->cutoffs, err));
+    SW_TRY(sw_mode_choose(given, &self->scoring.mode, err));
+    self->scoring.min_query_length = given->min_query_length;
+    self->scoring.min_orf = given->min_orf;
+    self->output = output_rules(given, &self->cutoffs);
+    self->rounds = round_rules(given);
+    return choose_reading(self, err);
+}
+
+/* ---- Scoring ---- */
+
+/* The first option that calls for profiles, or NULL if none does. */
+static const char *profile_option(const sw_search_options *given)
+{
+    return given->iterations > 1          ? "iterations"
+           : given->query_msa             ? "query_msa"
+           : given->in_pssm               ? "in_pssm"
+           : given->out_pssm              ? "out_pssm"
+           : given->out_ascii_pssm        ? "out_ascii_pssm"
+           : given->pssm_after_last_round ? "pssm_after_last_round"
+           : given->with_profile          ? "with_profile"
+                                          : NULL;
+}
+
+/* Refuse what needs statistics. A search that needs none gets a warning. */
+static sw_status explain_no_statistics(const sw_plan *self, sw_error *err)
 {
     const sw_search_options *given = &self->options;
-    const char *needing = given->evalue >= 0 && has_evalue_cutoff(given) ? "evalue"
-                          : given->min_bits > 0                          ? "min_bits"
-                          : given->top >= 0                              ? "top"
-                                                                         : NULL;
-    sw_buffer why = {0};
-    sw_status status = sw_scoring_explain(&self->scoring, &why, err);
-    if (status == SW_OK && needing)
+    if (given->all_scores && !profile_option(given))
+        return SW_OK;
+    const char *cutoff = given->evalue >= 0 && !isinf(given->evalue) ? "evalue"
+                         : given->min_bits > 0                       ? "min_bits"
+                         : given->top >= 0                           ? "top"
+                                                                     : NULL;
+    sw_buffer text = {0};
+    sw_status status = sw_scoring_explain(&self->scoring.system, &text, err);
+    const char *why = (const char *)text.data;
+    if (status == SW_OK && profile_option(given))
+        status = sw_fail(err, SW_EUSAGE, "`%s` needs statistics: %s", profile_option(given), why);
+    if (status == SW_OK && cutoff)
         status = sw_fail(err, SW_EUSAGE, "`%s` cannot be applied: %s; use `min_score` instead",
-                         needing, (const char *)why.data);
+                         cutoff, why);
     if (status == SW_OK)
         sw_tell(self->observer, SW_WARNING,
-                "%s, so there is no E-value cut-off, and evalue and bitscore print NA",
-                (const char *)why.data);
-    sw_buffer_free(&why);
+                "%s, so there is no E-value cut-off, and evalue and bitscore print NA", why);
+    sw_buffer_free(&text);
     return status;
 }
 
 /* Wherever proteins get E-values. The scores of a PSSM were corrected when it was made. */
-static bool corrects_by_default(const sw_settings *self)
+static bool corrects_by_default(const sw_plan *self)
 {
     const sw_search_options *given = &self->options;
     if (given->iterations > 1 || given->pssm_after_last_round)
         return true;
-    return self->scoring.gumbel && !sw_mode_is_blastn(&self->mode) && !given->all_scores &&
+    return self->scoring.system.gumbel && !self->scoring.mode.aligns_bases && !given->all_scores &&
            !given->in_pssm;
 }
 
-static sw_status choose_scoring(sw_settings *self, sw_error *err)
+static sw_status choose_system(sw_plan *self, sw_error *err)
 {
-    sw_search_options *given = &self->options;
+    const sw_search_options *given = &self->options;
+    const sw_mode *mode = &self->scoring.mode;
     if (given->matrix && !(self->matrix_name = strdup(given->matrix)))
         return sw_out_of_memory(err);
-    sw_scoring_request wanted = {
-        .matrix = self->matrix_name,
-        .match = (int32_t)given->match,
-        .mismatch = (int32_t)given->mismatch,
-        .gap_open = (int32_t)given->gap_open,
-        .gap_extend = (int32_t)given->gap_extend,
-    };
-    SW_TRY(sw_profile_adopt_scoring(self, &wanted, err));
-    SW_TRY(sw_mode_is_blastn(&self->mode)
-               ? sw_scoring_choose_nucleotide(&wanted, &self->scoring, err)
-               : sw_scoring_choose(&wanted, self->observer, &self->scoring, err));
+    sw_scoring_request wanted = {self->matrix_name, (int32_t)given->match, (int32_t)given->mismatch,
+                                 (int32_t)given->gap_open, (int32_t)given->gap_extend};
+    if (given->in_pssm && !sw_mode_has_dna(mode) && given->match == SW_NOT_GIVEN)
+        SW_TRY(sw_profile_reader_open_pssms(given->in_pssm, &wanted, &self->pssms, err));
+    return mode->aligns_bases
+               ? sw_scoring_choose_nucleotide(&wanted, &self->scoring.system, err)
+               : sw_scoring_choose(&wanted, self->observer, &self->scoring.system, err);
+}
+
+static sw_status choose_scoring(sw_plan *self, sw_error *err)
+{
+    sw_search_options *given = &self->options;
+    sw_scoring_rules *scoring = &self->scoring;
+    SW_TRY(choose_system(self, err));
     if (given->comp_based_stats == SW_NOT_GIVEN)
         given->comp_based_stats = corrects_by_default(self);
-    if (given->comp_based_stats > 0)
-        sw_corrector_init(&self->corrector, self->scoring.matrix.rows);
-    SW_TRY(sw_profile_choose_model(self, err));
-    self->statistics = self->scoring.gumbel ? &self->statistics_storage : NULL;
-    return self->statistics || given->all_scores ? SW_OK : explain_no_statistics(self, err);
-}
-
-static void choose_rules(sw_settings *self)
-{
-    sw_search_options *given = &self->options;
-    if (given->all_scores) {
-        given->with_alignments = given->with_rows = false;
-        self->rules = (sw_hit_rules){.input_order = true};
-        return;
-    }
-    const bool filtered = sw_filters_need_alignments(given);
-    given->with_alignments |= given->with_rows || filtered || given->max_hsps != 1;
-    self->sifts = filtered || given->max_hsps != 1 || given->top >= 0 || self->by_evalue;
-    self->rules = (sw_hit_rules){
-        /* A score of 0 is no alignment at all. */
-        .min_score = (int32_t)SW_MIN(SW_MAX(given->min_score, 1), SW_MAX_SCORE + 1),
-        .statistics = has_evalue_cutoff(given) ? self->statistics : NULL,
-        .max_evalue = given->evalue < 0 ? DEFAULT_EVALUE : given->evalue,
-        .max_hits = filtered ? 0 : self->hits_sought,
-        .keep_ties = given->keep_ties || self->later_first,
-    };
-}
-
-/* One hit past the default limit shows that the limit cut the list. */
-static void choose_limit(sw_settings *self)
-{
-    sw_search_options *given = &self->options;
-    if (given->top >= 0 || given->all_scores)
-        given->max_hits = 0;
-    const bool by_default = given->max_hits == SW_NOT_GIVEN;
-    if (by_default)
-        given->max_hits = DEFAULT_MAX_HITS;
-    self->hits_sought = (uint64_t)given->max_hits + by_default;
-}
-
-/* All that needs no file. */
-static sw_status begin(sw_settings *self, const sw_search_options *options,
-                       const sw_observer *observer, sw_error *err)
-{
-    *self = (sw_settings){.observer = observer};
-    sw_search_options_init(&self->options);
-    SW_TRY(sw_options_adopt(&self->options, options, err));
-    if (observer && self->options.observer) {
-        self->own_observer = *self->options.observer;
-        self->observer = &self->own_observer;
-    }
-    SW_TRY(check_numbers(&self->options, err));
-    SW_TRY(sw_profile_check(&self->options, err));
-    choose_limit(self);
-    int order;
-    SW_TRY(sw_options_choose("order", self->options.order, "score|evalue|blast", &order, err));
-    self->by_evalue = order >= 1 && !self->options.all_scores;
-    self->later_first = order == 2 && self->by_evalue;
-    SW_TRY(sw_mode_choose(&self->options, &self->mode, err));
-    return choose_reading(self, err);
-}
-
-sw_status sw_settings_make(sw_settings *settings, const sw_search_options *options,
-                           const sw_observer *observer, sw_error *err)
-{
-    SW_TRY(begin(settings, options, observer, err));
-    SW_TRY(choose_scoring(settings, err));
-    choose_rules(settings);
+    if ((scoring->corrects = given->comp_based_stats > 0))
+        sw_corrector_init(&scoring->corrector, scoring->system.matrix.rows);
+    if (profile_option(given) && sw_mode_has_dna(&scoring->mode))
+        return sw_fail(err, SW_EUSAGE, "`%s` is for proteins against proteins; leave `mode` out",
+                       profile_option(given));
+    if (self->pssms)
+        SW_TRY(sw_profile_reader_check_scoring(self->pssms, &scoring->system, err));
+    if (!scoring->system.gumbel)
+        return explain_no_statistics(self, err);
+    if (!profile_option(given))
+        return SW_OK;
+    if (!(scoring->model = malloc(sizeof *scoring->model)))
+        return sw_out_of_memory(err);
+    sw_profile_model_init(scoring->model, &scoring->system);
+    scoring->model->pseudocounts = (double)SW_MAX(given->pseudocounts, 0);
     return SW_OK;
+}
+
+/* ---- The plan ---- */
+
+sw_status sw_plan_make(sw_plan *plan, const sw_search_options *options, const sw_observer *observer,
+                       sw_error *err)
+{
+    SW_TRY(begin(plan, options, observer, err));
+    return choose_scoring(plan, err);
 }
 
 static bool reads_only_once(const char *path)
@@ -214,85 +229,55 @@ static bool reads_only_once(const char *path)
 
 sw_status sw_search_check(const sw_search_options *options, sw_error *err)
 {
-    sw_settings settings;
-    sw_status status = begin(&settings, options, NULL, err);
-    if (status == SW_OK && !reads_only_once(settings.options.matrix) &&
-        !reads_only_once(settings.options.in_pssm))
-        status = choose_scoring(&settings, err);
-    sw_settings_free(&settings);
+    sw_plan plan;
+    sw_status status = begin(&plan, options, NULL, err);
+    if (status == SW_OK && !reads_only_once(plan.options.matrix) &&
+        !reads_only_once(plan.options.in_pssm))
+        status = choose_scoring(&plan, err);
+    sw_plan_free(&plan);
     return status;
 }
 
-/* Bits rise evenly with the score, so each rule about them is one about scores. */
-static void choose_bit_rules(sw_settings *self)
+void sw_plan_measure(sw_plan *plan, uint64_t sequences, uint64_t residues, uint32_t most_segments)
 {
-    const double rounding = 1e-6; /* of a score, so that an exact tie passes */
-    const sw_search_options *given = &self->options;
-    const double at_zero = sw_bit_score(self->statistics, 0);
-    const double step = (sw_bit_score(self->statistics, SW_MAX_SCORE) - at_zero) / SW_MAX_SCORE;
-    const double least = ceil((given->min_bits - at_zero) / step - rounding);
-    self->rules.min_score = (int32_t)SW_MIN(SW_MAX(least, self->rules.min_score), SW_MAX_SCORE + 1);
-    if (given->top >= 0)
-        self->top =
-            (sw_top_rule){1 - given->top / 100, -given->top / 100 * at_zero / step - rounding};
-    if (!sw_filters_need_alignments(given))
-        self->rules.top = self->top;
-}
-
-/* The lists of a DNA search hold pairs, of which a subject may have many, and its scores may be
- * scaled. */
-static void adapt_rules(sw_settings *self, uint32_t longest)
-{
-    sw_hit_rules *rules = &self->rules;
-    const int32_t scale = SW_MAX(self->scoring.nucleotide.scale, 1);
-    const int64_t least = SW_MAX(SW_MIN(self->options.min_score, SW_MAX_SCORE), 1) * scale;
-    if (scale > 1 && !rules->input_order)
-        rules->min_score = (int32_t)SW_MIN(
-            SW_MAX(rules->min_score + rules->min_score % scale, least), SW_MAX_SCORE + 1);
-    /* So many pieces hold the best of the wanted subjects. Translated ones may yet fail their
-     * E-value, so no number of them is enough. */
-    if (sw_mode_subject_code(&self->mode) || self->options.max_hsps != 1 ||
-        (self->mode.dna_subjects && rules->max_hits > UINT32_MAX))
-        rules->max_hits = 0;
-    else if (self->mode.dna_subjects)
-        rules->max_hits *= sw_most_segments(longest);
-    if (!sw_mode_subject_code(&self->mode))
-        return;
-    self->scan_statistics = self->statistics_storage;
-    self->scan_statistics.in_segments = true;
-    rules->statistics = rules->statistics ? &self->scan_statistics : NULL;
-    rules->top = (sw_top_rule){0};
-}
-
-void sw_settings_measure(sw_settings *settings, uint64_t sequences, uint64_t residues,
-                         uint32_t longest)
-{
-    const int64_t given = settings->options.dbsize;
-    if (settings->statistics) {
-        settings->statistics_storage =
-            sw_scoring_statistics(&settings->scoring, given > 0 ? (uint64_t)given : residues);
-        sw_mode_measure(&settings->mode, sequences, &settings->statistics_storage);
+    const sw_scoring *system = &plan->scoring.system;
+    const sw_mode *mode = &plan->scoring.mode;
+    const int64_t given = plan->options.dbsize;
+    sw_statistics statistics = {0};
+    if (system->gumbel) {
+        statistics = sw_scoring_statistics(system, given > 0 ? (uint64_t)given : residues);
+        sw_mode_adapt_statistics(mode, sequences, &statistics);
     }
-    if (settings->statistics && !settings->options.all_scores)
-        choose_bit_rules(settings);
-    if (sw_mode_has_dna(&settings->mode))
-        adapt_rules(settings, longest);
+    sw_cutoffs_set_statistics(&plan->cutoffs, system->gumbel ? &statistics : NULL);
+    if (sw_mode_has_dna(mode))
+        sw_cutoffs_adapt_to_dna(&plan->cutoffs, mode, system->nucleotide.scale, most_segments);
 }
 
-void sw_settings_adapt(sw_settings *own, const sw_settings *shared, const sw_gumbel *gumbel)
+uint64_t sw_plan_fingerprint(const sw_plan *plan)
 {
-    *own = *shared;
-    own->statistics = &own->statistics_storage;
-    if (gumbel)
-        own->statistics_storage.gapped = gumbel;
-    choose_rules(own);
-    if (!own->options.all_scores)
-        choose_bit_rules(own);
+    /* An option that was left to its default counts as one that was given that value. */
+    const sw_scoring *system = &plan->scoring.system;
+    const sw_cutoffs *cutoffs = &plan->cutoffs;
+    sw_search_options same = plan->options;
+    same.query_gencode = same.db_gencode = same.sum_stats = 0; /* the mode has them */
+    same.match = same.mismatch = 0;                            /* and the matrix these */
+    same.gap_open = system->gap_open;
+    same.gap_extend = system->gap_extend;
+    same.dbsize = (int64_t)cutoffs->own_statistics.database_size;
+    same.evalue = cutoffs->scan.statistics ? cutoffs->scan.max_evalue : -1;
+    same.min_score = SW_MAX(same.min_score, 1);
+    same.max_hits = (int64_t)cutoffs->hits_sought;
+    same.keep_ties = cutoffs->scan.keep_ties;
+    same.msa_query_row = SW_MAX(same.msa_query_row, 1);
+    same.inclusion_evalue = same.iterations > 1 ? same.inclusion_evalue : 0;
+    const uint64_t parts[] = {sw_search_options_fingerprint(&same),
+                              sw_mode_fingerprint(&plan->scoring.mode)};
+    return SW_FOLD(SW_FOLD(0, parts), system->matrix);
 }
 
-void sw_settings_free(sw_settings *settings)
+void sw_plan_free(sw_plan *plan)
 {
-    sw_profile_free_choices(settings);
-    free(settings->matrix_name);
-    settings->matrix_name = NULL;
+    sw_profile_reader_close(plan->pssms);
+    free(plan->scoring.model);
+    free(plan->matrix_name);
 }

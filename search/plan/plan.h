@@ -1,54 +1,67 @@
-/* A search's options, checked and turned into what its stages work from. */
+/* The plan of a search: its options, checked and turned into rules. A stage gets only the rules
+ * that it needs. */
 #ifndef SW_SEARCH_PLAN_PLAN_H
 #define SW_SEARCH_PLAN_PLAN_H
 
 #include "format/input/fasta.h"
-#include "search/plan/modes.h"
-#include "search/query/hit_list.h"
+#include "search/plan/cutoffs.h"
 #include "search/score/composition.h"
-#include "search/score/scoring.h"
-#include "search/swsearch.h"
+#include "search/score/pssm/reader.h"
+
+/* How a query becomes the profiles that are scanned. */
+typedef struct {
+    sw_mode mode;
+    sw_scoring system;
+    bool corrects; /* for composition */
+    sw_corrector corrector;
+    sw_profile_model *model; /* NULL for a search without profiles */
+    int64_t min_query_length, min_orf;
+} sw_scoring_rules;
+
+/* What a result holds. The fields are the options of the same names. */
+typedef struct {
+    bool with_alignments, with_rows, with_letters, with_taxa;
+    uint64_t hits_at_once;
+} sw_output_rules;
+
+/* How a search with profiles goes from round to round. */
+typedef struct {
+    uint32_t iterations;
+    uint32_t only_round; /* 0 for all of them */
+    double inclusion_evalue;
+    bool every_round, pssm_after_last_round;
+    bool is_shard; /* its hits go into a part file, and make no profile */
+    bool hands_on; /* it runs one round, which is not the last */
+} sw_round_rules;
 
 /* It points into itself, so it must not move. */
 typedef struct {
-    sw_search_options options; /* what they point to is gone once the search is open */
+    sw_search_options options; /* their texts are gone once the search is open */
     const sw_observer *observer;
-    sw_observer own_observer; /* a copy of the options', if they have one */
-    sw_mode mode;
     sw_fasta_options reading;
-    sw_scoring scoring;
-    sw_corrector corrector;          /* with `comp_based_stats` */
-    const sw_statistics *statistics; /* NULL if the scoring system has none */
-    sw_hit_rules rules;              /* for each job's scan */
-    sw_top_rule top;                 /* for a query's alignments */
-    uint64_t hits_sought;            /* `max_hits`, and one more if that is the default */
-    bool sifts; /* candidates and hits do not go one for one, or in one order */
-    bool by_evalue;
-    bool later_first;                 /* of subjects that tie, as in BLAST */
-    struct sw_profile_model *model;   /* NULL for a search without profiles */
-    struct sw_pssm_input *pssm_input; /* with `in_pssm` */
+    sw_scoring_rules scoring;
+    sw_cutoffs cutoffs;
+    sw_output_rules output;
+    sw_round_rules rounds;
+    sw_profile_reader
+        *pssms; /* of `in_pssm`, which may be a pipe, and whose first gave the scoring */
 
-    sw_statistics statistics_storage, scan_statistics;
+    sw_observer own_observer; /* a copy of the options', if they have one */
     char *matrix_name;
-} sw_settings;
+} sw_plan;
 
-/* Release with sw_settings_free(), after a failure too. */
-SW_MUST_USE sw_status sw_settings_make(sw_settings *settings, const sw_search_options *options,
-                                       const sw_observer *observer, sw_error *err);
+/* Release with sw_plan_free(), after a failure too. */
+SW_MUST_USE sw_status sw_plan_make(sw_plan *plan, const sw_search_options *options,
+                                   const sw_observer *observer, sw_error *err);
 
-/* Complete the statistics, once the size of the database is known. */
-void sw_settings_measure(sw_settings *settings, uint64_t sequences, uint64_t residues,
-                         uint32_t longest);
+/* Complete the cut-offs, once the size of the database is known. `most_segments` is as for
+ * sw_cutoffs_adapt_to_dna(). */
+void sw_plan_measure(sw_plan *plan, uint64_t sequences, uint64_t residues, uint32_t most_segments);
 
-/* Make `own` as the measured `shared`, but with these statistics, unless NULL. It is not freed. */
-void sw_settings_adapt(sw_settings *own, const sw_settings *shared, const sw_gumbel *gumbel);
+/* Of all in a measured plan that decides a shard's hits. The output rules are left out, so that one
+ * set of part files serves every format. */
+uint64_t sw_plan_fingerprint(const sw_plan *plan);
 
-/* Whether it is one round of several, and not the last. */
-static inline bool sw_settings_hand_on(const sw_settings *settings)
-{
-    return settings->options.round > 0 && settings->options.round < settings->options.iterations;
-}
-
-void sw_settings_free(sw_settings *settings);
+void sw_plan_free(sw_plan *plan);
 
 #endif

@@ -1,6 +1,5 @@
 #include "search/query/hit_list.h"
 
-#include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -8,8 +7,8 @@
 #include "format/base/buffer.h"
 #include "kernels/profile.h"
 
-/* How many offers are sifted for one taking of the lock. */
-enum { SIFT_SIZE = 256 };
+/* How many offers are checked for one taking of the lock. */
+enum { OFFERS_A_LOCK = 256 };
 
 /* Longer queries differ too much in length to share their floors. */
 enum { LONGEST_READ = 300 };
@@ -28,12 +27,6 @@ struct sw_hit_list {
      * those tie with it. */
     sw_buffer kept;
 };
-
-int32_t sw_top_floor(const sw_top_rule *rule, int32_t best)
-{
-    const double floor = ceil(rule->share * best + rule->offset);
-    return (int32_t)SW_MIN(SW_MAX(floor, 0), best);
-}
 
 sw_status sw_hit_list_new(const sw_hit_rules *rules, uint32_t query_length, sw_hit_list **out,
                           sw_error *err)
@@ -113,13 +106,13 @@ int32_t sw_hit_list_floor(sw_hit_list *hits, uint32_t shortest, uint32_t longest
 static int by_position(const void *left, const void *right)
 {
     const sw_scored *a = left, *b = right;
-    return (a->position > b->position) - (a->position < b->position);
+    return SW_COMPARE(a->position, b->position);
 }
 
 static int by_rank(const void *left, const void *right)
 {
     const sw_scored *a = left, *b = right;
-    return a->score != b->score ? (a->score < b->score) - (a->score > b->score) : by_position(a, b);
+    return a->score != b->score ? SW_COMPARE(b->score, a->score) : by_position(a, b);
 }
 
 static void sink(sw_scored *heap, size_t size, size_t at)
@@ -206,12 +199,12 @@ static bool passes_cutoffs(sw_hit_list *hits, const sw_scored *hit)
 
 sw_status sw_hit_list_add(sw_hit_list *hits, const sw_scored *offered, size_t count, sw_error *err)
 {
-    sw_scored passed[SIFT_SIZE];
+    sw_scored passed[OFFERS_A_LOCK];
     size_t waiting = 0;
     for (size_t i = 0; i < count; i++) {
         if (passes_cutoffs(hits, &offered[i]))
             passed[waiting++] = offered[i];
-        if (waiting == SIFT_SIZE || (waiting > 0 && i + 1 == count)) {
+        if (waiting == OFFERS_A_LOCK || (waiting > 0 && i + 1 == count)) {
             SW_TRY(keep_all(hits, passed, waiting, err));
             waiting = 0;
         }

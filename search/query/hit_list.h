@@ -1,4 +1,4 @@
-/* One query's hits so far. Engines add exact scores in any order and from any thread; what is
+/* One job's hits so far. Engines add exact scores in any order and from any thread; what is
  * kept in the end does not depend on that order. */
 #ifndef SW_SEARCH_QUERY_HIT_LIST_H
 #define SW_SEARCH_QUERY_HIT_LIST_H
@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 #include "format/base/buffer.h"
-#include "search/score/statistics.h"
+#include "search/plan/cutoffs.h"
 
 typedef struct {
     uint64_t position; /* of the subject, in the concatenated input */
@@ -16,30 +16,11 @@ typedef struct {
     int32_t score;
 } sw_scored;
 
-/* A floor that follows the best score: `share` of it, plus `offset`. {0} is none. */
-typedef struct {
-    double share, offset;
-} sw_top_rule;
-
-int32_t sw_top_floor(const sw_top_rule *rule, int32_t best);
-
 /* The lowest scores that pass one E-value cut-off, by lengths. Short reads all ask for the same
  * few. Start from {0}; any number of threads may share it. */
-typedef struct {
+typedef struct sw_known_floors {
     _Atomic uint64_t entries[1 << 12];
 } sw_known_floors;
-
-/* Which subjects are hits. {0} keeps every score, zeros included. */
-typedef struct {
-    int32_t min_score;
-    const sw_statistics *statistics; /* NULL for no E-value cut-off; it must outlive the hits */
-    double max_evalue;
-    uint64_t max_hits;      /* 0 for no limit */
-    bool keep_ties;         /* go past the limit for those that score as the last one does */
-    bool input_order;       /* list by position alone, not by score first */
-    sw_top_rule top;        /* not with a limit */
-    sw_known_floors *known; /* NULL, or for these statistics and this cut-off alone */
-} sw_hit_rules;
 
 typedef struct sw_hit_list sw_hit_list;
 

@@ -1,28 +1,120 @@
 #include "search/query/query.h"
 
-#include <stdlib.h>
+#include <stdatomic.h>
 #include <string.h>
 
-#include "search/iterate/iteration.h"
+#include "search/score/pssm/pssm.h"
 
-enum { BOOKKEEPING = 256 };
+enum { BOOKKEEPING = 256 }; /* bytes that a query takes elsewhere */
 
-sw_status sw_query_new(const sw_settings *settings, const sw_record *record, sw_query **out,
-                       sw_error *err)
+sw_status sw_query_check(const sw_scoring_rules *scoring, const sw_record *record, sw_error *err)
 {
-    *out = NULL;
-    sw_query *query = calloc(1, sizeof *query + record->length + record->header_length);
-    if (!query)
+    if (scoring->model && record->length > SW_PSSM_MOST_LENGTH)
+        return sw_fail(err, SW_EINPUT,
+                       "a profile has at most %d positions, not %u; split the query",
+                       SW_PSSM_MOST_LENGTH, record->length);
+    const int32_t highest = scoring->system.highest;
+    const uint32_t rows = sw_frame_length((sw_frame){scoring->mode.query_code, 1, record->length});
+    if (rows > SW_MAX_SEQUENCE_LENGTH)
+        return sw_fail(err, SW_EINPUT,
+                       "%u bases are too many for a query; split it, or make it the database of "
+                       "`mode` tblastn or `mode` blastn",
+                       record->length);
+    if ((int64_t)highest * rows <= SW_MAX_SCORE)
+        return SW_OK;
+    return sw_fail(err, SW_EINPUT,
+                   "%u residues at up to %d each could score over the limit of %d; use smaller "
+                   "scores in `match` or `matrix`, or split the query",
+                   rows, highest, SW_MAX_SCORE);
+}
+
+uint64_t sw_job_serial(void)
+{
+    static _Atomic uint64_t serials;
+    return atomic_fetch_add(&serials, 1) + 1;
+}
+
+static sw_status add_job(sw_query *query, sw_frame frame, const uint8_t *residues, sw_error *err)
+{
+    const sw_scoring_rules *scoring = query->scoring;
+    const uint32_t length = sw_frame_length(frame);
+    sw_query_job *job = &query->jobs[query->job_count++];
+    job->frame = frame;
+    job->serial = sw_job_serial();
+    job->plain = job->profile = sw_scoring_profile(&scoring->system, residues, length);
+    if (scoring->corrects)
+        SW_TRY(sw_correct_composition(&scoring->corrector, &job->plain, scoring->mode.dna_queries,
+                                      &job->storage, &job->profile, err));
+    query->rows += length;
+    query->footprint += sizeof *job + job->storage.capacity;
+    return SW_OK;
+}
+
+/* Turn each run of fewer than `least` residues between stops into X. */
+static void mask_short_orfs(uint8_t *residues, uint32_t length, int64_t least)
+{
+    for (uint32_t start = 0, end = 0; end <= length; end++) {
+        if (end < length && residues[end] != SW_STOP_CODE)
+            continue;
+        if (end - start < least)
+            memset(residues + start, sw_residue_code('X'), end - start);
+        start = end + 1;
+    }
+}
+
+/* One job for each frame, or untranslated for each strand. Their residues go to `residues`. */
+static sw_status add_frames(sw_query *query, uint8_t *residues, sw_error *err)
+{
+    const sw_mode *mode = &query->scoring->mode;
+    const sw_record *record = &query->record;
+    for (unsigned i = 0; i < SW_FRAMES; i += mode->query_code ? 1 : 3) {
+        const sw_frame frame = {mode->query_code, sw_frame_number(i), record->length};
+        const uint32_t length = sw_frame_length(frame);
+        if (length == 0 || !(frame.number > 0 ? mode->plus : mode->minus))
+            continue;
+        const sw_range source = sw_frame_source(frame, (sw_range){0, length});
+        sw_frame_read(frame, record->residues + source.start, length, residues);
+        if (frame.code)
+            mask_short_orfs(residues, length, query->scoring->min_orf);
+        SW_TRY(add_job(query, frame, residues, err));
+        residues += length;
+    }
+    return SW_OK;
+}
+
+static sw_status fill(sw_query *query, const sw_record *record, sw_error *err)
+{
+    const bool dna = query->scoring->mode.dna_queries;
+    const size_t own = (size_t)record->length + record->header_length;
+    const size_t size = own + (dna ? 2 * (size_t)record->length : 0);
+    if (!(query->text = malloc(size + 1)))
         return sw_out_of_memory(err);
+    query->footprint += BOOKKEEPING + size;
     query->record = *record;
-    query->settings = settings;
     query->record.residues = query->text;
     if (record->length > 0)
         memcpy(query->text, record->residues, record->length);
     query->record.header =
         memcpy(query->text + record->length, record->header, record->header_length);
-    query->footprint = sizeof *query + BOOKKEEPING + record->header_length + record->length;
-    const sw_status status = sw_jobs_make(settings, query, err);
+    query->identity = query->record;
+    if (record->length == 0 || record->length < query->scoring->min_query_length)
+        return SW_OK;
+    SW_TRY(sw_query_check(query->scoring, record, err));
+    if (!(query->jobs = calloc(dna ? SW_FRAMES : 1, sizeof *query->jobs)))
+        return sw_out_of_memory(err);
+    return dna ? add_frames(query, query->text + own, err)
+               : add_job(query, (sw_frame){.whole = record->length}, query->text, err);
+}
+
+sw_status sw_query_new(const sw_scoring_rules *scoring, const sw_cutoffs *cutoffs,
+                       const sw_record *record, size_t size, sw_query **out, sw_error *err)
+{
+    *out = NULL;
+    sw_query *query = calloc(1, size);
+    if (!query)
+        return sw_out_of_memory(err);
+    *query = (sw_query){.scoring = scoring, .cutoffs = cutoffs, .footprint = size};
+    const sw_status status = fill(query, record, err);
     if (status == SW_OK)
         *out = query;
     else
@@ -40,26 +132,17 @@ void sw_query_drop_jobs(sw_query *query)
     query->job_count = query->rows = 0;
 }
 
-sw_record sw_query_identity(const sw_query *query)
-{
-    sw_record record = query->record;
-    if (query->job_count > 0 && query->course && query->course->pssm) {
-        record.residues = (const uint8_t *)query->course->pssm->table;
-        record.length *= (uint32_t)sizeof(sw_score_row);
-    }
-    return record;
-}
-
 void sw_query_free(sw_query *query)
 {
     if (!query)
         return;
     sw_query_drop_jobs(query);
-    sw_iteration_free(query->course);
+    if (query->free_wrapper)
+        query->free_wrapper(query);
     free(query->qualities);
     free(query->jobs);
-    free(query->frames);
-    sw_buffer_free(&query->pairs);
+    free(query->text);
+    sw_array_free(&query->pairs);
     sw_hit_list_free(query->subjects);
     free(query);
 }

@@ -1,4 +1,5 @@
-/* A query on its way through the stages: jobs, scan, rank, align. */
+/* A query on its way through the stages, and its jobs: the profiles that an engine scans for it. A
+ * protein has one job, and DNA one for each frame or strand. */
 #ifndef SW_SEARCH_QUERY_QUERY_H
 #define SW_SEARCH_QUERY_QUERY_H
 
@@ -6,7 +7,6 @@
 #include "search/plan/plan.h"
 #include "search/query/ends.h"
 
-/* One profile of a query, and the subjects that it scores well against. */
 typedef struct {
     sw_profile plain;   /* the matrix as it is, which tells the positive pairs */
     sw_profile profile; /* what is searched with */
@@ -22,27 +22,34 @@ typedef struct sw_query sw_query;
 struct sw_query {
     sw_query *next;
     sw_record record;
-    char *qualities;             /* NULL unless it came as FASTQ */
-    const sw_settings *settings; /* the search's, or in one with profiles its own */
-    struct sw_iteration *course; /* NULL in one without */
-    uint64_t footprint;          /* the memory that it takes, hits aside */
+    sw_record identity; /* what a part file knows it by: the record, or its profile */
+    char *qualities;    /* NULL unless it came as FASTQ */
+    const sw_scoring_rules *scoring;
+    const sw_cutoffs *cutoffs;
+    uint64_t footprint;                    /* the memory that it takes, hits aside */
+    void (*free_wrapper)(sw_query *query); /* for one that is the start of a larger structure */
 
     sw_query_job *jobs; /* an empty query has none */
     size_t job_count;
-    uint64_t rows;   /* of all its jobs */
-    uint8_t *frames; /* the residues of the jobs of a DNA query */
+    uint64_t rows; /* of all its jobs */
+    uint8_t *text; /* the record's residues and header, and then the frames of DNA */
 
-    const sw_scored *candidates; /* once ranked */
+    /* Once it is ranked. */
+    const sw_scored *candidates; /* the subjects that may be hits, best first */
     size_t candidate_count;
-    sw_buffer pairs;       /* of sw_scored, with DNA: see search/rank/pairs.h */
-    sw_hit_list *subjects; /* what `candidates` then points to */
-
-    uint8_t text[]; /* what `record` points to */
+    SW_ARRAY(sw_scored) pairs; /* with DNA: see search/rank/rank.h */
+    sw_hit_list *subjects;     /* what `candidates` then points to */
 };
 
-/* Copy `record`, and make its jobs. `settings` must outlive the query. */
-SW_MUST_USE sw_status sw_query_new(const sw_settings *settings, const sw_record *record,
-                                   sw_query **out, sw_error *err);
+/* Refuse a query that cannot be searched. One that passes can fail only for want of memory. */
+SW_MUST_USE sw_status sw_query_check(const sw_scoring_rules *scoring, const sw_record *record,
+                                     sw_error *err);
+
+/* Copy `record`, and make its jobs. The query is the start of `size` bytes, of which the others are
+ * 0. The rules must outlive it. */
+SW_MUST_USE sw_status sw_query_new(const sw_scoring_rules *scoring, const sw_cutoffs *cutoffs,
+                                   const sw_record *record, size_t size, sw_query **out,
+                                   sw_error *err);
 
 /* Takes NULL. */
 void sw_query_free(sw_query *query);
@@ -50,23 +57,8 @@ void sw_query_free(sw_query *query);
 /* Leave it nothing to scan. It must be in no list. */
 void sw_query_drop_jobs(sw_query *query);
 
-/* What a part file knows it by: with a profile, that stands in place of the residues. */
-sw_record sw_query_identity(const sw_query *query);
-
-/* The jobs stage. A query that sw_jobs_check() passes can fail only for want of memory. */
-SW_MUST_USE sw_status sw_jobs_check(const sw_settings *settings, const sw_record *record,
-                                    sw_error *err);
-SW_MUST_USE sw_status sw_jobs_make(const sw_settings *settings, sw_query *query, sw_error *err);
-
-/* Give a job of this query empty lists, for a scan. */
-SW_MUST_USE sw_status sw_job_begin(const sw_query *query, const sw_hit_rules *rules,
-                                   sw_query_job *job, sw_error *err);
-
 /* One that no profile has had. */
 uint64_t sw_job_serial(void);
-
-/* The rank stage: from the jobs' hits to the query's candidates, best first. */
-SW_MUST_USE sw_status sw_rank(sw_query *query, sw_error *err);
 
 /* Queries in input order, which the list owns. Start from {0}. */
 typedef struct {
@@ -74,6 +66,13 @@ typedef struct {
     size_t count;
     uint64_t rows, footprint;
 } sw_query_list;
+
+/* How large a group may be: the queries that are scanned together. */
+typedef struct {
+    uint64_t rows;
+    uint64_t last_rows; /* if not 0, the input ends with a group of up to this many */
+    size_t queries;
+} sw_group_limits;
 
 void sw_query_list_push(sw_query_list *list, sw_query *query);
 

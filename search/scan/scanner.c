@@ -3,32 +3,25 @@
 #include <math.h>
 
 #include "format/base/clock.h"
-#include "search/align/align.h"
-#include "search/rank/pairs.h"
 #include "search/scan/segment_passes.h"
-#include "search/shards/parts.h"
 
-static const double LOOK_SECONDS = 0.005;
+static const double CHECK_SECONDS = 0.005; /* between checks of the lists' memory */
 
 enum {
     /* Enough that scanning it still takes longer than streaming the database for it. */
     LAST_GROUP_ROWS = 1 << 15,
-    MERGE_GROUP_ROWS = 1 << 16,
+    FILLED_GROUP_ROWS = 1 << 16,
     /* For a group's hits. The larger the database, the more a small group wastes. */
     LEAST_HIT_MEMORY = 24 << 20,
     MOST_HIT_MEMORY = 128 << 20,
     RESIDUES_A_BYTE = 4,
-    HITS_A_THREAD = 1 << 12, /* to sort */
 };
 
-static sw_query **queries_of(const sw_scanner *self)
-{
-    return (sw_query **)self->queries.data;
-}
+/* ---- The lists of a group, and their memory ---- */
 
 static uint64_t hit_memory(const sw_scanner *self)
 {
-    const uint64_t share = self->view->subjects.residues / RESIDUES_A_BYTE;
+    const uint64_t share = self->subjects->subjects.residues / RESIDUES_A_BYTE;
     return SW_MIN(SW_MAX(share, LEAST_HIT_MEMORY), MOST_HIT_MEMORY);
 }
 
@@ -45,7 +38,7 @@ static uint64_t hit_bytes(const sw_query *query)
  * Returns the bytes that the others hold. */
 static uint64_t keep_within_memory(sw_scanner *self)
 {
-    sw_query **queries = queries_of(self);
+    sw_query **queries = self->queries.items;
     const size_t before = self->kept;
     uint64_t bytes = 0;
     for (self->kept = 0; self->kept < before && bytes <= hit_memory(self); self->kept++)
@@ -56,17 +49,88 @@ static uint64_t keep_within_memory(sw_scanner *self)
     return bytes;
 }
 
+static sw_status open_list(sw_scanner *self, sw_query *query, sw_query_job *job, sw_error *err)
+{
+    const bool dna = self->scoring->mode.dna_queries;
+    sw_hit_rules rules = query->cutoffs->scan;
+    rules.known = dna && query->cutoffs == self->cutoffs ? &self->known_floors : NULL;
+    sw_hit_list_free(job->hits);
+    sw_ends_free(job->ends);
+    job->ends = NULL;
+    SW_TRY(sw_hit_list_new(&rules, job->profile.length, &job->hits, err));
+    sw_hit_list_raise(job->hits, job->floor);
+    if (dna && self->traces && job->profile.length >= SW_ENDS_PAY_FROM)
+        SW_TRY(sw_ends_new(&job->ends, err));
+    SW_TRY(sw_array_push(&self->owners, err, query));
+    return sw_array_push(&self->jobs, err,
+                         (sw_job){.profile = &job->profile, .hits = job->hits, .ends = job->ends});
+}
+
+/* Give each job of the group an empty list. */
+static sw_status open_lists(sw_scanner *self, const sw_query_list *group, sw_error *err)
+{
+    self->queries.count = self->jobs.count = self->owners.count = 0;
+    for (sw_query *query = group->first; query; query = query->next) {
+        SW_TRY(sw_array_push(&self->queries, err, query));
+        for (size_t i = 0; i < query->job_count; i++)
+            SW_TRY(open_list(self, query, &query->jobs[i], err));
+    }
+    self->kept = group->count;
+    return SW_OK;
+}
+
+static size_t most_queries(const sw_scanner *self)
+{
+    return self->most_queries ? self->most_queries : SIZE_MAX;
+}
+
+sw_group_limits sw_scanner_fill_limits(const sw_scanner *scanner)
+{
+    return (sw_group_limits){.rows = FILLED_GROUP_ROWS, .queries = most_queries(scanner)};
+}
+
+sw_status sw_scanner_fill(sw_scanner *scanner, const sw_query_list *group,
+                          sw_status (*fill)(void *context, sw_query *query, sw_error *err),
+                          void *context, sw_error *err)
+{
+    SW_TRY(open_lists(scanner, group, err));
+    uint64_t bytes = 0;
+    for (scanner->kept = 0; scanner->kept < group->count && bytes <= hit_memory(scanner);
+         scanner->kept++) {
+        SW_TRY(fill(context, scanner->queries.items[scanner->kept], err));
+        bytes += hit_bytes(scanner->queries.items[scanner->kept]);
+    }
+    return SW_OK;
+}
+
+uint64_t sw_scanner_end_group(sw_scanner *scanner, sw_query_list *group, sw_query_list *later)
+{
+    const uint64_t bytes = keep_within_memory(scanner);
+    if (scanner->kept < group->count)
+        scanner->most_queries = SW_MAX(scanner->kept - scanner->kept / 4, 1);
+    else if (2 * bytes < hit_memory(scanner) && scanner->most_queries == group->count)
+        scanner->most_queries *= 2;
+    *later = *group;
+    for (*group = (sw_query_list){0}; group->count < scanner->kept;)
+        sw_query_list_push(group, sw_query_list_pop(later));
+    scanner->kept = 0;
+    scanner->rows_done += (double)group->rows;
+    return bytes;
+}
+
+/* ---- The engine ---- */
+
 static bool advance(void *context, double cells)
 {
     sw_scanner *self = context;
     pthread_mutex_lock(&self->lock);
     self->cells_done += cells * self->shortcuts.stretch;
     const double now = sw_seconds();
-    if (now >= self->next_look) {
+    if (now >= self->next_check) {
         keep_within_memory(self);
-        sw_progress(self->settings->observer, "cells", self->cells_done, self->cells_in_all);
-        /* A look at very many lists must still be a small part of the time. */
-        self->next_look = now + SW_MAX(LOOK_SECONDS, 50 * (sw_seconds() - now));
+        sw_progress(self->observer, "cells", self->cells_done, self->cells_in_all);
+        /* A check of very many lists must still be a small part of the time. */
+        self->next_check = now + SW_MAX(CHECK_SECONDS, 50 * (sw_seconds() - now));
     }
     pthread_mutex_unlock(&self->lock);
     return !atomic_load(self->cancelled);
@@ -74,15 +138,15 @@ static bool advance(void *context, double cells)
 
 static sw_status take_device(sw_scanner *self, double rows, sw_error *err)
 {
-    const sw_mode *mode = &self->settings->mode;
-    sw_device *device = &self->searcher->device;
+    const sw_mode *mode = &self->scoring->mode;
+    sw_device *device = self->device;
     const double start = sw_seconds();
     /* Until the device is known, cut for the one whose start costs more. */
     const bool for_gpu = self->on_gpu || !self->totals.device;
     if (mode->dna_subjects)
-        SW_TRY(sw_subject_set_cut(self->view, mode, self->span, for_gpu, &self->pieces, err));
-    const sw_device_user user = {mode->dna_subjects ? self->pieces : self->view, self->cancelled,
-                                 advance, self};
+        SW_TRY(sw_subject_set_cut(self->subjects, mode, self->span, for_gpu, &self->segments, err));
+    const sw_device_user user = {mode->dna_subjects ? self->segments : self->subjects,
+                                 self->cancelled, advance, self};
     SW_TRY(sw_device_take(device, &user, rows, err));
     self->totals.device_seconds += sw_seconds() - start;
     self->on_gpu = device->on_gpu;
@@ -100,7 +164,7 @@ static sw_status take_device(sw_scanner *self, double rows, sw_error *err)
 static sw_status run_jobs(sw_scanner *self, const sw_job *jobs, size_t count, bool plain,
                           double *seconds, sw_error *err)
 {
-    sw_device *device = &self->searcher->device;
+    sw_device *device = self->device;
     sw_engine *engine = device->engine;
     const sw_engine_stats before = engine->stats, *after = &engine->stats;
     const double start = sw_seconds();
@@ -121,197 +185,89 @@ static sw_status run_jobs(sw_scanner *self, const sw_job *jobs, size_t count, bo
     return status;
 }
 
-static sw_status load_database(sw_scanner *self, sw_error *err)
+sw_status sw_scanner_open_engine(sw_scanner *scanner, sw_error *err)
+{
+    if (scanner->totals.device)
+        return SW_OK;
+    SW_TRY(take_device(scanner, 0, err));
+    sw_device_leave(scanner->device, SW_OK, 0);
+    return SW_OK;
+}
+
+/* By a scan for a query of one residue, which wants no hit. */
+sw_status sw_scanner_load(sw_scanner *scanner, sw_error *err)
 {
     static const uint8_t residue = 0;
-    const sw_profile profile = sw_scoring_profile(&self->settings->scoring, &residue, 1);
+    const sw_profile profile = sw_scoring_profile(&scanner->scoring->system, &residue, 1);
     sw_job job = {.profile = &profile};
     SW_TRY(sw_hit_list_new(&(sw_hit_rules){.min_score = SW_MAX_SCORE}, 1, &job.hits, err));
-    sw_status status = take_device(self, INFINITY, err);
+    sw_status status = take_device(scanner, INFINITY, err);
     if (status == SW_OK) {
-        sw_expect_many_scans(&self->searcher->device.options);
-        status = run_jobs(self, &job, 1, true, &self->totals.device_seconds, err);
+        sw_expect_many_scans(&scanner->device->options);
+        status = run_jobs(scanner, &job, 1, true, &scanner->totals.device_seconds, err);
     }
     sw_hit_list_free(job.hits);
     return status;
 }
 
-static sw_status open_engine(sw_scanner *self, sw_error *err)
+sw_status sw_scanner_take_turn(sw_scanner *scanner, uint64_t rows_waiting, double rows_in_all,
+                               sw_group_limits *limits, sw_error *err)
 {
-    SW_TRY(take_device(self, 0, err));
-    sw_device_leave(&self->searcher->device, SW_OK, 0);
-    return SW_OK;
-}
-
-sw_status sw_scan_prepare(sw_scanner *scanner, sw_error *err)
-{
-    if (scanner->settings->options.interactive)
-        return load_database(scanner, err);
-    const bool chosen = !scanner->parts && scanner->searcher->device.kind != SW_DEVICE_AUTO;
-    return chosen ? open_engine(scanner, err) : SW_OK;
-}
-
-/* Take a group, and give each of its jobs an empty list. */
-static sw_status take_group(sw_scanner *self, sw_query_queue *intake, sw_group_limits limits,
-                            sw_query_list *group, sw_error *err)
-{
-    const double start = sw_seconds();
-    limits.queries = self->most_queries ? self->most_queries : SIZE_MAX;
-    sw_query_queue_take(intake, limits, group);
-    self->totals.read_seconds += sw_seconds() - start;
-    self->queries.size = self->jobs.size = self->owners.size = 0;
-    for (sw_query *query = group->first; query; query = query->next) {
-        SW_TRY(sw_buffer_append(&self->queries, &query, sizeof(sw_query *), err));
-        sw_hit_rules rules = query->settings->rules;
-        if (query->settings == self->settings && self->settings->mode.dna_queries)
-            rules.known = &self->known_floors;
-        for (size_t i = 0; i < query->job_count; i++) {
-            sw_query_job *own = &query->jobs[i];
-            SW_TRY(sw_job_begin(query, &rules, own, err));
-            const sw_job job = {.profile = &own->profile, .hits = own->hits, .ends = own->ends};
-            SW_TRY(sw_buffer_append(&self->jobs, &job, sizeof job, err));
-            SW_TRY(sw_buffer_append(&self->owners, &query, sizeof(sw_query *), err));
-        }
-    }
-    self->kept = group->count;
-    return SW_OK;
-}
-
-static sw_status prove_floor(void *context, size_t job, const sw_scored *hits, size_t count,
-                             unsigned worker, int32_t *floor, sw_error *err)
-{
-    (void)worker;
-    const sw_scanner *self = context;
-    const sw_query *query = ((const sw_query **)self->owners.data)[job];
-    const sw_aligning aligning = {self->searcher, query->settings, self->cancelled};
-    return query->job_count == 1 && query->settings->sifts
-               ? sw_align_prove(&aligning, query, hits, count, floor, err)
-               : SW_OK;
-}
-
-/* With the turn held, which this ends. How the subjects are cut depends on the queries. */
-static sw_status scan_pieces(sw_scanner *self, double rows, uint64_t residues, sw_error *err)
-{
-    sw_device *device = &self->searcher->device;
-    sw_job *jobs = (sw_job *)self->jobs.data;
-    sw_device_leave(device, SW_OK, 0);
-    self->rounds.size = 0;
-    SW_TRY(sw_plan_segment_passes(jobs, self->jobs.size / sizeof *jobs,
-                                  self->settings->rules.min_score, residues, self->on_gpu,
-                                  &self->rounds, err));
-    for (size_t i = 0; i < self->rounds.size / sizeof(sw_segment_pass); i++) {
-        const sw_segment_pass round = ((const sw_segment_pass *)self->rounds.data)[i];
-        self->span = round.span;
-        SW_TRY(take_device(self, rows, err));
-        SW_TRY(run_jobs(self, jobs + round.first, round.count, device->options.exact_only,
-                        &self->totals.scan_seconds, err));
-    }
-    return SW_OK;
-}
-
-static sw_status scan_group(sw_scanner *self, sw_query_queue *intake, sw_backlog backlog,
-                            sw_query_list *group, sw_error *err)
-{
-    sw_device *device = &self->searcher->device;
-    const double rows_left = SW_MAX((double)backlog.rows, backlog.rows_in_all - self->rows_done);
-    SW_TRY(take_device(self, rows_left, err));
+    const sw_device *device = scanner->device;
+    scanner->rows_left = SW_MAX((double)rows_waiting, rows_in_all - scanner->rows_done);
+    SW_TRY(take_device(scanner, scanner->rows_left, err));
+    const double residues = (double)device->options.subjects->residues;
+    scanner->cells_done = scanner->rows_done * residues;
+    scanner->cells_in_all = rows_in_all * residues;
     /* A GPU has nothing to do while the last group is aligned, so that one is kept small. */
-    const uint64_t rows = sw_shortcuts_group_rows(&self->shortcuts, device->engine);
-    const sw_group_limits limits = {
-        .rows = rows, .last_rows = device->on_gpu ? SW_MIN(rows / 4, LAST_GROUP_ROWS) : 0};
-    const sw_status status = take_group(self, intake, limits, group, err);
-    if (status != SW_OK) {
-        sw_device_leave(device, SW_OK, 0);
-        return status;
-    }
-    const double residues = (double)device->view->subjects.residues;
-    self->cells_done = self->rows_done * residues;
-    self->cells_in_all = backlog.rows_in_all * residues;
-    if (self->settings->mode.dna_subjects)
-        return scan_pieces(self, rows_left,
-                           sw_mode_residues(&self->settings->mode, self->view->subjects.residues),
-                           err);
-    if (self->settings->mode.dna_queries && self->settings->options.max_hsps == 1)
-        self->shortcuts.owners = (const void *const *)self->owners.data;
-    const uint64_t proof_size = sw_align_proof_size(self->settings);
-    if (proof_size > 0)
-        self->shortcuts.prover = (sw_floor_prover){proof_size, prove_floor, self};
-    return run_jobs(self, (const sw_job *)self->jobs.data, self->jobs.size / sizeof(sw_job),
-                    device->options.exact_only, &self->totals.scan_seconds, err);
-}
-
-static sw_status merge_group(sw_scanner *self, sw_query_queue *intake, sw_query_list *group,
-                             sw_error *err)
-{
-    SW_TRY(take_group(self, intake, (sw_group_limits){.rows = MERGE_GROUP_ROWS}, group, err));
-    uint64_t bytes = 0;
-    for (self->kept = 0; self->kept < group->count && bytes <= hit_memory(self); self->kept++) {
-        sw_query *query = queries_of(self)[self->kept];
-        const sw_scored *hits;
-        size_t count;
-        const sw_record identity = sw_query_identity(query);
-        SW_TRY(sw_parts_next(self->parts, &identity, &hits, &count, err));
-        if (query->job_count > 0)
-            SW_TRY(sw_mode_has_dna(&self->settings->mode)
-                       ? sw_pairs_offer(self->settings, query, hits, count, err)
-                       : sw_hit_list_add(query->jobs->hits, hits, count, err));
-        bytes += hit_bytes(query);
-    }
+    const uint64_t rows = sw_shortcuts_group_rows(&scanner->shortcuts, device->engine);
+    *limits = (sw_group_limits){rows, device->on_gpu ? SW_MIN(rows / 4, LAST_GROUP_ROWS) : 0,
+                                most_queries(scanner)};
     return SW_OK;
 }
 
-static sw_status rank_one(void *context, size_t index, unsigned worker, sw_error *err)
+/* How nucleotide subjects are cut depends on the jobs, so each pass takes the turn anew. */
+static sw_status scan_segments(sw_scanner *self, sw_error *err)
 {
-    (void)worker;
-    const sw_scanner *self = context;
-    sw_query *query = queries_of(self)[index];
-    return sw_mode_has_dna(&self->settings->mode)
-               ? sw_pairs_rank(self->settings, &self->searcher->tracers, query, err)
-               : sw_rank(query, err);
+    const uint64_t residues =
+        sw_mode_residues(&self->scoring->mode, self->subjects->subjects.residues);
+    sw_buffer passes = {0};
+    sw_status status =
+        sw_plan_segment_passes(self->jobs.items, self->jobs.count, self->cutoffs->scan.min_score,
+                               residues, self->on_gpu, &passes, err);
+    for (size_t i = 0; status == SW_OK && i < passes.size / sizeof(sw_segment_pass); i++) {
+        const sw_segment_pass pass = ((const sw_segment_pass *)passes.data)[i];
+        self->span = pass.span;
+        if ((status = take_device(self, self->rows_left, err)) == SW_OK)
+            status = run_jobs(self, self->jobs.items + pass.first, pass.count,
+                              self->device->options.exact_only, &self->totals.scan_seconds, err);
+    }
+    sw_buffer_free(&passes);
+    return status;
 }
 
-/* Put back the queries that did not keep their hits, and rank the others. */
-static sw_status finish_group(sw_scanner *self, sw_query_queue *intake, sw_query_list *group,
-                              sw_error *err)
+sw_status sw_scanner_scan(sw_scanner *scanner, const sw_query_list *group, sw_error *err)
 {
-    const uint64_t bytes = keep_within_memory(self);
-    if (self->kept < group->count)
-        self->most_queries = SW_MAX(self->kept - self->kept / 4, 1);
-    else if (2 * bytes < hit_memory(self) && self->most_queries == group->count)
-        self->most_queries *= 2;
-    sw_query_list all = *group;
-    for (*group = (sw_query_list){0}; group->count < self->kept;)
-        sw_query_list_push(group, sw_query_list_pop(&all));
-    sw_query_queue_put_back(intake, &all);
-    self->kept = 0;
-    self->rows_done += (double)group->rows;
-    const uint64_t threads = bytes / sizeof(sw_scored) / HITS_A_THREAD;
-    return sw_pool_for(self->searcher->pool, (unsigned)threads, group->count, rank_one, self, err);
-}
-
-sw_status sw_scan_next(sw_scanner *scanner, sw_query_queue *intake, sw_query_list *group,
-                       sw_error *err)
-{
-    sw_backlog backlog;
-    const double start = sw_seconds();
-    SW_TRY(sw_query_queue_wait(intake, &backlog, err));
-    scanner->totals.read_seconds += sw_seconds() - start;
-    if (backlog.over && scanner->parts)
-        return sw_parts_finish(scanner->parts, err);
-    if (backlog.over)
-        return scanner->totals.device ? SW_OK : open_engine(scanner, err);
-    SW_TRY(scanner->parts ? merge_group(scanner, intake, group, err)
-                          : scan_group(scanner, intake, backlog, group, err));
-    return finish_group(scanner, intake, group, err);
+    const sw_mode *mode = &scanner->scoring->mode;
+    const sw_status status = open_lists(scanner, group, err);
+    if (status != SW_OK || mode->dna_subjects) {
+        sw_device_leave(scanner->device, SW_OK, 0);
+        return status == SW_OK ? scan_segments(scanner, err) : status;
+    }
+    /* With one alignment for a subject, only its best frame matters. */
+    if (mode->dna_queries && scanner->cutoffs->max_hsps == 1)
+        scanner->shortcuts.owners = (const void *const *)scanner->owners.items;
+    return run_jobs(scanner, scanner->jobs.items, scanner->jobs.count,
+                    scanner->device->options.exact_only, &scanner->totals.scan_seconds, err);
 }
 
 void sw_scanner_free(sw_scanner *scanner)
 {
-    sw_buffer_free(&scanner->queries);
-    sw_buffer_free(&scanner->jobs);
-    sw_buffer_free(&scanner->rounds);
-    sw_subject_set_release(scanner->pieces);
-    sw_buffer_free(&scanner->owners);
+    sw_array_free(&scanner->queries);
+    sw_array_free(&scanner->owners);
+    sw_array_free(&scanner->jobs);
+    sw_subject_set_release(scanner->segments);
+    sw_subject_set_release(scanner->subjects);
     sw_buffer_free(&scanner->device_name);
     pthread_mutex_destroy(&scanner->lock);
 }

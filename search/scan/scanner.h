@@ -1,45 +1,63 @@
-/* The scan stage: groups of queries get their hits, from the engine or from the parts of a merge.
- */
+/* The scan stage: a group of queries gets its hit lists filled, within a bounded memory. */
 #ifndef SW_SEARCH_SCAN_SCANNER_H
 #define SW_SEARCH_SCAN_SCANNER_H
 
-#include "search/query_queue.h"
+#include "search/query/query.h"
+#include "search/scan/device.h"
 #include "search/scan/shortcuts.h"
-#include "search/searcher.h"
 
 /* Start with the fields down to `lock` set, and the rest 0. */
 typedef struct {
-    sw_searcher *searcher;
-    const sw_settings *settings;
-    sw_subject_set *view;
-    struct sw_parts *parts; /* NULL unless it is a merge */
+    sw_device *device;
+    sw_subject_set *subjects;
+    const sw_scoring_rules *scoring;
+    const sw_cutoffs *cutoffs; /* the search's */
+    const sw_observer *observer;
     const atomic_bool *cancelled;
+    bool traces;          /* the hits will be aligned */
     pthread_mutex_t lock; /* over the next three while an engine scans */
 
-    double cells_done, next_look;
+    double cells_done, next_check;
     size_t kept; /* of the group's queries; the others' hits were given up for want of memory */
 
-    double rows_done, cells_in_all; /* the second is 0 if unknown */
-    size_t most_queries;            /* in a group, as their hits allow; 0 for any number */
-    sw_buffer queries, jobs;
-    sw_buffer owners; /* each job's query */
-    sw_shortcuts shortcuts;
-    sw_known_floors known_floors; /* under `settings` */
-    sw_subject_set *pieces;       /* what the engine scans, if the subjects are nucleotides */
+    double rows_done, rows_left, cells_in_all; /* the last is 0 if unknown */
+    size_t most_queries;          /* in a group, as their hits allow; 0 for any number */
+    SW_ARRAY(sw_query *) queries; /* of the group */
+    SW_ARRAY(sw_query *) owners;  /* of each job */
+    SW_ARRAY(sw_job) jobs;
+    sw_shortcuts shortcuts;       /* its `prover` is the caller's to set */
+    sw_known_floors known_floors; /* under `cutoffs` */
+    sw_subject_set *segments;     /* what the engine scans, if the subjects are nucleotides */
     uint64_t span;                /* that they are cut for */
-    sw_buffer rounds;
     bool on_gpu;
     sw_search_summary totals; /* the figures of the engine */
     sw_buffer device_name;
 } sw_scanner;
 
-/* Open the engine, unless its choice must wait for the queries. For an interactive search, load
- * the database too. */
-SW_MUST_USE sw_status sw_scan_prepare(sw_scanner *scanner, sw_error *err);
+/* Open the engine, unless it is open. */
+SW_MUST_USE sw_status sw_scanner_open_engine(sw_scanner *scanner, sw_error *err);
 
-/* Take the next group from `intake`, which is empty at the end, and rank its queries. */
-SW_MUST_USE sw_status sw_scan_next(sw_scanner *scanner, sw_query_queue *intake,
-                                   sw_query_list *group, sw_error *err);
+/* Also load the subjects, so that the first query is answered as fast as any. */
+SW_MUST_USE sw_status sw_scanner_load(sw_scanner *scanner, sw_error *err);
+
+/* Wait for the device, and tell how large the next group should be. sw_scanner_scan() must follow.
+ */
+SW_MUST_USE sw_status sw_scanner_take_turn(sw_scanner *scanner, uint64_t rows_waiting,
+                                           double rows_in_all, sw_group_limits *limits,
+                                           sw_error *err);
+SW_MUST_USE sw_status sw_scanner_scan(sw_scanner *scanner, const sw_query_list *group,
+                                      sw_error *err);
+
+/* Instead of those two: the same for lists that `fill` fills, query by query. */
+sw_group_limits sw_scanner_fill_limits(const sw_scanner *scanner);
+SW_MUST_USE sw_status sw_scanner_fill(sw_scanner *scanner, const sw_query_list *group,
+                                      sw_status (*fill)(void *context, sw_query *query,
+                                                        sw_error *err),
+                                      void *context, sw_error *err);
+
+/* After either: move the queries that did not keep their hits to `later`. The others stay the first
+ * of `queries`. Returns the bytes that their lists take. */
+uint64_t sw_scanner_end_group(sw_scanner *scanner, sw_query_list *group, sw_query_list *later);
 
 void sw_scanner_free(sw_scanner *scanner);
 

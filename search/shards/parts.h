@@ -3,36 +3,15 @@
 #ifndef SW_SEARCH_SHARDS_PARTS_H
 #define SW_SEARCH_SHARDS_PARTS_H
 
-#include "format/base/buffer.h"
-#include "format/base/hash.h"
-#include "format/swdb/swdb.h"
 #include "search/query/hit_list.h"
+#include "search/shards/container.h"
 
-/* Each folds more into a fingerprint, which starts as 0. */
-uint64_t sw_fingerprint_query(uint64_t so_far, const sw_record *query);
-
-/* What all parts of one search, and their merge, must agree on. Start from {0}. */
-typedef struct {
-    uint64_t options; /* a fingerprint of all that decides scores and which hits are kept */
-    uint64_t content, layout, sequences; /* set by sw_part_origin_add() */
-} sw_part_origin;
-
-/* Call it for each database, in order. */
-void sw_part_origin_add(sw_part_origin *origin, const sw_db_summary *db);
-
-/* Writing appends to a buffer, which the caller may drain between calls: sw_part_begin(), then
- * sw_part_add() for every query in order, with or without hits, then sw_part_finish(). */
-typedef struct {
-    uint64_t queries, checksum;
-} sw_part_writer;
-
-/* `shard` runs from 1 to `shards`. */
-SW_MUST_USE sw_status sw_part_begin(sw_part_writer *writer, const sw_part_origin *origin,
-                                    uint32_t shard, uint32_t shards, sw_buffer *out, sw_error *err);
-SW_MUST_USE sw_status sw_part_add(sw_part_writer *writer, const sw_record *query,
-                                  const sw_scored *hits, size_t count, sw_buffer *out,
-                                  sw_error *err);
-SW_MUST_USE sw_status sw_part_finish(sw_part_writer *writer, sw_buffer *out, sw_error *err);
+/* `shard` runs from 1 to `shards`. Add every query in order, with or without hits, and end the file
+ * with sw_container_finish(). */
+SW_MUST_USE sw_status sw_part_begin(sw_container_writer *writer, const sw_origin *origin,
+                                    uint32_t shard, uint32_t shards, sw_error *err);
+SW_MUST_USE sw_status sw_part_add(sw_container_writer *writer, const sw_record *query,
+                                  const sw_scored *hits, size_t count, sw_error *err);
 
 /* All parts of one search, read side by side. No file stays open between calls. */
 typedef struct sw_parts sw_parts;
@@ -40,8 +19,8 @@ typedef struct sw_parts sw_parts;
 /* Read every part through once, in any order, and refuse (SW_EINPUT) one that is missing,
  * repeated, cut, damaged, not from `origin`, or from other queries than the rest.
  * `paths` must outlive *out, which is NULL on failure. */
-SW_MUST_USE sw_status sw_parts_open(const char *const *paths, size_t count,
-                                    const sw_part_origin *origin, sw_parts **out, sw_error *err);
+SW_MUST_USE sw_status sw_parts_open(const char *const *paths, size_t count, const sw_origin *origin,
+                                    sw_parts **out, sw_error *err);
 
 /* Fail unless the parts were made from exactly the queries with this fingerprint. For a caller
  * that can read its queries twice, and so refuse the wrong ones before any output. */

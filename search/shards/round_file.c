@@ -1,133 +1,104 @@
 #include "search/shards/round_file.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#include "format/input/binary.h"
-#include "search/shards/shards.h"
+static const char MAGIC[] = "\x89SWROUND";
+enum { READ_AHEAD = 1 << 20 };
 
+/* The included positions and the profile's columns follow. */
 typedef struct {
-    char magic[8];
-    uint64_t round; /* that is to read it */
-    uint64_t options, content;
-} file_head;
-
-/* The positions and the columns follow, and then a checksum of all three. */
-typedef struct {
-    uint64_t query; /* a fingerprint */
     uint64_t included, columns;
     uint32_t round, converged;
-} entry;
+} state;
 
-static file_head head_for(const sw_settings *settings, const sw_subject_set *view, int64_t round)
+sw_status sw_round_file_begin(sw_container_writer *writer, const sw_round_rules *rules,
+                              const sw_origin *origin, sw_error *err)
 {
-    sw_settings reading = *settings;
-    reading.options.round = round;
-    const sw_part_origin origin = sw_shards_origin(&reading, view);
-    return (file_head){"SWROUND", (uint64_t)round, origin.options, origin.content};
+    return sw_container_begin(writer, MAGIC, rules->only_round + 1, rules->iterations, origin, err);
 }
 
-static uint64_t checksum_of(const entry *head, const sw_iteration *course)
+sw_status sw_round_file_add(sw_container_writer *writer, const sw_iteration *iteration,
+                            sw_error *err)
 {
-    uint64_t sum = sw_fingerprint(0, head, sizeof *head);
-    if (head->included > 0)
-        sum = sw_fingerprint(sum, course->included.data, course->included.size);
-    if (head->columns > 0)
-        sum = sw_fingerprint(sum, course->pssm->columns, head->columns * sizeof(sw_pssm_column));
-    return sum;
+    const sw_pssm *pssm = iteration->pssm;
+    const state head = {iteration->included.count, pssm ? pssm->length : 0, iteration->round,
+                        iteration->converged};
+    const sw_entry_field fields[] = {
+        {&head, sizeof head},
+        {iteration->included.items, head.included * sizeof(uint64_t)},
+        {pssm ? pssm->columns : NULL, head.columns * sizeof(sw_pssm_column)}};
+    return sw_container_add(writer, &iteration->query.record, fields, SW_COUNT(fields), err);
 }
 
-sw_status sw_round_file_begin(const sw_settings *settings, const sw_subject_set *view,
-                              sw_buffer *out, sw_error *err)
-{
-    const file_head head = head_for(settings, view, settings->options.round + 1);
-    return sw_buffer_append(out, &head, sizeof head, err);
-}
-
-sw_status sw_round_file_add(const sw_query *query, sw_buffer *out, sw_error *err)
-{
-    const sw_iteration *course = query->course;
-    const entry head = {sw_fingerprint_query(0, &query->record),
-                        course->included.size / sizeof(uint64_t),
-                        course->pssm ? course->pssm->length : 0, course->round, course->converged};
-    const uint64_t checksum = checksum_of(&head, course);
-    SW_TRY(sw_buffer_append(out, &head, sizeof head, err));
-    SW_TRY(sw_buffer_append(out, course->included.data, course->included.size, err));
-    if (course->pssm)
-        SW_TRY(sw_buffer_append(out, course->pssm->columns, head.columns * sizeof(sw_pssm_column),
-                                err));
-    return sw_buffer_append(out, &checksum, sizeof checksum, err);
-}
-
-static sw_status refuse(const sw_round_reader *self, const char *fault, sw_error *err)
+static sw_status refuse(const sw_container_reader *file, const char *fault, sw_error *err)
 {
     return sw_fail(err, SW_EINPUT,
                    "%s: %s; `round_file` takes the output of the previous round, with the same "
                    "databases, queries and options",
-                   self->file.name, fault);
+                   sw_input_name(file->path), fault);
 }
 
-static sw_status take(sw_round_reader *self, void *bytes, uint64_t size, sw_error *err)
+static sw_status refuse_container(const sw_container_reader *file, sw_container_fault fault,
+                                  sw_error *err)
 {
-    if (size > self->size - self->offset)
-        return refuse(self, "it is cut short, or was made from fewer queries", err);
-    self->offset += size;
-    return sw_read_at(self->file, bytes, size, self->offset - size, err);
+    static const char *const faults[] = {
+        [SW_OTHER_KIND] = "it is not a round file",
+        [SW_OTHER_VERSION] = "it is from another version, or is damaged",
+        [SW_CUT_SHORT] = "it is cut short, or was made from fewer queries",
+        [SW_WRONG_CHECKSUM] = "it is damaged",
+        [SW_TOO_LONG] = "it is damaged"};
+    return refuse(file, faults[fault], err);
 }
 
-sw_status sw_round_reader_open(sw_round_reader *reader, const sw_settings *settings,
-                               const sw_subject_set *view, sw_error *err)
+sw_status sw_round_reader_open(sw_round_reader *reader, const char *path,
+                               const sw_round_rules *rules, const sw_origin *origin, sw_error *err)
 {
-    reader->file.fd = -1;
-    if (!(reader->path = strdup(settings->options.round_file)))
+    sw_container_reader *file = &reader->file;
+    *file = (sw_container_reader){strdup(path), MAGIC, READ_AHEAD, .refuse = refuse_container};
+    if (!file->path)
         return sw_out_of_memory(err);
-    sw_binary source;
-    const sw_status status = sw_binary_open(reader->path, "SWROUND", &source, err);
-    reader->file = source.file;
-    reader->size = source.size;
-    SW_TRY(status);
-    const file_head wanted = head_for(settings, view, settings->options.round);
-    file_head head;
-    SW_TRY(take(reader, &head, sizeof head, err));
-    if (memcmp(head.magic, wanted.magic, sizeof head.magic) != 0)
-        return refuse(reader, "it is not a round file", err);
-    if (head.round != wanted.round)
-        return refuse(reader, "it is from another round", err);
-    if (head.content != wanted.content)
-        return refuse(reader, "it was made from other databases", err);
-    return head.options == wanted.options ? SW_OK
-                                          : refuse(reader, "it was made with other options", err);
+    SW_TRY(sw_container_start(file, err));
+    if (file->header.number != rules->only_round)
+        return refuse(file, "it is from another round", err);
+    if (file->header.origin.content != origin->content)
+        return refuse(file, "it was made from other databases", err);
+    if (file->header.origin.options != origin->options)
+        return refuse(file, "it was made with other options", err);
+    return SW_OK;
 }
 
-sw_status sw_round_reader_next(sw_round_reader *reader, sw_query *query, sw_error *err)
+sw_status sw_round_reader_next(sw_round_reader *reader, sw_iteration *iteration, sw_error *err)
 {
-    sw_iteration *course = query->course;
-    entry head;
-    uint64_t checksum;
-    SW_TRY(take(reader, &head, sizeof head, err));
-    if (head.query != sw_fingerprint_query(0, &query->record))
-        return refuse(reader, "it is damaged, or was made from other queries", err);
-    if (head.included > reader->size / sizeof(uint64_t) ||
-        (head.columns > 0 && head.columns != query->record.length))
-        return refuse(reader, "it is damaged", err);
-    SW_TRY(sw_buffer_reserve(&course->included, head.included * sizeof(uint64_t), err));
-    course->included.size = head.included * sizeof(uint64_t);
-    SW_TRY(take(reader, course->included.data, course->included.size, err));
-    if (head.columns > 0 && !course->pssm)
-        SW_TRY(sw_pssm_new(query->record.length, &course->pssm, err));
-    if (head.columns > 0)
-        SW_TRY(take(reader, course->pssm->columns, head.columns * sizeof(sw_pssm_column), err));
-    SW_TRY(take(reader, &checksum, sizeof checksum, err));
-    if (checksum != checksum_of(&head, course))
-        return refuse(reader, "it is damaged", err);
-    course->round = head.round;
-    course->converged = head.converged;
+    const sw_record *query = &iteration->query.record;
+    sw_entry_head entry;
+    const uint8_t *bytes;
+    state head;
+    SW_TRY(sw_container_next(&reader->file, &entry, &bytes, err));
+    if (entry.size == SW_LAST_ENTRY)
+        return refuse_container(&reader->file, SW_CUT_SHORT, err);
+    reader->queries = sw_fingerprint_query(reader->queries, query);
+    if (entry.queries != reader->queries || entry.size < sizeof head)
+        return refuse(&reader->file, "it is damaged, or was made from other queries", err);
+    memcpy(&head, bytes, sizeof head);
+    const size_t positions = head.included * sizeof(uint64_t);
+    const size_t columns = head.columns * sizeof(sw_pssm_column);
+    if (head.included > entry.size || (head.columns > 0 && head.columns != query->length) ||
+        entry.size != sizeof head + positions + columns)
+        return refuse(&reader->file, "it is damaged", err);
+    SW_TRY(sw_array_reserve(&iteration->included, head.included, err));
+    iteration->included.count = head.included;
+    memcpy(iteration->included.items, bytes + sizeof head, positions);
+    if (columns > 0 && !iteration->pssm)
+        SW_TRY(sw_pssm_new(query->length, &iteration->pssm, err));
+    if (columns > 0)
+        memcpy(iteration->pssm->columns, bytes + sizeof head + positions, columns);
+    iteration->round = head.round;
+    iteration->converged = head.converged;
     return SW_OK;
 }
 
 void sw_round_reader_close(sw_round_reader *reader)
 {
-    if (reader->path)
-        sw_close_quietly(reader->file.fd);
-    free(reader->path);
+    sw_container_reader_free(&reader->file);
+    free((char *)reader->file.path);
 }

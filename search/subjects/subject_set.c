@@ -1,57 +1,75 @@
 #include "search/subjects/subject_set.h"
 
-#include <stdlib.h>
-
 #include "format/base/hash.h"
 #include "search/subjects/segments.h"
-#include "search/subjects/selection.h"
 
-sw_status sw_subject_set_open(const sw_db_set *databases, const sw_settings *settings,
-                              sw_subject_set **out, sw_error *err)
+static sw_status select_subjects(sw_subject_set *set, const sw_db_set *databases,
+                                 const sw_filters *filters, sw_error *err)
 {
-    const uint32_t shard = (uint32_t)SW_MAX(settings->options.shard, 1);
-    const uint32_t shards = (uint32_t)SW_MAX(settings->options.shards, 1);
-    sw_subject_set *view = *out = malloc(sizeof *view);
-    if (!view)
+    set->selections = calloc(databases->count, sizeof *set->selections);
+    if (!set->selections)
         return sw_out_of_memory(err);
-    *view = (sw_subject_set){.sequences = databases->sequences,
-                             .residues = databases->residues,
-                             .key = (uint64_t)shards << 32 | shard,
-                             .users = 1};
-    SW_TRY(sw_mode_check_databases(&settings->mode, databases, err));
-    SW_TRY(sw_subject_set_select(view, databases, settings, err));
-    view->key ^= view->selection_hash;
-    return sw_subjects_among(databases, view->selections, shard, shards, &view->subjects, err);
+    set->selection_count = databases->count;
+    const sw_db **dbs = calloc(databases->count, sizeof(const sw_db *));
+    if (!dbs)
+        return sw_out_of_memory(err);
+    for (size_t i = 0; i < databases->count; i++)
+        dbs[i] = databases->members[i].db;
+    const sw_status status = sw_select(dbs, databases->count, filters, set->selections, err);
+    set->sequences = set->residues = 0;
+    for (size_t i = 0; status == SW_OK && i < databases->count; i++) {
+        const sw_selection *selection = &set->selections[i];
+        const uint64_t words = sw_selection_words(sw_db_describe(dbs[i])->sequences);
+        set->sequences += selection->sequences;
+        set->residues += selection->residues;
+        set->selection_hash = sw_fingerprint(set->selection_hash, selection->bits,
+                                             (size_t)words * sizeof *selection->bits);
+    }
+    free((void *)dbs);
+    return status;
+}
+
+sw_status sw_subject_set_open(const sw_db_set *databases, const sw_filters *filters, uint32_t shard,
+                              uint32_t shards, sw_subject_set **out, sw_error *err)
+{
+    sw_subject_set *set = *out = malloc(sizeof *set);
+    if (!set)
+        return sw_out_of_memory(err);
+    *set = (sw_subject_set){
+        .sequences = databases->sequences, .residues = databases->residues, .users = 1};
+    if (sw_filters_are_set(filters))
+        SW_TRY(select_subjects(set, databases, filters, err));
+    set->key = ((uint64_t)shards << 32 | shard) ^ set->selection_hash;
+    return sw_subjects_among(databases, set->selections, shard, shards, &set->subjects, err);
 }
 
 sw_status sw_subject_set_cut(sw_subject_set *whole, const sw_mode *mode, uint64_t span,
-                             bool for_gpu, sw_subject_set **pieces, sw_error *err)
+                             bool for_gpu, sw_subject_set **segments, sw_error *err)
 {
-    const sw_genetic_code *code = sw_mode_subject_code(mode);
-    const sw_segmenter cutting =
+    const sw_segmenter segmenter =
         sw_segmenter_for(span, sw_mode_residues(mode, whole->subjects.residues), for_gpu);
-    if (*pieces && sw_segmenter_serves((*pieces)->cutting, cutting))
+    if (*segments && sw_segmenter_serves((*segments)->segmenter, segmenter))
         return SW_OK;
-    sw_subject_set_release(*pieces);
-    sw_subject_set *view = *pieces = malloc(sizeof *view);
-    if (!view)
+    sw_subject_set_release(*segments);
+    sw_subject_set *set = *segments = malloc(sizeof *set);
+    if (!set)
         return sw_out_of_memory(err);
-    const uint64_t marks[] = {cutting.step, cutting.overlap, (uint64_t)mode->code_number};
-    *view = (sw_subject_set){.key = sw_fingerprint(whole->key, marks, sizeof marks),
-                             .users = 1,
-                             .whole = sw_subject_set_share(whole),
-                             .cutting = cutting};
-    return sw_segments_of(&whole->subjects, code, cutting, &view->subjects, err);
+    const uint64_t facts[] = {segmenter.step, segmenter.overlap, (uint64_t)mode->db_gencode};
+    *set = (sw_subject_set){.key = SW_FOLD(whole->key, facts),
+                            .users = 1,
+                            .whole = sw_subject_set_share(whole),
+                            .segmenter = segmenter};
+    return sw_segments_of(&whole->subjects, mode->subject_code, segmenter, &set->subjects, err);
 }
 
-void sw_subject_set_release(sw_subject_set *view)
+void sw_subject_set_release(sw_subject_set *set)
 {
-    if (!view || atomic_fetch_sub(&view->users, 1) > 1)
+    if (!set || atomic_fetch_sub(&set->users, 1) > 1)
         return;
-    sw_subjects_free(&view->subjects);
-    for (size_t i = 0; i < view->selection_count; i++)
-        sw_selection_free(&view->selections[i]);
-    free(view->selections);
-    sw_subject_set_release(view->whole);
-    free(view);
+    sw_subjects_free(&set->subjects);
+    for (size_t i = 0; i < set->selection_count; i++)
+        sw_selection_free(&set->selections[i]);
+    free(set->selections);
+    sw_subject_set_release(set->whole);
+    free(set);
 }

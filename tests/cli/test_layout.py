@@ -39,6 +39,7 @@ LAYERS = [
     "tools/front/hmmer/",
     "tools/",
     "python/core/",
+    "python/",
 ]
 INCLUDES = {
     str(path.relative_to(SOURCE)): re.findall(

@@ -54,6 +54,7 @@ CHANGES = [
     ("--mode blastn", "--strand minus"),
     ("--mode blastn --match 1 --mismatch -2 --gap-open 2 --gap-extend 2", "--mismatch -3"),
     ("--iterations 2 --round 1", "--iterations 3"),
+    ("--iterations 2 --round 1 --min-score 144", "--min-bits 60"),
     ("--iterations 2 --round 1", "--inclusion-evalue 1e-10"),
 ]
 

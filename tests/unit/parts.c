@@ -8,8 +8,7 @@
 
 enum { QUERIES = 3, MANY = 300 };
 
-static const sw_part_origin origin = {
-    .options = 1, .content = 2, .layout = 3, .sequences = 1 << 20};
+static const sw_origin origin = {.options = 1, .content = 2, .layout = 3, .positions = 1 << 20};
 static const uint8_t residues[] = {1, 2, 3, 4, 5};
 static char names[MANY][16];
 static const char *paths[MANY];
@@ -28,20 +27,19 @@ static void save(const char *path, const uint8_t *bytes, size_t size)
 /* Query i gets i * `hits` hits, each with the shard's number as its score. */
 static sw_buffer part_bytes(uint32_t shard, uint32_t shards, uint32_t queries, size_t hits)
 {
-    sw_buffer out = {0};
-    sw_part_writer writer;
+    sw_container_writer writer = {0};
     sw_scored *list = calloc(QUERIES * hits, sizeof *list);
     CHECK(list);
     for (size_t i = 0; i < QUERIES * hits; i++)
         list[i] = (sw_scored){.position = i, .length = 7, .score = (int32_t)shard};
-    CHECK_OK(sw_part_begin(&writer, &origin, shard, shards, &out, &check_error));
+    CHECK_OK(sw_part_begin(&writer, &origin, shard, shards, &check_error));
     for (uint32_t i = 0; i < queries; i++) {
         const sw_record record = query(i);
-        CHECK_OK(sw_part_add(&writer, &record, list, i * hits, &out, &check_error));
+        CHECK_OK(sw_part_add(&writer, &record, list, i * hits, &check_error));
     }
-    CHECK_OK(sw_part_finish(&writer, &out, &check_error));
+    CHECK_OK(sw_container_finish(&writer, &check_error));
     free(list);
-    return out;
+    return writer.bytes;
 }
 
 static void write_part(size_t file, uint32_t shard, uint32_t shards, uint32_t queries, size_t hits)
@@ -70,7 +68,7 @@ static void check_merge(const char *const *given, uint32_t shards, size_t hits)
     sw_parts_close(parts);
 }
 
-static void check_refused(size_t count, const sw_part_origin *wanted, const char *words)
+static void check_refused(size_t count, const sw_origin *wanted, const char *words)
 {
     sw_parts *parts;
     CHECK_EQUAL(sw_parts_open(paths, count, wanted, &parts, &check_error), SW_EINPUT);
@@ -137,9 +135,9 @@ static void parts_that_do_not_belong_together(void)
     check_refused(3, &origin, "part2 is one of 4 shards");
     write_part(2, 2, 3, QUERIES - 1, 1);
     check_refused(3, &origin, "part2: this part was made from other queries");
-    check_refused(3, &(sw_part_origin){9, 2, 3, 1 << 20}, "other options");
-    check_refused(3, &(sw_part_origin){1, 9, 3, 1 << 20}, "another database");
-    check_refused(3, &(sw_part_origin){1, 2, 9, 1 << 20}, "another `batch_size`");
+    check_refused(3, &(sw_origin){9, 2, 3, 1 << 20}, "other options");
+    check_refused(3, &(sw_origin){1, 9, 3, 1 << 20}, "another database");
+    check_refused(3, &(sw_origin){1, 2, 9, 1 << 20}, "another `batch_size`");
 }
 
 static void other_queries_at_the_merge(void)

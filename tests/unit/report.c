@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "format/seq/alphabet.h"
-#include "search/align/entry.h"
+#include "search/align/alignment.h"
 #include "search/swsearch.h"
 #include "tests/check.h"
 
@@ -226,8 +226,10 @@ int main(void)
     encode("AMXDCCW*AA", query_codes);
     encode("GGMXEA*WK", subject_codes);
     table['D' - 'A'].against['E' - 'A'] = 2;
-    const sw_traced traced = {&path, &profile, query_codes, subject_codes};
-    CHECK_OK(sw_alignment_of(&traced, true, &arena, &known, &check_error));
+    sw_query_job job = {.plain = profile};
+    job.plain.rows = query_codes;
+    const sw_traced traced = {&(sw_box){.job = &job}, path, .residues = subject_codes};
+    CHECK_OK(sw_describe_alignment(&traced, &(sw_mode){0}, true, &arena, &known, &check_error));
     sw_report_options_init(&style);
     RUN(columns);
     RUN(diamonds_columns);

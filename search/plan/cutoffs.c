@@ -1,0 +1,116 @@
+#include "search/plan/cutoffs.h"
+
+#include <math.h>
+
+#include "kernels/profile.h"
+#include "search/plan/options.h"
+
+enum { DEFAULT_EVALUE = 10, DEFAULT_MAX_HITS = 500 };
+
+int32_t sw_top_floor(const sw_top_rule *rule, int32_t best)
+{
+    const double floor = ceil(rule->share * best + rule->offset);
+    return (int32_t)SW_MIN(SW_MAX(floor, 0), best);
+}
+
+sw_status sw_cutoffs_choose(sw_search_options *options, sw_cutoffs *out, sw_error *err)
+{
+    enum { BY_SCORE, BY_EVALUE, AS_BLAST };
+    int order;
+    SW_TRY(sw_options_choose("order", options->order, "score|evalue|blast", &order, err));
+    const bool all = options->all_scores;
+    if (options->top >= 0 || all)
+        options->max_hits = 0;
+    const bool by_default = options->max_hits == SW_NOT_GIVEN;
+    if (by_default)
+        options->max_hits = DEFAULT_MAX_HITS;
+    *out = (sw_cutoffs){.options = options,
+                        .max_hits = (uint64_t)options->max_hits,
+                        .hits_sought = (uint64_t)options->max_hits + by_default,
+                        .max_hsps = (uint64_t)options->max_hsps,
+                        .keep_ties = options->keep_ties,
+                        .all_scores = all,
+                        .filtered = !all && sw_search_options_filter(options),
+                        .by_evalue = !all && order != BY_SCORE,
+                        .later_first = !all && order == AS_BLAST};
+    return SW_OK;
+}
+
+static int32_t within_scores(double score)
+{
+    return (int32_t)SW_MIN(score, SW_MAX_SCORE + 1);
+}
+
+/* Bits rise evenly with the score, so each rule about them is one about scores. */
+static void add_bit_rules(sw_cutoffs *self)
+{
+    const double rounding = 1e-6; /* of a score, so that an exact tie passes */
+    const sw_search_options *given = self->options;
+    const double at_zero = sw_bit_score(self->statistics, 0);
+    const double step = (sw_bit_score(self->statistics, SW_MAX_SCORE) - at_zero) / SW_MAX_SCORE;
+    const double least = ceil((given->min_bits - at_zero) / step - rounding);
+    self->scan.min_score = within_scores(SW_MAX(least, self->scan.min_score));
+    if (given->top >= 0)
+        self->top =
+            (sw_top_rule){1 - given->top / 100, -given->top / 100 * at_zero / step - rounding};
+    if (!self->filtered)
+        self->scan.top = self->top;
+}
+
+void sw_cutoffs_set_statistics(sw_cutoffs *cutoffs, const sw_statistics *statistics)
+{
+    const sw_search_options *given = cutoffs->options;
+    if (statistics)
+        cutoffs->own_statistics = *statistics;
+    cutoffs->statistics = statistics ? &cutoffs->own_statistics : NULL;
+    cutoffs->scan = (sw_hit_rules){.input_order = true};
+    if (cutoffs->all_scores)
+        return;
+    cutoffs->selects =
+        cutoffs->filtered || cutoffs->max_hsps != 1 || given->top >= 0 || cutoffs->by_evalue;
+    cutoffs->scan = (sw_hit_rules){
+        .min_score = within_scores((double)SW_MAX(given->min_score, 1)), /* 0 is no alignment */
+        .statistics = isinf(given->evalue) ? NULL : cutoffs->statistics,
+        .max_evalue = given->evalue < 0 ? DEFAULT_EVALUE : given->evalue,
+        .max_hits = cutoffs->filtered ? 0 : cutoffs->hits_sought,
+        .keep_ties = cutoffs->keep_ties || cutoffs->later_first,
+    };
+    if (statistics)
+        add_bit_rules(cutoffs);
+}
+
+void sw_cutoffs_adapt_to_dna(sw_cutoffs *cutoffs, const sw_mode *mode, int32_t scale,
+                             uint32_t most_segments)
+{
+    sw_hit_rules *scan = &cutoffs->scan;
+    const double least = (double)SW_MAX(cutoffs->options->min_score, 1) * scale;
+    if (scale > 1 && !cutoffs->all_scores)
+        scan->min_score = within_scores(SW_MAX(scan->min_score + scan->min_score % scale, least));
+    /* So many segments hold the best of the wanted subjects. Translated ones may yet fail their
+     * E-value, so no number of them is enough. */
+    if (mode->subject_code || cutoffs->max_hsps != 1 ||
+        (mode->dna_subjects && scan->max_hits > UINT32_MAX))
+        scan->max_hits = 0;
+    else if (mode->dna_subjects)
+        scan->max_hits *= most_segments;
+    if (!mode->subject_code)
+        return;
+    cutoffs->segment_statistics = cutoffs->own_statistics;
+    cutoffs->segment_statistics.in_segments = true;
+    scan->statistics = scan->statistics ? &cutoffs->segment_statistics : NULL;
+    scan->top = (sw_top_rule){0};
+}
+
+int32_t sw_cutoffs_least_score(const sw_cutoffs *cutoffs, uint32_t query_length,
+                               uint32_t subject_length, int32_t passing)
+{
+    const sw_hit_rules *rules = &cutoffs->scan;
+    if (!rules->statistics)
+        return rules->min_score;
+    for (int32_t failing = rules->min_score - 1; passing - failing > 1;) {
+        const int32_t middle = failing + (passing - failing) / 2;
+        const double evalue = sw_evalue(cutoffs->statistics, middle, query_length, subject_length);
+        *(evalue <= rules->max_evalue ? &passing : &failing) = middle;
+    }
+    return passing;
+}

@@ -1,0 +1,60 @@
+/* The cut-offs of a search: which subjects are hits, how many are listed, and in what order. */
+#ifndef SW_SEARCH_PLAN_CUTOFFS_H
+#define SW_SEARCH_PLAN_CUTOFFS_H
+
+#include "search/plan/modes.h"
+
+/* A floor that follows the best score: `share` of it, plus `offset`. {0} is none. */
+typedef struct {
+    double share, offset;
+} sw_top_rule;
+
+int32_t sw_top_floor(const sw_top_rule *rule, int32_t best);
+
+/* Which scores a hit list keeps. {0} keeps every score, zeros included. */
+typedef struct {
+    int32_t min_score;
+    const sw_statistics *statistics; /* NULL for no E-value cut-off; it must outlive the list */
+    double max_evalue;
+    uint64_t max_hits;             /* 0 for no limit */
+    bool keep_ties;                /* go past the limit for those that score as the last one does */
+    bool input_order;              /* list by position alone, not by score first */
+    sw_top_rule top;               /* not with a limit */
+    struct sw_known_floors *known; /* NULL, or for these statistics and this cut-off alone */
+} sw_hit_rules;
+
+/* It points into itself, so it must not move. */
+typedef struct {
+    const sw_search_options *options; /* for the filters of alignments; their texts are gone */
+    uint64_t max_hits;                /* 0 for no limit */
+    uint64_t hits_sought;             /* one more if that is the default, to see whether it cut */
+    uint64_t max_hsps;
+    bool keep_ties, all_scores;
+    bool filtered;    /* a filter looks at the alignments, so scores alone cannot choose the hits */
+    bool by_evalue;   /* the chosen hits are listed so */
+    bool later_first; /* ties are broken as in BLAST */
+
+    /* The rest is set with the statistics. */
+    const sw_statistics *statistics; /* NULL if the scoring system has none */
+    sw_hit_rules scan;               /* for the list of each job */
+    sw_top_rule top;                 /* for a query's alignments */
+    bool selects; /* candidates and hits do not go one for one, or in one order */
+    sw_statistics own_statistics, segment_statistics;
+} sw_cutoffs;
+
+/* Fill in the defaults of `options`, which must outlive the cut-offs. */
+SW_MUST_USE sw_status sw_cutoffs_choose(sw_search_options *options, sw_cutoffs *out, sw_error *err);
+
+/* Turn E-values and bits into rules about scores. `statistics` is copied, and may be NULL. */
+void sw_cutoffs_set_statistics(sw_cutoffs *cutoffs, const sw_statistics *statistics);
+
+/* Then, for DNA. A job's list holds segments of frames, and a frame has up to `most_segments`. The
+ * kernels' scores are `scale` times the user's, or for 0 the same. */
+void sw_cutoffs_adapt_to_dna(sw_cutoffs *cutoffs, const sw_mode *mode, int32_t scale,
+                             uint32_t most_segments);
+
+/* The lowest score that passes for a pair of these lengths, given one that does. */
+int32_t sw_cutoffs_least_score(const sw_cutoffs *cutoffs, uint32_t query_length,
+                               uint32_t subject_length, int32_t passing);
+
+#endif
