@@ -5,6 +5,7 @@
 
 #include "format/seq/alphabet.h"
 #include "search/align/alignment.h"
+#include "search/align/hits.h"
 #include "search/swsearch.h"
 #include "tests/check.h"
 
