@@ -6,7 +6,9 @@
 #include <stdbool.h>
 
 #include "format/base/status.h"
-#include "kernels/aligner.h"
+#include "kernels/path.h"
+#include "kernels/profile.h"
+#include "kernels/workspace.h"
 
 SW_MUST_USE sw_status sw_reference_score(const sw_profile *profile, const uint8_t *subject,
                                          uint32_t length, int32_t *score, sw_error *err);

@@ -3,7 +3,7 @@
 #define SW_KERNELS_TRACEBACK_H
 
 #include "format/base/buffer.h"
-#include "kernels/aligner.h"
+#include "kernels/path.h"
 #include "kernels/striped.h"
 
 enum {

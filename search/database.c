@@ -5,8 +5,6 @@
 
 #include "format/base/buffer.h"
 #include "format/db.h"
-#include "format/swdb/build.h"
-#include "format/swdb/lookup.h"
 #include "search/align/hits.h"
 #include "search/plan/options.h"
 

@@ -35,7 +35,7 @@ struct sw_search {
     sw_query_queue queries;
 
     /* For the search's own thread. */
-    sw_task thread;
+    sw_thread thread;
     sw_scanner scanner;
     sw_parts *parts; /* NULL unless it is a merge */
     sw_rounds rounds;
@@ -337,7 +337,7 @@ static sw_status start(sw_search *self, const sw_searcher *searcher, sw_error *e
         SW_TRY(sw_query_reader_start(&self->reader,
                                      given->in_pssm ? given->in_pssm : given->query_msa, err));
     self->scanned_at = sw_seconds();
-    return sw_task_start(&self->thread, run_thread, self, err);
+    return sw_thread_start(&self->thread, run_thread, self, err);
 }
 
 sw_status sw_search_open(sw_searcher *searcher, const sw_search_options *options, sw_search **out,
@@ -518,7 +518,7 @@ void sw_search_close(sw_search *search)
     if (!search)
         return;
     sw_search_cancel(search);
-    if (sw_task_wait(&search->thread, &search->error) != SW_OK)
+    if (sw_thread_join(&search->thread, &search->error) != SW_OK)
         return; /* its thread may still use it */
     sw_result_queue_free(&search->results);
     sw_query_reader_free(&search->reader);

@@ -248,7 +248,7 @@ sw_status sw_query_reader_start(sw_query_reader *reader, const char *path, sw_er
     if (status == SW_OK && !(reader->paths[0] = strdup(path)))
         status = sw_out_of_memory(err);
     if (status == SW_OK)
-        status = sw_task_start(&reader->task, read_file, reader, err);
+        status = sw_thread_start(&reader->task, read_file, reader, err);
     if (status != SW_OK)
         sw_query_queue_end(reader->queue, status, &(sw_error){strdup(sw_error_text(err))});
     return status;
@@ -257,7 +257,7 @@ sw_status sw_query_reader_start(sw_query_reader *reader, const char *path, sw_er
 void sw_query_reader_free(sw_query_reader *reader)
 {
     sw_error unwanted = {0};
-    if (sw_task_wait(&reader->task, &unwanted) != SW_OK)
+    if (sw_thread_join(&reader->task, &unwanted) != SW_OK)
         sw_error_clear(&unwanted);
     free(reader->paths[0]);
     free(reader->paths[1]);

@@ -18,7 +18,7 @@ typedef struct {
     sw_status (*preview)(void *context, const sw_record *record, sw_error *err);
     void *context;
 
-    sw_task task;
+    sw_thread task;
     char *paths[2];   /* the second is of the mates, or NULL */
     bool regular;     /* they can be read twice */
     uint64_t offered; /* queries, as strings */

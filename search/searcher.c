@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "format/db.h"
-#include "format/swdb/build.h"
 #include "search/plan/options.h"
 
 /* The path is kept in a form that outlasts a change of the working directory. */

@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "format/base/file.h"
-#include "format/base/temporary.h"
 #include "tests/check.h"
 
 static char *folder_path;

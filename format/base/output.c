@@ -233,16 +233,6 @@ sw_status sw_outputs_commit(sw_outputs *outputs, sw_error *err)
     return SW_OK;
 }
 
-void sw_outputs_move(sw_outputs *to, sw_outputs *from)
-{
-    sw_output **end = &from->latest;
-    while (*end)
-        end = &(*end)->earlier;
-    *end = to->latest;
-    *to = *from;
-    *from = (sw_outputs){0};
-}
-
 void sw_outputs_close(sw_outputs *outputs)
 {
     for (sw_output *output; (output = outputs->latest); free(output)) {

@@ -52,9 +52,6 @@ SW_MUST_USE sw_status sw_outputs_finish(sw_outputs *outputs, sw_error *err);
  * undone. Call it at most once. */
 SW_MUST_USE sw_status sw_outputs_commit(sw_outputs *outputs, sw_error *err);
 
-/* Make the files of `from` part of `to`. */
-void sw_outputs_move(sw_outputs *to, sw_outputs *from);
-
 /* Files that were not committed are discarded. */
 void sw_outputs_close(sw_outputs *outputs);
 
@@ -80,7 +77,5 @@ SW_MUST_USE sw_status sw_guard_output(sw_guard *guard, const char *path, sw_erro
 SW_MUST_USE sw_status sw_guard_check(const sw_guard *guard, const char *path, sw_error *err);
 
 void sw_guard_free(sw_guard *guard);
-
-#define sw_output_deliver sw_output_flush /* RENAMED */
 
 #endif

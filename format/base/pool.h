@@ -69,8 +69,4 @@ unsigned sw_usable_cpus(void);
  * ancestors, with the hierarchies mounted at `root`. UINT_MAX if none can be read. */
 unsigned sw_cgroup_cpus(const char *membership, const char *root);
 
-#define sw_task sw_thread             /* RENAMED */
-#define sw_task_start sw_thread_start /* RENAMED */
-#define sw_task_wait sw_thread_join   /* RENAMED */
-
 #endif

@@ -2,7 +2,7 @@
 #ifndef SW_SEARCH_ALIGN_ALIGNMENT_H
 #define SW_SEARCH_ALIGN_ALIGNMENT_H
 
-#include "format/base/arena.h"
+#include "format/base/buffer.h"
 #include "search/align/traceback.h"
 
 /* Fill in the coordinates, the frames, the counts, the CIGAR and, if they are wanted, the rows. The

@@ -3,7 +3,7 @@
 #ifndef SW_SEARCH_ALIGN_HITS_H
 #define SW_SEARCH_ALIGN_HITS_H
 
-#include "format/base/arena.h"
+#include "format/base/buffer.h"
 #include "search/align/traceback.h"
 
 /* All text goes into the arena. NULL means that memory has run out. */

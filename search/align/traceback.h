@@ -8,8 +8,8 @@
 
 #include "format/base/pool.h"
 #include "kernels/aligner.h"
+#include "kernels/segmenter.h"
 #include "search/query/query.h"
-#include "search/subjects/locator.h"
 
 /* A rectangle of one pair's matrix: some rows of a job, against some columns of a subject's frame.
  */

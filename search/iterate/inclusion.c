@@ -7,7 +7,7 @@ enum { ROWS_AT_ONCE = 256 };
 /* A hit as a row of the multiple alignment. */
 typedef struct {
     uint32_t start;
-    sw_buffer kinds;
+    sw_buffer symbols;
 } row;
 
 typedef struct {
@@ -51,8 +51,9 @@ static sw_status judge(void *context, size_t index, sw_tracer *tracer, sw_error 
     sw_scored *hit = &self->others.items[index];
     const sw_traced *traced;
     SW_TRY(sw_tracer_next(tracer, &traced, err));
-    const int32_t bias =
-        traced ? sw_bias_of(self->model, &self->job->profile, traced->residues, &traced->path) : 0;
+    const int32_t bias = traced ? sw_composition_bias(self->model, &self->job->profile,
+                                                      traced->residues, &traced->path)
+                                : 0;
     if (!may_join(self, *hit, hit->score - bias))
         hit->score = 0;
     return SW_OK;
@@ -93,15 +94,15 @@ static sw_status make_row(void *context, size_t index, sw_tracer *tracer, sw_err
     const sw_traced *traced;
     SW_TRY(sw_tracer_next(tracer, &traced, err));
     const sw_path *path = &traced->path;
-    sw_buffer *kinds = &self->rows[index].kinds;
+    sw_buffer *symbols = &self->rows[index].symbols;
     self->rows[index].start = path->query_start;
-    kinds->size = 0;
-    SW_TRY(sw_buffer_reserve(kinds, path->query_end - path->query_start, err));
+    symbols->size = 0;
+    SW_TRY(sw_buffer_reserve(symbols, path->query_end - path->query_start, err));
     const uint8_t *residue = traced->residues + path->subject_start;
     for (size_t i = 0; i < path->length; i++) {
         if (path->steps[i] != SW_STEP_SUBJECT)
-            kinds->data[kinds->size++] =
-                path->steps[i] == SW_STEP_PAIR ? self->model->kind_of[*residue] : SW_KIND_GAP;
+            symbols->data[symbols->size++] =
+                path->steps[i] == SW_STEP_PAIR ? self->model->symbol_of[*residue] : SW_SYMBOL_GAP;
         residue += path->steps[i] != SW_STEP_QUERY;
     }
     return SW_OK;
@@ -120,8 +121,8 @@ static sw_status build_profile(inclusion *self, sw_error *err)
             SW_TRY(sw_array_push(&self->boxes, err, sw_whole_box(self->job, &taken[i], i)));
         SW_TRY(trace(self, taken, count, make_row, err));
         for (const row *each = self->rows; each < self->rows + count; each++)
-            SW_TRY(sw_msa_add(&self->msa, each->start, each->kinds.data, (uint32_t)each->kinds.size,
-                              err));
+            SW_TRY(sw_msa_add(&self->msa, each->start, each->symbols.data,
+                              (uint32_t)each->symbols.size, err));
     }
     self->joining.count = 0;
     SW_TRY(sw_pssm_estimate(self->pssm, self->model, &self->msa, err));
@@ -176,7 +177,7 @@ sw_status sw_include(const sw_aligning *aligning, const sw_query *query,
         query->jobs, included, included->count, .statistics = query->cutoffs->statistics};
     const sw_status status = include(&self, count, err);
     for (size_t i = 0; i < ROWS_AT_ONCE; i++)
-        sw_buffer_free(&self.rows[i].kinds);
+        sw_buffer_free(&self.rows[i].symbols);
     sw_array_free(&self.joining);
     sw_array_free(&self.others);
     sw_array_free(&self.boxes);

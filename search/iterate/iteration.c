@@ -221,7 +221,7 @@ static sw_status save_plain(sw_iteration *self, sw_error *err)
     self->saved->gumbel = *model->scoring->gumbel;
     for (uint32_t at = 0; at < query->record.length; at++) {
         self->saved->table[at] = *sw_profile_row(&query->jobs->profile, at);
-        if (model->kind_of[query->record.residues[at]] < SW_KINDS)
+        if (model->symbol_of[query->record.residues[at]] < SW_AMINO_ACIDS)
             sw_pssm_infer(self->saved, model, at);
     }
     return SW_OK;

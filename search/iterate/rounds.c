@@ -44,7 +44,7 @@ static void route(sw_rounds *self, sw_iteration *iteration, sw_query_list *again
 /* Wait for the batch, and send each of its queries on. */
 static sw_status finish_batch(sw_rounds *self, sw_query_list *again, sw_error *err)
 {
-    SW_TRY(sw_task_wait(&self->building, err));
+    SW_TRY(sw_thread_join(&self->building, err));
     for (size_t i = 0; i < self->batch.count; i++) {
         sw_iteration *each = self->batch.items[i];
         sw_tell(self->observer, SW_DETAIL, "%.*s: %s %u, with %zu subjects included",
@@ -99,7 +99,7 @@ sw_status sw_rounds_pass(sw_rounds *rounds, sw_query_list *group, bool overlaps,
     SW_TRY(finish_batch(rounds, again, err));
     SW_TRY(take_group(rounds, group, err));
     if (rounds->batch.count > 0 && overlaps && (more_wait || again->first)) {
-        SW_TRY(sw_task_start(&rounds->building, advance_all, rounds, err));
+        SW_TRY(sw_thread_start(&rounds->building, advance_all, rounds, err));
     } else {
         SW_TRY(advance_all(rounds, err));
         SW_TRY(finish_batch(rounds, again, err));
@@ -111,7 +111,7 @@ sw_status sw_rounds_pass(sw_rounds *rounds, sw_query_list *group, bool overlaps,
 void sw_rounds_free(sw_rounds *rounds)
 {
     sw_error unwanted = {0};
-    if (sw_task_wait(&rounds->building, &unwanted) != SW_OK)
+    if (sw_thread_join(&rounds->building, &unwanted) != SW_OK)
         sw_error_clear(&unwanted);
     for (size_t i = 0; i < rounds->batch.count; i++)
         sw_query_free(&rounds->batch.items[i]->query);

@@ -21,7 +21,7 @@ typedef struct {
 
     SW_ARRAY(sw_output_slot) slots; /* of the queries that were scanned and have not left */
     uint64_t left;                  /* how many have */
-    sw_task building;
+    sw_thread building;
     SW_ARRAY(sw_iteration *) batch; /* whose profiles are being built */
 } sw_rounds;
 

@@ -2,7 +2,7 @@
 #ifndef SW_SEARCH_PLAN_MODES_H
 #define SW_SEARCH_PLAN_MODES_H
 
-#include "format/db_set.h"
+#include "format/db.h"
 #include "format/seq/translation.h"
 #include "search/score/statistics.h"
 #include "search/swsearch.h"

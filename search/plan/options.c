@@ -6,10 +6,9 @@
 #include <string.h>
 #include <strings.h>
 
-#include "format/base/cpus.h"
 #include "format/base/hash.h"
-#include "format/swdb/build.h"
-#include "format/taxa/taxonomy.h"
+#include "format/base/pool.h"
+#include "format/db.h"
 #include "kernels/profile.h"
 
 enum { MOST_THREADS = 4096, MOST_SHARDS = 1000000, MOST_ITERATIONS = 1000 };

@@ -4,7 +4,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "format/base/buffer.h"
 #include "kernels/profile.h"
 
 /* How many offers are checked for one taking of the lock. */

@@ -3,7 +3,7 @@
 #ifndef SW_SEARCH_QUERY_QUERY_H
 #define SW_SEARCH_QUERY_QUERY_H
 
-#include "format/seq/frames.h"
+#include "format/seq/translation.h"
 #include "search/plan/plan.h"
 #include "search/query/ends.h"
 

@@ -77,7 +77,7 @@ static bool wants_gpu(const sw_device *device, double rows)
     const char *limit = getenv("SW_GPU_START_SECONDS");
     const double lanes = SW_MAX(sw_lane_count(device->options.isa, 1), 1);
     const double cells =
-        (rows + SW_COST_CPU_READ_ROWS) * (double)(device->view->subjects.residues + 1);
+        (rows + SW_COST_CPU_READ_ROWS) * (double)(device->subject_set->subjects.residues + 1);
     const double seconds =
         cells / (SW_COST_CPU_LANE_CAUTIOUS_RATE * lanes * device->options.threads);
     return !device->gpu_refused &&
@@ -105,11 +105,11 @@ static sw_status try_gpu(sw_device *device, sw_error *err)
 
 static sw_status choose_engine(sw_device *device, double rows, sw_error *err)
 {
-    if (!device->view || device->view->key != device->user.view->key) {
+    if (!device->subject_set || device->subject_set->key != device->user.subject_set->key) {
         close_engine(device);
-        sw_subject_set_release(device->view);
-        device->view = sw_subject_set_share(device->user.view);
-        device->options.subjects = &device->view->subjects;
+        sw_subject_set_release(device->subject_set);
+        device->subject_set = sw_subject_set_share(device->user.subject_set);
+        device->options.subjects = &device->subject_set->subjects;
     }
     const bool was_open = device->engine, was_on_gpu = device->on_gpu;
     if (!(was_open && was_on_gpu) && wants_gpu(device, rows))
@@ -161,7 +161,7 @@ void sw_device_leave(sw_device *device, sw_status outcome, double scan_seconds)
 void sw_device_free(sw_device *device)
 {
     close_engine(device);
-    sw_subject_set_release(device->view);
+    sw_subject_set_release(device->subject_set);
     sw_pool_free(device->options.pool);
     sw_array_free(&device->gpus);
     pthread_mutex_destroy(&device->next_turn);

@@ -11,7 +11,7 @@ typedef enum { SW_DEVICE_AUTO, SW_DEVICE_CPU, SW_DEVICE_GPU } sw_device_kind;
 
 /* The search whose turn it is. */
 typedef struct {
-    sw_subject_set *view;
+    sw_subject_set *subject_set;
     const atomic_bool *cancelled;
     bool (*advance)(void *context, double cells); /* as in sw_engine_options */
     void *context;
@@ -26,7 +26,7 @@ typedef struct {
     sw_engine_options options;
     sw_device_user user;
     sw_engine *engine;
-    sw_subject_set *view; /* that the engine scans */
+    sw_subject_set *subject_set; /* that the engine scans */
     bool on_gpu, gpu_refused;
     double cpu_seconds; /* that scans have taken there */
 } sw_device;

@@ -4,10 +4,10 @@
 
 #include <stdbool.h>
 
-#include "format/base/observer.h"
+#include "format/base/status.h"
 #include "kernels/isa.h"
 #include "kernels/profile.h"
-#include "kernels/stop.h"
+#include "kernels/workspace.h"
 #include "search/query/ends.h"
 #include "search/query/hit_list.h"
 #include "search/subjects/batches.h"

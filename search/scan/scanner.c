@@ -124,7 +124,7 @@ static bool advance(void *context, double cells)
 {
     sw_scanner *self = context;
     pthread_mutex_lock(&self->lock);
-    self->cells_done += cells * self->shortcuts.stretch;
+    self->cells_done += cells * self->shortcuts.progress_scale;
     const double now = sw_seconds();
     if (now >= self->next_check) {
         keep_within_memory(self);
@@ -169,7 +169,7 @@ static sw_status run_jobs(sw_scanner *self, const sw_job *jobs, size_t count, bo
     const sw_engine_stats before = engine->stats, *after = &engine->stats;
     const double start = sw_seconds();
     self->shortcuts.options = &device->options;
-    self->shortcuts.stretch = 1;
+    self->shortcuts.progress_scale = 1;
     const sw_status status =
         plain && count > 0 ? engine->scan(engine, jobs, count, err)
                            : sw_scan_with_shortcuts(engine, jobs, count, &self->shortcuts, err);

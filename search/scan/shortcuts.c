@@ -136,7 +136,7 @@ static sw_status run_plan(plan *self, const sw_job *jobs, size_t count, sw_short
         SW_TRY(choose_windows(self, err));
     if (self->count == 0)
         return SW_OK;
-    shortcuts->stretch = rows / rows_in(self->jobs, self->count);
+    shortcuts->progress_scale = rows / rows_in(self->jobs, self->count);
     SW_TRY(engine->scan(engine, self->jobs, self->count, err));
     if (sw_copies_any(options->subjects->copies))
         SW_TRY(sw_pool_for(options->pool, options->threads, self->count, add_copies, self, err));

@@ -12,7 +12,7 @@ typedef struct {
      * query's jobs, which are neighbours, and their lists' limit holds for all of them together. */
     const void *const *owners;
     /* During a scan: the cells of a full scan for each cell that the engine reports as done. */
-    double stretch;
+    double progress_scale;
     sw_time_budget budget;
 } sw_shortcuts;
 

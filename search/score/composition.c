@@ -1,6 +1,5 @@
 #include "search/score/composition.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 
 #include "search/score/matrix.h"

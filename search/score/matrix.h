@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "format/base/observer.h"
+#include "format/base/status.h"
 #include "format/seq/alphabet.h"
 #include "kernels/profile.h"
 #include "search/score/statistics.h"

@@ -10,7 +10,7 @@
 #define SW_SEARCH_SHARDS_CONTAINER_H
 
 #include "format/base/buffer.h"
-#include "format/input/binary.h"
+#include "format/input/decompress.h"
 #include "format/seq/record.h"
 
 #define SW_LAST_ENTRY UINT64_MAX

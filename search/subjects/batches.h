@@ -3,8 +3,7 @@
 #define SW_SEARCH_SUBJECTS_BATCHES_H
 
 #include "format/base/pool.h"
-#include "format/db_set.h"
-#include "format/swdb/selection.h"
+#include "format/db.h"
 #include "search/subjects/copies.h"
 
 typedef struct {

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "format/base/radix.h"
+#include "format/base/sorter.h"
 
 enum { MOST_PROBES = 16 };
 

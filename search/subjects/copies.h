@@ -4,7 +4,7 @@
 #define SW_SEARCH_SUBJECTS_COPIES_H
 
 #include "format/base/buffer.h"
-#include "format/swdb/batch.h"
+#include "format/swdb/swdb.h"
 #include "search/query/hit_list.h"
 
 typedef struct sw_copies sw_copies;

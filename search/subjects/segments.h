@@ -2,7 +2,7 @@
 #ifndef SW_SEARCH_SUBJECTS_SEGMENTS_H
 #define SW_SEARCH_SUBJECTS_SEGMENTS_H
 
-#include "format/seq/frames.h"
+#include "format/seq/translation.h"
 #include "kernels/segmenter.h"
 #include "search/subjects/batches.h"
 

@@ -1,7 +1,6 @@
 #include "search/subjects/subject_set.h"
 
 #include "format/base/hash.h"
-#include "search/subjects/segments.h"
 
 static sw_status select_subjects(sw_subject_set *set, const sw_db_set *databases,
                                  const sw_filters *filters, sw_error *err)

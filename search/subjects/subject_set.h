@@ -7,7 +7,7 @@
 
 #include "search/plan/modes.h"
 #include "search/subjects/batches.h"
-#include "search/subjects/segmenter.h"
+#include "search/subjects/segments.h"
 
 typedef struct sw_subject_set sw_subject_set;
 struct sw_subject_set {

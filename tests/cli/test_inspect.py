@@ -160,7 +160,7 @@ def test_sizes_and_the_forms_of_options(spelling, size):
         ("sw-mkdb --chec in", "unknown option"),
         ("sw-mkdb --check=no in", "takes no value"),
         ("sw-mkdb -dbtype prot", "-dbtype is not supported"),
-        ("sw-mkdb --alphabet dna", "auto|protein"),
+        ("sw-mkdb -o db x --alphabet dna", "auto|protein"),
         ("sw-mkdb --max-shrink 101", "from 0 to 100"),
         ("sw-mkdb --max-shrink nan", "from 0 to 100"),
         *((f"sw-mkdb -t {bad}", "whole number") for bad in ["0", "-1", "2x", "1.5", "9" * 30]),

@@ -37,7 +37,7 @@ static void plant(uint8_t *subject, const uint8_t *rows, uint32_t length)
 static void add_ending_in(const sw_profile *query, uint32_t length)
 {
     const uint32_t shared = SW_MIN(length, query->length);
-    plant(add_stranger(length) + length - shared, query->rows + query->length - shared, shared);
+    plant(add_unrelated(length) + length - shared, query->rows + query->length - shared, shared);
 }
 
 /* Forty rows on each side of `row`, with some there left out and some residues put in. */
@@ -46,7 +46,7 @@ static void add_gapped(const sw_profile *query, uint32_t row, uint32_t left_out,
     const uint32_t end = row - left_out / 2, start = SW_MIN(end + left_out, query->length);
     const uint32_t before = SW_MIN(end, 40), after = SW_MIN(query->length - start, 40);
     const uint32_t flank = 1 + random_below(&world.seed, 8);
-    uint8_t *piece = add_stranger(flank + before + put_in + after) + flank;
+    uint8_t *piece = add_unrelated(flank + before + put_in + after) + flank;
     plant(piece, query->rows + end - before, before);
     plant(piece + before + put_in, query->rows + start, after);
 }
@@ -150,7 +150,7 @@ static void ties_at_the_cut_off(void)
                      140);
         for (uint32_t i = 0; i < sized(150, 1200); i++) {
             const uint32_t length = PIECE + 3 + random_below(&world.seed, 40);
-            uint8_t *subject = memset(add_stranger(length), NO_MATCH, length);
+            uint8_t *subject = memset(add_unrelated(length), NO_MATCH, length);
             const sw_profile *query = &world.queries[i % world.query_count];
             const uint8_t *rows =
                 query->rows + random_below(&world.seed, query->length - PIECE - 2);
@@ -194,11 +194,11 @@ static void try_saturation(int32_t limit, int32_t unit, int32_t open, int32_t ex
     for (size_t i = 0; i < SW_COUNT(scores); i++) {
         scores[i] = marks[i / 5] + (int32_t)(i % 5) - 2;
         const int32_t ones = scores[i] % unit, units = scores[i] / unit;
-        uint8_t *run = add_stranger(LENGTH) + (i % 2 ? 0 : LENGTH - ones - units);
+        uint8_t *run = add_unrelated(LENGTH) + (i % 2 ? 0 : LENGTH - ones - units);
         memset(memset(run, UNIT, ones + units), ONE, ones);
         add_ending_in(&world.queries[i % (world.query_count - 2)], LENGTH);
         for (size_t j = 2; j < spacing; j++)
-            add_stranger(LENGTH);
+            add_unrelated(LENGTH);
     }
     finish_world(0);
     for (size_t i = 0; i < SW_COUNT(scores); i++)
@@ -234,7 +234,7 @@ static void try_blur(uint32_t queries, uint32_t length, int32_t worth)
     }
     for (uint32_t i = 0; i < sized(100, 400); i++) {
         const uint32_t columns = length + queries + random_below(&world.seed, length / 8);
-        uint8_t *subject = memset(add_stranger(columns), NO_MATCH, columns);
+        uint8_t *subject = memset(add_unrelated(columns), NO_MATCH, columns);
         const sw_profile *query = &world.queries[i / 50 % queries];
         if (i % 50 == 0)
             plant(subject + columns - query->length, query->rows, query->length);
@@ -248,7 +248,7 @@ static void try_top_of_a_byte(int32_t least, int32_t most, uint32_t length)
     make_queries(&(scoring_recipe){LETTERS, LETTERS, {least, most}, {-most, -least}, 11, 1}, 2, 40,
                  40);
     for (uint32_t i = 0; i < sized(300, 3000); i++) {
-        uint8_t *subject = add_stranger(60);
+        uint8_t *subject = add_unrelated(60);
         if (i % 100 == 0)
             plant(subject + i % 7, world.queries[i / 100 % 2].rows + i % 11, length + i / 100 % 6);
     }
@@ -261,13 +261,13 @@ static void try_going_on_after_the_top(void)
 {
     enum { FIRST_ROW = 3000, STRONG = 20, WEAK = 10, GAP = 75, PIECES = 6 };
     make_queries(&(scoring_recipe){LETTERS, LETTERS, {9, 9}, {-9, -7}, 11, 1}, 1, 6000, 6000);
-    uint8_t *subject = add_stranger(STRONG + PIECES * WEAK);
+    uint8_t *subject = add_unrelated(STRONG + PIECES * WEAK);
     const uint8_t *rows = world.queries->rows + FIRST_ROW;
     plant(subject, rows, STRONG);
     for (uint32_t i = 0; i < PIECES; i++)
         plant(subject + STRONG + i * WEAK, rows + STRONG + GAP + i * (GAP + WEAK), WEAK);
     for (uint32_t i = 0; i < 30; i++)
-        add_stranger(40);
+        add_unrelated(40);
     try_world((trial){.brief = true, .prunes = true});
 }
 
@@ -291,7 +291,7 @@ static void hits_at_the_end_of_a_subject(void)
     for (uint32_t length = 70; length <= 71; length++) {
         for (uint32_t i = 0, row = 0; i < sized(100, 600); i++) {
             const uint8_t *rows = world.queries[i / 20 % world.query_count].rows;
-            uint8_t *subject = add_stranger(length);
+            uint8_t *subject = add_unrelated(length);
             plant(subject, rows + row + PIECE + i % 4, i % 3 * 4);
             row = random_below(&world.seed, 50);
             if (i % 5 < 3)
@@ -319,7 +319,7 @@ static void try_query_lengths(const uint32_t *lengths, size_t count)
             add_gapped(&world.queries[i], edge, 0, edge / 512 % 2 * 5);
         }
     }
-    uint8_t *across = add_stranger(2 * END);
+    uint8_t *across = add_unrelated(2 * END);
     plant(across, first->rows + first->length - END, END);
     plant(across + END, first->rows, END);
     add_subjects(sized(20, 200), 200, 2);
@@ -366,7 +366,7 @@ static void short_subjects(void)
     for (uint32_t i = 0; i < sized(2, 20) * 70; i++)
         add_ending_in(&world.queries[i / 70 % world.query_count], 1 + i % 70);
     for (uint32_t i = 0; i < 600; i++)
-        add_stranger(1 + i % 2);
+        add_unrelated(1 + i % 2);
     try_world((trial){0});
 }
 
@@ -410,7 +410,7 @@ static void rescoring_by_warp_block_and_host(void)
         for (uint32_t i = 0; i < sized(3, SW_COUNT(queries)); i++) {
             add_query(queries[i]);
             for (uint32_t j = 0; j < sized(5, SW_COUNT(subjects)); j++)
-                random_relative(&world.seed, &world.queries[i], LETTERS, add_stranger(subjects[j]),
+                random_relative(&world.seed, &world.queries[i], LETTERS, add_unrelated(subjects[j]),
                                 subjects[j]);
         }
         try_world((trial){.memory = memory, .brief = true});
@@ -587,7 +587,7 @@ static void a_long_query_learns_where_its_hits_end(void)
     const uint32_t rows = sized(SW_ENDS_PAY_FROM, 40000);
     make_queries(&strict, 1, rows, rows);
     for (uint32_t i = 0; i < sized(40, 200); i++) {
-        uint8_t *subject = add_stranger(i % 2 ? LENGTH : 5 * LENGTH);
+        uint8_t *subject = add_unrelated(i % 2 ? LENGTH : 5 * LENGTH);
         for (uint32_t piece = 0; i % 2 && piece <= (i % 5 == 0); piece++)
             plant(subject + piece * LENGTH / 2,
                   world.queries->rows + random_below(&world.seed, rows - LENGTH),

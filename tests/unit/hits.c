@@ -1,9 +1,9 @@
 /* Hit lists against a plain filter and sort, and their floors against every E-value they cover. */
 #include <string.h>
 
-#include "format/base/parallel.h"
+#include "format/base/pool.h"
 #include "search/query/hit_list.h"
-#include "search/score/builtin.h"
+#include "search/score/matrix.h"
 #include "tests/check.h"
 #include "tests/random.h"
 

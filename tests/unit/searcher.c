@@ -2,7 +2,7 @@
  * back. It runs on the CPU, and on a card where there is one. */
 #include <malloc.h>
 
-#include "format/base/parallel.h"
+#include "format/base/pool.h"
 #include "search/swsearch.h"
 #include "tests/folder.h"
 #include "tests/random.h"
@@ -152,7 +152,7 @@ static void it_outlives_cancelled_searches(void)
     for (int taken = 0; taken < 8; taken++) {
         sw_search *search;
         const sw_result *result;
-        sw_task canceller;
+        sw_thread canceller;
         CHECK_OK(sw_search_open(searcher, NULL, &search, &check_error));
         for (int i = 0; i < SUBJECTS; i++)
             CHECK_OK(sw_search_add(search, NULL, proteins[i], &check_error));
@@ -161,8 +161,8 @@ static void it_outlives_cancelled_searches(void)
         for (int i = 0; i < taken / 4; i++)
             CHECK_OK(sw_search_next(search, &result, &check_error));
         CHECK(usleep(300 * taken) == 0);
-        CHECK_OK(sw_task_start(&canceller, cancel, search, &check_error));
-        CHECK_OK(sw_task_wait(&canceller, &check_error));
+        CHECK_OK(sw_thread_start(&canceller, cancel, search, &check_error));
+        CHECK_OK(sw_thread_join(&canceller, &check_error));
         for (int again = 0; again < 2; again++)
             CHECK_EQUAL(sw_search_next(search, &result, &check_error), SW_ESTOPPED);
         sw_search_close(search);

@@ -76,7 +76,7 @@ static inline uint8_t *add_piece(const sw_profile *query, uint32_t first, uint32
     sw_row_maximum *maxima = calloc(query->length, sizeof *maxima);
     CHECK(maxima);
     sw_find_row_maxima(query, maxima);
-    uint8_t *residues = add_stranger(end - first);
+    uint8_t *residues = add_unrelated(end - first);
     for (uint32_t i = first; i < end; i++)
         residues[i - first] = maxima[i].code;
     free(maxima);
@@ -165,7 +165,7 @@ static inline void a_best_hit_that_misses_the_window(void)
     for (uint32_t i = 4; i < LOW_ROWS; i += 5)
         best[i] = LETTERS - 1;
     for (int i = 0; i < 300; i++)
-        add_stranger(250);
+        add_unrelated(250);
     finish_world(0);
     CHECK(world.wanted[1] > world.wanted[0]);
     sw_engine *engine = open_for_shortcuts();
@@ -180,7 +180,7 @@ static inline void make_near_copies(size_t copies)
     for (size_t i = 0; i < copies; i++)
         add_piece(world.queries, 0, 320);
     for (int i = 0; i < 256; i++)
-        add_stranger(320);
+        add_unrelated(320);
     finish_world(0);
 }
 

@@ -8,10 +8,8 @@
 #include <unistd.h>
 
 #include "format/base/buffer.h"
-#include "format/base/cpus.h"
-#include "format/base/parallel.h"
-#include "format/db_set.h"
-#include "format/swdb/build.h"
+#include "format/base/pool.h"
+#include "format/db.h"
 #include "search/scan/engine.h"
 #include "tests/unit/pairs.h"
 
@@ -89,7 +87,6 @@ static inline void make_queries(const scoring_recipe *recipe, size_t count, uint
     add_queries(count, shortest, longest);
 }
 
-#define add_stranger add_unrelated /* RENAMED */
 static inline uint8_t *add_unrelated(uint32_t length)
 {
     uint8_t *residues = random_sequence(world.letters, length);

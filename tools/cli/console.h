@@ -3,7 +3,7 @@
 #define SW_TOOLS_CLI_CONSOLE_H
 
 #include "format/base/buffer.h"
-#include "format/base/observer.h"
+#include "format/base/status.h"
 
 /* `name` starts every message. */
 void sw_console_open(const char *name);

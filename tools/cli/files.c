@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "format/base/arena.h"
+#include "format/base/buffer.h"
 #include "format/base/file.h"
 #include "format/db.h"
 #include "tools/cli/console.h"

@@ -3,7 +3,6 @@
 #ifndef SW_TOOLS_CLI_FILES_H
 #define SW_TOOLS_CLI_FILES_H
 
-#include "format/base/guard.h"
 #include "format/base/output.h"
 #include "format/seq/alphabet.h"
 

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "format/base/buffer.h"
-#include "format/base/cpus.h"
+#include "format/base/pool.h"
 #include "format/base/replace.h"
 #include "tools/cli/console.h"
 #include "tools/cli/files.h"

@@ -2,7 +2,7 @@
 #ifndef SW_TOOLS_CLI_PROGRAM_H
 #define SW_TOOLS_CLI_PROGRAM_H
 
-#include "format/base/observer.h"
+#include "format/base/status.h"
 #include "search/swsearch.h"
 #include "tools/cli/options.h"
 

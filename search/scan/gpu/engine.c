@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "format/base/parallel.h"
+#include "format/base/pool.h"
 #include "search/scan/gpu/launch.h"
 
 /* A resident database is scanned in groups of about a second, so that results come early. A group

@@ -27,7 +27,7 @@ sw_status sw_msa_begin(sw_msa *msa, const sw_profile_model *model, const uint8_t
     msa->rows.count = msa->cells.size = msa->offered = msa->halvings = 0;
     SW_TRY(append_row(msa, 0, length, err));
     for (uint32_t i = 0; i < length; i++)
-        msa->cells.data[i] = model->kind_of[residues[i]];
+        msa->cells.data[i] = model->symbol_of[residues[i]];
     return SW_OK;
 }
 

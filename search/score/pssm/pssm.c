@@ -57,10 +57,10 @@ static void find_substitutions(sw_profile_model *self, int from)
 void sw_profile_model_init(sw_profile_model *model, const sw_scoring *scoring)
 {
     *model = (sw_profile_model){.scoring = scoring};
-    memset(model->kind_of, SW_SYMBOL_OTHER, sizeof model->kind_of);
+    memset(model->symbol_of, SW_SYMBOL_OTHER, sizeof model->symbol_of);
     for (int aa = 0; aa < SW_AMINO_ACIDS; aa++) {
         model->code_of[aa] = (uint8_t)sw_residue_code(SW_STANDARD_RESIDUES[aa]);
-        model->kind_of[model->code_of[aa]] = (uint8_t)aa;
+        model->symbol_of[model->code_of[aa]] = (uint8_t)aa;
         model->background[aa] = (double)frequencies[aa] / FREQUENCY_SCALE;
         double unseen = 1;
         for (int draws = 1; draws <= SW_MOST_DRAWS; draws++) {
@@ -255,7 +255,7 @@ int32_t sw_composition_bias(const sw_profile_model *model, const sw_profile *pro
     for (size_t i = 0; i < path->length; i++) {
         if (path->steps[i] == SW_STEP_PAIR) {
             const int16_t *against = sw_profile_row(profile, at)->against;
-            counts[model->kind_of[*subject]]++;
+            counts[model->symbol_of[*subject]]++;
             for (int aa = 0; aa < SW_AMINO_ACIDS; aa++)
                 odds[aa] += exp(model->lambda * against[model->code_of[aa]]);
         }

@@ -9,8 +9,6 @@
 
 /* A symbol is an amino acid's index in SW_STANDARD_RESIDUES, a gap, or any other letter. */
 enum { SW_AMINO_ACIDS = 20, SW_SYMBOL_GAP = SW_AMINO_ACIDS, SW_SYMBOL_OTHER, SW_SYMBOLS };
-#define SW_KINDS SW_AMINO_ACIDS /* RENAMED */
-#define SW_KIND_GAP SW_SYMBOL_GAP /* RENAMED */
 
 enum { SW_MOST_DRAWS = 400, SW_DECOYS = 128, SW_DECOY_LENGTH = 150 };
 enum { SW_PSSM_DIGITS = 7, SW_PSSM_ONE = 10000000, SW_PSSM_MOST_LENGTH = 1 << 20 };
@@ -18,7 +16,7 @@ enum { SW_PSSM_DIGITS = 7, SW_PSSM_ONE = 10000000, SW_PSSM_MOST_LENGTH = 1 << 20
 /* What all PSSMs of a search take from its scoring system: the matrix, read as probabilities. */
 typedef struct sw_profile_model {
     const sw_scoring *scoring;
-    uint8_t kind_of[SW_ALPHABET_SIZE],
+    uint8_t symbol_of[SW_ALPHABET_SIZE],
         code_of[SW_AMINO_ACIDS]; /* residue code to symbol, and back */
     double background[SW_AMINO_ACIDS];
     double pseudocounts; /* for each column; with 0, its information content decides */
@@ -101,6 +99,5 @@ sw_profile sw_pssm_profile(const sw_pssm *pssm, const sw_profile_model *model);
  * profile's units, and at least 0. */
 int32_t sw_composition_bias(const sw_profile_model *model, const sw_profile *profile,
                             const uint8_t *subject, const sw_path *path);
-#define sw_bias_of sw_composition_bias /* RENAMED */
 
 #endif

@@ -162,7 +162,7 @@ static sw_status take_row(parser *self, const sw_buffer *letters, sw_error *err)
     if (!sw_msa_takes_next(&self->msa))
         return SW_OK;
     uint32_t count = 0;
-    const uint8_t *kind_of = self->model->kind_of;
+    const uint8_t *symbol_of = self->model->symbol_of;
     const uint8_t *next = letters->data;
     for (size_t i = 0; i < query->size; i++) {
         const bool is_column = !a3m || !is_insertion(query->data[i]);
@@ -171,7 +171,7 @@ static sw_status take_row(parser *self, const sw_buffer *letters, sw_error *err)
         const uint8_t letter = is_column ? *next++ : '-';
         if (!is_gap(query->data[i]))
             self->symbols.data[count++] =
-                is_gap(letter) ? SW_SYMBOL_GAP : kind_of[sw_residue_code(letter)];
+                is_gap(letter) ? SW_SYMBOL_GAP : symbol_of[sw_residue_code(letter)];
     }
     return sw_msa_add(&self->msa, 0, self->symbols.data, count, err);
 }

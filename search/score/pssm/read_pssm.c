@@ -414,7 +414,7 @@ void sw_complete_pssm(sw_parsed_profile *parsed, const sw_profile_model *model)
         copy_given_scores(&given, row);
         sw_score_ambiguous_letters(row);
         copy_given_scores(&given, row);
-        if (pssm->columns[at].target[0] == 0 && model->kind_of[residue] < SW_AMINO_ACIDS)
+        if (pssm->columns[at].target[0] == 0 && model->symbol_of[residue] < SW_AMINO_ACIDS)
             sw_pssm_infer(pssm, model, at);
     }
 }

@@ -25,7 +25,7 @@ static sw_status put_value(const sw_pssm *pssm, const sw_profile_model *model, s
     if (which == SW_ASN_SCORES)
         return sw_buffer_printf(out, err, "%d",
                                 code < 0 ? INT16_MIN : pssm->table[at].against[code]);
-    const int aa = code < 0 ? SW_SYMBOL_GAP : model->kind_of[code];
+    const int aa = code < 0 ? SW_SYMBOL_GAP : model->symbol_of[code];
     const sw_pssm_column *column = &pssm->columns[at];
     const uint32_t *shares = which == SW_ASN_TARGETS ? column->target : column->observed;
     const uint32_t share = aa < SW_AMINO_ACIDS ? shares[aa] : 0;
@@ -110,7 +110,7 @@ static sw_status put_position(const sw_pssm *pssm, const sw_profile_model *model
             sw_buffer_printf(out, err, " %*d", width - 1, pssm->table[at].against[*letter - 'A']));
     for (const char *letter = columns; *letter; letter++)
         SW_TRY(sw_buffer_printf(out, err, "%s%4u", letter == columns ? " " : "",
-                                column->observed[model->kind_of[*letter - 'A']] /
+                                column->observed[model->symbol_of[*letter - 'A']] /
                                     (SW_PSSM_ONE / 100)));
     return sw_buffer_printf(out, err, "  %.2f %.2f\n", information_bits(column, model),
                             (double)column->observed_weight /

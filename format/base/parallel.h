@@ -1,1 +1,0 @@
-#include "format/base/pool.h"

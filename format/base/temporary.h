@@ -1,1 +1,0 @@
-#include "format/base/file.h"

@@ -1,1 +1,0 @@
-#include "format/seq/record.h"

@@ -1,1 +1,0 @@
-#include "format/swdb/swdb.h"

@@ -1,1 +1,0 @@
-#include "kernels/segmenter.h"
