@@ -1,8 +1,7 @@
 /* Databases, for every program: finding one by name, telling what a file is, opening and
  * building, joining several, and selecting records. Reading an open one is in
  * format/swdb/swdb.h. */
-#ifndef SW_FORMAT_DB_H
-#define SW_FORMAT_DB_H
+#pragma once
 
 #include "format/base/buffer.h"
 #include "format/base/output.h"
@@ -156,5 +155,3 @@ SW_MUST_USE sw_status sw_selection_trim(const sw_selection *selection, const sw_
                                         size_t index, sw_batch *batch, sw_error *err);
 
 void sw_selection_free(sw_selection *selection);
-
-#endif

@@ -1,6 +1,5 @@
 /* One query against one subject: the exact score, and an alignment that reaches it. */
-#ifndef SW_KERNELS_ALIGNER_H
-#define SW_KERNELS_ALIGNER_H
+#pragma once
 
 #include "kernels/isa.h"
 #include "kernels/path.h"
@@ -38,5 +37,3 @@ SW_MUST_USE sw_status sw_aligner_trace(sw_aligner *aligner, const uint8_t *subje
  * over, though its pairs are used up too. */
 SW_MUST_USE sw_status sw_aligner_next(sw_aligner *aligner, int32_t least, int32_t *score,
                                       sw_path *out, sw_error *err);
-
-#endif

@@ -1,7 +1,6 @@
 /* The inter-sequence scan, with one subject in each lane of a vector, and the inter-query scan,
  * with one query in each. docs/cpu.md draws the layout. */
-#ifndef SW_KERNELS_INTER_SEQUENCE_H
-#define SW_KERNELS_INTER_SEQUENCE_H
+#pragma once
 
 #include "kernels/isa.h"
 #include "kernels/profile.h"
@@ -64,5 +63,3 @@ SW_MUST_USE sw_status sw_inter_query_scan(const sw_isa *isa, bool bound, const s
                                           size_t count, const sw_sequence *subjects,
                                           size_t subject_count, sw_scratch *scratch,
                                           int32_t (*scores)[SW_MAX_LANES], sw_error *err);
-
-#endif

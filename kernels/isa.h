@@ -1,6 +1,5 @@
 /* The CPU kernels, one set for each instruction set, chosen at run time. */
-#ifndef SW_KERNELS_ISA_H
-#define SW_KERNELS_ISA_H
+#pragma once
 
 #include <stddef.h>
 
@@ -16,5 +15,3 @@ const char *sw_isa_name(const sw_isa *isa);
 
 /* Every name that sw_isa_choose() knows, best first; NULL after the last. */
 const char *sw_isa_known_name(size_t index);
-
-#endif

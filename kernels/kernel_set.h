@@ -2,8 +2,7 @@
  *
  * A lane is `width` bytes wide: 1, 2 or 4. It holds a signed number whose sums wrap, so a result
  * counts only if the best score stayed within sw_lane_limit(). */
-#ifndef SW_KERNELS_KERNEL_SET_H
-#define SW_KERNELS_KERNEL_SET_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -143,5 +142,3 @@ struct sw_isa {
 
 extern const sw_isa sw_isa_avx512vbmi, sw_isa_avx512bw, sw_isa_avx2, sw_isa_sse41, sw_isa_neon,
     sw_isa_scalar;
-
-#endif

@@ -1,6 +1,5 @@
 /* An alignment as a path through the matrix of a pair. */
-#ifndef SW_KERNELS_PATH_H
-#define SW_KERNELS_PATH_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -17,5 +16,3 @@ typedef struct {
     const uint8_t *steps; /* one sw_step for each column */
     size_t length;
 } sw_path;
-
-#endif

@@ -1,6 +1,5 @@
 /* A query as the kernels see it. */
-#ifndef SW_KERNELS_PROFILE_H
-#define SW_KERNELS_PROFILE_H
+#pragma once
 
 #include <stdint.h>
 
@@ -49,5 +48,3 @@ static inline sw_profile sw_profile_part(const sw_profile *profile, uint32_t fir
     }
     return part;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* Gotoh's recurrence in plain C. It defines the scores and the alignments that every other kernel
  * must give. */
-#ifndef SW_KERNELS_REFERENCE_H
-#define SW_KERNELS_REFERENCE_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -19,5 +18,3 @@ SW_MUST_USE sw_status sw_reference_score(const sw_profile *profile, const uint8_
 SW_MUST_USE sw_status sw_reference_align(const sw_profile *profile, const uint8_t *subject,
                                          uint32_t length, bool *used, uint8_t *steps,
                                          int32_t *score, sw_path *out, sw_error *err);
-
-#endif

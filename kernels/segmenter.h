@@ -1,7 +1,6 @@
 /* Cuts a long sequence into segments that overlap by an alignment's span, so that every alignment
  * lies wholly in one of them. */
-#ifndef SW_KERNELS_SEGMENTER_H
-#define SW_KERNELS_SEGMENTER_H
+#pragma once
 
 #include "format/seq/range.h"
 #include "kernels/inter_sequence.h"
@@ -56,5 +55,3 @@ SW_MUST_USE sw_status sw_locate(sw_locator *locator, const sw_profile *profile,
                                 sw_ranges *found, sw_error *err);
 
 void sw_locator_free(sw_locator *locator);
-
-#endif

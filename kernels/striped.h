@@ -1,7 +1,6 @@
 /* A query in Farrar's layout for the striped kernel, and the states that the kernel computes from
  * it. */
-#ifndef SW_KERNELS_STRIPED_H
-#define SW_KERNELS_STRIPED_H
+#pragma once
 
 #include "kernels/kernel_set.h"
 #include "kernels/workspace.h"
@@ -55,5 +54,3 @@ static inline int32_t sw_striped_best(const sw_striped_profile *striped, const u
 
 /* The first position with that score, which only the state's own column may have reached. */
 uint32_t sw_striped_best_position(const sw_striped_profile *striped, const uint8_t *state);
-
-#endif

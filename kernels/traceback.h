@@ -1,6 +1,5 @@
 /* The alignments of a pair, in bounded memory. */
-#ifndef SW_KERNELS_TRACEBACK_H
-#define SW_KERNELS_TRACEBACK_H
+#pragma once
 
 #include "format/base/buffer.h"
 #include "kernels/path.h"
@@ -50,5 +49,3 @@ SW_MUST_USE sw_status sw_trace_next(sw_traceback *traceback, int32_t least, int3
                                     sw_path *out, sw_error *err);
 
 void sw_traceback_free(sw_traceback *traceback);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a caller lends to a kernel: working memory, and a way to be stopped. */
-#ifndef SW_KERNELS_WORKSPACE_H
-#define SW_KERNELS_WORKSPACE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -49,5 +48,3 @@ static inline sw_status sw_stop_check(sw_stop stop, sw_error *err)
 {
     return stop.is_due && stop.is_due(stop.context) ? sw_stopped(err) : SW_OK;
 }
-
-#endif

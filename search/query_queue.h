@@ -1,6 +1,5 @@
 /* The query queue: the queries that wait for a scan, which takes them in groups. */
-#ifndef SW_SEARCH_QUERY_QUEUE_H
-#define SW_SEARCH_QUERY_QUEUE_H
+#pragma once
 
 #include <pthread.h>
 
@@ -57,5 +56,3 @@ void sw_query_queue_stop(sw_query_queue *queue);
 
 /* After a stop. */
 void sw_query_queue_free(sw_query_queue *queue);
-
-#endif

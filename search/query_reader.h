@@ -1,7 +1,6 @@
 /* Queries on their way into the query queue: from a caller's strings, or from a file, which a
  * thread of its own reads. */
-#ifndef SW_SEARCH_QUERY_READER_H
-#define SW_SEARCH_QUERY_READER_H
+#pragma once
 
 #include "format/base/pool.h"
 #include "search/query_queue.h"
@@ -34,5 +33,3 @@ SW_MUST_USE sw_status sw_query_reader_start(sw_query_reader *reader, const char 
 
 /* After the queue has been stopped. It waits for the thread. */
 void sw_query_reader_free(sw_query_reader *reader);
-
-#endif

@@ -1,7 +1,6 @@
 /* The result queue: ranked queries go in and their results come out in order. The pool aligns them
  * meanwhile, as far ahead as a bounded memory allows. */
-#ifndef SW_SEARCH_RESULT_QUEUE_H
-#define SW_SEARCH_RESULT_QUEUE_H
+#pragma once
 
 #include "search/align/align.h"
 
@@ -63,5 +62,3 @@ void sw_result_queue_stop(sw_result_queue *queue);
 
 /* After a stop. It waits for the pool. */
 void sw_result_queue_free(sw_result_queue *queue);
-
-#endif

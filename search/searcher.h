@@ -1,6 +1,5 @@
 /* What the searches of one searcher share. */
-#ifndef SW_SEARCH_SEARCHER_H
-#define SW_SEARCH_SEARCHER_H
+#pragma once
 
 #include "search/align/traceback.h"
 #include "search/scan/device.h"
@@ -12,5 +11,3 @@ struct sw_searcher {
     sw_device device;
     sw_tracers tracers;
 };
-
-#endif

@@ -1,7 +1,6 @@
 /* The harness of the C tests. Each program calls RUN() for its cases, returns check_done() from
  * main, and so prints TAP. */
-#ifndef SW_TESTS_CHECK_H
-#define SW_TESTS_CHECK_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdio.h>
@@ -66,5 +65,3 @@ static inline int check_done(void)
 {
     return printf("1..%d\n", check_cases) < 0;
 }
-
-#endif

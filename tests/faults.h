@@ -1,6 +1,5 @@
 /* Makes one call of a kind fail, in a program that is linked with $(wrap_faulty_calls). */
-#ifndef SW_TESTS_FAULTS_H
-#define SW_TESTS_FAULTS_H
+#pragma once
 
 #include <errno.h>
 #include <pthread.h>
@@ -59,5 +58,3 @@ WRAP(WRITE, ssize_t, -1, write, (int a, const void *b, size_t c), (a, b, PART(c)
 WRAP(SYNC, int, -1, fsync, (int a), (a))
 WRAP(RENAME, int, -1, linkat, (int a, const char *b, int c, const char *d, int e), (a, b, c, d, e))
 WRAP(RENAME, int, -1, renameat, (int a, const char *b, int c, const char *d), (a, b, c, d))
-
-#endif

@@ -1,6 +1,5 @@
 /* Files for the C tests, in a folder of their own that goes when the program ends. */
-#ifndef SW_TESTS_FOLDER_H
-#define SW_TESTS_FOLDER_H
+#pragma once
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -79,5 +78,3 @@ static inline bool file_holds(const char *path, const void *bytes, size_t size)
     sw_buffer_free(&content);
     return same;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Seeded random numbers that are the same on every machine. */
-#ifndef SW_TESTS_RANDOM_H
-#define SW_TESTS_RANDOM_H
+#pragma once
 
 #include <stdint.h>
 
@@ -16,5 +15,3 @@ static inline int32_t random_between(uint64_t *state, int32_t low, int32_t high)
 {
     return low + (int32_t)random_below(state, (uint32_t)(high - low) + 1);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Reads a database in every way there is, and compares what the ways give. */
-#ifndef SW_TESTS_SWDB_EXERCISE_H
-#define SW_TESTS_SWDB_EXERCISE_H
+#pragma once
 
 #include <string.h>
 
@@ -136,5 +135,3 @@ static inline sw_buffer records_as_text(const sw_db *db)
     sw_db_cursor_free(cursor);
     return text;
 }
-
-#endif

@@ -1,8 +1,7 @@
 /* Makes the checksums of a database right again, whatever has been done to its tables, so that the
  * checks behind them are reached. The content hash and the checksums of records stay as
  * they are. */
-#ifndef SW_TESTS_SWDB_REPAIR_H
-#define SW_TESTS_SWDB_REPAIR_H
+#pragma once
 
 #include <string.h>
 
@@ -97,5 +96,3 @@ static inline void repair_checksums(uint8_t *bytes, size_t size)
     file.header.checksum = swdb_header_checksum(&file.header);
     memcpy(bytes, &file.header, sizeof file.header);
 }
-
-#endif

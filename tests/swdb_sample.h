@@ -1,6 +1,5 @@
 /* Random records, and databases made of them. */
-#ifndef SW_TESTS_SWDB_SAMPLE_H
-#define SW_TESTS_SWDB_SAMPLE_H
+#pragma once
 
 #include "format/db.h"
 #include "format/seq/alphabet.h"
@@ -80,5 +79,3 @@ static inline bool error_says(const char *words)
 {
     return strstr(sw_error_text(&check_error), words) != NULL;
 }
-
-#endif

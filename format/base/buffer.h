@@ -1,6 +1,5 @@
 /* Memory that grows: a run of bytes, a typed array, or an arena. */
-#ifndef SW_FORMAT_BASE_BUFFER_H
-#define SW_FORMAT_BASE_BUFFER_H
+#pragma once
 
 #include <stdlib.h>
 
@@ -82,5 +81,3 @@ void *sw_arena_take(sw_arena *arena, size_t size);
 char *sw_arena_text(sw_arena *arena, const void *bytes, size_t size);
 
 void sw_arena_free(sw_arena *arena);
-
-#endif

@@ -1,6 +1,5 @@
 /* Time, for measuring and for waiting. */
-#ifndef SW_FORMAT_BASE_CLOCK_H
-#define SW_FORMAT_BASE_CLOCK_H
+#pragma once
 
 #include <pthread.h>
 #include <stdbool.h>
@@ -13,5 +12,3 @@ struct timespec sw_time_after(clockid_t clock, double seconds);
 
 /* Wait for a signal until sw_seconds() reaches `deadline`. False if it has. */
 bool sw_wait_until(pthread_cond_t *signal, pthread_mutex_t *lock, double deadline);
-
-#endif

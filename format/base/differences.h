@@ -1,6 +1,5 @@
 /* How far two runs of bytes differ. */
-#ifndef SW_FORMAT_BASE_DIFFERENCES_H
-#define SW_FORMAT_BASE_DIFFERENCES_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -31,5 +30,3 @@ static inline bool sw_nearly_within(sw_placed_bytes one, sw_placed_bytes other, 
         different += a[i] != b[i];
     return different <= most;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Files: whole reads and writes, with failures that name the file, and temporary files. */
-#ifndef SW_FORMAT_BASE_FILE_H
-#define SW_FORMAT_BASE_FILE_H
+#pragma once
 
 #include <sys/stat.h>
 #include <sys/types.h>
@@ -82,5 +81,3 @@ const char *sw_temporary_directory(void);
 
 /* A private file in `directory` that is gone once *fd is closed. */
 SW_MUST_USE sw_status sw_scratch_open(const char *directory, int *fd, sw_error *err);
-
-#endif

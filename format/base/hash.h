@@ -1,6 +1,5 @@
 /* Fingerprints: 64-bit hashes that tell whether two things are the same. */
-#ifndef SW_FORMAT_BASE_HASH_H
-#define SW_FORMAT_BASE_HASH_H
+#pragma once
 
 #include <stdint.h>
 #include <xxhash.h>
@@ -12,5 +11,3 @@ static inline uint64_t sw_fingerprint(uint64_t so_far, const void *bytes, size_t
 }
 
 #define SW_FOLD(so_far, value) sw_fingerprint((so_far), &(value), sizeof(value))
-
-#endif

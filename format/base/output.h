@@ -1,7 +1,6 @@
 /* The outputs of one run. A file whose name ends in .gz or .zst is compressed, none takes its
  * name until all are complete and on disk, and none may overwrite an input. */
-#ifndef SW_FORMAT_BASE_OUTPUT_H
-#define SW_FORMAT_BASE_OUTPUT_H
+#pragma once
 
 #include "format/base/buffer.h"
 #include "format/base/replace.h"
@@ -77,5 +76,3 @@ SW_MUST_USE sw_status sw_guard_output(sw_guard *guard, const char *path, sw_erro
 SW_MUST_USE sw_status sw_guard_check(const sw_guard *guard, const char *path, sw_error *err);
 
 void sw_guard_free(sw_guard *guard);
-
-#endif

@@ -1,7 +1,6 @@
 /* Threads: a pool that shares out loops and tasks, one thread in the background, and how many
  * the machine allows. Any thread may use a pool, its own too. */
-#ifndef SW_FORMAT_BASE_POOL_H
-#define SW_FORMAT_BASE_POOL_H
+#pragma once
 
 #include <pthread.h>
 
@@ -68,5 +67,3 @@ unsigned sw_usable_cpus(void);
 /* The tightest CPU quota, rounded up, of the cgroups that the file `membership` lists and of their
  * ancestors, with the hierarchies mounted at `root`. UINT_MAX if none can be read. */
 unsigned sw_cgroup_cpus(const char *membership, const char *root);
-
-#endif

@@ -1,7 +1,6 @@
 /* Appending text to a buffer. The first failure sticks, so a caller needs no check after each
  * piece, and sw_text_end() reports it. */
-#ifndef SW_FORMAT_BASE_PRINTER_H
-#define SW_FORMAT_BASE_PRINTER_H
+#pragma once
 
 #include <string.h>
 
@@ -62,5 +61,3 @@ void sw_put_again(sw_text *text, size_t mark,
 
 /* Text from an input. A tab becomes a space and any other control character \xNN. */
 void sw_put_escaped(sw_text *text, const char *bytes, size_t size);
-
-#endif

@@ -1,6 +1,5 @@
 /* Writing a file so that its path holds the old content or the new, whole, at every moment. */
-#ifndef SW_FORMAT_BASE_REPLACE_H
-#define SW_FORMAT_BASE_REPLACE_H
+#pragma once
 
 #include "format/base/status.h"
 
@@ -56,5 +55,3 @@ void sw_replace_close(sw_replacement *replacement);
 /* Remove the temporary file of every open replacement. For a signal handler that goes on to end
  * the process; async-signal-safe. */
 void sw_replace_abandon_all(void);
-
-#endif

@@ -1,7 +1,6 @@
 /* Stable sorts by a 64-bit key: of fixed entries in memory, and of items of any size in bounded
  * memory. */
-#ifndef SW_FORMAT_BASE_SORTER_H
-#define SW_FORMAT_BASE_SORTER_H
+#pragma once
 
 #include "format/base/status.h"
 
@@ -42,5 +41,3 @@ SW_MUST_USE sw_status sw_sorter_next(sw_sorter *sorter, sw_sort_item *item, sw_e
 
 /* Takes NULL. */
 void sw_sorter_free(sw_sorter *sorter);
-
-#endif

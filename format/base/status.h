@@ -1,7 +1,6 @@
 /* How library code reports without printing: it returns a status, describes the fault in an
  * sw_error, and sends warnings and progress to an observer. */
-#ifndef SW_FORMAT_BASE_STATUS_H
-#define SW_FORMAT_BASE_STATUS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -38,5 +37,3 @@ void sw_error_move(sw_error *to, sw_error *from);
 SW_PRINTF(3)
 void sw_tell(const sw_observer *observer, sw_severity severity, const char *format, ...);
 void sw_progress(const sw_observer *observer, const char *unit, double done, double total);
-
-#endif

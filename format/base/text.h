@@ -1,6 +1,5 @@
 /* Showing bytes that came from outside, which need not be UTF-8, or harmless to a terminal. */
-#ifndef SW_FORMAT_BASE_TEXT_H
-#define SW_FORMAT_BASE_TEXT_H
+#pragma once
 
 #include "format/base/buffer.h"
 
@@ -19,5 +18,3 @@ SW_MUST_USE sw_status sw_append_unescaped(sw_buffer *out, const char *text, size
 /* Append `text` as a JSON string, quotes included. */
 SW_MUST_USE sw_status sw_append_json_string(sw_buffer *out, const char *text, size_t size,
                                             sw_error *err);
-
-#endif

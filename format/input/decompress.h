@@ -1,6 +1,5 @@
 /* Decompression of any run of gzip members and zstd frames, from bytes that come in pieces. */
-#ifndef SW_FORMAT_INPUT_DECOMPRESS_H
-#define SW_FORMAT_INPUT_DECOMPRESS_H
+#pragma once
 
 #include "format/base/file.h"
 
@@ -46,5 +45,3 @@ typedef struct {
  * not start with `magic`, only its start is. Close out->file.fd after a failure too. */
 SW_MUST_USE sw_status sw_binary_open(const char *path, const char *magic, sw_binary *out,
                                      sw_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* The one FASTA reader, for databases and queries alike. It never seeks. */
-#ifndef SW_FORMAT_INPUT_FASTA_H
-#define SW_FORMAT_INPUT_FASTA_H
+#pragma once
 
 #include "format/base/buffer.h"
 #include "format/seq/alphabet.h"
@@ -64,5 +63,3 @@ SW_MUST_USE sw_status sw_fasta_read_letters(const char *name, const char *letter
 
 /* Whether nearly all of these residue codes are bases, with at least four kinds among them. */
 bool sw_looks_like_nucleotides(const uint8_t *codes, size_t length);
-
-#endif

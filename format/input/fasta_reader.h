@@ -3,8 +3,7 @@
  *   fasta_sequences.c  gathers and checks the sequence of a record
  *   fasta_residues.c   turns one line into residue codes, and classifies it
  *   fasta_diagnoses.c  words the faults and warnings */
-#ifndef SW_FORMAT_INPUT_FASTA_READER_H
-#define SW_FORMAT_INPUT_FASTA_READER_H
+#pragma once
 
 #include "format/input/fasta.h"
 #include "format/input/lines.h"
@@ -188,5 +187,3 @@ SW_MUST_USE sw_status sw_fasta_finish_sequence(sw_fasta *fasta, sw_error *err);
 
 /* At the end of the input: judge what only all its records together show. */
 SW_MUST_USE sw_status sw_fasta_conclude_sequences(sw_fasta *fasta, sw_error *err);
-
-#endif

@@ -5,8 +5,7 @@
  * the records can tell what a line means. After reading, call sw_id_list_take_literal() for each of
  * `literals` that names a record, then sw_id_list_settle(), and then refuse the list if one of
  * `others` names a record that `ids` do not. sw_db_read_id_list() does all that for databases. */
-#ifndef SW_FORMAT_INPUT_ID_LISTS_H
-#define SW_FORMAT_INPUT_ID_LISTS_H
+#pragma once
 
 #include "format/base/buffer.h"
 
@@ -46,5 +45,3 @@ void sw_id_list_settle(sw_id_list *list);
 SW_MUST_USE sw_status sw_id_list_refuse(const sw_id_list *list, size_t other, sw_error *err);
 
 void sw_id_list_free(sw_id_list *list);
-
-#endif

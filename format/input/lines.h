@@ -1,8 +1,7 @@
 /* Lines of text from a file or a pipe, whatever their compression and line ends. Files get joined
  * with cat, so both may change at the start of any line. A file that starts with the byte-order
  * mark of UTF-16 becomes UTF-8. Errors give the cause alone. */
-#ifndef SW_FORMAT_INPUT_LINES_H
-#define SW_FORMAT_INPUT_LINES_H
+#pragma once
 
 #include <iconv.h>
 
@@ -108,5 +107,3 @@ static inline sw_line sw_trimmed(sw_line line)
 
 /* The size of the id that starts a trimmed line: as in a header, or up to a no-break space. */
 size_t sw_id_size(sw_line line);
-
-#endif

@@ -1,7 +1,6 @@
 /* Tables of text, in any form that format/input/lines.h reads: their rows, and the fields of a
  * row. */
-#ifndef SW_FORMAT_INPUT_TABLE_H
-#define SW_FORMAT_INPUT_TABLE_H
+#pragma once
 
 #include "format/input/lines.h"
 
@@ -47,5 +46,3 @@ size_t sw_column_named(sw_fields heading, const char *const *names);
 
 /* The column that a heading names for ids, or SW_NO_COLUMN. */
 size_t sw_find_id_column(sw_fields heading);
-
-#endif

@@ -1,7 +1,6 @@
 /* Residue codes, as stored in a database: 'A' to 'Z' are 0 to 25, and '*' is 26.
  * Nucleotides have the codes of their IUPAC letters; U is stored as T, and X as N. */
-#ifndef SW_FORMAT_SEQ_ALPHABET_H
-#define SW_FORMAT_SEQ_ALPHABET_H
+#pragma once
 
 #include <stdint.h>
 
@@ -27,5 +26,3 @@ static inline int sw_residue_code(int letter)
         return letter - 'a';
     return letter == '*' ? SW_STOP_CODE : -1;
 }
-
-#endif

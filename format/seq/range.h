@@ -1,6 +1,5 @@
 /* Ranges of a sequence. */
-#ifndef SW_FORMAT_SEQ_RANGE_H
-#define SW_FORMAT_SEQ_RANGE_H
+#pragma once
 
 #include "format/base/buffer.h"
 
@@ -29,5 +28,3 @@ static inline void sw_ranges_join(sw_ranges *ranges)
     }
     ranges->count = count;
 }
-
-#endif

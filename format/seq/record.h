@@ -1,7 +1,6 @@
 /* One sequence with its header, wherever it came from, and the ids and accessions in that
  * header. */
-#ifndef SW_FORMAT_SEQ_RECORD_H
-#define SW_FORMAT_SEQ_RECORD_H
+#pragma once
 
 #include "format/base/buffer.h"
 
@@ -89,5 +88,3 @@ SW_MUST_USE sw_status sw_append_accession(sw_buffer *out, const char *id, size_t
  * record, X53318; and otherwise all of it. */
 SW_MUST_USE sw_status sw_append_untagged(sw_buffer *out, const char *name, size_t length,
                                          sw_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* Ids as BLAST shows them after makeblastdb -parse_seqids. */
-#ifndef SW_FORMAT_SEQ_SEQID_H
-#define SW_FORMAT_SEQ_SEQID_H
+#pragma once
 
 #include "format/base/printer.h"
 
@@ -14,5 +13,3 @@ typedef enum {
 } sw_seqid_form;
 
 void sw_put_seqid(sw_text *text, const char *id, size_t length, sw_seqid_form form);
-
-#endif

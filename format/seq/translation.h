@@ -1,6 +1,5 @@
 /* Bases and their translation. Bases and amino acids are the codes of format/seq/alphabet.h. */
-#ifndef SW_FORMAT_SEQ_TRANSLATION_H
-#define SW_FORMAT_SEQ_TRANSLATION_H
+#pragma once
 
 #include "format/seq/range.h"
 
@@ -53,5 +52,3 @@ sw_range sw_frame_source(sw_frame frame, sw_range residues);
 
 /* Write `count` residues, from the letters that sw_frame_source() names for them. */
 void sw_frame_read(sw_frame frame, const uint8_t *source, uint32_t count, uint8_t *out);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a build is asked to do, and what it reports. format/db.h starts one. */
-#ifndef SW_FORMAT_SWDB_BUILD_OPTIONS_H
-#define SW_FORMAT_SWDB_BUILD_OPTIONS_H
+#pragma once
 
 #include "format/base/status.h"
 #include "format/seq/alphabet.h"
@@ -51,5 +50,3 @@ typedef struct {
      * the file. */
     sw_status (*before_commit)(const sw_build_result *result, int fd, sw_error *err);
 } sw_build_options;
-
-#endif

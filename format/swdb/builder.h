@@ -1,8 +1,7 @@
 /* A database in the making. Records go in one by one, and their parts go to sorters (builder.c).
  * Their taxa are worked out on the side (build_taxa.c). Writing then takes each section from its
  * sorter in file order (write.c). */
-#ifndef SW_FORMAT_SWDB_BUILDER_H
-#define SW_FORMAT_SWDB_BUILDER_H
+#pragma once
 
 #include <xxhash.h>
 
@@ -186,5 +185,3 @@ SW_MUST_USE sw_status swdb_inherit_title(swdb_builder *builder, const char *titl
  * that it replaces: the title in an update or a refresh, and the taxonomy. Fail if that database
  * has taxa for which the build has no source. */
 SW_MUST_USE sw_status swdb_inherit(swdb_builder *builder, sw_error *err);
-
-#endif

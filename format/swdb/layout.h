@@ -1,7 +1,6 @@
 /* Format version 1, as swdb(5) specifies it. Only little-endian machines are supported, so these
  * structures are the bytes of the file. */
-#ifndef SW_FORMAT_SWDB_LAYOUT_H
-#define SW_FORMAT_SWDB_LAYOUT_H
+#pragma once
 
 #include "format/base/buffer.h"
 #include "format/taxa/taxon.h"
@@ -176,5 +175,3 @@ void swdb_sort_words(swdb_words *words);
 SW_MUST_USE sw_status swdb_accession_keys(const char *header, uint32_t length, uint32_t id_length,
                                           uint64_t id_key, uint32_t *features, swdb_words *keys,
                                           sw_error *err);
-
-#endif

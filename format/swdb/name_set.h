@@ -3,8 +3,7 @@
  * A name that is the id of some record means those records alone: it is found exactly. Any other
  * is found loosely, in each record that has it among the names of format/seq/record.h. There, a
  * missing version on either side matches any. */
-#ifndef SW_FORMAT_SWDB_NAME_SET_H
-#define SW_FORMAT_SWDB_NAME_SET_H
+#pragma once
 
 #include "format/input/id_lists.h"
 #include "format/seq/record.h"
@@ -48,5 +47,3 @@ bool sw_name_set_settle(sw_name_set *set);
 bool sw_name_set_has_found(const sw_name_set *set, size_t name);
 
 void sw_name_set_free(sw_name_set *set);
-
-#endif

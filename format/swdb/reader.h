@@ -1,6 +1,5 @@
 /* What the parts of the reader share. Each swdb_read function checks what it returns. */
-#ifndef SW_FORMAT_SWDB_READER_H
-#define SW_FORMAT_SWDB_READER_H
+#pragma once
 
 #include <zstd.h>
 
@@ -136,5 +135,3 @@ void swdb_node_texts(const swdb_tree_page *page, const swdb_node *node,
 /* Check how a page and its nodes link to others, and add their number to *nodes. */
 SW_MUST_USE sw_status swdb_check_tree_page(const sw_db *db, uint64_t number, uint64_t *nodes,
                                            sw_error *err);
-
-#endif

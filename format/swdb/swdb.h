@@ -1,7 +1,6 @@
 /* Reading a database. Everything is copied out of the file and checked on the copy, so a file
  * that changes beneath a reader gives an error, never a signal or a wrong answer. */
-#ifndef SW_FORMAT_SWDB_SWDB_H
-#define SW_FORMAT_SWDB_SWDB_H
+#pragma once
 
 #include "format/input/id_lists.h"
 #include "format/seq/record.h"
@@ -179,5 +178,3 @@ typedef sw_status (*sw_diff_visitor)(void *context, sw_id_change change, const c
  * databases: large ones take a scratch file under $TMPDIR. */
 SW_MUST_USE sw_status sw_db_diff(const sw_db *older, const sw_db *newer, sw_diff_visitor visit,
                                  void *context, sw_error *err);
-
-#endif

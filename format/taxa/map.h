@@ -1,6 +1,5 @@
 /* Joins the names of records with a map from accessions to taxa. Neither needs to fit in memory. */
-#ifndef SW_FORMAT_TAXA_MAP_H
-#define SW_FORMAT_TAXA_MAP_H
+#pragma once
 
 #include "format/base/sorter.h"
 #include "format/seq/record.h"
@@ -28,5 +27,3 @@ SW_MUST_USE sw_status sw_taxon_map_join(sw_taxon_map *map, const char *path,
 
 /* Takes NULL. */
 void sw_taxon_map_free(sw_taxon_map *map);
-
-#endif

@@ -1,6 +1,5 @@
 /* Taxa, by NCBI's numbers, and how they are written in text. */
-#ifndef SW_FORMAT_TAXA_TAXON_H
-#define SW_FORMAT_TAXA_TAXON_H
+#pragma once
 
 #include "format/base/buffer.h"
 #include "format/input/id_lists.h"
@@ -55,5 +54,3 @@ void sw_sort_taxa(sw_taxon_array *taxa);
 
 /* Read and settle a list of taxa, each as sw_parse_taxa() takes it. */
 SW_MUST_USE sw_status sw_taxon_list_read(const char *path, sw_id_list *list, sw_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* A taxonomy in memory, for a new database: from NCBI's dump, or from other databases. */
-#ifndef SW_FORMAT_TAXA_TREE_H
-#define SW_FORMAT_TAXA_TREE_H
+#pragma once
 
 #include "format/taxa/taxon.h"
 
@@ -48,5 +47,3 @@ typedef struct {
 SW_MUST_USE sw_status sw_tree_read_dump(sw_tree *tree, const sw_dump *dump, sw_error *err);
 
 void sw_tree_free(sw_tree *tree);
-
-#endif

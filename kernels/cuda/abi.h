@@ -1,7 +1,6 @@
 /* What the host and the CUDA kernels agree on. Launch arguments are not type-checked, so all
  * kernels take the one struct at the end of this file. docs/search.md explains the words. */
-#ifndef SW_KERNELS_CUDA_ABI_H
-#define SW_KERNELS_CUDA_ABI_H
+#pragma once
 
 #include <stdint.h>
 
@@ -214,5 +213,3 @@ typedef struct {
 
 /* The compiled kernels, for every card chosen at configure time. */
 extern const unsigned char sw_cuda_image[];
-
-#endif

@@ -1,7 +1,6 @@
 /* Turns batches, as they lie in the file, into bundles. A block makes one bundle, and a warp one
  * stream. */
-#ifndef SW_KERNELS_CUDA_ARRANGE_CUH
-#define SW_KERNELS_CUDA_ARRANGE_CUH
+#pragma once
 
 #include "kernels/cuda/abi.h"
 
@@ -48,5 +47,3 @@ __device__ inline void arrange(const sw_gpu_launch &launch)
         sw_gpu_stream_start(&bundle, stream + 1) +
             (end == bundle.subjects ? SW_GPU_READ_AHEAD : 0));
 }
-
-#endif

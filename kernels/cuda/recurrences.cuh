@@ -1,8 +1,7 @@
 /* The three scans' recurrences, and the arithmetic that they run in. A strip is one thread's rows
  * of two queries, which it advances a column at a time. docs/search.md shows why no scan loses a
  * hit. */
-#ifndef SW_KERNELS_CUDA_RECURRENCES_CUH
-#define SW_KERNELS_CUDA_RECURRENCES_CUH
+#pragma once
 
 #include <cuda_fp16.h>
 
@@ -337,5 +336,3 @@ template <class, int GAP_OPEN, int GAP_EXTEND> struct CoarseStrip {
         return up;
     }
 };
-
-#endif

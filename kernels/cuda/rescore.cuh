@@ -1,8 +1,7 @@
 /* The list of pairs that passed a scan, and their exact 32-bit scores. The scan has found the rows
  * where an alignment may end, so both sequences are read backwards from there, until no path from
  * those rows is above zero. docs/search.md shows why that is enough. */
-#ifndef SW_KERNELS_CUDA_RESCORE_CUH
-#define SW_KERNELS_CUDA_RESCORE_CUH
+#pragma once
 
 #include "kernels/cuda/abi.h"
 
@@ -264,5 +263,3 @@ __device__ inline void rescore(const sw_gpu_launch &launch)
             rescore_pair(launch, index, 1);
     }
 }
-
-#endif

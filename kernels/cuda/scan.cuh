@@ -1,7 +1,6 @@
 /* The scan: each block takes a chain of query tiles and some bundles of subjects, loads each tile
  * into shared memory, sweeps it over the subjects, and lists the pairs that reach their floor. */
-#ifndef SW_KERNELS_CUDA_SCAN_CUH
-#define SW_KERNELS_CUDA_SCAN_CUH
+#pragma once
 
 #include "kernels/cuda/recurrences.cuh"
 #include "kernels/cuda/rescore.cuh"
@@ -303,5 +302,3 @@ template <class Form, class Strip> __device__ void scan(const sw_gpu_launch &lau
         scan_item<Form, Strip>(launch, chain, (taken - first_item) * bundles, loaded);
     }
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The operations of both AVX-512 sets. */
-#ifndef SW_KERNELS_SIMD_AVX512_H
-#define SW_KERNELS_SIMD_AVX512_H
+#pragma once
 
 #include <immintrin.h>
 
@@ -40,5 +39,3 @@ INLINE vec shift_up(vec a, unsigned bytes)
            : bytes == 16 ? by_16
                          : _mm512_alignr_epi32(a, zero, 8);
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* The inter-sequence kernel: the bound and the exact score, with one subject in each lane.
  * docs/cpu.md has the bound's proof. */
-#ifndef SW_KERNELS_SIMD_INTER_SEQUENCE_KERNEL_H
-#define SW_KERNELS_SIMD_INTER_SEQUENCE_KERNEL_H
+#pragma once
 
 #include "kernels/simd/operations.h"
 
@@ -225,5 +224,3 @@ static TARGET void inter_sequence(const sw_inter_sequence_task *task)
     else
         scan_width(4, task);
 }
-
-#endif

@@ -2,8 +2,7 @@
  * TARGET, includes the kernels, and defines these. TARGET marks the only functions that may use the
  * set, so the build needs no special flags. Every `width` and `bytes` is a constant
  * once inlined. */
-#ifndef SW_KERNELS_SIMD_OPERATIONS_H
-#define SW_KERNELS_SIMD_OPERATIONS_H
+#pragma once
 
 #include "kernels/kernel_set.h"
 
@@ -45,5 +44,3 @@ INLINE vec cost_of(unsigned width, int64_t cost)
 {
     return splat(width, sw_lane_clamp(width, cost));
 }
-
-#endif

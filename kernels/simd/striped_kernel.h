@@ -6,8 +6,7 @@
  *
  * Two gaps that touch cost the same in either order, so only one order is followed: subject
  * residues first. */
-#ifndef SW_KERNELS_SIMD_STRIPED_KERNEL_H
-#define SW_KERNELS_SIMD_STRIPED_KERNEL_H
+#pragma once
 
 #include <string.h>
 
@@ -218,5 +217,3 @@ static TARGET uint32_t striped(const sw_striped_task *task)
            : task->width == 2 ? sweep_width(2, task)
                               : sweep_width(4, task);
 }
-
-#endif

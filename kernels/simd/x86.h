@@ -1,6 +1,5 @@
 /* The operations that differ among the x86 sets only in the prefix of their names, X86(). */
-#ifndef SW_KERNELS_SIMD_X86_H
-#define SW_KERNELS_SIMD_X86_H
+#pragma once
 
 #include "kernels/simd/inter_sequence_kernel.h"
 #include "kernels/simd/striped_kernel.h"
@@ -48,6 +47,4 @@ INLINE vec look_up(const uint8_t *table, vec codes)
     return X86(shuffle_epi8)(repeat_16(table), X86(adds_epu8)(codes, splat(1, 0x70))) |
            X86(shuffle_epi8)(repeat_16(table + 16), add(1, codes, splat(1, -16)));
 }
-#endif
-
 #endif

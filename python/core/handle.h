@@ -3,8 +3,7 @@
  * The GIL guards these fields. Closing never waits for another thread: it cancels, and whoever ends
  * the last use releases the library's object. A forked child has none of that object's threads, so
  * there it is neither used nor released. */
-#ifndef SW_PYTHON_CORE_HANDLE_H
-#define SW_PYTHON_CORE_HANDLE_H
+#pragma once
 
 #include "python/core/messages.h"
 
@@ -54,5 +53,3 @@ bool swpy_handle_conclude(swpy_handle *self, sw_status status, sw_error *err);
         statement;                                                                                 \
         PyEval_RestoreThread(thread);                                                              \
     } while (0)
-
-#endif

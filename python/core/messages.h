@@ -1,6 +1,5 @@
 /* The library's messages and failures, as Python's warnings and exceptions. */
-#ifndef SW_PYTHON_CORE_MESSAGES_H
-#define SW_PYTHON_CORE_MESSAGES_H
+#pragma once
 
 #include <Python.h>
 #include <stdatomic.h>
@@ -25,5 +24,3 @@ void swpy_raise(sw_status status, PyObject *text);
 
 /* End a call of the library: pass on what waits in `inbox`, raise a failure, and clear `err`. */
 bool swpy_conclude(swpy_inbox *inbox, sw_status status, sw_error *err);
-
-#endif

@@ -1,8 +1,7 @@
 /* The structures of swsearch.h to and from Python, by the tables that fields.py makes of it.
  *
  * Here and in the rest of the extension, NULL or false means that an exception is set. */
-#ifndef SW_PYTHON_CORE_STRUCTS_H
-#define SW_PYTHON_CORE_STRUCTS_H
+#pragma once
 
 #include <Python.h>
 
@@ -23,5 +22,3 @@ const char *const *swpy_texts(PyObject *tuple, size_t *count, PyObject *kept);
 
 /* Bytes that are not UTF-8 become lone surrogates, as in file names. NULL becomes None. */
 PyObject *swpy_text(const char *text);
-
-#endif

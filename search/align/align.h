@@ -1,6 +1,5 @@
 /* The align stage: from a query's candidates to its result. */
-#ifndef SW_SEARCH_ALIGN_ALIGN_H
-#define SW_SEARCH_ALIGN_ALIGN_H
+#pragma once
 
 #include "search/align/select.h"
 
@@ -28,5 +27,3 @@ uint64_t sw_align_proof_size(const sw_mode *mode, const sw_cutoffs *cutoffs);
 SW_MUST_USE sw_status sw_align_prove(const sw_aligning *aligning, const sw_query *query,
                                      const sw_scored *candidates, size_t count, int32_t *floor,
                                      sw_error *err);
-
-#endif

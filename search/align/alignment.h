@@ -1,6 +1,5 @@
 /* From a traced path to the alignment that the library's callers see. */
-#ifndef SW_SEARCH_ALIGN_ALIGNMENT_H
-#define SW_SEARCH_ALIGN_ALIGNMENT_H
+#pragma once
 
 #include "format/base/buffer.h"
 #include "search/align/traceback.h"
@@ -10,5 +9,3 @@
 SW_MUST_USE sw_status sw_describe_alignment(const sw_traced *traced, const sw_mode *mode,
                                             bool with_rows, sw_arena *arena, sw_alignment *out,
                                             sw_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* Where the wanted alignments of a query's candidates can lie. */
-#ifndef SW_SEARCH_ALIGN_BOXES_H
-#define SW_SEARCH_ALIGN_BOXES_H
+#pragma once
 
 #include "search/align/traceback.h"
 
@@ -8,5 +7,3 @@
 SW_MUST_USE sw_status sw_find_boxes(const sw_aligning *aligning, const sw_query *query,
                                     const sw_scored *candidates, size_t count, sw_boxes *boxes,
                                     sw_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* What each alignment must reach by itself. docs/filters.md has the rules. */
-#ifndef SW_SEARCH_ALIGN_FILTERS_H
-#define SW_SEARCH_ALIGN_FILTERS_H
+#pragma once
 
 #include "format/seq/range.h"
 #include "kernels/profile.h"
@@ -27,5 +26,3 @@ static inline sw_range sw_query_range_of(const sw_alignment *alignment)
     return (sw_range){SW_MIN(alignment->query_start, alignment->query_end) - 1,
                       SW_MAX(alignment->query_start, alignment->query_end)};
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* From candidates to the hits that the library's callers see: their alignments that pass the
  * filters, their headers and their taxa. */
-#ifndef SW_SEARCH_ALIGN_HITS_H
-#define SW_SEARCH_ALIGN_HITS_H
+#pragma once
 
 #include "format/base/buffer.h"
 #include "search/align/traceback.h"
@@ -14,5 +13,3 @@ sw_entry *sw_entry_of(const sw_record *record, bool with_letters, sw_arena *aren
 SW_MUST_USE sw_status sw_make_hits(const sw_aligning *aligning, const sw_query *query,
                                    const sw_scored *candidates, size_t count, sw_hit **hits,
                                    sw_arena *arenas, size_t arena_count, sw_error *err);
-
-#endif

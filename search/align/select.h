@@ -1,7 +1,6 @@
 /* Selection: choosing the hits where scores alone cannot. Candidates are aligned best first, and
  * only until those that are left can change nothing. */
-#ifndef SW_SEARCH_ALIGN_SELECT_H
-#define SW_SEARCH_ALIGN_SELECT_H
+#pragma once
 
 #include "search/align/hits.h"
 
@@ -19,5 +18,3 @@ void sw_hit_set_free(sw_hit_set *set);
 SW_MUST_USE sw_status sw_select_hits(const sw_aligning *aligning, const sw_query *query,
                                      const sw_scored *candidates, size_t count, sw_hit_set *out,
                                      sw_error *err);
-
-#endif

@@ -1,7 +1,6 @@
 /* The one interface to traceback. A caller lists the subjects of a query, and for each the boxes in
  * which alignments are wanted. It then reads their paths, subject by subject, on the pool. */
-#ifndef SW_SEARCH_ALIGN_TRACEBACK_H
-#define SW_SEARCH_ALIGN_TRACEBACK_H
+#pragma once
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -115,5 +114,3 @@ SW_MUST_USE sw_status sw_tracer_fetch(sw_tracer *tracer, sw_frame frame, sw_rang
 /* Set the score of each protein to the job's against it. */
 SW_MUST_USE sw_status sw_rescore(const sw_aligning *aligning, const sw_query_job *job,
                                  sw_scored *subjects, size_t count, sw_error *err);
-
-#endif

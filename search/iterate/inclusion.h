@@ -1,6 +1,5 @@
 /* Inclusion: from a round's hits to the next round's profile. */
-#ifndef SW_SEARCH_ITERATE_INCLUSION_H
-#define SW_SEARCH_ITERATE_INCLUSION_H
+#pragma once
 
 #include "search/align/traceback.h"
 
@@ -19,5 +18,3 @@ static inline bool sw_may_join(const sw_query *query, const sw_round_rules *rule
 SW_MUST_USE sw_status sw_include(const sw_aligning *aligning, const sw_query *query,
                                  const sw_round_rules *rules, size_t count, sw_positions *included,
                                  sw_pssm **out, sw_error *err);
-
-#endif

@@ -1,7 +1,6 @@
 /* A query in a search with profiles, wrapped in its state: its round, its profile, and cut-offs of
  * its own, since each profile has its own statistics. */
-#ifndef SW_SEARCH_ITERATE_ITERATION_H
-#define SW_SEARCH_ITERATE_ITERATION_H
+#pragma once
 
 #include "search/iterate/inclusion.h"
 
@@ -51,5 +50,3 @@ SW_MUST_USE sw_status sw_iteration_advance(sw_iteration *iteration, const sw_ali
 /* The profile to give out with a finished query, which is not empty. */
 SW_MUST_USE sw_status sw_iteration_profile(sw_iteration *iteration, const sw_pssm **out,
                                            sw_error *err);
-
-#endif

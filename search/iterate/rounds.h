@@ -1,8 +1,7 @@
 /* The iterate stage, between rank and align in a search with profiles. A query that needs another
  * scan goes back to the query queue, so one scan may serve several rounds. The others leave in
  * input order. */
-#ifndef SW_SEARCH_ITERATE_ROUNDS_H
-#define SW_SEARCH_ITERATE_ROUNDS_H
+#pragma once
 
 #include "search/iterate/iteration.h"
 
@@ -33,5 +32,3 @@ SW_MUST_USE sw_status sw_rounds_pass(sw_rounds *rounds, sw_query_list *group, bo
 
 /* Once the scan has ended. */
 void sw_rounds_free(sw_rounds *rounds);
-
-#endif

@@ -1,6 +1,5 @@
 /* The cut-offs of a search: which subjects are hits, how many are listed, and in what order. */
-#ifndef SW_SEARCH_PLAN_CUTOFFS_H
-#define SW_SEARCH_PLAN_CUTOFFS_H
+#pragma once
 
 #include "search/plan/modes.h"
 
@@ -56,5 +55,3 @@ void sw_cutoffs_adapt_to_dna(sw_cutoffs *cutoffs, const sw_mode *mode, int32_t s
 /* The lowest score that passes for a pair of these lengths, given one that does. */
 int32_t sw_cutoffs_least_score(const sw_cutoffs *cutoffs, uint32_t query_length,
                                uint32_t subject_length, int32_t passing);
-
-#endif

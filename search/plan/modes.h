@@ -1,6 +1,5 @@
 /* The modes of a search: which side is DNA, and which is translated. */
-#ifndef SW_SEARCH_PLAN_MODES_H
-#define SW_SEARCH_PLAN_MODES_H
+#pragma once
 
 #include "format/db.h"
 #include "format/seq/translation.h"
@@ -47,5 +46,3 @@ void sw_mode_adapt_statistics(const sw_mode *mode, uint64_t sequences, sw_statis
 
 /* Of all that the mode decides about scores. */
 uint64_t sw_mode_fingerprint(const sw_mode *mode);
-
-#endif

@@ -1,6 +1,5 @@
 /* What follows from the table of options: checks, and the fingerprint of a shard. */
-#ifndef SW_SEARCH_PLAN_OPTIONS_H
-#define SW_SEARCH_PLAN_OPTIONS_H
+#pragma once
 
 #include "format/base/status.h"
 #include "format/seq/alphabet.h"
@@ -32,5 +31,3 @@ SW_MUST_USE sw_status sw_options_range(const char *option, double value, double 
 SW_MUST_USE sw_status sw_options_alphabet(const char *text, sw_alphabet *alphabet, sw_error *err);
 
 SW_MUST_USE sw_status sw_options_threads(int64_t given, unsigned *threads, sw_error *err);
-
-#endif

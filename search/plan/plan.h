@@ -1,7 +1,6 @@
 /* The plan of a search: its options, checked and turned into rules. A stage gets only the rules
  * that it needs. */
-#ifndef SW_SEARCH_PLAN_PLAN_H
-#define SW_SEARCH_PLAN_PLAN_H
+#pragma once
 
 #include "format/input/fasta.h"
 #include "search/plan/cutoffs.h"
@@ -63,5 +62,3 @@ void sw_plan_measure(sw_plan *plan, uint64_t sequences, uint64_t residues, uint3
 uint64_t sw_plan_fingerprint(const sw_plan *plan);
 
 void sw_plan_free(sw_plan *plan);
-
-#endif

@@ -1,7 +1,6 @@
 /* Where in a long query a scan saw good alignments end, so that tracing need not look at all of it.
  * An engine notes either every hit of a job, or none. */
-#ifndef SW_SEARCH_QUERY_ENDS_H
-#define SW_SEARCH_QUERY_ENDS_H
+#pragma once
 
 #include "format/seq/range.h"
 #include "search/query/hit_list.h"
@@ -26,5 +25,3 @@ void sw_ends_finish(sw_ends *ends);
  * that reaches `least`. It is left empty if that is not known. */
 SW_MUST_USE sw_status sw_ends_find(const sw_ends *ends, sw_scored hit, int32_t least,
                                    sw_ranges *found, sw_error *err);
-
-#endif

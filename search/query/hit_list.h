@@ -1,7 +1,6 @@
 /* One job's hits so far. Engines add exact scores in any order and from any thread; what is
  * kept in the end does not depend on that order. */
-#ifndef SW_SEARCH_QUERY_HIT_LIST_H
-#define SW_SEARCH_QUERY_HIT_LIST_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -68,5 +67,3 @@ SW_MUST_USE sw_status sw_hit_list_new_like(const sw_hit_list *hits, sw_hit_list 
 
 /* Whether two empty lists would keep the same of any offers. */
 bool sw_hit_list_alike(const sw_hit_list *left, const sw_hit_list *right);
-
-#endif

@@ -1,7 +1,6 @@
 /* A query on its way through the stages, and its jobs: the profiles that an engine scans for it. A
  * protein has one job, and DNA one for each frame or strand. */
-#ifndef SW_SEARCH_QUERY_QUERY_H
-#define SW_SEARCH_QUERY_QUERY_H
+#pragma once
 
 #include "format/seq/translation.h"
 #include "search/plan/plan.h"
@@ -83,5 +82,3 @@ sw_query *sw_query_list_pop(sw_query_list *list);
 void sw_query_list_move(sw_query_list *to, sw_query_list *from);
 
 void sw_query_list_free(sw_query_list *list);
-
-#endif

@@ -4,8 +4,7 @@
  * A search with DNA scores pairs: a frame or strand of the query against a segment of a subject.
  * One side has several frames at most, so a pair has the position of a segment with that side's
  * frame. A subject ranks by its best pair. */
-#ifndef SW_SEARCH_RANK_RANK_H
-#define SW_SEARCH_RANK_RANK_H
+#pragma once
 
 #include "format/base/pool.h"
 #include "search/query/query.h"
@@ -60,5 +59,3 @@ typedef struct {
 /* for (sw_frame_pair each = {0}; sw_next_frame_pair(query, candidate, &each);) visits those that
  * scored. Two proteins have one, whose only pair is the candidate. */
 bool sw_next_frame_pair(const sw_query *query, const sw_scored *candidate, sw_frame_pair *each);
-
-#endif

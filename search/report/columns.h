@@ -1,6 +1,5 @@
 /* The columns of the tabular formats. */
-#ifndef SW_SEARCH_REPORT_COLUMNS_H
-#define SW_SEARCH_REPORT_COLUMNS_H
+#pragma once
 
 #include "search/report/format.h"
 
@@ -38,5 +37,3 @@ void sw_put_staxids(sw_text *text, const sw_row *row);
 void sw_put_slineages(sw_text *text, const sw_row *row);
 /* The rank is that of the column's name. */
 void sw_put_rank(sw_text *text, const sw_row *row);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a format provides and can use. A new one is a file of hooks, and a row in report.c. */
-#ifndef SW_SEARCH_REPORT_FORMAT_H
-#define SW_SEARCH_REPORT_FORMAT_H
+#pragma once
 
 #include "format/base/buffer.h"
 #include "format/seq/record.h"
@@ -114,5 +113,3 @@ void sw_put_bits(sw_text *text, const sw_alignment *alignment, sw_dialect dialec
 
 /* As DIAMOND prints bits and percentages. */
 void sw_put_short_real(sw_text *text, double value);
-
-#endif

@@ -1,7 +1,6 @@
 /* The estimates of speed from which a scan is planned: which device runs it, and which shortcuts
  * are worth their cost. A wrong estimate costs time, and never changes a hit. */
-#ifndef SW_SEARCH_SCAN_COSTS_H
-#define SW_SEARCH_SCAN_COSTS_H
+#pragma once
 
 /* Cells a second that one 8-bit SIMD lane of one CPU thread scans. */
 static const double SW_COST_CPU_LANE_RATE = 1e9;          /* for planning shortcuts */
@@ -49,5 +48,3 @@ static const double SW_COST_WINDOWS_PAY_FROM_SECONDS = 2e-6;
 /* Finding identical subjects pays where one thread takes this long to scan a subject's residue with
  * all rows: forty times what it takes to compare that residue. */
 static const double SW_COST_COPIES_PAY_FROM_SECONDS = 4e-9;
-
-#endif

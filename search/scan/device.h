@@ -1,6 +1,5 @@
 /* A searcher's engine: chosen for the work at hand, and used by one search at a time. */
-#ifndef SW_SEARCH_SCAN_DEVICE_H
-#define SW_SEARCH_SCAN_DEVICE_H
+#pragma once
 
 #include <pthread.h>
 
@@ -44,5 +43,3 @@ SW_MUST_USE sw_status sw_device_take(sw_device *device, const sw_device_user *us
 void sw_device_leave(sw_device *device, sw_status outcome, double scan_seconds);
 
 void sw_device_free(sw_device *device);
-
-#endif

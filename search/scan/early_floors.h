@@ -1,6 +1,5 @@
 /* Early floors: floors that are raised before the scan, from the exact scores of likely hits. */
-#ifndef SW_SEARCH_SCAN_EARLY_FLOORS_H
-#define SW_SEARCH_SCAN_EARLY_FLOORS_H
+#pragma once
 
 #include "search/scan/engine.h"
 
@@ -33,5 +32,3 @@ typedef struct {
 /* Takes a small share of the scan's time, or does nothing. The hit lists stay empty. */
 SW_MUST_USE sw_status sw_raise_floors(const sw_floor_request *request, sw_time_budget *budget,
                                       sw_error *err);
-
-#endif

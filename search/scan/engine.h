@@ -1,6 +1,5 @@
 /* The one interface behind which the CPU and the GPU scan. docs/search.md defines its words. */
-#ifndef SW_SEARCH_SCAN_ENGINE_H
-#define SW_SEARCH_SCAN_ENGINE_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -113,5 +112,3 @@ SW_MUST_USE sw_status sw_gpu_engine_open(const sw_engine_options *options, sw_en
 
 /* Whether there is a sign of an NVIDIA card. Only then is a failure to use one worth a warning. */
 bool sw_gpu_is_expected(void);
-
-#endif

@@ -1,7 +1,6 @@
 /* Query windows: the rows of a job that must still be scanned, given its floor. docs/shortcuts.md
  * has the proofs. */
-#ifndef SW_SEARCH_SCAN_QUERY_WINDOW_H
-#define SW_SEARCH_SCAN_QUERY_WINDOW_H
+#pragma once
 
 #include "format/base/buffer.h"
 #include "search/scan/engine.h"
@@ -20,5 +19,3 @@ void sw_find_row_maxima(const sw_profile *profile, sw_row_maximum *maxima);
  * be a hit, the shortest is UINT32_MAX. */
 SW_MUST_USE sw_status sw_choose_window(sw_job *job, uint32_t step, uint32_t typical,
                                        sw_buffer *scratch, sw_error *err);
-
-#endif

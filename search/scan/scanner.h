@@ -1,6 +1,5 @@
 /* The scan stage: a group of queries gets its hit lists filled, within a bounded memory. */
-#ifndef SW_SEARCH_SCAN_SCANNER_H
-#define SW_SEARCH_SCAN_SCANNER_H
+#pragma once
 
 #include "search/query/query.h"
 #include "search/scan/device.h"
@@ -60,5 +59,3 @@ SW_MUST_USE sw_status sw_scanner_fill(sw_scanner *scanner, const sw_query_list *
 uint64_t sw_scanner_end_group(sw_scanner *scanner, sw_query_list *group, sw_query_list *later);
 
 void sw_scanner_free(sw_scanner *scanner);
-
-#endif

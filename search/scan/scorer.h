@@ -1,6 +1,5 @@
 /* Exact scores of single pairs, on the host. */
-#ifndef SW_SEARCH_SCAN_SCORER_H
-#define SW_SEARCH_SCAN_SCORER_H
+#pragma once
 
 #include "kernels/aligner.h"
 #include "kernels/inter_sequence.h"
@@ -26,5 +25,3 @@ void sw_scorer_free(sw_scorer *scorer);
 /* One scorer for each of the engine's threads, or NULL without memory. Freeing takes NULL. */
 sw_scorer *sw_scorers_new(const sw_engine_options *options);
 void sw_scorers_free(sw_scorer *scorers);
-
-#endif

@@ -1,7 +1,6 @@
 /* Splits a group's jobs into passes over nucleotide subjects, each with its own overlap of
  * segments. So a few long queries do not make all the others scan wide overlaps. */
-#ifndef SW_SEARCH_SCAN_SEGMENT_PASSES_H
-#define SW_SEARCH_SCAN_SEGMENT_PASSES_H
+#pragma once
 
 #include "format/base/buffer.h"
 #include "search/scan/engine.h"
@@ -16,5 +15,3 @@ typedef struct {
 SW_MUST_USE sw_status sw_plan_segment_passes(sw_job *jobs, size_t count, int32_t least,
                                              uint64_t residues, bool on_gpu, sw_buffer *passes,
                                              sw_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* Ways to scan fewer cells for the same hits, on either engine; see docs/shortcuts.md. */
-#ifndef SW_SEARCH_SCAN_SHORTCUTS_H
-#define SW_SEARCH_SCAN_SHORTCUTS_H
+#pragma once
 
 #include "search/scan/early_floors.h"
 
@@ -27,5 +26,3 @@ uint64_t sw_shortcuts_group_rows(const sw_shortcuts *shortcuts, const sw_engine 
 /* Leave copies of subjects out of the batches from now on, as pays over many scans. Every later
  * scan must go through sw_scan_with_shortcuts(), which adds them back. */
 void sw_expect_many_scans(const sw_engine_options *options);
-
-#endif

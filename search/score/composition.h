@@ -2,8 +2,7 @@
  * also match unrelated sequences of the same bias. So a position that scores better against its
  * neighbours than against typical residues has all its scores lowered, by more the larger that
  * excess is. No score rises, and all arithmetic is on integers. docs/scoring.md has the formula. */
-#ifndef SW_SEARCH_SCORE_COMPOSITION_H
-#define SW_SEARCH_SCORE_COMPOSITION_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -28,5 +27,3 @@ void sw_corrector_init(sw_corrector *corrector, const sw_score_row *matrix);
 SW_MUST_USE sw_status sw_correct_composition(const sw_corrector *corrector, const sw_profile *plain,
                                              bool is_frame, sw_buffer *storage, sw_profile *out,
                                              sw_error *err);
-
-#endif

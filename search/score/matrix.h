@@ -1,6 +1,5 @@
 /* Substitution matrices: the built-in ones, and the reader of NCBI's layout. */
-#ifndef SW_SEARCH_SCORE_MATRIX_H
-#define SW_SEARCH_SCORE_MATRIX_H
+#pragma once
 
 #include <stddef.h>
 
@@ -43,5 +42,3 @@ SW_MUST_USE sw_status sw_matrix_read(const char *path, const sw_observer *observ
 
 /* The lowest and highest score in `count` rows. */
 void sw_score_range(const sw_score_row *rows, size_t count, int32_t *lowest, int32_t *highest);
-
-#endif

@@ -1,6 +1,5 @@
 /* A scoring system: substitution scores, gap costs and, where they are known, statistics. */
-#ifndef SW_SEARCH_SCORE_SCORING_H
-#define SW_SEARCH_SCORE_SCORING_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -43,5 +42,3 @@ SW_MUST_USE sw_status sw_scoring_explain(const sw_scoring *scoring, sw_buffer *t
 
 /* The plain profile of a query. It points to `scoring` and `residues`. */
 sw_profile sw_scoring_profile(const sw_scoring *scoring, const uint8_t *residues, uint32_t length);
-
-#endif

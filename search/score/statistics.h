@@ -1,7 +1,6 @@
 /* Bit scores and E-values, as blastp works them out: Karlin-Altschul statistics with Spouge's
  * correction for finite lengths. blastn's shorten the lengths instead. */
-#ifndef SW_SEARCH_SCORE_STATISTICS_H
-#define SW_SEARCH_SCORE_STATISTICS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -48,5 +47,3 @@ double sw_evalue(const sw_statistics *statistics, int32_t score, uint32_t query_
  * never rises with the score. */
 double sw_evalue_bound(const sw_statistics *statistics, int32_t score, uint32_t query_length,
                        uint32_t shortest, uint32_t longest);
-
-#endif

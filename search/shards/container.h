@@ -6,8 +6,7 @@
  *
  * A checksum is the 64-bit XXH3 of the bytes since the one before, seeded with that one (the first
  * with 0). So no entry can be dropped, moved or taken from another file. */
-#ifndef SW_SEARCH_SHARDS_CONTAINER_H
-#define SW_SEARCH_SHARDS_CONTAINER_H
+#pragma once
 
 #include "format/base/buffer.h"
 #include "format/input/decompress.h"
@@ -89,5 +88,3 @@ SW_MUST_USE sw_status sw_container_next(sw_container_reader *reader, sw_entry_he
                                         const uint8_t **content, sw_error *err);
 
 void sw_container_reader_free(sw_container_reader *reader);
-
-#endif

@@ -1,7 +1,6 @@
 /* Part files: what one shard found, kept until the shards are merged. A part holds raw hits, not
  * text, and the fingerprints that tell whether parts belong together. */
-#ifndef SW_SEARCH_SHARDS_PARTS_H
-#define SW_SEARCH_SHARDS_PARTS_H
+#pragma once
 
 #include "search/query/hit_list.h"
 #include "search/shards/container.h"
@@ -36,5 +35,3 @@ SW_MUST_USE sw_status sw_parts_finish(const sw_parts *parts, sw_error *err);
 
 /* Takes NULL. */
 void sw_parts_close(sw_parts *parts);
-
-#endif

@@ -1,6 +1,5 @@
 /* Round files: what one round of an iterated search hands to the next, for each query in order. */
-#ifndef SW_SEARCH_SHARDS_ROUND_FILE_H
-#define SW_SEARCH_SHARDS_ROUND_FILE_H
+#pragma once
 
 #include "search/iterate/iteration.h"
 #include "search/shards/container.h"
@@ -28,5 +27,3 @@ SW_MUST_USE sw_status sw_round_reader_next(sw_round_reader *reader, sw_iteration
                                            sw_error *err);
 
 void sw_round_reader_close(sw_round_reader *reader);
-
-#endif

@@ -1,6 +1,5 @@
 /* The batches of subjects that an engine scans, and the one place where they are read. */
-#ifndef SW_SEARCH_SUBJECTS_BATCHES_H
-#define SW_SEARCH_SUBJECTS_BATCHES_H
+#pragma once
 
 #include "format/base/pool.h"
 #include "format/db.h"
@@ -67,5 +66,3 @@ SW_MUST_USE sw_status sw_subjects_list(const sw_subjects *subjects, size_t index
 /* The residues of the subject that a batch lists at `position`, valid until the cursor moves. */
 SW_MUST_USE sw_status sw_subjects_fetch(const sw_subjects *subjects, sw_db_set_cursor *cursor,
                                         uint64_t position, sw_record *out, sw_error *err);
-
-#endif

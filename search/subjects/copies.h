@@ -1,7 +1,6 @@
 /* Copies: subjects with the same residues as an earlier one in their batch. They are left out of
  * the scan, and get their original's hits afterwards. */
-#ifndef SW_SEARCH_SUBJECTS_COPIES_H
-#define SW_SEARCH_SUBJECTS_COPIES_H
+#pragma once
 
 #include "format/base/buffer.h"
 #include "format/swdb/swdb.h"
@@ -31,5 +30,3 @@ bool sw_copies_any(sw_copies *copies);
 /* Offer a list the copies of its subjects, if it lacks them. From any thread. */
 SW_MUST_USE sw_status sw_copies_give_back(sw_copies *copies, sw_hit_list *hits, sw_buffer *scratch,
                                           sw_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* Nucleotide subjects as an engine sees them: each frame by itself, in one or more segments. */
-#ifndef SW_SEARCH_SUBJECTS_SEGMENTS_H
-#define SW_SEARCH_SUBJECTS_SEGMENTS_H
+#pragma once
 
 #include "format/seq/translation.h"
 #include "kernels/segmenter.h"
@@ -43,5 +42,3 @@ SW_MUST_USE sw_status sw_frame_fetch(sw_db_set_cursor *cursor, uint64_t subject,
  * failure too. */
 SW_MUST_USE sw_status sw_segments_of(const sw_subjects *whole, const sw_genetic_code *code,
                                      sw_segmenter segmenter, sw_subjects *out, sw_error *err);
-
-#endif

@@ -1,7 +1,6 @@
 /* The subject set of a search: those of its databases that its ids, taxa and shard leave. The
  * search shares it with the device that has them loaded. */
-#ifndef SW_SEARCH_SUBJECTS_SUBJECT_SET_H
-#define SW_SEARCH_SUBJECTS_SUBJECT_SET_H
+#pragma once
 
 #include <stdatomic.h>
 
@@ -42,5 +41,3 @@ static inline sw_subject_set *sw_subject_set_share(sw_subject_set *set)
 
 /* Takes NULL. */
 void sw_subject_set_release(sw_subject_set *set);
-
-#endif

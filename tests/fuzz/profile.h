@@ -1,7 +1,6 @@
 /* A reader of profiles either refuses its input with a message or gives what the kernels can take,
  * with finite statistics. */
-#ifndef SW_TESTS_FUZZ_PROFILE_H
-#define SW_TESTS_FUZZ_PROFILE_H
+#pragma once
 
 #include <math.h>
 #include <stdlib.h>
@@ -61,5 +60,3 @@ static int read_profiles(bool is_pssm, const uint8_t *data, size_t size)
     free(path);
     return close(fd);
 }
-
-#endif

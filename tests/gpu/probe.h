@@ -1,6 +1,5 @@
 /* The tests' own view of card 0, beside the engine's. */
-#ifndef SW_TESTS_GPU_PROBE_H
-#define SW_TESTS_GPU_PROBE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -20,5 +19,3 @@ size_t probe_free_memory(void);
 void probe_push(void);
 void probe_pop(void);
 bool probe_thread_has_context(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* The rows of a query in which a pair's good alignments end, by Gotoh's recurrence. */
-#ifndef SW_TESTS_GPU_ROWS_H
-#define SW_TESTS_GPU_ROWS_H
+#pragma once
 
 #include <stdlib.h>
 
@@ -35,5 +34,3 @@ static inline bool rows_reaching(const sw_profile *query, sw_sequence subject, i
     free(above);
     return true;
 }
-
-#endif

@@ -16,8 +16,7 @@
  *   SUBSTITUTE_FAIL        a function that always fails, or the number of one call that does
  *   SUBSTITUTE_ERROR       the CUresult of that failure (CUDA_ERROR_UNKNOWN)
  */
-#ifndef SW_TESTS_GPU_SUBSTITUTE_H
-#define SW_TESTS_GPU_SUBSTITUTE_H
+#pragma once
 
 #pragma GCC visibility push(default)
 #include <cuda.h>
@@ -74,5 +73,3 @@ double model_rescore(const struct CUfunc_st *kernel, const sw_gpu_launch *launch
 /* The invariants that the scan relies on. */
 void check_bundle(const sw_gpu_launch *launch, const sw_gpu_bundle *bundle, bool in_twos);
 void check_chains(const sw_gpu_launch *launch);
-
-#endif

@@ -1,6 +1,5 @@
 /* Running one world through every form of the GPU's kernels, whole and with query windows. */
-#ifndef SW_TESTS_GPU_TRIAL_H
-#define SW_TESTS_GPU_TRIAL_H
+#pragma once
 
 #include "tests/unit/world.h"
 
@@ -172,5 +171,3 @@ static inline double scan_windows(sw_engine *engine, uint32_t shortest)
     }
     return (engine->stats.bound_cells + engine->stats.exact_cells - before) / (double)cells;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Random queries and subjects for the tests of the CPU kernels and their engine. */
-#ifndef SW_TESTS_UNIT_PAIRS_H
-#define SW_TESTS_UNIT_PAIRS_H
+#pragma once
 
 #include "format/seq/alphabet.h"
 #include "kernels/inter_sequence.h"
@@ -66,5 +65,3 @@ static inline int32_t reference_score(const sw_profile *query, sw_sequence subje
     CHECK_OK(sw_reference_score(query, subject.residues, subject.length, &score, &check_error));
     return score;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* Worlds at the edges of the shortcuts. A test of either engine defines open_planned(), and runs
  * them. */
-#ifndef SW_TESTS_UNIT_SHORTCUT_WORLDS_H
-#define SW_TESTS_UNIT_SHORTCUT_WORLDS_H
+#pragma once
 
 #include "search/scan/query_window.h"
 #include "search/scan/shortcuts.h"
@@ -237,5 +236,3 @@ static inline void copies_come_back_once(void)
         clear_world();
     }
 }
-
-#endif

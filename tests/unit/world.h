@@ -1,7 +1,6 @@
 /* For the tests of the engines: queries, databases of their relatives and of unrelated subjects,
  * and what the scalar reference gives for every pair. */
-#ifndef SW_TESTS_UNIT_WORLD_H
-#define SW_TESTS_UNIT_WORLD_H
+#pragma once
 
 #include <stdatomic.h>
 #include <string.h>
@@ -258,5 +257,3 @@ static inline sw_status scan(sw_engine *engine, sw_hit_rules rules, uint64_t sto
     free(each);
     return status;
 }
-
-#endif

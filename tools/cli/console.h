@@ -1,6 +1,5 @@
 /* Standard error: one-line messages, and a progress bar when it is a terminal. */
-#ifndef SW_TOOLS_CLI_CONSOLE_H
-#define SW_TOOLS_CLI_CONSOLE_H
+#pragma once
 
 #include "format/base/buffer.h"
 #include "format/base/status.h"
@@ -25,5 +24,3 @@ const sw_observer *sw_console_remarks(void);
 
 /* Take the bar off the screen, as before writing results to the same terminal. */
 void sw_console_erase_progress(void);
-
-#endif

@@ -1,7 +1,6 @@
 /* The program's inputs and outputs. An option's row declares the files that it names (`file` in
  * options.h), and these functions are for defaults, operands and names that the program derives. */
-#ifndef SW_TOOLS_CLI_FILES_H
-#define SW_TOOLS_CLI_FILES_H
+#pragma once
 
 #include "format/base/output.h"
 #include "format/seq/alphabet.h"
@@ -29,5 +28,3 @@ void sw_close_files(void);
 /* What the functions above have gathered. */
 extern sw_guard sw_program_guard;
 extern sw_outputs sw_program_outputs;
-
-#endif

@@ -1,8 +1,7 @@
 /* Command lines. One table describes a program's options, and drives both parsing and --help.
  * Options and operands mix freely until "--". Names are never abbreviated, since an abbreviation
  * that works today would have to work for ever. */
-#ifndef SW_TOOLS_CLI_OPTIONS_H
-#define SW_TOOLS_CLI_OPTIONS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -72,5 +71,3 @@ void sw_options_print(sw_option_table table);
 /* Convert `text` and store it in the option's target. Messages call the option `spelling`. */
 SW_MUST_USE sw_status sw_option_store(const sw_option *option, const char *spelling,
                                       const char *text, sw_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* What every main does: the common options, signals, messages and the exit code. */
-#ifndef SW_TOOLS_CLI_PROGRAM_H
-#define SW_TOOLS_CLI_PROGRAM_H
+#pragma once
 
 #include "format/base/status.h"
 #include "search/swsearch.h"
@@ -34,5 +33,3 @@ SW_MUST_USE sw_status sw_program_end(sw_status status, sw_error *err);
 
 /* Fails once any write to standard output has failed, so that a long listing can stop early. */
 SW_MUST_USE sw_status sw_check_stdout(sw_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* Choosing records of databases and printing them, for blastdbcmd and diamond getseq. */
-#ifndef SW_TOOLS_FRONT_ENTRIES_H
-#define SW_TOOLS_FRONT_ENTRIES_H
+#pragma once
 
 #include "tools/cli/options.h"
 
@@ -34,5 +33,3 @@ SW_MUST_USE sw_status sw_entries_write_at(sw_entries *entries, uint64_t position
 SW_MUST_USE sw_status sw_entries_write_id(sw_entries *entries, const char *id, sw_error *err);
 SW_MUST_USE sw_status sw_entries_write_all(sw_entries *entries, sw_error *err);
 SW_MUST_USE sw_status sw_entries_write_taxa(sw_entries *entries, const char *taxa, sw_error *err);
-
-#endif

@@ -1,7 +1,6 @@
 /* A front end is another program's command line over our library: tables of options, and a function
  * that acts on what they stored. To add one, list it in main.c, front.mk and sw-front-ends(7). */
-#ifndef SW_TOOLS_FRONT_FRONT_H
-#define SW_TOOLS_FRONT_FRONT_H
+#pragma once
 
 #include "tools/search/command.h"
 
@@ -68,5 +67,3 @@ void sw_front_print_options(sw_option_table options);
 
 /* The path of the program that this front end hides on the PATH, or else a description of it. */
 const char *sw_real_program(const char *name);
-
-#endif

@@ -1,6 +1,5 @@
 /* Strings that last for the whole run, as those of the command line do. */
-#ifndef SW_TOOLS_FRONT_STRINGS_H
-#define SW_TOOLS_FRONT_STRINGS_H
+#pragma once
 
 #include "tools/cli/options.h"
 
@@ -23,5 +22,3 @@ bool sw_ends_with(const char *text, const char *end);
 
 /* Ends the life of every string and list that these functions made. */
 void sw_strings_free(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* What sw-inspect can write to standard output. */
-#ifndef SW_TOOLS_INSPECT_VIEWS_H
-#define SW_TOOLS_INSPECT_VIEWS_H
+#pragma once
 
 #include "format/base/buffer.h"
 #include "format/db.h"
@@ -24,5 +23,3 @@ SW_MUST_USE sw_status sw_view_fasta(const sw_view *view, sw_error *err);
 SW_MUST_USE sw_status sw_view_ids(const sw_view *view, sw_words ids, sw_words id_files,
                                   sw_error *err);
 SW_MUST_USE sw_status sw_view_diff(const sw_view *view, const char *older_path, sw_error *err);
-
-#endif

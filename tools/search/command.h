@@ -1,6 +1,5 @@
 /* One search as a command line asks for it, whichever program's spellings that has. */
-#ifndef SW_TOOLS_SEARCH_COMMAND_H
-#define SW_TOOLS_SEARCH_COMMAND_H
+#pragma once
 
 #include "search/swsearch.h"
 #include "tools/cli/program.h"
@@ -33,5 +32,3 @@ const char *sw_command_compression_suffix(const sw_command *command);
 /* Its files are declared and opened as in tools/cli/files.h, so they take their names when the
  * program ends. */
 SW_MUST_USE sw_status sw_command_run(sw_command *command, const sw_common *common, sw_error *err);
-
-#endif

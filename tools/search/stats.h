@@ -1,6 +1,5 @@
 /* The JSON of --stats. Its keys are a promise: add to them, but change none. */
-#ifndef SW_TOOLS_SEARCH_STATS_H
-#define SW_TOOLS_SEARCH_STATS_H
+#pragma once
 
 #include "format/base/output.h"
 #include "search/swsearch.h"
@@ -11,5 +10,3 @@ typedef struct {
 } sw_run_stats;
 
 SW_MUST_USE sw_status sw_stats_write(const sw_run_stats *stats, sw_output *output, sw_error *err);
-
-#endif

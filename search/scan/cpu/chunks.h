@@ -1,7 +1,6 @@
 /* The subjects in memory, a chunk at a time, sorted into groups that fill the lanes of a vector and
  * transposed once for all queries. */
-#ifndef SW_SEARCH_SCAN_CPU_CHUNKS_H
-#define SW_SEARCH_SCAN_CPU_CHUNKS_H
+#pragma once
 
 #include "format/base/buffer.h"
 #include "kernels/inter_sequence.h"
@@ -74,5 +73,3 @@ SW_MUST_USE sw_status sw_cpu_chunks_next(sw_cpu_chunks *chunks, const sw_cpu_chu
                                          sw_error *err);
 
 void sw_cpu_chunks_free(sw_cpu_chunks *chunks);
-
-#endif

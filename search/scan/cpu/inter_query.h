@@ -1,7 +1,6 @@
 /* The inter-query scan, for subjects too few to fill the lanes: if the jobs fill them better, the
  * two swap roles. */
-#ifndef SW_SEARCH_SCAN_CPU_INTER_QUERY_H
-#define SW_SEARCH_SCAN_CPU_INTER_QUERY_H
+#pragma once
 
 #include "search/scan/cpu/worker.h"
 
@@ -25,5 +24,3 @@ SW_MUST_USE sw_status sw_cpu_inter_query_scan(sw_cpu_inter_query *scan, const sw
                                               sw_cpu_groups *left, sw_error *err);
 
 void sw_cpu_inter_query_free(sw_cpu_inter_query *scan);
-
-#endif

@@ -1,7 +1,6 @@
 /* One thread of the CPU engine: it takes subjects through the bound, the exact scan and wider lanes
  * until each is either ruled out or has its score. */
-#ifndef SW_SEARCH_SCAN_CPU_WORKER_H
-#define SW_SEARCH_SCAN_CPU_WORKER_H
+#pragma once
 
 #include "search/scan/cpu/chunks.h"
 #include "search/scan/scorer.h"
@@ -36,5 +35,3 @@ SW_MUST_USE sw_status sw_cpu_worker_report(sw_cpu_worker *worker, sw_error *err)
 void sw_cpu_worker_reset(sw_cpu_worker *worker);
 
 void sw_cpu_worker_free(sw_cpu_worker *worker);
-
-#endif

@@ -1,6 +1,5 @@
 /* One GPU: its kernels, its memory and its queues. */
-#ifndef SW_SEARCH_SCAN_GPU_CARD_H
-#define SW_SEARCH_SCAN_GPU_CARD_H
+#pragma once
 
 #include "search/scan/engine.h"
 #include "search/scan/gpu/driver.h"
@@ -65,5 +64,3 @@ SW_MUST_USE sw_status sw_card_finish(sw_card *card, sw_error *err);
 
 /* Sleep until that launch has ended, and tell how long it ran. */
 SW_MUST_USE sw_status sw_card_wait(sw_card *card, int set, double *seconds, sw_error *err);
-
-#endif

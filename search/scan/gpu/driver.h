@@ -1,6 +1,5 @@
 /* The CUDA driver, opened at run time so that the programs start on machines without one. */
-#ifndef SW_SEARCH_SCAN_GPU_DRIVER_H
-#define SW_SEARCH_SCAN_GPU_DRIVER_H
+#pragma once
 
 #include <cuda.h>
 #include <stdbool.h>
@@ -62,5 +61,3 @@ bool sw_may_use_device_file(const char *pattern);
 /* A failed call becomes SW_EDEVICE, described as "DEVICE: cannot ACTION: cause; remedy". */
 SW_MUST_USE sw_status sw_driver_check(const sw_driver *driver, CUresult result, const char *device,
                                       const char *action, sw_error *err);
-
-#endif

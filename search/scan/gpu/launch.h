@@ -1,6 +1,5 @@
 /* The launches of one card: their size, their scan, their floors and their results. */
-#ifndef SW_SEARCH_SCAN_GPU_LAUNCH_H
-#define SW_SEARCH_SCAN_GPU_LAUNCH_H
+#pragma once
 
 #include "search/scan/gpu/pass.h"
 #include "search/scan/gpu/store.h"
@@ -63,5 +62,3 @@ SW_MUST_USE sw_status sw_launch_collect(sw_gpu_worker *worker, int set, sw_error
 
 /* Score every job against the subjects that the card has no room for. */
 SW_MUST_USE sw_status sw_launch_score_on_host(sw_gpu_worker *worker, int set, sw_error *err);
-
-#endif

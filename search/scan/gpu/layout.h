@@ -1,6 +1,5 @@
 /* How one allocation of device memory is shared out. */
-#ifndef SW_SEARCH_SCAN_GPU_LAYOUT_H
-#define SW_SEARCH_SCAN_GPU_LAYOUT_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -51,5 +50,3 @@ static inline double sw_gpu_row_cells(const sw_gpu_layout *layout, double subjec
 /* Take no more than `budget`, which is at least SW_GPU_LEAST_MEMORY, nor than `subjects` need. */
 sw_gpu_layout sw_gpu_lay_out(uint64_t budget, uint32_t multiprocessors, uint32_t tile_lanes,
                              const sw_subjects *subjects);
-
-#endif

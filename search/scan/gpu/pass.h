@@ -1,8 +1,7 @@
 /* A pass: the jobs that are on a card at one time. Their windows are packed end to end into two
  * sequences of lanes, one for each half of a register, which are cut into tiles. Every length of
  * window then runs at the speed of the one tile shape. */
-#ifndef SW_SEARCH_SCAN_GPU_PASS_H
-#define SW_SEARCH_SCAN_GPU_PASS_H
+#pragma once
 
 #include "format/base/buffer.h"
 #include "search/scan/gpu/card.h"
@@ -38,5 +37,3 @@ SW_MUST_USE sw_status sw_pass_send(sw_pass *pass, const sw_job *jobs, size_t cou
 uint64_t sw_pass_rows_against(const sw_pass *pass, uint32_t longest);
 
 void sw_pass_free(sw_pass *pass);
-
-#endif

@@ -1,7 +1,6 @@
 /* The database on one card. Loads stay there while there is room; the rest are sent for each pass.
  */
-#ifndef SW_SEARCH_SCAN_GPU_STORE_H
-#define SW_SEARCH_SCAN_GPU_STORE_H
+#pragma once
 
 #include "search/scan/gpu/card.h"
 
@@ -49,5 +48,3 @@ SW_MUST_USE sw_status sw_store_ask(sw_store *store, size_t load, sw_error *err);
 SW_MUST_USE sw_status sw_store_fetch(sw_store *store, int set, sw_ready *ready, sw_error *err);
 
 uint64_t sw_store_uploaded_bytes(const sw_store *store);
-
-#endif

@@ -1,6 +1,5 @@
 /* What this folder's reader, its two parsers and its writer share. */
-#ifndef SW_SEARCH_SCORE_PSSM_FORMATS_H
-#define SW_SEARCH_SCORE_PSSM_FORMATS_H
+#pragma once
 
 #include <string.h>
 
@@ -42,5 +41,3 @@ SW_MUST_USE sw_status sw_parse_pssm(sw_lines *lines, sw_parsed_profile *out, sw_
 
 /* Fill in the scores and targets that the file did not give. */
 void sw_complete_pssm(sw_parsed_profile *parsed, const sw_profile_model *model);
-
-#endif

@@ -1,8 +1,7 @@
 /* Position-specific scoring matrices (PSSMs). One is made from a multiple alignment in three steps:
  * target frequencies, scores, statistics. Each step rounds its result, so a PSSM that is saved and
  * read again is the same. docs/profiles.md gives the method. */
-#ifndef SW_SEARCH_SCORE_PSSM_PSSM_H
-#define SW_SEARCH_SCORE_PSSM_PSSM_H
+#pragma once
 
 #include "kernels/aligner.h"
 #include "search/score/scoring.h"
@@ -99,5 +98,3 @@ sw_profile sw_pssm_profile(const sw_pssm *pssm, const sw_profile_model *model);
  * profile's units, and at least 0. */
 int32_t sw_composition_bias(const sw_profile_model *model, const sw_profile *profile,
                             const uint8_t *subject, const sw_path *path);
-
-#endif

@@ -1,7 +1,6 @@
 /* Reads the profiles that a search starts from: a file of multiple alignments, or of PSSMs.
  * Errors name the file and the line. */
-#ifndef SW_SEARCH_SCORE_PSSM_READER_H
-#define SW_SEARCH_SCORE_PSSM_READER_H
+#pragma once
 
 #include "format/seq/record.h"
 #include "search/score/pssm/pssm.h"
@@ -40,5 +39,3 @@ double sw_profile_reader_share_read(const sw_profile_reader *reader);
 
 /* `reader` may be NULL. */
 void sw_profile_reader_close(sw_profile_reader *reader);
-
-#endif

@@ -1,7 +1,6 @@
 /* Writes profiles in psiblast's two layouts: ASN.1 text, which can be searched with again, and a
  * table with a row for each position. */
-#ifndef SW_SEARCH_SCORE_PSSM_WRITER_H
-#define SW_SEARCH_SCORE_PSSM_WRITER_H
+#pragma once
 
 #include "format/base/output.h"
 #include "format/seq/record.h"
@@ -24,5 +23,3 @@ SW_MUST_USE sw_status sw_pssm_writer_add(sw_pssm_writer *writer, const sw_pssm *
                                          sw_error *err);
 
 void sw_pssm_writer_close(sw_pssm_writer *writer);
-
-#endif

@@ -1,6 +1,5 @@
 /* What all of BLAST's programs share. */
-#ifndef SW_TOOLS_FRONT_BLAST_BLAST_H
-#define SW_TOOLS_FRONT_BLAST_BLAST_H
+#pragma once
 
 #include "tools/cli/files.h"
 #include "tools/front/front.h"
@@ -43,5 +42,3 @@ SW_MUST_USE sw_status sw_blast_close_log(sw_status status, sw_error *err);
 /* Make *list, which may be NULL, what the library takes for it or for the file of taxa at `path`.
  */
 SW_MUST_USE sw_status sw_blast_choose_taxa(const char *path, const char **list, sw_error *err);
-
-#endif

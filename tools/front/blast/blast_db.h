@@ -1,8 +1,7 @@
 /* Our databases under BLAST's names. NAME.psq, or NAME.nsq for nucleotides, is the whole database.
  * The other files that pipelines look for only say so, but for the JSON in NAME.pjs.
  * NAME.pos is there after -parse_seqids. */
-#ifndef SW_TOOLS_FRONT_BLAST_BLAST_DB_H
-#define SW_TOOLS_FRONT_BLAST_BLAST_DB_H
+#pragma once
 
 #include <time.h>
 
@@ -61,5 +60,3 @@ bool sw_blast_has_extension(const char *path, sw_blast_type type);
 SW_MUST_USE sw_status sw_blast_metadata(const char *name, sw_words paths, bool parsed,
                                         const sw_blast_totals *totals, const char *folder,
                                         sw_buffer *out, sw_error *err);
-
-#endif

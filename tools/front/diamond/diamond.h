@@ -1,6 +1,5 @@
 /* What all of DIAMOND's commands share. */
-#ifndef SW_TOOLS_FRONT_DIAMOND_DIAMOND_H
-#define SW_TOOLS_FRONT_DIAMOND_DIAMOND_H
+#pragma once
 
 #include "tools/front/front.h"
 
@@ -35,5 +34,3 @@ SW_MUST_USE sw_status sw_diamond_find_database(const char **path, sw_error *err)
 /* Pass on the status of a run. If proteins were taken for DNA, its message gets DIAMOND's remedy,
  * which pipelines look for. */
 SW_MUST_USE sw_status sw_diamond_advise(sw_status status, sw_error *err);
-
-#endif
