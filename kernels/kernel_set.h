@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "kernels/isa.h"
+#include "format/base/status.h"
 #include "kernels/profile.h"
 
 enum {
@@ -130,7 +130,7 @@ static inline int32_t sw_striped_forbidden(unsigned width)
     return width == 1 ? UINT8_MAX : -sw_lane_top(width);
 }
 
-struct sw_isa {
+typedef struct sw_isa {
     bool (*runs_here)(void); /* NULL if it always does */
     unsigned vector_size;    /* in bytes */
     /* Looking up the whole table for each strip beats `direct` once a row is used this often. */
@@ -138,7 +138,7 @@ struct sw_isa {
     /* NULL for the scalar set, which has a single lane of width 4. */
     void (*inter_sequence)(const sw_inter_sequence_task *task);
     uint32_t (*striped)(const sw_striped_task *task); /* returns where it ended */
-};
+} sw_isa;
 
 extern const sw_isa sw_isa_avx512vbmi, sw_isa_avx512bw, sw_isa_avx2, sw_isa_sse41, sw_isa_neon,
     sw_isa_scalar;

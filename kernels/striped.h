@@ -2,6 +2,7 @@
  * it. */
 #pragma once
 
+#include "kernels/isa.h"
 #include "kernels/kernel_set.h"
 #include "kernels/workspace.h"
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "format/seq/alphabet.h"
+#include "kernels/aligner.h"
 #include "kernels/inter_sequence.h"
 #include "kernels/reference.h"
 #include "tests/check.h"
