@@ -3,8 +3,6 @@
 #include <string.h>
 
 #include "format/db.h"
-#include "tools/cli/console.h"
-#include "tools/cli/files.h"
 #include "tools/inspect/views.h"
 
 static struct {

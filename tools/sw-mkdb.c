@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "search/swsearch.h"
-#include "tools/cli/console.h"
-#include "tools/cli/program.h"
+#include "tools/cli/cli.h"
 
 static sw_database_options build;
 static const char *output;

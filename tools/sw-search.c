@@ -1,9 +1,15 @@
 /* sw-search: its command line, which is the library's options and a few of its own. */
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#include "tools/front/folder.h"
 #include "tools/search/command.h"
+
+#ifndef SW_FRONT_END_FOLDER
+#define SW_FRONT_END_FOLDER "/usr/local/libexec/swsearch"
+#endif
 
 static sw_command command;
 
@@ -63,6 +69,35 @@ static const sw_option options[] = {
     {"seg", 0, "seg", "no", "queries are never masked", .text = &seg},
 };
 
+static bool print_if_present(const char *path)
+{
+    char *folder = realpath(path, NULL);
+    const bool present = folder != NULL;
+    if (present)
+        puts(folder);
+    free(folder);
+    return present;
+}
+
+/* Those beside the program come first: in a build tree, and in an installation that was moved. */
+static sw_status print_front_end_folder(sw_error *err)
+{
+    const char *home = NULL, *path;
+    char *program = realpath("/proc/self/exe", NULL);
+    const sw_status status = program ? sw_string(&home, err, "%s", dirname(program)) : SW_OK;
+    free(program);
+    SW_TRY(status);
+    for (int up = 0; home && up <= 1; up++) {
+        SW_TRY(sw_string(&path, err, "%s/%s/libexec/swsearch", home, up ? ".." : "."));
+        if (print_if_present(path))
+            return SW_OK;
+    }
+    if (print_if_present(SW_FRONT_END_FOLDER))
+        return SW_OK;
+    return sw_fail(err, SW_EIO, "%s: the front ends are not there; run 'make install' again",
+                   SW_FRONT_END_FOLDER);
+}
+
 static sw_status read_composition(const char *text, int64_t *correct, sw_error *err)
 {
     *correct = strcmp(text, "1") == 0;
@@ -101,7 +136,7 @@ static sw_status check_usage(sw_error *err)
 static sw_status run(const sw_common *common, sw_error *err)
 {
     if (front_ends)
-        return sw_print_front_end_folder(err);
+        return print_front_end_folder(err);
     sw_search_options *search = &command.search;
     SW_TRY(check_usage(err));
     if (composition)

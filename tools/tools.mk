@@ -4,11 +4,11 @@ sw_mkdb_SOURCES = tools/sw-mkdb.c
 sw_inspect_SOURCES = tools/sw-inspect.c
 sw_search_SOURCES = tools/sw-search.c
 
-libtools_a_SOURCES += tools/cli/console.c tools/cli/console.h
-libtools_a_SOURCES += tools/cli/files.c tools/cli/files.h
-libtools_a_SOURCES += tools/cli/options.c tools/cli/options.h
-libtools_a_SOURCES += tools/cli/program.c tools/cli/program.h
-libtools_a_SOURCES += tools/front/folder.c tools/front/folder.h
+libtools_a_SOURCES += tools/cli/cli.h
+libtools_a_SOURCES += tools/cli/console.c
+libtools_a_SOURCES += tools/cli/files.c
+libtools_a_SOURCES += tools/cli/options.c
+libtools_a_SOURCES += tools/cli/program.c
+libtools_a_SOURCES += tools/cli/strings.c
 libtools_a_SOURCES += tools/inspect/views.c tools/inspect/views.h
 libtools_a_SOURCES += tools/search/command.c tools/search/command.h
-libtools_a_SOURCES += tools/search/stats.c tools/search/stats.h

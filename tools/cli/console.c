@@ -1,5 +1,5 @@
 /* Standard error: messages with their options spelled out, and the progress bar. */
-#include "tools/cli/console.h"
+#include "tools/cli/cli.h"
 
 #include <pthread.h>
 #include <stdbool.h>

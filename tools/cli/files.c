@@ -1,5 +1,5 @@
 /* The files that the program has declared, and the outputs that it has opened. */
-#include "tools/cli/files.h"
+#include "tools/cli/cli.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,18 +7,14 @@
 #include "format/base/buffer.h"
 #include "format/base/file.h"
 #include "format/db.h"
-#include "tools/cli/console.h"
 
 sw_guard sw_program_guard;
 sw_outputs sw_program_outputs;
 
-typedef SW_ARRAY(const char *) path_list;
-
-static path_list declared_inputs, declared_outputs;
-static sw_arena found_paths;
+static sw_words declared_inputs, declared_outputs;
 static bool stdin_taken;
 
-static bool is_new(const path_list *declared, const char *path)
+static bool is_new(const sw_words *declared, const char *path)
 {
     for (size_t i = 0; i < declared->count; i++)
         if (declared->items[i] == path)
@@ -30,7 +26,7 @@ sw_status sw_declare_input(const char *path, sw_error *err)
 {
     if (!is_new(&declared_inputs, path))
         return SW_OK;
-    SW_TRY(sw_array_push(&declared_inputs, err, path));
+    SW_TRY(sw_add_word(&declared_inputs, path, err));
     SW_TRY(sw_claim_input(path, &stdin_taken, err));
     return sw_guard_database(&sw_program_guard, path, err);
 }
@@ -39,7 +35,7 @@ sw_status sw_declare_output(const char *path, sw_error *err)
 {
     if (!is_new(&declared_outputs, path))
         return SW_OK;
-    SW_TRY(sw_array_push(&declared_outputs, err, path));
+    SW_TRY(sw_add_word(&declared_outputs, path, err));
     return sw_guard_output(&sw_program_guard, path, err);
 }
 
@@ -47,10 +43,9 @@ sw_status sw_declare_database(const char **name, sw_alphabet alphabet, sw_error 
 {
     char *path;
     SW_TRY(sw_db_locate(*name, alphabet, &path, err));
-    if (strcmp(path, *name) != 0)
-        *name = sw_arena_text(&found_paths, path, strlen(path));
+    const sw_status status = strcmp(path, *name) != 0 ? sw_string(name, err, "%s", path) : SW_OK;
     free(path);
-    return *name ? sw_declare_input(*name, err) : sw_out_of_memory(err);
+    return status == SW_OK ? sw_declare_input(*name, err) : status;
 }
 
 sw_status sw_open_output(const char *path, sw_compression compression, sw_output **out,
@@ -70,13 +65,4 @@ sw_status sw_commit_outputs(sw_error *err)
     const sw_status status = sw_outputs_commit(&sw_program_outputs, err);
     sw_outputs_close(&sw_program_outputs);
     return status;
-}
-
-void sw_close_files(void)
-{
-    sw_outputs_close(&sw_program_outputs);
-    sw_guard_free(&sw_program_guard);
-    sw_array_free(&declared_inputs);
-    sw_array_free(&declared_outputs);
-    sw_arena_free(&found_paths);
 }

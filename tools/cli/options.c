@@ -1,5 +1,5 @@
 /* Command lines: from a value's text to its target, from the words to their options, and --help. */
-#include "tools/cli/options.h"
+#include "tools/cli/cli.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-#include "tools/cli/files.h"
 
 enum { HELP_COLUMN = 28, HELP_WIDTH = 80 };
 
@@ -97,16 +95,6 @@ static bool store_shard(const sw_option *option, const char *text)
            *text == '\0' && *shard >= 1 && *shard <= *shards && *shards <= option->most;
 }
 
-static sw_status append_word(sw_words *words, const char *word, sw_error *err)
-{
-    const char **items = reallocarray(words->items, words->count + 1, sizeof *items);
-    if (!items)
-        return sw_out_of_memory(err);
-    items[words->count++] = word;
-    words->items = items;
-    return SW_OK;
-}
-
 static sw_status refuse_number(const sw_option *option, const char *spelling, const char *text,
                                sw_error *err)
 {
@@ -124,7 +112,7 @@ sw_status sw_option_store(const sw_option *option, const char *spelling, const c
                           sw_error *err)
 {
     if (option->list)
-        return append_word(option->list, text, err);
+        return sw_add_word(option->list, text, err);
     if (option->text)
         *option->text = text;
     if (option->choice && !store_choice(option, text))
@@ -209,16 +197,6 @@ static bool is_option(const char *word)
     return word[0] == '-' && word[1] != '\0';
 }
 
-static sw_status take_several(parser *p, const sw_option *row, const char *spelling,
-                              const char *joined, sw_error *err)
-{
-    if (joined)
-        SW_TRY(sw_option_store(row, spelling, joined, err));
-    while (p->next < p->end && !is_option(*p->next))
-        SW_TRY(sw_option_store(row, spelling, *p->next++, err));
-    return SW_OK;
-}
-
 static sw_status take_value(parser *p, const sw_option *row, const char *spelling,
                             const char *joined, sw_error *err)
 {
@@ -232,10 +210,12 @@ static sw_status take_value(parser *p, const sw_option *row, const char *spellin
         *row->flag = true;
     if (!row->value)
         return joined ? sw_fail(err, SW_EUSAGE, "%s takes no value", spelling) : SW_OK;
-    if (row->several)
-        return take_several(p, row, spelling, joined, err);
     if (joined)
-        return sw_option_store(row, spelling, joined, err);
+        SW_TRY(sw_option_store(row, spelling, joined, err));
+    while (row->several && p->next < p->end && !is_option(*p->next))
+        SW_TRY(sw_option_store(row, spelling, *p->next++, err));
+    if (joined || row->several)
+        return SW_OK;
     /* An empty shell variable must not turn the next option into a file name. */
     if (p->next == p->end || (strncmp(*p->next, "--", 2) == 0 && find_long(p->table, *p->next)))
         return sw_fail(err, SW_EUSAGE, "%s needs a value: %s", spelling, row->value);
@@ -251,12 +231,9 @@ static sw_status take_option(parser *p, const char *word, sw_error *err)
         row = find_short(p->table, word);
     if (!row || row->refusal)
         return refuse(row ? row : find_intended(p->table, word), word, err);
-    char *spelling = strndup(word, length);
-    if (!spelling)
-        return sw_out_of_memory(err);
-    const sw_status status = take_value(p, row, spelling, joined, err);
-    free(spelling);
-    return status;
+    const char *spelling;
+    SW_TRY(sw_string(&spelling, err, "%.*s", (int)length, word));
+    return take_value(p, row, spelling, joined, err);
 }
 
 static sw_status take_words(parser *p, sw_words *operands, sw_error *err)
@@ -268,7 +245,7 @@ static sw_status take_words(parser *p, sw_words *operands, sw_error *err)
         else if (!options_ended && is_option(word))
             SW_TRY(take_option(p, word, err));
         else if (operands)
-            SW_TRY(sw_option_store(&(sw_option){.list = operands}, "", word, err));
+            SW_TRY(sw_add_word(operands, word, err));
         else
             return sw_fail(err, SW_EUSAGE, "unexpected argument '%s'", word);
     }
@@ -296,21 +273,6 @@ sw_status sw_options_parse(sw_option_table table, int argc, char **argv, sw_word
             status = declare_files(&table.rows[i], err);
     free(p.seen);
     return status;
-}
-
-static void free_words(sw_words *words)
-{
-    if (words) {
-        free(words->items);
-        *words = (sw_words){0};
-    }
-}
-
-void sw_options_free(sw_option_table table, sw_words *operands)
-{
-    for (size_t i = 0; i < table.count; i++)
-        free_words(table.rows[i].list);
-    free_words(operands);
 }
 
 /* ---- Help ---- */

@@ -1,5 +1,5 @@
 /* What every main does: the table of its options, signals, --help and the exit code. */
-#include "tools/cli/program.h"
+#include "tools/cli/cli.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,8 +12,6 @@
 #include "format/base/buffer.h"
 #include "format/base/pool.h"
 #include "format/base/replace.h"
-#include "tools/cli/console.h"
-#include "tools/cli/files.h"
 
 enum { MOST_THREADS = 4096 };
 
@@ -112,21 +110,17 @@ static sw_status parse_and_run(const sw_program *program, sw_option_table table,
 }
 
 /* A program's rows, with the library's in the places of those that have a `from`. */
-typedef struct {
-    SW_ARRAY(sw_option) rows;
-    sw_arena texts;
-} full_table;
+typedef SW_ARRAY(sw_option) full_table;
 
-/* Keep a copy of `text`, between two `quote`s, with its options spelled for a command line. */
-static const char *spelled(sw_arena *texts, const char *quote, const char *text, sw_error *err)
+/* Spell the options in *text for a command line. */
+static sw_status spell(const char **text, sw_error *err)
 {
-    sw_buffer quoted = {0}, out = {0};
-    const bool made = sw_buffer_printf(&quoted, err, "%s%s%s", quote, text, quote) == SW_OK &&
-                      sw_append_spelled(&out, (const char *)quoted.data, err) == SW_OK;
-    const char *kept = made ? sw_arena_text(texts, out.data, out.size) : NULL;
-    sw_buffer_free(&quoted);
+    sw_buffer out = {0};
+    sw_status status = sw_append_spelled(&out, *text, err);
+    if (status == SW_OK)
+        status = sw_string(text, err, "%.*s", (int)out.size, (const char *)out.data);
     sw_buffer_free(&out);
-    return kept;
+    return status;
 }
 
 static void set_target(sw_option *row, sw_option_type type, void *field)
@@ -148,10 +142,10 @@ static void set_target(sw_option *row, sw_option_type type, void *field)
 static sw_status add_library_row(full_table *table, const sw_option *own,
                                  const sw_option_info *info, void *field, sw_error *err)
 {
-    const char *dashed = spelled(&table->texts, "`", info->name, err);
-    const char *help = spelled(&table->texts, "", info->help, err);
-    if (!dashed || !help)
-        return sw_out_of_memory(err);
+    const char *dashed, *help = info->help;
+    SW_TRY(sw_string(&dashed, err, "`%s`", info->name));
+    SW_TRY(spell(&dashed, err));
+    SW_TRY(spell(&help, err));
     sw_option row = {
         .name = dashed + strlen("--"),
         .alias = info->blast_name,
@@ -167,7 +161,7 @@ static sw_status add_library_row(full_table *table, const sw_option *own,
         row.text = own->text, row.flag = own->flag;
     else
         set_target(&row, info->type, field);
-    return sw_array_push(&table->rows, err, row);
+    return sw_array_push(table, err, row);
 }
 
 static sw_status add_library_rows(full_table *table, const sw_program *program,
@@ -191,27 +185,13 @@ static sw_status fill_table(full_table *table, const sw_program *program, sw_err
     for (size_t i = 0; i < program->options.count; i++) {
         const sw_option *own = &program->options.rows[i];
         if (!own->from)
-            SW_TRY(sw_array_push(&table->rows, err, *own));
+            SW_TRY(sw_array_push(table, err, *own));
         for (size_t which = 0; own->from && which < SW_COUNT(program->library_options); which++)
             SW_TRY(add_library_rows(table, program, own, (sw_options_struct)which, err));
     }
     for (size_t i = 0; i < SW_COUNT(common_options); i++)
-        SW_TRY(sw_array_push(&table->rows, err, common_options[i]));
+        SW_TRY(sw_array_push(table, err, common_options[i]));
     return SW_OK;
-}
-
-static sw_status start(const sw_program *program, int argc, char **argv, sw_error *err)
-{
-    full_table full = {0};
-    sw_status status = fill_table(&full, program, err);
-    if (status == SW_OK) {
-        const sw_option_table table = {full.rows.items, full.rows.count};
-        status = parse_and_run(program, table, argc, argv, err);
-        sw_options_free(table, program->operands);
-    }
-    sw_array_free(&full.rows);
-    sw_arena_free(&full.texts);
-    return status;
 }
 
 static sw_status stdout_failed(sw_error *err)
@@ -248,7 +228,8 @@ sw_status sw_program_end(sw_status status, sw_error *err)
         status = close_stdout(err);
     if (status == SW_OK)
         status = sw_commit_outputs(err);
-    sw_close_files();
+    sw_outputs_close(&sw_program_outputs);
+    sw_guard_free(&sw_program_guard);
     if (status != SW_OK && status != SW_ESTOPPED)
         sw_console_error(sw_error_text(err));
     return status;
@@ -261,10 +242,16 @@ int sw_main(const sw_program *program, int argc, char **argv)
         [SW_ENOMEM] = 3, [SW_EDEVICE] = 3, [SW_ESTOPPED] = 0,
     };
     sw_error err = {0};
+    full_table table = {0};
     sw_status status = sw_program_begin(program->name, &err);
     if (status == SW_OK)
-        status = start(program, argc, argv, &err);
+        status = fill_table(&table, program, &err);
+    if (status == SW_OK)
+        status =
+            parse_and_run(program, (sw_option_table){table.items, table.count}, argc, argv, &err);
     status = sw_program_end(status, &err);
+    sw_array_free(&table);
+    sw_strings_free();
     if (status == SW_EUSAGE)
         fprintf(stderr, "Try '%s --help'.\n", program->name);
     sw_error_clear(&err);

@@ -8,8 +8,6 @@
 #include "format/db.h"
 #include "format/seq/alphabet.h"
 #include "format/seq/seqid.h"
-#include "tools/cli/console.h"
-#include "tools/cli/files.h"
 
 /* ---- Printing one record ---- */
 

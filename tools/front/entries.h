@@ -1,7 +1,7 @@
 /* Choosing records of databases and printing them, for blastdbcmd and diamond getseq. */
 #pragma once
 
-#include "tools/cli/options.h"
+#include "tools/cli/cli.h"
 
 typedef struct {
     const char *format; /* blastdbcmd's -outfmt */

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "format/base/pool.h"
-#include "tools/front/strings.h"
 
 sw_command sw_front_search;
 sw_database_options sw_front_database;

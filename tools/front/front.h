@@ -1,5 +1,6 @@
 /* A front end is another program's command line over our library: tables of options, and a function
- * that acts on what they stored. To add one, list it in main.c, front.mk and sw-front-ends(7). */
+ * that acts on what they stored. To add one, list it below, in main.c, front.mk and
+ * sw-front-ends(7). */
 #pragma once
 
 #include "tools/search/command.h"
@@ -17,21 +18,18 @@ typedef struct {
 
 struct sw_front {
     const char *name;
-    const char *command; /* the first argument, as in "diamond makedb"; NULL for any */
     const char *about;
     const sw_family *family;
+    sw_status (*run)(sw_error *err);
     /* Ends with NULL. Of several rows with one name the first counts, so a program's own table can
      * override a shared one. */
     const sw_option_table *const *tables;
+    const char *command;  /* the first argument, as in "diamond makedb"; NULL for any */
     sw_words *operands;   /* NULL if it takes none */
     bool first_word_only; /* the rest may be options of a command that does not exist */
-    sw_status (*run)(sw_error *err);
 };
 
-#define SW_TABLE(rows)                                                                             \
-    {                                                                                              \
-        (rows), SW_COUNT(rows)                                                                     \
-    }
+#define SW_TABLE(rows) (&(const sw_option_table){(rows), SW_COUNT(rows)})
 #define SW_TABLES(...) ((const sw_option_table *const[]){__VA_ARGS__, NULL})
 
 /* In a row: a field of the options of the search, of its report, or of a new database. */
@@ -39,11 +37,9 @@ struct sw_front {
 #define DATABASE(field) &sw_front_database.field
 #define STYLE(field) &sw_front_search.style.field
 
-extern const sw_front sw_blastdbcmd, sw_blastp, sw_makeblastdb;
-extern const sw_front sw_blastn, sw_blastx, sw_tblastn, sw_diamond_blastx;
-extern const sw_front sw_jackhmmer, sw_psiblast;
-extern const sw_front sw_diamond, sw_diamond_blastp, sw_diamond_dbinfo, sw_diamond_getseq,
-    sw_diamond_makedb;
+/* Each list ends with {0}. */
+extern const sw_front sw_blastdbcmd[], sw_blast_searches[], sw_makeblastdb[];
+extern const sw_front sw_diamond_searches[], sw_diamond_others[], sw_jackhmmer[];
 
 /* The search that the tables store into. It starts with what BLAST and DIAMOND agree on: the
  * composition correction, lenient reading, a final '*' kept, and the order of E-values. */

@@ -16,9 +16,8 @@ tools_front_front_SOURCES =
 tools_front_front_SOURCES += tools/front/entries.c tools/front/entries.h
 tools_front_front_SOURCES += tools/front/front.c tools/front/front.h
 tools_front_front_SOURCES += tools/front/main.c
-tools_front_front_SOURCES += tools/front/strings.c tools/front/strings.h
 tools_front_front_SOURCES += tools/front/blast/blast.c tools/front/blast/blast.h
-tools_front_front_SOURCES += tools/front/blast/blast_db.c tools/front/blast/blast_db.h
+tools_front_front_SOURCES += tools/front/blast/blast_db.c
 tools_front_front_SOURCES += tools/front/blast/blast_search.c
 tools_front_front_SOURCES += tools/front/blast/blastdbcmd.c
 tools_front_front_SOURCES += tools/front/blast/makeblastdb.c
@@ -26,7 +25,7 @@ tools_front_front_SOURCES += tools/front/diamond/diamond.c tools/front/diamond/d
 tools_front_front_SOURCES += tools/front/diamond/diamond_search.c
 tools_front_front_SOURCES += tools/front/hmmer/jackhmmer.c
 
-tools/front/folder.$(OBJEXT): DEFS += -DSW_FRONT_END_FOLDER='"$(pkglibexecdir)"'
+tools/sw-search.$(OBJEXT): DEFS += -DSW_FRONT_END_FOLDER='"$(pkglibexecdir)"'
 
 built_front_ends = $(front_ends:%=libexec/swsearch/%)
 CLEANFILES += $(built_front_ends)

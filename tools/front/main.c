@@ -2,45 +2,21 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "format/base/buffer.h"
-#include "tools/cli/console.h"
-#include "tools/cli/program.h"
 #include "tools/front/front.h"
-#include "tools/front/strings.h"
 
 /* A name without a command follows those with one. */
-static const sw_front *const fronts[] = {
-    &sw_blastdbcmd,     //
-    &sw_blastn,         //
-    &sw_blastp,         //
-    &sw_blastx,         //
-    &sw_diamond_blastp, //
-    &sw_diamond_blastx, //
-    &sw_diamond_dbinfo, //
-    &sw_diamond_getseq, //
-    &sw_diamond_makedb, //
-    &sw_diamond,        //
-    &sw_jackhmmer,      //
-    &sw_makeblastdb,    //
-    &sw_psiblast,       //
-    &sw_tblastn,        //
-};
+static const sw_front *const fronts[] = {sw_blastdbcmd,       sw_blast_searches, sw_makeblastdb,
+                                         sw_diamond_searches, sw_diamond_others, sw_jackhmmer};
 
 char **sw_front_arguments;
 
 static SW_ARRAY(sw_option) rows;
 static sw_words spellings; /* for each row */
 
-static sw_option_table all_options(void)
-{
-    return (sw_option_table){rows.items, rows.count};
-}
-
 static const char *spell(const char *field, size_t length)
 {
-    const sw_option_table table = all_options();
-    for (size_t i = 0; i < table.count; i++) {
-        const char *known = table.rows[i].field ? table.rows[i].field : table.rows[i].alias;
+    for (size_t i = 0; i < rows.count; i++) {
+        const char *known = rows.items[i].field ? rows.items[i].field : rows.items[i].alias;
         if (known && strlen(known) == length && memcmp(known, field, length) == 0)
             return spellings.items[i];
     }
@@ -77,18 +53,18 @@ static sw_status run(const sw_front *front, int argc, char **argv, sw_error *err
     sw_console_spell_with(spell);
     argc = front->first_word_only ? SW_MIN(argc, 2) : argc;
     const int skipped = front->command != NULL;
-    SW_TRY(sw_options_parse(all_options(), argc - skipped, argv + skipped, front->operands, err));
-    return front->family->print_help_or_version(front, all_options()) ? SW_OK : front->run(err);
+    const sw_option_table all = {rows.items, rows.count};
+    SW_TRY(sw_options_parse(all, argc - skipped, argv + skipped, front->operands, err));
+    return front->family->print_help_or_version(front, all) ? SW_OK : front->run(err);
 }
 
 static const sw_front *choose(int argc, char **argv)
 {
-    for (size_t i = 0; argc > 0 && i < SW_COUNT(fronts); i++) {
-        const char *command = fronts[i]->command;
-        if (strcmp(basename(argv[0]), fronts[i]->name) == 0 &&
-            (!command || (argc > 1 && strcmp(argv[1], command) == 0)))
-            return fronts[i];
-    }
+    for (size_t i = 0; argc > 0 && i < SW_COUNT(fronts); i++)
+        for (const sw_front *front = fronts[i]; front->name; front++)
+            if (strcmp(basename(argv[0]), front->name) == 0 &&
+                (!front->command || (argc > 1 && strcmp(argv[1], front->command) == 0)))
+                return front;
     return NULL;
 }
 
@@ -112,7 +88,6 @@ int main(int argc, char **argv)
     if (code && front->family->exit_code)
         code = front->family->exit_code(status, &err);
     sw_error_clear(&err);
-    sw_options_free(all_options(), front->operands);
     sw_array_free(&rows);
     sw_strings_free();
     return code;

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "format/base/text.h"
-#include "format/seq/alphabet.h"
 
 enum { BAR_WIDTH = 40 };
 
@@ -21,12 +20,10 @@ static sw_status flush(const sw_view *view, sw_error *err)
     return sw_check_stdout(err);
 }
 
-static sw_status add_content_hash(const sw_view *view, sw_error *err)
+static void put_content_hash(sw_text *text, const sw_db_summary *db)
 {
-    const sw_db_summary *db = sw_db_describe(view->db);
     for (size_t i = 0; i < sizeof db->content_hash; i++)
-        SW_TRY(sw_buffer_printf(view->text, err, "%02x", db->content_hash[i]));
-    return SW_OK;
+        sw_put_format(text, "%02x", db->content_hash[i]);
 }
 
 static sw_status add_histogram(const sw_view *view, sw_error *err)
@@ -58,58 +55,33 @@ static sw_status add_histogram(const sw_view *view, sw_error *err)
     return SW_OK;
 }
 
-static sw_status add_taxa(const sw_view *view, sw_error *err)
-{
-    const sw_db_summary *db = sw_db_describe(view->db);
-    uint64_t taxa;
-    SW_TRY(sw_taxonomy_size(sw_db_taxonomy(view->db), &taxa, err));
-    if (db->has_taxa)
-        SW_TRY(sw_buffer_printf(view->text, err, "taxa:          %" PRIu64 " links to records\n",
-                                db->taxon_links));
-    return taxa ? sw_buffer_printf(view->text, err, "taxonomy:      %" PRIu64 " taxa\n", taxa)
-                : SW_OK;
-}
-
-static sw_status add_optional_json(const sw_view *view, sw_error *err)
-{
-    const sw_db_summary *db = sw_db_describe(view->db);
-    uint64_t taxa;
-    SW_TRY(sw_taxonomy_size(sw_db_taxonomy(view->db), &taxa, err));
-    SW_TRY(sw_buffer_printf(view->text, err,
-                            "  \"extras_hash\": \"%016" PRIx64 "\",\n"
-                            "  \"taxon_links\": %" PRIu64 ",\n"
-                            "  \"taxonomy_size\": %" PRIu64 ",\n"
-                            "  \"optional_sections\": [",
-                            db->extras_hash, db->taxon_links, taxa));
-    for (size_t i = 0; i < db->optional_count; i++) {
-        const char *name = db->optional_sections[i];
-        SW_TRY(sw_buffer_printf(view->text, err, "%s", i ? ", " : ""));
-        SW_TRY(sw_append_json_string(view->text, name, strlen(name), err));
-    }
-    return sw_buffer_printf(view->text, err, "]\n");
-}
-
 sw_status sw_view_summary(const sw_view *view, sw_error *err)
 {
     const sw_db_summary *db = sw_db_describe(view->db);
+    uint64_t taxa;
+    SW_TRY(sw_taxonomy_size(sw_db_taxonomy(view->db), &taxa, err));
+    sw_text text = sw_text_begin(view->text, err);
     const char *title = *db->title ? db->title : "(none)";
     SW_TRY(sw_buffer_printf(view->text, err, "title:         "));
     SW_TRY(sw_append_printable(view->text, title, strlen(title), err));
-    SW_TRY(sw_buffer_printf(view->text, err,
-                            "\nformat:        version %" PRIu32 ", %s\n"
-                            "sequences:     %" PRIu64 "\n"
-                            "residues:      %" PRIu64 "\n"
-                            "lengths:       %" PRIu32 " to %" PRIu32 ", mean %.1f\n"
-                            "batches:       %zu\n"
-                            "file size:     %" PRIu64 " bytes\n"
-                            "content hash:  ",
-                            db->format_version, db->alphabet, db->sequences, db->residues,
-                            db->min_length, db->max_length,
-                            (double)db->residues / (double)SW_MAX(db->sequences, 1),
-                            db->batch_count, db->file_size));
-    SW_TRY(add_content_hash(view, err));
-    SW_TRY(sw_buffer_printf(view->text, err, "\n"));
-    SW_TRY(add_taxa(view, err));
+    sw_put_format(&text,
+                  "\nformat:        version %" PRIu32 ", %s\n"
+                  "sequences:     %" PRIu64 "\n"
+                  "residues:      %" PRIu64 "\n"
+                  "lengths:       %" PRIu32 " to %" PRIu32 ", mean %.1f\n"
+                  "batches:       %zu\n"
+                  "file size:     %" PRIu64 " bytes\n"
+                  "content hash:  ",
+                  db->format_version, db->alphabet, db->sequences, db->residues, db->min_length,
+                  db->max_length, (double)db->residues / (double)SW_MAX(db->sequences, 1),
+                  db->batch_count, db->file_size);
+    put_content_hash(&text, db);
+    sw_put_format(&text, "\n");
+    if (db->has_taxa)
+        sw_put_format(&text, "taxa:          %" PRIu64 " links to records\n", db->taxon_links);
+    if (taxa > 0)
+        sw_put_format(&text, "taxonomy:      %" PRIu64 " taxa\n", taxa);
+    SW_TRY(sw_text_end(&text));
     SW_TRY(add_histogram(view, err));
     return flush(view, err);
 }
@@ -117,27 +89,36 @@ sw_status sw_view_summary(const sw_view *view, sw_error *err)
 sw_status sw_view_json(const sw_view *view, sw_error *err)
 {
     const sw_db_summary *db = sw_db_describe(view->db);
-    SW_TRY(sw_buffer_printf(view->text, err,
-                            "{\n  \"format_version\": %" PRIu32 ",\n"
-                            "  \"alphabet\": \"%s\",\n"
-                            "  \"title\": ",
-                            db->format_version, db->alphabet));
-    SW_TRY(sw_append_json_string(view->text, db->title, strlen(db->title), err));
-    SW_TRY(sw_buffer_printf(view->text, err,
-                            ",\n  \"sequences\": %" PRIu64 ",\n"
-                            "  \"residues\": %" PRIu64 ",\n"
-                            "  \"min_length\": %" PRIu32 ",\n"
-                            "  \"max_length\": %" PRIu32 ",\n"
-                            "  \"batches\": %zu,\n"
-                            "  \"batch_size\": %" PRIu32 ",\n"
-                            "  \"file_size\": %" PRIu64 ",\n"
-                            "  \"content_hash\": \"",
-                            db->sequences, db->residues, db->min_length, db->max_length,
-                            db->batch_count, db->batch_size, db->file_size));
-    SW_TRY(add_content_hash(view, err));
-    SW_TRY(sw_buffer_printf(view->text, err, "\",\n"));
-    SW_TRY(add_optional_json(view, err));
-    SW_TRY(sw_buffer_printf(view->text, err, "}\n"));
+    uint64_t taxa;
+    SW_TRY(sw_taxonomy_size(sw_db_taxonomy(view->db), &taxa, err));
+    sw_text text = sw_text_begin(view->text, err);
+    sw_put_format(&text,
+                  "{\n  \"format_version\": %" PRIu32 ",\n"
+                  "  \"alphabet\": \"%s\",\n",
+                  db->format_version, db->alphabet);
+    sw_put_json(&text, "  \"title\": ", db->title);
+    sw_put_format(&text,
+                  ",\n  \"sequences\": %" PRIu64 ",\n"
+                  "  \"residues\": %" PRIu64 ",\n"
+                  "  \"min_length\": %" PRIu32 ",\n"
+                  "  \"max_length\": %" PRIu32 ",\n"
+                  "  \"batches\": %zu,\n"
+                  "  \"batch_size\": %" PRIu32 ",\n"
+                  "  \"file_size\": %" PRIu64 ",\n"
+                  "  \"content_hash\": \"",
+                  db->sequences, db->residues, db->min_length, db->max_length, db->batch_count,
+                  db->batch_size, db->file_size);
+    put_content_hash(&text, db);
+    sw_put_format(&text,
+                  "\",\n  \"extras_hash\": \"%016" PRIx64 "\",\n"
+                  "  \"taxon_links\": %" PRIu64 ",\n"
+                  "  \"taxonomy_size\": %" PRIu64 ",\n"
+                  "  \"optional_sections\": [",
+                  db->extras_hash, db->taxon_links, taxa);
+    for (size_t i = 0; i < db->optional_count; i++)
+        sw_put_json(&text, i > 0 ? ", " : "", db->optional_sections[i]);
+    sw_put(&text, "]\n}\n");
+    SW_TRY(sw_text_end(&text));
     return flush(view, err);
 }
 

@@ -1,9 +1,8 @@
 /* What sw-inspect can write to standard output. */
 #pragma once
 
-#include "format/base/buffer.h"
 #include "format/db.h"
-#include "tools/cli/program.h"
+#include "tools/cli/cli.h"
 
 typedef struct {
     const sw_db *db;

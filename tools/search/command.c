@@ -14,9 +14,6 @@
 #include "format/base/clock.h"
 #include "format/base/file.h"
 #include "format/db.h"
-#include "tools/cli/console.h"
-#include "tools/cli/files.h"
-#include "tools/search/stats.h"
 
 enum { WRITE_SIZE = 64 << 10, MAX_FILE_NAME = 120 };
 
@@ -35,7 +32,7 @@ typedef struct {
     bool file_per_query; /* `report` goes to the files of `output_dir`, and not to `output` */
     void *used_paths;    /* a tree of those files */
     sw_buffer path;
-    sw_run_stats stats;
+    double database_seconds, total_seconds;
 } run;
 
 void sw_command_init(sw_command *command)
@@ -105,12 +102,8 @@ static sw_status open_report(run *self, const char *format, sw_search_options *s
     sw_report_options options = self->command->style;
     options.outfmt = format;
     options.observer = self->common->observer;
-    const sw_words paths = self->command->databases;
-    sw_buffer *names = &self->path;
-    names->size = 0;
-    for (size_t i = 0; i < paths.count; i++)
-        SW_TRY(sw_buffer_printf(names, err, "%s%s", i > 0 ? " " : "", paths.items[i]));
-    options.database = options.database ? options.database : (const char *)names->data;
+    if (!options.database)
+        SW_TRY(sw_join(self->command->databases, " ", &options.database, err));
     return sw_report_open(&options, search, out, err);
 }
 
@@ -197,7 +190,7 @@ static sw_status open_searcher(run *self, sw_error *err)
     for (size_t i = 0; i < paths.count; i++)
         SW_TRY(find_database(command, &paths.items[i], err));
     SW_TRY(sw_searcher_open(paths.items, paths.count, options, &self->searcher, err));
-    self->stats.database_seconds = sw_seconds() - start;
+    self->database_seconds = sw_seconds() - start;
     return SW_OK;
 }
 
@@ -369,6 +362,50 @@ static sw_status add_part(run *self, sw_error *err)
     return sw_buffer_append(&self->pending, bytes, size, err);
 }
 
+/* ---- The JSON of --stats. Its keys are a promise: add to them, but change none. ---- */
+
+typedef struct {
+    const char *key;
+    double value;
+} json_number;
+
+static sw_status write_stats(run *self, const sw_search_summary *search, sw_error *err)
+{
+    const json_number counts[] = {
+        {"threads", search->threads},
+        {"queries", (double)search->queries},
+        {"query_residues", (double)search->query_residues},
+        {"subjects", (double)search->subjects},
+        {"subject_residues", (double)search->subject_residues},
+        {"hits", (double)search->hits},
+        {"cells", search->cells},
+        {"cells_bound", search->cells_bound},
+        {"cells_exact", search->cells_exact},
+        {"cells_rescored", search->cells_rescored},
+        {"cells_skipped", search->cells_skipped},
+        {"peak_device_memory", (double)search->peak_device_memory},
+        {"uploaded_bytes", (double)search->uploaded_bytes},
+    };
+    const json_number phases[] = {
+        {"database", self->database_seconds}, {"device", search->device_seconds},
+        {"read", search->read_seconds},       {"scan", search->scan_seconds},
+        {"stall", search->stall_seconds},     {"finish", search->finish_seconds},
+        {"report", search->align_seconds},    {"total", self->total_seconds},
+    };
+    sw_text text = sw_text_begin(&self->pending, err);
+    sw_put_json(&text, "{\n  \"device\": ", search->device);
+    sw_put_json(&text, ",\n  \"kernel\": ", search->kernel);
+    for (size_t i = 0; i < SW_COUNT(counts); i++)
+        sw_put_format(&text, ",\n  \"%s\": %.0f", counts[i].key, counts[i].value);
+    sw_put(&text, ",\n  \"seconds\": {");
+    for (size_t i = 0; i < SW_COUNT(phases); i++)
+        sw_put_format(&text, "%s\n    \"%s\": %.6f", i > 0 ? "," : "", phases[i].key,
+                      phases[i].value);
+    sw_put(&text, "\n  }\n}\n");
+    SW_TRY(sw_text_end(&text));
+    return sw_output_write(self->stats_output, self->pending.data, self->pending.size, err);
+}
+
 /* ---- The run ---- */
 
 static sw_status write_result(run *self, const sw_result *result, sw_error *err)
@@ -411,13 +448,13 @@ static sw_status write_results(run *self, sw_error *err)
 
 static sw_status conclude(run *self, double start, sw_error *err)
 {
-    const sw_search_summary *totals = self->stats.search = sw_search_describe(self->search);
-    self->stats.total_seconds = sw_seconds() - start;
+    const sw_search_summary *totals = sw_search_describe(self->search);
+    self->total_seconds = sw_seconds() - start;
     for (size_t i = 0; i < SW_MAX_EXTRA_REPORTS; i++)
         if (self->extra_reports[i])
             SW_TRY(sw_report_finish(self->extra_reports[i], err));
     if (self->stats_output)
-        SW_TRY(sw_stats_write(&self->stats, self->stats_output, err));
+        SW_TRY(write_stats(self, totals, err));
     /* Only an interactive run gets this far with faults. Its outputs are complete. */
     if (totals->faulty_queries > 0 && !self->command->search.skip_invalid) {
         SW_TRY(sw_commit_outputs(err));
@@ -426,7 +463,7 @@ static sw_status conclude(run *self, double start, sw_error *err)
     }
     sw_tell(self->common->observer, SW_DETAIL,
             "%" PRIu64 " queries, %" PRIu64 " subjects, %" PRIu64 " hits in %.2f s",
-            totals->queries, totals->subjects, totals->hits, self->stats.total_seconds);
+            totals->queries, totals->subjects, totals->hits, self->total_seconds);
     return SW_OK;
 }
 

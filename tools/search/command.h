@@ -2,7 +2,7 @@
 #pragma once
 
 #include "search/swsearch.h"
-#include "tools/cli/program.h"
+#include "tools/cli/cli.h"
 
 enum { SW_MAX_EXTRA_REPORTS = 3 };
 
@@ -29,6 +29,6 @@ void sw_command_init(sw_command *command);
 /* ".gz", ".zst" or "". */
 const char *sw_command_compression_suffix(const sw_command *command);
 
-/* Its files are declared and opened as in tools/cli/files.h, so they take their names when the
+/* Its files are declared and opened as in tools/cli/cli.h, so they take their names when the
  * program ends. */
 SW_MUST_USE sw_status sw_command_run(sw_command *command, const sw_common *common, sw_error *err);

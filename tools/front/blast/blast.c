@@ -7,7 +7,6 @@
 
 #include "format/base/file.h"
 #include "format/db.h"
-#include "tools/front/strings.h"
 
 bool sw_blast_exact_taxa;
 
@@ -27,7 +26,6 @@ static const sw_option rows[] = {
     BLAST_REFUSED("dryrun", "run it with an empty query file"),
     BLAST_REFUSED("xmlhelp", "use -help"),
 };
-static const sw_option_table options = SW_TABLE(rows);
 
 /* Pipelines take the version from the last word of the line below DESCRIPTION. */
 static bool print_help_or_version(const sw_front *front, sw_option_table table)
@@ -67,7 +65,7 @@ static int exit_code(sw_status status, const sw_error *err)
     return QUERY_OR_OPTIONS;
 }
 
-const sw_family sw_blast_family = {&options, "-help", print_help_or_version, exit_code};
+const sw_family sw_blast_family = {SW_TABLE(rows), "-help", print_help_or_version, exit_code};
 
 bool sw_blast_has_log(void)
 {

@@ -1,4 +1,5 @@
-#include "tools/front/blast/blast_db.h"
+/* Our databases under BLAST's names: finding them, and the files that go beside them. */
+#include "tools/front/blast/blast.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -8,25 +9,16 @@
 #include <unistd.h>
 
 #include "format/base/file.h"
-#include "format/base/text.h"
 #include "format/db.h"
-#include "format/swdb/swdb.h"
-#include "tools/front/strings.h"
 
 static const char note[] = "swsearch keeps this whole database in the .psq or .nsq file.\n";
 
 /* ---- Finding ---- */
 
-static sw_status name_part(const char *base, char type, const char *part, const char **path,
-                           sw_error *err)
-{
-    return sw_string(path, err, "%s.%c%s", base, type, part);
-}
-
 static sw_status has_part(const char *base, char type, const char *part, bool *has, sw_error *err)
 {
     const char *path;
-    SW_TRY(name_part(base, type, part, &path, err));
+    SW_TRY(sw_string(&path, err, "%s.%c%s", base, type, part));
     *has = access(path, F_OK) == 0;
     return SW_OK;
 }
@@ -47,7 +39,7 @@ static sw_status refuse_real(const char *base, char type, bool *ours, sw_error *
 {
     const char *index;
     bool indexed, aliased;
-    SW_TRY(name_part(base, type, "in", &index, err));
+    SW_TRY(sw_string(&index, err, "%s.%cin", base, type));
     SW_TRY(has_part(base, type, "in", &indexed, err));
     SW_TRY(has_part(base, type, "al", &aliased, err));
     if (indexed)
@@ -80,7 +72,7 @@ static sw_status try_files(const char *base, char type, sw_blast_dbs *dbs, sw_er
 {
     const char *path;
     sw_file_kind kind;
-    SW_TRY(name_part(base, type, "sq", &path, err));
+    SW_TRY(sw_string(&path, err, "%s.%csq", base, type));
     SW_TRY(sw_blast_note_database(path, err));
     SW_TRY(sw_kind_of_file(path, &kind, err));
     bool ours = kind == SW_FILE_DATABASE, parsed;
@@ -282,13 +274,6 @@ bool sw_blast_has_extension(const char *path, sw_blast_type type)
            (type != SW_PROTEIN_FILES && sw_ends_with(path, ".nsq"));
 }
 
-static void put_json(sw_text *text, const char *before, const char *string)
-{
-    sw_put(text, before);
-    if (text->status == SW_OK)
-        text->status = sw_append_json_string(text->out, string, strlen(string), text->err);
-}
-
 static sw_status put_files(sw_text *text, sw_words files, const char *folder)
 {
     for (size_t i = 0; i < files.count; i++) {
@@ -296,7 +281,7 @@ static sw_status put_files(sw_text *text, sw_words files, const char *folder)
         SW_TRY(sw_string(&path, text->err, "%s%s%s", folder,
                          *folder && !sw_ends_with(folder, "/") ? "/" : "",
                          basename(files.items[i])));
-        put_json(text, i > 0 ? ",\n    " : "\n    ", path);
+        sw_put_json(text, i > 0 ? ",\n    " : "\n    ", path);
     }
     return SW_OK;
 }
@@ -312,9 +297,9 @@ sw_status sw_blast_metadata(const char *name, sw_words paths, bool parsed,
             SW_TRY(sw_blast_name_notes(paths.items[i], parsed, false, &files, err));
     }
     sw_text text = sw_text_begin(out, err);
-    put_json(&text, "{\n  \"version\": \"1.2\",\n  \"dbname\": ", basename(name));
-    put_json(&text, ",\n  \"dbtype\": ", totals->nucleotides ? "Nucleotide" : "Protein");
-    put_json(&text, ",\n  \"db-version\": 5,\n  \"description\": ", totals->title);
+    sw_put_json(&text, "{\n  \"version\": \"1.2\",\n  \"dbname\": ", basename(name));
+    sw_put_json(&text, ",\n  \"dbtype\": ", totals->nucleotides ? "Nucleotide" : "Protein");
+    sw_put_json(&text, ",\n  \"db-version\": 5,\n  \"description\": ", totals->title);
     sw_put_format(&text,
                   ",\n  \"number-of-letters\": %" PRIu64 ",\n  \"number-of-sequences\": %" PRIu64
                   ",\n  \"last-updated\": \"",

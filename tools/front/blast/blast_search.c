@@ -4,9 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "tools/cli/console.h"
-#include "tools/front/blast/blast_db.h"
-#include "tools/front/strings.h"
+#include "tools/front/blast/blast.h"
 
 /* ---- What they share ---- */
 
@@ -134,9 +132,6 @@ static const sw_option protein_rows[] = {
     BLAST_REFUSED("negative_ipglist", NO_GI),
 };
 
-static const sw_option_table search_options = SW_TABLE(search_rows);
-static const sw_option_table protein_options = SW_TABLE(protein_rows);
-
 enum { DEFAULT_HITS = 500, DEFAULT_ALIGNMENTS = 250 };
 enum { FIRST_CORRECTION = 3 }; /* among the words of -comp_based_stats */
 
@@ -244,7 +239,6 @@ static const sw_option blastp_rows[] = {
            "the last has the defaults PAM30 and -evalue 20000"),
      .choice = &blastp_task},
 };
-static const sw_option_table blastp_options = SW_TABLE(blastp_rows);
 
 static sw_status blastp(sw_error *err)
 {
@@ -255,14 +249,6 @@ static sw_status blastp(sw_error *err)
     search->alphabet = sw_front_search.searcher.alphabet = "protein";
     return run_search("blastp", SW_PROTEIN_FILES, err);
 }
-
-const sw_front sw_blastp = {
-    .name = "blastp",
-    .about = "Search proteins with proteins",
-    .family = &sw_blast_family,
-    .tables = SW_TABLES(&blastp_options, &search_options, &protein_options),
-    .run = blastp,
-};
 
 /* ---- psiblast ---- */
 
@@ -299,7 +285,6 @@ static const sw_option psiblast_rows[] = {
     BLAST_REFUSED("save_each_pssm", "run it once for each -num_iterations"),
     BLAST_REFUSED("phi_pattern", "search without a pattern, and filter the hits"),
 };
-static const sw_option_table psiblast_options = SW_TABLE(psiblast_rows);
 
 static sw_status psiblast(sw_error *err)
 {
@@ -310,14 +295,6 @@ static sw_status psiblast(sw_error *err)
     search->every_round = sw_front_search.style.rounds = true;
     return run_search("psiblast", SW_PROTEIN_FILES, err);
 }
-
-const sw_front sw_psiblast = {
-    .name = "psiblast",
-    .about = "Search proteins with a profile, in rounds",
-    .family = &sw_blast_family,
-    .tables = SW_TABLES(&psiblast_options, &search_options, &protein_options),
-    .run = psiblast,
-};
 
 /* ---- blastx, tblastn and blastn ---- */
 
@@ -376,13 +353,6 @@ static const sw_option blastn_rows[] = {
     BLAST_IGNORED("no_greedy", NULL),
 };
 
-static const sw_option_table dna_options = SW_TABLE(dna_rows);
-static const sw_option_table translated_options = SW_TABLE(translated_rows);
-static const sw_option_table strand_options = SW_TABLE(strand_rows);
-static const sw_option_table blastx_options = SW_TABLE(blastx_rows);
-static const sw_option_table tblastn_options = SW_TABLE(tblastn_rows);
-static const sw_option_table blastn_options = SW_TABLE(blastn_rows);
-
 static sw_status run_mode(const char *mode, sw_blast_type type, sw_error *err)
 {
     search->mode = mode;
@@ -431,28 +401,19 @@ static sw_status blastn(sw_error *err)
     return run_mode("blastn", SW_NUCLEOTIDE_FILES, err);
 }
 
-const sw_front sw_blastx = {
-    .name = "blastx",
-    .about = "Search proteins with translated DNA",
-    .family = &sw_blast_family,
-    .tables = SW_TABLES(&blastx_options, &strand_options, &search_options, &protein_options,
-                        &dna_options, &translated_options),
-    .run = blastx,
-};
-
-const sw_front sw_tblastn = {
-    .name = "tblastn",
-    .about = "Search translated DNA with proteins",
-    .family = &sw_blast_family,
-    .tables = SW_TABLES(&tblastn_options, &search_options, &protein_options, &dna_options,
-                        &translated_options),
-    .run = tblastn,
-};
-
-const sw_front sw_blastn = {
-    .name = "blastn",
-    .about = "Search DNA with DNA",
-    .family = &sw_blast_family,
-    .tables = SW_TABLES(&blastn_options, &strand_options, &search_options, &dna_options),
-    .run = blastn,
+const sw_front sw_blast_searches[] = {
+    {"blastp", "Search proteins with proteins", &sw_blast_family, blastp,
+     .tables = SW_TABLES(SW_TABLE(blastp_rows), SW_TABLE(search_rows), SW_TABLE(protein_rows))},
+    {"psiblast", "Search proteins with a profile, in rounds", &sw_blast_family, psiblast,
+     .tables = SW_TABLES(SW_TABLE(psiblast_rows), SW_TABLE(search_rows), SW_TABLE(protein_rows))},
+    {"blastx", "Search proteins with translated DNA", &sw_blast_family, blastx,
+     .tables = SW_TABLES(SW_TABLE(blastx_rows), SW_TABLE(strand_rows), SW_TABLE(search_rows),
+                         SW_TABLE(protein_rows), SW_TABLE(dna_rows), SW_TABLE(translated_rows))},
+    {"tblastn", "Search translated DNA with proteins", &sw_blast_family, tblastn,
+     .tables = SW_TABLES(SW_TABLE(tblastn_rows), SW_TABLE(search_rows), SW_TABLE(protein_rows),
+                         SW_TABLE(dna_rows), SW_TABLE(translated_rows))},
+    {"blastn", "Search DNA with DNA", &sw_blast_family, blastn,
+     .tables = SW_TABLES(SW_TABLE(blastn_rows), SW_TABLE(strand_rows), SW_TABLE(search_rows),
+                         SW_TABLE(dna_rows))},
+    {0},
 };

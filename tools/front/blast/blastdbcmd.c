@@ -8,9 +8,8 @@
 #include "format/base/file.h"
 #include "format/db.h"
 #include "format/input/lines.h"
-#include "tools/front/blast/blast_db.h"
+#include "tools/front/blast/blast.h"
 #include "tools/front/entries.h"
-#include "tools/front/strings.h"
 
 static sw_entry_layout layout = {.format = "%f", .line_length = 80};
 static const char *names = "nr", *output = "-", *ids, *batch, *taxa, *taxon_file, *range;
@@ -58,7 +57,6 @@ static const sw_option rows[] = {
     BLAST_REFUSED("ipg_batch", "databases hold no protein groups; use -entry_batch"),
     BLAST_REFUSED("mask_sequence_with", "databases hold no masks"),
 };
-static const sw_option_table options = SW_TABLE(rows);
 
 /* ---- Records ---- */
 
@@ -275,10 +273,7 @@ static sw_status run(sw_error *err)
     return sw_blast_close_log(status, err);
 }
 
-const sw_front sw_blastdbcmd = {
-    .name = "blastdbcmd",
-    .about = "Read a database",
-    .family = &sw_blast_family,
-    .tables = SW_TABLES(&options),
-    .run = run,
+const sw_front sw_blastdbcmd[] = {
+    {"blastdbcmd", "Read a database", &sw_blast_family, run, .tables = SW_TABLES(SW_TABLE(rows))},
+    {0},
 };

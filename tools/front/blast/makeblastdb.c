@@ -9,9 +9,7 @@
 #include "format/base/clock.h"
 #include "format/base/file.h"
 #include "format/db.h"
-#include "tools/cli/console.h"
-#include "tools/front/blast/blast_db.h"
-#include "tools/front/strings.h"
+#include "tools/front/blast/blast.h"
 
 static sw_database_options *const build = &sw_front_database;
 static const char *inputs = "-", *name, *path, *prefix = "";
@@ -48,7 +46,6 @@ static const sw_option rows[] = {
     BLAST_IGNORED("oid_masks", "BITS"),
     BLAST_REFUSED("randomize", "shuffle the FASTA file first"),
 };
-static const sw_option_table options = SW_TABLE(rows);
 
 static sw_status find_inputs(sw_blast_type files, sw_error *err)
 {
@@ -178,10 +175,7 @@ static sw_status run(sw_error *err)
     return sw_blast_close_log(build_all(err), err);
 }
 
-const sw_front sw_makeblastdb = {
-    .name = "makeblastdb",
-    .about = "Build a database",
-    .family = &sw_blast_family,
-    .tables = SW_TABLES(&options),
-    .run = run,
+const sw_front sw_makeblastdb[] = {
+    {"makeblastdb", "Build a database", &sw_blast_family, run, .tables = SW_TABLES(SW_TABLE(rows))},
+    {0},
 };

@@ -7,10 +7,7 @@
 #include <unistd.h>
 
 #include "format/db.h"
-#include "tools/cli/console.h"
-#include "tools/cli/files.h"
 #include "tools/front/entries.h"
-#include "tools/front/strings.h"
 
 /* ---- What the commands share ---- */
 
@@ -46,7 +43,6 @@ static const sw_option rows[] = {
     DIAMOND_IGNORED("no-unlink", 0, NULL),
     DIAMOND_IGNORED("keep-temp-files", 0, NULL),
 };
-static const sw_option_table options = SW_TABLE(rows);
 
 static bool is_command(const char *word)
 {
@@ -70,7 +66,7 @@ static bool print_help_or_version(const sw_front *front, sw_option_table table)
     return true;
 }
 
-const sw_family sw_diamond_family = {&options, "--help", print_help_or_version, NULL};
+const sw_family sw_diamond_family = {SW_TABLE(rows), "--help", print_help_or_version, NULL};
 
 const sw_observer *sw_diamond_observer(void)
 {
@@ -138,13 +134,11 @@ static const sw_option makedb_rows[] = {
     DIAMOND_IGNORED("masking", 0, "MODE"),
     DIAMOND_IGNORED("block-size", 'b', "X"),
 };
-static const sw_option_table makedb_options = SW_TABLE(makedb_rows);
 
 static const sw_option getseq_rows[] = {
     {DIAMOND("seq", 0, "N...", "the records to print, from 1; default: all"), .list = &numbers,
      .several = true},
 };
-static const sw_option_table getseq_options = SW_TABLE(getseq_rows);
 
 static void print_totals(void *context, const sw_build_summary *summary)
 {
@@ -212,32 +206,6 @@ static sw_status dbinfo(sw_error *err)
     return SW_OK;
 }
 
-const sw_front sw_diamond_makedb = {
-    .name = "diamond",
-    .command = "makedb",
-    .about = "Build a database.",
-    .family = &sw_diamond_family,
-    .tables = SW_TABLES(&makedb_options),
-    .run = makedb,
-};
-
-const sw_front sw_diamond_getseq = {
-    .name = "diamond",
-    .command = "getseq",
-    .about = "Print a database's records as FASTA.",
-    .family = &sw_diamond_family,
-    .tables = SW_TABLES(&getseq_options),
-    .run = getseq,
-};
-
-const sw_front sw_diamond_dbinfo = {
-    .name = "diamond",
-    .command = "dbinfo",
-    .about = "Count a database's sequences and letters.",
-    .family = &sw_diamond_family,
-    .run = dbinfo,
-};
-
 /* ---- Any other command ---- */
 
 /* prepdb and makeidx add files that only speed DIAMOND up. */
@@ -251,12 +219,16 @@ static sw_status other_command(sw_error *err)
                    command.items[0]);
 }
 
-const sw_front sw_diamond = {
-    .name = "diamond",
-    .about = "The commands are " COMMANDS ".\nprepdb and makeidx are accepted, and do nothing.",
-    .family = &sw_diamond_family,
-    .tables = SW_TABLES(&makedb_options, &sw_diamond_search_options), /* for the help */
-    .operands = &command,
-    .first_word_only = true,
-    .run = other_command,
+const sw_front sw_diamond_others[] = {
+    {"diamond", "Build a database.", &sw_diamond_family, makedb,
+     .tables = SW_TABLES(SW_TABLE(makedb_rows)), .command = "makedb"},
+    {"diamond", "Print a database's records as FASTA.", &sw_diamond_family, getseq,
+     .tables = SW_TABLES(SW_TABLE(getseq_rows)), .command = "getseq"},
+    {"diamond", "Count a database's sequences and letters.", &sw_diamond_family, dbinfo,
+     .command = "dbinfo"},
+    {"diamond", "The commands are " COMMANDS ".\nprepdb and makeidx are accepted, and do nothing.",
+     &sw_diamond_family, other_command,
+     .tables = SW_TABLES(SW_TABLE(makedb_rows), &sw_diamond_search_options) /* for the help */,
+     .operands = &command, .first_word_only = true},
+    {0},
 };

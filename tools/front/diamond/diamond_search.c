@@ -4,9 +4,7 @@
 #include <unistd.h>
 
 #include "format/db.h"
-#include "tools/cli/files.h"
 #include "tools/front/diamond/diamond.h"
-#include "tools/front/strings.h"
 
 /* ---- Options ---- */
 
@@ -216,7 +214,7 @@ static const sw_option rows[] = {
     DIAMOND_REFUSED("forwardonly", 0, "there is no DAA format to view; use --strand plus"),
 };
 
-const sw_option_table sw_diamond_search_options = SW_TABLE(rows);
+const sw_option_table sw_diamond_search_options = {rows, SW_COUNT(rows)};
 
 /* ---- Searching ---- */
 
@@ -370,7 +368,6 @@ static const sw_option blastp_rows[] = {
     DIAMOND_IGNORED("query-gencode", 0, "N"),
     DIAMOND_IGNORED("min-orf", 'l', "N"),
 };
-static const sw_option_table blastp_options = SW_TABLE(blastp_rows);
 
 static sw_status blastp(sw_error *err)
 {
@@ -379,15 +376,6 @@ static sw_status blastp(sw_error *err)
     SW_TRY(choose_queries(1, err));
     return run_search(err);
 }
-
-const sw_front sw_diamond_blastp = {
-    .name = "diamond",
-    .command = "blastp",
-    .about = "Search proteins with proteins.",
-    .family = &sw_diamond_family,
-    .tables = SW_TABLES(&sw_diamond_search_options, &blastp_options),
-    .run = blastp,
-};
 
 static const sw_option blastx_rows[] = {
     {DIAMOND("strand", 0, "both|plus|minus", "of the queries; default both"),
@@ -398,7 +386,6 @@ static const sw_option blastx_rows[] = {
      .integer = SEARCH(min_orf)},
     DIAMOND_REFUSED("min-len-ratio", 0, "it compares two proteins; use --subject-cover"),
 };
-static const sw_option_table blastx_options = SW_TABLE(blastx_rows);
 
 static sw_status blastx(sw_error *err)
 {
@@ -410,11 +397,10 @@ static sw_status blastx(sw_error *err)
     return run_search(err);
 }
 
-const sw_front sw_diamond_blastx = {
-    .name = "diamond",
-    .command = "blastx",
-    .about = "Search proteins with translated DNA.",
-    .family = &sw_diamond_family,
-    .tables = SW_TABLES(&blastx_options, &sw_diamond_search_options),
-    .run = blastx,
+const sw_front sw_diamond_searches[] = {
+    {"diamond", "Search proteins with proteins.", &sw_diamond_family, blastp,
+     .tables = SW_TABLES(&sw_diamond_search_options, SW_TABLE(blastp_rows)), .command = "blastp"},
+    {"diamond", "Search proteins with translated DNA.", &sw_diamond_family, blastx,
+     .tables = SW_TABLES(SW_TABLE(blastx_rows), &sw_diamond_search_options), .command = "blastx"},
+    {0},
 };

@@ -2,7 +2,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "tools/cli/console.h"
 #include "tools/front/front.h"
 
 #define EXTRA(index)                                                                               \
@@ -114,7 +113,6 @@ static const sw_option rows[] = {
     REFUSED("pnone", OWN_PRIOR),
     REFUSED("plaplace", OWN_PRIOR),
 };
-static const sw_option_table options = SW_TABLE(rows);
 
 static bool print_help_or_version(const sw_front *front, sw_option_table table)
 {
@@ -160,7 +158,9 @@ static sw_status run(sw_error *err)
     return sw_front_run_search(SW_MAX(threads, 1), sw_console_observer(SW_WARNING), err);
 }
 
-static const sw_family family = {&options, "-h", print_help_or_version, NULL};
+static const sw_family family = {SW_TABLE(rows), "-h", print_help_or_version, NULL};
 
-const sw_front sw_jackhmmer = {
-    .name = "jackhmmer", .family = &family, .operands = &operands, .run = run};
+const sw_front sw_jackhmmer[] = {
+    {"jackhmmer", NULL, &family, run, .operands = &operands},
+    {0},
+};

@@ -1,4 +1,5 @@
-#include "tools/front/strings.h"
+/* Strings and lists of words that last for the whole run. */
+#include "tools/cli/cli.h"
 
 #include <ctype.h>
 #include <stdarg.h>
@@ -6,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "format/base/buffer.h"
+#include "format/base/text.h"
 
 static SW_ARRAY(void *) blocks;
 
@@ -86,6 +87,13 @@ bool sw_ends_with(const char *text, const char *end)
 {
     const size_t length = strlen(text), wanted = strlen(end);
     return length >= wanted && strcmp(text + length - wanted, end) == 0;
+}
+
+void sw_put_json(sw_text *text, const char *before, const char *string)
+{
+    sw_put_format(text, "%s%s", before, string ? "" : "null");
+    if (string && text->status == SW_OK)
+        text->status = sw_append_json_string(text->out, string, strlen(string), text->err);
 }
 
 void sw_strings_free(void)
