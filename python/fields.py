@@ -9,17 +9,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 KINDS = {
-    "bool": "FLAG",
-    "int32_t": "INT32",
-    "int64_t": "INT64",
-    "unsigned": "UINT32",
-    "uint32_t": "UINT32",
-    "uint64_t": "UINT64",
-    "size_t": "SIZE",
-    "double": "REAL",
-    "int16_t*": "SCORES",
-    "char*": "TEXT",
-    "char**": "TEXTS",
+    "bool": "T_BOOL",
+    "int32_t": "T_INT",
+    "int64_t": "T_LONGLONG",
+    "unsigned": "T_UINT",
+    "uint32_t": "T_UINT",
+    "uint64_t": "T_ULONGLONG",
+    "size_t": "T_ULONG",
+    "double": "T_DOUBLE",
+    "int16_t*": "SWPY_SCORES",
+    "char*": "SWPY_TEXT",
+    "char**": "SWPY_TEXTS",
 }
 
 
@@ -39,10 +39,10 @@ def main(header: str) -> None:
     for body, struct in re.findall(r"typedef struct \{(.*?)\} (\w+);", code, re.DOTALL):
         print(f"static swpy_field {struct}_fields[] = {{")
         for name, base, stars in members(body):
-            kind = KINDS.get(base + stars, "OTHER")
+            kind = KINDS.get(base + stars, "SWPY_OTHER")
             if base in known and stars:
-                kind = f"{'RECORD' if stars == '*' else 'RECORDS'}, .layout = &{base}_layout"
-            print(f'    {{"{name}", offsetof({struct}, {name}), .kind = SWPY_{kind}}},')
+                kind = f"SWPY_RECORD{'' if stars == '*' else 'S'}, .layout = &{base}_layout"
+            print(f'    {{"{name}", offsetof({struct}, {name}), .kind = {kind}}},')
         print("    {0},\n};")
         print(f'static swpy_layout {struct}_layout = {{"{struct}", .fields = {struct}_fields}};')
         known.append(struct)

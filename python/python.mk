@@ -15,10 +15,11 @@ EXTRA_DIST += $(python_package) pyproject.toml python/fields.py python/hatch_bui
 # Later headers break that promise for Py_RETURN_* and for '#' in formats, so the code has neither.
 EXTRA_LTLIBRARIES = python/_core.la
 python__core_la_SOURCES =
-python__core_la_SOURCES += python/core/handle.c python/core/handle.h
-python__core_la_SOURCES += python/core/messages.c python/core/messages.h
+python__core_la_SOURCES += python/core/core.h
+python__core_la_SOURCES += python/core/handle.c
+python__core_la_SOURCES += python/core/messages.c
 python__core_la_SOURCES += python/core/module.c
-python__core_la_SOURCES += python/core/structs.c python/core/structs.h
+python__core_la_SOURCES += python/core/structs.c
 python__core_la_CPPFLAGS = $(AM_CPPFLAGS) -isystem '$(PYTHON_INCLUDE)' \
 	-DPy_LIMITED_API=0x030a0000
 python__core_la_LIBADD = libsw.la

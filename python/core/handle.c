@@ -1,4 +1,5 @@
-#include "python/core/handle.h"
+/* The Python object that holds one of the library's, and closes it safely. */
+#include "python/core/core.h"
 
 static const char *const nouns[] = {"database", "searcher", "search"};
 

@@ -1,6 +1,5 @@
-#include "python/core/messages.h"
-
-#include "python/core/structs.h"
+/* Turns the library's messages and failures into warnings and exceptions. */
+#include "python/core/core.h"
 
 typedef struct swpy_message {
     struct swpy_message *next;

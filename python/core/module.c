@@ -1,6 +1,5 @@
 /* swsearch._core: the functions of swsearch.h, nearly one for one. _core.pyi has their types. */
-#include "python/core/handle.h"
-#include "python/core/structs.h"
+#include "python/core/core.h"
 
 /* Getting the GIL back can take milliseconds, so it is kept while a short query is added. */
 enum { LONG_QUERY = 1 << 14 };

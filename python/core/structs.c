@@ -1,30 +1,25 @@
-#include "python/core/structs.h"
+/* Converts the structures of swsearch.h to and from Python. */
+#include "python/core/core.h"
 
 #include <structmember.h>
 
-typedef enum {
-    SWPY_OTHER,
-    SWPY_FLAG,
-    SWPY_INT32,
-    SWPY_INT64,
-    SWPY_UINT32,
-    SWPY_UINT64,
-    SWPY_SIZE,
-    SWPY_REAL,
+/* Numbers and flags have the kinds of structmember.h, such as T_DOUBLE. These are the rest. */
+enum {
+    SWPY_OTHER = 100,
     SWPY_TEXT,
     SWPY_RECORD,
     SWPY_SCORES, /* of a sw_result_profile */
     /* The next field is the count of these. */
     SWPY_TEXTS,
     SWPY_RECORDS,
-} swpy_kind;
+};
 
 typedef struct swpy_layout swpy_layout;
 
 typedef struct {
     const char *name;
     size_t offset;
-    swpy_kind kind;
+    int kind;
     const swpy_layout *layout; /* of the records that it points to */
     PyMemberDef *slot;         /* NULL if the bound class leaves it out */
 } swpy_field;
@@ -126,20 +121,6 @@ static PyObject *read_field(const swpy_field *field, const char *record)
 {
     const void *at = record + field->offset;
     switch (field->kind) {
-    case SWPY_FLAG:
-        return PyBool_FromLong(*(const bool *)at);
-    case SWPY_INT32:
-        return PyLong_FromLong(*(const int32_t *)at);
-    case SWPY_INT64:
-        return PyLong_FromLongLong(*(const int64_t *)at);
-    case SWPY_UINT32:
-        return PyLong_FromUnsignedLong(*(const uint32_t *)at);
-    case SWPY_UINT64:
-        return PyLong_FromUnsignedLongLong(*(const uint64_t *)at);
-    case SWPY_SIZE:
-        return PyLong_FromSize_t(*(const size_t *)at);
-    case SWPY_REAL:
-        return PyFloat_FromDouble(*(const double *)at);
     case SWPY_TEXT:
         return swpy_text(*(const char *const *)at);
     case SWPY_RECORD:
@@ -148,8 +129,11 @@ static PyObject *read_field(const swpy_field *field, const char *record)
         return read_scores((const sw_result_profile *)record);
     case SWPY_RECORDS:
         return read_records(field, record);
-    default:
+    case SWPY_TEXTS:
+    case SWPY_OTHER:
         return PyErr_Format(PyExc_NotImplementedError, "the type of %s", field->name);
+    default:
+        return PyMember_GetOne(at, &(PyMemberDef){.name = field->name, .type = field->kind});
     }
 }
 
@@ -199,16 +183,16 @@ static bool fill_field(const swpy_field *field, char *options, PyObject *value, 
 {
     void *at = options + field->offset;
     switch (field->kind) {
-    case SWPY_FLAG:
+    case T_BOOL:
         *(bool *)at = PyObject_IsTrue(value);
         break;
-    case SWPY_INT64:
+    case T_LONGLONG:
         *(int64_t *)at = PyLong_AsLongLong(value);
         break;
-    case SWPY_UINT64:
+    case T_ULONGLONG:
         *(uint64_t *)at = PyLong_AsUnsignedLongLong(value);
         break;
-    case SWPY_REAL:
+    case T_DOUBLE:
         *(double *)at = PyFloat_AsDouble(value);
         break;
     case SWPY_TEXT:

@@ -1,6 +1,7 @@
-#include "search/report/columns.h"
-
+/* The columns of the tabular formats. */
 #include <stdlib.h>
+
+#include "search/report/format.h"
 
 static bool as_diamond(const sw_row *row)
 {
@@ -65,22 +66,12 @@ static void put_titles(sw_text *text, const sw_row *row)
 
 /* ---- Figures and letters ---- */
 
-static void put_percent(sw_text *text, const sw_row *row, uint32_t part, int decimals)
-{
-    if (as_diamond(row))
-        sw_put_short_real(text, 100.0 * part / row->alignment->length);
-    else
-        sw_put_format(text, "%.*f", decimals, (double)part / row->alignment->length * 100);
-}
+/* The variant of a function that serves both sequences. */
+enum { QUERY, SUBJECT, QUERY_IN_WHOLE_HIT, BOTH };
 
-/* blastp rounds to nearest, but prints 100 only for the whole sequence. */
-static void put_coverage(sw_text *text, const sw_row *row, uint32_t covered, uint32_t length)
+static const sw_entry *entry_of(const sw_row *row)
 {
-    const double share = 100.0 * covered / length;
-    if (as_diamond(row))
-        sw_put_short_real(text, share);
-    else
-        sw_put_number(text, (uint64_t)(share < 99 ? share + 0.5 : share));
+    return row->column->variant == SUBJECT ? row->hit->subject : row->query;
 }
 
 static uint32_t span(uint32_t start, uint32_t end)
@@ -88,8 +79,10 @@ static uint32_t span(uint32_t start, uint32_t end)
     return SW_MAX(start, end) - SW_MIN(start, end) + 1;
 }
 
-static void put_row_letters(sw_text *text, const sw_row *row, const char *letters, bool gapped)
+static void put_row_letters(sw_text *text, const sw_row *row, bool gapped)
 {
+    const char *letters =
+        row->column->variant == QUERY ? row->alignment->query_row : row->alignment->subject_row;
     for (uint32_t i = 0; i < row->alignment->length; i++)
         if (gapped || letters[i] != '-')
             sw_put_char(text, letters[i]);
@@ -104,56 +97,36 @@ static void put_field(sw_text *text, const sw_row *row)
     sw_put_number(text, value);
 }
 
-static void put_query_length(sw_text *text, const sw_row *row)
+static void put_length(sw_text *text, const sw_row *row)
 {
-    sw_put_number(text, row->query->length);
-}
-
-static void put_subject_length(sw_text *text, const sw_row *row)
-{
-    sw_put_number(text, row->hit->subject->length);
+    sw_put_number(text, entry_of(row)->length);
 }
 
 /* DIAMOND shows a translated query's bases, as they stand in it. */
-static void put_query_letters(sw_text *text, const sw_row *row)
+static void put_letters(sw_text *text, const sw_row *row)
 {
     const sw_alignment *alignment = row->alignment;
     const uint32_t first = SW_MIN(alignment->query_start, alignment->query_end);
-    if (as_diamond(row) && alignment->query_frame != 0)
+    if (as_diamond(row) && row->column->variant == QUERY && alignment->query_frame != 0)
         sw_put_bytes(text, row->query->letters + first - 1,
                      span(alignment->query_start, alignment->query_end));
     else
-        put_row_letters(text, row, alignment->query_row, !as_diamond(row));
+        put_row_letters(text, row, !as_diamond(row));
 }
 
-static void put_translated_query(sw_text *text, const sw_row *row)
+static void put_ungapped(sw_text *text, const sw_row *row)
 {
-    put_row_letters(text, row, row->alignment->query_row, false);
+    put_row_letters(text, row, false);
 }
 
-static void put_gapped_query(sw_text *text, const sw_row *row)
+static void put_gapped(sw_text *text, const sw_row *row)
 {
-    put_row_letters(text, row, row->alignment->query_row, true);
+    put_row_letters(text, row, true);
 }
 
-static void put_whole_query(sw_text *text, const sw_row *row)
+static void put_whole(sw_text *text, const sw_row *row)
 {
-    sw_put_bytes(text, row->query->letters, row->query->length);
-}
-
-static void put_subject_letters(sw_text *text, const sw_row *row)
-{
-    put_row_letters(text, row, row->alignment->subject_row, !as_diamond(row));
-}
-
-static void put_gapped_subject(sw_text *text, const sw_row *row)
-{
-    put_row_letters(text, row, row->alignment->subject_row, true);
-}
-
-static void put_whole_subject(sw_text *text, const sw_row *row)
-{
-    sw_put_bytes(text, row->hit->subject->letters, row->hit->subject->length);
+    sw_put_bytes(text, entry_of(row)->letters, entry_of(row)->length);
 }
 
 static void put_evalue(sw_text *text, const sw_row *row)
@@ -171,9 +144,16 @@ static void put_score(sw_text *text, const sw_row *row)
     sw_put_number(text, row->alignment->score);
 }
 
-static void put_percent_identical(sw_text *text, const sw_row *row)
+enum { IDENTICAL, POSITIVE };
+
+static void put_percent(sw_text *text, const sw_row *row)
 {
-    put_percent(text, row, row->alignment->identities, 3);
+    const bool identical = row->column->variant == IDENTICAL;
+    const uint32_t part = identical ? row->alignment->identities : row->alignment->positives;
+    if (as_diamond(row))
+        sw_put_short_real(text, 100.0 * part / row->alignment->length);
+    else
+        sw_put_format(text, "%.*f", identical ? 3 : 2, (double)part / row->alignment->length * 100);
 }
 
 static void put_mismatches(sw_text *text, const sw_row *row)
@@ -181,27 +161,19 @@ static void put_mismatches(sw_text *text, const sw_row *row)
     sw_put_number(text, row->alignment->length - row->alignment->identities - row->alignment->gaps);
 }
 
-static void put_percent_positive(sw_text *text, const sw_row *row)
+/* blastp rounds to nearest, but prints 100 only for the whole sequence. */
+static void put_coverage(sw_text *text, const sw_row *row)
 {
-    put_percent(text, row, row->alignment->positives, 2);
-}
-
-static void put_query_coverage(sw_text *text, const sw_row *row)
-{
-    const sw_alignment *alignment = row->alignment;
-    put_coverage(text, row, span(alignment->query_start, alignment->query_end), row->query->length);
-}
-
-static void put_coverage_by_hit(sw_text *text, const sw_row *row)
-{
-    put_coverage(text, row, row->hit->query_covered, row->query->length);
-}
-
-static void put_subject_coverage(sw_text *text, const sw_row *row)
-{
-    const sw_alignment *alignment = row->alignment;
-    put_coverage(text, row, span(alignment->subject_start, alignment->subject_end),
-                 row->hit->subject->length);
+    const uint32_t covered[] = {
+        [QUERY] = span(row->alignment->query_start, row->alignment->query_end),
+        [SUBJECT] = span(row->alignment->subject_start, row->alignment->subject_end),
+        [QUERY_IN_WHOLE_HIT] = row->hit->query_covered,
+    };
+    const double share = 100.0 * covered[row->column->variant] / entry_of(row)->length;
+    if (as_diamond(row))
+        sw_put_short_real(text, share);
+    else
+        sw_put_number(text, (uint64_t)(share < 99 ? share + 0.5 : share));
 }
 
 /* BLAST's BTOP: runs of identities as counts, and every other column as its two letters. */
@@ -229,14 +201,9 @@ static void put_cigar(sw_text *text, const sw_row *row)
     sw_put(text, row->alignment->cigar);
 }
 
-static void put_query_number(sw_text *text, const sw_row *row)
+static void put_position(sw_text *text, const sw_row *row)
 {
-    sw_put_number(text, row->result->number);
-}
-
-static void put_subject_number(sw_text *text, const sw_row *row)
-{
-    sw_put_number(text, row->hit->position);
+    sw_put_number(text, row->column->variant == QUERY ? row->result->number : row->hit->position);
 }
 
 static void put_alignment_number(sw_text *text, const sw_row *row)
@@ -275,27 +242,15 @@ static void put_not_applicable(sw_text *text, const sw_row *row)
 /* ---- Frames and strands ---- */
 
 /* Two proteins are in frame 1 for blastp, and in frame 0 for DIAMOND. */
-static void put_frame(sw_text *text, const sw_row *row, int32_t frame)
+static void put_frame(sw_text *text, const sw_row *row)
 {
-    const bool proteins = row->alignment->query_frame == 0 && row->alignment->subject_frame == 0;
-    sw_put_format(text, "%d", proteins ? !as_diamond(row) : frame);
-}
-
-static void put_query_frame(sw_text *text, const sw_row *row)
-{
-    put_frame(text, row, row->alignment->query_frame);
-}
-
-static void put_subject_frame(sw_text *text, const sw_row *row)
-{
-    put_frame(text, row, row->alignment->subject_frame);
-}
-
-static void put_frames(sw_text *text, const sw_row *row)
-{
-    put_query_frame(text, row);
-    sw_put_char(text, '/');
-    put_subject_frame(text, row);
+    int32_t query = row->alignment->query_frame, subject = row->alignment->subject_frame;
+    if (query == 0 && subject == 0)
+        query = subject = !as_diamond(row);
+    if (row->column->variant == BOTH)
+        sw_put_format(text, "%d/%d", query, subject);
+    else
+        sw_put_format(text, "%d", row->column->variant == QUERY ? query : subject);
 }
 
 static void put_query_strand(sw_text *text, const sw_row *row)
@@ -307,6 +262,134 @@ static void put_subject_strand(sw_text *text, const sw_row *row)
 {
     const char *strand = row->alignment->subject_frame < 0 ? "minus" : "plus";
     sw_put(text, sw_aligns_bases(row->alignment) ? strand : "N/A");
+}
+
+/* ---- Taxa ---- */
+
+/* The variants of the three functions that show names. */
+enum { SCIENTIFIC_NAME, COMMON_NAME, BLAST_NAME, SUPERKINGDOM, KINGDOM, PHYLUM };
+
+static const char *name_of(const sw_row *row, const sw_organism *taxon)
+{
+    const char *const names[] = {
+        [SCIENTIFIC_NAME] = taxon->scientific_name,
+        [COMMON_NAME] = *taxon->common_name ? taxon->common_name : taxon->scientific_name,
+        [BLAST_NAME] = taxon->blast_name,
+        [SUPERKINGDOM] = taxon->superkingdom,
+        [KINGDOM] = taxon->kingdom,
+        [PHYLUM] = taxon->phylum,
+    };
+    return names[row->column->variant];
+}
+
+static void put_name(sw_text *text, const char *name, bool first)
+{
+    sw_put(text, first ? "" : ";");
+    name = *name ? name : "N/A";
+    sw_put_escaped(text, name, strlen(name));
+}
+
+/* Those of the first `most` taxa, in their order. */
+static void put_names(sw_text *text, const sw_row *row, size_t most)
+{
+    const sw_hit *hit = row->hit;
+    if (hit->taxon_count == 0)
+        put_name(text, "", true);
+    for (size_t i = 0; i < SW_MIN(hit->taxon_count, most); i++)
+        put_name(text, name_of(row, hit->taxa[i]), i == 0);
+}
+
+static void put_first_name(sw_text *text, const sw_row *row)
+{
+    put_names(text, row, 1);
+}
+
+static void put_all_names(sw_text *text, const sw_row *row)
+{
+    put_names(text, row, SIZE_MAX);
+}
+
+/* Each name once, alphabetically. One pass for each: many taxa share a few of these. */
+static void put_distinct_names(sw_text *text, const sw_row *row)
+{
+    const sw_hit *hit = row->hit;
+    for (const char *last = "", *next;; last = next) {
+        next = "";
+        for (size_t i = 0; i < hit->taxon_count; i++) {
+            const char *name = name_of(row, hit->taxa[i]);
+            if (strcmp(name, last) > 0 && (!*next || strcmp(name, next) < 0))
+                next = name;
+        }
+        if (*next || !*last)
+            put_name(text, next, !*last);
+        if (!*next)
+            return;
+    }
+}
+
+static void put_staxid(sw_text *text, const sw_row *row)
+{
+    if (row->hit->taxon_count > 0)
+        sw_put_number(text, row->hit->taxa[0]->id);
+    else
+        sw_put(text, "N/A");
+}
+
+static void put_staxids(sw_text *text, const sw_row *row)
+{
+    if (row->hit->taxon_count == 0 && row->options->dialect != SW_DIAMOND_DIALECT)
+        sw_put_char(text, '0');
+    for (size_t i = 0; i < row->hit->taxon_count; i++) {
+        sw_put(text, i > 0 ? ";" : "");
+        sw_put_number(text, row->hit->taxa[i]->id);
+    }
+}
+
+static void put_slineages(sw_text *text, const sw_row *row)
+{
+    const char *separator = "";
+    for (size_t i = 0; i < row->hit->taxon_count; i++) {
+        for (const char *name = row->hit->taxa[i]->lineage; (name = strchr(name, '\t'));) {
+            sw_put(text, separator);
+            name++;
+            sw_put_escaped(text, name, strcspn(name, "\n"));
+            separator = "; ";
+        }
+        separator = *separator ? "<>" : "";
+    }
+    sw_put(text, *separator ? "" : "N/A");
+}
+
+/* The name, up to a line end, of the lowest taxon in a lineage that has this rank; or "". */
+static const char *name_at_rank(const char *line, const char *rank)
+{
+    const char *name = "";
+    for (; *line; line = strchr(line, '\n') + 1) {
+        size_t same = 0;
+        while (rank[same] && line[same] == (rank[same] == '_' ? ' ' : rank[same]))
+            same++;
+        if (!rank[same] && line[same] == '\t')
+            name = line + same + 1;
+    }
+    return name;
+}
+
+/* The rank is that of the column's name. */
+static void put_rank(sw_text *text, const sw_row *row)
+{
+    sw_buffer seen = {0}; /* the names so far, each with its tab and line end */
+    for (size_t i = 0; text->status == SW_OK && i < row->hit->taxon_count; i++) {
+        const char *name = name_at_rank(row->hit->taxa[i]->lineage, row->column->name + 1);
+        const size_t length = strcspn(name, "\n");
+        if (length == 0 || (seen.size > 0 && memmem(seen.data, seen.size, name - 1, length + 2)))
+            continue;
+        sw_put(text, seen.size > 0 ? ";" : "");
+        sw_put_escaped(text, name, length);
+        if (text->status == SW_OK)
+            text->status = sw_buffer_append(&seen, name - 1, length + 2, text->err);
+    }
+    sw_put(text, seen.size > 0 ? "" : "N/A");
+    sw_buffer_free(&seen);
 }
 
 /* ---- The table ---- */
@@ -328,50 +411,47 @@ const sw_column sw_columns[] = {
     {"sallacc", "subject accs.", NULL, 0, "*", put_subject_ids, SW_SEQID_ACCESSION},
     {"sallgi", "subject gis", NULL, 0, "*", put_subject_ids, SW_SEQID_GI},
     {"salltitles", "subject titles", "Subject titles", 0, "*", put_titles, ALL},
-    {"staxid", "subject tax id", NULL, SW_NEEDS_TAXA, "0", sw_put_staxid, 0},
-    {"staxids", "subject tax ids", "Subject Taxonomy IDs", SW_NEEDS_TAXA, "0", sw_put_staxids, 0},
-    {"ssciname", "subject sci name", NULL, SW_NEEDS_TAXA, "*", sw_put_first_name,
-     SW_SCIENTIFIC_NAME},
+    {"staxid", "subject tax id", NULL, SW_NEEDS_TAXA, "0", put_staxid, 0},
+    {"staxids", "subject tax ids", "Subject Taxonomy IDs", SW_NEEDS_TAXA, "0", put_staxids, 0},
+    {"ssciname", "subject sci name", NULL, SW_NEEDS_TAXA, "*", put_first_name, SCIENTIFIC_NAME},
     {"sscinames", "subject sci names", "Subject scientific names", SW_NEEDS_TAXA, "*",
-     sw_put_all_names, SW_SCIENTIFIC_NAME},
-    {"scomname", "subject com names", NULL, SW_NEEDS_TAXA, "*", sw_put_first_name, SW_COMMON_NAME},
-    {"scomnames", "subject com names", NULL, SW_NEEDS_TAXA, "*", sw_put_all_names, SW_COMMON_NAME},
-    {"sblastname", "subject blast name", NULL, SW_NEEDS_TAXA, "*", sw_put_first_name,
-     SW_BLAST_NAME},
-    {"sblastnames", "subject blast names", NULL, SW_NEEDS_TAXA, "*", sw_put_distinct_names,
-     SW_BLAST_NAME},
-    {"sskingdom", "subject super kingdom", NULL, SW_NEEDS_TAXA, "*", sw_put_first_name,
-     SW_SUPERKINGDOM},
+     put_all_names, SCIENTIFIC_NAME},
+    {"scomname", "subject com names", NULL, SW_NEEDS_TAXA, "*", put_first_name, COMMON_NAME},
+    {"scomnames", "subject com names", NULL, SW_NEEDS_TAXA, "*", put_all_names, COMMON_NAME},
+    {"sblastname", "subject blast name", NULL, SW_NEEDS_TAXA, "*", put_first_name, BLAST_NAME},
+    {"sblastnames", "subject blast names", NULL, SW_NEEDS_TAXA, "*", put_distinct_names,
+     BLAST_NAME},
+    {"sskingdom", "subject super kingdom", NULL, SW_NEEDS_TAXA, "*", put_first_name, SUPERKINGDOM},
     {"sskingdoms", "subject super kingdoms", "Subject super kingdoms", SW_NEEDS_TAXA, "*",
-     sw_put_distinct_names, SW_SUPERKINGDOM},
+     put_distinct_names, SUPERKINGDOM},
     {"skingdoms", "subject kingdoms", "Subject kingdoms", SW_NEEDS_TAXA | SW_NOT_IN_BLAST, "*",
-     sw_put_distinct_names, SW_KINGDOM},
+     put_distinct_names, KINGDOM},
     {"sphylums", "subject phyla", "Subject phylums", SW_NEEDS_TAXA | SW_NOT_IN_BLAST, "*",
-     sw_put_distinct_names, SW_PHYLUM},
+     put_distinct_names, PHYLUM},
     {"slineages", "subject lineages", "Subject lineages", SW_NEEDS_TAXA | SW_NOT_IN_BLAST, "*",
-     sw_put_slineages, 0},
-    {"qnum", "query number", "qnum", SW_NOT_IN_BLAST, "-1", put_query_number, 0},
-    {"snum", "subject number", "snum", SW_NOT_IN_BLAST, "-1", put_subject_number, 0},
+     put_slineages, 0},
+    {"qnum", "query number", "qnum", SW_NOT_IN_BLAST, "-1", put_position, QUERY},
+    {"snum", "subject number", "snum", SW_NOT_IN_BLAST, "-1", put_position, SUBJECT},
     {"hspnum", "alignment number", "hspnum", SW_NOT_IN_BLAST, "-1", put_alignment_number, 0},
-    {"qlen", "query length", "Query length", 0, NULL, put_query_length, 0},
-    {"slen", "subject length", "Subject length", 0, "-1", put_subject_length, 0},
+    {"qlen", "query length", "Query length", 0, NULL, put_length, QUERY},
+    {"slen", "subject length", "Subject length", 0, "-1", put_length, SUBJECT},
     {"qstart", "q. start", "Start of alignment in query", PLACED, "-1", put_field,
      FIELD(query_start)},
     {"qend", "q. end", "End of alignment in query", PLACED, "-1", put_field, FIELD(query_end)},
     {"sstart", "s. start", "Start of alignment in subject", PLACED, "-1", put_field,
      FIELD(subject_start)},
     {"send", "s. end", "End of alignment in subject", PLACED, "-1", put_field, FIELD(subject_end)},
-    {"qseq", "query seq", "Aligned part of query sequence", ROWS, "*", put_query_letters, 0},
-    {"sseq", "subject seq", "Aligned part of subject sequence", ROWS, "*", put_subject_letters, 0},
+    {"qseq", "query seq", "Aligned part of query sequence", ROWS, "*", put_letters, QUERY},
+    {"sseq", "subject seq", "Aligned part of subject sequence", ROWS, "*", put_letters, SUBJECT},
     {"qseq_translated", "translated query seq", "Aligned part of query sequence (translated)",
-     ROWS | SW_NOT_IN_BLAST, "*", put_translated_query, 0},
+     ROWS | SW_NOT_IN_BLAST, "*", put_ungapped, QUERY},
     {"qseq_gapped", "gapped query seq", "Query sequence with gaps", ROWS | SW_NOT_IN_BLAST, "*",
-     put_gapped_query, 0},
+     put_gapped, QUERY},
     {"sseq_gapped", "gapped subject seq", "Subject sequence with gaps", ROWS | SW_NOT_IN_BLAST, "*",
-     put_gapped_subject, 0},
-    {"full_qseq", "whole query seq", "Query sequence", SW_NOT_IN_BLAST, NULL, put_whole_query, 0},
+     put_gapped, SUBJECT},
+    {"full_qseq", "whole query seq", "Query sequence", SW_NOT_IN_BLAST, NULL, put_whole, QUERY},
     {"full_sseq", "whole subject seq", "Subject sequence", LETTERS | SW_NOT_IN_BLAST, "*",
-     put_whole_subject, 0},
+     put_whole, SUBJECT},
     {"qqual", "query qualities", "Aligned part of query quality values", PLACED | SW_NOT_IN_BLAST,
      "*", put_qualities, 0},
     {"full_qqual", "whole query qualities", "Query quality values", SW_NOT_IN_BLAST, NULL,
@@ -380,10 +460,10 @@ const sw_column sw_columns[] = {
     {"bitscore", "bit score", "Bit score", 0, "-1", put_bits, 0},
     {"score", "score", "Raw score", 0, "-1", put_score, 0},
     {"length", "alignment length", "Alignment length", PLACED, "-1", put_field, FIELD(length)},
-    {"pident", "% identity", "Percentage of identical matches", PLACED, "-1", put_percent_identical,
-     0},
+    {"pident", "% identity", "Percentage of identical matches", PLACED, "-1", put_percent,
+     IDENTICAL},
     {"approx_pident", "approximate % identity", "Approximate percentage of identical matches",
-     PLACED | SW_NOT_IN_BLAST, "-1", put_percent_identical, 0},
+     PLACED | SW_NOT_IN_BLAST, "-1", put_percent, IDENTICAL},
     {"nident", "identical", "Number of identical matches", PLACED, "-1", put_field,
      FIELD(identities)},
     {"normalized_nident", "identical share", "normalized_nident", PLACED | SW_NOT_IN_BLAST, "-1",
@@ -391,21 +471,21 @@ const sw_column sw_columns[] = {
     {"mismatch", "mismatches", "Number of mismatches", PLACED, "-1", put_mismatches, 0},
     {"positive", "positives", "Number of positive-scoring matches", PLACED, "-1", put_field,
      FIELD(positives)},
-    {"ppos", "% positives", "Percentage of positive-scoring matches", PLACED, "-1",
-     put_percent_positive, 0},
+    {"ppos", "% positives", "Percentage of positive-scoring matches", PLACED, "-1", put_percent,
+     POSITIVE},
     {"gapopen", "gap opens", "Number of gap openings", PLACED, "-1", put_field, FIELD(gap_opens)},
     {"gaps", "gaps", "Total number of gaps", PLACED, "-1", put_field, FIELD(gaps)},
-    {"qcovhsp", "% query coverage per hsp", "Query coverage per HSP", PLACED, "-1",
-     put_query_coverage, 0},
-    {"qcovs", "% query coverage per subject", NULL, PLACED, "-1", put_coverage_by_hit, 0},
+    {"qcovhsp", "% query coverage per hsp", "Query coverage per HSP", PLACED, "-1", put_coverage,
+     QUERY},
+    {"qcovs", "% query coverage per subject", NULL, PLACED, "-1", put_coverage, QUERY_IN_WHOLE_HIT},
     {"qcovus", "% query coverage per uniq subject", NULL, 0, "-1", put_not_applicable, 0},
     {"scovhsp", "% subject coverage per hsp", "Subject coverage per HSP", PLACED | SW_NOT_IN_BLAST,
-     "-1", put_subject_coverage, 0},
+     "-1", put_coverage, SUBJECT},
     {"btop", "BTOP", "Blast traceback operations", ROWS, "*", put_traceback, 0},
     {"cigar", "CIGAR", "CIGAR", PLACED | SW_NOT_IN_BLAST, "*", put_cigar, 0},
-    {"qframe", "query frame", "Query frame", PLACED, "0", put_query_frame, 0},
-    {"sframe", "sbjct frame", NULL, PLACED, "0", put_subject_frame, 0},
-    {"frames", "query/sbjct frames", NULL, PLACED, "*", put_frames, 0},
+    {"qframe", "query frame", "Query frame", PLACED, "0", put_frame, QUERY},
+    {"sframe", "sbjct frame", NULL, PLACED, "0", put_frame, SUBJECT},
+    {"frames", "query/sbjct frames", NULL, PLACED, "*", put_frame, BOTH},
     {"qstrand", "query strand", "Query strand", PLACED | SW_NOT_IN_BLAST, "*", put_query_strand, 0},
     {"sstrand", "subject strand", NULL, PLACED, "*", put_subject_strand, 0},
 };
@@ -437,7 +517,7 @@ bool sw_find_column(const char *name, sw_column *out)
         if (strcmp(name, rank_columns[i]) == 0)
             *out = (sw_column){rank_columns[i],    rank_columns[i],
                                rank_columns[i],    .needs = SW_NEEDS_TAXA | SW_NOT_IN_BLAST,
-                               .without_hit = "*", .put = sw_put_rank};
+                               .without_hit = "*", .put = put_rank};
     for (size_t i = 0; i < sw_column_count; i++)
         if (strcmp(name, sw_columns[i].name) == 0)
             *out = sw_columns[i];

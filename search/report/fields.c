@@ -23,11 +23,7 @@ void sw_put_description(sw_text *text, const sw_entry *entry, bool parsed, sw_se
 
 void sw_put_header(sw_text *text, const sw_entry *entry)
 {
-    const char *between = "";
-    for (sw_defline each = {0}; sw_entry_defline(entry, &each); between = " >") {
-        sw_put(text, between);
-        sw_put_escaped(text, each.id, each.length);
-    }
+    sw_put_description(text, entry, false, SW_SEQID_AS_WRITTEN);
 }
 
 void sw_put_after_id(sw_text *text, const sw_entry *entry)

@@ -46,6 +46,7 @@ typedef struct {
     bool whole_lists;      /* the query's hooks read its hits, so a result must have them all */
     bool by_query_residue; /* it has a column for each, so it cannot show a translated query */
     bool for_hmmer;        /* only SW_HMMER_DIALECT has it */
+    const char *heading, *ending; /* fixed text before and after all that the hooks write */
     void (*start)(sw_text *text, const sw_report *report);
     void (*first_query)(sw_text *text, const sw_report *report, const sw_result *result);
     void (*start_query)(sw_text *text, const sw_report *report, const sw_result *result);
@@ -113,3 +114,24 @@ void sw_put_bits(sw_text *text, const sw_alignment *alignment, sw_dialect dialec
 
 /* As DIAMOND prints bits and percentages. */
 void sw_put_short_real(sw_text *text, double value);
+
+/* ---- columns.c ---- */
+
+/* Among a column's `needs`: BLAST has no such column. */
+enum { SW_NOT_IN_BLAST = 16 };
+
+struct sw_column {
+    const char *name;
+    /* On the Fields line; the second is NULL if DIAMOND has no such column. */
+    const char *label, *diamond_label;
+    unsigned needs;
+    const char *without_hit; /* what it shows in a row with no hit; NULL if it needs none */
+    void (*put)(sw_text *text, const sw_row *row);
+    int variant; /* tells `put` which of several like columns this is */
+};
+
+/* Find a column of sw_columns, or one of a rank, such as sgenus. */
+bool sw_find_column(const char *name, sw_column *out);
+
+extern const sw_column sw_columns[];
+extern const size_t sw_column_count;

@@ -203,19 +203,13 @@ static void put_query(sw_text *text, const sw_report *report, const sw_result *r
                   result->round);
 }
 
-static void put_footer(sw_text *text, const sw_report *report)
-{
-    (void)report;
-    sw_put(text, "[ok]\n");
-}
-
 const sw_format sw_hmmer_text_format = {.name = "hmmer",
                                         .needs = SW_NEEDS_ROWS,
                                         .whole_lists = true,
                                         .for_hmmer = true,
                                         .start = put_heading,
                                         .start_query = put_query,
-                                        .finish = put_footer};
+                                        .ending = "[ok]\n"};
 
 /* ---- --tblout and --domtblout ---- */
 
@@ -228,19 +222,15 @@ static void put_title(sw_text *text, const sw_entry *entry)
     sw_put(text, text->out->size > start ? "\n" : "-\n");
 }
 
-static void put_target_heading(sw_text *text, const sw_report *report)
-{
-    (void)report;
-    sw_put_format(
-        text, "#%63s%s", "",
-        "--- full sequence ---- --- best 1 domain ---- --- domain number estimation ----\n"
-        "# target name        accession  query name           accession    E-value  score"
-        "  bias   E-value  score  bias   exp reg clu  ov env dom rep inc description of "
-        "target\n"
-        "#------------------- ---------- -------------------- ---------- --------- ------"
-        " ----- --------- ------ -----   --- --- --- --- --- --- --- --- ---------------"
-        "------\n");
-}
+static const char target_heading[] =
+    "#                                                               "
+    "--- full sequence ---- --- best 1 domain ---- --- domain number estimation ----\n"
+    "# target name        accession  query name           accession    E-value  score"
+    "  bias   E-value  score  bias   exp reg clu  ov env dom rep inc description of "
+    "target\n"
+    "#------------------- ---------- -------------------- ---------- --------- ------"
+    " ----- --------- ------ -----   --- --- --- --- --- --- --- --- ---------------"
+    "------\n";
 
 static void put_target_rows(sw_text *text, const sw_report *report, const sw_result *result)
 {
@@ -263,19 +253,16 @@ static void put_target_rows(sw_text *text, const sw_report *report, const sw_res
     }
 }
 
-static void put_domain_heading(sw_text *text, const sw_report *report)
-{
-    (void)report;
-    sw_put_format(text, "#%76s%s", "",
-                  "--- full sequence --- -------------- this domain -------------   hmm coord   ali"
-                  " coord   env coord\n"
-                  "# target name        accession   tlen query name           accession   qlen   "
-                  "E-value  score  bias   #  of  c-Evalue  i-Evalue  score  bias  from    to  from "
-                  "   to  from    to  acc description of target\n"
-                  "#------------------- ---------- ----- -------------------- ---------- ----- ----"
-                  "----- ------ ----- --- --- --------- --------- ------ ----- ----- ----- ----- --"
-                  "--- ----- ----- ---- ---------------------\n");
-}
+static const char domain_heading[] =
+    "#                                                                            "
+    "--- full sequence --- -------------- this domain -------------   hmm coord   ali"
+    " coord   env coord\n"
+    "# target name        accession   tlen query name           accession   qlen   "
+    "E-value  score  bias   #  of  c-Evalue  i-Evalue  score  bias  from    to  from "
+    "   to  from    to  acc description of target\n"
+    "#------------------- ---------- ----- -------------------- ---------- ----- ----"
+    "----- ------ ----- --- --- --------- --------- ------ ----- ----- ----- ----- --"
+    "--- ----- ----- ---- ---------------------\n";
 
 static void put_domain_rows(sw_text *text, const sw_report *report, const sw_result *result)
 {
@@ -300,24 +287,21 @@ static void put_domain_rows(sw_text *text, const sw_report *report, const sw_res
     }
 }
 
-static void put_table_footer(sw_text *text, const sw_report *report)
-{
-    (void)report;
-    sw_put(text, "#\n# Program:         jackhmmer\n# Version:         " SW_HMMER_VERSION
-                 " (" PACKAGE_STRING ")\n# Pipeline mode:   SEARCH\n# [ok]\n");
-}
+static const char table_ending[] =
+    "#\n# Program:         jackhmmer\n# Version:         " SW_HMMER_VERSION " (" PACKAGE_STRING
+    ")\n# Pipeline mode:   SEARCH\n# [ok]\n";
 
 const sw_format sw_hmmer_table_format = {.name = "tblout",
                                          .whole_lists = true,
                                          .for_hmmer = true,
-                                         .start = put_target_heading,
+                                         .heading = target_heading,
                                          .start_query = put_target_rows,
-                                         .finish = put_table_footer};
+                                         .ending = table_ending};
 
 const sw_format sw_hmmer_domain_format = {.name = "domtblout",
                                           .needs = SW_NEEDS_ALIGNMENTS,
                                           .whole_lists = true,
                                           .for_hmmer = true,
-                                          .start = put_domain_heading,
+                                          .heading = domain_heading,
                                           .start_query = put_domain_rows,
-                                          .finish = put_table_footer};
+                                          .ending = table_ending};

@@ -5,7 +5,7 @@
 #include <strings.h>
 
 #include "format/base/status.h"
-#include "search/report/columns.h"
+#include "search/report/format.h"
 
 static const sw_format *const formats[] = {
     &sw_table_format,           //
@@ -270,6 +270,8 @@ sw_status sw_report_start(sw_report *report, const sw_search_summary *summary, c
     sw_text text = sw_text_begin(&report->pending, err);
     report->search = summary;
     report->sink = *sink;
+    if (report->format->heading && report->has_heading)
+        sw_put(&text, report->format->heading);
     if (report->format->start && report->has_heading)
         report->format->start(&text, report);
     return flush(&text, report);
@@ -317,5 +319,7 @@ sw_status sw_report_finish(sw_report *report, sw_error *err)
     sw_text text = sw_text_begin(&report->pending, err);
     if (report->format->finish && report->has_ending)
         report->format->finish(&text, report);
+    if (report->format->ending && report->has_ending)
+        sw_put(&text, report->format->ending);
     return flush(&text, report);
 }

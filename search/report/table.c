@@ -1,5 +1,5 @@
 /* Formats 6, 7 and 10: one row for each alignment. */
-#include "search/report/columns.h"
+#include "search/report/format.h"
 
 /* A spreadsheet would run it. Frames and strands start with a sign too. */
 static bool is_formula(const char *bytes, size_t size)

@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const char *text;             /* in NCBI's layout */
+    const char *text;             /* in NCBI's layout; NULL for IDENTITY, which is computed */
     int32_t gap_open, gap_extend; /* blastp's defaults */
     double ungapped_a, ungapped_alpha;
     const sw_gumbel *gapped; /* one for each pair of gap costs whose statistics are known */

@@ -39,22 +39,25 @@ static sw_status check_request(const sw_scoring_request *request, sw_error *err)
     return check_range("`gap_extend`", request->gap_extend, 0, SW_MAX_GAP_COST, err);
 }
 
-static void use_identity(const sw_scoring_request *request, const sw_observer *observer,
-                         sw_scoring *out)
+static void fill_matrix(sw_matrix *out, int32_t match, int32_t mismatch)
 {
-    if (request->mismatch > 0)
-        sw_tell(observer, SW_WARNING,
-                "`mismatch` %d rewards unequal letters; for a penalty, give `mismatch` -%d",
-                request->mismatch, request->mismatch);
+    *out = (sw_matrix){0};
     for (int query = 0; query < SW_ALPHABET_SIZE; query++)
         for (int subject = 0; subject < SW_ALPHABET_SIZE; subject++)
-            out->matrix.rows[query].against[subject] =
-                (int16_t)(query == subject ? request->match : request->mismatch);
+            out->rows[query].against[subject] = (int16_t)(query == subject ? match : mismatch);
 }
 
-static sw_status parse_builtin(const sw_builtin_matrix *builtin, sw_matrix *out, sw_error *err)
+static sw_status load_builtin(const sw_builtin_matrix *builtin, sw_matrix *out, sw_error *err)
 {
-    return sw_matrix_parse(builtin->name, builtin->text, strlen(builtin->text), NULL, out, err);
+    if (builtin->text)
+        return sw_matrix_parse(builtin->name, builtin->text, strlen(builtin->text), NULL, out, err);
+    /* IDENTITY. As elsewhere, U scores as C, and O as X, which does not even match itself. */
+    const int c = sw_residue_code('C'), u = sw_residue_code('U');
+    const int o = sw_residue_code('O'), x = sw_residue_code('X');
+    fill_matrix(out, 9, -5);
+    out->rows[c].against[u] = out->rows[u].against[c] = 9;
+    out->rows[o].against[o] = out->rows[x].against[x] = -5;
+    return SW_OK;
 }
 
 static sw_status refuse_name(const char *name, sw_error *err)
@@ -75,7 +78,7 @@ static sw_status use_file(const char *path, const sw_observer *observer, sw_scor
     SW_TRY(sw_matrix_read(path, observer, &out->matrix, err));
     for (size_t i = 0; i < SW_BUILTIN_MATRIX_COUNT; i++) {
         sw_matrix known;
-        SW_TRY(parse_builtin(&sw_builtin_matrices[i], &known, err));
+        SW_TRY(load_builtin(&sw_builtin_matrices[i], &known, err));
         if (memcmp(&known, &out->matrix, sizeof known) == 0) {
             out->builtin = &sw_builtin_matrices[i];
             out->name = out->builtin->name;
@@ -90,7 +93,7 @@ static sw_status use_matrix(const char *name, const sw_observer *observer, sw_sc
     if (!(out->builtin = sw_builtin_matrix_named(name)))
         return use_file(name, observer, out, err);
     out->name = out->builtin->name;
-    return parse_builtin(out->builtin, &out->matrix, err);
+    return load_builtin(out->builtin, &out->matrix, err);
 }
 
 static void use_gap_costs(const sw_scoring_request *request, sw_scoring *out)
@@ -110,8 +113,12 @@ sw_status sw_scoring_choose(const sw_scoring_request *request, const sw_observer
 {
     *out = (sw_scoring){0};
     SW_TRY(check_request(request, err));
+    if (request->match != SW_NOT_GIVEN && request->mismatch > 0)
+        sw_tell(observer, SW_WARNING,
+                "`mismatch` %d rewards unequal letters; for a penalty, give `mismatch` -%d",
+                request->mismatch, request->mismatch);
     if (request->match != SW_NOT_GIVEN)
-        use_identity(request, observer, out);
+        fill_matrix(&out->matrix, request->match, request->mismatch);
     else
         SW_TRY(use_matrix(request->matrix ? request->matrix : "BLOSUM62", observer, out, err));
     sw_score_range(out->matrix.rows, SW_ALPHABET_SIZE, &out->lowest, &out->highest);

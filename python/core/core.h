@@ -1,11 +1,59 @@
-/* A database, searcher or search of the library, as an object that is safe to close at any time.
+/* What the files of the extension share. Throughout, NULL or false means that an exception is set.
+ */
+#pragma once
+
+#include <Python.h>
+#include <stdatomic.h>
+
+#include "search/swsearch.h"
+
+/* structs.c
+ * The structures of swsearch.h to and from Python, by the tables that fields.py makes of it. */
+
+/* Make instances of `type`, whose slots are named after fields, of the structure `name`. */
+bool swpy_bind(const char *name, PyObject *type);
+
+/* `record` is a structure that has been bound. */
+PyObject *swpy_read(const char *name, const void *record);
+
+/* Set options from a dict, whose texts are bytes. They point into it, and into what is added to
+ * the list `kept`. */
+bool swpy_fill(const char *name, void *options, PyObject *values, PyObject *kept);
+
+/* A tuple of bytes as an array, which lasts as long as it and the list `kept` do. */
+const char *const *swpy_texts(PyObject *tuple, size_t *count, PyObject *kept);
+
+/* Bytes that are not UTF-8 become lone surrogates, as in file names. NULL becomes None. */
+PyObject *swpy_text(const char *text);
+
+/* messages.c
+ * The library's messages and failures, as Python's warnings and exceptions. */
+
+/* Messages wait here, so that the library's threads never need the GIL. Start from {0}. */
+typedef struct {
+    atomic_bool lost_one; /* first, because clang 14 takes no 0 for an atomic pointer */
+    _Atomic(struct swpy_message *) newest;
+} swpy_inbox;
+
+sw_observer swpy_observer(swpy_inbox *inbox);
+
+void swpy_inbox_clear(swpy_inbox *inbox);
+
+/* `tell(severity, text)` passes a message on, and `make_error(status, text)` gives an exception. */
+void swpy_set_messengers(PyObject *tell, PyObject *make_error);
+
+/* Takes over the reference to `text`, which is NULL if an exception is set already. */
+void swpy_raise(sw_status status, PyObject *text);
+
+/* End a call of the library: pass on what waits in `inbox`, raise a failure, and clear `err`. */
+bool swpy_conclude(swpy_inbox *inbox, sw_status status, sw_error *err);
+
+/* handle.c
+ * A database, searcher or search of the library, as an object that is safe to close at any time.
  *
  * The GIL guards these fields. Closing never waits for another thread: it cancels, and whoever ends
  * the last use releases the library's object. A forked child has none of that object's threads, so
  * there it is neither used nor released. */
-#pragma once
-
-#include "python/core/messages.h"
 
 typedef enum { SWPY_DATABASE, SWPY_SEARCHER, SWPY_SEARCH } swpy_role;
 
