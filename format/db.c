@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "format/input/other_formats.h"
+#include "format/input/lines.h"
 #include "format/swdb/reader.h"
 
 /* `start` is NUL-terminated as well. */

@@ -1,5 +1,4 @@
 /* The library's view of one database: build, describe, fetch. */
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -4,7 +4,6 @@
 
 #include "format/base/text.h"
 #include "format/input/fasta_reader.h"
-#include "format/input/other_formats.h"
 
 enum { NOTES_SHOWN = 10, ID_SHOWN = 100 };
 

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "format/input/fasta_reader.h"
-#include "format/input/other_formats.h"
 
 /* With no record to show for more bytes or lines than this, the input is endless or a bomb. */
 typedef struct {

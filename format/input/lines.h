@@ -107,3 +107,8 @@ static inline sw_line sw_trimmed(sw_line line)
 
 /* The size of the id that starts a trimmed line: as in a header, or up to a no-break space. */
 size_t sw_id_size(sw_line line);
+
+/* What a line that is not valid FASTA shows its file to be, and what to do; NULL if nothing.
+ * Signs that could also be a slip in one record count only `on_top`, above the first header.
+ * It is in other_formats.c. */
+const char *sw_other_format(sw_line line, bool on_top);

@@ -1,5 +1,5 @@
 /* The first bytes of formats that users give by mistake, and the advice for each. */
-#include "format/input/other_formats.h"
+#include "format/input/lines.h"
 
 #include <string.h>
 

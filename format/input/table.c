@@ -4,8 +4,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "format/input/other_formats.h"
-
 enum { LINES_PER_REPORT = 1 << 16, MOST_IDLE_LINES = 1 << 23 };
 
 typedef struct {

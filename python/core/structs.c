@@ -182,28 +182,14 @@ const char *const *swpy_texts(PyObject *tuple, size_t *count, PyObject *kept)
 static bool fill_field(const swpy_field *field, char *options, PyObject *value, PyObject *kept)
 {
     void *at = options + field->offset;
-    switch (field->kind) {
-    case T_BOOL:
-        *(bool *)at = PyObject_IsTrue(value);
-        break;
-    case T_LONGLONG:
-        *(int64_t *)at = PyLong_AsLongLong(value);
-        break;
-    case T_ULONGLONG:
-        *(uint64_t *)at = PyLong_AsUnsignedLongLong(value);
-        break;
-    case T_DOUBLE:
-        *(double *)at = PyFloat_AsDouble(value);
-        break;
-    case SWPY_TEXT:
+    if (field->kind < SWPY_OTHER)
+        PyMember_SetOne(at, &(PyMemberDef){.name = field->name, .type = field->kind}, value);
+    else if (field->kind == SWPY_TEXT)
         PyBytes_AsStringAndSize(value, at, NULL);
-        break;
-    case SWPY_TEXTS:
+    else if (field->kind == SWPY_TEXTS)
         *(const char *const **)at = swpy_texts(value, (size_t *)(options + field[1].offset), kept);
-        break;
-    default:
+    else
         PyErr_Format(PyExc_NotImplementedError, "the type of %s", field->name);
-    }
     return !PyErr_Occurred();
 }
 

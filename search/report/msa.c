@@ -1,7 +1,6 @@
 /* The formats of multiple alignments, in which each hit is a row under the query. */
 #include <inttypes.h>
 #include <search.h>
-#include <stdlib.h>
 
 #include "format/base/differences.h"
 #include "search/report/format.h"
@@ -112,23 +111,20 @@ static void put_a3m_query(sw_text *text, const sw_report *report, const sw_resul
     sw_put_char(text, '\n');
 }
 
-static void put_a3m_row(sw_text *text, const sw_row *row)
-{
-    const sw_alignment *alignment = row->alignment;
-    put_a3m_name(text, row->hit->subject);
-    put_gaps(text, alignment->query_start - 1);
-    for (uint32_t i = 0; i < alignment->length; i++)
-        sw_put_char(text, row_letter(alignment->subject_row[i], alignment->query_row[i] == '-'));
-    put_gaps(text, row->query->length - alignment->query_end);
-    sw_put_char(text, '\n');
-}
-
 static void put_a3m_rows(sw_text *text, const sw_report *report, const sw_result *result,
                          const sw_row *rows, size_t count)
 {
-    (void)report, (void)result;
-    for (size_t i = 0; i < count; i++)
-        put_a3m_row(text, &rows[i]);
+    (void)report;
+    for (size_t k = 0; k < count; k++) {
+        const sw_alignment *alignment = rows[k].alignment;
+        put_a3m_name(text, rows[k].hit->subject);
+        put_gaps(text, alignment->query_start - 1);
+        for (uint32_t i = 0; i < alignment->length; i++)
+            sw_put_char(text,
+                        row_letter(alignment->subject_row[i], alignment->query_row[i] == '-'));
+        put_gaps(text, result->query->length - alignment->query_end);
+        sw_put_char(text, '\n');
+    }
 }
 
 const sw_format sw_a3m_format = {.name = "a3m",

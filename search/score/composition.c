@@ -31,13 +31,6 @@ static int standard_code(size_t index)
     return sw_residue_code(SW_STANDARD_RESIDUES[index]);
 }
 
-static void find_expected(sw_corrector *self, const sw_score_row *matrix)
-{
-    for (int residue = 0; residue < SW_ALPHABET_SIZE; residue++)
-        for (size_t i = 0; i < SW_COUNT(frequencies); i++)
-            self->expected[residue] += frequencies[i] * matrix[residue].against[standard_code(i)];
-}
-
 /* Half the mean absolute deviation of the scores, so that it follows the matrix's scale. */
 static void find_allowance(sw_corrector *self, const sw_score_row *matrix)
 {
@@ -55,7 +48,10 @@ static void find_allowance(sw_corrector *self, const sw_score_row *matrix)
 void sw_corrector_init(sw_corrector *corrector, const sw_score_row *matrix)
 {
     *corrector = (sw_corrector){0};
-    find_expected(corrector, matrix);
+    for (int residue = 0; residue < SW_ALPHABET_SIZE; residue++)
+        for (size_t i = 0; i < SW_COUNT(frequencies); i++)
+            corrector->expected[residue] +=
+                frequencies[i] * matrix[residue].against[standard_code(i)];
     find_allowance(corrector, matrix);
     for (int residue = 0; residue < SW_ALPHABET_SIZE; residue++)
         for (int code = 0; code < SW_ALPHABET_SIZE; code++)

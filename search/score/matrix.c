@@ -1,7 +1,6 @@
 #include "search/score/matrix.h"
 
 #include <ctype.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -212,21 +212,11 @@ static const blastn_parameters blastn_table[] = {
     {5, -4, 25, 10, 0.1915292834, 0.1757879421, 0.5369119077, 0, ANY, OR_MORE},
 };
 
-static int32_t common_divisor(int32_t a, int32_t b)
-{
-    while (b != 0) {
-        const int32_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a < 0 ? -a : a;
-}
-
 /* Scores such as 4/-6 take their statistics from 2/-3. Return the common factor of `scores` if
  * dividing by it gives the scores of `known`, and else 0. */
 static int32_t factor_for(const blastn_parameters *known, const sw_nucleotide_scores *scores)
 {
-    const int32_t factor = common_divisor(scores->match, scores->mismatch);
+    const int32_t factor = scores->match / known->match;
     const bool fits =
         known->match * factor == scores->match && known->mismatch * factor == scores->mismatch;
     return fits ? factor : 0;

@@ -2,7 +2,6 @@
 #include "tools/cli/cli.h"
 
 #include <pthread.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "format/db.h"
-#include "format/seq/alphabet.h"
 #include "format/seq/seqid.h"
+#include "format/seq/translation.h"
 
 /* ---- Printing one record ---- */
 
@@ -212,13 +212,6 @@ static uint64_t first_position(const sw_entries *self, size_t db)
     return position;
 }
 
-static char complement(char base)
-{
-    static const char pairs[] = "ATCGRYKMBVDH";
-    const char *at = strchr(pairs, base);
-    return (char)(at ? pairs[(at - pairs) ^ 1] : base);
-}
-
 static sw_status read_letters(sw_entries *self, sw_db_cursor *cursor, uint64_t position,
                               shown_record *shown, sw_error *err)
 {
@@ -228,9 +221,8 @@ static sw_status read_letters(sw_entries *self, sw_db_cursor *cursor, uint64_t p
     SW_TRY(sw_buffer_reserve(&self->letters, length, err));
     char *letters = (char *)self->letters.data;
     for (uint32_t i = 0; i < length; i++)
-        letters[i] = sw_residue_letter(part.residues[shown->minus ? length - 1 - i : i]);
-    for (uint32_t i = 0; shown->minus && i < length; i++)
-        letters[i] = complement(letters[i]);
+        letters[i] = sw_residue_letter(shown->minus ? sw_complement(part.residues[length - 1 - i])
+                                                    : part.residues[i]);
     shown->letters = letters;
     return SW_OK;
 }
@@ -397,27 +389,14 @@ static sw_status open_all(sw_entries *self, sw_words paths, const char *output, 
     return sw_open_output(output, SW_COMPRESS_NONE, &self->output, err);
 }
 
-static sw_status conclude(sw_entries *self, sw_error *err)
+static sw_status run(sw_entries *self, sw_status (*write)(sw_entries *, sw_error *), sw_error *err)
 {
+    SW_TRY(write(self, err));
     SW_TRY(flush(self, err));
     if (self->skipped == 0)
         return SW_OK;
     SW_TRY(sw_commit_outputs(err));
     return sw_fail(err, SW_EINPUT, "entries that were left out: %" PRIu64, self->skipped);
-}
-
-static void close_all(sw_entries *self)
-{
-    for (size_t i = 0; i < self->count; i++) {
-        sw_selection_free(&self->selections[i]);
-        sw_db_cursor_free(self->cursors[i]);
-        sw_db_close(self->dbs[i]);
-    }
-    free(self->selections);
-    free(self->cursors);
-    free(self->dbs);
-    sw_buffer_free(&self->letters);
-    sw_buffer_free(&self->pending);
 }
 
 sw_status sw_entries_run(sw_words paths, const sw_entry_layout *layout, const char *output,
@@ -426,9 +405,16 @@ sw_status sw_entries_run(sw_words paths, const sw_entry_layout *layout, const ch
     sw_entries self = {.layout = layout, .to = UINT64_MAX};
     sw_status status = open_all(&self, paths, output, err);
     if (status == SW_OK)
-        status = write(&self, err);
-    if (status == SW_OK)
-        status = conclude(&self, err);
-    close_all(&self);
+        status = run(&self, write, err);
+    for (size_t i = 0; i < self.count; i++) {
+        sw_selection_free(&self.selections[i]);
+        sw_db_cursor_free(self.cursors[i]);
+        sw_db_close(self.dbs[i]);
+    }
+    free(self.selections);
+    free(self.cursors);
+    free(self.dbs);
+    sw_buffer_free(&self.letters);
+    sw_buffer_free(&self.pending);
     return status;
 }

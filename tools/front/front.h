@@ -32,6 +32,16 @@ struct sw_front {
 #define SW_TABLE(rows) (&(const sw_option_table){(rows), SW_COUNT(rows)})
 #define SW_TABLES(...) ((const sw_option_table *const[]){__VA_ARGS__, NULL})
 
+/* Rows for --word, whose `short` letter may be 0. */
+#define IGNORED(word, short, what)                                                                 \
+    {                                                                                              \
+        .name = (word), .letter = (short), .value = (what)                                         \
+    }
+#define REFUSED(word, short, why)                                                                  \
+    {                                                                                              \
+        .name = (word), .letter = (short), .refusal = (why)                                        \
+    }
+
 /* In a row: a field of the options of the search, of its report, or of a new database. */
 #define SEARCH(field) &sw_front_search.search.field
 #define DATABASE(field) &sw_front_database.field

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -274,18 +273,6 @@ bool sw_blast_has_extension(const char *path, sw_blast_type type)
            (type != SW_PROTEIN_FILES && sw_ends_with(path, ".nsq"));
 }
 
-static sw_status put_files(sw_text *text, sw_words files, const char *folder)
-{
-    for (size_t i = 0; i < files.count; i++) {
-        const char *path;
-        SW_TRY(sw_string(&path, text->err, "%s%s%s", folder,
-                         *folder && !sw_ends_with(folder, "/") ? "/" : "",
-                         basename(files.items[i])));
-        sw_put_json(text, i > 0 ? ",\n    " : "\n    ", path);
-    }
-    return SW_OK;
-}
-
 sw_status sw_blast_metadata(const char *name, sw_words paths, bool parsed,
                             const sw_blast_totals *totals, const char *folder, sw_buffer *out,
                             sw_error *err)
@@ -309,7 +296,11 @@ sw_status sw_blast_metadata(const char *name, sw_words paths, bool parsed,
                   "\",\n  \"number-of-volumes\": %zu,\n  \"bytes-total\": %" PRIu64
                   ",\n  \"bytes-to-cache\": %" PRIu64 ",\n  \"files\": [",
                   paths.count, totals->bytes, totals->bytes);
-    SW_TRY(put_files(&text, files.wanted, folder));
+    const char *slash = *folder && !sw_ends_with(folder, "/") ? "/" : "", *path;
+    for (size_t i = 0; i < files.wanted.count; i++) {
+        SW_TRY(sw_string(&path, err, "%s%s%s", folder, slash, basename(files.wanted.items[i])));
+        sw_put_json(&text, i > 0 ? ",\n    " : "\n    ", path);
+    }
     sw_put(&text, "\n  ]\n}\n");
     return sw_text_end(&text);
 }

@@ -1,7 +1,6 @@
 /* BLAST's search programs. Each lists its tables of options, sets what is particular to it in
  * sw_front_search, and calls run_search(). */
 #include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 #include "tools/front/blast/blast.h"

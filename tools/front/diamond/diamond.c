@@ -38,10 +38,10 @@ static const sw_option rows[] = {
     {DIAMOND("help", 'h', NULL, "list the options"), .flag = &wants_help},
     {DIAMOND("version", 0, NULL, "show the version"), .flag = &wants_version},
     {.name = "header", .value = "KIND", .several = true},
-    DIAMOND_IGNORED("log", 0, NULL),
-    DIAMOND_IGNORED("file-buffer-size", 0, "N"),
-    DIAMOND_IGNORED("no-unlink", 0, NULL),
-    DIAMOND_IGNORED("keep-temp-files", 0, NULL),
+    IGNORED("log", 0, NULL),
+    IGNORED("file-buffer-size", 0, "N"),
+    IGNORED("no-unlink", 0, NULL),
+    IGNORED("keep-temp-files", 0, NULL),
 };
 
 static bool is_command(const char *word)
@@ -131,8 +131,8 @@ static const sw_option makedb_rows[] = {
      .field = "taxon_nodes", .file = SW_INPUT_FILE},
     {DIAMOND("taxonnames", 0, "FILE", "NCBI's names.dmp"), .text = DATABASE(taxon_names),
      .field = "taxon_names", .file = SW_INPUT_FILE},
-    DIAMOND_IGNORED("masking", 0, "MODE"),
-    DIAMOND_IGNORED("block-size", 'b', "X"),
+    IGNORED("masking", 0, "MODE"),
+    IGNORED("block-size", 'b', "X"),
 };
 
 static const sw_option getseq_rows[] = {

@@ -9,14 +9,6 @@ extern const sw_option_table sw_diamond_search_options;
 /* Rows in DIAMOND's spelling. One that is honoured has a `help`. */
 #define DIAMOND(word, short, what, says)                                                           \
     .name = (word), .letter = (short), .value = (what), .help = (says)
-#define DIAMOND_IGNORED(word, short, what)                                                         \
-    {                                                                                              \
-        .name = (word), .letter = (short), .value = (what)                                         \
-    }
-#define DIAMOND_REFUSED(word, short, why)                                                          \
-    {                                                                                              \
-        .name = (word), .letter = (short), .refusal = (why)                                        \
-    }
 
 typedef struct {
     const char *database, *output, *tmpdir;

@@ -6,14 +6,6 @@
 
 #define EXTRA(index)                                                                               \
     .text = &sw_front_search.extra_reports[index].path, .once = true, .file = SW_OUTPUT_FILE
-#define IGNORED(word, what)                                                                        \
-    {                                                                                              \
-        .name = (word), .value = (what)                                                            \
-    }
-#define REFUSED(word, why)                                                                         \
-    {                                                                                              \
-        .name = (word), .refusal = (why)                                                           \
-    }
 
 #define NO_GAP_CHANCES "gap costs are those that BLAST gives the matrix"
 #define OWN_WEIGHTS "rows always have position-based weights"
@@ -76,42 +68,42 @@ static const sw_option rows[] = {
      .real = STYLE(targets), .least = 1, .most = INT64_C(1000000000000000)},
     {"domZ", 0, NULL, "N", "conditional E-values are for so many", .real = STYLE(reported_targets)},
 
-    IGNORED("acc", NULL),
-    IGNORED("max", NULL),
-    IGNORED("F1", "X"),
-    IGNORED("F2", "X"),
-    IGNORED("F3", "X"),
-    IGNORED("nobias", NULL),
-    IGNORED("eent", NULL),
-    IGNORED("EmL", "N"),
-    IGNORED("EmN", "N"),
-    IGNORED("EvL", "N"),
-    IGNORED("EvN", "N"),
-    IGNORED("EfL", "N"),
-    IGNORED("EfN", "N"),
-    IGNORED("Eft", "X"),
-    IGNORED("seed", "N"),
+    IGNORED("acc", 0, NULL),
+    IGNORED("max", 0, NULL),
+    IGNORED("F1", 0, "X"),
+    IGNORED("F2", 0, "X"),
+    IGNORED("F3", 0, "X"),
+    IGNORED("nobias", 0, NULL),
+    IGNORED("eent", 0, NULL),
+    IGNORED("EmL", 0, "N"),
+    IGNORED("EmN", 0, "N"),
+    IGNORED("EvL", 0, "N"),
+    IGNORED("EvN", 0, "N"),
+    IGNORED("EfL", 0, "N"),
+    IGNORED("EfN", 0, "N"),
+    IGNORED("Eft", 0, "X"),
+    IGNORED("seed", 0, "N"),
 
-    REFUSED("chkhmm", "there is no HMM; give the alignment of -A to hmmbuild"),
-    REFUSED("chkali", "run it with -A once for each -N"),
-    REFUSED("popen", NO_GAP_CHANCES),
-    REFUSED("pextend", NO_GAP_CHANCES),
-    REFUSED("incT", BY_EVALUE),
-    REFUSED("incdomT", BY_EVALUE),
-    REFUSED("fragthresh", "the gaps at a row's ends never count"),
-    REFUSED("wgsc", OWN_WEIGHTS),
-    REFUSED("wblosum", OWN_WEIGHTS),
-    REFUSED("wnone", OWN_WEIGHTS),
-    REFUSED("wid", OWN_WEIGHTS),
-    REFUSED("eentexp", OWN_PRIOR),
-    REFUSED("eclust", OWN_PRIOR),
-    REFUSED("enone", OWN_PRIOR),
-    REFUSED("eset", OWN_PRIOR),
-    REFUSED("ere", OWN_PRIOR),
-    REFUSED("esigma", OWN_PRIOR),
-    REFUSED("eid", OWN_PRIOR),
-    REFUSED("pnone", OWN_PRIOR),
-    REFUSED("plaplace", OWN_PRIOR),
+    REFUSED("chkhmm", 0, "there is no HMM; give the alignment of -A to hmmbuild"),
+    REFUSED("chkali", 0, "run it with -A once for each -N"),
+    REFUSED("popen", 0, NO_GAP_CHANCES),
+    REFUSED("pextend", 0, NO_GAP_CHANCES),
+    REFUSED("incT", 0, BY_EVALUE),
+    REFUSED("incdomT", 0, BY_EVALUE),
+    REFUSED("fragthresh", 0, "the gaps at a row's ends never count"),
+    REFUSED("wgsc", 0, OWN_WEIGHTS),
+    REFUSED("wblosum", 0, OWN_WEIGHTS),
+    REFUSED("wnone", 0, OWN_WEIGHTS),
+    REFUSED("wid", 0, OWN_WEIGHTS),
+    REFUSED("eentexp", 0, OWN_PRIOR),
+    REFUSED("eclust", 0, OWN_PRIOR),
+    REFUSED("enone", 0, OWN_PRIOR),
+    REFUSED("eset", 0, OWN_PRIOR),
+    REFUSED("ere", 0, OWN_PRIOR),
+    REFUSED("esigma", 0, OWN_PRIOR),
+    REFUSED("eid", 0, OWN_PRIOR),
+    REFUSED("pnone", 0, OWN_PRIOR),
+    REFUSED("plaplace", 0, OWN_PRIOR),
 };
 
 static bool print_help_or_version(const sw_front *front, sw_option_table table)
