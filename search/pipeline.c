@@ -460,6 +460,8 @@ static sw_status conclude(sw_search *self, sw_error *err)
                 "%" PRIu64 " of %" PRIu64 " queries have more than %" PRId64
                 " hits, where lists are cut by default; `max_hits` 0 keeps them all",
                 self->truncated_lists, summary->queries, self->plan.options.max_hits);
+    if (self->plan.rounds.only_round > 1)
+        SW_TRY(sw_round_reader_finish(&self->earlier_round, err));
     SW_TRY(sw_outputs_commit(&self->pssms.outputs, err));
     return writes_part(self) ? sw_container_finish(&self->part, err) : SW_OK;
 }

@@ -97,6 +97,14 @@ sw_status sw_round_reader_next(sw_round_reader *reader, sw_iteration *iteration,
     return SW_OK;
 }
 
+sw_status sw_round_reader_finish(sw_round_reader *reader, sw_error *err)
+{
+    const uint8_t *bytes;
+    for (sw_entry_head entry = {0}; entry.size != SW_LAST_ENTRY;)
+        SW_TRY(sw_container_next(&reader->file, &entry, &bytes, err));
+    return SW_OK;
+}
+
 void sw_round_reader_close(sw_round_reader *reader)
 {
     sw_container_reader_free(&reader->file);

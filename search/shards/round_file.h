@@ -26,4 +26,7 @@ SW_MUST_USE sw_status sw_round_reader_open(sw_round_reader *reader, const char *
 SW_MUST_USE sw_status sw_round_reader_next(sw_round_reader *reader, sw_iteration *iteration,
                                            sw_error *err);
 
+/* After the last query, check the rest of the file up to its end. */
+SW_MUST_USE sw_status sw_round_reader_finish(sw_round_reader *reader, sw_error *err);
+
 void sw_round_reader_close(sw_round_reader *reader);
