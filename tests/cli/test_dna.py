@@ -136,6 +136,32 @@ def test_a_gene_across_a_cut_is_found_once_and_whole():
     assert sorted(table(db, queries, *options)) == sorted(wanted)
 
 
+@pytest.mark.parametrize("others", [[], [("short", "ACGTTGCA" * 4)]])
+def test_the_overlap_holds_the_widest_alignment_of_any_query(others):
+    rng = random.Random(7)
+    query = random_bases(rng, 1000)
+    copy = query[:500] + "N" * 450 + query[500:]
+    db = write_fasta("db.fa", [(at, "N" * at + copy + "N" * 3000) for at in range(0, 3000, 300)])
+    queries = write_fasta("q.fa", [("q", query), *others])
+    found = table(db, queries, "--mode", "blastn", "--all-scores")
+    assert [score for name, _, score in found if name == "q"] == [2 * 1000 - 5 - 2 * 450] * 10
+
+
+@pytest.mark.parametrize("limit", [("--max-hits", 1), ("--top", 0)])
+def test_a_segment_that_fails_by_its_subject_s_length_displaces_no_hit(limit):
+    rng = random.Random(8)
+    protein = random_protein(rng, 300)
+    gene = encode(rng, protein[:20])
+    db = write_fasta("db.fa", [("contig", "N" * 9000 + gene + "N" * 90_000), ("read", gene[3:])])
+    inputs = db, write_fasta("q.fa", [("q", protein)]), "--mode", "tblastn"
+    options = (*limit, "--outfmt", "6 sseqid evalue")
+    ((name, evalue),) = table(*inputs, *options)
+    assert name == "contig"
+    for factor, wanted in (1.01, "contig"), (0.99, "read"):
+        found = table(*inputs, *options, "--evalue", factor * float(evalue))
+        assert [row[0] for row in found] == [wanted]
+
+
 def test_a_long_query_changes_the_cutting_and_no_result():
     rng = random.Random(4)
     chromosome = random_bases(rng, 40_000)

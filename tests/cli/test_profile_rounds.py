@@ -40,6 +40,21 @@ def test_a_converged_query_prints_its_last_round(chains):
         assert [row for row in rows(done.stdout) if row[0] == query] == wanted != []
 
 
+def test_a_subject_joins_once_however_many_rounds_find_it():
+    """The later a subject is in the database, the higher it ranks."""
+    query = random_protein(random.Random(5), 100)
+    db = write_fasta("db.fa", [(length, query[:length]) for length in range(40, 100, 5)])
+    done = try_search(db, write_fasta("q.fa", [("q", query)]), "--iterations", 9, "--verbose")
+    assert "q: converged in round 2, with 12 subjects" in done.stderr
+
+
+def test_a_converged_query_keeps_more_ties_than_may_join():
+    query = random_protein(random.Random(6), 40)
+    db = write_fasta("db.fa", [(i, query) for i in range(520)])
+    options = "--iterations", 9, "--max-hits", 3, "--keep-ties", *SCORES
+    assert len(scores(db, write_fasta("q.fa", [("q", query)]), *options)) == 520
+
+
 def test_profile_scores_equal_the_recurrence(chains):
     fasta = only("a", chains)
     found = scores(chains[0], fasta, *THREE, "--all-scores", "--out-pssm", "a.asn")

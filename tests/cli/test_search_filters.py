@@ -148,6 +148,31 @@ def test_order_lists_the_same_hits_by_evalue(world):
     assert by_evalue == sorted(by_evalue, key=lambda row: (row[0], float(row[1])))
 
 
+def test_hits_whose_evalues_are_all_zero_are_listed_by_score():
+    query = random_protein(random.Random(6), 900)
+    db = write_fasta("db.fa", [(length, query[:length]) for length in (800, 700, 900)])
+    flags = "--order", "evalue", "--outfmt", "6 sseqid evalue"
+    found = rows(search(db, write_fasta("q.fa", [("q", query)]), *flags))
+    assert found == [["900", "0.0"], ["800", "0.0"], ["700", "0.0"]]
+
+
+def test_only_the_same_name_and_residues_make_a_self_hit():
+    query = random_protein(random.Random(7), 50)
+    variant = query[:-1] + "X"
+    db = write_fasta("db.fa", [("q", query), ("q", variant), ("r", query)])
+    flags = "--no-self-hits", "--outfmt", "6 sseqid nident"
+    found = rows(search(db, write_fasta("q.fa", [("q", query)]), *flags))
+    assert found == [["r", "50"], ["q", "49"]]
+
+
+def test_subjects_that_tie_and_start_alike_have_their_own_alignments():
+    query = random_protein(random.Random(8), 20)
+    db = write_fasta("db.fa", [(at, "X" * at + query + "X" * (70 - at)) for at in (60, 60, 70, 65)])
+    flags = "-t", 1, "--outfmt", "6 sstart"
+    found = search(db, write_fasta("q.fa", [("q", query)]), *flags)
+    assert found.split() == ["61", "61", "71", "66"]
+
+
 def test_parts_made_with_other_filters_are_refused(world):
     search(*world, "--min-identity", 50, "--max-hits", 1, "--shard", "1/1", "-o", "part")
     for flags in ("--min-identity", 60, "--max-hits", 1), ("--min-identity", 50, "--max-hits", 2):

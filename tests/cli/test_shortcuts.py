@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from bases import encode
 from searching import mutated, search
-from support import random_protein, rows, run, write_fasta
+from support import AMINO, random_protein, rows, run, write_fasta
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +57,7 @@ def share_skipped():
         ("--max-hits 2 --keep-ties", 0.5),
         ("--max-hits 1 --match 2 --mismatch -3 --gap-open 0 --gap-extend 2", 0.5),
         ("--max-hits 1 --min-query-cover 99", 0.3),
+        ("--max-hits 2 --min-query-cover 80", 0.3),
         ("--max-hits 1 --exclude-ids {}/ids", 0.5),
         ("--top 10", 0.4),
         ("--top 10 --min-subject-cover 99 --max-hsps 0", 0.3),
@@ -71,6 +72,68 @@ def test_exact_prints_the_same(folder, both, options, least_skipped):
     assert found
     assert both(*flags, "--scan", "exact") == found
     assert share_skipped() == 0
+
+
+@pytest.fixture
+def among_others(both):
+    """Searches 24 queries, with the subjects that `relatives` makes of each added to the rest."""
+
+    def subjects_found(relatives, *flags):
+        rng = random.Random(7)
+        queries = [(f"q{i}", random_protein(rng, 200)) for i in range(24)]
+        write_fasta("own.fa", [entry for _, q in queries for entry in relatives(rng, q).items()])
+        flags += "-d", "own.fa", "--evalue", "1e-6", "--outfmt", "6 sseqid"
+        return both(*flags, queries=write_fasta(Path("queries.fa").resolve(), queries)).split()
+
+    return subjects_found
+
+
+def test_an_early_floor_comes_from_exact_scores(among_others):
+    """The k-mer search chains two halves that no alignment can join."""
+
+    def relatives(rng, query):
+        return {"apart": query[:100] + "X" * 700 + query[100:], "best": query[:150]}
+
+    assert among_others(relatives, "--max-hits", 1) == ["best"] * 24
+    assert share_skipped() > 0.3
+
+
+def test_hits_that_may_yet_be_culled_set_no_floor(among_others):
+    """The k-mer search misses the subject that culls the next two."""
+
+    def relatives(rng, query):
+        hidden = "".join("X" if at % 4 == 0 else letter for at, letter in enumerate(query[:160]))
+        return {"hidden": hidden, "left": query[:80], "right": query[80:160], "end": query[165:]}
+
+    assert among_others(relatives, "--max-hits", 2, "--culling-limit", 1) == ["hidden", "end"] * 24
+
+
+def test_a_short_subject_passes_with_a_score_that_a_typical_one_would_not(both):
+    peptide = write_fasta(Path("peptide.fa").resolve(), [("peptide", "MKWCHYFDERNP")])
+    flags = "-d", peptide, "--comp-based-stats", 0, "--outfmt", "6 sseqid evalue"
+    best = rows(both(*flags, queries=peptide))[0]
+    assert best[0] == "peptide"
+    assert rows(both(*flags, "--evalue", 1.1 * float(best[1]), queries=peptide)) == [best]
+
+
+def test_many_queries_find_the_weak_hits_of_a_few_subjects():
+    """The queries fill the lanes, and each subject's length gives it another floor."""
+    rng = random.Random(8)
+    db = write_fasta("db.fa", [(n, random_protein(rng, n)) for n in (8, 12, 20, 40, 90, 400)])
+    queries = write_fasta("q.fa", [(i, random_protein(rng, 40)) for i in range(256)])
+    found = search(db, queries, "--evalue", 1, "-t", 1)
+    assert len(rows(found)) > 50
+    assert found == search(db, queries, "--evalue", 1, "--scan", "exact", "--cpu-isa", "scalar")
+
+
+def test_subjects_that_differ_in_one_residue_are_no_copies():
+    query = random_protein(random.Random(9), 600)
+    pieces = [query[at : at + 30] for at in range(0, 600, 30)]
+    variants = [p[:at] + new + p[at + 1 :] for p in pieces for at in (0, 15, 29) for new in AMINO]
+    inputs = write_fasta("db.fa", enumerate(variants)), write_fasta("q.fa", [("q", query)])
+    found = search(*inputs, "--all-scores", "--stats", "stats")
+    assert share_skipped() > 0
+    assert rows(found) == rows(search(*inputs, "--all-scores", "--scan", "exact"))
 
 
 def test_frames_share_a_floor(both):
