@@ -280,6 +280,11 @@ typedef struct {
     const char *mates;
 
     const sw_file_opener *opener; /* if not NULL, it opens `out_pssm` and `out_ascii_pssm` */
+
+    const char *mask;
+    bool mask_lower_case, ungapped;
+    double max_drop;
+    int64_t word_size;
 } sw_search_options;
 
 SW_API void sw_search_defaults(sw_search_options *options, size_t size);

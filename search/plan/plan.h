@@ -15,6 +15,7 @@ typedef struct {
     sw_corrector corrector;
     sw_profile_model *model; /* NULL for a search without profiles */
     int64_t min_query_length, min_orf;
+    bool masks; /* some letters of a query may be masked */
 } sw_scoring_rules;
 
 /* What a result holds. The fields are the options of the same names. */

@@ -7,14 +7,15 @@
 #include "search/query/ends.h"
 
 typedef struct {
-    sw_profile plain;   /* the matrix as it is, which tells the positive pairs */
-    sw_profile profile; /* what is searched with */
-    sw_buffer storage;  /* what that points to */
-    uint64_t serial;    /* no other profile in the process has it */
-    sw_frame frame;     /* of the query */
-    int32_t floor;      /* no lower score can be among its hits, as is known before the scan */
-    sw_hit_list *hits;  /* from the scan on */
-    sw_ends *ends;      /* likewise, if it is a long frame that will be traced */
+    sw_profile plain;      /* the matrix as it is, which tells the positive pairs */
+    sw_profile profile;    /* what is searched with */
+    sw_buffer storage;     /* what that points to */
+    const uint8_t *masked; /* for each row, 1 if its letter is masked; NULL if none is */
+    uint64_t serial;       /* no other profile in the process has it */
+    sw_frame frame;        /* of the query */
+    int32_t floor;         /* no lower score can be among its hits, as is known before the scan */
+    sw_hit_list *hits;     /* from the scan on */
+    sw_ends *ends;         /* likewise, if it is a long frame that will be traced */
 } sw_query_job;
 
 typedef struct sw_query sw_query;
