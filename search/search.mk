@@ -11,6 +11,7 @@ library_sources += search/align/boxes.c search/align/boxes.h
 library_sources += search/align/filters.c search/align/filters.h
 library_sources += search/align/hits.c search/align/hits.h
 library_sources += search/align/select.c search/align/select.h
+library_sources += search/align/split.c search/align/split.h
 library_sources += search/align/traceback.c search/align/traceback.h
 library_sources += search/iterate/inclusion.c search/iterate/inclusion.h
 library_sources += search/iterate/iteration.c search/iterate/iteration.h

@@ -161,8 +161,8 @@ static size_t keep_passing(const sw_query *query, const sw_scored *candidate, ra
                            size_t count)
 {
     const sw_search_options *options = query->cutoffs->options;
-    /* Those of two proteins come from one box, in order. */
-    if (count > 1 && sw_mode_has_dna(&query->scoring->mode))
+    /* The whole alignments of two proteins come from one box, in order. */
+    if (count > 1 && (query->cutoffs->in_parts || sw_mode_has_dna(&query->scoring->mode)))
         qsort(list, count, sizeof *list, best_first);
     const uint64_t most = sw_filters_most_traced(options);
     size_t kept = 0;
@@ -252,7 +252,9 @@ sw_status sw_make_hits(const sw_aligning *aligning, const sw_query *query,
                                   .in_input_order = query->cutoffs->all_scores,
                                   .threads = (unsigned)arena_count,
                                   .visit = visit_candidate,
-                                  .context = &self};
+                                  .context = &self,
+                                  .parts =
+                                      query->cutoffs->in_parts ? &query->cutoffs->parts : NULL};
     sw_status status =
         traces ? sw_find_boxes(aligning, query, candidates, count, &boxes, err) : SW_OK;
     if (status == SW_OK)

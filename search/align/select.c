@@ -9,6 +9,7 @@
 #include "search/rank/rank.h"
 
 enum { LARGEST_BATCH = 1 << 12 }; /* of candidates that are aligned at once */
+enum { BIN_LETTERS = 512 };       /* of the query, for culling */
 
 /* A hit that may be chosen. It lies in its own arena. */
 typedef struct {
@@ -21,6 +22,7 @@ typedef struct {
     sw_rank_key rank;
     pending_hit *owner;
     const sw_alignment *alignment;
+    bool culled;
 } pending_alignment;
 
 /* What culling needs to know of an alignment. */
@@ -29,6 +31,8 @@ typedef struct {
     int32_t score;
 } query_part;
 
+typedef SW_ARRAY(query_part) query_parts;
+
 typedef struct {
     const sw_aligning *aligning;
     const sw_query *query;
@@ -36,9 +40,12 @@ typedef struct {
     sw_hit_set *chosen;
     sw_hit_set batch;
     SW_ARRAY(pending_alignment) queue;
-    SW_ARRAY(query_part) not_culled; /* whether their hits were chosen or not */
-    size_t chosen_waiting;           /* alignments of chosen hits in the queue */
-    int32_t last_score;              /* by which the last hit was chosen */
+    /* For each bin of the query, the alignments that touch it and were not culled, whether their
+     * hits were chosen or not. */
+    query_parts *bins;
+    size_t bin_count;
+    size_t chosen_waiting; /* alignments of chosen hits in the queue */
+    int32_t last_score;    /* by which the last hit was chosen */
     int32_t top_floor;
 } selector;
 
@@ -64,14 +71,20 @@ static bool dominates(query_part better, query_part other)
                (other_length - length) * ((double)better.score + other.score);
 }
 
-static sw_status cull(selector *self, const sw_alignment *alignment, bool *kept, sw_error *err)
+/* Whatever covers half of a range touches its middle, so one bin holds all that can dominate it. */
+static sw_status cull(selector *self, pending_alignment *one, sw_error *err)
 {
-    const query_part own = {sw_query_range_of(alignment), alignment->score};
+    const query_part own = {sw_query_range_of(one->alignment), one->alignment->score};
+    const uint32_t middle = own.range.start + (own.range.end - own.range.start) / 2;
+    const query_parts *rivals = &self->bins[middle / BIN_LETTERS];
     int64_t allowed = self->cutoffs->options->culling_limit;
-    for (size_t i = 0; allowed > 0 && i < self->not_culled.count; i++)
-        allowed -= dominates(self->not_culled.items[i], own);
-    *kept = allowed > 0;
-    return *kept ? sw_array_push(&self->not_culled, err, own) : SW_OK;
+    for (size_t i = 0; allowed > 0 && i < rivals->count; i++)
+        allowed -= dominates(rivals->items[i], own);
+    one->culled = allowed == 0;
+    for (size_t bin = own.range.start / BIN_LETTERS;
+         !one->culled && bin <= own.range.end / BIN_LETTERS; bin++)
+        SW_TRY(sw_array_push(&self->bins[bin], err, own));
+    return SW_OK;
 }
 
 static bool has_room_for(const selector *self, int32_t score, uint64_t limit)
@@ -109,12 +122,11 @@ static sw_status decide(selector *self, const pending_alignment *one, sw_error *
     const sw_cutoffs *cutoffs = self->cutoffs;
     sw_hit *hit = one->owner->hit;
     const int32_t score = one->alignment->score;
-    bool kept = score >= self->top_floor &&
-                (cutoffs->max_hsps == 0 || hit->alignment_count < cutoffs->max_hsps);
+    const uint64_t most = (uint64_t)cutoffs->options->max_hsps;
+    bool kept =
+        !one->culled && score >= self->top_floor && (most == 0 || hit->alignment_count < most);
     for (size_t i = 0; kept && cutoffs->options->max_overlap > 0 && i < hit->alignment_count; i++)
         kept = !sw_filters_overlap(cutoffs->options, one->alignment, hit->alignments[i]);
-    if (kept && cutoffs->options->culling_limit > 0)
-        SW_TRY(cull(self, one->alignment, &kept, err));
     if (!kept || (hit->alignment_count == 0 && !has_room_for(self, score, cutoffs->hits_sought)))
         return SW_OK;
     if (hit->alignment_count == 0)
@@ -129,6 +141,26 @@ static int by_rank(const void *left, const void *right)
                             &((const pending_alignment *)right)->rank);
 }
 
+static int by_score_and_position(const void *left, const void *right)
+{
+    const pending_alignment *a = left, *b = right;
+    const int order = SW_COMPARE(b->rank.score, a->rank.score);
+    if (order != 0 || a->owner == b->owner)
+        return by_rank(a, b);
+    return SW_COMPARE(a->owner->hit->position, b->owner->hit->position);
+}
+
+/* Of equal alignments, culling keeps the first subject's, however ties rank. */
+static sw_status cull_queue(selector *self, size_t count, sw_error *err)
+{
+    pending_alignment *queue = self->queue.items;
+    qsort(queue, count, sizeof *queue, by_score_and_position);
+    for (size_t i = 0; i < count; i++)
+        SW_TRY(cull(self, &queue[i], err));
+    qsort(queue, count, sizeof *queue, by_rank);
+    return SW_OK;
+}
+
 /* Decide on those that rank before `next`, or for NULL on all. After a failure they are only
  * released. */
 static sw_status decide_before(selector *self, const sw_scored *next, sw_status status,
@@ -138,13 +170,18 @@ static sw_status decide_before(selector *self, const sw_scored *next, sw_status 
     if (self->queue.count == 0)
         return status;
     sw_array_sort(&self->queue, by_rank);
-    const sw_rank_key limit =
-        next ? sw_subject_rank(self->query, next) : (sw_rank_key){INT32_MIN, {0}};
+    sw_rank_key limit = {next ? next->score : INT32_MIN, {0}};
+    if (next && !(self->bins && self->cutoffs->later_first))
+        limit = sw_subject_rank(self->query, next);
     size_t done = 0;
-    for (; done < self->queue.count && sw_compare_ranks(&queue[done].rank, &limit) < 0; done++) {
+    while (done < self->queue.count && sw_compare_ranks(&queue[done].rank, &limit) < 0)
+        done++;
+    if (status == SW_OK && self->bins)
+        status = cull_queue(self, done, err);
+    for (size_t i = 0; i < done; i++) {
         if (status == SW_OK)
-            status = decide(self, &queue[done], err);
-        release(self, queue[done].owner);
+            status = decide(self, &queue[i], err);
+        release(self, queue[i].owner);
     }
     self->queue.count -= done;
     memmove(queue, queue + done, self->queue.count * sizeof *queue);
@@ -166,7 +203,7 @@ static sw_status enqueue(selector *self, const sw_scored *candidate, sw_hit *hit
         rank.score = hit->alignments[i]->score;
         rank.ties[SW_COUNT(rank.ties) - 1] = i;
         self->queue.items[self->queue.count++] =
-            (pending_alignment){rank, owner, hit->alignments[i]};
+            (pending_alignment){rank, owner, hit->alignments[i], false};
     }
     hit->alignment_count = 0;
     return SW_OK;
@@ -212,6 +249,11 @@ sw_status sw_select_hits(const sw_aligning *aligning, const sw_query *query,
                          const sw_scored *candidates, size_t count, sw_hit_set *out, sw_error *err)
 {
     selector self = {aligning, query, query->cutoffs, .chosen = out};
+    if (query->cutoffs->options->culling_limit > 0) {
+        self.bin_count = query->record.length / BIN_LETTERS + 1;
+        if (!(self.bins = calloc(self.bin_count, sizeof *self.bins)))
+            return sw_out_of_memory(err);
+    }
     sw_status status = SW_OK;
     for (size_t done = 0, size;
          status == SW_OK && (size = next_batch(&self, candidates, done, count)) > 0;) {
@@ -221,7 +263,9 @@ sw_status sw_select_hits(const sw_aligning *aligning, const sw_query *query,
     }
     status = decide_before(&self, NULL, status, err);
     sw_array_free(&self.queue);
-    sw_array_free(&self.not_culled);
+    for (size_t i = 0; i < self.bin_count; i++)
+        sw_array_free(&self.bins[i]);
+    free(self.bins);
     sw_hit_set_free(&self.batch);
     return status;
 }

@@ -19,6 +19,7 @@ static void free_tracer(sw_tracer *tracer)
     sw_buffer_free(&tracer->fetched);
     sw_buffer_free(&tracer->steps);
     sw_array_free(&tracer->paths);
+    sw_array_free(&tracer->best_scores);
     free(tracer);
 }
 
@@ -111,6 +112,51 @@ static void use_rows(sw_tracer *tracer, const sw_query_job *job, sw_range rows)
     tracer->residues.size = 0;
 }
 
+/* No lower alignment of the subject can be among its best `most`, or have a part that is. */
+static int32_t least_wanted(const sw_tracer *tracer, const sw_box *box)
+{
+    const bool full = box->most > 0 && tracer->best_scores.count == box->most;
+    return SW_MAX(box->least, full ? tracer->best_scores.items[box->most - 1] : 0);
+}
+
+static sw_status note_score(sw_tracer *tracer, const sw_box *box, int32_t score, sw_error *err)
+{
+    if (box->most == 0 || score < least_wanted(tracer, box))
+        return SW_OK;
+    if (tracer->best_scores.count < box->most)
+        SW_TRY(sw_array_push(&tracer->best_scores, err, score));
+    int32_t *scores = tracer->best_scores.items;
+    size_t at = tracer->best_scores.count - 1;
+    for (; at > 0 && scores[at - 1] < score; at--)
+        scores[at] = scores[at - 1];
+    scores[at] = score;
+    return SW_OK;
+}
+
+static sw_status keep_path(sw_tracer *tracer, const sw_box *box, sw_traced found, sw_error *err)
+{
+    SW_TRY(note_score(tracer, box, found.score, err));
+    SW_TRY(sw_array_push(&tracer->paths, err, found));
+    return sw_buffer_append(&tracer->steps, found.path.steps, found.path.length, err);
+}
+
+/* Keep the parts of an alignment that pass. *whole counts it if it passes in one piece. */
+static sw_status keep_parts(sw_tracer *tracer, const sw_box *box, const uint8_t *subject,
+                            sw_traced found, uint64_t *whole, sw_error *err)
+{
+    if (!tracer->parts) {
+        ++*whole;
+        return keep_path(tracer, box, found, err);
+    }
+    sw_splitter splitter = {tracer->parts, box->job,   box->rows.start,
+                            subject,       box->least, found.path};
+    for (sw_traced part = {0}; sw_next_part(&splitter, &part.path, &part.score);) {
+        *whole += part.score == found.score;
+        SW_TRY(keep_path(tracer, box, part, err));
+    }
+    return SW_OK;
+}
+
 static sw_status find_paths(sw_tracer *tracer, const sw_box *box, sw_sequence subject,
                             sw_error *err)
 {
@@ -118,16 +164,15 @@ static sw_status find_paths(sw_tracer *tracer, const sw_box *box, sw_sequence su
     sw_traced found = {.score = box->best};
     if (found.score == 0)
         SW_TRY(sw_aligner_score(aligner, subject.residues, subject.length, &found.score, err));
-    if (found.score < box->least)
+    if (found.score < least_wanted(tracer, box))
         return SW_OK;
     SW_TRY(
         sw_aligner_trace(aligner, subject.residues, subject.length, found.score, &found.path, err));
-    while (found.score > 0) {
-        SW_TRY(sw_array_push(&tracer->paths, err, found));
-        SW_TRY(sw_buffer_append(&tracer->steps, found.path.steps, found.path.length, err));
-        if (tracer->paths.count == box->most)
+    for (uint64_t whole = 0; found.score > 0;) {
+        SW_TRY(keep_parts(tracer, box, subject.residues, found, &whole, err));
+        if (box->most > 0 && whole == box->most) /* all later ones rank after these */
             break;
-        SW_TRY(sw_aligner_next(aligner, box->least, &found.score, &found.path, err));
+        SW_TRY(sw_aligner_next(aligner, least_wanted(tracer, box), &found.score, &found.path, err));
     }
     const uint8_t *steps = tracer->steps.data;
     for (size_t i = 0; i < tracer->paths.count; steps += tracer->paths.items[i++].path.length)
@@ -138,14 +183,20 @@ static sw_status find_paths(sw_tracer *tracer, const sw_box *box, sw_sequence su
 /* Copies of a subject tie, and so come one after another. They are traced once. */
 static sw_status trace_box(sw_tracer *tracer, const sw_box *box, sw_error *err)
 {
+    const int32_t least = least_wanted(tracer, box);
+    if (box->best > 0 && box->best < least)
+        return SW_OK;
     sw_sequence subject;
     SW_TRY(sw_tracer_fetch(tracer, box->frame, box->columns, &subject, err));
     use_rows(tracer, box->job, box->rows);
     const sw_box *last = &tracer->last;
-    if (last->best != box->best || last->least != box->least || last->most != box->most ||
+    const bool is_first = tracer->best_scores.count == 0;
+    if (!is_first || !tracer->last_was_first || last->best != box->best ||
+        last->least != box->least || last->most != box->most ||
         tracer->residues.size != subject.length ||
         memcmp(tracer->residues.data, subject.residues, subject.length) != 0) {
         tracer->last = *box;
+        tracer->last_was_first = is_first;
         tracer->residues.size = tracer->paths.count = tracer->steps.size = 0;
         SW_TRY(find_paths(tracer, box, subject, err));
     }
@@ -195,6 +246,9 @@ static sw_status visit_slice(void *context, size_t slice, unsigned worker, sw_er
     sw_tracer *tracer;
     SW_TRY(borrow(self->aligning, &tracer, err));
     tracer->worker = worker;
+    if (tracer->parts != batch->parts)
+        tracer->residues.size = 0;
+    tracer->parts = batch->parts;
     sw_status status = SW_OK;
     slice_end at = slice > 0 ? self->ends.items[slice - 1] : (slice_end){0};
     for (; status == SW_OK && at.subject < self->ends.items[slice].subject; at.subject++) {
@@ -202,6 +256,7 @@ static sw_status visit_slice(void *context, size_t slice, unsigned worker, sw_er
         tracer->next_box = end > at.box ? batch->boxes->items + at.box : NULL;
         tracer->end_box = end > at.box ? batch->boxes->items + end : NULL;
         tracer->next_path = SIZE_MAX;
+        tracer->best_scores.count = 0;
         tracer->position = batch->subjects[at.subject].position;
         at.box = end;
         status = batch->visit(batch->context, at.subject, tracer, err);

@@ -8,7 +8,7 @@
 #include "format/base/pool.h"
 #include "kernels/aligner.h"
 #include "kernels/segmenter.h"
-#include "search/query/query.h"
+#include "search/align/split.h"
 
 /* A rectangle of one pair's matrix: some rows of a job, against some columns of a subject's frame.
  */
@@ -39,7 +39,7 @@ static inline sw_box sw_whole_box(const sw_query_job *job, const sw_scored *subj
                     1};
 }
 
-/* One alignment. Its path counts from the corner of its box. */
+/* One alignment, or one part of it. Its path counts from the corner of its box. */
 typedef struct {
     const sw_box *box;
     sw_path path;
@@ -57,12 +57,15 @@ struct sw_tracer {
     sw_buffer space;
 
     sw_aligner *aligner;
-    sw_profile profile; /* the aligner's: the rows of `last` */
-    uint64_t serial;    /* of its job */
-    sw_box last;        /* the box that `paths` are of, while `residues` is not empty */
+    sw_profile profile;         /* the aligner's: the rows of `last` */
+    uint64_t serial;            /* of its job */
+    sw_box last;                /* the box that `paths` are of, while `residues` is not empty */
+    bool last_was_first;        /* no paths of other boxes cut them short */
+    const sw_part_rules *parts; /* by which they were split */
     sw_buffer residues, fetched, steps;
     SW_ARRAY(sw_traced) paths;
     const sw_box *next_box, *end_box; /* of the subject in hand */
+    SW_ARRAY(int32_t) best_scores;    /* of its paths so far, descending, up to the boxes' `most` */
     size_t next_path;
     uint64_t position;
     pthread_t last_user;
@@ -98,13 +101,15 @@ typedef struct {
     /* Called once for each subject, from any thread. */
     sw_status (*visit)(void *context, size_t subject, sw_tracer *tracer, sw_error *err);
     void *context;
+    const sw_part_rules *parts; /* NULL for whole alignments */
 } sw_trace_batch;
 
 SW_MUST_USE sw_status sw_trace_all(const sw_aligning *aligning, const sw_trace_batch *batch,
                                    sw_error *err);
 
-/* During a visit: the subject's next alignment, box by box and in each the best first, or NULL. It
- * is valid until the next call, and while the cursor does not move. */
+/* During a visit: the subject's next alignment, box by box and in each the best first, or NULL.
+ * Parts come in no order, and include the subject's best `most`. Each is valid until the next call,
+ * and while the cursor does not move. */
 SW_MUST_USE sw_status sw_tracer_next(sw_tracer *tracer, const sw_traced **out, sw_error *err);
 
 /* During a visit: some columns of the subject's frame, valid for as long. */

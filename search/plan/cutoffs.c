@@ -1,11 +1,13 @@
 #include "search/plan/cutoffs.h"
 
 #include <math.h>
+#include <strings.h>
 
 #include "kernels/profile.h"
 #include "search/plan/options.h"
 
 enum { DEFAULT_EVALUE = 10, DEFAULT_MAX_HITS = 500 };
+enum { BLASTN_MAX_DROP = 100, TRANSLATED_MAX_DROP = 25 }; /* in bits */
 
 int32_t sw_top_floor(const sw_top_rule *rule, int32_t best)
 {
@@ -18,7 +20,17 @@ sw_status sw_cutoffs_choose(sw_search_options *options, sw_cutoffs *out, sw_erro
     enum { BY_SCORE, BY_EVALUE, AS_BLAST };
     int order;
     SW_TRY(sw_options_choose("order", options->order, "score|evalue|blast", &order, err));
-    const bool all = options->all_scores;
+    sw_mode mode;
+    SW_TRY(sw_mode_choose(options, &mode, err));
+    if (options->word_size > 0 && !mode.aligns_bases)
+        return sw_fail(err, SW_EUSAGE, "`word_size` is for `mode` blastn, but the mode is %s",
+                       mode.name);
+    const bool masks = options->mask_lower_case ||
+                       (options->mask ? strcasecmp(options->mask, "none") != 0 : mode.aligns_bases);
+    const bool all = options->all_scores, max_drop_given = options->max_drop > 0;
+    if (options->max_drop == SW_NOT_GIVEN)
+        options->max_drop = 0;
+    const bool in_parts = !all && (options->max_drop > 0 || masks || options->word_size > 0);
     if (options->top >= 0 || all)
         options->max_hits = 0;
     const bool by_default = options->max_hits == SW_NOT_GIVEN;
@@ -27,10 +39,12 @@ sw_status sw_cutoffs_choose(sw_search_options *options, sw_cutoffs *out, sw_erro
     *out = (sw_cutoffs){.options = options,
                         .max_hits = (uint64_t)options->max_hits,
                         .hits_sought = (uint64_t)options->max_hits + by_default,
-                        .max_hsps = (uint64_t)options->max_hsps,
+                        .max_hsps = in_parts ? 0 : (uint64_t)options->max_hsps,
                         .keep_ties = options->keep_ties,
                         .all_scores = all,
-                        .filtered = !all && sw_search_options_filter(options),
+                        .in_parts = in_parts,
+                        .max_drop_given = max_drop_given,
+                        .filtered = in_parts || (!all && sw_search_options_filter(options)),
                         .by_evalue = !all && order != BY_SCORE,
                         .later_first = !all && order == AS_BLAST};
     return SW_OK;
@@ -50,6 +64,8 @@ static void add_bit_rules(sw_cutoffs *self)
     const double step = (sw_bit_score(self->statistics, SW_MAX_SCORE) - at_zero) / SW_MAX_SCORE;
     const double least = ceil((given->min_bits - at_zero) / step - rounding);
     self->scan.min_score = within_scores(SW_MAX(least, self->scan.min_score));
+    if (given->max_drop > 0)
+        self->parts.max_drop = within_scores(given->max_drop / step + rounding);
     if (given->top >= 0)
         self->top =
             (sw_top_rule){1 - given->top / 100, -given->top / 100 * at_zero / step - rounding};
@@ -66,6 +82,7 @@ void sw_cutoffs_set_statistics(sw_cutoffs *cutoffs, const sw_statistics *statist
     cutoffs->scan = (sw_hit_rules){.input_order = true};
     if (cutoffs->all_scores)
         return;
+    cutoffs->parts = (sw_part_rules){INT32_MAX, (uint64_t)SW_MAX(given->word_size, 0)};
     cutoffs->selects =
         cutoffs->filtered || cutoffs->max_hsps != 1 || given->top >= 0 || cutoffs->by_evalue;
     cutoffs->scan = (sw_hit_rules){

@@ -22,13 +22,21 @@ typedef struct {
     struct sw_known_floors *known; /* NULL, or for these statistics and this cut-off alone */
 } sw_hit_rules;
 
+/* How alignments are split, and what each part must hold. */
+typedef struct {
+    int32_t max_drop;   /* as a score; INT32_MAX never splits */
+    uint64_t word_size; /* 0 for any */
+} sw_part_rules;
+
 /* It points into itself, so it must not move. */
 typedef struct {
     const sw_search_options *options; /* for the filters of alignments; their texts are gone */
     uint64_t max_hits;                /* 0 for no limit */
     uint64_t hits_sought;             /* one more if that is the default, to see whether it cut */
-    uint64_t max_hsps;
+    uint64_t max_hsps; /* how many of a pair's whole alignments can matter; 0 for all */
     bool keep_ties, all_scores;
+    bool in_parts; /* alignments are split, or must pass the mask test or the word test */
+    bool max_drop_given;
     bool filtered;    /* a filter looks at the alignments, so scores alone cannot choose the hits */
     bool by_evalue;   /* the chosen hits are listed so */
     bool later_first; /* ties are broken as in BLAST */
@@ -37,6 +45,7 @@ typedef struct {
     const sw_statistics *statistics; /* NULL if the scoring system has none */
     sw_hit_rules scan;               /* for the list of each job */
     sw_top_rule top;                 /* for a query's alignments */
+    sw_part_rules parts;
     bool selects; /* candidates and hits do not go one for one, or in one order */
     sw_statistics own_statistics, segment_statistics;
 } sw_cutoffs;
