@@ -17,6 +17,7 @@ library_sources += search/iterate/inclusion.c search/iterate/inclusion.h
 library_sources += search/iterate/iteration.c search/iterate/iteration.h
 library_sources += search/iterate/rounds.c search/iterate/rounds.h
 library_sources += search/plan/cutoffs.c search/plan/cutoffs.h
+library_sources += search/plan/masks.c search/plan/masks.h
 library_sources += search/plan/modes.c search/plan/modes.h
 library_sources += search/plan/options.c search/plan/options.h
 library_sources += search/plan/plan.c search/plan/plan.h

@@ -281,8 +281,10 @@ typedef struct {
 
     const sw_file_opener *opener; /* if not NULL, it opens `out_pssm` and `out_ascii_pssm` */
 
-    const char *mask;
-    bool mask_lower_case, ungapped;
+    const char *mask; /* it may have parameters, as in "dust 20 64 1" and "seg 12 2.2 2.5" */
+    bool mask_lower_case;
+    bool hard_mask; /* masked letters score as X or N, but count and show as they are */
+    bool ungapped;
     double max_drop;
     int64_t word_size;
 } sw_search_options;

@@ -24,6 +24,7 @@ typedef struct {
     bool keep_final_stop; /* keep a '*' that ends a sequence */
     bool dot_as_stop;     /* in proteins '.' is a stop even where it could be a gap */
     bool dash_as_unknown; /* '-' is X or N, as in makeblastdb and DIAMOND, and not a gap */
+    bool keep_case;       /* the codes of lower-case letters have SW_LOWER_CASE_BIT */
     /* Once *stop_fd is readable, waiting for a pipe, a FIFO or a terminal ends with SW_ESTOPPED. */
     const int *stop_fd;
     const sw_observer *observer;

@@ -13,6 +13,11 @@
 /* Holds the place of a '.' until the end of its record shows whether it is a gap. */
 enum { SW_DOT_CODE = SW_ALPHABET_SIZE };
 
+static inline uint8_t sw_kept_case_bit(const sw_fasta_options *rules)
+{
+    return rules->keep_case ? SW_LOWER_CASE_BIT : 0;
+}
+
 /* What may be gaps in a record. */
 typedef struct {
     size_t dots, dropped; /* `dropped` counts the '-' and '~' that left no code */
@@ -50,7 +55,8 @@ SW_MUST_USE sw_status sw_take_residues(sw_line line, const sw_fasta_options *rul
 
 /* The fast way to the same result for nearly all real input: take the coming lines for as long as
  * they hold only letters and have already been read. */
-SW_MUST_USE sw_status sw_take_letter_lines(sw_lines *lines, sw_buffer *residues, sw_error *err);
+SW_MUST_USE sw_status sw_take_letter_lines(sw_lines *lines, const sw_fasta_options *rules,
+                                           sw_buffer *residues, sw_error *err);
 
 /* Whether a line that is valid as residues reads like a word all the same. */
 bool sw_reads_like_a_title(sw_line line, sw_alphabet alphabet);
@@ -132,6 +138,7 @@ struct sw_fasta {
     bool ended, after_fastq;
     sw_pending_record pending;
     sw_record record;
+    sw_buffer case_bits; /* with `keep_case`: the record's, while its letters are checked */
     uint64_t records_read, records, record_line; /* `records_read` counts those left out too */
     uint64_t bytes_at_record, lines_at_record;
     uint64_t notes[SW_NOTE_KINDS], last_fault_line;

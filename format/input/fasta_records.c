@@ -97,7 +97,8 @@ static sw_status take_bases(sw_fasta *fasta, sw_line line, sw_error *err)
     size_t bad = line.size;
     for (size_t at = 0; at < line.size; at++) {
         const int code = sw_residue_code(line.text[at] == '.' ? 'N' : line.text[at]);
-        bases->data[bases->size++] = (uint8_t)(code >= 0 ? code : sw_residue_code('N'));
+        const int lower = line.text[at] >= 'a' ? sw_kept_case_bit(&fasta->options) : 0;
+        bases->data[bases->size++] = (uint8_t)(code >= 0 ? code | lower : sw_residue_code('N'));
         if (code < 0)
             bad = SW_MIN(bad, at);
     }
@@ -269,8 +270,10 @@ static sw_status read_record(sw_fasta *fasta, sw_error *err)
 {
     sw_pending_record *pending = &fasta->pending;
     fasta->after_fastq = pending->part != SW_NOT_FASTQ;
-    *pending = (sw_pending_record){
-        .header = pending->header, .residues = pending->residues, .qualities = pending->qualities};
+    *pending = (sw_pending_record){.header = pending->header,
+                                   .residues = pending->residues,
+
+                                   .qualities = pending->qualities};
     pending->header.size = pending->residues.size = pending->qualities.size = 0;
     SW_TRY(sw_buffer_reserve(&pending->residues, 1, err));
     if (fasta->held.text)
@@ -278,7 +281,7 @@ static sw_status read_record(sw_fasta *fasta, sw_error *err)
     fasta->held.text = NULL;
     for (bool complete = false; !complete;) {
         if (expects_letters(pending))
-            SW_TRY(sw_take_letter_lines(&fasta->lines, &pending->residues, err));
+            SW_TRY(sw_take_letter_lines(&fasta->lines, &fasta->options, &pending->residues, err));
         const bool mid_line = fasta->lines.after_nul;
         SW_TRY(check_limits(fasta, err));
         sw_line line;
@@ -396,6 +399,7 @@ sw_status sw_fasta_read_letters(const char *name, const char *letters, size_t si
         status = take_letters(&fasta, &text, err);
     sw_buffer_free(&text);
     *codes = fasta.pending.residues;
+    sw_buffer_free(&fasta.case_bits);
     return status;
 }
 
@@ -429,6 +433,7 @@ void sw_fasta_close(sw_fasta *fasta)
     sw_lines_close(&fasta->lines);
     sw_buffer_free(&fasta->pending.header);
     sw_buffer_free(&fasta->pending.residues);
+    sw_buffer_free(&fasta->case_bits);
     sw_buffer_free(&fasta->pending.qualities);
     free(fasta->name);
     free(fasta);

@@ -5,7 +5,6 @@
 #include "format/input/fasta_reader.h"
 
 enum {
-    LOWER_CASE_BIT = 0x20,
     RULER_STEP = 10,
     NAME_SIZE = 3,
     LONGEST_OTHER_WORD = 6, /* around the names stand such words as "Ac", "amide" and "SEQRES" */
@@ -15,21 +14,23 @@ typedef uint8_t byte_vector __attribute__((vector_size(SW_STREAM_PADDING)));
 typedef uint64_t word_vector __attribute__((vector_size(SW_STREAM_PADDING)));
 
 /* Encode the letters that start `text` and count them. Reads and writes whole vectors. */
-static inline size_t encode_letters(const uint8_t *text, uint8_t *codes)
+static inline size_t encode_letters(const uint8_t *text, uint8_t case_bit, uint8_t *codes)
 {
     for (size_t count = 0;; count += sizeof(byte_vector)) {
         byte_vector bytes;
         memcpy(&bytes, text + count, sizeof bytes);
-        bytes = (bytes | LOWER_CASE_BIT) - 'a';
+        const byte_vector plain = (bytes | SW_LOWER_CASE_BIT) - 'a';
+        bytes = plain | (bytes & case_bit);
         memcpy(codes + count, &bytes, sizeof bytes);
-        const word_vector others = (word_vector)(bytes > 'z' - 'a');
+        const word_vector others = (word_vector)(plain > 'z' - 'a');
         if (others[0] | others[1])
             return count + (others[0] ? __builtin_ctzll(others[0]) / 8
                                       : 8 + __builtin_ctzll(others[1]) / 8);
     }
 }
 
-sw_status sw_take_letter_lines(sw_lines *lines, sw_buffer *residues, sw_error *err)
+sw_status sw_take_letter_lines(sw_lines *lines, const sw_fasta_options *rules, sw_buffer *residues,
+                               sw_error *err)
 {
     if (!sw_lines_are_plain(lines))
         return SW_OK;
@@ -37,8 +38,9 @@ sw_status sw_take_letter_lines(sw_lines *lines, sw_buffer *residues, sw_error *e
     const uint8_t *const start = sw_stream_bytes(lines->stream);
     const uint8_t *text = start;
     uint8_t *codes = residues->data + residues->size;
+    const uint8_t case_bit = sw_kept_case_bit(rules);
     size_t count = 0;
-    for (size_t letters; (letters = encode_letters(text, codes)) > 0; count++) {
+    for (size_t letters; (letters = encode_letters(text, case_bit, codes)) > 0; count++) {
         if (text[letters] == '\n')
             text += letters + 1;
         else if (text[letters] == '\r' && text[letters + 1] == '\n')
@@ -83,7 +85,7 @@ static bool is_letter(uint8_t byte)
 
 static bool starts_word(const uint8_t *letter)
 {
-    return !(letter[0] & LOWER_CASE_BIT) && letter[-1] & LOWER_CASE_BIT;
+    return !(letter[0] & SW_LOWER_CASE_BIT) && letter[-1] & SW_LOWER_CASE_BIT;
 }
 
 /* Whether the line is mostly names, at least `least` of them, set apart by other characters or by
@@ -101,8 +103,9 @@ static bool is_line_of_names(sw_line line, size_t least)
         for (; at + size < line.size && is_letter(word[size]) && !starts_word(word + size); size++)
             if (size == LONGEST_OTHER_WORD)
                 return false;
-        named += size == NAME_SIZE && name_bit(word[0] & ~LOWER_CASE_BIT, word[1] & ~LOWER_CASE_BIT,
-                                               word[2] & ~LOWER_CASE_BIT);
+        named += size == NAME_SIZE &&
+                 name_bit(word[0] & ~SW_LOWER_CASE_BIT, word[1] & ~SW_LOWER_CASE_BIT,
+                          word[2] & ~SW_LOWER_CASE_BIT);
         letters += size;
         words++;
     }
@@ -165,7 +168,7 @@ static size_t capitalised_size(sw_line line)
 static bool has_letter(sw_line line, char capital)
 {
     return memchr(line.text, capital, line.size) ||
-           memchr(line.text, capital | LOWER_CASE_BIT, line.size);
+           memchr(line.text, capital | SW_LOWER_CASE_BIT, line.size);
 }
 
 bool sw_reads_like_a_title(sw_line line, sw_alphabet alphabet)
@@ -269,7 +272,8 @@ sw_status sw_take_residues(sw_line line, const sw_fasta_options *rules, sw_buffe
         const uint8_t byte = line.text[at];
         step = 1;
         if (byte != '*' && sw_residue_code(byte) >= 0) {
-            step = encode_letters(line.text + at, residues->data + residues->size);
+            step = encode_letters(line.text + at, sw_kept_case_bit(rules),
+                                  residues->data + residues->size);
             residues->size += step;
             width += step;
         } else if (is_stop(byte, rules) || separates_chains(line.text + at, rules)) {

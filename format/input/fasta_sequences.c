@@ -346,6 +346,26 @@ static sw_status check_alphabet(sw_fasta *fasta, sw_error *err)
     return fasta->options.alphabet == SW_ALPHABET_AUTO ? check_for_nucleotides(fasta, err) : SW_OK;
 }
 
+/* The checks take plain codes. A letter that normalize_bases() drops loses its bit too. */
+static sw_status check_without_case(sw_fasta *fasta, sw_error *err)
+{
+    sw_buffer *codes = &fasta->pending.residues;
+    const uint32_t kept =
+        fasta->options.alphabet == SW_ALPHABET_NUCLEOTIDE ? BASES | AMBIGUOUS_BASES : UINT32_MAX;
+    SW_TRY(sw_buffer_reserve(&fasta->case_bits, codes->size, err));
+    uint8_t *const bits = fasta->case_bits.data;
+    size_t count = 0;
+    for (size_t i = 0; i < codes->size; i++) {
+        bits[count] = codes->data[i] & SW_LOWER_CASE_BIT;
+        codes->data[i] ^= bits[count];
+        count += kept >> codes->data[i] & 1;
+    }
+    SW_TRY(check_alphabet(fasta, err));
+    for (size_t i = 0; i < count; i++)
+        codes->data[i] |= bits[i];
+    return SW_OK;
+}
+
 static sw_status report_empty_record(sw_fasta *fasta, sw_error *err)
 {
     if (fasta->options.interactive) {
@@ -375,7 +395,7 @@ sw_status sw_fasta_finish_sequence(sw_fasta *fasta, sw_error *err)
         fasta->options.alphabet == SW_ALPHABET_NUCLEOTIDE)
         residues->size = size;
     if (size > 0 && !pending->faulty)
-        SW_TRY(check_alphabet(fasta, err));
+        SW_TRY((fasta->options.keep_case ? check_without_case : check_alphabet)(fasta, err));
     if (pending->faulty)
         residues->size = 0;
     return residues->size > 0 || pending->faulty ? SW_OK : report_empty_record(fasta, err);

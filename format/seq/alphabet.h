@@ -12,6 +12,9 @@ typedef enum {
 
 enum { SW_STOP_CODE = 26, SW_ALPHABET_SIZE = 27 };
 
+/* The bit that a letter has in lower case. No code has it, unless a reader is told to keep it. */
+enum { SW_LOWER_CASE_BIT = 0x20 };
+
 static inline char sw_residue_letter(uint8_t code)
 {
     return (char)(code == SW_STOP_CODE ? '*' : 'A' + code);

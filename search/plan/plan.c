@@ -70,6 +70,7 @@ static sw_status choose_reading(sw_plan *self, sw_error *err)
         .keep_final_stop = given->keep_final_stop,
         .dot_as_stop = given->dot_as_stop,
         .dash_as_unknown = given->dash_as_unknown,
+        .keep_case = self->scoring.masking.lower_case,
         .observer = self->observer,
     };
     SW_TRY(sw_options_alphabet(given->alphabet, &self->reading.alphabet, err));
@@ -115,6 +116,8 @@ static sw_status begin(sw_plan *self, const sw_search_options *options, const sw
     SW_TRY(check_conflicts(given, err));
     SW_TRY(sw_cutoffs_choose(given, &self->cutoffs, err));
     SW_TRY(sw_mode_choose(given, &self->scoring.mode, err));
+    SW_TRY(sw_mask_rules_choose(given, &self->scoring.mode, &self->scoring.masking, err));
+    self->scoring.masks = sw_mask_rules_mask(&self->scoring.masking);
     self->scoring.min_query_length = given->min_query_length;
     self->scoring.min_orf = given->min_orf;
     self->output = output_rules(given, &self->cutoffs);
@@ -199,6 +202,12 @@ static sw_status choose_scoring(sw_plan *self, sw_error *err)
     if (profile_option(given) && sw_mode_has_dna(&scoring->mode))
         return sw_fail(err, SW_EUSAGE, "`%s` is for proteins against proteins; leave `mode` out",
                        profile_option(given));
+    if (profile_option(given) && scoring->masks)
+        return sw_fail(err, SW_EUSAGE,
+                       "`%s` needs a profile, which cannot be masked; leave `%s` out, or write X "
+                       "for the letters that should not count",
+                       profile_option(given),
+                       scoring->masking.lower_case ? "mask_lower_case" : "mask");
     if (self->pssms)
         SW_TRY(sw_profile_reader_check_scoring(self->pssms, &scoring->system, err));
     if (!scoring->system.gumbel)
@@ -261,6 +270,7 @@ uint64_t sw_plan_fingerprint(const sw_plan *plan)
     sw_search_options same = plan->options;
     same.query_gencode = same.db_gencode = same.sum_stats = 0; /* the mode has them */
     same.match = same.mismatch = 0;                            /* and the matrix these */
+    same.mask_lower_case = same.hard_mask = false;             /* and the mask rules these */
     same.gap_open = system->gap_open;
     same.gap_extend = system->gap_extend;
     same.dbsize = (int64_t)cutoffs->own_statistics.database_size;
@@ -272,7 +282,8 @@ uint64_t sw_plan_fingerprint(const sw_plan *plan)
     same.inclusion_evalue = same.iterations > 1 ? same.inclusion_evalue : 0;
     const uint64_t parts[] = {sw_search_options_fingerprint(&same),
                               sw_mode_fingerprint(&plan->scoring.mode)};
-    return SW_FOLD(SW_FOLD(0, parts), system->matrix);
+    return sw_mask_rules_fingerprint(SW_FOLD(SW_FOLD(0, parts), system->matrix),
+                                     &plan->scoring.masking);
 }
 
 void sw_plan_free(sw_plan *plan)

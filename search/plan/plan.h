@@ -4,6 +4,7 @@
 
 #include "format/input/fasta.h"
 #include "search/plan/cutoffs.h"
+#include "search/plan/masks.h"
 #include "search/score/composition.h"
 #include "search/score/pssm/reader.h"
 
@@ -16,6 +17,7 @@ typedef struct {
     sw_profile_model *model; /* NULL for a search without profiles */
     int64_t min_query_length, min_orf;
     bool masks; /* some letters of a query may be masked */
+    sw_mask_rules masking;
 } sw_scoring_rules;
 
 /* What a result holds. The fields are the options of the same names. */

@@ -34,17 +34,64 @@ uint64_t sw_job_serial(void)
     return atomic_fetch_add(&serials, 1) + 1;
 }
 
-static sw_status add_job(sw_query *query, sw_frame frame, const uint8_t *residues, sw_error *err)
+/* `of_letters` is the mask of the query's own letters, or NULL. A codon is masked if any of its
+ * bases is. */
+static void mask_rows(const sw_mask_rules *rules, const sw_query_job *job,
+                      const uint8_t *of_letters, uint8_t *masked)
+{
+    const uint32_t length = job->plain.length;
+    if (rules->seg.window > 0)
+        sw_seg(&rules->seg, job->plain.rows, length, masked);
+    if (!of_letters)
+        return;
+    const uint8_t *letters = of_letters + sw_frame_source(job->frame, (sw_range){0, length}).start;
+    const bool codons = job->frame.code, minus = job->frame.number < 0;
+    for (size_t i = 0; i < length; i++)
+        masked[minus ? length - 1 - i : i] |=
+            codons ? letters[3 * i] | letters[3 * i + 1] | letters[3 * i + 2] : letters[i];
+}
+
+/* The rows of a hard mask follow `masked`, in the same memory. */
+static sw_status mask_job(sw_query *query, sw_query_job *job, const uint8_t *of_letters,
+                          sw_error *err)
+{
+    const sw_mask_rules *rules = &query->scoring->masking;
+    const size_t length = job->plain.length, size = rules->hard ? 2 * length : length;
+    uint8_t *masked = calloc(size, 1);
+    if (!masked)
+        return sw_out_of_memory(err);
+    mask_rows(rules, job, of_letters, masked);
+    if (!memchr(masked, 1, length)) {
+        free(masked);
+        return SW_OK;
+    }
+    job->masked = masked;
+    query->footprint += size;
+    if (!rules->hard)
+        return SW_OK;
+    const uint8_t unknown = (uint8_t)sw_residue_code(query->scoring->mode.aligns_bases ? 'N' : 'X');
+    for (size_t i = 0; i < length; i++)
+        masked[length + i] = masked[i] ? unknown : job->plain.rows[i];
+    job->uncorrected.rows = masked + length;
+    return SW_OK;
+}
+
+static sw_status add_job(sw_query *query, sw_frame frame, const uint8_t *residues,
+                         const uint8_t *masked_letters, sw_error *err)
 {
     const sw_scoring_rules *scoring = query->scoring;
     const uint32_t length = sw_frame_length(frame);
     sw_query_job *job = &query->jobs[query->job_count++];
     job->frame = frame;
     job->serial = sw_job_serial();
-    job->plain = job->profile = sw_scoring_profile(&scoring->system, residues, length);
+    job->plain = job->uncorrected = sw_scoring_profile(&scoring->system, residues, length);
+    if (scoring->masks)
+        SW_TRY(mask_job(query, job, masked_letters, err));
+    job->profile = job->uncorrected;
     if (scoring->corrects)
-        SW_TRY(sw_correct_composition(&scoring->corrector, &job->plain, scoring->mode.dna_queries,
-                                      &job->storage, &job->profile, err));
+        SW_TRY(sw_correct_composition(&scoring->corrector, &job->uncorrected,
+                                      scoring->mode.dna_queries, &job->storage, &job->profile,
+                                      err));
     query->rows += length;
     query->footprint += sizeof *job + job->storage.capacity;
     return SW_OK;
@@ -63,7 +110,8 @@ static void mask_short_orfs(uint8_t *residues, uint32_t length, int64_t least)
 }
 
 /* One job for each frame, or untranslated for each strand. Their residues go to `residues`. */
-static sw_status add_frames(sw_query *query, uint8_t *residues, sw_error *err)
+static sw_status add_frames(sw_query *query, uint8_t *residues, const uint8_t *masked_bases,
+                            sw_error *err)
 {
     const sw_mode *mode = &query->scoring->mode;
     const sw_record *record = &query->record;
@@ -76,34 +124,58 @@ static sw_status add_frames(sw_query *query, uint8_t *residues, sw_error *err)
         sw_frame_read(frame, record->residues + source.start, length, residues);
         if (frame.code)
             mask_short_orfs(residues, length, query->scoring->min_orf);
-        SW_TRY(add_job(query, frame, residues, err));
+        SW_TRY(add_job(query, frame, residues, masked_bases, err));
         residues += length;
     }
     return SW_OK;
 }
 
+/* DUST runs on the plus strand alone, so that both strands have one mask. */
+static sw_status add_jobs(sw_query *query, uint8_t *frames, sw_error *err)
+{
+    const sw_mask_rules *rules = &query->scoring->masking;
+    const sw_record *record = &query->record;
+    const bool dna = query->scoring->mode.dna_queries;
+    if (!(query->jobs = calloc(dna ? SW_FRAMES : 1, sizeof *query->jobs)))
+        return sw_out_of_memory(err);
+    uint8_t *masked = NULL;
+    if ((rules->dust.window > 0 || rules->lower_case) && !(masked = calloc(record->length, 1)))
+        return sw_out_of_memory(err);
+    if (rules->dust.window > 0)
+        sw_dust(&rules->dust, record->residues, record->length, masked);
+    if (rules->lower_case)
+        for (size_t i = 0; i < record->length; i++)
+            masked[i] |= query->identity.residues[i] != record->residues[i];
+    const sw_status status =
+        dna ? add_frames(query, frames, masked, err)
+            : add_job(query, (sw_frame){.whole = record->length}, record->residues, masked, err);
+    free(masked);
+    return status;
+}
+
 static sw_status fill(sw_query *query, const sw_record *record, sw_error *err)
 {
-    const bool dna = query->scoring->mode.dna_queries;
-    const size_t own = (size_t)record->length + record->header_length;
-    const size_t size = own + (dna ? 2 * (size_t)record->length : 0);
-    if (!(query->text = malloc(size + 1)))
+    const size_t length = record->length, cased = query->scoring->masking.lower_case ? length : 0;
+    const size_t own = length + record->header_length + cased;
+    const size_t size = own + (query->scoring->mode.dna_queries ? 2 * length : 0);
+    uint8_t *const text = query->text = malloc(size + 1);
+    if (!text)
         return sw_out_of_memory(err);
     query->footprint += BOOKKEEPING + size;
     query->record = *record;
-    query->record.residues = query->text;
-    if (record->length > 0)
-        memcpy(query->text, record->residues, record->length);
-    query->record.header =
-        memcpy(query->text + record->length, record->header, record->header_length);
+    query->record.residues = text;
+    if (length > 0)
+        memcpy(text, record->residues, length);
+    query->record.header = memcpy(text + length, record->header, record->header_length);
     query->identity = query->record;
-    if (record->length == 0 || record->length < query->scoring->min_query_length)
+    if (cased > 0)
+        query->identity.residues = memcpy(text + own - cased, text, cased);
+    for (size_t i = 0; i < cased; i++)
+        text[i] &= (uint8_t)~SW_LOWER_CASE_BIT;
+    if (length == 0 || record->length < query->scoring->min_query_length)
         return SW_OK;
     SW_TRY(sw_query_check(query->scoring, record, err));
-    if (!(query->jobs = calloc(dna ? SW_FRAMES : 1, sizeof *query->jobs)))
-        return sw_out_of_memory(err);
-    return dna ? add_frames(query, query->text + own, err)
-               : add_job(query, (sw_frame){.whole = record->length}, query->text, err);
+    return add_jobs(query, text + own, err);
 }
 
 sw_status sw_query_new(const sw_scoring_rules *scoring, const sw_cutoffs *cutoffs,
@@ -128,6 +200,8 @@ void sw_query_drop_jobs(sw_query *query)
         sw_hit_list_free(query->jobs[i].hits);
         sw_ends_free(query->jobs[i].ends);
         sw_buffer_free(&query->jobs[i].storage);
+        sw_buffer_free(&query->jobs[i].anchors);
+        free((void *)query->jobs[i].masked);
     }
     query->job_count = query->rows = 0;
 }

@@ -7,22 +7,24 @@
 #include "search/query/ends.h"
 
 typedef struct {
-    sw_profile plain;      /* the matrix as it is, which tells the positive pairs */
-    sw_profile profile;    /* what is searched with */
-    sw_buffer storage;     /* what that points to */
-    const uint8_t *masked; /* for each row, 1 if its letter is masked; NULL if none is */
-    uint64_t serial;       /* no other profile in the process has it */
-    sw_frame frame;        /* of the query */
-    int32_t floor;         /* no lower score can be among its hits, as is known before the scan */
-    sw_hit_list *hits;     /* from the scan on */
-    sw_ends *ends;         /* likewise, if it is a long frame that will be traced */
+    sw_profile plain;       /* the matrix as it is, which tells the positive pairs */
+    sw_profile uncorrected; /* the same, but with X or N for the letters under a hard mask */
+    sw_profile profile;     /* what is searched with */
+    sw_buffer storage;      /* what that points to */
+    const uint8_t *masked;  /* for each row, 1 if its letter is masked; NULL if none is */
+    uint64_t serial;        /* no other profile in the process has it */
+    sw_frame frame;         /* of the query */
+    int32_t floor;          /* no lower score can be among its hits, as is known before the scan */
+    sw_hit_list *hits;      /* from the scan on */
+    sw_ends *ends;          /* likewise, if it is a long frame that will be traced */
+    sw_buffer anchors;      /* from a scan by words: see search/scan/words.h */
 } sw_query_job;
 
 typedef struct sw_query sw_query;
 struct sw_query {
     sw_query *next;
     sw_record record;
-    sw_record identity; /* what a part file knows it by: the record, or its profile */
+    sw_record identity; /* what a part file knows it by: the record as read, or its profile */
     char *qualities;    /* NULL unless it came as FASTQ */
     const sw_scoring_rules *scoring;
     const sw_cutoffs *cutoffs;
@@ -32,7 +34,7 @@ struct sw_query {
     sw_query_job *jobs; /* an empty query has none */
     size_t job_count;
     uint64_t rows; /* of all its jobs */
-    uint8_t *text; /* the record's residues and header, and then the frames of DNA */
+    uint8_t *text; /* the residues, the header, the residues with their case, the frames of DNA */
 
     /* Once it is ranked. */
     const sw_scored *candidates; /* the subjects that may be hits, best first */
@@ -46,7 +48,7 @@ SW_MUST_USE sw_status sw_query_check(const sw_scoring_rules *scoring, const sw_r
                                      sw_error *err);
 
 /* Copy `record`, and make its jobs. The query is the start of `size` bytes, of which the others are
- * 0. The rules must outlive it. */
+ * 0. The rules must outlive it. If they mask lower case, the record's codes have their case. */
 SW_MUST_USE sw_status sw_query_new(const sw_scoring_rules *scoring, const sw_cutoffs *cutoffs,
                                    const sw_record *record, size_t size, sw_query **out,
                                    sw_error *err);
