@@ -324,9 +324,8 @@ static sw_status start(sw_search *self, const sw_searcher *searcher, sw_error *e
     SW_TRY(choose_subjects(self, &searcher->databases, err));
     scanner->totals = self->summary =
         summary_of(plan, scanner->subjects, sw_pool_threads(searcher->tracers.pool));
-    const uint64_t proof_size = sw_align_proof_size(&plan->scoring.mode, &plan->cutoffs);
-    if (proof_size > 0)
-        scanner->shortcuts.prover = (sw_floor_prover){proof_size, prove_floor, self};
+    if (plan->cutoffs.proof_size > 0)
+        scanner->shortcuts.prover = (sw_floor_prover){plan->cutoffs.proof_size, prove_floor, self};
     SW_TRY(open_split_files(self, err));
     if (!writes_part(self))
         SW_TRY(sw_pssm_writer_open(&self->pssms, given->out_pssm, given->out_ascii_pssm,

@@ -9,6 +9,7 @@ library_sources += search/align/align.c search/align/align.h
 library_sources += search/align/alignment.c search/align/alignment.h
 library_sources += search/align/boxes.c search/align/boxes.h
 library_sources += search/align/filters.c search/align/filters.h
+library_sources += search/align/frames.c search/align/frames.h
 library_sources += search/align/hits.c search/align/hits.h
 library_sources += search/align/select.c search/align/select.h
 library_sources += search/align/split.c search/align/split.h

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "search/align/filters.h"
+#include "search/align/frames.h"
 #include "search/rank/rank.h"
 
 enum { HIT_BYTES = 400, SELECTED_HIT_BYTES = 1100 }; /* with a usual header */
@@ -103,25 +104,20 @@ sw_status sw_align(const sw_aligning *aligning, const sw_query *query, size_t fi
     return finish_hits(aligning, query, memory->hits.items, result->hit_count, err);
 }
 
-uint64_t sw_align_proof_size(const sw_mode *mode, const sw_cutoffs *cutoffs)
-{
-    if (!cutoffs->selects || !cutoffs->filtered || sw_mode_has_dna(mode))
-        return 0;
-    const sw_search_options *options = cutoffs->options;
-    return options->top >= 0 ? 1 : options->culling_limit > 0 ? 0 : cutoffs->hits_sought;
-}
-
 sw_status sw_align_prove(const sw_aligning *aligning, const sw_query *query,
                          const sw_scored *candidates, size_t count, int32_t *floor, sw_error *err)
 {
     const sw_cutoffs *cutoffs = query->cutoffs;
-    const uint64_t needed = sw_align_proof_size(&query->scoring->mode, cutoffs);
-    if (needed == 0)
+    const uint64_t needed = cutoffs->selects ? cutoffs->proof_size : 0;
+    if (needed == 0 || (sw_frames_may_be_hidden(query) && !sw_frames_are_short(query)))
         return SW_OK;
     sw_hit_set found = {0};
     const sw_status status = sw_select_hits(aligning, query, candidates, count, &found, err);
     if (status == SW_OK && found.hits.count >= needed) {
-        const int32_t score = found.hits.items[needed - 1]->alignments[0]->score;
+        /* Another frame may score above a candidate, so the hits need not be in order. */
+        int32_t score = INT32_MAX;
+        for (size_t i = 0; i < needed; i++)
+            score = SW_MIN(score, found.hits.items[i]->alignments[0]->score);
         *floor = cutoffs->options->top >= 0 ? sw_top_floor(&cutoffs->top, score) : score;
     }
     sw_hit_set_free(&found);

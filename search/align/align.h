@@ -18,10 +18,6 @@ uint64_t sw_align_bytes(const sw_output_rules *output, const sw_query *query, si
 SW_MUST_USE sw_status sw_align(const sw_aligning *aligning, const sw_query *query, size_t first,
                                size_t count, sw_result *result, sw_hit_set *memory, sw_error *err);
 
-/* Where filters leave the scan's lists without a limit: how many hits that pass them it takes to
- * prove a floor, or 0 if none do. */
-uint64_t sw_align_proof_size(const sw_mode *mode, const sw_cutoffs *cutoffs);
-
 /* From some of the query's candidates, best first: set *floor to a score below which no other can
  * matter, or leave it. */
 SW_MUST_USE sw_status sw_align_prove(const sw_aligning *aligning, const sw_query *query,

@@ -6,6 +6,7 @@
 #include "search/align/alignment.h"
 #include "search/align/boxes.h"
 #include "search/align/filters.h"
+#include "search/align/frames.h"
 #include "search/rank/rank.h"
 
 sw_entry *sw_entry_of(const sw_record *record, bool with_letters, sw_arena *arena)
@@ -238,6 +239,34 @@ static sw_status visit_candidate(void *context, size_t index, sw_tracer *tracer,
     return status;
 }
 
+static int by_subject_and_score(const void *left, const void *right)
+{
+    const sw_box *a = left, *b = right;
+    return a->subject != b->subject ? SW_COMPARE(a->subject, b->subject)
+                                    : SW_COMPARE(b->best, a->best);
+}
+
+static sw_status list_boxes(const sw_aligning *aligning, const sw_query *query,
+                            const sw_scored *candidates, size_t count, sw_boxes *boxes,
+                            sw_error *err)
+{
+    const bool is_unranked = query->scoring->mode.dna_queries && !query->candidates;
+    if (is_unranked || (sw_frames_may_be_hidden(query) && sw_frames_are_short(query))) {
+        sw_query complete;
+        sw_status status = sw_list_all_frames(aligning, query, candidates, count, &complete, err);
+        if (status == SW_OK)
+            status = sw_find_boxes(aligning, &complete, candidates, count, boxes, err);
+        sw_array_free(&complete.pairs);
+        SW_TRY(status);
+    } else {
+        SW_TRY(sw_find_boxes(aligning, query, candidates, count, boxes, err));
+    }
+    /* With a limit on a pair's alignments, its best box may spare it the others. */
+    if (sw_mode_has_dna(&query->scoring->mode) && query->cutoffs->options->max_hsps > 0)
+        sw_array_sort(boxes, by_subject_and_score);
+    return SW_OK;
+}
+
 sw_status sw_make_hits(const sw_aligning *aligning, const sw_query *query,
                        const sw_scored *candidates, size_t count, sw_hit **hits, sw_arena *arenas,
                        size_t arena_count, sw_error *err)
@@ -255,8 +284,7 @@ sw_status sw_make_hits(const sw_aligning *aligning, const sw_query *query,
                                   .context = &self,
                                   .parts =
                                       query->cutoffs->in_parts ? &query->cutoffs->parts : NULL};
-    sw_status status =
-        traces ? sw_find_boxes(aligning, query, candidates, count, &boxes, err) : SW_OK;
+    sw_status status = traces ? list_boxes(aligning, query, candidates, count, &boxes, err) : SW_OK;
     if (status == SW_OK)
         status = sw_trace_all(aligning, &batch, err);
     sw_array_free(&boxes);

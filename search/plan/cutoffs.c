@@ -9,10 +9,23 @@
 enum { DEFAULT_EVALUE = 10, DEFAULT_MAX_HITS = 500 };
 enum { BLASTN_MAX_DROP = 100, TRANSLATED_MAX_DROP = 25 }; /* in bits */
 
+/* After a floor, a translated query's hits are aligned in all frames, which pays only for a few. */
+enum { MOST_HITS_IN_ALL_FRAMES = 25 };
+
 int32_t sw_top_floor(const sw_top_rule *rule, int32_t best)
 {
     const double floor = ceil(rule->share * best + rule->offset);
     return (int32_t)SW_MIN(SW_MAX(floor, 0), best);
+}
+
+/* Whether the hits depend on the alignments. Only with statistics can they be split. */
+static void choose_filtering(sw_cutoffs *self, bool can_split)
+{
+    const sw_search_options *options = self->options;
+    self->in_parts = !self->all_scores && ((can_split && options->max_drop > 0) || self->masks ||
+                                           options->word_size > 0);
+    self->filtered = self->in_parts || (!self->all_scores && sw_search_options_filter(options));
+    self->max_hsps = self->in_parts ? 0 : (uint64_t)options->max_hsps;
 }
 
 sw_status sw_cutoffs_choose(sw_search_options *options, sw_cutoffs *out, sw_error *err)
@@ -22,16 +35,18 @@ sw_status sw_cutoffs_choose(sw_search_options *options, sw_cutoffs *out, sw_erro
     SW_TRY(sw_options_choose("order", options->order, "score|evalue|blast", &order, err));
     sw_mode mode;
     SW_TRY(sw_mode_choose(options, &mode, err));
+    const bool masks = options->mask_lower_case ||
+                       (options->mask ? strcasecmp(options->mask, "none") != 0 : mode.aligns_bases);
     if (options->word_size > 0 && !mode.aligns_bases)
         return sw_fail(err, SW_EUSAGE, "`word_size` is for `mode` blastn, but the mode is %s",
                        mode.name);
-    const bool masks = options->mask_lower_case ||
-                       (options->mask ? strcasecmp(options->mask, "none") != 0 : mode.aligns_bases);
-    const bool all = options->all_scores, max_drop_given = options->max_drop > 0;
+    const bool all = options->all_scores, dna = sw_mode_has_dna(&mode);
+    const bool max_drop_given = options->max_drop > 0;
     if (options->max_drop == SW_NOT_GIVEN)
-        options->max_drop = 0;
-    const bool in_parts = !all && (options->max_drop > 0 || masks || options->word_size > 0);
-    if (options->top >= 0 || all)
+        options->max_drop = mode.aligns_bases ? BLASTN_MAX_DROP : dna ? TRANSLATED_MAX_DROP : 0;
+    if (options->max_hsps == SW_NOT_GIVEN)
+        options->max_hsps = dna ? 0 : 1;
+    if (options->top >= 0 || all || (dna && options->max_hits == SW_NOT_GIVEN))
         options->max_hits = 0;
     const bool by_default = options->max_hits == SW_NOT_GIVEN;
     if (by_default)
@@ -39,14 +54,13 @@ sw_status sw_cutoffs_choose(sw_search_options *options, sw_cutoffs *out, sw_erro
     *out = (sw_cutoffs){.options = options,
                         .max_hits = (uint64_t)options->max_hits,
                         .hits_sought = (uint64_t)options->max_hits + by_default,
-                        .max_hsps = in_parts ? 0 : (uint64_t)options->max_hsps,
                         .keep_ties = options->keep_ties,
                         .all_scores = all,
-                        .in_parts = in_parts,
                         .max_drop_given = max_drop_given,
-                        .filtered = in_parts || (!all && sw_search_options_filter(options)),
+                        .masks = masks,
                         .by_evalue = !all && order != BY_SCORE,
                         .later_first = !all && order == AS_BLAST};
+    choose_filtering(out, true);
     return SW_OK;
 }
 
@@ -82,6 +96,11 @@ void sw_cutoffs_set_statistics(sw_cutoffs *cutoffs, const sw_statistics *statist
     cutoffs->scan = (sw_hit_rules){.input_order = true};
     if (cutoffs->all_scores)
         return;
+    choose_filtering(cutoffs, statistics != NULL);
+    if (cutoffs->filtered) /* a hit that is found late may cull those found early */
+        cutoffs->proof_size = given->top >= 0            ? 1
+                              : given->culling_limit > 0 ? 0
+                                                         : cutoffs->hits_sought;
     cutoffs->parts = (sw_part_rules){INT32_MAX, (uint64_t)SW_MAX(given->word_size, 0)};
     cutoffs->selects =
         cutoffs->filtered || cutoffs->max_hsps != 1 || given->top >= 0 || cutoffs->by_evalue;
@@ -110,12 +129,24 @@ void sw_cutoffs_adapt_to_dna(sw_cutoffs *cutoffs, const sw_mode *mode, int32_t s
         scan->max_hits = 0;
     else if (mode->dna_subjects)
         scan->max_hits *= most_segments;
+    if (mode->dna_subjects ||
+        (sw_cutoffs_need_weak_alignments(cutoffs) && cutoffs->proof_size > MOST_HITS_IN_ALL_FRAMES))
+        cutoffs->proof_size = 0;
     if (!mode->subject_code)
         return;
     cutoffs->segment_statistics = cutoffs->own_statistics;
     cutoffs->segment_statistics.in_segments = true;
     scan->statistics = scan->statistics ? &cutoffs->segment_statistics : NULL;
     scan->top = (sw_top_rule){0};
+}
+
+bool sw_cutoffs_pass(const sw_cutoffs *cutoffs, int32_t score, uint32_t query_length,
+                     uint32_t subject_length)
+{
+    const sw_hit_rules *rules = &cutoffs->scan;
+    return score >= rules->min_score &&
+           (!rules->statistics || sw_evalue(cutoffs->statistics, score, query_length,
+                                            subject_length) <= rules->max_evalue);
 }
 
 int32_t sw_cutoffs_least_score(const sw_cutoffs *cutoffs, uint32_t query_length,
@@ -126,8 +157,8 @@ int32_t sw_cutoffs_least_score(const sw_cutoffs *cutoffs, uint32_t query_length,
         return rules->min_score;
     for (int32_t failing = rules->min_score - 1; passing - failing > 1;) {
         const int32_t middle = failing + (passing - failing) / 2;
-        const double evalue = sw_evalue(cutoffs->statistics, middle, query_length, subject_length);
-        *(evalue <= rules->max_evalue ? &passing : &failing) = middle;
+        *(sw_cutoffs_pass(cutoffs, middle, query_length, subject_length) ? &passing : &failing) =
+            middle;
     }
     return passing;
 }

@@ -37,6 +37,7 @@ typedef struct {
     bool keep_ties, all_scores;
     bool in_parts; /* alignments are split, or must pass the mask test or the word test */
     bool max_drop_given;
+    bool masks;       /* some letters of the query may be masked */
     bool filtered;    /* a filter looks at the alignments, so scores alone cannot choose the hits */
     bool by_evalue;   /* the chosen hits are listed so */
     bool later_first; /* ties are broken as in BLAST */
@@ -46,7 +47,8 @@ typedef struct {
     sw_hit_rules scan;               /* for the list of each job */
     sw_top_rule top;                 /* for a query's alignments */
     sw_part_rules parts;
-    bool selects; /* candidates and hits do not go one for one, or in one order */
+    uint64_t proof_size; /* how many hits that pass the filters prove a floor; 0 if none do */
+    bool selects;        /* candidates and hits do not go one for one, or in one order */
     sw_statistics own_statistics, segment_statistics;
 } sw_cutoffs;
 
@@ -60,6 +62,16 @@ void sw_cutoffs_set_statistics(sw_cutoffs *cutoffs, const sw_statistics *statist
  * kernels' scores are `scale` times the user's, or for 0 the same. */
 void sw_cutoffs_adapt_to_dna(sw_cutoffs *cutoffs, const sw_mode *mode, int32_t scale,
                              uint32_t most_segments);
+
+/* Whether a hit lists alignments that score below the last hit's best. */
+static inline bool sw_cutoffs_need_weak_alignments(const sw_cutoffs *cutoffs)
+{
+    return cutoffs->options->max_hsps != 1 && cutoffs->options->top < 0;
+}
+
+/* Whether the score passes for a pair of these lengths. */
+bool sw_cutoffs_pass(const sw_cutoffs *cutoffs, int32_t score, uint32_t query_length,
+                     uint32_t subject_length);
 
 /* The lowest score that passes for a pair of these lengths, given one that does. */
 int32_t sw_cutoffs_least_score(const sw_cutoffs *cutoffs, uint32_t query_length,

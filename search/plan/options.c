@@ -185,7 +185,7 @@ static const sw_option_info search_rows[] = {
     {SEARCH(min_score, INTEGER), NULL, "N", "keep hits with at least this raw score; default 1",
      .initial = 1},
     {SEARCH(max_hits, INTEGER), "max_target_seqs", "N",
-     "hits for each query; default 500; 0 for no limit", .initial = SW_NOT_GIVEN},
+     "hits for each query; 0 for no limit; default 500 in blastp, otherwise 0", .initial = SW_NOT_GIVEN},
     {SEARCH(keep_ties, FLAG), .help = "also keep the hits that tie with the last"},
     {SEARCH(min_identity, PERCENTAGE), NULL, "P",
      "keep alignments with at least this percentage of identities", .most = 100, .traits = FILTER},
@@ -201,7 +201,8 @@ static const sw_option_info search_rows[] = {
      "keep all hits within P percent of the best bit score, however many", .initial = SW_NOT_GIVEN,
      .most = 100},
     {SEARCH(max_hsps, INTEGER), "max_hsps", "N",
-     "alignments for each pair; default 1; 0 for no limit", .initial = 1},
+     "alignments for each pair; 0 for no limit; default 1 in blastp, otherwise 0",
+     .initial = SW_NOT_GIVEN},
     {SEARCH(max_drop, REAL), NULL, "BITS",
      "split an alignment where its score falls by more than this; default 100 in blastn, 25 in "
      "translated modes, otherwise 0, which never does",

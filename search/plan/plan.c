@@ -149,6 +149,7 @@ static sw_status explain_no_statistics(const sw_plan *self, sw_error *err)
     const char *cutoff = given->evalue >= 0 && !isinf(given->evalue) ? "evalue"
                          : given->min_bits > 0                       ? "min_bits"
                          : given->top >= 0                           ? "top"
+                         : self->cutoffs.max_drop_given              ? "max_drop"
                                                                      : NULL;
     sw_buffer text = {0};
     sw_status status = sw_scoring_explain(&self->scoring.system, &text, err);

@@ -254,8 +254,8 @@ sw_status sw_scanner_scan(sw_scanner *scanner, const sw_query_list *group, sw_er
         sw_device_leave(scanner->device, SW_OK, 0);
         return status == SW_OK ? scan_segments(scanner, err) : status;
     }
-    /* With one alignment for a subject, only its best frame matters. */
-    if (mode->dna_queries && scanner->cutoffs->max_hsps == 1)
+    /* A subject ranks by its best frame, so one frame's floor holds for the others. */
+    if (mode->dna_queries && (scanner->cutoffs->max_hsps == 1 || scanner->cutoffs->proof_size > 0))
         scanner->shortcuts.owners = (const void *const *)scanner->owners.items;
     return run_jobs(scanner, scanner->jobs.items, scanner->jobs.count,
                     scanner->device->options.exact_only, &scanner->totals.scan_seconds, err);
