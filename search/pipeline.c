@@ -234,8 +234,10 @@ static sw_search_summary summary_of(const sw_plan *plan, const sw_subject_set *s
     const sw_nucleotide_scores *bases = &system->nucleotide;
     return (sw_search_summary){
         .matrix = system->name,
-        .gap_open = system->gap_open,
-        .gap_extend = bases->scale ? bases->gumbel.gap_extend : system->gap_extend,
+        .gap_open = system->ungapped ? SW_NOT_GIVEN : system->gap_open,
+        .gap_extend = system->ungapped ? SW_NOT_GIVEN
+                      : bases->scale   ? bases->gumbel.gap_extend
+                                       : system->gap_extend,
         .evalue = plan->cutoffs.scan.statistics ? plan->cutoffs.scan.max_evalue : INFINITY,
         .lambda = system->gumbel ? system->gumbel->lambda : NAN,
         .k = system->gumbel ? system->gumbel->k : NAN,

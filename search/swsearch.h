@@ -331,8 +331,8 @@ SW_API const void *sw_search_take_part(sw_search *search, size_t *size);
 SW_API void sw_search_cancel(sw_search *search);
 
 typedef struct {
-    const char *matrix; /* NULL for match and mismatch scores */
-    int32_t gap_open, gap_extend;
+    const char *matrix;                             /* NULL for match and mismatch scores */
+    int32_t gap_open, gap_extend;                   /* SW_NOT_GIVEN if no gaps are allowed */
     double evalue;                                  /* the cut-off; infinite for none */
     double lambda, k;                               /* NaN without statistics */
     uint64_t database_sequences, database_residues; /* in all shards */

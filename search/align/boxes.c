@@ -11,7 +11,7 @@
 static bool whole_box(const sw_query *query, const sw_scored *candidate, size_t index,
                       const sw_frame_pair *frames, sw_box *out)
 {
-    const sw_cutoffs *cutoffs = query->cutoffs;
+    const sw_cutoffs *cutoffs = sw_job_cutoffs(query, frames->job);
     const sw_profile *profile = &frames->job->profile;
     const uint32_t length = sw_frame_length(frames->frame);
     const int32_t least = cutoffs->max_hsps == 1 ? candidate->score

@@ -107,11 +107,11 @@ typedef struct {
     sw_alignment alignment;
 } ranked;
 
-static sw_alignment with_statistics(const sw_cutoffs *cutoffs, int32_t score,
-                                    const sw_query_job *job, sw_frame subject)
+static sw_alignment with_statistics(const sw_query *query, int32_t score, const sw_query_job *job,
+                                    sw_frame subject)
 {
-    const sw_statistics *statistics = cutoffs->statistics;
-    if (!statistics || cutoffs->all_scores)
+    const sw_statistics *statistics = sw_job_cutoffs(query, job)->statistics;
+    if (!statistics || query->cutoffs->all_scores)
         return (sw_alignment){.score = score, .bits = NAN, .evalue = NAN};
     return (sw_alignment){
         .score = score,
@@ -125,8 +125,8 @@ static sw_status list_score(const sw_query *query, const sw_scored *candidate, s
 {
     for (sw_frame_pair each = {0}; sw_next_frame_pair(query, candidate, &each);)
         if (each.best == candidate->score) {
-            const ranked one = {
-                .alignment = with_statistics(query->cutoffs, each.best, each.job, each.frame)};
+            const ranked one = {.alignment =
+                                    with_statistics(query, each.best, each.job, each.frame)};
             return sw_buffer_append(list, &one, sizeof one, err);
         }
     return SW_OK;
@@ -144,7 +144,7 @@ static sw_status list_alignments(const hit_maker *self, sw_tracer *tracer, sw_ar
         ranked one = {sw_alignment_rank(traced->score, box->frame_index,
                                         box->columns.start + traced->path.subject_end,
                                         box->rows.start + traced->path.query_end),
-                      with_statistics(query->cutoffs, traced->score, box->job, box->frame)};
+                      with_statistics(query, traced->score, box->job, box->frame)};
         SW_TRY(sw_describe_alignment(traced, &query->scoring->mode,
                                      self->aligning->output->with_rows, arena, &one.alignment,
                                      err));

@@ -10,10 +10,9 @@ static const struct {
     const char *name;
     bool dna_queries, dna_subjects, aligns_bases;
 } modes[] = {
-    {"blastp", false, false, false},
-    {"blastx", true, false, false},
-    {"tblastn", false, true, false},
-    {"blastn", true, true, true},
+    {"blastp", false, false, false}, {"blastx", true, false, false},
+    {"tblastn", false, true, false}, {"blastn", true, true, true},
+    {"tblastx", true, true, false},
 };
 
 static sw_status find_row(const char *name, int *row, sw_error *err)
@@ -35,18 +34,24 @@ static sw_status check_options(const sw_search_options *options, const sw_mode *
         bool given, fits;
         const char *option, *modes;
     } rules[] = {
-        {options->strand, mode->dna_queries, "`strand`", "blastx or blastn"},
-        {options->query_gencode != SW_NOT_GIVEN, mode->query_code, "`query_gencode`", "blastx"},
-        {options->db_gencode != SW_NOT_GIVEN, mode->subject_code, "`db_gencode`", "tblastn"},
+        {options->strand, mode->dna_queries, "`strand`", "blastx, tblastx or blastn"},
+        {options->query_gencode != SW_NOT_GIVEN, mode->query_code, "`query_gencode`",
+         "blastx or tblastx"},
+        {options->db_gencode != SW_NOT_GIVEN, mode->subject_code, "`db_gencode`",
+         "tblastn or tblastx"},
         {options->sum_stats == 1, mode->query_code || mode->subject_code, "`sum_stats`",
-         "blastx or tblastn"},
+         "blastx, tblastn or tblastx"},
         {options->comp_based_stats > 0, !mode->aligns_bases, "`comp_based_stats`",
-         "blastp, blastx or tblastn"},
+         "blastp, blastx, tblastn or tblastx"},
     };
     for (size_t i = 0; i < SW_COUNT(rules); i++)
         if (rules[i].given && !rules[i].fits)
             return sw_fail(err, SW_EUSAGE, "%s is for `mode` %s, but the mode is %s",
                            rules[i].option, rules[i].modes, mode->name);
+    if (mode->ungapped &&
+        (options->gap_open != SW_NOT_GIVEN || options->gap_extend != SW_NOT_GIVEN))
+        return sw_fail(err, SW_EUSAGE, "%s allows no gaps; leave `gap_open` and `gap_extend` out",
+                       options->ungapped ? "`ungapped`" : "`mode` tblastx");
     return SW_OK;
 }
 
@@ -65,6 +70,8 @@ sw_status sw_mode_choose(const sw_search_options *options, sw_mode *out, sw_erro
     SW_TRY(sw_options_choose("strand", options->strand, "both|plus|minus", &strand, err));
     *out = (sw_mode){modes[row].name,         modes[row].dna_queries,  modes[row].dna_subjects,
                      modes[row].aligns_bases, .plus = strand != MINUS, .minus = strand != PLUS};
+    out->ungapped =
+        options->ungapped || (out->dna_queries && out->dna_subjects && !out->aligns_bases);
     out->query_code = out->dna_queries && !out->aligns_bases ? &out->codes[0] : NULL;
     out->subject_code = out->dna_subjects && !out->aligns_bases ? &out->codes[1] : NULL;
     out->lone_in_sum = (out->query_code || out->subject_code) && options->sum_stats != 0;
@@ -128,6 +135,6 @@ uint64_t sw_mode_fingerprint(const sw_mode *mode)
 {
     const int64_t facts[] = {mode->dna_queries,   mode->dna_subjects, mode->aligns_bases,
                              mode->plus,          mode->minus,        mode->lone_in_sum,
-                             mode->query_gencode, mode->db_gencode};
+                             mode->query_gencode, mode->db_gencode,   mode->ungapped};
     return SW_FOLD(0, facts);
 }

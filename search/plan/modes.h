@@ -14,6 +14,7 @@ typedef struct {
     bool aligns_bases; /* otherwise all DNA is translated */
 
     /* From the options. */
+    bool ungapped;                                    /* which tblastx always is */
     bool plus, minus;                                 /* the strands of a query that are searched */
     bool lone_in_sum;                                 /* as in sw_statistics */
     const sw_genetic_code *query_code, *subject_code; /* NULL for a side that is not translated */

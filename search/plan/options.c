@@ -116,7 +116,8 @@ static const sw_option_info search_rows[] = {
 
     /* DNA. */
     {SEARCH(mode, TEXT), NULL, "MODE",
-     "blastp (default); blastx for DNA queries, tblastn for a DNA database, blastn for both"},
+     "blastp (default); blastx for DNA queries, tblastn for a DNA database, blastn for both, "
+     "tblastx to translate both"},
     {SEARCH(strand, TEXT), "strand", "both|plus|minus", "of a DNA query; default both"},
     {SEARCH(query_gencode, INTEGER), "query_gencode", "N",
      "NCBI's genetic code, for blastx; default 1", .initial = SW_NOT_GIVEN,

@@ -166,14 +166,15 @@ static sw_status explain_no_statistics(const sw_plan *self, sw_error *err)
     return status;
 }
 
-/* Wherever proteins get E-values. The scores of a PSSM were corrected when it was made. */
+/* Wherever proteins get E-values, but for ungapped ones, which follow the composition anyway. The
+ * scores of a PSSM were corrected when it was made. */
 static bool corrects_by_default(const sw_plan *self)
 {
     const sw_search_options *given = &self->options;
     if (given->iterations > 1 || given->pssm_after_last_round)
         return true;
-    return self->scoring.system.gumbel && !self->scoring.mode.aligns_bases && !given->all_scores &&
-           !given->in_pssm;
+    return self->scoring.system.gumbel && !self->scoring.mode.aligns_bases &&
+           !self->scoring.mode.ungapped && !given->all_scores && !given->in_pssm;
 }
 
 static sw_status choose_system(sw_plan *self, sw_error *err)
@@ -182,8 +183,9 @@ static sw_status choose_system(sw_plan *self, sw_error *err)
     const sw_mode *mode = &self->scoring.mode;
     if (given->matrix && !(self->matrix_name = strdup(given->matrix)))
         return sw_out_of_memory(err);
-    sw_scoring_request wanted = {self->matrix_name, (int32_t)given->match, (int32_t)given->mismatch,
-                                 (int32_t)given->gap_open, (int32_t)given->gap_extend};
+    sw_scoring_request wanted = {self->matrix_name,          (int32_t)given->match,
+                                 (int32_t)given->mismatch,   (int32_t)given->gap_open,
+                                 (int32_t)given->gap_extend, mode->ungapped};
     if (given->in_pssm && !sw_mode_has_dna(mode) && given->match == SW_NOT_GIVEN)
         SW_TRY(sw_profile_reader_open_pssms(given->in_pssm, &wanted, &self->pssms, err));
     return mode->aligns_bases
@@ -195,6 +197,10 @@ static sw_status choose_scoring(sw_plan *self, sw_error *err)
 {
     sw_search_options *given = &self->options;
     sw_scoring_rules *scoring = &self->scoring;
+    if (profile_option(given) && given->ungapped)
+        return sw_fail(err, SW_EUSAGE,
+                       "`%s` is for profiles, which have gaps; leave `ungapped` out",
+                       profile_option(given));
     SW_TRY(choose_system(self, err));
     if (given->comp_based_stats == SW_NOT_GIVEN)
         given->comp_based_stats = corrects_by_default(self);
@@ -269,6 +275,7 @@ uint64_t sw_plan_fingerprint(const sw_plan *plan)
     const sw_scoring *system = &plan->scoring.system;
     const sw_cutoffs *cutoffs = &plan->cutoffs;
     sw_search_options same = plan->options;
+    same.ungapped = false;
     same.query_gencode = same.db_gencode = same.sum_stats = 0; /* the mode has them */
     same.match = same.mismatch = 0;                            /* and the matrix these */
     same.mask_lower_case = same.hard_mask = false;             /* and the mask rules these */

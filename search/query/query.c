@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "search/query/own_cutoffs.h"
 #include "search/score/pssm/pssm.h"
 
 enum { BOOKKEEPING = 256 }; /* bytes that a query takes elsewhere */
@@ -186,7 +187,9 @@ sw_status sw_query_new(const sw_scoring_rules *scoring, const sw_cutoffs *cutoff
     if (!query)
         return sw_out_of_memory(err);
     *query = (sw_query){.scoring = scoring, .cutoffs = cutoffs, .footprint = size};
-    const sw_status status = fill(query, record, err);
+    sw_status status = fill(query, record, err);
+    if (status == SW_OK)
+        status = sw_add_own_cutoffs(query, err);
     if (status == SW_OK)
         *out = query;
     else
@@ -202,6 +205,7 @@ void sw_query_drop_jobs(sw_query *query)
         sw_buffer_free(&query->jobs[i].storage);
         sw_buffer_free(&query->jobs[i].anchors);
         free((void *)query->jobs[i].masked);
+        free(query->jobs[i].own_cutoffs);
     }
     query->job_count = query->rows = 0;
 }

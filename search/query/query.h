@@ -18,6 +18,8 @@ typedef struct {
     sw_hit_list *hits;      /* from the scan on */
     sw_ends *ends;          /* likewise, if it is a long frame that will be traced */
     sw_buffer anchors;      /* from a scan by words: see search/scan/words.h */
+
+    sw_cutoffs *own_cutoffs; /* NULL if the query's serve */
 } sw_query_job;
 
 typedef struct sw_query sw_query;
@@ -42,6 +44,11 @@ struct sw_query {
     SW_ARRAY(sw_scored) pairs; /* with DNA: see search/rank/rank.h */
     sw_hit_list *subjects;     /* what `candidates` then points to */
 };
+
+static inline const sw_cutoffs *sw_job_cutoffs(const sw_query *query, const sw_query_job *job)
+{
+    return job->own_cutoffs ? job->own_cutoffs : query->cutoffs;
+}
 
 /* Refuse a query that cannot be searched. One that passes can fail only for want of memory. */
 SW_MUST_USE sw_status sw_query_check(const sw_scoring_rules *scoring, const sw_record *record,

@@ -49,10 +49,16 @@ void sw_order_hits(const sw_cutoffs *cutoffs, sw_hit **hits, size_t count)
 
 /* ---- The pairs of a search with DNA ---- */
 
+/* The frame in a pair's position counts so many for each job, plus the subject's frame. */
+static unsigned subject_frames(const sw_mode *mode)
+{
+    return mode->subject_code ? SW_FRAMES : 1;
+}
+
 static const sw_query_job *job_of(const sw_query *query, const sw_scored *pair)
 {
-    const bool several = query->scoring->mode.dna_queries;
-    return query->jobs + (several ? sw_segment_at(pair->position).frame : 0);
+    return query->jobs +
+           sw_segment_at(pair->position).frame / subject_frames(&query->scoring->mode);
 }
 
 /* How the subject of a pair is read, if it has `length` letters. */
@@ -60,7 +66,7 @@ static sw_frame subject_frame(const sw_mode *mode, const sw_scored *pair, uint32
 {
     if (!mode->dna_subjects)
         return (sw_frame){.whole = length};
-    const unsigned frame = mode->dna_queries ? 0 : sw_segment_at(pair->position).frame;
+    const unsigned frame = sw_segment_at(pair->position).frame % subject_frames(mode);
     return sw_segment_frame(mode->subject_code, frame, length);
 }
 
@@ -80,7 +86,7 @@ static sw_status collect_pairs(sw_query *query, sw_error *err)
             sw_segment segment = query->scoring->mode.dna_subjects
                                      ? sw_segment_at(pair.position)
                                      : (sw_segment){.subject = pair.position};
-            segment.frame += job;
+            segment.frame += job * subject_frames(&query->scoring->mode);
             pair.position = sw_segment_position(segment);
             SW_TRY(sw_array_push(&query->pairs, err, pair));
         }
@@ -95,12 +101,13 @@ static sw_status collect_pairs(sw_query *query, sw_error *err)
 /* The scan knew only the lengths of segments, and so let a little too much through. */
 static bool passes_evalue(const sw_query *query, const sw_scored *pair, uint32_t subject_length)
 {
-    const sw_cutoffs *cutoffs = query->cutoffs;
+    const sw_query_job *job = job_of(query, pair);
+    const sw_cutoffs *cutoffs = sw_job_cutoffs(query, job);
     const sw_mode *mode = &query->scoring->mode;
     if (!cutoffs->scan.statistics || !mode->subject_code)
         return true;
     const uint32_t residues = sw_frame_length(subject_frame(mode, pair, subject_length));
-    return sw_evalue(cutoffs->statistics, pair->score, query->record.length, residues) <=
+    return sw_evalue(cutoffs->statistics, pair->score, job->profile.length, residues) <=
            cutoffs->scan.max_evalue;
 }
 
@@ -232,12 +239,12 @@ sw_status sw_rank_import(sw_query *query, const sw_scored *pairs, size_t count, 
     for (size_t i = 0; i < count; i++) {
         sw_scored hit = pairs[i];
         sw_segment segment = sw_segment_at(hit.position);
-        if (segment.frame >= (mode->dna_queries ? query->job_count : SW_FRAMES))
+        if (segment.frame >= query->job_count * subject_frames(mode))
             return sw_fail(err, SW_EINPUT,
                            "a part has a hit in a frame that was not searched; run "
                            "the shards again");
         const sw_query_job *job = job_of(query, &hit);
-        segment.frame = mode->dna_queries ? 0 : segment.frame;
+        segment.frame %= subject_frames(mode);
         hit.position = mode->dna_subjects ? sw_segment_position(segment) : segment.subject;
         SW_TRY(sw_hit_list_add(job->hits, &hit, 1, err));
     }

@@ -50,7 +50,7 @@ SW_MUST_USE sw_status sw_rank_import(sw_query *query, const sw_scored *pairs, si
 typedef struct {
     const sw_query_job *job;
     sw_frame frame;       /* of the subject */
-    unsigned frame_index; /* of the side that has several, from 0 */
+    unsigned frame_index; /* from 0, by the query's frame and then the subject's */
     const sw_scored *pairs;
     size_t count;
     int32_t best; /* of their scores */

@@ -31,10 +31,12 @@ static inline size_t sw_alignment_index(const sw_row *row)
 /* What a result must hold, beyond scores and headers. */
 enum { SW_NEEDS_ALIGNMENTS = 1, SW_NEEDS_ROWS = 2, SW_NEEDS_LETTERS = 4, SW_NEEDS_TAXA = 8 };
 
-/* Whether both sides are DNA, as in blastn. */
+/* Whether the columns hold bases, as in blastn. In tblastx each covers three. */
 static inline bool sw_aligns_bases(const sw_alignment *alignment)
 {
-    return alignment->query_frame != 0 && alignment->subject_frame != 0;
+    return alignment->query_frame != 0 && alignment->subject_frame != 0 &&
+           alignment->query_end >= alignment->query_start &&
+           alignment->query_end - alignment->query_start < alignment->length;
 }
 
 /* The hooks run in this order, and any may be NULL. `hit` runs for each alignment. */

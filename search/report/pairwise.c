@@ -100,9 +100,11 @@ static void put_footer(sw_text *text, const sw_report *report)
     else
         sw_put(text, search->matrix ? search->matrix : "none");
     const bool linear = search->match && search->gap_open == 0 && search->gap_extend == 0;
-    sw_put_format(text, "\nGap Penalties: Existence: %" PRId32 ", Extension: %.10g\n",
-                  search->gap_open,
-                  linear ? search->match / 2.0 - search->mismatch : search->gap_extend);
+    sw_put_char(text, '\n');
+    if (search->gap_open != SW_NOT_GIVEN)
+        sw_put_format(text, "Gap Penalties: Existence: %" PRId32 ", Extension: %.10g\n",
+                      search->gap_open,
+                      linear ? search->match / 2.0 - search->mismatch : search->gap_extend);
 }
 
 static void put_share(sw_text *text, const char *label, size_t part, size_t whole)
@@ -126,6 +128,9 @@ static void put_summary(sw_text *text, const sw_report_options *options,
     put_share(text, ", Gaps", alignment->gaps, alignment->length);
     if (sw_aligns_bases(alignment))
         sw_put(text, alignment->subject_frame < 0 ? "\n Strand=Plus/Minus" : "\n Strand=Plus/Plus");
+    else if (alignment->query_frame != 0 && alignment->subject_frame != 0)
+        sw_put_format(text, "\n Frame = %+" PRId32 "/%+" PRId32, alignment->query_frame,
+                      alignment->subject_frame);
     else if (alignment->query_frame + alignment->subject_frame != 0)
         sw_put_format(text, "\n Frame = %+" PRId32,
                       alignment->query_frame + alignment->subject_frame);

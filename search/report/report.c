@@ -110,10 +110,10 @@ static sw_status parse_spec(sw_report *report, char *words, sw_error *err)
         return refuse_format(word, err);
     if (report->options.max_row_identity > 0 && !report->format->rows)
         return sw_fail(err, SW_EUSAGE, "`max_row_identity` needs `outfmt` a3m or stockholm");
-    if (report->format->by_query_residue && strcasecmp(report->options.program, "blastx") == 0)
+    if (report->format->by_query_residue && strcasestr(report->options.program, "blastx"))
         return sw_fail(err, SW_EUSAGE,
-                       "`outfmt`: format %s cannot show the frames of `mode` blastx; use 0 or 6",
-                       report->format->name);
+                       "`outfmt`: format %s cannot show the frames of `mode` %s; use 0 or 6",
+                       report->format->name, report->options.program);
     word = strtok_r(NULL, blanks, &rest);
     report->needs = report->format->needs;
     report->delimiter = report->format->delimiter;

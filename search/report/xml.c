@@ -101,8 +101,8 @@ static void put_heading(sw_text *text, const sw_report *report, const sw_result 
         put_count(text, 6, "Parameters", "sc-match", search->match);
         put_count(text, 6, "Parameters", "sc-mismatch", search->mismatch);
     }
-    put_count(text, 6, "Parameters", "gap-open", search->gap_open);
-    put_count(text, 6, "Parameters", "gap-extend", search->gap_extend);
+    put_count(text, 6, "Parameters", "gap-open", SW_MAX(search->gap_open, 0));
+    put_count(text, 6, "Parameters", "gap-extend", SW_MAX(search->gap_extend, 0));
     put_string(text, 6, "Parameters", "filter", "F");
     sw_put(text, "    </Parameters>\n  </BlastOutput_param>\n<BlastOutput_iterations>\n");
 }

@@ -52,8 +52,9 @@ static uint64_t keep_within_memory(sw_scanner *self)
 static sw_status open_list(sw_scanner *self, sw_query *query, sw_query_job *job, sw_error *err)
 {
     const bool dna = self->scoring->mode.dna_queries;
-    sw_hit_rules rules = query->cutoffs->scan;
-    rules.known = dna && query->cutoffs == self->cutoffs ? &self->known_floors : NULL;
+    const sw_cutoffs *cutoffs = sw_job_cutoffs(query, job);
+    sw_hit_rules rules = cutoffs->scan;
+    rules.known = dna && cutoffs == self->cutoffs ? &self->known_floors : NULL;
     sw_hit_list_free(job->hits);
     sw_ends_free(job->ends);
     job->ends = NULL;

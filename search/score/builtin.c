@@ -4,6 +4,10 @@
 
 #include "search/score/matrix.h"
 
+const int64_t sw_typical_frequencies[] = {7805, 1925, 5364, 6295, 3856, 7377, 2199,
+                                          5142, 5744, 9019, 2243, 4487, 5203, 4264,
+                                          5129, 7120, 5841, 6441, 1330, 3216};
+
 static const char blosum45[] =
     "   A  R  N  D  C  Q  E  G  H  I  L  K  M  F  P  S  T  W  Y  V  B  J  Z  X  *\n"
     "A  5 -2 -1 -2 -1 -1 -1  0 -2 -1 -1 -1 -1 -2 -1  1  0 -2 -2  0 -1 -1 -1 -1 -5\n"
@@ -304,15 +308,19 @@ static const sw_gumbel pam250_gapped[] = {
 static const sw_gumbel identity_gapped[] = {{15, 2, 0.2835, 0.255, 0.19, 0.24613, 0.22743}};
 
 const sw_builtin_matrix sw_builtin_matrices[SW_BUILTIN_MATRIX_COUNT] = {
-    {"BLOSUM45", blosum45, 14, 2, 0.9113, 9.61106, blosum45_gapped, SW_COUNT(blosum45_gapped)},
-    {"BLOSUM50", blosum50, 13, 2, 0.6895, 5.38831, blosum50_gapped, SW_COUNT(blosum50_gapped)},
-    {"BLOSUM62", blosum62, 11, 1, 0.7916, 4.96466, blosum62_gapped, SW_COUNT(blosum62_gapped)},
-    {"BLOSUM80", blosum80, 10, 1, 0.5222, 1.91813, blosum80_gapped, SW_COUNT(blosum80_gapped)},
-    {"BLOSUM90", blosum90, 10, 1, 0.4434, 1.37776, blosum90_gapped, SW_COUNT(blosum90_gapped)},
-    {"PAM30", pam30, 9, 1, 0.1938, 0.161818, pam30_gapped, SW_COUNT(pam30_gapped)},
-    {"PAM70", pam70, 10, 1, 0.325, 0.633439, pam70_gapped, SW_COUNT(pam70_gapped)},
-    {"PAM250", pam250, 14, 2, 0.98, 11.7543, pam250_gapped, SW_COUNT(pam250_gapped)},
-    {"IDENTITY", NULL, 15, 2, 0.1703, 0.16804, identity_gapped, SW_COUNT(identity_gapped)},
+    {"BLOSUM45", blosum45, 14, 2, 0.9113, 9.61106, -5.7, blosum45_gapped,
+     SW_COUNT(blosum45_gapped)},
+    {"BLOSUM50", blosum50, 13, 2, 0.6895, 5.38831, -4, blosum50_gapped, SW_COUNT(blosum50_gapped)},
+    {"BLOSUM62", blosum62, 11, 1, 0.7916, 4.96466, -3.2, blosum62_gapped,
+     SW_COUNT(blosum62_gapped)},
+    {"BLOSUM80", blosum80, 10, 1, 0.5222, 1.91813, -1.6, blosum80_gapped,
+     SW_COUNT(blosum80_gapped)},
+    {"BLOSUM90", blosum90, 10, 1, 0.4434, 1.37776, -1.4, blosum90_gapped,
+     SW_COUNT(blosum90_gapped)},
+    {"PAM30", pam30, 9, 1, 0.1938, 0.161818, -0.3, pam30_gapped, SW_COUNT(pam30_gapped)},
+    {"PAM70", pam70, 10, 1, 0.325, 0.633439, -0.7, pam70_gapped, SW_COUNT(pam70_gapped)},
+    {"PAM250", pam250, 14, 2, 0.98, 11.7543, -5, pam250_gapped, SW_COUNT(pam250_gapped)},
+    {"IDENTITY", NULL, 15, 2, 0.1703, 0.16804, -0.3, identity_gapped, SW_COUNT(identity_gapped)},
 };
 
 const sw_builtin_matrix *sw_builtin_matrix_named(const char *name)

@@ -10,10 +10,6 @@ enum { WINDOW_RADIUS = 20, WEIGHT = 2, FREQUENCY_SCALE = 100000 };
 /* About the share of its self-score that a repeat of two or three letters keeps under blastp. */
 enum { LEAST_SELF_PERCENT = 40 };
 
-/* Robinson and Robinson's amino acid frequencies, in the order of SW_STANDARD_RESIDUES. */
-static const int64_t frequencies[] = {7805, 1925, 5364, 6295, 3856, 7377, 2199, 5142, 5744, 9019,
-                                      2243, 4487, 5203, 4264, 5129, 7120, 5841, 6441, 1330, 3216};
-
 typedef struct {
     uint8_t residue;
     int32_t penalty;
@@ -35,10 +31,10 @@ static int standard_code(size_t index)
 static void find_allowance(sw_corrector *self, const sw_score_row *matrix)
 {
     int64_t deviation = 0;
-    for (size_t i = 0; i < SW_COUNT(frequencies); i++)
-        for (size_t j = 0; j < SW_COUNT(frequencies); j++) {
+    for (size_t i = 0; i < SW_COUNT(sw_typical_frequencies); i++)
+        for (size_t j = 0; j < SW_COUNT(sw_typical_frequencies); j++) {
             const int64_t score = matrix[standard_code(i)].against[standard_code(j)];
-            deviation += frequencies[i] * frequencies[j] *
+            deviation += sw_typical_frequencies[i] * sw_typical_frequencies[j] *
                          llabs(score * FREQUENCY_SCALE - self->expected[standard_code(i)]) /
                          FREQUENCY_SCALE;
         }
@@ -49,9 +45,9 @@ void sw_corrector_init(sw_corrector *corrector, const sw_score_row *matrix)
 {
     *corrector = (sw_corrector){0};
     for (int residue = 0; residue < SW_ALPHABET_SIZE; residue++)
-        for (size_t i = 0; i < SW_COUNT(frequencies); i++)
+        for (size_t i = 0; i < SW_COUNT(sw_typical_frequencies); i++)
             corrector->expected[residue] +=
-                frequencies[i] * matrix[residue].against[standard_code(i)];
+                sw_typical_frequencies[i] * matrix[residue].against[standard_code(i)];
     find_allowance(corrector, matrix);
     for (int residue = 0; residue < SW_ALPHABET_SIZE; residue++)
         for (int code = 0; code < SW_ALPHABET_SIZE; code++)

@@ -10,6 +10,9 @@
 
 #define SW_STANDARD_RESIDUES "ACDEFGHIKLMNPQRSTVWY"
 
+/* Robinson and Robinson's frequencies of those, in 100,000. */
+extern const int64_t sw_typical_frequencies[sizeof SW_STANDARD_RESIDUES - 1];
+
 /* A row for each query residue, and in it a score for each subject residue. */
 typedef struct {
     sw_score_row rows[SW_ALPHABET_SIZE];
@@ -19,7 +22,7 @@ typedef struct {
     const char *name;
     const char *text;             /* in NCBI's layout; NULL for IDENTITY, which is computed */
     int32_t gap_open, gap_extend; /* blastp's defaults */
-    double ungapped_a, ungapped_alpha;
+    double ungapped_a, ungapped_alpha, ungapped_beta;
     const sw_gumbel *gapped; /* one for each pair of gap costs whose statistics are known */
     size_t gapped_count;
 } sw_builtin_matrix;

@@ -7,6 +7,7 @@
 
 #include "format/base/file.h"
 #include "format/seq/translation.h"
+#include "search/score/ungapped.h"
 
 /* For scores that are not built in: those of the default matrix. */
 enum { DEFAULT_GAP_OPEN = 11, DEFAULT_GAP_EXTEND = 1 };
@@ -108,6 +109,8 @@ static void use_gap_costs(const sw_scoring_request *request, sw_scoring *out)
             out->gumbel = &builtin->gapped[i];
 }
 
+static void forbid_gaps(sw_scoring *out);
+
 sw_status sw_scoring_choose(const sw_scoring_request *request, const sw_observer *observer,
                             sw_scoring *out, sw_error *err)
 {
@@ -122,7 +125,10 @@ sw_status sw_scoring_choose(const sw_scoring_request *request, const sw_observer
     else
         SW_TRY(use_matrix(request->matrix ? request->matrix : "BLOSUM62", observer, out, err));
     sw_score_range(out->matrix.rows, SW_ALPHABET_SIZE, &out->lowest, &out->highest);
-    use_gap_costs(request, out);
+    if (request->ungapped)
+        forbid_gaps(out);
+    else
+        use_gap_costs(request, out);
     return SW_OK;
 }
 
@@ -273,7 +279,7 @@ sw_status sw_scoring_choose_nucleotide(const sw_scoring_request *request, sw_sco
                        SW_MAX_SUBSTITUTION / 2, SW_MAX_SUBSTITUTION / 2);
     out->gap_open = scores->gumbel.gap_open;
     out->gap_extend = scores->gumbel.gap_extend;
-    if (out->gap_open == 0 && out->gap_extend == 0) {
+    if (out->gap_open == 0 && out->gap_extend == 0 && !request->ungapped) {
         scores->scale = scores->match % 2 ? 2 : 1;
         out->gap_extend = scores->scale * scores->match / 2 - scores->scale * scores->mismatch;
     }
@@ -283,9 +289,72 @@ sw_status sw_scoring_choose_nucleotide(const sw_scoring_request *request, sw_sco
                 (int16_t)(scores->scale * pair_score(scores, sw_base_set((uint8_t)query),
                                                      sw_base_set((uint8_t)subject)));
     sw_score_range(out->matrix.rows, SW_ALPHABET_SIZE, &out->lowest, &out->highest);
-    find_blastn_statistics(out);
+    if (request->ungapped)
+        forbid_gaps(out);
+    else
+        find_blastn_statistics(out);
     return SW_OK;
 }
+
+/* ---- Without gaps ---- */
+
+/* Against typical subjects. `counts` is NULL for a typical query. Unknown letters do not count. */
+static bool find_chances(const sw_scoring *scoring, const double *counts, sw_score_chances *out)
+{
+    const bool bases = scoring->nucleotide.scale;
+    const char *letters = bases ? "ACGT" : SW_STANDARD_RESIDUES;
+    double typical[SW_ALPHABET_SIZE] = {0}, query[SW_ALPHABET_SIZE];
+    for (size_t i = 0; letters[i]; i++)
+        typical[sw_residue_code(letters[i])] = bases ? 1 : (double)sw_typical_frequencies[i];
+    memcpy(query, counts ? counts : typical, sizeof query);
+    query[sw_residue_code(bases ? 'N' : 'X')] = 0;
+    return sw_score_chances_of(&scoring->matrix, query, typical, out);
+}
+
+/* blastn shortens the lengths only for the scores of its table. */
+static sw_gumbel ungapped_gumbel(const sw_scoring *scoring, const sw_score_chances *chances,
+                                 double lambda)
+{
+    sw_gumbel gumbel = {.lambda = lambda, .k = sw_ungapped_k(chances, lambda)};
+    if (scoring->builtin)
+        gumbel.a = scoring->builtin->ungapped_a;
+    for (size_t i = 0; scoring->nucleotide.scale && i < SW_COUNT(blastn_table); i++)
+        if (factor_for(&blastn_table[i], &scoring->nucleotide))
+            gumbel.a = lambda / sw_ungapped_entropy(chances, lambda);
+    return gumbel;
+}
+
+static void forbid_gaps(sw_scoring *out)
+{
+    sw_nucleotide_scores *bases = &out->nucleotide;
+    out->ungapped = true;
+    out->gap_open = SW_NO_GAP_OPEN;
+    out->gap_extend = SW_NO_GAP_EXTEND;
+    if ((bases->match == 1 && bases->mismatch == -1) ||
+        (bases->match == 2 && bases->mismatch == -3))
+        bases->beta = -2;
+    sw_score_chances chances;
+    if (!(out->builtin || bases->scale) || !find_chances(out, NULL, &chances))
+        return;
+    out->typical = ungapped_gumbel(out, &chances, sw_ungapped_lambda(&chances));
+    out->gumbel = &out->typical;
+}
+
+bool sw_scoring_for_composition(const sw_scoring *scoring, const double *counts, bool is_frame,
+                                sw_gumbel *out)
+{
+    const double rounding = 1e-11;
+    sw_score_chances chances;
+    if (!find_chances(scoring, counts, &chances))
+        return false;
+    const double lambda = sw_ungapped_lambda(&chances), excess = lambda - scoring->typical.lambda;
+    if (excess > -rounding && (is_frame || excess < rounding))
+        return false;
+    *out = ungapped_gumbel(scoring, &chances, lambda);
+    return true;
+}
+
+/* ---- Using a system ---- */
 
 static sw_status explain_blastn(const sw_nucleotide_scores *scores, sw_buffer *text, sw_error *err)
 {
@@ -317,18 +386,28 @@ sw_statistics sw_scoring_statistics(const sw_scoring *scoring, uint64_t database
     if (scoring->nucleotide.scale)
         return (sw_statistics){.gapped = scoring->gumbel,
                                .database_size = (double)database_size,
+                               .shortens = true,
+                               .beta = scoring->nucleotide.beta,
                                .nucleotide = &scoring->nucleotide};
     return (sw_statistics){
         .gapped = scoring->gumbel,
         .ungapped_a = scoring->builtin->ungapped_a,
         .ungapped_alpha = scoring->builtin->ungapped_alpha,
         .database_size = (double)database_size,
+        .shortens = scoring->ungapped,
+        .beta = scoring->builtin->ungapped_beta,
     };
 }
 
 sw_status sw_scoring_explain(const sw_scoring *scoring, sw_buffer *text, sw_error *err)
 {
     const sw_builtin_matrix *builtin = scoring->builtin;
+    if (scoring->nucleotide.scale && scoring->ungapped)
+        return sw_buffer_printf(
+            text, err,
+            "`match` %d with `mismatch` %d has no statistics without gaps (random bases must lose "
+            "on average, and the two may differ by %d at most)",
+            scoring->nucleotide.match, scoring->nucleotide.mismatch, SW_UNGAPPED_MOST_RANGE);
     if (scoring->nucleotide.scale)
         return explain_blastn(&scoring->nucleotide, text, err);
     if (!builtin)

@@ -6,7 +6,7 @@
 #include "kernels/segmenter.h"
 
 /* The prior probability that BLAST's sum statistics give to sets of one alignment. */
-static const double SINGLE_ALIGNMENT_PRIOR = 0.9;
+static const double SINGLE_ALIGNMENT_PRIOR = 0.9, SINGLE_UNGAPPED_PRIOR = 0.5;
 
 double sw_bit_score(const sw_statistics *statistics, int32_t score)
 {
@@ -63,13 +63,13 @@ static double protein_bound(const sw_statistics *statistics, int32_t score, uint
     return statistics->lone_in_sum ? evalue / SINGLE_ALIGNMENT_PRIOR : evalue;
 }
 
-/* The pairs of bases at which an alignment can start, once each sequence has lost the length that
+/* The pairs of letters at which an alignment can start, once each sequence has lost the length that
  * one by chance is expected to have. */
 static double search_space(const sw_statistics *statistics, double query_length)
 {
     const sw_gumbel *gapped = statistics->gapped;
     const double size = statistics->database_size, slope = gapped->a / gapped->lambda;
-    const double beta = statistics->nucleotide->beta;
+    const double beta = statistics->beta;
     const double most = fmin(beta + slope * log(gapped->k * query_length * size), query_length - 1);
     for (int32_t lost = (int32_t)fmax(most, 0); lost > 0; lost--) {
         const double space = (query_length - lost) * (size - statistics->database_sequences * lost);
@@ -80,21 +80,24 @@ static double search_space(const sw_statistics *statistics, double query_length)
     return query_length * size;
 }
 
-static double nucleotide_evalue(const sw_statistics *statistics, int32_t score,
-                                uint32_t query_length)
+static double shortened_evalue(const sw_statistics *statistics, int32_t score,
+                               uint32_t query_length)
 {
-    score /= statistics->nucleotide->scale;
-    if (statistics->nucleotide->even)
+    const sw_nucleotide_scores *bases = statistics->nucleotide;
+    if (bases)
+        score /= bases->scale;
+    if (bases && bases->even)
         score -= score % 2;
-    return statistics->gapped->k * search_space(statistics, query_length) *
-           exp(-statistics->gapped->lambda * score);
+    const double evalue = statistics->gapped->k * search_space(statistics, query_length) *
+                          exp(-statistics->gapped->lambda * score);
+    return statistics->lone_in_sum ? evalue / SINGLE_UNGAPPED_PRIOR : evalue;
 }
 
 double sw_evalue_bound(const sw_statistics *statistics, int32_t score, uint32_t query_length,
                        uint32_t shortest, uint32_t longest)
 {
-    if (statistics->nucleotide)
-        return nucleotide_evalue(statistics, score, query_length);
+    if (statistics->shortens)
+        return shortened_evalue(statistics, score, query_length);
     const double evalue = protein_bound(statistics, score, query_length, shortest, longest);
     if (!statistics->in_segments || longest < SW_SEGMENT_UNIT)
         return evalue;

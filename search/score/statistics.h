@@ -1,5 +1,5 @@
 /* Bit scores and E-values, as blastp works them out: Karlin-Altschul statistics with Spouge's
- * correction for finite lengths. blastn's shorten the lengths instead. */
+ * correction for finite lengths. blastn's, and all without gaps, shorten the lengths instead. */
 #pragma once
 
 #include <stdbool.h>
@@ -29,9 +29,13 @@ typedef struct {
     double ungapped_a, ungapped_alpha;
     double database_size; /* in residues */
 
+    /* Without gaps and in blastn. `gapped` then serves either, and its `a` is BLAST's alpha. */
+    bool shortens;
+    double beta;
+    double database_sequences;
+
     /* The rest is for DNA, and may all be 0. */
     const sw_nucleotide_scores *nucleotide;
-    double database_sequences; /* needed with `nucleotide` */
     bool lone_in_sum; /* give the E-value of BLAST's sum statistics for a single alignment */
     bool translated_subjects;
     bool

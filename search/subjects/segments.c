@@ -9,7 +9,7 @@
 /* ---- Lengths and positions ---- */
 
 enum {
-    FRAME_BITS = 3,
+    FRAME_BITS = 6, /* ranking puts a pair of frames here */
     START_BITS = 21,
     /* Both engines scan a subject of up to this length at full speed. */
     LONGEST_FAST = 60 * SW_SEGMENT_UNIT,

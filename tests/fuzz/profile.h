@@ -36,7 +36,8 @@ static int read_profiles(bool is_pssm, const uint8_t *data, size_t size)
     const int fd = memfd_create("profiles", 0);
     char *path;
     CHECK(write(fd, data, size) == (ssize_t)size && asprintf(&path, "/proc/self/fd/%d", fd) > 0);
-    sw_scoring_request request = {NULL, SW_NOT_GIVEN, SW_NOT_GIVEN, SW_NOT_GIVEN, SW_NOT_GIVEN};
+    sw_scoring_request request = {NULL,         SW_NOT_GIVEN, SW_NOT_GIVEN,
+                                  SW_NOT_GIVEN, SW_NOT_GIVEN, false};
     sw_profile_reader *reader;
     sw_error err = {0};
     sw_status status = is_pssm

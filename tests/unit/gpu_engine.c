@@ -91,8 +91,12 @@ static void every_kernel_path(void)
 static void every_matrix(void)
 {
     for (size_t i = 0; i < SW_BUILTIN_MATRIX_COUNT; i++) {
-        const sw_scoring_request request = {sw_builtin_matrices[i].name, SW_NOT_GIVEN, SW_NOT_GIVEN,
-                                            SW_NOT_GIVEN, SW_NOT_GIVEN};
+        const sw_scoring_request request = {sw_builtin_matrices[i].name,
+                                            SW_NOT_GIVEN,
+                                            SW_NOT_GIVEN,
+                                            SW_NOT_GIVEN,
+                                            SW_NOT_GIVEN,
+                                            false};
         sw_scoring scoring;
         CHECK_OK(sw_scoring_choose(&request, NULL, &scoring, &check_error));
         world.scoring = sw_scoring_profile(&scoring, NULL, 1);

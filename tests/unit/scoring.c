@@ -14,8 +14,8 @@ static int score(const sw_matrix *matrix, char query, char subject)
 
 static sw_scoring builtin(const char *name)
 {
-    const sw_scoring_request request = {name, SW_NOT_GIVEN, SW_NOT_GIVEN, SW_NOT_GIVEN,
-                                        SW_NOT_GIVEN};
+    const sw_scoring_request request = {name,         SW_NOT_GIVEN, SW_NOT_GIVEN,
+                                        SW_NOT_GIVEN, SW_NOT_GIVEN, false};
     sw_scoring scoring;
     CHECK_OK(sw_scoring_choose(&request, NULL, &scoring, &check_error));
     return scoring;
@@ -119,10 +119,10 @@ static void refuses_what_kernels_cannot_honour(void)
         sw_scoring_request request;
         const char *named;
     } faults[] = {
-        {{NULL, SW_MAX_SUBSTITUTION + 1, -1, 1, 1}, "`match`"},
-        {{NULL, 1, -SW_MAX_SUBSTITUTION - 1, 1, 1}, "`mismatch`"},
-        {{NULL, 1, -1, -1, 1}, "`gap_open`"},
-        {{NULL, 1, -1, 1, SW_MAX_GAP_COST + 1}, "`gap_extend`"},
+        {{NULL, SW_MAX_SUBSTITUTION + 1, -1, 1, 1, false}, "`match`"},
+        {{NULL, 1, -SW_MAX_SUBSTITUTION - 1, 1, 1, false}, "`mismatch`"},
+        {{NULL, 1, -1, -1, 1, false}, "`gap_open`"},
+        {{NULL, 1, -1, 1, SW_MAX_GAP_COST + 1, false}, "`gap_extend`"},
     };
     for (size_t i = 0; i < SW_COUNT(faults); i++) {
         sw_scoring scoring;
@@ -182,7 +182,7 @@ static void correction_keeps_to_the_kernels_limits(void)
     uint8_t residues[4000];
     uint32_t most_rows = 0;
     for (int32_t scale = 1; scale <= SW_MAX_SUBSTITUTION; scale *= 10) {
-        const sw_scoring_request request = {NULL, scale, -scale, 1, 1};
+        const sw_scoring_request request = {NULL, scale, -scale, 1, 1, false};
         sw_scoring scoring;
         CHECK_OK(sw_scoring_choose(&request, NULL, &scoring, &check_error));
         for (uint32_t i = 0; i < sizeof residues; i++)

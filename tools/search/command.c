@@ -143,7 +143,8 @@ static sw_status open_reports(run *self, sw_error *err)
 static bool has_dna_subjects(const sw_command *command)
 {
     const char *mode = command->search.mode ? command->search.mode : "";
-    return strcasecmp(mode, "tblastn") == 0 || strcasecmp(mode, "blastn") == 0;
+    return strcasecmp(mode, "tblastn") == 0 || strcasecmp(mode, "tblastx") == 0 ||
+           strcasecmp(mode, "blastn") == 0;
 }
 
 /* The mode says whether a database that comes as FASTA is DNA. */
