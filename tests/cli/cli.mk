@@ -25,6 +25,7 @@ cli_tests += tests/cli/test_manuals.py
 cli_tests += tests/cli/test_merge_options.py
 cli_tests += tests/cli/test_nucleotide_db.py
 cli_tests += tests/cli/test_outputs.py
+cli_tests += tests/cli/test_parts.py
 cli_tests += tests/cli/test_profile_files.py
 cli_tests += tests/cli/test_profile_inputs.py
 cli_tests += tests/cli/test_profile_rounds.py

@@ -9,7 +9,7 @@ from support import make_db, random_protein, rows, write_fasta
 
 REFERENCE = ("--cpu-isa", "scalar", "--scan", "exact", "--alphabet", "protein", "--keep-final-stop")
 PLACES = "6 qseqid sseqid score qstart qend sstart send cigar"
-EVERY = ("--max-hsps", 0, "--evalue", "inf", "--min-score", 50)
+EVERY = ("--max-hsps", 0, "--max-drop", 0, "--evalue", "inf", "--min-score", 50)
 
 
 def table(db, queries, *arguments):
@@ -119,7 +119,8 @@ def test_bases_across_a_cut_are_found_once_and_whole():
     plus = [(175, 1, 120, at + 1, at + 150, "plus") for at in starts if at % 2 == 0]
     minus = [(175, 1, 120, at + 150, at + 1, "minus") for at in starts if at % 2]
     assert table(db, queries, *options, *EVERY) == plus + minus
-    assert table(db, queries, *options) == plus[:1]
+    assert table(db, queries, *options, "--evalue", 1e-9) == plus + minus
+    assert table(db, queries, *options, "--max-hsps", 1) == plus[:1]
 
 
 def test_a_gene_across_a_cut_is_found_once_and_whole():
@@ -175,15 +176,17 @@ def test_a_long_query_changes_the_cutting_and_no_result():
     assert [row for row in together if row[0] != "long"] == short
 
 
+@pytest.mark.parametrize("whole", [(), ("--max-drop=0", "--mask=none")])
 @pytest.mark.parametrize("ties", [(), ("--keep-ties",)])
-def test_a_subject_with_many_good_pieces_takes_one_place(ties):
+def test_a_subject_with_many_good_pieces_takes_one_place(ties, whole):
     rng = random.Random(6)
     query = random_bases(rng, 100)
     repeats = planted(rng, 4096, dict.fromkeys(range(1100, 4000, 1024), query))
     alleles = [(f"allele{i}", query[: 90 - i // 2]) for i in range(12)]
     db = write_fasta("db.fa", [*alleles, ("repeats", repeats)])
     queries = write_fasta("q.fa", [("plus", query), ("minus", reverse_complement(query))])
-    found = table(db, queries, "--mode=blastn", "--max-hits=2", *ties, "--outfmt=6 sseqid score")
+    options = ("--mode=blastn", "--max-hits=2", "--max-hsps=1", "--outfmt=6 sseqid score")
+    found = table(db, queries, *options, *ties, *whole)
     assert found == [("repeats", 200), ("allele0", 180), ("allele1", 180)][: 2 + len(ties)] * 2
 
 
@@ -201,7 +204,7 @@ def test_reads_come_as_fastq_with_u_and_in_any_code(tmp_path):
     db = write_fasta("db.fa", [("p", "MWWCHWKW")])
     bases = "augUGAugaUGUcayUGAaarUGA"
     (tmp_path / "reads.fq").write_text(f"@r\n{bases}\n+\n{'I' * len(bases)}\n")
-    options = ("--mode", "blastx", "--outfmt", "6 qseq qstart qend", "--query-gencode")
+    options = ("--mode=blastx", "--max-hsps=1", "--outfmt=6 qseq qstart qend", "--query-gencode")
     assert table(db, "reads.fq", *options, 4) == [("MWWCHWKW", 1, 24)]
     assert "W" not in table(db, "reads.fq", *options, 11)[0][0]
 

@@ -72,14 +72,15 @@ def model(whole, options):
     """What is left of one query's rows."""
     ranked = [row for row in whole if passes(row, options)]
     ranked.sort(key=lambda row: (-row.score, row.subject))
-    if "order" in options:
-        ranked.sort(key=lambda row: (-row.score, row.slen, -row.subject))
     share, kept, hits = 1 - options.get("top", 100) / 100, [], {}
     for row in ranked:
         above = sum(dominates(other, row) for other in kept) if "culling-limit" in options else 0
         if above < options.get("culling-limit", 1) and bits(row) >= share * bits(ranked[0]):
             kept.append(row)
-            hits.setdefault(row.subject, []).append(row)
+    if "order" in options:
+        kept.sort(key=lambda row: (-row.score, row.slen, -row.subject))
+    for row in kept:
+        hits.setdefault(row.subject, []).append(row)
     most, hits = 0 if "top" in options else options["max-hits"], list(hits.values())
     if 0 < most < len(hits):
         tie = hits[most - 1][0].score if "keep-ties" in options else None

@@ -59,6 +59,7 @@ def share_skipped():
         ("--max-hits 1 --min-query-cover 99", 0.3),
         ("--max-hits 2 --min-query-cover 80", 0.3),
         ("--max-hits 1 --exclude-ids {}/ids", 0.5),
+        ("--max-hits 1 --max-drop 5 --max-hsps 0", 0.3),
         ("--top 10", 0.4),
         ("--top 10 --min-subject-cover 99 --max-hsps 0", 0.3),
         ("--min-score 600", 0.5),
@@ -138,9 +139,22 @@ def test_subjects_that_differ_in_one_residue_are_no_copies():
 
 def test_frames_share_a_floor(both):
     flags = "--mode", "blastx", "--max-hits", "1"
+
+@pytest.mark.parametrize("options", ["", "--max-hsps 1", "--max-hsps 1 --max-drop 0", "--top 5"])
+def test_frames_share_a_floor(both, options):
+    flags = "--mode", "blastx", "--max-hits", "1", *options.split()
     found = both(*flags, queries="genes.fa")
     assert share_skipped() > 0.4
     assert both(*flags, "--scan", "exact", queries="genes.fa") == found
+
+
+def test_a_floor_hides_no_frame_from_a_merge(both):
+    flags = "--mode", "blastx", "--max-hits", "1", "--evalue", "1000"
+    for shard in 1, 2:
+        both(*flags, "--shard", f"{shard}/2", "-o", f"part{shard}", queries="shifted.fa")
+        assert share_skipped() > 0.1
+    merged = both(*flags, "--merge", "part1", "part2", queries="shifted.fa")
+    assert merged == both(*flags, "--scan", "exact", queries="shifted.fa")
 
 
 @pytest.mark.parametrize("options", ["--max-hits 1", "--top 80"])
