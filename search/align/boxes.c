@@ -78,7 +78,7 @@ static sw_status find_places(narrowing *self, const sw_scored *pair, const sw_pr
 static sw_status find_rows(narrowing *self, const sw_scored *pair, sw_range columns, sw_error *err)
 {
     const sw_box *whole = &self->whole;
-    const sw_profile *plain = &whole->job->plain;
+    const sw_profile *plain = &whole->job->uncorrected;
     self->rows.count = 0;
     if (!self->query->scoring->mode.dna_queries || plain->length < columns.end - columns.start)
         return sw_array_push(&self->rows, err, whole->rows);

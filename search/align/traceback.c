@@ -14,6 +14,7 @@ static void free_tracer(sw_tracer *tracer)
     sw_db_set_cursor_free(tracer->cursor);
     sw_aligner_free(tracer->aligner);
     sw_locator_free(&tracer->locator);
+    sw_mask_bound_free(&tracer->mask_bound);
     sw_buffer_free(&tracer->space);
     sw_buffer_free(&tracer->residues);
     sw_buffer_free(&tracer->fetched);
@@ -32,6 +33,8 @@ static sw_status new_tracer(const sw_tracers *tracers, sw_tracer **out, sw_error
     sw_status status = sw_db_set_cursor_new(tracers->databases, &tracer->cursor, err);
     if (status == SW_OK)
         status = sw_aligner_new(tracers->isa, &tracer->aligner, err);
+    if (status == SW_OK)
+        status = sw_aligner_new(tracers->isa, &tracer->mask_bound.aligner, err);
     if (status == SW_OK)
         *out = tracer;
     else
@@ -59,6 +62,7 @@ static sw_status borrow(const sw_aligning *aligning, sw_tracer **out, sw_error *
         SW_TRY(new_tracer(tracers, out, err));
     (*out)->locator.stop = (sw_stop){is_set, aligning->cancelled};
     sw_aligner_set_stop((*out)->aligner, (*out)->locator.stop);
+    sw_aligner_set_stop((*out)->mask_bound.aligner, (*out)->locator.stop);
     return SW_OK;
 }
 
@@ -164,7 +168,11 @@ static sw_status find_paths(sw_tracer *tracer, const sw_box *box, sw_sequence su
     sw_traced found = {.score = box->best};
     if (found.score == 0)
         SW_TRY(sw_aligner_score(aligner, subject.residues, subject.length, &found.score, err));
-    if (found.score < least_wanted(tracer, box))
+    bool fails = found.score < least_wanted(tracer, box);
+    if (!fails && tracer->parts)
+        SW_TRY(sw_mask_bound_fails(&tracer->mask_bound, box->job, box->rows, subject, found.score,
+                                   box->least, &fails, err));
+    if (fails)
         return SW_OK;
     SW_TRY(
         sw_aligner_trace(aligner, subject.residues, subject.length, found.score, &found.path, err));

@@ -8,6 +8,7 @@
 #include "format/base/pool.h"
 #include "kernels/aligner.h"
 #include "kernels/segmenter.h"
+#include "search/align/mask_bound.h"
 #include "search/align/split.h"
 
 /* A rectangle of one pair's matrix: some rows of a job, against some columns of a subject's frame.
@@ -53,6 +54,7 @@ struct sw_tracer {
     /* For the one who visits a subject. */
     sw_db_set_cursor *cursor;
     sw_locator locator;
+    sw_mask_bound mask_bound;
     unsigned worker; /* as in sw_pool_for() */
     sw_buffer space;
 
