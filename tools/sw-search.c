@@ -15,7 +15,7 @@ static sw_command command;
 
 /* What the options cannot store into the command as it is. */
 static sw_words parts;
-static const char *composition, *seg = "no";
+static const char *composition, *seg;
 static bool hit_option_given, merge, front_ends;
 
 static const sw_option options[] = {
@@ -66,7 +66,7 @@ static const sw_option options[] = {
     {.help = "Accepted for blastp's command lines"},
     {"front-ends", .help = "print the folder of programs that stand in for BLAST and DIAMOND",
      .flag = &front_ends},
-    {"seg", 0, "seg", "no", "queries are never masked", .text = &seg},
+    {"seg", 0, "seg", "no|yes", "the same as --mask none and --mask seg", .text = &seg},
 };
 
 static bool print_if_present(const char *path)
@@ -125,11 +125,19 @@ static sw_status check_usage(sw_error *err)
         return sw_fail(err, SW_EUSAGE, "--query-msa and --in-pssm hold the query; leave -q out");
     if (!command.queries && !command.search.interactive && !profiles)
         return sw_fail(err, SW_EUSAGE, "no queries; give -q FILE, or -q - for standard input");
-    if (strcasecmp(seg, "no") != 0)
+    return SW_OK;
+}
+
+static sw_status take_seg(sw_search_options *search, sw_error *err)
+{
+    if (!seg)
+        return SW_OK;
+    const bool yes = strcasecmp(seg, "yes") == 0;
+    if (search->mask || (!yes && strcasecmp(seg, "no") != 0))
         return sw_fail(err, SW_EUSAGE,
-                       "-seg %s is not supported: nothing is masked, but scores are corrected "
-                       "for biased composition; leave it out",
-                       seg);
+                       "-seg takes no or yes, and does not go with --mask; give --mask alone, as "
+                       "in --mask 'seg 12 2.2 2.5'");
+    search->mask = yes ? "seg" : "none";
     return SW_OK;
 }
 
@@ -139,6 +147,7 @@ static sw_status run(const sw_common *common, sw_error *err)
         return print_front_end_folder(err);
     sw_search_options *search = &command.search;
     SW_TRY(check_usage(err));
+    SW_TRY(take_seg(search, err));
     if (composition)
         SW_TRY(read_composition(composition, &search->comp_based_stats, err));
     if (search->all_scores && hit_option_given)

@@ -270,10 +270,8 @@ static sw_status read_record(sw_fasta *fasta, sw_error *err)
 {
     sw_pending_record *pending = &fasta->pending;
     fasta->after_fastq = pending->part != SW_NOT_FASTQ;
-    *pending = (sw_pending_record){.header = pending->header,
-                                   .residues = pending->residues,
-
-                                   .qualities = pending->qualities};
+    *pending = (sw_pending_record){
+        .header = pending->header, .residues = pending->residues, .qualities = pending->qualities};
     pending->header.size = pending->residues.size = pending->qualities.size = 0;
     SW_TRY(sw_buffer_reserve(&pending->residues, 1, err));
     if (fasta->held.text)

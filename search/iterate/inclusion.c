@@ -44,7 +44,23 @@ static sw_status trace(inclusion *self, const sw_scored *hits, size_t count,
     return status;
 }
 
-/* Clear the score of a hit that may not join, or that owes its place to its composition. */
+/* One that could spare half of its score is not traced for its bias. */
+static bool may_be_biased(const inclusion *self, sw_scored hit)
+{
+    return may_join(self, hit, hit.score) && !may_join(self, hit, hit.score / 2);
+}
+
+static sw_status score_with_mask(const inclusion *self, sw_scored hit, sw_tracer *tracer,
+                                 int32_t *score, sw_error *err)
+{
+    const sw_box box = sw_whole_box(self->job, &hit, 0);
+    sw_sequence subject;
+    SW_TRY(sw_tracer_fetch(tracer, box.frame, box.columns, &subject, err));
+    return sw_mask_bound_score(&tracer->mask_bound, self->job, box.rows, subject, score, err);
+}
+
+/* Clear the score of a hit that may not join, or that owes its place to its composition or to
+ * masked letters. */
 static sw_status judge(void *context, size_t index, sw_tracer *tracer, sw_error *err)
 {
     const inclusion *self = context;
@@ -54,7 +70,10 @@ static sw_status judge(void *context, size_t index, sw_tracer *tracer, sw_error 
     const int32_t bias = traced ? sw_composition_bias(self->model, &self->job->profile,
                                                       traced->residues, &traced->path)
                                 : 0;
-    if (!may_join(self, *hit, hit->score - bias))
+    int32_t score = hit->score - bias;
+    if (self->job->masked && may_join(self, *hit, score))
+        SW_TRY(score_with_mask(self, *hit, tracer, &score, err));
+    if (!may_join(self, *hit, score))
         hit->score = 0;
     return SW_OK;
 }
@@ -64,14 +83,13 @@ static int by_position(const void *left, const void *right)
     return SW_COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
-/* Move the hits that may join from `others` to `joining`. One that could spare half of its score is
- * not traced for its bias. */
+/* Move the hits that may join from `others` to `joining`. */
 static sw_status admit(inclusion *self, sw_error *err)
 {
     sw_scored *hits = self->others.items;
     const size_t count = self->others.count;
     for (size_t i = 0; i < count; i++)
-        if (may_join(self, hits[i], hits[i].score) && !may_join(self, hits[i], hits[i].score / 2))
+        if (may_be_biased(self, hits[i]))
             SW_TRY(sw_array_push(&self->boxes, err, sw_whole_box(self->job, &hits[i], i)));
     SW_TRY(trace(self, hits, count, judge, err));
     self->others.count = 0;
@@ -134,6 +152,7 @@ static sw_status build_profile(inclusion *self, sw_error *err)
 static sw_status try_the_others(inclusion *self, sw_error *err)
 {
     const sw_query_job job = {.profile = sw_pssm_profile(self->pssm, self->model),
+                              .masked = self->job->masked,
                               .serial = sw_job_serial()};
     sw_statistics statistics = *self->statistics;
     statistics.gapped = &self->pssm->gumbel;

@@ -36,7 +36,7 @@ static void prepare_scan(sw_iteration *self)
                                    .max_hits = SW_MAX(inclusion_limit(own), own->hits_sought)};
         own->selects = own->later_first = false;
     }
-    query->identity = query->record;
+    query->identity = query->as_read;
     if (self->pssm && query->job_count > 0) {
         query->jobs->profile = sw_pssm_profile(self->pssm, query->scoring->model);
         query->jobs->serial = sw_job_serial();
@@ -134,7 +134,7 @@ static sw_status take_snapshot(sw_iteration *self, sw_error *err)
 {
     sw_pssm *pssm = self->pssm;
     self->pssm = NULL;
-    SW_TRY(sw_iteration_new(self->query.scoring, self->shared, self->rules, &self->query.record,
+    SW_TRY(sw_iteration_new(self->query.scoring, self->shared, self->rules, &self->query.as_read,
                             pssm, &self->snapshot, err));
     self->snapshot->round = self->round;
     self->snapshot->number = self->number;

@@ -37,6 +37,8 @@ static sw_status check_conflicts(const sw_search_options *given, sw_error *err)
          "give only one of `shard`, `merge` and `interactive`"},
         {given->query_msa && given->in_pssm, "give only one of `query_msa` and `in_pssm`"},
         {given->msa_query_row > 1 && !given->query_msa, "`msa_query_row` needs `query_msa`"},
+        {profiles && given->mask_lower_case,
+         "`mask_lower_case` takes sequences, not `query_msa` or `in_pssm`"},
         {profiles && given->interactive,
          "`interactive` takes sequences, not `query_msa` or `in_pssm`"},
         {sharded && given->iterations > 1 && given->round == 0,
@@ -209,12 +211,6 @@ static sw_status choose_scoring(sw_plan *self, sw_error *err)
     if (profile_option(given) && sw_mode_has_dna(&scoring->mode))
         return sw_fail(err, SW_EUSAGE, "`%s` is for proteins against proteins; leave `mode` out",
                        profile_option(given));
-    if (profile_option(given) && scoring->masks)
-        return sw_fail(err, SW_EUSAGE,
-                       "`%s` needs a profile, which cannot be masked; leave `%s` out, or write X "
-                       "for the letters that should not count",
-                       profile_option(given),
-                       scoring->masking.lower_case ? "mask_lower_case" : "mask");
     if (self->pssms)
         SW_TRY(sw_profile_reader_check_scoring(self->pssms, &scoring->system, err));
     if (!scoring->system.gumbel)

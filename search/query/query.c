@@ -146,10 +146,14 @@ static sw_status add_jobs(sw_query *query, uint8_t *frames, sw_error *err)
         sw_dust(&rules->dust, record->residues, record->length, masked);
     if (rules->lower_case)
         for (size_t i = 0; i < record->length; i++)
-            masked[i] |= query->identity.residues[i] != record->residues[i];
-    const sw_status status =
-        dna ? add_frames(query, frames, masked, err)
-            : add_job(query, (sw_frame){.whole = record->length}, record->residues, masked, err);
+            masked[i] |= query->as_read.residues[i] != record->residues[i];
+    /* Nothing passes the mask test if every letter is masked. A profile may still be wanted. */
+    const bool futile =
+        masked && !rules->hard && !query->scoring->model && !memchr(masked, 0, record->length);
+    const sw_frame whole = {.whole = record->length};
+    const sw_status status = futile ? SW_OK
+                             : dna  ? add_frames(query, frames, masked, err)
+                                    : add_job(query, whole, record->residues, masked, err);
     free(masked);
     return status;
 }
@@ -168,9 +172,10 @@ static sw_status fill(sw_query *query, const sw_record *record, sw_error *err)
     if (length > 0)
         memcpy(text, record->residues, length);
     query->record.header = memcpy(text + length, record->header, record->header_length);
-    query->identity = query->record;
+    query->as_read = query->record;
     if (cased > 0)
-        query->identity.residues = memcpy(text + own - cased, text, cased);
+        query->as_read.residues = memcpy(text + own - cased, text, cased);
+    query->identity = query->as_read;
     for (size_t i = 0; i < cased; i++)
         text[i] &= (uint8_t)~SW_LOWER_CASE_BIT;
     if (length == 0 || record->length < query->scoring->min_query_length)

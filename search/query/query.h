@@ -26,14 +26,15 @@ typedef struct sw_query sw_query;
 struct sw_query {
     sw_query *next;
     sw_record record;
-    sw_record identity; /* what a part file knows it by: the record as read, or its profile */
+    sw_record as_read;  /* the same, but with the case of its letters if that masks them */
+    sw_record identity; /* what a part file knows it by: that, or its profile */
     char *qualities;    /* NULL unless it came as FASTQ */
     const sw_scoring_rules *scoring;
     const sw_cutoffs *cutoffs;
     uint64_t footprint;                    /* the memory that it takes, hits aside */
     void (*free_wrapper)(sw_query *query); /* for one that is the start of a larger structure */
 
-    sw_query_job *jobs; /* an empty query has none */
+    sw_query_job *jobs; /* an empty query has none, and a wholly masked one needs none */
     size_t job_count;
     uint64_t rows; /* of all its jobs */
     uint8_t *text; /* the residues, the header, the residues with their case, the frames of DNA */

@@ -27,7 +27,7 @@ sw_status sw_round_file_add(sw_container_writer *writer, const sw_iteration *ite
         {&head, sizeof head},
         {iteration->included.items, head.included * sizeof(uint64_t)},
         {pssm ? pssm->columns : NULL, head.columns * sizeof(sw_pssm_column)}};
-    return sw_container_add(writer, &iteration->query.record, fields, SW_COUNT(fields), err);
+    return sw_container_add(writer, &iteration->query.as_read, fields, SW_COUNT(fields), err);
 }
 
 static sw_status refuse(const sw_container_reader *file, const char *fault, sw_error *err)
@@ -69,7 +69,7 @@ sw_status sw_round_reader_open(sw_round_reader *reader, const char *path,
 
 sw_status sw_round_reader_next(sw_round_reader *reader, sw_iteration *iteration, sw_error *err)
 {
-    const sw_record *query = &iteration->query.record;
+    const sw_record *query = &iteration->query.as_read;
     sw_entry_head entry;
     const uint8_t *bytes;
     state head;

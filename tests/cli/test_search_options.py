@@ -49,7 +49,7 @@ def test_usage_errors_name_the_remedy(files):
         ("-o same --stats ./same", "another file"),
         ("--stats -", "another file"),
         ("-comp_based_stats 2", "give 0 .* or 1"),
-        ("-seg yes", "nothing is masked"),
+        ("-seg yes --mask none", "give --mask alone"),
         ("-word_size 3", "unknown option"),
         ("--all-scores --no-self-hits", "leave --no-self-hits out"),
         ("--min-identity 0.9", "give 90, or 0.9%"),
