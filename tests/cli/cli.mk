@@ -22,6 +22,7 @@ cli_tests += tests/cli/test_layout.py
 cli_tests += tests/cli/test_library.py
 cli_tests += tests/cli/test_lists.py
 cli_tests += tests/cli/test_manuals.py
+cli_tests += tests/cli/test_masks.py
 cli_tests += tests/cli/test_merge_options.py
 cli_tests += tests/cli/test_nucleotide_db.py
 cli_tests += tests/cli/test_outputs.py
@@ -44,14 +45,18 @@ cli_tests += tests/cli/test_taxa.py
 
 # These need other programs, so `make check` leaves them out.
 pipeline_tests += tests/cli/test_dna_blast.py
+pipeline_tests += tests/cli/test_ncbi_maskers.py
 pipeline_tests += tests/cli/test_other_tools.py
 pipeline_tests += tests/cli/test_profile_tools.py
 pipeline_tests += tests/cli/test_pipelines.py
 pipeline_tests += tests/cli/test_workflow.py
 
 .PHONY: check-pipelines
-check-pipelines: all
+check-pipelines: all tests/cli/print-masks
 	$(AM_TESTS_ENVIRONMENT) cd $(srcdir) && $(PY_LOG_COMPILER) $(pipeline_tests)
+
+check_PROGRAMS += tests/cli/print-masks
+tests_cli_print_masks_SOURCES = tests/cli/print_masks.c
 
 check_PROGRAMS += tests/cli/failing-search
 tests_cli_failing_search_SOURCES = $(sw_search_SOURCES) tests/cli/fail_one_call.c
@@ -60,4 +65,4 @@ tests_cli_failing_search_LDFLAGS = $(wrap_faulty_calls)
 EXTRA_DIST += tests/cli/fronts.py
 EXTRA_DIST += tests/cli/profiles.py
 EXTRA_DIST += tests/cli/conftest.py tests/cli/forms.py tests/cli/searching.py tests/cli/support.py
-EXTRA_DIST += tests/cli/bases.py
+EXTRA_DIST += tests/cli/bases.py tests/cli/masking.py

@@ -384,3 +384,22 @@ def test_messages_become_warnings_and_log_records(searcher, caplog):
     with caplog.at_level(logging.INFO, "swsearch"):
         list(searcher.search(LETTERS, iterations=2))
     assert "subjects included" in caplog.text
+
+
+def test_a_hard_mask_scores_as_n_and_counts_the_letters():
+    """Only as N does the masked middle let the two ends, far into a long query, pass together."""
+    rng = random.Random(1)
+    left, right, flank = ("".join(rng.choices("ACGT", k=size)) for size in (30, 30, 20_000))
+    query = flank + left + "a" * 18 + "cc" + right + flank[::-1]
+    write_fasta("db.fa", [("s", left + "C" * 20 + right)])
+    with swsearch.Searcher("db.fa", device="cpu", alphabet="nucleotide") as searcher:
+
+        def found(letters, **options):
+            [result] = searcher.search(letters, mode="blastn", mask="none", min_score=75, **options)
+            return [(a.score, a.identities) for hit in result.hits for a in hit.alignments]
+
+        [(score, _)] = found(query.replace("a", "N").replace("c", "N"))
+        assert found(query, mask_lower_case=True, hard_mask=True) == [(score, 62)]
+        assert found(query) == found(query, mask_lower_case=True) == []
+        assert found(left + "C" * 20 + right) == [(160, 80)]
+        assert found((left + "C" * 20).lower() + right, mask_lower_case=True) == []
