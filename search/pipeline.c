@@ -100,13 +100,12 @@ static sw_status preview_query(void *context, const sw_record *record, sw_error 
                : sw_parts_expect(self->parts, self->previewed, err);
 }
 
-static sw_status prove_floor(void *context, size_t job, const sw_scored *hits, size_t count,
+static sw_status prove_floor(void *context, const sw_job *job, const sw_scored *hits, size_t count,
                              unsigned worker, int32_t *floor, sw_error *err)
 {
     (void)worker;
     const sw_search *self = context;
-    return sw_align_prove(&self->aligning, self->scanner.owners.items[job], hits, count, floor,
-                          err);
+    return sw_align_prove(&self->aligning, job->owner, hits, count, floor, err);
 }
 
 static sw_status fill_from_parts(void *context, sw_query *query, sw_error *err)

@@ -104,22 +104,35 @@ sw_status sw_align(const sw_aligning *aligning, const sw_query *query, size_t fi
     return finish_hits(aligning, query, memory->hits.items, result->hit_count, err);
 }
 
-sw_status sw_align_prove(const sw_aligning *aligning, const sw_query *query,
-                         const sw_scored *candidates, size_t count, int32_t *floor, sw_error *err)
+static sw_status prove(const sw_aligning *aligning, const sw_query *query,
+                       const sw_scored *candidates, size_t count, int32_t *floor, sw_error *err)
 {
     const sw_cutoffs *cutoffs = query->cutoffs;
-    const uint64_t needed = cutoffs->selects ? cutoffs->proof_size : 0;
-    if (needed == 0 || (sw_frames_may_be_hidden(query) && !sw_frames_are_short(query)))
-        return SW_OK;
     sw_hit_set found = {0};
     const sw_status status = sw_select_hits(aligning, query, candidates, count, &found, err);
-    if (status == SW_OK && found.hits.count >= needed) {
+    if (status == SW_OK && found.hits.count >= cutoffs->proof_size) {
         /* Another frame may score above a candidate, so the hits need not be in order. */
         int32_t score = INT32_MAX;
-        for (size_t i = 0; i < needed; i++)
+        for (size_t i = 0; i < cutoffs->proof_size; i++)
             score = SW_MIN(score, found.hits.items[i]->alignments[0]->score);
         *floor = cutoffs->options->top >= 0 ? sw_top_floor(&cutoffs->top, score) : score;
     }
     sw_hit_set_free(&found);
+    return status;
+}
+
+sw_status sw_align_prove(const sw_aligning *aligning, const sw_query *query,
+                         const sw_scored *candidates, size_t count, int32_t *floor, sw_error *err)
+{
+    if (!query->cutoffs->selects || query->cutoffs->proof_size == 0 ||
+        (sw_frames_may_be_hidden(query) && !sw_frames_are_short(query)))
+        return SW_OK;
+    if (!query->scoring->mode.dna_subjects)
+        return prove(aligning, query, candidates, count, floor, err);
+    sw_scored_list subjects = {0};
+    sw_status status = sw_list_subjects_of(aligning, candidates, count, &subjects, err);
+    if (status == SW_OK)
+        status = prove(aligning, query, subjects.items, subjects.count, floor, err);
+    sw_array_free(&subjects);
     return status;
 }

@@ -18,8 +18,8 @@ uint64_t sw_align_bytes(const sw_output_rules *output, const sw_query *query, si
 SW_MUST_USE sw_status sw_align(const sw_aligning *aligning, const sw_query *query, size_t first,
                                size_t count, sw_result *result, sw_hit_set *memory, sw_error *err);
 
-/* From some of the query's candidates, best first: set *floor to a score below which no other can
- * matter, or leave it. */
+/* From some hits of one of the query's jobs, best first: set *floor to a score below which no other
+ * can matter, or leave it. */
 SW_MUST_USE sw_status sw_align_prove(const sw_aligning *aligning, const sw_query *query,
                                      const sw_scored *candidates, size_t count, int32_t *floor,
                                      sw_error *err);

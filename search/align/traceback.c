@@ -152,8 +152,13 @@ static sw_status keep_parts(sw_tracer *tracer, const sw_box *box, const uint8_t 
         ++*whole;
         return keep_path(tracer, box, found, err);
     }
-    sw_splitter splitter = {tracer->parts, box->job,   box->rows.start,
-                            subject,       box->least, found.path};
+    const sw_cutoffs *own = box->job->own_cutoffs;
+    sw_splitter splitter = {own ? &own->parts : tracer->parts,
+                            box->job,
+                            box->rows.start,
+                            subject,
+                            box->least,
+                            found.path};
     for (sw_traced part = {0}; sw_next_part(&splitter, &part.path, &part.score);) {
         *whole += part.score == found.score;
         SW_TRY(keep_path(tracer, box, part, err));

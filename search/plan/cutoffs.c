@@ -9,8 +9,8 @@
 enum { DEFAULT_EVALUE = 10, DEFAULT_MAX_HITS = 500 };
 enum { BLASTN_MAX_DROP = 100, TRANSLATED_MAX_DROP = 25 }; /* in bits */
 
-/* After a floor, a translated query's hits are aligned in all frames, which pays only for a few. */
-enum { MOST_HITS_IN_ALL_FRAMES = 25 };
+/* After a floor, hits are scored in all frames of a DNA query. That pays for a few short ones. */
+enum { MOST_HITS_IN_ALL_FRAMES = 25, MOST_SEGMENTS_IN_ALL_FRAMES = 32 };
 
 int32_t sw_top_floor(const sw_top_rule *rule, int32_t best)
 {
@@ -129,7 +129,8 @@ void sw_cutoffs_adapt_to_dna(sw_cutoffs *cutoffs, const sw_mode *mode, int32_t s
         scan->max_hits = 0;
     else if (mode->dna_subjects)
         scan->max_hits *= most_segments;
-    if (mode->dna_subjects ||
+    if (mode->subject_code || cutoffs->options->word_size > 0 ||
+        (mode->dna_subjects && most_segments > MOST_SEGMENTS_IN_ALL_FRAMES) ||
         (sw_cutoffs_need_weak_alignments(cutoffs) && cutoffs->proof_size > MOST_HITS_IN_ALL_FRAMES))
         cutoffs->proof_size = 0;
     if (!mode->subject_code)

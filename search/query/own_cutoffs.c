@@ -28,6 +28,7 @@ static sw_status add_to_job(sw_query *query, sw_query_job *job, sw_error *err)
     sw_cutoffs_set_statistics(&own->cutoffs, &statistics);
     if (sw_mode_has_dna(mode))
         sw_cutoffs_adapt_to_dna(&own->cutoffs, mode, system->nucleotide.scale, 1);
+    own->cutoffs.proof_size = shared->proof_size;
     own->cutoffs.scan.max_hits = shared->scan.max_hits;
     if (mode->query_code) /* the best of one frame sets the floor of the others */
         own->cutoffs.scan.top = shared->scan.top;

@@ -384,22 +384,26 @@ static sw_status raise_floor(void *context, size_t index, unsigned worker, sw_er
     int32_t floor = sw_hit_list_least(found);
     sw_hit_list_raise(job->hits, floor);
     if (status == SW_OK && prover->prove && count > 0)
-        status = prover->prove(prover->context, index, hits, count, worker, &floor, err);
+        status = prover->prove(prover->context, job, hits, count, worker, &floor, err);
     sw_hit_list_raise(job->hits, floor);
     sw_hit_list_free(found);
     return status;
 }
 
-/* The jobs of one owner all get the highest of their floors. */
+/* A subject ranks by its best frame, so neighbours with one owner all get the highest floor that
+ * was found. A job's `min_score` is its own. */
 static void share_floors(const floor_search *self)
 {
-    const void *const *owners = self->group.owners;
-    for (size_t first = 0, end = 0; owners && first < self->group.count; first = end) {
+    const sw_job *jobs = self->group.jobs;
+    for (size_t first = 0, end = 0; first < self->group.count; first = end) {
         int32_t floor = 0;
-        for (; end < self->group.count && owners[end] == owners[first]; end++)
-            floor = SW_MAX(floor, sw_hit_list_least(self->group.jobs[end].hits));
-        for (size_t i = first; i < end; i++)
-            sw_hit_list_raise(self->group.jobs[i].hits, floor);
+        for (; end < self->group.count && jobs[end].owner == jobs[first].owner; end++) {
+            const int32_t least = sw_hit_list_least(jobs[end].hits);
+            if (least > sw_hit_list_rules(jobs[end].hits)->min_score)
+                floor = SW_MAX(floor, least);
+        }
+        for (size_t i = first; jobs[first].owner && i < end; i++)
+            sw_hit_list_raise(jobs[i].hits, floor);
     }
 }
 

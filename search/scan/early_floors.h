@@ -7,9 +7,9 @@
 typedef struct {
     uint64_t wanted; /* how many good hits of a job it takes to prove a floor */
     /* Given some of a job's hits, best first and with exact scores, set *floor to a score below
-     * which the caller will want no hit of that job, or leave it. Calls come side by side, and
-     * `worker` is as in sw_pool_for(). */
-    sw_status (*prove)(void *context, size_t job, const sw_scored *hits, size_t count,
+     * which the caller will want no hit of the job's owner, or leave it. Calls come side by side,
+     * and `worker` is as in sw_pool_for(). */
+    sw_status (*prove)(void *context, const sw_job *job, const sw_scored *hits, size_t count,
                        unsigned worker, int32_t *floor, sw_error *err);
     void *context;
 } sw_floor_prover;
@@ -25,8 +25,7 @@ typedef struct {
     const sw_job *jobs;
     size_t count;
     double rows, scan_seconds; /* of all the jobs, and what their full scan would take */
-    sw_floor_prover prover;    /* these two as in sw_shortcuts */
-    const void *const *owners;
+    sw_floor_prover prover;    /* may be {0} */
 } sw_floor_request;
 
 /* Takes a small share of the scan's time, or does nothing. The hit lists stay empty. */

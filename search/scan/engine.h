@@ -58,6 +58,7 @@ typedef struct {
     uint32_t first_row, rows; /* the query window: only these rows are scanned */
     int32_t rest;             /* the most that the other rows can add to a score */
     uint32_t shortest;        /* a shorter subject is not wanted */
+    const void *owner;        /* NULL, or its query, whose jobs share their early floors */
 } sw_job;
 
 /* The rows to scan. Unless they are the whole profile, their score only picks the subjects. */

@@ -62,15 +62,15 @@ static sw_status open_list(sw_scanner *self, sw_query *query, sw_query_job *job,
     sw_hit_list_raise(job->hits, job->floor);
     if (dna && self->traces && job->profile.length >= SW_ENDS_PAY_FROM)
         SW_TRY(sw_ends_new(&job->ends, err));
-    SW_TRY(sw_array_push(&self->owners, err, query));
-    return sw_array_push(&self->jobs, err,
-                         (sw_job){.profile = &job->profile, .hits = job->hits, .ends = job->ends});
+    return sw_array_push(
+        &self->jobs, err,
+        (sw_job){.profile = &job->profile, .hits = job->hits, .ends = job->ends, .owner = query});
 }
 
 /* Give each job of the group an empty list. */
 static sw_status open_lists(sw_scanner *self, const sw_query_list *group, sw_error *err)
 {
-    self->queries.count = self->jobs.count = self->owners.count = 0;
+    self->queries.count = self->jobs.count = 0;
     for (sw_query *query = group->first; query; query = query->next) {
         SW_TRY(sw_array_push(&self->queries, err, query));
         for (size_t i = 0; i < query->job_count; i++)
@@ -255,9 +255,6 @@ sw_status sw_scanner_scan(sw_scanner *scanner, const sw_query_list *group, sw_er
         sw_device_leave(scanner->device, SW_OK, 0);
         return status == SW_OK ? scan_segments(scanner, err) : status;
     }
-    /* A subject ranks by its best frame, so one frame's floor holds for the others. */
-    if (mode->dna_queries && (scanner->cutoffs->max_hsps == 1 || scanner->cutoffs->proof_size > 0))
-        scanner->shortcuts.owners = (const void *const *)scanner->owners.items;
     return run_jobs(scanner, scanner->jobs.items, scanner->jobs.count,
                     scanner->device->options.exact_only, &scanner->totals.scan_seconds, err);
 }
@@ -265,7 +262,6 @@ sw_status sw_scanner_scan(sw_scanner *scanner, const sw_query_list *group, sw_er
 void sw_scanner_free(sw_scanner *scanner)
 {
     sw_array_free(&scanner->queries);
-    sw_array_free(&scanner->owners);
     sw_array_free(&scanner->jobs);
     sw_subject_set_release(scanner->segments);
     sw_subject_set_release(scanner->subjects);

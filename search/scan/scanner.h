@@ -22,7 +22,6 @@ typedef struct {
     double rows_done, rows_left, cells_in_all; /* the last is 0 if unknown */
     size_t most_queries;          /* in a group, as their hits allow; 0 for any number */
     SW_ARRAY(sw_query *) queries; /* of the group */
-    SW_ARRAY(sw_query *) owners;  /* of each job */
     SW_ARRAY(sw_job) jobs;
     sw_shortcuts shortcuts;       /* its `prover` is the caller's to set */
     sw_known_floors known_floors; /* under `cutoffs` */

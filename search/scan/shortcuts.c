@@ -127,8 +127,8 @@ static sw_status run_plan(plan *self, const sw_job *jobs, size_t count, sw_short
     if (rows * options->threads / speed >= SW_COST_COPIES_PAY_FROM_SECONDS ||
         options->cpu_memory >= options->subjects->residues)
         sw_expect_many_scans(options);
-    const sw_floor_request request = {
-        options, jobs, count, rows, row_seconds * rows, shortcuts->prover, shortcuts->owners};
+    const sw_floor_request request = {options,          jobs, count, rows, row_seconds * rows,
+                                      shortcuts->prover};
     if (windows_pay)
         SW_TRY(sw_raise_floors(&request, &shortcuts->budget, err));
     list_distinct(self, jobs, count);

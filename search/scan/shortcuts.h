@@ -7,9 +7,6 @@
 typedef struct {
     const sw_engine_options *options;
     sw_floor_prover prover; /* may be {0} */
-    /* NULL, or the query of each job. Then the caller wants only each subject's best score among a
-     * query's jobs, which are neighbours, and their lists' limit holds for all of them together. */
-    const void *const *owners;
     /* During a scan: the cells of a full scan for each cell that the engine reports as done. */
     double progress_scale;
     sw_time_budget budget;

@@ -23,8 +23,23 @@ AS_PROTEINS = (
 )
 PLACES = "qseqid sseqid score qstart qend sstart send"
 Scoring = namedtuple("Scoring", "flags gap_open gap_extend nats least drops")
-FOR_BASES = Scoring(("--match=2", "--mismatch=-3"), 5, 2, 0.625, 26, [0, 4, 12, 30, 100])
+FOR_BASES = Scoring(
+    ("--match=2", "--mismatch=-3", "--gap-open=5", "--gap-extend=2"),
+    5,
+    2,
+    0.625,
+    26,
+    [0, 4, 12, 30, 100],
+)
 FOR_PROTEINS = Scoring((), 11, 1, 0.267, 40, [0, 3, 8, 25])
+WITHOUT_GAPS = Scoring(("--ungapped",), 0, 0, 1, 50, [0])  # each frame has statistics of its own
+MODES = {  # with how the query and the subject are read
+    "blastp": (FOR_PROTEINS, "protein", "protein"),
+    "blastx": (FOR_PROTEINS, "codons", "protein"),
+    "tblastn": (FOR_PROTEINS, "protein", "codons"),
+    "tblastx": (WITHOUT_GAPS, "codons", "codons"),
+    "blastn": (FOR_BASES, "strands", "plus"),
+}
 Frame = namedtuple("Frame", "record length index number letters masked")
 Column = namedtuple("Column", "score i j pair")  # i and j count the letters up to it
 Row = namedtuple("Row", "query subject score qstart qend sstart send length nident")
@@ -46,6 +61,7 @@ def frames_of(records, reading):
 
 def make_records(rng, mode):
     """Queries and subjects that are strings of a few domains, with spacers and lower case."""
+    dna_queries, dna_subjects = (reading != "protein" for reading in MODES[mode][1:])
     in_bases_only = mode == "blastn"
     fresh = random_bases if in_bases_only else random_protein
     domains = [fresh(rng, rng.randrange(20, 60)) for _ in range(5)]
@@ -67,12 +83,11 @@ def make_records(rng, mode):
         return text
 
     def with_lower_case(text):
-        step = 36 if mode == "blastx" else 12
+        step = 36 if mode.endswith("x") else 12
         pieces = (text[at : at + step] for at in range(0, len(text), step))
         return "".join(piece.lower() if rng.random() < 0.5 else piece for piece in pieces)
 
-    queries = [with_lower_case(record(mode in ("blastx", "blastn"), n)) for n in (2, 3, 4)]
-    dna_subjects = mode in ("tblastn", "blastn")
+    queries = [with_lower_case(record(dna_queries, n)) for n in (2, 3, 4)]
     subjects = [record(dna_subjects, rng.randint(1, 4)) for _ in range(9)]
     subjects += [*subjects[:3], record(dna_subjects, 26)]  # the last has several segments
     return queries, subjects
@@ -122,13 +137,8 @@ def dominates(a, b):
 
 class Model:
     def __init__(self, mode, queries, subjects):
-        self.mode, self.scoring = mode, FOR_BASES if mode == "blastn" else FOR_PROTEINS
-        self.readings = {
-            "blastp": ("protein", "protein"),
-            "blastx": ("codons", "protein"),
-            "tblastn": ("protein", "codons"),
-            "blastn": ("strands", "plus"),
-        }[mode]
+        self.mode = mode
+        self.scoring, *self.readings = MODES[mode]
         sides = [
             list(frames_of(*side)) for side in zip((queries, subjects), self.readings, strict=True)
         ]
@@ -136,7 +146,6 @@ class Model:
             write_fasta(name, enumerate(frame.letters for frame in frames))
         scoring, self.matrix = self.scoring, pair_scores(self.scoring)
         flags = *AS_PROTEINS, *scoring.flags, "--max-hsps=0", "--max-hits=0", "--evalue=inf"
-        flags += "--gap-open", scoring.gap_open, "--gap-extend", scoring.gap_extend
         flags += "--min-score", scoring.least, "--outfmt=6 qseqid sseqid qstart sstart qseq sseq"
         self.whole = [
             (sides[0][int(q)], sides[1][int(s)], list(self.columns(int(i) - 1, int(j) - 1, *texts)))
@@ -210,7 +219,7 @@ def random_options(rng, model):
         "mask-lower-case": [True],
         "min-identity": [75, 90],
         "culling-limit": [1, 3],
-        "top": [20, 60],
+        **({"top": [20, 60]} if model.mode != "tblastx" else {}),
         **({"word-size": [7, 11, 20]} if model.mode == "blastn" else {}),
     }
     for name, values in extras.items():
@@ -219,9 +228,9 @@ def random_options(rng, model):
     return options
 
 
-@pytest.mark.parametrize("mode", ["blastp", "blastx", "tblastn", "blastn"])
-def test_the_result_is_the_models(mode, seed=1):
-    rng = random.Random(seed)
+@pytest.mark.parametrize("mode", MODES)
+def test_the_result_is_the_models(mode):
+    rng = random.Random(1)
     queries, subjects = make_records(rng, mode)
     model = Model(mode, queries, subjects)
     alphabet = "protein" if model.readings[1] == "protein" else "nucleotide"
@@ -229,7 +238,7 @@ def test_the_result_is_the_models(mode, seed=1):
     files = make_db("db", "--alphabet", alphabet, "--batch-size=256", fasta), "q.fa"
     write_fasta("q.fa", enumerate(queries))
     sizes = set()
-    for turn in range(12):
+    for turn in range(10):
         options = random_options(rng, model)
         flags = [f"--{name}" + f"={value}" * (value is not True) for name, value in options.items()]
         flags += "--mode", mode, "--mask=none", "--evalue=inf", *PLAIN

@@ -5,7 +5,7 @@ import random
 from pathlib import Path
 
 import pytest
-from bases import encode
+from bases import encode, random_bases, reverse_complement
 from searching import mutated, search
 from support import AMINO, random_protein, rows, run, write_fasta
 
@@ -146,6 +146,23 @@ def test_frames_share_a_floor(both, options):
     found = both(*flags, queries="genes.fa")
     assert share_skipped() > 0.4
     assert both(*flags, "--scan", "exact", queries="genes.fa") == found
+
+
+@pytest.mark.parametrize("options", ["--max-hits 1", "--max-hits 2 --max-hsps 1", "--top 30"])
+def test_the_strands_of_blastn_share_a_floor(options):
+    """The best whole alignment is split, so that another subject wins, which has both strands."""
+    rng = random.Random(7)
+    genes = [random_bases(rng, 300) for _ in range(8)]
+    subjects = [random_bases(rng, rng.randrange(200, 700)) for _ in range(800)]
+    for gene in genes:
+        subjects.append(gene[:150] + "N" * 80 + gene[150:])
+        subjects.append(reverse_complement(gene[-40:]) + random_bases(rng, 3000) + gene[:200])
+    files = write_fasta("s.fa", enumerate(subjects)), write_fasta("q.fa", enumerate(genes))
+    flags = "--mode=blastn", "--evalue=1e-5", "-t", 1, "--stats", "stats", *options.split()
+    found = search(*files, *flags)
+    assert share_skipped() > 0.1
+    assert rows(found)[0][:2] == ["0", "801"]
+    assert search(*files, *flags, "--scan", "exact") == found
 
 
 def test_a_floor_hides_no_frame_from_a_merge(both):
