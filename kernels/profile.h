@@ -11,6 +11,10 @@ enum {
     SW_MAX_SCORE = 1 << 30,
 };
 
+/* The only higher gap cost. It forbids gaps, as no score exceeds it. Its extension is 1, which
+ * keeps spans short and the bound scans in use. */
+enum { SW_NO_GAP_OPEN = SW_MAX_SCORE - 1, SW_NO_GAP_EXTEND = 1 };
+
 /* Scores against each residue code. Entries from SW_ALPHABET_SIZE on are 0. */
 typedef struct {
     int16_t against[SW_SCORE_ROW_SIZE];

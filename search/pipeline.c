@@ -231,12 +231,12 @@ static sw_search_summary summary_of(const sw_plan *plan, const sw_subject_set *s
 {
     const sw_scoring *system = &plan->scoring.system;
     const sw_nucleotide_scores *bases = &system->nucleotide;
+    const int32_t extend = bases->scale ? bases->gumbel.gap_extend : system->gap_extend;
     return (sw_search_summary){
         .matrix = system->name,
-        .gap_open = system->ungapped ? SW_NOT_GIVEN : system->gap_open,
-        .gap_extend = system->ungapped ? SW_NOT_GIVEN
-                      : bases->scale   ? bases->gumbel.gap_extend
-                                       : system->gap_extend,
+        .gap_open = system->ungapped ? 0 : system->gap_open,
+        .gap_extend = system->ungapped ? 0 : extend,
+        .ungapped = system->ungapped,
         .evalue = plan->cutoffs.scan.statistics ? plan->cutoffs.scan.max_evalue : INFINITY,
         .lambda = system->gumbel ? system->gumbel->lambda : NAN,
         .k = system->gumbel ? system->gumbel->k : NAN,
@@ -420,8 +420,9 @@ static sw_status complete_result(sw_search *self, sw_result_task *task, sw_error
     sw_search_summary *summary = &self->summary;
     sw_result *result = &task->result;
     result->number = self->reader.earlier + summary->queries;
-    result->lambda = summary->lambda;
-    result->k = summary->k;
+    const sw_statistics *statistics = query->cutoffs->statistics;
+    result->lambda = statistics ? statistics->gapped->lambda : NAN;
+    result->k = statistics ? statistics->gapped->k : NAN;
     result->round = 1;
     if (iterates(self))
         SW_TRY(add_round(self, task, err));

@@ -206,7 +206,7 @@ typedef struct {
     size_t hit_count;
     /* Unless `hits_at_once` splits the list, these are 0 and `hit_count`. */
     size_t first_hit, hits_in_all;
-    double lambda, k; /* the search's, or those of this round's profile */
+    double lambda, k; /* the search's, this round's profile's, or without gaps the query's */
     uint32_t round;   /* that found these hits, from 1 */
     bool converged;   /* it brought no new subject, so that the rounds ended early */
     bool more_rounds; /* with `every_round`: another result of this query follows */
@@ -332,12 +332,13 @@ SW_API void sw_search_cancel(sw_search *search);
 
 typedef struct {
     const char *matrix;                             /* NULL for match and mismatch scores */
-    int32_t gap_open, gap_extend;                   /* SW_NOT_GIVEN if no gaps are allowed */
+    int32_t gap_open, gap_extend;                   /* 0 if `ungapped` */
     double evalue;                                  /* the cut-off; infinite for none */
     double lambda, k;                               /* NaN without statistics */
     uint64_t database_sequences, database_residues; /* in all shards */
     uint64_t subjects, subject_residues;            /* in this one */
     unsigned threads;
+    bool ungapped;
     const char *mode;
     int32_t match, mismatch; /* in blastn, and otherwise 0 */
 

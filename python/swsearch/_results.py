@@ -151,7 +151,7 @@ class Result:
     hits: list[Hit]
     first_hit: int  # unless `hits_at_once` splits the list, these are 0 and len(hits)
     hits_in_all: int
-    lambda_: float  # the search's, or those of this round's profile
+    lambda_: float  # the search's, this round's profile's, or without gaps the query's
     k: float
     round: int  # that found these hits, from 1
     converged: bool
@@ -181,6 +181,7 @@ class SearchSummary:
     subjects: int
     subject_residues: int
     threads: int
+    ungapped: bool
     mode: str
     match: int
     mismatch: int

@@ -101,7 +101,7 @@ static void put_footer(sw_text *text, const sw_report *report)
         sw_put(text, search->matrix ? search->matrix : "none");
     const bool linear = search->match && search->gap_open == 0 && search->gap_extend == 0;
     sw_put_char(text, '\n');
-    if (search->gap_open != SW_NOT_GIVEN)
+    if (!search->ungapped)
         sw_put_format(text, "Gap Penalties: Existence: %" PRId32 ", Extension: %.10g\n",
                       search->gap_open,
                       linear ? search->match / 2.0 - search->mismatch : search->gap_extend);

@@ -101,8 +101,8 @@ static void put_heading(sw_text *text, const sw_report *report, const sw_result 
         put_count(text, 6, "Parameters", "sc-match", search->match);
         put_count(text, 6, "Parameters", "sc-mismatch", search->mismatch);
     }
-    put_count(text, 6, "Parameters", "gap-open", SW_MAX(search->gap_open, 0));
-    put_count(text, 6, "Parameters", "gap-extend", SW_MAX(search->gap_extend, 0));
+    put_count(text, 6, "Parameters", "gap-open", search->gap_open);
+    put_count(text, 6, "Parameters", "gap-extend", search->gap_extend);
     put_string(text, 6, "Parameters", "filter", "F");
     sw_put(text, "    </Parameters>\n  </BlastOutput_param>\n<BlastOutput_iterations>\n");
 }
@@ -201,8 +201,8 @@ static void finish_query(sw_text *text, const sw_report *report, const sw_result
     put_count(text, 6, "Statistics", "hsp-len", 0);
     sw_put_format(text, "      <Statistics_eff-space>%.0f</Statistics_eff-space>\n",
                   (double)result->query->length * (double)search->database_residues);
-    put_real(text, "Statistics", "kappa", search->k);
-    put_real(text, "Statistics", "lambda", search->lambda);
+    put_real(text, "Statistics", "kappa", search->ungapped ? result->k : search->k);
+    put_real(text, "Statistics", "lambda", search->ungapped ? result->lambda : search->lambda);
     put_real(text, "Statistics", "entropy", NAN);
     sw_put(text, "    </Statistics>\n  </Iteration_stat>\n");
     if (result->hits_in_all == 0)

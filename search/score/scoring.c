@@ -109,29 +109,6 @@ static void use_gap_costs(const sw_scoring_request *request, sw_scoring *out)
             out->gumbel = &builtin->gapped[i];
 }
 
-static void forbid_gaps(sw_scoring *out);
-
-sw_status sw_scoring_choose(const sw_scoring_request *request, const sw_observer *observer,
-                            sw_scoring *out, sw_error *err)
-{
-    *out = (sw_scoring){0};
-    SW_TRY(check_request(request, err));
-    if (request->match != SW_NOT_GIVEN && request->mismatch > 0)
-        sw_tell(observer, SW_WARNING,
-                "`mismatch` %d rewards unequal letters; for a penalty, give `mismatch` -%d",
-                request->mismatch, request->mismatch);
-    if (request->match != SW_NOT_GIVEN)
-        fill_matrix(&out->matrix, request->match, request->mismatch);
-    else
-        SW_TRY(use_matrix(request->matrix ? request->matrix : "BLOSUM62", observer, out, err));
-    sw_score_range(out->matrix.rows, SW_ALPHABET_SIZE, &out->lowest, &out->highest);
-    if (request->ungapped)
-        forbid_gaps(out);
-    else
-        use_gap_costs(request, out);
-    return SW_OK;
-}
-
 /* blastn's defaults. */
 enum { BLASTN_MATCH = 2, BLASTN_MISMATCH = -3, BLASTN_GAP_OPEN = 5, BLASTN_GAP_EXTEND = 2 };
 
@@ -248,6 +225,88 @@ static void find_blastn_statistics(sw_scoring *out)
     }
 }
 
+/* ---- Without gaps ---- */
+
+/* Against typical subjects. `counts` is NULL for a typical query. Unknown letters do not count. */
+static bool find_chances(const sw_scoring *scoring, const double *counts, sw_score_chances *out)
+{
+    const bool bases = scoring->nucleotide.scale;
+    const char *letters = bases ? "ACGT" : SW_STANDARD_RESIDUES;
+    double typical[SW_ALPHABET_SIZE] = {0}, query[SW_ALPHABET_SIZE];
+    for (size_t i = 0; letters[i]; i++)
+        typical[sw_residue_code(letters[i])] = bases ? 1 : (double)sw_typical_frequencies[i];
+    memcpy(query, counts ? counts : typical, sizeof query);
+    query[sw_residue_code(bases ? 'N' : 'X')] = 0;
+    return sw_score_chances_of(&scoring->matrix, query, typical, out);
+}
+
+/* blastn shortens the lengths only for the scores of its table. */
+static sw_gumbel ungapped_gumbel(const sw_scoring *scoring, const sw_score_chances *chances,
+                                 double lambda)
+{
+    sw_gumbel gumbel = {.lambda = lambda, .k = sw_ungapped_k(chances, lambda)};
+    if (scoring->builtin)
+        gumbel.a = scoring->builtin->ungapped_a;
+    for (size_t i = 0; scoring->nucleotide.scale && i < SW_COUNT(blastn_table); i++)
+        if (factor_for(&blastn_table[i], &scoring->nucleotide))
+            gumbel.a = lambda / sw_ungapped_entropy(chances, lambda);
+    return gumbel;
+}
+
+static void forbid_gaps(sw_scoring *out)
+{
+    sw_nucleotide_scores *bases = &out->nucleotide;
+    out->ungapped = true;
+    out->gap_open = SW_NO_GAP_OPEN;
+    out->gap_extend = SW_NO_GAP_EXTEND;
+    /* blastn's beta is 0 for all other scores. */
+    if ((bases->match == 1 && bases->mismatch == -1) ||
+        (bases->match == 2 && bases->mismatch == -3))
+        bases->beta = -2;
+    sw_score_chances chances;
+    if (!(out->builtin || bases->scale) || !find_chances(out, NULL, &chances))
+        return;
+    out->typical = ungapped_gumbel(out, &chances, sw_ungapped_lambda(&chances));
+    out->gumbel = &out->typical;
+}
+
+bool sw_scoring_for_composition(const sw_scoring *scoring, const double *counts, bool is_frame,
+                                sw_gumbel *out)
+{
+    const double rounding = 1e-11;
+    sw_score_chances chances;
+    if (!find_chances(scoring, counts, &chances))
+        return false;
+    const double lambda = sw_ungapped_lambda(&chances), excess = lambda - scoring->typical.lambda;
+    if (excess > -rounding && (is_frame || excess < rounding))
+        return false;
+    *out = ungapped_gumbel(scoring, &chances, lambda);
+    return true;
+}
+
+/* ---- Choosing a system ---- */
+
+sw_status sw_scoring_choose(const sw_scoring_request *request, const sw_observer *observer,
+                            sw_scoring *out, sw_error *err)
+{
+    *out = (sw_scoring){0};
+    SW_TRY(check_request(request, err));
+    if (request->match != SW_NOT_GIVEN && request->mismatch > 0)
+        sw_tell(observer, SW_WARNING,
+                "`mismatch` %d rewards unequal letters; for a penalty, give `mismatch` -%d",
+                request->mismatch, request->mismatch);
+    if (request->match != SW_NOT_GIVEN)
+        fill_matrix(&out->matrix, request->match, request->mismatch);
+    else
+        SW_TRY(use_matrix(request->matrix ? request->matrix : "BLOSUM62", observer, out, err));
+    sw_score_range(out->matrix.rows, SW_ALPHABET_SIZE, &out->lowest, &out->highest);
+    if (request->ungapped)
+        forbid_gaps(out);
+    else
+        use_gap_costs(request, out);
+    return SW_OK;
+}
+
 /* Ambiguity codes that share a base get the mean score of the more ambiguous one. */
 static int32_t pair_score(const sw_nucleotide_scores *scores, unsigned one, unsigned other)
 {
@@ -294,64 +353,6 @@ sw_status sw_scoring_choose_nucleotide(const sw_scoring_request *request, sw_sco
     else
         find_blastn_statistics(out);
     return SW_OK;
-}
-
-/* ---- Without gaps ---- */
-
-/* Against typical subjects. `counts` is NULL for a typical query. Unknown letters do not count. */
-static bool find_chances(const sw_scoring *scoring, const double *counts, sw_score_chances *out)
-{
-    const bool bases = scoring->nucleotide.scale;
-    const char *letters = bases ? "ACGT" : SW_STANDARD_RESIDUES;
-    double typical[SW_ALPHABET_SIZE] = {0}, query[SW_ALPHABET_SIZE];
-    for (size_t i = 0; letters[i]; i++)
-        typical[sw_residue_code(letters[i])] = bases ? 1 : (double)sw_typical_frequencies[i];
-    memcpy(query, counts ? counts : typical, sizeof query);
-    query[sw_residue_code(bases ? 'N' : 'X')] = 0;
-    return sw_score_chances_of(&scoring->matrix, query, typical, out);
-}
-
-/* blastn shortens the lengths only for the scores of its table. */
-static sw_gumbel ungapped_gumbel(const sw_scoring *scoring, const sw_score_chances *chances,
-                                 double lambda)
-{
-    sw_gumbel gumbel = {.lambda = lambda, .k = sw_ungapped_k(chances, lambda)};
-    if (scoring->builtin)
-        gumbel.a = scoring->builtin->ungapped_a;
-    for (size_t i = 0; scoring->nucleotide.scale && i < SW_COUNT(blastn_table); i++)
-        if (factor_for(&blastn_table[i], &scoring->nucleotide))
-            gumbel.a = lambda / sw_ungapped_entropy(chances, lambda);
-    return gumbel;
-}
-
-static void forbid_gaps(sw_scoring *out)
-{
-    sw_nucleotide_scores *bases = &out->nucleotide;
-    out->ungapped = true;
-    out->gap_open = SW_NO_GAP_OPEN;
-    out->gap_extend = SW_NO_GAP_EXTEND;
-    if ((bases->match == 1 && bases->mismatch == -1) ||
-        (bases->match == 2 && bases->mismatch == -3))
-        bases->beta = -2;
-    sw_score_chances chances;
-    if (!(out->builtin || bases->scale) || !find_chances(out, NULL, &chances))
-        return;
-    out->typical = ungapped_gumbel(out, &chances, sw_ungapped_lambda(&chances));
-    out->gumbel = &out->typical;
-}
-
-bool sw_scoring_for_composition(const sw_scoring *scoring, const double *counts, bool is_frame,
-                                sw_gumbel *out)
-{
-    const double rounding = 1e-11;
-    sw_score_chances chances;
-    if (!find_chances(scoring, counts, &chances))
-        return false;
-    const double lambda = sw_ungapped_lambda(&chances), excess = lambda - scoring->typical.lambda;
-    if (excess > -rounding && (is_frame || excess < rounding))
-        return false;
-    *out = ungapped_gumbel(scoring, &chances, lambda);
-    return true;
 }
 
 /* ---- Using a system ---- */

@@ -15,10 +15,6 @@ typedef struct {
     bool ungapped; /* the gap costs are then ignored */
 } sw_scoring_request;
 
-/* Gaps are forbidden by a cost that no score exceeds. The extension is 1, which keeps spans short
- * and the bound scans in use. */
-enum { SW_NO_GAP_OPEN = SW_MAX_SCORE - 1, SW_NO_GAP_EXTEND = 1 };
-
 typedef struct {
     const char *name; /* of the matrix; NULL for match and mismatch scores */
     sw_matrix matrix;

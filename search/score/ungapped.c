@@ -57,8 +57,8 @@ static double series(const sw_score_chances *scores, double lambda)
 {
     const int range = scores->highest - scores->lowest;
     const double falls = exp(-lambda);
-    double sums[MOST_TERMS * SW_UNGAPPED_MOST_RANGE + 1] = {
-        1}; /* the chances of S, from its lowest */
+    /* The chances of S, from its lowest on. */
+    double sums[MOST_TERMS * SW_UNGAPPED_MOST_RANGE + 1] = {1};
     double total = 0, term = 1;
     for (int n = 1; n <= MOST_TERMS && term > LEAST_TERM; n++) {
         for (int at = n * range; at >= 0; at--) {

@@ -32,7 +32,7 @@ def dna_inputs(mode, length):
     copies = [genes[0][1], reverse_complement(genes[1][1])]
     parts = {at: rng.choice(copies) for at in range(0, length - 120, 1501)}
     dna = write_fasta("dna.fa", [("chromosome", planted(rng, length, parts)), *genes])
-    other = write_fasta("other.fa", genes if mode == "blastn" else proteins)
+    other = write_fasta("other.fa", genes if mode in ("blastn", "tblastx") else proteins)
     return (other, dna) if mode == "blastx" else (dna, other)
 
 

@@ -228,7 +228,7 @@ def test_culling_leaves_each_gene_its_hit(genes):
         ("protein", "nucleotide", ("--mode", "blastn"), "--mode blastx"),
         ("nucleotide", "protein", ("--mode", "blastn"), "--mode tblastn"),
         ("nucleotide", "nucleotide", ("--mode", "tblastn"), "--mode blastn"),
-        ("protein", "protein", ("--strand", "plus"), "--mode blastx or blastn"),
+        ("protein", "protein", ("--strand", "plus"), "--mode blastx, tblastx or blastn"),
         ("protein", "nucleotide", ("--mode=blastx", "--query-gencode=7"), "genetic codes"),
         ("protein", "nucleotide", ("--mode=blastx", "--outfmt=a3m"), "frames"),
         ("nucleotide", "nucleotide", ("--mode=blastn", "--matrix=PAM30"), "--match"),

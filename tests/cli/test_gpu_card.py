@@ -44,7 +44,7 @@ def test_exact_scan(inputs):
     assert same_as_cpu("gpu:0", inputs, "--scan", "exact")["cells_bound"] == 0
 
 
-@pytest.mark.parametrize("options", ["", "--comp-based-stats 1", "--all-scores"])
+@pytest.mark.parametrize("options", ["", "--comp-based-stats 1", "--all-scores", "--ungapped"])
 def test_same_bytes(inputs, options):
     same_as_cpu("gpu:0", inputs, *options.split())
 
@@ -73,14 +73,15 @@ def test_a_card_that_another_process_has_filled(driver, inputs):
 
 
 @pytest.mark.usefixtures("driver")
-@pytest.mark.parametrize("mode", ["blastx", "tblastn", "blastn"])
+@pytest.mark.parametrize("mode", ["blastx", "tblastn", "blastn", "tblastx", "blastn --ungapped"])
 def test_dna(mode):
+    mode, *options = mode.split()
     db, queries = dna_inputs(mode, 3_000_000 if mode != "blastx" else 300_000)
     if mode != "blastx":
         # A long query makes long segments.
         letters = parse_fasta(Path(queries).read_text())[2][1]
         Path(queries).write_text(Path(queries).read_text() + f">long\n{letters * 30}\n")
-    same_as_cpu("gpu:0", (db, queries), "--mode", mode, "--max-hsps", 5)
+    same_as_cpu("gpu:0", (db, queries), "--mode", mode, "--max-hsps", 5, *options)
 
 
 @pytest.mark.usefixtures("driver")

@@ -266,7 +266,7 @@ def test_the_bound_gives_way_where_gaps_are_cheap(large):
 
 
 @pytest.mark.parametrize("cap", [(), SMALL_CAP])
-@pytest.mark.parametrize("mode", ["blastx", "tblastn", "blastn"])
+@pytest.mark.parametrize("mode", ["blastx", "tblastn", "blastn", "tblastx"])
 def test_dna_is_searched_as_on_the_cpu(mode, cap):
     inputs = dna_inputs(mode, 9000 if mode == "blastx" else 20_000)
     same_as_cpu("gpu", inputs, "--mode", mode, "--max-hsps", 0, *cap, env=playing())

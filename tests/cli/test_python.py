@@ -403,3 +403,16 @@ def test_a_hard_mask_scores_as_n_and_counts_the_letters():
         assert found(query) == found(query, mask_lower_case=True) == []
         assert found(left + "C" * 20 + right) == [(160, 80)]
         assert found((left + "C" * 20).lower() + right, mask_lower_case=True) == []
+
+
+def test_tblastx_gives_both_frames_and_no_gap_costs():
+    bases = "ATGTGGTGCCATTGGTGCTGGCAT"
+    db = make_db(
+        "dna.swdb", "--alphabet", "nucleotide", write_fasta("dna.fa", [("s", "CC" + bases)])
+    )
+    with swsearch.Searcher(db, device="cpu") as searcher:
+        results = searcher.search([("q", "A" + bases)], mode="tblastx", strand="plus")
+        (result,) = results
+        best = result.hits[0].alignments[0]
+        assert (best.query_frame, best.subject_frame, best.subject_start) == (2, 3, 3)
+        assert (results.summary.ungapped, results.summary.gap_open) == (True, 0)

@@ -139,6 +139,19 @@ static void huge_costs_and_scores(void)
     }
 }
 
+static void no_gaps(void)
+{
+    enum { TOP = SW_MAX_SUBSTITUTION };
+    static const scoring_recipe recipes[] = {
+        {LETTERS, LETTERS, {4, 9}, {-4, 1}, SW_NO_GAP_OPEN, SW_NO_GAP_EXTEND},
+        {LETTERS, LETTERS, {300, 700}, {-900, -100}, SW_NO_GAP_OPEN, SW_NO_GAP_EXTEND},
+        {LETTERS, LETTERS, {TOP - 2, TOP}, {-TOP, 0}, SW_NO_GAP_OPEN, SW_NO_GAP_EXTEND}};
+    for (size_t i = 0; i < SW_COUNT(recipes); i++) {
+        choose_scoring(&recipes[i]);
+        try_scoring(false);
+    }
+}
+
 static void a_full_table_of_rows(void)
 {
     choose_scoring(&(scoring_recipe){SW_ALPHABET_SIZE, SW_MAX_SCORE_ROWS, {4, 9}, {-6, 0}, 11, 1});
@@ -782,6 +795,7 @@ static const struct {
     {CASE(the_gap_costs_of_blastn)},
     {CASE(cheap_and_free_gaps)},
     {CASE(huge_costs_and_scores)},
+    {CASE(no_gaps)},
     {CASE(a_full_table_of_rows)},
     {CASE(ties_at_the_cut_off)},
     {CASE(saturation)},

@@ -4,7 +4,7 @@
 #include "kernels/traceback.h"
 #include "tests/unit/pairs.h"
 
-enum { LONGEST = 330, MAX = SW_MAX_SUBSTITUTION, GAP = SW_MAX_GAP_COST };
+enum { LONGEST = 330, MAX = SW_MAX_SUBSTITUTION, GAP = SW_MAX_GAP_COST, NONE = SW_NO_GAP_OPEN };
 
 static const scoring_recipe recipes[] = {
     {20, 20, {4, 11}, {-4, 1}, 11, 1},           /* like BLOSUM62 */
@@ -28,6 +28,9 @@ static const scoring_recipe recipes[] = {
     {6, 6, {2000, MAX}, {-MAX, 0}, 0, 65536},    /* zero in both */
     {6, 6, {MAX, MAX}, {-MAX, -MAX}, 900, 2500}, /* a gap across a few lanes passes the top */
     {2, 2, {MAX, MAX}, {-MAX, MAX}, GAP, GAP},   /* every limit of a profile */
+    {20, 20, {4, 11}, {-4, 1}, NONE, 1},         /* no gaps, in one byte */
+    {8, 8, {126, 128}, {-200, -50}, NONE, 1},    /* in two */
+    {6, 6, {MAX, MAX}, {-MAX, 0}, NONE, 1},      /* and in four */
 };
 
 /* Around every number of lanes, and around the strips. */
