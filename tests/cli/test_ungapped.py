@@ -105,7 +105,8 @@ def test_tblastx_has_the_alignments_of_the_frames(genes, files):
     found = table(*files, *options)
     assert sorted(found) == sorted(wanted)
     assert len({row[-2:] for row in found}) == 36
-    assert table(*files, *options, "--strand=minus") == [row for row in found if row[-2] < 0]
+    minus = table(*files, *options, "--strand=minus")
+    assert sorted(minus) == sorted(row for row in found if row[-2] < 0)
 
 
 @pytest.mark.parametrize("limits", ["", "--max-hsps 1 --max-hits 2 --max-drop 0", "--top 20"])

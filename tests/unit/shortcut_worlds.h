@@ -183,11 +183,12 @@ static inline void make_near_copies(size_t copies)
     finish_world(0);
 }
 
-static sw_status keep_nine_tenths(void *context, size_t job, const sw_scored *hits, size_t count,
-                                  unsigned worker, int32_t *floor, sw_error *err)
+static sw_status keep_nine_tenths(void *context, const sw_job *job, const sw_scored *hits,
+                                  size_t count, unsigned worker, int32_t *floor, sw_error *err)
 {
     (void)context, (void)worker, (void)err;
-    CHECK(count > 0 && hits->score == wanted_for(job)[hits->position]);
+    const int32_t *wanted = wanted_for((size_t)(job->profile - world.queries));
+    CHECK(count > 0 && hits->score == wanted[hits->position]);
     *floor = hits->score * 9 / 10;
     return SW_OK;
 }
