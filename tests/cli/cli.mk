@@ -14,6 +14,7 @@ cli_tests += tests/cli/test_front_blast.py
 cli_tests += tests/cli/test_front_blast_options.py
 cli_tests += tests/cli/test_front_diamond.py
 cli_tests += tests/cli/test_front_ends.py
+cli_tests += tests/cli/test_front_masks.py
 cli_tests += tests/cli/test_front_profiles.py
 cli_tests += tests/cli/test_input_faults.py
 cli_tests += tests/cli/test_input_forms.py

@@ -114,5 +114,5 @@ def test_every_genetic_code_is_biopythons(code):
     protein = "".join(table.get(codon, "*") for codon in CODONS)
     db = write_fasta("db.fa", [("all", protein + AMINO)])
     queries = write_fasta("q.fa", [("codons", "".join(CODONS))])
-    options = ("--mode", "blastx", "--query-gencode", code, "--outfmt", "6 qseq")
+    options = ("--mode", "blastx", "--query-gencode", code, "--max-hsps", 1, "--outfmt", "6 qseq")
     assert rows(search(db, queries, *options)) == [[protein]]

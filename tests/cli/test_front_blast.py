@@ -296,7 +296,7 @@ def test_blastdbcmd_describes():
         ("blastp -db db -gapopen 99999999999", 1, " -gapopen "),
         ("blastp -db db -gapopen 1", 1, "-evalue cannot be applied.* swsearch's --min-score"),
         ("blastp -db db -outfmt 11", 1, "-outfmt 11 is not supported"),
-        ("blastp -db db -seg yes", 1, "-seg is not supported"),
+        ("blastp -db db -seg maybe", 1, "-seg takes"),
         ("blastp -db db -seg yes -soft_masking true -lcase_masking", 0, "^$"),
         ("blastp -db db -num_alignments 1 -max_target_seqs 1", 1, "give either"),
         ("blastp -db db -out db.psq", 1, "both an input and an output"),

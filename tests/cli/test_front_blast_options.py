@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from fronts import LETTERS, front, treatments, try_front, write_taxonomy
+from fronts import LETTERS, front, treatments, write_taxonomy
 from support import write_fasta
 
 EVERYWHERE = "h help version version-full logfile out "
@@ -24,6 +24,9 @@ REAL_OPTIONS = {
     "blastp": SEARCHES + PROTEIN + TASKS,
     "blastx": SEARCHES + PROTEIN + TASKS + "max_intron_length query_gencode strand sum_stats",
     "tblastn": SEARCHES + PROTEIN + TASKS + "db_gencode in_pssm max_intron_length sum_stats",
+    "tblastx": SEARCHES.replace("gapextend gapopen", "").replace("xdrop_gap xdrop_gap_final", "")
+    + "matrix seg threshold db_hard_mask db_soft_mask db_gencode max_intron_length query_gencode "
+    "strand sum_stats",
     "blastn": SEARCHES + TASKS + "dust filtering_db index_name min_raw_gapped_score no_greedy "
     "off_diagonal_range penalty perc_identity reward strand sum_stats template_length "
     "template_type use_index window_masker_db window_masker_taxid",
@@ -65,9 +68,14 @@ SAME = {
     "dbtype prot",
     "get_dups",
 }
+# test_front_masks.py has these.
+MASKS_AND_DROPS = {
+    *"-dust -seg -lcase_masking -soft_masking -word_size -template_length".split(),
+    *"-ungapped -xdrop_ungap -xdrop_gap -xdrop_gap_final".split(),
+}
 COMMON = "h,help,version,version-full,logfile new,out new,"
 SEARCH_LINES = COMMON + (
-    "culling_limit 1,db other,dbsize 1000000,evalue 1e-30,line_length 20,max_hsps 1,"
+    "culling_limit 1,db other,dbsize 1000000,evalue 1e-60,line_length 20,max_hsps 1,"
     "max_target_seqs 1,negative_seqidlist ids,negative_taxidlist taxa,negative_taxids 562,"
     "num_alignments 1,num_descriptions 1,num_threads 2,outfmt 6,parse_deflines,qcov_hsp_perc 90,"
     "query in.fa,seqidlist ids,show_gis,sorthits 2,sorthsps 2,subject in.fa,taxidlist taxa,"
@@ -80,6 +88,8 @@ LINES = {
     "blastp": PROTEIN_LINES + "task blastp-short",
     "blastx": PROTEIN_LINES + "max_intron_length 0,query_gencode 2,strand minus,sum_stats false",
     "tblastn": PROTEIN_LINES + "max_intron_length 0,db_gencode 2,sum_stats false",
+    "tblastx": SEARCH_LINES + "matrix PAM70,max_intron_length 0,query_gencode 2,db_gencode 2,"
+    "strand minus,sum_stats false",
     "blastn": SEARCH_LINES + "task blastn,gapopen 2 -gapextend 2,gapextend 1 -gapopen 2,"
     "min_raw_gapped_score 200,penalty -3,perc_identity 100,reward 2 -penalty -3,strand minus,"
     "sum_stats false",
@@ -114,11 +124,12 @@ def prepare(program):
     Path("taxa").write_text("562\n")
     Path("map").write_text("NP_000001.1 9606\npieces 9606\nshort 562\n")
     query = [("sp|Q00001|QUERY", LETTERS)]
-    write_fasta("query.fa", as_dna(query) if program in ("blastx", "blastn") else query)
+    dna_queries = program in ("blastx", "tblastx", "blastn")
+    write_fasta("query.fa", as_dna(query) if dna_queries else query)
     write_fasta("msa", [*query, ("row", "W" * 10 + LETTERS[10:])])
     write_fasta("genes.fa", as_dna(PROTEINS))
     write_fasta("proteins.fa", PROTEINS)
-    write_fasta("in.fa", as_dna(PROTEINS) if program in ("blastx", "blastn") else PROTEINS)
+    write_fasta("in.fa", as_dna(PROTEINS) if dna_queries else PROTEINS)
     for kind, fasta in ("prot", "proteins.fa"), ("nucl", "genes.fa"):
         front(f"makeblastdb -dbtype {kind} -in {fasta} -out db -parse_seqids -taxid_map map")
         front(f"makeblastdb -dbtype {kind} -in {fasta} -out other")
@@ -134,7 +145,7 @@ def prepare(program):
 def outcome(program, plain, line):
     words = f"-{line}".split() if line else []
     if line == "subject in.fa":
-        words[1] = "genes.fa" if program.endswith("blastn") else "proteins.fa"
+        words[1] = "genes.fa" if program in ("blastn", "tblastn", "tblastx") else "proteins.fa"
     for option, value in plain.items():
         if not {option, *INSTEAD.get(option, ())} & set(words):
             words += [option, value]
@@ -155,7 +166,7 @@ def test_no_option_is_unknown(program):
 def test_every_honoured_option_works(program):
     lines = LINES[program].split(",")
     honoured = {option for option, kind in treatments(program).items() if kind == "Honoured"}
-    assert honoured == {f"-{line.split()[0]}" for line in lines}
+    assert honoured - MASKS_AND_DROPS == {f"-{line.split()[0]}" for line in lines}
     plain = prepare(program)
     usual = outcome(program, plain, "")
     idle = {line for line in lines if outcome(program, plain, line) == usual}
@@ -204,11 +215,3 @@ def test_format_0_is_sorted(option, pattern, order):
     front("makeblastdb -dbtype prot -parse_seqids -out db -in", write_fasta("in.fa", PROTEINS))
     text = front(f"blastp -db db -evalue 1e-9 -comp_based_stats 0 {option}", stdin=LETTERS)
     assert re.findall(pattern, text, re.MULTILINE) == order.split()
-
-
-@pytest.mark.parametrize("value", ["yes", "12 2.2 2.5"])
-@pytest.mark.parametrize("program", ["blastp", "blastx"])
-def test_seg_is_treated_alike_in_both_spellings(program, value):
-    line = f"{program} -query /dev/null -subject {write_fasta('in.fa', PROTEINS)}"
-    assert "-seg is not supported" in try_front(f"{line} -seg", value).stderr
-    assert try_front(f"{line} -soft_masking true -seg", value).returncode == 0

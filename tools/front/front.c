@@ -22,6 +22,8 @@ void sw_front_init(void)
     search->lenient = search->keep_final_stop = true;
     search->order = "evalue";
     search->max_hsps = 0;
+    search->max_drop = 0;
+    search->mask = "none";
     search->small_percentages = true;
     sw_database_options *database = &sw_front_database;
     sw_database_options_init(database);

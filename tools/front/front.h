@@ -52,7 +52,8 @@ extern const sw_front sw_blastdbcmd[], sw_blast_searches[], sw_makeblastdb[];
 extern const sw_front sw_diamond_searches[], sw_diamond_others[], sw_jackhmmer[];
 
 /* The search that the tables store into. It starts with what BLAST and DIAMOND agree on: the
- * composition correction, lenient reading, a final '*' kept, and the order of E-values. */
+ * composition correction, lenient reading, a final '*' kept, and the order of E-values. It masks
+ * and splits nothing. */
 extern sw_command sw_front_search;
 
 /* The same for the programs that build a database. */

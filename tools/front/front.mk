@@ -10,6 +10,7 @@ front_ends += jackhmmer
 front_ends += makeblastdb
 front_ends += psiblast
 front_ends += tblastn
+front_ends += tblastx
 
 noinst_PROGRAMS += tools/front/front
 tools_front_front_SOURCES =

@@ -10,6 +10,7 @@
 #define NO_GI "use -seqidlist or -negative_seqidlist, with accessions"
 #define NO_BEST_HIT "use -culling_limit or -max_hsps"
 #define NO_STRATEGY "keep the options on the command line"
+#define NO_REPEAT_LIST "put the repeats of the queries in lower case, and give -lcase_masking"
 #define NO_RANGE "cut the sequence to that range first"
 
 /* What the tables store outside sw_front_search. */
@@ -17,17 +18,17 @@ static struct {
     const char *database, *subject, *format;
     int64_t threads, max_target_seqs, descriptions, alignments; /* the last three -1 if not given */
     const char *taxon_file, *negative_taxon_file;
-    const char *seg;
-    bool evalue, lcase_masking;
+    const char *filter; /* the value of -seg or -dust */
+    bool evalue;
     int soft_masking, composition;
     double query_cover;
+    double xdrop_ungap, xdrop_gap, xdrop_gap_final; /* 0 if not given */
 } given = {
     .format = "0",
     .threads = 1,
     .max_target_seqs = -1,
     .descriptions = -1,
     .alignments = -1,
-    .seg = "no",
     .soft_masking = -1,
     .composition = -1,
 };
@@ -46,10 +47,6 @@ static const sw_option search_rows[] = {
     {BLAST("num_threads", "N", "threads to use; default 1"), .integer = &given.threads, .least = 1,
      .most = 4096},
 
-    {BLAST("gapopen", "N", "the cost of opening a gap"), .integer = SEARCH(gap_open),
-     .field = "gap_open"},
-    {BLAST("gapextend", "N", "the cost of each of its positions"), .integer = SEARCH(gap_extend),
-     .field = "gap_extend"},
     {BLAST("dbsize", "N", "the database size for E-values"), .integer = SEARCH(dbsize)},
 
     {BLAST("evalue", "X", "keep hits with E at most X; default: 10, or the task's"),
@@ -92,17 +89,19 @@ static const sw_option search_rows[] = {
            "and alignments by E-value, score, query start, identity or subject start"),
      .choice = STYLE(sort_alignments)},
 
-    {.alias = "soft_masking", .value = BLAST_BOOLEAN, .choice = &given.soft_masking},
-    {.alias = "lcase_masking", .flag = &given.lcase_masking},
-    BLAST_IGNORED("db_soft_mask", "ID"),
-    BLAST_IGNORED("mt_mode", "N"),
-    BLAST_IGNORED("word_size", "N"),
-    BLAST_IGNORED("window_size", "N"),
-    BLAST_IGNORED("xdrop_ungap", "X"),
-    BLAST_IGNORED("xdrop_gap", "X"),
-    BLAST_IGNORED("xdrop_gap_final", "X"),
+    {BLAST("soft_masking", BLAST_BOOLEAN,
+           "a mask drops alignments that rest on it, but changes no score; default: in blastn"),
+     .choice = &given.soft_masking},
+    {BLAST("lcase_masking", NULL, "mask the lower case of the queries"),
+     .flag = SEARCH(mask_lower_case), .field = "mask_lower_case"},
+    {BLAST("xdrop_ungap", "BITS", "as -xdrop_gap_final, without gaps; default 7, or 20 in blastn"),
+     .real = &given.xdrop_ungap},
 
-    BLAST_REFUSED("db_hard_mask", "nothing is masked; put X in the sequences instead"),
+    BLAST_IGNORED("mt_mode", "N"),
+    BLAST_IGNORED("window_size", "N"),
+
+    BLAST_REFUSED("db_soft_mask", NO_REPEAT_LIST),
+    BLAST_REFUSED("db_hard_mask", "only queries are masked; put X or N in the subjects instead"),
     BLAST_REFUSED("query_loc", NO_RANGE),
     BLAST_REFUSED("subject_loc", NO_RANGE),
     BLAST_REFUSED("gilist", NO_GI),
@@ -111,7 +110,6 @@ static const sw_option search_rows[] = {
     BLAST_REFUSED("best_hit_score_edge", NO_BEST_HIT),
     BLAST_REFUSED("subject_besthit", NO_BEST_HIT),
     BLAST_REFUSED("searchsp", "use -dbsize"),
-    BLAST_REFUSED("ungapped", "alignments always may have gaps"),
     BLAST_REFUSED("html", "use -outfmt 0 or 5"),
     BLAST_REFUSED("import_search_strategy", NO_STRATEGY),
     BLAST_REFUSED("export_search_strategy", NO_STRATEGY),
@@ -119,13 +117,31 @@ static const sw_option search_rows[] = {
     BLAST_REFUSED("entrez_query", "use -seqidlist or -taxids"),
 };
 
-static const sw_option protein_rows[] = {
-    {BLAST("matrix", "NAME", "default BLOSUM62"), .text = SEARCH(matrix), .file = SW_INPUT_FILE},
+static const sw_option gap_rows[] = {
+    {BLAST("gapopen", "N", "the cost of opening a gap"), .integer = SEARCH(gap_open),
+     .field = "gap_open"},
+    {BLAST("gapextend", "N", "the cost of each of its positions"), .integer = SEARCH(gap_extend),
+     .field = "gap_extend"},
+    {BLAST("ungapped", NULL, "allow no gaps"), .flag = SEARCH(ungapped)},
+    {BLAST("xdrop_gap_final", "BITS",
+           "split an alignment where its score falls so far; default 25, or 100 in blastn"),
+     .real = &given.xdrop_gap_final, .field = "max_drop"},
+    {BLAST("xdrop_gap", "BITS", "the same, if it is larger"), .real = &given.xdrop_gap},
+};
+
+static const sw_option correction_rows[] = {
     {BLAST("comp_based_stats", "0|F|false|1|2|3|T|true|D",
            "all but 0 and F correct for biased composition"),
      .choice = &given.composition},
     {BLAST("use_sw_tback", NULL, "align by Smith-Waterman, as always")},
-    {.alias = "seg", .value = "no|yes|'WINDOW LOW HIGH'", .text = &given.seg},
+};
+
+static const sw_option protein_rows[] = {
+    {BLAST("matrix", "NAME", "default BLOSUM62"), .text = SEARCH(matrix), .file = SW_INPUT_FILE},
+    {BLAST("seg", "no|yes|'WINDOW LOW HIGH'",
+           "mask the queries' low complexity; default: where DNA is translated"),
+     .text = &given.filter, .field = "mask"},
+    BLAST_IGNORED("word_size", "N"),
     BLAST_IGNORED("threshold", "X"),
     BLAST_REFUSED("ipglist", NO_GI),
     BLAST_REFUSED("negative_ipglist", NO_GI),
@@ -137,16 +153,37 @@ enum { FIRST_CORRECTION = 3 }; /* among the words of -comp_based_stats */
 static sw_search_options *const search = &sw_front_search.search;
 static sw_report_options *const style = &sw_front_search.style;
 
-/* A soft mask only keeps BLAST's seeds away. A hard one changes the scores. */
-static sw_status check_masks(sw_error *err)
+/* The defaults in which the programs differ. */
+typedef struct {
+    sw_blast_type database;
+    const char *masker; /* the library's name for what -seg or -dust turns on */
+    bool masks, soft_masking;
+    double xdrop_ungap, xdrop_gap, xdrop_gap_final;
+} program_defaults;
+
+#define PROTEIN_DEFAULTS .masker = "seg", .xdrop_ungap = 7, .xdrop_gap = 15, .xdrop_gap_final = 25
+
+static sw_status choose_mask(const program_defaults *defaults, sw_error *err)
 {
-    const bool soft = given.soft_masking % 2 == 1;
-    if (soft || (strcasecmp(given.seg, "no") == 0 && !given.lcase_masking))
-        return SW_OK;
-    return sw_fail(err, SW_EUSAGE,
-                   "%s is not supported without -soft_masking true: nothing is masked; leave it "
-                   "out, or put X in the sequences",
-                   given.lcase_masking ? "-lcase_masking" : "-seg");
+    search->hard_mask =
+        given.soft_masking < 0 ? !defaults->soft_masking : given.soft_masking % 2 == 0;
+    if (given.filter ? strcasecmp(given.filter, "no") == 0 : !defaults->masks)
+        search->mask = "none";
+    else if (!given.filter || strcasecmp(given.filter, "yes") == 0)
+        search->mask = defaults->masker;
+    else
+        return sw_string(&search->mask, err, "%s %s", defaults->masker, given.filter);
+    return SW_OK;
+}
+
+/* BLAST stops extending an alignment where we split it. */
+static void choose_max_drop(const program_defaults *defaults)
+{
+    const double ungapped = given.xdrop_ungap > 0 ? given.xdrop_ungap : defaults->xdrop_ungap;
+    const double first = given.xdrop_gap > 0 ? given.xdrop_gap : defaults->xdrop_gap;
+    const double final =
+        given.xdrop_gap_final > 0 ? given.xdrop_gap_final : defaults->xdrop_gap_final;
+    search->max_drop = search->ungapped ? ungapped : SW_MAX(first, final);
 }
 
 static sw_status choose_format(sw_error *err)
@@ -198,12 +235,16 @@ static sw_status choose_subjects(sw_blast_type type, sw_error *err)
     return SW_OK;
 }
 
-/* `program` is its name, and `type` that of its database. */
-static sw_status run_search(const char *program, sw_blast_type type, sw_error *err)
+static sw_status run_search(const char *program, program_defaults defaults, sw_error *err)
 {
-    SW_TRY(check_masks(err));
+    if (search->ungapped) { /* BLAST then ignores the gap costs, and has no correction */
+        search->gap_open = search->gap_extend = SW_NOT_GIVEN;
+        search->comp_based_stats = 0;
+    }
+    choose_max_drop(&defaults);
+    SW_TRY(choose_mask(&defaults, err));
     SW_TRY(choose_format(err));
-    SW_TRY(choose_subjects(type, err));
+    SW_TRY(choose_subjects(defaults.database, err));
     SW_TRY(sw_blast_choose_taxa(given.taxon_file, &search->taxa, err));
     SW_TRY(sw_blast_choose_taxa(given.negative_taxon_file, &search->exclude_taxa, err));
     if (given.composition >= 0)
@@ -246,7 +287,7 @@ static sw_status blastp(sw_error *err)
     if (blastp_task == SHORT_TASK && !given.evalue)
         search->evalue = 20000;
     search->alphabet = sw_front_search.searcher.alphabet = "protein";
-    return run_search("blastp", SW_PROTEIN_FILES, err);
+    return run_search("blastp", (program_defaults){SW_PROTEIN_FILES, PROTEIN_DEFAULTS}, err);
 }
 
 /* ---- psiblast ---- */
@@ -280,6 +321,8 @@ static const sw_option psiblast_rows[] = {
     {BLAST("sum_stats", "false|f|no|0", "each alignment has an E-value of its own"),
      .choice = &only_choice},
     BLAST_IGNORED("gap_trigger", "X"),
+    BLAST_IGNORED("xdrop_ungap", "BITS"),
+    BLAST_REFUSED("ungapped", "a profile's alignments may have gaps; use blastp"),
     BLAST_REFUSED("ignore_msa_master", "the query is always a row of its profile"),
     BLAST_REFUSED("save_each_pssm", "run it once for each -num_iterations"),
     BLAST_REFUSED("phi_pattern", "search without a pattern, and filter the hits"),
@@ -292,16 +335,15 @@ static sw_status psiblast(sw_error *err)
     if (search->iterations == 0)
         search->iterations = UNTIL_CONVERGED;
     search->every_round = sw_front_search.style.rounds = true;
-    return run_search("psiblast", SW_PROTEIN_FILES, err);
+    return run_search("psiblast", (program_defaults){SW_PROTEIN_FILES, PROTEIN_DEFAULTS}, err);
 }
 
-/* ---- blastx, tblastn and blastn ---- */
+/* ---- blastx, tblastn, tblastx and blastn ---- */
 
 enum { MEGABLAST, BLASTN, SHORT, DISCONTIGUOUS, RMBLASTN };
 
 static int blastn_task, sum_stats = -1, no_introns;
-static const char *dust = "no";
-static bool has_repeat_list;
+static bool has_template;
 
 static const sw_option dna_rows[] = {
     {BLAST("sum_stats", BLAST_BOOLEAN,
@@ -317,21 +359,29 @@ static const sw_option strand_rows[] = {
     {BLAST("strand", "both|plus|minus", "of the queries; default both"), .text = SEARCH(strand)},
 };
 
-static const sw_option blastx_rows[] = {
+static const sw_option query_code_rows[] = {
     {BLAST("query_gencode", "N", "the genetic code; default 1"), .integer = SEARCH(query_gencode)},
+};
+
+static const sw_option database_code_rows[] = {
+    {BLAST("db_gencode", "N", "the genetic code; default 1"), .integer = SEARCH(db_gencode)},
+};
+
+static const sw_option blastx_rows[] = {
     BLAST_IGNORED("task", "blastx|blastx-fast"),
 };
 
 static const sw_option tblastn_rows[] = {
-    {BLAST("db_gencode", "N", "the genetic code; default 1"), .integer = SEARCH(db_gencode)},
     BLAST_IGNORED("task", "tblastn|tblastn-fast"),
     BLAST_REFUSED("in_pssm", "a profile searches proteins only; use -query, or psiblast"),
 };
 
 static const sw_option blastn_rows[] = {
     {BLAST("task", "megablast|blastn|blastn-short|dc-megablast|rmblastn",
-           "chooses the default scores and gap costs; blastn-short has -evalue 1000"),
+           "chooses the default scores, gap costs, word size, -dust and -evalue"),
      .choice = &blastn_task},
+    {BLAST("word_size", "N", "keep alignments with so many equal, unmasked bases in a row"),
+     .integer = SEARCH(word_size), .least = 4, .field = "word_size"},
     {BLAST("reward", "N", "the score of equal bases"), .integer = SEARCH(match), .least = 1,
      .field = "match"},
     {BLAST("penalty", "N", "the score of unequal bases"), .integer = SEARCH(mismatch),
@@ -340,79 +390,106 @@ static const sw_option blastn_rows[] = {
      .real = SEARCH(min_identity), .most = 100, .field = "min_identity"},
     {BLAST("min_raw_gapped_score", "N", "keep alignments with this raw score"),
      .integer = SEARCH(min_score), .field = "min_score"},
-    {.alias = "dust", .value = "no|yes|'LEVEL WINDOW LINKER'", .text = &dust},
-    {.alias = "filtering_db", .value = "NAME", .given = &has_repeat_list},
-    {.alias = "window_masker_db", .value = "FILE", .given = &has_repeat_list},
-    {.alias = "window_masker_taxid", .value = "N", .given = &has_repeat_list},
+    {BLAST("dust", "no|yes|'LEVEL WINDOW LINKER'",
+           "mask the queries' low complexity; default yes, but for blastn-short"),
+     .text = &given.filter, .field = "mask"},
+    {BLAST("template_length", "N", "ask for no word, as dc-megablast does"),
+     .given = &has_template},
     BLAST_IGNORED("use_index", "true|false"),
     BLAST_IGNORED("index_name", "NAME"),
     BLAST_IGNORED("template_type", "TYPE"),
-    BLAST_IGNORED("template_length", "N"),
     BLAST_IGNORED("off_diagonal_range", "N"),
     BLAST_IGNORED("no_greedy", NULL),
+    BLAST_REFUSED("filtering_db", NO_REPEAT_LIST),
+    BLAST_REFUSED("window_masker_db", NO_REPEAT_LIST),
+    BLAST_REFUSED("window_masker_taxid", NO_REPEAT_LIST),
 };
 
-static sw_status run_mode(const char *mode, sw_blast_type type, sw_error *err)
+static sw_status run_mode(const char *mode, program_defaults defaults, sw_error *err)
 {
     search->mode = mode;
     search->alphabet = sw_front_search.searcher.alphabet = "protein";
     if (sum_stats >= 0)
         search->sum_stats = sum_stats % 2;
-    return run_search(mode, type, err);
+    return run_search(mode, defaults, err);
+}
+
+static sw_status run_translated(const char *mode, sw_blast_type database, sw_error *err)
+{
+    return run_mode(mode, (program_defaults){database, PROTEIN_DEFAULTS, .masks = true}, err);
 }
 
 static sw_status blastx(sw_error *err)
 {
-    return run_mode("blastx", SW_PROTEIN_FILES, err);
+    return run_translated("blastx", SW_PROTEIN_FILES, err);
 }
 
 static sw_status tblastn(sw_error *err)
 {
-    return run_mode("tblastn", SW_NUCLEOTIDE_FILES, err);
+    return run_translated("tblastn", SW_NUCLEOTIDE_FILES, err);
+}
+
+static sw_status tblastx(sw_error *err)
+{
+    search->ungapped = true;
+    return run_translated("tblastx", SW_NUCLEOTIDE_FILES, err);
 }
 
 static sw_status blastn(sw_error *err)
 {
-    static const int64_t defaults[][4] = {[MEGABLAST] = {1, -2, 0, 0},
-                                          [BLASTN] = {2, -3, 5, 2},
-                                          [SHORT] = {1, -3, 5, 2},
-                                          [DISCONTIGUOUS] = {2, -3, 5, 2},
-                                          [RMBLASTN] = {2, -3, 5, 2}};
-    int64_t *const settings[] = {&search->match, &search->mismatch, &search->gap_open,
-                                 &search->gap_extend};
-    for (size_t i = 0; i < SW_COUNT(settings); i++)
-        if (*settings[i] == SW_NOT_GIVEN)
-            *settings[i] = defaults[blastn_task][i];
+    static const struct {
+        int64_t match, mismatch, gap_open, gap_extend, word_size;
+    } tasks[] = {[MEGABLAST] = {1, -2, 0, 0, 28},
+                 [BLASTN] = {2, -3, 5, 2, 11},
+                 [SHORT] = {1, -3, 5, 2, 7},
+                 [DISCONTIGUOUS] = {2, -3, 5, 2, 0},
+                 [RMBLASTN] = {2, -3, 5, 2, 11}};
+    if (search->match == SW_NOT_GIVEN)
+        search->match = tasks[blastn_task].match;
+    if (search->mismatch == SW_NOT_GIVEN)
+        search->mismatch = tasks[blastn_task].mismatch;
+    if (search->gap_open == SW_NOT_GIVEN)
+        search->gap_open = tasks[blastn_task].gap_open;
+    if (search->gap_extend == SW_NOT_GIVEN)
+        search->gap_extend = tasks[blastn_task].gap_extend;
+    /* The equal bases of a template are not in a row, so no word covers all that it finds. */
+    if (search->word_size == 0 || has_template || blastn_task == DISCONTIGUOUS)
+        search->word_size = has_template ? 0 : tasks[blastn_task].word_size;
     if (blastn_task == SHORT && !given.evalue)
         search->evalue = 1000;
     search->comp_based_stats = 0;
-    /* Masks are soft unless they are said not to be. */
-    if (given.soft_masking < 0)
-        given.soft_masking = true;
-    if (given.soft_masking % 2 == 0 && (has_repeat_list || strcasecmp(dust, "no") != 0))
-        return sw_fail(
-            err, SW_EUSAGE,
-            "%s is not supported with -soft_masking false: nothing is masked; leave "
-            "it out, or put N in the sequences",
-            has_repeat_list
-                ? "a list of repeats (-filtering_db, -window_masker_db or -window_masker_taxid)"
-                : "-dust");
-    return run_mode("blastn", SW_NUCLEOTIDE_FILES, err);
+    const program_defaults defaults = {SW_NUCLEOTIDE_FILES,
+                                       "dust",
+                                       .masks = blastn_task != SHORT,
+                                       .soft_masking = true,
+                                       .xdrop_ungap = 20,
+                                       .xdrop_gap = blastn_task == MEGABLAST ? 25 : 30,
+                                       .xdrop_gap_final = 100};
+    return run_mode("blastn", defaults, err);
 }
+
+#define GAPPED_PROTEIN_TABLES                                                                      \
+    SW_TABLE(search_rows), SW_TABLE(gap_rows), SW_TABLE(protein_rows), SW_TABLE(correction_rows)
+#define TRANSLATED_TABLES SW_TABLE(dna_rows), SW_TABLE(translated_rows)
 
 const sw_front sw_blast_searches[] = {
     {"blastp", "Search proteins with proteins", &sw_blast_family, blastp,
-     .tables = SW_TABLES(SW_TABLE(blastp_rows), SW_TABLE(search_rows), SW_TABLE(protein_rows))},
+     .tables = SW_TABLES(SW_TABLE(blastp_rows), GAPPED_PROTEIN_TABLES)},
     {"psiblast", "Search proteins with a profile, in rounds", &sw_blast_family, psiblast,
-     .tables = SW_TABLES(SW_TABLE(psiblast_rows), SW_TABLE(search_rows), SW_TABLE(protein_rows))},
+     .tables = SW_TABLES(SW_TABLE(psiblast_rows), GAPPED_PROTEIN_TABLES)},
     {"blastx", "Search proteins with translated DNA", &sw_blast_family, blastx,
-     .tables = SW_TABLES(SW_TABLE(blastx_rows), SW_TABLE(strand_rows), SW_TABLE(search_rows),
-                         SW_TABLE(protein_rows), SW_TABLE(dna_rows), SW_TABLE(translated_rows))},
+     .tables = SW_TABLES(SW_TABLE(blastx_rows), SW_TABLE(query_code_rows), SW_TABLE(strand_rows),
+                         GAPPED_PROTEIN_TABLES, TRANSLATED_TABLES)},
     {"tblastn", "Search translated DNA with proteins", &sw_blast_family, tblastn,
-     .tables = SW_TABLES(SW_TABLE(tblastn_rows), SW_TABLE(search_rows), SW_TABLE(protein_rows),
-                         SW_TABLE(dna_rows), SW_TABLE(translated_rows))},
+     .tables = SW_TABLES(SW_TABLE(tblastn_rows), SW_TABLE(database_code_rows),
+                         GAPPED_PROTEIN_TABLES, TRANSLATED_TABLES)},
+    {"tblastx", "Search translated DNA with translated DNA, without gaps", &sw_blast_family,
+     tblastx,
+     .tables =
+         SW_TABLES(SW_TABLE(query_code_rows), SW_TABLE(database_code_rows), SW_TABLE(strand_rows),
+                   SW_TABLE(search_rows), SW_TABLE(protein_rows), TRANSLATED_TABLES)},
     {"blastn", "Search DNA with DNA", &sw_blast_family, blastn,
      .tables = SW_TABLES(SW_TABLE(blastn_rows), SW_TABLE(strand_rows), SW_TABLE(search_rows),
-                         SW_TABLE(dna_rows))},
+                         SW_TABLE(gap_rows), SW_TABLE(dna_rows))},
     {0},
 };

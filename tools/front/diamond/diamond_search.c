@@ -15,6 +15,9 @@
 #define FOR_MAKEDB "give it to makedb"
 #define NO_CLUSTERS "there is no clustering"
 
+#define MASKERS "0|none|1|seg|tantan"
+enum { FIRST_MASKER = 2 };
+
 /* What sw_diamond_search_options stores outside sw_front_search. */
 static struct {
     sw_words queries, format, header;
@@ -23,8 +26,14 @@ static struct {
     double evalue, approximate_identity, overlap;
     const char *query_paths[2]; /* for the queries without hits, and for those with */
     int as_fastq[2];
-} asked = {
-    .max_hits = 25, .max_hsps = 1, .composition = 1, .unal = -1, .overlap = 50, .evalue = 0.001};
+    int masking, soft_masking;
+} asked = {.max_hits = 25,
+           .max_hsps = 1,
+           .composition = 1,
+           .unal = -1,
+           .overlap = 50,
+           .evalue = 0.001,
+           .masking = -1};
 
 static int extension_mode; /* the other modes give no local alignments */
 
@@ -54,6 +63,11 @@ static const sw_option rows[] = {
      .integer = SEARCH(gap_extend), .field = "gap_extend"},
     {DIAMOND("comp-based-stats", 0, "N", "all but 0 correct for biased composition"),
      .integer = &asked.composition, .most = 5},
+    {DIAMOND("masking", 0, MASKERS,
+             "score the queries' low complexity as X; default: with --comp-based-stats 0"),
+     .choice = &asked.masking},
+    {DIAMOND("soft-masking", 0, MASKERS, "only drop the alignments that rest on it"),
+     .choice = &asked.soft_masking},
     {DIAMOND("dbsize", 0, "N", "the database size for E-values"), .integer = SEARCH(dbsize)},
     {DIAMOND("swipe", 0, NULL, "align with every subject, as always")},
 
@@ -120,10 +134,7 @@ static const sw_option rows[] = {
     IGNORED("target-indexed", 0, NULL),
     {.name = "iterate", .value = "MODE...", .several = true},
     {.name = "shape-mask", .value = "SHAPE...", .several = true},
-    IGNORED("masking", 0, "MODE"),
-    IGNORED("soft-masking", 0, "MODE"),
     IGNORED("motif-masking", 0, "0|1"),
-    IGNORED("tantan-minMaskProb", 0, "X"),
     {.name = "ext", .value = "banded-fast|banded-slow|full", .choice = &extension_mode},
     IGNORED("algo", 0, "N"),
     IGNORED("block-size", 'b', "X"),
@@ -183,6 +194,7 @@ static const sw_option rows[] = {
     REFUSED("taxon-k", 0, "add the column staxids, and filter on it"),
     REFUSED("custom-matrix", 0, NO_STATISTICS),
     REFUSED("stop-match-score", 0, NO_STATISTICS),
+    REFUSED("tantan-minMaskProb", 0, "SEG stands in for tantan; leave it out"),
     REFUSED("cbs-angle", 0, ONE_CORRECTION),
     REFUSED("length-ratio-threshold", 0, ONE_CORRECTION),
     REFUSED("query-match-distance-threshold", 0, ONE_CORRECTION),
@@ -299,6 +311,15 @@ static sw_status choose_hits(sw_error *err)
     return SW_OK;
 }
 
+/* SEG, set to mask little, stands in for tantan. Beside the correction for composition it brings
+ * the hits no closer to DIAMOND's, so there it has to be asked for. */
+static void choose_mask(void)
+{
+    search->hard_mask = asked.masking < 0 ? asked.composition == 0 : asked.masking >= FIRST_MASKER;
+    if (search->hard_mask || asked.soft_masking >= FIRST_MASKER)
+        search->mask = "seg 10 1.8 2.1";
+}
+
 /* Without the tree, a clade would not stand for its members. */
 static sw_status check_taxonomy(const char *path, sw_error *err)
 {
@@ -348,6 +369,7 @@ static sw_status run_search(sw_error *err)
     SW_TRY(check_taxonomy(database, err));
     SW_TRY(sw_add_word(&sw_front_search.databases, database, err));
     SW_TRY(choose_hits(err));
+    choose_mask();
     search->dash_as_unknown = sw_front_search.searcher.dash_as_unknown = true;
     style->dialect = SW_DIAMOND_DIALECT;
     style->database = sw_diamond_given.database;
