@@ -6,11 +6,18 @@
 
 #include "kernels/reference.h"
 #include "kernels/traceback.h"
+#include "kernels/waterman_eggert.h"
 
 enum { WIDTHS = 3, LEVEL_SIZE = 8 << 20, PART_COLUMNS = 8 };
 
 /* A band's state and scores should stay in the L1 cache, but each band adds work to a column. */
 enum { BAND_ROWS = 1024, EDGES_SIZE = 16 << 20 };
+
+enum { BORDERS_SIZE = 96 << 20, FIRST_SIDE = 512 };
+
+/* A pair is long if both sequences have so many residues. Its score is first sought close to the
+ * highest possible, where few tiles can take part: short by one part in 4096, in 512 and in 64. */
+enum { LONG_PAIR = 1 << 13, CLOSEST_SHARE = 4096, FURTHEST_SHARE = 64, SHARE_STEP = 8 };
 
 struct sw_aligner {
     const sw_isa *isa;
@@ -19,7 +26,8 @@ struct sw_aligner {
         striped[WIDTHS]; /* each built on first use, and without a profile until then */
     sw_scratch state;
     sw_traceback traceback;
-    SW_ARRAY(sw_path) given; /* the pair's alignments so far; only their ends are valid */
+    sw_waterman_eggert further;
+    SW_ARRAY(sw_path) given; /* the pair's alignments so far; only the last has valid steps */
 };
 
 sw_status sw_aligner_new(const sw_isa *isa, sw_aligner **out, sw_error *err)
@@ -27,7 +35,9 @@ sw_status sw_aligner_new(const sw_isa *isa, sw_aligner **out, sw_error *err)
     *out = malloc(sizeof **out);
     if (!*out)
         return sw_out_of_memory(err);
-    **out = (sw_aligner){isa, .traceback.tiles = {LEVEL_SIZE, .part_columns = PART_COLUMNS}};
+    **out =
+        (sw_aligner){isa, .traceback.tiles = {LEVEL_SIZE, .part_columns = PART_COLUMNS},
+                     .further = {{isa, .borders_size = BORDERS_SIZE}, .first_side = FIRST_SIDE}};
     return SW_OK;
 }
 
@@ -39,18 +49,20 @@ void sw_aligner_free(sw_aligner *aligner)
         sw_scratch_free(&aligner->striped[i].scores);
     sw_scratch_free(&aligner->state);
     sw_traceback_free(&aligner->traceback);
+    sw_waterman_eggert_free(&aligner->further);
     sw_array_free(&aligner->given);
     free(aligner);
 }
 
 void sw_aligner_set_stop(sw_aligner *aligner, sw_stop stop)
 {
-    aligner->traceback.tiles.stop = stop;
+    aligner->traceback.tiles.stop = aligner->further.tiles.stop = stop;
 }
 
 void sw_aligner_set_query(sw_aligner *aligner, const sw_profile *profile)
 {
     aligner->profile = profile;
+    sw_tiles_set_query(&aligner->further.tiles, profile);
     for (size_t i = 0; i < WIDTHS; i++)
         aligner->striped[i].profile = NULL;
 }
@@ -70,9 +82,40 @@ static sw_status striped_for(sw_aligner *aligner, unsigned width, uint32_t bands
     return sw_striped_build(striped, aligner->isa, aligner->profile, width, bands, err);
 }
 
+static bool is_long(const sw_aligner *aligner, uint32_t length)
+{
+    return SW_MIN(aligner->profile->length, length) >= LONG_PAIR;
+}
+
+/* The score of a long pair if that is nearly identical, and otherwise 0. */
+static sw_status score_if_close(sw_aligner *aligner, sw_sequence subject, int32_t *score,
+                                sw_error *err)
+{
+    const int64_t pairs = SW_MIN(aligner->profile->length, subject.length);
+    const int64_t highest = SW_MIN(pairs * aligner->profile->highest, SW_MAX_SCORE);
+    sw_tiles_set_subject(&aligner->further.tiles, subject);
+    *score = 0;
+    for (int share = CLOSEST_SHARE; share >= FURTHEST_SHARE && highest > 0; share /= SHARE_STEP) {
+        const int32_t least = (int32_t)SW_MAX(highest - highest / share, *score);
+        SW_TRY(sw_waterman_eggert_start(&aligner->further, least, score, err));
+        if (*score >= least)
+            return SW_OK;
+    }
+    /* What was found is a real alignment, so the best has no less. */
+    if (*score > highest / 2)
+        return sw_waterman_eggert_start(&aligner->further, *score, score, err);
+    *score = 0;
+    return SW_OK;
+}
+
 sw_status sw_aligner_score(sw_aligner *aligner, const uint8_t *subject, uint32_t length,
                            int32_t *score, sw_error *err)
 {
+    if (is_long(aligner, length)) {
+        SW_TRY(score_if_close(aligner, (sw_sequence){subject, length}, score, err));
+        if (*score > 0)
+            return SW_OK;
+    }
     if (!aligner->isa->inter_sequence)
         return sw_reference_score(aligner->profile, subject, length, score, err);
     const uint32_t columns = SW_CELLS_BETWEEN_STOPS / aligner->profile->length + 1;
@@ -96,15 +139,32 @@ sw_status sw_aligner_score(sw_aligner *aligner, const uint8_t *subject, uint32_t
     return SW_OK;
 }
 
-sw_status sw_aligner_trace(sw_aligner *aligner, const uint8_t *subject, uint32_t length,
-                           int32_t score, sw_path *out, sw_error *err)
+static sw_status trace_long(sw_aligner *aligner, int32_t score, sw_path *out, sw_error *err)
+{
+    int32_t best;
+    SW_TRY(sw_waterman_eggert_start(&aligner->further, score, &best, err));
+    if (best != score)
+        return sw_wrong_score(score, err);
+    return sw_waterman_eggert_best(&aligner->further, score, &best, out, err);
+}
+
+static sw_status trace_short(sw_aligner *aligner, const uint8_t *subject, uint32_t length,
+                             int32_t score, sw_path *out, sw_error *err)
 {
     const sw_striped_profile *striped;
     const size_t affordable = SW_MIN(EDGES_SIZE / sizeof(sw_edge) / length, SW_MOST_BANDS);
     const uint32_t bands =
         (uint32_t)SW_MAX(SW_MIN(aligner->profile->length / BAND_ROWS, affordable), 1);
     SW_TRY(striped_for(aligner, 1, bands, score, &striped, err));
-    SW_TRY(sw_trace(&aligner->traceback, striped, subject, length, score, out, err));
+    return sw_trace(&aligner->traceback, striped, subject, length, score, out, err);
+}
+
+sw_status sw_aligner_trace(sw_aligner *aligner, const uint8_t *subject, uint32_t length,
+                           int32_t score, sw_path *out, sw_error *err)
+{
+    sw_tiles_set_subject(&aligner->further.tiles, (sw_sequence){subject, length});
+    SW_TRY(is_long(aligner, length) ? trace_long(aligner, score, out, err)
+                                    : trace_short(aligner, subject, length, score, out, err));
     aligner->given.count = 0;
     return sw_array_push(&aligner->given, err, *out);
 }
@@ -123,13 +183,19 @@ static bool lies_within_given(const sw_aligner *aligner, const sw_path *path)
 sw_status sw_aligner_next(sw_aligner *aligner, int32_t least, int32_t *score, sw_path *out,
                           sw_error *err)
 {
+    sw_waterman_eggert *further = &aligner->further;
     const sw_path whole = {.query_end = aligner->profile->length,
-                           .subject_end = aligner->traceback.tiles.length};
+                           .subject_end = further->tiles.subject.length};
+    *out = aligner->given.items[aligner->given.count - 1];
     *score = 0;
     if (lies_within_given(aligner, &whole))
         return SW_OK;
-    do
-        SW_TRY(sw_trace_next(&aligner->traceback, least, score, out, err));
-    while (*score > 0 && lies_within_given(aligner, out));
+    do {
+        const bool is_second = further->tiles.forbidden.count == 0;
+        SW_TRY(sw_tiles_forbid(&further->tiles, out, err));
+        if (is_second)
+            SW_TRY(sw_waterman_eggert_start(further, least, score, err));
+        SW_TRY(sw_waterman_eggert_best(further, least, score, out, err));
+    } while (*score > 0 && lies_within_given(aligner, out));
     return *score > 0 ? sw_array_push(&aligner->given, err, *out) : SW_OK;
 }

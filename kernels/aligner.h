@@ -30,7 +30,8 @@ SW_MUST_USE sw_status sw_aligner_trace(sw_aligner *aligner, const uint8_t *subje
                                        int32_t score, sw_path *out, sw_error *err);
 
 /* After sw_aligner_trace(), whose subject must still be there: the pair's next alignment, or a
- * *score of 0, which ends the pair, if that would be below `least`.
+ * *score of 0, which ends the pair, if that would be below `least`. That is never lower than
+ * in the call before.
  *
  * Each is the best that shares no pair of residues with an earlier one (Waterman and Eggert), with
  * ties broken as for the first. One that lies within an earlier one on both sequences is passed

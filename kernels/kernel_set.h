@@ -70,16 +70,6 @@ typedef struct {
     int32_t best, gap;
 } sw_edge;
 
-/* Forbidden cells: a short run along a diagonal, whose pairs an earlier alignment has used. */
-typedef struct sw_forbidden_run sw_forbidden_run;
-struct sw_forbidden_run {
-    uint32_t query_start, subject_start, count;
-    /* For the kernel: the score that it replaced, where that is, and the column's next run. */
-    int32_t hidden;
-    size_t place;
-    const sw_forbidden_run *also_set;
-};
-
 /* For the striped kernel: a band of one query against one subject. The band's position i lies in
  * lane i / vectors of vector i % vectors. The state after a column has two vectors for each of
  * those, the scores and the gaps that go on to the next column, and then two more:
@@ -92,15 +82,16 @@ typedef struct {
     const sw_profile *profile;
     unsigned width;
     uint32_t vectors;
-    uint32_t first_row; /* the query position at which the band starts */
-    void *scores;       /* `vectors` vectors for each residue code; changed, and then put back */
+    const void *scores; /* `vectors` vectors for each residue code */
     const uint8_t *subject;
     uint32_t from, to; /* the residues to go over */
     void *states;      /* the one before them */
     uint32_t every;    /* add a state after so many columns and after the last; 0 to overwrite */
     int32_t stop;      /* end after the first column that reaches this; at least 1 */
-    sw_forbidden_run *forbidden, *forbidden_end; /* from the first that may reach `from` */
-    const sw_edge *above;                        /* for each column from 0; either may be NULL */
+    /* NULL, or the pairs that may not be used: `vectors` vectors for each 8 * `width` columns, with
+     * a lane's lowest bit for the first of them. */
+    const void *forbidden;
+    const sw_edge *above; /* for each column from 0; either may be NULL */
     sw_edge *below;
 } sw_striped_task;
 

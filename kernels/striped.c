@@ -60,8 +60,8 @@ uint32_t sw_striped_sweep(const sw_striped_profile *striped, uint32_t band, sw_s
     task.profile = striped->profile;
     task.width = striped->width;
     task.vectors = striped->vectors;
-    task.first_row = band * sw_striped_band_rows(striped);
-    task.scores = striped->scores.data + (size_t)task.first_row * SW_ALPHABET_SIZE * striped->width;
+    const size_t first_row = (size_t)band * sw_striped_band_rows(striped);
+    task.scores = striped->scores.data + first_row * SW_ALPHABET_SIZE * striped->width;
     return striped->isa->striped(&task);
 }
 

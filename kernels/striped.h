@@ -47,6 +47,16 @@ static inline int32_t sw_striped_cell(const sw_striped_profile *striped, const u
     return (int32_t)SW_MAX(stored, carried);
 }
 
+/* Where a task's `forbidden` has the pair of this position of the band and this residue. */
+static inline size_t sw_striped_forbidden_bit(const sw_striped_profile *striped, uint32_t position,
+                                              uint32_t residue)
+{
+    const uint32_t bits = 8 * striped->width, within = residue & (bits - 1);
+    const size_t lane = position / striped->vectors, k = position % striped->vectors;
+    return ((residue - within) * (size_t)striped->vectors + k * bits) * striped->lanes +
+           lane * bits + within;
+}
+
 /* The best score in the columns since the state before. */
 static inline int32_t sw_striped_best(const sw_striped_profile *striped, const uint8_t *state)
 {

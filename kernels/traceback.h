@@ -1,7 +1,6 @@
-/* The alignments of a pair, in bounded memory. */
+/* The best alignment of a pair, in bounded memory. */
 #pragma once
 
-#include "format/base/buffer.h"
 #include "kernels/path.h"
 #include "kernels/striped.h"
 
@@ -9,8 +8,6 @@ enum {
     SW_MOST_BANDS = 64,
     SW_TRACE_LEVELS = 33, /* each at least halves a length of 32 bits */
 };
-
-typedef SW_ARRAY(sw_forbidden_run) sw_forbidden_cells; /* in order of subject_start */
 
 /* The matrix of one pair, cut into bands of rows and parts of columns. A tile is one part of one
  * band. Only its borders are kept, from which it can be computed again by itself. Column j is the
@@ -26,17 +23,14 @@ typedef struct {
     const uint8_t *subject;
     uint32_t length;
     uint32_t every, parts; /* a part has so many columns */
-    uint32_t whole_parts;  /* that have been computed to their end, in all bands */
-    sw_scratch states, edges, spare;
-    sw_forbidden_cells forbidden[SW_MOST_BANDS];
-} sw_tiles;
+    sw_scratch states, edges;
+} sw_checkpoints;
 
-/* Start from {0}, and see sw_tiles. */
+/* Start from {0}, and see sw_checkpoints. */
 typedef struct {
-    sw_tiles tiles;
+    sw_checkpoints tiles;
     sw_scratch levels[SW_TRACE_LEVELS]; /* for ever smaller parts of one tile */
     sw_scratch steps;
-    sw_path last;
 } sw_traceback;
 
 /* As sw_aligner_trace(). `score` is within the limit of the striped profile's lanes. */
@@ -44,8 +38,7 @@ SW_MUST_USE sw_status sw_trace(sw_traceback *traceback, const sw_striped_profile
                                const uint8_t *subject, uint32_t length, int32_t score, sw_path *out,
                                sw_error *err);
 
-/* As sw_aligner_next(), but none is passed over. */
-SW_MUST_USE sw_status sw_trace_next(sw_traceback *traceback, int32_t least, int32_t *score,
-                                    sw_path *out, sw_error *err);
+/* The error for a pair whose best alignment does not have this score. */
+SW_MUST_USE sw_status sw_wrong_score(int32_t score, sw_error *err);
 
 void sw_traceback_free(sw_traceback *traceback);

@@ -99,30 +99,17 @@ INLINE vec best_so_far(unsigned width, vec best)
     return best;
 }
 
-/* Write one column's forbidden cells into its `scores`, and return the runs that have one there. */
-INLINE const sw_forbidden_run *forbid_cells(unsigned width, sw_striped_task *task, uint32_t column,
-                                            vec *scores)
+/* `scores`, but forbidden in the lanes of `bits` that have `bit`. */
+INLINE vec unless_forbidden(unsigned width, vec scores, vec bits, vec bit)
 {
-    const sw_forbidden_run *set = NULL;
-    if (task->forbidden == task->forbidden_end)
-        return NULL;
-    while (task->forbidden < task->forbidden_end &&
-           task->forbidden->subject_start + task->forbidden->count <= column)
-        task->forbidden++;
-    for (sw_forbidden_run *run = task->forbidden;
-         run < task->forbidden_end && run->subject_start <= column; run++) {
-        const uint32_t along = column - run->subject_start;
-        const uint32_t position = run->query_start + along - task->first_row;
-        if (along >= run->count || position >= task->vectors * (sizeof(vec) / width))
-            continue;
-        run->place =
-            (size_t)(position % task->vectors) * (sizeof(vec) / width) + position / task->vectors;
-        run->hidden = sw_striped_get(width, scores, run->place);
-        sw_striped_set(width, scores, run->place, sw_striped_forbidden(width));
-        run->also_set = set;
-        set = run;
-    }
-    return set;
+    typedef int8_t bytes __attribute__((vector_size(sizeof(vec))));
+    typedef int16_t narrow __attribute__((vector_size(sizeof(vec))));
+    typedef int32_t wide __attribute__((vector_size(sizeof(vec))));
+    const vec set = bits & bit;
+    const vec allowed = width == 1   ? (vec)((bytes)set == 0)
+                        : width == 2 ? (vec)((narrow)set == 0)
+                                     : (vec)((wide)set == 0);
+    return (scores & allowed) | (splat(width, sw_striped_forbidden(width)) & ~allowed);
 }
 
 INLINE vec last_vector(unsigned width, size_t vectors, const vec *state, vec carry,
@@ -132,13 +119,16 @@ INLINE vec last_vector(unsigned width, size_t vectors, const vec *state, vec car
 }
 
 /* Returns the gaps that leave each lane. `fresh` may be `old`. */
-INLINE vec sweep_column(unsigned width, size_t vectors, const vec *scores, const vec *old,
-                        vec *fresh, vec corner, vec carry, vec *best, const striped_costs *costs)
+INLINE vec sweep_column(unsigned width, size_t vectors, const vec *scores, const vec *forbidden,
+                        vec bit, const vec *old, vec *fresh, vec corner, vec carry, vec *best,
+                        const striped_costs *costs)
 {
     vec down = splat(width, 0);
     for (size_t k = 0; k < vectors; k++) {
         const vec across = old[2 * k + 1];
-        const vec here = higher(width, paired(width, corner, scores[k], costs), across);
+        const vec score =
+            forbidden ? unless_forbidden(width, scores[k], forbidden[k], bit) : scores[k];
+        const vec here = higher(width, paired(width, corner, score, costs), across);
         const vec opened = sub_sat(width, here, costs->first);
         corner = higher_by_blend(width, old[2 * k], carry);
         fresh[2 * k] = higher_by_blend(width, here, down);
@@ -151,18 +141,19 @@ INLINE vec sweep_column(unsigned width, size_t vectors, const vec *scores, const
 }
 
 /* Compute the column of residue `at`, and return its carry. */
-INLINE vec advance(unsigned width, sw_striped_task *task, uint32_t at, const vec *old, vec *fresh,
-                   vec carry, vec *best, const striped_costs *costs)
+INLINE vec advance(unsigned width, bool forbids, const sw_striped_task *task, uint32_t at,
+                   const vec *old, vec *fresh, vec carry, vec *best, const striped_costs *costs)
 {
     const size_t vectors = task->vectors;
-    vec *scores = (vec *)task->scores + task->subject[at] * vectors;
+    const vec *scores = (const vec *)task->scores + task->subject[at] * vectors;
     vec corner = next_lane(width, last_vector(width, vectors, old, carry, costs));
     if (task->above)
         corner |= first_lane(width, task->above[at].best);
-    const sw_forbidden_run *set = forbid_cells(width, task, at, scores);
-    const vec down = sweep_column(width, vectors, scores, old, fresh, corner, carry, best, costs);
-    for (; set; set = set->also_set)
-        sw_striped_set(width, scores, set->place, set->hidden);
+    const vec *forbidden =
+        forbids ? (const vec *)task->forbidden + at / (8 * width) * vectors : NULL;
+    const vec bit = splat(width, (int32_t)(1U << at % (8 * width)));
+    const vec down = sweep_column(width, vectors, scores, forbidden, bit, old, fresh, corner, carry,
+                                  best, costs);
     carry = next_lane(width, down);
     if (task->above)
         carry |= first_lane(width, task->above[at + 1].gap);
@@ -189,9 +180,9 @@ INLINE striped_costs costs_for(unsigned width, const sw_profile *profile, size_t
     return costs;
 }
 
-INLINE uint32_t sweep_width(unsigned width, const sw_striped_task *given)
+INLINE uint32_t sweep_width(unsigned width, bool forbids, const sw_striped_task *given)
 {
-    sw_striped_task task = *given; /* which no store to a vector can change */
+    const sw_striped_task task = *given; /* which no store to a vector can change */
     const size_t vectors = task.vectors;
     const striped_costs costs = costs_for(width, task.profile, vectors);
     const vec short_of_stop = striped_cost(width, task.stop - 1);
@@ -201,7 +192,7 @@ INLINE uint32_t sweep_width(unsigned width, const sw_striped_task *given)
         vec *fresh = task.every ? old + 2 * vectors + 2 : old, best = splat(width, 0);
         const uint32_t end = task.every && task.every < task.to - at ? at + task.every : task.to;
         for (; going && at < end; at++) {
-            carry = advance(width, &task, at, old, fresh, carry, &best, &costs);
+            carry = advance(width, forbids, &task, at, old, fresh, carry, &best, &costs);
             going = at_most(width, best, short_of_stop);
             old = fresh;
         }
@@ -211,9 +202,14 @@ INLINE uint32_t sweep_width(unsigned width, const sw_striped_task *given)
     return at;
 }
 
+INLINE uint32_t sweep(bool forbids, const sw_striped_task *task)
+{
+    return task->width == 1   ? sweep_width(1, forbids, task)
+           : task->width == 2 ? sweep_width(2, forbids, task)
+                              : sweep_width(4, forbids, task);
+}
+
 static TARGET uint32_t striped(const sw_striped_task *task)
 {
-    return task->width == 1   ? sweep_width(1, task)
-           : task->width == 2 ? sweep_width(2, task)
-                              : sweep_width(4, task);
+    return task->forbidden ? sweep(true, task) : sweep(false, task);
 }

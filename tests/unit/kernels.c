@@ -59,13 +59,6 @@ static void check_alignment(const sw_profile *query, sw_sequence subject, int32_
     CHECK_EQUAL(sum, score);
 }
 
-static void check_equal_paths(const sw_path *a, const sw_path *b)
-{
-    CHECK(a->query_start == b->query_start && a->subject_start == b->subject_start);
-    CHECK(a->query_end == b->query_end && a->subject_end == b->subject_end);
-    CHECK(a->length == b->length && memcmp(a->steps, b->steps, a->length) == 0);
-}
-
 static bool lies_within(const sw_path *inner, const sw_path *outer)
 {
     return inner->query_start >= outer->query_start && inner->query_end <= outer->query_end &&
@@ -73,7 +66,8 @@ static bool lies_within(const sw_path *inner, const sw_path *outer)
 }
 
 /* The aligner has just found `found`. Its further alignments must be the reference's, and so must
- * those of a traceback in many bands, with so little memory that it recomputes at many levels. */
+ * the first of a traceback in many bands, with so little memory that it recomputes at many levels.
+ */
 static void check_further(sw_aligner *aligner, const sw_profile *query, sw_sequence subject,
                           int32_t best, sw_path found)
 {
@@ -100,16 +94,16 @@ static void check_further(sw_aligner *aligner, const sw_profile *query, sw_seque
         bool left_out = false;
         for (size_t i = 0; score > 0 && i < n; i++)
             left_out |= lies_within(&wanted[n], &wanted[i]);
+        if (n == 0)
+            check_equal_paths(&again, &wanted[n]);
+        if (left_out)
+            continue;
         if (n > 0)
-            CHECK_OK(sw_trace_next(&small, least, &got, &again, &check_error));
-        CHECK_EQUAL(got, score);
-        if (n > 0 && !left_out)
             CHECK_OK(sw_aligner_next(aligner, least, &got, &found, &check_error));
         CHECK_EQUAL(got, score);
         if (score > 0) {
             check_alignment(query, subject, score, &wanted[n]);
-            check_equal_paths(&again, &wanted[n]);
-            check_equal_paths(left_out ? &again : &found, &wanted[n]);
+            check_equal_paths(&found, &wanted[n]);
         }
     }
     free(used);

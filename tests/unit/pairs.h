@@ -1,6 +1,8 @@
 /* Random queries and subjects for the tests of the CPU kernels and their engine. */
 #pragma once
 
+#include <string.h>
+
 #include "format/seq/alphabet.h"
 #include "kernels/aligner.h"
 #include "kernels/inter_sequence.h"
@@ -65,4 +67,11 @@ static inline int32_t reference_score(const sw_profile *query, sw_sequence subje
     int32_t score;
     CHECK_OK(sw_reference_score(query, subject.residues, subject.length, &score, &check_error));
     return score;
+}
+
+static inline void check_equal_paths(const sw_path *a, const sw_path *b)
+{
+    CHECK(a->query_start == b->query_start && a->subject_start == b->subject_start);
+    CHECK(a->query_end == b->query_end && a->subject_end == b->subject_end);
+    CHECK(a->length == b->length && memcmp(a->steps, b->steps, a->length) == 0);
 }

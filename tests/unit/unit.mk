@@ -13,6 +13,7 @@ unit_tests += tests/unit/hits
 unit_tests += tests/unit/kernels
 unit_tests += tests/unit/outputs
 unit_tests += tests/unit/parts
+unit_tests += tests/unit/repeats
 unit_tests += tests/unit/replace
 unit_tests += tests/unit/report
 unit_tests += tests/unit/scoring
