@@ -1,15 +1,19 @@
 /* Builds a database: reads each source of records into a builder, and decides whether the result
  * replaces the old file. */
 #include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 
 #include "format/db.h"
+#include "format/db_index.h"
 #include "format/input/fasta.h"
 #include "format/swdb/builder.h"
 #include "format/swdb/reader.h"
 
-enum { RECORDS_PER_REPORT = 1024 };
+enum { BYTES_PER_REPORT = 1 << 18, SAMPLE_SIZE = 4 << 20 };
 
 typedef struct {
     swdb_builder *builder;
@@ -18,7 +22,9 @@ typedef struct {
     swdb_edits *edits;
     size_t input;
     double input_size, bytes_before, bytes_in_all; /* 0 where unknown */
-    uint64_t records_seen;
+    uint64_t records_seen, header_bytes, bytes_since_report;
+    double room;         /* for a file that will not be kept; otherwise, or if unknown, infinite */
+    unsigned rules_used; /* by the FASTA reader */
     bool input_failed, builder_failed;
 } input_reader;
 
@@ -28,22 +34,67 @@ static sw_status add_record(input_reader *self, const sw_record *record, uint64_
     const swdb_input_record input = {*record, {self->input, line}, stored};
     const sw_status status = swdb_edits_add(self->edits, &input, err);
     self->builder_failed = status != SW_OK;
+    self->records_seen++;
+    self->header_bytes += record->header_length;
+    self->bytes_since_report += (uint64_t)record->header_length + record->length;
     return status;
 }
 
-static bool progress_is_due(input_reader *self)
+static double free_space(const char *directory)
 {
-    return ++self->records_seen % RECORDS_PER_REPORT == 0;
+    struct statvfs system;
+    return statvfs(directory, &system) == 0 && system.f_blocks > 0
+               ? (double)system.f_bavail * (double)system.f_frsize
+               : INFINITY;
 }
 
-static void report_progress(const input_reader *self, double share)
+/* What the records so far take in the file, and in the sort that spills beside it. */
+static double space_taken(const input_reader *self)
 {
+    static const double FOR_A_RECORD = 170, FOR_A_HEADER_BYTE = 0.5;
+    const swdb_header *header = &self->builder->header;
+    const double bits = header->alphabet == SWDB_NUCLEOTIDE ? 5 + 2 : 5 + 5;
+    return bits / 8 * (double)header->residues + FOR_A_RECORD * (double)header->sequences +
+           FOR_A_HEADER_BYTE * (double)self->header_bytes;
+}
+
+/* The start of a file tells what all of it will take, however it is compressed. */
+static sw_status check_room(const input_reader *self, double share, sw_error *err)
+{
+    if (share * self->input_size < SAMPLE_SIZE || space_taken(self) <= share * self->room)
+        return SW_OK;
+    const sw_build_options *options = self->options;
+    const char *path = options->inputs[0];
+    sw_file_kind kind;
+    SW_TRY(sw_kind_of_file(path, &kind, err));
+    sw_buffer command = {0};
+    sw_status status =
+        kind == SW_FILE_SEQUENCES && strcmp(path, "-") != 0
+            ? sw_index_command(path, options, &command, err)
+            : sw_buffer_printf(&command, err, "sw-mkdb -o DB.swdb %s, and search that", path);
+    if (status == SW_OK)
+        status = sw_fail(err, SW_EIO,
+                         "%s: a search of this file needs about %.3g GB in %s, which has %.3g GB "
+                         "free; set TMPDIR to a larger place, or run once: %s",
+                         sw_input_name(path), space_taken(self) / share / 1e9, options->tmpdir,
+                         self->room / 1e9, (const char *)command.data);
+    sw_buffer_free(&command);
+    return status;
+}
+
+/* Call it after each record, with the share of this input that has been read. */
+static sw_status note_progress(input_reader *self, double share, sw_error *err)
+{
+    if (self->bytes_since_report < BYTES_PER_REPORT)
+        return SW_OK;
+    self->bytes_since_report = 0;
     const sw_observer *observer = self->options->observer;
     if (self->bytes_in_all > 0)
         sw_progress(observer, "B", self->bytes_before + share * self->input_size,
                     self->bytes_in_all);
     else
         sw_progress(observer, "records", (double)self->records_seen, 0);
+    return check_room(self, share, err);
 }
 
 static sw_status read_fasta(input_reader *self, const char *path, sw_error *err)
@@ -66,11 +117,12 @@ static sw_status read_fasta(input_reader *self, const char *path, sw_error *err)
     sw_status status;
     while ((status = sw_fasta_next(fasta, &record, err)) == SW_OK && record) {
         status = add_record(self, record, sw_fasta_line(fasta), (sw_taxa){0}, err);
+        if (status == SW_OK)
+            status = note_progress(self, sw_fasta_share_read(fasta), err);
         if (status != SW_OK)
             break;
-        if (progress_is_due(self))
-            report_progress(self, sw_fasta_share_read(fasta));
     }
+    self->rules_used = sw_fasta_rules_used(fasta);
     self->result->faults += sw_fasta_faults(fasta);
     sw_fasta_close(fasta);
     return status;
@@ -88,8 +140,7 @@ static sw_status copy_records(input_reader *self, const sw_db *db, sw_db_cursor 
         if (with_taxa)
             SW_TRY(sw_db_cursor_taxa(cursor, position, &stored.items, &stored.count, err));
         SW_TRY(add_record(self, &record, 0, stored, err));
-        if (progress_is_due(self))
-            report_progress(self, (double)position / (double)count);
+        SW_TRY(note_progress(self, (double)position / (double)count, err));
     }
     return SW_OK;
 }
@@ -273,12 +324,20 @@ static sw_status read_inputs(swdb_builder *builder, const sw_build_options *opti
                              sw_build_result *result, sw_error *err)
 {
     SW_TRY(swdb_builder_start(builder, options, err));
-    input_reader inputs = {.builder = builder, .options = options, .result = result};
+    if (options->is_index)
+        SW_TRY(sw_index_begin(options, &builder->header, err));
+    input_reader inputs = {.builder = builder,
+                           .options = options,
+                           .result = result,
+                           .room = options->output || options->check ? INFINITY
+                                                                     : free_space(options->tmpdir)};
     const sw_status status = read_all(&inputs, err);
     swdb_edits_free(inputs.edits);
     result->sequences = builder->header.sequences;
     result->residues = builder->header.residues;
     SW_TRY(status);
+    if (options->is_index)
+        SW_TRY(sw_index_finish(options, inputs.rules_used, &builder->header, err));
     if (result->sequences > 0 || (options->check && result->faults > 0))
         return SW_OK;
     return sw_fail(err, SW_EINPUT,
@@ -321,6 +380,7 @@ static bool would_be_same(const swdb_builder *builder, const sw_db *old)
            old->summary.extras_hash == swdb_extras_hash(&builder->header) &&
            (!old->sections[SWDB_ACCESSIONS] ||
             old->header.optional_features == builder->header.optional_features) &&
+           memcmp(&old->header.stamp, &builder->header.stamp, sizeof(swdb_stamp)) == 0 &&
            old->header.alphabet == builder->header.alphabet &&
            old->header.batch_size == builder->options->batch_size &&
            strcmp(old->summary.title, swdb_title(builder)) == 0;
@@ -384,9 +444,8 @@ static sw_status build_into(swdb_builder *builder, const sw_build_options *optio
     return sw_replace_commit(output, swdb_check_update, &builder->update, err);
 }
 
-sw_status sw_db_build(const sw_build_options *options, sw_build_result *result, sw_error *err)
+static sw_status build(const sw_build_options *options, sw_build_result *result, sw_error *err)
 {
-    *result = (sw_build_result){0};
     SW_TRY(check_options(options, err));
     sw_replacement *output = NULL;
     if (!options->check) {
@@ -403,6 +462,24 @@ sw_status sw_db_build(const sw_build_options *options, sw_build_result *result, 
     return status;
 }
 
+sw_status sw_db_build(const sw_build_options *options, sw_build_result *result, sw_error *err)
+{
+    *result = (sw_build_result){0};
+    if (options->output || options->check)
+        return build(options, result, err);
+    bool is_database;
+    SW_TRY(sw_identify(options->inputs[0], &is_database, err));
+    char *path;
+    sw_status status = sw_index_plan(options, is_database, &path, err);
+    sw_build_options index = *options;
+    index.output = path;
+    index.is_index = true;
+    if (status == SW_OK)
+        status = build(&index, result, err);
+    free(path);
+    return status;
+}
+
 sw_status sw_db_open_any(const char *path, const sw_build_options *reading, sw_db **out,
                          sw_error *err)
 {
@@ -411,6 +488,9 @@ sw_status sw_db_open_any(const char *path, const sw_build_options *reading, sw_d
     SW_TRY(sw_identify(path, &is_database, err));
     if (is_database)
         return sw_db_open(path, out, err);
+    SW_TRY(sw_index_open(path, reading, out, err));
+    if (*out)
+        return SW_OK;
     sw_build_options options = *reading;
     options.inputs = &path;
     options.input_count = 1;

@@ -32,9 +32,9 @@ static sw_status check_usage(sw_error *err)
 {
     if (inputs.count == 0)
         return sw_fail(err, SW_EUSAGE, "no input; name a file, or - for standard input");
-    if (!build.check && (!output || !*output))
+    if (!build.check && output && !*output)
         return sw_fail(err, SW_EUSAGE, "no output; name the database with -o DB.swdb");
-    if (!build.check && strcmp(output, "-") == 0)
+    if (!build.check && output && strcmp(output, "-") == 0)
         return sw_fail(err, SW_EUSAGE, "a database cannot go to standard output; name a file");
     return SW_OK;
 }
@@ -42,8 +42,9 @@ static sw_status check_usage(sw_error *err)
 static void tell_totals(void *context, const sw_build_summary *built)
 {
     (void)context;
-    sw_tell(sw_console_remarks(), SW_DETAIL, "%s: %" PRIu64 " sequences, %" PRIu64 " residues%s",
-            build.check ? "no faults" : output, built->sequences, built->residues,
+    const char *name = build.check ? "no faults" : output ? output : inputs.items[0];
+    sw_tell(sw_console_remarks(), SW_DETAIL, "%s%s: %" PRIu64 " sequences, %" PRIu64 " residues%s",
+            name, build.check || output ? "" : ".swdb", built->sequences, built->residues,
             built->unchanged ? "; unchanged" : "");
 }
 
@@ -60,10 +61,11 @@ int main(int argc, char **argv)
 {
     static const sw_program program = {
         .name = "sw-mkdb",
-        .usage = "[OPTION...] -o DB.swdb INPUT...\n[OPTION...] --check INPUT...",
+        .usage = "[OPTION...] -o DB.swdb INPUT...\n[OPTION...] FILE\n[OPTION...] --check INPUT...",
         .about = "Build a database for sw-search. An INPUT is FASTA or FASTQ (plain, gzip, zstd)\n"
                  "or another database; - is standard input. The old DB.swdb stays in place until\n"
-                 "the new one is whole.",
+                 "the new one is whole. Without -o, index a FASTA file as FILE.swdb, which\n"
+                 "searches of FILE use for as long as FILE stays the same.",
         .options = {options, SW_COUNT(options)},
         .operands = &inputs,
         .library_options = {[SW_DATABASE_OPTIONS] = &build},

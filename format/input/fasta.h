@@ -30,6 +30,17 @@ typedef struct {
     const sw_observer *observer;
 } sw_fasta_options;
 
+/* The options that can change a file's records, or whether it is refused. Indexes store these bits,
+ * and the version, which must rise whenever the same options read some file differently. */
+enum {
+    SW_RULE_KEEP_FINAL_STOP = 1,
+    SW_RULE_DOT_AS_STOP = 2,
+    SW_RULE_DASH_AS_UNKNOWN = 4,
+    SW_RULE_LENIENT = 8,
+    SW_RULE_SURELY_PROTEIN = 16, /* the alphabet is protein, not auto */
+    SW_FASTA_READER_VERSION = 1,
+};
+
 typedef struct sw_fasta sw_fasta;
 
 /* Read plain, gzip or zstd FASTA, or FASTQ of nucleotides; the path "-" is standard input. */
@@ -49,6 +60,9 @@ const char *sw_fasta_qualities(const sw_fasta *fasta);
 
 /* How many faulty records were met so far. */
 uint64_t sw_fasta_faults(const sw_fasta *fasta);
+
+/* The rules that may have mattered so far. The others could be on or off, to the same effect. */
+unsigned sw_fasta_rules_used(const sw_fasta *fasta);
 
 /* The share of the input read so far, from 0 to 1, or -1 when its size is unknown. */
 double sw_fasta_share_read(const sw_fasta *fasta);

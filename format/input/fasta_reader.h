@@ -142,6 +142,7 @@ struct sw_fasta {
     uint64_t records_read, records, record_line; /* `records_read` counts those left out too */
     uint64_t bytes_at_record, lines_at_record;
     uint64_t notes[SW_NOTE_KINDS], last_fault_line;
+    unsigned rules_used;
     sw_composition composition;
     sw_aligned_rows rows;
 };

@@ -67,6 +67,7 @@ static sw_status take_header(sw_fasta *fasta, sw_line line, sw_error *err)
     line = sw_trimmed((sw_line){line.text + 1, line.size - 1, line.hit_nul});
     while (line.size > 0 && line.text[0] == SW_DEFLINE_SEPARATOR)
         line = sw_trimmed((sw_line){line.text + 1, line.size - 1, line.hit_nul});
+    fasta->rules_used |= line.size > 0 && line.text[line.size] == ' ' ? SW_RULE_LENIENT : 0;
     while (fasta->options.lenient && !fasta->options.queries && line.size > 0 &&
            line.text[line.size] == ' ')
         line.size++;
@@ -247,6 +248,8 @@ static sw_status take_line(sw_fasta *fasta, sw_line line, bool mid_line, bool *c
         fasta->held = line;
         *complete = true;
     } else if (line.size > 0 || line.hit_nul) {
+        fasta->rules_used |= (memchr(line.text, '.', line.size) ? SW_RULE_DOT_AS_STOP : 0) |
+                             (memchr(line.text, '-', line.size) ? SW_RULE_DASH_AS_UNKNOWN : 0);
         return pending->has_header ? sw_fasta_take_sequence_line(fasta, line, err)
                                    : take_headerless_line(fasta, line, err);
     } else if (fasta->options.interactive) {
@@ -417,6 +420,12 @@ const char *sw_fasta_qualities(const sw_fasta *fasta)
 uint64_t sw_fasta_faults(const sw_fasta *fasta)
 {
     return fasta->notes[SW_NOTE_FAULTY];
+}
+
+unsigned sw_fasta_rules_used(const sw_fasta *fasta)
+{
+    const bool met_text = fasta->notes[SW_NOTE_STRAY] || fasta->notes[SW_NOTE_TITLE];
+    return fasta->rules_used | (met_text ? SW_RULE_LENIENT : 0);
 }
 
 double sw_fasta_share_read(const sw_fasta *fasta)

@@ -82,6 +82,7 @@ static sw_status take_pir_title(sw_fasta *fasta, sw_line line, sw_line_verdict v
                                 sw_error *err)
 {
     sw_pending_record *pending = &fasta->pending;
+    fasta->rules_used |= SW_RULE_LENIENT;
     if (!sw_is_sequence(verdict)) {
         pending->residues.size = 0;
         pending->gaps = (sw_gaps){0};
@@ -237,12 +238,19 @@ bool sw_looks_like_nucleotides(const uint8_t *codes, size_t length)
     return others <= length / 10 && __builtin_popcount(seen & BASES) >= 4;
 }
 
+/* For records that seem not to be proteins. */
+static bool may_refuse_as_no_protein(sw_fasta *fasta)
+{
+    fasta->rules_used |= SW_RULE_SURELY_PROTEIN;
+    return fasta->options.alphabet == SW_ALPHABET_AUTO;
+}
+
 /* A few records like DNA occur in every large protein collection, so whole samples decide. */
 static sw_status check_sample(sw_fasta *fasta, sw_error *err)
 {
     sw_composition *seen = &fasta->composition;
     if (seen->like_nucleotides > LONGEST_AMBIGUOUS_PEPTIDE &&
-        seen->like_nucleotides > seen->residues / 4 * 3) {
+        seen->like_nucleotides > seen->residues / 4 * 3 && may_refuse_as_no_protein(fasta)) {
         sw_error_set(err,
                      "these look like nucleotide sequences, not proteins; %s, or give "
                      "`alphabet` protein if they are proteins after all",
@@ -263,7 +271,7 @@ static sw_status check_for_nucleotides(sw_fasta *fasta, sw_error *err)
     const bool alike = !(peptide && fasta->options.queries) &&
                        sw_looks_like_nucleotides(pending->residues.data, length);
     if (fasta->options.interactive) {
-        if (!alike)
+        if (!alike || !may_refuse_as_no_protein(fasta))
             return SW_OK;
         sw_error_set(err,
                      "this looks like nucleotides, not protein; %s, or give `alphabet` protein",
@@ -327,7 +335,7 @@ static sw_status look_for_names(sw_fasta *fasta, sw_error *err)
     const sw_pending_record *pending = &fasta->pending;
     const sw_names_verdict verdict =
         sw_codes_spell_names(pending->residues.data, pending->residues.size);
-    if (verdict == SW_SURELY_NAMES && fasta->options.alphabet == SW_ALPHABET_AUTO) {
+    if (verdict == SW_SURELY_NAMES && may_refuse_as_no_protein(fasta)) {
         sw_error_set(err, "these letters spell residues in three-letter code; write one letter "
                           "for each, or give `alphabet` protein if each is a residue after all");
         return sw_fasta_fault(fasta, pending->line, err);
@@ -343,7 +351,7 @@ static sw_status check_alphabet(sw_fasta *fasta, sw_error *err)
     if (fasta->options.alphabet == SW_ALPHABET_NUCLEOTIDE)
         return normalize_bases(fasta, err);
     SW_TRY(look_for_names(fasta, err));
-    return fasta->options.alphabet == SW_ALPHABET_AUTO ? check_for_nucleotides(fasta, err) : SW_OK;
+    return check_for_nucleotides(fasta, err);
 }
 
 /* The checks take plain codes. A letter that normalize_bases() drops loses its bit too. */
@@ -391,8 +399,10 @@ sw_status sw_fasta_finish_sequence(sw_fasta *fasta, sw_error *err)
     size_t size = residues->size;
     while (size > 0 && residues->data[size - 1] == SW_STOP_CODE)
         size--;
-    if (size == 0 || !fasta->options.keep_final_stop ||
-        fasta->options.alphabet == SW_ALPHABET_NUCLEOTIDE)
+    const bool has_final_stop =
+        size > 0 && size < residues->size && fasta->options.alphabet != SW_ALPHABET_NUCLEOTIDE;
+    fasta->rules_used |= has_final_stop ? SW_RULE_KEEP_FINAL_STOP : 0;
+    if (!has_final_stop || !fasta->options.keep_final_stop)
         residues->size = size;
     if (size > 0 && !pending->faulty)
         SW_TRY((fasta->options.keep_case ? check_without_case : check_alphabet)(fasta, err));
@@ -411,7 +421,7 @@ sw_status sw_fasta_conclude_sequences(sw_fasta *fasta, sw_error *err)
     }
     if (!fasta->composition.past_first_sample)
         SW_TRY(check_sample(fasta, err));
-    if (fasta->composition.suspects > 0)
+    if (fasta->composition.suspects > 0 && fasta->options.alphabet == SW_ALPHABET_AUTO)
         sw_tell(fasta->options.observer, SW_WARNING,
                 "%s: line %" PRIu64 ": looks like nucleotides, but is taken as protein; such "
                 "records in all: %" PRIu64,

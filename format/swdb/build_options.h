@@ -19,7 +19,7 @@ typedef struct {
 
 /* Zero gives the default for every field after `input_count`. */
 typedef struct {
-    const char *output;        /* unused with `check` */
+    const char *output;        /* unused with `check`; NULL indexes the one input */
     const char *const *inputs; /* FASTA or databases, told by content; "-" is standard input */
     size_t input_count;
     const char *title;   /* default: as sw-mkdb(1) says */
@@ -39,6 +39,7 @@ typedef struct {
     bool if_changed;  /* keep an intact output with the same content, title and batch size */
     bool replace_any; /* the output may be any file that is not an input; none of it is kept */
     bool unique_ids;  /* a repeated id is an error */
+    bool is_index;    /* set by sw_db_build() */
     /* With any of these, or an input database that has taxa, taxa are stored. A record's come from
      * the first that has some: the map, its input database, `taxon`, its header. */
     const char *taxon_map;

@@ -24,8 +24,11 @@ enum {
     SWDB_MOST_BLOCK_SIZE = 1 << 25,
 };
 
-/* Of optional_features: the accession index holds the names that sw_name calls extended. */
-enum { SWDB_EXTENDED_LABELS = 1 };
+/* Of optional_features. */
+enum {
+    SWDB_EXTENDED_LABELS = 1, /* the accession index holds the names that sw_name calls extended */
+    SWDB_INDEX = 2,           /* the file is the index of a FASTA file, and has its stamp */
+};
 
 typedef enum {
     SWDB_TITLE,
@@ -52,12 +55,18 @@ typedef struct {
 } swdb_sum;
 
 typedef struct {
+    uint64_t size, identity, hash;
+    uint8_t reader, rules, mattered, reserved[5];
+} swdb_stamp;
+
+typedef struct {
     char magic[SW_DB_MAGIC_SIZE];
     uint32_t version, alphabet, required_features, optional_features;
     uint64_t file_size, sequences, residues;
     uint32_t min_length, max_length, batch_size, section_count;
     swdb_sum content_hash;
-    uint8_t reserved[48];
+    swdb_stamp stamp;
+    uint8_t reserved[16];
     char feature_names[SWDB_FEATURES][16];
     swdb_section sections[SWDB_MOST_SECTIONS];
     uint8_t spare[376];

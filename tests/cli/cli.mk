@@ -16,6 +16,7 @@ cli_tests += tests/cli/test_front_diamond.py
 cli_tests += tests/cli/test_front_ends.py
 cli_tests += tests/cli/test_front_masks.py
 cli_tests += tests/cli/test_front_profiles.py
+cli_tests += tests/cli/test_index.py
 cli_tests += tests/cli/test_input_faults.py
 cli_tests += tests/cli/test_input_forms.py
 cli_tests += tests/cli/test_inspect.py

@@ -148,7 +148,7 @@ def test_sizes_and_the_forms_of_options(spelling, size):
 @pytest.mark.parametrize(
     "line, cause",
     [
-        ("sw-mkdb in", "no output"),
+        ("sw-mkdb -", "no output"),
         ("sw-mkdb -o db", "no input"),
         ("sw-mkdb -o - in", "standard output"),
         ("sw-mkdb -o db - -", "only once"),
