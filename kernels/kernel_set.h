@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "format/base/status.h"
+#include "kernels/extension.h"
 #include "kernels/profile.h"
 
 enum {
@@ -128,7 +129,8 @@ typedef struct sw_isa {
     unsigned uses_to_pay_for_table;
     /* NULL for the scalar set, which has a single lane of width 4. */
     void (*inter_sequence)(const sw_inter_sequence_task *task);
-    uint32_t (*striped)(const sw_striped_task *task); /* returns where it ended */
+    uint32_t (*striped)(const sw_striped_task *task);    /* returns where it ended */
+    void (*extend_words)(const sw_extension_task *task); /* NULL for the scalar set */
 } sw_isa;
 
 extern const sw_isa sw_isa_avx512vbmi, sw_isa_avx512bw, sw_isa_avx2, sw_isa_sse41, sw_isa_neon,

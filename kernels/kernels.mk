@@ -1,4 +1,6 @@
 library_sources += kernels/aligner.c kernels/aligner.h
+library_sources += kernels/enclosure.c kernels/enclosure.h
+library_sources += kernels/extension.h
 library_sources += kernels/inter_sequence.c kernels/inter_sequence.h
 library_sources += kernels/isa.c kernels/isa.h
 library_sources += kernels/kernel_set.h
@@ -15,6 +17,7 @@ library_sources += kernels/simd/avx2.c
 library_sources += kernels/simd/avx512.h
 library_sources += kernels/simd/avx512bw.c
 library_sources += kernels/simd/avx512vbmi.c
+library_sources += kernels/simd/extension_kernel.h
 library_sources += kernels/simd/inter_sequence_kernel.h
 library_sources += kernels/simd/neon.c
 library_sources += kernels/simd/operations.h

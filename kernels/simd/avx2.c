@@ -35,5 +35,5 @@ static bool runs_here(void)
     return __builtin_cpu_supports("avx2");
 }
 
-const sw_isa sw_isa_avx2 = {runs_here, sizeof(vec), 2, inter_sequence, striped};
+const sw_isa sw_isa_avx2 = {runs_here, sizeof(vec), 2, inter_sequence, striped, extend_words};
 #endif

@@ -11,5 +11,5 @@ static bool runs_here(void)
     return __builtin_cpu_supports("avx512bw");
 }
 
-const sw_isa sw_isa_avx512bw = {runs_here, sizeof(vec), 2, inter_sequence, striped};
+const sw_isa sw_isa_avx512bw = {runs_here, sizeof(vec), 2, inter_sequence, striped, extend_words};
 #endif

@@ -19,5 +19,5 @@ static bool runs_here(void)
     return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi");
 }
 
-const sw_isa sw_isa_avx512vbmi = {runs_here, sizeof(vec), 6, inter_sequence, striped};
+const sw_isa sw_isa_avx512vbmi = {runs_here, sizeof(vec), 6, inter_sequence, striped, extend_words};
 #endif

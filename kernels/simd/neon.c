@@ -7,6 +7,7 @@
 typedef uint8x16_t vec;
 #define TARGET
 
+#include "kernels/simd/extension_kernel.h"
 #include "kernels/simd/inter_sequence_kernel.h"
 #include "kernels/simd/striped_kernel.h"
 
@@ -57,10 +58,15 @@ INLINE vec shift_up(vec a, unsigned bytes)
                         : vextq_u8(zero, a, 8);
 }
 
+INLINE vec interleave(bool upper, vec a, vec b)
+{
+    return upper ? vzip2q_u8(a, b) : vzip1q_u8(a, b);
+}
+
 INLINE vec look_up(const uint8_t *table, vec codes)
 {
     return vqtbl2q_u8((uint8x16x2_t){{vld1q_u8(table), vld1q_u8(table + 16)}}, codes);
 }
 
-const sw_isa sw_isa_neon = {NULL, sizeof(vec), 3, inter_sequence, striped};
+const sw_isa sw_isa_neon = {NULL, sizeof(vec), 3, inter_sequence, striped, extend_words};
 #endif

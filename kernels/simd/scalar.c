@@ -44,4 +44,4 @@ INLINE vec shift_up(vec a, unsigned bytes)
     return (vec)((uint32_t)a << 8 * bytes);
 }
 
-const sw_isa sw_isa_scalar = {NULL, sizeof(vec), 0, NULL, striped};
+const sw_isa sw_isa_scalar = {NULL, sizeof(vec), 0, NULL, striped, NULL};

@@ -33,5 +33,5 @@ static bool runs_here(void)
     return __builtin_cpu_supports("sse4.1");
 }
 
-const sw_isa sw_isa_sse41 = {runs_here, sizeof(vec), 2, inter_sequence, striped};
+const sw_isa sw_isa_sse41 = {runs_here, sizeof(vec), 2, inter_sequence, striped, extend_words};
 #endif

@@ -1,6 +1,7 @@
 /* The operations that differ among the x86 sets only in the prefix of their names, X86(). */
 #pragma once
 
+#include "kernels/simd/extension_kernel.h"
 #include "kernels/simd/inter_sequence_kernel.h"
 #include "kernels/simd/striped_kernel.h"
 
@@ -38,6 +39,11 @@ INLINE vec sub_sat(unsigned width, vec a, vec cost)
     return width == 1   ? X86(subs_epu8)(a, cost)
            : width == 2 ? X86(subs_epu16)(a, cost)
                         : X86(sub_epi32)(max(4, a, cost), cost);
+}
+
+INLINE vec interleave(bool upper, vec a, vec b)
+{
+    return upper ? X86(unpackhi_epi8)(a, b) : X86(unpacklo_epi8)(a, b);
 }
 
 #ifndef HAS_LOOK_UP

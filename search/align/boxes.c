@@ -1,8 +1,9 @@
-/* Two proteins are one box. With DNA, each alignment that is wanted lies wholly in a segment that
- * scored well. Within those segments the ranges that can hold one are found, and ranges that
- * overlap are joined, across segments too. A long query is narrowed down in the same way. */
+/* Two proteins are one box. With DNA, the scan tells where the wanted alignments may be: in the
+ * segments that scored well, or at its anchors. Around those places the subject is cut down to
+ * ranges that no alignment crosses. A long query is then cut down in the same way. */
 #include "search/align/boxes.h"
 
+#include "kernels/enclosure.h"
 #include "search/align/filters.h"
 #include "search/rank/rank.h"
 #include "search/subjects/segments.h"
@@ -34,87 +35,147 @@ typedef struct {
     const sw_query *query;
     sw_tracer *tracer;
     sw_box whole;
-    sw_ranges columns, rows;
-    sw_ranges places; /* where in the query to look for those rows */
+    const sw_anchor *anchors; /* of the frames in hand; NULL unless they were scanned by words */
+    size_t anchor_count;
+    sw_ranges ranges, places; /* every wanted alignment touches one of the places */
+    sw_enclosures columns, rows;
 } narrowing;
+
+/* Enclosing looks at a span before each place, which is about twice the profile. */
+static bool pays_to_narrow(uint32_t length, uint32_t profile_length)
+{
+    return length / 3 > profile_length;
+}
+
+static sw_status read_subject(void *context, sw_range range, const uint8_t **out, sw_error *err)
+{
+    narrowing *self = context;
+    sw_sequence residues = {0};
+    const sw_status status =
+        sw_tracer_fetch(self->tracer, self->whole.frame, range, &residues, err);
+    *out = residues.residues;
+    return status;
+}
+
+static sw_status read_query(void *context, sw_range range, const uint8_t **out, sw_error *err)
+{
+    (void)err;
+    const narrowing *self = context;
+    *out = self->whole.job->uncorrected.rows + range.start;
+    return SW_OK;
+}
+
+/* Add the places within `ranges`, which hold the wanted alignments whole, and enclose all. */
+static sw_status enclose(narrowing *self, sw_enclosure_task task, sw_enclosures *out, sw_error *err)
+{
+    sw_locator *locator = &self->tracer->locator;
+    task.isa = locator->isa;
+    task.stop = locator->stop;
+    task.least = self->whole.least;
+    task.context = self;
+    sw_ranges_join(&self->ranges);
+    for (size_t i = 0; i < self->ranges.count; i++) {
+        const sw_range range = self->ranges.items[i];
+        sw_sequence residues = {.length = range.end - range.start};
+        SW_TRY(task.read(self, range, &residues.residues, err));
+        SW_TRY(sw_locate(locator, task.profile, residues, range.start, task.least, &self->places,
+                         err));
+    }
+    sw_ranges_join(&self->places);
+    return sw_enclose(&task, &self->places, out, err);
+}
 
 static sw_status find_columns(narrowing *self, const sw_frame_pair *frames, sw_error *err)
 {
     const sw_box *whole = &self->whole;
-    self->columns.count = 0;
-    for (const sw_scored *pair = frames->pairs; pair < frames->pairs + frames->count; pair++) {
-        if (pair->score < whole->least)
+    const sw_profile *profile = &whole->job->profile;
+    const uint32_t length = whole->columns.end;
+    self->columns.count = self->ranges.count = self->places.count = 0;
+    if (!self->query->scoring->mode.dna_subjects || !pays_to_narrow(length, profile->length))
+        return sw_array_push(&self->columns, err, (sw_enclosure){whole->columns, whole->best});
+    for (size_t i = 0; i < self->anchor_count; i++)
+        SW_TRY(sw_array_push(&self->places, err, self->anchors[i].columns));
+    for (size_t i = 0; !self->anchors && i < frames->count; i++) {
+        if (frames->pairs[i].score < whole->least)
             continue;
-        const uint32_t start = sw_segment_at(pair->position).start;
-        sw_sequence residues;
-        SW_TRY(sw_tracer_fetch(self->tracer, whole->frame, (sw_range){start, start + pair->length},
-                               &residues, err));
-        SW_TRY(sw_locate(&self->tracer->locator, &whole->job->profile, residues, start,
-                         whole->least, &self->columns, err));
+        /* A shard's segments may hold no more of an alignment than its word. */
+        const uint64_t margin =
+            self->query->cutoffs->parts.word_size > 0 ? sw_span(profile, whole->least) : 0;
+        const uint32_t start = sw_segment_at(frames->pairs[i].position).start;
+        const sw_range range = {start - (uint32_t)SW_MIN(margin, start),
+                                (uint32_t)SW_MIN(start + margin + frames->pairs[i].length, length)};
+        SW_TRY(sw_array_push(&self->ranges, err, range));
     }
-    sw_ranges_join(&self->columns);
-    return SW_OK;
+    return enclose(self, (sw_enclosure_task){.profile = profile, .length = length, read_subject},
+                   &self->columns, err);
 }
 
 /* All of the query, unless the scan told where the alignments of the one `pair` end. */
-static sw_status find_places(narrowing *self, const sw_scored *pair, const sw_profile *of_subject,
-                             sw_error *err)
+static sw_status list_row_ranges(narrowing *self, const sw_scored *pair,
+                                 const sw_profile *of_subject, sw_error *err)
 {
     const sw_box *whole = &self->whole;
-    sw_ranges *places = &self->places;
-    places->count = 0;
+    sw_ranges *ranges = &self->ranges;
     if (pair && whole->job->ends)
-        SW_TRY(sw_ends_find(whole->job->ends, *pair, whole->least, places, err));
-    if (places->count == 0)
-        return sw_array_push(places, err, whole->rows);
+        SW_TRY(sw_ends_find(whole->job->ends, *pair, whole->least, ranges, err));
+    if (ranges->count == 0)
+        return sw_array_push(ranges, err, whole->rows);
     const uint64_t span = sw_span(of_subject, whole->least);
-    for (size_t i = 0; i < places->count; i++)
-        places->items[i].start -= (uint32_t)SW_MIN(places->items[i].start, span);
-    sw_ranges_join(places);
+    for (size_t i = 0; i < ranges->count; i++)
+        ranges->items[i].start -= (uint32_t)SW_MIN(ranges->items[i].start, span);
     return SW_OK;
 }
 
-/* The subject becomes the profile. The plain scores serve, as a correction raises none. */
-static sw_status find_rows(narrowing *self, const sw_scored *pair, sw_range columns, sw_error *err)
+/* The subject becomes the profile. The uncorrected scores serve, as a correction raises none. */
+static sw_status find_rows(narrowing *self, const sw_scored *pair, sw_enclosure columns,
+                           sw_error *err)
 {
     const sw_box *whole = &self->whole;
-    const sw_profile *plain = &whole->job->uncorrected;
-    self->rows.count = 0;
-    if (!self->query->scoring->mode.dna_queries || plain->length < columns.end - columns.start)
-        return sw_array_push(&self->rows, err, whole->rows);
+    const sw_profile *query = &whole->job->uncorrected;
+    const sw_range range = columns.range;
+    self->rows.count = self->ranges.count = self->places.count = 0;
+    if (!self->query->scoring->mode.dna_queries ||
+        !pays_to_narrow(query->length, range.end - range.start))
+        return sw_array_push(&self->rows, err, (sw_enclosure){whole->rows, columns.best});
     sw_sequence subject;
-    SW_TRY(sw_tracer_fetch(self->tracer, whole->frame, columns, &subject, err));
+    SW_TRY(sw_tracer_fetch(self->tracer, whole->frame, range, &subject, err));
     sw_matrix transposed = {0};
     for (int row = 0; row < SW_ALPHABET_SIZE; row++)
         for (int column = 0; column < SW_ALPHABET_SIZE; column++)
-            transposed.rows[column].against[row] = plain->table[row].against[column];
-    sw_profile profile = *plain;
+            transposed.rows[column].against[row] = query->table[row].against[column];
+    sw_profile profile = *query;
     profile.rows = subject.residues;
     profile.length = subject.length;
     profile.table = transposed.rows;
-    SW_TRY(find_places(self, pair, &profile, err));
-    for (size_t i = 0; i < self->places.count; i++) {
-        const sw_range place = self->places.items[i];
-        const sw_sequence rows = {plain->rows + place.start, place.end - place.start};
-        SW_TRY(sw_locate(&self->tracer->locator, &profile, rows, place.start, whole->least,
-                         &self->rows, err));
-    }
-    sw_ranges_join(&self->rows);
+    for (const sw_anchor *one = self->anchors; one && one < self->anchors + self->anchor_count;
+         one++)
+        if (one->columns.start < range.end && range.start < one->columns.end)
+            SW_TRY(sw_array_push(&self->places, err, one->rows));
+    if (!self->anchors)
+        SW_TRY(list_row_ranges(self, pair, &profile, err));
+    SW_TRY(enclose(self,
+                   (sw_enclosure_task){.profile = &profile, .length = query->length, read_query},
+                   &self->rows, err));
+    for (size_t i = 0; self->query->scoring->corrects && i < self->rows.count; i++)
+        self->rows.items[i].best = self->rows.count == 1 ? columns.best : 0;
     return SW_OK;
 }
 
-static sw_status narrow(narrowing *self, const sw_frame_pair *frames, sw_boxes *boxes,
-                        sw_error *err)
+static sw_status narrow(narrowing *self, uint64_t subject, const sw_frame_pair *frames,
+                        sw_boxes *boxes, sw_error *err)
 {
+    self->anchors = sw_anchors_of(&frames->job->anchors, subject, &self->anchor_count);
+    if (self->query->cutoffs->parts.word_size > 0)
+        self->whole.best = 0; /* it may be only a bound */
     SW_TRY(find_columns(self, frames, err));
     for (size_t i = 0; i < self->columns.count; i++) {
-        sw_box box = self->whole;
-        box.columns = self->columns.items[i];
-        SW_TRY(find_rows(self, frames->count == 1 ? frames->pairs : NULL, box.columns, err));
-        if (self->columns.count > 1 || self->rows.count > 1)
-            box.best = 0;
+        const sw_enclosure columns = self->columns.items[i];
+        SW_TRY(find_rows(self, frames->count == 1 ? frames->pairs : NULL, columns, err));
         for (size_t j = 0; j < self->rows.count; j++) {
-            box.rows = self->rows.items[j];
+            sw_box box = self->whole;
+            box.columns = columns.range;
+            box.rows = self->rows.items[j].range;
+            box.best = self->rows.items[j].best;
             SW_TRY(sw_array_push(boxes, err, box));
         }
     }
@@ -136,9 +197,10 @@ static sw_status narrow_candidate(void *context, size_t index, sw_tracer *tracer
     for (sw_frame_pair each = {0};
          status == SW_OK && sw_next_frame_pair(all->query, candidate, &each);)
         if (whole_box(all->query, candidate, index, &each, &self.whole))
-            status = narrow(&self, &each, &all->found[index], err);
+            status = narrow(&self, candidate->position, &each, &all->found[index], err);
     sw_array_free(&self.columns);
     sw_array_free(&self.rows);
+    sw_array_free(&self.ranges);
     sw_array_free(&self.places);
     return status;
 }

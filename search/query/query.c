@@ -208,7 +208,7 @@ void sw_query_drop_jobs(sw_query *query)
         sw_hit_list_free(query->jobs[i].hits);
         sw_ends_free(query->jobs[i].ends);
         sw_buffer_free(&query->jobs[i].storage);
-        sw_buffer_free(&query->jobs[i].anchors);
+        sw_array_free(&query->jobs[i].anchors);
         free((void *)query->jobs[i].masked);
         free(query->jobs[i].own_cutoffs);
     }

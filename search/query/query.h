@@ -4,6 +4,7 @@
 
 #include "format/seq/translation.h"
 #include "search/plan/plan.h"
+#include "search/query/anchors.h"
 #include "search/query/ends.h"
 
 typedef struct {
@@ -17,7 +18,7 @@ typedef struct {
     int32_t floor;          /* no lower score can be among its hits, as is known before the scan */
     sw_hit_list *hits;      /* from the scan on */
     sw_ends *ends;          /* likewise, if it is a long frame that will be traced */
-    sw_buffer anchors;      /* from a scan by words: see search/scan/words.h */
+    sw_anchors anchors;     /* from a scan by words */
 
     sw_cutoffs *own_cutoffs; /* NULL if the query's serve */
 } sw_query_job;

@@ -80,7 +80,7 @@ static bool wants_gpu(const sw_device *device, double rows)
         (rows + SW_COST_CPU_READ_ROWS) * (double)(device->subject_set->subjects.residues + 1);
     const double seconds =
         cells / (SW_COST_CPU_LANE_CAUTIOUS_RATE * lanes * device->options.threads);
-    return !device->gpu_refused &&
+    return !device->gpu_refused && !device->user.needs_no_card &&
            (device->on_gpu || device->cpu_seconds + seconds >
                                   (limit ? strtod(limit, NULL) : SW_COST_GPU_START_SECONDS));
 }
@@ -114,8 +114,10 @@ static sw_status choose_engine(sw_device *device, double rows, sw_error *err)
     const bool was_open = device->engine, was_on_gpu = device->on_gpu;
     if (!(was_open && was_on_gpu) && wants_gpu(device, rows))
         SW_TRY(try_gpu(device, err));
-    if (!device->engine)
+    if (!device->engine) {
+        device->on_gpu = false;
         SW_TRY(sw_cpu_engine_open(&device->options, &device->engine, err));
+    }
     if (!was_open || was_on_gpu != device->on_gpu)
         sw_tell(device->options.observer, SW_DETAIL, "device %s, kernel %s, %u threads",
                 device->engine->stats.device, device->engine->stats.kernel,

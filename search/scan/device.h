@@ -14,6 +14,7 @@ typedef struct {
     const atomic_bool *cancelled;
     bool (*advance)(void *context, double cells); /* as in sw_engine_options */
     void *context;
+    bool needs_no_card; /* so none is started, unless it was asked for */
 } sw_device_user;
 
 typedef struct {

@@ -4,6 +4,7 @@
 
 #include "format/base/clock.h"
 #include "search/scan/segment_passes.h"
+#include "search/scan/words.h"
 
 static const double CHECK_SECONDS = 0.005; /* between checks of the lists' memory */
 
@@ -29,7 +30,8 @@ static uint64_t hit_bytes(const sw_query *query)
 {
     uint64_t bytes = 0;
     for (size_t i = 0; i < query->job_count; i++)
-        bytes += sw_hit_list_bytes(query->jobs[i].hits);
+        bytes += sw_hit_list_bytes(query->jobs[i].hits) +
+                 query->jobs[i].anchors.capacity * sizeof(sw_anchor);
     return bytes;
 }
 
@@ -58,6 +60,7 @@ static sw_status open_list(sw_scanner *self, sw_query *query, sw_query_job *job,
     sw_hit_list_free(job->hits);
     sw_ends_free(job->ends);
     job->ends = NULL;
+    sw_array_free(&job->anchors);
     SW_TRY(sw_hit_list_new(&rules, job->profile.length, &job->hits, err));
     sw_hit_list_raise(job->hits, job->floor);
     if (dna && self->traces && job->profile.length >= SW_ENDS_PAY_FROM)
@@ -137,6 +140,11 @@ static bool advance(void *context, double cells)
     return !atomic_load(self->cancelled);
 }
 
+static bool by_words(const sw_scanner *self)
+{
+    return sw_words_replace_scan(&self->device->options, &self->scoring->system, self->cutoffs);
+}
+
 static sw_status take_device(sw_scanner *self, double rows, sw_error *err)
 {
     const sw_mode *mode = &self->scoring->mode;
@@ -147,7 +155,7 @@ static sw_status take_device(sw_scanner *self, double rows, sw_error *err)
     if (mode->dna_subjects)
         SW_TRY(sw_subject_set_cut(self->subjects, mode, self->span, for_gpu, &self->segments, err));
     const sw_device_user user = {mode->dna_subjects ? self->segments : self->subjects,
-                                 self->cancelled, advance, self};
+                                 self->cancelled, advance, self, by_words(self)};
     SW_TRY(sw_device_take(device, &user, rows, err));
     self->totals.device_seconds += sw_seconds() - start;
     self->on_gpu = device->on_gpu;
@@ -198,6 +206,8 @@ sw_status sw_scanner_open_engine(sw_scanner *scanner, sw_error *err)
 /* By a scan for a query of one residue, which wants no hit. */
 sw_status sw_scanner_load(sw_scanner *scanner, sw_error *err)
 {
+    if (by_words(scanner))
+        return sw_scanner_open_engine(scanner, err);
     static const uint8_t residue = 0;
     const sw_profile profile = sw_scoring_profile(&scanner->scoring->system, &residue, 1);
     sw_job job = {.profile = &profile};
@@ -224,6 +234,8 @@ sw_status sw_scanner_take_turn(sw_scanner *scanner, uint64_t rows_waiting, doubl
     const uint64_t rows = sw_shortcuts_group_rows(&scanner->shortcuts, device->engine);
     *limits = (sw_group_limits){rows, device->on_gpu ? SW_MIN(rows / 4, LAST_GROUP_ROWS) : 0,
                                 most_queries(scanner)};
+    if (by_words(scanner))
+        *limits = (sw_group_limits){SW_WORD_GROUP_ROWS, .queries = most_queries(scanner)};
     return SW_OK;
 }
 
@@ -247,10 +259,32 @@ static sw_status scan_segments(sw_scanner *self, sw_error *err)
     return status;
 }
 
+/* With the turn held, which this ends. */
+static sw_status scan_by_words(sw_scanner *self, sw_error *err)
+{
+    const double start = sw_seconds();
+    sw_engine_options options = self->device->options;
+    options.subjects = &self->subjects->subjects;
+    self->shortcuts.progress_scale = 1;
+    SW_ARRAY(sw_query_job *) jobs = {0};
+    sw_status status = sw_array_reserve(&jobs, self->jobs.count, err);
+    for (size_t i = 0; status == SW_OK && i < self->queries.count; i++)
+        for (size_t job = 0; job < self->queries.items[i]->job_count; job++)
+            jobs.items[jobs.count++] = &self->queries.items[i]->jobs[job];
+    if (status == SW_OK)
+        status = sw_scan_by_words(&options, &self->cutoffs->parts, jobs.items, jobs.count, err);
+    sw_array_free(&jobs);
+    self->totals.scan_seconds += sw_seconds() - start;
+    sw_device_leave(self->device, SW_OK, 0);
+    return status;
+}
+
 sw_status sw_scanner_scan(sw_scanner *scanner, const sw_query_list *group, sw_error *err)
 {
     const sw_mode *mode = &scanner->scoring->mode;
     const sw_status status = open_lists(scanner, group, err);
+    if (status == SW_OK && by_words(scanner))
+        return scan_by_words(scanner, err);
     if (status != SW_OK || mode->dna_subjects) {
         sw_device_leave(scanner->device, SW_OK, 0);
         return status == SW_OK ? scan_segments(scanner, err) : status;

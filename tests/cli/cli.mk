@@ -45,6 +45,7 @@ cli_tests += tests/cli/test_search_scores.py
 cli_tests += tests/cli/test_shortcuts.py
 cli_tests += tests/cli/test_taxa.py
 cli_tests += tests/cli/test_ungapped.py
+cli_tests += tests/cli/test_words.py
 
 # These need other programs, so `make check` leaves them out.
 pipeline_tests += tests/cli/test_dna_blast.py

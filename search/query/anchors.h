@@ -1,0 +1,27 @@
+/* Anchors: where a job shares words with a subject that may lie in a wanted alignment. */
+#pragma once
+
+#include "format/seq/range.h"
+
+typedef struct {
+    uint64_t subject;
+    sw_range rows, columns;
+} sw_anchor;
+
+typedef SW_ARRAY(sw_anchor) sw_anchors; /* once the scan is over, in the order of their subjects */
+
+/* Those of one subject. */
+static inline const sw_anchor *sw_anchors_of(const sw_anchors *all, uint64_t subject, size_t *count)
+{
+    size_t first = 0;
+    for (size_t end = all->count; first < end;) {
+        const size_t middle = first + (end - first) / 2;
+        if (all->items[middle].subject < subject)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    for (*count = 0; first + *count < all->count && all->items[first + *count].subject == subject;)
+        ++*count;
+    return *count > 0 ? all->items + first : NULL;
+}
