@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "format/blastdb/blastdb.h"
 #include "format/input/lines.h"
 #include "format/swdb/reader.h"
 
@@ -50,6 +51,8 @@ sw_status sw_kind_of_file(const char *path, sw_file_kind *kind, sw_error *err)
     const sw_status status = sw_read_at(file, start, size, 0, err);
     sw_close_quietly(file.fd);
     *kind = kind_of_start(start, size);
+    if (*kind != SW_FILE_DATABASE && sw_is_blastdb(path))
+        *kind = SW_FILE_BLAST;
     return status;
 }
 
@@ -61,25 +64,23 @@ static bool has_sibling(const char *path, size_t length, const char *suffix)
     return size > 0 && (size_t)size < sizeof name && access(name, F_OK) == 0;
 }
 
-static bool is_blast_base(const char *path, size_t length)
-{
-    static const char *const suffixes[] = {".pin", ".pal", ".nin", ".nal"};
-    for (size_t i = 0; i < SW_COUNT(suffixes); i++)
-        if (has_sibling(path, length, suffixes[i]))
-            return true;
-    return false;
-}
+/* The files of a BLAST database, or those beside a front end's, after ".p" or ".n". */
+static const char blast_parts[][3] = {"db", "hd", "hi", "hr", "in", "js", "nd", "ni", "og",
+                                      "os", "ot", "pd", "pi", "sd", "si", "tf", "to"};
 
-/* The length of the base name of the BLAST database that `path` stands for, or 0. */
-static size_t blast_base(const char *path, bool exists)
+/* The length of the name of the BLAST database that `path` is one of these files of, or 0. */
+static size_t blast_name_length(const char *path)
 {
-    static const char parts[] = ".pin.pal.psq.phr.pdb.pog.pos.pot.ptf.pto.nin.nal.nsq.nhr";
-    const size_t length = strlen(path);
-    if (!exists)
-        return is_blast_base(path, length) ? length : 0;
-    const char *suffix = strrchr(path, '.');
-    const bool is_part = suffix && strlen(suffix) == strlen(".pin") && strstr(parts, suffix);
-    return is_part && is_blast_base(path, (size_t)(suffix - path)) ? (size_t)(suffix - path) : 0;
+    const char *dot = strrchr(path, '.');
+    if (!dot || (dot[1] != 'p' && dot[1] != 'n'))
+        return 0;
+    const size_t stem = (size_t)(dot - path) + strlen(".p");
+    for (size_t i = 0; i < SW_COUNT(blast_parts); i++)
+        if (strcmp(path + stem, blast_parts[i]) == 0)
+            return has_sibling(path, stem, "in") || has_sibling(path, stem, "al")
+                       ? (size_t)(dot - path)
+                       : 0;
+    return 0;
 }
 
 #define OTHER_PROGRAM "%s: is %s database, which cannot be read here; convert it with: "
@@ -89,19 +90,18 @@ sw_status sw_identify(const char *path, bool *is_database, sw_error *err)
     sw_file_kind kind;
     SW_TRY(sw_kind_of_file(path, &kind, err));
     *is_database = kind == SW_FILE_DATABASE;
-    if (*is_database || kind == SW_FILE_SEQUENCES || strcmp(path, "-") == 0)
+    if (*is_database || kind == SW_FILE_SEQUENCES || kind == SW_FILE_BLAST ||
+        strcmp(path, "-") == 0)
         return SW_OK;
     const size_t length = strlen(path);
     const bool exists = access(path, F_OK) == 0;
     if (kind == SW_FILE_DIAMOND || (!exists && has_sibling(path, length, ".dmnd")))
         return sw_fail(err, SW_EINPUT, OTHER_PROGRAM "diamond getseq -d %s | sw-mkdb -o DB.swdb -",
                        path, "a DIAMOND", path);
-    const size_t base = blast_base(path, exists);
-    if (base)
-        return sw_fail(err, SW_EINPUT,
-                       OTHER_PROGRAM
-                       "blastdbcmd -db %.*s -entry all -ctrl_a | sw-mkdb -o DB.swdb -",
-                       path, "a BLAST", (int)base, path);
+    const size_t name_length = exists ? blast_name_length(path) : 0;
+    if (name_length)
+        return sw_fail(err, SW_EINPUT, "%s: is only a part of a BLAST database; name that as %.*s",
+                       path, (int)name_length, path);
     if (has_sibling(path, length, ".dbtype") && has_sibling(path, length, ".index"))
         return sw_fail(err, SW_EINPUT,
                        OTHER_PROGRAM
@@ -115,14 +115,15 @@ sw_status sw_db_open(const char *path, sw_db **out, sw_error *err)
     *out = NULL;
     bool is_database;
     SW_TRY(sw_identify(path, &is_database, err));
-    return swdb_open(path, out, err);
+    return sw_is_blastdb(path) ? sw_db_open_any(path, &(sw_build_options){0}, out, err)
+                               : swdb_open(path, out, err);
 }
 
-/* 0 for a file that is not a sound database of ours, such as NCBI's own. */
+/* 0 for a file that is not a sound database of ours, such as DIAMOND's own. */
 static sw_status content_hash(const char *path, uint64_t *hash, sw_error *err)
 {
     sw_db *db;
-    const sw_status status = sw_db_open(path, &db, err);
+    const sw_status status = swdb_open(path, &db, err);
     *hash = 0;
     if (status != SW_OK)
         return status == SW_EINPUT ? (sw_error_clear(err), SW_OK) : status;
@@ -130,6 +131,8 @@ static sw_status content_hash(const char *path, uint64_t *hash, sw_error *err)
     sw_db_close(db);
     return SW_OK;
 }
+
+#define AMBIGUOUS "%s: it may mean %s or %s, which differ; name one of them"
 
 /* Leave the one to use in *path. */
 static sw_status choose_between(const char *name, char **path, char **other, sw_error *err)
@@ -140,8 +143,7 @@ static sw_status choose_between(const char *name, char **path, char **other, sw_
         SW_TRY(content_hash(*other, &second, err));
     }
     if (first && second && first != second)
-        return sw_fail(err, SW_EUSAGE, "%s: it may mean %s or %s, which differ; name one of them",
-                       name, *path, *other);
+        return sw_fail(err, SW_EUSAGE, AMBIGUOUS, name, *path, *other);
     if (!*path || (second && !first)) {
         free(*path);
         *path = *other;
@@ -150,7 +152,7 @@ static sw_status choose_between(const char *name, char **path, char **other, sw_
     return SW_OK;
 }
 
-sw_status sw_db_add_extension(const char *name, sw_alphabet alphabet, char **path, sw_error *err)
+static sw_status find_own(const char *name, sw_alphabet alphabet, char **path, sw_error *err)
 {
     const struct {
         const char *text;
@@ -169,7 +171,7 @@ sw_status sw_db_add_extension(const char *name, sw_alphabet alphabet, char **pat
             status = sw_out_of_memory(err);
             break;
         }
-        if (extensions[i].fits && access(other, F_OK) == 0)
+        if (extensions[i].fits && access(other, F_OK) == 0 && !sw_is_blastdb(other))
             status = choose_between(name, path, &other, err);
         free(other);
         if (i == 0 && *path)
@@ -182,33 +184,103 @@ sw_status sw_db_add_extension(const char *name, sw_alphabet alphabet, char **pat
     return status;
 }
 
-sw_status sw_db_locate(const char *name, sw_alphabet alphabet, char **path, sw_error *err)
+static sw_status find_blast(const char *name, sw_alphabet alphabet, char **path, sw_error *err)
+{
+    if (alphabet != SW_ALPHABET_AUTO)
+        return sw_blastdb_find(name, alphabet, path, err);
+    char *other = NULL;
+    SW_TRY(sw_blastdb_find(name, SW_ALPHABET_PROTEIN, path, err));
+    sw_status status = sw_blastdb_find(name, SW_ALPHABET_NUCLEOTIDE, *path ? &other : path, err);
+    if (other)
+        status = sw_fail(err, SW_EUSAGE, AMBIGUOUS, name, *path, other);
+    free(other);
+    if (status != SW_OK) {
+        free(*path);
+        *path = NULL;
+    }
+    return status;
+}
+
+/* A file that is no sound database of ours, such as DIAMOND's own, comes last. */
+sw_status sw_db_add_extension(const char *name, sw_alphabet alphabet, char **path, sw_error *err)
+{
+    SW_TRY(find_own(name, alphabet, path, err));
+    sw_file_kind kind = SW_FILE_OTHER;
+    char *blast = NULL;
+    sw_status status = *path ? sw_kind_of_file(*path, &kind, err) : SW_OK;
+    if (status == SW_OK && (!*path || kind == SW_FILE_DIAMOND))
+        status = find_blast(name, alphabet, &blast, err);
+    if (status != SW_OK || blast) {
+        free(*path);
+        *path = blast;
+    }
+    return status;
+}
+
+typedef sw_status (*finder)(const char *name, sw_alphabet alphabet, char **path, sw_error *err);
+
+static sw_status locate(finder find, const char *name, sw_alphabet alphabet, char **path,
+                        sw_error *err)
 {
     struct stat about;
     *path = NULL;
     if (strcmp(name, "-") != 0 && (stat(name, &about) != 0 || S_ISDIR(about.st_mode))) {
-        SW_TRY(sw_db_add_extension(name, alphabet, path, err));
+        SW_TRY(find(name, alphabet, path, err));
         /* One of the other alphabet gets a better message than a missing one. */
         if (!*path)
-            SW_TRY(sw_db_add_extension(name, SW_ALPHABET_AUTO, path, err));
+            SW_TRY(find(name, SW_ALPHABET_AUTO, path, err));
     }
     return *path || (*path = strdup(name)) ? SW_OK : sw_out_of_memory(err);
 }
 
-sw_status sw_guard_database(sw_guard *guard, const char *path, sw_error *err)
+sw_status sw_db_locate(const char *name, sw_alphabet alphabet, char **path, sw_error *err)
 {
-    static const char parts[][3] = {"db", "hd", "hi", "hr", "in", "js",
-                                    "og", "os", "ot", "tf", "to"};
-    const char *extension = strrchr(path, '.');
-    SW_TRY(sw_guard_input(guard, path, err));
-    if (!extension || (strcmp(extension, ".psq") != 0 && strcmp(extension, ".nsq") != 0))
-        return SW_OK;
+    return locate(sw_db_add_extension, name, alphabet, path, err);
+}
+
+sw_status sw_db_locate_input(const char *name, sw_alphabet alphabet, char **path, sw_error *err)
+{
+    return locate(find_blast, name, alphabet, path, err);
+}
+
+/* `path` ends as the parts do. */
+static sw_status guard_parts(sw_guard *guard, const char *path, sw_error *err)
+{
     char *beside = strdup(path);
     sw_status status = beside ? SW_OK : sw_out_of_memory(err);
-    for (size_t i = 0; i < SW_COUNT(parts) && status == SW_OK; i++) {
-        memcpy(beside + strlen(path) - 2, parts[i], 2);
+    for (size_t i = 0; i < SW_COUNT(blast_parts) && status == SW_OK; i++) {
+        memcpy(beside + strlen(path) - 2, blast_parts[i], 2);
         status = sw_guard_input(guard, beside, err);
     }
     free(beside);
     return status;
+}
+
+static bool holds_sequences(const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    return extension && (strcmp(extension, ".psq") == 0 || strcmp(extension, ".nsq") == 0);
+}
+
+static sw_status guard_blast_database(sw_guard *guard, const char *path, sw_error *err)
+{
+    sw_blastdb *db;
+    SW_TRY(sw_blastdb_open(path, &db, err));
+    const sw_blastdb_paths *files = &sw_blastdb_describe(db)->files;
+    sw_status status = guard_parts(guard, path, err);
+    for (size_t i = 0; i < files->count && status == SW_OK; i++) {
+        status = sw_guard_input(guard, files->items[i], err);
+        if (status == SW_OK && holds_sequences(files->items[i]))
+            status = guard_parts(guard, files->items[i], err);
+    }
+    sw_blastdb_close(db);
+    return status;
+}
+
+sw_status sw_guard_database(sw_guard *guard, const char *path, sw_error *err)
+{
+    SW_TRY(sw_guard_input(guard, path, err));
+    if (sw_is_blastdb(path))
+        return guard_blast_database(guard, path, err);
+    return holds_sequences(path) ? guard_parts(guard, path, err) : SW_OK;
 }

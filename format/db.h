@@ -11,10 +11,11 @@
 #include "format/taxa/taxon.h"
 
 /* Finding. sw-mkdb writes NAME.swdb, the makeblastdb front end NAME.psq or NAME.nsq with some
- * small files beside it, and diamond makedb NAME.dmnd. */
+ * small files beside it, and diamond makedb NAME.dmnd. The path of one of NCBI's BLAST databases is
+ * that of its alias or its index, such as NAME.pal. */
 
-/* The first that exists of NAME.swdb and the front ends' files for this alphabet, or NULL. Where
- * the front ends left several that differ, it fails. Free *path. */
+/* For this alphabet: NAME.swdb, or else a front end's file, or else a BLAST database, or NULL. It
+ * fails where several of one kind differ. Free *path. */
 SW_MUST_USE sw_status sw_db_add_extension(const char *name, sw_alphabet alphabet, char **path,
                                           sw_error *err);
 
@@ -22,7 +23,13 @@ SW_MUST_USE sw_status sw_db_add_extension(const char *name, sw_alphabet alphabet
 SW_MUST_USE sw_status sw_db_locate(const char *name, sw_alphabet alphabet, char **path,
                                    sw_error *err);
 
-/* As sw_guard_input(), with the files that go beside a .psq or .nsq file. */
+/* The same for an input of a build, where a name means a BLAST database alone: NAME.swdb is more
+ * likely to be an earlier output. */
+SW_MUST_USE sw_status sw_db_locate_input(const char *name, sw_alphabet alphabet, char **path,
+                                         sw_error *err);
+
+/* As sw_guard_input(), with the files that go beside a .psq or .nsq file, and with all those of a
+ * BLAST database. */
 SW_MUST_USE sw_status sw_guard_database(sw_guard *guard, const char *path, sw_error *err);
 
 /* Telling kinds of file apart by content. */
@@ -31,6 +38,7 @@ typedef enum {
     SW_FILE_OTHER,
     SW_FILE_DATABASE,
     SW_FILE_SEQUENCES, /* it starts as FASTA usually does, or is compressed or an archive */
+    SW_FILE_BLAST,     /* as sw_is_blastdb() tells */
     SW_FILE_DIAMOND,
 } sw_file_kind;
 
@@ -38,18 +46,19 @@ typedef enum {
  * SW_FILE_OTHER, and so does a missing file. */
 SW_MUST_USE sw_status sw_kind_of_file(const char *path, sw_file_kind *kind, sw_error *err);
 
-/* Whether `path` is one of our databases. One of BLAST, DIAMOND or MMseqs2, also when given by its
- * base name, is an error that says how to convert it. */
+/* Whether `path` is one of our databases. One of DIAMOND or MMseqs2, also when given by its base
+ * name, is an error that says how to convert it. */
 SW_MUST_USE sw_status sw_identify(const char *path, bool *is_database, sw_error *err);
 
 /* Opening and building. */
 
 /* Open `path` and check its header, directory and batch table. Any thread may then read it.
- * "-" is standard input; a pipe is first copied to a temporary file. On failure *out is NULL. */
+ * "-" is standard input; a pipe is first copied to a temporary file, and a BLAST database is built
+ * into one. On failure *out is NULL. */
 SW_MUST_USE sw_status sw_db_open(const char *path, sw_db **out, sw_error *err);
 
-/* Open `path`, a database or FASTA. FASTA is built into a file with no name under $TMPDIR, with
- * what `reading` says about reading, threads and messages. */
+/* Open `path`, a database or FASTA. All but our own is built into a file with no name under
+ * $TMPDIR, with what `reading` says about reading, threads and messages. */
 SW_MUST_USE sw_status sw_db_open_any(const char *path, const sw_build_options *reading, sw_db **out,
                                      sw_error *err);
 

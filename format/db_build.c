@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 
+#include "format/blastdb/blastdb.h"
 #include "format/db.h"
 #include "format/db_index.h"
 #include "format/input/fasta.h"
@@ -69,7 +70,7 @@ static sw_status check_room(const input_reader *self, double share, sw_error *er
     SW_TRY(sw_kind_of_file(path, &kind, err));
     sw_buffer command = {0};
     sw_status status =
-        kind == SW_FILE_SEQUENCES && strcmp(path, "-") != 0
+        (kind == SW_FILE_SEQUENCES || kind == SW_FILE_BLAST) && strcmp(path, "-") != 0
             ? sw_index_command(path, options, &command, err)
             : sw_buffer_printf(&command, err, "sw-mkdb -o DB.swdb %s, and search that", path);
     if (status == SW_OK)
@@ -159,16 +160,18 @@ static sw_status refuse_unknown_sections(const sw_db *db, sw_error *err)
 }
 
 /* Unless the options name an alphabet, the first database among the inputs sets it. */
-static sw_status agree_on_alphabet(input_reader *self, const sw_db *db, sw_error *err)
+static sw_status agree_on_alphabet(input_reader *self, const char *name, bool nucleotides,
+                                   sw_error *err)
 {
+    const uint32_t own = nucleotides ? SWDB_NUCLEOTIDE : SWDB_PROTEIN;
     uint32_t *alphabet = &self->builder->header.alphabet;
-    *alphabet = *alphabet ? *alphabet : db->header.alphabet;
-    if (*alphabet == db->header.alphabet)
+    *alphabet = *alphabet ? *alphabet : own;
+    if (*alphabet == own)
         return SW_OK;
     return sw_fail(
         err, SW_EINPUT,
-        "%s: is a %s database, and cannot be part of one of %s; build one for each alphabet",
-        db->name, db->summary.alphabet, db->summary.nucleotides ? "proteins" : "nucleotides");
+        "%s: is a %s database, and cannot be part of one of %s; build one for each alphabet", name,
+        nucleotides ? "nucleotide" : "protein", nucleotides ? "proteins" : "nucleotides");
 }
 
 static sw_status read_database(input_reader *self, const char *path, sw_error *err)
@@ -178,7 +181,7 @@ static sw_status read_database(input_reader *self, const char *path, sw_error *e
     sw_db_cursor *cursor;
     sw_status status = sw_db_cursor_new(db, &cursor, err);
     if (status == SW_OK)
-        status = agree_on_alphabet(self, db, err);
+        status = agree_on_alphabet(self, db->name, db->summary.nucleotides, err);
     /* A build reads no index, and so can rescue a file in which one is damaged. */
     if (status == SW_OK && self->options->check)
         status = sw_db_verify(db, self->options->threads, NULL, err);
@@ -189,16 +192,62 @@ static sw_status read_database(input_reader *self, const char *path, sw_error *e
     return status;
 }
 
+static sw_status add_blast_record(void *context, const sw_blastdb_entry *entry, bool *done,
+                                  sw_error *err)
+{
+    (void)done;
+    input_reader *self = context;
+    const sw_taxa stored = self->options->records_only ? (sw_taxa){0} : entry->taxa;
+    SW_TRY(add_record(self, &entry->record, 0, stored, err));
+    return note_progress(self, entry->share, err);
+}
+
+/* Close *db after a failure too. */
+static sw_status open_blast_database(input_reader *self, const char *path, sw_blastdb **db,
+                                     sw_error *err)
+{
+    SW_TRY(sw_blastdb_open(path, db, err));
+    const bool nucleotides = sw_blastdb_describe(*db)->alphabet == SW_ALPHABET_NUCLEOTIDE;
+    return agree_on_alphabet(self, path, nucleotides, err);
+}
+
+static sw_status read_blast_database(input_reader *self, const char *path, sw_error *err)
+{
+    const sw_blastdb_options how = {.observer = self->options->observer};
+    sw_blastdb *db;
+    sw_status status = open_blast_database(self, path, &db, err);
+    if (status == SW_OK)
+        status = sw_blastdb_read(db, &how, add_blast_record, self, err);
+    sw_blastdb_close(db);
+    return status;
+}
+
 /* Each source of records has one function, which passes them to add_record(). */
 static sw_status read_input(input_reader *self, const char *path, sw_error *err)
 {
     bool is_database;
     SW_TRY(sw_identify(path, &is_database, err));
+    if (sw_is_blastdb(path))
+        return read_blast_database(self, path, err);
     return is_database ? read_database(self, path, err) : read_fasta(self, path, err);
+}
+
+/* A fault is reported when the database is read. */
+static double size_of_volumes(const char *path)
+{
+    sw_blastdb *db;
+    sw_error ignored = {0};
+    const bool opened = sw_blastdb_open(path, &db, &ignored) == SW_OK;
+    const double size = opened ? (double)sw_blastdb_describe(db)->bytes : 0;
+    sw_blastdb_close(db);
+    sw_error_clear(&ignored);
+    return size;
 }
 
 static double size_of(const char *path)
 {
+    if (sw_is_blastdb(path))
+        return size_of_volumes(path);
     struct stat about;
     return sw_stat_input(path, &about) && S_ISREG(about.st_mode) ? (double)about.st_size : 0;
 }
@@ -216,12 +265,37 @@ static double size_of_all(const sw_build_options *options)
 }
 
 /* A merge keeps the title that all its databases have. */
+static sw_status take_title(swdb_builder *builder, const char *title, sw_error *err)
+{
+    const bool agrees = !builder->title.size || strcmp(swdb_title(builder), title) == 0;
+    const bool fits = strlen(title) <= SW_MAX_TITLE_LENGTH;
+    return swdb_inherit_title(builder, agrees && fits ? title : "", err);
+}
+
 static sw_status take_extras(swdb_builder *builder, const sw_db *db, sw_error *err)
 {
     SW_TRY(refuse_unknown_sections(db, err));
-    const bool agrees = !builder->title.size || strcmp(swdb_title(builder), db->summary.title) == 0;
-    SW_TRY(swdb_inherit_title(builder, agrees ? db->summary.title : "", err));
+    SW_TRY(take_title(builder, db->summary.title, err));
     return swdb_taxa_builder_add_database(&builder->taxa, db, err);
+}
+
+static sw_status take_blast_extras(swdb_builder *builder, const sw_blastdb *db, sw_error *err)
+{
+    bool has_taxa;
+    SW_TRY(sw_blastdb_has_taxa(db, &has_taxa, err));
+    builder->taxa.wanted |= has_taxa;
+    builder->taxa.from_databases |= has_taxa;
+    return take_title(builder, sw_blastdb_describe(db)->title, err);
+}
+
+static sw_status check_blast_database(input_reader *self, const char *path, sw_error *err)
+{
+    sw_blastdb *db;
+    sw_status status = open_blast_database(self, path, &db, err);
+    if (status == SW_OK && !self->options->records_only)
+        status = take_blast_extras(self->builder, db, err);
+    sw_blastdb_close(db);
+    return status;
 }
 
 static sw_status check_source_database(input_reader *self, const char *path, sw_error *err)
@@ -230,7 +304,7 @@ static sw_status check_source_database(input_reader *self, const char *path, sw_
     SW_TRY(sw_db_open(path, &db, err));
     sw_status status = swdb_note_input(&self->builder->update, path, db, err);
     if (status == SW_OK)
-        status = agree_on_alphabet(self, db, err);
+        status = agree_on_alphabet(self, db->name, db->summary.nucleotides, err);
     if (status == SW_OK && !self->options->records_only)
         status = take_extras(self->builder, db, err);
     sw_db_close(db);
@@ -251,6 +325,8 @@ static sw_status check_sources(input_reader *self, sw_error *err)
             return sw_fail_errno(err, sw_input_name(path), "open");
         if (is_database)
             SW_TRY(check_source_database(self, path, err));
+        else if (sw_is_blastdb(path))
+            SW_TRY(check_blast_database(self, path, err));
     }
     return swdb_inherit(self->builder, err);
 }
@@ -444,11 +520,26 @@ static sw_status build_into(swdb_builder *builder, const sw_build_options *optio
     return sw_replace_commit(output, swdb_check_update, &builder->update, err);
 }
 
+/* swdb_check_output() knows only the inputs' own paths. */
+static sw_status guard_blast_databases(const sw_build_options *options, sw_error *err)
+{
+    sw_guard guard = {0};
+    sw_status status = SW_OK;
+    for (size_t i = 0; i < options->input_count && status == SW_OK; i++)
+        if (sw_is_blastdb(options->inputs[i]))
+            status = sw_guard_database(&guard, options->inputs[i], err);
+    if (status == SW_OK)
+        status = sw_guard_check(&guard, options->output, err);
+    sw_guard_free(&guard);
+    return status == SW_EUSAGE ? SW_EINPUT : status;
+}
+
 static sw_status build(const sw_build_options *options, sw_build_result *result, sw_error *err)
 {
     SW_TRY(check_options(options, err));
     sw_replacement *output = NULL;
     if (!options->check) {
+        SW_TRY(guard_blast_databases(options, err));
         SW_TRY(swdb_check_output(options, err));
         SW_TRY(sw_replace_begin(options->output, NULL, &output, err));
     }
@@ -462,9 +553,9 @@ static sw_status build(const sw_build_options *options, sw_build_result *result,
     return status;
 }
 
-sw_status sw_db_build(const sw_build_options *options, sw_build_result *result, sw_error *err)
+static sw_status build_or_index(const sw_build_options *options, sw_build_result *result,
+                                sw_error *err)
 {
-    *result = (sw_build_result){0};
     if (options->output || options->check)
         return build(options, result, err);
     bool is_database;
@@ -480,6 +571,25 @@ sw_status sw_db_build(const sw_build_options *options, sw_build_result *result, 
     return status;
 }
 
+sw_status sw_db_build(const sw_build_options *options, sw_build_result *result, sw_error *err)
+{
+    *result = (sw_build_result){0};
+    char **paths = calloc(options->input_count + 1, sizeof *paths);
+    if (!paths)
+        return sw_out_of_memory(err);
+    sw_status status = SW_OK;
+    for (size_t i = 0; i < options->input_count && status == SW_OK; i++)
+        status = sw_db_locate_input(options->inputs[i], options->alphabet, &paths[i], err);
+    sw_build_options located = *options;
+    located.inputs = (const char *const *)paths;
+    if (status == SW_OK)
+        status = build_or_index(&located, result, err);
+    for (size_t i = 0; i < options->input_count; i++)
+        free(paths[i]);
+    free((void *)paths);
+    return status;
+}
+
 sw_status sw_db_open_any(const char *path, const sw_build_options *reading, sw_db **out,
                          sw_error *err)
 {
@@ -487,11 +597,15 @@ sw_status sw_db_open_any(const char *path, const sw_build_options *reading, sw_d
     bool is_database;
     SW_TRY(sw_identify(path, &is_database, err));
     if (is_database)
-        return sw_db_open(path, out, err);
-    SW_TRY(sw_index_open(path, reading, out, err));
+        return swdb_open(path, out, err);
+    /* As with our own databases, the rules for reading FASTA and its warnings do not apply. */
+    const bool is_blast = sw_is_blastdb(path);
+    sw_build_options options =
+        is_blast ? (sw_build_options){.threads = reading->threads, .observer = reading->observer}
+                 : *reading;
+    SW_TRY(sw_index_open(path, &options, out, err));
     if (*out)
         return SW_OK;
-    sw_build_options options = *reading;
     options.inputs = &path;
     options.input_count = 1;
     options.memory = MEMORY_BESIDE_SEARCH;
@@ -501,6 +615,7 @@ sw_status sw_db_open_any(const char *path, const sw_build_options *reading, sw_d
     swdb_builder builder = {0};
     sw_build_result result = {0};
     sw_status status = read_inputs(&builder, &options, &result, err);
+    options.observer = is_blast ? NULL : options.observer;
     if (status == SW_OK)
         status = swdb_write(&builder, scratch, &result, err);
     swdb_builder_free(&builder);

@@ -1,4 +1,4 @@
-/* Stamps the index of a FASTA file, and decides whether a search may use one.
+/* Stamps the index of a FASTA file or a BLAST database, and decides whether a search may use one.
  *
  * Every write to a file sets its change time, which no program can set back. So while that and the
  * inode are as stamped, the file is. Where they are not, as after a copy, its bytes decide. */
@@ -14,16 +14,23 @@
 #include <unistd.h>
 
 #include "format/base/hash.h"
+#include "format/blastdb/blastdb.h"
 #include "format/input/fasta.h"
 #include "format/swdb/reader.h"
 
 enum { PIECE_SIZE = 1 << 20, EXFAT_MAGIC = 0x2011bab0 };
 
-/* What a file is. */
+/* What a file is. A BLAST database counts as its files, one after another. */
 
 typedef struct {
-    uint64_t size, identity; /* as in the stamp */
-    struct timespec changed;
+    bool sync;
+    uint64_t bytes_to_hash; /* the size of all the files, or 0 for no hash */
+    const sw_observer *observer;
+} survey;
+
+typedef struct {
+    uint64_t size, identity, hash; /* as in the stamp */
+    bool whole_seconds, lacks_times;
 } file_state;
 
 /* FAT has no change time, and what a FUSE program gives as one may be anything. */
@@ -34,34 +41,63 @@ static bool keeps_change_times(int fd)
            system.f_type != EXFAT_MAGIC && system.f_type != FUSE_SUPER_MAGIC;
 }
 
-/* The device is left out, since each host gives a shared one its own number. */
-static sw_status read_state(sw_file file, file_state *state, sw_error *err)
-{
-    struct stat about;
-    if (fstat(file.fd, &about) != 0)
-        return sw_fail_errno(err, file.name, "read");
-    const int64_t facts[] = {(int64_t)about.st_ino, about.st_mtim.tv_sec, about.st_mtim.tv_nsec,
-                             about.st_ctim.tv_sec, about.st_ctim.tv_nsec};
-    *state = (file_state){(uint64_t)about.st_size, SW_FOLD(0, facts), about.st_ctim};
-    return SW_OK;
-}
-
-static sw_status hash_bytes(sw_file file, uint64_t size, const sw_observer *observer,
-                            uint64_t *hash, sw_error *err)
+/* `total` is the size of all the files. */
+static sw_status hash_bytes(sw_file file, uint64_t size, uint64_t total,
+                            const sw_observer *observer, file_state *state, sw_error *err)
 {
     uint8_t *piece = aligned_alloc(SW_FAST_READ_ALIGNMENT, PIECE_SIZE);
     sw_status status = piece ? SW_OK : sw_out_of_memory(err);
-    *hash = 0;
     for (uint64_t done = 0; done < size && status == SW_OK; done += PIECE_SIZE) {
         const size_t count = (size_t)SW_MIN(size - done, PIECE_SIZE);
         status = sw_read_at(file, piece, count, done, err);
         if (status == SW_OK) {
-            const uint64_t pair[] = {*hash, swdb_hash(piece, count)};
-            *hash = swdb_hash(pair, sizeof pair);
+            const uint64_t pair[] = {state->hash, swdb_hash(piece, count)};
+            state->hash = swdb_hash(pair, sizeof pair);
         }
-        sw_progress(observer, "B", (double)(done + count), (double)size);
+        sw_progress(observer, "B", (double)(state->size + done + count), (double)total);
     }
     free(piece);
+    return status;
+}
+
+/* The device is left out, since each host gives a shared one its own number. */
+static sw_status add_state(sw_file file, const survey *how, file_state *state, sw_error *err)
+{
+    /* A write through mmap() sets the time only if its page was clean. */
+    if (how->sync)
+        (void)fdatasync(file.fd);
+    struct stat about;
+    if (fstat(file.fd, &about) != 0)
+        return sw_fail_errno(err, file.name, "read");
+    if (how->bytes_to_hash > 0)
+        SW_TRY(hash_bytes(file, (uint64_t)about.st_size, how->bytes_to_hash, how->observer, state,
+                          err));
+    const int64_t facts[] = {(int64_t)about.st_ino, about.st_mtim.tv_sec, about.st_mtim.tv_nsec,
+                             about.st_ctim.tv_sec, about.st_ctim.tv_nsec};
+    state->size += (uint64_t)about.st_size;
+    state->identity = SW_FOLD(state->identity, facts);
+    state->whole_seconds |= about.st_ctim.tv_nsec == 0;
+    state->lacks_times |= !keeps_change_times(file.fd);
+    return SW_OK;
+}
+
+static sw_status read_state(const char *path, survey how, file_state *state, sw_error *err)
+{
+    *state = (file_state){0};
+    sw_blastdb *db = NULL;
+    if (sw_is_blastdb(path))
+        SW_TRY(sw_blastdb_open(path, &db, err));
+    const sw_blastdb_paths files =
+        db ? sw_blastdb_describe(db)->files : (sw_blastdb_paths){.items = &path, .count = 1};
+    sw_status status = SW_OK;
+    for (size_t i = 0; i < files.count && status == SW_OK; i++) {
+        sw_file file;
+        status = sw_open_input(files.items[i], &file, err);
+        if (status == SW_OK)
+            status = add_state(file, &how, state, err);
+        sw_close_quietly(file.fd);
+    }
+    sw_blastdb_close(db);
     return status;
 }
 
@@ -139,8 +175,9 @@ sw_status sw_index_plan(const sw_build_options *options, bool is_database, char 
     if (!is_database && strcmp(input, "-") != 0 && access(input, F_OK) != 0)
         return sw_fail_errno(err, input, "open");
     if (options->input_count > 1 || is_database || !is_regular_file(input))
-        return sw_fail(err, SW_EUSAGE,
-                       "no output, and an index is of one FASTA file" NAME_AN_OUTPUT);
+        return sw_fail(
+            err, SW_EUSAGE,
+            "no output, and an index is of one FASTA file or BLAST database" NAME_AN_OUTPUT);
     if (asprintf(path, "%s.swdb", input) < 0) {
         *path = NULL;
         return sw_out_of_memory(err);
@@ -154,49 +191,41 @@ sw_status sw_index_plan(const sw_build_options *options, bool is_database, char 
 }
 
 /* A write within the same tick of the file system's clock would leave the time as it is. */
-static void wait_for_next_tick(struct timespec changed)
+static void wait_for_next_tick(bool whole_seconds)
 {
     struct timespec left =
-        changed.tv_nsec ? (struct timespec){.tv_nsec = 20000000} : (struct timespec){.tv_sec = 2};
+        whole_seconds ? (struct timespec){.tv_sec = 2} : (struct timespec){.tv_nsec = 20000000};
     while (nanosleep(&left, &left) != 0 && errno == EINTR) {
     }
 }
 
 sw_status sw_index_begin(const sw_build_options *options, swdb_header *header, sw_error *err)
 {
-    sw_file file;
-    SW_TRY(sw_open_input(options->inputs[0], &file, err));
-    /* A write through mmap() sets the time only if its page was clean. */
-    (void)fdatasync(file.fd);
-    file_state state;
-    sw_status status = read_state(file, &state, err);
-    if (status == SW_OK) {
-        wait_for_next_tick(state.changed);
-        header->optional_features |= SWDB_INDEX;
-        header->stamp = (swdb_stamp){.size = state.size,
-                                     .identity = state.identity,
-                                     .reader = SW_FASTA_READER_VERSION,
-                                     .rules = rules_of(options)};
-        status = hash_bytes(file, state.size, options->observer, &header->stamp.hash, err);
-    }
-    sw_close_quietly(file.fd);
-    return status;
+    const char *path = options->inputs[0];
+    file_state state, hashed;
+    SW_TRY(read_state(path, (survey){.sync = true}, &state, err));
+    wait_for_next_tick(state.whole_seconds);
+    SW_TRY(read_state(path, (survey){.bytes_to_hash = state.size, .observer = options->observer},
+                      &hashed, err));
+    header->optional_features |= SWDB_INDEX;
+    header->stamp = (swdb_stamp){.size = state.size,
+                                 .identity = state.identity,
+                                 .hash = hashed.hash,
+                                 .reader = SW_FASTA_READER_VERSION,
+                                 .rules = rules_of(options)};
+    return SW_OK;
 }
 
 sw_status sw_index_finish(const sw_build_options *options, unsigned mattered, swdb_header *header,
                           sw_error *err)
 {
-    sw_file file;
-    SW_TRY(sw_open_input(options->inputs[0], &file, err));
     file_state state;
-    const sw_status status = read_state(file, &state, err);
-    sw_close_quietly(file.fd);
-    SW_TRY(status);
+    SW_TRY(read_state(options->inputs[0], (survey){0}, &state, err));
     header->stamp.mattered = (uint8_t)mattered;
     if (state.size == header->stamp.size && state.identity == header->stamp.identity)
         return SW_OK;
     return sw_fail(err, SW_EINPUT, "%s: changed while it was indexed; run again when it is whole",
-                   file.name);
+                   options->inputs[0]);
 }
 
 /* Searching. */
@@ -226,18 +255,17 @@ sw_status sw_index_command(const char *path, const sw_build_options *reading, sw
 
 typedef enum { CURRENT, COPIED, CHANGED, READ_OTHERWISE, READ_AS_BLAST, UNREADABLE } verdict;
 
-static sw_status compare_with_stamp(sw_file file, const swdb_stamp *stamp,
+static sw_status compare_with_stamp(const char *path, const swdb_stamp *stamp,
                                     const sw_observer *observer, verdict *out, sw_error *err)
 {
     file_state state;
-    SW_TRY(read_state(file, &state, err));
-    const bool has_times = keeps_change_times(file.fd);
+    SW_TRY(read_state(path, (survey){0}, &state, err));
     *out = state.size == stamp->size ? CURRENT : CHANGED;
-    if (*out == CHANGED || (has_times && state.identity == stamp->identity))
+    if (*out == CHANGED || (!state.lacks_times && state.identity == stamp->identity))
         return SW_OK;
-    uint64_t hash;
-    SW_TRY(hash_bytes(file, state.size, observer, &hash, err));
-    *out = hash != stamp->hash ? CHANGED : has_times ? COPIED : CURRENT;
+    SW_TRY(
+        read_state(path, (survey){.bytes_to_hash = state.size, .observer = observer}, &state, err));
+    *out = state.hash != stamp->hash ? CHANGED : state.lacks_times ? CURRENT : COPIED;
     return SW_OK;
 }
 
@@ -247,17 +275,14 @@ static sw_status judge(const sw_db *index, const char *path, const sw_build_opti
     const swdb_stamp *stamp = &index->header.stamp;
     const unsigned differing = (stamp->rules ^ rules_of(reading)) & stamp->mattered;
     const bool other_alphabet =
-        index->summary.nucleotides != (reading->alphabet == SW_ALPHABET_NUCLEOTIDE);
+        index->summary.nucleotides != (reading->alphabet == SW_ALPHABET_NUCLEOTIDE) &&
+        !sw_is_blastdb(path);
     if (differing || other_alphabet || stamp->reader != SW_FASTA_READER_VERSION) {
         const bool as_blast = differing & (SW_RULE_LENIENT | SW_RULE_DASH_AS_UNKNOWN);
         *out = as_blast ? READ_AS_BLAST : READ_OTHERWISE;
         return SW_OK;
     }
-    sw_file file;
-    SW_TRY(sw_open_input(path, &file, err));
-    const sw_status status = compare_with_stamp(file, stamp, reading->observer, out, err);
-    sw_close_quietly(file.fd);
-    return status;
+    return compare_with_stamp(path, stamp, reading->observer, out, err);
 }
 
 static sw_status tell_verdict(const char *path, const sw_build_options *reading, verdict found,

@@ -1,5 +1,6 @@
 /* The index of a FASTA file: the database that a search would build from FILE, kept as FILE.swdb,
- * with a stamp that tells whether it still stands for FILE. */
+ * with a stamp that tells whether it still stands for FILE. For a BLAST database, FILE is its alias
+ * or its own index, and the stamp covers all its files. */
 #pragma once
 
 #include "format/swdb/build_options.h"

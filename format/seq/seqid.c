@@ -104,6 +104,14 @@ static bool is_structure(const char *id, size_t length)
             (length > 5 && id[4] == '_' && count_while(isalnum, id + 5, length - 5) == length - 5));
 }
 
+const char *sw_tag_of_bare_id(const char *id, size_t length)
+{
+    if (memchr(id, '|', length))
+        return NULL;
+    const char *tag = implied_tag(id, length);
+    return tag ? tag : is_structure(id, length) ? "pdb|" : "lcl|";
+}
+
 /* Those of the first kind are followed by an accession with its version, and a name. */
 static const char *const accession_tags[] = {"gb|",  "emb|", "dbj|", "ref|", "sp|",
                                              "tr|",  "pir|", "prf|", "tpg|", "tpe|",

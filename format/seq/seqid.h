@@ -12,4 +12,7 @@ typedef enum {
     SW_SEQID_GI,        /* 55, or 0 */
 } sw_seqid_form;
 
+/* The tag that BLAST gives an id without a bar, such as "ref|" or "lcl|"; NULL for other ids. */
+const char *sw_tag_of_bare_id(const char *id, size_t length);
+
 void sw_put_seqid(sw_text *text, const char *id, size_t length, sw_seqid_form form);

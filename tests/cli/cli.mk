@@ -10,6 +10,7 @@ cli_tests += tests/cli/test_dna.py
 cli_tests += tests/cli/test_environment.py
 cli_tests += tests/cli/test_filter_limits.py
 cli_tests += tests/cli/test_format.py
+cli_tests += tests/cli/test_blastdb.py
 cli_tests += tests/cli/test_front_blast.py
 cli_tests += tests/cli/test_front_blast_options.py
 cli_tests += tests/cli/test_front_diamond.py
@@ -49,6 +50,7 @@ cli_tests += tests/cli/test_words.py
 
 # These need other programs, so `make check` leaves them out.
 pipeline_tests += tests/cli/test_dna_blast.py
+pipeline_tests += tests/cli/test_ncbi_databases.py
 pipeline_tests += tests/cli/test_ncbi_maskers.py
 pipeline_tests += tests/cli/test_other_tools.py
 pipeline_tests += tests/cli/test_profile_tools.py
@@ -67,6 +69,7 @@ tests_cli_failing_search_SOURCES = $(sw_search_SOURCES) tests/cli/fail_one_call.
 tests_cli_failing_search_LDFLAGS = $(wrap_faulty_calls)
 
 EXTRA_DIST += tests/cli/fronts.py
+EXTRA_DIST += tests/cli/blastdbs.py
 EXTRA_DIST += tests/cli/profiles.py
 EXTRA_DIST += tests/cli/conftest.py tests/cli/forms.py tests/cli/searching.py tests/cli/support.py
 EXTRA_DIST += tests/cli/bases.py tests/cli/masking.py

@@ -12,6 +12,7 @@ LAYERS = [
     "format/seq/",
     "format/input/",
     "format/taxa/",
+    "format/blastdb/",
     "format/swdb/",
     "format/",
     "kernels/",

@@ -142,12 +142,12 @@ static void if_changed_sees_every_difference(void)
 
 static void other_databases_are_named(void)
 {
-    const char *const empty[] = {"b.pin", "b.psq", "m", "m.index", "m.dbtype", "f.pin"};
+    const char *const empty[] = {"b.pin", "b.psq", "b.phr", "m", "m.index", "m.dbtype", "f.pin"};
     for (size_t i = 0; i < SW_COUNT(empty); i++)
         write_text(empty[i], "");
     write_text("d.dmnd", "\x6d\x18\xee\x15\xa4\xf8\x4a\x02");
-    const char *const cases[][2] = {{"b", "blastdbcmd -db b "},
-                                    {"b.psq", "blastdbcmd -db b "},
+    const char *const cases[][2] = {{"b.pin", "cut short"},
+                                    {"b.phr", "name that as b"},
                                     {"d", "DIAMOND"},
                                     {"d.dmnd", "DIAMOND"},
                                     {"m", "MMseqs2"}};

@@ -46,7 +46,7 @@ SW_MUST_USE sw_status sw_blast_choose_taxa(const char *path, const char **list, 
 
 /* Our databases under BLAST's names. NAME.psq, or NAME.nsq for nucleotides, is the whole database.
  * The other files that pipelines look for only say so, but for the JSON in NAME.pjs.
- * NAME.pos is there after -parse_seqids. */
+ * NAME.pos is there after -parse_seqids. The path of one of NCBI's is its alias or its index. */
 
 /* The first letter of the files' extensions. */
 typedef enum { SW_PROTEIN_FILES = 'p', SW_NUCLEOTIDE_FILES = 'n', SW_ANY_FILES = 0 } sw_blast_type;
@@ -81,14 +81,23 @@ SW_MUST_USE sw_status sw_blast_replace_old_notes(const sw_blast_notes *notes, sw
 
 bool sw_is_link(const char *path);
 
+/* The version of NCBI's format that our own databases give as theirs. */
+enum { SW_BLAST_DB_VERSION = 5 };
+
 typedef struct {
     const char *title;
     time_t modified;
     bool nucleotides;
     uint64_t sequences, residues, longest, bytes;
+    unsigned version;
 } sw_blast_totals;
 
 SW_MUST_USE sw_status sw_blast_add_up(sw_words paths, sw_blast_totals *totals, sw_error *err);
+
+/* Add the names of the databases' volumes, with their folders in full, and the paths of all files.
+ * A .psq or .nsq file counts as ours, which it may be about to become. */
+SW_MUST_USE sw_status sw_blast_list_parts(sw_words paths, bool parsed, sw_words *volumes,
+                                          sw_words *files, sw_error *err);
 
 /* When the database last changed, in BLAST's form or in that of ISO 8601. */
 void sw_blast_put_date(sw_text *text, const sw_blast_totals *totals, bool iso);

@@ -1,4 +1,4 @@
-/* Our databases under BLAST's names: finding them, and the files that go beside them. */
+/* Databases under BLAST's names: finding ours and NCBI's, and the files that go beside ours. */
 #include "tools/front/blast/blast.h"
 
 #include <errno.h>
@@ -8,9 +8,10 @@
 #include <unistd.h>
 
 #include "format/base/file.h"
+#include "format/blastdb/blastdb.h"
 #include "format/db.h"
 
-static const char note[] = "swsearch keeps this whole database in the .psq or .nsq file.\n";
+static const char note[] = SW_BLASTDB_NOTE;
 
 /* ---- Finding ---- */
 
@@ -33,32 +34,6 @@ static sw_status holds_note(const char *path, bool *holds, sw_error *err)
     return read ? SW_OK : sw_fail_errno(err, path, "read");
 }
 
-/* Our own index file, beside a database that is missing or damaged, is no reason to convert. */
-static sw_status refuse_real(const char *base, char type, bool *ours, sw_error *err)
-{
-    const char *index;
-    bool indexed, aliased;
-    SW_TRY(sw_string(&index, err, "%s.%cin", base, type));
-    SW_TRY(has_part(base, type, "in", &indexed, err));
-    SW_TRY(has_part(base, type, "al", &aliased, err));
-    if (indexed)
-        SW_TRY(holds_note(index, ours, err));
-    if (*ours || !(indexed || aliased))
-        return SW_OK;
-    bool parsed;
-    SW_TRY(has_part(base, type, "os", &parsed, err));
-    SW_TRY(sw_blast_note_database(base, err));
-    const char *program, *word;
-    SW_TRY(sw_quote(sw_real_program("blastdbcmd"), &program, err));
-    SW_TRY(sw_string(&word, err, strchr(base, ' ') ? "\"%s\"" : "%s", base));
-    SW_TRY(sw_quote(word, &word, err));
-    return sw_fail(err, SW_EINPUT,
-                   "%s: it is a database of NCBI's BLAST, which swsearch cannot read; convert it "
-                   "with: %s -db %s -entry all -ctrl_a%s | makeblastdb -dbtype %s%s -out NEW_NAME",
-                   base, program, word, parsed ? " -long_seqids" : "",
-                   type == 'p' ? "prot" : "nucl", parsed ? " -parse_seqids" : "");
-}
-
 static sw_status add_database(const char *path, bool parsed, sw_blast_dbs *dbs, sw_error *err)
 {
     dbs->parsed &= parsed;
@@ -67,18 +42,43 @@ static sw_status add_database(const char *path, bool parsed, sw_blast_dbs *dbs, 
     return sw_add_word(&dbs->paths, path, err);
 }
 
+static sw_status add_ncbi_database(const char *path, sw_blast_dbs *dbs, sw_error *err)
+{
+    sw_blastdb *db;
+    bool parsed;
+    SW_TRY(sw_blast_note_database(path, err));
+    SW_TRY(sw_blastdb_open(path, &db, err));
+    const sw_status status = sw_blastdb_is_parsed(db, &parsed, err);
+    sw_blastdb_close(db);
+    return status == SW_OK ? add_database(path, parsed, dbs, err) : status;
+}
+
+static sw_status try_ncbi_files(const char *base, char type, sw_blast_dbs *dbs, sw_error *err)
+{
+    const sw_alphabet alphabet =
+        type == SW_PROTEIN_FILES ? SW_ALPHABET_PROTEIN : SW_ALPHABET_NUCLEOTIDE;
+    char *found;
+    const char *path = NULL;
+    SW_TRY(sw_blastdb_find(base, alphabet, &found, err));
+    const sw_status status = found ? sw_string(&path, err, "%s", found) : SW_OK;
+    free(found);
+    return status == SW_OK && path ? add_ncbi_database(path, dbs, err) : status;
+}
+
+/* Our note in place of an index marks a database as ours, even if it is missing or damaged. */
 static sw_status try_files(const char *base, char type, sw_blast_dbs *dbs, sw_error *err)
 {
-    const char *path;
+    const char *path, *index;
     sw_file_kind kind;
     SW_TRY(sw_string(&path, err, "%s.%csq", base, type));
+    SW_TRY(sw_string(&index, err, "%s.%cin", base, type));
     SW_TRY(sw_blast_note_database(path, err));
     SW_TRY(sw_kind_of_file(path, &kind, err));
     bool ours = kind == SW_FILE_DATABASE, parsed;
-    if (!ours)
-        SW_TRY(refuse_real(base, type, &ours, err));
+    if (!ours && access(index, R_OK) == 0)
+        SW_TRY(holds_note(index, &ours, err));
     SW_TRY(has_part(base, type, "os", &parsed, err));
-    return ours ? add_database(path, parsed, dbs, err) : SW_OK;
+    return ours ? add_database(path, parsed, dbs, err) : try_ncbi_files(base, type, dbs, err);
 }
 
 /* A database that sw-mkdb or diamond makedb wrote serves too. */
@@ -233,37 +233,141 @@ sw_status sw_blast_replace_old_notes(const sw_blast_notes *notes, sw_error *err)
 
 /* ---- Totals and metadata ---- */
 
+#define DATE_FORMAT "%b %d, %Y  %I:%M %p"
+
 void sw_blast_put_date(sw_text *text, const sw_blast_totals *totals, bool iso)
 {
     struct tm when;
     char date[sizeof "Dec 25, -2147483648  12:59 PM"];
     if (localtime_r(&totals->modified, &when) &&
-        strftime(date, sizeof date, iso ? "%Y-%m-%dT%H:%M:00" : "%b %d, %Y  %I:%M %p", &when))
+        strftime(date, sizeof date, iso ? "%Y-%m-%dT%H:%M:00" : DATE_FORMAT, &when))
         sw_put(text, date);
+}
+
+static sw_status describe_own(const char *path, sw_blast_totals *totals, sw_error *err)
+{
+    sw_db *db;
+    SW_TRY(sw_db_open(path, &db, err));
+    const sw_db_summary *summary = sw_db_describe(db);
+    *totals = (sw_blast_totals){.nucleotides = summary->nucleotides,
+                                .sequences = summary->sequences,
+                                .residues = summary->residues,
+                                .longest = summary->max_length,
+                                .bytes = summary->file_size,
+                                .version = SW_BLAST_DB_VERSION};
+    const sw_status status =
+        sw_string(&totals->title, err, "%s", *summary->title ? summary->title : path);
+    sw_db_close(db);
+    SW_TRY(status);
+    struct stat about;
+    if (stat(path, &about) != 0)
+        return sw_fail_errno(err, path, "read");
+    totals->modified = about.st_mtime;
+    return SW_OK;
+}
+
+static sw_status count_record(void *context, const sw_blastdb_entry *entry, bool *done,
+                              sw_error *err)
+{
+    (void)done, (void)err;
+    sw_blast_totals *totals = context;
+    totals->sequences++;
+    totals->residues += entry->record.length;
+    return SW_OK;
+}
+
+static sw_status describe_open(const sw_blastdb *db, sw_blast_totals *totals, sw_error *err)
+{
+    const sw_blastdb_summary *summary = sw_blastdb_describe(db);
+    struct tm made = {.tm_isdst = -1};
+    *totals = (sw_blast_totals){.modified =
+                                    strptime(summary->date, DATE_FORMAT, &made) ? mktime(&made) : 0,
+                                .nucleotides = summary->alphabet == SW_ALPHABET_NUCLEOTIDE,
+                                .longest = summary->longest,
+                                .bytes = summary->bytes,
+                                .version = summary->version};
+    SW_TRY(sw_string(&totals->title, err, "%s", summary->title));
+    if (summary->is_subset)
+        return sw_blastdb_read(db, &(sw_blastdb_options){0}, count_record, totals, err);
+    totals->sequences = summary->sequences;
+    totals->residues = summary->residues;
+    return SW_OK;
+}
+
+static sw_status describe(const char *path, sw_blast_totals *totals, sw_error *err)
+{
+    if (!sw_is_blastdb(path))
+        return describe_own(path, totals, err);
+    sw_blastdb *db;
+    SW_TRY(sw_blastdb_open(path, &db, err));
+    const sw_status status = describe_open(db, totals, err);
+    sw_blastdb_close(db);
+    return status;
 }
 
 sw_status sw_blast_add_up(sw_words paths, sw_blast_totals *totals, sw_error *err)
 {
-    *totals = (sw_blast_totals){.title = ""};
-    for (size_t i = 0; i < paths.count; i++) {
-        sw_db *db;
-        SW_TRY(sw_db_open(paths.items[i], &db, err));
-        const sw_db_summary *summary = sw_db_describe(db);
-        totals->nucleotides = strcmp(summary->alphabet, "protein") != 0;
-        totals->sequences += summary->sequences;
-        totals->residues += summary->residues;
-        totals->longest = SW_MAX(totals->longest, summary->max_length);
-        totals->bytes += summary->file_size;
-        const sw_status status =
-            sw_string(&totals->title, err, "%s%s%s", totals->title, i > 0 ? "; " : "",
-                      *summary->title ? summary->title : paths.items[i]);
-        sw_db_close(db);
-        SW_TRY(status);
+    SW_TRY(describe(paths.items[0], totals, err));
+    for (size_t i = 1; i < paths.count; i++) {
+        sw_blast_totals more;
+        SW_TRY(describe(paths.items[i], &more, err));
+        totals->sequences += more.sequences;
+        totals->residues += more.residues;
+        totals->longest = SW_MAX(totals->longest, more.longest);
+        totals->bytes += more.bytes;
+        SW_TRY(sw_string(&totals->title, err, "%s; %s", totals->title, more.title));
     }
-    struct stat about;
-    if (stat(paths.items[0], &about) != 0)
-        return sw_fail_errno(err, paths.items[0], "read");
-    totals->modified = about.st_mtime;
+    return SW_OK;
+}
+
+static sw_status add_copies(const sw_blastdb_paths *paths, sw_words *words, sw_error *err)
+{
+    for (size_t i = 0; i < paths->count; i++) {
+        const char *copy;
+        SW_TRY(sw_string(&copy, err, "%s", paths->items[i]));
+        SW_TRY(sw_add_word(words, copy, err));
+    }
+    return SW_OK;
+}
+
+static sw_status list_ncbi_parts(const char *path, sw_words *volumes, sw_words *files,
+                                 sw_error *err)
+{
+    sw_blastdb *db;
+    SW_TRY(sw_blastdb_open(path, &db, err));
+    sw_status status = add_copies(&sw_blastdb_describe(db)->volumes, volumes, err);
+    if (status == SW_OK)
+        status = add_copies(&sw_blastdb_describe(db)->files, files, err);
+    sw_blastdb_close(db);
+    return status;
+}
+
+static sw_status add_own_volume(const char *path, sw_words *volumes, sw_error *err)
+{
+    char *whole = realpath(path, NULL);
+    const char *name = whole ? whole : path;
+    const size_t cut = sw_blast_has_extension(name, SW_ANY_FILES) * strlen(".psq");
+    const sw_status status = sw_string(&name, err, "%.*s", (int)(strlen(name) - cut), name);
+    free(whole);
+    return status == SW_OK ? sw_add_word(volumes, name, err) : status;
+}
+
+sw_status sw_blast_list_parts(sw_words paths, bool parsed, sw_words *volumes, sw_words *files,
+                              sw_error *err)
+{
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = paths.items[i];
+        if (!sw_blast_has_extension(path, SW_ANY_FILES) && sw_is_blastdb(path)) {
+            SW_TRY(list_ncbi_parts(path, volumes, files, err));
+            continue;
+        }
+        SW_TRY(add_own_volume(path, volumes, err));
+        SW_TRY(sw_add_word(files, path, err));
+        sw_blast_notes notes = {.wanted = *files};
+        if (sw_blast_has_extension(path, SW_ANY_FILES))
+            SW_TRY(sw_blast_name_notes(path, parsed, false, &notes, err));
+        *files = notes.wanted;
+    }
     return SW_OK;
 }
 
@@ -277,16 +381,13 @@ sw_status sw_blast_metadata(const char *name, sw_words paths, bool parsed,
                             const sw_blast_totals *totals, const char *folder, sw_buffer *out,
                             sw_error *err)
 {
-    sw_blast_notes files = {0};
-    for (size_t i = 0; i < paths.count; i++) {
-        SW_TRY(sw_add_word(&files.wanted, paths.items[i], err));
-        if (sw_blast_has_extension(paths.items[i], SW_ANY_FILES))
-            SW_TRY(sw_blast_name_notes(paths.items[i], parsed, false, &files, err));
-    }
+    sw_words volumes = {0}, files = {0};
+    SW_TRY(sw_blast_list_parts(paths, parsed, &volumes, &files, err));
     sw_text text = sw_text_begin(out, err);
     sw_put_json(&text, "{\n  \"version\": \"1.2\",\n  \"dbname\": ", basename(name));
     sw_put_json(&text, ",\n  \"dbtype\": ", totals->nucleotides ? "Nucleotide" : "Protein");
-    sw_put_json(&text, ",\n  \"db-version\": 5,\n  \"description\": ", totals->title);
+    sw_put_format(&text, ",\n  \"db-version\": %u", totals->version);
+    sw_put_json(&text, ",\n  \"description\": ", totals->title);
     sw_put_format(&text,
                   ",\n  \"number-of-letters\": %" PRIu64 ",\n  \"number-of-sequences\": %" PRIu64
                   ",\n  \"last-updated\": \"",
@@ -295,10 +396,10 @@ sw_status sw_blast_metadata(const char *name, sw_words paths, bool parsed,
     sw_put_format(&text,
                   "\",\n  \"number-of-volumes\": %zu,\n  \"bytes-total\": %" PRIu64
                   ",\n  \"bytes-to-cache\": %" PRIu64 ",\n  \"files\": [",
-                  paths.count, totals->bytes, totals->bytes);
+                  volumes.count, totals->bytes, totals->bytes);
     const char *slash = *folder && !sw_ends_with(folder, "/") ? "/" : "", *path;
-    for (size_t i = 0; i < files.wanted.count; i++) {
-        SW_TRY(sw_string(&path, err, "%s%s%s", folder, slash, basename(files.wanted.items[i])));
+    for (size_t i = 0; i < files.count; i++) {
+        SW_TRY(sw_string(&path, err, "%s%s%s", folder, slash, basename(files.items[i])));
         sw_put_json(&text, i > 0 ? ",\n    " : "\n    ", path);
     }
     sw_put(&text, "\n  ]\n}\n");

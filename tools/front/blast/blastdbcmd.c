@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "format/base/file.h"
+#include "format/blastdb/blastdb.h"
 #include "format/db.h"
 #include "format/input/lines.h"
 #include "tools/front/blast/blast.h"
@@ -119,16 +120,12 @@ static sw_status write_batch(sw_entries *entries, sw_error *err)
 
 /* ---- Whole databases ---- */
 
-static void put_name(sw_text *text, const char *path)
-{
-    sw_put_bytes(text, path,
-                 strlen(path) - sw_blast_has_extension(path, SW_ANY_FILES) * strlen(".psq"));
-}
-
 static sw_status put_info(sw_words paths, sw_buffer *out, sw_error *err)
 {
     sw_blast_totals totals;
+    sw_words volumes = {0}, files = {0};
     SW_TRY(sw_blast_add_up(paths, &totals, err));
+    SW_TRY(sw_blast_list_parts(paths, false, &volumes, &files, err));
     const char *unit = totals.nucleotides ? "bases" : "residues";
     sw_text text = sw_text_begin(out, err);
     sw_put_format(&text, "Database: %s\n\t", totals.title);
@@ -139,14 +136,9 @@ static sw_status put_info(sw_words paths, sw_buffer *out, sw_error *err)
     sw_blast_put_date(&text, &totals, false);
     sw_put(&text, "\tLongest sequence: ");
     sw_put_grouped(&text, totals.longest);
-    sw_put_format(&text, " %s\n\nBLASTDB Version: 5\n\nVolumes:\n", unit);
-    for (size_t i = 0; i < paths.count; i++) {
-        char *whole = realpath(paths.items[i], NULL);
-        sw_put_char(&text, '\t');
-        put_name(&text, whole ? whole : paths.items[i]);
-        sw_put_char(&text, '\n');
-        free(whole);
-    }
+    sw_put_format(&text, " %s\n\nBLASTDB Version: %u\n\nVolumes:\n", unit, totals.version);
+    for (size_t i = 0; i < volumes.count; i++)
+        sw_put_format(&text, "\t%s\n", volumes.items[i]);
     return sw_text_end(&text);
 }
 
@@ -160,7 +152,7 @@ static sw_status list_database(const char *path, sw_buffer *out, sw_error *err)
         if (*at != '%' || *++at == '%')
             sw_put_char(&text, *at);
         else if (*at == 'f')
-            put_name(&text, path);
+            sw_put_bytes(&text, path, strlen(path) - strlen(".psq"));
         else if (*at == 'p')
             sw_put(&text, totals.nucleotides ? "Nucleotide" : "Protein");
         else if (*at == 't')
@@ -170,7 +162,7 @@ static sw_status list_database(const char *path, sw_buffer *out, sw_error *err)
         else if (*at == 'l' || *at == 'n')
             sw_put_number(&text, *at == 'l' ? totals.residues : totals.sequences);
         else if (*at == 'U' || *at == 'v')
-            sw_put_number(&text, *at == 'U' ? totals.bytes : 5);
+            sw_put_number(&text, *at == 'U' ? totals.bytes : totals.version);
         else
             return sw_fail(err, SW_EUSAGE, "-list_outfmt has no %%%.1s; use one of fptdlnUv", at);
     }
@@ -199,19 +191,41 @@ static sw_status read_folder(const char *parent, sw_words *paths, sw_error *err)
     return status;
 }
 
+/* Whether the file is the one that stands for a database of this type. */
+static sw_status is_listed(const char *path, sw_blast_type files, bool *listed, sw_error *err)
+{
+    const char *dot = strrchr(path, '.'), *name;
+    sw_file_kind kind;
+    *listed = false;
+    if (!dot || strlen(dot) != strlen(".psq") || !strchr("pn", dot[1]) ||
+        (files && dot[1] != (char)files))
+        return SW_OK;
+    SW_TRY(sw_kind_of_file(path, &kind, err));
+    *listed = kind == SW_FILE_DATABASE && sw_blast_has_extension(path, files);
+    if (kind != SW_FILE_BLAST)
+        return SW_OK;
+    char *found;
+    SW_TRY(sw_string(&name, err, "%.*s", (int)(dot - path), path));
+    SW_TRY(sw_blastdb_find(name, dot[1] == 'p' ? SW_ALPHABET_PROTEIN : SW_ALPHABET_NUCLEOTIDE,
+                           &found, err));
+    *listed = found && strcmp(found, path) == 0;
+    free(found);
+    return SW_OK;
+}
+
 static sw_status list_folder(sw_blast_type files, sw_buffer *out, sw_error *err)
 {
     sw_words paths = {0};
     SW_TRY(read_folder(folder, &paths, err));
     for (size_t i = 0; i < paths.count; i++) {
         const char *path = paths.items[i];
-        sw_file_kind kind = SW_FILE_OTHER;
+        bool listed = false;
         struct stat about;
         if (recursive && lstat(path, &about) == 0 && S_ISDIR(about.st_mode))
             SW_TRY(read_folder(path, &paths, err));
-        else if (sw_blast_has_extension(path, files))
-            SW_TRY(sw_kind_of_file(path, &kind, err));
-        if (kind == SW_FILE_DATABASE)
+        else
+            SW_TRY(is_listed(path, files, &listed, err));
+        if (listed)
             SW_TRY(list_database(path, out, err));
     }
     return SW_OK;

@@ -116,7 +116,8 @@ static sw_status compose_metadata(const sw_build_summary *result, int fd, sw_err
                                     .nucleotides = type,
                                     .sequences = result->sequences,
                                     .residues = result->residues,
-                                    .bytes = (uint64_t)about.st_size};
+                                    .bytes = (uint64_t)about.st_size,
+                                    .version = SW_BLAST_DB_VERSION};
     sw_buffer text = {0};
     sw_status status =
         sw_blast_metadata(name, (sw_words){&path, 1}, parse_seqids, &totals, prefix, &text, err);

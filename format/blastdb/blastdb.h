@@ -1,0 +1,74 @@
+/* NCBI's BLAST databases, of versions 4 and 5, as a source of records. A database is one volume, or
+ * an alias file that lists volumes and further aliases, and may keep only some of their records.
+ * A volume is three files: an index (.pin), headers (.phr) and sequences (.psq). For nucleotides
+ * the extensions start with n. */
+#pragma once
+
+#include "format/base/buffer.h"
+#include "format/seq/alphabet.h"
+#include "format/seq/record.h"
+#include "format/taxa/taxon.h"
+
+/* What the makeblastdb front end writes in place of an index. */
+#define SW_BLASTDB_NOTE "swsearch keeps this whole database in the .psq or .nsq file.\n"
+
+/* The alias, or else the index, of the database with this name, or NULL. `alphabet` is not
+ * SW_ALPHABET_AUTO. Free *path. */
+SW_MUST_USE sw_status sw_blastdb_find(const char *name, sw_alphabet alphabet, char **path,
+                                      sw_error *err);
+
+/* Whether the file is an alias, an index or a volume's sequences, by its extension and its start.
+ */
+bool sw_is_blastdb(const char *path);
+
+typedef SW_ARRAY(const char *) sw_blastdb_paths;
+
+typedef struct {
+    const char *title;
+    const char *date; /* of the first volume, as it is written there */
+    uint32_t version;
+    sw_alphabet alphabet;
+    bool is_subset;
+    uint64_t sequences, residues, longest, bytes; /* of the whole volumes */
+    sw_blastdb_paths volumes;                     /* their names, in the order of the records */
+    sw_blastdb_paths files;                       /* all that the records come from */
+    const char *other_totals; /* an alias that gives BLAST's statistics other totals, or NULL */
+} sw_blastdb_summary;
+
+typedef struct sw_blastdb sw_blastdb;
+
+/* `path` is one that sw_is_blastdb() accepts. This reads every alias, and checks that every volume
+ * is whole. All messages about the database start with `path`. On failure *out is NULL. */
+SW_MUST_USE sw_status sw_blastdb_open(const char *path, sw_blastdb **out, sw_error *err);
+
+const sw_blastdb_summary *sw_blastdb_describe(const sw_blastdb *db);
+
+/* Takes NULL. */
+void sw_blastdb_close(sw_blastdb *db);
+
+/* Reading the records in order, with one volume open at a time. */
+
+typedef struct {
+    bool headers_only; /* the records have no residues, and a length of 0 */
+    const sw_observer *observer;
+} sw_blastdb_options;
+
+typedef struct {
+    sw_record record; /* docs/input.md describes its header */
+    sw_taxa taxa;     /* of all its deflines, sorted */
+    bool parsed;      /* it has ids of its own, as after makeblastdb -parse_seqids */
+    double share;     /* of the volumes' records that come before it, from 0 to 1 */
+} sw_blastdb_entry;
+
+/* Set *done to end the reading early. */
+typedef sw_status (*sw_blastdb_visitor)(void *context, const sw_blastdb_entry *entry, bool *done,
+                                        sw_error *err);
+
+SW_MUST_USE sw_status sw_blastdb_read(const sw_blastdb *db, const sw_blastdb_options *options,
+                                      sw_blastdb_visitor visit, void *context, sw_error *err);
+
+/* The first record tells this. */
+SW_MUST_USE sw_status sw_blastdb_is_parsed(const sw_blastdb *db, bool *parsed, sw_error *err);
+
+/* This reads headers up to the first that has a taxon. */
+SW_MUST_USE sw_status sw_blastdb_has_taxa(const sw_blastdb *db, bool *has_taxa, sw_error *err);
