@@ -50,15 +50,21 @@ static int32_t cut_part(sw_splitter *self, sw_path *part)
     return highest;
 }
 
-/* Whether some stretch passes the cut-offs with masked letters scoring at most 0. */
+/* Whether some stretch passes the cut-offs with masked letters scoring at most 0. Of a
+ * minisatellite DUST masks only a few bases in each unit, so there each of its masks also has a
+ * cost. */
 static bool passes_mask(const sw_splitter *self, sw_path at)
 {
+    const int32_t cost = self->rules->masks_cost ? -self->job->profile.lowest : 0;
     int32_t stretch = 0; /* the best that ends here */
+    bool in_mask = false;
     for (uint8_t before = SW_STEP_PAIR; at.length > 0 && stretch < self->least;
          drop_first_column(&at)) {
         const int32_t score = first_score(self, &at, before);
-        stretch += score > 0 && first_is_masked(self, &at) ? 0 : score;
+        const bool masked = *at.steps == SW_STEP_SUBJECT ? in_mask : first_is_masked(self, &at);
+        stretch += masked ? SW_MIN(score, 0) - (in_mask ? 0 : cost) : score;
         stretch = SW_MAX(stretch, 0);
+        in_mask = masked;
         before = *at.steps;
     }
     return stretch >= self->least;

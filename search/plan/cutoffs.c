@@ -35,8 +35,8 @@ sw_status sw_cutoffs_choose(sw_search_options *options, sw_cutoffs *out, sw_erro
     SW_TRY(sw_options_choose("order", options->order, "score|evalue|blast", &order, err));
     sw_mode mode;
     SW_TRY(sw_mode_choose(options, &mode, err));
-    const bool masks = options->mask_lower_case ||
-                       (options->mask ? strcasecmp(options->mask, "none") != 0 : mode.aligns_bases);
+    const bool has_masker =
+        options->mask ? strcasecmp(options->mask, "none") != 0 : mode.aligns_bases;
     if (options->word_size > 0 && !mode.aligns_bases)
         return sw_fail(err, SW_EUSAGE, "`word_size` is for `mode` blastn, but the mode is %s",
                        mode.name);
@@ -57,7 +57,8 @@ sw_status sw_cutoffs_choose(sw_search_options *options, sw_cutoffs *out, sw_erro
                         .keep_ties = options->keep_ties,
                         .all_scores = all,
                         .max_drop_given = max_drop_given,
-                        .masks = masks,
+                        .masks = has_masker || options->mask_lower_case,
+                        .parts.masks_cost = has_masker && mode.aligns_bases && !options->hard_mask,
                         .by_evalue = !all && order != BY_SCORE,
                         .later_first = !all && order == AS_BLAST};
     choose_filtering(out, true);
@@ -101,7 +102,8 @@ void sw_cutoffs_set_statistics(sw_cutoffs *cutoffs, const sw_statistics *statist
         cutoffs->proof_size = given->top >= 0            ? 1
                               : given->culling_limit > 0 ? 0
                                                          : cutoffs->hits_sought;
-    cutoffs->parts = (sw_part_rules){INT32_MAX, (uint64_t)SW_MAX(given->word_size, 0)};
+    cutoffs->parts.max_drop = INT32_MAX;
+    cutoffs->parts.word_size = (uint64_t)SW_MAX(given->word_size, 0);
     cutoffs->selects =
         cutoffs->filtered || cutoffs->max_hsps != 1 || given->top >= 0 || cutoffs->by_evalue;
     cutoffs->scan = (sw_hit_rules){

@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     int32_t max_drop;   /* as a score; INT32_MAX never splits */
     uint64_t word_size; /* 0 for any */
+    bool masks_cost;    /* in the mask test, each masked stretch counts as one mismatch more */
 } sw_part_rules;
 
 /* It points into itself, so it must not move. */

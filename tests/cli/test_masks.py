@@ -89,6 +89,17 @@ def test_a_masker_acts_as_its_lower_case(mode, masker, given):
 
 
 @pytest.mark.parametrize("turn", [str, reverse_complement])
+@pytest.mark.parametrize(("masker", "passing"), [((), 2 * 36 - 2 * 3), (LOWER, 2 * 36)])
+def test_only_with_dust_does_each_mask_cost_a_mismatch(turn, masker, passing):
+    bases = "GATTACAGGCTC" + "a" * 9 + "GCTTCGATCCGA" + "t" * 9 + "GCTAGGATCTGC"
+    db, queries = write_fasta("db.fa", [("s", turn(bases.upper()))]), "q.fa"
+    write_fasta(queries, [("q", bases)])
+    line = db, queries, "--mode=blastn", *masker, *SCORES, "--min-score"
+    assert scores(*line, passing) == [("q", "s", 2 * len(bases))]
+    assert scores(*line, passing + 1) == []
+
+
+@pytest.mark.parametrize("turn", [str, reverse_complement])
 def test_seg_masks_each_translated_frame(turn):
     rng = random.Random(3)
     domain = random_protein(rng, 50)
