@@ -9,6 +9,7 @@
 typedef struct {
     sw_sorter *sorter; /* NULL until a record is put */
     sw_buffer head;
+    uint64_t count;
 } record_queue;
 
 /* For each of the sorters that stand between the inputs and the builder. */
@@ -41,6 +42,7 @@ static sw_status queue_put(record_queue *queue, const sw_build_options *options,
     const sw_record *record = &input->record;
     const sw_taxa stored = input->stored;
     const queued_record head = {input->origin, stored.count, record->header_length, record->length};
+    queue->count++;
     queue->head.size = 0;
     SW_TRY(sw_buffer_append(&queue->head, &head, sizeof head, err));
     SW_TRY(sw_buffer_append(&queue->head, stored.items, stored.count * sizeof *stored.items, err));
@@ -50,10 +52,13 @@ static sw_status queue_put(record_queue *queue, const sw_build_options *options,
 }
 
 /* Visit each record, and free the queue. */
-static sw_status queue_drain(record_queue *queue, record_visitor visit, void *context,
-                             sw_error *err)
+static sw_status queue_drain(record_queue *queue, const sw_observer *observer, record_visitor visit,
+                             void *context, sw_error *err)
 {
-    while (queue->sorter) {
+    enum { RECORDS_PER_REPORT = 1024 };
+    for (uint64_t done = 0; queue->sorter; done++) {
+        if (done % RECORDS_PER_REPORT == 0)
+            sw_progress(observer, "records", (double)done, (double)queue->count);
         sw_sort_item item;
         SW_TRY(sw_sorter_next(queue->sorter, &item, err));
         const queued_record *head = item.bytes;
@@ -190,7 +195,7 @@ static sw_status replacer_finish(id_replacer *replacer, sw_error *err)
     sw_sorter_free(replacer->ids);
     replacer->ids = NULL;
     SW_TRY(sw_sorter_next(replacer->changes, &replacer->change, err));
-    return queue_drain(&replacer->waiting, apply_changes, replacer, err);
+    return queue_drain(&replacer->waiting, options->observer, apply_changes, replacer, err);
 }
 
 static void replacer_free(id_replacer *replacer)
@@ -321,10 +326,10 @@ sw_status swdb_edits_finish(swdb_edits *edits, sw_error *err)
 {
     if (edits->literals.count > 0)
         SW_TRY(settle_list(edits, err));
-    SW_TRY(queue_drain(&edits->before_list, remove_or_pass, edits, err));
+    SW_TRY(queue_drain(&edits->before_list, edits->options->observer, remove_or_pass, edits, err));
     sw_name_set_settle(&edits->set);
     edits->settled = true;
-    SW_TRY(queue_drain(&edits->before_names, remove_or_pass, edits, err));
+    SW_TRY(queue_drain(&edits->before_names, edits->options->observer, remove_or_pass, edits, err));
     for (size_t i = 0; i < edits->others.count; i++)
         if (sw_name_set_has_found(&edits->others, i))
             return sw_id_list_refuse(&edits->list, i, err);

@@ -132,6 +132,12 @@ def test_an_index_may_lie_beside_a_link_or_its_target():
     assert best("second", env=NO_ROOM) == "a"
 
 
+def test_no_output_replaces_an_index():
+    run("sw-mkdb", "s")
+    assert attempt("sw-search", "-q", "q", "-d", "s", "-o", "s.swdb").returncode == 2
+    assert best(env=NO_ROOM) == "a"
+
+
 def test_shards_with_and_without_the_index_merge():
     line = "sw-search", "-q", "q", "-d", "s"
     run(*line, "--shard", "1/2", "-o", "1"), run("sw-mkdb", "s")

@@ -5,6 +5,7 @@ import fcntl
 import lzma
 import os
 import random
+import re
 import resource
 import shutil
 import signal
@@ -344,6 +345,17 @@ def test_a_damaged_database_is_replaced(old, damage):
     DB.write_bytes(damage(old))
     make_db(DB, "old.fasta", "--if-changed")
     assert holds_only(old)
+
+
+def test_a_verbose_run_logs_its_progress():
+    def lines(*words, seconds="0"):
+        done = attempt(*words, env={"SW_PROGRESS_SECONDS": seconds})
+        assert done.returncode == 0 and "\r" not in done.stderr
+        return re.findall(rf"^{words[0]}: \d+% .*/s", done.stderr, re.MULTILINE)
+
+    build = "sw-mkdb", "-o", "db", PROTEINS, "--batch-size", "16K"
+    assert lines(*build, "--verbose") and not lines(*build)
+    assert not lines(*build, "--verbose", seconds="")
 
 
 def nightly(source, *options, **settings):

@@ -112,7 +112,8 @@ void sw_console_spell_with(const char *(*spelling)(const char *name, size_t leng
 /* Append `text` with the options in backticks spelled so. */
 SW_MUST_USE sw_status sw_append_spelled(sw_buffer *out, const char *text, sw_error *err);
 
-/* An observer that shows messages down to `least_severe`, and no progress if that is SW_FAULT. */
+/* An observer that shows messages down to `least_severe`. It shows progress on a terminal unless
+ * that is SW_FAULT, and in a log if it is SW_DETAIL. */
 const sw_observer *sw_console_observer(sw_severity least_severe);
 
 void sw_console_error(const char *text);

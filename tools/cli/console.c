@@ -1,4 +1,4 @@
-/* Standard error: messages with their options spelled out, and the progress bar. */
+/* Standard error: messages with their options spelled out, and progress, as a bar or in lines. */
 #include "tools/cli/cli.h"
 
 #include <pthread.h>
@@ -12,7 +12,7 @@
 #include "format/base/text.h"
 
 enum { BAR_CELLS = 24, DEFAULT_COLUMNS = 80 };
-static const double FIRST_DRAW_SECONDS = 0.5, REDRAW_SECONDS = 0.1;
+static const double FIRST_DRAW_SECONDS = 0.5, REDRAW_SECONDS = 0.1, LOG_SECONDS = 60;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static const char *program_name;
@@ -24,6 +24,8 @@ static struct {
     double first_done, last_done;
     double started, next_draw;
     bool drawn;
+    bool in_log; /* a line each `log_seconds` takes the bar's place */
+    double log_seconds;
 } bar;
 
 static void erase_bar(void)
@@ -101,7 +103,7 @@ static void put_state(FILE *line, double done, double total, double rate)
     }
 }
 
-static void draw_bar(double done, double total, double rate)
+static void draw(double done, double total, double rate)
 {
     char *text = NULL;
     size_t size;
@@ -112,7 +114,10 @@ static void draw_bar(double done, double total, double rate)
     /* A line that wrapped could not be erased. */
     struct winsize window;
     const bool known = ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0;
-    if (fclose(line) == 0 && text) {
+    const bool whole = fclose(line) == 0 && text;
+    if (whole && bar.in_log) {
+        fprintf(stderr, "%s: %s\n", program_name, text + strspn(text, " "));
+    } else if (whole) {
         fprintf(stderr, "\r%.*s\033[K", (known ? window.ws_col : DEFAULT_COLUMNS) - 1, text);
         bar.drawn = true;
     }
@@ -126,13 +131,14 @@ static void show_progress(void *context, const char *unit, double done, double t
     const double now = sw_seconds();
     /* Another unit, or a long step back, is a new phase; threads may report a little late. */
     if (!bar.unit || strcmp(unit, bar.unit) != 0 || done < bar.last_done / 2) {
-        bar.next_draw = bar.unit ? bar.next_draw : now + FIRST_DRAW_SECONDS;
+        if (!bar.unit)
+            bar.next_draw = now + (bar.in_log ? bar.log_seconds : FIRST_DRAW_SECONDS);
         bar.unit = unit;
         bar.first_done = done;
         bar.started = now;
     } else if (now >= bar.next_draw && now > bar.started) {
-        draw_bar(done, total, (done - bar.first_done) / (now - bar.started));
-        bar.next_draw = now + REDRAW_SECONDS;
+        draw(done, total, (done - bar.first_done) / (now - bar.started));
+        bar.next_draw = now + (bar.in_log ? bar.log_seconds : REDRAW_SECONDS);
     }
     bar.last_done = done;
     pthread_mutex_unlock(&lock);
@@ -146,10 +152,11 @@ void sw_console_open(const char *name)
 const sw_observer *sw_console_observer(sw_severity least_severe)
 {
     static sw_observer observer = {.message = show_message, .context = &shown_down_to};
-    const char *terminal = getenv("TERM");
+    const char *terminal = getenv("TERM"), *seconds = getenv("SW_PROGRESS_SECONDS");
     shown_down_to = least_severe;
-    if (least_severe != SW_FAULT && isatty(STDERR_FILENO) &&
-        !(terminal && strcmp(terminal, "dumb") == 0))
+    bar.in_log = !isatty(STDERR_FILENO) || (terminal && strcmp(terminal, "dumb") == 0);
+    bar.log_seconds = seconds && *seconds ? strtod(seconds, NULL) : LOG_SECONDS;
+    if (least_severe >= (bar.in_log ? SW_DETAIL : SW_WARNING))
         observer.progress = show_progress;
     remarks_down_to = observer.progress ? SW_DETAIL : least_severe;
     return &observer;

@@ -7,6 +7,7 @@
 #include "format/base/buffer.h"
 #include "format/base/file.h"
 #include "format/db.h"
+#include "format/db_index.h"
 
 sw_guard sw_program_guard;
 sw_outputs sw_program_outputs;
@@ -45,7 +46,12 @@ sw_status sw_declare_database(const char **name, sw_alphabet alphabet, sw_error 
     SW_TRY(sw_db_locate(*name, alphabet, &path, err));
     const sw_status status = strcmp(path, *name) != 0 ? sw_string(name, err, "%s", path) : SW_OK;
     free(path);
-    return status == SW_OK ? sw_declare_input(*name, err) : status;
+    SW_TRY(status);
+    const char *index;
+    SW_TRY(sw_string(&index, err, "%s.swdb", *name));
+    if (sw_is_index(index))
+        SW_TRY(sw_declare_input(index, err));
+    return sw_declare_input(*name, err);
 }
 
 sw_status sw_open_output(const char *path, sw_compression compression, sw_output **out,
