@@ -27,6 +27,7 @@ cli_tests += tests/cli/test_lists.py
 cli_tests += tests/cli/test_manuals.py
 cli_tests += tests/cli/test_masks.py
 cli_tests += tests/cli/test_merge_options.py
+cli_tests += tests/cli/test_nightly.py
 cli_tests += tests/cli/test_nucleotide_db.py
 cli_tests += tests/cli/test_outputs.py
 cli_tests += tests/cli/test_parts.py

@@ -1,13 +1,11 @@
 """Whatever happens to a refresh, the path holds the old database or the new one, whole."""
 
 import bz2
-import fcntl
 import lzma
 import os
 import random
 import re
 import resource
-import shutil
 import signal
 import stat
 import subprocess
@@ -16,9 +14,7 @@ from pathlib import Path
 import pytest
 from forms import gz, zstd
 from support import (
-    BUILD,
     PROTEINS,
-    SOURCE,
     attempt,
     command,
     make_db,
@@ -356,63 +352,3 @@ def test_a_verbose_run_logs_its_progress():
     build = "sw-mkdb", "-o", "db", PROTEINS, "--batch-size", "16K"
     assert lines(*build, "--verbose") and not lines(*build)
     assert not lines(*build, "--verbose", seconds="")
-
-
-def nightly(source, *options, **settings):
-    environment = {**os.environ, **settings, "PATH": f"{BUILD}:{os.environ['PATH']}"}
-    arguments = ["sh", SOURCE / "examples/refresh.sh", source, DB, *options]
-    return subprocess.run(arguments, env=environment, capture_output=True, text=True, check=False)
-
-
-def test_the_nightly_recipe():
-    DB.parent.mkdir()
-    assert "built afresh" in nightly(write_fasta("first", RECORDS[:200])).stdout
-    first = DB.read_bytes()
-    os.utime(DB, (1, 1))
-    assert "unchanged" in nightly("first").stdout
-
-    Path("cut.gz").write_bytes(gz(PROTEINS.read_bytes())[:-999])
-    Path("page").write_text("<html>Service unavailable</html>")
-    for bad in "cut.gz", "page", write_fasta("short", RECORDS[:100]), "missing":
-        assert nightly(bad).returncode == 1
-    with open(f"{DB}.lock") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        assert "another refresh" in nightly(PROTEINS).stderr
-    assert DB.read_bytes() == first and DB.stat().st_mtime == 1
-
-    assert "3 ids differ" in nightly(write_fasta("second", RECORDS[1:202])).stdout
-    assert DB.read_bytes() == built(RECORDS[1:202])
-    assert Path(f"{DB}.previous").read_bytes() == first
-    assert Path(f"{DB}.changes").read_text().split()[::2] == ["added", "added", "removed"]
-    left = sorted(path.suffix for path in DB.parent.iterdir())
-    assert left == [".changes", ".lock", ".previous", ".swdb"]
-
-    with open(f"{DB}.previous") as still_read:
-        for source in write_fasta("third", RECORDS[:202]), "second":
-            assert "ids differ" in nightly(source).stdout
-            assert os.fstat(still_read.fileno()).st_nlink == 1
-        assert "unchanged" in nightly("second", KEEP_DAYS="0").stdout
-        assert os.fstat(still_read.fileno()).st_nlink == 0
-
-    DB.write_bytes(first[:3000])
-    assert "built afresh" in nightly("second").stdout and not Path(f"{DB}.changes").exists()
-
-
-@pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed")
-def test_the_nightly_recipe_downloads(old):
-    assert nightly(Path("missing").absolute().as_uri()).returncode != 0
-    assert DB.read_bytes() == old
-    assert nightly(PROTEINS.as_uri()).returncode == 0
-    assert DB.read_bytes() == built(RECORDS) and not Path(f"{DB}.download").exists()
-
-
-def test_the_nightly_recipe_keeps_the_taxa():
-    DB.parent.mkdir()
-    taxonomy = "--taxon", "9606", "--taxonomy", SOURCE / "tests/data/taxa"
-    assert "built afresh" in nightly(write_fasta("first", RECORDS[:200]), *taxonomy).stdout
-    first = DB.read_bytes()
-    for options in (), taxonomy[2:]:
-        done = nightly(PROTEINS, *options)
-        assert done.returncode == 1 and "lose its taxa" in done.stderr and DB.read_bytes() == first
-    assert "ids differ" in nightly(PROTEINS, *taxonomy[:2]).stdout
-    assert DB.read_bytes() == built(RECORDS, *taxonomy)
