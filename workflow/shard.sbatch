@@ -15,4 +15,5 @@ set -euo pipefail
 shards=$1 folder=$2
 shift 2
 mkdir -p "$folder"
-exec sw-search "$@" --shard "$SLURM_ARRAY_TASK_ID/$shards" -o "$folder/$SLURM_ARRAY_TASK_ID.part"
+exec sw-search --verbose "$@" --shard "$SLURM_ARRAY_TASK_ID/$shards" \
+    -o "$folder/$SLURM_ARRAY_TASK_ID.part"

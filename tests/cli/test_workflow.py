@@ -50,6 +50,16 @@ def test_only_a_new_and_whole_download_is_searched():
     assert parse_fasta(run("sw-inspect", "--fasta", "database.swdb")) == records
 
 
+def test_an_existing_database_is_searched_as_it_is():
+    assert workflow(status=1, database="db", queries=QUERIES) == []
+    for count in 50, 300:
+        make_db("db", write_fasta("s", parse_fasta(PROTEINS.read_text())[:count]))
+        before = os.stat("db")
+        assert workflow(database="db", queries=QUERIES) and output() == search("s", QUERIES)
+        assert os.stat("db").st_ctime_ns == before.st_ctime_ns
+    assert workflow(database="db", queries=QUERIES) == []
+
+
 def test_many_queries_are_split():
     queries, subjects = families(3, count=100, members=1)
     write_fasta("q", queries), write_fasta("s", subjects)
