@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "format/blastdb/blastdb.h"
+#include "format/db_index.h"
 #include "format/input/lines.h"
 #include "format/swdb/reader.h"
 
@@ -171,7 +172,8 @@ static sw_status find_own(const char *name, sw_alphabet alphabet, char **path, s
             status = sw_out_of_memory(err);
             break;
         }
-        if (extensions[i].fits && access(other, F_OK) == 0 && !sw_is_blastdb(other))
+        if (extensions[i].fits && access(other, F_OK) == 0 && !sw_is_blastdb(other) &&
+            !sw_is_index(other))
             status = choose_between(name, path, &other, err);
         free(other);
         if (i == 0 && *path)

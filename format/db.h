@@ -15,7 +15,8 @@
  * that of its alias or its index, such as NAME.pal. */
 
 /* For this alphabet: NAME.swdb, or else a front end's file, or else a BLAST database, or NULL. It
- * fails where several of one kind differ. Free *path. */
+ * fails where several of one kind differ. An index is passed over, as it may be stale. Free *path.
+ */
 SW_MUST_USE sw_status sw_db_add_extension(const char *name, sw_alphabet alphabet, char **path,
                                           sw_error *err);
 

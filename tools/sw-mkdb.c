@@ -44,7 +44,7 @@ static void tell_totals(void *context, const sw_build_summary *built)
     (void)context;
     const char *name = build.check ? "no faults" : output ? output : inputs.items[0];
     sw_tell(sw_console_remarks(), SW_DETAIL, "%s%s: %" PRIu64 " sequences, %" PRIu64 " residues%s",
-            name, build.check || output ? "" : ".swdb", built->sequences, built->residues,
+            name, build.check || output ? "" : ", indexed", built->sequences, built->residues,
             built->unchanged ? "; unchanged" : "");
 }
 
@@ -62,10 +62,10 @@ int main(int argc, char **argv)
     static const sw_program program = {
         .name = "sw-mkdb",
         .usage = "[OPTION...] -o DB.swdb INPUT...\n[OPTION...] FILE\n[OPTION...] --check INPUT...",
-        .about = "Build a database for sw-search. An INPUT is FASTA or FASTQ (plain, gzip, zstd)\n"
-                 "or another database; - is standard input. The old DB.swdb stays in place until\n"
-                 "the new one is whole. Without -o, index a FASTA file as FILE.swdb, which\n"
-                 "searches of FILE use for as long as FILE stays the same.",
+        .about = "Build a database for sw-search. An INPUT is FASTA or FASTQ (plain, gzip, zstd),\n"
+                 "a BLAST database or another of ours; - is standard input. The old DB.swdb stays\n"
+                 "in place until the new one is whole. Without -o, index a FASTA file as\n"
+                 "FILE.swdb, which searches of FILE use for as long as FILE stays the same.",
         .options = {options, SW_COUNT(options)},
         .operands = &inputs,
         .library_options = {[SW_DATABASE_OPTIONS] = &build},

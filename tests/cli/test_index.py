@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from forms import gz
+from fronts import try_front
 from support import PROTEINS, attempt, command, make_db, random_protein, run, write_fasta
 
 RNG = random.Random(1)
@@ -83,6 +84,8 @@ def test_an_edit_that_keeps_size_and_time_is_noticed():
         file.write(">x")
     os.utime("s", ns=(before.st_atime_ns, before.st_mtime_ns))
     assert best() == "x" and "has changed" in search().stderr
+    for line in "blastp -query q -db s", "diamond blastp -q q -d s", "blastdbcmd -entry all -db s":
+        assert "\ta\t" not in (found := try_front(line).stdout) and ">a" not in found
     run("sw-mkdb", "--if-changed", "s")
     assert best(env=NO_ROOM) == "x"
 
