@@ -22,6 +22,7 @@ workloads:
   resident-tenfold    that for P07327, on ten times the database
   beyond-4g           find a record planted after more than 2^32 residues
   dna-rates           the scan rate of blastx, tblastn and blastn beside that of proteins
+  resistance          the same for blastn of the chromosome of --genome on --genes
   reads               reads of --genome; against diamond blastx
   genome              the best hit for each gene of --genome
 
@@ -93,6 +94,7 @@ def parse_options() -> argparse.Namespace:
         ("proteome", None, "a genome's proteins as FASTA, plain or gzip"),
         ("remote-proteome", None, "those of a genome with few close relatives in Swiss-Prot"),
         ("genome", None, "a genome as FASTA, plain or gzip"),
+        ("genes", None, "genes as plain FASTA, such as those of Debian's resfinder-db"),
         ("work", "build/bench-work", "the folder for generated files, which are reused"),
         ("tsv", None, "the file that rows are added to (default: results.tsv in --work)"),
     ):

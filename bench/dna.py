@@ -51,6 +51,14 @@ def genes(bench: Bench, every: int, bases: int) -> Path:
     return bench.inputs.database_from_pipe(f"genes{every}", write, "--alphabet", "nucleotide")
 
 
+def beside_proteins(bench: Bench, protein: Search, others: dict[str, Search]) -> Rows:
+    searches = {"blastp": protein, **others}
+    rows = list(race([bench.entrant(s, name) for name, s in searches.items()], bench.work))
+    for row in rows:
+        row.note = f"{(row.scan_tcups or 0) / (rows[0].scan_tcups or 1):.2f} of the protein rate"
+        yield row
+
+
 def rates(bench: Bench) -> Rows:
     """Every search has as many cells as the first, and rows of the same lengths."""
     inputs, rng = bench.inputs, random.Random(2)
@@ -64,21 +72,27 @@ def rates(bench: Bench) -> Rows:
     size = bench.residues(db)
     strands = as_dna("rate-blastn", proteins[::2], 1)
     searches = {
-        "blastp": (db, queries),
         "blastx": (db, as_dna("rate-blastx", proteins[::6], 3)),
         "tblastn": (genes(bench, 6, 3), queries),
         "blastn": (genes(bench, 1, 1), strands),
         "tblastn, chromosome": (chromosome(bench, size // 2), queries),
         "blastn, chromosome": (chromosome(bench, size), strands),
     }
-    entrants = [
-        bench.entrant(Search(*files, ("--mode", name.split(",")[0])), name)
-        for name, files in searches.items()
-    ]
-    rows = list(race(entrants, bench.work))
-    for row in rows:
-        row.note = f"{(row.scan_tcups or 0) / (rows[0].scan_tcups or 1):.2f} of the protein rate"
-        yield row
+    modes = {
+        name: Search(*files, ("--mode", name.split(",")[0])) for name, files in searches.items()
+    }
+    return beside_proteins(bench, Search(db, queries), modes)
+
+
+def resistance(bench: Bench) -> Rows:
+    """One long query on a small database, beside the protein search of rates()."""
+    inputs = bench.inputs
+    proteins = read_fasta(inputs.many())[: bench.options.rate_queries]
+    protein = Search(inputs.large_database(), inputs.saved("rate-proteins", proteins))
+    longest = max(read_fasta(genome_file(bench)), key=lambda record: len(record[1]))
+    db = inputs.database(inputs.given("genes"), "--alphabet", "nucleotide")
+    files = db, inputs.saved("chromosome", [longest])
+    return beside_proteins(bench, protein, {"blastn": Search(*files, ("--mode", "blastn"))})
 
 
 def contigs(bench: Bench) -> Rows:
@@ -119,6 +133,7 @@ def genome(bench: Bench) -> Rows:
 
 DNA_WORKLOADS: dict[str, Callable[[Bench], Rows]] = {
     "dna-rates": rates,
+    "resistance": resistance,
     "contigs": contigs,
     "reads": reads,
     "genome": genome,

@@ -146,8 +146,8 @@ class Inputs:
 
         return self.kept(f"{name}.swdb", make)
 
-    def database(self, fasta: Path) -> Path:
-        line = self.programs / "sw-mkdb", "--quiet", fasta, "-o"
+    def database(self, fasta: Path, *flags: str) -> Path:
+        line = self.programs / "sw-mkdb", "--quiet", *flags, fasta, "-o"
         return self.kept(f"{fasta.name}.swdb", lambda path: output_of(*line, path))
 
     def small_database(self) -> Path:

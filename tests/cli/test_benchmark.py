@@ -68,11 +68,11 @@ def test_every_workload_runs_and_is_drawn(benchmark, tmp_path):
 def test_the_dna_workloads_run(benchmark, tmp_path):
     protein = parse_fasta((tmp_path / "classic.fasta").read_text())[0][1]
     genome = write_fasta(tmp_path / "genome.fna", [("g", encode(random.Random(1), protein))])
-    done, rows = benchmark(
-        "--genome", genome, "--reads", 5, "dna-rates", "contigs", "reads", "genome"
-    )
+    names = ["dna-rates"] * 6 + ["resistance"] * 2 + ["contigs", "reads", "genome"]
+    given = "--genome", genome, "--genes", genome, "--reads", 5
+    done, rows = benchmark(*given, *dict.fromkeys(names))
     assert done.returncode == 0, done.stderr
-    assert [row["workload"] for row in rows] == ["dna-rates"] * 6 + ["contigs", "reads", "genome"]
+    assert [row["workload"] for row in rows] == names
     assert (rows[-2]["note"], rows[-1]["hits"]) == ("places 100.0% of the reads", "1")
 
 
