@@ -8,19 +8,32 @@ enum {
     LONGEST_STEP = 8, /* in spans */
 };
 
+static int16_t best_of(const sw_score_row *row)
+{
+    int16_t best = 0;
+    for (int code = 0; code < SW_SCORE_ROW_SIZE; code++)
+        best = SW_MAX(best, row->against[code]);
+    return best;
+}
+
 uint64_t sw_span(const sw_profile *profile, int32_t least)
 {
     if (profile->gap_extend == 0)
         return UINT32_MAX;
     int64_t spare = -(int64_t)least - profile->gap_open;
-    for (uint32_t i = 0; i < profile->length; i++) {
-        const sw_score_row *row = sw_profile_row(profile, i);
-        int16_t best = 0;
-        for (int code = 0; code < SW_SCORE_ROW_SIZE; code++)
-            best = SW_MAX(best, row->against[code]);
-        spare += best;
-    }
+    int16_t bests[SW_MAX_SCORE_ROWS];
+    const bool repeats_rows = profile->rows && profile->length > profile->table_rows;
+    for (uint32_t row = 0; repeats_rows && row < profile->table_rows; row++)
+        bests[row] = best_of(&profile->table[row]);
+    for (uint32_t i = 0; i < profile->length; i++)
+        spare += repeats_rows ? bests[profile->rows[i]] : best_of(sw_profile_row(profile, i));
     return profile->length + (uint64_t)SW_MAX(spare, 0) / (uint64_t)profile->gap_extend;
+}
+
+uint32_t sw_rows_a_residue(int32_t highest, int32_t gap_extend)
+{
+    return gap_extend > 0 ? 1 + (uint32_t)((SW_MAX(highest, 0) + gap_extend - 1) / gap_extend)
+                          : UINT32_MAX;
 }
 
 sw_segmenter sw_segmenter_into(uint64_t count, uint32_t length, uint64_t span)

@@ -10,11 +10,16 @@
  * pay for. */
 uint64_t sw_span(const sw_profile *profile, int32_t least);
 
+/* The most rows of a query that one subject residue adds to an alignment: the one that it is paired
+ * with, and as many in gaps as that pair's score can pay for. */
+uint32_t sw_rows_a_residue(int32_t highest, int32_t gap_extend);
+
 /* A segment starts at each multiple of `step`, and runs `overlap` into the next. The last is the
  * first that reaches the sequence's end. */
 typedef struct {
     uint32_t step, overlap;
-    bool for_gpu; /* the device that `step` was chosen for */
+    uint32_t
+        gpu_length; /* the longest that suits the GPU that `step` was chosen for; 0 for a CPU */
 } sw_segmenter;
 
 /* At most `count` segments of one length, but for the last. */
@@ -34,6 +39,9 @@ static inline sw_range sw_segment_from(sw_segmenter segmenter, uint32_t length, 
 /* Segments that an engine scans as subjects have a multiple of this for their step and overlap. So
  * none is shorter, and a sequence has at most sw_most_segments() of them. */
 enum { SW_SEGMENT_UNIT = 1024 };
+
+/* Every device scans a segment of up to this length at full speed. */
+enum { SW_FAST_SEGMENT = 60 * SW_SEGMENT_UNIT };
 
 static inline uint32_t sw_most_segments(uint32_t length)
 {

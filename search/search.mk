@@ -43,6 +43,7 @@ library_sources += search/scan/device.c search/scan/device.h
 library_sources += search/scan/early_floors.c search/scan/early_floors.h
 library_sources += search/scan/engine.h
 library_sources += search/scan/query_window.c search/scan/query_window.h
+library_sources += search/scan/forecast.c search/scan/forecast.h
 library_sources += search/scan/scanner.c search/scan/scanner.h
 library_sources += search/scan/scorer.c search/scan/scorer.h
 library_sources += search/scan/segment_passes.c search/scan/segment_passes.h

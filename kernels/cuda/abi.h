@@ -69,7 +69,12 @@ enum {
     SW_GPU_HIGHEST_RESCORE = 1 << 29, /* no pair that a card takes can score more */
     SW_GPU_RESCORE_SHARED = SW_GPU_RESCORE_WARPS * (SW_GPU_PAD + 1) * SW_GPU_WARP * 16,
 
-    SW_GPU_LONGEST_QUERY = UINT16_MAX * SW_GPU_LANE_ROWS, /* a pair numbers lanes in 16 bits */
+    SW_GPU_MOST_ROWS =
+        UINT16_MAX * SW_GPU_LANE_ROWS, /* of a query; a pair numbers lanes in 16 bits */
+    /* Where a stream has one subject, the bound scan keeps a best score for each of up to this many
+     * column blocks. They take the places of the other subjects', as does what follows the subject.
+     */
+    SW_GPU_COLUMN_BLOCKS = SW_GPU_STREAM_SUBJECTS - 2,
     SW_GPU_LENGTH_CLASSES = 104,
     SW_GPU_UNSCORED = -1,
 };
@@ -139,10 +144,11 @@ SW_GPU_INLINE uint32_t sw_gpu_stream_start(const sw_gpu_bundle *bundle, uint32_t
 
 /* What one thread scans in one tile. Index 0 is the low half of each register. */
 typedef struct {
-    uint32_t rows[2][SW_GPU_LANE_ROWS]; /* of the table, whose row 0 is padding */
-    uint32_t queries[2];                /* 1 + the query that they belong to, or 0 */
-    uint16_t ends[2];                   /* whether its window ends in this lane */
-    uint32_t keep;                      /* 0xffff in each half that goes on from the lane before */
+    uint32_t first_row[2]; /* in `rows` */
+    uint16_t rows[2];      /* how many; the rest of the lane is padding */
+    uint32_t queries[2];   /* 1 + the query that they belong to, or 0 */
+    uint16_t ends[2];      /* whether its window ends in this lane */
+    uint32_t keep;         /* 0xffff in each half that goes on from the lane before */
 } sw_gpu_lane;
 
 /* Tiles that must run one after another, because queries cross from each into the next. */
@@ -150,25 +156,39 @@ typedef struct {
     uint32_t first_lane;
     uint32_t tiles;
     uint32_t lanes;    /* in each tile. A warp sweeps 32 / lanes streams at once. */
-    uint32_t rows;     /* of queries, without padding */
+    uint32_t rows;     /* of queries, without padding and overlaps */
+    uint32_t lead;     /* its first rows, which in both halves only overlap an earlier segment */
     uint32_t shortest; /* no query of it wants a shorter subject */
     uint32_t one_half; /* the high half holds no query */
 } sw_gpu_chain;
 
+/* The tiles of a chain's lead from which no alignment with a subject of up to `longest` residues
+ * can go beyond the lead. They are not scanned. */
+SW_GPU_INLINE uint32_t sw_gpu_skipped_tiles(const sw_gpu_chain *chain, uint32_t longest,
+                                            uint32_t rows_a_residue)
+{
+    const uint64_t reach = (uint64_t)longest * rows_a_residue;
+    return reach < chain->lead ? (chain->lead - (uint32_t)reach) / (chain->lanes * SW_GPU_LANE_ROWS)
+                               : 0;
+}
+
+/* To the kernels, each segment of a long query is a query. */
 typedef struct {
     uint32_t first_row, length; /* the whole profile, in `rows` */
+    uint32_t span;              /* the most residues of a subject that an alignment can cover */
     uint32_t is_whole; /* no window: with one, the scan only picks the subjects to rescore */
 } sw_gpu_query;
 
 /* A pair of query and subject whose score in a scan reached its floor. */
 typedef struct {
     uint64_t position;
-    uint64_t residues; /* the subject's offset in the arena */
+    uint64_t residues : 48; /* the subject's offset in the arena */
+    uint64_t query : 16;
     uint32_t length;
-    uint32_t query;
     int32_t score; /* exact if that reaches the floor, and never higher; or SW_GPU_UNSCORED */
     /* An alignment that reaches the floor ends in these lanes of the query. */
     uint16_t first_lane, end_lane;
+    uint32_t column_blocks; /* and in one of these, a bit for each; 0 stands for any column */
 } sw_gpu_pair;
 
 /* Zero before a scan. */
@@ -184,7 +204,7 @@ typedef struct {
     SW_GPU_ARRAY(const uint8_t, inbox); /* batches as they lie in the file */
     SW_GPU_ARRAY(uint8_t, arena);       /* holds the bundles */
     SW_GPU_ARRAY(const sw_gpu_bundle, bundles);
-    SW_GPU_ARRAY(const uint4, table);   /* int16 [row][SW_GPU_ROW_SIZE] */
+    SW_GPU_ARRAY(const uint4, table);   /* int16 [row][SW_GPU_ROW_SIZE]; row 0 is padding */
     SW_GPU_ARRAY(const uint32_t, rows); /* the row of the table for each position of each query */
     SW_GPU_ARRAY(const sw_gpu_query, queries);
     SW_GPU_ARRAY(const sw_gpu_lane, lanes);
@@ -202,7 +222,8 @@ typedef struct {
     uint32_t chain_count, bundle_count;
     uint32_t first_class, class_count; /* of the lengths that `floors` covers */
     uint32_t carry_columns;
-    uint32_t tile_lanes; /* that shared memory has room for: 16 or 32 */
+    uint32_t block_columns; /* in a column block: a multiple of SW_GPU_COLUMN_STEP */
+    uint32_t tile_lanes;    /* that shared memory has room for: 16 or 32 */
     int32_t gap_open, gap_extend;
     int32_t scan_open, scan_extend; /* what the scan adds for each, within int16 */
     int32_t trusted_below;          /* a scan's score from here up is not exact, and is rescored */

@@ -161,6 +161,7 @@ template <class Form> __device__ unsigned gap_cost(int fixed, int given)
 
 /* The exact scan: Gotoh's recurrence. */
 template <class Form, int OPEN, int EXTEND> struct ExactStrip {
+    static constexpr bool HAS_COLUMN_BLOCKS = false;
     unsigned h[ROWS] = {}, left[ROWS] = {}, best = 0;
     const unsigned open, extend;
 
@@ -206,6 +207,7 @@ template <class Form, int OPEN, int EXTEND> struct ExactStrip {
 
 /* The bound scan: one gap state for both directions. */
 template <class Form, int OPEN, int EXTEND> struct BoundStrip {
+    static constexpr bool HAS_COLUMN_BLOCKS = true;
     unsigned h[ROWS] = {}, left[ROWS] = {}, best = 0;
     const unsigned open, extend_twice;
 
@@ -282,6 +284,7 @@ struct Bytes {
 
 /* The coarse scan: one gap state for each block of rows. Its form is Bytes. */
 template <class, int GAP_OPEN, int GAP_EXTEND> struct CoarseStrip {
+    static constexpr bool HAS_COLUMN_BLOCKS = false;
     static constexpr int BLOCK = Bytes::BLOCK, ONE = Bytes::ONE;
     static constexpr int OPEN = GAP_OPEN * ONE, EXTEND = GAP_EXTEND * ONE;
     unsigned h[ROWS] = {}, left[ROWS / BLOCK] = {}, best = 0, even_extend;

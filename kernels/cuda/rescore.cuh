@@ -46,12 +46,55 @@ __device__ inline unsigned least_rows(const sw_gpu_launch &launch, const sw_gpu_
     return min((span / PAIR_TILE + 1) * PAIR_TILE, most_rows(launch, pair));
 }
 
-/* Who rescores a pair depends on its size. */
+/* The parts of a pair's subject that hold the alignments which end in its column blocks, from the
+ * last to the first. Each comes as a pair of its own. */
+struct Parts {
+    sw_gpu_pair whole;
+    unsigned blocks, block_columns, span;
+
+    __device__ Parts(const sw_gpu_launch &launch, const sw_gpu_pair &pair)
+        : whole(pair), blocks(pair.column_blocks ? pair.column_blocks : 1),
+          block_columns(pair.column_blocks ? launch.block_columns : pair.length),
+          span(min(launch.queries[pair.query].span, pair.length))
+    {
+    }
+
+    __device__ bool next(sw_gpu_pair &part)
+    {
+        if (!blocks)
+            return false;
+        const auto last_end = [&] { return (32 - __clz(blocks)) * block_columns; };
+        const unsigned end = min(last_end(), whole.length);
+        unsigned start;
+        do {
+            /* A block starts earlier in the later lanes of the wavefront. */
+            start = last_end() - min(last_end(), block_columns + SW_GPU_MARGIN + span);
+            blocks ^= 1u << (31 - __clz(blocks));
+        } while (blocks && last_end() >= start);
+        start = min(start, end);
+        part = whole;
+        part.residues += start;
+        part.length = end - start;
+        return true;
+    }
+};
+
+/* A pair as large as all those parts together. */
+__device__ inline sw_gpu_pair joined_parts(const sw_gpu_launch &launch, sw_gpu_pair pair)
+{
+    Parts parts(launch, pair);
+    pair.length = 0;
+    for (sw_gpu_pair part; parts.next(part);)
+        pair.length += part.length;
+    return pair;
+}
+
+/* Who rescores a pair depends on that size. */
 enum Rescorer { BY_WARP, BY_BLOCK, BY_HOST };
 
 __device__ inline Rescorer rescorer_of(const sw_gpu_launch &launch, const sw_gpu_pair &pair)
 {
-    const uint64_t rows = most_rows(launch, pair), most_warp_cells = 2 << 20;
+    const uint64_t rows = most_rows(launch, pair), most_warp_cells = launch.most_pair_cells / 128;
     const unsigned carry = rows > PAIR_TILE ? pair.length : 0;
     if (rows * pair.length > launch.most_pair_cells ||
         carry > SW_GPU_RESCORE_WARPS * warp_carry(launch))
@@ -66,6 +109,7 @@ __device__ inline Rescorer rescorer_of(const sw_gpu_launch &launch, const sw_gpu
 struct LaneScores {
     unsigned short lanes, first, end; /* how many, and the range of those that reach the floor */
     unsigned short best;
+    unsigned blocks; /* as in a pair */
 };
 
 /* Add a pair to the list, marked for rescoring unless its score is known to be exact. */
@@ -77,7 +121,7 @@ __device__ inline void list_pair(const sw_gpu_launch &launch, const sw_gpu_bundl
         return;
     const sw_gpu_query query = launch.queries[number];
     sw_gpu_pair pair = {subject.position, bundle.offset + subject.offset,
-                        subject.length,   number,
+                        number,           subject.length,
                         seen.best,        seen.first,
                         seen.end};
     const unsigned lanes = (query.length - 1) / SW_GPU_LANE_ROWS + 1;
@@ -86,13 +130,17 @@ __device__ inline void list_pair(const sw_gpu_launch &launch, const sw_gpu_bundl
         pair.end_lane = lanes;
     } else if (pair.score >= launch.wraps_from) {
         pair.end_lane = out_of_reach(launch, pair, seen.end, lanes);
+    } else {
+        pair.column_blocks = seen.blocks;
     }
     if (!query.is_whole || pair.score >= launch.trusted_below) {
         pair.score = SW_GPU_UNSCORED;
-        const Rescorer rescorer = rescorer_of(launch, pair);
-        const unsigned long long rows =
-            rescorer == BY_HOST ? query.length : min(least_rows(launch, pair), query.length);
-        atomicAdd(&launch.counters->unscored_cells, rows * subject.length);
+        const sw_gpu_pair joined = joined_parts(launch, pair);
+        const Rescorer rescorer = rescorer_of(launch, joined);
+        const unsigned long long rows = min(least_rows(launch, joined), query.length);
+        atomicAdd(&launch.counters->unscored_cells, rescorer == BY_HOST
+                                                        ? uint64_t{query.length} * pair.length
+                                                        : rows * joined.length);
         if (rescorer == BY_BLOCK)
             launch.large_pairs[atomicAdd(&launch.counters->large_pairs, 1ull)] = index;
     }
@@ -196,13 +244,13 @@ __device__ inline Swept sweep_pair(const sw_gpu_launch &launch, const sw_gpu_pai
     return {best, last_row};
 }
 
-/* Score one pair with a team of warps: this one alone, or all those of the block. */
-__device__ inline void rescore_pair(const sw_gpu_launch &launch, size_t index, unsigned team)
+/* Score one part of a pair with a team of warps: this one alone, or all those of the block. */
+__device__ inline void rescore_part(const sw_gpu_launch &launch, size_t index,
+                                    const sw_gpu_pair &pair, unsigned team)
 {
     const unsigned lane = threadIdx.x % SW_GPU_WARP;
     const unsigned warp = __shfl_sync(ALL_LANES, threadIdx.x / SW_GPU_WARP, 0),
                    member = warp % team;
-    const sw_gpu_pair pair = launch.pairs[index];
     const sw_gpu_query query = launch.queries[pair.query];
     uint4 *scores = shared_scores + warp * (SW_GPU_PAD + 1) * SW_GPU_WARP + lane;
     int2 *carry = reinterpret_cast<int2 *>(launch.carry) +
@@ -233,6 +281,13 @@ __device__ inline void rescore_pair(const sw_gpu_launch &launch, size_t index, u
         atomicAdd(&launch.counters->further_cells, further * pair.length);
 }
 
+__device__ inline void rescore_pair(const sw_gpu_launch &launch, size_t index, unsigned team)
+{
+    Parts parts(launch, launch.pairs[index]);
+    for (sw_gpu_pair part; parts.next(part);)
+        rescore_part(launch, index, part, team);
+}
+
 /* Large pairs go first, so that the small ones fill the gaps at the end. */
 __device__ inline void rescore(const sw_gpu_launch &launch)
 {
@@ -259,7 +314,8 @@ __device__ inline void rescore(const sw_gpu_launch &launch)
         if (index >= count)
             return;
         const sw_gpu_pair &pair = launch.pairs[index];
-        if (pair.score == SW_GPU_UNSCORED && rescorer_of(launch, pair) == BY_WARP)
+        if (pair.score == SW_GPU_UNSCORED &&
+            rescorer_of(launch, joined_parts(launch, pair)) == BY_WARP)
             rescore_pair(launch, index, 1);
     }
 }

@@ -27,7 +27,9 @@ __device__ void load_tile(const sw_gpu_launch &launch, const sw_gpu_lane *lanes,
         for (int n = 0; n < halves_used * Form::ROWS_A_WORD; n++) {
             const int half = n / Form::ROWS_A_WORD,
                       r = w * Form::ROWS_A_WORD + n % Form::ROWS_A_WORD;
-            const uint4 *row = launch.table + lanes[lane % count].rows[half][r] * 4;
+            const sw_gpu_lane &own = lanes[lane % count];
+            const uint4 *row =
+                launch.table + (r < own.rows[half] ? launch.rows[own.first_row[half] + r] * 4 : 0);
             alignas(16) short scores[SW_GPU_ROW_SIZE];
 #pragma unroll
             for (int part = 0; part < 4; part++)
@@ -54,6 +56,7 @@ struct Sweep {
     int spare_steps; /* that only the warp's longer streams need */
     unsigned keep;
     unsigned best_index; /* of the next word in `bests`; each subject gets one */
+    int block_ends;      /* when this many steps are left, the column block ends; 0 for never */
     uint4 *carry;
     bool reads_carry, writes_carry;
 };
@@ -68,9 +71,9 @@ __device__ __forceinline__ unsigned load_letters(const unsigned short *pair)
     return letters;
 }
 
-/* With TWO, each half has a stream of its own. */
+/* With TWO, each half has a stream of its own. Returns where its words in `bests` end. */
 template <class Form, class Strip, bool CARRY, bool TWO>
-__device__ __forceinline__ void sweep(const sw_gpu_launch &launch, Sweep s)
+__device__ __forceinline__ unsigned sweep(const sw_gpu_launch &launch, Sweep s)
 {
     Strip strip(launch);
     unsigned place =
@@ -87,6 +90,11 @@ __device__ __forceinline__ void sweep(const sw_gpu_launch &launch, Sweep s)
         carried = *s.carry++;
 #pragma unroll 1
     for (int steps = s.steps; steps > 0; steps -= SWEEP_UNROLL) {
+        if (Strip::HAS_COLUMN_BLOCKS && steps == s.block_ends) {
+            launch.bests[s.best_index++] = strip.best;
+            strip.best = 0;
+            s.block_ends -= launch.block_columns / 2;
+        }
 #pragma unroll
         for (int step = 0; step < SWEEP_UNROLL; step++) {
             const unsigned letters = next, high = next_high;
@@ -134,6 +142,33 @@ __device__ __forceinline__ void sweep(const sw_gpu_launch &launch, Sweep s)
         s.letters += CARRY || steps > s.spare_steps ? SWEEP_UNROLL : 0;
         s.carry += SWEEP_UNROLL;
     }
+    return s.best_index;
+}
+
+/* The bests of a thread's column blocks follow the place for that of the whole subject. */
+__device__ inline void sum_up_blocks(unsigned *bests, unsigned end)
+{
+    unsigned best = 0;
+    for (unsigned i = 1; i < SW_GPU_STREAM_SUBJECTS; i++) {
+        bests[i] = i < end ? bests[i] : 0;
+        best = __vmaxs2(best, bests[i]);
+    }
+    *bests = best;
+}
+
+template <class Strip> __device__ bool has_column_blocks(const sw_gpu_bundle &bundle)
+{
+    return Strip::HAS_COLUMN_BLOCKS && bundle.per_stream == 1;
+}
+
+/* A bit for each column block in which one half of a thread reached `floor`. */
+template <class Form> __device__ unsigned blocks_reaching(const short *bests, int floor)
+{
+    unsigned blocks = 0;
+#pragma unroll 1
+    for (unsigned i = 1; i < SW_GPU_STREAM_SUBJECTS; i++)
+        blocks |= unsigned{Form::decode(max(bests[2 * i], 0)) >= floor} << (i - 1);
+    return blocks;
 }
 
 /* Only a tile of bytes can be read for two streams at once without slowing the arithmetic. */
@@ -144,7 +179,7 @@ template <class Form> __device__ unsigned streams_a_group(const sw_gpu_chain &ch
 
 /* Go through the lanes' best scores for one subject, in one half. `seen` is that of the query
  * that came in from the tile before; the result is that of the query that goes on. */
-template <class Form>
+template <class Form, class Strip>
 __device__ LaneScores select_pairs(const sw_gpu_launch &launch, const sw_gpu_bundle &bundle,
                                    unsigned index, const sw_gpu_lane *lanes, unsigned count,
                                    int query_half, const short *bests, LaneScores seen)
@@ -159,7 +194,10 @@ __device__ LaneScores select_pairs(const sw_gpu_launch &launch, const sw_gpu_bun
         const int score = Form::decode(max(bests[2 * t * SW_GPU_STREAM_SUBJECTS], 0));
         if (!number)
             continue;
-        if (score >= __ldg(floors + (number - 1) * launch.class_count)) {
+        const int floor = __ldg(floors + (number - 1) * launch.class_count);
+        if (score >= floor) {
+            if (has_column_blocks<Strip>(bundle))
+                seen.blocks |= blocks_reaching<Form>(bests + 2 * t * SW_GPU_STREAM_SUBJECTS, floor);
             seen.first = seen.end ? seen.first : seen.lanes;
             seen.end = seen.lanes + 1;
             seen.best = max(seen.best, score);
@@ -211,8 +249,13 @@ __device__ void scan_item(const sw_gpu_launch &launch, const sw_gpu_chain chain,
 
     /* Only chains of full width have several tiles, and a warp holds at most two of those. So
      * four halves can go on. */
-    LaneScores so_far[4] = {};
-    for (unsigned tile = 0; tile < chain.tiles; tile++) {
+    unsigned longest = 0;
+    for (unsigned i = first; chain.lead && i < min(first + groups * each, launch.bundle_count); i++)
+        longest = max(longest, launch.bundles[i].longest);
+    const unsigned skipped = sw_gpu_skipped_tiles(&chain, longest, launch.rows_a_residue);
+    const LaneScores start = {static_cast<unsigned short>(skipped * chain.lanes)};
+    LaneScores so_far[4] = {start, start, start, start};
+    for (unsigned tile = skipped; tile < chain.tiles; tile++) {
         const unsigned first_lane = chain.first_lane + tile * chain.lanes;
         const sw_gpu_lane *lanes = launch.lanes + first_lane;
         if (loaded != first_lane) {
@@ -242,20 +285,26 @@ __device__ void scan_item(const sw_gpu_launch &launch, const sw_gpu_chain chain,
         s.steps = warp_max(steps);
         s.spare_steps = s.steps - steps;
         s.keep = t == 0 ? 0 : lanes[t].keep * (each == 2 ? 0x10001 : 1);
-        s.best_index = first_best + lane * SW_GPU_STREAM_SUBJECTS;
-        s.reads_carry = t == 0 && tile > 0;
+        const unsigned own_best = first_best + lane * SW_GPU_STREAM_SUBJECTS;
+        const bool in_blocks = has_column_blocks<Strip>(bundle);
+        s.best_index = own_best + in_blocks;
+        s.block_ends = in_blocks ? s.steps - launch.block_columns / 2 : 0;
+        s.reads_carry = t == 0 && tile > skipped;
         s.writes_carry = t == chain.lanes - 1;
         /* The last lane wrote step n at index n, when it was lanes - 1 pairs behind the first. */
         s.carry = launch.carry + carry_column / 2 + (t == 0 ? chain.lanes - 1 : 0);
         constexpr bool TWO = Form::ROWS_A_WORD > 1;
+        unsigned end;
         if (each == 2 && chain.tiles > 1)
-            sweep<Form, Strip, true, TWO>(launch, s);
+            end = sweep<Form, Strip, true, TWO>(launch, s);
         else if (each == 2)
-            sweep<Form, Strip, false, TWO>(launch, s);
+            end = sweep<Form, Strip, false, TWO>(launch, s);
         else if (chain.tiles > 1)
-            sweep<Form, Strip, true, false>(launch, s);
+            end = sweep<Form, Strip, true, false>(launch, s);
         else
-            sweep<Form, Strip, false, false>(launch, s);
+            end = sweep<Form, Strip, false, false>(launch, s);
+        if (in_blocks)
+            sum_up_blocks(launch.bests + own_best, end - own_best);
         __syncwarp();
 
 #pragma unroll 1
@@ -268,9 +317,9 @@ __device__ void scan_item(const sw_gpu_launch &launch, const sw_gpu_chain chain,
                 continue;
             const unsigned *bests =
                 launch.bests + first_best + g * chain.lanes * SW_GPU_STREAM_SUBJECTS + lane;
-            so_far[n % 4] =
-                select_pairs<Form>(launch, *swept.bundle, index, lanes, chain.lanes, half / each,
-                                   reinterpret_cast<const short *>(bests) + half, so_far[n % 4]);
+            so_far[n % 4] = select_pairs<Form, Strip>(
+                launch, *swept.bundle, index, lanes, chain.lanes, half / each,
+                reinterpret_cast<const short *>(bests) + half, so_far[n % 4]);
         }
         __syncwarp();
     }

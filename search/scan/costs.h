@@ -3,11 +3,15 @@
 #pragma once
 
 /* Cells a second that one 8-bit SIMD lane of one CPU thread scans. */
-static const double SW_COST_CPU_LANE_RATE = 1e9;          /* for planning shortcuts */
-static const double SW_COST_CPU_LANE_CAUTIOUS_RATE = 4e8; /* for choosing the device */
+static const double SW_COST_CPU_LANE_RATE = 1e9; /* for planning shortcuts */
+static const double SW_COST_CPU_LANE_CAUTIOUS_RATE =
+    4e8; /* for choosing the device, and forecasts */
 
 /* Cells a second that one CPU thread scores in a single pair of query and subject. */
 static const double SW_COST_CPU_PAIR_RATE = 4e9;
+
+/* A query of more rows than this is scanned at that rate. */
+enum { SW_COST_CPU_STRIPED_ROWS = 1 << 22 };
 
 /* In cells of the CPU's inter-sequence bound: one of the striped kernel, and one that is scored
  * again because a query window let its subject through. */

@@ -98,6 +98,7 @@ struct sw_engine {
     void (*close)(sw_engine *engine);
     /* A scan runs at full speed with this many rows in all. Any number works. */
     uint64_t group_residues;
+    uint32_t longest_segment; /* of a subject, that a GPU scans at full speed; 0 on the CPU */
     /* For planning shortcuts. 0 stands for the figure of one large card. */
     uint32_t row_step;       /* a window costs as much as the next multiple of this */
     double cells_per_second; /* roughly, in the bound scan */

@@ -124,6 +124,14 @@ uint64_t sw_scanner_end_group(sw_scanner *scanner, sw_query_list *group, sw_quer
 
 /* ---- The engine ---- */
 
+/* Of queries from a pipe, only those that wait are known. */
+static void check_forecast(sw_scanner *self, bool between_scans)
+{
+    const double residues = (double)self->device->options.subjects->residues;
+    sw_forecast_check(&self->forecast, self->cells_done,
+                      (self->rows_done + self->rows_left) * residues, between_scans, sw_seconds());
+}
+
 static bool advance(void *context, double cells)
 {
     sw_scanner *self = context;
@@ -133,6 +141,7 @@ static bool advance(void *context, double cells)
     if (now >= self->next_check) {
         keep_within_memory(self);
         sw_progress(self->observer, "cells", self->cells_done, self->cells_in_all);
+        check_forecast(self, false);
         /* A check of very many lists must still be a small part of the time. */
         self->next_check = now + SW_MAX(CHECK_SECONDS, 50 * (sw_seconds() - now));
     }
@@ -151,14 +160,16 @@ static sw_status take_device(sw_scanner *self, double rows, sw_error *err)
     sw_device *device = self->device;
     const double start = sw_seconds();
     /* Until the device is known, cut for the one whose start costs more. */
-    const bool for_gpu = self->on_gpu || !self->totals.device;
+    const uint32_t gpu_length = self->totals.device ? self->gpu_length : SW_FAST_SEGMENT;
     if (mode->dna_subjects)
-        SW_TRY(sw_subject_set_cut(self->subjects, mode, self->span, for_gpu, &self->segments, err));
+        SW_TRY(
+            sw_subject_set_cut(self->subjects, mode, self->span, gpu_length, &self->segments, err));
     const sw_device_user user = {mode->dna_subjects ? self->segments : self->subjects,
                                  self->cancelled, advance, self, by_words(self)};
     SW_TRY(sw_device_take(device, &user, rows, err));
     self->totals.device_seconds += sw_seconds() - start;
     self->on_gpu = device->on_gpu;
+    self->gpu_length = device->engine->longest_segment;
     const sw_engine_stats *stats = &device->engine->stats;
     self->device_name.size = 0;
     const sw_status status = sw_buffer_printf(&self->device_name, err, "%s", stats->device);
@@ -179,6 +190,8 @@ static sw_status run_jobs(sw_scanner *self, const sw_job *jobs, size_t count, bo
     const double start = sw_seconds();
     self->shortcuts.options = &device->options;
     self->shortcuts.progress_scale = 1;
+    if (self->rows_left > 0)
+        sw_forecast_scan(&self->forecast, self->observer, engine, &device->options, jobs, count);
     const sw_status status =
         plain && count > 0 ? engine->scan(engine, jobs, count, err)
                            : sw_scan_with_shortcuts(engine, jobs, count, &self->shortcuts, err);
@@ -230,6 +243,7 @@ sw_status sw_scanner_take_turn(sw_scanner *scanner, uint64_t rows_waiting, doubl
     const double residues = (double)device->options.subjects->residues;
     scanner->cells_done = scanner->rows_done * residues;
     scanner->cells_in_all = rows_in_all * residues;
+    check_forecast(scanner, true);
     /* A GPU has nothing to do while the last group is aligned, so that one is kept small. */
     const uint64_t rows = sw_shortcuts_group_rows(&scanner->shortcuts, device->engine);
     *limits = (sw_group_limits){rows, device->on_gpu ? SW_MIN(rows / 4, LAST_GROUP_ROWS) : 0,
@@ -247,7 +261,7 @@ static sw_status scan_segments(sw_scanner *self, sw_error *err)
     sw_buffer passes = {0};
     sw_status status =
         sw_plan_segment_passes(self->jobs.items, self->jobs.count, self->cutoffs->scan.min_score,
-                               residues, self->on_gpu, &passes, err);
+                               residues, self->gpu_length, &passes, err);
     for (size_t i = 0; status == SW_OK && i < passes.size / sizeof(sw_segment_pass); i++) {
         const sw_segment_pass pass = ((const sw_segment_pass *)passes.data)[i];
         self->span = pass.span;

@@ -3,6 +3,7 @@
 
 #include "search/query/query.h"
 #include "search/scan/device.h"
+#include "search/scan/forecast.h"
 #include "search/scan/shortcuts.h"
 
 /* Start with the fields down to `lock` set, and the rest 0. */
@@ -14,8 +15,9 @@ typedef struct {
     const sw_observer *observer;
     const atomic_bool *cancelled;
     bool traces;          /* the hits will be aligned */
-    pthread_mutex_t lock; /* over the next three while an engine scans */
+    pthread_mutex_t lock; /* over the next four while an engine scans */
 
+    sw_forecast forecast;
     double cells_done, next_check;
     size_t kept; /* of the group's queries; the others' hits were given up for want of memory */
 
@@ -27,6 +29,7 @@ typedef struct {
     sw_known_floors known_floors; /* under `cutoffs` */
     sw_subject_set *segments;     /* what the engine scans, if the subjects are nucleotides */
     uint64_t span;                /* that they are cut for */
+    uint32_t gpu_length;          /* likewise; as in sw_segmenter */
     bool on_gpu;
     sw_search_summary totals; /* the figures of the engine */
     sw_buffer device_name;

@@ -17,25 +17,25 @@ static int widest_first(const void *left, const void *right)
     return SW_COMPARE(b->span, a->span);
 }
 
-static double overlap_share(uint64_t span, uint64_t residues, bool on_gpu)
+static double overlap_share(uint64_t span, uint64_t residues, uint32_t gpu_length)
 {
-    const sw_segmenter segmenter = sw_segmenter_for(span, residues, on_gpu);
+    const sw_segmenter segmenter = sw_segmenter_for(span, residues, gpu_length);
     return (double)segmenter.overlap / segmenter.step;
 }
 
 /* How many of these jobs to take, so that a narrower overlap saves the rest most, if that is more
  * than another pass costs. */
-static size_t first_pass(const spanned *jobs, size_t count, uint64_t residues, bool on_gpu)
+static size_t first_pass(const spanned *jobs, size_t count, uint64_t residues, uint32_t gpu_length)
 {
     const double cost =
-        on_gpu ? SW_COST_GPU_RESEGMENT_ROWS + SW_COST_GPU_REOPEN_CELLS / (double)(residues + 1)
-               : SW_COST_CPU_RESEGMENT_ROWS;
-    const double share = overlap_share(jobs->span, residues, on_gpu);
+        gpu_length ? SW_COST_GPU_RESEGMENT_ROWS + SW_COST_GPU_REOPEN_CELLS / (double)(residues + 1)
+                   : SW_COST_CPU_RESEGMENT_ROWS;
+    const double share = overlap_share(jobs->span, residues, gpu_length);
     double rows = 0, most_saved = cost;
     size_t taken = count;
     for (size_t i = count - 1; i > 0; i--) {
         rows += jobs[i].job.profile->length;
-        const double saved = rows * (share - overlap_share(jobs[i].span, residues, on_gpu));
+        const double saved = rows * (share - overlap_share(jobs[i].span, residues, gpu_length));
         if (saved > most_saved) {
             most_saved = saved;
             taken = i;
@@ -45,7 +45,7 @@ static size_t first_pass(const spanned *jobs, size_t count, uint64_t residues, b
 }
 
 sw_status sw_plan_segment_passes(sw_job *jobs, size_t count, int32_t least, uint64_t residues,
-                                 bool on_gpu, sw_buffer *passes, sw_error *err)
+                                 uint32_t gpu_length, sw_buffer *passes, sw_error *err)
 {
     spanned *sorted = calloc(count + 1, sizeof *sorted);
     if (!sorted)
@@ -59,7 +59,7 @@ sw_status sw_plan_segment_passes(sw_job *jobs, size_t count, int32_t least, uint
     for (sw_segment_pass pass = {0}; status == SW_OK && pass.first < count;
          pass.first += pass.count) {
         pass.span = sorted[pass.first].span;
-        pass.count = first_pass(sorted + pass.first, count - pass.first, residues, on_gpu);
+        pass.count = first_pass(sorted + pass.first, count - pass.first, residues, gpu_length);
         status = sw_buffer_append(passes, &pass, sizeof pass, err);
     }
     free(sorted);

@@ -11,7 +11,7 @@ typedef struct {
 } sw_segment_pass;
 
 /* Reorder the jobs, and append each sw_segment_pass. `least` is the lowest score that is wanted,
- * and `residues` those of all the subjects' frames. */
+ * and `residues` those of all the subjects' frames. `gpu_length` is as in sw_segmenter. */
 SW_MUST_USE sw_status sw_plan_segment_passes(sw_job *jobs, size_t count, int32_t least,
-                                             uint64_t residues, bool on_gpu, sw_buffer *passes,
-                                             sw_error *err);
+                                             uint64_t residues, uint32_t gpu_length,
+                                             sw_buffer *passes, sw_error *err);

@@ -46,6 +46,14 @@ SW_MUST_USE sw_status sw_subjects_among(const sw_db_set *databases, const sw_sel
 
 void sw_subjects_free(sw_subjects *subjects);
 
+static inline uint32_t sw_subjects_longest(const sw_subjects *subjects)
+{
+    uint32_t longest = 0;
+    for (size_t i = 0; i < subjects->batch_count; i++)
+        longest = SW_MAX(longest, subjects->batches[i].info.longest);
+    return longest;
+}
+
 /* The bytes that a batch takes in memory, up to where the next can start. */
 static inline size_t sw_subjects_room(const sw_subjects *subjects, size_t index)
 {

@@ -11,14 +11,12 @@
 enum {
     FRAME_BITS = 6, /* ranking puts a pair of frames here */
     START_BITS = 21,
-    /* Both engines scan a subject of up to this length at full speed. */
-    LONGEST_FAST = 60 * SW_SEGMENT_UNIT,
-    OVERLAPS_PER_STEP = 7, /* where no segment can be that short */
+    OVERLAPS_PER_STEP = 7, /* where no segment can be short enough for full speed */
     LANES = 64,
     TAILS = 6, /* the shorter segments that end a subject's frames */
-    /* A GPU scores a segment again, whole, if its bound is high. For each query that costs about as
-     * much as scanning so many segments. The CPU scores only a part of it. */
-    RESCORED_SEGMENTS = 200,
+    /* A GPU's thread block takes a bundle of segments at a time, so long ones balance badly. */
+    GPU_BUNDLE = 16,
+    GPU_OVERLAPS_PER_STEP = 24,
 };
 
 static uint64_t whole_units(uint64_t length)
@@ -33,22 +31,22 @@ static uint64_t filling_step(uint64_t most, uint64_t residues)
     return whole_units(residues / (vectors * LANES - TAILS));
 }
 
-sw_segmenter sw_segmenter_for(uint64_t span, uint64_t residues, bool for_gpu)
+sw_segmenter sw_segmenter_for(uint64_t span, uint64_t residues, uint32_t gpu_length)
 {
     uint64_t overlap = SW_SEGMENT_UNIT;
     while (overlap < span && overlap < SW_MAX_SEQUENCE_LENGTH)
         overlap += SW_MAX(overlap / 4 / SW_SEGMENT_UNIT, 1) * SW_SEGMENT_UNIT;
     if (2 * overlap > SW_MAX_SEQUENCE_LENGTH)
-        return (sw_segmenter){UINT32_MAX, 0, for_gpu};
-    uint64_t step =
-        2 * overlap <= LONGEST_FAST ? LONGEST_FAST - overlap : OVERLAPS_PER_STEP * overlap;
-    /* At this step, overlaps and rescoring cost the same, and their sum is least. */
-    const uint64_t even = (uint64_t)sqrt((double)overlap * (double)residues / RESCORED_SEGMENTS);
+        return (sw_segmenter){UINT32_MAX, 0, gpu_length};
+    const uint64_t fast = SW_MAX(gpu_length / SW_SEGMENT_UNIT * SW_SEGMENT_UNIT, SW_FAST_SEGMENT);
+    uint64_t step = 2 * overlap <= fast ? fast - overlap : OVERLAPS_PER_STEP * overlap;
+    /* At this step, the overlaps cost about as much as the card's idle time at the end. */
+    const uint64_t even = (uint64_t)sqrt((double)overlap * (double)residues / GPU_BUNDLE);
+    if (gpu_length > 0)
+        step = SW_MIN(step, SW_MIN(whole_units(even), GPU_OVERLAPS_PER_STEP * overlap));
     step = SW_MIN(step, filling_step(step, residues));
-    if (for_gpu)
-        step = SW_MIN(step, whole_units(even));
     step = SW_MIN(SW_MAX(step, overlap), SW_MAX_SEQUENCE_LENGTH - overlap);
-    return (sw_segmenter){(uint32_t)step, (uint32_t)overlap, for_gpu};
+    return (sw_segmenter){(uint32_t)step, (uint32_t)overlap, gpu_length};
 }
 
 uint64_t sw_segment_position(sw_segment segment)
@@ -178,9 +176,9 @@ static sw_status plan_cut(segment_source *self, batch_list *batches, sw_error *e
                        all->whole);
     for (plan next = {0}; next.first < count; next.first += next.count) {
         sw_batch_info info = {.longest = all[next.first].length};
-        for (next.count = 0; next.first + next.count < count && next.count < SEGMENTS_PER_BATCH &&
-                             info.residues < BATCH_BYTES;
-             next.count++)
+        size_t most = SW_MIN(BATCH_BYTES / info.longest, SEGMENTS_PER_BATCH);
+        most = most < GPU_BUNDLE ? SW_MAX(most, 1) : most - most % GPU_BUNDLE;
+        for (next.count = 0; next.first + next.count < count && next.count < most; next.count++)
             info.residues += info.shortest = all[next.first + next.count].length;
         info.count = (uint32_t)next.count;
         SW_TRY(add_batch(self, next, info, batches, err));

@@ -7,12 +7,12 @@
 
 /* For alignments that cover up to `span` residues, in subjects that have `residues` in all their
  * frames. Similar spans get the same segmenter. */
-sw_segmenter sw_segmenter_for(uint64_t span, uint64_t residues, bool for_gpu);
+sw_segmenter sw_segmenter_for(uint64_t span, uint64_t residues, uint32_t gpu_length);
 
 /* Whether to keep one segmenter where another is wanted, since a change restarts the engine. */
 static inline bool sw_segmenter_serves(sw_segmenter held, sw_segmenter wanted)
 {
-    return held.for_gpu == wanted.for_gpu && held.overlap >= wanted.overlap &&
+    return held.gpu_length == wanted.gpu_length && held.overlap >= wanted.overlap &&
            held.overlap <= wanted.overlap + wanted.overlap / 2;
 }
 

@@ -42,12 +42,21 @@ sw_status sw_subject_set_open(const sw_db_set *databases, const sw_filters *filt
     return sw_subjects_among(databases, set->selections, shard, shards, &set->subjects, err);
 }
 
+static bool cuts_none(sw_segmenter segmenter, const sw_subject_set *whole, const sw_mode *mode)
+{
+    const uint32_t bases = sw_subjects_longest(&whole->subjects);
+    return sw_segment_count(segmenter,
+                            sw_frame_length(sw_segment_frame(mode->subject_code, 0, bases))) <= 1;
+}
+
 sw_status sw_subject_set_cut(sw_subject_set *whole, const sw_mode *mode, uint64_t span,
-                             bool for_gpu, sw_subject_set **segments, sw_error *err)
+                             uint32_t gpu_length, sw_subject_set **segments, sw_error *err)
 {
     const sw_segmenter segmenter =
-        sw_segmenter_for(span, sw_mode_residues(mode, whole->subjects.residues), for_gpu);
-    if (*segments && sw_segmenter_serves((*segments)->segmenter, segmenter))
+        sw_segmenter_for(span, sw_mode_residues(mode, whole->subjects.residues), gpu_length);
+    if (*segments &&
+        (sw_segmenter_serves((*segments)->segmenter, segmenter) ||
+         (cuts_none((*segments)->segmenter, whole, mode) && cuts_none(segmenter, whole, mode))))
         return SW_OK;
     sw_subject_set_release(*segments);
     sw_subject_set *set = *segments = malloc(sizeof *set);

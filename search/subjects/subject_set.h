@@ -31,7 +31,8 @@ SW_MUST_USE sw_status sw_subject_set_open(const sw_db_set *databases, const sw_f
 /* Make *segments a set of the nucleotides of `whole` in which no alignment that covers up to `span`
  * residues is cut. It starts as NULL, and stays as it is if it suits. */
 SW_MUST_USE sw_status sw_subject_set_cut(sw_subject_set *whole, const sw_mode *mode, uint64_t span,
-                                         bool for_gpu, sw_subject_set **segments, sw_error *err);
+                                         uint32_t gpu_length, sw_subject_set **segments,
+                                         sw_error *err);
 
 static inline sw_subject_set *sw_subject_set_share(sw_subject_set *set)
 {

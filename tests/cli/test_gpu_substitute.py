@@ -212,13 +212,25 @@ def test_a_launch_fills_the_card_however_slow_it_is():
 
 
 @pytest.mark.parametrize(("card", "length"), [(75, 30_000), (120, 90_000)])
-def test_a_query_that_a_watchdog_would_end_is_left_to_the_cpu(card, length):
+def test_a_query_that_a_watchdog_would_end_is_cut(card, length):
     query = random_protein(random.Random(1), length)
-    inputs = write_fasta("db.fa", [("s", query[-50:])]), write_fasta("q.fa", [("q", query)])
-    same_as_cpu("gpu", inputs, env=playing(capability=card, memory=512))
+    subjects = [(f"s{at}", query[at - 25 : at + 25]) for at in range(1024, length, 4096)]
+    inputs = write_fasta("db.fa", subjects), write_fasta("q.fa", [("q", query)])
     done = try_device("gpu", inputs, env=playing(capability=card, memory=512, watchdog=1))
-    assert (done.returncode, done.stdout) == (0, search(*inputs))
-    assert f"{length} residues is too long for this GPU" in done.stderr
+    assert (done.returncode, done.stdout, done.stderr) == (0, search(*inputs), "")
+
+
+@pytest.mark.parametrize("mode", ["blastn", "blastx"])
+def test_every_copy_in_a_long_query_is_found_under_a_cap(mode):
+    rng = random.Random(1)
+    gene, letters = "GCTTGGCATAAACCGTTTGAATGCATGTAC" * 3, "AWHKPFECMY" * 3
+    query = "".join("".join(rng.choices("ACGT", k=6100)) + gene for _ in range(10))
+    subjects = write_fasta("db.fa", [("gene", gene if mode == "blastn" else letters)])
+    inputs = subjects, write_fasta("q.fa", [("q", query)])
+    flags = "--mode", mode, "--evalue", "1e-10", "--mask", "none"
+    done = try_device("gpu", inputs, *flags, "--gpu-memory", "4M", env=playing())
+    assert (done.returncode, done.stdout, done.stderr) == (0, search(*inputs, *flags), "")
+    assert len(done.stdout.splitlines()) >= 10
 
 
 def test_an_integrated_card_leaves_the_host_most_of_its_memory(small):

@@ -9,6 +9,7 @@ import signal
 from pathlib import Path
 
 import pytest
+from bases import random_bases
 from searching import families, search, started, try_search
 from support import BUILD, PROTEINS, make_db, random_protein, rows, write_fasta
 
@@ -191,3 +192,11 @@ def test_a_long_self_alignment_stays_small():
     with started("-d", write_fasta("db.fa", [giant]), *flags) as process:
         exchange(process, giant, "35000\t35000\n")
         assert peak_megabytes(process) < 200
+
+
+def test_a_search_of_hours_says_so_at_its_start():
+    bases = random_bases(random.Random(1), 6_000_000)
+    db, queries = (write_fasta(name, [(name, bases)]) for name in ("db.fa", "q.fa"))
+    with started("-d", db, "-q", queries, "--mode", "blastn", "--mask", "none", "-t", 1) as process:
+        assert select.select([process.stderr], [], [], PATIENCE)[0]
+        assert re.search(rb"will take about \d+ (hours|days) on the CPU", process.stderr.readline())

@@ -42,6 +42,8 @@ void check_bundle(const sw_gpu_launch *launch, const sw_gpu_bundle *bundle, bool
     }
     skip(bytes, at, size, SW_GPU_PAD);
     REQUIRE(residues == bundle->residues);
+    REQUIRE(launch->block_columns % SW_GPU_COLUMN_STEP == 0 &&
+            bundle->stride <= SW_GPU_COLUMN_BLOCKS * launch->block_columns);
 }
 
 static void check_row(const sw_gpu_launch *launch, uint32_t row)
@@ -59,15 +61,18 @@ static void walk_half(const sw_gpu_launch *launch, sw_gpu_chain chain, int half)
         on_device(launch->lanes + chain.first_lane * sizeof *lanes, count * sizeof *lanes);
     bool inside = false; /* a window */
     for (uint32_t i = 0; i < count; i++) {
-        const uint32_t *rows = lanes[i].rows[half];
+        const uint32_t used = lanes[i].rows[half];
+        const uint32_t *rows =
+            on_device(launch->rows + lanes[i].first_row[half] * sizeof *rows, used * sizeof *rows);
+        REQUIRE(used == SW_GPU_LANE_ROWS || used == 0 || lanes[i].ends[half]);
         REQUIRE((lanes[i].keep >> 16 * half & 0xffff) == (inside ? 0xffff : 0));
         /* The carry enters a later tile unmasked. */
-        REQUIRE(inside || rows[0] == 0 || i == 0 || i % chain.lanes > 0);
-        for (int r = 0; r < SW_GPU_LANE_ROWS; r++)
-            check_row(launch, rows[r]);
-        REQUIRE((lanes[i].queries[half] > 0) == (rows[0] > 0));
+        REQUIRE(inside || used == 0 || i == 0 || i % chain.lanes > 0);
+        for (uint32_t r = 0; r < SW_GPU_LANE_ROWS; r++)
+            check_row(launch, r < used ? rows[r] : 0);
+        REQUIRE((lanes[i].queries[half] > 0) == (used > 0));
         REQUIRE(!inside || lanes[i].queries[half] == lanes[i - 1].queries[half]);
-        inside = (inside || rows[0] > 0) && lanes[i].ends[half] == 0;
+        inside = (inside || used > 0) && lanes[i].ends[half] == 0;
     }
     REQUIRE(!inside);
 }

@@ -52,9 +52,10 @@ static void close_scorer(scorer *s)
     sw_buffer_free(&s->table);
 }
 
-static void add_rows(scorer *s, const sw_gpu_launch *launch, const uint32_t *rows, size_t count)
+static void add_rows(scorer *s, const sw_gpu_launch *launch, uint32_t first, size_t count)
 {
-    for (size_t i = 0; i < count && rows[i] > 0; i++) {
+    const uint32_t *rows = on_device(launch->rows + first * sizeof *rows, count * sizeof *rows);
+    for (size_t i = 0; i < count; i++) {
         sw_score_row row = {0};
         memcpy(&row, on_device(launch->table + rows[i] * sizeof row, sizeof row),
                SW_ALPHABET_SIZE * sizeof(int16_t));
@@ -116,21 +117,21 @@ static const sw_gpu_query *query_at(const sw_gpu_launch *launch, uint32_t index)
 /* With no lanes, a pair that falls short of its real floor is rescored as 0. The host reads those
  * of a long query, which gets the fewest. */
 static void find_lanes(scorer *s, const sw_gpu_launch *launch, const sw_gpu_query *query,
-                       int32_t floor, sw_gpu_pair *pair)
+                       int32_t floor, uint32_t first_lane, sw_gpu_pair *pair)
 {
-    sw_range rows = {0, query->length};
+    sw_range rows = {0, query->length - first_lane * SW_GPU_LANE_ROWS};
     if (query->is_whole && exact_score(s, launch, pair) < floor)
         return;
     if (query->is_whole && query->length >= SW_ENDS_PAY_FROM) {
         const uint8_t *residues = on_device(launch->arena + pair->residues, pair->length);
         REQUIRE(rows_reaching(&s->profile, (sw_sequence){residues, pair->length}, floor, &rows));
     }
-    pair->first_lane = (uint16_t)(rows.start / SW_GPU_LANE_ROWS);
-    pair->end_lane = (uint16_t)((rows.end + SW_GPU_LANE_ROWS - 1) / SW_GPU_LANE_ROWS);
+    pair->first_lane = (uint16_t)(first_lane + rows.start / SW_GPU_LANE_ROWS);
+    pair->end_lane = (uint16_t)(first_lane + (rows.end + SW_GPU_LANE_ROWS - 1) / SW_GPU_LANE_ROWS);
 }
 
 static void scan_bundle(scorer *s, const struct CUfunc_st *kernel, const sw_gpu_launch *launch,
-                        const sw_gpu_bundle *bundle, uint32_t index)
+                        const sw_gpu_bundle *bundle, uint32_t index, uint32_t first_lane)
 {
     const size_t floors_size = launch->class_count * sizeof(int16_t);
     const int16_t *floors = on_device(launch->floors + index * floors_size, floors_size);
@@ -140,21 +141,30 @@ static void scan_bundle(scorer *s, const struct CUfunc_st *kernel, const sw_gpu_
     sw_gpu_pair *pairs = on_device(launch->pairs, launch->pair_room * sizeof *pairs);
     for (uint32_t i = 0; i < bundle->subjects; i++) {
         sw_gpu_pair pair = {.position = subjects[i].position,
-                            .residues = bundle->offset + subjects[i].offset,
+                            .residues = (uint32_t)(bundle->offset + subjects[i].offset),
                             .length = subjects[i].length,
-                            .query = index};
+                            .query = (uint16_t)index};
         pair.score = scan_score(s, kernel, launch, &pair);
         const int32_t floor = floors[sw_gpu_length_class(pair.length) - launch->first_class];
         if (pair.score < floor || counters->pairs++ >= launch->pair_room)
             continue;
         find_lanes(s, launch, query,
-                   kernel->exact || floor == 0 ? floor : floor + slack_of(kernel, launch), &pair);
+                   kernel->exact || floor == 0 ? floor : floor + slack_of(kernel, launch),
+                   first_lane, &pair);
         if (pair.score >= launch->trusted_below || !query->is_whole) {
             pair.score = SW_GPU_UNSCORED;
             counters->unscored_cells += (uint64_t)query->length * pair.length;
         }
         pairs[counters->pairs - 1] = pair;
     }
+}
+
+static uint32_t longest_of(const sw_gpu_launch *launch, const sw_gpu_bundle *bundles)
+{
+    uint32_t longest = 0;
+    for (uint32_t i = 0; i < launch->bundle_count; i++)
+        longest = SW_MAX(longest, bundles[i].longest);
+    return longest;
 }
 
 /* A card lists pairs in no order, so this does not take the natural one. */
@@ -164,19 +174,23 @@ static double scan_chain(scorer *s, const struct CUfunc_st *kernel, const sw_gpu
     const uint32_t count = chain->tiles * chain->lanes;
     const sw_gpu_lane *lanes =
         on_device(launch->lanes + chain->first_lane * sizeof *lanes, count * sizeof *lanes);
+    const uint32_t skipped = chain->lanes * sw_gpu_skipped_tiles(chain, longest_of(launch, bundles),
+                                                                 launch->rows_a_residue);
     double cells = 0;
     for (int half = 0; half < 2; half++) {
-        for (const sw_gpu_lane *lane = lanes; lane < lanes + count; lane++) {
-            add_rows(s, launch, lane->rows[half], SW_GPU_LANE_ROWS);
+        uint32_t first_lane = skipped;
+        for (const sw_gpu_lane *lane = lanes + skipped; lane < lanes + count; lane++) {
+            add_rows(s, launch, lane->first_row[half], lane->rows[half]);
             if (!lane->ends[half])
                 continue;
             use_rows(s, launch);
             for (uint32_t i = launch->bundle_count; i-- > 0;) {
                 if (bundles[i].longest < chain->shortest)
                     continue;
-                scan_bundle(s, kernel, launch, &bundles[i], lane->queries[half] - 1);
+                scan_bundle(s, kernel, launch, &bundles[i], lane->queries[half] - 1, first_lane);
                 cells += (double)s->profile.length * bundles[i].residues;
             }
+            first_lane = 0;
         }
     }
     return cells;
@@ -248,8 +262,7 @@ double model_rescore(const struct CUfunc_st *kernel, const sw_gpu_launch *launch
             left_to_the_host(launch, query->length, pairs[i].length))
             continue;
         if (query != loaded) {
-            const uint64_t rows = launch->rows + query->first_row * sizeof(uint32_t);
-            add_rows(&s, launch, on_device(rows, query->length * sizeof(uint32_t)), query->length);
+            add_rows(&s, launch, query->first_row, query->length);
             use_rows(&s, launch);
             loaded = query;
         }

@@ -524,22 +524,102 @@ static void sequences_longer_than_any_buffer(void)
     }
 }
 
-/* Its last lane has the highest number that a pair can hold. The next is left to the CPU. */
-static void the_longest_query(void)
+/* The last lane of the first has the highest number that a pair can hold. The next must be cut. */
+static void the_most_rows_in_one_piece(void)
 {
     if (!real_card)
         SKIP("the substitute has no room for it");
-    make_queries(&strict, 2, SW_GPU_LONGEST_QUERY, SW_GPU_LONGEST_QUERY);
-    add_query(SW_GPU_LONGEST_QUERY + 1);
+    /* Free extensions leave no overlap wide enough, so a query is cut only if it must be. */
+    make_queries(&(scoring_recipe){LETTERS, LETTERS, {5, 9}, {-9, -4}, 100, 0}, 2, SW_GPU_MOST_ROWS,
+                 SW_GPU_MOST_ROWS);
+    add_query(SW_GPU_MOST_ROWS + 1);
     for (uint32_t i = 0; i < 6; i++)
         add_ending_in(&world.queries[i % 3], i < 3 ? 14 : 40);
     finish_world(0);
     for (int exact_only = 0; exact_only < 2; exact_only++) {
         sw_engine *engine = open_gpu((trial){0}, exact_only);
         scan_down_to(engine, 2);
+        engine->close(engine);
+    }
+    clear_world();
+}
+
+/* Two pieces, and between them the longest gap in the subject that the first can pay for. */
+static void add_stretched(const sw_profile *query, uint32_t end, uint32_t piece)
+{
+    const uint32_t gap = (piece * query->highest - query->gap_open) / query->gap_extend - 3;
+    uint8_t *subject = add_unrelated(2 * piece);
+    plant(subject, query->rows + end - 2 * piece - gap, piece);
+    plant(subject + piece, query->rows + end - piece, piece);
+}
+
+/* Alignments that are far longer than their subjects end just after each place where a segment can.
+ * The longest subject sets an overlap that the others skip in part, or that a small card refuses.
+ */
+static void try_segments(uint64_t memory, uint32_t rows, uint32_t longest)
+{
+    make_queries(&(scoring_recipe){LETTERS, LETTERS, {30, 30}, {-40, -30}, 40, 1}, 1, rows, rows);
+    add_query(50);
+    for (uint32_t end = 2 * TILE_ROWS; end + 9 < rows; end += sized(3, 1) * TILE_ROWS)
+        add_stretched(world.queries, end + 1 + random_below(&world.seed, 8), sized(6, 45));
+    if (longest > 0)
+        add_stretched(world.queries, rows, longest / 2);
+    finish_world(256);
+    if (!real_card || memory > 0)
+        make_positional(world.queries);
+    for (uint32_t i = 0; i < sized(1, 6); i++) {
+        CHECK(setenv("SW_GPU_FORM", i % 3 ? "dpx" : "half2", 1) == 0);
+        CHECK(setenv("SW_GPU_LANES", i < 3 ? "32" : "16", 1) == 0);
+        sw_engine *engine = open_gpu((trial){.memory = memory}, i % 3 == 2);
+        CHECK_OK(scan(engine, (sw_hit_rules){.min_score = sized(6, 45) * 30 + 1}, UINT64_MAX));
+        CHECK_OK(scan(engine, (sw_hit_rules){.max_hits = 2}, UINT64_MAX));
+        scan_windows(engine, 0);
         CHECK(engine->stats.uploaded_bytes > 0);
         engine->close(engine);
     }
+    CHECK(unsetenv("SW_GPU_FORM") == 0 && unsetenv("SW_GPU_LANES") == 0);
+    clear_world();
+}
+
+static void long_queries_are_cut_into_segments(void)
+{
+    try_segments(SMALL_CAP, 12000, 0);
+    try_segments(SMALL_CAP, 12000, 300);
+    try_segments(0, sized(45000, 150000), sized(100, 400));
+}
+
+/* The bound scan tells in which column blocks of a long subject alignments end. Each subject has a
+ * weaker one, and one that takes nearly the query's span, at any distance from a block's edge. */
+static void long_subjects_are_rescored_in_parts(void)
+{
+    enum { PIECE = 20, GAP = 80, LENGTH = 8000 };
+    make_queries(&(scoring_recipe){LETTERS, LETTERS, {5, 5}, {-9, -7}, 10, 1}, 2, 2 * PIECE,
+                 2 * PIECE);
+    add_query(sized(300, TILE_ROWS + 300));
+    for (uint32_t i = 0; i < sized(6, 900); i++) {
+        const sw_profile *query = &world.queries[i % 3];
+        const uint8_t *rows = query->rows + query->length - 2 * PIECE;
+        const uint32_t length = LENGTH + i % 7 * 300, room = length - 2 * PIECE - GAP;
+        uint8_t *subject = add_unrelated(length);
+        const uint32_t at = i % 50 == 0 ? 0 : i % 50 == 1 ? room : random_below(&world.seed, room);
+        plant(subject + random_below(&world.seed, room), rows, PIECE + 1);
+        plant(subject + at, rows, PIECE);
+        plant(subject + at + PIECE + GAP, rows + PIECE, PIECE);
+        for (uint32_t j = 0; j < 2; j++)
+            add_unrelated(length);
+    }
+    finish_world(0);
+    for (int i = 0; i < 4; i++) {
+        CHECK(setenv("SW_GPU_FORM", i % 2 ? "dpx" : "half2", 1) == 0);
+        CHECK(setenv("SW_GPU_LANES", i / 2 ? "32" : "16", 1) == 0);
+        sw_engine *engine = open_gpu((trial){0}, false);
+        CHECK_OK(scan(engine, (sw_hit_rules){.min_score = 5 * PIECE + 5}, UINT64_MAX));
+        const sw_engine_stats *stats = &engine->stats;
+        CHECK(stats->exact_cells == 0);
+        CHECK(!real_card || stats->rescored_cells < stats->bound_cells / 25);
+        engine->close(engine);
+    }
+    CHECK(unsetenv("SW_GPU_FORM") == 0 && unsetenv("SW_GPU_LANES") == 0);
     clear_world();
 }
 
@@ -585,13 +665,14 @@ static uint64_t check_ends(const sw_job *job, sw_scored hit, int32_t floor)
     CHECK_EQUAL(found.count, 0);
     CHECK_OK(sw_ends_find(job->ends, hit, floor, &found, &check_error));
     const sw_range *ranges = found.items;
-    bool covered = false;
+    bool first = false, last = false;
     uint64_t rows = 0;
     for (size_t i = 0; i < found.count; i++) {
-        covered |= ranges[i].start <= wanted.start && wanted.end <= ranges[i].end;
+        first |= ranges[i].start <= wanted.start && wanted.start < ranges[i].end;
+        last |= ranges[i].start < wanted.end && wanted.end <= ranges[i].end;
         rows += ranges[i].end - ranges[i].start;
     }
-    CHECK(covered);
+    CHECK(first && last);
     sw_array_free(&found);
     return rows;
 }
@@ -601,7 +682,7 @@ static uint64_t check_ends(const sw_job *job, sw_scored hit, int32_t floor)
 static void a_long_query_learns_where_its_hits_end(void)
 {
     enum { FLOOR = 90, LENGTH = 100 };
-    const uint32_t rows = sized(SW_ENDS_PAY_FROM, 40000);
+    const uint32_t rows = sized(SW_ENDS_PAY_FROM, 100000);
     make_queries(&strict, 1, rows, rows);
     for (uint32_t i = 0; i < sized(40, 200); i++) {
         uint8_t *subject = add_unrelated(i % 2 ? LENGTH : 5 * LENGTH);
@@ -828,7 +909,9 @@ static const struct {
     {CASE(the_caller_keeps_its_context)},
     {CASE(only_a_card_is_a_sign_of_one)},
     {CASE(a_long_query_learns_where_its_hits_end)},
-    {CASE(the_longest_query)},
+    {CASE(the_most_rows_in_one_piece)},
+    {CASE(long_queries_are_cut_into_segments)},
+    {CASE(long_subjects_are_rescored_in_parts)},
 };
 
 /* Each case has a seed of its own, so it is the same when run alone. */

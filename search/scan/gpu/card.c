@@ -19,7 +19,7 @@ enum {
 /* The events: one for arranging, two for each set of launch buffers, and one for each slot. */
 enum { ARRANGED, STARTED, FINISHED = STARTED + SW_GPU_SETS, SENT = FINISHED + SW_GPU_SETS };
 
-/* Under a watchdog, no block may take longer over a query and usual subjects. */
+/* Under a watchdog, no block may take longer over a segment of a query and usual subjects. */
 static const double WATCHED_SECONDS = 1.5;
 
 typedef struct {
@@ -231,9 +231,11 @@ static sw_status allocate(sw_card *card, unsigned sharers, const sw_engine_optio
     const double block_rate = least_block_rate(card);
     const double rows = WATCHED_SECONDS * block_rate / sw_gpu_row_cells(layout, 0);
     card->summary.least_rate = layout->blocks * block_rate;
-    card->summary.longest_query = card->summary.has_watchdog
-                                      ? (uint32_t)SW_MIN(rows, SW_GPU_LONGEST_QUERY)
-                                      : SW_GPU_LONGEST_QUERY;
+    const bool watched = card->summary.has_watchdog;
+    const double most = SW_MIN(layout->row_room, SW_GPU_MOST_ROWS);
+    card->summary.segment_rows = (uint32_t)(watched ? SW_MIN(rows, most) : most);
+    card->summary.pass_rows =
+        watched ? (uint32_t)SW_MIN(rows * layout->blocks, layout->row_room) : layout->row_room;
     return SW_OK;
 }
 

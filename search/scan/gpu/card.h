@@ -11,7 +11,7 @@ typedef struct {
     const char *name; /* "gpu 0 (NVIDIA H100)" */
     bool has_dpx;
     bool has_watchdog; /* which ends a launch after a few seconds, for a display's sake */
-    uint32_t longest_query;
+    uint32_t segment_rows, pass_rows; /* the most in one segment of a query, and in one pass */
     sw_gpu_layout layout;
     double least_rate; /* in cells a second, of any card with this form and size */
     unsigned sharers;  /* how often this card is open: it may be named twice */

@@ -19,11 +19,15 @@ typedef struct {
     size_t worker_count;
     sw_buffer device_names;
     sw_loads loads;
-    sw_engine *cpu; /* for a query that no pass has room for; opened when one comes */
+    sw_cutting cutting;
+
+    /* The scan in progress. */
+    sw_query_segments segments;
+    sw_segment_scores segment_scores;
 
     /* The pass in progress. */
-    const sw_job *jobs;
-    size_t job_count;
+    const sw_query_segment *pass;
+    size_t pass_count;
     atomic_bool *claimed;  /* for each load: a card has taken it */
     atomic_bool abandoned; /* a card has failed or stopped, so the others need not go on */
 } gpu_engine;
@@ -96,7 +100,7 @@ static sw_status drop_launches(sw_gpu_worker *worker, sw_error *err)
 static sw_status scan_pass(gpu_engine *gpu, sw_gpu_worker *worker, sw_error *err)
 {
     SW_TRY(drop_launches(worker, err));
-    SW_TRY(sw_pass_send(&worker->pass, gpu->jobs, gpu->job_count, worker->card, err));
+    SW_TRY(sw_pass_send(&worker->pass, gpu->pass, gpu->pass_count, worker->card, err));
     return scan_loads(gpu, worker, err);
 }
 
@@ -116,6 +120,7 @@ static sw_status run_worker(void *context, size_t index, unsigned thread, sw_err
 static sw_status prepare_worker(gpu_engine *gpu, sw_gpu_worker *worker, sw_error *err)
 {
     worker->options = &gpu->options;
+    worker->segment_scores = &gpu->segment_scores;
     worker->rate = sw_card_describe(worker->card)->least_rate;
     worker->scorers = sw_scorers_new(worker->options);
     if (!worker->scorers)
@@ -141,8 +146,9 @@ static void close_engine(sw_engine *engine)
     gpu_engine *gpu = (gpu_engine *)engine;
     for (size_t i = 0; i < gpu->worker_count; i++)
         free_worker(&gpu->workers[i]);
-    if (gpu->cpu)
-        gpu->cpu->close(gpu->cpu);
+    sw_array_free(&gpu->segments);
+    sw_array_free(&gpu->segment_scores.scores);
+    pthread_mutex_destroy(&gpu->segment_scores.lock);
     free(gpu->workers);
     free(gpu->claimed);
     sw_array_free(&gpu->loads);
@@ -150,26 +156,15 @@ static void close_engine(sw_engine *engine)
     free(gpu);
 }
 
-static sw_status run_pass(gpu_engine *gpu, const sw_job *jobs, size_t count, sw_error *err)
+static sw_status run_pass(gpu_engine *gpu, const sw_query_segment *segments, size_t count,
+                          sw_error *err)
 {
-    gpu->jobs = jobs;
-    gpu->job_count = count;
+    gpu->pass = segments;
+    gpu->pass_count = count;
     for (size_t i = 0; i < gpu->loads.count; i++)
         atomic_store(&gpu->claimed[i], false);
     atomic_store(&gpu->abandoned, false);
     return sw_parallel_for((unsigned)gpu->worker_count, gpu->worker_count, run_worker, gpu, err);
-}
-
-static sw_status run_on_cpu(gpu_engine *gpu, const sw_job *job, sw_error *err)
-{
-    if (!gpu->cpu) {
-        sw_tell(gpu->options.observer, SW_WARNING,
-                "a query of %u residues is too long for this GPU, or for its memory at hand; such "
-                "queries are searched on the CPU",
-                job->profile->length);
-        SW_TRY(sw_cpu_engine_open(&gpu->options, &gpu->cpu, err));
-    }
-    return gpu->cpu->scan(gpu->cpu, job, 1, err);
 }
 
 static void add_cells(sw_engine_stats *total, const sw_engine_stats *part)
@@ -190,21 +185,29 @@ static void sum_stats(gpu_engine *gpu)
         gpu->engine.cells_per_second += gpu->workers[i].rate;
         total->uploaded_bytes += sw_store_uploaded_bytes(gpu->workers[i].store);
     }
-    if (gpu->cpu)
-        add_cells(total, &gpu->cpu->stats);
+}
+
+static sw_status run_passes(gpu_engine *gpu, const sw_job *jobs, size_t count, sw_error *err)
+{
+    gpu->segment_scores.scores.count = 0;
+    SW_TRY(sw_cut_jobs(&gpu->cutting, jobs, count, &gpu->segments, err));
+    const sw_query_segment *next = gpu->segments.items;
+    for (size_t left = gpu->segments.count; left > 0;) {
+        size_t taken = left;
+        for (size_t i = 0; i < gpu->worker_count; i++)
+            taken = sw_pass_fit(next, taken, sw_card_describe(gpu->workers[i].card));
+        SW_TRY(run_pass(gpu, next, taken, err));
+        next += taken;
+        left -= taken;
+        SW_TRY(sw_segment_scores_offer(&gpu->segment_scores, left ? next->job : jobs + count, err));
+    }
+    return SW_OK;
 }
 
 static sw_status scan(sw_engine *engine, const sw_job *jobs, size_t count, sw_error *err)
 {
     gpu_engine *gpu = (gpu_engine *)engine;
-    sw_status status = SW_OK;
-    for (size_t first = 0, taken; status == SW_OK && first < count; first += SW_MAX(taken, 1)) {
-        taken = count - first;
-        for (size_t i = 0; i < gpu->worker_count; i++)
-            taken = sw_pass_fit(jobs + first, taken, sw_card_describe(gpu->workers[i].card));
-        status =
-            taken ? run_pass(gpu, jobs + first, taken, err) : run_on_cpu(gpu, jobs + first, err);
-    }
+    const sw_status status = run_passes(gpu, jobs, count, err);
     sum_stats(gpu);
     return status;
 }
@@ -257,15 +260,39 @@ static sw_status open_cards(gpu_engine *gpu, sw_error *err)
     return SW_OK;
 }
 
+/* Segments must suit every card. */
+static void measure_cards(gpu_engine *gpu)
+{
+    const sw_subjects *subjects = gpu->options.subjects;
+    const uint32_t longest = sw_subjects_longest(subjects);
+    sw_cutting *cutting = &gpu->cutting;
+    uint32_t stream = UINT32_MAX;
+    *cutting = (sw_cutting){UINT32_MAX, UINT32_MAX, 0, 0};
+    for (size_t i = 0; i < gpu->worker_count; i++) {
+        const sw_card_summary *card = sw_card_describe(gpu->workers[i].card);
+        const sw_gpu_layout *layout = &card->layout;
+        const double block_residues = (double)layout->block_streams * layout->stream_columns;
+        cutting->most_rows = SW_MIN(cutting->most_rows, card->segment_rows);
+        cutting->most_table_rows = SW_MIN(cutting->most_table_rows, layout->table_room - 1);
+        cutting->longest_subject =
+            SW_MAX(cutting->longest_subject, SW_MIN(longest, layout->bundle_columns));
+        cutting->chains_at_once +=
+            layout->blocks / ((double)subjects->residues / block_residues + 1);
+        stream = SW_MIN(stream, card->has_watchdog ? 0 : layout->longest_stream);
+    }
+    gpu->engine.longest_segment =
+        SW_MAX(stream, SW_FAST_SEGMENT + SW_SEGMENT_UNIT) - SW_SEGMENT_UNIT;
+}
+
 static sw_status prepare_cards(gpu_engine *gpu, sw_error *err)
 {
     sw_engine_stats *stats = &gpu->engine.stats;
-    uint64_t inbox_size = UINT64_MAX, row_room = UINT64_MAX;
+    uint64_t inbox_size = UINT64_MAX, table_room = UINT64_MAX;
     bool resident = true;
     for (size_t i = 0; i < gpu->worker_count; i++) {
         const sw_card_summary *card = sw_card_describe(gpu->workers[i].card);
         inbox_size = SW_MIN(inbox_size, card->layout.inbox_size);
-        row_room = SW_MIN(row_room, card->layout.row_room);
+        table_room = SW_MIN(table_room, card->layout.table_room);
         resident = resident && card->layout.resident;
         stats->peak_device_memory =
             SW_MAX(stats->peak_device_memory, card->layout.size * card->sharers);
@@ -280,8 +307,9 @@ static sw_status prepare_cards(gpu_engine *gpu, sw_error *err)
     /* A group should be one pass. Segments are cut and sent again for most groups. */
     const bool stays = resident && !subjects->segments;
     gpu->engine.group_residues =
-        SW_MIN(stays ? gpu->engine.group_residues : MOST_GROUP, row_room / 4 * 3);
+        SW_MIN(stays ? gpu->engine.group_residues : MOST_GROUP, table_room / 4 * 3);
 
+    measure_cards(gpu);
     SW_TRY(sw_loads_cut(subjects, inbox_size, &gpu->loads, err));
     gpu->claimed = calloc(gpu->loads.count + 1, sizeof *gpu->claimed);
     if (!gpu->claimed)
@@ -300,6 +328,7 @@ sw_status sw_gpu_engine_open(const sw_engine_options *options, sw_engine **out, 
         return sw_out_of_memory(err);
     gpu->engine = (sw_engine){.scan = scan, .close = close_engine, .row_step = SW_GPU_LANE_ROWS};
     gpu->options = *options;
+    gpu->segment_scores = (sw_segment_scores){.lock = PTHREAD_MUTEX_INITIALIZER};
     sw_status status = open_cards(gpu, err);
     if (status == SW_OK)
         status = prepare_cards(gpu, err);

@@ -24,6 +24,10 @@ enum {
     /* Where a pair of residues can score more than a gap costs, as in a profile, the coarse scan
      * lets too many longer subjects pass. */
     LONGEST_COARSE_FOR_HIGH_SCORES = 450,
+    /* Against longer subjects than this, it lets too many pass unless the floor is high. */
+    LONGEST_COARSE_FOR_LOW_FLOORS = 8192,
+    HIGH_FLOOR = 110,
+    SHORTEST_COLUMN_BLOCK = 512,
     MOST_BACKOFF = 6,   /* doublings of a scan's suspension */
     MOST_EXCESS = 4,    /* a first suspension lasts for at most this many launches */
     ONE_QUERY_GAIN = 4, /* one query fills only half of the other scans' registers */
@@ -71,9 +75,9 @@ static void count_unselective(const sw_pass *pass, uint32_t length, size_t *jobs
 {
     *jobs = *rows = 0;
     for (size_t i = 0; i < pass->count; i++) {
-        if (sw_job_floor(&pass->jobs[i], length, length) <= 2 * pass->highest) {
+        if (sw_job_floor(pass->segments[i].job, length, length) <= 2 * pass->highest) {
             *jobs += 1;
-            *rows += sw_job_window(&pass->jobs[i]).length;
+            *rows += pass->segments[i].counted;
         }
     }
 }
@@ -81,7 +85,7 @@ static void count_unselective(const sw_pass *pass, uint32_t length, size_t *jobs
 static bool suits_coarse(const sw_gpu_worker *worker, const sw_launch *launch)
 {
     const sw_card_summary *card = sw_card_describe(worker->card);
-    const sw_profile *profile = worker->pass.jobs[0].profile;
+    const sw_profile *profile = worker->pass.segments->job->profile;
     const uint32_t stride = sw_gpu_columns(launch->longest) + SW_GPU_COLUMN_STEP + SW_GPU_MARGIN;
     const int32_t most = launch->usual_length > LONGEST_COARSE_FOR_HIGH_SCORES
                              ? SW_GPU_COARSE_OPEN + 2 * SW_GPU_COARSE_EXTEND
@@ -89,6 +93,10 @@ static bool suits_coarse(const sw_gpu_worker *worker, const sw_launch *launch)
     /* The largest pairs would pass by chance, and fall to the host. */
     const double rows = (double)worker->pass.window_rows / (double)worker->pass.count;
     if (rows * launch->longest > most_pair_cells(worker))
+        return false;
+    if (worker->options->subjects->segments &&
+        launch->usual_length > LONGEST_COARSE_FOR_LOW_FLOORS &&
+        sw_job_floor(worker->pass.segments->job, launch->longest, launch->longest) < HIGH_FLOOR)
         return false;
     return card->has_dpx && profile->gap_open == SW_GPU_COARSE_OPEN &&
            profile->gap_extend == SW_GPU_COARSE_EXTEND && worker->pass.highest <= most &&
@@ -105,7 +113,7 @@ static sw_gpu_scan choose_scan(const sw_gpu_worker *worker, const sw_launch *lau
 {
     const sw_pass *pass = &worker->pass;
     if (worker->options->exact_only || is_suspended(&worker->scans[SW_GPU_BOUND], launch) ||
-        pass->jobs[0].profile->gap_extend > MOST_BOUND_EXTEND ||
+        pass->segments->job->profile->gap_extend > MOST_BOUND_EXTEND ||
         (double)low_rows > limits[SW_GPU_BOUND].pays_below * (double)pass->window_rows)
         return SW_GPU_EXACT;
     const bool suspended = is_suspended(&worker->scans[SW_GPU_COARSE], launch);
@@ -131,13 +139,14 @@ static void plan_launch(sw_launch *launch, const sw_gpu_worker *worker)
         residues += bundles[i].residues;
     residues = sw_launch_share(worker, residues);
     launch->residues = launch->cells = launch->pairs = 0;
-    launch->count = launch->longest = 0;
+    launch->count = launch->longest = launch->stride = 0;
     launch->shortest = UINT32_MAX;
     double squares = 0;
     do {
         const sw_gpu_bundle *bundle = &bundles[launch->count];
         launch->shortest = SW_MIN(launch->shortest, bundle->shortest);
         launch->longest = SW_MAX(launch->longest, bundle->longest);
+        launch->stride = SW_MAX(launch->stride, bundle->stride);
         launch->residues += bundle->residues;
         squares += (double)bundle->residues * bundle->residues / bundle->subjects;
         launch->cells += (double)(bundle->residues * sw_pass_rows_against(pass, bundle->longest));
@@ -157,14 +166,24 @@ typedef struct {
     int32_t slack, saturated;
 } floor_table;
 
-static sw_status fill_floors(void *context, size_t job, unsigned thread, sw_error *err)
+/* A subject that is too long for the overlap passes in a job's first segment only. The host then
+ * scores it with all of the job. */
+static int32_t floor_of(const sw_query_segment *segment, uint32_t shortest, uint32_t longest)
+{
+    const int32_t floor = sw_job_floor(segment->job, shortest, longest);
+    if (longest <= segment->longest || floor > SW_MAX_SCORE)
+        return floor;
+    return segment->rows.start == 0 ? 0 : SW_MAX_SCORE + 1;
+}
+
+static sw_status fill_floors(void *context, size_t index, unsigned thread, sw_error *err)
 {
     (void)thread, (void)err;
     const floor_table *table = context;
-    int16_t *next = table->floors + job * table->classes;
+    int16_t *next = table->floors + index * table->classes;
     for (uint32_t from = table->shortest, to; from <= table->longest; from = to + 1) {
         to = SW_MIN(sw_gpu_class_longest(sw_gpu_length_class(from)), table->longest);
-        const int32_t floor = sw_job_floor(&table->pass->jobs[job], from, to);
+        const int32_t floor = floor_of(&table->pass->segments[index], from, to);
         /* A saturated score may stand for any higher one, so it must always pass. */
         const int32_t lowered = SW_MAX(SW_MIN(floor, table->saturated) - table->slack, 0);
         *next++ = (int16_t)(floor > SW_MAX_SCORE ? INT16_MAX : lowered);
@@ -194,18 +213,18 @@ static sw_status send_floors(sw_gpu_worker *worker, int set, int32_t saturated,
                          table.floors, entries * sizeof *table.floors, err);
 }
 
-/* The most rows that one subject residue adds to an optimal alignment: the one that it is paired
- * with, and as many in gaps as that pair's score can pay for. */
-static uint32_t rows_a_residue(int32_t highest, int32_t extend)
+/* For the launch's longest stream, whose margin holds the wavefront's slope. */
+static uint32_t block_columns(const sw_launch *launch)
 {
-    return extend > 0 ? 1 + (uint32_t)((highest + extend - 1) / extend) : UINT32_MAX;
+    const uint32_t steps = launch->stride / SW_GPU_COLUMN_BLOCKS / SW_GPU_COLUMN_STEP + 1;
+    return SW_MAX(steps * SW_GPU_COLUMN_STEP, SHORTEST_COLUMN_BLOCK);
 }
 
 sw_status sw_launch_start(sw_gpu_worker *worker, int set, sw_error *err)
 {
     sw_launch *launch = &worker->launches[set];
     const sw_card_summary *card = sw_card_describe(worker->card);
-    const sw_profile *profile = worker->pass.jobs[0].profile;
+    const sw_profile *profile = worker->pass.segments->job->profile;
     plan_launch(launch, worker);
     /* No cell can have left the form's range before one of them reached this. */
     const int32_t top = launch->scan == SW_GPU_COARSE ? INT8_MAX : card->has_dpx ? INT16_MAX : 2048;
@@ -219,6 +238,7 @@ sw_status sw_launch_start(sw_gpu_worker *worker, int set, sw_error *err)
                                .most_pair_cells = (uint64_t)most_pair_cells(worker),
                                .chain_count = (uint32_t)worker->pass.chains.count,
                                .bundle_count = (uint32_t)launch->count,
+                               .block_columns = block_columns(launch),
                                .gap_open = profile->gap_open,
                                .gap_extend = profile->gap_extend,
                                .scan_open = -SW_MIN(open, INT16_MAX),
@@ -226,7 +246,7 @@ sw_status sw_launch_start(sw_gpu_worker *worker, int set, sw_error *err)
                                .trusted_below = exact ? saturated : 0,
                                .wraps_from = saturated - slack,
                                .rows_a_residue =
-                                   rows_a_residue(worker->pass.highest, profile->gap_extend)};
+                                   sw_rows_a_residue(worker->pass.highest, profile->gap_extend)};
     SW_TRY(send_floors(worker, set, saturated, &arguments, err));
     SW_TRY(sw_card_write(worker->card, card->layout.set[set].bundles, bundles_of(launch),
                          launch->count * sizeof(sw_gpu_bundle), err));
@@ -272,26 +292,28 @@ static void learn(sw_gpu_worker *worker, const sw_launch *launch, const sw_gpu_c
     review_scan(worker, launch, rescored_cells(counters));
 }
 
-static sw_status note_end(const sw_job *job, sw_scored hit, sw_range rows, sw_error *err)
-{
-    if (!job->ends)
-        return SW_OK;
-    rows.end = SW_MIN(rows.end, job->profile->length);
-    return sw_ends_note(job->ends, hit, sw_hit_list_floor(job->hits, hit.length, hit.length), rows,
-                        err);
-}
-
-static sw_status score(const sw_gpu_worker *worker, unsigned thread, const sw_job *job,
-                       sw_scored hit, sw_range rows, sw_error *err)
+/* Score a subject on the host. `rows` is as for sw_segment_scores_add(). */
+static sw_status score(const sw_gpu_worker *worker, unsigned thread,
+                       const sw_query_segment *segment, const sw_profile *profile, sw_scored hit,
+                       sw_range rows, sw_error *err)
 {
     sw_scorer *scorer = &worker->scorers[thread];
     scorer->profile = NULL;
     SW_TRY(sw_engine_advance(worker->options, 0, err));
-    if (sw_job_floor(job, hit.length, hit.length) > SW_MAX_SCORE)
+    if (sw_job_floor(segment->job, hit.length, hit.length) > SW_MAX_SCORE)
         return SW_OK;
-    SW_TRY(sw_scorer_score_at(scorer, job->profile, hit.position, &hit.score, err));
-    SW_TRY(note_end(job, hit, rows, err));
-    return sw_hit_list_add(job->hits, &hit, 1, err);
+    SW_TRY(sw_scorer_score_at(scorer, profile, hit.position, &hit.score, err));
+    return sw_segment_scores_add(worker->segment_scores, segment, &hit, &rows, 1, err);
+}
+
+/* With the whole job, which falls to its first segment. */
+static sw_status score_whole(const sw_gpu_worker *worker, unsigned thread,
+                             const sw_query_segment *segment, sw_scored hit, sw_error *err)
+{
+    const sw_profile *profile = segment->job->profile;
+    if (segment->rows.start > 0)
+        return SW_OK;
+    return score(worker, thread, segment, profile, hit, (sw_range){0, profile->length}, err);
 }
 
 static sw_scored hit_of(const sw_gpu_pair *pair)
@@ -299,16 +321,27 @@ static sw_scored hit_of(const sw_gpu_pair *pair)
     return (sw_scored){pair->position, pair->length, pair->score};
 }
 
-static sw_range rows_of(const sw_gpu_pair *pair)
+static sw_range rows_of(const sw_query_segment *segment, const sw_gpu_pair *pair)
 {
-    return (sw_range){pair->first_lane * SW_GPU_LANE_ROWS, pair->end_lane * SW_GPU_LANE_ROWS};
+    const sw_range rows = segment->rows;
+    return (sw_range){rows.start + pair->first_lane * SW_GPU_LANE_ROWS,
+                      SW_MIN(rows.start + pair->end_lane * SW_GPU_LANE_ROWS, rows.end)};
+}
+
+static bool is_for_host(const sw_pass *pass, const sw_gpu_pair *pair)
+{
+    return pair->score == SW_GPU_UNSCORED || pair->length > pass->segments[pair->query].longest;
 }
 
 static sw_status score_pair(void *context, size_t index, unsigned thread, sw_error *err)
 {
     const sw_gpu_worker *worker = context;
     const sw_gpu_pair *pair = &worker->unscored.items[index];
-    return score(worker, thread, &worker->pass.jobs[pair->query], hit_of(pair), rows_of(pair), err);
+    const sw_query_segment *segment = &worker->pass.segments[pair->query];
+    if (pair->length > segment->longest)
+        return score_whole(worker, thread, segment, hit_of(pair), err);
+    const sw_profile profile = sw_query_segment_profile(segment);
+    return score(worker, thread, segment, &profile, hit_of(pair), rows_of(segment, pair), err);
 }
 
 /* Neighbours often belong to one job, and then share one taking of its lock. */
@@ -319,14 +352,15 @@ static sw_status add_hits(void *context, size_t index, unsigned thread, sw_error
     const sw_gpu_pair *pairs = worker->pairs.items;
     const size_t end = SW_MIN((index + 1) * PAIRS_A_TASK, worker->pairs.count);
     sw_scored hits[HITS_AT_ONCE];
+    sw_range rows[HITS_AT_ONCE];
     for (size_t i = index * PAIRS_A_TASK, count = 0; i < end; i++) {
-        const sw_job *job = &worker->pass.jobs[pairs[i].query];
-        if (pairs[i].score != SW_GPU_UNSCORED) {
+        const sw_query_segment *segment = &worker->pass.segments[pairs[i].query];
+        if (!is_for_host(&worker->pass, &pairs[i])) {
             hits[count] = hit_of(&pairs[i]);
-            SW_TRY(note_end(job, hits[count++], rows_of(&pairs[i]), err));
+            rows[count++] = rows_of(segment, &pairs[i]);
         }
         if (count == HITS_AT_ONCE || i + 1 == end || pairs[i + 1].query != pairs[i].query) {
-            SW_TRY(sw_hit_list_add(job->hits, hits, count, err));
+            SW_TRY(sw_segment_scores_add(worker->segment_scores, segment, hits, rows, count, err));
             count = 0;
         }
     }
@@ -344,7 +378,7 @@ static sw_status collect_pairs(sw_gpu_worker *worker, uint64_t place, size_t cou
     SW_TRY(sw_pool_for(options->pool, options->threads, (count + PAIRS_A_TASK - 1) / PAIRS_A_TASK,
                        add_hits, worker, err));
     for (size_t i = 0; i < count; i++)
-        if (pairs[i].score == SW_GPU_UNSCORED)
+        if (is_for_host(&worker->pass, &pairs[i]))
             SW_TRY(sw_array_push(&worker->unscored, err, pairs[i]));
     return sw_pool_for(options->pool, options->threads, worker->unscored.count, score_pair, worker,
                        err);
@@ -383,8 +417,8 @@ static sw_status score_subject(void *context, size_t index, unsigned thread, sw_
 {
     const host_subjects *self = context;
     const sw_pass *pass = &self->worker->pass;
-    return score(self->worker, thread, &pass->jobs[index % pass->count],
-                 self->subjects[index / pass->count], (sw_range){0, UINT32_MAX}, err);
+    return score_whole(self->worker, thread, &pass->segments[index % pass->count],
+                       self->subjects[index / pass->count], err);
 }
 
 sw_status sw_launch_score_on_host(sw_gpu_worker *worker, int set, sw_error *err)

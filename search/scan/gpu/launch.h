@@ -10,6 +10,7 @@ typedef struct {
     sw_ready ready;
     size_t first, count;        /* of the bundles */
     uint32_t shortest, longest; /* of their subjects */
+    uint32_t stride;            /* their longest */
     sw_gpu_scan scan;
     bool overflowed; /* the last attempt found more pairs than there is room for */
     double residues, cells, pairs;
@@ -29,6 +30,7 @@ typedef struct {
 typedef struct {
     sw_card *card;
     const sw_engine_options *options;
+    sw_segment_scores *segment_scores; /* shared by the cards */
     sw_store *store;
     sw_scorer *scorers; /* one for each host thread */
     sw_pass pass;

@@ -10,8 +10,10 @@ enum {
     SHORTEST_STREAM = 1024,
     USUAL_STREAM = 6144,
     LONGEST_STREAM = 16384,
-    LONGEST_FOR_SEGMENTS = 65536,
-    INBOX_SHARES = 4, /* it takes one, and the transient bundles made from it three */
+    LONGEST_FOR_SEGMENTS = 1 << 18,
+    FOR_OVERLONG_SEGMENTS = 1 << 16, /* a bundle then has few, and takes a block long */
+    ROWS_A_TABLE_ROW = 4, /* only a position-specific profile has a row of the table for each */
+    INBOX_SHARES = 4,     /* it takes one, and the transient bundles made from it three */
 };
 
 static uint64_t take(sw_gpu_layout *layout, uint64_t size)
@@ -32,7 +34,7 @@ static uint32_t longest_stream(const sw_subjects *subjects)
     if (!subjects->segments || subjects->batch_count == 0)
         return LONGEST_STREAM;
     const uint32_t wanted = subjects->batches->info.longest + SHORTEST_STREAM;
-    return SW_MIN(SW_MAX(wanted, LONGEST_STREAM), LONGEST_FOR_SEGMENTS);
+    return wanted > LONGEST_FOR_SEGMENTS ? FOR_OVERLONG_SEGMENTS : SW_MAX(wanted, LONGEST_STREAM);
 }
 
 static void size_scratch(sw_gpu_layout *layout, uint64_t budget, uint32_t multiprocessors,
@@ -44,6 +46,7 @@ static void size_scratch(sw_gpu_layout *layout, uint64_t budget, uint32_t multip
     const uint64_t columns = (budget / layout->blocks - block_scratch(0)) / SW_GPU_CARRY_BYTES;
     const uint32_t stride =
         (uint32_t)SW_MIN(columns / streams, longest) / SW_GPU_COLUMN_STEP * SW_GPU_COLUMN_STEP;
+    layout->longest_stream = (uint32_t)SW_MIN(columns / streams, LONGEST_FOR_SEGMENTS);
     layout->carry_columns = streams * stride;
     layout->bundle_columns = SW_GPU_STREAMS * stride;
     layout->stream_columns = SW_MIN(stride - SW_GPU_MARGIN, USUAL_STREAM);
@@ -54,7 +57,7 @@ static void take_working_memory(sw_gpu_layout *layout)
     const uint64_t queries = layout->query_room, rows = layout->row_room;
     const uint64_t bundles = layout->bundle_room * sizeof(sw_gpu_bundle);
     layout->arrivals = take(layout, bundles);
-    layout->table = take(layout, rows * ROW_BYTES);
+    layout->table = take(layout, (uint64_t)layout->table_room * ROW_BYTES);
     layout->rows = take(layout, rows * sizeof(uint32_t));
     layout->queries = take(layout, queries * sizeof(sw_gpu_query));
     /* No chain has more empty lanes than its first query alone would leave in whole tiles. */
@@ -79,7 +82,8 @@ sw_gpu_layout sw_gpu_lay_out(uint64_t budget, uint32_t multiprocessors, uint32_t
     sw_gpu_layout layout = {.tile_lanes = tile_lanes,
                             .block_streams = SW_GPU_SCAN_THREADS / tile_lanes};
     size_scratch(&layout, budget / 8 * 3, multiprocessors, longest_stream(subjects));
-    layout.row_room = (uint32_t)(SW_MIN(budget / 16, 256 * MIB) / ROW_BYTES);
+    layout.table_room = (uint32_t)(SW_MIN(budget / 16, 256 * MIB) / ROW_BYTES);
+    layout.row_room = ROWS_A_TABLE_ROW * layout.table_room;
     layout.bundle_room = (uint32_t)(SW_MIN(budget / 256, 2 * MIB) / sizeof(sw_gpu_bundle));
     layout.pair_room = (uint32_t)(SW_MIN(budget / 32, 64 * MIB) / sizeof(sw_gpu_pair));
     /* So a launch of one bundle always has room for its pairs. */

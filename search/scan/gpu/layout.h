@@ -22,11 +22,12 @@ typedef struct {
     uint32_t blocks, tile_lanes, carry_columns;
     uint32_t block_streams; /* that one block sweeps side by side */
 
-    uint32_t row_room, query_room;   /* in one pass */
-    uint32_t bundle_room, pair_room; /* in one launch */
+    uint32_t row_room, table_room, query_room; /* in one pass */
+    uint32_t bundle_room, pair_room;           /* in one launch */
 
     uint32_t stream_columns; /* the length to aim for */
     uint32_t bundle_columns; /* at most, in all the streams of a bundle */
+    uint32_t longest_stream; /* that the budget would allow, for longer segments of subjects */
     uint64_t inbox_size;     /* for the loads that are sent at one time, until they are arranged */
     uint64_t kept_size;      /* for the bundles that stay on the card between passes */
     bool resident;           /* the whole database is expected to stay */

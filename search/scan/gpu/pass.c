@@ -10,20 +10,27 @@
 static const double LEAST_GAIN = 0.02;
 enum { MOST_EXTRA_TILES = 6 };
 
-static bool has_new_table(const sw_job *jobs, size_t index)
+/* Knowing the span of a longer query would spare no rescoring. */
+enum { LONGEST_SPANNED = 1 << 14 };
+
+static bool has_new_table(const sw_query_segment *segments, size_t index)
 {
-    return index == 0 || jobs[index].profile->table != jobs[index - 1].profile->table ||
-           jobs[index].profile->table_rows != jobs[index - 1].profile->table_rows;
+    if (index == 0)
+        return true;
+    const sw_profile own = sw_query_segment_profile(&segments[index]),
+                     before = sw_query_segment_profile(&segments[index - 1]);
+    return own.table != before.table || own.table_rows != before.table_rows;
 }
 
-size_t sw_pass_fit(const sw_job *jobs, size_t count, const sw_card_summary *card)
+size_t sw_pass_fit(const sw_query_segment *segments, size_t count, const sw_card_summary *card)
 {
-    uint64_t rows = 1; /* of padding */
+    uint64_t rows = 0, table_rows = 1; /* of padding */
     size_t taken = 0;
     for (; taken < SW_MIN(count, card->layout.query_room); taken++) {
-        const sw_profile *profile = jobs[taken].profile;
-        rows += SW_MAX(profile->length, has_new_table(jobs, taken) ? profile->table_rows : 0);
-        if (rows > card->layout.row_room || profile->length > card->longest_query)
+        const sw_profile profile = sw_query_segment_profile(&segments[taken]);
+        rows += profile.length;
+        table_rows += has_new_table(segments, taken) ? profile.table_rows : 0;
+        if (rows > card->pass_rows || table_rows > card->layout.table_room)
             break;
     }
     return taken;
@@ -45,24 +52,29 @@ static sw_status add_table(sw_pass *pass, const sw_score_row *rows, size_t count
     return SW_OK;
 }
 
+static uint32_t window_length(const sw_query_segment *segment)
+{
+    return segment->window.end - segment->window.start;
+}
+
 static sw_status add_query(sw_pass *pass, size_t index, sw_error *err)
 {
-    const sw_job *job = &pass->jobs[index];
-    const sw_profile *profile = job->profile;
-    if (has_new_table(pass->jobs, index))
-        SW_TRY(add_table(pass, profile->table, profile->table_rows, err));
-    const uint32_t first = (uint32_t)pass->table.count - profile->table_rows;
-    const uint32_t window = sw_job_window(job).length;
-    const sw_gpu_query query = {(uint32_t)pass->rows.count, profile->length,
-                                window == profile->length};
-    SW_TRY(sw_array_reserve(&pass->rows, profile->length, err));
+    const sw_query_segment *segment = &pass->segments[index];
+    const sw_profile profile = sw_query_segment_profile(segment);
+    if (has_new_table(pass->segments, index))
+        SW_TRY(add_table(pass, profile.table, profile.table_rows, err));
+    const uint32_t first = (uint32_t)pass->table.count - profile.table_rows;
+    const uint64_t span = profile.length < LONGEST_SPANNED ? sw_span(&profile, 0) : UINT32_MAX;
+    const sw_gpu_query query = {(uint32_t)pass->rows.count, profile.length,
+                                (uint32_t)SW_MIN(span, UINT32_MAX),
+                                window_length(segment) == profile.length};
     uint32_t *rows = pass->rows.items + query.first_row;
-    for (uint32_t i = 0; i < profile->length; i++)
-        rows[i] = first + (profile->rows ? profile->rows[i] : i);
-    pass->rows.count += profile->length;
-    pass->window_rows += window;
-    pass->highest = SW_MAX(pass->highest, profile->highest);
-    pass->shortest = SW_MIN(pass->shortest, job->shortest);
+    for (uint32_t i = 0; i < profile.length; i++)
+        rows[i] = first + (profile.rows ? profile.rows[i] : i);
+    pass->rows.count += profile.length;
+    pass->window_rows += segment->counted;
+    pass->highest = SW_MAX(pass->highest, profile.highest);
+    pass->shortest = SW_MIN(pass->shortest, segment->job->shortest);
     return sw_array_push(&pass->queries, err, query);
 }
 
@@ -97,8 +109,8 @@ static sw_status list_windows(const sw_pass *pass, waiting_list *waiting, sw_err
     SW_TRY(sw_array_reserve(&waiting->windows, pass->count, err));
     window *windows = waiting->windows.items;
     for (uint32_t i = 0; i < pass->count; i++)
-        windows[i] = (window){i, (sw_job_window(&pass->jobs[i]).length - 1) / SW_GPU_LANE_ROWS + 1,
-                              pass->jobs[i].shortest};
+        windows[i] = (window){i, (window_length(&pass->segments[i]) - 1) / SW_GPU_LANE_ROWS + 1,
+                              pass->segments[i].job->shortest};
     qsort(windows, pass->count, sizeof *windows, longest_first);
     for (size_t first = 0, end = 0; first < pass->count; first = end) {
         while (end < pass->count && windows[end].lanes == windows[first].lanes)
@@ -111,19 +123,19 @@ static sw_status list_windows(const sw_pass *pass, waiting_list *waiting, sw_err
 static void place(const sw_pass *pass, const window *placed, sw_gpu_lane *lanes, int half,
                   sw_gpu_chain *chain)
 {
-    const sw_job *job = &pass->jobs[placed->query];
-    const uint32_t *rows = pass->rows.items + (job->rows ? job->first_row : 0) +
-                           pass->queries.items[placed->query].first_row;
-    const uint32_t length = sw_job_window(job).length;
+    const sw_query_segment *segment = &pass->segments[placed->query];
+    const uint32_t first =
+        pass->queries.items[placed->query].first_row + segment->window.start - segment->rows.start;
+    const uint32_t length = window_length(segment);
     for (uint32_t i = 0, done = 0; i < placed->lanes; i++, done += SW_GPU_LANE_ROWS) {
-        memcpy(lanes[i].rows[half], rows + done,
-               SW_MIN(length - done, SW_GPU_LANE_ROWS) * sizeof *rows);
+        lanes[i].first_row[half] = first + done;
+        lanes[i].rows[half] = (uint16_t)SW_MIN(length - done, SW_GPU_LANE_ROWS);
         lanes[i].queries[half] = placed->query + 1;
         if (i > 0)
             lanes[i].keep |= 0xffffU << 16 * half;
     }
     lanes[placed->lanes - 1].ends[half] = true;
-    chain->rows += length;
+    chain->rows += segment->counted;
     chain->shortest = SW_MIN(chain->shortest, placed->shortest);
 }
 
@@ -142,6 +154,8 @@ static void fill(const sw_pass *pass, waiting_list *waiting, sw_gpu_chain *chain
             if (start + next->lanes > chain->tiles * chain->lanes)
                 break;
             used[half] = start + next->lanes;
+            if (lanes && start == 0)
+                chain->lead = SW_MIN(chain->lead, pass->segments[next->query].lead);
             if (lanes)
                 place(pass, next, lanes + start, half, chain);
         }
@@ -174,6 +188,7 @@ static sw_status add_chain(sw_pass *pass, waiting_list *waiting, uint32_t longes
     sw_gpu_chain chain = {.first_lane = (uint32_t)pass->lanes.count,
                           .tiles = choose_tiles(pass, waiting, longest, tile_lanes),
                           .lanes = tile_lanes,
+                          .lead = UINT32_MAX,
                           .shortest = UINT32_MAX};
     const size_t room = (size_t)chain.tiles * tile_lanes;
     SW_TRY(sw_array_reserve(&pass->lanes, room, err));
@@ -211,12 +226,16 @@ static sw_status add_chains(sw_pass *pass, uint32_t tile_lanes, sw_error *err)
     sw_card_write(card, layout->name, pass->name.items,                                            \
                   pass->name.count * sizeof *pass->name.items, err)
 
-sw_status sw_pass_send(sw_pass *pass, const sw_job *jobs, size_t count, sw_card *card,
+sw_status sw_pass_send(sw_pass *pass, const sw_query_segment *segments, size_t count, sw_card *card,
                        sw_error *err)
 {
     const sw_gpu_layout *layout = &sw_card_describe(card)->layout;
     sw_pass_free(pass);
-    *pass = (sw_pass){.jobs = jobs, .count = count, .shortest = UINT32_MAX};
+    *pass = (sw_pass){.segments = segments, .count = count, .shortest = UINT32_MAX};
+    size_t rows = 0;
+    for (size_t i = 0; i < count; i++)
+        rows += segments[i].rows.end - segments[i].rows.start;
+    SW_TRY(sw_array_reserve(&pass->rows, rows, err));
     SW_TRY(add_table(pass, NULL, 1, err));
     for (size_t i = 0; i < count; i++)
         SW_TRY(add_query(pass, i, err));
