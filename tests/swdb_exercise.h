@@ -105,6 +105,7 @@ static inline bool all_ways_agree(const sw_db *db)
             agree = false;
             continue;
         }
+        sw_batch_unpack(&batch);
         check_batch_is_safe(summary, index, &batch);
         for (uint32_t i = 0; i < batch.count; i++)
             agree &= member_agrees(db, cursor, &batch, i);

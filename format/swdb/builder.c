@@ -119,7 +119,7 @@ static void header_compressor_free(header_compressor *compressor)
 
 enum { MOST_CHUNK_SIZE = 4 << 20, LEAST_MEMORY = 64 << 10, MOST_WORKERS = 8 };
 
-/* A record in a chunk. Its header and its residues follow. */
+/* A record in a chunk. Its header and its residues follow, with room to pack them. */
 typedef struct {
     uint64_t position;
     swdb_origin origin;
@@ -133,7 +133,8 @@ static const char *header_of(const chunk_record *record)
 
 static size_t size_in_chunk(const chunk_record *record)
 {
-    return (size_t)swdb_align(sizeof *record + record->header_length + record->length,
+    return (size_t)swdb_align(sizeof *record + record->header_length +
+                                  swdb_align(record->length, SW_GROUP),
                               _Alignof(chunk_record));
 }
 
@@ -194,13 +195,14 @@ static sw_status take_header(swdb_builder *self, const chunk_record *record, sw_
 
 static sw_status take_sequence(swdb_builder *self, const chunk_record *record, sw_error *err)
 {
-    const char *residues = header_of(record) + record->header_length;
+    uint8_t *residues = (uint8_t *)header_of(record) + record->header_length;
     const swdb_sequence_item item = {record->position, swdb_hash(residues, record->length)};
     const uint64_t header_checksum = swdb_hash(header_of(record), record->header_length);
     swdb_sum_add(&self->header.content_hash,
                  swdb_content_term(item.position, header_checksum, item.checksum));
+    sw_pack_letters(residues, record->length);
     return sw_sorter_add(self->sequences, UINT32_MAX - record->length, &item, sizeof item, residues,
-                         record->length, err);
+                         (uint32_t)sw_packed_size(record->length, SW_LETTER_WIDTH), err);
 }
 
 static sw_status take_names(swdb_builder *self, const chunk_record *record, sw_error *err)

@@ -84,7 +84,7 @@ typedef struct {
     uint64_t checksum; /* of the file header that it read, which stands for the whole content */
 } swdb_update;
 
-/* Keyed by UINT32_MAX less the length; the residues follow. */
+/* Keyed by UINT32_MAX less the length; the residues follow, at SW_LETTER_WIDTH. */
 typedef struct {
     uint64_t position, checksum;
 } swdb_sequence_item;

@@ -199,7 +199,7 @@ static void add_entry(slot *vacant, cache_entry *fresh, _Atomic size_t *bytes, s
         free(fresh);
 }
 
-/* As swdb_read_block(), and as sw_read_at() within a section. `cache` may be NULL. */
+/* As swdb_read_block(). `cache` may be NULL. */
 static sw_status cached_block(sw_db_cache *cache, const sw_db *db, swdb_block *block,
                               uint64_t offset, uint64_t position, sw_record *record, sw_error *err)
 {
@@ -251,8 +251,8 @@ static sw_status read_in_page(sw_db_cache *cache, const sw_db *db, const swdb_se
     return SW_OK;
 }
 
-static sw_status cached_read(sw_db_cache *cache, const sw_db *db, swdb_section_kind kind,
-                             void *bytes, size_t size, uint64_t offset, sw_error *err)
+sw_status swdb_cached_read(sw_db_cache *cache, const sw_db *db, swdb_section_kind kind, void *bytes,
+                           size_t size, uint64_t offset, sw_error *err)
 {
     const swdb_section *section = db->sections[kind];
     if (!cache || section->size > CACHE_BYTES || size > PAGE_BYTES)
@@ -274,8 +274,7 @@ struct sw_db_cursor {
     uint64_t first_row, end_row;
     const sw_db *db;
     swdb_block block;
-    sw_db_cache *cache;
-    sw_buffer residues;
+    swdb_residues residues; /* with the cache */
     sw_taxon_array taxa;
     uint64_t held; /* the position of the whole sequence in `residues`, if there is one */
 };
@@ -283,15 +282,15 @@ struct sw_db_cursor {
 static sw_status read_rows(sw_db_cache *cache, const sw_db *db, uint64_t first, size_t count,
                            swdb_record_row *rows, sw_error *err)
 {
-    SW_TRY(cached_read(cache, db, SWDB_RECORDS, rows, count * sizeof *rows,
-                       db->sections[SWDB_RECORDS]->offset + first * sizeof *rows, err));
+    SW_TRY(swdb_cached_read(cache, db, SWDB_RECORDS, rows, count * sizeof *rows,
+                            db->sections[SWDB_RECORDS]->offset + first * sizeof *rows, err));
     for (size_t i = 0; i < count; i++) {
         const swdb_record_row *row = &rows[i];
         if (row->check != swdb_row_check(&db->header, row, first + i))
             return swdb_damaged(db, err, "row %" PRIu64 " of the record table fails its checksum",
                                 first + i);
         if (row->length < db->header.min_length || row->length > db->header.max_length ||
-            !swdb_lies_in(db->sections[SWDB_BATCHES], row->residues_offset, row->length))
+            !swdb_lies_in(db->sections[SWDB_BATCHES], row->residues_offset, 1))
             return swdb_damaged(db, err, "row %" PRIu64 " of the record table is impossible",
                                 first + i);
     }
@@ -316,7 +315,7 @@ sw_status sw_db_cursor_new(const sw_db *db, sw_db_cursor **out, sw_error *err)
 
 void sw_db_cursor_use_cache(sw_db_cursor *cursor, sw_db_cache *cache)
 {
-    cursor->cache = cache;
+    cursor->residues.cache = cache;
 }
 
 static sw_status load_row(sw_db_cursor *self, uint64_t position, sw_error *err)
@@ -330,7 +329,7 @@ static sw_status load_row(sw_db_cursor *self, uint64_t position, sw_error *err)
     const bool in_order = position == self->end_row;
     const size_t count = in_order ? (size_t)SW_MIN(ROWS_AHEAD, db->header.sequences - position) : 1;
     self->first_row = self->end_row = position;
-    SW_TRY(read_rows(self->cache, db, position, count, self->rows, err));
+    SW_TRY(read_rows(self->residues.cache, db, position, count, self->rows, err));
     self->end_row += count;
     return SW_OK;
 }
@@ -353,21 +352,14 @@ sw_status sw_db_cursor_read(sw_db_cursor *cursor, uint64_t position, sw_record_p
     if (parts & SW_READ_AFRESH)
         SW_TRY(swdb_read_rows(db, position, 1, &(swdb_record_row){0}, err));
     if (parts & SW_READ_HEADER)
-        SW_TRY(
-            cached_block(cursor->cache, db, &cursor->block, row->block_offset, position, out, err));
+        SW_TRY(cached_block(cursor->residues.cache, db, &cursor->block, row->block_offset, position,
+                            out, err));
     if (!(parts & SW_READ_RESIDUES))
         return SW_OK;
     cursor->held = SW_NO_POSITION;
-    SW_TRY(sw_buffer_reserve(&cursor->residues, row->length, err));
-    uint8_t *residues = cursor->residues.data;
-    SW_TRY(cached_read(cursor->cache, db, SWDB_BATCHES, residues, row->length, row->residues_offset,
-                       err));
-    if (swdb_hash(residues, row->length) != row->residues_checksum ||
-        !swdb_are_residues(db, residues, row->length))
-        return swdb_damaged(db, err, "the residues at byte %" PRIu64 " fail their check",
-                            row->residues_offset);
+    SW_TRY(swdb_read_sequence(db, row, &cursor->residues, err));
     cursor->held = position;
-    out->residues = residues;
+    out->residues = cursor->residues.codes.data;
     out->length = row->length;
     return SW_OK;
 }
@@ -395,16 +387,12 @@ sw_status sw_db_cursor_read_range(sw_db_cursor *cursor, uint64_t position, uint3
     length = SW_MIN(length, row->length - start);
     const uint8_t *residues;
     if (db->summary.nucleotides && row->length > SWDB_RANGE_SIZE) {
-        const uint64_t offset = row->residues_offset + start;
         cursor->held = SW_NO_POSITION;
-        SW_TRY(swdb_read_ranges(db, offset, length, &cursor->residues, &residues, err));
-        if (!swdb_are_residues(db, residues, length))
-            return swdb_damaged(db, err, "the residues at byte %" PRIu64 " fail their check",
-                                offset);
+        SW_TRY(swdb_read_bases(db, row, start, length, &cursor->residues, &residues, err));
     } else {
         if (cursor->held != position)
             SW_TRY(sw_db_cursor_read(cursor, position, SW_READ_RESIDUES, out, err));
-        residues = cursor->residues.data + start;
+        residues = cursor->residues.codes.data + start;
     }
     *out = (sw_record){.residues = residues, .length = length};
     return SW_OK;
@@ -442,7 +430,7 @@ void sw_db_cursor_free(sw_db_cursor *cursor)
     if (!cursor)
         return;
     swdb_block_free(&cursor->block);
-    sw_buffer_free(&cursor->residues);
+    swdb_residues_free(&cursor->residues);
     sw_array_free(&cursor->taxa);
     free(cursor);
 }

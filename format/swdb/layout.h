@@ -1,4 +1,4 @@
-/* Format version 1, as swdb(5) specifies it. Only little-endian machines are supported, so these
+/* The format, as swdb(5) specifies it. Only little-endian machines are supported, so these
  * structures are the bytes of the file. */
 #pragma once
 
@@ -10,14 +10,13 @@
 enum { SW_DB_MAGIC_SIZE = sizeof SW_DB_MAGIC - 1 };
 
 enum {
-    SWDB_VERSION = 1,
+    SWDB_VERSION = 2, /* the one that is written */
     SWDB_PROTEIN = 1,
     SWDB_NUCLEOTIDE = 2,
     SWDB_RANGE_SIZE = 1 << 16,
     SWDB_PAGE = 4096,
     SWDB_FEATURES = 32,
     SWDB_MOST_SECTIONS = 64,
-    SWDB_TABLE_BYTES = 16, /* for each sequence of a batch */
     SWDB_PAIRS_PER_PAGE = 255,
 
     SWDB_MERGED = 0xffff,
@@ -75,7 +74,8 @@ typedef struct {
 
 typedef struct {
     uint64_t offset, checksum;
-    uint32_t size, count, residues, shortest, longest, reserved;
+    uint32_t size, count, residues, shortest, longest;
+    uint32_t runs : 24, width : 8; /* both 0 in version 1 */
 } swdb_batch_row;
 
 typedef struct {

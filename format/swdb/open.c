@@ -37,7 +37,7 @@ static sw_status read_first_page(sw_db *db, uint64_t file_size, sw_error *err)
 static sw_status check_support(const sw_db *db, sw_error *err)
 {
     const swdb_header *header = &db->header;
-    if (header->version != SWDB_VERSION)
+    if (header->version < 1 || header->version > SWDB_VERSION)
         sw_error_set(err, "format version %" PRIu32, header->version);
     else if (header->required_features) {
         const int bit = __builtin_ctz(header->required_features);
@@ -144,13 +144,33 @@ static sw_status read_section(const sw_db *db, swdb_section_kind kind, sw_buffer
     return SW_OK;
 }
 
-static bool row_is_possible(const sw_db *db, const swdb_batch_row *row)
+static bool packing_is_possible(const sw_db *db, const swdb_batch_row *row)
 {
-    const uint64_t count = row->count;
+    if (db->header.version == 1)
+        return row->width == 0 && row->runs == 0;
+    return row->width == SW_BASE_WIDTH ? db->header.alphabet == SWDB_NUCLEOTIDE
+                                       : row->width == SW_LETTER_WIDTH && row->runs == 0;
+}
+
+/* Fill in *info, if the row is possible. */
+static bool take_row(const sw_db *db, const swdb_batch_row *row, sw_batch_info *info)
+{
+    const uint32_t width = row->width ? row->width : SW_BYTE_WIDTH;
+    const uint64_t count = row->count, tables = count * SW_BATCH_TABLE_BYTES;
+    const uint64_t beside = tables + row->runs * sizeof(sw_base_run);
+    if (!packing_is_possible(db, row) || beside > row->size)
+        return false;
+    const uint64_t packed = row->size - beside, padded = sw_unpacked_size(packed, width);
+    const uint64_t padding = count * (sw_unpacked_size(sw_packed_size(1, width), width) - 1);
+    *info = (sw_batch_info){row->offset,  row->checksum, (uint32_t)(tables + padded),
+                            row->count,   row->residues, row->shortest,
+                            row->longest, row->size,     width,
+                            row->runs};
     return count >= 1 && row->shortest >= 1 && row->shortest <= row->longest &&
            row->residues >= count * row->shortest && row->residues <= count * row->longest &&
-           row->size == count * SWDB_TABLE_BYTES + row->residues &&
-           (row->size <= db->header.batch_size || count == 1) && row->reserved == 0 &&
+           packed == sw_packed_size(padded, width) && padded >= row->residues &&
+           padded <= row->residues + padding && row->size <= tables + padded &&
+           (tables + row->residues <= db->header.batch_size || count == 1) &&
            swdb_lies_in(db->sections[SWDB_BATCHES], row->offset, row->size);
 }
 
@@ -162,11 +182,10 @@ static sw_status take_batch_table(sw_db *db, const swdb_batch_row *rows, size_t 
         db->header.alphabet == SWDB_NUCLEOTIDE ? SW_MAX_NUCLEOTIDE_LENGTH : SW_MAX_SEQUENCE_LENGTH;
     for (size_t i = 0; i < count; i++) {
         const swdb_batch_row *row = &rows[i];
-        if (!row_is_possible(db, row) || row->offset != swdb_align(end, SWDB_PAGE) ||
+        sw_batch_info info;
+        if (!take_row(db, row, &info) || row->offset != swdb_align(end, SWDB_PAGE) ||
             row->longest > shortest)
             return swdb_damaged(db, err, "row %zu of the batch table is impossible", i);
-        const sw_batch_info info = {row->offset,   row->checksum, row->size,   row->count,
-                                    row->residues, row->shortest, row->longest};
         SW_TRY(sw_array_push(&db->batches, err, info));
         end = row->offset + row->size;
         shortest = row->shortest;

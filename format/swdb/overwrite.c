@@ -22,8 +22,10 @@ static bool ends_as_ours(const swdb_batch_row *last, uint64_t size)
 {
     const uint64_t table = swdb_align(last->offset + last->size, SWDB_PAGE);
     return last->count > 0 && last->offset > 0 && last->offset % SWDB_PAGE == 0 &&
-           last->size == (uint64_t)last->count * SWDB_TABLE_BYTES + last->residues &&
-           table < size && (size - table) % sizeof *last == 0;
+           last->size > (uint64_t)last->count * SW_BATCH_TABLE_BYTES && last->shortest > 0 &&
+           last->residues >= (uint64_t)last->count * last->shortest &&
+           last->residues <= (uint64_t)last->count * last->longest && table < size &&
+           (size - table) % sizeof *last == 0;
 }
 
 static sw_status is_replaceable(sw_file file, bool *replaceable, sw_error *err)

@@ -2,66 +2,30 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
-#include "format/seq/alphabet.h"
 #include "format/swdb/reader.h"
 
-typedef uint8_t code_vector __attribute__((vector_size(16)));
-
-static bool are_bases(const uint8_t *codes, size_t count)
+bool swdb_is_run(const sw_batch_info *info, sw_base_run run, uint64_t *end)
 {
-    static const char letters[] = "ACGTNRYSWKMBDHV";
-    code_vector wrong = {0};
-    for (size_t at = 0; at < count; at += sizeof wrong) {
-        code_vector some = {0}, known = {0};
-        if (count - at >= sizeof some)
-            memcpy(&some, codes + at, sizeof some);
-        else
-            memcpy(&some, codes + at, count - at);
-#pragma GCC unroll 16
-        for (size_t i = 0; i < sizeof letters - 1; i++)
-            known |= (code_vector)(some == (uint8_t)(letters[i] - 'A'));
-        wrong |= ~known;
-    }
-    uint64_t halves[2];
-    memcpy(halves, &wrong, sizeof halves);
-    return !(halves[0] | halves[1]);
-}
-
-bool swdb_are_residues(const sw_db *db, const uint8_t *codes, size_t count)
-{
-    if (db->summary.nucleotides)
-        return are_bases(codes, count);
-    /* A fixed inner loop is what compilers turn into vector maxima at -O2. */
-    enum { LANES = 64 };
-    uint8_t highest[LANES] = {0};
-    size_t at = 0;
-    for (; count - at >= LANES; at += LANES)
-#pragma GCC unroll 4
-        for (size_t lane = 0; lane < LANES; lane++)
-            highest[lane] = SW_MAX(highest[lane], codes[at + lane]);
-    uint8_t top = 0;
-    for (; at < count; at++)
-        top = SW_MAX(top, codes[at]);
-    for (size_t lane = 0; lane < LANES; lane++)
-        top = SW_MAX(top, highest[lane]);
-    return top < SW_ALPHABET_SIZE;
+    const uint8_t code = run.code;
+    const bool follows = run.start >= *end && run.length > 0;
+    *end = (uint64_t)run.start + run.length;
+    return follows && *end <= info->size - swdb_tables_size(info) && sw_are_bases(&code, 1);
 }
 
 static bool tables_agree(const sw_batch *batch, const sw_batch_info *info, uint64_t sequences)
 {
     const uint32_t *lengths = batch->lengths;
     const uint64_t *positions = batch->positions;
-    uint64_t offset = (uint64_t)batch->count * SWDB_TABLE_BYTES;
+    uint64_t offset = swdb_tables_size(info);
     bool valid = lengths[0] == info->longest && lengths[batch->count - 1] == info->shortest;
     for (uint32_t i = 0; i < batch->count; i++) {
         valid &= batch->offsets[i] == offset && positions[i] < sequences;
         valid &= i == 0 || lengths[i] < lengths[i - 1] ||
                  (lengths[i] == lengths[i - 1] && positions[i] > positions[i - 1]);
-        offset += lengths[i];
+        offset += sw_packed_size(lengths[i], info->width);
     }
-    return valid && offset == info->size;
+    return valid && offset == swdb_runs_offset(info);
 }
 
 size_t swdb_batch_at(const sw_db *db, uint64_t offset)
@@ -73,36 +37,93 @@ size_t swdb_batch_at(const sw_db *db, uint64_t offset)
     return first;
 }
 
-static sw_batch batch_in(const void *space, uint32_t count)
+static sw_batch batch_in(const void *space, const sw_batch_info *info)
 {
+    const uint32_t count = info->count;
     const uint64_t *positions = space;
     const uint32_t *lengths = (const uint32_t *)(positions + count);
-    return (sw_batch){space, count, positions, lengths, lengths + count};
+    return (sw_batch){space, count, positions, lengths, lengths + count, info->width};
+}
+
+/* The tables keep the room of the rows that they had at first. */
+static uint32_t residues_start(const sw_batch *batch)
+{
+    return (uint32_t)((const uint8_t *)batch->lengths - batch->bytes) * 2;
+}
+
+void sw_batch_unpack(sw_batch *batch)
+{
+    if (batch->width != SW_BYTE_WIDTH && batch->count > 0) {
+        const uint32_t start = residues_start(batch), last = batch->count - 1;
+        uint32_t *offsets = (uint32_t *)batch->offsets;
+        const size_t end = offsets[last] + sw_packed_size(batch->lengths[last], batch->width);
+        sw_unpack((uint8_t *)batch->bytes + start, end - start, batch->width);
+        for (uint32_t i = 0; i <= last; i++)
+            offsets[i] = start + (offsets[i] - start) / batch->width * SW_GROUP;
+    }
+    batch->width = SW_BYTE_WIDTH;
+}
+
+/* Unpack a batch of nucleotides, and say whether all its codes and runs are valid. */
+static sw_status unpack_bases(const sw_batch_info *info, sw_batch *batch, bool *valid,
+                              sw_error *err)
+{
+    sw_buffer copy = {0}; /* unpacking overwrites the runs */
+    SW_TRY(sw_buffer_append(&copy, batch->bytes + swdb_runs_offset(info),
+                            info->runs * sizeof(sw_base_run), err));
+    sw_batch_unpack(batch);
+    uint8_t *codes = (uint8_t *)batch->bytes + swdb_tables_size(info);
+    const size_t count = info->size - swdb_tables_size(info);
+    *valid = info->width == SW_BASE_WIDTH || sw_are_bases(codes, count);
+    const sw_base_run *runs = (const sw_base_run *)copy.data;
+    for (uint64_t i = 0, end = 0; i < info->runs && (*valid = swdb_is_run(info, runs[i], &end));
+         i++)
+        sw_apply_run(runs[i], 0, codes, count);
+    sw_buffer_free(&copy);
+    return SW_OK;
+}
+
+static sw_status bad_batch(const sw_db *db, size_t index, const char *fault, sw_error *err)
+{
+    return swdb_damaged(db, err, "batch %zu, at byte %" PRIu64 ", %s", index,
+                        db->summary.batches[index].file_offset, fault);
+}
+
+sw_status swdb_read_stored_batch(const sw_db *db, size_t index, void *space, sw_error *err)
+{
+    const sw_batch_info *info = &db->summary.batches[index];
+    SW_TRY(sw_read_at(db->file, space, info->stored_size, info->file_offset, err));
+    return swdb_hash(space, info->stored_size) == info->checksum
+               ? SW_OK
+               : bad_batch(db, index, "fails its checksum", err);
+}
+
+sw_status swdb_take_batch(const sw_db *db, size_t index, void *space, sw_batch *out, sw_error *err)
+{
+    const sw_batch_info *info = &db->summary.batches[index];
+    *out = batch_in(space, info);
+    if (!tables_agree(out, info, db->header.sequences))
+        return bad_batch(db, index, "has impossible tables", err);
+    bool valid;
+    if (db->summary.nucleotides)
+        SW_TRY(unpack_bases(info, out, &valid, err));
+    else
+        valid = sw_are_letters(out->bytes + out->offsets[0], info->stored_size - out->offsets[0],
+                               info->width);
+    return valid ? SW_OK : bad_batch(db, index, "holds an unknown residue code", err);
 }
 
 sw_status sw_db_read_batch(const sw_db *db, size_t index, void *space, sw_batch *out, sw_error *err)
 {
-    const sw_batch_info *info = &db->summary.batches[index];
-    SW_TRY(sw_read_at(db->file, space, info->size, info->file_offset, err));
-    *out = batch_in(space, info->count);
-    const char *fault;
-    if (swdb_hash(space, info->size) != info->checksum)
-        fault = "fails its checksum";
-    else if (!tables_agree(out, info, db->header.sequences))
-        fault = "has impossible tables";
-    else if (!swdb_are_residues(db, out->bytes + out->offsets[0], info->residues))
-        fault = "holds an unknown residue code";
-    else
-        return SW_OK;
-    return swdb_damaged(db, err, "batch %zu, at byte %" PRIu64 ", %s", index, info->file_offset,
-                        fault);
+    SW_TRY(swdb_read_stored_batch(db, index, space, err));
+    return swdb_take_batch(db, index, space, out, err);
 }
 
 static sw_status copy_tables(const sw_db *db, size_t index, sw_buffer *scratch, void *space,
                              sw_error *err)
 {
     const sw_batch_info *info = &db->summary.batches[index];
-    const size_t size = (size_t)info->count * SWDB_TABLE_BYTES;
+    const size_t size = swdb_tables_size(info);
     sw_batch batch;
     if (db->summary.nucleotides) {
         SW_TRY(swdb_read_ranges(db, info->file_offset, size, scratch, &batch.bytes, err));
@@ -122,7 +143,7 @@ sw_status sw_db_read_batch_tables(const sw_db *db, size_t index, void *space, sw
     const sw_status status = copy_tables(db, index, &scratch, space, err);
     sw_buffer_free(&scratch);
     SW_TRY(status);
-    *out = batch_in(space, info->count);
+    *out = batch_in(space, info);
     if (!tables_agree(out, info, db->header.sequences))
         return swdb_damaged(db, err, "batch %zu has impossible tables", index);
     return SW_OK;
@@ -136,7 +157,7 @@ sw_status sw_db_count_at_least(const sw_db *db, uint32_t length, uint64_t *count
         *count += batches[index].count;
     if (index == db->summary.batch_count || batches[index].longest < length)
         return SW_OK;
-    void *space = malloc((size_t)batches[index].count * SWDB_TABLE_BYTES);
+    void *space = malloc(swdb_tables_size(&batches[index]));
     if (!space)
         return sw_out_of_memory(err);
     sw_batch batch;
@@ -149,7 +170,7 @@ sw_status sw_db_count_at_least(const sw_db *db, uint32_t length, uint64_t *count
 
 /* Ranges of a nucleotide batch. */
 
-enum { ENTRIES_AT_ONCE = 256, PIECE_SIZE = 16 * SWDB_RANGE_SIZE };
+enum { ENTRIES_AT_ONCE = 256 };
 
 static uint64_t ranges_in(uint64_t size)
 {
@@ -183,7 +204,7 @@ sw_status swdb_open_ranges(sw_db *db, sw_error *err)
     uint64_t count = 0;
     for (size_t i = 0; i < db->summary.batch_count; i++) {
         SW_TRY(sw_array_push(&db->first_ranges, err, count));
-        count += ranges_in(db->summary.batches[i].size);
+        count += ranges_in(db->summary.batches[i].stored_size);
     }
     if (section->size != count * sizeof count)
         return swdb_damaged(db, err, "the section 'stretches' does not fit the batches");
@@ -217,11 +238,11 @@ sw_status swdb_read_ranges(const sw_db *db, uint64_t offset, size_t size, sw_buf
     const size_t index = swdb_batch_at(db, offset);
     const sw_batch_info *info = &db->summary.batches[index];
     const uint64_t from = offset - info->file_offset;
-    if (from + size > info->size)
+    if (from + size > info->stored_size)
         return swdb_damaged(db, err, "the residues at byte %" PRIu64 " lie in no batch", offset);
     const uint64_t start = from / SWDB_RANGE_SIZE * SWDB_RANGE_SIZE;
     const size_t whole =
-        (size_t)(SW_MIN(swdb_align(from + size, SWDB_RANGE_SIZE), info->size) - start);
+        (size_t)(SW_MIN(swdb_align(from + size, SWDB_RANGE_SIZE), info->stored_size) - start);
     SW_TRY(sw_buffer_reserve(space, whole, err));
     SW_TRY(sw_read_at(db->file, space->data, whole, info->file_offset + start, err));
     *bytes = space->data + (from - start);
@@ -231,39 +252,6 @@ sw_status swdb_read_ranges(const sw_db *db, uint64_t offset, size_t size, sw_buf
 sw_status swdb_verify_ranges(const sw_db *db, size_t index, const uint8_t *batch, sw_error *err)
 {
     return db->summary.nucleotides
-               ? check_ranges(db, index, 0, batch, db->summary.batches[index].size, err)
+               ? check_ranges(db, index, 0, batch, db->summary.batches[index].stored_size, err)
                : SW_OK;
-}
-
-static sw_status hash_pieces(const sw_db *db, size_t index, sw_buffer *space, XXH3_state_t *batch,
-                             XXH3_state_t *residues, sw_error *err)
-{
-    const sw_batch_info *info = &db->summary.batches[index];
-    XXH3_64bits_reset(batch);
-    XXH3_64bits_reset(residues);
-    for (size_t at = 0; at < info->size; at += PIECE_SIZE) {
-        const size_t size = SW_MIN(info->size - at, PIECE_SIZE), tables = at ? 0 : SWDB_TABLE_BYTES;
-        const uint8_t *bytes;
-        SW_TRY(swdb_read_ranges(db, info->file_offset + at, size, space, &bytes, err));
-        if (!swdb_are_residues(db, bytes + tables, size - tables))
-            return swdb_damaged(db, err, "batch %zu holds an unknown residue code", index);
-        XXH3_64bits_update(batch, bytes, size);
-        XXH3_64bits_update(residues, bytes + tables, size - tables);
-    }
-    if (XXH3_64bits_digest(batch) != info->checksum)
-        return swdb_damaged(db, err, "batch %zu fails its checksum", index);
-    return SW_OK;
-}
-
-sw_status swdb_verify_in_pieces(const sw_db *db, size_t index, sw_buffer *space,
-                                uint64_t *residues_checksum, sw_error *err)
-{
-    XXH3_state_t *batch = XXH3_createState(), *residues = XXH3_createState();
-    const sw_status status = batch && residues ? hash_pieces(db, index, space, batch, residues, err)
-                                               : sw_out_of_memory(err);
-    if (status == SW_OK)
-        *residues_checksum = XXH3_64bits_digest(residues);
-    XXH3_freeState(batch);
-    XXH3_freeState(residues);
-    return status;
 }

@@ -38,7 +38,25 @@ static inline bool swdb_lies_in(const swdb_section *section, uint64_t offset, ui
            size <= swdb_end(section) - offset;
 }
 
-bool swdb_are_residues(const sw_db *db, const uint8_t *codes, size_t count);
+/* A stored batch is its tables, its residues and then its runs. */
+static inline size_t swdb_tables_size(const sw_batch_info *info)
+{
+    return (size_t)info->count * SW_BATCH_TABLE_BYTES;
+}
+
+static inline size_t swdb_runs_offset(const sw_batch_info *info)
+{
+    return info->stored_size - info->runs * sizeof(sw_base_run);
+}
+
+/* Whether a run of this batch can follow one that ends at *end, which moves on. */
+bool swdb_is_run(const sw_batch_info *info, sw_base_run run, uint64_t *end);
+
+/* The two halves of sw_db_read_batch(): the bytes and their checksum, and then their meaning. */
+SW_MUST_USE sw_status swdb_read_stored_batch(const sw_db *db, size_t index, void *space,
+                                             sw_error *err);
+SW_MUST_USE sw_status swdb_take_batch(const sw_db *db, size_t index, void *space, sw_batch *out,
+                                      sw_error *err);
 
 /* The last batch that starts at or before a byte of the batches. */
 size_t swdb_batch_at(const sw_db *db, uint64_t offset);
@@ -50,6 +68,27 @@ SW_MUST_USE sw_status swdb_read_rows(const sw_db *db, uint64_t first, size_t cou
 /* A record's row, valid until the cursor moves. */
 SW_MUST_USE sw_status swdb_cursor_row(sw_db_cursor *cursor, uint64_t position,
                                       const swdb_record_row **row, sw_error *err);
+
+/* As sw_read_at(), within a section. `cache` may be NULL. */
+SW_MUST_USE sw_status swdb_cached_read(sw_db_cache *cache, const sw_db *db, swdb_section_kind kind,
+                                       void *bytes, size_t size, uint64_t offset, sw_error *err);
+
+/* Room for reading the residues of single records. Start from {0}. */
+typedef struct {
+    sw_db_cache *cache;
+    sw_buffer codes, stored;
+} swdb_residues;
+
+/* Read a record's sequence into residues->codes, and check it by the record's checksum. */
+SW_MUST_USE sw_status swdb_read_sequence(const sw_db *db, const swdb_record_row *row,
+                                         swdb_residues *residues, sw_error *err);
+
+/* Read some bases of a record, and check them by their ranges. *codes lies in `residues`. */
+SW_MUST_USE sw_status swdb_read_bases(const sw_db *db, const swdb_record_row *row, uint32_t start,
+                                      uint32_t count, swdb_residues *residues,
+                                      const uint8_t **codes, sw_error *err);
+
+void swdb_residues_free(swdb_residues *residues);
 
 /* One block of headers, decompressed. Start from {0}. */
 typedef struct {
@@ -86,10 +125,6 @@ SW_MUST_USE sw_status swdb_read_ranges(const sw_db *db, uint64_t offset, size_t 
 /* Check a batch's entries against its bytes, which have passed their own checks. */
 SW_MUST_USE sw_status swdb_verify_ranges(const sw_db *db, size_t index, const uint8_t *batch,
                                          sw_error *err);
-
-/* Check all of a batch that holds one sequence, a piece at a time, and hash its residues. */
-SW_MUST_USE sw_status swdb_verify_in_pieces(const sw_db *db, size_t index, sw_buffer *space,
-                                            uint64_t *residues_checksum, sw_error *err);
 
 /* Sections that are a sorted table of pairs in sealed pages: the two indexes, and the taxa. */
 

@@ -4,28 +4,30 @@
 
 #include "format/input/id_lists.h"
 #include "format/seq/record.h"
+#include "format/swdb/packing.h"
 #include "format/taxa/taxon.h"
 
 /* A batch: a self-contained run of sequences, longest first and then in input order. */
 
-enum { SW_MAX_BATCH_SIZE = 1 << 30 };
+enum { SW_MAX_BATCH_SIZE = 1 << 30, SW_BATCH_TABLE_BYTES = 16 /* for each sequence */ };
 
 /* A row of the batch table. */
 typedef struct {
     uint64_t file_offset;
     uint64_t checksum;
-    uint32_t size; /* in bytes, tables included */
+    uint32_t size; /* in bytes once it is unpacked, tables included */
     uint32_t count, residues, shortest, longest;
+    uint32_t stored_size, width, runs; /* as it lies in the file */
 } sw_batch_info;
 
-/* A view of a batch as it lies in the file: the three tables in this order, then the residues of
- * its sequences end to end. */
+/* A view of a batch: the three tables in this order, then the residues of its sequences. */
 typedef struct {
     const uint8_t *bytes;
     uint32_t count;            /* at least 1 */
     const uint64_t *positions; /* in the input, from 0 */
     const uint32_t *lengths;
     const uint32_t *offsets; /* of each sequence from `bytes`, never from the file's start */
+    uint32_t width;          /* the bits of a residue */
 } sw_batch;
 
 enum { SW_MAX_TITLE_LENGTH = 1 << 16 };
@@ -65,9 +67,14 @@ const char *sw_db_name(const sw_db *db);
 enum { SW_FAST_READ_ALIGNMENT = 64 };
 
 /* Copy a batch to `space`, which has room for its size and is 8-byte aligned. On success its
- * checksum holds, its tables agree with its sw_batch_info and every residue is a valid code. */
+ * checksum holds, its tables agree with its sw_batch_info and every residue is a valid code.
+ * Bases are unpacked, and proteins stay as they lie in the file. */
 SW_MUST_USE sw_status sw_db_read_batch(const sw_db *db, size_t index, void *space, sw_batch *out,
                                        sw_error *err);
+
+/* Give each residue of such a batch a byte, in place. Rows may have been taken out of its tables.
+ */
+void sw_batch_unpack(sw_batch *batch);
 
 /* The same for the tables alone, which take 16 bytes for each sequence; `out` has no residues. In a
  * nucleotide database this reads little more than the tables. */

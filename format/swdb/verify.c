@@ -66,6 +66,7 @@ typedef struct {
 typedef struct {
     _Alignas(64) tally sums; /* a cache line apart from the next worker's */
     sw_buffer space;
+    swdb_residues residues;
     swdb_words keys;
     swdb_block block;
 } worker;
@@ -198,7 +199,7 @@ static sw_status check_batch_follows(const sw_db *db, size_t index, const sw_bat
                                      sw_error *err)
 {
     const sw_batch_info *info = &db->summary.batches[index], *before = info - 1;
-    SW_TRY(check_zeros(db, before->file_offset + before->size, info->file_offset, err));
+    SW_TRY(check_zeros(db, before->file_offset + before->stored_size, info->file_offset, err));
     uint64_t last;
     SW_TRY(sw_read_at(db->file, &last, sizeof last,
                       before->file_offset + (before->count - 1) * sizeof last, err));
@@ -207,33 +208,80 @@ static sw_status check_batch_follows(const sw_db *db, size_t index, const sw_bat
     return SW_OK;
 }
 
-/* Each thread would otherwise hold a whole chromosome. */
-static sw_status check_long_batch(const sw_db *db, size_t index, worker *self, sw_error *err)
+/* A batch of one nucleotide sequence is checked in pieces, or each thread would hold a chromosome.
+ */
+
+enum { LONG_PIECE = 16 * SWDB_RANGE_SIZE };
+
+static sw_status check_stored_pieces(const sw_db *db, size_t index, worker *self,
+                                     XXH3_state_t *state, sw_error *err)
 {
-    uint64_t tables[SWDB_TABLE_BYTES / sizeof(uint64_t)], checksum;
+    const sw_batch_info *info = &db->summary.batches[index];
+    XXH3_64bits_reset(state);
+    uint64_t runs_end = 0;
+    for (size_t at = 0, size; at < info->stored_size; at += size) {
+        const bool in_runs = at >= swdb_runs_offset(info);
+        size = SW_MIN((in_runs ? info->stored_size : swdb_runs_offset(info)) - at, LONG_PIECE);
+        const uint8_t *bytes;
+        SW_TRY(swdb_read_ranges(db, info->file_offset + at, size, &self->space, &bytes, err));
+        XXH3_64bits_update(state, bytes, size);
+        for (size_t i = 0; in_runs && i < size; i += sizeof(sw_base_run)) {
+            sw_base_run run;
+            memcpy(&run, bytes + i, sizeof run);
+            if (!swdb_is_run(info, run, &runs_end))
+                return swdb_damaged(db, err, "batch %zu holds an unknown residue code", index);
+        }
+    }
+    if (XXH3_64bits_digest(state) != info->checksum)
+        return swdb_damaged(db, err, "batch %zu fails its checksum", index);
+    return SW_OK;
+}
+
+static sw_status check_long_batch(const sw_db *db, size_t index, worker *self, XXH3_state_t *state,
+                                  sw_error *err)
+{
+    uint64_t tables[SW_BATCH_TABLE_BYTES / sizeof(uint64_t)];
     sw_batch batch;
     SW_TRY(sw_db_read_batch_tables(db, index, tables, &batch, err));
-    SW_TRY(swdb_verify_in_pieces(db, index, &self->space, &checksum, err));
-    const uint64_t offset = db->summary.batches[index].file_offset + SWDB_TABLE_BYTES;
+    SW_TRY(check_stored_pieces(db, index, self, state, err));
+    const swdb_record_row row = {.residues_offset =
+                                     db->summary.batches[index].file_offset + SW_BATCH_TABLE_BYTES,
+                                 .length = batch.lengths[0]};
+    XXH3_64bits_reset(state);
+    for (uint32_t at = 0, count; at < row.length; at += count) {
+        count = SW_MIN(row.length - at, LONG_PIECE);
+        const uint8_t *codes;
+        SW_TRY(swdb_read_bases(db, &row, at, count, &self->residues, &codes, err));
+        XXH3_64bits_update(state, codes, count);
+    }
     self->sums.places +=
-        place_term(batch.positions[0], offset, db->summary.batches[index].longest, checksum);
+        place_term(batch.positions[0], row.residues_offset, row.length, XXH3_64bits_digest(state));
     return index > 0 ? check_batch_follows(db, index, &batch, err) : SW_OK;
 }
 
 static sw_status check_batch(const sw_db *db, size_t index, worker *self, sw_error *err)
 {
     const sw_batch_info *info = &db->summary.batches[index];
-    if (db->summary.nucleotides && info->count == 1)
-        return check_long_batch(db, index, self, err);
+    if (db->summary.nucleotides && info->count == 1) {
+        XXH3_state_t *state = XXH3_createState();
+        const sw_status status =
+            state ? check_long_batch(db, index, self, state, err) : sw_out_of_memory(err);
+        XXH3_freeState(state);
+        return status;
+    }
     void *space;
     SW_TRY(reserve_aligned(&self->space, info->size, &space, err));
     sw_batch batch;
-    SW_TRY(sw_db_read_batch(db, index, space, &batch, err));
-    SW_TRY(swdb_verify_ranges(db, index, batch.bytes, err));
+    SW_TRY(swdb_read_stored_batch(db, index, space, err));
+    SW_TRY(swdb_verify_ranges(db, index, space, err));
+    SW_TRY(swdb_take_batch(db, index, space, &batch, err));
+    sw_batch_unpack(&batch);
+    uint64_t stored_at = info->file_offset + swdb_tables_size(info);
     for (uint32_t i = 0; i < batch.count; i++) {
-        const uint32_t offset = batch.offsets[i], length = batch.lengths[i];
-        self->sums.places += place_term(batch.positions[i], info->file_offset + offset, length,
-                                        swdb_hash(batch.bytes + offset, length));
+        const uint32_t length = batch.lengths[i];
+        self->sums.places += place_term(batch.positions[i], stored_at, length,
+                                        swdb_hash(batch.bytes + batch.offsets[i], length));
+        stored_at += sw_packed_size(length, info->width);
     }
     return index > 0 ? check_batch_follows(db, index, &batch, err) : SW_OK;
 }
@@ -310,6 +358,7 @@ sw_status sw_db_verify(const sw_db *db, unsigned threads, const sw_observer *obs
         sw_array_free(&each->keys);
         swdb_sum_add(&sums.content, each->sums.content);
         sw_buffer_free(&each->space);
+        swdb_residues_free(&each->residues);
         swdb_block_free(&each->block);
     }
     free(shared.workers);

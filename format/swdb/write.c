@@ -166,6 +166,7 @@ enum { LEAST_THREAD_SIZE = 64 << 10 };
 typedef struct {
     SW_ARRAY(member) members;
     sw_buffer bytes; /* only the residues, until it is laid out */
+    uint32_t residues;
 } open_batch;
 
 /* One batch fills while a thread writes the one before it. */
@@ -174,16 +175,30 @@ typedef struct {
     sw_file file;
     sw_buffer *table;
     open_batch filling, full;
+    sw_base_runs runs;
     sw_thread thread;
     uint64_t end; /* of the last batch written */
     uint64_t residues_written;
 } batch_writer;
 
+/* Bases get two bits each, unless so many are ambiguous that five are shorter. */
+static sw_status choose_width(batch_writer *self, swdb_batch_row *row, sw_error *err)
+{
+    sw_buffer *bytes = &self->full.bytes;
+    bool as_bases = false;
+    if (self->builder->header.alphabet == SWDB_NUCLEOTIDE)
+        SW_TRY(sw_pack_bases(bytes->data, bytes->size, &self->runs, &as_bases, err));
+    row->width = as_bases ? SW_BASE_WIDTH : SW_LETTER_WIDTH;
+    row->runs = self->runs.count & SW_MOST_RUNS;
+    bytes->size = bytes->size / SW_LETTER_WIDTH * row->width;
+    return sw_buffer_append(bytes, self->runs.items, self->runs.count * sizeof(sw_base_run), err);
+}
+
 /* Put the tables before the residues, and note where each sequence went. */
-static sw_status lay_out(batch_writer *self, uint64_t file_offset, sw_error *err)
+static sw_status lay_out(batch_writer *self, const swdb_batch_row *batch, sw_error *err)
 {
     const size_t count = self->full.members.count;
-    uint32_t offset = (uint32_t)(count * SWDB_TABLE_BYTES);
+    uint32_t offset = (uint32_t)(count * SW_BATCH_TABLE_BYTES);
     SW_TRY(sw_buffer_reserve(&self->full.bytes, offset, err));
     memmove(self->full.bytes.data + offset, self->full.bytes.data, self->full.bytes.size);
     self->full.bytes.size += offset;
@@ -194,11 +209,11 @@ static sw_status lay_out(batch_writer *self, uint64_t file_offset, sw_error *err
         positions[i] = one->item.position;
         lengths[i] = one->length;
         offsets[i] = offset;
-        const swdb_record_row row = {.residues_offset = file_offset + offset,
+        const swdb_record_row row = {.residues_offset = batch->offset + offset,
                                      .residues_checksum = one->item.checksum,
                                      .length = one->length};
         SW_TRY(sw_sorter_add(self->builder->rows, positions[i], &row, sizeof row, NULL, 0, err));
-        offset += one->length;
+        offset += (uint32_t)sw_packed_size(one->length, batch->width);
     }
     return SW_OK;
 }
@@ -209,10 +224,11 @@ static sw_status write_batch(void *context, sw_error *err)
     const member *members = self->full.members.items;
     swdb_batch_row row = {.offset = swdb_align(self->end, SWDB_PAGE),
                           .count = (uint32_t)self->full.members.count,
-                          .residues = (uint32_t)self->full.bytes.size,
+                          .residues = self->full.residues,
                           .shortest = members[self->full.members.count - 1].length,
                           .longest = members[0].length};
-    SW_TRY(lay_out(self, row.offset, err));
+    SW_TRY(choose_width(self, &row, err));
+    SW_TRY(lay_out(self, &row, err));
     row.size = (uint32_t)self->full.bytes.size;
     row.checksum = swdb_hash(self->full.bytes.data, row.size);
     if (self->builder->header.alphabet == SWDB_NUCLEOTIDE)
@@ -223,7 +239,7 @@ static sw_status write_batch(void *context, sw_error *err)
     if (self->builder->options->output && row.size >= LEAST_THREAD_SIZE)
         (void)sync_file_range(self->file.fd, (off_t)row.offset, row.size, SYNC_FILE_RANGE_WRITE);
     self->end = row.offset + row.size;
-    self->full.members.count = self->full.bytes.size = 0;
+    self->full.members.count = self->full.bytes.size = self->full.residues = 0;
     self->residues_written += row.residues;
     sw_progress(self->builder->options->observer, "residues", (double)self->residues_written,
                 (double)self->builder->header.residues);
@@ -249,14 +265,16 @@ static sw_status fill_batches(batch_writer *self, sw_error *err)
         sw_sort_item item;
         SW_TRY(sw_sorter_next(self->builder->sequences, &item, err));
         const swdb_sequence_item *sequence = item.bytes;
-        const member added = {*sequence, item.size - (uint32_t)sizeof *sequence};
+        const member added = {*sequence, UINT32_MAX - (uint32_t)item.key};
         const size_t count = self->filling.members.count;
         const size_t size =
-            (count + 1) * SWDB_TABLE_BYTES + self->filling.bytes.size + added.length;
+            (count + 1) * SW_BATCH_TABLE_BYTES + self->filling.residues + added.length;
         if (count > 0 && size > header->batch_size)
             SW_TRY(submit_batch(self, err));
         SW_TRY(sw_array_push(&self->filling.members, err, added));
-        SW_TRY(sw_buffer_append(&self->filling.bytes, sequence + 1, added.length, err));
+        SW_TRY(sw_buffer_append(&self->filling.bytes, sequence + 1, item.size - sizeof *sequence,
+                                err));
+        self->filling.residues += added.length;
     }
     return submit_batch(self, err);
 }
@@ -274,6 +292,7 @@ static sw_status write_batches(swdb_builder *builder, sw_file file, sw_buffer *t
     sw_buffer_free(&self.filling.bytes);
     sw_array_free(&self.full.members);
     sw_buffer_free(&self.full.bytes);
+    sw_array_free(&self.runs);
     return status;
 }
 

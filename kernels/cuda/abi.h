@@ -121,8 +121,10 @@ typedef struct {
     uint32_t stride;
     uint32_t residues;
     uint32_t shortest, longest;
-    /* Until it is arranged: where its batch, and its part of each table, lie in the inbox. */
-    uint32_t batch, positions, lengths, offsets;
+    /* What it is arranged from. */
+    uint64_t batch;                       /* in the arena */
+    uint32_t positions, lengths, offsets; /* its part of each table, from the start of the batch */
+    uint32_t width;                       /* the bits of a residue: 5 or 8 */
 } sw_gpu_bundle;
 
 /* A subject takes this many columns of a stream. */
@@ -201,8 +203,7 @@ typedef struct {
 } sw_gpu_counters;
 
 typedef struct {
-    SW_GPU_ARRAY(const uint8_t, inbox); /* batches as they lie in the file */
-    SW_GPU_ARRAY(uint8_t, arena);       /* holds the bundles */
+    SW_GPU_ARRAY(uint8_t, arena); /* holds the batches, as they lie in the file, and the bundles */
     SW_GPU_ARRAY(const sw_gpu_bundle, bundles);
     SW_GPU_ARRAY(const uint4, table);   /* int16 [row][SW_GPU_ROW_SIZE]; row 0 is padding */
     SW_GPU_ARRAY(const uint32_t, rows); /* the row of the table for each position of each query */

@@ -1,13 +1,27 @@
-/* Turns batches, as they lie in the file, into bundles. A block makes one bundle, and a warp one
- * stream. */
+/* Turns batches, as they lie in the file, into bundles, with a byte for each residue. A block makes
+ * one bundle, and a warp one stream. */
 #pragma once
 
 #include "kernels/cuda/abi.h"
 
-template <class Entry>
-__device__ Entry table_entry(const sw_gpu_launch &launch, unsigned table, unsigned index)
+template <class Entry> __device__ Entry table_entry(const uint8_t *table, unsigned index)
 {
-    return reinterpret_cast<const Entry *>(launch.inbox + table)[index];
+    return __ldg(reinterpret_cast<const Entry *>(table) + index);
+}
+
+/* Columns j and j + 1 of a subject, for an even j. At either width, two residues lie in two bytes.
+ */
+__device__ inline unsigned two_columns(const uint8_t *residues, unsigned length, unsigned width,
+                                       unsigned j)
+{
+    if (j >= length)
+        return SW_GPU_SEPARATOR * 0x101;
+    const uint8_t *at = residues + j * width / 8;
+    const unsigned shift = j * width % 8, mask = (1 << width) - 1;
+    const bool both = j + 1 < length;
+    const unsigned bits =
+        (__ldg(at) | (both || shift + width > 8 ? __ldg(at + 1) << 8 : 0)) >> shift;
+    return (bits & mask) | (both ? bits >> width & mask : SW_GPU_PAD) << 8;
 }
 
 __device__ inline void pad(uint8_t *bytes, unsigned from, unsigned to)
@@ -28,19 +42,18 @@ __device__ inline void arrange(const sw_gpu_launch &launch)
     unsigned at = sw_gpu_stream_start(&bundle, stream);
     if (stream == 0)
         pad(bytes, at - SW_GPU_MARGIN, at);
+    const uint8_t *batch = launch.arena + bundle.batch;
     for (unsigned i = first; i < end; i++) {
-        const unsigned length = table_entry<uint32_t>(launch, bundle.lengths, i);
-        const uint8_t *residues =
-            launch.inbox + bundle.batch + table_entry<uint32_t>(launch, bundle.offsets, i);
+        const unsigned length = table_entry<uint32_t>(batch + bundle.lengths, i);
+        const uint8_t *residues = batch + table_entry<uint32_t>(batch + bundle.offsets, i);
         if (lane == 0)
             reinterpret_cast<sw_gpu_subject *>(bytes)[i] = {
-                table_entry<uint64_t>(launch, bundle.positions, i), length, at};
+                table_entry<uint64_t>(batch + bundle.positions, i), length, at};
         const unsigned columns = sw_gpu_columns(length);
 #pragma unroll 4
-        for (unsigned j = lane; j < columns; j += SW_GPU_WARP)
-            bytes[at + j] = j < length        ? __ldg(residues + j)
-                            : j + 2 < columns ? SW_GPU_PAD
-                                              : SW_GPU_SEPARATOR;
+        for (unsigned j = 2 * lane; j < columns; j += 2 * SW_GPU_WARP)
+            *reinterpret_cast<uint16_t *>(bytes + at + j) =
+                two_columns(residues, length, bundle.width, j);
         at += columns;
     }
     pad(bytes, at,

@@ -102,8 +102,8 @@ static sw_status take_tables(const sw_subject_batch *batch, sw_batch *out, sw_er
     return SW_OK;
 }
 
-sw_status sw_subjects_read(const sw_subjects *subjects, size_t index, uint8_t *space, sw_batch *out,
-                           sw_error *err)
+sw_status sw_subjects_read_packed(const sw_subjects *subjects, size_t index, uint8_t *space,
+                                  sw_batch *out, sw_error *err)
 {
     const sw_subject_batch *batch = &subjects->batches[index];
     if (subjects->segments) {
@@ -115,12 +115,20 @@ sw_status sw_subjects_read(const sw_subjects *subjects, size_t index, uint8_t *s
     return sw_copies_leave_out(subjects->copies, index, out, err);
 }
 
+sw_status sw_subjects_read(const sw_subjects *subjects, size_t index, uint8_t *space, sw_batch *out,
+                           sw_error *err)
+{
+    SW_TRY(sw_subjects_read_packed(subjects, index, space, out, err));
+    sw_batch_unpack(out);
+    return SW_OK;
+}
+
 sw_status sw_subjects_list(const sw_subjects *subjects, size_t index, sw_buffer *tables,
                            sw_batch *out, sw_error *err)
 {
     const sw_subject_batch *batch = &subjects->batches[index];
     const sw_batch_info *stored = &sw_db_describe(batch->member->db)->batches[batch->index];
-    SW_TRY(sw_buffer_reserve(tables, stored->size - stored->residues, err));
+    SW_TRY(sw_buffer_reserve(tables, (size_t)stored->count * SW_BATCH_TABLE_BYTES, err));
     SW_TRY(sw_db_read_batch_tables(batch->member->db, batch->index, tables->data, out, err));
     return take_tables(batch, out, err);
 }

@@ -62,10 +62,14 @@ static inline size_t sw_subjects_room(const sw_subjects *subjects, size_t index)
 }
 
 /* Read and check one batch, from any thread. `space` is best aligned to SW_FAST_READ_ALIGNMENT.
- * The residues lie as they do in the file, but the tables list only the subjects to scan, longest
+ * Each residue has a byte. The tables list only the subjects to scan, longest
  * first, by the positions that their scores are offered under. */
 SW_MUST_USE sw_status sw_subjects_read(const sw_subjects *subjects, size_t index, uint8_t *space,
                                        sw_batch *out, sw_error *err);
+
+/* The same, but proteins stay packed as they are in the file. */
+SW_MUST_USE sw_status sw_subjects_read_packed(const sw_subjects *subjects, size_t index,
+                                              uint8_t *space, sw_batch *out, sw_error *err);
 
 /* A batch's positions and lengths alone, which point into `tables`. Not for segments. */
 SW_MUST_USE sw_status sw_subjects_list(const sw_subjects *subjects, size_t index, sw_buffer *tables,

@@ -55,7 +55,8 @@ static uint32_t original_of(const sw_batch *batch, uint32_t row, uint32_t *slots
         (row + 1 == batch->count || batch->lengths[row + 1] != length))
         return row;
     const uint8_t *residues = batch->bytes + batch->offsets[row];
-    const uint64_t hash = XXH3_64bits(residues, length);
+    const size_t size = sw_packed_size(length, batch->width);
+    const uint64_t hash = XXH3_64bits(residues, size);
     for (size_t probe = 0; probe < MOST_PROBES; probe++) {
         uint32_t *slot = &slots[(hash + probe) & mask];
         const uint32_t other = *slot - 1;
@@ -64,7 +65,7 @@ static uint32_t original_of(const sw_batch *batch, uint32_t row, uint32_t *slots
             break;
         }
         if (batch->positions[other] < batch->positions[row] &&
-            memcmp(batch->bytes + batch->offsets[other], residues, length) == 0)
+            memcmp(batch->bytes + batch->offsets[other], residues, size) == 0)
             return other;
     }
     return row;

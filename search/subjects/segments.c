@@ -68,7 +68,6 @@ enum {
     SEGMENTS_PER_BATCH = 192, /* whole vectors, and whole sets of frames */
     READ_AHEAD = 256 << 10,   /* in bases */
     BATCH_BYTES = 16 << 20,
-    TABLE_BYTES = sizeof(uint64_t) + 2 * sizeof(uint32_t),
 };
 
 typedef struct {
@@ -131,11 +130,11 @@ static int longest_first(const void *left, const void *right)
 static sw_status add_batch(segment_source *self, plan planned, sw_batch_info info,
                            batch_list *batches, sw_error *err)
 {
-    if ((uint64_t)info.count * TABLE_BYTES + info.residues > UINT32_MAX)
+    if ((uint64_t)info.count * SW_BATCH_TABLE_BYTES + info.residues > UINT32_MAX)
         return sw_fail(err, SW_EINPUT,
                        "a batch of the database is too large to translate; build it again with a "
                        "smaller `batch_size`");
-    info.size = info.count * TABLE_BYTES + info.residues;
+    info.size = info.count * SW_BATCH_TABLE_BYTES + info.residues;
     SW_TRY(sw_array_push(&self->plans, err, planned));
     return sw_array_push(batches, err,
                          (sw_subject_batch){.index = self->plans.count - 1, .info = info});
@@ -258,11 +257,12 @@ static sw_status write_batch(const segment_source *self, const listed_segment *s
 {
     uint64_t *positions = (uint64_t *)space;
     uint32_t *lengths = (uint32_t *)(positions + count), *offsets = lengths + count;
-    *out = (sw_batch){space, (uint32_t)count, positions, lengths, offsets};
+    *out = (sw_batch){space, (uint32_t)count, positions, lengths, offsets, SW_BYTE_WIDTH};
     reader from = {0};
     SW_TRY(sw_db_set_cursor_new(self->whole->databases, &from.cursor, err));
     sw_status status = SW_OK;
-    for (size_t i = 0, at = count * TABLE_BYTES; status == SW_OK && i < count; at += lengths[i++]) {
+    for (size_t i = 0, at = count * SW_BATCH_TABLE_BYTES; status == SW_OK && i < count;
+         at += lengths[i++]) {
         positions[i] = segments[i].position;
         lengths[i] = segments[i].length;
         offsets[i] = (uint32_t)at;

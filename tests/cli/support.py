@@ -57,5 +57,10 @@ def rows(text):
     return [line.split("\t") for line in text.split("\n") if line and not line.startswith("#")]
 
 
+def packed(letters):
+    """The bytes that eight letters of a protein take in a database."""
+    return sum(ord(c) - ord("A") << 5 * i for i, c in enumerate(letters)).to_bytes(5, "little")
+
+
 def random_protein(rng, length):
     return "".join(rng.choices(AMINO, k=length))

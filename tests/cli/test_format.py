@@ -21,8 +21,8 @@ from support import (
 )
 
 MANUAL = (SOURCE / "man/swdb.5").read_text()
-RELEASED = SOURCE / "tests/data/version1.swdb"
-RELEASED_FASTA = SOURCE / "tests/data/version1.fasta"
+FIXTURES = SOURCE / "tests/data/formats"
+RELEASED, RELEASED_FASTA = FIXTURES / "proteins-1.swdb", FIXTURES / "proteins.fasta"
 LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ*"
 
 
@@ -70,6 +70,27 @@ def fields(heading, data):
     return SimpleNamespace(**found)
 
 
+def unpack(data, width):
+    bits = number(data)
+    return [bits >> at & (1 << width) - 1 for at in range(0, 8 * len(data), width)]
+
+
+def residue_codes(row, stored):
+    """Of a batch without its tables: the codes, padding included, and the bytes of a group."""
+    if row.width == 0:
+        return stored, 8
+    runs_at = len(stored) - 8 * row.runs
+    codes = [
+        code for group in pieces(stored[:runs_at], row.width) for code in unpack(group, row.width)
+    ]
+    if row.width == 2:
+        codes = [LETTERS.index("ACGT"[code]) for code in codes]
+    for raw in pieces(stored[runs_at:], 8):
+        run = fields("Run of ambiguous bases", raw)
+        codes[run.start : run.start + run.length] = [run.code] * run.length
+    return bytes(codes), row.width
+
+
 class Database:
     def __init__(self, path):
         self.data = Path(path).read_bytes()
@@ -89,24 +110,31 @@ class Database:
     def is_sealed(self, part):
         return number(part[:8]) == hash64(part[8:]) ^ self.key
 
+    def batch_table(self):
+        table = pieces(self.sections["batch-table"], 40)
+        return [fields("The batch-table section", raw) for raw in table]
+
     def sequences(self):
         """(position, file offset, codes), in file order."""
         end = self.offsets["batches"]
-        for raw in pieces(self.sections["batch-table"], 40):
-            row = fields("The batch-table section", raw)
+        group = 8 if self.header.version > 1 else 1
+        for row in self.batch_table():
             assert row.offset == end + -end % 4096 and not any(self.data[end : row.offset])
             end, n = row.offset + row.size, row.count
             batch = self.data[row.offset : end]
-            assert hash64(batch) == row.checksum and row.reserved == 0
-            assert row.size <= self.header.batch_size or n == 1
+            assert hash64(batch) == row.checksum
+            assert 16 * n + row.residues <= self.header.batch_size or n == 1
             lengths = [number(word) for word in pieces(batch[8 * n : 12 * n], 4)]
             assert [row.longest, row.shortest] == [lengths[0], lengths[-1]]
-            assert row.residues == sum(lengths) == row.size - 16 * n
-            at = 16 * n
+            assert row.residues == sum(lengths)
+            (codes, width), first = residue_codes(row, batch[16 * n :]), 0
             for i, length in enumerate(lengths):
+                at, padded = 16 * n + first * width // 8, length + -length % group
                 assert number(batch[12 * n + 4 * i :][:4]) == at
-                yield number(batch[8 * i :][:8]), row.offset + at, batch[at : at + length]
-                at += length
+                assert not any(codes[first + length : first + padded])
+                yield number(batch[8 * i :][:8]), row.offset + at, codes[first : first + length]
+                first += padded
+            assert first == len(codes)
         assert end == self.offsets["batches"] + len(self.sections["batches"])
 
     def headers(self):
@@ -151,12 +179,12 @@ class Database:
         return found
 
 
-def check_against_manual(path, fasta, title, alphabet=1):
+def check_against_manual(path, fasta, title, alphabet=1, version=2):
     db = Database(path)
     header, wanted = db.header, parse_fasta(Path(fasta).read_text("latin-1"))
     assert db.data[:8] == bytes.fromhex(re.search(r"magic Ta (.*)", MANUAL)[1])
     assert header.checksum == hash64(db.data[:4088])
-    assert (header.version, header.alphabet) == (1, alphabet)
+    assert (header.version, header.alphabet) == (version, alphabet)
     assert header.required_features == header.optional_features == 0
     assert not any(header.reserved + header.feature_names + header.spare)
     assert db.sections["title"] == title.encode()
@@ -166,6 +194,13 @@ def check_against_manual(path, fasta, title, alphabet=1):
     assert (header.min_length, header.max_length) == (min(lengths), max(lengths))
     summary = json.loads(run("sw-inspect", "--json", path))
     assert summary["content_hash"] == header.content_hash.to_bytes(16, "little").hex()
+    assert summary["format_version"] == version
+    if alphabet == 2:
+        batches = [db.data[row.offset :][: row.size] for row in db.batch_table()]
+        stretches = [one for batch in batches for one in pieces(batch, 65536)]
+        wanted = [hash64(one) ^ (db.key + i) % 2**64 for i, one in enumerate(stretches)]
+        assert [number(entry) for entry in pieces(db.sections["stretches"], 8)] == wanted
+    return db
 
 
 @pytest.mark.parametrize("batch_size", ["1", "5000", "1M"])
@@ -181,29 +216,55 @@ def test_many_short_records_follow_the_manual():
     check_against_manual(make_db("a.swdb", fasta, "--batch-size", "2K"), fasta, "")
 
 
-def test_the_released_file_still_opens_whole():
-    """The file stands for those that users hold. Never rebuild it."""
-    check_against_manual(RELEASED, RELEASED_FASTA, "version 1")
-    run("sw-inspect", "--verify", RELEASED)
-    wanted = parse_fasta(RELEASED_FASTA.read_text("latin-1"))
-    assert parse_fasta(run("sw-inspect", "--fasta", RELEASED)) == wanted
-    twins = [record for record in wanted if record[0].startswith("twin")]
-    assert len(twins) == 2 and parse_fasta(run("sw-inspect", "--get", "twin", RELEASED)) == twins
+def ambiguous_bases(rng, length, share):
+    return "".join(
+        rng.choice("NRYSWKMBDHV" if rng.random() < share else "ACGT") for _ in range(length)
+    )
 
 
-def test_the_nucleotide_fixture_follows_the_manual():
-    """Like the released file, it must stay as it is."""
-    path = SOURCE / "tests/data/nucleotide.swdb"
-    check_against_manual(path, path.with_suffix(".fasta"), "nucleotide", alphabet=2)
-    run("sw-inspect", "--verify", path)
-    db = Database(path)
-    table = [
-        fields("The batch-table section", raw) for raw in pieces(db.sections["batch-table"], 40)
+def test_any_mix_of_ambiguous_bases_is_kept():
+    rng = random.Random(2)
+    entries = [
+        ("many-runs", ambiguous_bases(rng, 280_003, 0.01)),
+        ("gaps", "N" * 70_000 + ambiguous_bases(rng, 9, 0) + "N" * 3),
+        ("dense", ambiguous_bases(rng, 66_001, 0.5)),
     ]
-    stretches = [one for row in table for one in pieces(db.data[row.offset :][: row.size], 65536)]
-    assert len(stretches) > len(table) > 1
-    wanted = [hash64(one) ^ (db.key + i) % 2**64 for i, one in enumerate(stretches)]
-    assert [number(entry) for entry in pieces(db.sections["stretches"], 8)] == wanted
+    entries += [(i, ambiguous_bases(rng, i, i % 3 / 50)) for i in range(1, 120)]
+    fasta = write_fasta("a.fasta", entries)
+    path = make_db("a.swdb", fasta, "--alphabet", "nucleotide", "--batch-size", "2K")
+    table = check_against_manual(path, fasta, "", alphabet=2).batch_table()
+    assert [row.width for row in table[:4]] == [2, 2, 5, 2] and table[0].runs > 2048
+    run("sw-inspect", "--verify", path)
+    for name, bases in entries[:3]:
+        for start in 1, 8, 9, 65_530, len(bases) - 6, rng.randrange(1, len(bases)):
+            text = run("sw-inspect", "--get", name, "--range", f"{start}-{start + 5000}", path)
+            assert parse_fasta(text)[0][1] == bases[start - 1 : start + 5000]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize(("name", "alphabet"), [("proteins", 1), ("bases", 2)])
+def test_each_version_opens_whole(name, alphabet, version):
+    """The files stand for those that users hold. Never rebuild them."""
+    path, fasta = FIXTURES / f"{name}-{version}.swdb", FIXTURES / f"{name}.fasta"
+    title = Database(path).sections["title"].decode()
+    check_against_manual(path, fasta, title, alphabet, version)
+    run("sw-inspect", "--verify", path)
+    wanted = parse_fasta(fasta.read_text("latin-1"))
+    assert parse_fasta(run("sw-inspect", "--fasta", path)) == wanted
+    last = wanted[-1][0].split()[0]
+    assert parse_fasta(run("sw-inspect", "--get", last, path))[-1] == wanted[-1]
+
+
+@pytest.mark.parametrize(("name", "mode"), [("proteins", "blastp"), ("bases", "blastn")])
+def test_an_update_packs_the_same_content(name, mode):
+    old = FIXTURES / f"{name}-1.swdb"
+    Path("db").write_bytes(old.read_bytes())
+    before, after = Database(old).header, Database(make_db("db", "db")).header
+    assert (after.version, after.content_hash) == (2, before.content_hash)
+    entries = parse_fasta((FIXTURES / f"{name}.fasta").read_text("latin-1"))
+    queries = write_fasta("q.fasta", [(i, one[1][:300]) for i, one in enumerate(entries[:5])])
+    found = [run("sw-search", "-d", db, "-q", queries, "--mode", mode) for db in (old, "db")]
+    assert found[0] == found[1] != ""
 
 
 def test_an_equal_build_leaves_the_released_file_alone():
@@ -217,11 +278,11 @@ def test_an_equal_build_leaves_the_released_file_alone():
 @pytest.mark.parametrize("guard", [["--max-shrink", "5"], ["--if-changed"]])
 def test_a_guarded_build_does_not_take_a_later_format_for_damage(guard):
     data = bytearray(RELEASED.read_bytes())
-    data[8] = 2
+    data[8] = 3
     data[4088:4096] = hash64(bytes(data[:4088])).to_bytes(8, "little")
     Path("db").write_bytes(data)
     done = attempt("sw-mkdb", "-o", "db", PROTEINS, *guard)
-    assert done.returncode == 1 and "format version 2" in done.stderr and guard[0] in done.stderr
+    assert done.returncode == 1 and "format version 3" in done.stderr and guard[0] in done.stderr
     assert Path("db").read_bytes() == data
     run("sw-inspect", make_db("db", PROTEINS))
 

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 from fronts import LETTERS, front, try_front, write_taxonomy
 from searching import search
-from support import PROTEINS, QUERIES, make_db, parse_fasta, rows, write_fasta
+from support import PROTEINS, QUERIES, make_db, packed, parse_fasta, rows, write_fasta
 
 QUERY = f">sp|Q00001|QUERY a query\n{LETTERS}\n"
 RECORDS = [
@@ -321,7 +321,7 @@ def test_a_damaged_database_is_not_taken_for_ncbis():
     whole = Path("db.psq").read_bytes()
     for damaged in (
         whole[:-1],
-        whole.replace(bytes(ord(c) - 65 for c in LETTERS[:9]), bytes(9)),
+        whole.replace(packed(LETTERS[:8]), bytes(5)),
         b"",
     ):
         Path("db.psq").write_bytes(damaged)

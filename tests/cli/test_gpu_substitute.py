@@ -260,7 +260,7 @@ def test_the_database_is_uploaded_once_if_it_fits_and_else_once_a_group(large):
         line = "--gpu-memory", f"{cap}M", "--evalue", 1000, "--max-hits", 1
         stats = same_as_cpu("gpu", (db, queries), *line, env=playing())
         assert stats["peak_device_memory"] <= cap << 20
-        assert stats["uploaded_bytes"] > stats["subject_residues"]
+        assert stats["uploaded_bytes"] > stats["subject_residues"] * 5 / 8
         return stats["uploaded_bytes"]
 
     assert uploaded(40, 12, cap=16) == uploaded(1, 12, cap=16)

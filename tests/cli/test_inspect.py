@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support import PROTEINS, attempt, command, make_db, rows, run, write_fasta
+from support import PROTEINS, attempt, command, make_db, packed, rows, run, write_fasta
 
 RECORDS = [("a first", "MKV" * 30), ("b\x1b[2J\tx", "W"), ("a second", "PEP"), ("c", "W" * 500)]
 
@@ -46,7 +46,7 @@ def test_json_and_batches_agree(db):
     summary = json.loads(run("sw-inspect", "--json", "--verify", db))
     assert re.fullmatch("[0-9a-f]{32}", summary.pop("content_hash"))
     assert summary == {
-        "format_version": 1,
+        "format_version": 2,
         "alphabet": "protein",
         "title": "v1\x1b",
         "sequences": 4,
@@ -86,7 +86,7 @@ def test_diff(db):
 
 def test_verify(db):
     assert run("sw-inspect", "--verify", db) == "db: OK\n"
-    Path(db).write_bytes(Path(db).read_bytes().replace(b"\x16" * 500, b"\x15" * 500))
+    Path(db).write_bytes(Path(db).read_bytes().replace(packed("W" * 8) * 60, packed("V" * 8) * 60))
     done = attempt("sw-inspect", "--verify", db)
     assert (done.returncode, done.stdout) == (1, "") and "batch" in done.stderr
 

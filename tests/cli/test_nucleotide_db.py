@@ -76,8 +76,8 @@ def test_only_the_part_that_is_read_must_be_whole():
     batch = int(rows(run("sw-inspect", "--batches", "db"))[0][1])
     directory = whole.index(b"stretches")
     entries = int.from_bytes(whole[directory + 24 : directory + 32], "little")
-    for at in batch + 16 + 200_000, entries + 8 * (200_000 >> 16):
+    for at in batch + 16 + 800_000 // 4, entries + 8 * (800_000 // 4 >> 16):
         Path("db").write_bytes(whole[:at] + bytes([whole[at] ^ 2]) + whole[at + 1 :])
         assert fetch("db", "chr", "1-9").stdout == f">chr:1-9 one\n{CHROMOSOME[:9]}\n"
-        for done in fetch("db", "chr", "200001-200002"), attempt("sw-inspect", "--verify", "db"):
+        for done in fetch("db", "chr", "800001-800002"), attempt("sw-inspect", "--verify", "db"):
             assert (done.returncode, done.stdout) == (1, "") and "damaged" in done.stderr

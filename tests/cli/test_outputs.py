@@ -181,7 +181,7 @@ def test_compressed_parts_and_rounds_are_read_back(ending):
     assert (done.returncode, done.stdout) == (1, "") and str(part) in done.stderr
     rounds = "db", "q.fa", "--iterations", 2
     search(*rounds, "--round", 1, "-o", first)
-    assert unpacked(first).startswith(b"SWROUND")
+    assert unpacked(first).startswith(b"\x89SWROUND")
     assert search(*rounds, "--round", 2, "--round-file", first) == search(*rounds)
 
 

@@ -23,7 +23,7 @@ assert len(RECORDED) == (DATA / "recorded.txt").read_bytes().count(b"\n$ ") > 0
 
 def write_inputs():
     """Fills the current folder with the files that the head of recorded.txt describes."""
-    shutil.copyfile(DATA / "version1.swdb", "v1.swdb")
+    shutil.copyfile(DATA / "formats/proteins-1.swdb", "v1.swdb")
     shutil.copyfile(DATA / "recorded.fasta", "q.fasta")
     shutil.copyfile(DATA / "recorded_proteins.fasta", "p.fasta")
     shutil.copyfile(DATA / "recorded_genes.fasta", "genes.fasta")
@@ -32,7 +32,7 @@ def write_inputs():
     write_fasta("a.fasta", proteins[:1])
     write_fasta("abc.fasta", proteins[:3])
     genes = parse_fasta((DATA / "recorded_genes.fasta").read_text())
-    _, spacer = parse_fasta((DATA / "nucleotide.fasta").read_text())[1]
+    _, spacer = parse_fasta((DATA / "formats/bases.fasta").read_text())[1]
     plus, minus, both = (bases for _, bases in genes)
     chromosome = minus + spacer + plus + reverse_complement(spacer) + both
     write_fasta("long.fasta", [("chromosome", chromosome), *genes])

@@ -15,16 +15,23 @@ static void arrange_bundle(const sw_gpu_launch *launch, const sw_gpu_bundle *bun
     const size_t count = bundle->subjects;
     const size_t size = sw_gpu_stream_start(bundle, sw_gpu_streams(bundle)) + SW_GPU_READ_AHEAD;
     uint8_t *bytes = memset(on_device(launch->arena + bundle->offset, size), SW_GPU_PAD, size);
-    const uint64_t *positions = on_device(launch->inbox + bundle->positions, count * 8);
-    const uint32_t *lengths = on_device(launch->inbox + bundle->lengths, count * 4);
-    const uint32_t *offsets = on_device(launch->inbox + bundle->offsets, count * 4);
+    const uint64_t *positions =
+        on_device(launch->arena + bundle->batch + bundle->positions, count * 8);
+    const uint32_t *lengths = on_device(launch->arena + bundle->batch + bundle->lengths, count * 4);
+    const uint32_t *offsets = on_device(launch->arena + bundle->batch + bundle->offsets, count * 4);
     for (uint32_t i = 0, at = 0; i < count; i++) {
         if (i % bundle->per_stream == 0)
             at = sw_gpu_stream_start(bundle, i / bundle->per_stream);
         REQUIRE(at + sw_gpu_columns(lengths[i]) <= size);
         ((sw_gpu_subject *)bytes)[i] = (sw_gpu_subject){positions[i], lengths[i], at};
-        memcpy(bytes + at, on_device(launch->inbox + bundle->batch + offsets[i], lengths[i]),
-               lengths[i]);
+        const size_t bits = (size_t)lengths[i] * bundle->width;
+        const uint8_t *packed =
+            on_device(launch->arena + bundle->batch + offsets[i], (bits + 7) / 8);
+        for (size_t j = 0, bit = 0; j < lengths[i]; j++, bit += bundle->width) {
+            const unsigned two = packed[bit / 8] | (unsigned)packed[(bit + bundle->width - 1) / 8]
+                                                       << 8;
+            bytes[at + j] = (uint8_t)(two >> bit % 8 & ((1u << bundle->width) - 1));
+        }
         at += sw_gpu_columns(lengths[i]);
         memset(bytes + at - 2, SW_GPU_SEPARATOR, 2);
     }

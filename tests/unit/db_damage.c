@@ -153,10 +153,12 @@ static void later_features_are_named_or_skipped(void)
     bad.data[bad.size - 1]++;
     CHECK(verify_copy() == SW_EINPUT && error_says("'taxonomy' fails"));
     header->required_features = 1u << 5;
-    strcpy(header->feature_names[5], "five-bit-codes");
-    check_refused_as(SW_ENEWER, "'five-bit-codes'");
-    fresh_copy()->version = 2;
-    check_refused_as(SW_ENEWER, "format version 2");
+    strcpy(header->feature_names[5], "near-copies");
+    check_refused_as(SW_ENEWER, "'near-copies'");
+    fresh_copy()->version = 3;
+    check_refused_as(SW_ENEWER, "format version 3");
+    fresh_copy()->version = 1;
+    check_refused("batch table is impossible");
     fresh_copy()->alphabet = 3;
     check_refused_as(SW_ENEWER, "alphabet");
 }
@@ -251,14 +253,16 @@ static void check_tables_alone(const sw_db *db, size_t index, uint32_t count, ui
     CHECK(batch.count == count && batch.positions[0] == index && batch.lengths[0] == longest);
 }
 
-/* The first batch is one long sequence, and the second two short ones. */
+/* The first batch is one long sequence, and the second two short ones. Each ends with a run. */
 static void nucleotides_have_checks_of_their_own(void)
 {
+    enum { LONG = 280000 };
     fresh_copy()->alphabet = SWDB_NUCLEOTIDE;
     check_refused("'stretches' is missing");
     sw_buffer text = {0};
-    CHECK_OK(sw_buffer_printf(&text, &check_error, ">a\n%*s\n>b\nACG\n>c\nT\n", 70000, ""));
-    memset(text.data + 3, 'A', 70000);
+    CHECK_OK(sw_buffer_printf(&text, &check_error, ">a\n%*sN\n>b\n%s\n>c\nT\n", LONG - 1, "",
+                              "ACGTACGTACGTACGTR"));
+    memset(text.data + 3, 'A', LONG - 1);
     write_file("in", text.data, text.size);
     sw_buffer_free(&text);
     build_from("in", (sw_build_options){.output = "db",
@@ -269,8 +273,8 @@ static void nucleotides_have_checks_of_their_own(void)
     good = read_file("db");
     sw_db *db = open_db("db");
     CHECK(all_ways_agree(db));
-    check_tables_alone(db, 0, 1, 70000);
-    check_tables_alone(db, 1, 2, 3);
+    check_tables_alone(db, 0, 1, LONG);
+    check_tables_alone(db, 1, 2, 17);
     sw_db_close(db);
     for (size_t i = 0; i < 2; i++) {
         const swdb_header *header = fresh_copy();

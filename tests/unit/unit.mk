@@ -12,6 +12,7 @@ unit_tests += tests/unit/fasta
 unit_tests += tests/unit/hits
 unit_tests += tests/unit/kernels
 unit_tests += tests/unit/outputs
+unit_tests += tests/unit/packing
 unit_tests += tests/unit/parts
 unit_tests += tests/unit/repeats
 unit_tests += tests/unit/replace

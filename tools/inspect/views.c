@@ -130,8 +130,8 @@ sw_status sw_view_batches(const sw_view *view, sw_error *err)
         const sw_batch_info *batch = &db->batches[i];
         printf("%zu\t%" PRIu64 "\t%" PRIu32 "\t%" PRIu32 "\t%" PRIu32 "\t%" PRIu32 "\t%" PRIu32
                "\t%016" PRIx64 "\n",
-               i, batch->file_offset, batch->size, batch->count, batch->residues, batch->shortest,
-               batch->longest, batch->checksum);
+               i, batch->file_offset, batch->stored_size, batch->count, batch->residues,
+               batch->shortest, batch->longest, batch->checksum);
     }
     return sw_check_stdout(err);
 }

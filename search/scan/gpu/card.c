@@ -395,9 +395,7 @@ static sw_status mark(sw_card *card, int event, sw_error *err)
 sw_status sw_card_arrange(sw_card *card, const sw_gpu_bundle *bundles, size_t count, sw_error *err)
 {
     const sw_gpu_layout *layout = &card->summary.layout;
-    sw_gpu_launch launch = {.inbox = card->memory + layout->inbox,
-                            .arena = card->memory,
-                            .bundles = card->memory + layout->arrivals};
+    sw_gpu_launch launch = {.arena = card->memory, .bundles = card->memory + layout->arrivals};
     for (size_t done = 0; done < count; done += launch.bundle_count) {
         launch.bundle_count = (uint32_t)SW_MIN(count - done, layout->bundle_room);
         SW_TRY(sw_card_await_inbox(card, err));

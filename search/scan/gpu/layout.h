@@ -29,10 +29,10 @@ typedef struct {
     uint32_t bundle_columns; /* at most, in all the streams of a bundle */
     uint32_t longest_stream; /* that the budget would allow, for longer segments of subjects */
     uint64_t inbox_size;     /* for the loads that are sent at one time, until they are arranged */
-    uint64_t kept_size;      /* for the bundles that stay on the card between passes */
-    bool resident;           /* the whole database is expected to stay */
+    uint64_t kept_size;      /* for what stays on the card between passes */
+    bool resident;           /* the whole database is expected to stay, as bundles */
 
-    /* Offsets in the allocation, which starts with the bundles that stay. */
+    /* Offsets in the allocation, which starts with what stays. */
     uint64_t inbox, arrivals, table, rows, queries, lanes, chains, large_pairs, bests, carry;
     struct {
         uint64_t transient; /* the bundles that do not stay */

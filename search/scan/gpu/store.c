@@ -6,7 +6,6 @@
 #include <string.h>
 
 enum {
-    TABLE_BYTES = sizeof(uint64_t) + 2 * sizeof(uint32_t), /* for each sequence in a batch */
     BATCH_EXTRA = 1024, /* so that the margins of a tiny batch's bundles have room */
     USUAL_LOAD = 1 << 20,
     LARGEST_LOAD = 17 << 20,
@@ -22,7 +21,8 @@ typedef struct {
 
 /* What is known of one load. */
 typedef struct {
-    bool held; /* its bundles stay on the card */
+    bool held; /* it stays on the card: as bundles if the layout is resident, and else as batches */
+    uint64_t batches_at, bundles_at; /* in the arena; the places in `ready` count from these */
     sw_ready ready;
 } entry;
 
@@ -49,13 +49,12 @@ struct sw_store {
     SW_ARRAY(sw_gpu_bundle) arrivals; /* the bundles that the card has yet to arrange */
     uint64_t inbox_bytes;
     bool has_parts;
-    int set;
 };
 
 static uint64_t size_of(const sw_subjects *subjects, size_t index)
 {
     const sw_batch_info *info = &subjects->batches[index].info;
-    const uint64_t listed = info->residues + (uint64_t)info->count * TABLE_BYTES;
+    const uint64_t listed = info->residues + (uint64_t)info->count * SW_BATCH_TABLE_BYTES;
     return SW_MAX(sw_subjects_room(subjects, index), listed / 64 * 64) + BATCH_EXTRA;
 }
 
@@ -116,9 +115,9 @@ static sw_status read_part(huge_batch *huge, const sw_subjects *subjects, const 
     uint32_t first = 0, count = 0;
     uint64_t at = 0, size = 0;
     while (first < whole->count && at < from)
-        at += whole->lengths[first++] + TABLE_BYTES;
+        at += whole->lengths[first++] + SW_BATCH_TABLE_BYTES;
     while (first + count < whole->count && at < from + load->size / 2) {
-        const uint32_t i = first + count, bytes = whole->lengths[i] + TABLE_BYTES;
+        const uint32_t i = first + count, bytes = whole->lengths[i] + SW_BATCH_TABLE_BYTES;
         at += bytes;
         if (size + bytes > load->size) {
             const sw_scored subject = {whole->positions[i], whole->lengths[i], 0};
@@ -132,11 +131,11 @@ static sw_status read_part(huge_batch *huge, const sw_subjects *subjects, const 
     uint64_t *positions = memcpy(space, whole->positions + first, count * sizeof *positions);
     uint32_t *lengths = memcpy(positions + count, whole->lengths + first, count * sizeof *lengths);
     uint32_t *offsets = lengths + count;
-    for (uint32_t i = 0, offset = count * TABLE_BYTES; i < count; offset += lengths[i++]) {
+    for (uint32_t i = 0, offset = count * SW_BATCH_TABLE_BYTES; i < count; offset += lengths[i++]) {
         offsets[i] = offset;
         memcpy(space + offset, whole->bytes + whole->offsets[first + i], lengths[i]);
     }
-    *out = (sw_batch){space, count, positions, lengths, offsets};
+    *out = (sw_batch){space, count, positions, lengths, offsets, SW_BYTE_WIDTH};
     return SW_OK;
 }
 
@@ -196,13 +195,17 @@ bool sw_store_has_room(const sw_store *store)
     return store->inbox_bytes + store->largest <= store->layout->inbox_size;
 }
 
+static bool is_arranged(const sw_store *store, size_t load)
+{
+    return store->entries[load].held && store->layout->resident;
+}
+
+/* A place in the inbox stands for one among the transient bundles too. */
 sw_status sw_store_ask(sw_store *store, size_t load, sw_error *err)
 {
     const request asked = {load, store->inbox_bytes, false};
-    if (!sw_store_holds(store, load)) {
-        store->inbox_bytes += store->loads[load].size;
-        store->has_parts |= store->loads[load].parts > 0;
-    }
+    store->inbox_bytes += is_arranged(store, load) ? 0 : store->loads[load].size;
+    store->has_parts |= !sw_store_holds(store, load) && store->loads[load].parts > 0;
     return sw_array_push(&store->requests, err, asked);
 }
 
@@ -239,7 +242,7 @@ static sw_gpu_bundle shape_bundle(const uint32_t *lengths, uint32_t count,
     return bundle;
 }
 
-/* Plan the bundles of a batch that will be at `place` in the inbox. They lie end to end, take
+/* Plan the bundles of a batch that is at `place` in its load. They lie end to end, take
  * `*size` bytes so far, and may take `room`. */
 static sw_status plan_bundles(const sw_store *store, const sw_batch *batch, uint64_t place,
                               uint64_t room, uint64_t *size, sw_ready *ready, sw_error *err)
@@ -255,11 +258,11 @@ static sw_status plan_bundles(const sw_store *store, const sw_batch *batch, uint
             continue;
         }
         bundle.offset = *size;
-        bundle.batch = (uint32_t)place;
-        bundle.positions =
-            (uint32_t)(place + ((const uint8_t *)&batch->positions[i] - batch->bytes));
-        bundle.lengths = (uint32_t)(place + ((const uint8_t *)&batch->lengths[i] - batch->bytes));
-        bundle.offsets = (uint32_t)(place + ((const uint8_t *)&batch->offsets[i] - batch->bytes));
+        bundle.batch = place;
+        bundle.width = batch->width;
+        bundle.positions = (uint32_t)((const uint8_t *)&batch->positions[i] - batch->bytes);
+        bundle.lengths = (uint32_t)((const uint8_t *)&batch->lengths[i] - batch->bytes);
+        bundle.offsets = (uint32_t)((const uint8_t *)&batch->offsets[i] - batch->bytes);
         SW_TRY(sw_array_push(&ready->bundles, err, bundle));
         *size += bytes;
         i += bundle.subjects;
@@ -267,45 +270,53 @@ static sw_status plan_bundles(const sw_store *store, const sw_batch *batch, uint
     return SW_OK;
 }
 
-/* Give the bundles of a load their place, among those that stay if there is room. */
-static void place_bundles(sw_store *store, request *asked, uint64_t size)
+/* Take `size` bytes among those that stay, if there is room. */
+static bool keep(sw_store *store, uint64_t size, uint64_t *place)
 {
-    uint64_t place = store->kept_bytes;
+    uint64_t next = store->kept_bytes;
     do
-        asked->stays = size <= store->layout->kept_size - place;
-    while (asked->stays && !atomic_compare_exchange_weak(&store->kept_bytes, &place, place + size));
-    if (!asked->stays)
-        place = store->layout->set[store->set].transient + sw_gpu_arranged_size(asked->place);
-    const sw_ready *ready = &store->entries[asked->load].ready;
-    for (size_t i = 0; i < ready->bundles.count; i++)
-        ready->bundles.items[i].offset += place;
+        if (size > store->layout->kept_size - next)
+            return false;
+    while (!atomic_compare_exchange_weak(&store->kept_bytes, &next, next + size));
+    *place = next;
+    return true;
+}
+
+/* Up to the end of its last subject, and to where the next batch can start. */
+static uint64_t size_to_send(const sw_batch *batch)
+{
+    if (batch->count == 0)
+        return 0;
+    const uint32_t last = batch->count - 1;
+    const uint64_t end = batch->offsets[last] + sw_packed_size(batch->lengths[last], batch->width);
+    return (end + SW_FAST_READ_ALIGNMENT - 1) / SW_FAST_READ_ALIGNMENT * SW_FAST_READ_ALIGNMENT;
 }
 
 static sw_status read_and_send(sw_store *store, request *asked, unsigned slot, sw_error *err)
 {
     const sw_subjects *subjects = store->options->subjects;
     const sw_load *load = &store->loads[asked->load];
-    sw_ready *ready = &store->entries[asked->load].ready;
+    entry *known = &store->entries[asked->load];
     uint8_t *space;
     SW_TRY(sw_card_slot(store->card, slot, &space, err));
 
     uint64_t filled = 0, size = 0;
     for (size_t i = load->first_batch; i < load->first_batch + load->batches; i++) {
         sw_batch batch;
-        SW_TRY(load->parts ? read_part(&store->huge, subjects, load, space, &batch, ready, err)
-                           : sw_subjects_read(subjects, i, space + filled, &batch, err));
-        SW_TRY(plan_bundles(store, &batch, asked->place + filled, sw_gpu_arranged_size(load->size),
-                            &size, ready, err));
-        if (!load->parts)
-            filled += sw_subjects_room(subjects, i);
-        else if (batch.count > 0)
-            filled = batch.offsets[batch.count - 1] + batch.lengths[batch.count - 1];
+        SW_TRY(load->parts
+                   ? read_part(&store->huge, subjects, load, space, &batch, &known->ready, err)
+                   : sw_subjects_read_packed(subjects, i, space + filled, &batch, err));
+        SW_TRY(plan_bundles(store, &batch, filled, sw_gpu_arranged_size(load->size), &size,
+                            &known->ready, err));
+        filled += size_to_send(&batch);
     }
-    place_bundles(store, asked, size);
+    known->batches_at = store->layout->inbox + asked->place;
+    asked->stays = store->layout->resident ? keep(store, size, &known->bundles_at)
+                                           : keep(store, filled, &known->batches_at);
     if (size == 0)
         return SW_OK;
     store->uploaded_bytes += filled;
-    return sw_card_send(store->card, slot, store->layout->inbox + asked->place, filled, err);
+    return sw_card_send(store->card, slot, known->batches_at, filled, err);
 }
 
 static sw_status send_load(void *context, size_t index, unsigned slot, sw_error *err)
@@ -318,13 +329,23 @@ static sw_status send_load(void *context, size_t index, unsigned slot, sw_error 
     return sw_card_leave(store->card, read_and_send(store, asked, slot, err), err);
 }
 
-static sw_status add_to_ready(sw_store *store, const entry *fetched, sw_ready *ready, sw_error *err)
+static sw_status add_to_ready(sw_store *store, const request *asked, int set, sw_ready *ready,
+                              sw_error *err)
 {
+    entry *fetched = &store->entries[asked->load];
+    const bool arrives = !is_arranged(store, asked->load);
+    fetched->held |= asked->stays;
+    if (!is_arranged(store, asked->load))
+        fetched->bundles_at =
+            store->layout->set[set].transient + sw_gpu_arranged_size(asked->place);
     const sw_ready *own = &fetched->ready;
     for (size_t i = 0; i < own->bundles.count; i++) {
-        SW_TRY(sw_array_push(&ready->bundles, err, own->bundles.items[i]));
-        if (!fetched->held)
-            SW_TRY(sw_array_push(&store->arrivals, err, own->bundles.items[i]));
+        sw_gpu_bundle bundle = own->bundles.items[i];
+        bundle.batch += fetched->batches_at;
+        bundle.offset += fetched->bundles_at;
+        SW_TRY(sw_array_push(&ready->bundles, err, bundle));
+        if (arrives)
+            SW_TRY(sw_array_push(&store->arrivals, err, bundle));
     }
     for (size_t i = 0; i < own->for_host.count; i++)
         SW_TRY(sw_array_push(&ready->for_host, err, own->for_host.items[i]));
@@ -335,7 +356,6 @@ sw_status sw_store_fetch(sw_store *store, int set, sw_ready *ready, sw_error *er
 {
     const request *requests = store->requests.items;
     const size_t count = store->requests.count;
-    store->set = set;
     if (store->inbox_bytes > 0) {
         SW_TRY(sw_card_await_inbox(store->card, err));
         SW_TRY(sw_pool_for(store->options->pool, store->has_parts ? 1 : store->readers, count,
@@ -343,8 +363,7 @@ sw_status sw_store_fetch(sw_store *store, int set, sw_ready *ready, sw_error *er
     }
     for (size_t i = 0; i < count; i++) {
         entry *fetched = &store->entries[requests[i].load];
-        SW_TRY(add_to_ready(store, fetched, ready, err));
-        fetched->held |= requests[i].stays;
+        SW_TRY(add_to_ready(store, &requests[i], set, ready, err));
         if (!fetched->held)
             sw_ready_free(&fetched->ready);
     }

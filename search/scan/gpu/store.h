@@ -1,5 +1,5 @@
-/* The database on one card. Loads stay there while there is room; the rest are sent for each pass.
- */
+/* The database on one card. If all of it fits as bundles, those stay. If not, loads stay packed
+ * while there is room, and become bundles again for each pass; the rest are sent for each pass. */
 #pragma once
 
 #include "search/scan/gpu/card.h"
