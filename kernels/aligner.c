@@ -15,9 +15,13 @@ enum { BAND_ROWS = 1024, EDGES_SIZE = 16 << 20 };
 
 enum { BORDERS_SIZE = 96 << 20, FIRST_SIDE = 512 };
 
-/* A pair is long if both sequences have so many residues. Its score is first sought close to the
- * highest possible, where few tiles can take part: short by one part in 4096, in 512 and in 64. */
-enum { LONG_PAIR = 1 << 13, CLOSEST_SHARE = 4096, FURTHEST_SHARE = 64, SHARE_STEP = 8 };
+/* A pair is long if both sequences have so many residues. A query is long if its striped profile
+ * would leave the cache, and take too much memory. */
+enum { LONG_PAIR = 1 << 13, LONG_QUERY = 1 << 17 };
+
+/* A score is first sought close to the highest possible, where few tiles can take part: short of it
+ * by so many pairs, then by twice as many, and so on up to this share. */
+enum { FIRST_SHORTFALL = 1024, WIDEST_SHARE = 32 };
 
 struct sw_aligner {
     const sw_isa *isa;
@@ -82,40 +86,46 @@ static sw_status striped_for(sw_aligner *aligner, unsigned width, uint32_t bands
     return sw_striped_build(striped, aligner->isa, aligner->profile, width, bands, err);
 }
 
-static bool is_long(const sw_aligner *aligner, uint32_t length)
+static int32_t highest_possible(const sw_aligner *aligner, uint32_t length)
 {
-    return SW_MIN(aligner->profile->length, length) >= LONG_PAIR;
+    const int64_t pairs = SW_MIN(aligner->profile->length, length);
+    return (int32_t)SW_MIN(pairs * SW_MAX(aligner->profile->highest, 0), SW_MAX_SCORE);
 }
 
-/* The score of a long pair if that is nearly identical, and otherwise 0. */
-static sw_status score_if_close(sw_aligner *aligner, sw_sequence subject, int32_t *score,
+/* Whether tiles are the better way to an alignment of at least `score`. */
+static bool suits_tiles(const sw_aligner *aligner, uint32_t length, int32_t score)
+{
+    return (aligner->profile->length >= LONG_QUERY && length > 0) ||
+           (SW_MIN(aligner->profile->length, length) >= LONG_PAIR &&
+            score > highest_possible(aligner, length) / 2);
+}
+
+/* The score of an alignment, which is *exact if the pair is long and nearly identical. */
+static sw_status score_if_close(sw_aligner *aligner, uint32_t length, int32_t *score, bool *exact,
                                 sw_error *err)
 {
-    const int64_t pairs = SW_MIN(aligner->profile->length, subject.length);
-    const int64_t highest = SW_MIN(pairs * aligner->profile->highest, SW_MAX_SCORE);
-    sw_tiles_set_subject(&aligner->further.tiles, subject);
+    const int32_t highest = highest_possible(aligner, length);
     *score = 0;
-    for (int share = CLOSEST_SHARE; share >= FURTHEST_SHARE && highest > 0; share /= SHARE_STEP) {
-        const int32_t least = (int32_t)SW_MAX(highest - highest / share, *score);
+    *exact = false;
+    for (int32_t shortfall = FIRST_SHORTFALL * SW_MAX(aligner->profile->highest, 1);
+         !*exact && shortfall <= highest / WIDEST_SHARE; shortfall *= 2) {
+        const int32_t least = SW_MAX(highest - shortfall, *score);
         SW_TRY(sw_waterman_eggert_start(&aligner->further, least, score, err));
-        if (*score >= least)
-            return SW_OK;
+        *exact = *score >= least;
     }
-    /* What was found is a real alignment, so the best has no less. */
-    if (*score > highest / 2)
-        return sw_waterman_eggert_start(&aligner->further, *score, score, err);
-    *score = 0;
     return SW_OK;
 }
 
 sw_status sw_aligner_score(sw_aligner *aligner, const uint8_t *subject, uint32_t length,
                            int32_t *score, sw_error *err)
 {
-    if (is_long(aligner, length)) {
-        SW_TRY(score_if_close(aligner, (sw_sequence){subject, length}, score, err));
-        if (*score > 0)
-            return SW_OK;
-    }
+    bool exact;
+    sw_tiles_set_subject(&aligner->further.tiles, (sw_sequence){subject, length});
+    SW_TRY(score_if_close(aligner, length, score, &exact, err));
+    if (exact)
+        return SW_OK;
+    if (suits_tiles(aligner, length, *score))
+        return sw_waterman_eggert_start(&aligner->further, SW_MAX(*score, 1), score, err);
     if (!aligner->isa->inter_sequence)
         return sw_reference_score(aligner->profile, subject, length, score, err);
     const uint32_t columns = SW_CELLS_BETWEEN_STOPS / aligner->profile->length + 1;
@@ -163,8 +173,9 @@ sw_status sw_aligner_trace(sw_aligner *aligner, const uint8_t *subject, uint32_t
                            int32_t score, sw_path *out, sw_error *err)
 {
     sw_tiles_set_subject(&aligner->further.tiles, (sw_sequence){subject, length});
-    SW_TRY(is_long(aligner, length) ? trace_long(aligner, score, out, err)
-                                    : trace_short(aligner, subject, length, score, out, err));
+    SW_TRY(suits_tiles(aligner, length, score)
+               ? trace_long(aligner, score, out, err)
+               : trace_short(aligner, subject, length, score, out, err));
     aligner->given.count = 0;
     return sw_array_push(&aligner->given, err, *out);
 }

@@ -1,18 +1,21 @@
 /* Lays out the tiles, ranks them by their bounds, and computes them. */
 #include "kernels/tiles.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
     MOST_TILES = 1 << 21,
     LONGEST_SIDE = 1 << 13,
     PROFILED_ROWS = 1 << 17,
+    WIDTHS = 3,
     ALIGNMENT = 64, /* of any vector */
 };
 
 struct sw_tile_borders {
     uint8_t *forbidden; /* the kernel's bits, or NULL */
     sw_edge *below;     /* for each column from 0 */
+    int32_t best;       /* the score, when they were computed */
     _Alignas(ALIGNMENT) uint8_t state[];
 };
 
@@ -147,7 +150,8 @@ static void release_band(sw_tiles *self, const sw_corridor *corridor, uint32_t b
 static sw_status band_profile(sw_tiles *self, uint32_t band, const sw_striped_profile **out,
                               sw_error *err)
 {
-    sw_band_profile *slot = &self->profiles.items[band % self->profiles.count];
+    const size_t index = (band & (PROFILED_ROWS / self->side - 1)) * WIDTHS + self->width / 2;
+    sw_band_profile *slot = &self->profiles.items[index];
     *out = &slot->striped;
     if (slot->band == band + 1)
         return SW_OK;
@@ -307,10 +311,20 @@ static void make_stale(sw_tile *tile)
         tile->stale = true;
 }
 
+static void hand_down(const sw_tiles *self, sw_tile_place place, bool is_new, const sw_edge *fresh,
+                      uint32_t columns)
+{
+    sw_edge *old = sw_tile_at(self, place)->borders->below;
+    if (is_new || memcmp(old + 1, fresh + 1, columns * sizeof *old) != 0)
+        make_stale(neighbour(self, place, 1, 0));
+    if (is_new || old[columns].best != fresh[columns].best)
+        make_stale(neighbour(self, place, 1, 1));
+    memcpy(old + 1, fresh + 1, columns * sizeof *old);
+}
+
 /* Bring a tile's borders up to date, and mark the neighbours that they change. It ends early, with
- * its borders of no use, once *best reaches `stop`. */
-static sw_status compute(sw_tiles *self, sw_tile_place place, int32_t stop, int32_t *best,
-                         sw_error *err)
+ * its borders of no use, once a score reaches `stop`. */
+static sw_status compute(sw_tiles *self, sw_tile_place place, int32_t stop, sw_error *err)
 {
     sw_tile *tile = sw_tile_at(self, place);
     const bool is_new = !tile->borders;
@@ -318,58 +332,87 @@ static sw_status compute(sw_tiles *self, sw_tile_place place, int32_t stop, int3
         SW_TRY(give_borders(self, tile, err));
     sw_tile_view view;
     SW_TRY(sw_tile_open(self, place, &view, err));
-    sw_edge *fresh = (sw_edge *)self->edges.data + self->side + 1, *old = tile->borders->below;
+    const bool is_last = place.band + 1 == self->bands;
+    sw_edge *fresh = is_last ? NULL : (sw_edge *)self->edges.data + self->side + 1;
     sweep(&view, (sw_striped_task){.to = view.columns, .stop = stop, .below = fresh});
-    const size_t size = view.striped->state_size, edge_size = view.columns * sizeof *old;
+    const size_t size = view.striped->state_size;
     if (is_new || memcmp(tile->borders->state, view.states, size - self->isa->vector_size) != 0)
         make_stale(neighbour(self, place, 0, 1));
-    if (is_new || memcmp(old + 1, fresh + 1, edge_size) != 0)
-        make_stale(neighbour(self, place, 1, 0));
-    if (is_new || old[view.columns].best != fresh[view.columns].best)
-        make_stale(neighbour(self, place, 1, 1));
     memcpy(tile->borders->state, view.states, size);
-    memcpy(old + 1, fresh + 1, edge_size);
+    if (fresh)
+        hand_down(self, place, is_new, fresh, view.columns);
     tile->stale = false;
     self->computed++;
-    *best = sw_striped_best(view.striped, view.states);
+    int32_t best = sw_striped_best(view.striped, view.states);
     for (uint32_t column = 1; column <= view.columns; column++) /* which the kernel leaves out */
-        *best = SW_MAX(*best, view.above[column].gap);
+        best = SW_MAX(best, view.above[column].gap);
+    tile->borders->best = best;
     return SW_OK;
 }
 
 /* ---- Computing many ---- */
 
-bool sw_corridor_fits(const sw_tiles *tiles, const sw_corridor *corridor)
+static bool fits(const sw_tiles *self, const sw_corridor *corridor)
 {
-    const uint64_t across = SW_MIN(2 * (uint64_t)corridor->reach + 1, tiles->across);
-    return (corridor->last - corridor->first + 1) * across <=
-           tiles->borders_size / 2 / borders_room(tiles);
+    const uint64_t across = SW_MIN(2 * (uint64_t)corridor->reach + 1, self->across);
+    const uint64_t count = (corridor->last - corridor->first + 1) * across;
+    return count * borders_room(self) +
+               SW_MIN(count, self->forbidden_by_tile.count) * forbidden_room(self) <=
+           self->borders_size / 2;
 }
 
-sw_status sw_tiles_refresh(sw_tiles *tiles, const sw_corridor *corridor, bool hold,
-                           int32_t *reached, sw_error *err)
+/* So many bands make a stretch, whose last one keeps its borders. */
+static uint32_t stretch_of(const sw_tiles *self, const sw_corridor *corridor)
+{
+    return fits(self, corridor) ? 1 : (uint32_t)sqrt(corridor->last - corridor->first) + 1;
+}
+
+static sw_status refresh_band(sw_tiles *self, uint32_t band, sw_range parts, sw_error *err)
+{
+    for (sw_tile_place at = {band, parts.start}; at.part < parts.end; at.part++) {
+        sw_tile *tile = sw_tile_at(self, at);
+        if (tile->bound == 0 || (tile->borders && !tile->stale))
+            continue;
+        SW_TRY(compute(self, at, INT32_MAX, err));
+        if (tile->borders->best < tile->bound) {
+            tile->bound = tile->borders->best;
+            tile->column = 0;
+            demote(self, tile);
+        }
+    }
+    return SW_OK;
+}
+
+sw_status sw_tiles_refresh(sw_tiles *tiles, sw_corridor *corridor, int32_t *reached, sw_error *err)
 {
     if (tiles->held > tiles->borders_size)
         release_all(tiles);
+    corridor->stretch = stretch_of(tiles, corridor);
+    corridor->restored = corridor->stretch > 1 ? corridor->through.band + 1 : 0;
     const sw_tile *through = sw_tile_at(tiles, corridor->through);
     for (uint32_t band = corridor->first; band <= corridor->last; band++) {
-        const sw_range parts = sw_corridor_parts(tiles, corridor, band);
-        for (sw_tile_place at = {band, parts.start}; at.part < parts.end; at.part++) {
-            sw_tile *tile = sw_tile_at(tiles, at);
-            if (tile->bound == 0 || (tile->borders && !tile->stale && tile != through))
-                continue;
-            int32_t best;
-            SW_TRY(compute(tiles, at, INT32_MAX, &best, err));
-            if (tile == through)
-                *reached = best;
-            if (best < tile->bound) {
-                tile->bound = best;
-                tile->column = 0;
-                demote(tiles, tile);
-            }
-        }
-        if (!hold && band > corridor->first)
+        SW_TRY(refresh_band(tiles, band, sw_corridor_parts(tiles, corridor, band), err));
+        if (band == corridor->through.band)
+            *reached = through->borders ? through->borders->best : 0;
+        if ((band - corridor->first) % corridor->stretch != 0)
             release_band(tiles, corridor, band - 1);
+    }
+    return SW_OK;
+}
+
+sw_status sw_tiles_restore(sw_tiles *tiles, sw_corridor *corridor, sw_tile_place place,
+                           sw_error *err)
+{
+    if (place.band >= corridor->restored || place.band < corridor->first)
+        return SW_OK;
+    for (uint32_t band = place.band + 1; band <= corridor->last; band++)
+        release_band(tiles, corridor, band);
+    corridor->last = place.band;
+    corridor->restored = place.band - (place.band - corridor->first) % corridor->stretch;
+    for (uint32_t band = corridor->restored; band <= place.band; band++) {
+        sw_range parts = sw_corridor_parts(tiles, corridor, band);
+        parts.end = SW_MIN(parts.end, place.part + 1);
+        SW_TRY(refresh_band(tiles, band, parts, err));
     }
     return SW_OK;
 }
@@ -385,20 +428,29 @@ static int64_t best_through(const sw_tiles *self, sw_tile_place place)
            pairs * self->profile->highest;
 }
 
-/* Give each tile its first bound, unless the lanes are too narrow. They must hold twice the best
- * score, since an alignment may later be computed on top of a bound. */
+/* The score for which lanes are too narrow. They must hold twice the best score, since an alignment
+ * may later be computed on top of a bound. */
+static int32_t beyond_lanes(const sw_tiles *self, unsigned width)
+{
+    if (width == 4)
+        return INT32_MAX;
+    return self->isa->inter_sequence ? sw_striped_limit(width, self->profile) / 2 : 0;
+}
+
+/* Give each tile its first bound, unless the lanes are too narrow. */
 static sw_status sweep_all(sw_tiles *self, int32_t least, bool *too_narrow, sw_error *err)
 {
     const sw_corridor whole = {.last = self->bands - 1, .reach = UINT32_MAX};
-    const bool hold = sw_corridor_fits(self, &whole);
-    const int32_t stop =
-        self->width < 4 ? sw_striped_limit(self->width, self->profile) / 2 : INT32_MAX;
+    const bool hold = fits(self, &whole);
+    const int32_t stop = beyond_lanes(self, self->width);
     for (uint32_t band = 0; band < self->bands; band++) {
         const sw_range parts = sw_corridor_parts(self, &whole, band);
         for (sw_tile_place at = {band, parts.start}; at.part < parts.end; at.part++) {
             sw_tile *tile = sw_tile_at(self, at);
-            if (best_through(self, at) >= least)
-                SW_TRY(compute(self, at, stop, &tile->bound, err));
+            if (best_through(self, at) < least)
+                continue;
+            SW_TRY(compute(self, at, stop, err));
+            tile->bound = tile->borders->best;
             if ((*too_narrow = tile->bound >= stop))
                 return SW_OK;
         }
@@ -446,7 +498,7 @@ static sw_status make_room(sw_tiles *self, uint32_t side, unsigned width, int32_
                            sw_error *err)
 {
     release_all(self);
-    if (side != self->side || width != self->width)
+    if (side != self->side)
         forget_profiles(self);
     self->side = side;
     self->width = width;
@@ -454,7 +506,7 @@ static sw_status make_room(sw_tiles *self, uint32_t side, unsigned width, int32_
     self->parts = (self->subject.length - 1) / side + 1;
     self->spare_rows = self->profile->length - fewest_pairs(self, least);
     self->across = parts_in_reach(self, side, least);
-    while (self->profiles.count < SW_MIN(self->bands, PROFILED_ROWS / side))
+    while (self->profiles.count < WIDTHS * (size_t)SW_MIN(self->bands, PROFILED_ROWS / side))
         SW_TRY(sw_array_push(&self->profiles, err, (sw_band_profile){0}));
     const size_t count = (size_t)self->bands * self->across;
     self->all.count = self->forbidden_by_tile.count = 0;
@@ -472,7 +524,9 @@ static sw_status make_room(sw_tiles *self, uint32_t side, unsigned width, int32_
 sw_status sw_tiles_lay(sw_tiles *tiles, uint32_t side, int32_t least, sw_error *err)
 {
     bool too_narrow = true;
-    for (unsigned width = tiles->isa->inter_sequence ? 2 : 4; too_narrow; width *= 2) {
+    for (unsigned width = 1; too_narrow; width *= 2) {
+        if (beyond_lanes(tiles, width) <= SW_MAX(least, 1))
+            continue;
         SW_TRY(make_room(tiles, side, width, least, err));
         SW_TRY(sweep_all(tiles, least, &too_narrow, err));
     }

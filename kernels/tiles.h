@@ -57,7 +57,7 @@ typedef struct {
     SW_ARRAY(sw_tile) all;
     SW_ARRAY(uint32_t) winners; /* of a tournament among them */
     SW_ARRAY(sw_pair_run) forbidden, forbidden_by_tile;
-    SW_ARRAY(sw_band_profile) profiles; /* of the bands last used */
+    SW_ARRAY(sw_band_profile) profiles; /* of the bands last used, in each width */
     size_t held;                        /* bytes of borders */
     uint64_t computed;                  /* tiles, since the first sweep */
     sw_scratch states, edges;
@@ -93,18 +93,22 @@ void sw_tiles_rule_out(sw_tiles *tiles, sw_tile_place place, uint32_t columns);
 typedef struct {
     sw_tile_place through;
     uint32_t first, last, reach;
+    uint32_t stretch;  /* set by a refresh: only one in so many bands has kept its borders */
+    uint32_t restored; /* but from this band on, all have */
 } sw_corridor;
 
 /* The parts of one of its bands. */
 sw_range sw_corridor_parts(const sw_tiles *tiles, const sw_corridor *corridor, uint32_t band);
 
-/* Whether all of its borders are worth holding. */
-bool sw_corridor_fits(const sw_tiles *tiles, const sw_corridor *corridor);
+/* Compute those of its tiles that are stale or have no borders, which may lower their bounds.
+ * *reached is the best score found in `through`. */
+SW_MUST_USE sw_status sw_tiles_refresh(sw_tiles *tiles, sw_corridor *corridor, int32_t *reached,
+                                       sw_error *err);
 
-/* Compute those of its tiles that are stale or have no borders, which may lower their bounds. Only
- * with `hold` do they keep their borders. *reached is the best score found in `through`. */
-SW_MUST_USE sw_status sw_tiles_refresh(sw_tiles *tiles, const sw_corridor *corridor, bool hold,
-                                       int32_t *reached, sw_error *err);
+/* On the way back through a refreshed corridor: give this tile and those before it in its stretch
+ * their borders again. The corridor loses its later bands. */
+SW_MUST_USE sw_status sw_tiles_restore(sw_tiles *tiles, sw_corridor *corridor, sw_tile_place place,
+                                       sw_error *err);
 
 /* The cells of one tile. Rows and columns count from its corner, and number 0 is its neighbour's.
  * Valid until the next call on the tiles. */

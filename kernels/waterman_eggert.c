@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* Once so many sweeps' worth has been computed again, smaller tiles pay for another sweep. */
-enum { SWEEPS_BEFORE_REFINING = 4, FEWEST_BEFORE_REFINING = 64 };
+enum { SWEEPS_BEFORE_REFINING = 4, FEWEST_BEFORE_REFINING = 64, REFINEMENT = 4 };
 
 /* ---- The walk back ---- */
 
@@ -98,7 +98,8 @@ static bool cross_tile(walk *w)
 }
 
 /* `path` comes with its end. It gets its steps only if an alignment with `score` ends there. */
-static sw_status walk_back(sw_waterman_eggert *self, int32_t score, sw_path *path, sw_error *err)
+static sw_status walk_back(sw_waterman_eggert *self, sw_corridor *corridor, int32_t score,
+                           sw_path *path, sw_error *err)
 {
     sw_tiles *tiles = &self->tiles;
     const size_t most_steps = (size_t)path->query_end + path->subject_end;
@@ -109,6 +110,7 @@ static sw_status walk_back(sw_waterman_eggert *self, int32_t score, sw_path *pat
     while (w.remaining > 0) {
         const sw_tile_place place = {(row - 1) / tiles->side, (column - 1) / tiles->side};
         const sw_tile *tile = sw_tile_at(tiles, place);
+        SW_TRY(sw_tiles_restore(tiles, corridor, place, err));
         if (!tile || !tile->borders)
             return SW_OK;
         SW_TRY(sw_tile_open(tiles, place, &w.tile, err));
@@ -133,7 +135,8 @@ static sw_corridor corridor_to(const sw_tiles *tiles, sw_tile_place end, unsigne
     const uint64_t pairs = (uint64_t)(sw_tile_at(tiles, end)->bound / tiles->profile->highest);
     const uint64_t back = pairs * (3 + 2 * doublings) / 2 / tiles->side + reach;
     return (sw_corridor){end, end.band - (uint32_t)SW_MIN(back, end.band),
-                         (uint32_t)SW_MIN(end.band + reach - 1, tiles->bands - 1), (uint32_t)reach};
+                         (uint32_t)SW_MIN(end.band + reach - 1, tiles->bands - 1),
+                         .reach = (uint32_t)reach};
 }
 
 /* If one of the corridor's tiles comes to the top in this turn, it was too narrow. */
@@ -162,10 +165,10 @@ static sw_status refresh_widely(sw_waterman_eggert *self, sw_tile_place end, sw_
         doublings--;
     if (doublings == 0)
         return SW_OK;
-    const sw_corridor corridor = corridor_to(tiles, end, doublings);
+    sw_corridor corridor = corridor_to(tiles, end, doublings);
     int32_t reached;
     note_width(self, &corridor, doublings);
-    return sw_tiles_refresh(tiles, &corridor, sw_corridor_fits(tiles, &corridor), &reached, err);
+    return sw_tiles_refresh(tiles, &corridor, &reached, err);
 }
 
 static bool is_top(const sw_tiles *tiles, sw_tile_place place, int32_t score)
@@ -177,11 +180,13 @@ static bool is_top(const sw_tiles *tiles, sw_tile_place place, int32_t score)
 
 /* Walk back from the tile's first cell with `score`, unless another tile may have an earlier one.
  */
-static sw_status try_end(sw_waterman_eggert *self, sw_tile_place end, int32_t score, sw_path *out,
-                         sw_error *err)
+static sw_status try_end(sw_waterman_eggert *self, sw_corridor *corridor, int32_t score,
+                         sw_path *out, sw_error *err)
 {
     sw_tiles *tiles = &self->tiles;
+    const sw_tile_place end = corridor->through;
     sw_tile_view view;
+    SW_TRY(sw_tiles_restore(tiles, corridor, end, err));
     SW_TRY(sw_tile_open(tiles, end, &view, err));
     const uint32_t column = sw_tile_find(&view, score);
     sw_tiles_rule_out(tiles, end, column - 1);
@@ -190,7 +195,8 @@ static sw_status try_end(sw_waterman_eggert *self, sw_tile_place end, int32_t sc
     const uint32_t row = sw_striped_best_position(view.striped, view.states) + 1;
     *out = (sw_path){.query_end = end.band * tiles->side + row,
                      .subject_end = end.part * tiles->side + column};
-    return row <= view.striped->profile->length ? walk_back(self, score, out, err) : SW_OK;
+    return row <= view.striped->profile->length ? walk_back(self, corridor, score, out, err)
+                                                : SW_OK;
 }
 
 /* Either find the alignment that the top tile promises, or take that tile from the top. */
@@ -200,15 +206,12 @@ static sw_status settle(sw_waterman_eggert *self, sw_tile_place end, int32_t sco
     sw_tiles *tiles = &self->tiles;
     SW_TRY(refresh_widely(self, end, err));
     for (unsigned doublings = 0; !out->steps && is_top(tiles, end, score); doublings++) {
-        const sw_corridor corridor = corridor_to(tiles, end, doublings);
-        const bool fits = sw_corridor_fits(tiles, &corridor);
+        sw_corridor corridor = corridor_to(tiles, end, doublings);
         int32_t reached = 0;
         note_width(self, &corridor, doublings);
-        SW_TRY(sw_tiles_refresh(tiles, &corridor, fits, &reached, err));
-        if (reached == score && !fits)
-            SW_TRY(sw_tiles_refresh(tiles, &corridor, true, &reached, err));
+        SW_TRY(sw_tiles_refresh(tiles, &corridor, &reached, err));
         if (reached == score)
-            SW_TRY(try_end(self, end, score, out, err));
+            SW_TRY(try_end(self, &corridor, score, out, err));
     }
     return SW_OK;
 }
@@ -233,7 +236,8 @@ sw_status sw_waterman_eggert_best(sw_waterman_eggert *self, int32_t least, int32
                                   sw_path *out, sw_error *err)
 {
     sw_tiles *tiles = &self->tiles;
-    const uint32_t finest = sw_tiles_finest_side(tiles, least);
+    const uint32_t finest =
+        SW_MAX(sw_tiles_finest_side(tiles, least), self->first_side / REFINEMENT);
     if (finest < tiles->side &&
         tiles->computed > SWEEPS_BEFORE_REFINING * tiles->all.count + FEWEST_BEFORE_REFINING)
         SW_TRY(sw_tiles_lay(tiles, finest, least, err));
