@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* Once so many sweeps' worth has been computed again, smaller tiles pay for another sweep. */
-enum { SWEEPS_BEFORE_REFINING = 4, FEWEST_BEFORE_REFINING = 64, REFINEMENT = 4 };
+enum { SWEEPS_BEFORE_REFINING = 3, FEWEST_BEFORE_REFINING = 4, REFINEMENT = 4 };
 
 /* ---- The walk back ---- */
 

@@ -99,7 +99,7 @@ INLINE vec best_so_far(unsigned width, vec best)
     return best;
 }
 
-/* `scores`, but forbidden in the lanes of `bits` that have `bit`. */
+/* `scores`, but 0 in the lanes of `bits` that have `bit`. */
 INLINE vec unless_forbidden(unsigned width, vec scores, vec bits, vec bit)
 {
     typedef int8_t bytes __attribute__((vector_size(sizeof(vec))));
@@ -109,7 +109,7 @@ INLINE vec unless_forbidden(unsigned width, vec scores, vec bits, vec bit)
     const vec allowed = width == 1   ? (vec)((bytes)set == 0)
                         : width == 2 ? (vec)((narrow)set == 0)
                                      : (vec)((wide)set == 0);
-    return (scores & allowed) | (splat(width, sw_striped_forbidden(width)) & ~allowed);
+    return scores & allowed;
 }
 
 INLINE vec last_vector(unsigned width, size_t vectors, const vec *state, vec carry,
@@ -126,9 +126,10 @@ INLINE vec sweep_column(unsigned width, size_t vectors, const vec *scores, const
     vec down = splat(width, 0);
     for (size_t k = 0; k < vectors; k++) {
         const vec across = old[2 * k + 1];
-        const vec score =
-            forbidden ? unless_forbidden(width, scores[k], forbidden[k], bit) : scores[k];
-        const vec here = higher(width, paired(width, corner, score, costs), across);
+        vec pair = paired(width, corner, scores[k], costs);
+        if (forbidden)
+            pair = unless_forbidden(width, pair, forbidden[k], bit);
+        const vec here = higher(width, pair, across);
         const vec opened = sub_sat(width, here, costs->first);
         corner = higher_by_blend(width, old[2 * k], carry);
         fresh[2 * k] = higher_by_blend(width, here, down);

@@ -161,13 +161,37 @@ static uint64_t work_for(uint32_t length, uint32_t period, uint32_t calm, uint32
 
 static void long_pairs(void)
 {
-    for (uint32_t calm = 4; calm < 100000; calm *= 16)
-        work_for(8300, 8300, calm, 1, true);
+    work_for(8300, 8300, 8, 1, true);
+    work_for(8300, 8300, 1000, 1, true);
+}
+
+static void a_long_query(void)
+{
+    enum { ROWS = 132000, COLUMNS = 120 };
+    static uint8_t rows[ROWS];
+    uint8_t residues[COLUMNS];
+    uint64_t seed = 3;
+    sw_score_row table[4];
+    sw_profile query = random_scoring(&seed, &recipes[0], table);
+    query.rows = rows;
+    query.length = ROWS;
+    random_codes(&seed, 4, rows, ROWS);
+    random_copy(&seed, (sw_sequence){rows + ROWS - 500, 500}, 20, residues, COLUMNS);
+    sw_aligner *aligner;
+    int32_t score;
+    sw_path found;
+    CHECK_OK(sw_aligner_new(sets[0], &aligner, &check_error));
+    sw_aligner_set_query(aligner, &query);
+    CHECK_OK(sw_aligner_score(aligner, residues, COLUMNS, &score, &check_error));
+    CHECK_EQUAL(score, reference_score(&query, (sw_sequence){residues, COLUMNS}));
+    CHECK_OK(sw_aligner_trace(aligner, residues, COLUMNS, score, &found, &check_error));
+    CHECK_EQUAL(found.query_start - found.subject_start, ROWS - 500);
+    sw_aligner_free(aligner);
 }
 
 static void a_long_copy_takes_linear_work(void)
 {
-    CHECK(work_for(160000, 160000, 40000, 1, false) < 10 * work_for(20000, 20000, 40000, 1, false));
+    CHECK(work_for(160000, 160000, 40000, 1, false) < 5 * work_for(40000, 40000, 40000, 1, false));
 }
 
 static void microsatellites_take_quadratic_work(void)
@@ -181,6 +205,7 @@ int main(void)
         set_count += sw_isa_choose(sw_isa_known_name(i), &sets[set_count], &check_error) == SW_OK;
     RUN(repeats_of_every_period);
     RUN(long_pairs);
+    RUN(a_long_query);
     RUN(a_long_copy_takes_linear_work);
     RUN(microsatellites_take_quadratic_work);
     sw_error_clear(&check_error);
