@@ -115,11 +115,13 @@ static value take_field(decoder *in, uint8_t number)
     return found;
 }
 
-/* A choice between two plain values, and which it was. */
-static value take_either(decoder *in, bool *is_second)
+/* A field that is a choice between two plain values. */
+static value take_either(decoder *in, uint8_t number)
 {
-    *is_second = in->at < in->end && *in->at == FIELD + 1;
-    return take_field(in, *is_second);
+    must_enter(in, FIELD + number);
+    const value found = take_field(in, in->at < in->end && *in->at == FIELD + 1);
+    leave(in);
+    return found;
 }
 
 /* Ids. */
@@ -170,26 +172,20 @@ static void take_accession(decoder *in, blastdb_id *id)
 
 static void take_patent(decoder *in, blastdb_id *id)
 {
-    bool is_application;
     id->field_count = 3;
     id->fields[2] = take_field(in, 0); /* the sequence's number in the patent */
     must_enter(in, FIELD + 1);
     must_enter(in, SEQUENCE);
-    id->fields[0] = take_field(in, 0); /* the country */
-    must_enter(in, FIELD + 1);
-    id->fields[1] = take_either(in, &is_application);
-    id->tag = is_application ? "pgp|" : id->tag;
-    for (int level = 0; level < 3; level++)
-        leave(in);
+    id->fields[0] = take_field(in, 0);  /* the country */
+    id->fields[1] = take_either(in, 1); /* the number of the patent, or of the application */
+    leave(in);
+    leave(in);
 }
 
 static void take_general(decoder *in, blastdb_id *id)
 {
-    bool is_text;
     id->fields[0] = take_field(in, 0);
-    must_enter(in, FIELD + 1);
-    id->fields[1] = take_either(in, &is_text);
-    leave(in);
+    id->fields[1] = take_either(in, 1);
 }
 
 /* The chain is a text, or in older files the code of one character. */
@@ -214,25 +210,24 @@ static blastdb_id take_id(decoder *in)
         return (blastdb_id){.tag = ""};
     }
     blastdb_id id = {kinds[kind].tag, kinds[kind].shape, kinds[kind].rank, .field_count = 1};
-    bool is_text;
-    must_enter(in, (uint8_t)(FIELD + kind));
     if (id.shape == NUMBER || id.shape == LOCAL) {
-        id.fields[0] = id.shape == NUMBER ? take_value(in) : take_either(in, &is_text);
-    } else {
-        must_enter(in, SEQUENCE);
-        id.field_count += id.shape != IMPORT;
-        if (id.shape == IMPORT)
-            id.fields[0] = take_field(in, 0);
-        else if (id.shape == ACCESSION)
-            take_accession(in, &id);
-        else if (id.shape == PATENT)
-            take_patent(in, &id);
-        else if (id.shape == GENERAL)
-            take_general(in, &id);
-        else
-            take_structure(in, &id);
-        leave(in);
+        id.fields[0] = (id.shape == NUMBER ? take_field : take_either)(in, (uint8_t)kind);
+        return id;
     }
+    must_enter(in, (uint8_t)(FIELD + kind));
+    must_enter(in, SEQUENCE);
+    id.field_count += id.shape != IMPORT;
+    if (id.shape == IMPORT)
+        id.fields[0] = take_field(in, 0);
+    else if (id.shape == ACCESSION)
+        take_accession(in, &id);
+    else if (id.shape == PATENT)
+        take_patent(in, &id);
+    else if (id.shape == GENERAL)
+        take_general(in, &id);
+    else
+        take_structure(in, &id);
+    leave(in);
     leave(in);
     return id;
 }

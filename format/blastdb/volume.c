@@ -221,40 +221,46 @@ static sw_status make_room(const blastdb_volume *self, uint32_t oid, uint64_t le
 
 #define CODE(letter) ((letter) - 'A')
 
+typedef uint8_t byte_vector __attribute__((vector_size(16)));
+typedef uint64_t word_vector __attribute__((vector_size(16)));
+
+/* Translate the vectors that start `bytes`, up to one that has a rare letter, and count their
+ * bytes. BLAST's codes 1 to 23 are A to Z without J, O and U. A true comparison gives -1. */
+static size_t translate_common(const uint8_t *bytes, size_t size, uint8_t *codes)
+{
+    size_t done = 0;
+    for (byte_vector from; done + sizeof from <= size; done += sizeof from) {
+        memcpy(&from, bytes + done, sizeof from);
+        from -= 1;
+        const word_vector rare = (word_vector)(from > 22);
+        if (rare[0] | rare[1])
+            break;
+        from -= (byte_vector)((from > 8) + (from > 12) + (from > 17));
+        memcpy(codes + done, &from, sizeof from);
+    }
+    return done;
+}
+
 /* A byte for each residue, and a zero after them. Zero is also a gap, which becomes X. */
 static sw_status read_protein(blastdb_volume *self, uint32_t oid, const uint8_t *bytes,
                               uint32_t size, sw_buffer *codes, sw_error *err)
 {
-    enum { VALID = 0x80 };
-#define V(letter) (VALID | CODE(letter))
-    static const uint8_t table[256] = {V('X'), V('A'),
-                                       V('B'), V('C'),
-                                       V('D'), V('E'),
-                                       V('F'), V('G'),
-                                       V('H'), V('I'),
-                                       V('K'), V('L'),
-                                       V('M'), V('N'),
-                                       V('P'), V('Q'),
-                                       V('R'), V('S'),
-                                       V('T'), V('V'),
-                                       V('W'), V('X'),
-                                       V('Y'), V('Z'),
-                                       V('U'), VALID | SW_STOP_CODE,
-                                       V('O'), V('J')};
-#undef V
-    const uint32_t length = size - 1;
+    static const char letters[] = "XABCDEFGHIKLMNPQRSTVWXYZU*OJ";
+    const size_t length = size - 1;
     SW_TRY(make_room(self, oid, length, codes, err));
-    uint8_t *const to = codes->data;
-    unsigned all = VALID;
-    for (uint32_t i = 0; i < length; i++) {
-        all &= table[bytes[i]];
-        to[i] = table[bytes[i]] & ~VALID;
-    }
     /* Nothing but gaps is what a hole in the file looks like. */
-    const bool is_hole = length > 0 && bytes[0] == 0 && memcmp(bytes, bytes + 1, length) == 0;
-    return all && bytes[length] == 0 && !is_hole
-               ? SW_OK
-               : damaged_record(self, BLASTDB_SEQUENCES, oid, err);
+    if (bytes[length] != 0 || (length > 0 && !bytes[0] && memcmp(bytes, bytes + 1, length) == 0))
+        return damaged_record(self, BLASTDB_SEQUENCES, oid, err);
+    uint8_t *const to = codes->data;
+    for (size_t at = 0; at < length;) {
+        at += translate_common(bytes + at, length - at, to + at);
+        for (const size_t end = SW_MIN(at + sizeof(byte_vector), length); at < end; at++) {
+            if (bytes[at] >= strlen(letters))
+                return damaged_record(self, BLASTDB_SEQUENCES, oid, err);
+            to[at] = letters[bytes[at]] == '*' ? SW_STOP_CODE : (uint8_t)CODE(letters[bytes[at]]);
+        }
+    }
+    return SW_OK;
 }
 
 /* Runs of other letters, to be written over the bases. The first word counts those that follow,

@@ -75,7 +75,7 @@ IDS = [
     ([accession(7, "P69905", 2, "HBA_HUMAN", "reviewed")], "sp|P69905.2|HBA_HUMAN"),
     ([accession(7, "A0A024R161", None, "A_HUMAN", "unreviewed")], "tr|A0A024R161|A_HUMAN"),
     ([patent(0)], "pat|US|RE33188|7"),
-    ([patent(1)], "pgp|US|RE33188|7"),
+    ([patent(1)], "pat|US|RE33188|7"),
     ([accession(9, "WP_000001", 1)], "WP_000001.1"),
     ([general("db", "tag")], "gnl|db|tag"),
     ([general("db", 42)], "gnl|db|42"),

@@ -50,12 +50,12 @@ def test_every_residue_and_odd_headers():
     long = "x " + "y" * 70000
     write_volume(
         "db",
-        [("all", NCBI_LETTERS + "*"), ("none", ""), ("", "MK"), (" a\nb\0c", "W"), (long, "W")],
+        [("all", NCBI_LETTERS * 3 + "*"), ("none", ""), ("", "MK"), (" a\nb\0c", "W"), (long, "W")],
     )
     done = attempt("sw-mkdb", "-o", "out", "db")
     assert "no residues, which are left out: 1" in done.stderr
     assert records("out") == [
-        ("all", f"X{NCBI_LETTERS[1:]}*"),
+        ("all", f"X{NCBI_LETTERS[1:]}" * 3 + "*"),
         ("gnl|BL_ORD_ID|2", "MK"),
         ("a b c", "W"),
         (long, "W"),
