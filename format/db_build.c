@@ -192,14 +192,18 @@ static sw_status read_database(input_reader *self, const char *path, sw_error *e
     return status;
 }
 
-static sw_status add_blast_record(void *context, const sw_blastdb_entry *entry, bool *done,
-                                  sw_error *err)
+static sw_status copy_blast_records(input_reader *self, const sw_blastdb *db,
+                                    sw_blastdb_cursor *cursor, sw_error *err)
 {
-    (void)done;
-    input_reader *self = context;
-    const sw_taxa stored = self->options->records_only ? (sw_taxa){0} : entry->taxa;
-    SW_TRY(add_record(self, &entry->record, 0, stored, err));
-    return note_progress(self, entry->share, err);
+    const double count = (double)sw_blastdb_describe(db)->sequences;
+    for (const sw_blastdb_entry *entry;;) {
+        SW_TRY(sw_blastdb_next(cursor, &entry, err));
+        if (!entry)
+            return SW_OK;
+        const sw_taxa stored = self->options->records_only ? (sw_taxa){0} : entry->taxa;
+        SW_TRY(add_record(self, &entry->record, 0, stored, err));
+        SW_TRY(note_progress(self, (double)(entry->oid + 1) / count, err));
+    }
 }
 
 /* Close *db after a failure too. */
@@ -215,9 +219,13 @@ static sw_status read_blast_database(input_reader *self, const char *path, sw_er
 {
     const sw_blastdb_options how = {.observer = self->options->observer};
     sw_blastdb *db;
+    sw_blastdb_cursor *cursor = NULL;
     sw_status status = open_blast_database(self, path, &db, err);
     if (status == SW_OK)
-        status = sw_blastdb_read(db, &how, add_blast_record, self, err);
+        status = sw_blastdb_cursor_new(db, how, &cursor, err);
+    if (status == SW_OK)
+        status = copy_blast_records(self, db, cursor, err);
+    sw_blastdb_cursor_free(cursor);
     sw_blastdb_close(db);
     return status;
 }

@@ -443,12 +443,14 @@ static sw_status add_up(sw_blastdb *db, sw_error *err)
 {
     sw_blastdb_summary *summary = &db->summary;
     sw_array_sort(&db->members, compare_members);
-    const blastdb_member *members = db->members.items;
+    blastdb_member *members = db->members.items;
     summary->date = members->date;
     summary->version = members->version;
     for (size_t i = 0; i < db->members.count; i++) {
-        const blastdb_member *member = &members[i];
-        if (i > 0 && compare_members(member - 1, member) == 0)
+        blastdb_member *member = &members[i];
+        const bool is_repeated = i > 0 && compare_members(member - 1, member) == 0;
+        member->first_oid = is_repeated ? member[-1].first_oid : summary->sequences;
+        if (is_repeated)
             continue;
         if (i > 0 && are_of_two_releases(member - 1, member))
             return sw_fail(err, SW_EINPUT,

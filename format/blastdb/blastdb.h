@@ -46,7 +46,7 @@ const sw_blastdb_summary *sw_blastdb_describe(const sw_blastdb *db);
 /* Takes NULL. */
 void sw_blastdb_close(sw_blastdb *db);
 
-/* Reading the records in order, with one volume open at a time. */
+/* Reading records, with one volume open at a time. */
 
 typedef struct {
     bool headers_only; /* the records have no residues, and a length of 0 */
@@ -55,17 +55,34 @@ typedef struct {
 
 typedef struct {
     sw_record record; /* docs/input.md describes its header */
+    uint64_t oid;     /* its number in all the volumes, from 0, whatever the aliases leave out */
     sw_taxa taxa;     /* of all its deflines, sorted */
     bool parsed;      /* it has ids of its own, as after makeblastdb -parse_seqids */
-    double share;     /* of the volumes' records that come before it, from 0 to 1 */
 } sw_blastdb_entry;
 
-/* Set *done to end the reading early. */
-typedef sw_status (*sw_blastdb_visitor)(void *context, const sw_blastdb_entry *entry, bool *done,
-                                        sw_error *err);
+typedef struct sw_blastdb_cursor sw_blastdb_cursor;
 
-SW_MUST_USE sw_status sw_blastdb_read(const sw_blastdb *db, const sw_blastdb_options *options,
-                                      sw_blastdb_visitor visit, void *context, sw_error *err);
+/* `db` must outlive it. */
+SW_MUST_USE sw_status sw_blastdb_cursor_new(const sw_blastdb *db, sw_blastdb_options options,
+                                            sw_blastdb_cursor **out, sw_error *err);
+
+/* *entry is valid until the next call, and NULL at the end. */
+SW_MUST_USE sw_status sw_blastdb_next(sw_blastdb_cursor *cursor, const sw_blastdb_entry **entry,
+                                      sw_error *err);
+
+/* Go on from this OID. For a cursor that reads headers only. */
+void sw_blastdb_seek(sw_blastdb_cursor *cursor, uint64_t oid);
+
+/* The taxa of one defline of the last record, counted by Ctrl-A: its own, which may be 0, and then
+ * those of the species that share it. */
+sw_taxa sw_blastdb_defline_taxa(const sw_blastdb_cursor *cursor, size_t defline);
+
+/* Takes NULL. */
+void sw_blastdb_cursor_free(sw_blastdb_cursor *cursor);
+
+/* Of the records that the aliases keep. For a subset, this reads them. */
+SW_MUST_USE sw_status sw_blastdb_count(const sw_blastdb *db, uint64_t *sequences,
+                                       uint64_t *residues, sw_error *err);
 
 /* The first record tells this. */
 SW_MUST_USE sw_status sw_blastdb_is_parsed(const sw_blastdb *db, bool *parsed, sw_error *err);

@@ -234,7 +234,8 @@ static blastdb_id take_id(decoder *in)
 
 /* The header. */
 
-/* Replace each byte from `start` on that is one of `unwanted`, or a NUL. */
+/* Replace each byte from `start` on that is one of `unwanted`, or a NUL. The highest comes first.
+ */
 static void replace_bytes(sw_buffer *header, size_t start, const char *unwanted, char other)
 {
     uint8_t least = UINT8_MAX;
@@ -322,14 +323,14 @@ static sw_status put_defline(blastdb_deflines *self, value title, sw_error *err)
         sw_put_char(&text, ' ');
     const size_t start = self->header.size;
     sw_put_bytes(&text, title.text, title.size);
-    replace_bytes(&self->header, start, "\r\n", ' ');
+    replace_bytes(&self->header, start, self->parsed ? "\r\n\001" : "\r\n", ' ');
     return sw_text_end(&text);
 }
 
 static sw_status add_taxon(blastdb_deflines *self, int64_t taxon, sw_error *err)
 {
-    return taxon > 0 && taxon <= SW_MAX_TAXON ? sw_array_push(&self->taxa, err, (uint32_t)taxon)
-                                              : SW_OK;
+    return sw_array_push(&self->taxa, err,
+                         taxon > 0 && taxon <= SW_MAX_TAXON ? (uint32_t)taxon : 0);
 }
 
 static bool is_member(const blastdb_deflines *self, decoder *in)
@@ -367,10 +368,15 @@ static sw_status take_defline(blastdb_deflines *self, decoder *in, sw_error *err
         SW_TRY(put_defline(self, title, err));
         SW_TRY(add_taxon(self, taxon, err));
         if (self->links_are_taxa && enter(in, FIELD + 4)) {
+            const size_t own = self->taxa.count;
             for (must_enter(in, SEQUENCE); has_item(in);)
                 SW_TRY(add_taxon(self, take_value(in).number, err));
             leave(in);
+            sw_taxon_array links = {self->taxa.items + own, .count = self->taxa.count - own};
+            sw_sort_taxa(&links);
+            self->taxa.count = own + links.count;
         }
+        SW_TRY(sw_array_push(&self->taxa_ends, err, self->taxa.count));
     }
     leave(in);
     return SW_OK;
@@ -380,10 +386,10 @@ sw_status blastdb_deflines_decode(blastdb_deflines *deflines, const uint8_t *byt
                                   sw_error *err)
 {
     decoder in = {bytes, bytes + size, false};
-    deflines->header.size = deflines->taxa.count = deflines->ids.count = 0;
+    deflines->header.size = deflines->taxa.count = deflines->taxa_ends.count = deflines->ids.count =
+        0;
     for (must_enter(&in, SEQUENCE); has_item(&in);)
         SW_TRY(take_defline(deflines, &in, err));
-    sw_sort_taxa(&deflines->taxa);
     return in.faulty || in.at != in.end || deflines->ids.count == 0 ? SW_EINPUT : SW_OK;
 }
 
@@ -392,5 +398,6 @@ void blastdb_deflines_free(blastdb_deflines *deflines)
     sw_array_free(&deflines->memberships);
     sw_buffer_free(&deflines->header);
     sw_array_free(&deflines->taxa);
+    sw_array_free(&deflines->taxa_ends);
     sw_array_free(&deflines->ids);
 }

@@ -68,8 +68,9 @@ typedef struct {
     /* A defline is kept if it has all the membership bits of one of these. */
     SW_ARRAY(uint32_t) memberships;
 
-    sw_buffer header; /* empty if no defline is kept */
-    sw_taxon_array taxa;
+    sw_buffer header;           /* empty if no defline is kept */
+    sw_taxon_array taxa;        /* for each defline, its own or 0, and then its links */
+    SW_ARRAY(size_t) taxa_ends; /* where those of each defline end */
     bool parsed;
     SW_ARRAY(struct blastdb_id) ids;
 } blastdb_deflines;
@@ -97,7 +98,7 @@ typedef struct {
     const blastdb_filter *filter; /* NULL for all its records */
     const char *date, *lmdb_name;
     uint32_t version, count, longest;
-    uint64_t residues, bytes;
+    uint64_t first_oid, residues, bytes;
 } blastdb_member;
 
 struct sw_blastdb {

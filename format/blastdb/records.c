@@ -12,20 +12,21 @@ typedef struct {
     uint32_t membership;
 } selection;
 
-typedef struct {
+typedef struct sw_blastdb_cursor {
     const sw_blastdb *db;
-    const sw_blastdb_options *options;
-    sw_blastdb_visitor visit;
-    void *context;
-    bool done, visitor_failed;
+    sw_blastdb_options options;
+    uint64_t next_oid, empty_records;
 
+    /* The open volume has the OIDs from `first_oid` up to `end_oid`. None is open if that is 0. */
     blastdb_volume volume;
-    uint64_t first_oid;
+    uint64_t first_oid, end_oid;
+    uint64_t records_read, residues_read;
     SW_ARRAY(selection) selections;
+
     blastdb_deflines deflines;
     sw_buffer codes;
-    uint64_t records_read, residues_read; /* of the open volume */
-    uint64_t empty_records;
+    sw_taxon_array taxa;
+    sw_blastdb_entry entry;
 } reader;
 
 /* The file has the last OID that it covers, and then a bit for each, the first at the top. */
@@ -110,17 +111,35 @@ static sw_status read_header(reader *self, uint32_t oid, sw_error *err)
     return status;
 }
 
-static sw_status read_residues(reader *self, uint32_t oid, sw_record *record, sw_error *err)
+static sw_status gather_taxa(reader *self, sw_error *err)
 {
-    SW_TRY(blastdb_volume_residues(&self->volume, oid, &self->codes, err));
-    self->records_read++;
-    self->residues_read += self->codes.size;
-    record->residues = self->codes.data;
-    record->length = (uint32_t)self->codes.size;
+    const sw_taxon_array *listed = &self->deflines.taxa;
+    self->taxa.count = 0;
+    for (size_t i = 0; i < listed->count; i++)
+        if (listed->items[i])
+            SW_TRY(sw_array_push(&self->taxa, err, listed->items[i]));
+    sw_sort_taxa(&self->taxa);
     return SW_OK;
 }
 
-static sw_status read_record(reader *self, uint32_t oid, sw_error *err)
+static sw_status read_residues(reader *self, uint32_t oid, sw_record *record, sw_error *err)
+{
+    const blastdb_volume *volume = &self->volume;
+    SW_TRY(blastdb_volume_residues(&self->volume, oid, &self->codes, err));
+    record->residues = self->codes.data;
+    record->length = (uint32_t)self->codes.size;
+    self->empty_records += record->length == 0;
+    self->residues_read += record->length;
+    if (++self->records_read < volume->count || self->residues_read == volume->residues)
+        return SW_OK;
+    return sw_fail(err, SW_EINPUT,
+                   "%s: holds %" PRIu64 " residues, where the index says %" PRIu64 BLASTDB_REMEDY,
+                   volume->files[BLASTDB_SEQUENCES].name, self->residues_read, volume->residues);
+}
+
+/* Leaves *entry alone if the record is left out. */
+static sw_status read_record(reader *self, uint32_t oid, const sw_blastdb_entry **entry,
+                             sw_error *err)
 {
     const blastdb_deflines *deflines = &self->deflines;
     SW_TRY(choose_deflines(self, oid, err));
@@ -129,115 +148,165 @@ static sw_status read_record(reader *self, uint32_t oid, sw_error *err)
     SW_TRY(read_header(self, oid, err));
     if (deflines->header.size == 0)
         return SW_OK;
+    SW_TRY(gather_taxa(self, err));
     const char *header = (const char *)deflines->header.data;
     const uint32_t length = (uint32_t)deflines->header.size;
-    sw_blastdb_entry entry = {
-        .record = {header, length, sw_header_id_length(header, length)},
-        .taxa = {deflines->taxa.items, deflines->taxa.count},
+    self->entry = (sw_blastdb_entry){
+        .record = {header, length, .id_length = sw_header_id_length(header, length)},
+        .oid = self->first_oid + oid,
+        .taxa = {self->taxa.items, self->taxa.count},
         .parsed = deflines->parsed,
-        .share = (double)(self->first_oid + oid) / (double)self->db->summary.sequences,
     };
-    if (!self->options->headers_only) {
-        SW_TRY(read_residues(self, oid, &entry.record, err));
-        self->empty_records += entry.record.length == 0;
-        if (entry.record.length == 0)
-            return SW_OK;
-    }
-    const sw_status status = self->visit(self->context, &entry, &self->done, err);
-    self->visitor_failed = status != SW_OK;
-    return status;
-}
-
-/* The members are all the same volume. */
-static sw_status read_volume(reader *self, const blastdb_member *members, size_t count,
-                             sw_error *err)
-{
-    blastdb_volume *volume = &self->volume;
-    SW_TRY(blastdb_volume_open(volume, members->name,
-                               self->db->summary.alphabet == SW_ALPHABET_NUCLEOTIDE, err));
-    if (volume->count != members->count || volume->residues != members->residues ||
-        strcmp(volume->date, members->date) != 0)
-        return sw_fail(err, SW_EINPUT, "%s: was replaced while in use; run again",
-                       volume->files[BLASTDB_INDEX].name);
-    for (size_t i = 0; i < count; i++)
-        SW_TRY(add_selection(self, &members[i], err));
-    self->deflines.links_are_taxa = volume->version == 5;
-    self->records_read = self->residues_read = 0;
-    for (uint32_t oid = 0; oid < volume->count && !self->done; oid++)
-        SW_TRY(read_record(self, oid, err));
-    self->first_oid += volume->count;
-    if (self->records_read < volume->count || self->residues_read == volume->residues)
-        return SW_OK;
-    return sw_fail(err, SW_EINPUT,
-                   "%s: holds %" PRIu64 " residues, where the index says %" PRIu64 BLASTDB_REMEDY,
-                   volume->files[BLASTDB_SEQUENCES].name, self->residues_read, volume->residues);
+    if (!self->options.headers_only)
+        SW_TRY(read_residues(self, oid, &self->entry.record, err));
+    if (self->options.headers_only || self->entry.record.length > 0)
+        *entry = &self->entry;
+    return SW_OK;
 }
 
 static void close_volume(reader *self)
 {
-    blastdb_volume_close(&self->volume);
+    if (self->end_oid > 0)
+        blastdb_volume_close(&self->volume);
+    self->first_oid = self->end_oid = self->records_read = self->residues_read = 0;
     for (; self->selections.count > 0; self->selections.count--)
         sw_buffer_free(&self->selections.items[self->selections.count - 1].mask);
+}
+
+/* The volume that has the next OID. */
+static sw_status open_volume(reader *self, sw_error *err)
+{
+    const blastdb_member *member = self->db->members.items;
+    const blastdb_member *const end = member + self->db->members.count;
+    while (member->first_oid + member->count <= self->next_oid)
+        member++;
+    close_volume(self);
+    self->first_oid = member->first_oid;
+    self->end_oid = member->first_oid + member->count;
+    blastdb_volume *volume = &self->volume;
+    SW_TRY(blastdb_volume_open(volume, member->name,
+                               self->db->summary.alphabet == SW_ALPHABET_NUCLEOTIDE, err));
+    if (volume->count != member->count || volume->residues != member->residues ||
+        strcmp(volume->date, member->date) != 0)
+        return sw_fail(err, SW_EINPUT, "%s: was replaced while in use; run again",
+                       volume->files[BLASTDB_INDEX].name);
+    self->deflines.links_are_taxa = volume->version == 5;
+    for (; member < end && member->first_oid == self->first_oid; member++)
+        SW_TRY(add_selection(self, member, err));
+    return SW_OK;
 }
 
 static void warn(const reader *self)
 {
     const sw_blastdb *db = self->db;
     if (self->empty_records > 0)
-        sw_tell(self->options->observer, SW_WARNING,
+        sw_tell(self->options.observer, SW_WARNING,
                 "%s: records with no residues, which are left out: %" PRIu64, db->path,
                 self->empty_records);
     if (db->summary.other_totals)
-        sw_tell(self->options->observer, SW_WARNING,
+        sw_tell(self->options.observer, SW_WARNING,
                 "%s: states totals other than those of its volumes; E-values are for the records "
                 "that are there",
                 db->summary.other_totals);
 }
 
-sw_status sw_blastdb_read(const sw_blastdb *db, const sw_blastdb_options *options,
-                          sw_blastdb_visitor visit, void *context, sw_error *err)
+static sw_status find_next(reader *self, const sw_blastdb_entry **entry, sw_error *err)
 {
-    reader self = {db, options, visit, .context = context};
-    const blastdb_member *members = db->members.items;
-    sw_status status = SW_OK;
-    for (size_t i = 0, end = 0; i < db->members.count && status == SW_OK && !self.done; i = end) {
-        while (end < db->members.count && strcmp(members[end].identity, members[i].identity) == 0)
-            end++;
-        status = read_volume(&self, members + i, end - i, err);
-        close_volume(&self);
+    for (*entry = NULL; !*entry && self->next_oid < self->db->summary.sequences; self->next_oid++) {
+        if (self->next_oid < self->first_oid || self->next_oid >= self->end_oid)
+            SW_TRY(open_volume(self, err));
+        SW_TRY(read_record(self, (uint32_t)(self->next_oid - self->first_oid), entry, err));
     }
-    if (status == SW_OK)
-        warn(&self);
-    sw_array_free(&self.selections);
-    blastdb_deflines_free(&self.deflines);
-    sw_buffer_free(&self.codes);
-    return self.visitor_failed ? status : blastdb_name_in_error(db->path, status, err);
+    if (!*entry)
+        warn(self);
+    return SW_OK;
 }
 
-static sw_status note_ids(void *parsed, const sw_blastdb_entry *entry, bool *done, sw_error *err)
+sw_status sw_blastdb_cursor_new(const sw_blastdb *db, sw_blastdb_options options,
+                                sw_blastdb_cursor **out, sw_error *err)
 {
-    (void)err;
-    *(bool *)parsed = entry->parsed;
-    *done = true;
+    *out = malloc(sizeof **out);
+    if (!*out)
+        return sw_out_of_memory(err);
+    **out = (reader){.db = db, .options = options};
     return SW_OK;
+}
+
+sw_status sw_blastdb_next(sw_blastdb_cursor *cursor, const sw_blastdb_entry **entry, sw_error *err)
+{
+    const sw_status status = find_next(cursor, entry, err);
+    if (status == SW_OK)
+        return SW_OK;
+    close_volume(cursor);
+    return blastdb_name_in_error(cursor->db->path, status, err);
+}
+
+void sw_blastdb_seek(sw_blastdb_cursor *cursor, uint64_t oid)
+{
+    cursor->next_oid = oid;
+}
+
+sw_taxa sw_blastdb_defline_taxa(const sw_blastdb_cursor *cursor, size_t defline)
+{
+    const blastdb_deflines *deflines = &cursor->deflines;
+    const size_t *ends = deflines->taxa_ends.items;
+    defline = SW_MIN(defline, deflines->taxa_ends.count - 1);
+    const size_t start = defline > 0 ? ends[defline - 1] : 0;
+    return (sw_taxa){deflines->taxa.items + start, ends[defline] - start};
+}
+
+void sw_blastdb_cursor_free(sw_blastdb_cursor *cursor)
+{
+    if (!cursor)
+        return;
+    close_volume(cursor);
+    sw_array_free(&cursor->selections);
+    blastdb_deflines_free(&cursor->deflines);
+    sw_buffer_free(&cursor->codes);
+    sw_array_free(&cursor->taxa);
+    free(cursor);
+}
+
+sw_status sw_blastdb_count(const sw_blastdb *db, uint64_t *sequences, uint64_t *residues,
+                           sw_error *err)
+{
+    *sequences = db->summary.is_subset ? 0 : db->summary.sequences;
+    *residues = db->summary.is_subset ? 0 : db->summary.residues;
+    if (!db->summary.is_subset)
+        return SW_OK;
+    sw_blastdb_cursor *cursor;
+    SW_TRY(sw_blastdb_cursor_new(db, (sw_blastdb_options){0}, &cursor, err));
+    const sw_blastdb_entry *entry;
+    sw_status status;
+    while ((status = sw_blastdb_next(cursor, &entry, err)) == SW_OK && entry) {
+        ++*sequences;
+        *residues += entry->record.length;
+    }
+    sw_blastdb_cursor_free(cursor);
+    return status;
 }
 
 sw_status sw_blastdb_is_parsed(const sw_blastdb *db, bool *parsed, sw_error *err)
 {
-    *parsed = false;
-    return sw_blastdb_read(db, &(sw_blastdb_options){.headers_only = true}, note_ids, parsed, err);
-}
-
-static sw_status note_taxa(void *has_taxa, const sw_blastdb_entry *entry, bool *done, sw_error *err)
-{
-    (void)err;
-    *done = *(bool *)has_taxa = entry->taxa.count > 0;
-    return SW_OK;
+    sw_blastdb_cursor *cursor;
+    SW_TRY(sw_blastdb_cursor_new(db, (sw_blastdb_options){.headers_only = true}, &cursor, err));
+    const sw_blastdb_entry *entry;
+    const sw_status status = sw_blastdb_next(cursor, &entry, err);
+    *parsed = entry && entry->parsed;
+    sw_blastdb_cursor_free(cursor);
+    return status;
 }
 
 sw_status sw_blastdb_has_taxa(const sw_blastdb *db, bool *has_taxa, sw_error *err)
 {
-    *has_taxa = false;
-    return sw_blastdb_read(db, &(sw_blastdb_options){.headers_only = true}, note_taxa, has_taxa,
-                           err);
+    sw_blastdb_cursor *cursor;
+    SW_TRY(sw_blastdb_cursor_new(db, (sw_blastdb_options){.headers_only = true}, &cursor, err));
+    const sw_blastdb_entry *entry;
+    sw_status status;
+    do
+        status = sw_blastdb_next(cursor, &entry, err);
+    while (entry && entry->taxa.count == 0);
+    *has_taxa = entry != NULL;
+    sw_blastdb_cursor_free(cursor);
+    return status;
 }

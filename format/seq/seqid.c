@@ -208,12 +208,37 @@ static void put_accession(sw_text *text, const char *id, size_t length, bool ver
     }
 }
 
+/* What stands before the first `count` bars. */
+static size_t fields_length(const char *id, size_t length, int count)
+{
+    size_t at = 0;
+    while (at < length && (id[at] != '|' || --count > 0))
+        at++;
+    return at;
+}
+
+static void put_best(sw_text *text, const char *id, size_t length, bool as_label)
+{
+    const size_t gi = prefix_length(id, length, "gi|") ? fields_length(id, length, 2) + 1 : 0;
+    const size_t skipped = gi < length ? gi : 0;
+    id += skipped;
+    length -= skipped;
+    if (starts_with(id, length, accession_tags))
+        length = fields_length(id, length, 3);
+    if (as_label && !starts_with(id, length, (const char *const[]){"gi|", "pir||", "prf||", NULL}))
+        put_accession(text, id, length, true);
+    else
+        put_whole(text, id, length, true);
+}
+
 void sw_put_seqid(sw_text *text, const char *id, size_t length, sw_seqid_form form)
 {
     if (form == SW_SEQID_AS_WRITTEN)
         sw_put_escaped(text, id, length);
     else if (form == SW_SEQID_GI)
         put_gi(text, id, length);
+    else if (form == SW_SEQID_BEST || form == SW_SEQID_LABEL)
+        put_best(text, id, length, form == SW_SEQID_LABEL);
     else if (form == SW_SEQID_FULL || form == SW_SEQID_TAGGED)
         put_whole(text, id, length, form == SW_SEQID_TAGGED);
     else

@@ -1,4 +1,4 @@
-"""Writes BLAST databases for the tests. test_ncbi_databases.py shows that BLAST reads them alike."""
+"""Writes BLAST databases. test_ncbi_databases.py shows that BLAST reads them alike."""
 
 import itertools
 import re

@@ -10,7 +10,7 @@ import pytest
 from blastdbs import IDS, defline, local, write_mask, write_subsets, write_volume
 from fronts import LETTERS, front, try_front
 from profiles import NCBI_LETTERS
-from support import PROTEINS, attempt, make_db, parse_fasta, rows, run, write_fasta
+from support import PROTEINS, SOURCE, attempt, make_db, parse_fasta, rows, run, write_fasta
 
 RECORDS = parse_fasta(PROTEINS.read_text())[:6]
 QUERY = f">q\n{RECORDS[4][1][:60]}\n"
@@ -44,6 +44,10 @@ def test_volumes_give_the_database_that_their_fasta_does(version):
     os.remove("nr.swdb")
     assert search("nr") == search("direct") != ""
     assert records("nr.01.pin") == RECORDS[3:]
+
+
+def test_a_volume_of_the_real_makeblastdb():
+    assert records(SOURCE / "tests/data/taxa/ncbi") == RECORDS[:3]
 
 
 def test_every_residue_and_odd_headers():
@@ -82,6 +86,12 @@ def test_bases_with_both_forms_of_ambiguity():
 def test_every_kind_of_id():
     write_volume("db", [([defline("a title", ids)], "MKV") for ids, _ in IDS])
     assert [header for header, _ in records("db")] == [f"{text} a title" for _, text in IDS]
+    shown = front("blastdbcmd -db db -entry S12345,3000000000,EAA12345 -outfmt %a,%i").split()
+    assert shown == [
+        "pir||S12345,pir||S12345",
+        "gi|3000000000,gi|3000000000",
+        "EAA12345.1,gb|EAA12345.1|",
+    ]
     for name in "WGS:AAAA:x1", "EAA12345", "gi|99":
         assert run("sw-inspect", "--get", name, "db").startswith(">gi|99|")
 
@@ -99,6 +109,9 @@ def test_every_defline_keeps_its_id_and_taxon(version, taxa):
     assert records(make_db("db", "nr"))[1][0] == "a one\1b\1c three"
     for name in "nr", "db":
         assert rows(search(name, "--outfmt", "6 sallseqid staxids"))[0] == ["a;b;c", taxa]
+    last = "562;620" if version == 5 else "561"
+    listed = front("blastdbcmd -db nr -entry b,w -outfmt %a,%T,%X")
+    assert listed == f"a,9606,9606\nb,0,0\nc,561,{last}\nw,0,0\n"
     assert search(make_db("bare", "--records-only", "nr"), "--outfmt", "6 staxids") != f"{taxa}\n"
 
 
@@ -109,7 +122,7 @@ def test_subsets():
         ]
         assert ids == kept, name
     assert "\t3 sequences; 25 total" in front("blastdbcmd -info -db", '"in place/few"')
-    assert front("blastdbcmd -entry a7x -outfmt %X -db", '"in place/second"') == "2007\n"
+    assert front("blastdbcmd -entry a7x -outfmt %T -db", '"in place/third"') == "1007\n2007\n"
 
 
 def change(path, at, new):

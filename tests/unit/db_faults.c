@@ -46,6 +46,18 @@ static sw_status select_by_taxa(unsigned trees)
     return status;
 }
 
+static sw_status build_from_blast(unsigned threads)
+{
+    const sw_build_options options = {.output = "labelled",
+                                      .inputs = (const char *[]){"subset"},
+                                      .input_count = 1,
+                                      .threads = threads};
+    sw_build_result result;
+    SW_TRY(sw_db_build(&options, &result, &check_error));
+    CHECK_EQUAL(result.sequences, 2);
+    return SW_OK;
+}
+
 static sw_status ignore_change(void *context, sw_id_change change, const char *id, size_t length,
                                sw_error *err)
 {
@@ -116,6 +128,13 @@ static void work_on_taxa_reports_each_failure(void)
     CHECK(fail_each_call(select_by_taxa, READ, 1) > 0);
 }
 
+static void reading_a_blast_database_reports_each_failure(void)
+{
+    write_text("subset.pal", "DBLIST taxa/ncbi\nFIRST_OID 2\nOIDLIST mask\n");
+    write_file("mask", "\0\0\0\2\xe0\0\0\0", 8);
+    CHECK(fail_each_call(build_from_blast, ALLOCATION, 1) > 0);
+}
+
 static void short_reads_and_writes_are_completed(void)
 {
     write_file("d/db", old_bytes.data, old_bytes.size);
@@ -139,6 +158,7 @@ int main(void)
     RUN(a_failed_update_leaves_a_whole_file);
     RUN(readers_report_each_failure);
     RUN(work_on_taxa_reports_each_failure);
+    RUN(reading_a_blast_database_reports_each_failure);
     RUN(short_reads_and_writes_are_completed);
     return check_done();
 }

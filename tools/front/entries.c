@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "format/blastdb/blastdb.h"
 #include "format/db.h"
 #include "format/seq/seqid.h"
 #include "format/seq/translation.h"
@@ -24,6 +25,7 @@ typedef struct {
     const uint32_t *taxa;
     size_t taxon_count;
     const sw_taxonomy *taxonomy;
+    const sw_blastdb_cursor *origin; /* at this record, if its deflines' own taxa are wanted */
 } shown_record;
 
 #define SPECIFIERS "fsagoitlePTXLCSNBK%"
@@ -61,7 +63,7 @@ static void put_deflines(printer *p)
     for (sw_defline each = {0}; next_defline(p, &each); first = false) {
         sw_put(&p->text, first ? "" : p->layout->ctrl_a ? "\001" : " >");
         sw_put_seqid(&p->text, each.id, each.id_length,
-                     p->layout->long_seqids ? SW_SEQID_TAGGED : SW_SEQID_VERSIONED);
+                     p->layout->long_seqids ? SW_SEQID_TAGGED : SW_SEQID_LABEL);
         if (first && record->minus)
             sw_put_format(&p->text, ":c%" PRIu32 "-%" PRIu32, record->end, record->start + 1);
         else if (first && record->cut)
@@ -103,9 +105,9 @@ static void put_name(printer *p, char specifier, const sw_defline *defline)
                       p->record.position);
     else
         sw_put_seqid(&p->text, defline->id, defline->id_length,
-                     specifier == 'a'   ? SW_SEQID_VERSIONED
+                     specifier == 'a'   ? SW_SEQID_LABEL
                      : specifier == 'g' ? SW_SEQID_GI
-                                        : SW_SEQID_TAGGED);
+                                        : SW_SEQID_BEST);
 }
 
 static sw_status name_taxon(const sw_taxonomy *taxonomy, uint32_t id, char specifier,
@@ -122,12 +124,25 @@ static sw_status name_taxon(const sw_taxonomy *taxonomy, uint32_t id, char speci
     return SW_OK;
 }
 
-static void put_taxa(printer *p, char specifier)
+static sw_taxa taxa_of(const shown_record *record, const sw_defline *defline, bool all)
+{
+    if (!record->origin)
+        return (sw_taxa){record->taxa, record->taxon_count};
+    size_t number = 0;
+    for (const char *at = record->header; at < defline->id; at++)
+        number += *at == SW_DEFLINE_SEPARATOR;
+    const sw_taxa taxa = sw_blastdb_defline_taxa(record->origin, number);
+    return all && taxa.count > 1 ? (sw_taxa){taxa.items + 1, taxa.count - 1} : taxa;
+}
+
+static void put_taxa(printer *p, char specifier, const sw_defline *defline)
 {
     const shown_record *record = &p->record;
-    const size_t count = strchr("XCN", specifier) ? SW_MAX(record->taxon_count, 1) : 1;
+    const bool all = strchr("XCN", specifier);
+    const sw_taxa taxa = taxa_of(record, defline, all);
+    const size_t count = all ? SW_MAX(taxa.count, 1) : 1;
     for (size_t i = 0; i < count && p->text.status == SW_OK; i++) {
-        const uint32_t id = record->taxon_count > 0 ? record->taxa[i] : 0;
+        const uint32_t id = taxa.count > 0 ? taxa.items[i] : 0;
         const char *name = "";
         p->text.status = name_taxon(record->taxonomy, id, specifier, &name, p->text.err);
         sw_put(&p->text, i > 0 ? ";" : "");
@@ -153,7 +168,7 @@ static void put_line(printer *p, const sw_defline *defline)
         else if (strchr("agit", *at))
             put_name(p, *at, defline);
         else
-            put_taxa(p, *at);
+            put_taxa(p, *at, defline);
     }
     sw_put_char(&p->text, '\n');
 }
@@ -185,12 +200,20 @@ static sw_status show_record(const sw_entry_layout *layout, shown_record record,
 
 enum { WRITE_SIZE = 1 << 16 };
 
+/* Our databases hold the taxa of a whole record. One of NCBI's tells those of each defline. */
+typedef struct {
+    sw_blastdb *db;
+    sw_blastdb_cursor *cursor;
+    SW_ARRAY(uint64_t) oids; /* for each position, unless the two are the same */
+} ncbi_origin;
+
 struct sw_entries {
     const sw_entry_layout *layout;
     size_t count;
     sw_db **dbs;
     sw_db_cursor **cursors;
     sw_selection *selections;
+    ncbi_origin *origins;
     uint64_t from, to; /* from 1; `from` is 0 for no cut */
     bool minus;
     const char *wanted; /* the id that is being looked for */
@@ -234,6 +257,51 @@ static sw_status flush(sw_entries *self, sw_error *err)
     return sw_output_write(self->output, self->pending.data, size, err);
 }
 
+static sw_status list_oids(ncbi_origin *origin, sw_error *err)
+{
+    sw_blastdb_cursor *cursor;
+    SW_TRY(sw_blastdb_cursor_new(origin->db, (sw_blastdb_options){0}, &cursor, err));
+    const sw_blastdb_entry *entry;
+    sw_status status = SW_OK;
+    while (status == SW_OK && (status = sw_blastdb_next(cursor, &entry, err)) == SW_OK && entry)
+        status = sw_array_push(&origin->oids, err, entry->oid);
+    sw_blastdb_cursor_free(cursor);
+    return status;
+}
+
+static sw_status open_origin(ncbi_origin *origin, const char *path, uint64_t size, sw_error *err)
+{
+    SW_TRY(sw_blastdb_open(path, &origin->db, err));
+    if (sw_blastdb_describe(origin->db)->sequences != size)
+        SW_TRY(list_oids(origin, err));
+    return sw_blastdb_cursor_new(origin->db, (sw_blastdb_options){.headers_only = true},
+                                 &origin->cursor, err);
+}
+
+static sw_status read_taxa(sw_entries *self, size_t db, uint64_t position, shown_record *shown,
+                           sw_error *err)
+{
+    const ncbi_origin *origin = &self->origins[db];
+    if (!origin->cursor)
+        return sw_db_cursor_taxa(self->cursors[db], position, &shown->taxa, &shown->taxon_count,
+                                 err);
+    const sw_blastdb_entry *entry;
+    sw_blastdb_seek(origin->cursor,
+                    position < origin->oids.count ? origin->oids.items[position] : position);
+    SW_TRY(sw_blastdb_next(origin->cursor, &entry, err));
+    shown->origin = origin->cursor;
+    if (entry && entry->record.header_length == shown->header_length &&
+        memcmp(entry->record.header, shown->header, shown->header_length) == 0)
+        return SW_OK;
+    return sw_fail(err, SW_EINPUT, "%s: was replaced while in use; run again",
+                   sw_db_name(self->dbs[db]));
+}
+
+static bool shows_taxa(const sw_entry_layout *layout)
+{
+    return strpbrk(layout->format, "TXLCSNBK") != NULL;
+}
+
 static sw_status write_record(sw_entries *self, size_t db, uint64_t position, sw_error *err)
 {
     sw_db_cursor *cursor = self->cursors[db];
@@ -257,8 +325,8 @@ static sw_status write_record(sw_entries *self, size_t db, uint64_t position, sw
     shown.start = (uint32_t)self->from - shown.cut;
     shown.end = (uint32_t)SW_MIN(self->to, shown.length);
     SW_TRY(read_letters(self, cursor, position, &shown, err));
-    if (strpbrk(self->layout->format, "TXLCSNBK"))
-        SW_TRY(sw_db_cursor_taxa(cursor, position, &shown.taxa, &shown.taxon_count, err));
+    if (shows_taxa(self->layout))
+        SW_TRY(read_taxa(self, db, position, &shown, err));
     SW_TRY(show_record(self->layout, shown, &self->pending, err));
     return self->pending.size >= WRITE_SIZE ? flush(self, err) : SW_OK;
 }
@@ -378,13 +446,16 @@ static sw_status open_all(sw_entries *self, sw_words paths, const char *output, 
     self->dbs = calloc(paths.count, sizeof(sw_db *));
     self->cursors = calloc(paths.count, sizeof(sw_db_cursor *));
     self->selections = calloc(paths.count, sizeof *self->selections);
-    if (!self->dbs || !self->cursors || !self->selections)
+    self->origins = calloc(paths.count, sizeof *self->origins);
+    if (!self->dbs || !self->cursors || !self->selections || !self->origins)
         return sw_out_of_memory(err);
     self->count = paths.count;
     for (size_t i = 0; i < paths.count; i++) {
         SW_TRY(sw_declare_input(paths.items[i], err));
         SW_TRY(sw_db_open(paths.items[i], &self->dbs[i], err));
         SW_TRY(sw_db_cursor_new(self->dbs[i], &self->cursors[i], err));
+        if (shows_taxa(self->layout) && sw_is_blastdb(paths.items[i]))
+            SW_TRY(open_origin(&self->origins[i], paths.items[i], size_of(self, i), err));
     }
     return sw_open_output(output, SW_COMPRESS_NONE, &self->output, err);
 }
@@ -407,10 +478,14 @@ sw_status sw_entries_run(sw_words paths, const sw_entry_layout *layout, const ch
     if (status == SW_OK)
         status = run(&self, write, err);
     for (size_t i = 0; i < self.count; i++) {
+        sw_blastdb_cursor_free(self.origins[i].cursor);
+        sw_blastdb_close(self.origins[i].db);
+        sw_array_free(&self.origins[i].oids);
         sw_selection_free(&self.selections[i]);
         sw_db_cursor_free(self.cursors[i]);
         sw_db_close(self.dbs[i]);
     }
+    free(self.origins);
     free(self.selections);
     free(self.cursors);
     free(self.dbs);

@@ -266,16 +266,6 @@ static sw_status describe_own(const char *path, sw_blast_totals *totals, sw_erro
     return SW_OK;
 }
 
-static sw_status count_record(void *context, const sw_blastdb_entry *entry, bool *done,
-                              sw_error *err)
-{
-    (void)done, (void)err;
-    sw_blast_totals *totals = context;
-    totals->sequences++;
-    totals->residues += entry->record.length;
-    return SW_OK;
-}
-
 static sw_status describe_open(const sw_blastdb *db, sw_blast_totals *totals, sw_error *err)
 {
     const sw_blastdb_summary *summary = sw_blastdb_describe(db);
@@ -287,11 +277,7 @@ static sw_status describe_open(const sw_blastdb *db, sw_blast_totals *totals, sw
                                 .bytes = summary->bytes,
                                 .version = summary->version};
     SW_TRY(sw_string(&totals->title, err, "%s", summary->title));
-    if (summary->is_subset)
-        return sw_blastdb_read(db, &(sw_blastdb_options){0}, count_record, totals, err);
-    totals->sequences = summary->sequences;
-    totals->residues = summary->residues;
-    return SW_OK;
+    return sw_blastdb_count(db, &totals->sequences, &totals->residues, err);
 }
 
 static sw_status describe(const char *path, sw_blast_totals *totals, sw_error *err)
