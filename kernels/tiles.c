@@ -1,7 +1,6 @@
 /* Lays out the tiles, ranks them by their bounds, and computes them. */
 #include "kernels/tiles.h"
 
-#include <math.h>
 #include <string.h>
 
 enum {
@@ -364,7 +363,10 @@ static bool fits(const sw_tiles *self, const sw_corridor *corridor)
 /* So many bands make a stretch, whose last one keeps its borders. */
 static uint32_t stretch_of(const sw_tiles *self, const sw_corridor *corridor)
 {
-    return fits(self, corridor) ? 1 : (uint32_t)sqrt(corridor->last - corridor->first) + 1;
+    uint32_t stretch = 1;
+    while (!fits(self, corridor) && stretch * stretch <= corridor->last - corridor->first)
+        stretch++;
+    return stretch;
 }
 
 static sw_status refresh_band(sw_tiles *self, uint32_t band, sw_range parts, sw_error *err)
