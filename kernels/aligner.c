@@ -100,32 +100,33 @@ static bool suits_tiles(const sw_aligner *aligner, uint32_t length, int32_t scor
             score > highest_possible(aligner, length) / 2);
 }
 
-/* The score of an alignment, which is *exact if the pair is long and nearly identical. */
-static sw_status score_if_close(sw_aligner *aligner, uint32_t length, int32_t *score, bool *exact,
-                                sw_error *err)
+/* The score of some alignment, and whether that *settles it, as for a long pair of near copies. */
+static sw_status score_if_close(sw_aligner *aligner, uint32_t length, int32_t least, int32_t *score,
+                                bool *settles, sw_error *err)
 {
     const int32_t highest = highest_possible(aligner, length);
     *score = 0;
-    *exact = false;
+    *settles = false;
     for (int32_t shortfall = FIRST_SHORTFALL * SW_MAX(aligner->profile->highest, 1);
-         !*exact && shortfall <= highest / WIDEST_SHARE; shortfall *= 2) {
-        const int32_t least = SW_MAX(highest - shortfall, *score);
-        SW_TRY(sw_waterman_eggert_start(&aligner->further, least, score, err));
-        *exact = *score >= least;
+         !*settles && shortfall <= highest / WIDEST_SHARE; shortfall *= 2) {
+        const int32_t sought = SW_MAX(highest - shortfall, SW_MAX(*score, least));
+        SW_TRY(sw_waterman_eggert_start(&aligner->further, sought, score, err));
+        *settles = *score >= sought || sought == least;
     }
     return SW_OK;
 }
 
-sw_status sw_aligner_score(sw_aligner *aligner, const uint8_t *subject, uint32_t length,
-                           int32_t *score, sw_error *err)
+sw_status sw_aligner_score_from(sw_aligner *aligner, const uint8_t *subject, uint32_t length,
+                                int32_t least, int32_t *score, sw_error *err)
 {
-    bool exact;
+    bool settled;
     sw_tiles_set_subject(&aligner->further.tiles, (sw_sequence){subject, length});
-    SW_TRY(score_if_close(aligner, length, score, &exact, err));
-    if (exact)
+    SW_TRY(score_if_close(aligner, length, least, score, &settled, err));
+    if (settled)
         return SW_OK;
-    if (suits_tiles(aligner, length, *score))
-        return sw_waterman_eggert_start(&aligner->further, SW_MAX(*score, 1), score, err);
+    least = SW_MAX(least, *score);
+    if (suits_tiles(aligner, length, least))
+        return sw_waterman_eggert_start(&aligner->further, least, score, err);
     if (!aligner->isa->inter_sequence)
         return sw_reference_score(aligner->profile, subject, length, score, err);
     const uint32_t columns = SW_CELLS_BETWEEN_STOPS / aligner->profile->length + 1;
@@ -147,6 +148,12 @@ sw_status sw_aligner_score(sw_aligner *aligner, const uint8_t *subject, uint32_t
         }
     } while (*score > limit);
     return SW_OK;
+}
+
+sw_status sw_aligner_score(sw_aligner *aligner, const uint8_t *subject, uint32_t length,
+                           int32_t *score, sw_error *err)
+{
+    return sw_aligner_score_from(aligner, subject, length, 1, score, err);
 }
 
 static sw_status trace_long(sw_aligner *aligner, int32_t score, sw_path *out, sw_error *err)

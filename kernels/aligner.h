@@ -23,6 +23,11 @@ void sw_aligner_set_query(sw_aligner *aligner, const sw_profile *profile);
 SW_MUST_USE sw_status sw_aligner_score(sw_aligner *aligner, const uint8_t *subject, uint32_t length,
                                        int32_t *score, sw_error *err);
 
+/* The same, but a score below `least`, which is at least 1, may come out too low. */
+SW_MUST_USE sw_status sw_aligner_score_from(sw_aligner *aligner, const uint8_t *subject,
+                                            uint32_t length, int32_t least, int32_t *score,
+                                            sw_error *err);
+
 /* Find an alignment with `score`, the pair's exact score, which is at least 1. Which of several
  * equal ones comes back depends on the pair alone, never on the instruction set. If no alignment
  * reaches `score`, that is an error. *out is valid until the next call. */

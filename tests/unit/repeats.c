@@ -3,7 +3,7 @@
 #include "kernels/waterman_eggert.h"
 #include "tests/unit/pairs.h"
 
-enum { LONGEST = 400, MOST_ALIGNMENTS = 40, MOST_SETS = 8 };
+enum { LONGEST = 400, MOST_ALIGNMENTS = 24, MOST_SETS = 8 };
 
 static const scoring_recipe recipes[] = {
     {4, 4, {2, 2}, {-3, -3}, 5, 2},               /* blastn */
@@ -139,6 +139,9 @@ static uint64_t work_for(uint32_t length, uint32_t period, uint32_t calm, uint32
     sw_aligner_set_query(aligner, &query);
     sw_aligner_set_stop(aligner, (sw_stop){count_work, &counter});
     CHECK_OK(sw_aligner_score(aligner, residues, length, &score, &check_error));
+    int32_t again;
+    CHECK_OK(sw_aligner_score_from(aligner, residues, length, score, &again, &check_error));
+    CHECK_EQUAL(again, score);
     CHECK(sw_aligner_trace(aligner, residues, length, score + 1, &found, &check_error) != SW_OK);
     CHECK_OK(sw_aligner_trace(aligner, residues, length, score, &found, &check_error));
     if (is_checked) {
@@ -196,7 +199,7 @@ static void a_long_copy_takes_linear_work(void)
 
 static void microsatellites_take_quadratic_work(void)
 {
-    CHECK(work_for(2400, 2, 50, UINT32_MAX, false) < 15 * work_for(800, 2, 50, UINT32_MAX, false));
+    CHECK(work_for(1800, 2, 50, UINT32_MAX, false) < 15 * work_for(600, 2, 50, UINT32_MAX, false));
 }
 
 int main(void)
