@@ -49,10 +49,11 @@ static double free_space(const char *directory)
                : INFINITY;
 }
 
-/* What the records so far take in the file, and in the sort that spills beside it. */
+/* What the records so far take in the file, and in the sort that spills beside it. The factors
+ * are fitted to measured builds. */
 static double space_taken(const input_reader *self)
 {
-    static const double FOR_A_RECORD = 170, FOR_A_HEADER_BYTE = 0.5;
+    static const double FOR_A_RECORD = 178, FOR_A_HEADER_BYTE = 0.9;
     const swdb_header *header = &self->builder->header;
     const double bits = header->alphabet == SWDB_NUCLEOTIDE ? 5 + 2 : 5 + 5;
     return bits / 8 * (double)header->residues + FOR_A_RECORD * (double)header->sequences +
