@@ -186,7 +186,7 @@ def check_against_manual(path, fasta, title, alphabet=1, version=2):
     assert header.checksum == hash64(db.data[:4088])
     assert (header.version, header.alphabet) == (version, alphabet)
     assert header.required_features == header.optional_features == 0
-    assert not any(header.reserved + header.feature_names + header.spare)
+    assert not header.reserved and not any(header.stamp + header.feature_names + header.spare)
     assert db.sections["title"] == title.encode()
     assert db.records() == wanted
     lengths = [len(letters) for _, letters in wanted]
