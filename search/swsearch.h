@@ -97,7 +97,7 @@ SW_API void sw_database_defaults(sw_database_options *options, size_t size);
 #define sw_database_options_init(options) sw_database_defaults((options), sizeof *(options))
 
 /* Create or replace `path` from FASTA files or other databases. `options` may be NULL, and with
- * `check` so may `path`. */
+ * `check` so may `path`. Otherwise a NULL `path` indexes the one input. */
 SW_API SW_MUST_USE sw_status sw_database_build(const char *path, const char *const *inputs,
                                                size_t input_count,
                                                const sw_database_options *options, sw_error *err);
@@ -338,7 +338,6 @@ typedef struct {
     uint64_t database_sequences, database_residues; /* in all shards */
     uint64_t subjects, subject_residues;            /* in this one */
     unsigned threads;
-    bool ungapped;
     const char *mode;
     int32_t match, mismatch; /* in blastn, and otherwise 0 */
 
@@ -350,6 +349,8 @@ typedef struct {
     double cells, cells_bound, cells_exact, cells_rescored, cells_skipped;
     uint64_t peak_device_memory, uploaded_bytes;
     double device_seconds, read_seconds, scan_seconds, stall_seconds, align_seconds, finish_seconds;
+
+    bool ungapped; /* known from the start */
 } sw_search_summary;
 
 /* For the thread that takes the results; valid until the search is closed. */

@@ -181,7 +181,6 @@ class SearchSummary:
     subjects: int
     subject_residues: int
     threads: int
-    ungapped: bool
     mode: str
     match: int
     mismatch: int
@@ -205,6 +204,7 @@ class SearchSummary:
     stall_seconds: float
     align_seconds: float
     finish_seconds: float
+    ungapped: bool
 
 
 # For to_pandas(): each column's name and type, and where its value is.
