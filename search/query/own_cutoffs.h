@@ -2,7 +2,10 @@
  * these may need cut-offs of their own. */
 #pragma once
 
-#include "search/query/query.h"
+#include "search/plan/plan.h"
 
-/* For each job that needs them. They become the query's too, unless it is translated. */
-SW_MUST_USE sw_status sw_add_own_cutoffs(sw_query *query, sw_error *err);
+/* The cut-offs for these letters, to be freed with free(); NULL if the `shared` ones serve.
+ * `masked` is NULL, or has a flag for each letter. */
+SW_MUST_USE sw_status sw_own_cutoffs_new(const sw_scoring_rules *scoring, const sw_cutoffs *shared,
+                                         const sw_profile *letters, const uint8_t *masked,
+                                         sw_cutoffs **out, sw_error *err);

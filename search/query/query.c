@@ -184,6 +184,20 @@ static sw_status fill(sw_query *query, const sw_record *record, sw_error *err)
     return add_jobs(query, text + own, err);
 }
 
+/* They become the query's too, unless it is translated. */
+static sw_status add_own_cutoffs(sw_query *query, sw_error *err)
+{
+    for (size_t i = 0; i < query->job_count; i++) {
+        sw_query_job *job = &query->jobs[i];
+        SW_TRY(sw_own_cutoffs_new(query->scoring, query->cutoffs, &job->plain, job->masked,
+                                  &job->own_cutoffs, err));
+        query->footprint += job->own_cutoffs ? sizeof *job->own_cutoffs : 0;
+    }
+    if (query->job_count > 0 && !query->scoring->mode.query_code)
+        query->cutoffs = sw_job_cutoffs(query, query->jobs);
+    return SW_OK;
+}
+
 sw_status sw_query_new(const sw_scoring_rules *scoring, const sw_cutoffs *cutoffs,
                        const sw_record *record, size_t size, sw_query **out, sw_error *err)
 {
@@ -194,7 +208,7 @@ sw_status sw_query_new(const sw_scoring_rules *scoring, const sw_cutoffs *cutoff
     *query = (sw_query){.scoring = scoring, .cutoffs = cutoffs, .footprint = size};
     sw_status status = fill(query, record, err);
     if (status == SW_OK)
-        status = sw_add_own_cutoffs(query, err);
+        status = add_own_cutoffs(query, err);
     if (status == SW_OK)
         *out = query;
     else
