@@ -9,11 +9,12 @@
 
 enum {
     SW_EXTENSION_REACH = 512, /* so many letters from each start must be readable */
-    SW_EXTENSION_TOP = 224, /* the most for `depth`, `most`, twice `match` and `mismatch` in all */
+    SW_EXTENSION_TOP = 224,   /* the most for `depth` and `most` together */
     SW_UNBOUNDED = UINT8_MAX,
 };
 
-/* Scores that are no lower than the true ones. Two letters match if their sets of bases meet. */
+/* Scores that are no lower than the true ones, each up to INT8_MAX. Two letters match if their sets
+ * of bases meet. */
 typedef struct {
     uint8_t sets[SW_SCORE_ROW_SIZE]; /* of each residue code; higher bits of a letter are ignored */
     uint8_t match, mismatch;         /* a reward and a cost */

@@ -1,7 +1,7 @@
-/* The extension kernel. Row by row, it computes the band of columns in which any lane is above the
- * level. A lane's other cells are computed too, which can only raise its result. Lanes are bytes
- * without a sign, and all start equally high. As in the striped kernel, two gaps that touch are
- * followed in one order only. */
+/* The extension kernel. A few rows at a time, it computes the band of columns in which any lane is
+ * above the level. A lane's other cells are computed too, which can only raise its result. Lanes
+ * are signed bytes that saturate, and all start equally high. As in the striped kernel, two gaps
+ * that touch are followed in one order only. */
 #pragma once
 
 #include <string.h>
@@ -12,12 +12,19 @@
 /* Of `table`'s 32 bytes, the one at each of `codes`. */
 INLINE vec look_up(const uint8_t *table, vec codes);
 
+/* The same for codes below 16, with the table in each 16 bytes of a vector. */
+INLINE vec shuffle(vec table, vec codes);
+
 /* Within each 16 bytes: the bytes of the lower or upper halves of `a` and `b`, in turn. */
 INLINE vec interleave(bool upper, vec a, vec b);
 
-typedef uint8_t byte_lanes __attribute__((vector_size(sizeof(vec))));
+/* Of signed bytes. */
+INLINE vec add_sat(vec a, vec b);
+
+typedef int8_t byte_lanes __attribute__((vector_size(sizeof(vec))));
 
 enum { SQUARE = 16 }; /* letters of a lane that are transposed at once */
+enum { STRIP_ROWS = 4 };
 
 /* One side's sets of bases, a vector for each position. */
 typedef struct {
@@ -57,85 +64,126 @@ INLINE vec lanes_above(vec a, vec limit)
 
 INLINE bool any_above(vec a, vec limit)
 {
-    return !same(max_bytes(a, limit), limit);
+    return !same(max(1, a, limit), limit);
 }
 
 /* The last row: its scores, and the gaps that go on to the next. Column c follows c letters. */
 typedef struct {
-    vec scores[SW_EXTENSION_REACH + 1], gaps[SW_EXTENSION_REACH + 1];
+    vec scores[SW_EXTENSION_REACH], gaps[SW_EXTENSION_REACH];
     size_t first, end;
-    vec level;     /* a cell at or below it leads nowhere */
-    vec best;      /* of all cells */
-    vec unbounded; /* the lanes that went out of reach */
 } band;
 
-/* Follow the row's gap beyond the band, and then drop the columns that lead nowhere. */
-INLINE void fit_band(band *self, vec across, vec extend)
+/* The rows in hand: their letters, and what they hand to the next column. */
+typedef struct {
+    vec letters[STRIP_ROWS], paired[STRIP_ROWS], across[STRIP_ROWS];
+    vec best; /* of all cells so far */
+} row_strip;
+
+typedef struct {
+    vec pair_scores; /* by the bases that two letters have in common */
+    vec first, extend;
+    vec level; /* a cell at or below it leads nowhere */
+} extension_costs;
+
+INLINE void add_column(row_strip *rows, const extension_costs *costs, vec letter, vec above,
+                       vec down, band *last, size_t column)
 {
-    for (; self->end < SW_EXTENSION_REACH && any_above(across, self->level); self->end++) {
-        self->scores[self->end] = across;
-        self->gaps[self->end] = splat(1, 0);
-        across = sub_sat(1, across, extend);
+    UNROLLED
+    for (size_t r = 0; r < STRIP_ROWS; r++) {
+        const vec here = max(1, rows->paired[r], down), opened = add_sat(here, costs->first);
+        rows->paired[r] = add_sat(above, shuffle(costs->pair_scores, rows->letters[r] & letter));
+        above = max(1, here, rows->across[r]);
+        down = max(1, add_sat(down, costs->extend), opened);
+        rows->across[r] = max(1, add_sat(rows->across[r], costs->extend), opened);
+        rows->best = max(1, rows->best, here);
     }
-    for (; self->end >= SW_EXTENSION_REACH; self->end--)
-        self->unbounded |= lanes_above(self->scores[self->end - 1], self->level);
-    while (self->first < self->end && !any_above(self->scores[self->end - 1], self->level))
-        self->end--;
-    while (self->first < self->end && !any_above(self->scores[self->first], self->level))
-        self->first++;
+    last->scores[column] = above;
+    last->gaps[column] = down;
 }
 
-INLINE void add_row(band *self, const sw_extension_rules *rules, vec letter, const vec *columns)
+INLINE vec handed_on(const row_strip *rows)
 {
-    const vec reward = splat(1, rules->match + rules->mismatch), cost = splat(1, rules->mismatch);
-    const vec first = splat(1, rules->gap_first), extend = splat(1, rules->gap_extend);
-    vec paired = splat(1, 0), across = paired, best = self->best;
-    self->scores[self->end] = self->gaps[self->end] = paired;
-    const size_t end = ++self->end;
-    UNROLLED_TWICE
-    for (size_t c = self->first; c < end; c++) {
-        const vec down = self->gaps[c], here = max_bytes(paired, down);
-        const vec opened = sub_sat(1, here, first);
-        const vec matches = (vec)((byte_lanes)(letter & columns[c]) != 0);
-        paired = sub_sat(1, add(1, self->scores[c], matches & reward), cost);
-        self->scores[c] = max_bytes(here, across);
-        self->gaps[c] = max_bytes(sub_sat(1, down, extend), opened);
-        across = max_bytes(sub_sat(1, across, extend), opened);
-        best = max_bytes(best, here);
+    vec most = splat(1, INT8_MIN);
+    UNROLLED
+    for (size_t r = 0; r < STRIP_ROWS; r++)
+        most = max(1, most, max(1, rows->paired[r], rows->across[r]));
+    return most;
+}
+
+/* Returns the lanes that went out of reach. */
+INLINE vec add_rows(const sw_extension_task *task, row_strip *rows, const extension_costs *costs,
+                    transposed_side *columns, band *last)
+{
+    const vec none = splat(1, INT8_MIN);
+    UNROLLED
+    for (size_t r = 0; r < STRIP_ROWS; r++)
+        rows->paired[r] = rows->across[r] = none;
+    size_t first = last->first, end = last->end;
+    for (size_t c = first; c < end; c++)
+        add_column(rows, costs, columns->sets[c], last->scores[c], last->gaps[c], last, c);
+    for (; end < SW_EXTENSION_REACH && any_above(handed_on(rows), costs->level); end++) {
+        if (end == columns->count)
+            transpose_more(task, columns);
+        add_column(rows, costs, columns->sets[end], none, none, last, end);
     }
-    self->best = best;
-    fit_band(self, across, extend);
+    while (first < end && !any_above(last->scores[end - 1], costs->level))
+        end--;
+    while (first < end && !any_above(last->scores[first], costs->level))
+        first++;
+    last->first = first;
+    last->end = end;
+    return lanes_above(handed_on(rows), costs->level);
+}
+
+/* The row before the first letter. Returns the lanes that went out of reach. */
+INLINE vec start_band(band *last, vec start, const extension_costs *costs)
+{
+    vec gap = add_sat(start, costs->first);
+    last->scores[0] = start;
+    last->gaps[0] = gap;
+    last->first = 0;
+    for (last->end = 1; last->end < SW_EXTENSION_REACH && any_above(gap, costs->level);
+         last->end++) {
+        last->scores[last->end] = gap;
+        last->gaps[last->end] = splat(1, INT8_MIN);
+        gap = add_sat(gap, costs->extend);
+    }
+    return lanes_above(gap, costs->level);
 }
 
 static TARGET void extend_words(const sw_extension_task *task)
 {
-    const sw_extension_rules rules = *task->rules;
-    const int32_t start = UINT8_MAX - rules.most - rules.match - rules.mismatch;
-    const vec limit = splat(1, start + rules.most),
-              opened = splat(1, SW_MAX(start - rules.gap_first, 0));
-    transposed_side rows, columns;
-    rows.count = columns.count = 0;
-    rows.starts = task->queries;
-    columns.starts = task->subjects;
-    band self;
-    self.first = 0;
-    self.end = 1;
-    self.level = splat(1, start - rules.depth - 1);
-    self.best = self.scores[0] = splat(1, start);
-    self.gaps[0] = opened;
-    self.unbounded = splat(1, 0);
-    fit_band(&self, opened, splat(1, rules.gap_extend));
-    for (size_t row = 0; row < SW_EXTENSION_REACH && self.first < self.end; row++) {
-        if (rows.count == row)
-            transpose_more(task, &rows);
-        while (columns.count <= self.end)
-            transpose_more(task, &columns);
-        /* A lane that has gained too much matches no more, so it never wraps. */
-        add_row(&self, &rules, rows.sets[row] & ~lanes_above(self.best, limit), columns.sets);
+    const sw_extension_rules *rules = task->rules;
+    const int32_t limit = INT8_MAX - 1, start = limit - rules->most;
+    byte_lanes pair_scores = (byte_lanes)splat(1, rules->match);
+    for (size_t i = 0; i < sizeof(vec); i += SQUARE)
+        pair_scores[i] = (int8_t)-rules->mismatch;
+    const extension_costs costs = {(vec)pair_scores, splat(1, -rules->gap_first),
+                                   splat(1, -rules->gap_extend),
+                                   splat(1, start - rules->depth - 1)};
+    transposed_side queries, subjects;
+    queries.count = subjects.count = 0;
+    queries.starts = task->queries;
+    subjects.starts = task->subjects;
+    band last;
+    row_strip rows = {.best = splat(1, start)};
+    vec unbounded = start_band(&last, rows.best, &costs);
+    while (subjects.count < last.end)
+        transpose_more(task, &subjects);
+    for (size_t row = 0; row < SW_EXTENSION_REACH && last.first < last.end;
+         row += STRIP_ROWS) {
+        if (queries.count == row)
+            transpose_more(task, &queries);
+        /* A lane that has gained too much matches no more, so that it soon ends. */
+        const vec going = ~lanes_above(rows.best, splat(1, limit));
+        UNROLLED
+        for (size_t r = 0; r < STRIP_ROWS; r++)
+            rows.letters[r] = queries.sets[row + r] & going;
+        unbounded |= add_rows(task, &rows, &costs, &subjects, &last);
     }
-    for (size_t c = self.first; c < self.end; c++)
-        self.unbounded |= lanes_above(self.scores[c], self.level);
+    for (size_t c = last.first; c < last.end; c++)
+        unbounded |= lanes_above(last.scores[c], costs.level);
     const vec gains =
-        sub_sat(1, self.best, splat(1, start)) | self.unbounded | lanes_above(self.best, limit);
+        add(1, rows.best, splat(1, -start)) | unbounded | lanes_above(rows.best, splat(1, limit));
     memcpy(task->gains, &gains, sizeof gains);
 }

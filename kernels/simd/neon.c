@@ -63,6 +63,16 @@ INLINE vec interleave(bool upper, vec a, vec b)
     return upper ? vzip2q_u8(a, b) : vzip1q_u8(a, b);
 }
 
+INLINE vec add_sat(vec a, vec b)
+{
+    return (vec)vqaddq_s8((int8x16_t)a, (int8x16_t)b);
+}
+
+INLINE vec shuffle(vec table, vec codes)
+{
+    return vqtbl1q_u8(table, codes);
+}
+
 INLINE vec look_up(const uint8_t *table, vec codes)
 {
     return vqtbl2q_u8((uint8x16x2_t){{vld1q_u8(table), vld1q_u8(table + 16)}}, codes);

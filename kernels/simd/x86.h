@@ -46,6 +46,16 @@ INLINE vec interleave(bool upper, vec a, vec b)
     return upper ? X86(unpackhi_epi8)(a, b) : X86(unpacklo_epi8)(a, b);
 }
 
+INLINE vec add_sat(vec a, vec b)
+{
+    return X86(adds_epi8)(a, b);
+}
+
+INLINE vec shuffle(vec table, vec codes)
+{
+    return X86(shuffle_epi8)(table, codes);
+}
+
 #ifndef HAS_LOOK_UP
 /* A shuffle reaches 16 entries, and gives 0 for an index with its top bit set. */
 INLINE vec look_up(const uint8_t *table, vec codes)

@@ -16,19 +16,19 @@ sw_word_bound sw_word_bound_for(const sw_isa *isa, const sw_profile *profile,
     for (unsigned code = 0; code < SW_ALPHABET_SIZE; code++)
         rules->sets[code] = (uint8_t)sw_base_set((uint8_t)code);
     const int64_t match = SW_MAX(profile->highest, 1);
-    int64_t mismatch = SW_MAX_SUBSTITUTION;
+    int64_t mismatch = INT8_MAX;
     for (unsigned row = 0; row < SW_ALPHABET_SIZE; row++)
         for (unsigned code = 0; code < SW_ALPHABET_SIZE; code++)
             if (!(rules->sets[row] & rules->sets[code]))
                 mismatch = SW_MIN(mismatch, -profile->table[row].against[code]);
     const int64_t word = match * bound.word_size;
     const int64_t depth = SW_MAX((parts->max_drop + word) / 2, word + CHANCE_MATCHES * match);
-    if (mismatch < 0 || 2 * depth - word + 2 * match + mismatch > SW_EXTENSION_TOP)
+    if (mismatch < 0 || 2 * depth - word > SW_EXTENSION_TOP)
         return bound;
     rules->match = (uint8_t)match;
     rules->mismatch = (uint8_t)mismatch;
-    rules->gap_first = (uint8_t)SW_MIN(profile->gap_open + profile->gap_extend, UINT8_MAX);
-    rules->gap_extend = (uint8_t)SW_MIN(profile->gap_extend, UINT8_MAX);
+    rules->gap_first = (uint8_t)SW_MIN(profile->gap_open + profile->gap_extend, INT8_MAX);
+    rules->gap_extend = (uint8_t)SW_MIN(profile->gap_extend, INT8_MAX);
     rules->depth = (uint8_t)depth;
     rules->most = (uint8_t)(depth - word);
     bound.lanes = sw_lane_count(isa, 1);

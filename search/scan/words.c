@@ -10,6 +10,8 @@ enum {
     BYTES_PER_THREAD = 2 << 20, /* that are read at once */
     SLICE_RESIDUES = 1 << 15,
     KEYS_AT_ONCE = 32,
+    USUAL_REACH = 256, /* of extensions */
+    CACHE_LINE = 64,
     NEAR = 256,                  /* anchors that are closer on both sequences become one */
     MARGIN = SW_EXTENSION_REACH, /* around a batch */
 };
@@ -145,6 +147,8 @@ static sw_status follow_key(slice_scan *self, const uint8_t *query, uint32_t sub
         return SW_OK;
     if (!sw_word_bound_applies(&scan->bound, run.length))
         return keep_run(self, run, subject, SW_MAX_SCORE, err);
+    for (ptrdiff_t at = -USUAL_REACH; at <= USUAL_REACH; at += CACHE_LINE)
+        __builtin_prefetch(run.query + at);
     self->runs[self->waiting] = run;
     self->subjects[self->waiting++] = subject;
     return self->waiting == scan->bound.lanes ? bound_waiting(self, err) : SW_OK;
