@@ -7,16 +7,20 @@
  *                          '------- enclosure -----'
  *
  * The score of an alignment is above 0 all along. Scoring starts a span early, so that all are seen
- * from their start. Forbidding cells makes no new alignment, so the later ones are enclosed too. */
+ * from their start. Forbidding cells makes no new alignment, so the later ones are enclosed too.
+ *
+ * Most of that span only has to show that no high score comes out of it. As far as it is calm, the
+ * inter-sequence bound does that, and the sweep starts there with every cell at CALM_LEVEL. */
 #include "kernels/enclosure.h"
-
-#include "kernels/segmenter.h"
 
 enum {
     BLOCK = 32,
     SHORTEST_BARRIER = 2, /* in blocks */
-    FIRST_LEAD = 256,     /* the columns before a place in which a barrier is sought at first */
+    FIRST_LEAD = 384,     /* the columns before a place in which a barrier is sought at first */
     READ_AHEAD = 1024,
+    CALM_LEVEL = 48,
+    SHORTEST_PIECE = 64, /* in which scores come down again after rising by chance */
+    USUAL_PIECE = 1024,
 };
 
 typedef struct {
@@ -28,6 +32,9 @@ typedef struct {
     sw_scratch states; /* of the sweep, and then of the test for a barrier */
 
     /* The sweep in hand. */
+    uint64_t seen_from; /* good alignments that reach it are in the scores */
+    bool has_start;     /* it starts at `done`, from 0 */
+    int32_t entering;   /* the score of every cell before it */
     uint32_t from, held;
     const uint8_t *residues; /* `held` of them, from `from` on */
     SW_ARRAY(int32_t) tops;  /* the best score in each block so far */
@@ -51,7 +58,8 @@ static int32_t lane_limit(const encloser *self)
 
 static sw_status use_width(encloser *self, unsigned width, sw_error *err)
 {
-    SW_TRY(sw_striped_build(&self->striped, self->task->isa, self->task->profile, width, 1, err));
+    SW_TRY(sw_striped_build(&self->striped, self->task->locator->isa, self->task->profile, width, 1,
+                            err));
     return sw_scratch_reserve(&self->states, 2 * self->striped.state_size, err);
 }
 
@@ -83,7 +91,7 @@ static sw_status score_next_block(encloser *self, sw_error *err)
         SW_TRY(task->read(task->context, (sw_range){self->from, self->from + self->held},
                           &self->residues, err));
     }
-    SW_TRY(sw_stop_check(task->stop, err));
+    SW_TRY(sw_stop_check(task->locator->stop, err));
     const int32_t top = sweep(self, self->tops.count, self->states.data);
     return sw_array_push(&self->tops, err, top);
 }
@@ -93,7 +101,8 @@ static sw_status score_next_block(encloser *self, sw_error *err)
 static bool is_barrier(const encloser *self, size_t first, size_t end)
 {
     const int32_t least = self->task->least;
-    const int64_t raised = (int64_t)least + (first > 0 ? self->tops.items[first - 1] : 0);
+    const int64_t raised =
+        (int64_t)least + (first > 0 ? self->tops.items[first - 1] : self->entering);
     if (raised > lane_limit(self))
         return false;
     uint8_t *state = self->states.data + self->striped.state_size;
@@ -131,8 +140,8 @@ static sw_status try_to_enclose(encloser *self, sw_range place, outcome *out, sw
     const sw_enclosure_task *task = self->task;
     /* While no barrier is found, an enclosure starts where the sweep did. */
     sw_enclosure open = {{self->from, self->from}, 0};
-    bool has_start = self->from == self->done;
-    size_t cold = has_start ? 0 : block_from(self, self->from + self->span); /* not hot from here */
+    bool has_start = self->has_start;
+    size_t cold = block_from(self, self->seen_from); /* no block from here on is hot */
     const size_t after_place = block_from(self, place.end);
     uint32_t end = task->length;
     for (size_t block = 0; block_start(self, block) < end; block++) {
@@ -168,23 +177,68 @@ static sw_status try_to_enclose(encloser *self, sw_range place, outcome *out, sw
                                                          : SW_OK;
 }
 
+/* Move `self->from` toward `end`, over pieces that are calm. */
+static sw_status skip_calm(encloser *self, uint32_t end, sw_error *err)
+{
+    const sw_enclosure_task *task = self->task;
+    sw_locator *locator = task->locator;
+    const unsigned lanes = sw_lane_count(locator->isa, 1);
+    for (unsigned calm = lanes; calm > 0 && calm == lanes && self->from < end;) {
+        uint32_t length = (end - self->from) / lanes / SW_STRIP * SW_STRIP;
+        length = length < 2 * USUAL_PIECE ? length : USUAL_PIECE;
+        if (length < SHORTEST_PIECE)
+            break;
+        const uint8_t *residues;
+        SW_TRY(task->read(task->context, (sw_range){self->from, self->from + lanes * length},
+                          &residues, err));
+        sw_sequence pieces[SW_MAX_LANES];
+        for (size_t i = 0; i < lanes; i++)
+            pieces[i] = (sw_sequence){residues + i * length, length};
+        sw_transposed group = {locator->isa, 1, length, NULL, locator->stop};
+        SW_TRY(sw_scratch_reserve(&locator->columns, sw_transposed_size(&group), err));
+        group.columns = locator->columns.data;
+        sw_transpose(&group, pieces, lanes);
+        SW_TRY(sw_inter_sequence_calm(&group, task->profile, CALM_LEVEL, &locator->scratch, &calm,
+                                      err));
+        /* Scores must come down, and a barrier follow, before whatever is not calm. */
+        const uint32_t spare = calm < lanes ? SW_MIN(FIRST_LEAD, calm * length) : 0;
+        self->from += calm * length - (spare + length - 1) / length * length;
+    }
+    return SW_OK;
+}
+
+/* So that good alignments are in the scores from `lead` columns before the place. */
+static sw_status start_sweep(encloser *self, sw_range place, uint64_t lead, sw_error *err)
+{
+    const uint64_t unit = (uint64_t)SW_MAX_LANES * SW_STRIP; /* which leaves no piece over */
+    const uint64_t span = self->span < unit * SHORTEST_PIECE / SW_STRIP
+                              ? self->span
+                              : (self->span + unit - 1) / unit * unit;
+    const uint32_t end = (uint32_t)(place.start - SW_MIN(lead, place.start));
+    const uint32_t from = end > self->done + span ? (uint32_t)(end - span) : self->done;
+    self->from = from;
+    SW_TRY(skip_calm(self, end, err));
+    self->has_start = self->from == self->done;
+    self->seen_from = from == self->done ? from : end;
+    self->held = 0;
+    self->tops.count = 0;
+    self->entering = self->from > from ? CALM_LEVEL : 0;
+    fill_state(self, self->states.data, self->entering);
+    return SW_OK;
+}
+
 static sw_status enclose(encloser *self, sw_range place, sw_error *err)
 {
     const size_t count = self->found->count;
     outcome result = TOO_LATE;
     for (uint64_t lead = FIRST_LEAD; result != ENCLOSED;) {
-        const uint64_t before = lead + self->span;
-        self->from =
-            place.start > self->done + before ? (uint32_t)(place.start - before) : self->done;
-        self->held = 0;
-        self->tops.count = 0;
         self->found->count = count;
-        fill_state(self, self->states.data, 0);
+        SW_TRY(start_sweep(self, place, lead, err));
         SW_TRY(try_to_enclose(self, place, &result, err));
         if (result == TOO_HIGH)
             SW_TRY(use_width(self, 4, err));
         else
-            lead = 2 * before;
+            lead = 4 * lead + self->span / 8;
     }
     return SW_OK;
 }
@@ -195,8 +249,8 @@ sw_status sw_enclose(const sw_enclosure_task *task, const sw_ranges *places, sw_
     if (places->count == 0)
         return SW_OK;
     encloser self = {task, found, .span = sw_span(task->profile, task->least)};
-    const bool narrow =
-        sw_lane_count(task->isa, 2) > 0 && task->least < sw_striped_limit(2, task->profile) / 2;
+    const bool narrow = sw_lane_count(task->locator->isa, 2) > 0 &&
+                        task->least < sw_striped_limit(2, task->profile) / 2;
     sw_status status = use_width(&self, narrow ? 2 : 4, err);
     for (size_t i = 0; status == SW_OK && i < places->count; i++)
         if (places->items[i].end > self.done)

@@ -2,7 +2,7 @@
  * traced by itself, with the result that the whole sequence would give. */
 #pragma once
 
-#include "format/seq/range.h"
+#include "kernels/segmenter.h"
 #include "kernels/striped.h"
 
 typedef struct {
@@ -13,8 +13,7 @@ typedef struct {
 typedef SW_ARRAY(sw_enclosure) sw_enclosures;
 
 typedef struct {
-    const sw_isa *isa;
-    sw_stop stop;
+    sw_locator *locator;
     const sw_profile *profile;
     int32_t least;   /* an alignment is good from this score on; at least 1 */
     uint32_t length; /* of the sequence */

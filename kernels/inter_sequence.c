@@ -11,6 +11,10 @@ enum { HIGHEST_FOR_BYTES = 24 };
 /* A longer query is scanned in bands of about this many rows, whose state stays in the cache. */
 enum { BAND_ROWS = 2048 };
 
+/* Between unrelated bases the bound falls more slowly than the score, but does in so many columns.
+ */
+enum { BOUND_FALLS_IN = 320 };
+
 _Static_assert(SW_STRIP == sizeof(uint64_t), "a strip of one subject is transposed as one word");
 
 unsigned sw_lane_count(const sw_isa *isa, unsigned width)
@@ -119,10 +123,9 @@ static void run_by_blocks(const sw_isa *isa, const sw_inter_sequence_task *whole
             raise_bytes(best + q * vector, blocks[q * count + block], vector);
 }
 
-/* Give a task its working memory, and run it. Its best scores are then at the start of `scratch`.
- * `blocks` may be NULL. */
-static sw_status run_task(const sw_isa *isa, sw_inter_sequence_task *task, size_t positions,
-                          uint8_t (*blocks)[SW_MAX_LANES], sw_scratch *scratch, sw_error *err)
+/* Give a task its working memory. Its best scores will be at the start of `scratch`. */
+static sw_status make_room(const sw_isa *isa, sw_inter_sequence_task *task, size_t positions,
+                           sw_scratch *scratch, sw_error *err)
 {
     const size_t vector = isa->vector_size;
     const size_t table_rows = task->direct ? 0 : task->profiles[0]->table_rows;
@@ -135,6 +138,14 @@ static sw_status run_task(const sw_isa *isa, sw_inter_sequence_task *task, size_
     task->edges = scratch->data + edges_at;
     task->strip = scratch->data + strip_at;
     task->planes = scratch->data + planes_at;
+    return SW_OK;
+}
+
+/* `blocks` may be NULL. */
+static sw_status run_task(const sw_isa *isa, sw_inter_sequence_task *task, size_t positions,
+                          uint8_t (*blocks)[SW_MAX_LANES], sw_scratch *scratch, sw_error *err)
+{
+    SW_TRY(make_room(isa, task, positions, scratch, err));
     if (blocks)
         run_by_blocks(isa, task, blocks);
     else
@@ -225,6 +236,54 @@ sw_status sw_inter_sequence_scan(const sw_transposed *group, bool bound,
         }
     }
     return SW_OK;
+}
+
+/* Raise `ends` to the scores in the last column of one band, or to the top if it saturates. */
+static sw_status pass_band(const sw_transposed *group, sw_inter_sequence_task task, int32_t level,
+                           sw_scratch *scratch, uint8_t *ends, sw_error *err)
+{
+    const sw_profile *band = task.profiles[0];
+    const size_t vector = group->isa->vector_size;
+    SW_TRY(sw_stop_check(group->stop, err));
+    SW_TRY(make_room(group->isa, &task, band->length, scratch, err));
+    /* The bound charges a gap's opening at its end. One that a lane cannot pay for never enters. */
+    const int32_t open = task.bound && band->gap_open < INT8_MAX ? band->gap_open : 0;
+    memset(task.edges, SW_MIN(level + open, INT8_MAX), 2 * vector * band->length);
+    group->isa->inter_sequence(&task);
+    for (size_t row = 0; row < band->length; row++)
+        raise_bytes(ends, (const uint8_t *)task.edges + 2 * row * vector, vector);
+    for (size_t lane = 0; lane < vector; lane++)
+        if (level + open > sw_lane_limit(1, band) ||
+            score_in(1, task.best, lane, sw_lane_limit(1, band)) == SW_SATURATED)
+            ends[lane] = UINT8_MAX;
+    return SW_OK;
+}
+
+sw_status sw_inter_sequence_calm(const sw_transposed *group, const sw_profile *profile,
+                                 int32_t level, sw_scratch *scratch, unsigned *calm, sw_error *err)
+{
+    const size_t size = 2 * sw_transposed_size(group);
+    sw_scratch tops = {0};
+    SW_TRY(sw_scratch_reserve(&tops, size, err));
+    sw_profile band;
+    const sw_inter_sequence_task task = {.width = 1,
+                                         .bound = group->longest >= BOUND_FALLS_IN,
+                                         .direct = !profile->rows,
+                                         .profiles = &(const sw_profile *){&band},
+                                         .profile_count = 1,
+                                         .columns = group->columns,
+                                         .column_count = group->longest,
+                                         .tops = memset(tops.data, 0, size)};
+    uint8_t ends[SW_MAX_LANES] = {0};
+    sw_status status = SW_OK;
+    for (uint32_t first = 0; status == SW_OK && first < profile->length; first += band.length) {
+        band = sw_profile_part(profile, first, SW_MIN(profile->length - first, BAND_ROWS));
+        status = pass_band(group, task, level, scratch, ends, err);
+    }
+    sw_scratch_free(&tops);
+    for (*calm = 0; *calm < group->isa->vector_size && ends[*calm] <= level;)
+        ++*calm;
+    return status;
 }
 
 /* ---- The inter-query scan ---- */

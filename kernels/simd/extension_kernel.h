@@ -170,8 +170,7 @@ static TARGET void extend_words(const sw_extension_task *task)
     vec unbounded = start_band(&last, rows.best, &costs);
     while (subjects.count < last.end)
         transpose_more(task, &subjects);
-    for (size_t row = 0; row < SW_EXTENSION_REACH && last.first < last.end;
-         row += STRIP_ROWS) {
+    for (size_t row = 0; row < SW_EXTENSION_REACH && last.first < last.end; row += STRIP_ROWS) {
         if (queries.count == row)
             transpose_more(task, &queries);
         /* A lane that has gained too much matches no more, so that it soon ends. */

@@ -41,10 +41,13 @@ typedef struct {
     sw_enclosures columns, rows;
 } narrowing;
 
-/* Enclosing looks at a span before each place, which is about twice the profile. */
-static bool pays_to_narrow(uint32_t length, uint32_t profile_length)
+/* Enclosing looks at a span before each place, which is about twice the profile. But a large box
+ * whose score is not known would have to be scored all the same. */
+static bool pays_to_narrow(uint32_t length, uint32_t profile_length, int32_t best)
 {
-    return length / 3 > profile_length;
+    enum { LARGE_SIDE = 1024 };
+    return length / 3 > profile_length ||
+           (best == 0 && profile_length >= LARGE_SIDE && length >= profile_length);
 }
 
 static sw_status read_subject(void *context, sw_range range, const uint8_t **out, sw_error *err)
@@ -69,8 +72,7 @@ static sw_status read_query(void *context, sw_range range, const uint8_t **out, 
 static sw_status enclose(narrowing *self, sw_enclosure_task task, sw_enclosures *out, sw_error *err)
 {
     sw_locator *locator = &self->tracer->locator;
-    task.isa = locator->isa;
-    task.stop = locator->stop;
+    task.locator = locator;
     task.least = self->whole.least;
     task.context = self;
     sw_ranges_join(&self->ranges);
@@ -91,7 +93,8 @@ static sw_status find_columns(narrowing *self, const sw_frame_pair *frames, sw_e
     const sw_profile *profile = &whole->job->profile;
     const uint32_t length = whole->columns.end;
     self->columns.count = self->ranges.count = self->places.count = 0;
-    if (!self->query->scoring->mode.dna_subjects || !pays_to_narrow(length, profile->length))
+    if (!self->query->scoring->mode.dna_subjects ||
+        !pays_to_narrow(length, profile->length, whole->best))
         return sw_array_push(&self->columns, err, (sw_enclosure){whole->columns, whole->best});
     for (size_t i = 0; i < self->anchor_count; i++)
         SW_TRY(sw_array_push(&self->places, err, self->anchors[i].columns));
@@ -135,7 +138,7 @@ static sw_status find_rows(narrowing *self, const sw_scored *pair, sw_enclosure 
     const sw_range range = columns.range;
     self->rows.count = self->ranges.count = self->places.count = 0;
     if (!self->query->scoring->mode.dna_queries ||
-        !pays_to_narrow(query->length, range.end - range.start))
+        !pays_to_narrow(query->length, range.end - range.start, columns.best))
         return sw_array_push(&self->rows, err, (sw_enclosure){whole->rows, columns.best});
     sw_sequence subject;
     SW_TRY(sw_tracer_fetch(self->tracer, whole->frame, range, &subject, err));
