@@ -21,6 +21,7 @@ unit_tests += tests/unit/scoring
 unit_tests += tests/unit/searcher
 unit_tests += tests/unit/sorter
 unit_tests += tests/unit/taxa
+unit_tests += tests/unit/words
 
 tests_unit_db_faults_LDFLAGS = $(wrap_faulty_calls)
 tests_unit_replace_LDFLAGS = -Wl,--wrap=openat64,--wrap=renameat,--wrap=fsync

@@ -5,7 +5,6 @@
 #include "search/scan/costs.h"
 
 enum {
-    LONGEST_QUERY = 1 << 22,    /* the striped kernel takes longer ones */
     CELLS_PER_REPORT = 1 << 26, /* a millisecond or two */
     MOST_WAITING = 512,         /* subjects in a list before they are scored */
     FLOOR_LIFETIME = 8,         /* groups */
@@ -104,7 +103,7 @@ static sw_status route_subjects(sw_cpu_worker *worker, const query *q, const sw_
 static sw_status score_group(sw_cpu_worker *worker, const sw_profile *profile, sw_cpu_group *group,
                              int32_t (*scores)[SW_MAX_LANES], sw_error *err)
 {
-    if (group->alone || profile->length > LONGEST_QUERY) {
+    if (group->alone || profile->length > SW_COST_CPU_STRIPED_ROWS) {
         for (uint32_t i = 0; i < group->count; i++)
             SW_TRY(sw_cpu_worker_score(worker, profile, group->subjects[i].sequence, &(*scores)[i],
                                        err));
@@ -322,7 +321,7 @@ static sw_status scan_group(sw_cpu_worker *worker, query *queries, size_t count,
             drop_window(q);
             q->floor = sw_job_floor(&q->job, range.shortest, range.longest);
         }
-        if (group->alone || q->window.length > LONGEST_QUERY)
+        if (group->alone || q->window.length > SW_COST_CPU_STRIPED_ROWS)
             SW_TRY(scan_singly(worker, q, group, err));
         else if (!has_window(q) && (worker->options->exact_only || q->floor <= 1 || q->pause > 0))
             exact[exact_count++] = q;
