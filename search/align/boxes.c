@@ -3,6 +3,7 @@
  * ranges that no alignment crosses. A long query is then cut down in the same way. */
 #include "search/align/boxes.h"
 
+#include "kernels/diagonal.h"
 #include "kernels/enclosure.h"
 #include "search/align/filters.h"
 #include "search/rank/rank.h"
@@ -26,7 +27,7 @@ static bool whole_box(const sw_query *query, const sw_scored *candidate, size_t 
                     {0, length},
                     frames->best,
                     least,
-                    sw_filters_most_traced(cutoffs->options)};
+                    .most = sw_filters_most_traced(cutoffs->options)};
     return frames->best >= least && sw_filters_may_pass(cutoffs->options, profile, length, least);
 }
 
@@ -39,6 +40,8 @@ typedef struct {
     size_t anchor_count;
     sw_ranges ranges, places; /* every wanted alignment touches one of the places */
     sw_enclosures columns, rows;
+    sw_anchors by_diagonal;
+    sw_ungapped_list ungapped;
 } narrowing;
 
 /* Enclosing looks at a span before each place, which is about twice the profile. But a large box
@@ -164,10 +167,62 @@ static sw_status find_rows(narrowing *self, const sw_scored *pair, sw_enclosure 
     return SW_OK;
 }
 
+/* Each alignment on the anchor's diagonal is a box. No diagonal is longer than `reach`, so all that
+ * matters lies within twice that of the anchor. */
+static sw_status add_diagonal(narrowing *self, const sw_anchor *anchor, uint32_t reach,
+                              sw_boxes *boxes, sw_error *err)
+{
+    sw_box box = self->whole;
+    const uint32_t row = anchor->rows.start, column = anchor->columns.start;
+    const sw_range rows = {row - SW_MIN(row, 2 * reach), SW_MIN(row + 2 * reach, box.rows.end)};
+    const sw_range columns = {column - SW_MIN(column, 2 * reach),
+                              SW_MIN(column + 2 * reach, box.columns.end)};
+    const sw_profile profile =
+        sw_profile_part(&box.job->profile, rows.start, rows.end - rows.start);
+    sw_sequence subject;
+    SW_TRY(sw_tracer_fetch(self->tracer, box.frame, columns, &subject, err));
+    self->ungapped.count = 0;
+    SW_TRY(sw_align_diagonal(&profile, subject, row - rows.start, column - columns.start, box.least,
+                             &self->tracer->locator.scratch, &self->ungapped, err));
+    box.is_alignment = true;
+    for (size_t i = 0; i < self->ungapped.count; i++) {
+        const sw_ungapped one = self->ungapped.items[i];
+        box.rows = (sw_range){rows.start + one.row, rows.start + one.row + one.length};
+        box.columns =
+            (sw_range){columns.start + one.column, columns.start + one.column + one.length};
+        box.best = one.score;
+        SW_TRY(sw_array_push(boxes, err, box));
+    }
+    return SW_OK;
+}
+
+static int by_diagonal(const void *left, const void *right)
+{
+    return SW_COMPARE(sw_anchor_diagonal(left), sw_anchor_diagonal(right));
+}
+
+static sw_status add_diagonals(narrowing *self, uint32_t reach, sw_boxes *boxes, sw_error *err)
+{
+    sw_anchors *anchors = &self->by_diagonal;
+    anchors->count = 0;
+    for (size_t i = 0; i < self->anchor_count; i++)
+        SW_TRY(sw_array_push(anchors, err, self->anchors[i]));
+    sw_array_sort_unique(anchors, by_diagonal);
+    for (size_t i = 0; i < anchors->count; i++) {
+        SW_TRY(sw_stop_check(self->tracer->locator.stop, err));
+        SW_TRY(add_diagonal(self, &anchors->items[i], reach, boxes, err));
+    }
+    return SW_OK;
+}
+
 static sw_status narrow(narrowing *self, uint64_t subject, const sw_frame_pair *frames,
                         sw_boxes *boxes, sw_error *err)
 {
     self->anchors = sw_anchors_of(&frames->job->anchors, subject, &self->anchor_count);
+    enum { LONGEST_DIAGONAL = 1 << 13 }; /* from which enclosing is faster */
+    const uint32_t shorter = SW_MIN(self->whole.rows.end, self->whole.columns.end);
+    if (self->anchors && self->query->scoring->mode.ungapped && shorter <= LONGEST_DIAGONAL)
+        return add_diagonals(self, shorter, boxes, err);
     if (self->query->cutoffs->parts.word_size > 0)
         self->whole.best = 0; /* it may be only a bound */
     SW_TRY(find_columns(self, frames, err));
@@ -205,6 +260,8 @@ static sw_status narrow_candidate(void *context, size_t index, sw_tracer *tracer
     sw_array_free(&self.rows);
     sw_array_free(&self.ranges);
     sw_array_free(&self.places);
+    sw_array_free(&self.by_diagonal);
+    sw_array_free(&self.ungapped);
     return status;
 }
 

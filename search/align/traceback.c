@@ -19,6 +19,7 @@ static void free_tracer(sw_tracer *tracer)
     sw_buffer_free(&tracer->residues);
     sw_buffer_free(&tracer->fetched);
     sw_buffer_free(&tracer->steps);
+    sw_buffer_free(&tracer->pairs);
     sw_array_free(&tracer->paths);
     sw_array_free(&tracer->best_scores);
     free(tracer);
@@ -166,6 +167,17 @@ static sw_status keep_parts(sw_tracer *tracer, const sw_box *box, const uint8_t 
     return SW_OK;
 }
 
+static sw_status keep_diagonal(sw_tracer *tracer, const sw_box *box, sw_sequence subject,
+                               sw_error *err)
+{
+    const uint32_t length = subject.length;
+    SW_TRY(sw_buffer_reserve(&tracer->pairs, length, err));
+    const sw_path path = {
+        0, length, 0, length, memset(tracer->pairs.data, SW_STEP_PAIR, length), length};
+    return keep_parts(tracer, box, subject.residues, (sw_traced){.path = path, .score = box->best},
+                      &(uint64_t){0}, err);
+}
+
 static sw_status find_paths(sw_tracer *tracer, const sw_box *box, sw_sequence subject,
                             sw_error *err)
 {
@@ -187,10 +199,7 @@ static sw_status find_paths(sw_tracer *tracer, const sw_box *box, sw_sequence su
             break;
         SW_TRY(sw_aligner_next(aligner, least_wanted(tracer, box), &found.score, &found.path, err));
     }
-    const uint8_t *steps = tracer->steps.data;
-    for (size_t i = 0; i < tracer->paths.count; steps += tracer->paths.items[i++].path.length)
-        tracer->paths.items[i].path.steps = steps;
-    return sw_buffer_append(&tracer->residues, subject.residues, subject.length, err);
+    return SW_OK;
 }
 
 /* Copies of a subject tie, and so come one after another. They are traced once. */
@@ -206,14 +215,17 @@ static sw_status trace_box(sw_tracer *tracer, const sw_box *box, sw_error *err)
     const bool is_first = tracer->best_scores.count == 0;
     if (!is_first || !tracer->last_was_first || last->best != box->best ||
         last->least != box->least || last->most != box->most ||
-        tracer->residues.size != subject.length ||
+        last->is_alignment != box->is_alignment || tracer->residues.size != subject.length ||
         memcmp(tracer->residues.data, subject.residues, subject.length) != 0) {
         tracer->last = *box;
         tracer->last_was_first = is_first;
         tracer->residues.size = tracer->paths.count = tracer->steps.size = 0;
-        SW_TRY(find_paths(tracer, box, subject, err));
+        SW_TRY((box->is_alignment ? keep_diagonal : find_paths)(tracer, box, subject, err));
+        SW_TRY(sw_buffer_append(&tracer->residues, subject.residues, subject.length, err));
     }
-    for (size_t i = 0; i < tracer->paths.count; i++) {
+    const uint8_t *steps = tracer->steps.data;
+    for (size_t i = 0; i < tracer->paths.count; steps += tracer->paths.items[i++].path.length) {
+        tracer->paths.items[i].path.steps = steps;
         tracer->paths.items[i].box = box;
         tracer->paths.items[i].residues = subject.residues;
     }

@@ -19,9 +19,10 @@ typedef struct {
     sw_frame frame;
     unsigned frame_index; /* for the caller */
     sw_range rows, columns;
-    int32_t best;  /* the box's score, or 0 if it is not known and may be below `least` */
-    int32_t least; /* of the alignments that are wanted */
-    uint64_t most; /* of them; 0 for no limit */
+    int32_t best;      /* the box's score, or 0 if it is not known and may be below `least` */
+    int32_t least;     /* of the alignments that are wanted */
+    uint64_t most;     /* of them; 0 for no limit */
+    bool is_alignment; /* its diagonal is the only one that is wanted */
 } sw_box;
 
 typedef SW_ARRAY(sw_box) sw_boxes;
@@ -37,7 +38,7 @@ static inline sw_box sw_whole_box(const sw_query_job *job, const sw_scored *subj
                     {0, subject->length},
                     subject->score,
                     subject->score,
-                    1};
+                    .most = 1};
 }
 
 /* One alignment, or one part of it. Its path counts from the corner of its box. */
@@ -64,7 +65,7 @@ struct sw_tracer {
     sw_box last;                /* the box that `paths` are of, while `residues` is not empty */
     bool last_was_first;        /* no paths of other boxes cut them short */
     const sw_part_rules *parts; /* by which they were split */
-    sw_buffer residues, fetched, steps;
+    sw_buffer residues, fetched, steps, pairs;
     SW_ARRAY(sw_traced) paths;
     const sw_box *next_box, *end_box; /* of the subject in hand */
     SW_ARRAY(int32_t) best_scores;    /* of its paths so far, descending, up to the boxes' `most` */

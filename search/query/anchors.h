@@ -8,6 +8,12 @@ typedef struct {
     sw_range rows, columns;
 } sw_anchor;
 
+/* Where gaps are not allowed, all of an anchor's words lie on this. */
+static inline int64_t sw_anchor_diagonal(const sw_anchor *anchor)
+{
+    return (int64_t)anchor->columns.start - anchor->rows.start;
+}
+
 typedef SW_ARRAY(sw_anchor) sw_anchors; /* once the scan is over, in the order of their subjects */
 
 /* Those of one subject. */

@@ -85,12 +85,13 @@ static sw_range hull(sw_range a, sw_range b)
 }
 
 /* Widen `into` by `other`, if they are near. */
-static bool absorbs(found_anchor *into, const found_anchor *other)
+static bool absorbs(found_anchor *into, const found_anchor *other, bool ungapped)
 {
     sw_anchor *a = &into->anchor;
     const sw_anchor *b = &other->anchor;
     if (into->job != other->job || a->subject != b->subject || !are_near(a->rows, b->rows) ||
-        !are_near(a->columns, b->columns))
+        !are_near(a->columns, b->columns) ||
+        (ungapped && sw_anchor_diagonal(a) != sw_anchor_diagonal(b)))
         return false;
     *a = (sw_anchor){a->subject, hull(a->rows, b->rows), hull(a->columns, b->columns)};
     return true;
@@ -111,7 +112,9 @@ static sw_status keep_run(slice_scan *self, sw_run run, uint32_t subject, int32_
         job,
         batch->lengths[subject],
         {batch->positions[subject], {row, row + run.length}, {column, column + run.length}}};
-    if (self->found->count > 0 && absorbs(&self->found->items[self->found->count - 1], &one))
+    const bool ungapped = self->scan->jobs[job]->profile.gap_open == SW_NO_GAP_OPEN;
+    if (self->found->count > 0 &&
+        absorbs(&self->found->items[self->found->count - 1], &one, ungapped))
         return SW_OK;
     return sw_array_push(self->found, err, one);
 }

@@ -1,4 +1,5 @@
 /* The kernels behind the scan by words and the boxes of DNA searches, against scalar references. */
+#include "kernels/diagonal.h"
 #include "kernels/enclosure.h"
 #include "kernels/extension.h"
 #include "tests/unit/pairs.h"
@@ -234,6 +235,15 @@ static int by_bytes(const void *a, const void *b)
     return memcmp(a, b, sizeof(alignment));
 }
 
+static void check_same(alignments *found, alignments *wanted)
+{
+    sw_array_sort(found, by_bytes);
+    sw_array_sort(wanted, by_bytes);
+    CHECK_EQUAL(found->count, wanted->count);
+    for (size_t i = 0; i < found->count; i++)
+        CHECK(by_bytes(&found->items[i], &wanted->items[i]) == 0);
+}
+
 /* Copies of the query's pieces, often in its order and close enough for a long gap to join them.
  * Some are places. */
 static void plant_copies(uint64_t *seed, const sw_profile *query, uint8_t *subject, uint32_t length,
@@ -272,7 +282,6 @@ static void enclosures_hold_the_alignments(void)
                                   LENGTH, read_letters, subject};
         alignments wanted = {0};
         align_all(&task, (sw_range){0, LENGTH}, &places, &wanted);
-        sw_array_sort(&wanted, by_bytes);
         count += wanted.count;
         for (size_t i = 0; i < set_count; i++) {
             sw_locator locator = {.isa = sets[i]};
@@ -285,10 +294,7 @@ static void enclosures_hold_the_alignments(void)
                 CHECK_EQUAL(box->best, align_all(&task, box->range, &places, &found));
                 enclosed += i == 0 ? box->range.end - box->range.start : 0;
             }
-            sw_array_sort(&found, by_bytes);
-            CHECK_EQUAL(found.count, wanted.count);
-            for (size_t k = 0; k < found.count; k++)
-                CHECK(by_bytes(&found.items[k], &wanted.items[k]) == 0);
+            check_same(&found, &wanted);
             sw_array_free(&found);
             sw_array_free(&boxes);
             sw_locator_free(&locator);
@@ -299,6 +305,66 @@ static void enclosures_hold_the_alignments(void)
     CHECK(count > 30 && enclosed < 30 * LENGTH / 4);
 }
 
+/* ---- Diagonals ---- */
+
+/* Copies of a unit, with stretches of noise that are rare, or frequent, or absent. */
+static void random_tandem(uint64_t *seed, sw_sequence unit, uint8_t *out, uint32_t length)
+{
+    const uint32_t calm = 8 << random_below(seed, 8), first = random_below(seed, unit.length);
+    for (uint32_t at = 0, noise = 0; at<length; at++, noise -= noise> 0) {
+        if (random_below(seed, calm) == 0)
+            noise += 1 << random_below(seed, 7);
+        out[at] = noise ? (uint8_t) "ACGTACGTN"[random_below(seed, 9)] - 'A'
+                        : unit.residues[(first + at) % unit.length];
+    }
+}
+
+static void diagonals_give_the_ungapped_alignments(void)
+{
+    enum { LONGEST = 500 };
+    sw_score_row table[SW_ALPHABET_SIZE];
+    uint64_t seed = 4, count = 0;
+    const scoring_recipe recipe = {SW_ALPHABET_SIZE, SW_ALPHABET_SIZE, {2, 2},
+                                   {-3, -3},         SW_NO_GAP_OPEN,   SW_NO_GAP_EXTEND};
+    sw_profile query = random_scoring(&seed, &recipe, table);
+    for (size_t turn = 0; turn < 60; turn++) {
+        uint8_t letters[LONGEST], rows[LONGEST], subject[LONGEST];
+        const sw_sequence unit = {letters, (uint32_t)random_between(&seed, 5, 200)};
+        for (size_t i = 0; i < unit.length; i++)
+            letters[i] = (uint8_t) "ACGT"[random_below(&seed, 4)] - 'A';
+        const uint32_t length = (uint32_t)random_between(&seed, 1, LONGEST);
+        query.rows = rows;
+        query.length = (uint32_t)random_between(&seed, 1, LONGEST);
+        random_tandem(&seed, unit, rows, query.length);
+        random_tandem(&seed, unit, subject, length);
+        const sw_enclosure_task task = {
+            .profile = &query, .least = random_between(&seed, 20, 200), .context = subject};
+        sw_range whole = {0, length};
+        alignments wanted = {0}, found = {0};
+        align_all(&task, whole, &(sw_ranges){.items = &whole, .count = 1}, &wanted);
+        sw_ungapped_list list = {0};
+        sw_scratch scratch = {0};
+        for (uint32_t i = 1; i < query.length + length; i++)
+            CHECK_OK(sw_align_diagonal(
+                &query, (sw_sequence){subject, length}, query.length - SW_MIN(i, query.length),
+                i - SW_MIN(i, query.length), task.least, &scratch, &list, &check_error));
+        for (size_t i = 0; i < list.count; i++) {
+            const sw_ungapped one = list.items[i];
+            CHECK_OK(sw_array_push(&found, &check_error,
+                                   (alignment){one.score,
+                                               {one.row, one.row + one.length},
+                                               {one.column, one.column + one.length}}));
+        }
+        check_same(&found, &wanted);
+        count += wanted.count;
+        sw_scratch_free(&scratch);
+        sw_array_free(&list);
+        sw_array_free(&found);
+        sw_array_free(&wanted);
+    }
+    CHECK(count > 100);
+}
+
 int main(void)
 {
     for (size_t i = 0; sw_isa_known_name(i) && set_count < MOST_SETS; i++)
@@ -306,6 +372,7 @@ int main(void)
     RUN(extensions_bound_the_gain);
     RUN(calm_pieces_end_low);
     RUN(enclosures_hold_the_alignments);
+    RUN(diagonals_give_the_ungapped_alignments);
     sw_error_clear(&check_error);
     return check_done();
 }
