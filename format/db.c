@@ -133,19 +133,22 @@ static sw_status content_hash(const char *path, uint64_t *hash, sw_error *err)
     return SW_OK;
 }
 
-#define AMBIGUOUS "%s: it may mean %s or %s, which differ; name one of them"
-
-/* Leave the one to use in *path. */
+/* A BLAST database counts as sound, and as different from all others. */
 static sw_status choose_between(const char *name, char **path, char **other, sw_error *err)
 {
     uint64_t first = 0, second = 0;
-    if (*path) {
+    const bool first_is_blast = *path && sw_is_blastdb(*path),
+               second_is_blast = sw_is_blastdb(*other);
+    if (*path && !first_is_blast)
         SW_TRY(content_hash(*path, &first, err));
+    if (*path && !second_is_blast)
         SW_TRY(content_hash(*other, &second, err));
-    }
-    if (first && second && first != second)
-        return sw_fail(err, SW_EUSAGE, AMBIGUOUS, name, *path, *other);
-    if (!*path || (second && !first)) {
+    const bool first_is_sound = first || first_is_blast,
+               second_is_sound = second || second_is_blast;
+    if (first_is_sound && second_is_sound && (first != second || first_is_blast))
+        return sw_fail(err, SW_EUSAGE, "%s: it may mean %s or %s, which differ; name one of them",
+                       name, *path, *other);
+    if (!*path || (second_is_sound && !first_is_sound)) {
         free(*path);
         *path = *other;
         *other = NULL;
@@ -153,31 +156,42 @@ static sw_status choose_between(const char *name, char **path, char **other, sw_
     return SW_OK;
 }
 
-static sw_status find_own(const char *name, sw_alphabet alphabet, char **path, sw_error *err)
+/* An index is found through its file alone, and BLAST's own .psq file through its database. */
+static sw_status find_file(const char *name, const char *extension, char **path, sw_error *err)
 {
-    const struct {
-        const char *text;
-        bool fits;
-    } extensions[] = {
-        {"swdb", true},
-        {"psq", alphabet != SW_ALPHABET_NUCLEOTIDE},
-        {"dmnd", alphabet != SW_ALPHABET_NUCLEOTIDE},
-        {"nsq", alphabet != SW_ALPHABET_PROTEIN},
+    if (asprintf(path, "%s.%s", name, extension) < 0) {
+        *path = NULL;
+        return sw_out_of_memory(err);
+    }
+    if (access(*path, F_OK) != 0 || sw_is_blastdb(*path) || sw_is_index(*path)) {
+        free(*path);
+        *path = NULL;
+    }
+    return SW_OK;
+}
+
+/* What BLAST, DIAMOND or their front ends call by this name. */
+static sw_status find_by_their_names(const char *name, sw_alphabet alphabet, char **path,
+                                     sw_error *err)
+{
+    static const struct {
+        sw_alphabet alphabet;
+        const char *extension; /* NULL for a BLAST database */
+    } kinds[] = {
+        {SW_ALPHABET_PROTEIN, NULL},     {SW_ALPHABET_PROTEIN, "psq"},
+        {SW_ALPHABET_PROTEIN, "dmnd"},   {SW_ALPHABET_NUCLEOTIDE, NULL},
+        {SW_ALPHABET_NUCLEOTIDE, "nsq"},
     };
     sw_status status = SW_OK;
     *path = NULL;
-    for (size_t i = 0; i < SW_COUNT(extensions) && status == SW_OK; i++) {
-        char *other;
-        if (asprintf(&other, "%s.%s", name, extensions[i].text) < 0) {
-            status = sw_out_of_memory(err);
-            break;
-        }
-        if (extensions[i].fits && access(other, F_OK) == 0 && !sw_is_blastdb(other) &&
-            !sw_is_index(other))
+    for (size_t i = 0; i < SW_COUNT(kinds) && status == SW_OK; i++) {
+        char *other = NULL;
+        if (alphabet == SW_ALPHABET_AUTO || alphabet == kinds[i].alphabet)
+            status = kinds[i].extension ? find_file(name, kinds[i].extension, &other, err)
+                                        : sw_blastdb_find(name, kinds[i].alphabet, &other, err);
+        if (other)
             status = choose_between(name, path, &other, err);
         free(other);
-        if (i == 0 && *path)
-            break;
     }
     if (status != SW_OK) {
         free(*path);
@@ -186,37 +200,10 @@ static sw_status find_own(const char *name, sw_alphabet alphabet, char **path, s
     return status;
 }
 
-static sw_status find_blast(const char *name, sw_alphabet alphabet, char **path, sw_error *err)
-{
-    if (alphabet != SW_ALPHABET_AUTO)
-        return sw_blastdb_find(name, alphabet, path, err);
-    char *other = NULL;
-    SW_TRY(sw_blastdb_find(name, SW_ALPHABET_PROTEIN, path, err));
-    sw_status status = sw_blastdb_find(name, SW_ALPHABET_NUCLEOTIDE, *path ? &other : path, err);
-    if (other)
-        status = sw_fail(err, SW_EUSAGE, AMBIGUOUS, name, *path, other);
-    free(other);
-    if (status != SW_OK) {
-        free(*path);
-        *path = NULL;
-    }
-    return status;
-}
-
-/* A file that is no sound database of ours, such as DIAMOND's own, comes last. */
 sw_status sw_db_add_extension(const char *name, sw_alphabet alphabet, char **path, sw_error *err)
 {
-    SW_TRY(find_own(name, alphabet, path, err));
-    sw_file_kind kind = SW_FILE_OTHER;
-    char *blast = NULL;
-    sw_status status = *path ? sw_kind_of_file(*path, &kind, err) : SW_OK;
-    if (status == SW_OK && (!*path || kind == SW_FILE_DIAMOND))
-        status = find_blast(name, alphabet, &blast, err);
-    if (status != SW_OK || blast) {
-        free(*path);
-        *path = blast;
-    }
-    return status;
+    SW_TRY(find_file(name, "swdb", path, err));
+    return *path ? SW_OK : find_by_their_names(name, alphabet, path, err);
 }
 
 typedef sw_status (*finder)(const char *name, sw_alphabet alphabet, char **path, sw_error *err);
@@ -242,7 +229,7 @@ sw_status sw_db_locate(const char *name, sw_alphabet alphabet, char **path, sw_e
 
 sw_status sw_db_locate_input(const char *name, sw_alphabet alphabet, char **path, sw_error *err)
 {
-    return locate(find_blast, name, alphabet, path, err);
+    return locate(find_by_their_names, name, alphabet, path, err);
 }
 
 /* `path` ends as the parts do. */

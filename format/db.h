@@ -14,9 +14,8 @@
  * small files beside it, and diamond makedb NAME.dmnd. The path of one of NCBI's BLAST databases is
  * that of its alias or its index, such as NAME.pal. */
 
-/* For this alphabet: NAME.swdb, or else a front end's file, or else a BLAST database, or NULL. It
- * fails where several of one kind differ. An index is passed over, as it may be stale. Free *path.
- */
+/* NAME.swdb, unless it is an index, or else a front end's file or a BLAST database of this
+ * alphabet, or NULL. Where there are several of those that differ, it fails. Free *path. */
 SW_MUST_USE sw_status sw_db_add_extension(const char *name, sw_alphabet alphabet, char **path,
                                           sw_error *err);
 
@@ -24,8 +23,7 @@ SW_MUST_USE sw_status sw_db_add_extension(const char *name, sw_alphabet alphabet
 SW_MUST_USE sw_status sw_db_locate(const char *name, sw_alphabet alphabet, char **path,
                                    sw_error *err);
 
-/* The same for an input of a build, where a name means a BLAST database alone: NAME.swdb is more
- * likely to be an earlier output. */
+/* The same for an input of a build, but never NAME.swdb, which may well be an earlier output. */
 SW_MUST_USE sw_status sw_db_locate_input(const char *name, sw_alphabet alphabet, char **path,
                                          sw_error *err);
 

@@ -56,25 +56,28 @@ bool sw_is_blastdb(const char *path)
     return sequences ? first == 0 : first != '>' && !is_note(path);
 }
 
-static sw_status find_file(const char *name, char letter, const char *kind, char **path,
-                           sw_error *err)
-{
-    if (asprintf(path, "%s.%c%s", name, letter, kind) < 0) {
-        *path = NULL;
-        return sw_out_of_memory(err);
-    }
-    if (access(*path, F_OK) != 0 || is_note(*path)) {
-        free(*path);
-        *path = NULL;
-    }
-    return SW_OK;
-}
-
 sw_status sw_blastdb_find(const char *name, sw_alphabet alphabet, char **path, sw_error *err)
 {
     const char letter = alphabet == SW_ALPHABET_NUCLEOTIDE ? 'n' : 'p';
-    SW_TRY(find_file(name, letter, "al", path, err));
-    return *path ? SW_OK : find_file(name, letter, "in", path, err);
+    if (asprintf(path, "%s.%cin", name, letter) < 0) {
+        *path = NULL;
+        return sw_out_of_memory(err);
+    }
+    const bool has_index = access(*path, F_OK) == 0, is_ours = has_index && is_note(*path);
+    char *const kind = *path + strlen(*path) - strlen("in");
+    stpcpy(kind, "al");
+    const bool has_alias = access(*path, F_OK) == 0;
+    if (!has_alias)
+        stpcpy(kind, "in");
+    if (!is_ours && (has_alias || has_index))
+        return SW_OK;
+    free(*path);
+    *path = NULL;
+    return has_alias ? sw_fail(err, SW_EINPUT,
+                               "%s: it may mean %s.%csq, which swsearch made, or %s.%cal; remove "
+                               "the one that is out of date",
+                               name, name, letter, name, letter)
+                     : SW_OK;
 }
 
 /* Reading one alias. */

@@ -13,7 +13,8 @@
 #define SW_BLASTDB_NOTE "swsearch keeps this whole database in the .psq or .nsq file.\n"
 
 /* The alias, or else the index, of the database with this name, or NULL. `alphabet` is not
- * SW_ALPHABET_AUTO. Free *path. */
+ * SW_ALPHABET_AUTO. An alias with the name of a database of the front end is an error. Free *path.
+ */
 SW_MUST_USE sw_status sw_blastdb_find(const char *name, sw_alphabet alphabet, char **path,
                                       sw_error *err);
 

@@ -223,6 +223,15 @@ def test_a_part_is_not_taken_for_the_database():
     assert "name that as nr.00" in attempt("sw-mkdb", "-o", "db", "nr.00.phr").stderr
 
 
+def test_a_name_never_means_an_older_database():
+    write_volumes()
+    front("makeblastdb -dbtype prot -out nr -in", write_fasta("new.fa", RECORDS[:1]))
+    assert records("nr") == records(make_db("copy", "nr")) == RECORDS[:1]
+    write_volumes()
+    for done in attempt("sw-inspect", "nr"), try_front("blastp -db nr", stdin=QUERY):
+        assert done.returncode != 0 and "nr.psq, which swsearch made, or nr.pal" in done.stderr
+
+
 def test_the_front_ends_find_it(monkeypatch):
     write_volume("shelf/plain", [("one two", LETTERS)], title="first")
     write_volume("shelf/ids", [([defline("t", IDS[11][0], 9606)], LETTERS)], version=5)

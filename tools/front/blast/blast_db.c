@@ -74,11 +74,13 @@ static sw_status try_files(const char *base, char type, sw_blast_dbs *dbs, sw_er
     SW_TRY(sw_string(&index, err, "%s.%cin", base, type));
     SW_TRY(sw_blast_note_database(path, err));
     SW_TRY(sw_kind_of_file(path, &kind, err));
-    bool ours = kind == SW_FILE_DATABASE, parsed;
+    bool ours = kind == SW_FILE_DATABASE, parsed, aliased;
     if (!ours && access(index, R_OK) == 0)
         SW_TRY(holds_note(index, &ours, err));
     SW_TRY(has_part(base, type, "os", &parsed, err));
-    return ours ? add_database(path, parsed, dbs, err) : try_ncbi_files(base, type, dbs, err);
+    SW_TRY(has_part(base, type, "al", &aliased, err));
+    return ours && !aliased ? add_database(path, parsed, dbs, err)
+                            : try_ncbi_files(base, type, dbs, err);
 }
 
 /* A database that sw-mkdb or diamond makedb wrote serves too. */
@@ -173,7 +175,7 @@ sw_status sw_blast_name_notes(const char *database, bool parsed, bool hashed, sw
         {"db", true},   {"hr", true},
         {"ot", true},   {"tf", true},
         {"to", true},   {"in", true},
-        {"js", true},
+        {"js", true},   {"al", false},
     };
     const int stem = (int)(strlen(database) - strlen("sq"));
     for (size_t i = 0; i < SW_COUNT(files); i++) {
