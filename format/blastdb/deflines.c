@@ -126,6 +126,8 @@ static value take_either(decoder *in, uint8_t number)
 
 /* Ids. */
 
+enum { MOST_IDS = 1 << 16 }; /* of one defline; real ones have up to three */
+
 typedef enum { NUMBER, LOCAL, IMPORT, ACCESSION, PATENT, GENERAL, STRUCTURE } id_shape;
 
 /* BLAST shows a gi first, and prefers an accession to the rest. */
@@ -204,7 +206,8 @@ static void take_structure(decoder *in, blastdb_id *id)
 
 static blastdb_id take_id(decoder *in)
 {
-    const size_t kind = in->at < in->end ? (uint8_t)(*in->at - FIELD) : SW_COUNT(kinds);
+    const bool is_open = in->end - in->at >= 2 && in->at[1] == OPEN;
+    const size_t kind = is_open ? (uint8_t)(*in->at - FIELD) : SW_COUNT(kinds);
     if (kind >= SW_COUNT(kinds)) {
         give_up(in);
         return (blastdb_id){.tag = ""};
@@ -359,7 +362,8 @@ static sw_status take_defline(blastdb_deflines *self, decoder *in, sw_error *err
     must_enter(in, FIELD + 1);
     must_enter(in, SEQUENCE);
     for (self->ids.count = 0; has_item(in);)
-        SW_TRY(sw_array_push(&self->ids, err, take_id(in)));
+        SW_TRY(self->ids.count < MOST_IDS ? sw_array_push(&self->ids, err, take_id(in))
+                                          : SW_EINPUT);
     leave(in);
     const int64_t taxon = take_field(in, 2).number;
     if (in->faulty || !title.text || self->ids.count == 0)

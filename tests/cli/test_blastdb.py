@@ -151,6 +151,7 @@ FAULTS = [
     (lambda: change("nr.01.psq", -1, b"\1"), "nr.01.psq: record 3 is damaged"),
     (lambda: change("nr.01.psq", 1, bytes(len(RECORDS[3][1]))), "nr.01.psq: record 1 is damaged"),
     (lambda: change("nr.01.phr", -1, b"\1"), "nr.01.phr: record 3 is damaged"),
+    (lambda: write_volume("nr.01", [([defline("", [b"\xab\3\2\1\7"])], "M")]), "1 is damaged"),
     (lambda: write_volume("nr.01", RECORDS, version=5, date="later"), "of two releases"),
     (lambda: Path("nr.pot").write_bytes(struct.pack("<Q", 9)), "nr.pot is for 9"),
     (lambda: Path("nr.pal").write_text("TITLE x\n"), "needs a line DBLIST"),
