@@ -60,12 +60,9 @@ static double space_taken(const input_reader *self)
            FOR_A_HEADER_BYTE * (double)self->header_bytes;
 }
 
-/* The start of a file tells what all of it will take, however it is compressed. */
-static sw_status check_room(const input_reader *self, double share, sw_error *err)
+/* `err` says why a search cannot build its file under TMPDIR. Add what to do, and fail. */
+static sw_status advise_on_room(const sw_build_options *options, sw_error *err)
 {
-    if (share * self->input_size < SAMPLE_SIZE || space_taken(self) <= share * self->room)
-        return SW_OK;
-    const sw_build_options *options = self->options;
     const char *path = options->inputs[0];
     sw_file_kind kind;
     SW_TRY(sw_kind_of_file(path, &kind, err));
@@ -75,13 +72,27 @@ static sw_status check_room(const input_reader *self, double share, sw_error *er
             ? sw_index_command(path, options, &command, err)
             : sw_buffer_printf(&command, err, "sw-mkdb -o DB.swdb %s, and search that", path);
     if (status == SW_OK)
-        status = sw_fail(err, SW_EIO,
-                         "%s: a search of this file needs about %.3g GB in %s, which has %.3g GB "
-                         "free; set TMPDIR to a larger place, or run once: %s",
-                         sw_input_name(path), space_taken(self) / share / 1e9, options->tmpdir,
-                         self->room / 1e9, (const char *)command.data);
+        status = sw_fail(err, SW_EIO, "%s; set TMPDIR to another place, or run once: %s",
+                         sw_error_text(err), (const char *)command.data);
     sw_buffer_free(&command);
     return status;
+}
+
+/* The start of a file tells what all of it will take, however it is compressed. */
+static sw_status check_room(const input_reader *self, double share, sw_error *err)
+{
+    const sw_build_options *options = self->options;
+    if (share * self->input_size < SAMPLE_SIZE)
+        return SW_OK;
+    const double all = space_taken(self) / share;
+    const double needed =
+        all - SW_MIN(all / 2, (double)options->memory); /* a small sort stays in memory */
+    if (needed <= self->room)
+        return SW_OK;
+    sw_error_set(err, "%s: a search of this file needs about %.3g GB in %s, which has %.3g GB free",
+                 sw_input_name(options->inputs[0]), needed / 1e9, options->tmpdir,
+                 self->room / 1e9);
+    return advise_on_room(options, err);
 }
 
 /* Call it after each record, with the share of this input that has been read. */
@@ -337,7 +348,7 @@ static sw_status check_sources(input_reader *self, sw_error *err)
         else if (sw_is_blastdb(path))
             SW_TRY(check_blast_database(self, path, err));
     }
-    return swdb_inherit(self->builder, err);
+    return options->is_index ? SW_OK : swdb_inherit(self->builder, err);
 }
 
 static sw_status read_all(input_reader *self, sw_error *err)
@@ -620,7 +631,8 @@ sw_status sw_db_open_any(const char *path, const sw_build_options *reading, sw_d
     options.memory = MEMORY_BESIDE_SEARCH;
     options = with_defaults(options, sw_temporary_directory());
     sw_file scratch = {.name = options.tmpdir};
-    SW_TRY(sw_scratch_open(options.tmpdir, &scratch.fd, err));
+    if (sw_scratch_open(options.tmpdir, &scratch.fd, err) != SW_OK)
+        return advise_on_room(&options, err);
     swdb_builder builder = {0};
     sw_build_result result = {0};
     sw_status status = read_inputs(&builder, &options, &result, err);

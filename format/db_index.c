@@ -148,6 +148,7 @@ static const char *option_that_changes_the_database(const sw_build_options *opti
     } rows[] = {
         {options->remove_path, "remove"},
         {options->replace, "replace"},
+        {options->records_only, "records_only"},
         {options->skip_invalid, "skip_invalid"},
         {options->taxon_map, "taxon_map"},
         {options->taxon, "taxon"},

@@ -130,7 +130,9 @@ def test_a_damaged_index_is_passed_over_and_replaced():
 def test_an_index_may_lie_beside_a_link_or_its_target():
     os.symlink("s", "first"), os.symlink("s", "second")
     run("sw-mkdb", "first")
-    assert best("first", env=NO_ROOM) == "a" and search("second", env=NO_ROOM).returncode == 1
+    assert best("first", env=NO_ROOM) == "a" and search("second", env=NO_ROOM).stderr.endswith(
+        "run once: sw-mkdb second\n"
+    )
     run("sw-mkdb", "s")
     assert best("second", env=NO_ROOM) == "a"
 
@@ -150,7 +152,16 @@ def test_shards_with_and_without_the_index_merge():
 
 @pytest.mark.parametrize(
     "words",
-    ["s --remove q", "s --skip-invalid", "s --taxon 562", "s --batch-size 1K", "s q", "-", "db"],
+    [
+        "s --remove q",
+        "s --skip-invalid",
+        "s --records-only",
+        "s --taxon 562",
+        "s --batch-size 1K",
+        "s q",
+        "-",
+        "db",
+    ],
 )
 def test_what_would_not_be_an_index_needs_an_output(words):
     make_db("db", "s")
