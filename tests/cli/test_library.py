@@ -187,6 +187,7 @@ def test_library_messages_name_no_command_line_option():
     options = set(re.findall(r"--[a-z][a-z-]+", shell('for p in "$1"/sw-*; do $p -h; done', BUILD)))
     for path in sources("format", "kernels", "search"):
         for text in re.findall(r'"(?:[^"\\\n]|\\.)*"', path.read_text()):
-            # Advice may quote a whole command of one of the programs.
-            named = set(re.findall(r"--[a-z][a-z-]+", re.sub(r"sw-\w+ --\S+", "", text)))
+            # Advice may quote a whole command of one of the programs, or join one from its options.
+            rest = re.sub(r'sw-\w+ --\S+|^" --[a-z-]+( [a-z]+)?"$', "", text)
+            named = set(re.findall(r"--[a-z][a-z-]+", rest))
             assert not named & options, (path, text)
