@@ -217,3 +217,14 @@ sw_status sw_aligner_next(sw_aligner *aligner, int32_t least, int32_t *score, sw
     } while (*score > 0 && lies_within_given(aligner, out));
     return *score > 0 ? sw_array_push(&aligner->given, err, *out) : SW_OK;
 }
+
+sw_status sw_aligner_best(sw_aligner *aligner, const uint8_t *subject, uint32_t length,
+                          int32_t least, int32_t *score, sw_path *out, sw_error *err)
+{
+    *score = 0;
+    if ((int64_t)SW_MIN(aligner->profile->length, length) * aligner->profile->highest < least)
+        return SW_OK;
+    sw_tiles_set_subject(&aligner->further.tiles, (sw_sequence){subject, length});
+    SW_TRY(sw_waterman_eggert_start(&aligner->further, least, score, err));
+    return sw_waterman_eggert_best(&aligner->further, least, score, out, err);
+}

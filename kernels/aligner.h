@@ -43,3 +43,8 @@ SW_MUST_USE sw_status sw_aligner_trace(sw_aligner *aligner, const uint8_t *subje
  * over, though its pairs are used up too. */
 SW_MUST_USE sw_status sw_aligner_next(sw_aligner *aligner, int32_t least, int32_t *score,
                                       sw_path *out, sw_error *err);
+
+/* The alignment that sw_aligner_trace() would give, or a *score of 0 if it is below `least`. The
+ * closer that is to the highest possible score, the faster. It ends the pair. */
+SW_MUST_USE sw_status sw_aligner_best(sw_aligner *aligner, const uint8_t *subject, uint32_t length,
+                                      int32_t least, int32_t *score, sw_path *out, sw_error *err);

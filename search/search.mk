@@ -12,6 +12,7 @@ library_sources += search/align/filters.c search/align/filters.h
 library_sources += search/align/frames.c search/align/frames.h
 library_sources += search/align/hits.c search/align/hits.h
 library_sources += search/align/mask_bound.c search/align/mask_bound.h
+library_sources += search/align/near_copies.c search/align/near_copies.h
 library_sources += search/align/select.c search/align/select.h
 library_sources += search/align/split.c search/align/split.h
 library_sources += search/align/traceback.c search/align/traceback.h

@@ -6,6 +6,7 @@
 #include "kernels/diagonal.h"
 #include "kernels/enclosure.h"
 #include "search/align/filters.h"
+#include "search/align/near_copies.h"
 #include "search/rank/rank.h"
 #include "search/subjects/segments.h"
 
@@ -36,11 +37,12 @@ typedef struct {
     const sw_query *query;
     sw_tracer *tracer;
     sw_box whole;
-    const sw_anchor *anchors; /* of the frames in hand; NULL unless they were scanned by words */
-    size_t anchor_count;
+    bool by_words;            /* the frames in hand were scanned so */
+    sw_anchors anchors;       /* theirs that are not dealt with */
+    size_t next_anchor;       /* the first that is not before the columns in hand */
     sw_ranges ranges, places; /* every wanted alignment touches one of the places */
     sw_enclosures columns, rows;
-    sw_anchors by_diagonal;
+    sw_boxes copies;
     sw_ungapped_list ungapped;
 } narrowing;
 
@@ -99,9 +101,9 @@ static sw_status find_columns(narrowing *self, const sw_frame_pair *frames, sw_e
     if (!self->query->scoring->mode.dna_subjects ||
         !pays_to_narrow(length, profile->length, whole->best))
         return sw_array_push(&self->columns, err, (sw_enclosure){whole->columns, whole->best});
-    for (size_t i = 0; i < self->anchor_count; i++)
-        SW_TRY(sw_array_push(&self->places, err, self->anchors[i].columns));
-    for (size_t i = 0; !self->anchors && i < frames->count; i++) {
+    for (size_t i = 0; i < self->anchors.count; i++)
+        SW_TRY(sw_array_push(&self->places, err, self->anchors.items[i].columns));
+    for (size_t i = 0; !self->by_words && i < frames->count; i++) {
         if (frames->pairs[i].score < whole->least)
             continue;
         /* A shard's segments may hold no more of an alignment than its word. */
@@ -153,11 +155,15 @@ static sw_status find_rows(narrowing *self, const sw_scored *pair, sw_enclosure 
     profile.rows = subject.residues;
     profile.length = subject.length;
     profile.table = transposed.rows;
-    for (const sw_anchor *one = self->anchors; one && one < self->anchors + self->anchor_count;
-         one++)
-        if (one->columns.start < range.end && range.start < one->columns.end)
+    /* An anchor that a wanted alignment touches lies wholly in its enclosure. */
+    for (; self->next_anchor < self->anchors.count; self->next_anchor++) {
+        const sw_anchor *one = &self->anchors.items[self->next_anchor];
+        if (one->columns.start >= range.end)
+            break;
+        if (one->columns.end > range.start)
             SW_TRY(sw_array_push(&self->places, err, one->rows));
-    if (!self->anchors)
+    }
+    if (!self->by_words)
         SW_TRY(list_row_ranges(self, pair, &profile, err));
     SW_TRY(enclose(self,
                    (sw_enclosure_task){.profile = &profile, .length = query->length, read_query},
@@ -203,10 +209,7 @@ static int by_diagonal(const void *left, const void *right)
 
 static sw_status add_diagonals(narrowing *self, uint32_t reach, sw_boxes *boxes, sw_error *err)
 {
-    sw_anchors *anchors = &self->by_diagonal;
-    anchors->count = 0;
-    for (size_t i = 0; i < self->anchor_count; i++)
-        SW_TRY(sw_array_push(anchors, err, self->anchors[i]));
+    sw_anchors *anchors = &self->anchors;
     sw_array_sort_unique(anchors, by_diagonal);
     for (size_t i = 0; i < anchors->count; i++) {
         SW_TRY(sw_stop_check(self->tracer->locator.stop, err));
@@ -215,16 +218,25 @@ static sw_status add_diagonals(narrowing *self, uint32_t reach, sw_boxes *boxes,
     return SW_OK;
 }
 
-static sw_status narrow(narrowing *self, uint64_t subject, const sw_frame_pair *frames,
-                        sw_boxes *boxes, sw_error *err)
+static bool overlap(sw_range a, sw_range b)
 {
-    self->anchors = sw_anchors_of(&frames->job->anchors, subject, &self->anchor_count);
-    enum { LONGEST_DIAGONAL = 1 << 13 }; /* from which enclosing is faster */
-    const uint32_t shorter = SW_MIN(self->whole.rows.end, self->whole.columns.end);
-    if (self->anchors && self->query->scoring->mode.ungapped && shorter <= LONGEST_DIAGONAL)
-        return add_diagonals(self, shorter, boxes, err);
-    if (self->query->cutoffs->parts.word_size > 0)
-        self->whole.best = 0; /* it may be only a bound */
+    return a.start < b.end && b.start < a.end;
+}
+
+/* A box that overlaps a near copy holds it, and finds it again. */
+static void drop_copies_in(sw_boxes *copies, const sw_box *box)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < copies->count; i++)
+        if (!overlap(copies->items[i].rows, box->rows) ||
+            !overlap(copies->items[i].columns, box->columns))
+            copies->items[kept++] = copies->items[i];
+    copies->count = kept;
+}
+
+static sw_status add_enclosures(narrowing *self, const sw_frame_pair *frames, sw_boxes *boxes,
+                                sw_error *err)
+{
     SW_TRY(find_columns(self, frames, err));
     for (size_t i = 0; i < self->columns.count; i++) {
         const sw_enclosure columns = self->columns.items[i];
@@ -234,9 +246,37 @@ static sw_status narrow(narrowing *self, uint64_t subject, const sw_frame_pair *
             box.columns = columns.range;
             box.rows = self->rows.items[j].range;
             box.best = self->rows.items[j].best;
+            drop_copies_in(&self->copies, &box);
             SW_TRY(sw_array_push(boxes, err, box));
         }
     }
+    return SW_OK;
+}
+
+static sw_status narrow(narrowing *self, uint64_t subject, const sw_frame_pair *frames,
+                        sw_boxes *boxes, sw_error *err)
+{
+    enum { LONGEST_DIAGONAL = 1 << 13 }; /* from which enclosing is faster */
+    const uint64_t word_size = self->query->cutoffs->parts.word_size;
+    size_t count;
+    const sw_anchor *anchors = sw_anchors_of(&frames->job->anchors, subject, &count);
+    self->by_words = count > 0;
+    self->anchors.count = self->next_anchor = self->copies.count = 0;
+    if (word_size > 0)
+        self->whole.best = 0; /* it may be only a bound */
+    if (!self->by_words)
+        return add_enclosures(self, frames, boxes, err);
+    for (size_t i = 0; i < count; i++)
+        SW_TRY(sw_array_push(&self->anchors, err, anchors[i]));
+    const uint32_t shorter = SW_MIN(self->whole.rows.end, self->whole.columns.end);
+    if (self->query->scoring->mode.ungapped && shorter <= LONGEST_DIAGONAL)
+        return add_diagonals(self, shorter, boxes, err);
+    SW_TRY(sw_box_near_copies(self->tracer, &self->whole, word_size, &self->anchors, &self->copies,
+                              err));
+    if (self->anchors.count > 0)
+        SW_TRY(add_enclosures(self, frames, boxes, err));
+    for (size_t i = 0; i < self->copies.count; i++)
+        SW_TRY(sw_array_push(boxes, err, self->copies.items[i]));
     return SW_OK;
 }
 
@@ -260,7 +300,8 @@ static sw_status narrow_candidate(void *context, size_t index, sw_tracer *tracer
     sw_array_free(&self.rows);
     sw_array_free(&self.ranges);
     sw_array_free(&self.places);
-    sw_array_free(&self.by_diagonal);
+    sw_array_free(&self.anchors);
+    sw_array_free(&self.copies);
     sw_array_free(&self.ungapped);
     return status;
 }

@@ -242,6 +242,16 @@ sw_status sw_tracer_next(sw_tracer *tracer, const sw_traced **out, sw_error *err
     return SW_OK;
 }
 
+sw_status sw_tracer_best(sw_tracer *tracer, const sw_box *box, sw_traced *out, sw_error *err)
+{
+    sw_sequence subject;
+    SW_TRY(sw_tracer_fetch(tracer, box->frame, box->columns, &subject, err));
+    use_rows(tracer, box->job, box->rows);
+    *out = (sw_traced){.box = box, .residues = subject.residues};
+    return sw_aligner_best(tracer->aligner, subject.residues, subject.length, box->least,
+                           &out->score, &out->path, err);
+}
+
 /* ---- A batch ---- */
 
 /* Where a slice of the batch ends. */

@@ -115,6 +115,11 @@ SW_MUST_USE sw_status sw_trace_all(const sw_aligning *aligning, const sw_trace_b
  * and while the cursor does not move. */
 SW_MUST_USE sw_status sw_tracer_next(sw_tracer *tracer, const sw_traced **out, sw_error *err);
 
+/* During a visit: the best whole alignment in a box, or a score of 0 if it is below the box's
+ * least. */
+SW_MUST_USE sw_status sw_tracer_best(sw_tracer *tracer, const sw_box *box, sw_traced *out,
+                                     sw_error *err);
+
 /* During a visit: some columns of the subject's frame, valid for as long. */
 SW_MUST_USE sw_status sw_tracer_fetch(sw_tracer *tracer, sw_frame frame, sw_range columns,
                                       sw_sequence *out, sw_error *err);

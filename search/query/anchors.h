@@ -1,4 +1,5 @@
-/* Anchors: where a job shares words with a subject that may lie in a wanted alignment. */
+/* Anchors: runs of bases that a job shares with a subject, and that may lie in a wanted alignment.
+ */
 #pragma once
 
 #include "format/seq/range.h"
@@ -8,13 +9,12 @@ typedef struct {
     sw_range rows, columns;
 } sw_anchor;
 
-/* Where gaps are not allowed, all of an anchor's words lie on this. */
 static inline int64_t sw_anchor_diagonal(const sw_anchor *anchor)
 {
     return (int64_t)anchor->columns.start - anchor->rows.start;
 }
 
-typedef SW_ARRAY(sw_anchor) sw_anchors; /* once the scan is over, in the order of their subjects */
+typedef SW_ARRAY(sw_anchor) sw_anchors; /* once the scan is over, by subject and then by column */
 
 /* Those of one subject. */
 static inline const sw_anchor *sw_anchors_of(const sw_anchors *all, uint64_t subject, size_t *count)

@@ -12,7 +12,6 @@ enum {
     KEYS_AT_ONCE = 32,
     USUAL_REACH = 256, /* of extensions */
     CACHE_LINE = 64,
-    NEAR = 256,                  /* anchors that are closer on both sequences become one */
     MARGIN = SW_EXTENSION_REACH, /* around a batch */
 };
 
@@ -74,29 +73,6 @@ typedef struct {
     uint32_t subjects[SW_MAX_LANES]; /* theirs, in the batch */
 } slice_scan;
 
-static bool are_near(sw_range a, sw_range b)
-{
-    return a.start <= (uint64_t)b.end + NEAR && b.start <= (uint64_t)a.end + NEAR;
-}
-
-static sw_range hull(sw_range a, sw_range b)
-{
-    return (sw_range){SW_MIN(a.start, b.start), SW_MAX(a.end, b.end)};
-}
-
-/* Widen `into` by `other`, if they are near. */
-static bool absorbs(found_anchor *into, const found_anchor *other, bool ungapped)
-{
-    sw_anchor *a = &into->anchor;
-    const sw_anchor *b = &other->anchor;
-    if (into->job != other->job || a->subject != b->subject || !are_near(a->rows, b->rows) ||
-        !are_near(a->columns, b->columns) ||
-        (ungapped && sw_anchor_diagonal(a) != sw_anchor_diagonal(b)))
-        return false;
-    *a = (sw_anchor){a->subject, hull(a->rows, b->rows), hull(a->columns, b->columns)};
-    return true;
-}
-
 static sw_status keep_run(slice_scan *self, sw_run run, uint32_t subject, int32_t bound,
                           sw_error *err)
 {
@@ -112,10 +88,6 @@ static sw_status keep_run(slice_scan *self, sw_run run, uint32_t subject, int32_
         job,
         batch->lengths[subject],
         {batch->positions[subject], {row, row + run.length}, {column, column + run.length}}};
-    const bool ungapped = self->scan->jobs[job]->profile.gap_open == SW_NO_GAP_OPEN;
-    if (self->found->count > 0 &&
-        absorbs(&self->found->items[self->found->count - 1], &one, ungapped))
-        return SW_OK;
     return sw_array_push(self->found, err, one);
 }
 
