@@ -184,7 +184,8 @@ static sw_status find_paths(sw_tracer *tracer, const sw_box *box, sw_sequence su
     sw_aligner *aligner = tracer->aligner;
     sw_traced found = {.score = box->best};
     if (found.score == 0)
-        SW_TRY(sw_aligner_score(aligner, subject.residues, subject.length, &found.score, err));
+        SW_TRY(sw_aligner_score_from(aligner, subject.residues, subject.length,
+                                     SW_MAX(least_wanted(tracer, box), 1), &found.score, err));
     bool fails = found.score < least_wanted(tracer, box);
     if (!fails && tracer->parts)
         SW_TRY(sw_mask_bound_fails(&tracer->mask_bound, box->job, box->rows, subject, found.score,
