@@ -285,6 +285,7 @@ typedef struct {
     bool mask_lower_case;
     bool hard_mask; /* masked letters score as X or N, but count and show as they are */
     bool ungapped;
+    bool early_start; /* as in megablast: see swsearch(3) */
     double max_drop;
     int64_t word_size;
 } sw_search_options;

@@ -5,6 +5,7 @@
 
 #include "search/align/alignment.h"
 #include "search/align/boxes.h"
+#include "search/align/early_start.h"
 #include "search/align/filters.h"
 #include "search/align/frames.h"
 #include "search/rank/rank.h"
@@ -140,6 +141,9 @@ static sw_status list_alignments(const hit_maker *self, sw_tracer *tracer, sw_ar
         SW_TRY(sw_tracer_next(tracer, &traced, err));
         if (!traced)
             return SW_OK;
+        sw_lengthened longer;
+        if (query->cutoffs->options->early_start && query->scoring->mode.aligns_bases)
+            SW_TRY(sw_start_early(tracer, &traced, &longer, err));
         const sw_box *box = traced->box;
         ranked one = {sw_alignment_rank(traced->score, box->frame_index,
                                         box->columns.start + traced->path.subject_end,

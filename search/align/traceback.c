@@ -16,6 +16,7 @@ static void free_tracer(sw_tracer *tracer)
     sw_locator_free(&tracer->locator);
     sw_mask_bound_free(&tracer->mask_bound);
     sw_buffer_free(&tracer->space);
+    sw_buffer_free(&tracer->lengthened);
     sw_buffer_free(&tracer->residues);
     sw_buffer_free(&tracer->fetched);
     sw_buffer_free(&tracer->steps);

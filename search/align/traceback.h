@@ -57,7 +57,7 @@ struct sw_tracer {
     sw_locator locator;
     sw_mask_bound mask_bound;
     unsigned worker; /* as in sw_pool_for() */
-    sw_buffer space;
+    sw_buffer space, lengthened;
 
     sw_aligner *aligner;
     sw_profile profile;         /* the aligner's: the rows of `last` */

@@ -213,6 +213,7 @@ static const sw_option_info search_rows[] = {
      "none"},
     {SEARCH(mask_lower_case, FLAG), "lcase_masking", .help = "the same for its lower case"},
     {SEARCH(hard_mask, FLAG)},
+    {SEARCH(early_start, FLAG)},
     {SEARCH(word_size, INTEGER), NULL, "N",
      "in blastn, keep alignments that hold N identical, unmasked bases in a row; default 0: all"},
     {SEARCH(culling_limit, INTEGER), "culling_limit", "N",

@@ -116,3 +116,25 @@ def test_every_genetic_code_is_biopythons(code):
     queries = write_fasta("q.fa", [("codons", "".join(CODONS))])
     options = ("--mode", "blastx", "--query-gencode", code, "--max-hsps", 1, "--outfmt", "6 qseq")
     assert rows(search(db, queries, *options)) == [[protein]]
+
+
+@pytest.mark.parametrize("strand", [str, reverse_complement])
+@pytest.mark.parametrize("options", ["", "-gapopen 5 -gapextend 2", "-ungapped"])
+def test_ends_that_score_0_and_drops_are_blasts(options, strand):
+    rng = random.Random(3)
+    ends = ["", "||.", ".||.", "||||..", "|||.|.", "|||..", "||.||||.."]
+    patterns = [end + "|" * 80 + end[::-1] for end in ends]
+    if options == "-ungapped":  # it falls by 10, and by 11
+        patterns += ["|" * 80 + fall + "|" * 80 for fall in (".....", "...|...")]
+    subjects = [random_bases(rng, len(pattern)) for pattern in patterns]
+    other = dict(zip("ACGT", "CGTA", strict=True))
+    queries = [
+        "".join(base if mark == "|" else other[base] for base, mark in zip(*pair, strict=True))
+        for pair in zip(subjects, patterns, strict=True)
+    ]
+    write_fasta("s.fa", [(f"s{n}", bases) for n, bases in enumerate(subjects)])
+    write_fasta("q.fa", [(f"q{n}", strand(bases)) for n, bases in enumerate(queries)])
+    columns = "6,qseqid,qstart,qend,sstart,send,nident,score,qseq,sseq"
+    line = f"blastn -query q.fa -dust no -evalue 1e-20 {options} -outfmt {columns}"
+    ours, theirs = (sorted(rows(text)) for text in both(line, "s.fa", "nucl"))
+    assert ours == theirs and len(ours) >= len(patterns)

@@ -145,6 +145,16 @@ def test_without_gaps(program):
     assert found(f"{line} -xdrop_ungap 200", letters, blurred) == [len(letters)]
 
 
+def test_megablast_keeps_a_start_that_scores_0():
+    """The third base from each end differs."""
+    other = {"A": "C", "C": "G", "G": "T", "T": "A"}
+    query = BASES[:2] + other[BASES[2]] + BASES[3:-3] + other[BASES[-3]] + BASES[-2:]
+    columns = "sstart send nident score"
+    assert found("blastn", query, BASES, columns=columns) == [1, 597, 596, 594]
+    affine = "blastn -gapopen 5 -gapextend 2"
+    assert found(affine, query, BASES, columns=columns) == [4, 597, 594, 594]
+
+
 def test_diamond_masks_on_request_or_without_the_correction():
     letters = PROTEIN[:60] + "Q" * 20 + PROTEIN[60:]
     write_fasta("q.fa", [("q", letters)])

@@ -452,6 +452,7 @@ static sw_status blastn(sw_error *err)
         search->gap_open = tasks[blastn_task].gap_open;
     if (search->gap_extend == SW_NOT_GIVEN)
         search->gap_extend = tasks[blastn_task].gap_extend;
+    search->early_start = !search->ungapped && search->gap_open == 0 && search->gap_extend == 0;
     /* The equal bases of a template are not in a row, so no word covers all that it finds. */
     if (search->word_size == 0 || has_template || blastn_task == DISCONTIGUOUS)
         search->word_size = has_template ? 0 : tasks[blastn_task].word_size;
