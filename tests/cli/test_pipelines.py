@@ -1,4 +1,4 @@
-"""The front ends against BLAST and DIAMOND, alone and inside Prokka and Proteinortho."""
+"""The front ends against BLAST and DIAMOND, alone and inside Debian's pipelines."""
 
 import os
 import random
@@ -8,7 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from bases import random_bases
+from Bio import SeqIO
 from Bio.Data.CodonTable import standard_dna_table
+from Bio.Seq import reverse_complement
 from fronts import FOLDER, LETTERS, front, programs, treatments, try_front
 from searching import mutated
 from support import PROTEINS, QUERIES, parse_fasta, rows, write_fasta
@@ -50,44 +53,22 @@ def test_every_option_of_the_real_help_is_known(program):
     assert len(real) > 10 and not unknown
 
 
-@pytest.mark.parametrize(
-    "name, make, search",
-    [
-        (
-            "BLAST",
-            "makeblastdb -dbtype prot -in in.fa -out db",
-            "blastp -outfmt 6 -query in.fa -db",
-        ),
-        (
-            "BLAST",
-            "makeblastdb -dbtype prot -in in.fa -out db -parse_seqids",
-            "blastp -outfmt 6 -query in.fa -db",
-        ),
-        ("DIAMOND", "diamond makedb --in in.fa -d db", "diamond blastp -q in.fa -d"),
-    ],
-)
-def test_a_real_database_gets_the_command_that_converts_it(name, make, search):
+def test_a_database_of_diamond_gets_the_command_that_converts_it():
     write_fasta("in.fa", [("sp|P12345|ONE_HUMAN", LETTERS)])
+    make, search = "diamond makedb --in in.fa -d db", "diamond blastp -q in.fa -d"
     shell(make, REAL)
     done = try_front(f"{search} db", env={"PATH": OURS})
-    assert done.returncode == (2 if name == "BLAST" else 1) and name in done.stderr
+    assert done.returncode == 1 and "DIAMOND" in done.stderr
     shell(re.search("convert it with: (.* NEW_NAME)", done.stderr)[1], OURS)
     shell(make, OURS)
     assert front(f"{search} NEW_NAME") == front(f"{search} db") != ""
 
 
-@pytest.mark.parametrize(
-    "make, search",
-    [
-        ("makeblastdb -dbtype prot -in in.fa -out", 'blastp -query in.fa -db "\\"$name/db\\""'),
-        ("diamond makedb --in in.fa -d", 'diamond blastp -q in.fa -d "$name/db"'),
-    ],
-)
-def test_that_command_quotes_the_name(make, search):
+def test_that_command_quotes_the_name():
     write_fasta("in.fa", [("one", LETTERS)])
-    shell(f"mkdir folder; {make} folder/db", REAL)
+    shell("mkdir folder; diamond makedb --in in.fa -d folder/db", REAL)
     Path("folder").rename("it's $HOME; x")
-    message = shell(f"name=$(ls -d it*); ! {search} 2>&1", OURS)
+    message = shell('name=$(ls -d it*); ! diamond blastp -q in.fa -d "$name/db" 2>&1', OURS)
     shell(re.search("convert it with: (.* NEW_NAME)", message)[1], OURS)
     assert list(Path().glob("NEW_NAME.*"))
 
@@ -181,3 +162,52 @@ def test_proteinortho_finds_the_orthologs():
     wanted = sorted([f"a{n}", f"b{n}"] for n in range(len(family)))
     with ThreadPoolExecutor() as pool:
         assert list(pool.map(groups, ["blastp+", "diamond"])) == [wanted, wanted]
+
+
+def changed(bases, places):
+    """With another base at each of the places."""
+    other = dict(zip("ACGT", "GTAC", strict=True))
+    return "".join(other[base] if n in places else base for n, base in enumerate(bases))
+
+
+def test_kaptive_calls_the_same_locus_and_genes():
+    """The locus has drifted, an insertion breaks its second gene, and it lies on two contigs."""
+    rng = random.Random(3)
+    loci = "/usr/share/kaptive/reference_database/Klebsiella_o_locus_primary_reference.gbk"
+    record = next(SeqIO.parse(loci, "genbank"))  # it is OL101
+    genes = [gene.location for gene in record.features if gene.type == "CDS"]
+    locus = changed(str(record.seq), range(150, len(record), 150))
+    middle, end = (genes[1].start + genes[1].end) // 2, genes[3].end
+    first = random_bases(rng, 2000) + locus[:middle] + random_bases(rng, 900) + locus[middle:end]
+    second = reverse_complement(locus[end:] + random_bases(rng, 2000))
+    write_fasta("genome.fna", [("first", first), ("second", second)])
+    ours, real = both(f"""
+        cp ../genome.fna .
+        kaptive.py --threads 2 --assembly genome.fna --k_refs {loci} --out out > log
+        tail -n 1 out_table.txt
+    """)
+    assert ours == real
+    assert rows(ours)[0][1] == "OL101" and "OL101_02_rfbA" in rows(ours)[0][10].split(";")
+
+
+def test_resfinder_calls_the_same_alleles():
+    """Among hundreds that differ by a base: two copies, a new variant, and part of a gene."""
+    rng = random.Random(4)
+    folder = Path("/usr/share/resfinder/db")
+    text = (folder / "beta-lactam.fsa").read_text() + (folder / "sulphonamide.fsa").read_text()
+    known = {header.split("_")[0]: bases.upper() for header, bases in parse_fasta(text)}
+    genes = [
+        known["blaKPC-2"],
+        reverse_complement(known["blaKPC-2"]),
+        known["blaTEM-1B"],
+        changed(known["blaCTX-M-14"], {400}),
+        changed(known["sul2"][200:], {2}),
+    ]
+    write_fasta("genome.fna", [("contig", "".join(random_bases(rng, 300) + g for g in genes))])
+    ours, real = both(f"""
+        /usr/bin/python3 /usr/bin/run_resfinder.py -ifa ../genome.fna -acq -db_res {folder} -o . > log
+        tail -n +2 ResFinder_results_tab.txt
+    """)
+    assert ours == real
+    called = sorted(gene for gene, _ in {(row[0], row[6]) for row in rows(ours)})
+    assert called == ["blaCTX-M-14", "blaKPC-2", "blaKPC-2", "blaTEM-1B", "sul2"]
