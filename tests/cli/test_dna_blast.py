@@ -119,13 +119,13 @@ def test_every_genetic_code_is_biopythons(code):
 
 
 @pytest.mark.parametrize("strand", [str, reverse_complement])
-@pytest.mark.parametrize("options", ["", "-gapopen 5 -gapextend 2", "-ungapped"])
+@pytest.mark.parametrize("options", ["", "-gapopen 5 -gapextend 2", "-ungapped -xdrop_ungap 20"])
 def test_ends_that_score_0_and_drops_are_blasts(options, strand):
     rng = random.Random(3)
     ends = ["", "||.", ".||.", "||||..", "|||.|.", "|||..", "||.||||.."]
     patterns = [end + "|" * 80 + end[::-1] for end in ends]
-    if options == "-ungapped":  # it falls by 10, and by 11
-        patterns += ["|" * 80 + fall + "|" * 80 for fall in (".....", "...|...")]
+    if "-ungapped" in options:  # it falls by 11, and by 12
+        patterns += ["|" * 80 + fall + "|" * 80 for fall in ("...|...", "......")]
     subjects = [random_bases(rng, len(pattern)) for pattern in patterns]
     other = dict(zip("ACGT", "CGTA", strict=True))
     queries = [

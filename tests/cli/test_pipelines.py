@@ -205,7 +205,7 @@ def test_resfinder_calls_the_same_alleles():
     ]
     write_fasta("genome.fna", [("contig", "".join(random_bases(rng, 300) + g for g in genes))])
     ours, real = both(f"""
-        /usr/bin/python3 /usr/bin/run_resfinder.py -ifa ../genome.fna -acq -db_res {folder} -o . > log
+        /usr/bin/python3 /usr/bin/run_resfinder.py -ifa ../genome.fna -acq -db_res {folder} -o . >&2
         tail -n +2 ResFinder_results_tab.txt
     """)
     assert ours == real

@@ -183,7 +183,9 @@ static void choose_max_drop(const program_defaults *defaults)
     const double first = given.xdrop_gap > 0 ? given.xdrop_gap : defaults->xdrop_gap;
     const double final =
         given.xdrop_gap_final > 0 ? given.xdrop_gap_final : defaults->xdrop_gap_final;
-    search->max_drop = search->ungapped ? ungapped : SW_MAX(first, final);
+    /* Without gaps, blastn rounds the drop up to a whole score. A match is worth almost 2 bits. */
+    const double rounding = search->match > 0 ? 2.0 / (double)search->match : 0;
+    search->max_drop = search->ungapped ? ungapped + rounding : SW_MAX(first, final);
 }
 
 static sw_status choose_format(sw_error *err)
