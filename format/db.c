@@ -116,7 +116,8 @@ sw_status sw_db_open(const char *path, sw_db **out, sw_error *err)
     *out = NULL;
     bool is_database;
     SW_TRY(sw_identify(path, &is_database, err));
-    return sw_is_blastdb(path) ? sw_db_open_any(path, &(sw_build_options){0}, out, err)
+    static const sw_build_options as_it_is = {.keep_final_stop = true, .lenient = true};
+    return sw_is_blastdb(path) ? sw_db_open_any(path, &as_it_is, out, err)
                                : swdb_open(path, out, err);
 }
 

@@ -25,7 +25,7 @@ typedef struct {
     double input_size, bytes_before, bytes_in_all; /* 0 where unknown */
     uint64_t records_seen, header_bytes, bytes_since_report;
     double room;         /* for a file that will not be kept; otherwise, or if unknown, infinite */
-    unsigned rules_used; /* by the FASTA reader */
+    unsigned rules_used; /* by the reader of the input */
     bool input_failed, builder_failed;
 } input_reader;
 
@@ -210,6 +210,7 @@ static sw_status copy_blast_records(input_reader *self, const sw_blastdb *db,
     const double count = (double)sw_blastdb_describe(db)->sequences;
     for (const sw_blastdb_entry *entry;;) {
         SW_TRY(sw_blastdb_next(cursor, &entry, err));
+        self->rules_used = sw_blastdb_rules_used(cursor);
         if (!entry)
             return SW_OK;
         const sw_taxa stored = self->options->records_only ? (sw_taxa){0} : entry->taxa;
@@ -229,7 +230,9 @@ static sw_status open_blast_database(input_reader *self, const char *path, sw_bl
 
 static sw_status read_blast_database(input_reader *self, const char *path, sw_error *err)
 {
-    const sw_blastdb_options how = {.observer = self->options->observer};
+    const sw_blastdb_options how = {.drop_final_stop = !self->options->keep_final_stop,
+                                    .drop_final_blanks = !self->options->lenient,
+                                    .observer = self->options->observer};
     sw_blastdb *db;
     sw_blastdb_cursor *cursor = NULL;
     sw_status status = open_blast_database(self, path, &db, err);
@@ -618,11 +621,10 @@ sw_status sw_db_open_any(const char *path, const sw_build_options *reading, sw_d
     SW_TRY(sw_identify(path, &is_database, err));
     if (is_database)
         return swdb_open(path, out, err);
-    /* As with our own databases, the rules for reading FASTA and its warnings do not apply. */
+    /* As with our own databases, it has its own alphabet, and its ids and taxa get no warnings. */
     const bool is_blast = sw_is_blastdb(path);
-    sw_build_options options =
-        is_blast ? (sw_build_options){.threads = reading->threads, .observer = reading->observer}
-                 : *reading;
+    sw_build_options options = *reading;
+    options.alphabet = is_blast ? SW_ALPHABET_AUTO : options.alphabet;
     SW_TRY(sw_index_open(path, &options, out, err));
     if (*out)
         return SW_OK;

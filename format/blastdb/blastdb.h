@@ -50,7 +50,8 @@ void sw_blastdb_close(sw_blastdb *db);
 /* Reading records, with one volume open at a time. */
 
 typedef struct {
-    bool headers_only; /* the records have no residues, and a length of 0 */
+    bool headers_only;                       /* the records have no residues, and a length of 0 */
+    bool drop_final_stop, drop_final_blanks; /* of the residues, and of the header */
     const sw_observer *observer;
 } sw_blastdb_options;
 
@@ -70,6 +71,9 @@ SW_MUST_USE sw_status sw_blastdb_cursor_new(const sw_blastdb *db, sw_blastdb_opt
 /* *entry is valid until the next call, and NULL at the end. */
 SW_MUST_USE sw_status sw_blastdb_next(sw_blastdb_cursor *cursor, const sw_blastdb_entry **entry,
                                       sw_error *err);
+
+/* As sw_fasta_rules_used(). */
+unsigned sw_blastdb_rules_used(const sw_blastdb_cursor *cursor);
 
 /* Go on from this OID. For a cursor that reads headers only. */
 void sw_blastdb_seek(sw_blastdb_cursor *cursor, uint64_t oid);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "format/blastdb/parts.h"
+#include "format/input/fasta.h"
 
 /* What one member keeps of the open volume, with all of its filters applied. */
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct sw_blastdb_cursor {
     const sw_blastdb *db;
     sw_blastdb_options options;
     uint64_t next_oid, empty_records;
+    unsigned rules_used;
 
     /* The open volume has the OIDs from `first_oid` up to `end_oid`. None is open if that is 0. */
     blastdb_volume volume;
@@ -126,15 +128,30 @@ static sw_status read_residues(reader *self, uint32_t oid, sw_record *record, sw
 {
     const blastdb_volume *volume = &self->volume;
     SW_TRY(blastdb_volume_residues(&self->volume, oid, &self->codes, err));
+    size_t length = self->codes.size;
+    while (length > 0 && self->codes.data[length - 1] == SW_STOP_CODE)
+        length--;
+    self->rules_used |= length < self->codes.size ? SW_RULE_KEEP_FINAL_STOP : 0;
     record->residues = self->codes.data;
-    record->length = (uint32_t)self->codes.size;
+    record->length = (uint32_t)(self->options.drop_final_stop ? length : self->codes.size);
     self->empty_records += record->length == 0;
-    self->residues_read += record->length;
+    self->residues_read += self->codes.size;
     if (++self->records_read < volume->count || self->residues_read == volume->residues)
         return SW_OK;
     return sw_fail(err, SW_EINPUT,
                    "%s: holds %" PRIu64 " residues, where the index says %" PRIu64 BLASTDB_REMEDY,
                    volume->files[BLASTDB_SEQUENCES].name, self->residues_read, volume->residues);
+}
+
+/* A header does not start with a blank. */
+static uint32_t header_length(reader *self)
+{
+    const sw_buffer *header = &self->deflines.header;
+    size_t length = header->size;
+    while (header->data[length - 1] == ' ' || header->data[length - 1] == '\t')
+        length--;
+    self->rules_used |= length < header->size ? SW_RULE_LENIENT : 0;
+    return (uint32_t)(self->options.drop_final_blanks ? length : header->size);
 }
 
 /* Leaves *entry alone if the record is left out. */
@@ -150,7 +167,7 @@ static sw_status read_record(reader *self, uint32_t oid, const sw_blastdb_entry 
         return SW_OK;
     SW_TRY(gather_taxa(self, err));
     const char *header = (const char *)deflines->header.data;
-    const uint32_t length = (uint32_t)deflines->header.size;
+    const uint32_t length = header_length(self);
     self->entry = (sw_blastdb_entry){
         .record = {header, length, .id_length = sw_header_id_length(header, length)},
         .oid = self->first_oid + oid,
@@ -239,6 +256,11 @@ sw_status sw_blastdb_next(sw_blastdb_cursor *cursor, const sw_blastdb_entry **en
         return SW_OK;
     close_volume(cursor);
     return blastdb_name_in_error(cursor->db->path, status, err);
+}
+
+unsigned sw_blastdb_rules_used(const sw_blastdb_cursor *cursor)
+{
+    return cursor->rules_used;
 }
 
 void sw_blastdb_seek(sw_blastdb_cursor *cursor, uint64_t oid)

@@ -59,11 +59,20 @@ def test_every_residue_and_odd_headers():
     done = attempt("sw-mkdb", "-o", "out", "db")
     assert "no residues, which are left out: 1" in done.stderr
     assert records("out") == [
-        ("all", f"X{NCBI_LETTERS[1:]}" * 3 + "*"),
+        ("all", f"X{NCBI_LETTERS[1:]}" * 3),
         ("gnl|BL_ORD_ID|2", "MK"),
         ("a b c", "W"),
         (long, "W"),
     ]
+
+
+def test_final_stops_and_blanks_are_built_as_from_fasta_but_fetched_as_they_are():
+    write_volume("db", [("a title ", "M*KV*")])
+    run("sw-mkdb", "db")
+    assert records(make_db("out", "db")) == [("a title", "M*KV")]
+    assert records("db") == [("a title ", "M*KV*")]
+    assert records(make_db("out", "--keep-final-stop", "db")) == [("a title", "M*KV*")]
+    assert front("blastdbcmd -db db -entry all -outfmt %t,%s,%T") == "a title ,M*KV*,0\n"
 
 
 def test_bases_with_both_forms_of_ambiguity():
