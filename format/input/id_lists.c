@@ -55,6 +55,30 @@ static sw_line first_item(sw_line text)
     return first_word((sw_line){.text = text.text, .size = size});
 }
 
+/* The size of the bracket or ornamental quote with which the word starts or ends, or 0. */
+static size_t wrapper_size(sw_line word, bool at_end)
+{
+    static const char *const marks[] = {"[",        "]",        "(",        ")",        "{",
+                                        "}",        "`",        u8"\u2018", u8"\u2019", u8"\u201c",
+                                        u8"\u201d", u8"\u201e", u8"\u00ab", u8"\u00bb"};
+    for (size_t i = 0; i < SW_COUNT(marks) && word.size > 0; i++) {
+        const size_t size = strlen(marks[i]);
+        if (size <= word.size &&
+            memcmp(word.text + (at_end ? word.size - size : 0), marks[i], size) == 0)
+            return size;
+    }
+    return 0;
+}
+
+static sw_line without_wrappers(sw_line word)
+{
+    for (size_t size; (size = wrapper_size(word, false)); word.size -= size)
+        word.text += size;
+    for (size_t size; (size = wrapper_size(word, true));)
+        word.size -= size;
+    return word;
+}
+
 /* In a FASTA header, only '>' starts another id. */
 static sw_status add_others(list_reader *self, sw_line row, sw_line id, bool is_header,
                             sw_error *err)
@@ -65,6 +89,9 @@ static sw_status add_others(list_reader *self, sw_line row, sw_line id, bool is_
         const sw_line word = sw_id_in(item);
         if (word.size > 0 && word.text != id.text && (!is_header || word.text != item.text))
             SW_TRY(add_word(self, others, word, err));
+        const sw_line bare = without_wrappers(word);
+        if (!is_header && bare.size > 0 && bare.size < word.size)
+            SW_TRY(add_word(self, others, bare, err));
         at += SW_MAX(item.size, 1);
     }
     return SW_OK;

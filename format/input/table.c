@@ -183,5 +183,6 @@ size_t sw_find_id_column(sw_fields heading)
     if (found != SW_NO_COLUMN && (found == 0 || heading.separator != ' '))
         return found;
     const size_t first = sw_field_at(heading, 0).size == 0;
-    return sw_column_named(heading, leading) == first ? first : SW_NO_COLUMN;
+    const sw_fields alone = {sw_field_at(heading, first), '\t'};
+    return sw_column_named(alone, leading) == 0 ? first : SW_NO_COLUMN;
 }

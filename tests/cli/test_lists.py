@@ -72,6 +72,12 @@ def test_a_second_id_on_a_line_is_refused(text):
         assert status == 1 and "ids: line 2: " in said and "'c'" in said
 
 
+@pytest.mark.parametrize("text", ["[a, c]", "[c]", "(c)", "{a,c}", "`c`", "\u201cc\u201d"])
+def test_an_id_in_brackets_or_curly_quotes_is_not_passed_over(text):
+    for status, said, _ in outcomes(f"P1\n{text}\n"):
+        assert status == 1 and "ids: line 2: " in said
+
+
 MAPS = {
     "csv": "a,562\nP1,100000\n",
     "write.csv": '"","id","taxid"\n"1","a",562\n"2","P1",1e+05\n"3","c",NA\n',
