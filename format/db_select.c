@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "format/db.h"
 #include "format/swdb/reader.h"
@@ -134,10 +135,15 @@ static sw_status clades_contain(clade_list *clades, uint32_t taxon, bool *inside
     return SW_OK;
 }
 
+/* What to do about a taxon whose ancestors the tree does not have. */
+typedef struct {
+    bool tolerated; /* with a warning, as long as some listed taxon was met */
+    const char *remedy;
+} unplaced_rule;
+
 /* Warn of listed taxa that contained nothing. Fail for one that, besides, no tree knew. Also
- * fail if a taxon may have been inside, for all that the tree tells; without `needs_lineages`, that
- * is a warning as long as some listed taxon was met, as in BLAST. */
-static sw_status clades_report(const clade_list *clades, bool needs_lineages,
+ * fail if a taxon may have been inside, for all that the tree tells. */
+static sw_status clades_report(const clade_list *clades, unplaced_rule rule,
                                const sw_observer *observer, sw_error *err)
 {
     const listed_taxon *listed = clades->listed.items;
@@ -154,17 +160,14 @@ static sw_status clades_report(const clade_list *clades, bool needs_lineages,
     }
     const char *cause = clades->taxonomy ? "the database's taxonomy lacks ancestors"
                                          : "the database holds no taxonomy";
-    if (clades->unplaced && (needs_lineages || unused == clades->listed.count))
-        return sw_fail(
-            err, SW_EINPUT,
-            "`%s`: %s, so it cannot tell whether taxon %" PRIu32 " descends from a listed one; "
-            "build it with `taxonomy`%s",
-            clades->field, cause, clades->unplaced,
-            needs_lineages ? ", or write exact: before the numbers to match only those" : "");
+    if (clades->unplaced && (!rule.tolerated || unused == clades->listed.count))
+        return sw_fail(err, SW_EINPUT,
+                       "`%s`: %s, so it cannot tell whether taxon %" PRIu32
+                       " descends from a listed one; %s",
+                       clades->field, cause, clades->unplaced, rule.remedy);
     if (clades->unplaced)
-        sw_tell(observer, SW_WARNING,
-                "`%s`: %s, so descendants are not included; build it with `taxonomy`",
-                clades->field, cause);
+        sw_tell(observer, SW_WARNING, "`%s`: %s, so descendants are not included; %s",
+                clades->field, cause, rule.remedy);
     if (clades->unknown)
         sw_tell(observer, SW_WARNING,
                 "`%s`: records whose taxa the taxonomy lacks, such as %" PRIu32
@@ -274,6 +277,35 @@ static const sw_taxonomy *taxonomy_for(const selector *self, size_t db)
     return found;
 }
 
+/* NCBI ships this file with its databases, and BLAST finds descendants in it. */
+static sw_status has_tree_of_blast(const char *database, bool *found, sw_error *err)
+{
+    const char *slash = strrchr(database, '/');
+    sw_buffer path = {0};
+    const sw_status status = sw_buffer_printf(&path, err, "%.*staxonomy4blast.sqlite3",
+                                              slash ? (int)(slash + 1 - database) : 0, database);
+    *found = status == SW_OK && access((const char *)path.data, F_OK) == 0;
+    sw_buffer_free(&path);
+    return status;
+}
+
+/* Where BLAST has no tree either, its front ends select the listed numbers alone, as it does. They
+ * never exclude so, which would let hits through that the user takes to be gone. */
+static sw_status choose_rule(const selector *self, unplaced_rule *rule, sw_error *err)
+{
+    *rule = (unplaced_rule){.remedy = "build it with `taxonomy`, or write exact: before the "
+                                      "numbers to match only those"};
+    if (self->needs_lineages)
+        return SW_OK;
+    rule->remedy = "search a copy made by 'sw-mkdb -o NEW.swdb DB --taxonomy DIR', or give "
+                   "-no_taxid_expansion to match only the listed numbers";
+    bool has_tree = false;
+    for (size_t db = 0; db < self->count && !has_tree; db++)
+        SW_TRY(has_tree_of_blast(self->dbs[db]->name, &has_tree, err));
+    rule->tolerated = self->including && !has_tree;
+    return SW_OK;
+}
+
 static sw_status filter_by_taxa(selector *self, const char *text, bool including, sw_error *err)
 {
     if (!text)
@@ -293,7 +325,9 @@ static sw_status filter_by_taxa(selector *self, const char *text, bool including
                        "%s: no record has a taxon, which `%s` needs; build the database with "
                        "`taxon_map` and `taxonomy`",
                        self->dbs[0]->name, self->clades.field);
-    return clades_report(&self->clades, self->needs_lineages, self->observer, err);
+    unplaced_rule rule;
+    SW_TRY(choose_rule(self, &rule, err));
+    return clades_report(&self->clades, rule, self->observer, err);
 }
 
 static sw_status count_what_is_left(selector *self, size_t db, sw_error *err)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from forms import gz, zstd
+from fronts import front, try_front
 from searching import families, search, try_search
 from support import SOURCE, attempt, make_db, parse_fasta, rows, run, write_fasta
 from test_format import Database, fields, hash64, number, pieces
@@ -285,6 +286,30 @@ def test_selections(db, options, wanted, status, said):
     found, done = subjects_found(db, *options.split())
     assert (found, done.returncode) == (wanted, status)
     assert said in done.stderr and bool(said) == bool(done.stderr)
+
+
+def test_blasts_front_ends_without_a_taxonomy():
+    letters = RECORDS[0][1]
+    taxa = {"k12": 83333, "coli": 562, "human": 9606}
+    write_fasta("in", [(name, letters) for name in taxa])
+    write_fasta("q", [("q", letters)])
+    Path("map").write_text("".join(f"{name} {taxon}\n" for name, taxon in taxa.items()))
+    front("makeblastdb -dbtype prot -in in -out ncbi/db -parse_seqids -taxid_map map")
+
+    def found(options, db="ncbi/db"):
+        done = try_front(f"blastp -db {db} -query q -max_hsps 1 {options} -outfmt", "6 sseqid")
+        return done.stderr if done.returncode else set(done.stdout.split())
+
+    assert found("-taxids 562") == {"coli"}
+    assert found("-negative_taxids 562 -no_taxid_expansion") == {"k12", "human"}
+    for listed in "2", "562", "2,9606":
+        assert "or give -no_taxid_expansion" in found(f"-negative_taxids {listed}")
+    Path("ncbi/taxonomy4blast.sqlite3").touch()
+    assert "'sw-mkdb -o NEW.swdb DB --taxonomy DIR'" in found("-taxids 562")
+    run("sw-mkdb", "-o", "new.swdb", "ncbi/db", "--taxonomy", DATA)
+    assert found("-taxids 562", "new") == {"k12", "coli"}
+    Path("list").write_text("taxid,name\n562,Escherichia coli\n")
+    assert found("-negative_taxidlist list", "new") == {"human"}
 
 
 def test_a_filtered_search_equals_a_search_of_what_is_left():
