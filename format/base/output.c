@@ -24,10 +24,19 @@ struct sw_compressor {
     z_stream gzip;
 };
 
+static bool is_among(const char *ending, const char *const *endings)
+{
+    while (*endings && strcasecmp(ending, *endings) != 0)
+        endings++;
+    return *endings != NULL;
+}
+
 sw_status sw_compression_for_name(const char *path, sw_compression *kind, sw_error *err)
 {
+    static const char *const unwritten[] = {".bz2", ".xz",  ".lzma", ".lz4",  ".zip", ".7z",
+                                            ".bgz", ".tgz", ".gzip", ".zstd", NULL};
     const char *dot = strrchr(path, '.'), *ending = dot ? dot : "";
-    if (strcasecmp(ending, ".bz2") == 0 || strcasecmp(ending, ".xz") == 0)
+    if (is_among(ending, unwritten))
         return sw_fail(err, SW_EUSAGE, "%s: %s files are not written; end the name in .gz or .zst",
                        path, ending);
     const sw_compression named = strcasecmp(ending, ".gz") == 0    ? SW_COMPRESS_GZIP

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from fronts import front
+from fronts import front, try_front
 from searching import CPU, families, search, started, try_search
 from support import attempt, command, make_db, run, write_fasta
 
@@ -185,9 +185,17 @@ def test_compressed_parts_and_rounds_are_read_back(ending):
     assert search(*rounds, "--round", 2, "--round-file", first) == search(*rounds)
 
 
+def test_blastdbcmd_that_finds_nothing_keeps_the_old_file():
+    front("makeblastdb -dbtype prot -in s.fa -out blast")
+    Path("old").write_text("precious")
+    assert try_front("blastdbcmd -db blast -entry absent -out old").returncode == 1
+    assert Path("old").read_text() == "precious"
+
+
 def test_a_name_never_promises_another_format():
     before = contents()
-    for line in "-o h.xz", "--stats s.bz2", "-o h.gz --compress zstd":
+    names = [f"-o h.{ending}" for ending in ("xz", "ZIP", "bgz", "zstd")]
+    for line in *names, "--stats s.bz2", "-o h.gz --compress zstd":
         assert attempt("sw-search", *CPU, "-d", "db", "-q", "q.fa", *line.split()).returncode == 2
     assert "cannot be a compressed" in attempt("sw-mkdb", "-o", "db.gz", "s.fa").stderr
     assert contents() == before

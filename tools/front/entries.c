@@ -217,7 +217,7 @@ struct sw_entries {
     uint64_t from, to; /* from 1; `from` is 0 for no cut */
     bool minus;
     const char *wanted; /* the id that is being looked for */
-    uint64_t found, skipped;
+    uint64_t found, written, skipped;
     sw_output *output;
     sw_buffer letters, pending;
 };
@@ -328,6 +328,7 @@ static sw_status write_record(sw_entries *self, size_t db, uint64_t position, sw
     if (shows_taxa(self->layout))
         SW_TRY(read_taxa(self, db, position, &shown, err));
     SW_TRY(show_record(self->layout, shown, &self->pending, err));
+    self->written++;
     return self->pending.size >= WRITE_SIZE ? flush(self, err) : SW_OK;
 }
 
@@ -466,7 +467,8 @@ static sw_status run(sw_entries *self, sw_status (*write)(sw_entries *, sw_error
     SW_TRY(flush(self, err));
     if (self->skipped == 0)
         return SW_OK;
-    SW_TRY(sw_commit_outputs(err));
+    if (self->written > 0) /* the good entries are answered beside the bad */
+        SW_TRY(sw_commit_outputs(err));
     return sw_fail(err, SW_EINPUT, "entries that were left out: %" PRIu64, self->skipped);
 }
 
