@@ -165,7 +165,9 @@ def test_warnings_are_capped_and_counted():
 def test_records_with_one_id_are_kept():
     records, said = read_back(b">a 1\nMKV\n>b\nW\n>a 2\nPEP\n")
     assert records == [("a 1", "MKV"), ("b", "W"), ("a 2", "PEP")]
-    assert "warning" in said and "5" in said
+    assert said == (
+        "sw-mkdb: warning: in:5: duplicate id 'a', first seen at in:1; both records are kept\n"
+    )
 
 
 def test_a_stray_gene_among_proteins_is_kept_with_a_warning():
