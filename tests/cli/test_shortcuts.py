@@ -137,9 +137,6 @@ def test_subjects_that_differ_in_one_residue_are_no_copies():
     assert rows(found) == rows(search(*inputs, "--all-scores", "--scan", "exact"))
 
 
-def test_frames_share_a_floor(both):
-    flags = "--mode", "blastx", "--max-hits", "1"
-
 @pytest.mark.parametrize("options", ["", "--max-hsps 1", "--max-hsps 1 --max-drop 0", "--top 5"])
 def test_frames_share_a_floor(both, options):
     flags = "--mode", "blastx", "--max-hits", "1", *options.split()
