@@ -96,8 +96,8 @@ typedef struct {
 SW_API void sw_database_defaults(sw_database_options *options, size_t size);
 #define sw_database_options_init(options) sw_database_defaults((options), sizeof *(options))
 
-/* Create or replace `path` from FASTA files or other databases. `options` may be NULL, and with
- * `check` so may `path`. Otherwise a NULL `path` indexes the one input. */
+/* Create or replace `path` from FASTA files or databases, ours or BLAST's. `options` may be NULL,
+ * and with `check` so may `path`. Otherwise a NULL `path` indexes the one input. */
 SW_API SW_MUST_USE sw_status sw_database_build(const char *path, const char *const *inputs,
                                                size_t input_count,
                                                const sw_database_options *options, sw_error *err);
@@ -146,8 +146,8 @@ typedef struct {
 SW_API void sw_searcher_defaults(sw_searcher_options *options, size_t size);
 #define sw_searcher_options_init(options) sw_searcher_defaults((options), sizeof *(options))
 
-/* Open databases or FASTA files, which act as their concatenation. `options` may be NULL. It is
- * copied, but what the observer's context points to must outlive the searcher. */
+/* Open databases, ours or BLAST's, or FASTA files, which act as their concatenation. `options` may
+ * be NULL. It is copied, but what the observer's context points to must outlive the searcher. */
 SW_API SW_MUST_USE sw_status sw_searcher_open(const char *const *paths, size_t count,
                                               const sw_searcher_options *options, sw_searcher **out,
                                               sw_error *err);

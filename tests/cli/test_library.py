@@ -188,6 +188,6 @@ def test_library_messages_name_no_command_line_option():
     for path in sources("format", "kernels", "search"):
         for text in re.findall(r'"(?:[^"\\\n]|\\.)*"', path.read_text()):
             # Advice may quote a whole command of one of the programs, or join one from its options.
-            rest = re.sub(r'sw-\w+ --\S+|^" --[a-z-]+( [a-z]+)?"$', "", text)
+            rest = re.sub(r"""'sw-\w+ [^']*'|sw-\w+ --\S+|^" --[a-z-]+( [a-z]+)?"$""", "", text)
             named = set(re.findall(r"--[a-z][a-z-]+", rest))
             assert not named & options, (path, text)
