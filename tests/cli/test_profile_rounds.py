@@ -40,6 +40,13 @@ def test_a_converged_query_prints_its_last_round(chains):
         assert [row for row in rows(done.stdout) if row[0] == query] == wanted != []
 
 
+def test_a_converged_query_keeps_weaker_hits_than_its_rounds_list(chains):
+    line = chains[0], only("stranger", chains), "--evalue", 200, "--outfmt", "6 sseqid evalue"
+    found = rows(search(*line, "--iterations", 9))
+    assert found == rows(search(*line))
+    assert max(float(evalue) for _, evalue in found) > 10
+
+
 def test_a_subject_joins_once_however_many_rounds_find_it():
     """The later a subject is in the database, the higher it ranks."""
     query = random_protein(random.Random(5), 100)

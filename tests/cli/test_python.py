@@ -386,6 +386,13 @@ def test_messages_become_warnings_and_log_records(searcher, caplog):
     assert "subjects included" in caplog.text
 
 
+def test_a_merge_tells_a_hard_mask_from_a_soft_one(searcher):
+    Path("part").write_bytes(searcher.search(LETTERS, mask="seg", shard=(1, 1)).part())
+    assert table(searcher.search(LETTERS, mask="seg", merge=["part"]))
+    with pytest.raises(swsearch.InputError, match="other options"):
+        list(searcher.search(LETTERS, mask="seg", hard_mask=True, merge=["part"]))
+
+
 def test_a_hard_mask_scores_as_n_and_counts_the_letters():
     """Only as N does the masked middle let the two ends, far into a long query, pass together."""
     rng = random.Random(1)

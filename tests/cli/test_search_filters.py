@@ -6,6 +6,7 @@ from collections import namedtuple
 from itertools import groupby
 
 import pytest
+from bases import random_bases
 from searching import mutated, search, try_search
 from support import make_db, random_protein, rows, write_fasta
 
@@ -149,12 +150,30 @@ def test_order_lists_the_same_hits_by_evalue(world):
     assert by_evalue == sorted(by_evalue, key=lambda row: (row[0], float(row[1])))
 
 
+@pytest.mark.parametrize(("mode", "wanted"), [("blastp", "short"), ("blastn", "later")])
+def test_of_tied_subjects_blasts_order_prefers_the_shorter_only_among_proteins(mode, wanted):
+    letters = (random_bases if mode == "blastn" else random_protein)(random.Random(5), 80)
+    db = write_fasta("db.fa", [("short", letters), ("later", letters + "N" * 50)])
+    flags = "--mode", mode, "--order=blast", "--max-hits=1", "--outfmt=6 sseqid", "--evalue=1e-9"
+    assert search(db, write_fasta("q.fa", [("q", letters)]), *flags).split() == [wanted]
+
+
 def test_hits_whose_evalues_are_all_zero_are_listed_by_score():
     query = random_protein(random.Random(6), 900)
     db = write_fasta("db.fa", [(length, query[:length]) for length in (800, 700, 900)])
     flags = "--order", "evalue", "--outfmt", "6 sseqid evalue"
     found = rows(search(db, write_fasta("q.fa", [("q", query)]), *flags))
     assert found == [["900", "0.0"], ["800", "0.0"], ["700", "0.0"]]
+
+
+@pytest.mark.parametrize(("culled", "better"), [(330, 150), (400, 515)])
+def test_culling_sees_a_rival_at_either_end_of_an_alignment(culled, better):
+    """Rivals are filed in bins of 512 letters, and the culled alignment lies in two."""
+    query = random_protein(random.Random(9), 1000)
+    db = write_fasta("db.fa", [("culled", query[culled:][:300]), ("better", query[better:][:360])])
+    line = db, write_fasta("q.fa", [("q", query)]), "--outfmt", "6 sseqid", "--culling-limit"
+    assert search(*line, 2).split() == ["better", "culled"]
+    assert search(*line, 1).split() == ["better"]
 
 
 def test_only_the_same_name_and_residues_make_a_self_hit():

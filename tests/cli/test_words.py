@@ -101,3 +101,13 @@ def test_words_take_the_place_of_the_scan(size):
     with open("stats") as text:
         stats = json.load(text)
     assert stats["cells_skipped"] == stats["cells"] > 0
+
+
+@pytest.mark.parametrize("size", [11, 28])
+def test_a_lone_word_that_ends_its_subject_just_reaches_the_floor(size):
+    """Keys are looked up in steps, so the word is tried at each offset."""
+    word = random_bases(random.Random(size), size)
+    db = write_fasta("s.fa", [(at, "N" * at + word) for at in range(size)])
+    flags = "--mode=blastn", "--evalue=inf", "--min-score", 2 * size, "--outfmt=6 sseqid"
+    found = search(db, write_fasta("q.fa", [("q", word)]), *flags, "--word-size", size)
+    assert found.split() == [str(at) for at in range(size)]
