@@ -6,7 +6,7 @@ from pathlib import Path
 
 from support import SOURCE
 
-# Each includes only itself and those before it. A file belongs to the longest one that it starts with.
+# Each includes only itself and those before it. A file belongs to its longest prefix here.
 LAYERS = [
     "format/base/",
     "format/seq/",
@@ -44,7 +44,9 @@ LAYERS = [
 ]
 INCLUDES = {
     str(path.relative_to(SOURCE)): re.findall(
-        r'^#include "((?:format|kernels|search|tools|python/core)/.*)"', path.read_text(), re.MULTILINE
+        r'^#include "((?:format|kernels|search|tools|python/core)/.*)"',
+        path.read_text(),
+        re.MULTILINE,
     )
     for top in ("format", "kernels", "search", "tools", "python")
     for path in sorted((SOURCE / top).rglob("*"))
@@ -77,11 +79,13 @@ def test_no_modules_include_each_other():
 
 def test_clients_know_the_search_by_its_public_header_alone():
     for own, other in EDGES:
-        if own.startswith(("search/report/", "tools/")) and other.startswith(("search/", "kernels/")):
+        if own.startswith(("search/report/", "tools/")) and other.startswith(
+            ("search/", "kernels/")
+        ):
             assert other == "search/swsearch.h" or layer(own) == layer(other), (own, other)
         if own.startswith("python/"):
             assert other == "search/swsearch.h" or layer(own) == layer(other), (own, other)
 
 
 def test_search_has_few_loose_files():
-    assert len([path for path in (SOURCE / "search").iterdir() if path.suffix in (".c", ".h")]) <= 14
+    assert len(list((SOURCE / "search").glob("*.[ch]"))) <= 14
