@@ -116,12 +116,6 @@ static inline void sw_striped_set(unsigned width, void *lanes, size_t index, int
         ((int32_t *)lanes)[index] = value;
 }
 
-/* The entry of `scores` that no alignment survives. */
-static inline int32_t sw_striped_forbidden(unsigned width)
-{
-    return width == 1 ? UINT8_MAX : -sw_lane_top(width);
-}
-
 typedef struct sw_isa {
     bool (*runs_here)(void); /* NULL if it always does */
     unsigned vector_size;    /* in bytes */
