@@ -54,13 +54,17 @@ void sw_forecast_check(sw_forecast *forecast, double cells_done, double cells_in
     /* An engine reports only the work that it has finished, so it may be faster than it seems. */
     const bool steady = between_scans && elapsed >= STEADY_SECONDS && cells_done > 0;
     const double rate = fmax(cells_done / elapsed, steady ? 0 : forecast->cautious_rate);
-    const double seconds = (cells_in_all - cells_done) / rate;
-    if (seconds <= LONG_SECONDS)
+    sw_forecast_tell(forecast, (cells_in_all - cells_done) / rate);
+}
+
+void sw_forecast_tell(sw_forecast *forecast, double seconds)
+{
+    if (forecast->told || seconds <= LONG_SECONDS)
         return;
     forecast->told = true;
     const double hours = seconds / 3600;
     const double amount = hours < 2 ? hours * 60 : hours < 48 ? hours : hours / 24;
     const char *unit = hours < 2 ? "minutes" : hours < 48 ? "hours" : "days";
     sw_tell(forecast->observer, SW_WARNING, "this search will take about %.0f %s on the %s", amount,
-            unit, forecast->device);
+            unit, forecast->device ? forecast->device : "CPU");
 }

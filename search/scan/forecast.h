@@ -19,3 +19,6 @@ void sw_forecast_scan(sw_forecast *forecast, const sw_observer *observer, const 
 /* Warn if it is time to. With `between_scans`, no work is half done. `now` is as sw_seconds(). */
 void sw_forecast_check(sw_forecast *forecast, double cells_done, double cells_in_all,
                        bool between_scans, double now);
+
+/* Warn if so many seconds are long. It needs only the observer. */
+void sw_forecast_tell(sw_forecast *forecast, double seconds);

@@ -274,7 +274,7 @@ static sw_status scan_segments(sw_scanner *self, sw_error *err)
 }
 
 /* With the turn held, which this ends. */
-static sw_status scan_by_words(sw_scanner *self, sw_error *err)
+static sw_status scan_by_words(sw_scanner *self, double rows, sw_error *err)
 {
     const double start = sw_seconds();
     sw_engine_options options = self->device->options;
@@ -285,8 +285,13 @@ static sw_status scan_by_words(sw_scanner *self, sw_error *err)
     for (size_t i = 0; status == SW_OK && i < self->queries.count; i++)
         for (size_t job = 0; job < self->queries.items[i]->job_count; job++)
             jobs.items[jobs.count++] = &self->queries.items[i]->jobs[job];
+    double seconds = 0;
     if (status == SW_OK)
-        status = sw_scan_by_words(&options, &self->cutoffs->parts, jobs.items, jobs.count, err);
+        status = sw_scan_by_words(&options, &self->cutoffs->parts, jobs.items, jobs.count, &seconds,
+                                  err);
+    self->forecast.observer = self->observer;
+    sw_forecast_tell(&self->forecast,
+                     seconds * SW_MAX(self->rows_left / rows, 1) / options.threads);
     sw_array_free(&jobs);
     self->totals.scan_seconds += sw_seconds() - start;
     sw_device_leave(self->device, SW_OK, 0);
@@ -298,7 +303,7 @@ sw_status sw_scanner_scan(sw_scanner *scanner, const sw_query_list *group, sw_er
     const sw_mode *mode = &scanner->scoring->mode;
     const sw_status status = open_lists(scanner, group, err);
     if (status == SW_OK && by_words(scanner))
-        return scan_by_words(scanner, err);
+        return scan_by_words(scanner, (double)group->rows + 1, err);
     if (status != SW_OK || mode->dna_subjects) {
         sw_device_leave(scanner->device, SW_OK, 0);
         return status == SW_OK ? scan_segments(scanner, err) : status;

@@ -1,6 +1,7 @@
 /* The subjects are read a few batches at a time, and the threads share out slices of those. */
 #include "search/scan/words.h"
 
+#include "search/scan/costs.h"
 #include "search/scan/word_bound.h"
 #include "search/scan/word_index.h"
 #include "search/subjects/segments.h"
@@ -60,6 +61,7 @@ typedef struct {
     SW_ARRAY(held_batch) held;
     SW_ARRAY(slice) slices;
     found_anchors *found; /* for each thread */
+    double align_seconds;
 } word_scan;
 
 /* ---- One slice ---- */
@@ -213,6 +215,26 @@ static sw_scored segment_of(const sw_profile *profile, const found_anchor *one)
                        profile->highest * (int32_t)SW_MIN(profile->length, one->subject_length)};
 }
 
+/* All of the shorter sequence is scored against the anchor's new columns a few times, and bounded
+ * against a span before them. `before` is the anchor before it, or NULL. */
+static double seconds_to_align(const word_scan *self, const found_anchor *one,
+                               const found_anchor *before)
+{
+    enum { LONG_SEQUENCE = 1 << 14, PASSES = 4 };
+    const double shorter = SW_MIN(self->jobs[one->job]->profile.length, one->subject_length);
+    if (shorter < LONG_SEQUENCE)
+        return 0;
+    const sw_range columns = one->anchor.columns;
+    const bool follows =
+        before && before->job == one->job && before->anchor.subject == one->anchor.subject;
+    const double done = follows ? before->anchor.columns.end : 0;
+    const double scored = SW_MAX(columns.end - SW_MAX(done, columns.start), 0);
+    const double bounded = SW_MIN(SW_MAX(columns.start - done, 0), 2 * shorter);
+    const double lanes = SW_MAX(sw_lane_count(self->options->isa, 1), 1);
+    return shorter *
+           (PASSES * scored / SW_COST_CPU_PAIR_RATE + bounded / (lanes * SW_COST_CPU_LANE_RATE));
+}
+
 static sw_status hand_over(word_scan *self, sw_error *err)
 {
     found_anchors *all = self->found;
@@ -220,6 +242,9 @@ static sw_status hand_over(word_scan *self, sw_error *err)
         for (size_t k = 0; k < self->found[i].count; k++)
             SW_TRY(sw_array_push(all, err, self->found[i].items[k]));
     sw_array_sort(all, by_job_and_place);
+    for (size_t i = 0; i < all->count; i++)
+        self->align_seconds +=
+            seconds_to_align(self, &all->items[i], i ? &all->items[i - 1] : NULL);
     for (size_t i = 0; i < all->count;) {
         const size_t number = all->items[i].job;
         sw_query_job *job = self->jobs[number];
@@ -315,8 +340,9 @@ static sw_status prepare(word_scan *self, size_t count, sw_error *err)
 }
 
 sw_status sw_scan_by_words(const sw_engine_options *options, const sw_part_rules *parts,
-                           sw_query_job *const *jobs, size_t count, sw_error *err)
+                           sw_query_job *const *jobs, size_t count, double *seconds, sw_error *err)
 {
+    *seconds = 0;
     if (count == 0)
         return SW_OK;
     sw_part_rules loosest = *parts;
@@ -330,6 +356,7 @@ sw_status sw_scan_by_words(const sw_engine_options *options, const sw_part_rules
         self.floors && self.found ? prepare(&self, count, err) : sw_out_of_memory(err);
     if (status == SW_OK)
         status = scan_batches(&self, err);
+    *seconds = self.align_seconds;
     for (size_t i = 0; status == SW_OK && i < count; i++)
         sw_array_sort(&jobs[i]->anchors, by_place);
     for (size_t i = 0; i < self.held.count; i++)

@@ -13,6 +13,8 @@ bool sw_words_replace_scan(const sw_engine_options *options, const sw_scoring *s
                            const sw_cutoffs *cutoffs);
 
 /* Give each job its anchors in `options->subjects`, which are whole. Its list is offered segments
- * that cover them, with a score that no alignment of the pair exceeds. */
+ * that cover them, with a score that no alignment of the pair exceeds. *seconds is about
+ * how long one thread will take to align the pairs of which both sequences are long. */
 SW_MUST_USE sw_status sw_scan_by_words(const sw_engine_options *options, const sw_part_rules *parts,
-                                       sw_query_job *const *jobs, size_t count, sw_error *err);
+                                       sw_query_job *const *jobs, size_t count, double *seconds,
+                                       sw_error *err);
