@@ -122,3 +122,24 @@ def test_aligning_two_genomes_is_announced_as_long():
     with started("-d", db, "-q", query, *flags) as process:
         assert select.select([process.stderr], [], [], 60)[0]
         assert b"this search will take about" in process.stderr.readline()
+
+
+def test_a_word_counts_beyond_falls_on_either_side():
+    """The flanks have no word, so they are reported only where the falls do not split them off."""
+    rng = random.Random(2)
+    left, word, right = (random_bases(rng, length) for length in (150, 11, 150))
+
+    def blurred(flank):
+        return "".join("N" if i % 10 == 5 else base for i, base in enumerate(flank))
+
+    falls = [pair for size in range(1, 45, 6) for pair in [(size, size), (size, 2), (2, size)]]
+    queries = [
+        (f"{a}-{b}", blurred(left) + "A" * a + word + "A" * b + blurred(right)) for a, b in falls
+    ]
+    subjects = [(f"{a}-{b}", left + "C" * a + word + "C" * b + right) for a, b in falls]
+    files = write_fasta("s.fa", subjects), write_fasta("q.fa", queries)
+    flags = "--mode=blastn", "--word-size=11", "--mask=none", "--min-score=300", "--evalue=inf"
+    wanted = search(*files, *flags, "--scan=exact")
+    assert "19-19\t19-19" in wanted
+    assert "43-43\t43-43" not in wanted
+    assert search(*files, *flags) == wanted
