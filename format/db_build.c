@@ -10,6 +10,7 @@
 #include "format/blastdb/blastdb.h"
 #include "format/db.h"
 #include "format/db_index.h"
+#include "format/db_kept_taxa.h"
 #include "format/input/fasta.h"
 #include "format/swdb/builder.h"
 #include "format/swdb/reader.h"
@@ -528,7 +529,12 @@ static sw_status build_into(swdb_builder *builder, const sw_build_options *optio
         SW_TRY(compare_with_old(builder, &result->unchanged, err));
     if (result->unchanged)
         return swdb_write_ids(builder, NULL, result, err);
-    SW_TRY(swdb_write(builder, (sw_file){sw_replace_fd(output), options->output}, result, err));
+    const sw_file fresh = {sw_replace_fd(output), options->output};
+    SW_TRY(swdb_write(builder, fresh, result, err));
+    /* Only now does it show whether the input databases have brought all the old taxa. */
+    if (builder->taxa.had_taxa && builder->taxa.from_databases && !options->taxon_map &&
+        !options->taxon)
+        SW_TRY(sw_check_taxa_are_kept(fresh, err));
     if (builder->taxa.wanted)
         SW_TRY(compare_with_old(builder, &result->unchanged, err));
     if (result->unchanged)

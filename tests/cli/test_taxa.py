@@ -193,6 +193,17 @@ def test_a_refresh_keeps_the_taxonomy_and_the_taxa_of_headers():
     assert done.returncode == 1 and "lose its taxa" in done.stderr
 
 
+def test_the_taxa_of_an_input_database_do_not_hide_a_forgotten_map():
+    inputs = [FIXTURE, write_fasta("lab", [("unmapped", "MKW"), ("mine", "MKWW")])]
+    for _ in range(2):
+        make_db("db", *inputs)
+    Path("map").write_text("mine 562\n")
+    make_db("db", *inputs, "--taxon-map", "map")
+    done = attempt("sw-mkdb", "-o", "db", *inputs, "--if-changed")
+    assert done.returncode == 1 and "lose its taxa, such as that of 'mine'" in done.stderr
+    assert taxa_of("db") == [*TAXA, [], [562]]
+
+
 @pytest.mark.parametrize("options", [[], ["--if-changed"], ["--taxonomy", DATA]])
 def test_a_refresh_without_the_map_is_refused(options):
     shutil.copyfile(FIXTURE, "db")
@@ -246,6 +257,7 @@ def test_comparisons_notice_taxa():
     make_db("db", "db", "--taxon-map", "map", "--if-changed")
     assert run("sw-inspect", "--diff", FIXTURE, "db") == "changed\tplain\n"
     dump = dump_with("names.dmp", lambda t: t.replace("human", "man"))
+    shutil.copyfile(FIXTURE, "db")
     make_db("db", FIXTURE, "--taxonomy", dump, "--if-changed")
     assert run("sw-inspect", "--diff", FIXTURE, "db") == "section\ttaxon-tree\n"
 
