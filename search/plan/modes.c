@@ -39,8 +39,8 @@ static sw_status check_options(const sw_search_options *options, const sw_mode *
          "blastx or tblastx"},
         {options->db_gencode != SW_NOT_GIVEN, mode->subject_code, "`db_gencode`",
          "tblastn or tblastx"},
-        {options->sum_stats == 1, mode->query_code || mode->subject_code, "`sum_stats`",
-         "blastx, tblastn or tblastx"},
+        {options->sum_stats == 1, mode->dna_queries || mode->dna_subjects, "`sum_stats`",
+         "blastx, tblastn, tblastx or blastn"},
         {options->comp_based_stats > 0, !mode->aligns_bases, "`comp_based_stats`",
          "blastp, blastx, tblastn or tblastx"},
     };
@@ -74,7 +74,8 @@ sw_status sw_mode_choose(const sw_search_options *options, sw_mode *out, sw_erro
         options->ungapped || (out->dna_queries && out->dna_subjects && !out->aligns_bases);
     out->query_code = out->dna_queries && !out->aligns_bases ? &out->codes[0] : NULL;
     out->subject_code = out->dna_subjects && !out->aligns_bases ? &out->codes[1] : NULL;
-    out->lone_in_sum = (out->query_code || out->subject_code) && options->sum_stats != 0;
+    out->lone_in_sum = options->sum_stats == SW_NOT_GIVEN ? out->query_code || out->subject_code
+                                                          : options->sum_stats == 1;
     SW_TRY(check_options(options, out, err));
     if (out->query_code)
         SW_TRY(choose_code("`query_gencode`", options->query_gencode, &out->query_gencode,

@@ -125,8 +125,8 @@ static const sw_option_info search_rows[] = {
     {SEARCH(db_gencode, INTEGER), "db_gencode", "N", "the same for tblastn",
      .initial = SW_NOT_GIVEN, .traits = CHECKED_IN_USE},
     {SEARCH(sum_stats, INTEGER), NULL, "0|1",
-     "0 gives the E-values of BLAST's -sum_stats false; default 1", .initial = SW_NOT_GIVEN,
-     .most = 1},
+     "0 gives the E-values of BLAST's -sum_stats false; default: 1, but 0 in blastn",
+     .initial = SW_NOT_GIVEN, .most = 1},
     {SEARCH(min_orf, INTEGER), .traits = CHECKED_IN_USE},
 
     /* Scoring. */

@@ -240,3 +240,13 @@ def test_what_does_not_fit_the_mode_is_named(files, db, queries, options, named)
     assert done.returncode in (1, 2)
     assert named in done.stderr
     assert not done.stdout
+
+
+def test_sum_statistics_halve_the_prior_of_a_lone_alignment_of_bases():
+    gene = write_fasta("gene.fa", [("g", random_bases(random.Random(2), 90))])
+    options = "--mode", "blastn", "--max-hsps", 1, "--outfmt", "6 evalue"
+    plain, off, on = (
+        float(search(gene, gene, *options, *more))
+        for more in ((), ("--sum-stats", 0), ("--sum-stats", 1))
+    )
+    assert plain == off and on == pytest.approx(2 * off, rel=0.01, abs=0)
