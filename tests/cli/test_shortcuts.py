@@ -162,6 +162,33 @@ def test_the_strands_of_blastn_share_a_floor(options):
     assert search(*files, *flags, "--scan", "exact") == found
 
 
+def test_frames_with_statistics_of_their_own_share_no_cutoff(both):
+    """The repeat lowers one frame's lambda, so that it needs a higher score for the same bits."""
+    rng = random.Random(11)
+    reads = [(i, random_bases(rng, 150) + "TGG" * 4) for i in range(8)]
+    queries = write_fasta(Path("reads.fa").resolve(), reads)
+    flags = "--mode=blastx", "--ungapped", "--min-bits=23", "--max-hits=25", "--max-hsps=1"
+    found = both(*flags, "--evalue=inf", queries=queries)
+    assert found
+    assert both(*flags, "--evalue=inf", "--scan", "exact", queries=queries) == found
+
+
+def test_a_floor_is_the_lowest_score_of_the_hits_that_prove_it(both):
+    """The first frame's last candidate has the best alignment, in the second frame."""
+    rng = random.Random(10)
+    genes, subjects = [], []
+    for _ in range(12):
+        one, two = random_protein(rng, 50), random_protein(rng, 70)
+        genes.append(encode(rng, one) + "A" + encode(rng, two))
+        failing = one[:20] + "XXXXX" + one[25:]
+        subjects += [("second", one), ("failing", failing), ("best", one[:28] + "X" * 50 + two)]
+    flags = "--mode=blastx", "--max-hits=2", "--max-hsps=1", "--min-identity=95", "--evalue=1e-6"
+    flags += "-d", write_fasta("own.fa", subjects), "--outfmt=6 sseqid"
+    found = both(*flags, queries=write_fasta(Path("genes.fa").resolve(), enumerate(genes)))
+    assert found.split() == ["best", "second"] * 12
+    assert share_skipped() > 0.1
+
+
 def test_a_floor_hides_no_frame_from_a_merge(both):
     flags = "--mode", "blastx", "--max-hits", "1", "--evalue", "1000"
     for shard in 1, 2:
@@ -171,7 +198,7 @@ def test_a_floor_hides_no_frame_from_a_merge(both):
     assert merged == both(*flags, "--scan", "exact", queries="shifted.fa")
 
 
-@pytest.mark.parametrize("options", ["--max-hits 1", "--top 80"])
+@pytest.mark.parametrize("options", ["--max-hits 1", "--max-hits 1 --max-drop 0", "--top 80"])
 def test_a_second_alignment_may_come_from_a_weaker_frame(both, options):
     flags = "--mode", "blastx", "--max-hsps", "2", *options.split()
     flags += "--outfmt", "6 qseqid sseqid qframe"
