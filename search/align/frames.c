@@ -15,11 +15,6 @@ bool sw_frames_are_short(const sw_query *query)
     return query->jobs->profile.length < SW_ENDS_PAY_FROM;
 }
 
-static int by_position(const void *left, const void *right)
-{
-    return SW_COMPARE(((const sw_scored *)left)->position, ((const sw_scored *)right)->position);
-}
-
 /* Append the pairs of one frame that pass the cut-offs. */
 static sw_status list_frame(const sw_aligning *aligning, sw_query *query, unsigned frame,
                             const sw_scored *subjects, size_t count, sw_error *err)
@@ -46,7 +41,7 @@ sw_status sw_list_all_frames(const sw_aligning *aligning, const sw_query *query,
     memset(&out->pairs, 0, sizeof out->pairs);
     for (unsigned frame = 0; frame < query->job_count; frame++)
         SW_TRY(list_frame(aligning, out, frame, subjects, count, err));
-    sw_array_sort(&out->pairs, by_position);
+    sw_array_sort(&out->pairs, sw_by_position);
     return SW_OK;
 }
 

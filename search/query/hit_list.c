@@ -102,7 +102,7 @@ int32_t sw_hit_list_floor(sw_hit_list *hits, uint32_t shortest, uint32_t longest
     return SW_MAX(floor, least);
 }
 
-static int by_position(const void *left, const void *right)
+int sw_by_position(const void *left, const void *right)
 {
     const sw_scored *a = left, *b = right;
     return SW_COMPARE(a->position, b->position);
@@ -111,7 +111,7 @@ static int by_position(const void *left, const void *right)
 static int by_rank(const void *left, const void *right)
 {
     const sw_scored *a = left, *b = right;
-    return a->score != b->score ? SW_COMPARE(b->score, a->score) : by_position(a, b);
+    return a->score != b->score ? SW_COMPARE(b->score, a->score) : sw_by_position(a, b);
 }
 
 static void sink(sw_scored *heap, size_t size, size_t at)
@@ -230,7 +230,7 @@ const sw_scored *sw_hit_list_finish(sw_hit_list *hits, size_t *count)
     *count = hits->kept.size / sizeof(sw_scored);
     if (*count > 1)
         qsort(hits->kept.data, *count, sizeof(sw_scored),
-              hits->rules.input_order ? by_position : by_rank);
+              hits->rules.input_order ? sw_by_position : by_rank);
     return (const sw_scored *)hits->kept.data;
 }
 

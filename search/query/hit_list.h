@@ -15,6 +15,9 @@ typedef struct {
     int32_t score;
 } sw_scored;
 
+/* Compares two of those, for qsort(). */
+int sw_by_position(const void *left, const void *right);
+
 /* The lowest scores that pass one E-value cut-off, by lengths. Short reads all ask for the same
  * few. Start from {0}; any number of threads may share it. */
 typedef struct sw_known_floors {

@@ -70,11 +70,6 @@ static sw_frame subject_frame(const sw_mode *mode, const sw_scored *pair, uint32
     return sw_segment_frame(mode->subject_code, frame, length);
 }
 
-static int by_position(const void *left, const void *right)
-{
-    return SW_COMPARE(((const sw_scored *)left)->position, ((const sw_scored *)right)->position);
-}
-
 /* Move the hits of all jobs into the query's pairs, in the order of their positions. */
 static sw_status collect_pairs(sw_query *query, sw_error *err)
 {
@@ -94,7 +89,7 @@ static sw_status collect_pairs(sw_query *query, sw_error *err)
         query->jobs[job].hits = NULL;
         sw_ends_finish(query->jobs[job].ends);
     }
-    sw_array_sort(&query->pairs, by_position);
+    sw_array_sort(&query->pairs, sw_by_position);
     return SW_OK;
 }
 
