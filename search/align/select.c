@@ -22,16 +22,19 @@ typedef struct {
     sw_rank_key rank;
     pending_hit *owner;
     const sw_alignment *alignment;
-    bool culled;
+    size_t rival; /* its index among the rivals, once culling has seen it */
 } pending_alignment;
 
 /* What culling needs to know of an alignment. */
 typedef struct {
     sw_range range; /* of the query */
     int32_t score;
-} query_part;
+    int64_t lives; /* it is culled once so many more dominate it */
+} rival;
 
-typedef SW_ARRAY(query_part) query_parts;
+typedef SW_ARRAY(size_t) rival_list;
+
+static const size_t CULLED = SIZE_MAX;
 
 typedef struct {
     const sw_aligning *aligning;
@@ -40,13 +43,16 @@ typedef struct {
     sw_hit_set *chosen;
     sw_hit_set batch;
     SW_ARRAY(pending_alignment) queue;
-    /* For each bin of the query, the alignments that touch it and were not culled, whether their
-     * hits were chosen or not. */
-    query_parts *bins;
+    size_t judged; /* how many at its front culling has seen */
+    /* The alignments that were not culled at once, whether their hits were chosen or not, and for
+     * each bin of the query those that touch it. */
+    SW_ARRAY(rival) rivals;
+    rival_list *bins;
     size_t bin_count;
     size_t chosen_waiting; /* alignments of chosen hits in the queue */
     int32_t last_score;    /* by which the last hit was chosen */
     int32_t top_floor;
+    bool best_is_known;
 } selector;
 
 void sw_hit_set_free(sw_hit_set *set)
@@ -59,32 +65,50 @@ void sw_hit_set_free(sw_hit_set *set)
 }
 
 /* BLAST's test: it covers half of the other, and three times its lead in score makes up for any lag
- * in length, both as shares of their sums. */
-static bool dominates(query_part better, query_part other)
+ * in length, both as shares of their sums. So it has more than half of the other's score. */
+static bool dominates(const rival *one, const rival *other, bool wins_ties)
 {
-    const double overlap = (double)SW_MIN(better.range.end, other.range.end) -
-                           SW_MAX(better.range.start, other.range.start);
-    const double length = better.range.end - better.range.start;
-    const double other_length = other.range.end - other.range.start;
-    return 2 * overlap >= other_length &&
-           3 * (length + other_length) * (better.score - other.score) >=
-               (other_length - length) * ((double)better.score + other.score);
+    const double overlap = (double)SW_MIN(one->range.end, other->range.end) -
+                           SW_MAX(one->range.start, other->range.start);
+    const double length = one->range.end - one->range.start;
+    const double other_length = other->range.end - other->range.start;
+    const double lead = 3 * (length + other_length) * (one->score - other->score);
+    const double lag = (other_length - length) * ((double)one->score + other->score);
+    return 2 * overlap >= other_length && (wins_ties ? lead >= lag : lead > lag);
 }
 
 /* Whatever covers half of a range touches its middle, so one bin holds all that can dominate it. */
+static size_t middle_bin(const rival *one)
+{
+    return (one->range.start + (one->range.end - one->range.start) / 2) / BIN_LETTERS;
+}
+
 static sw_status cull(selector *self, pending_alignment *one, sw_error *err)
 {
-    const query_part own = {sw_query_range_of(one->alignment), one->alignment->score};
-    const uint32_t middle = own.range.start + (own.range.end - own.range.start) / 2;
-    const query_parts *rivals = &self->bins[middle / BIN_LETTERS];
-    int64_t allowed = self->cutoffs->options->culling_limit;
-    for (size_t i = 0; allowed > 0 && i < rivals->count; i++)
-        allowed -= dominates(rivals->items[i], own);
-    one->culled = allowed == 0;
-    for (size_t bin = own.range.start / BIN_LETTERS;
-         !one->culled && bin <= own.range.end / BIN_LETTERS; bin++)
-        SW_TRY(sw_array_push(&self->bins[bin], err, own));
+    rival own = {sw_query_range_of(one->alignment), one->alignment->score,
+                 self->cutoffs->options->culling_limit};
+    const rival_list *near = &self->bins[middle_bin(&own)];
+    for (size_t i = 0; own.lives > 0 && i < near->count; i++) {
+        const rival *other = &self->rivals.items[near->items[i]];
+        own.lives -= other->lives > 0 && dominates(other, &own, true);
+    }
+    if (own.lives == 0 || own.score < self->top_floor)
+        return SW_OK;
+    SW_TRY(sw_array_push(&self->rivals, err, own));
+    one->rival = self->rivals.count - 1;
+    for (size_t bin = own.range.start / BIN_LETTERS; bin <= own.range.end / BIN_LETTERS; bin++) {
+        for (size_t i = 0; i < self->bins[bin].count; i++) {
+            rival *other = &self->rivals.items[self->bins[bin].items[i]];
+            other->lives -= middle_bin(other) == bin && dominates(&own, other, false);
+        }
+        SW_TRY(sw_array_push(&self->bins[bin], err, one->rival));
+    }
     return SW_OK;
+}
+
+static bool is_culled(const selector *self, const pending_alignment *one)
+{
+    return self->bins && (one->rival == CULLED || self->rivals.items[one->rival].lives <= 0);
 }
 
 static bool has_room_for(const selector *self, int32_t score, uint64_t limit)
@@ -100,8 +124,6 @@ static sw_status choose(selector *self, const pending_hit *pending, int32_t scor
         chosen->within_limit += has_room_for(self, score, self->cutoffs->max_hits);
     SW_TRY(sw_array_push(&chosen->hits, err, pending->hit));
     SW_TRY(sw_array_push(&chosen->arenas, err, pending->arena));
-    if (chosen->hits.count == 1)
-        self->top_floor = sw_top_floor(&self->cutoffs->top, score);
     self->chosen_waiting += pending->waiting;
     self->last_score = score;
     return SW_OK;
@@ -123,8 +145,7 @@ static sw_status decide(selector *self, const pending_alignment *one, sw_error *
     sw_hit *hit = one->owner->hit;
     const int32_t score = one->alignment->score;
     const uint64_t most = (uint64_t)cutoffs->options->max_hsps;
-    bool kept =
-        !one->culled && score >= self->top_floor && (most == 0 || hit->alignment_count < most);
+    bool kept = score >= self->top_floor && (most == 0 || hit->alignment_count < most);
     for (size_t i = 0; kept && cutoffs->options->max_overlap > 0 && i < hit->alignment_count; i++)
         kept = !sw_filters_overlap(cutoffs->options, one->alignment, hit->alignments[i]);
     if (!kept || (hit->alignment_count == 0 && !has_room_for(self, score, cutoffs->hits_sought)))
@@ -153,7 +174,7 @@ static int by_score_and_position(const void *left, const void *right)
 /* Of equal alignments, culling keeps the first subject's, however ties rank. */
 static sw_status cull_queue(selector *self, size_t count, sw_error *err)
 {
-    pending_alignment *queue = self->queue.items;
+    pending_alignment *queue = self->queue.items + self->judged;
     qsort(queue, count, sizeof *queue, by_score_and_position);
     for (size_t i = 0; i < count; i++)
         SW_TRY(cull(self, &queue[i], err));
@@ -176,15 +197,24 @@ static sw_status decide_before(selector *self, const sw_scored *next, sw_status 
     size_t done = 0;
     while (done < self->queue.count && sw_compare_ranks(&queue[done].rank, &limit) < 0)
         done++;
+    if (done > 0 && !self->best_is_known)
+        self->top_floor = sw_top_floor(&self->cutoffs->top, queue[0].rank.score);
+    self->best_is_known |= done > 0;
     if (status == SW_OK && self->bins)
-        status = cull_queue(self, done, err);
+        status = cull_queue(self, done - self->judged, err);
+    self->judged = 0;
     for (size_t i = 0; i < done; i++) {
-        if (status == SW_OK)
+        const bool stands = status == SW_OK && !is_culled(self, &queue[i]);
+        if (stands && self->bins && next && queue[i].rank.score / 2 < next->score) {
+            queue[self->judged++] = queue[i]; /* a longer one may yet cull it */
+            continue;
+        }
+        if (stands)
             status = decide(self, &queue[i], err);
         release(self, queue[i].owner);
     }
-    self->queue.count -= done;
-    memmove(queue, queue + done, self->queue.count * sizeof *queue);
+    memmove(queue + self->judged, queue + done, (self->queue.count - done) * sizeof *queue);
+    self->queue.count -= done - self->judged;
     return status;
 }
 
@@ -203,7 +233,7 @@ static sw_status enqueue(selector *self, const sw_scored *candidate, sw_hit *hit
         rank.score = hit->alignments[i]->score;
         rank.ties[SW_COUNT(rank.ties) - 1] = i;
         self->queue.items[self->queue.count++] =
-            (pending_alignment){rank, owner, hit->alignments[i], false};
+            (pending_alignment){rank, owner, hit->alignments[i], CULLED};
     }
     hit->alignment_count = 0;
     return SW_OK;
@@ -233,7 +263,7 @@ static size_t next_batch(const selector *self, const sw_scored *candidates, size
 {
     const sw_search_options *options = self->cutoffs->options;
     const uint64_t most = self->cutoffs->hits_sought, chosen = self->chosen->hits.count;
-    const bool top_unknown = options->top >= 0 && chosen == 0;
+    const bool top_unknown = options->top >= 0 && !self->best_is_known;
     const uint64_t wanted = top_unknown ? 1 : most == 0 ? count : most - SW_MIN(chosen, most);
     const size_t size = (size_t)SW_MIN(SW_MAX(wanted, done / 4 + 1), LARGEST_BATCH);
     /* A subject past the cut may still cull a chosen one's lower alignments. */
@@ -266,6 +296,7 @@ sw_status sw_select_hits(const sw_aligning *aligning, const sw_query *query,
     for (size_t i = 0; i < self.bin_count; i++)
         sw_array_free(&self.bins[i]);
     free(self.bins);
+    sw_array_free(&self.rivals);
     sw_hit_set_free(&self.batch);
     return status;
 }

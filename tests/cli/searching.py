@@ -54,3 +54,24 @@ def families(seed, count=6, members=25):
         flank = random_protein(rng, rng.randrange(1, 150))
         subjects.append((f"s{i} of family {i % count}", flank + piece[: rng.randrange(8, 200)]))
     return queries, subjects
+
+
+def after_culling(ranked, limit, ends):
+    """The rows that stand. `ends` gives a row's two ends on the query."""
+
+    def lead(a, b):
+        (a_first, a_last), (b_first, b_last) = sorted(ends(a)), sorted(ends(b))
+        a_length, b_length = a_last - a_first + 1, b_last - b_first + 1
+        if 2 * (min(a_last, b_last) - max(a_first, b_first) + 1) < b_length:
+            return -1
+        return a.score * (2 * a_length + b_length) - b.score * (a_length + 2 * b_length)
+
+    if not limit:
+        return ranked
+    standing = []
+    for row in ranked:
+        above = sum(lead(other, row) >= 0 for other, _ in standing)
+        if above < limit:
+            standing = [(other, count + (lead(row, other) > 0)) for other, count in standing]
+            standing = [pair for pair in standing if pair[1] < limit] + [(row, above)]
+    return [row for row, _ in standing]

@@ -11,7 +11,7 @@ from itertools import groupby
 
 import pytest
 from bases import FRAMES, encode, in_bases, random_bases, reverse_complement, translate
-from searching import PLAIN, mutated, scores, search, try_search
+from searching import PLAIN, after_culling, mutated, scores, search, try_search
 from support import AMINO, make_db, random_protein, rows, write_fasta
 
 AS_PROTEINS = (
@@ -128,13 +128,6 @@ def longest_run(flags):
     return max((len(list(run)) for flag, run in groupby(flags) if flag), default=0)
 
 
-def dominates(a, b):
-    (a_first, a_last), (b_first, b_last) = sorted(a[3:5]), sorted(b[3:5])
-    a_length, b_length = a_last - a_first + 1, b_last - b_first + 1
-    lead = a.score * (2 * a_length + b_length) - b.score * (a_length + 2 * b_length)
-    return 2 * (min(a_last, b_last) - max(a_first, b_first) + 1) >= b_length and lead >= 0
-
-
 class Model:
     def __init__(self, mode, queries, subjects):
         self.mode = mode
@@ -194,16 +187,15 @@ class Model:
         share, seen, kept, hits = 1 - options.get("top", 100) / 100, [], [], {}
         for row in ranked:
             seen.append(row.subject)
-            above = sum(dominates(other, row) for other in kept)
             if (
                 seen.count(row.subject) <= (options["max-hsps"] or math.inf)
                 and 100 * row.nident >= options.get("min-identity", 0) * row.length
-                and above < options.get("culling-limit", math.inf)
             ):
                 kept.append(row)
-                nats, best = (self.scoring.nats * r.score - ln_k for r in (row, kept[0]))
-                if nats >= share * best:
-                    hits.setdefault(row.subject, []).append(row)
+        nats = [self.scoring.nats * row.score - ln_k for row in kept]
+        kept = [row for row, own in zip(kept, nats, strict=True) if own >= share * nats[0]]
+        for row in after_culling(kept, options.get("culling-limit"), lambda row: row[3:5]):
+            hits.setdefault(row.subject, []).append(row)
         return list(hits.values())[: None if "top" in options else options["max-hits"] or None]
 
 
@@ -298,6 +290,21 @@ def test_without_statistics_there_are_no_bits_to_split_by():
     done = try_search(*files, *flags, "--max-drop=20")
     assert done.returncode == 2
     assert "--max-drop cannot be applied" in done.stderr
+
+
+@pytest.mark.parametrize("order", ["score", "evalue", "blast"])
+def test_a_longer_alignment_culls_one_that_scores_a_little_more(order):
+    """As in BLAST. The longer one has 6 more bases, and 3 mismatches."""
+    gene = random_bases(random.Random(5), 867)
+    other = {"A": "C", "C": "G", "G": "T", "T": "A"}
+    longer = "".join(other[base] if n in (100, 200, 300) else base for n, base in enumerate(gene))
+    db = write_fasta("s.fa", [("exact", gene[6:]), ("longer", longer)])
+    flags = "--mode=blastn", "--evalue=1e-9", "--outfmt=6 sseqid score", "--order", order
+    queries = write_fasta("q.fa", [("q", gene)])
+    assert search(db, queries, *flags) == "exact\t1722\nlonger\t1719\n"
+    for most in 0, 1:
+        culled = search(db, queries, *flags, "--culling-limit=1", "--max-hits", most)
+        assert culled == "longer\t1719\n"
 
 
 @pytest.mark.parametrize("order", ["score", "evalue", "blast"])

@@ -7,7 +7,7 @@ from itertools import groupby
 
 import pytest
 from bases import random_bases
-from searching import mutated, search, try_search
+from searching import after_culling, mutated, search, try_search
 from support import make_db, random_protein, rows, write_fasta
 
 NUMBERS = "score nident length qstart qend sstart send qlen slen"
@@ -62,22 +62,13 @@ def passes(row, options):
     return all(value >= options.get(name, 0) for name, value in measures.items())
 
 
-def dominates(a, b):
-    a_length, b_length = a.qend - a.qstart + 1, b.qend - b.qstart + 1
-    overlap = min(a.qend, b.qend) - max(a.qstart, b.qstart) + 1
-    lead = a.score * (2 * a_length + b_length) - b.score * (a_length + 2 * b_length)
-    return 2 * overlap >= b_length and lead >= 0
-
-
 def model(whole, options):
     """What is left of one query's rows."""
     ranked = [row for row in whole if passes(row, options)]
     ranked.sort(key=lambda row: (-row.score, row.subject))
-    share, kept, hits = 1 - options.get("top", 100) / 100, [], {}
-    for row in ranked:
-        above = sum(dominates(other, row) for other in kept) if "culling-limit" in options else 0
-        if above < options.get("culling-limit", 1) and bits(row) >= share * bits(ranked[0]):
-            kept.append(row)
+    share, hits = 1 - options.get("top", 100) / 100, {}
+    kept = [row for row in ranked if bits(row) >= share * bits(ranked[0])]
+    kept = after_culling(kept, options.get("culling-limit"), lambda row: (row.qstart, row.qend))
     if "order" in options:
         kept.sort(key=lambda row: (-row.score, row.slen, -row.subject))
     for row in kept:
