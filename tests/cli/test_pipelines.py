@@ -4,6 +4,7 @@ import os
 import random
 import re
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -211,3 +212,23 @@ def test_resfinder_calls_the_same_alleles():
     assert ours == real
     called = sorted(gene for gene, _ in {(row[0], row[6]) for row in rows(ours)})
     assert called == ["blaCTX-M-14", "blaKPC-2", "blaKPC-2", "blaTEM-1B", "sul2"]
+
+
+def test_a_long_search_says_so_in_a_log_but_not_into_a_pipe():
+    """Kaptive would take the warning for a crash."""
+    rng = random.Random(5)
+    write_fasta("q.fa", [(f"q{n}", random_bases(rng, 2000)) for n in range(2500)])
+    write_fasta("s.fa", [("s", random_bases(rng, 8_000_000))])
+    line = [f"{FOLDER}/blastn", "-task", "dc-megablast", "-query", "q.fa", "-outfmt", "6"]
+    line += ["-subject", "s.fa", "-evalue", "1e-30"]
+    env, log = {**os.environ, "SWSEARCH_DEVICE": "cpu"}, Path("log")
+    with log.open("w") as file:
+        runs = [subprocess.Popen(line, env=env, stderr=to) for to in (subprocess.PIPE, file)]
+    deadline = time.monotonic() + 60
+    while not log.read_text() and time.monotonic() < deadline:
+        time.sleep(0.1)
+    time.sleep(1)
+    for run in runs:
+        run.kill()
+    assert [run.communicate()[1] for run in runs] == [b"", None]
+    assert "will take about" in log.read_text()

@@ -1,7 +1,10 @@
 /* BLAST's search programs. Each lists its tables of options, sets what is particular to it in
  * sw_front_search, and calls run_search(). */
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "tools/front/blast/blast.h"
 
@@ -237,6 +240,27 @@ static sw_status choose_subjects(sw_blast_type type, sw_error *err)
     return SW_OK;
 }
 
+static void pass_on_unless_about_speed(void *console, sw_severity severity, const char *text)
+{
+    static const char *const about_speed[] = {"searching on the CPU", "this search will take"};
+    for (size_t i = 0; i < SW_COUNT(about_speed); i++)
+        if (strncmp(text, about_speed[i], strlen(about_speed[i])) == 0)
+            return;
+    sw_tell(console, severity, "%s", text);
+}
+
+/* Pipelines such as Kaptive read standard error through a pipe, and take any text for a crash. */
+static const sw_observer *choose_observer(void)
+{
+    static sw_observer for_pipe = {.message = pass_on_unless_about_speed};
+    const sw_observer *console = sw_console_observer(SW_WARNING);
+    struct stat errors;
+    if (fstat(STDERR_FILENO, &errors) != 0 || !S_ISFIFO(errors.st_mode))
+        return console;
+    for_pipe.context = (void *)console;
+    return &for_pipe;
+}
+
 static sw_status run_search(const char *program, program_defaults defaults, sw_error *err)
 {
     if (search->ungapped) { /* BLAST then ignores the gap costs, and has no correction */
@@ -266,7 +290,7 @@ static sw_status run_search(const char *program, program_defaults defaults, sw_e
                             err));
     sw_status status = sw_blast_open_log(err);
     if (status == SW_OK)
-        status = sw_front_run_search(given.threads, sw_console_observer(SW_WARNING), err);
+        status = sw_front_run_search(given.threads, choose_observer(), err);
     return sw_blast_close_log(status, err);
 }
 
