@@ -18,6 +18,7 @@ workloads:
   iterated            many in three rounds, beside one
   many-tenfold        many on ten times the database; one-tenfold likewise
   loading             a 20-residue query on ten times the database
+  large               one query on 500 times the database
   resident            the wait for a 400-residue query with --interactive
   resident-tenfold    that for P07327, on ten times the database
   beyond-4g           find a record planted after more than 2^32 residues

@@ -52,6 +52,11 @@ def loading(bench: Bench) -> Rows:
         yield row
 
 
+def large(bench: Bench) -> Rows:
+    db = bench.inputs.tenfold_database()
+    return bench.against([bench.entrant(Search(db, bench.inputs.one(), ("-d", db) * 49))])
+
+
 def iterated(bench: Bench) -> Rows:
     files = bench.inputs.large_database(), bench.inputs.many()
     searches = {
@@ -148,6 +153,7 @@ WORKLOADS: dict[str, Callable[[Bench], Rows]] = {
     "many-tenfold": lambda bench: tenfold(bench, bench.inputs.many(), long=True),
     "one-tenfold": lambda bench: tenfold(bench, bench.inputs.one(), long=False),
     "loading": loading,
+    "large": large,
     "resident": lambda bench: resident(
         bench, bench.inputs.large_database(), bench.inputs.pieces(22, 400, 400)
     ),

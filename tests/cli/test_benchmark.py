@@ -12,8 +12,8 @@ from bases import encode
 from support import BUILD, SOURCE, parse_fasta, random_protein, write_fasta
 
 WORKLOADS = """best-hit best-hit-remote best-hit-cpu strains strains-cores many-cores many classic
-    one one-by-device many-capped peptides iterated many-tenfold one-tenfold loading resident
-    resident-tenfold beyond-4g threads cpu turned build build-tenfold""".split()
+    one one-by-device many-capped peptides iterated many-tenfold one-tenfold loading large
+    resident resident-tenfold beyond-4g threads cpu turned build build-tenfold""".split()
 
 
 def script(name, *arguments):
