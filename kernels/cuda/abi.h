@@ -36,6 +36,7 @@ typedef enum { SW_GPU_EXACT, SW_GPU_BOUND, SW_GPU_COARSE, SW_GPU_SCANS } sw_gpu_
     SW_GPU_EXACT_AND_BOUND(X, dpx_11_1, Dpx, 11, 1)                                                \
     SW_GPU_EXACT_AND_BOUND(X, dpx_13_2, Dpx, 13, 2)                                                \
     SW_GPU_EXACT_AND_BOUND(X, dpx_14_2, Dpx, 14, 2)                                                \
+    X(sw_coarse_dpx_5_2, SW_GPU_COARSE, PlainBytes, ByteBoundStrip, 5, 2)                          \
     X(sw_coarse_dpx, SW_GPU_COARSE, Bytes, CoarseStrip, SW_GPU_COARSE_OPEN, SW_GPU_COARSE_EXTEND)
 
 enum {
@@ -59,7 +60,7 @@ enum {
     SW_GPU_ROW_SIZE = 32,  /* int16 scores in a row of the table */
     SW_GPU_NEVER = -32768, /* the score of padding, in a row or a column */
 
-    /* The coarse scan is for these gap costs, and for substitutions up to this. */
+    /* The coarse scan is for these gap costs or blastn's, and for substitutions up to this. */
     SW_GPU_COARSE_OPEN = 11,
     SW_GPU_COARSE_EXTEND = 1,
     SW_GPU_COARSE_HIGHEST = 24,
@@ -71,10 +72,11 @@ enum {
 
     SW_GPU_MOST_ROWS =
         UINT16_MAX * SW_GPU_LANE_ROWS, /* of a query; a pair numbers lanes in 16 bits */
-    /* Where a stream has one subject, the bound scan keeps a best score for each of up to this many
+    /* Where a stream has one subject, a scan keeps a best score for each of up to this many
      * column blocks. They take the places of the other subjects', as does what follows the subject.
      */
     SW_GPU_COLUMN_BLOCKS = SW_GPU_STREAM_SUBJECTS - 2,
+    SW_GPU_BLOCKED_STRIDE = 4096, /* the shortest stream for which that pays */
     SW_GPU_LENGTH_CLASSES = 104,
     SW_GPU_UNSCORED = -1,
 };

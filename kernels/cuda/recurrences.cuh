@@ -161,7 +161,6 @@ template <class Form> __device__ unsigned gap_cost(int fixed, int given)
 
 /* The exact scan: Gotoh's recurrence. */
 template <class Form, int OPEN, int EXTEND> struct ExactStrip {
-    static constexpr bool HAS_COLUMN_BLOCKS = false;
     unsigned h[ROWS] = {}, left[ROWS] = {}, best = 0;
     const unsigned open, extend;
 
@@ -207,7 +206,6 @@ template <class Form, int OPEN, int EXTEND> struct ExactStrip {
 
 /* The bound scan: one gap state for both directions. */
 template <class Form, int OPEN, int EXTEND> struct BoundStrip {
-    static constexpr bool HAS_COLUMN_BLOCKS = true;
     unsigned h[ROWS] = {}, left[ROWS] = {}, best = 0;
     const unsigned open, extend_twice;
 
@@ -282,9 +280,66 @@ struct Bytes {
     }
 };
 
+/* The same without the offsets, for the bound scan's recurrence. Its errors are no larger. */
+struct PlainBytes : Bytes {
+    static __device__ unsigned pack(int score, bool clears, int row, int half)
+    {
+        return unsigned(max(score, clears ? BETWEEN_SUBJECTS : LOWEST))
+               << (16 * half + 8 * (row % ROWS_A_WORD));
+    }
+    static __device__ int decode(unsigned bits)
+    {
+        return int(bits + HIGH_ERROR) / ONE;
+    }
+};
+
+/* The coarse scan for DNA, where blocks of rows would let most pairs pass: the bound scan, in
+ * PlainBytes. */
+template <class, int GAP_OPEN, int GAP_EXTEND> struct ByteBoundStrip {
+    unsigned h[ROWS] = {}, left[ROWS] = {}, best = 0;
+    const unsigned unit;
+
+    __device__ ByteBoundStrip(const sw_gpu_launch &launch) : unit(launch.unit)
+    {
+    }
+
+    __device__ void next_step()
+    {
+    }
+
+    __device__ void next_subject(unsigned halves)
+    {
+        best &= ~halves;
+    }
+
+    template <int ODD, class Scores>
+    __device__ __forceinline__ unsigned column(Scores scores, unsigned corner, unsigned up)
+    {
+        const int sample_rows = sw_gpu_sample_rows(GAP_OPEN, GAP_EXTEND);
+        const unsigned errors = Bytes::HIGH_ERROR << 16 | Bytes::LOW_ERROR;
+        corner += errors;
+        unsigned held = 0;
+#pragma unroll
+        for (int r = 0; r < ROWS; r++) {
+            const unsigned word = scores.word(r / 2);
+            const unsigned match = r % 2 ? Dpx::add(corner, word) : word * unit + corner;
+            corner = h[r];
+            up = Dpx::max3_floored(match, up, left[r]);
+            h[r] = Dpx::add_max_relu(up, Bytes::both(-GAP_OPEN * Bytes::ONE), match);
+            if ((r + ODD) & 1)
+                up = Dpx::add(up, Bytes::both(-2 * GAP_EXTEND * Bytes::ONE));
+            left[r] = up;
+            if (ODD && (r + 1) % (2 * sample_rows) == 0)
+                best = Dpx::max3(best, held, up);
+            else if (ODD && (r + 1) % sample_rows == 0)
+                held = up;
+        }
+        return Dpx::add(up, errors);
+    }
+};
+
 /* The coarse scan: one gap state for each block of rows. Its form is Bytes. */
 template <class, int GAP_OPEN, int GAP_EXTEND> struct CoarseStrip {
-    static constexpr bool HAS_COLUMN_BLOCKS = false;
     static constexpr int BLOCK = Bytes::BLOCK, ONE = Bytes::ONE;
     static constexpr int OPEN = GAP_OPEN * ONE, EXTEND = GAP_EXTEND * ONE;
     unsigned h[ROWS] = {}, left[ROWS / BLOCK] = {}, best = 0, even_extend;

@@ -32,6 +32,14 @@ __device__ inline unsigned out_of_reach(const sw_gpu_launch &launch, const sw_gp
     return lane + lanes < limit ? lane + lanes : limit;
 }
 
+/* These column blocks, and those that an alignment through them can reach. */
+__device__ inline unsigned within_reach(unsigned blocks, unsigned span, unsigned block_columns)
+{
+    for (unsigned i = 0; i <= min(span / block_columns, SW_GPU_COLUMN_BLOCKS); i++)
+        blocks |= blocks << 1;
+    return blocks & ((1u << SW_GPU_COLUMN_BLOCKS) - 1);
+}
+
 /* The rows that rescoring may take. */
 __device__ inline unsigned most_rows(const sw_gpu_launch &launch, const sw_gpu_pair &pair)
 {
@@ -130,6 +138,7 @@ __device__ inline void list_pair(const sw_gpu_launch &launch, const sw_gpu_bundl
         pair.end_lane = lanes;
     } else if (pair.score >= launch.wraps_from) {
         pair.end_lane = out_of_reach(launch, pair, seen.end, lanes);
+        pair.column_blocks = within_reach(seen.blocks, query.span, launch.block_columns);
     } else {
         pair.column_blocks = seen.blocks;
     }

@@ -56,9 +56,9 @@ struct Sweep {
     int spare_steps; /* that only the warp's longer streams need */
     unsigned keep;
     unsigned best_index; /* of the next word in `bests`; each subject gets one */
-    int block_ends;      /* when this many steps are left, the column block ends; 0 for never */
     uint4 *carry;
     bool reads_carry, writes_carry;
+    bool in_blocks; /* each column block gets a word in `bests` too */
 };
 
 constexpr int SWEEP_UNROLL = 4;
@@ -88,12 +88,18 @@ __device__ __forceinline__ unsigned sweep(const sw_gpu_launch &launch, Sweep s)
     unsigned short *halves = reinterpret_cast<unsigned short *>(launch.bests);
     if (CARRY && s.reads_carry)
         carried = *s.carry++;
+    int block_ends = s.steps - launch.block_columns / 2; /* when this many steps are left */
 #pragma unroll 1
     for (int steps = s.steps; steps > 0; steps -= SWEEP_UNROLL) {
-        if (Strip::HAS_COLUMN_BLOCKS && steps == s.block_ends) {
-            launch.bests[s.best_index++] = strip.best;
-            strip.best = 0;
-            s.block_ends -= launch.block_columns / 2;
+        if (steps == block_ends) {
+            block_ends -= launch.block_columns / 2;
+            if (s.in_blocks && TWO) {
+                halves[2 * s.best_index++] = strip.best;
+                halves[2 * high_index++ + 1] = strip.best >> 16;
+            } else if (s.in_blocks) {
+                launch.bests[s.best_index++] = strip.best;
+            }
+            strip.best = s.in_blocks ? 0 : strip.best;
         }
 #pragma unroll
         for (int step = 0; step < SWEEP_UNROLL; step++) {
@@ -156,9 +162,9 @@ __device__ inline void sum_up_blocks(unsigned *bests, unsigned end)
     *bests = best;
 }
 
-template <class Strip> __device__ bool has_column_blocks(const sw_gpu_bundle &bundle)
+__device__ inline bool has_column_blocks(const sw_gpu_bundle &bundle)
 {
-    return Strip::HAS_COLUMN_BLOCKS && bundle.per_stream == 1;
+    return bundle.per_stream == 1 && bundle.stride >= SW_GPU_BLOCKED_STRIDE;
 }
 
 /* A bit for each column block in which one half of a thread reached `floor`. */
@@ -179,7 +185,7 @@ template <class Form> __device__ unsigned streams_a_group(const sw_gpu_chain &ch
 
 /* Go through the lanes' best scores for one subject, in one half. `seen` is that of the query
  * that came in from the tile before; the result is that of the query that goes on. */
-template <class Form, class Strip>
+template <class Form>
 __device__ LaneScores select_pairs(const sw_gpu_launch &launch, const sw_gpu_bundle &bundle,
                                    unsigned index, const sw_gpu_lane *lanes, unsigned count,
                                    int query_half, const short *bests, LaneScores seen)
@@ -196,7 +202,7 @@ __device__ LaneScores select_pairs(const sw_gpu_launch &launch, const sw_gpu_bun
             continue;
         const int floor = __ldg(floors + (number - 1) * launch.class_count);
         if (score >= floor) {
-            if (has_column_blocks<Strip>(bundle))
+            if (has_column_blocks(bundle))
                 seen.blocks |= blocks_reaching<Form>(bests + 2 * t * SW_GPU_STREAM_SUBJECTS, floor);
             seen.first = seen.end ? seen.first : seen.lanes;
             seen.end = seen.lanes + 1;
@@ -286,9 +292,9 @@ __device__ void scan_item(const sw_gpu_launch &launch, const sw_gpu_chain chain,
         s.spare_steps = s.steps - steps;
         s.keep = t == 0 ? 0 : lanes[t].keep * (each == 2 ? 0x10001 : 1);
         const unsigned own_best = first_best + lane * SW_GPU_STREAM_SUBJECTS;
-        const bool in_blocks = has_column_blocks<Strip>(bundle);
+        const bool in_blocks = has_column_blocks(bundle);
         s.best_index = own_best + in_blocks;
-        s.block_ends = in_blocks ? s.steps - launch.block_columns / 2 : 0;
+        s.in_blocks = in_blocks;
         s.reads_carry = t == 0 && tile > skipped;
         s.writes_carry = t == chain.lanes - 1;
         /* The last lane wrote step n at index n, when it was lanes - 1 pairs behind the first. */
@@ -317,9 +323,9 @@ __device__ void scan_item(const sw_gpu_launch &launch, const sw_gpu_chain chain,
                 continue;
             const unsigned *bests =
                 launch.bests + first_best + g * chain.lanes * SW_GPU_STREAM_SUBJECTS + lane;
-            so_far[n % 4] = select_pairs<Form, Strip>(
-                launch, *swept.bundle, index, lanes, chain.lanes, half / each,
-                reinterpret_cast<const short *>(bests) + half, so_far[n % 4]);
+            so_far[n % 4] =
+                select_pairs<Form>(launch, *swept.bundle, index, lanes, chain.lanes, half / each,
+                                   reinterpret_cast<const short *>(bests) + half, so_far[n % 4]);
         }
         __syncwarp();
     }

@@ -22,6 +22,13 @@ static uint64_t key_of(sw_scored hit)
     return (uint64_t)hit.length << 32 | (uint32_t)hit.score;
 }
 
+/* Columns are filed under a length that no subject has. */
+static sw_scored for_columns(sw_scored hit)
+{
+    hit.length |= UINT32_C(1) << 31;
+    return hit;
+}
+
 sw_status sw_ends_new(sw_ends **out, sw_error *err)
 {
     *out = malloc(sizeof **out);
@@ -49,6 +56,12 @@ sw_status sw_ends_note(sw_ends *ends, sw_scored hit, int32_t floor, sw_range row
     const sw_status status = sw_array_push(&ends->notes, err, added);
     pthread_mutex_unlock(&ends->lock);
     return status;
+}
+
+sw_status sw_ends_note_columns(sw_ends *ends, sw_scored hit, int32_t floor, sw_range columns,
+                               sw_error *err)
+{
+    return sw_ends_note(ends, for_columns(hit), floor, columns, err);
 }
 
 static int by_key(const void *left, const void *right)
@@ -94,4 +107,10 @@ sw_status sw_ends_find(const sw_ends *ends, sw_scored hit, int32_t least, sw_ran
     if (floor > least)
         found->count = 0;
     return SW_OK;
+}
+
+sw_status sw_ends_find_columns(const sw_ends *ends, sw_scored hit, int32_t least, sw_ranges *found,
+                               sw_error *err)
+{
+    return sw_ends_find(ends, for_columns(hit), least, found, err);
 }

@@ -1,11 +1,11 @@
-/* Where in a long query a scan saw good alignments end, so that tracing need not look at all of it.
- * An engine notes either every hit of a job, or none. */
+/* Where in a long query or subject a scan saw good alignments end, so that tracing need not look at
+ * all of it. An engine notes either every hit of a job that has one length, or none. */
 #pragma once
 
 #include "format/seq/range.h"
 #include "search/query/hit_list.h"
 
-enum { SW_ENDS_PAY_FROM = 8192 }; /* the fewest query rows for which they are kept */
+enum { SW_ENDS_PAY_FROM = 8192 }; /* the fewest rows, or columns, for which they are kept */
 
 typedef struct sw_ends sw_ends;
 
@@ -18,6 +18,10 @@ void sw_ends_free(sw_ends *ends);
 SW_MUST_USE sw_status sw_ends_note(sw_ends *ends, sw_scored hit, int32_t floor, sw_range rows,
                                    sw_error *err);
 
+/* The same for the subject's columns. Either may be noted in several ranges. */
+SW_MUST_USE sw_status sw_ends_note_columns(sw_ends *ends, sw_scored hit, int32_t floor,
+                                           sw_range columns, sw_error *err);
+
 /* After the last note, and before the first sw_ends_find(). Takes NULL. */
 void sw_ends_finish(sw_ends *ends);
 
@@ -25,3 +29,7 @@ void sw_ends_finish(sw_ends *ends);
  * that reaches `least`. It is left empty if that is not known. */
 SW_MUST_USE sw_status sw_ends_find(const sw_ends *ends, sw_scored hit, int32_t least,
                                    sw_ranges *found, sw_error *err);
+
+/* The same for the subject's columns. */
+SW_MUST_USE sw_status sw_ends_find_columns(const sw_ends *ends, sw_scored hit, int32_t least,
+                                           sw_ranges *found, sw_error *err);

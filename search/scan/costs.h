@@ -39,6 +39,10 @@ static const double SW_COST_CPU_RESEGMENT_ROWS = 500;
 static const double SW_COST_GPU_RESEGMENT_ROWS = 5000;
 static const double SW_COST_GPU_REOPEN_CELLS = 1e12;
 
+/* At the end of a pass, a large GPU loses the time in which it could scan the longest query against
+ * this many segments. */
+static const double SW_COST_GPU_IDLE_STREAMS = 4000;
+
 /* Seconds that one thread takes for each step of the k-mer search. */
 static const double SW_COST_KMER_INDEX_SECONDS = 30e-9;   /* a query row */
 static const double SW_COST_KMER_READ_SECONDS = 0.25e-9;  /* a subject residue */

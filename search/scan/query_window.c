@@ -12,6 +12,9 @@ static const double SAFETY_NATS = 3.5, SAVING_WEIGHT = 1.5;
  * usual matrices. */
 static const double NATS_PER_ROW = 1.1;
 
+/* No window is sought for a query with this many rows for each point of its floor. */
+enum { ROWS_A_POINT = 1000, LOW_FLOOR = 50 };
+
 typedef struct {
     const int32_t *sums; /* of the row maxima before each row */
     uint32_t length;
@@ -97,6 +100,10 @@ sw_status sw_choose_window(sw_job *job, uint32_t step, uint32_t typical, sw_buff
                            sw_error *err)
 {
     const uint32_t length = job->profile->length;
+    /* Planning for a chromosome takes longer than the few rows that a low floor can save. */
+    if (length / ROWS_A_POINT >
+        (uint32_t)sw_hit_list_floor(job->hits, typical, typical) + LOW_FLOOR)
+        return SW_OK;
     SW_TRY(
         sw_buffer_reserve(scratch, (length + 1) * (sizeof(int32_t) + sizeof(sw_row_maximum)), err));
     int32_t *sums = (int32_t *)scratch->data;

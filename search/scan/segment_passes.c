@@ -31,7 +31,12 @@ static size_t first_pass(const spanned *jobs, size_t count, uint64_t residues, u
         gpu_length ? SW_COST_GPU_RESEGMENT_ROWS + SW_COST_GPU_REOPEN_CELLS / (double)(residues + 1)
                    : SW_COST_CPU_RESEGMENT_ROWS;
     const double share = overlap_share(jobs->span, residues, gpu_length);
-    double rows = 0, most_saved = cost;
+    /* A GPU also idles at the end of a pass, while some blocks finish the longest job. */
+    const double step = sw_segmenter_for(jobs->span, residues, gpu_length).step;
+    const double idle = gpu_length ? SW_COST_GPU_IDLE_STREAMS * step / (double)(residues + 1) *
+                                         jobs->job.profile->length
+                                   : 0;
+    double rows = 0, most_saved = cost + idle;
     size_t taken = count;
     for (size_t i = count - 1; i > 0; i--) {
         rows += jobs[i].job.profile->length;

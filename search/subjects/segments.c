@@ -68,6 +68,7 @@ enum {
     SEGMENTS_PER_BATCH = 192, /* whole vectors, and whole sets of frames */
     READ_AHEAD = 256 << 10,   /* in bases */
     BATCH_BYTES = 16 << 20,
+    GPU_BATCH_BYTES = 4 << 20, /* a card waits while each is made by one thread */
 };
 
 typedef struct {
@@ -173,9 +174,10 @@ static sw_status plan_cut(segment_source *self, batch_list *batches, sw_error *e
                        "gap costs and queries one alignment could cover any piece; give a higher "
                        "`gap_extend`, or shorter queries",
                        all->whole);
+    const size_t bytes = self->segmenter.gpu_length ? GPU_BATCH_BYTES : BATCH_BYTES;
     for (plan next = {0}; next.first < count; next.first += next.count) {
         sw_batch_info info = {.longest = all[next.first].length};
-        size_t most = SW_MIN(BATCH_BYTES / info.longest, SEGMENTS_PER_BATCH);
+        size_t most = SW_MIN(bytes / info.longest, SEGMENTS_PER_BATCH);
         most = most < GPU_BUNDLE ? SW_MAX(most, 1) : most - most % GPU_BUNDLE;
         for (next.count = 0; next.first + next.count < count && next.count < most; next.count++)
             info.residues += info.shortest = all[next.first + next.count].length;

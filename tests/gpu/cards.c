@@ -5,7 +5,7 @@
 #include "format/base/status.h"
 #include "tests/gpu/substitute.h"
 
-enum { TOP_Dpx = INT16_MAX, TOP_Half2 = 2048, TOP_Bytes = INT8_MAX };
+enum { TOP_Dpx = INT16_MAX, TOP_Half2 = 2048, TOP_Bytes = INT8_MAX, TOP_PlainBytes = INT8_MAX };
 #define SCAN(name, scan, Form, Strip, open, extend)                                                \
     {#name, model_scan, (scan) == SW_GPU_EXACT, TOP_##Form, open, extend, 0},
 

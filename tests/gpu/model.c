@@ -129,9 +129,17 @@ static void find_lanes(scorer *s, const sw_gpu_launch *launch, const sw_gpu_quer
     sw_range rows = {0, query->length - first_lane * SW_GPU_LANE_ROWS};
     if (query->is_whole && exact_score(s, launch, pair) < floor)
         return;
-    if (query->is_whole && query->length >= SW_ENDS_PAY_FROM) {
+    const bool is_long = pair->length >= SW_ENDS_PAY_FROM;
+    if (query->is_whole && (is_long || query->length >= SW_ENDS_PAY_FROM)) {
         const uint8_t *residues = on_device(launch->arena + pair->residues, pair->length);
-        REQUIRE(rows_reaching(&s->profile, (sw_sequence){residues, pair->length}, floor, &rows));
+        bool *columns = calloc(pair->length, sizeof *columns);
+        REQUIRE(columns && rows_reaching(&s->profile, (sw_sequence){residues, pair->length}, floor,
+                                         &rows, columns));
+        /* The last lane of a tile is furthest behind. */
+        for (uint32_t j = 0; is_long && j < pair->length; j++)
+            pair->column_blocks |= (uint32_t)columns[j]
+                                   << (j + SW_GPU_MARGIN - 2) / launch->block_columns;
+        free(columns);
     }
     pair->first_lane = (uint16_t)(first_lane + rows.start / SW_GPU_LANE_ROWS);
     pair->end_lane = (uint16_t)(first_lane + (rows.end + SW_GPU_LANE_ROWS - 1) / SW_GPU_LANE_ROWS);

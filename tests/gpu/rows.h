@@ -6,9 +6,10 @@
 #include "kernels/inter_sequence.h"
 #include "search/query/ends.h"
 
-/* From the first with a pair of residues that reaches `floor` to the last. False without memory. */
+/* From the first with a pair of residues that reaches `floor` to the last. Each such pair also sets
+ * its column in `columns`, unless that is NULL. False without memory. */
 static inline bool rows_reaching(const sw_profile *query, sw_sequence subject, int32_t floor,
-                                 sw_range *out)
+                                 sw_range *out, bool *columns)
 {
     struct {
         int32_t score, gap;
@@ -23,6 +24,8 @@ static inline bool rows_reaching(const sw_profile *query, sw_sequence subject, i
             const int32_t pair = SW_MAX(corner + against[subject.residues[j]], 0);
             const int32_t score = SW_MAX(pair, SW_MAX(gap, above[j].gap));
             best = SW_MAX(best, pair);
+            if (columns && pair >= floor)
+                columns[j] = true;
             corner = above[j].score;
             above[j].score = score;
             above[j].gap = SW_MAX(above[j].gap, score - query->gap_open) - query->gap_extend;

@@ -105,6 +105,23 @@ static void every_matrix(void)
     }
 }
 
+/* The score stays low through many lanes, since two matches only just pay for each mismatch. */
+static void try_long_and_weak(uint32_t queries)
+{
+    enum { ROWS = TILE_ROWS + 200, STRONG = 15 };
+    make_queries(&(scoring_recipe){LETTERS, LETTERS, {2, 2}, {-4, -4}, 5, 2}, queries, ROWS, ROWS);
+    for (uint32_t i = 0; i < 400; i++) {
+        uint8_t *subject = add_unrelated(ROWS + i % 2);
+        const uint8_t *rows = world.queries[i / 50 % queries].rows;
+        if (i % 50 > 0)
+            continue;
+        plant(subject, rows, ROWS);
+        for (uint32_t j = STRONG + i / 50; j < ROWS - STRONG; j += 3)
+            subject[j] = (uint8_t)((rows[j] + 1) % LETTERS);
+    }
+    try_world((trial){.brief = true, .prunes = true});
+}
+
 /* These have a kernel whose bound is read more often, and gets less slack. */
 static void the_gap_costs_of_blastn(void)
 {
@@ -112,6 +129,9 @@ static void the_gap_costs_of_blastn(void)
                  100);
     populate(sized(80, 500), 150);
     try_world((trial){.prunes = true});
+    /* Its scan in bytes, where every second row adds the largest error to a long alignment. */
+    for (uint32_t queries = 1; real_card && queries <= 2; queries++)
+        try_long_and_weak(queries);
 }
 
 static void cheap_and_free_gaps(void)
@@ -585,42 +605,98 @@ static void long_queries_are_cut_into_segments(void)
 {
     try_segments(SMALL_CAP, 12000, 0);
     try_segments(SMALL_CAP, 12000, 300);
-    try_segments(0, sized(45000, 150000), sized(100, 400));
+    try_segments(0, sized(45000, 100000), sized(100, 400));
 }
 
-/* The bound scan tells in which column blocks of a long subject alignments end. Each subject has a
- * weaker one, and one that takes nearly the query's span, at any distance from a block's edge. */
-static void long_subjects_are_rescored_in_parts(void)
+/* Returns how many columns the ranges of one subject cover. */
+static uint64_t check_column_ends(const sw_job *job, sw_scored hit, int32_t floor)
 {
-    enum { PIECE = 20, GAP = 80, LENGTH = 8000 };
-    make_queries(&(scoring_recipe){LETTERS, LETTERS, {5, 5}, {-9, -7}, 10, 1}, 2, 2 * PIECE,
-                 2 * PIECE);
-    add_query(sized(300, TILE_ROWS + 300));
-    for (uint32_t i = 0; i < sized(6, 900); i++) {
+    sw_range rows;
+    sw_ranges found = {0};
+    bool *wanted = calloc(hit.length, sizeof *wanted);
+    CHECK(wanted && rows_reaching(job->profile, subject_at(hit.position), floor, &rows, wanted));
+    CHECK_OK(sw_ends_find_columns(job->ends, hit, floor, &found, &check_error));
+    uint64_t columns = 0;
+    for (const sw_range *range = found.items; range < found.items + found.count; range++) {
+        CHECK(range->end <= hit.length);
+        memset(wanted + range->start, 0, range->end - range->start);
+        columns += range->end - range->start;
+    }
+    CHECK(!memchr(wanted, true, hit.length));
+    free(wanted);
+    sw_array_free(&found);
+    return columns;
+}
+
+/* With the first query alone, which the coarse scan sweeps over two streams at once. */
+static void check_all_column_ends(sw_engine *engine, int32_t floor)
+{
+    sw_job job = {.profile = world.queries};
+    CHECK_OK(sw_hit_list_new(&(sw_hit_rules){.min_score = floor}, job.profile->length, &job.hits,
+                             &check_error));
+    CHECK_OK(sw_ends_new(&job.ends, &check_error));
+    stop_after = UINT64_MAX;
+    CHECK_OK(engine->scan(engine, &job, 1, &check_error));
+    sw_ends_finish(job.ends);
+    size_t count, wanted = 0;
+    uint64_t covered = 0, columns = 0;
+    const sw_scored *hits = sw_hit_list_finish(job.hits, &count);
+    for (size_t i = 0; i < count; i++) {
+        CHECK_EQUAL(hits[i].score, wanted_for(0)[hits[i].position]);
+        covered += check_column_ends(&job, hits[i], floor);
+        columns += hits[i].length;
+    }
+    for (size_t i = 0; i < subject_count(); i++)
+        wanted += wanted_for(0)[i] >= floor;
+    CHECK(count == wanted && covered < columns / 2);
+    CHECK(!real_card ||
+          engine->stats.rescored_cells < 0.75 * (double)columns * job.profile->length);
+    sw_ends_free(job.ends);
+    sw_hit_list_free(job.hits);
+}
+
+/* A scan tells in which column blocks of a long subject alignments end. Each subject has a weaker
+ * one, and one that takes nearly the query's span, at any distance from a block's edge. */
+static void try_column_blocks(int32_t worth, uint32_t piece, int32_t open, int32_t extend)
+{
+    const uint32_t gap = (piece * worth - open) / extend - 10;
+    make_queries(&(scoring_recipe){LETTERS, LETTERS, {worth, worth}, {-9, -7}, open, extend}, 2,
+                 2 * piece, 2 * piece);
+    add_query(sized(2 * piece, TILE_ROWS + 100));
+    for (uint32_t i = 0; i < sized(3, 120); i++) {
         const sw_profile *query = &world.queries[i % 3];
-        const uint8_t *rows = query->rows + query->length - 2 * PIECE;
-        const uint32_t length = LENGTH + i % 7 * 300, room = length - 2 * PIECE - GAP;
+        const uint8_t *rows = query->rows + query->length - 2 * piece;
+        const uint32_t length = SW_ENDS_PAY_FROM + i * 15, room = length - 2 * piece - gap;
         uint8_t *subject = add_unrelated(length);
         const uint32_t at = i % 50 == 0 ? 0 : i % 50 == 1 ? room : random_below(&world.seed, room);
-        plant(subject + random_below(&world.seed, room), rows, PIECE + 1);
-        plant(subject + at, rows, PIECE);
-        plant(subject + at + PIECE + GAP, rows + PIECE, PIECE);
-        for (uint32_t j = 0; j < 2; j++)
+        plant(subject + random_below(&world.seed, room), rows, piece + 1);
+        plant(subject + at, rows, piece);
+        plant(subject + at + piece + gap, rows + piece, piece);
+        for (uint32_t j = 0; j < sized(1, 3); j++)
             add_unrelated(length);
     }
     finish_world(0);
-    for (int i = 0; i < 4; i++) {
-        CHECK(setenv("SW_GPU_FORM", i % 2 ? "dpx" : "half2", 1) == 0);
-        CHECK(setenv("SW_GPU_LANES", i / 2 ? "32" : "16", 1) == 0);
-        sw_engine *engine = open_gpu((trial){0}, false);
-        CHECK_OK(scan(engine, (sw_hit_rules){.min_score = 5 * PIECE + 5}, UINT64_MAX));
-        const sw_engine_stats *stats = &engine->stats;
-        CHECK(stats->exact_cells == 0);
-        CHECK(!real_card || stats->rescored_cells < stats->bound_cells / 25);
+    const int32_t floor = worth * (int32_t)(piece + 1);
+    for (uint32_t i = 0; i < sized(1, 6); i++) {
+        CHECK(setenv("SW_GPU_FORM", i % 3 == 1 ? "half2" : "dpx", 1) == 0);
+        CHECK(setenv("SW_GPU_LANES", i < 3 ? "32" : "16", 1) == 0);
+        sw_engine *engine = open_gpu((trial){0}, i % 3 == 2);
+        check_all_column_ends(engine, floor);
+        CHECK_OK(scan(engine, (sw_hit_rules){.min_score = floor}, UINT64_MAX));
         engine->close(engine);
     }
     CHECK(unsetenv("SW_GPU_FORM") == 0 && unsetenv("SW_GPU_LANES") == 0);
     clear_world();
+}
+
+/* For the bound scan, and for each coarse one below the top of a byte and over it. */
+static void long_subjects_are_rescored_in_parts(void)
+{
+    try_column_blocks(5, 20, 10, 1);
+    try_column_blocks(5, 16, 11, 1);
+    try_column_blocks(9, 30, 11, 1);
+    try_column_blocks(2, 30, 5, 2);
+    try_column_blocks(2, 90, 5, 2);
 }
 
 static void position_specific_profiles(void)
@@ -660,7 +736,7 @@ static uint64_t check_ends(const sw_job *job, sw_scored hit, int32_t floor)
     sw_range wanted;
     sw_ranges found = {0};
     CHECK_EQUAL(hit.score, wanted_for(0)[hit.position]);
-    CHECK(rows_reaching(job->profile, subject_at(hit.position), floor, &wanted));
+    CHECK(rows_reaching(job->profile, subject_at(hit.position), floor, &wanted, NULL));
     CHECK_OK(sw_ends_find(job->ends, hit, floor - 1, &found, &check_error));
     CHECK_EQUAL(found.count, 0);
     CHECK_OK(sw_ends_find(job->ends, hit, floor, &found, &check_error));

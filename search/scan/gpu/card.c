@@ -118,20 +118,30 @@ static sw_status find_kernel(sw_card *card, const char *name, unsigned shared_by
     return SW_OK;
 }
 
-static sw_status find_scan_kernel(sw_card *card, sw_gpu_scan scan, const sw_gpu_launch *launch,
-                                  sw_gpu_kernel *out, sw_error *err)
+/* NULL if there is none. */
+static const char *scan_kernel_name(const sw_card *card, sw_gpu_scan scan, int open, int extend)
 {
     const bool dpx = card->summary.has_dpx;
     const scan_kernel *row = dpx ? dpx_kernels : half2_kernels;
     const scan_kernel *end = row + (dpx ? SW_COUNT(dpx_kernels) : SW_COUNT(half2_kernels));
-    const char *name = "";
+    const char *name = NULL;
     for (; row < end; row++) {
         const bool any_gaps = row->gap_open == 0 && row->gap_extend == 0;
-        const bool same_gaps =
-            row->gap_open == launch->gap_open && row->gap_extend == launch->gap_extend;
-        if (row->scan == scan && (any_gaps || same_gaps))
+        if (row->scan == scan && (any_gaps || (row->gap_open == open && row->gap_extend == extend)))
             name = row->name;
     }
+    return name;
+}
+
+bool sw_card_has_kernel(const sw_card *card, sw_gpu_scan scan, int gap_open, int gap_extend)
+{
+    return scan_kernel_name(card, scan, gap_open, gap_extend) != NULL;
+}
+
+static sw_status find_scan_kernel(sw_card *card, sw_gpu_scan scan, const sw_gpu_launch *launch,
+                                  sw_gpu_kernel *out, sw_error *err)
+{
+    const char *name = scan_kernel_name(card, scan, launch->gap_open, launch->gap_extend);
     const unsigned rows_a_word = scan == SW_GPU_COARSE ? 2 : 1;
     return find_kernel(card, name, tile_bytes(card->tile_lanes) / rows_a_word, out, err);
 }

@@ -29,6 +29,8 @@ void sw_card_close(sw_card *card);
 
 const sw_card_summary *sw_card_describe(const sw_card *card);
 
+bool sw_card_has_kernel(const sw_card *card, sw_gpu_scan scan, int gap_open, int gap_extend);
+
 /* A thread calls the functions below between these two, which may nest. Leaving gives the thread
  * back the CUDA context that it had, and returns `status` if that is a failure. Places on the card
  * are layout offsets. */

@@ -267,12 +267,13 @@ static void measure_cards(gpu_engine *gpu)
     const uint32_t longest = sw_subjects_longest(subjects);
     sw_cutting *cutting = &gpu->cutting;
     uint32_t stream = UINT32_MAX;
-    *cutting = (sw_cutting){UINT32_MAX, UINT32_MAX, 0, 0};
+    *cutting = (sw_cutting){UINT32_MAX, UINT32_MAX, UINT32_MAX, 0, 0};
     for (size_t i = 0; i < gpu->worker_count; i++) {
         const sw_card_summary *card = sw_card_describe(gpu->workers[i].card);
         const sw_gpu_layout *layout = &card->layout;
         const double block_residues = (double)layout->block_streams * layout->stream_columns;
         cutting->most_rows = SW_MIN(cutting->most_rows, card->segment_rows);
+        cutting->pass_rows = SW_MIN(cutting->pass_rows, card->pass_rows);
         cutting->most_table_rows = SW_MIN(cutting->most_table_rows, layout->table_room - 1);
         cutting->longest_subject =
             SW_MAX(cutting->longest_subject, SW_MIN(longest, layout->bundle_columns));

@@ -24,9 +24,6 @@ enum {
     /* Where a pair of residues can score more than a gap costs, as in a profile, the coarse scan
      * lets too many longer subjects pass. */
     LONGEST_COARSE_FOR_HIGH_SCORES = 450,
-    /* Against longer subjects than this, it lets too many pass unless the floor is high. */
-    LONGEST_COARSE_FOR_LOW_FLOORS = 8192,
-    HIGH_FLOOR = 110,
     SHORTEST_COLUMN_BLOCK = 512,
     MOST_BACKOFF = 6,   /* doublings of a scan's suspension */
     MOST_EXCESS = 4,    /* a first suspension lasts for at most this many launches */
@@ -94,13 +91,9 @@ static bool suits_coarse(const sw_gpu_worker *worker, const sw_launch *launch)
     const double rows = (double)worker->pass.window_rows / (double)worker->pass.count;
     if (rows * launch->longest > most_pair_cells(worker))
         return false;
-    if (worker->options->subjects->segments &&
-        launch->usual_length > LONGEST_COARSE_FOR_LOW_FLOORS &&
-        sw_job_floor(worker->pass.segments->job, launch->longest, launch->longest) < HIGH_FLOOR)
-        return false;
-    return card->has_dpx && profile->gap_open == SW_GPU_COARSE_OPEN &&
-           profile->gap_extend == SW_GPU_COARSE_EXTEND && worker->pass.highest <= most &&
-           stride <= card->layout.bundle_columns / 2;
+    return sw_card_has_kernel(worker->card, SW_GPU_COARSE, profile->gap_open,
+                              profile->gap_extend) &&
+           worker->pass.highest <= most && stride <= card->layout.bundle_columns / 2;
 }
 
 static bool is_suspended(const sw_scan_record *record, const sw_launch *launch)
@@ -292,10 +285,10 @@ static void learn(sw_gpu_worker *worker, const sw_launch *launch, const sw_gpu_c
     review_scan(worker, launch, rescored_cells(counters));
 }
 
-/* Score a subject on the host. `rows` is as for sw_segment_scores_add(). */
+/* Score a subject on the host. */
 static sw_status score(const sw_gpu_worker *worker, unsigned thread,
                        const sw_query_segment *segment, const sw_profile *profile, sw_scored hit,
-                       sw_range rows, sw_error *err)
+                       sw_hit_ends ends, sw_error *err)
 {
     sw_scorer *scorer = &worker->scorers[thread];
     scorer->profile = NULL;
@@ -303,7 +296,7 @@ static sw_status score(const sw_gpu_worker *worker, unsigned thread,
     if (sw_job_floor(segment->job, hit.length, hit.length) > SW_MAX_SCORE)
         return SW_OK;
     SW_TRY(sw_scorer_score_at(scorer, profile, hit.position, &hit.score, err));
-    return sw_segment_scores_add(worker->segment_scores, segment, &hit, &rows, 1, err);
+    return sw_segment_scores_add(worker->segment_scores, segment, &hit, &ends, 1, err);
 }
 
 /* With the whole job, which falls to its first segment. */
@@ -313,7 +306,8 @@ static sw_status score_whole(const sw_gpu_worker *worker, unsigned thread,
     const sw_profile *profile = segment->job->profile;
     if (segment->rows.start > 0)
         return SW_OK;
-    return score(worker, thread, segment, profile, hit, (sw_range){0, profile->length}, err);
+    return score(worker, thread, segment, profile, hit, (sw_hit_ends){.rows = {0, profile->length}},
+                 err);
 }
 
 static sw_scored hit_of(const sw_gpu_pair *pair)
@@ -321,11 +315,13 @@ static sw_scored hit_of(const sw_gpu_pair *pair)
     return (sw_scored){pair->position, pair->length, pair->score};
 }
 
-static sw_range rows_of(const sw_query_segment *segment, const sw_gpu_pair *pair)
+static sw_hit_ends ends_of(const sw_gpu_worker *worker, const sw_gpu_pair *pair)
 {
-    const sw_range rows = segment->rows;
-    return (sw_range){rows.start + pair->first_lane * SW_GPU_LANE_ROWS,
-                      SW_MIN(rows.start + pair->end_lane * SW_GPU_LANE_ROWS, rows.end)};
+    const sw_range rows = worker->pass.segments[pair->query].rows;
+    return (sw_hit_ends){{rows.start + pair->first_lane * SW_GPU_LANE_ROWS,
+                          SW_MIN(rows.start + pair->end_lane * SW_GPU_LANE_ROWS, rows.end)},
+                         pair->column_blocks,
+                         worker->block_columns};
 }
 
 static bool is_for_host(const sw_pass *pass, const sw_gpu_pair *pair)
@@ -341,7 +337,7 @@ static sw_status score_pair(void *context, size_t index, unsigned thread, sw_err
     if (pair->length > segment->longest)
         return score_whole(worker, thread, segment, hit_of(pair), err);
     const sw_profile profile = sw_query_segment_profile(segment);
-    return score(worker, thread, segment, &profile, hit_of(pair), rows_of(segment, pair), err);
+    return score(worker, thread, segment, &profile, hit_of(pair), ends_of(worker, pair), err);
 }
 
 /* Neighbours often belong to one job, and then share one taking of its lock. */
@@ -352,15 +348,15 @@ static sw_status add_hits(void *context, size_t index, unsigned thread, sw_error
     const sw_gpu_pair *pairs = worker->pairs.items;
     const size_t end = SW_MIN((index + 1) * PAIRS_A_TASK, worker->pairs.count);
     sw_scored hits[HITS_AT_ONCE];
-    sw_range rows[HITS_AT_ONCE];
+    sw_hit_ends ends[HITS_AT_ONCE];
     for (size_t i = index * PAIRS_A_TASK, count = 0; i < end; i++) {
         const sw_query_segment *segment = &worker->pass.segments[pairs[i].query];
         if (!is_for_host(&worker->pass, &pairs[i])) {
             hits[count] = hit_of(&pairs[i]);
-            rows[count++] = rows_of(segment, &pairs[i]);
+            ends[count++] = ends_of(worker, &pairs[i]);
         }
         if (count == HITS_AT_ONCE || i + 1 == end || pairs[i + 1].query != pairs[i].query) {
-            SW_TRY(sw_segment_scores_add(worker->segment_scores, segment, hits, rows, count, err));
+            SW_TRY(sw_segment_scores_add(worker->segment_scores, segment, hits, ends, count, err));
             count = 0;
         }
     }
@@ -397,6 +393,7 @@ sw_status sw_launch_collect(sw_gpu_worker *worker, int set, sw_error *err)
     if (launch->overflowed || counters.unscored_cells > launch->most_unscored_cells)
         return sw_engine_advance(worker->options, 0, err);
 
+    worker->block_columns = block_columns(launch);
     for (size_t done = 0; done < counters.pairs; done += PAIRS_AT_ONCE)
         SW_TRY(collect_pairs(worker, layout->set[set].pairs + done * sizeof(sw_gpu_pair),
                              SW_MIN(counters.pairs - done, PAIRS_AT_ONCE), err));

@@ -38,7 +38,8 @@ typedef struct {
     size_t next_held, next_other; /* how far it has looked through the loads */
     SW_ARRAY(int16_t) floors;
     SW_ARRAY(sw_gpu_pair)
-    pairs, unscored; /* read from the card, and those of them that the host scores */
+    pairs, unscored;        /* read from the card, and those of them that the host scores */
+    uint32_t block_columns; /* of the launch that found them */
     sw_engine_stats stats;
 
     /* Learned from earlier launches. */

@@ -12,7 +12,7 @@ enum {
     LONGEST_STREAM = 16384,
     LONGEST_FOR_SEGMENTS = 1 << 18,
     FOR_OVERLONG_SEGMENTS = 1 << 16, /* a bundle then has few, and takes a block long */
-    ROWS_A_TABLE_ROW = 4, /* only a position-specific profile has a row of the table for each */
+    ROWS_A_TABLE_ROW = 8, /* only a position-specific profile has a row of the table for each */
     INBOX_SHARES = 4,     /* it takes one, and the transient bundles made from it three */
 };
 
@@ -97,7 +97,9 @@ sw_gpu_layout sw_gpu_lay_out(uint64_t budget, uint32_t multiprocessors, uint32_t
     const uint64_t usual = bytes + bytes / 8 + layout.bundle_columns;
     layout.resident = usual + arena / 8 <= arena;
     const uint64_t shares = layout.resident ? arena - usual : arena;
-    const uint64_t ample = SW_MIN(SW_MAX(bytes / 4, SW_MIN(bytes + MIB, 32 * MIB)), 256 * MIB);
+    /* A launch needs many bundles, and one of long segments takes megabytes. */
+    const uint64_t part = subjects->segments ? bytes + bytes / 8 : bytes / 4;
+    const uint64_t ample = SW_MIN(SW_MAX(part, SW_MIN(bytes + MIB, 32 * MIB)), 256 * MIB);
     layout.inbox_size = SW_MIN(shares / INBOX_SHARES, ample) / ALIGNMENT * ALIGNMENT;
     layout.kept_size = SW_MIN(arena - INBOX_SHARES * layout.inbox_size, usual + usual / 8);
 

@@ -13,6 +13,8 @@ enum { MOST_EXTRA_TILES = 6 };
 /* Knowing the span of a longer query would spare no rescoring. */
 enum { LONGEST_SPANNED = 1 << 14 };
 
+enum { ROWS_AT_ONCE = 1 << 17 }; /* so that they stay in the cache until they are sent */
+
 static bool has_new_table(const sw_query_segment *segments, size_t index)
 {
     if (index == 0)
@@ -57,7 +59,16 @@ static uint32_t window_length(const sw_query_segment *segment)
     return segment->window.end - segment->window.start;
 }
 
-static sw_status add_query(sw_pass *pass, size_t index, sw_error *err)
+static sw_status send_rows(sw_pass *pass, sw_card *card, sw_error *err)
+{
+    const size_t count = pass->rows.count, size = sizeof *pass->rows.items;
+    const uint64_t place = sw_card_describe(card)->layout.rows + pass->sent_rows * size;
+    pass->sent_rows += count;
+    pass->rows.count = 0;
+    return sw_card_write(card, place, pass->rows.items, count * size, err);
+}
+
+static sw_status add_query(sw_pass *pass, size_t index, sw_card *card, sw_error *err)
 {
     const sw_query_segment *segment = &pass->segments[index];
     const sw_profile profile = sw_query_segment_profile(segment);
@@ -65,10 +76,13 @@ static sw_status add_query(sw_pass *pass, size_t index, sw_error *err)
         SW_TRY(add_table(pass, profile.table, profile.table_rows, err));
     const uint32_t first = (uint32_t)pass->table.count - profile.table_rows;
     const uint64_t span = profile.length < LONGEST_SPANNED ? sw_span(&profile, 0) : UINT32_MAX;
-    const sw_gpu_query query = {(uint32_t)pass->rows.count, profile.length,
+    if (pass->rows.count >= ROWS_AT_ONCE)
+        SW_TRY(send_rows(pass, card, err));
+    const sw_gpu_query query = {(uint32_t)(pass->sent_rows + pass->rows.count), profile.length,
                                 (uint32_t)SW_MIN(span, UINT32_MAX),
                                 window_length(segment) == profile.length};
-    uint32_t *rows = pass->rows.items + query.first_row;
+    SW_TRY(sw_array_reserve(&pass->rows, profile.length, err));
+    uint32_t *rows = pass->rows.items + pass->rows.count;
     for (uint32_t i = 0; i < profile.length; i++)
         rows[i] = first + (profile.rows ? profile.rows[i] : i);
     pass->rows.count += profile.length;
@@ -209,6 +223,13 @@ static sw_status add_chain(sw_pass *pass, waiting_list *waiting, uint32_t longes
     return sw_array_push(&pass->chains, err, chain);
 }
 
+static int most_tiles_first(const void *a, const void *b)
+{
+    const sw_gpu_chain *x = a, *y = b;
+    return x->tiles != y->tiles ? SW_COMPARE(y->tiles, x->tiles)
+                                : SW_COMPARE(x->first_lane, y->first_lane);
+}
+
 static sw_status add_chains(sw_pass *pass, uint32_t tile_lanes, sw_error *err)
 {
     waiting_list waiting = {0};
@@ -216,6 +237,7 @@ static sw_status add_chains(sw_pass *pass, uint32_t tile_lanes, sw_error *err)
     for (size_t i = 0; i < waiting.runs.count; i++)
         for (const run *r = &waiting.runs.items[i]; status == SW_OK && r->next < r->end;)
             status = add_chain(pass, &waiting, r->next->lanes, tile_lanes, err);
+    sw_array_sort(&pass->chains, most_tiles_first);
     sw_array_free(&waiting.windows);
     sw_array_free(&waiting.runs);
     return status;
@@ -232,16 +254,12 @@ sw_status sw_pass_send(sw_pass *pass, const sw_query_segment *segments, size_t c
     const sw_gpu_layout *layout = &sw_card_describe(card)->layout;
     sw_pass_free(pass);
     *pass = (sw_pass){.segments = segments, .count = count, .shortest = UINT32_MAX};
-    size_t rows = 0;
-    for (size_t i = 0; i < count; i++)
-        rows += segments[i].rows.end - segments[i].rows.start;
-    SW_TRY(sw_array_reserve(&pass->rows, rows, err));
     SW_TRY(add_table(pass, NULL, 1, err));
     for (size_t i = 0; i < count; i++)
-        SW_TRY(add_query(pass, i, err));
+        SW_TRY(add_query(pass, i, card, err));
     SW_TRY(add_chains(pass, layout->tile_lanes, err));
     SW_TRY(WRITE(table));
-    SW_TRY(WRITE(rows));
+    SW_TRY(send_rows(pass, card, err));
     SW_TRY(WRITE(queries));
     SW_TRY(WRITE(lanes));
     return WRITE(chains);

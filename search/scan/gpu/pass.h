@@ -21,7 +21,8 @@ typedef struct {
 
     /* As in sw_gpu_launch. */
     SW_ARRAY(sw_score_row) table;
-    SW_ARRAY(uint32_t) rows;
+    SW_ARRAY(uint32_t) rows; /* those after the first `sent_rows` */
+    size_t sent_rows;
     SW_ARRAY(sw_gpu_query) queries;
     SW_ARRAY(sw_gpu_lane) lanes;
     SW_ARRAY(sw_gpu_chain) chains;

@@ -38,6 +38,12 @@ static sw_query_segment segment_of(const sw_job *job, sw_range rows, uint32_t le
     return (sw_query_segment){job, rows, rows, lead, end - start, longest};
 }
 
+/* A chain has two segments, and should take half of a thread block's share of these rows. */
+static double step_for(const sw_cutting *cutting, double rows)
+{
+    return rows / (4 * cutting->chains_at_once);
+}
+
 /* Steps shrink toward the end, so that the thread blocks finish together: each is `share` of the
  * rows that are left. They come in equal twos, for the halves of a register. */
 static sw_status cut_job(const sw_cutting *cutting, const sw_job *job, double share,
@@ -59,7 +65,8 @@ static sw_status cut_job(const sw_cutting *cutting, const sw_job *job, double sh
     const uint32_t longest_step =
         SW_MIN(SW_MAX(LONGEST_STEP, OVERLAPS_A_STEP * overlap), most - overlap);
     for (uint32_t start = 0, end = 0, made = 0; end < length; start += segmenter.step, made++) {
-        const double wanted = SW_MAX(share * (length - start), SW_MAX(SHORTEST_STEP, overlap));
+        const double left = SW_MIN(share * (length - start), step_for(cutting, cutting->pass_rows));
+        const double wanted = SW_MAX(left, SW_MAX(SHORTEST_STEP, overlap));
         if (made % 2 == 0)
             segmenter.step = round_down((uint64_t)SW_MIN(wanted, longest_step));
         const sw_range rows = sw_segment_from(segmenter, length, start);
@@ -75,8 +82,7 @@ sw_status sw_cut_jobs(const sw_cutting *cutting, const sw_job *jobs, size_t coun
     double rows = 0;
     for (size_t i = 0; i < count; i++)
         rows += jobs[i].profile->length;
-    /* A chain has two segments, and should take half of what is left for a thread block. */
-    const double first_step = rows / (4 * cutting->chains_at_once);
+    const double first_step = step_for(cutting, rows);
     out->count = 0;
     for (size_t i = 0; i < count; i++)
         SW_TRY(cut_job(cutting, &jobs[i], first_step / jobs[i].profile->length, out, err));
@@ -96,9 +102,28 @@ static int32_t floor_of(const sw_job *job, sw_scored hit)
     return sw_hit_list_floor(job->hits, hit.length, hit.length);
 }
 
-static sw_status note_end(const sw_job *job, sw_scored hit, sw_range rows, sw_error *err)
+static sw_status note_rows(const sw_job *job, sw_scored hit, sw_range rows, sw_error *err)
 {
-    return job->ends ? sw_ends_note(job->ends, hit, floor_of(job, hit), rows, err) : SW_OK;
+    if (!job->ends || job->profile->length < SW_ENDS_PAY_FROM)
+        return SW_OK;
+    return sw_ends_note(job->ends, hit, floor_of(job, hit), rows, err);
+}
+
+static sw_status note_columns(const sw_job *job, sw_scored hit, sw_hit_ends ends, sw_error *err)
+{
+    if (!job->ends || hit.length < SW_ENDS_PAY_FROM)
+        return SW_OK;
+    const int32_t floor = floor_of(job, hit);
+    if (ends.column_blocks == 0)
+        return sw_ends_note_columns(job->ends, hit, floor, (sw_range){0, hit.length}, err);
+    for (uint32_t block = 0; block < SW_GPU_COLUMN_BLOCKS; block++) {
+        const uint32_t start = block * ends.block_columns;
+        const sw_range columns = {start - SW_MIN(start, SW_GPU_MARGIN),
+                                  SW_MIN(start + ends.block_columns, hit.length)};
+        if (ends.column_blocks >> block & 1 && columns.start < columns.end)
+            SW_TRY(sw_ends_note_columns(job->ends, hit, floor, columns, err));
+    }
+    return SW_OK;
 }
 
 static bool same_pair(const held_score *a, const held_score *b)
@@ -144,16 +169,18 @@ static sw_status hold(sw_segment_scores *held, held_score score, sw_error *err)
 }
 
 sw_status sw_segment_scores_add(sw_segment_scores *held, const sw_query_segment *segment,
-                                const sw_scored *hits, const sw_range *rows, size_t count,
+                                const sw_scored *hits, const sw_hit_ends *ends, size_t count,
                                 sw_error *err)
 {
     const sw_job *job = segment->job;
     const bool whole = segment->rows.end - segment->rows.start == job->profile->length;
     for (size_t i = 0; i < count; i++) {
-        if (whole)
-            SW_TRY(note_end(job, hits[i], rows[i], err));
-        else if (hits[i].score >= floor_of(job, hits[i]))
-            SW_TRY(hold(held, (held_score){job, hits[i], rows[i]}, err));
+        if (whole) {
+            SW_TRY(note_rows(job, hits[i], ends[i].rows, err));
+            SW_TRY(note_columns(job, hits[i], ends[i], err));
+        } else if (hits[i].score >= floor_of(job, hits[i])) {
+            SW_TRY(hold(held, (held_score){job, hits[i], ends[i].rows}, err));
+        }
     }
     return whole ? sw_hit_list_add(job->hits, hits, count, err) : SW_OK;
 }
@@ -170,7 +197,7 @@ sw_status sw_segment_scores_offer(sw_segment_scores *held, const sw_job *end, sw
         for (; next < count && same_pair(&scores[first], &scores[next]); next++)
             best.score = SW_MAX(best.score, scores[next].hit.score);
         for (size_t i = first; i < next; i++)
-            SW_TRY(note_end(job, best, scores[i].rows, err));
+            SW_TRY(note_rows(job, best, scores[i].rows, err));
         SW_TRY(sw_hit_list_add(job->hits, &best, 1, err));
     }
     if (first > 0)

@@ -27,6 +27,7 @@ static inline sw_profile sw_query_segment_profile(const sw_query_segment *segmen
 /* What decides how jobs are cut. */
 typedef struct {
     uint32_t most_rows, most_table_rows; /* of one segment, on any of the cards */
+    uint32_t pass_rows;                  /* the most in a pass */
     uint32_t longest_subject;            /* that a card takes */
     double chains_at_once;               /* that it takes to give every thread block a bundle */
 } sw_cutting;
@@ -42,11 +43,16 @@ typedef struct {
     size_t joined; /* how many there were when they were last joined */
 } sw_segment_scores;
 
-/* Take a segment's scores, from any thread. Each alignment that reaches the floor ends in `rows`,
- * which has a range of the job's profile for each hit. A whole job's hits get them at once. */
+/* Where a pair's alignments end that reach the floor. */
+typedef struct {
+    sw_range rows;                         /* of the job's profile */
+    uint32_t column_blocks, block_columns; /* as in a sw_gpu_pair and its launch */
+} sw_hit_ends;
+
+/* Take a segment's scores, from any thread. A whole job's hits get them at once. */
 SW_MUST_USE sw_status sw_segment_scores_add(sw_segment_scores *held,
                                             const sw_query_segment *segment, const sw_scored *hits,
-                                            const sw_range *rows, size_t count, sw_error *err);
+                                            const sw_hit_ends *ends, size_t count, sw_error *err);
 
 /* Offer the hits of the jobs before `end`, whose segments have all been scanned. */
 SW_MUST_USE sw_status sw_segment_scores_offer(sw_segment_scores *held, const sw_job *end,
