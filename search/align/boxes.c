@@ -41,6 +41,7 @@ typedef struct {
     sw_anchors anchors;       /* theirs that are not dealt with */
     size_t next_anchor;       /* the first that is not before the columns in hand */
     sw_ranges ranges, places; /* every wanted alignment touches one of the places */
+    sw_ranges ends;           /* within one segment */
     sw_enclosures columns, rows;
     sw_boxes copies;
     sw_ungapped_list ungapped;
@@ -92,6 +93,29 @@ static sw_status enclose(narrowing *self, sw_enclosure_task task, sw_enclosures 
     return sw_enclose(&task, &self->places, out, err);
 }
 
+/* All of a segment, unless the scan told where its alignments end. */
+static sw_status add_segment(narrowing *self, sw_scored segment, sw_error *err)
+{
+    const sw_box *whole = &self->whole;
+    sw_ranges *ends = &self->ends;
+    ends->count = 0;
+    if (whole->job->ends)
+        SW_TRY(sw_ends_find_columns(whole->job->ends, segment, whole->least, ends, err));
+    if (ends->count == 0)
+        SW_TRY(sw_array_push(ends, err, (sw_range){0, segment.length}));
+    const uint64_t span = sw_span(&whole->job->profile, whole->least);
+    /* A shard's segments may hold no more of an alignment than its word. */
+    const uint64_t margin = self->query->cutoffs->parts.word_size > 0 ? span : 0;
+    const uint64_t offset = sw_segment_at(segment.position).start;
+    for (const sw_range *end = ends->items; end < ends->items + ends->count; end++) {
+        const uint64_t start = offset + end->start - SW_MIN(span, end->start);
+        const sw_range range = {(uint32_t)(start - SW_MIN(margin, start)),
+                                (uint32_t)SW_MIN(offset + end->end + margin, whole->columns.end)};
+        SW_TRY(sw_array_push(&self->ranges, err, range));
+    }
+    return SW_OK;
+}
+
 static sw_status find_columns(narrowing *self, const sw_frame_pair *frames, sw_error *err)
 {
     const sw_box *whole = &self->whole;
@@ -103,17 +127,9 @@ static sw_status find_columns(narrowing *self, const sw_frame_pair *frames, sw_e
         return sw_array_push(&self->columns, err, (sw_enclosure){whole->columns, whole->best});
     for (size_t i = 0; i < self->anchors.count; i++)
         SW_TRY(sw_array_push(&self->places, err, self->anchors.items[i].columns));
-    for (size_t i = 0; !self->by_words && i < frames->count; i++) {
-        if (frames->pairs[i].score < whole->least)
-            continue;
-        /* A shard's segments may hold no more of an alignment than its word. */
-        const uint64_t margin =
-            self->query->cutoffs->parts.word_size > 0 ? sw_span(profile, whole->least) : 0;
-        const uint32_t start = sw_segment_at(frames->pairs[i].position).start;
-        const sw_range range = {start - (uint32_t)SW_MIN(margin, start),
-                                (uint32_t)SW_MIN(start + margin + frames->pairs[i].length, length)};
-        SW_TRY(sw_array_push(&self->ranges, err, range));
-    }
+    for (size_t i = 0; !self->by_words && i < frames->count; i++)
+        if (frames->pairs[i].score >= whole->least)
+            SW_TRY(add_segment(self, frames->pairs[i], err));
     return enclose(self, (sw_enclosure_task){.profile = profile, .length = length, read_subject},
                    &self->columns, err);
 }
@@ -303,6 +319,7 @@ static sw_status narrow_candidate(void *context, size_t index, sw_tracer *tracer
     sw_array_free(&self.anchors);
     sw_array_free(&self.copies);
     sw_array_free(&self.ungapped);
+    sw_array_free(&self.ends);
     return status;
 }
 

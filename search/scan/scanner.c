@@ -63,7 +63,8 @@ static sw_status open_list(sw_scanner *self, sw_query *query, sw_query_job *job,
     sw_array_free(&job->anchors);
     SW_TRY(sw_hit_list_new(&rules, job->profile.length, &job->hits, err));
     sw_hit_list_raise(job->hits, job->floor);
-    if (dna && self->traces && job->profile.length >= SW_ENDS_PAY_FROM)
+    const bool is_long = dna && job->profile.length >= SW_ENDS_PAY_FROM;
+    if (self->traces && (is_long || (self->on_gpu && self->scoring->mode.dna_subjects)))
         SW_TRY(sw_ends_new(&job->ends, err));
     return sw_array_push(
         &self->jobs, err,
