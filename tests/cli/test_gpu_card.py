@@ -26,7 +26,7 @@ def driver():
 
 @pytest.fixture(scope="module")
 def inputs(driver, tmp_path_factory):
-    return make_inputs(tmp_path_factory.mktemp("inputs"), unrelated=10_000)
+    return make_inputs(tmp_path_factory.mktemp("inputs"), unrelated=15_000)
 
 
 def memory(driver):
