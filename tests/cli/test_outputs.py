@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from fronts import front, try_front
+from fronts import front, try_front, write_taxonomy
 from searching import CPU, families, search, started, try_search
 from support import attempt, command, make_db, run, write_fasta
 
@@ -190,6 +190,14 @@ def test_blastdbcmd_that_finds_nothing_keeps_the_old_file():
     Path("old").write_text("precious")
     assert try_front("blastdbcmd -db blast -entry absent -out old").returncode == 1
     assert Path("old").read_text() == "precious"
+
+
+def test_a_log_is_not_added_to_the_taxonomy():
+    write_taxonomy()
+    Path("merged.dmp").write_text("5\t|\t562\t|\n")
+    before = contents()
+    done = try_front("makeblastdb -dbtype prot -in s.fa -taxid 562 -logfile merged.dmp")
+    assert "both an input and an output" in done.stderr and contents() == before
 
 
 def test_a_name_never_promises_another_format():

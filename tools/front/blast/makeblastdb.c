@@ -71,7 +71,7 @@ static sw_status find_taxonomy(sw_error *err)
     if (build->taxon_map || build->taxon > 0)
         SW_TRY(sw_blast_search_path(&folders, err));
     for (size_t i = 0; i < folders.count && !build->taxonomy; i++) {
-        const char *nodes, *names;
+        const char *nodes, *names, *merged;
         SW_TRY(sw_string(&nodes, err, "%s/nodes.dmp", folders.items[i]));
         SW_TRY(sw_string(&names, err, "%s/names.dmp", folders.items[i]));
         if (access(nodes, R_OK) != 0 || access(names, R_OK) != 0)
@@ -79,6 +79,8 @@ static sw_status find_taxonomy(sw_error *err)
         build->taxonomy = folders.items[i];
         SW_TRY(sw_declare_input(nodes, err));
         SW_TRY(sw_declare_input(names, err));
+        SW_TRY(sw_string(&merged, err, "%s/merged.dmp", folders.items[i]));
+        SW_TRY(sw_declare_input(merged, err));
     }
     return SW_OK;
 }
