@@ -23,7 +23,8 @@ static uint32_t round_down(uint64_t rows)
 /* The longest subject that an overlap serves. Floors go by classes of length, so this ends one. */
 static uint32_t longest_served(uint32_t overlap, uint32_t rows_a_residue)
 {
-    return sw_gpu_class_longest(sw_gpu_length_class(overlap / rows_a_residue + 1) - 1);
+    const uint32_t too_long = sw_gpu_length_class(overlap / rows_a_residue + 1);
+    return too_long > 0 ? sw_gpu_class_longest(too_long - 1) : 0;
 }
 
 static sw_query_segment segment_of(const sw_job *job, sw_range rows, uint32_t lead,
