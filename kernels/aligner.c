@@ -2,13 +2,13 @@
 #include "kernels/aligner.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "kernels/reference.h"
+#include "kernels/sweeper.h"
 #include "kernels/traceback.h"
 #include "kernels/waterman_eggert.h"
 
-enum { WIDTHS = 3, LEVEL_SIZE = 8 << 20, PART_COLUMNS = 8 };
+enum { LEVEL_SIZE = 8 << 20, PART_COLUMNS = 8, SWEEP_COLUMNS = 256 };
 
 /* A band's state and scores should stay in the L1 cache, but each band adds work to a column. */
 enum { BAND_ROWS = 1024, EDGES_SIZE = 16 << 20 };
@@ -26,9 +26,8 @@ enum { FIRST_SHORTFALL = 1024, WIDEST_SHARE = 32 };
 struct sw_aligner {
     const sw_isa *isa;
     const sw_profile *profile;
-    sw_striped_profile
-        striped[WIDTHS]; /* each built on first use, and without a profile until then */
-    sw_scratch state;
+    sw_stripes stripes;
+    sw_sweeper sweeper;
     sw_traceback traceback;
     sw_waterman_eggert further;
     SW_ARRAY(sw_path) given; /* the pair's alignments so far; only the last has valid steps */
@@ -39,9 +38,9 @@ sw_status sw_aligner_new(const sw_isa *isa, sw_aligner **out, sw_error *err)
     *out = malloc(sizeof **out);
     if (!*out)
         return sw_out_of_memory(err);
-    **out =
-        (sw_aligner){isa, .traceback.tiles = {LEVEL_SIZE, .part_columns = PART_COLUMNS},
-                     .further = {{isa, .borders_size = BORDERS_SIZE}, .first_side = FIRST_SIDE}};
+    **out = (sw_aligner){
+        isa, .stripes = {isa}, .traceback.tiles = {LEVEL_SIZE, .part_columns = PART_COLUMNS},
+        .further = {{isa, .borders_size = BORDERS_SIZE}, .first_side = FIRST_SIDE}};
     return SW_OK;
 }
 
@@ -49,9 +48,8 @@ void sw_aligner_free(sw_aligner *aligner)
 {
     if (!aligner)
         return;
-    for (size_t i = 0; i < WIDTHS; i++)
-        sw_scratch_free(&aligner->striped[i].scores);
-    sw_scratch_free(&aligner->state);
+    sw_stripes_free(&aligner->stripes);
+    sw_sweeper_free(&aligner->sweeper);
     sw_traceback_free(&aligner->traceback);
     sw_waterman_eggert_free(&aligner->further);
     sw_array_free(&aligner->given);
@@ -67,23 +65,7 @@ void sw_aligner_set_query(sw_aligner *aligner, const sw_profile *profile)
 {
     aligner->profile = profile;
     sw_tiles_set_query(&aligner->further.tiles, profile);
-    for (size_t i = 0; i < WIDTHS; i++)
-        aligner->striped[i].profile = NULL;
-}
-
-/* The narrowest striped profile, from `width` on, whose lanes hold `score`. */
-static sw_status striped_for(sw_aligner *aligner, unsigned width, uint32_t bands, int32_t score,
-                             const sw_striped_profile **out, sw_error *err)
-{
-    while (width < 4 &&
-           (!aligner->isa->inter_sequence || score > sw_striped_limit(width, aligner->profile)))
-        width *= 2;
-    sw_striped_profile *striped = &aligner->striped[width / 2];
-    *out = striped;
-    if (striped->profile && striped->most_bands == bands)
-        return SW_OK;
-    striped->profile = NULL;
-    return sw_striped_build(striped, aligner->isa, aligner->profile, width, bands, err);
+    sw_stripes_set_query(&aligner->stripes, profile);
 }
 
 static int32_t highest_possible(const sw_aligner *aligner, uint32_t length)
@@ -129,24 +111,19 @@ sw_status sw_aligner_score_from(sw_aligner *aligner, const uint8_t *subject, uin
         return sw_waterman_eggert_start(&aligner->further, least, score, err);
     if (!aligner->isa->inter_sequence)
         return sw_reference_score(aligner->profile, subject, length, score, err);
-    const uint32_t columns = SW_CELLS_BETWEEN_STOPS / aligner->profile->length + 1;
-    int32_t limit;
+    SW_TRY(sw_sweeper_start(&aligner->sweeper, &aligner->stripes, length, 0, err));
     *score = 0;
-    do {
-        const sw_striped_profile *striped;
-        SW_TRY(striped_for(aligner, 2, 1, *score, &striped, err));
-        SW_TRY(sw_scratch_reserve(&aligner->state, striped->state_size, err));
-        uint8_t *state = memset(aligner->state.data, 0, striped->state_size);
-        limit = sw_striped_limit(striped->width, aligner->profile);
-        sw_striped_task task = {.subject = subject, .states = state, .stop = limit + 1};
-        for (*score = 0; task.to < length && *score <= limit; task.from = task.to) {
-            if (task.from > 0)
-                SW_TRY(sw_stop_check(aligner->traceback.tiles.stop, err));
-            task.to += SW_MIN(length - task.from, columns);
-            sw_striped_sweep(striped, 0, task);
-            *score = SW_MAX(*score, sw_striped_best(striped, state));
+    for (uint64_t at = 0, cells = 0; at < length; at += SWEEP_COLUMNS) {
+        if (cells >= SW_CELLS_BETWEEN_STOPS) {
+            SW_TRY(sw_stop_check(aligner->traceback.tiles.stop, err));
+            cells = 0;
         }
-    } while (*score > limit);
+        const sw_sequence next = {subject + at, (uint32_t)SW_MIN(length - at, SWEEP_COLUMNS)};
+        int32_t best;
+        SW_TRY(sw_sweeper_advance(&aligner->sweeper, next, &best, err));
+        *score = SW_MAX(*score, best);
+        cells += (uint64_t)next.length * aligner->profile->length;
+    }
     return SW_OK;
 }
 
@@ -172,7 +149,7 @@ static sw_status trace_short(sw_aligner *aligner, const uint8_t *subject, uint32
     const size_t affordable = SW_MIN(EDGES_SIZE / sizeof(sw_edge) / length, SW_MOST_BANDS);
     const uint32_t bands =
         (uint32_t)SW_MAX(SW_MIN(aligner->profile->length / BAND_ROWS, affordable), 1);
-    SW_TRY(striped_for(aligner, 1, bands, score, &striped, err));
+    SW_TRY(sw_stripes_for(&aligner->stripes, 1, bands, score, &striped, err));
     return sw_trace(&aligner->traceback, striped, subject, length, score, out, err);
 }
 

@@ -13,6 +13,8 @@
  * inter-sequence bound does that, and the sweep starts there with every cell at CALM_LEVEL. */
 #include "kernels/enclosure.h"
 
+#include "kernels/sweeper.h"
+
 enum {
     BLOCK = 32,
     SHORTEST_BARRIER = 2, /* in blocks */
@@ -28,8 +30,8 @@ typedef struct {
     sw_enclosures *found;
     uint64_t span;
     uint32_t done; /* no good alignment crosses it, and all places before it are enclosed */
-    sw_striped_profile striped;
-    sw_scratch states; /* of the sweep, and then of the test for a barrier */
+    sw_stripes stripes;
+    sw_sweeper sweeper, barrier_test;
 
     /* The sweep in hand. */
     uint64_t seen_from; /* good alignments that reach it are in the scores */
@@ -51,35 +53,11 @@ static size_t block_from(const encloser *self, uint64_t column)
     return column > self->from ? (column - self->from + BLOCK - 1) / BLOCK : 0;
 }
 
-static int32_t lane_limit(const encloser *self)
+static sw_sequence block_residues(const encloser *self, size_t block)
 {
-    return sw_striped_limit(self->striped.width, self->task->profile);
-}
-
-static sw_status use_width(encloser *self, unsigned width, sw_error *err)
-{
-    SW_TRY(sw_striped_build(&self->striped, self->task->locator->isa, self->task->profile, width, 1,
-                            err));
-    return sw_scratch_reserve(&self->states, 2 * self->striped.state_size, err);
-}
-
-/* Move `state` through a block, and return the best score in it. */
-static int32_t sweep(const encloser *self, size_t block, uint8_t *state)
-{
-    sw_striped_sweep(&self->striped, 0,
-                     (sw_striped_task){.subject = self->residues,
-                                       .from = block_start(self, block) - self->from,
-                                       .to = block_start(self, block + 1) - self->from,
-                                       .states = state,
-                                       .stop = lane_limit(self) + 1});
-    return sw_striped_best(&self->striped, state);
-}
-
-static void fill_state(const encloser *self, uint8_t *state, int32_t score)
-{
-    const unsigned width = self->striped.width;
-    for (size_t i = 0; i < self->striped.state_size / width; i++)
-        sw_striped_set(width, state, i, score);
+    const uint32_t start = block_start(self, block);
+    return (sw_sequence){self->residues + (start - self->from),
+                         block_start(self, block + 1) - start};
 }
 
 static sw_status score_next_block(encloser *self, sw_error *err)
@@ -92,47 +70,55 @@ static sw_status score_next_block(encloser *self, sw_error *err)
                           &self->residues, err));
     }
     SW_TRY(sw_stop_check(task->locator->stop, err));
-    const int32_t top = sweep(self, self->tops.count, self->states.data);
+    int32_t top;
+    SW_TRY(sw_sweeper_advance(&self->sweeper, block_residues(self, self->tops.count), &top, err));
     return sw_array_push(&self->tops, err, top);
 }
 
 /* Of blocks that are not hot. Every cell before them gets the best score there, plus `least`, which
  * sets what lives on apart from all that starts afresh. */
-static bool is_barrier(const encloser *self, size_t first, size_t end)
+static sw_status is_barrier(encloser *self, size_t first, size_t end, bool *out, sw_error *err)
 {
     const int32_t least = self->task->least;
     const int64_t raised =
         (int64_t)least + (first > 0 ? self->tops.items[first - 1] : self->entering);
-    if (raised > lane_limit(self))
-        return false;
-    uint8_t *state = self->states.data + self->striped.state_size;
-    fill_state(self, state, (int32_t)raised);
+    *out = false;
+    if (raised > sw_striped_limit(4, self->task->profile))
+        return SW_OK;
     int32_t top = (int32_t)raised;
-    for (size_t block = first; block < end && top > least && top <= lane_limit(self); block++)
-        top = sweep(self, block, state);
-    return top <= least;
+    SW_TRY(sw_sweeper_start(&self->barrier_test, &self->stripes, self->task->length, top, err));
+    for (size_t block = first; block < end && top > least; block++)
+        SW_TRY(sw_sweeper_advance(&self->barrier_test, block_residues(self, block), &top, err));
+    *out = top <= least;
+    return SW_OK;
 }
 
 /* Where a barrier starts among the blocks from `first` up to `end`, or else `end`. The latest and
  * shortest is tried first. */
-static size_t find_barrier(const encloser *self, size_t first, size_t end)
+static sw_status find_barrier(encloser *self, size_t first, size_t end, size_t *out, sw_error *err)
 {
-    for (size_t count = SHORTEST_BARRIER; first + count <= end; count *= 2)
-        if (is_barrier(self, end - count, end))
-            return end - count;
-    return end;
+    bool found = false;
+    *out = end;
+    for (size_t count = SHORTEST_BARRIER; !found && first + count <= end; count *= 2) {
+        SW_TRY(is_barrier(self, end - count, end, &found, err));
+        *out = found ? end - count : end;
+    }
+    return SW_OK;
 }
 
 /* Whether the blocks from `first` up to `end` have just become enough to try again, and end in a
  * barrier. The first block of those is where the scores come down. */
-static size_t barrier_after(const encloser *self, size_t first, size_t end)
+static sw_status barrier_after(encloser *self, size_t first, size_t end, size_t *out, sw_error *err)
 {
     const size_t count = end > first ? end - first - 1 : 0;
-    const bool due = count >= SHORTEST_BARRIER && (count & (count - 1)) == 0;
-    return due && is_barrier(self, first + 1, end) ? first + 1 : end;
+    bool found = false;
+    if (count >= SHORTEST_BARRIER && (count & (count - 1)) == 0)
+        SW_TRY(is_barrier(self, first + 1, end, &found, err));
+    *out = found ? first + 1 : end;
+    return SW_OK;
 }
 
-typedef enum { ENCLOSED, TOO_HIGH, TOO_LATE } outcome;
+typedef enum { ENCLOSED, TOO_LATE } outcome;
 
 /* Score from `self->from` on, up to a barrier after the place. */
 static sw_status try_to_enclose(encloser *self, sw_range place, outcome *out, sw_error *err)
@@ -147,16 +133,13 @@ static sw_status try_to_enclose(encloser *self, sw_range place, outcome *out, sw
     for (size_t block = 0; block_start(self, block) < end; block++) {
         SW_TRY(score_next_block(self, err));
         const int32_t top = self->tops.items[block];
-        if (top > lane_limit(self)) {
-            *out = TOO_HIGH;
-            return SW_OK;
-        }
+        size_t barrier;
         if (top < task->least) {
-            const size_t barrier = barrier_after(self, SW_MAX(cold, after_place), block + 1);
+            SW_TRY(barrier_after(self, SW_MAX(cold, after_place), block + 1, &barrier, err));
             end = barrier <= block ? block_start(self, barrier) : end;
             continue;
         }
-        const size_t barrier = find_barrier(self, cold, block);
+        SW_TRY(find_barrier(self, cold, block, &barrier, err));
         if (barrier < block) {
             if (open.best > 0 && open.range.end > place.start)
                 SW_TRY(sw_array_push(self->found, err, open));
@@ -223,8 +206,8 @@ static sw_status start_sweep(encloser *self, sw_range place, uint64_t lead, sw_e
     self->held = 0;
     self->tops.count = 0;
     self->entering = self->from > from ? CALM_LEVEL : 0;
-    fill_state(self, self->states.data, self->entering);
-    return SW_OK;
+    return sw_sweeper_start(&self->sweeper, &self->stripes, self->task->length, self->entering,
+                            err);
 }
 
 static sw_status enclose(encloser *self, sw_range place, sw_error *err)
@@ -235,10 +218,7 @@ static sw_status enclose(encloser *self, sw_range place, sw_error *err)
         self->found->count = count;
         SW_TRY(start_sweep(self, place, lead, err));
         SW_TRY(try_to_enclose(self, place, &result, err));
-        if (result == TOO_HIGH)
-            SW_TRY(use_width(self, 4, err));
-        else
-            lead = 4 * lead + self->span / 8;
+        lead = 4 * lead + self->span / 8;
     }
     return SW_OK;
 }
@@ -248,15 +228,15 @@ sw_status sw_enclose(const sw_enclosure_task *task, const sw_ranges *places, sw_
 {
     if (places->count == 0)
         return SW_OK;
-    encloser self = {task, found, .span = sw_span(task->profile, task->least)};
-    const bool narrow = sw_lane_count(task->locator->isa, 2) > 0 &&
-                        task->least < sw_striped_limit(2, task->profile) / 2;
-    sw_status status = use_width(&self, narrow ? 2 : 4, err);
+    encloser self = {task, found, .span = sw_span(task->profile, task->least),
+                     .stripes = {task->locator->isa, task->profile}};
+    sw_status status = SW_OK;
     for (size_t i = 0; status == SW_OK && i < places->count; i++)
         if (places->items[i].end > self.done)
             status = enclose(&self, places->items[i], err);
-    sw_scratch_free(&self.striped.scores);
-    sw_scratch_free(&self.states);
+    sw_stripes_free(&self.stripes);
+    sw_sweeper_free(&self.sweeper);
+    sw_sweeper_free(&self.barrier_test);
     sw_array_free(&self.tops);
     return status;
 }

@@ -10,6 +10,7 @@ library_sources += kernels/profile.h
 library_sources += kernels/reference.c kernels/reference.h
 library_sources += kernels/segmenter.c kernels/segmenter.h
 library_sources += kernels/striped.c kernels/striped.h
+library_sources += kernels/sweeper.c kernels/sweeper.h
 library_sources += kernels/tiles.c kernels/tiles.h
 library_sources += kernels/traceback.c kernels/traceback.h
 library_sources += kernels/waterman_eggert.c kernels/waterman_eggert.h

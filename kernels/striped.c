@@ -1,6 +1,8 @@
 /* Builds a striped profile, and runs the striped kernel on it. */
 #include "kernels/striped.h"
 
+#include <string.h>
+
 #include "format/seq/alphabet.h"
 
 /* Write one query position's scores, `apart` lanes from one residue code to the next. */
@@ -63,6 +65,33 @@ uint32_t sw_striped_sweep(const sw_striped_profile *striped, uint32_t band, sw_s
     const size_t first_row = (size_t)band * sw_striped_band_rows(striped);
     task.scores = striped->scores.data + first_row * SW_ALPHABET_SIZE * striped->width;
     return striped->isa->striped(&task);
+}
+
+void sw_striped_fill(const sw_striped_profile *striped, uint8_t *state, int32_t score)
+{
+    for (size_t lane = 0; lane < striped->lanes; lane++)
+        sw_striped_set(striped->width, state, lane, score);
+    for (size_t done = striped->isa->vector_size; done < striped->state_size; done *= 2)
+        memcpy(state + done, state, SW_MIN(done, striped->state_size - done));
+}
+
+/* Where a state has this position's cell. The gap that leaves it is a vector further on. */
+static size_t cell_index(const sw_striped_profile *striped, uint32_t position)
+{
+    return position % striped->vectors * (size_t)2 * striped->lanes + position / striped->vectors;
+}
+
+void sw_striped_convert(const sw_striped_profile *from, const uint8_t *state,
+                        const sw_striped_profile *to, uint8_t *out)
+{
+    memset(out, 0, to->state_size);
+    for (uint32_t position = 0; position < from->profile->length; position++) {
+        const size_t at = cell_index(to, position);
+        const int32_t gap =
+            sw_striped_get(from->width, state, cell_index(from, position) + from->lanes);
+        sw_striped_set(to->width, out, at, sw_striped_cell(from, state, position));
+        sw_striped_set(to->width, out, at + to->lanes, gap);
+    }
 }
 
 uint32_t sw_striped_best_position(const sw_striped_profile *striped, const uint8_t *state)

@@ -35,6 +35,13 @@ SW_MUST_USE sw_status sw_striped_build(sw_striped_profile *striped, const sw_isa
 /* Run the kernel, and return where it ended. `task` is complete from `subject` on. */
 uint32_t sw_striped_sweep(const sw_striped_profile *striped, uint32_t band, sw_striped_task task);
 
+/* Give every cell of the state this score. */
+void sw_striped_fill(const sw_striped_profile *striped, uint8_t *state, int32_t score);
+
+/* Write a state of `from` as one of `to`, whose lanes hold its scores. Both have one band. */
+void sw_striped_convert(const sw_striped_profile *from, const uint8_t *state,
+                        const sw_striped_profile *to, uint8_t *out);
+
 /* The best score of an alignment that ends in the state's column at this position of its band. */
 static inline int32_t sw_striped_cell(const sw_striped_profile *striped, const uint8_t *state,
                                       uint32_t position)

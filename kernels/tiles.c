@@ -248,14 +248,10 @@ static int32_t bound_of(const sw_tile *tile)
 
 static void read_left(const sw_tile *left, const sw_striped_profile *striped, uint8_t *state)
 {
-    if (left && left->borders) {
+    if (left && left->borders)
         memcpy(state, left->borders->state, striped->state_size);
-        return;
-    }
-    for (size_t lane = 0; lane < SW_TILE_UNIT / striped->width; lane++)
-        sw_striped_set(striped->width, state, lane, bound_of(left));
-    for (size_t done = SW_TILE_UNIT; done < striped->state_size; done *= 2)
-        memcpy(state + done, state, SW_MIN(done, striped->state_size - done));
+    else
+        sw_striped_fill(striped, state, bound_of(left));
 }
 
 static const sw_edge *read_above(const sw_tiles *self, sw_tile_place place, uint32_t columns)

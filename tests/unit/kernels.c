@@ -1,6 +1,7 @@
 /* Every CPU kernel that this machine runs, against the scalar reference. */
 #include <string.h>
 
+#include "kernels/sweeper.h"
 #include "kernels/traceback.h"
 #include "tests/unit/pairs.h"
 
@@ -258,6 +259,56 @@ static void long_query(void)
     sw_aligner_free(aligner);
 }
 
+/* Relatives of the query's middle lie far apart in the subject, so the lanes widen within an
+ * alignment and narrow again after it. The widest lanes, kept throughout, give each block's score.
+ */
+static void lanes_follow_the_scores(void)
+{
+    enum { ROWS = 1024, BLOCK = 16, COLUMNS = 3072, APART = 1024, PART = 200 };
+    static uint8_t rows[ROWS], residues[COLUMNS];
+    static const scoring_recipe steep[] = {{4, 4, {2, 2}, {-3, -3}, 5, 2},
+                                           {20, 20, {9, 14}, {-19, -9}, 9, 12},
+                                           {8, 8, {400, 450}, {-900, -500}, 900, 400}};
+    uint64_t seed = 5;
+    for (const scoring_recipe *recipe = steep; recipe < steep + SW_COUNT(steep); recipe++) {
+        sw_score_row table[20];
+        sw_profile query = random_scoring(&seed, recipe, table);
+        query.rows = rows;
+        query.length = ROWS;
+        random_codes(&seed, query.table_rows, rows, ROWS);
+        random_codes(&seed, recipe->letters, residues, COLUMNS);
+        for (size_t at = 0; at < COLUMNS; at += APART)
+            for (size_t k = 0; k < PART; k++) /* with gaps in both sequences */
+                residues[at + k] = rows[ROWS / 2 + k + k / 37 % 2 * 3];
+        sw_stripes stripes = {isa, .profile = &query};
+        sw_sweeper sweeper = {0};
+        const sw_striped_profile *wide;
+        CHECK_OK(sw_stripes_for(&stripes, 4, 1, 0, &wide, &check_error));
+        CHECK_OK(sw_scratch_reserve(&scratch, wide->state_size, &check_error));
+        sw_striped_fill(wide, scratch.data, 0);
+        CHECK_OK(sw_sweeper_start(&sweeper, &stripes, COLUMNS, 0, &check_error));
+        int32_t overall = 0, best;
+        unsigned changes = 0;
+        for (uint32_t at = 0; at < COLUMNS; at += BLOCK) {
+            const sw_striped_profile *before = sweeper.striped;
+            CHECK_OK(sw_sweeper_advance(&sweeper, (sw_sequence){residues + at, BLOCK}, &best,
+                                        &check_error));
+            sw_striped_sweep(wide, 0,
+                             (sw_striped_task){.subject = residues + at,
+                                               .to = BLOCK,
+                                               .states = scratch.data,
+                                               .stop = INT32_MAX});
+            CHECK_EQUAL(best, sw_striped_best(wide, scratch.data));
+            overall = SW_MAX(overall, best);
+            changes += sweeper.striped != before;
+        }
+        CHECK_EQUAL(overall, reference_score(&query, (sw_sequence){residues, COLUMNS}));
+        CHECK(sw_lane_count(isa, 1) == 0 || changes >= 4);
+        sw_sweeper_free(&sweeper);
+        sw_stripes_free(&stripes);
+    }
+}
+
 static bool is_set(const void *flag)
 {
     return *(const bool *)flag;
@@ -451,6 +502,7 @@ int main(void)
         void (*run)(void);
     } cases[] = {{"random_pairs", random_pairs},
                  {"long_query", long_query},
+                 {"lanes_follow_the_scores", lanes_follow_the_scores},
                  {"score_limits", score_limits},
                  {"gap_shapes", gap_shapes},
                  {"bands_join", bands_join},
