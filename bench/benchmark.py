@@ -31,7 +31,7 @@ workloads without a GPU:
   best-hit-cpu        100 proteins of best-hit
   threads             some classic queries on all threads, and on one
   cpu                 40 queries and DB.fasta.gz; against parasail, diamond, ssearch36 and blastp
-  turned              10 queries and DB.fasta.gz, and the other way round
+  inter-query         10 queries and DB.fasta.gz, and the other way round
   contigs             blastx of 20 kb of --genome and DB.fasta.gz on one thread; against NCBI's
   build               sw-mkdb against mmseqs createdb, both synced; and sw-inspect --verify
   build-tenfold       sw-mkdb --memory 256M on ten times the database

@@ -129,7 +129,7 @@ def cpu(bench: Bench) -> Rows:
     return bench.against([*bench.ours(search, "cpu"), *cpu_peers(bench.inputs, search.queries)])
 
 
-def turned(bench: Bench) -> Rows:
+def inter_query(bench: Bench) -> Rows:
     inputs = bench.inputs
     few = inputs.saved("ten", read_fasta(inputs.many())[:10])
     # Scores alone would print every pair, and a list of hits is cut differently each way round.
@@ -163,5 +163,5 @@ WORKLOADS: dict[str, Callable[[Bench], Rows]] = {
     "beyond-4g": beyond_4g,
     "threads": threads,
     "cpu": cpu,
-    "turned": turned,
+    "inter-query": inter_query,
 }

@@ -75,10 +75,8 @@ static sw_status copy_to_identical_jobs(const plan *self, const sw_job *jobs, si
 static sw_status choose_some_windows(void *context, size_t index, unsigned worker, sw_error *err)
 {
     const plan *self = context;
-    const sw_subjects *subjects = self->options->subjects;
     const uint32_t step = self->engine->row_step ? self->engine->row_step : GPU_ROW_STEP;
-    const uint32_t typical =
-        (uint32_t)SW_MAX(subjects->residues / SW_MAX(subjects->sequences, 1), 1);
+    const uint32_t typical = sw_subjects_typical(self->options->subjects);
     for (size_t i = index * JOBS_PER_TASK; i < SW_MIN((index + 1) * JOBS_PER_TASK, self->count);
          i++)
         SW_TRY(sw_choose_window(&self->jobs[i], step, typical, &self->scratch[worker], err));

@@ -61,6 +61,11 @@ static inline size_t sw_subjects_room(const sw_subjects *subjects, size_t index)
     return (size + SW_FAST_READ_ALIGNMENT - 1) / SW_FAST_READ_ALIGNMENT * SW_FAST_READ_ALIGNMENT;
 }
 
+static inline uint32_t sw_subjects_typical(const sw_subjects *subjects)
+{
+    return (uint32_t)SW_MAX(subjects->residues / SW_MAX(subjects->sequences, 1), 1);
+}
+
 /* Read and check one batch, from any thread. `space` is best aligned to SW_FAST_READ_ALIGNMENT.
  * Each residue has a byte. The tables list only the subjects to scan, longest
  * first, by the positions that their scores are offered under. */

@@ -137,12 +137,6 @@ bool sw_copies_any(sw_copies *copies)
     return any;
 }
 
-static int by_position(const void *left, const void *right)
-{
-    const sw_scored *a = left, *b = right;
-    return SW_COMPARE(a->position, b->position);
-}
-
 /* False, and without the lock, if there is no memory to sort in. */
 static bool lock_sorted(sw_copies *self)
 {
@@ -178,7 +172,7 @@ static sw_status offer_copies(const sw_copies *self, sw_hit_list *hits, const sw
         }
         for (; at < total && pairings[at].key == hit->position; at++) {
             const sw_scored copy = {pairings[at].value, hit->length, hit->score};
-            if (!bsearch(&copy, listed, count, sizeof copy, by_position))
+            if (!bsearch(&copy, listed, count, sizeof copy, sw_by_position))
                 SW_TRY(sw_hit_list_add(hits, &copy, 1, err));
         }
     }
@@ -192,7 +186,7 @@ sw_status sw_copies_give_back(sw_copies *copies, sw_hit_list *hits, sw_buffer *s
     const size_t count = scratch->size / sizeof(sw_scored);
     if (count == 0)
         return SW_OK;
-    qsort(scratch->data, count, sizeof(sw_scored), by_position);
+    qsort(scratch->data, count, sizeof(sw_scored), sw_by_position);
     if (!lock_sorted(copies))
         return sw_out_of_memory(err);
     const sw_status status =

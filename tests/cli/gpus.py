@@ -59,6 +59,24 @@ def check_long_query(device, mode, length, env=None):
         same_as_cpu(device, inputs, "--mode", mode, "--evalue", 1e-5, *options, env=env)
 
 
+def check_rising_floors(device, env=None):
+    """Ever nearer relatives lie among unrelated subjects. They share no word for an early floor."""
+    rng = random.Random(4)
+    query = random_protein(rng, 128)
+    noise = make_db(
+        "noise", write_fasta("n.fa", [(i, random_protein(rng, 999)) for i in range(400)])
+    )
+    others = []
+    for i in range(24):
+        relative = "".join(query[at : at + 3] + "X" for at in range(0, 128, 4))[: 104 + i]
+        others += "-d", noise, "-d", write_fasta(f"{i}.fa", [(f"r{i}", relative)])
+    inputs = noise, write_fasta("q.fa", [("q", query)])
+    line = *others, "--max-hits", 2, "--quiet"
+    at_once = same_as_cpu(device, inputs, *line, env=env)
+    streamed = same_as_cpu(device, inputs, *line, *SMALL_CAP, env=env)
+    assert at_once["cells_skipped"] < 0.1 * at_once["cells"] < streamed["cells_skipped"]
+
+
 def try_device(device, inputs, *arguments, env=None):
     db, queries = inputs
     return attempt("sw-search", "--device", device, "-d", db, "-q", queries, *arguments, env=env)

@@ -13,7 +13,7 @@ from support import BUILD, SOURCE, parse_fasta, random_protein, write_fasta
 
 WORKLOADS = """best-hit best-hit-remote best-hit-cpu strains strains-cores many-cores many classic
     one one-by-device many-capped peptides iterated many-tenfold one-tenfold loading large
-    resident resident-tenfold beyond-4g threads cpu turned build build-tenfold""".split()
+    resident resident-tenfold beyond-4g threads cpu inter-query build build-tenfold""".split()
 
 
 def script(name, *arguments):

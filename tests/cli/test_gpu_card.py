@@ -4,7 +4,14 @@ import ctypes
 from pathlib import Path
 
 import pytest
-from gpus import SMALL_CAP, check_long_query, dna_inputs, make_inputs, same_as_cpu
+from gpus import (
+    SMALL_CAP,
+    check_long_query,
+    check_rising_floors,
+    dna_inputs,
+    make_inputs,
+    same_as_cpu,
+)
 from support import parse_fasta
 
 
@@ -38,6 +45,10 @@ def memory(driver):
 def test_default_uses_the_bound(inputs):
     stats = same_as_cpu("auto", inputs, "--evalue", "1e-3")
     assert stats["cells_bound"] > stats["cells_exact"]
+
+
+def test_windows_shrink_as_the_floors_rise(driver):
+    check_rising_floors("gpu:0")
 
 
 def test_exact_scan(inputs):

@@ -9,7 +9,15 @@ import statistics
 from pathlib import Path
 
 import pytest
-from gpus import SMALL_CAP, check_long_query, dna_inputs, make_inputs, same_as_cpu, try_device
+from gpus import (
+    SMALL_CAP,
+    check_long_query,
+    check_rising_floors,
+    dna_inputs,
+    make_inputs,
+    same_as_cpu,
+    try_device,
+)
 from profiles import make_chains
 from searching import search
 from support import BUILD, make_db, parse_fasta, random_protein, write_fasta
@@ -267,6 +275,11 @@ def test_the_database_is_uploaded_once_if_it_fits_and_else_once_a_group(large):
     once = uploaded(1, 12, cap=4)
     assert uploaded(8, 12, cap=4) == once
     assert once < uploaded(20, 12, cap=4) <= 3 * once
+
+
+@pytest.mark.parametrize("cards", [1, 2])
+def test_windows_shrink_as_the_floors_rise(cards):
+    check_rising_floors("gpu", playing(cards=cards))
 
 
 def test_the_bound_gives_way_where_gaps_are_cheap(large):

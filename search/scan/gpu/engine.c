@@ -64,24 +64,26 @@ static sw_status fetch_loads(gpu_engine *gpu, sw_gpu_worker *worker, int set, sw
             SW_TRY(sw_store_ask(worker->store, index, err));
     }
     SW_TRY(sw_store_fetch(worker->store, set, &launch->ready, err));
-    return sw_engine_advance(worker->options, skipped * (double)worker->pass.window_rows, err);
+    SW_TRY(sw_renewal_review(&worker->renewal, worker->options, residues + skipped, err));
+    return sw_launch_advance(worker, skipped, err);
 }
 
+/* Until no load is left, or there are shorter windows for the rest. */
 static sw_status scan_loads(gpu_engine *gpu, sw_gpu_worker *worker, sw_error *err)
 {
-    worker->next_held = worker->next_other = 0;
     bool running[SW_GPU_SETS] = {false};
     for (int set = 0; !atomic_load(&gpu->abandoned); set = !set) {
         sw_launch *launch = &worker->launches[set];
         if (running[set])
             SW_TRY(sw_launch_collect(worker, set, err));
-        if (sw_launch_bundles_left(launch) == 0)
+        if (sw_launch_bundles_left(launch) == 0 && !worker->renewal.has_shorter)
             SW_TRY(fetch_loads(gpu, worker, set, err));
         running[set] = sw_launch_bundles_left(launch) > 0;
         if (running[set])
             SW_TRY(sw_launch_start(worker, set, err));
         SW_TRY(sw_launch_score_on_host(worker, set, err));
-        if (worker->next_other == gpu->loads.count && !running[set] && !running[!set])
+        const bool fetches = worker->next_other < gpu->loads.count && !worker->renewal.has_shorter;
+        if (!fetches && !running[set] && !running[!set])
             break;
     }
     return SW_OK;
@@ -99,9 +101,17 @@ static sw_status drop_launches(sw_gpu_worker *worker, sw_error *err)
 
 static sw_status scan_pass(gpu_engine *gpu, sw_gpu_worker *worker, sw_error *err)
 {
+    sw_renewal *renewal = &worker->renewal;
+    sw_renewal_start(renewal, gpu->pass, gpu->pass_count,
+                     (double)gpu->options.subjects->residues / (double)gpu->worker_count,
+                     (double)sw_card_describe(worker->card)->layout.inbox_size);
+    worker->next_held = worker->next_other = 0;
     SW_TRY(drop_launches(worker, err));
-    SW_TRY(sw_pass_send(&worker->pass, gpu->pass, gpu->pass_count, worker->card, err));
-    return scan_loads(gpu, worker, err);
+    do {
+        SW_TRY(sw_pass_send(&worker->pass, renewal->segments, renewal->count, worker->card, err));
+        SW_TRY(scan_loads(gpu, worker, err));
+    } while (!atomic_load(&gpu->abandoned) && sw_renewal_adopt(renewal));
+    return SW_OK;
 }
 
 static sw_status run_worker(void *context, size_t index, unsigned thread, sw_error *err)
@@ -134,6 +144,7 @@ static void free_worker(sw_gpu_worker *worker)
     sw_scorers_free(worker->scorers);
     sw_store_free(worker->store);
     sw_pass_free(&worker->pass);
+    sw_renewal_free(&worker->renewal);
     sw_array_free(&worker->floors);
     sw_array_free(&worker->pairs);
     sw_array_free(&worker->unscored);

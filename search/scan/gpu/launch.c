@@ -401,8 +401,7 @@ sw_status sw_launch_collect(sw_gpu_worker *worker, int set, sw_error *err)
     *(launch->scan == SW_GPU_EXACT ? &stats->exact_cells : &stats->bound_cells) += launch->cells;
     stats->rescored_cells += rescored_cells(&counters);
     launch->first += launch->count;
-    return sw_engine_advance(worker->options, launch->residues * (double)worker->pass.window_rows,
-                             err);
+    return sw_launch_advance(worker, launch->residues, err);
 }
 
 typedef struct {
@@ -423,12 +422,12 @@ sw_status sw_launch_score_on_host(sw_gpu_worker *worker, int set, sw_error *err)
     sw_ready *ready = &worker->launches[set].ready;
     host_subjects self = {worker, ready->for_host.items};
     const size_t count = ready->for_host.count;
-    double cells = 0;
+    double residues = 0;
     for (size_t i = 0; i < count; i++)
-        cells += (double)self.subjects[i].length * (double)worker->pass.window_rows;
+        residues += self.subjects[i].length;
     ready->for_host.count = 0;
-    worker->stats.exact_cells += cells;
+    worker->stats.exact_cells += residues * (double)worker->pass.window_rows;
     SW_TRY(sw_pool_for(worker->options->pool, worker->options->threads, count * worker->pass.count,
                        score_subject, &self, err));
-    return sw_engine_advance(worker->options, cells, err);
+    return sw_launch_advance(worker, residues, err);
 }

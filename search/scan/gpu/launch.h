@@ -2,6 +2,7 @@
 #pragma once
 
 #include "search/scan/gpu/pass.h"
+#include "search/scan/gpu/renewal.h"
 #include "search/scan/gpu/store.h"
 #include "search/scan/scorer.h"
 
@@ -34,6 +35,7 @@ typedef struct {
     sw_store *store;
     sw_scorer *scorers; /* one for each host thread */
     sw_pass pass;
+    sw_renewal renewal;
     sw_launch launches[SW_GPU_SETS];
     size_t next_held, next_other; /* how far it has looked through the loads */
     SW_ARRAY(int16_t) floors;
@@ -51,6 +53,13 @@ typedef struct {
 static inline size_t sw_launch_bundles_left(const sw_launch *launch)
 {
     return launch->ready.bundles.count - launch->first;
+}
+
+/* Tell the progress of having dealt with this many residues. */
+SW_MUST_USE static inline sw_status sw_launch_advance(const sw_gpu_worker *worker, double residues,
+                                                      sw_error *err)
+{
+    return sw_engine_advance(worker->options, residues * (double)worker->renewal.first_rows, err);
 }
 
 /* Cut this many residues into launches of one size, and tell that size. */

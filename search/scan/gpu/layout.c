@@ -99,7 +99,9 @@ sw_gpu_layout sw_gpu_lay_out(uint64_t budget, uint32_t multiprocessors, uint32_t
     const uint64_t shares = layout.resident ? arena - usual : arena;
     /* A launch needs many bundles, and one of long segments takes megabytes. */
     const uint64_t part = subjects->segments ? bytes + bytes / 8 : bytes / 4;
-    const uint64_t ample = SW_MIN(SW_MAX(part, SW_MIN(bytes + MIB, 32 * MIB)), 256 * MIB);
+    /* A lone query scans 256 MiB in 10 ms, of which the end of the launch wastes a tenth. */
+    const uint64_t most = SW_MIN(SW_MAX(arena / 32, 256 * MIB), 1024 * MIB);
+    const uint64_t ample = SW_MIN(SW_MAX(part, SW_MIN(bytes + MIB, 32 * MIB)), most);
     layout.inbox_size = SW_MIN(shares / INBOX_SHARES, ample) / ALIGNMENT * ALIGNMENT;
     layout.kept_size = SW_MIN(arena - INBOX_SHARES * layout.inbox_size, usual + usual / 8);
 

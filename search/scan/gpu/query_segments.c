@@ -27,13 +27,19 @@ static uint32_t longest_served(uint32_t overlap, uint32_t rows_a_residue)
     return too_long > 0 ? sw_gpu_class_longest(too_long - 1) : 0;
 }
 
+sw_query_segment sw_whole_segment(const sw_job *job)
+{
+    const uint32_t first = job->rows ? job->first_row : 0, rows = sw_job_window(job).length;
+    return (sw_query_segment){job,       {0, job->profile->length}, {first, first + rows}, 0, rows,
+                              UINT32_MAX};
+}
+
 static sw_query_segment segment_of(const sw_job *job, sw_range rows, uint32_t lead,
                                    uint32_t longest)
 {
-    const uint32_t first = job->rows ? job->first_row : 0;
-    const sw_range window = {first, first + sw_job_window(job).length};
     if (rows.end - rows.start == job->profile->length)
-        return (sw_query_segment){job, rows, window, 0, window.end - window.start, UINT32_MAX};
+        return sw_whole_segment(job);
+    const sw_range window = sw_whole_segment(job).window;
     const uint32_t start = SW_MAX(rows.start + lead, window.start);
     const uint32_t end = SW_MAX(SW_MIN(rows.end, window.end), start);
     return (sw_query_segment){job, rows, rows, lead, end - start, longest};
@@ -58,7 +64,7 @@ static sw_status cut_job(const sw_cutting *cutting, const sw_job *job, double sh
     const uint64_t span = (uint64_t)cutting->longest_subject * rows_a_residue;
     const uint32_t widest = round_down(most / 4 * 3);
     if (length <= most && (span >= widest || length < 2 * (SHORTEST_STEP + span)))
-        return sw_array_push(out, err, segment_of(job, (sw_range){0, length}, 0, UINT32_MAX));
+        return sw_array_push(out, err, sw_whole_segment(job));
 
     sw_segmenter segmenter = {.overlap = round_down(SW_MIN(span + SW_SEGMENT_UNIT - 1, widest))};
     const uint32_t overlap = segmenter.overlap;
@@ -174,7 +180,7 @@ sw_status sw_segment_scores_add(sw_segment_scores *held, const sw_query_segment 
                                 sw_error *err)
 {
     const sw_job *job = segment->job;
-    const bool whole = segment->rows.end - segment->rows.start == job->profile->length;
+    const bool whole = sw_query_segment_is_whole(segment);
     for (size_t i = 0; i < count; i++) {
         if (whole) {
             SW_TRY(note_rows(job, hits[i], ends[i].rows, err));

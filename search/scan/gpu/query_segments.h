@@ -24,6 +24,14 @@ static inline sw_profile sw_query_segment_profile(const sw_query_segment *segmen
                            segment->rows.end - segment->rows.start);
 }
 
+static inline bool sw_query_segment_is_whole(const sw_query_segment *segment)
+{
+    return segment->rows.end - segment->rows.start == segment->job->profile->length;
+}
+
+/* The one segment of a job that is not cut. */
+sw_query_segment sw_whole_segment(const sw_job *job);
+
 /* What decides how jobs are cut. */
 typedef struct {
     uint32_t most_rows, most_table_rows; /* of one segment, on any of the cards */

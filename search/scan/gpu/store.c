@@ -7,7 +7,10 @@
 
 enum {
     BATCH_EXTRA = 1024, /* so that the margins of a tiny batch's bundles have room */
-    USUAL_LOAD = 1 << 20,
+    /* Larger loads take fewer calls of the driver, but their buffers take longer to pin. */
+    SMALL_LOAD = 1 << 20,
+    LARGE_LOAD = 9 << 19,
+    FEWEST_LARGE_LOADS = 400,
     LARGEST_LOAD = 17 << 20,
     RING_SIZE = 72 << 20,
 };
@@ -76,7 +79,8 @@ static sw_status add_parts(const sw_subjects *subjects, size_t index, uint32_t s
 
 sw_status sw_loads_cut(const sw_subjects *subjects, uint64_t most, sw_loads *loads, sw_error *err)
 {
-    const uint32_t usual = (uint32_t)SW_MIN(most, USUAL_LOAD);
+    const uint64_t wanted = SW_MAX(subjects->residues / FEWEST_LARGE_LOADS, SMALL_LOAD);
+    const uint32_t usual = (uint32_t)SW_MIN(most, SW_MIN(wanted, LARGE_LOAD));
     for (size_t next = 0; next < subjects->batch_count;) {
         if (size_of(subjects, next) > SW_MIN(most, LARGEST_LOAD)) {
             SW_TRY(add_parts(subjects, next++, usual, loads, err));
