@@ -140,6 +140,17 @@ SW_GPU_INLINE uint32_t sw_gpu_streams(const sw_gpu_bundle *bundle)
     return (bundle->subjects + bundle->per_stream - 1) / bundle->per_stream;
 }
 
+/* Subjects come longest first, and are dealt to the streams forth and back, which evens those out.
+ * This tells which of them gets a place in a stream. Only the last stream may lack places. */
+SW_GPU_INLINE uint32_t sw_gpu_dealt(const sw_gpu_bundle *bundle, uint32_t streams, uint32_t stream,
+                                    uint32_t place)
+{
+    const uint32_t in_last = bundle->subjects - (streams - 1) * bundle->per_stream;
+    const uint32_t takers = streams - (place >= in_last);
+    const uint32_t before = place * takers + (place >= in_last ? in_last : 0);
+    return before + (place % 2 ? takers - 1 - stream : stream);
+}
+
 SW_GPU_INLINE uint32_t sw_gpu_stream_start(const sw_gpu_bundle *bundle, uint32_t stream)
 {
     return bundle->subjects * (uint32_t)sizeof(sw_gpu_subject) + SW_GPU_MARGIN +

@@ -43,12 +43,14 @@ __device__ inline void arrange(const sw_gpu_launch &launch)
     if (stream == 0)
         pad(bytes, at - SW_GPU_MARGIN, at);
     const uint8_t *batch = launch.arena + bundle.batch;
+    const unsigned streams = sw_gpu_streams(&bundle);
     for (unsigned i = first; i < end; i++) {
-        const unsigned length = table_entry<uint32_t>(batch + bundle.lengths, i);
-        const uint8_t *residues = batch + table_entry<uint32_t>(batch + bundle.offsets, i);
+        const unsigned row = sw_gpu_dealt(&bundle, streams, stream, i - first);
+        const unsigned length = table_entry<uint32_t>(batch + bundle.lengths, row);
+        const uint8_t *residues = batch + table_entry<uint32_t>(batch + bundle.offsets, row);
         if (lane == 0)
             reinterpret_cast<sw_gpu_subject *>(bytes)[i] = {
-                table_entry<uint64_t>(batch + bundle.positions, i), length, at};
+                table_entry<uint64_t>(batch + bundle.positions, row), length, at};
         const unsigned columns = sw_gpu_columns(length);
 #pragma unroll 4
         for (unsigned j = 2 * lane; j < columns; j += 2 * SW_GPU_WARP)

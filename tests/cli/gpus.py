@@ -60,18 +60,16 @@ def check_long_query(device, mode, length, env=None):
 
 
 def check_rising_floors(device, env=None):
-    """Ever nearer relatives lie among unrelated subjects. They share no word for an early floor."""
+    """Shorter subjects are scanned later, and the relatives among them are nearer. They share no
+    word with the query, so there is no early floor."""
     rng = random.Random(4)
     query = random_protein(rng, 128)
-    noise = make_db(
-        "noise", write_fasta("n.fa", [(i, random_protein(rng, 999)) for i in range(400)])
-    )
-    others = []
-    for i in range(24):
-        relative = "".join(query[at : at + 3] + "X" for at in range(0, 128, 4))[: 104 + i]
-        others += "-d", noise, "-d", write_fasta(f"{i}.fa", [(f"r{i}", relative)])
-    inputs = noise, write_fasta("q.fa", [("q", query)])
-    line = *others, "--max-hits", 2, "--quiet"
+    hidden = "".join(query[at : at + 3] + "X" for at in range(0, 128, 4))
+    subjects = [(f"r{i}", hidden[: 80 + 2 * i].ljust(1000 - 20 * i, "X")) for i in range(24)]
+    noise = random_protein(rng, 20_000)
+    subjects += [(i, noise[i : i + 500 + i % 500]) for i in range(10_000)]
+    db = make_db("db", "--batch-size", "64K", write_fasta("db.fa", subjects))
+    inputs, line = (db, write_fasta("q.fa", [("q", query)])), ("--max-hits", 2)
     at_once = same_as_cpu(device, inputs, *line, env=env)
     streamed = same_as_cpu(device, inputs, *line, *SMALL_CAP, env=env)
     assert at_once["cells_skipped"] < 0.1 * at_once["cells"] < streamed["cells_skipped"]

@@ -22,17 +22,22 @@ static void arrange_bundle(const sw_gpu_launch *launch, const sw_gpu_bundle *bun
     for (uint32_t i = 0, at = 0; i < count; i++) {
         if (i % bundle->per_stream == 0)
             at = sw_gpu_stream_start(bundle, i / bundle->per_stream);
-        REQUIRE(at + sw_gpu_columns(lengths[i]) <= size);
-        ((sw_gpu_subject *)bytes)[i] = (sw_gpu_subject){positions[i], lengths[i], at};
-        const size_t bits = (size_t)lengths[i] * bundle->width;
+        const uint32_t stream = i / bundle->per_stream;
+        const uint32_t row =
+            sw_gpu_dealt(bundle, sw_gpu_streams(bundle), stream, i % bundle->per_stream);
+        REQUIRE(row < count);
+        REQUIRE(at + sw_gpu_columns(lengths[row]) + SW_GPU_MARGIN <=
+                sw_gpu_stream_start(bundle, stream + 1));
+        ((sw_gpu_subject *)bytes)[i] = (sw_gpu_subject){positions[row], lengths[row], at};
+        const size_t bits = (size_t)lengths[row] * bundle->width;
         const uint8_t *packed =
-            on_device(launch->arena + bundle->batch + offsets[i], (bits + 7) / 8);
-        for (size_t j = 0, bit = 0; j < lengths[i]; j++, bit += bundle->width) {
+            on_device(launch->arena + bundle->batch + offsets[row], (bits + 7) / 8);
+        for (size_t j = 0, bit = 0; j < lengths[row]; j++, bit += bundle->width) {
             const unsigned two = packed[bit / 8] | (unsigned)packed[(bit + bundle->width - 1) / 8]
                                                        << 8;
             bytes[at + j] = (uint8_t)(two >> bit % 8 & ((1u << bundle->width) - 1));
         }
-        at += sw_gpu_columns(lengths[i]);
+        at += sw_gpu_columns(lengths[row]);
         memset(bytes + at - 2, SW_GPU_SEPARATOR, 2);
     }
 }

@@ -7,7 +7,7 @@
 /* New windows leave the card idle for one fetch. So they must save this share of the lanes, and
  * have this many inboxes left to scan. */
 static const double LEAST_SAVING = 0.15, INBOXES_LEFT = 4;
-static const double REVIEW_GROWTH = 1.5;
+static const double MOST_REVIEWS = 64;
 
 void sw_renewal_start(sw_renewal *self, const sw_query_segment *segments, size_t count,
                       double residues, double inbox)
@@ -19,7 +19,7 @@ void sw_renewal_start(sw_renewal *self, const sw_query_segment *segments, size_t
     for (size_t i = 0; i < count; i++)
         self->first_rows += segments[i].counted;
     self->fetched = 0;
-    self->next_review = REVIEW_GROWTH * inbox;
+    self->next_review = self->review_every = SW_MAX(inbox / 2, residues / MOST_REVIEWS);
     self->last_review = residues - INBOXES_LEFT * inbox;
 }
 
@@ -57,7 +57,7 @@ sw_status sw_renewal_review(sw_renewal *self, const sw_engine_options *options, 
     if (options->exact_only || self->fetched < self->next_review ||
         self->fetched > self->last_review)
         return SW_OK;
-    self->next_review = REVIEW_GROWTH * self->fetched;
+    self->next_review += self->review_every;
     SW_TRY(choose_windows(self, options->subjects, err));
     self->has_shorter = lanes_in(self->shorter.segments.items, self->count) <=
                         (1 - LEAST_SAVING) * lanes_in(self->segments, self->count);

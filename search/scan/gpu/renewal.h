@@ -16,7 +16,7 @@ typedef struct {
     bool has_shorter;    /* windows are waiting to be adopted */
     uint64_t first_rows; /* of the windows that the pass began with, which progress counts */
 
-    double fetched, next_review, last_review; /* in residues */
+    double fetched, review_every, next_review, last_review; /* in residues */
     sw_own_segments in_use, shorter;
     sw_buffer scratch;
 } sw_renewal;

@@ -213,6 +213,34 @@ sw_status sw_store_ask(sw_store *store, size_t load, sw_error *err)
     return sw_array_push(&store->requests, err, asked);
 }
 
+static uint32_t stride_for(uint32_t columns)
+{
+    return (columns + SW_GPU_COLUMN_STEP - 1) / SW_GPU_COLUMN_STEP * SW_GPU_COLUMN_STEP +
+           SW_GPU_MARGIN;
+}
+
+/* Set the rest of a bundle from its subjects, and tell whether they fill three quarters of it. */
+static bool deal(const uint32_t *lengths, sw_gpu_bundle *bundle)
+{
+    const uint32_t streams = sw_gpu_streams(bundle);
+    uint32_t most = 0;
+    bundle->residues = 0;
+    for (uint32_t stream = 0, left = bundle->subjects; stream < streams; stream++) {
+        uint32_t columns = 0;
+        for (uint32_t place = 0; place < bundle->per_stream && left > 0; place++, left--) {
+            const uint32_t length = lengths[sw_gpu_dealt(bundle, streams, stream, place)];
+            columns += sw_gpu_columns(length);
+            bundle->residues += length;
+        }
+        most = SW_MAX(most, columns);
+    }
+    bundle->stride = stride_for(most);
+    bundle->longest = lengths[0];
+    bundle->shortest = lengths[bundle->subjects - 1];
+    const uint32_t full_streams = bundle->subjects / bundle->per_stream;
+    return bundle->residues + 3 * bundle->subjects >= full_streams * (most - most / 4);
+}
+
 /* Shape a bundle for the first few of `count` subjects, which come longest first. It gets none if
  * the first is too long for the layout. */
 static sw_gpu_bundle shape_bundle(const uint32_t *lengths, uint32_t count,
@@ -220,28 +248,18 @@ static sw_gpu_bundle shape_bundle(const uint32_t *lengths, uint32_t count,
 {
     /* Few subjects are spread over all the streams, so that every warp has work. */
     const uint32_t most = SW_MIN((count - 1) / SW_GPU_STREAMS + 1, SW_GPU_STREAM_SUBJECTS);
-    sw_gpu_bundle bundle = {.per_stream = 1, .longest = lengths[0]};
+    sw_gpu_bundle bundle = {.per_stream = 1};
     uint32_t columns = sw_gpu_columns(lengths[0]);
     while (bundle.per_stream < most &&
            columns + sw_gpu_columns(lengths[bundle.per_stream]) <= layout->stream_columns)
         columns += sw_gpu_columns(lengths[bundle.per_stream++]);
-    columns = (columns + SW_GPU_COLUMN_STEP - 1) / SW_GPU_COLUMN_STEP * SW_GPU_COLUMN_STEP;
-    bundle.stride = columns + SW_GPU_MARGIN;
 
     /* The coarse scan may take them two at a time, with half the carry. */
-    uint32_t streams = SW_MIN(layout->bundle_columns / bundle.stride, SW_GPU_STREAMS);
-    streams -= streams > 1 && streams % 2;
-    for (uint32_t stream = 0; stream < streams && bundle.subjects < count; stream++) {
-        const uint32_t taken = SW_MIN(bundle.per_stream, count - bundle.subjects);
-        uint32_t residues = 0;
-        for (uint32_t i = 0; i < taken; i++)
-            residues += lengths[bundle.subjects + i];
-        const bool sparse = residues + 3 * taken + SW_GPU_COLUMN_STEP < columns - columns / 4;
-        if (sparse && taken == bundle.per_stream)
+    uint32_t streams = SW_MIN(layout->bundle_columns / stride_for(columns), SW_GPU_STREAMS);
+    for (streams -= streams > 1 && streams % 2; streams > 0; streams--) {
+        bundle.subjects = SW_MIN(streams * bundle.per_stream, count);
+        if (deal(lengths, &bundle))
             break;
-        bundle.subjects += taken;
-        bundle.residues += residues;
-        bundle.shortest = lengths[bundle.subjects - 1];
     }
     return bundle;
 }
