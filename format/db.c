@@ -233,6 +233,67 @@ sw_status sw_db_locate_input(const char *name, sw_alphabet alphabet, char **path
     return locate(find_by_their_names, name, alphabet, path, err);
 }
 
+/* Leaves *path as it is if that is one of our databases, or if `is_marked`. Else it is NULL. */
+static sw_status keep_if_ours(char **path, bool is_marked, sw_error *err)
+{
+    sw_file_kind kind = SW_FILE_OTHER;
+    const sw_status status = *path ? sw_kind_of_file(*path, &kind, err) : SW_OK;
+    if (status != SW_OK || !(is_marked || kind == SW_FILE_DATABASE)) {
+        free(*path);
+        *path = NULL;
+    }
+    return status;
+}
+
+/* Our note in place of an index marks a database as ours, even if it is missing or damaged. */
+static sw_status find_blast_files(const char *name, sw_alphabet alphabet, char **path,
+                                  sw_error *err)
+{
+    const bool bases = alphabet == SW_ALPHABET_NUCLEOTIDE;
+    if (!has_sibling(name, strlen(name), bases ? ".nal" : ".pal")) {
+        if (asprintf(path, "%s.%cin", name, bases ? 'n' : 'p') < 0) {
+            *path = NULL;
+            return sw_out_of_memory(err);
+        }
+        const bool is_marked = sw_blastdb_is_note(*path);
+        stpcpy(*path + strlen(*path) - strlen("in"), "sq");
+        SW_TRY(keep_if_ours(path, is_marked, err));
+    }
+    return *path ? SW_OK : sw_blastdb_find(name, alphabet, path, err);
+}
+
+static sw_status find_in_folder(const char *name, sw_alphabet alphabet, char **path, sw_error *err)
+{
+    if (alphabet != SW_ALPHABET_NUCLEOTIDE)
+        SW_TRY(find_blast_files(name, SW_ALPHABET_PROTEIN, path, err));
+    if (!*path && alphabet != SW_ALPHABET_PROTEIN)
+        SW_TRY(find_blast_files(name, SW_ALPHABET_NUCLEOTIDE, path, err));
+    if (*path)
+        return SW_OK;
+    SW_TRY(sw_db_add_extension(name, alphabet, path, err));
+    SW_TRY(keep_if_ours(path, false, err));
+    if (*path)
+        return SW_OK;
+    return (*path = strdup(name)) ? keep_if_ours(path, false, err) : sw_out_of_memory(err);
+}
+
+sw_status sw_db_locate_as_blast(const char *name, sw_alphabet alphabet, char **path, sw_error *err)
+{
+    *path = NULL;
+    sw_buffer whole = {0};
+    sw_blastdb_folder at = {0};
+    sw_blastdb_next_folder(&at); /* the working folder, which the path need not show */
+    sw_status status = find_in_folder(name, alphabet, path, err);
+    while (status == SW_OK && !*path && *name != '/' && sw_blastdb_next_folder(&at)) {
+        whole.size = 0;
+        status = sw_buffer_printf(&whole, err, "%.*s/%s", at.length, at.path, name);
+        if (status == SW_OK)
+            status = find_in_folder((const char *)whole.data, alphabet, path, err);
+    }
+    sw_buffer_free(&whole);
+    return sw_blastdb_name_in_error(name, status, err);
+}
+
 /* `path` ends as the parts do. */
 static sw_status guard_parts(sw_guard *guard, const char *path, sw_error *err)
 {

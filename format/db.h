@@ -27,6 +27,11 @@ SW_MUST_USE sw_status sw_db_locate(const char *name, sw_alphabet alphabet, char 
 SW_MUST_USE sw_status sw_db_locate_input(const char *name, sw_alphabet alphabet, char **path,
                                          sw_error *err);
 
+/* As BLAST finds a name: in each folder of sw_blastdb_next_folder(), first among BLAST's files, and
+ * then as sw_db_add_extension() does, or as one of our databases itself. *path may be NULL. */
+SW_MUST_USE sw_status sw_db_locate_as_blast(const char *name, sw_alphabet alphabet, char **path,
+                                            sw_error *err);
+
 /* As sw_guard_input(), with the files that go beside a .psq or .nsq file, and with all those of a
  * BLAST database. */
 SW_MUST_USE sw_status sw_guard_database(sw_guard *guard, const char *path, sw_error *err);

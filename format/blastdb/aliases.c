@@ -33,10 +33,23 @@ static ssize_t read_start(const char *path, void *bytes, size_t size)
     return got;
 }
 
-static bool is_note(const char *path)
+bool sw_blastdb_is_note(const char *path)
 {
     char start[sizeof SW_BLASTDB_NOTE] = "";
     return read_start(path, start, sizeof start - 1) > 0 && strcmp(start, SW_BLASTDB_NOTE) == 0;
+}
+
+bool sw_blastdb_next_folder(sw_blastdb_folder *folder)
+{
+    if (!folder->path) {
+        const char *variable = getenv("BLASTDB");
+        *folder = (sw_blastdb_folder){".", 1, variable ? variable : ""};
+        return true;
+    }
+    folder->path = folder->rest + strspn(folder->rest, ":");
+    folder->length = (int)strcspn(folder->path, ":");
+    folder->rest = folder->path + folder->length;
+    return folder->length > 0;
 }
 
 /* `kind` is the extension without its p or n. */
@@ -53,7 +66,7 @@ bool sw_is_blastdb(const char *path)
     if (!(sequences || has_extension(path, "in") || has_extension(path, "al")) ||
         read_start(path, &first, 1) < sequences)
         return false;
-    return sequences ? first == 0 : first != '>' && !is_note(path);
+    return sequences ? first == 0 : first != '>' && !sw_blastdb_is_note(path);
 }
 
 sw_status sw_blastdb_find(const char *name, sw_alphabet alphabet, char **path, sw_error *err)
@@ -63,7 +76,8 @@ sw_status sw_blastdb_find(const char *name, sw_alphabet alphabet, char **path, s
         *path = NULL;
         return sw_out_of_memory(err);
     }
-    const bool has_index = access(*path, F_OK) == 0, is_ours = has_index && is_note(*path);
+    const bool has_index = access(*path, F_OK) == 0,
+               is_ours = has_index && sw_blastdb_is_note(*path);
     char *const kind = *path + strlen(*path) - strlen("in");
     stpcpy(kind, "al");
     const bool has_alias = access(*path, F_OK) == 0;
@@ -292,7 +306,7 @@ static sw_status try_name(const walk *self, const alias *in, const char *name, c
     const char *index_path = name ? keep(self, "%s.%cin", name, self->letter) : NULL;
     if (!alias_path || !index_path)
         return sw_out_of_memory(err);
-    if (is_note(index_path))
+    if (sw_blastdb_is_note(index_path))
         return sw_fail(err, SW_EINPUT,
                        "%s: lists %s, which swsearch made, and an alias can list only databases of "
                        "NCBI's makeblastdb; name the databases themselves",
@@ -312,13 +326,10 @@ static sw_status find_listed(const walk *self, const alias *in, const char *name
 {
     SW_TRY(try_name(self, in, keep(self, "%s%s", *name == '/' ? "" : in->folder, name), found,
                     is_alias, err));
-    const char *variable = getenv("BLASTDB");
-    char *folders = keep(self, ".:%s", variable ? variable : ""), *rest;
-    if (!folders)
-        return sw_out_of_memory(err);
     if (*name != '/' && !is_own_volume(in, name))
-        for (char *folder; !*found && (folder = strtok_r(folders, ":", &rest)); folders = NULL)
-            SW_TRY(try_name(self, in, keep(self, "%s/%s", folder, name), found, is_alias, err));
+        for (sw_blastdb_folder at = {0}; !*found && sw_blastdb_next_folder(&at);)
+            SW_TRY(try_name(self, in, keep(self, "%.*s/%s", at.length, at.path, name), found,
+                            is_alias, err));
     return *found ? SW_OK
                   : sw_fail(err, SW_EINPUT, "%s: lists %s, but %s.%cin is missing" BLASTDB_REMEDY,
                             in->path, name, name, self->letter);
@@ -332,7 +343,7 @@ static sw_status check_count(const walk *self, const alias *in, uint64_t sequenc
     if (!path)
         return sw_out_of_memory(err);
     if (read_start(path, &count, sizeof count) != sizeof count || le64toh(count) == sequences ||
-        is_note(path))
+        sw_blastdb_is_note(path))
         return SW_OK;
     return sw_fail(err, SW_EINPUT,
                    "%s: its volumes have %" PRIu64 " records, but %s is for %" PRIu64
@@ -486,7 +497,7 @@ static sw_status open_all(sw_blastdb *db, const char *path, sw_error *err)
     return add_up(db, err);
 }
 
-sw_status blastdb_name_in_error(const char *path, sw_status status, sw_error *err)
+sw_status sw_blastdb_name_in_error(const char *path, sw_status status, sw_error *err)
 {
     if (status != SW_EINPUT && status != SW_EIO)
         return status;
@@ -503,7 +514,7 @@ sw_status sw_blastdb_open(const char *path, sw_blastdb **out, sw_error *err)
         sw_blastdb_close(*out);
         *out = NULL;
     }
-    return blastdb_name_in_error(path, status, err);
+    return sw_blastdb_name_in_error(path, status, err);
 }
 
 const sw_blastdb_summary *sw_blastdb_describe(const sw_blastdb *db)

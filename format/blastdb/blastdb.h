@@ -11,6 +11,17 @@
 
 /* What the makeblastdb front end writes in place of an index. */
 #define SW_BLASTDB_NOTE "swsearch keeps this whole database in the .psq or .nsq file.\n"
+bool sw_blastdb_is_note(const char *path);
+
+typedef struct {
+    const char *path; /* it does not end with a NUL */
+    int length;
+    const char *rest;
+} sw_blastdb_folder;
+
+/* Go to the next folder in which BLAST looks for a name: the working one, and then those of
+ * $BLASTDB. Start from {0}. */
+bool sw_blastdb_next_folder(sw_blastdb_folder *folder);
 
 /* The alias, or else the index, of the database with this name, or NULL. `alphabet` is not
  * SW_ALPHABET_AUTO. An alias with the name of a database of the front end is an error. Free *path.
@@ -46,6 +57,9 @@ const sw_blastdb_summary *sw_blastdb_describe(const sw_blastdb *db);
 
 /* Takes NULL. */
 void sw_blastdb_close(sw_blastdb *db);
+
+/* Put the database's path or name before the message, unless it is there. */
+SW_MUST_USE sw_status sw_blastdb_name_in_error(const char *path, sw_status status, sw_error *err);
 
 /* Reading records, with one volume open at a time. */
 

@@ -107,6 +107,3 @@ struct sw_blastdb {
     SW_ARRAY(blastdb_member) members; /* in the order of the records */
     sw_blastdb_summary summary;
 };
-
-/* Put the database's path before the message, unless it is there. */
-SW_MUST_USE sw_status blastdb_name_in_error(const char *path, sw_status status, sw_error *err);

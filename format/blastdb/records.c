@@ -255,7 +255,7 @@ sw_status sw_blastdb_next(sw_blastdb_cursor *cursor, const sw_blastdb_entry **en
     if (status == SW_OK)
         return SW_OK;
     close_volume(cursor);
-    return blastdb_name_in_error(cursor->db->path, status, err);
+    return sw_blastdb_name_in_error(cursor->db->path, status, err);
 }
 
 unsigned sw_blastdb_rules_used(const sw_blastdb_cursor *cursor)

@@ -87,6 +87,12 @@ sw_status swdb_write_tree(const sw_tree *tree, swdb_page_writer *pages, sw_error
 /* The defline of links that count only where the map has none. */
 #define FALLBACK UINT32_MAX
 
+sw_dump swdb_dump_of(const sw_build_options *options)
+{
+    return (sw_dump){options->taxonomy, options->taxon_nodes, options->taxon_names,
+                     options->observer};
+}
+
 static bool has_dump(const sw_build_options *options)
 {
     return options->taxonomy || options->taxon_nodes || options->taxon_names;
@@ -100,8 +106,7 @@ sw_status swdb_taxa_builder_start(swdb_taxa_builder *self, const sw_build_option
     struct stat about; /* find a wrong name now, not after all records */
     if (options->taxon_map && !sw_stat_input(options->taxon_map, &about))
         return sw_fail_errno(err, sw_input_name(options->taxon_map), "open");
-    const sw_dump dump = {options->taxonomy, options->taxon_nodes, options->taxon_names,
-                          options->observer};
+    const sw_dump dump = swdb_dump_of(options);
     return has_dump(options) ? sw_tree_read_dump(&self->tree, &dump, err) : SW_OK;
 }
 

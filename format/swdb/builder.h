@@ -42,6 +42,8 @@ typedef struct {
     SW_ARRAY(sw_taxon_link) held; /* its links */
 } swdb_taxa_builder;
 
+sw_dump swdb_dump_of(const sw_build_options *options);
+
 /* Read the dump, if there is one. `options` must outlive `taxa`. */
 SW_MUST_USE sw_status swdb_taxa_builder_start(swdb_taxa_builder *taxa,
                                               const sw_build_options *options, sw_error *err);

@@ -51,18 +51,12 @@ static sw_status is_replaceable(sw_file file, bool *replaceable, sw_error *err)
 
 /* An input that is one of our databases may be the output too: that is an update. */
 static sw_status guard_files(sw_guard *guard, const sw_build_options *options, bool replaceable,
-                             sw_buffer *path, sw_error *err)
+                             sw_error *err)
 {
-    static const char *const dumps[] = {"nodes", "names", "merged"};
-    const char *const lists[] = {options->remove_path, options->taxon_map, options->taxon_nodes,
-                                 options->taxon_names};
-    for (size_t i = 0; i < SW_COUNT(lists); i++)
-        SW_TRY(sw_guard_input(guard, lists[i], err));
-    for (size_t i = 0; options->taxonomy && i < SW_COUNT(dumps); i++) {
-        path->size = 0;
-        SW_TRY(sw_buffer_printf(path, err, "%s/%s.dmp", options->taxonomy, dumps[i]));
-        SW_TRY(sw_guard_input(guard, (const char *)path->data, err));
-    }
+    const sw_dump dump = swdb_dump_of(options);
+    SW_TRY(sw_guard_dump(guard, &dump, err));
+    SW_TRY(sw_guard_input(guard, options->remove_path, err));
+    SW_TRY(sw_guard_input(guard, options->taxon_map, err));
     for (size_t i = 0; !replaceable && i < options->input_count; i++)
         SW_TRY(sw_guard_input(guard, options->inputs[i], err));
     const sw_status status = sw_guard_check(guard, options->output, err);
@@ -91,11 +85,9 @@ sw_status swdb_check_output(const sw_build_options *options, sw_error *err)
     sw_status status = is_replaceable(file, &replaceable, err);
     sw_close_quietly(file.fd);
     sw_guard guard = {0};
-    sw_buffer dump_path = {0};
     if (status == SW_OK)
-        status = guard_files(&guard, options, replaceable, &dump_path, err);
+        status = guard_files(&guard, options, replaceable, err);
     sw_guard_free(&guard);
-    sw_buffer_free(&dump_path);
     if (status != SW_OK || replaceable || options->replace_any)
         return status;
     return sw_fail(err, SW_EINPUT,

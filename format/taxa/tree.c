@@ -326,26 +326,46 @@ static sw_status read_files(dump_reader *self, const char *nodes, const char *na
     return status;
 }
 
+enum { NODES, NAMES, MERGED, DUMP_FILES };
+
+/* Each of `paths` is left empty if the dump has no such file. Free them after a failure too. */
+static sw_status name_files(const sw_dump *dump, sw_buffer paths[DUMP_FILES], sw_error *err)
+{
+    static const char *const names[DUMP_FILES] = {"nodes.dmp", "names.dmp", "merged.dmp"};
+    const char *const given[DUMP_FILES] = {dump->nodes, dump->names};
+    for (size_t i = 0; i < DUMP_FILES; i++)
+        if (given[i])
+            SW_TRY(sw_buffer_printf(&paths[i], err, "%s", given[i]));
+        else if (dump->directory)
+            SW_TRY(sw_buffer_printf(&paths[i], err, "%s/%s", dump->directory, names[i]));
+    if (dump->directory || !dump->nodes || strcmp(dump->nodes, "-") == 0)
+        return SW_OK;
+    return sw_buffer_printf(&paths[MERGED], err, "%.*s%s",
+                            (int)(basename(dump->nodes) - dump->nodes), dump->nodes, names[MERGED]);
+}
+
 sw_status sw_tree_read_dump(sw_tree *tree, const sw_dump *dump, sw_error *err)
 {
-    static const char *const files[] = {"nodes.dmp", "names.dmp", "merged.dmp"};
-    sw_buffer paths[SW_COUNT(files)] = {0};
+    sw_buffer paths[DUMP_FILES] = {0};
     dump_reader self = {.tree = tree, .observer = dump->observer};
-    sw_status status = SW_OK;
-    for (size_t i = 0; status == SW_OK && dump->directory && i < SW_COUNT(files); i++)
-        status = sw_buffer_printf(&paths[i], err, "%s/%s", dump->directory, files[i]);
-    if (!dump->directory && dump->nodes && strcmp(dump->nodes, "-") != 0) {
-        const char *slash = strrchr(dump->nodes, '/');
-        status =
-            sw_buffer_printf(&paths[2], err, "%.*s%s", slash ? (int)(slash + 1 - dump->nodes) : 0,
-                             dump->nodes, files[2]);
-    }
+    sw_status status = name_files(dump, paths, err);
     if (status == SW_OK)
-        status = read_files(&self, dump->nodes ? dump->nodes : (const char *)paths[0].data,
-                            dump->names ? dump->names : (const char *)paths[1].data,
-                            (const char *)paths[2].data, err);
-    for (size_t i = 0; i < SW_COUNT(files); i++)
+        status = read_files(&self, (const char *)paths[NODES].data, (const char *)paths[NAMES].data,
+                            (const char *)paths[MERGED].data, err);
+    for (size_t i = 0; i < DUMP_FILES; i++)
         sw_buffer_free(&paths[i]);
     sw_array_free(&self.added);
+    return status;
+}
+
+sw_status sw_guard_dump(sw_guard *guard, const sw_dump *dump, sw_error *err)
+{
+    sw_buffer paths[DUMP_FILES] = {0};
+    sw_status status = name_files(dump, paths, err);
+    for (size_t i = 0; i < DUMP_FILES; i++) {
+        if (status == SW_OK)
+            status = sw_guard_input(guard, (const char *)paths[i].data, err);
+        sw_buffer_free(&paths[i]);
+    }
     return status;
 }

@@ -1,6 +1,7 @@
 /* A taxonomy in memory, for a new database: from NCBI's dump, or from other databases. */
 #pragma once
 
+#include "format/base/output.h"
 #include "format/taxa/taxon.h"
 
 enum { SW_MAX_TAXON_TEXT = 1000 };
@@ -45,5 +46,8 @@ typedef struct {
 
 /* Fill an empty tree, and link it. */
 SW_MUST_USE sw_status sw_tree_read_dump(sw_tree *tree, const sw_dump *dump, sw_error *err);
+
+/* As sw_guard_input(), for each file that this would read. */
+SW_MUST_USE sw_status sw_guard_dump(sw_guard *guard, const sw_dump *dump, sw_error *err);
 
 void sw_tree_free(sw_tree *tree);

@@ -200,6 +200,15 @@ def test_a_log_is_not_added_to_the_taxonomy():
     assert "both an input and an output" in done.stderr and contents() == before
 
 
+def test_a_database_does_not_replace_the_merged_taxa_beside_its_nodes():
+    write_taxonomy()
+    Path("merged.dmp").write_text("5\t|\t562\t|\n")
+    os.symlink("merged.dmp", "out.dmnd")
+    before = contents()
+    done = try_front("diamond makedb --in s.fa -d out --taxonnodes nodes.dmp")
+    assert "both an input and an output" in done.stderr and contents() == before
+
+
 def test_a_name_never_promises_another_format():
     before = contents()
     names = [f"-o h.{ending}" for ending in ("xz", "ZIP", "bgz", "zstd")]

@@ -56,9 +56,6 @@ typedef struct {
     bool parsed; /* all were made with -parse_seqids */
 } sw_blast_dbs;
 
-/* The folders in which a name is looked for: the current one, and those of $BLASTDB. */
-SW_MUST_USE sw_status sw_blast_search_path(sw_words *folders, sw_error *err);
-
 /* Find the databases of a -db value: names between spaces, each perhaps in double quotes. */
 SW_MUST_USE sw_status sw_blast_find(const char *names, sw_blast_type type, sw_blast_dbs *out,
                                     sw_error *err);

@@ -15,131 +15,55 @@ static const char note[] = SW_BLASTDB_NOTE;
 
 /* ---- Finding ---- */
 
-static sw_status has_part(const char *base, char type, const char *part, bool *has, sw_error *err)
+static sw_status is_parsed(const char *path, bool *parsed, sw_error *err)
+{
+    if (sw_blast_has_extension(path, SW_ANY_FILES)) {
+        const char *mark;
+        SW_TRY(sw_string(&mark, err, "%.*sos", (int)(strlen(path) - strlen("sq")), path));
+        *parsed = access(mark, F_OK) == 0;
+        return SW_OK;
+    }
+    *parsed = false;
+    if (!sw_is_blastdb(path))
+        return SW_OK;
+    sw_blastdb *db;
+    SW_TRY(sw_blastdb_open(path, &db, err));
+    const sw_status status = sw_blastdb_is_parsed(db, parsed, err);
+    sw_blastdb_close(db);
+    return status;
+}
+
+static sw_status add_database(const char *found, sw_blast_dbs *dbs, sw_error *err)
 {
     const char *path;
-    SW_TRY(sw_string(&path, err, "%s.%c%s", base, type, part));
-    *has = access(path, F_OK) == 0;
-    return SW_OK;
-}
-
-static sw_status holds_note(const char *path, bool *holds, sw_error *err)
-{
-    char start[sizeof note] = "";
-    sw_file file;
-    SW_TRY(sw_open_input(path, &file, err));
-    const bool read = sw_read_waiting(file.fd, start, sizeof start - 1) >= 0;
-    sw_close_quietly(file.fd);
-    *holds = strcmp(start, note) == 0;
-    return read ? SW_OK : sw_fail_errno(err, path, "read");
-}
-
-static sw_status add_database(const char *path, bool parsed, sw_blast_dbs *dbs, sw_error *err)
-{
-    dbs->parsed &= parsed;
+    bool parsed;
+    SW_TRY(sw_string(&path, err, "%s", found));
     SW_TRY(sw_blast_note_database(path, err));
+    SW_TRY(is_parsed(path, &parsed, err));
+    dbs->parsed &= parsed;
     SW_TRY(sw_declare_input(path, err));
     return sw_add_word(&dbs->paths, path, err);
 }
 
-static sw_status add_ncbi_database(const char *path, sw_blast_dbs *dbs, sw_error *err)
+static sw_status find_one(const char *name, sw_blast_type type, sw_blast_dbs *dbs, sw_error *err)
 {
-    sw_blastdb *db;
-    bool parsed;
-    SW_TRY(sw_blast_note_database(path, err));
-    SW_TRY(sw_blastdb_open(path, &db, err));
-    const sw_status status = sw_blastdb_is_parsed(db, &parsed, err);
-    sw_blastdb_close(db);
-    return status == SW_OK ? add_database(path, parsed, dbs, err) : status;
-}
-
-static sw_status try_ncbi_files(const char *base, char type, sw_blast_dbs *dbs, sw_error *err)
-{
-    const sw_alphabet alphabet =
-        type == SW_PROTEIN_FILES ? SW_ALPHABET_PROTEIN : SW_ALPHABET_NUCLEOTIDE;
-    char *found;
-    const char *path = NULL;
-    SW_TRY(sw_blastdb_find(base, alphabet, &found, err));
-    const sw_status status = found ? sw_string(&path, err, "%s", found) : SW_OK;
-    free(found);
-    return status == SW_OK && path ? add_ncbi_database(path, dbs, err) : status;
-}
-
-/* Our note in place of an index marks a database as ours, even if it is missing or damaged. */
-static sw_status try_files(const char *base, char type, sw_blast_dbs *dbs, sw_error *err)
-{
-    const char *path, *index;
-    sw_file_kind kind;
-    SW_TRY(sw_string(&path, err, "%s.%csq", base, type));
-    SW_TRY(sw_string(&index, err, "%s.%cin", base, type));
-    SW_TRY(sw_blast_note_database(path, err));
-    SW_TRY(sw_kind_of_file(path, &kind, err));
-    bool ours = kind == SW_FILE_DATABASE, parsed, aliased;
-    if (!ours && access(index, R_OK) == 0)
-        SW_TRY(holds_note(index, &ours, err));
-    SW_TRY(has_part(base, type, "os", &parsed, err));
-    SW_TRY(has_part(base, type, "al", &aliased, err));
-    return ours && !aliased ? add_database(path, parsed, dbs, err)
-                            : try_ncbi_files(base, type, dbs, err);
-}
-
-/* A database that sw-mkdb or diamond makedb wrote serves too. */
-static sw_status try_own(const char *name, sw_blast_dbs *dbs, sw_error *err)
-{
-    const char *path;
-    sw_file_kind kind;
-    SW_TRY(sw_string(&path, err, "%s", name));
-    SW_TRY(sw_kind_of_file(path, &kind, err));
-    return kind == SW_FILE_DATABASE ? add_database(path, false, dbs, err) : SW_OK;
-}
-
-static sw_status try_base(const char *base, sw_blast_type type, sw_blast_dbs *dbs, sw_error *err)
-{
-    const size_t before = dbs->paths.count;
-    if (type != SW_NUCLEOTIDE_FILES)
-        SW_TRY(try_files(base, SW_PROTEIN_FILES, dbs, err));
-    if (dbs->paths.count == before && type != SW_PROTEIN_FILES)
-        SW_TRY(try_files(base, SW_NUCLEOTIDE_FILES, dbs, err));
-    if (dbs->paths.count > before)
-        return SW_OK;
     const sw_alphabet alphabet = type == SW_ANY_FILES       ? SW_ALPHABET_AUTO
                                  : type == SW_PROTEIN_FILES ? SW_ALPHABET_PROTEIN
                                                             : SW_ALPHABET_NUCLEOTIDE;
-    char *extended;
-    SW_TRY(sw_db_add_extension(base, alphabet, &extended, err));
-    const sw_status status = extended ? try_own(extended, dbs, err) : SW_OK;
-    free(extended);
-    return status == SW_OK && dbs->paths.count == before ? try_own(base, dbs, err) : status;
-}
-
-sw_status sw_blast_search_path(sw_words *folders, sw_error *err)
-{
-    const char *variable = getenv("BLASTDB");
-    SW_TRY(sw_add_word(folders, ".", err));
-    return sw_split(variable ? variable : "", ":", folders, err);
-}
-
-static sw_status find_one(const char *name, sw_blast_type type, sw_blast_dbs *dbs, sw_error *err)
-{
-    sw_words folders = {0};
-    SW_TRY(sw_blast_search_path(&folders, err));
-    const size_t before = dbs->paths.count;
-    for (size_t i = 0; i < (name[0] == '/' ? 1 : folders.count); i++) {
-        const char *base = name;
-        if (i > 0)
-            SW_TRY(sw_string(&base, err, "%s/%s", folders.items[i], name));
-        SW_TRY(try_base(base, type, dbs, err));
-        if (dbs->paths.count > before)
-            return SW_OK;
-    }
+    char *found;
     SW_TRY(sw_blast_note_database(name, err));
-    return sw_fail(err, SW_EIO,
-                   "%s: there is no %sdatabase of this name, here or in $BLASTDB; make it with "
-                   "makeblastdb",
-                   name,
-                   type == SW_ANY_FILES       ? ""
-                   : type == SW_PROTEIN_FILES ? "protein "
-                                              : "nucleotide ");
+    SW_TRY(sw_db_locate_as_blast(name, alphabet, &found, err));
+    if (!found)
+        return sw_fail(err, SW_EIO,
+                       "%s: there is no %sdatabase of this name, here or in $BLASTDB; make it with "
+                       "makeblastdb",
+                       name,
+                       type == SW_ANY_FILES       ? ""
+                       : type == SW_PROTEIN_FILES ? "protein "
+                                                  : "nucleotide ");
+    const sw_status status = add_database(found, dbs, err);
+    free(found);
+    return status;
 }
 
 static bool is_repeated(sw_words names, size_t index)
@@ -195,10 +119,7 @@ bool sw_is_link(const char *path)
 static sw_status write_note(const char *path, const char *metadata, sw_error *err)
 {
     const char *text = sw_ends_with(path, "js") ? metadata : note;
-    bool present = false;
-    if (text == note && access(path, F_OK) == 0)
-        SW_TRY(holds_note(path, &present, err));
-    if (present)
+    if (text == note && sw_blastdb_is_note(path))
         return SW_OK;
     sw_output *file;
     SW_TRY(sw_open_output(path, SW_COMPRESS_NONE, &file, err));

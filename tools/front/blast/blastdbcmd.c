@@ -244,10 +244,9 @@ static sw_status describe(sw_blast_type files, sw_buffer *text, sw_error *err)
         SW_TRY(sw_blast_add_up(dbs.paths, &totals, err));
         return sw_blast_metadata(names, dbs.paths, dbs.parsed, &totals, prefix, text, err);
     }
-    const char *path;
-    SW_TRY(sw_blast_search_path(&dbs.paths, err));
-    SW_TRY(sw_join(dbs.paths, ":", &path, err));
-    return sw_buffer_printf(text, err, "%s:\n", path);
+    for (sw_blastdb_folder at = {0}; sw_blastdb_next_folder(&at);)
+        SW_TRY(sw_buffer_printf(text, err, "%.*s:", at.length, at.path));
+    return sw_buffer_printf(text, err, "\n");
 }
 
 static sw_status write_description(sw_blast_type files, sw_error *err)

@@ -8,7 +8,9 @@
 
 #include "format/base/clock.h"
 #include "format/base/file.h"
+#include "format/blastdb/blastdb.h"
 #include "format/db.h"
+#include "format/taxa/tree.h"
 #include "tools/front/blast/blast.h"
 
 static sw_database_options *const build = &sw_front_database;
@@ -67,22 +69,17 @@ static sw_status find_inputs(sw_blast_type files, sw_error *err)
 /* BLAST takes the names of taxa from its search path when it searches. We store them now. */
 static sw_status find_taxonomy(sw_error *err)
 {
-    sw_words folders = {0};
-    if (build->taxon_map || build->taxon > 0)
-        SW_TRY(sw_blast_search_path(&folders, err));
-    for (size_t i = 0; i < folders.count && !build->taxonomy; i++) {
-        const char *nodes, *names, *merged;
-        SW_TRY(sw_string(&nodes, err, "%s/nodes.dmp", folders.items[i]));
-        SW_TRY(sw_string(&names, err, "%s/names.dmp", folders.items[i]));
-        if (access(nodes, R_OK) != 0 || access(names, R_OK) != 0)
-            continue;
-        build->taxonomy = folders.items[i];
-        SW_TRY(sw_declare_input(nodes, err));
-        SW_TRY(sw_declare_input(names, err));
-        SW_TRY(sw_string(&merged, err, "%s/merged.dmp", folders.items[i]));
-        SW_TRY(sw_declare_input(merged, err));
+    if (!build->taxon_map && build->taxon <= 0)
+        return SW_OK;
+    for (sw_blastdb_folder at = {0}; !build->taxonomy && sw_blastdb_next_folder(&at);) {
+        const char *folder, *nodes, *names;
+        SW_TRY(sw_string(&folder, err, "%.*s", at.length, at.path));
+        SW_TRY(sw_string(&nodes, err, "%s/nodes.dmp", folder));
+        SW_TRY(sw_string(&names, err, "%s/names.dmp", folder));
+        if (access(nodes, R_OK) == 0 && access(names, R_OK) == 0)
+            build->taxonomy = folder;
     }
-    return SW_OK;
+    return sw_guard_dump(&sw_program_guard, &(sw_dump){.directory = build->taxonomy}, err);
 }
 
 static sw_status make_folders(sw_error *err)
