@@ -43,7 +43,8 @@ static atomic_bool abandoning;
 static void add_to_list(sw_replacement *self)
 {
     pthread_mutex_lock(&list_lock);
-    sw_replacement *next = self->next = open_replacements;
+    sw_replacement *next = open_replacements;
+    self->next = next;
     if (next)
         next->link = &self->next;
     self->link = &open_replacements;
