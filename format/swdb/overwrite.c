@@ -17,7 +17,8 @@ static bool starts_as_ours(const swdb_header *header, size_t size)
            swdb_kind_of(&header->sections[SWDB_IDS]) == SWDB_IDS;
 }
 
-/* The batch table is written last, and its last row tells where the table starts. */
+/* The batch table is written last. It starts on a page after the last batch, but other sections may
+ * lie between the two. */
 static bool ends_as_ours(const swdb_batch_row *last, uint64_t size)
 {
     const uint64_t table = swdb_align(last->offset + last->size, SWDB_PAGE);
@@ -25,7 +26,7 @@ static bool ends_as_ours(const swdb_batch_row *last, uint64_t size)
            last->size > (uint64_t)last->count * SW_BATCH_TABLE_BYTES && last->shortest > 0 &&
            last->residues >= (uint64_t)last->count * last->shortest &&
            last->residues <= (uint64_t)last->count * last->longest && table < size &&
-           (size - table) % sizeof *last == 0;
+           size % sizeof(uint64_t) == 0;
 }
 
 static sw_status is_replaceable(sw_file file, bool *replaceable, sw_error *err)

@@ -343,6 +343,14 @@ def test_a_damaged_database_is_replaced(old, damage):
     assert holds_only(old)
 
 
+@pytest.mark.parametrize("options", [["--alphabet", "nucleotide"], ["--taxon", "562"]])
+def test_a_database_is_known_by_its_end_whatever_its_sections(options):
+    Path("in.fa").write_text(">a\nACGTTGCA\n")
+    whole = make_db(Path("db"), "in.fa", *options).read_bytes()
+    Path("db").write_bytes(bytes(4096) + whole[4096:])
+    assert make_db(Path("db"), "in.fa", *options).read_bytes() == whole
+
+
 def test_a_verbose_run_logs_its_progress():
     def lines(*words, seconds="0"):
         done = attempt(*words, env={"SW_PROGRESS_SECONDS": seconds})
