@@ -241,15 +241,35 @@ static size_t translate_common(const uint8_t *bytes, size_t size, uint8_t *codes
     return done;
 }
 
+static bool are_zeros(const uint8_t *bytes, size_t size)
+{
+    return size > 0 && !bytes[0] && memcmp(bytes, bytes + 1, size - 1) == 0;
+}
+
+/* A record of nothing but gaps may be a row of an alignment. It is a hole in the file if the zeros
+ * go on well beyond it, or from the record before it to the file's end. */
+static sw_status check_for_hole(blastdb_volume *self, uint32_t oid, uint32_t start, uint32_t size,
+                                sw_error *err)
+{
+    enum { REACH = 256 };
+    const size_t after = SW_MIN(self->sizes[BLASTDB_SEQUENCES] - start - size, REACH);
+    const size_t before = oid == 0 ? 0 : SW_MIN(start, after > 0 ? REACH : 2);
+    const uint8_t *bytes;
+    SW_TRY(view(self, BLASTDB_SEQUENCES, &self->sequences, start - before, before + size + after,
+                &bytes, err));
+    return are_zeros(bytes, before) || are_zeros(bytes + before + size, after) || self->count == 1
+               ? damaged_record(self, BLASTDB_SEQUENCES, oid, err)
+               : SW_OK;
+}
+
 /* A byte for each residue, and a zero after them. Zero is also a gap, which becomes X. */
 static sw_status read_protein(blastdb_volume *self, uint32_t oid, const uint8_t *bytes,
-                              uint32_t size, sw_buffer *codes, sw_error *err)
+                              uint32_t start, uint32_t size, sw_buffer *codes, sw_error *err)
 {
     static const char letters[] = "XABCDEFGHIKLMNPQRSTVWXYZU*OJ";
     const size_t length = size - 1;
     SW_TRY(make_room(self, oid, length, codes, err));
-    /* Nothing but gaps is what a hole in the file looks like. */
-    if (bytes[length] != 0 || (length > 0 && !bytes[0] && memcmp(bytes, bytes + 1, length) == 0))
+    if (bytes[length] != 0)
         return damaged_record(self, BLASTDB_SEQUENCES, oid, err);
     uint8_t *const to = codes->data;
     for (size_t at = 0; at < length;) {
@@ -260,7 +280,7 @@ static sw_status read_protein(blastdb_volume *self, uint32_t oid, const uint8_t 
             to[at] = letters[bytes[at]] == '*' ? SW_STOP_CODE : (uint8_t)CODE(letters[bytes[at]]);
         }
     }
-    return SW_OK;
+    return are_zeros(bytes, length) ? check_for_hole(self, oid, start, size, err) : SW_OK;
 }
 
 /* Runs of other letters, to be written over the bases. The first word counts those that follow,
@@ -325,5 +345,5 @@ sw_status blastdb_volume_residues(blastdb_volume *volume, uint32_t oid, sw_buffe
     SW_TRY(locate(volume, BLASTDB_SEQUENCE_STARTS, BLASTDB_SEQUENCES, oid, &start, &size, err));
     SW_TRY(view(volume, BLASTDB_SEQUENCES, &volume->sequences, start, size, &bytes, err));
     return volume->nucleotides ? read_bases(volume, oid, bytes, start, size, codes, err)
-                               : read_protein(volume, oid, bytes, size, codes, err);
+                               : read_protein(volume, oid, bytes, start, size, codes, err);
 }

@@ -66,6 +66,17 @@ def test_every_residue_and_odd_headers():
     ]
 
 
+def test_a_row_of_gaps_is_told_from_a_hole():
+    aligned = ["----", "-MK-", "----", "----", "--KV", "----"]
+    write_volume("db", [(f"s{i}", row) for i, row in enumerate(aligned)])
+    assert [row for _, row in records("db")] == [row.replace("-", "X") for row in aligned]
+    write_volume("db", [(f"s{i}", "MKVLW" * 10) for i in range(100)])
+    whole = Path("db.psq").read_bytes()
+    for start, size in (0, 512), (1024, 512), (len(whole) - 60, 60):
+        Path("db.psq").write_bytes(whole[:start] + bytes(size) + whole[start + size :])
+        assert "is damaged" in attempt("sw-mkdb", "-o", "out", "db").stderr
+
+
 def test_final_stops_and_blanks_are_built_as_from_fasta_but_fetched_as_they_are():
     write_volume("db", [("a title ", "M*KV*")])
     run("sw-mkdb", "db")
@@ -158,7 +169,7 @@ FAULTS = [
     (lambda: change("nr.01.pin", -12, bytes(4)), "nr.01.pin: record 1 is damaged"),
     (lambda: change("nr.01.psq", 5, b"\x1c"), "nr.01.psq: record 1 is damaged"),
     (lambda: change("nr.01.psq", -1, b"\1"), "nr.01.psq: record 3 is damaged"),
-    (lambda: change("nr.01.psq", 1, bytes(len(RECORDS[3][1]))), "nr.01.psq: record 1 is damaged"),
+    (lambda: change("nr.01.psq", 0, bytes(os.path.getsize("nr.01.psq"))), "record 1 is damaged"),
     (lambda: change("nr.01.phr", -1, b"\1"), "nr.01.phr: record 3 is damaged"),
     (lambda: write_volume("nr.01", [([defline("", [b"\xab\3\2\1\7"])], "M")]), "1 is damaged"),
     (lambda: write_volume("nr.01", RECORDS, version=5, date="later"), "of two releases"),
