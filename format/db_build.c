@@ -67,9 +67,11 @@ static sw_status advise_on_room(const sw_build_options *options, sw_error *err)
     const char *path = options->inputs[0];
     sw_file_kind kind;
     SW_TRY(sw_kind_of_file(path, &kind, err));
+    const bool can_be_indexed = (kind == SW_FILE_SEQUENCES || kind == SW_FILE_BLAST) &&
+                                strcmp(path, "-") != 0 && !sw_index_cannot_fit(path, options);
     sw_buffer command = {0};
     sw_status status =
-        (kind == SW_FILE_SEQUENCES || kind == SW_FILE_BLAST) && strcmp(path, "-") != 0
+        can_be_indexed
             ? sw_index_command(path, options, &command, err)
             : sw_buffer_printf(&command, err, "sw-mkdb -o DB.swdb %s, and search that", path);
     if (status == SW_OK)

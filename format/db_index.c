@@ -270,17 +270,40 @@ static sw_status compare_with_stamp(const char *path, const swdb_stamp *stamp,
     return SW_OK;
 }
 
+/* The rules that the index was made by and that matter in its file, but `reading` has otherwise. */
+static unsigned differing_rules(const sw_db *index, const sw_build_options *reading)
+{
+    return (index->header.stamp.rules ^ rules_of(reading)) & index->header.stamp.mattered;
+}
+
+/* No option of sw-mkdb sets these. */
+enum { RULES_OF_BLAST = SW_RULE_LENIENT | SW_RULE_DASH_AS_UNKNOWN };
+
+bool sw_index_cannot_fit(const char *path, const sw_build_options *reading)
+{
+    sw_buffer name = {0};
+    sw_db *db = NULL;
+    sw_error ignored = {0};
+    const bool differs = sw_buffer_printf(&name, &ignored, "%s.swdb", path) == SW_OK &&
+                         sw_is_index((const char *)name.data) &&
+                         swdb_open((const char *)name.data, &db, &ignored) == SW_OK &&
+                         differing_rules(db, reading) & RULES_OF_BLAST;
+    sw_db_close(db);
+    sw_buffer_free(&name);
+    sw_error_clear(&ignored);
+    return differs;
+}
+
 static sw_status judge(const sw_db *index, const char *path, const sw_build_options *reading,
                        verdict *out, sw_error *err)
 {
     const swdb_stamp *stamp = &index->header.stamp;
-    const unsigned differing = (stamp->rules ^ rules_of(reading)) & stamp->mattered;
+    const unsigned differing = differing_rules(index, reading);
     const bool other_alphabet =
         index->summary.nucleotides != (reading->alphabet == SW_ALPHABET_NUCLEOTIDE) &&
         !sw_is_blastdb(path);
     if (differing || other_alphabet || stamp->reader != SW_FASTA_READER_VERSION) {
-        const bool as_blast = differing & (SW_RULE_LENIENT | SW_RULE_DASH_AS_UNKNOWN);
-        *out = as_blast ? READ_AS_BLAST : READ_OTHERWISE;
+        *out = differing & RULES_OF_BLAST ? READ_AS_BLAST : READ_OTHERWISE;
         return SW_OK;
     }
     return compare_with_stamp(path, stamp, reading->observer, out, err);

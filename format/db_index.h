@@ -31,3 +31,6 @@ SW_MUST_USE sw_status sw_index_open(const char *path, const sw_build_options *re
 /* Append the command that makes such an index, and a NUL. */
 SW_MUST_USE sw_status sw_index_command(const char *path, const sw_build_options *reading,
                                        sw_buffer *command, sw_error *err);
+
+/* Whether the index beside `path` shows that no index can serve one who reads it this way. */
+bool sw_index_cannot_fit(const char *path, const sw_build_options *reading);

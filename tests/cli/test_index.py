@@ -185,3 +185,10 @@ def test_a_search_that_would_lack_the_room_is_refused_at_once():
     done = attempt("libexec/swsearch/jackhmmer", "q", "s", env={"TMPDIR": "."}, timeout=30)
     os.remove("s")
     assert done.returncode == 1 and done.stderr.endswith("run once: sw-mkdb --keep-final-stop s\n")
+
+
+def test_no_index_is_advised_where_one_cannot_serve():
+    write_fasta("s", [("a blank at the end ", A)])
+    run("sw-mkdb", "s")
+    done = attempt("libexec/swsearch/blastp", "-query", "q", "-subject", "s", env=NO_ROOM)
+    assert done.stderr.endswith("run once: sw-mkdb -o DB.swdb s, and search that\n")
