@@ -17,6 +17,7 @@ library_sources += search/align/near_copies.c search/align/near_copies.h
 library_sources += search/align/select.c search/align/select.h
 library_sources += search/align/split.c search/align/split.h
 library_sources += search/align/traceback.c search/align/traceback.h
+library_sources += search/align/used_anchors.c search/align/used_anchors.h
 library_sources += search/iterate/inclusion.c search/iterate/inclusion.h
 library_sources += search/iterate/iteration.c search/iterate/iteration.h
 library_sources += search/iterate/rounds.c search/iterate/rounds.h

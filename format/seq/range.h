@@ -7,6 +7,11 @@ typedef struct {
     uint32_t start, end; /* from 0, the end excluded */
 } sw_range;
 
+static inline bool sw_ranges_overlap(sw_range a, sw_range b)
+{
+    return a.start < b.end && b.start < a.end;
+}
+
 typedef SW_ARRAY(sw_range) sw_ranges;
 
 static inline int sw_compare_range_starts(const void *left, const void *right)

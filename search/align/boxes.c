@@ -37,8 +37,10 @@ typedef struct {
     const sw_query *query;
     sw_tracer *tracer;
     sw_box whole;
-    bool by_words;            /* the frames in hand were scanned so */
-    sw_anchors anchors;       /* theirs that are not dealt with */
+    bool by_words;                /* the frames in hand were scanned so */
+    const sw_anchor *all_anchors; /* theirs, by column */
+    size_t anchor_count;
+    sw_anchors anchors;       /* those that are not dealt with */
     size_t next_anchor;       /* the first that is not before the columns in hand */
     sw_ranges ranges, places; /* every wanted alignment touches one of the places */
     sw_ranges ends;           /* within one segment */
@@ -234,32 +236,42 @@ static sw_status add_diagonals(narrowing *self, uint32_t reach, sw_boxes *boxes,
     return SW_OK;
 }
 
-static bool overlap(sw_range a, sw_range b)
-{
-    return a.start < b.end && b.start < a.end;
-}
-
 /* A box that overlaps a near copy holds it, and finds it again. */
 static void drop_copies_in(sw_boxes *copies, const sw_box *box)
 {
     size_t kept = 0;
     for (size_t i = 0; i < copies->count; i++)
-        if (!overlap(copies->items[i].rows, box->rows) ||
-            !overlap(copies->items[i].columns, box->columns))
+        if (!sw_ranges_overlap(copies->items[i].rows, box->rows) ||
+            !sw_ranges_overlap(copies->items[i].columns, box->columns))
             copies->items[kept++] = copies->items[i];
     copies->count = kept;
+}
+
+/* Give the box those of the subject's anchors that may touch its columns, which come after those
+ * that it had. Near copies' anchors count too, since the box may hold them. */
+static void move_anchors(sw_box *box, const sw_anchor *end)
+{
+    while (box->anchors < end && box->anchors->columns.end <= box->columns.start)
+        box->anchors++;
+    const sw_anchor *last = box->anchors;
+    while (last < end && last->columns.start < box->columns.end)
+        last++;
+    box->anchor_count = (size_t)(last - box->anchors);
 }
 
 static sw_status add_enclosures(narrowing *self, const sw_frame_pair *frames, sw_boxes *boxes,
                                 sw_error *err)
 {
     SW_TRY(find_columns(self, frames, err));
+    sw_box box = self->whole;
+    box.anchors = self->all_anchors;
     for (size_t i = 0; i < self->columns.count; i++) {
         const sw_enclosure columns = self->columns.items[i];
+        box.columns = columns.range;
+        if (self->by_words)
+            move_anchors(&box, self->all_anchors + self->anchor_count);
         SW_TRY(find_rows(self, frames->count == 1 ? frames->pairs : NULL, columns, err));
         for (size_t j = 0; j < self->rows.count; j++) {
-            sw_box box = self->whole;
-            box.columns = columns.range;
             box.rows = self->rows.items[j].range;
             box.best = self->rows.items[j].best;
             drop_copies_in(&self->copies, &box);
@@ -274,16 +286,15 @@ static sw_status narrow(narrowing *self, uint64_t subject, const sw_frame_pair *
 {
     enum { LONGEST_DIAGONAL = 1 << 13 }; /* from which enclosing is faster */
     const uint64_t word_size = self->query->cutoffs->parts.word_size;
-    size_t count;
-    const sw_anchor *anchors = sw_anchors_of(&frames->job->anchors, subject, &count);
-    self->by_words = count > 0;
+    self->all_anchors = sw_anchors_of(&frames->job->anchors, subject, &self->anchor_count);
+    self->by_words = self->anchor_count > 0;
     self->anchors.count = self->next_anchor = self->copies.count = 0;
     if (word_size > 0)
         self->whole.best = 0; /* it may be only a bound */
     if (!self->by_words)
         return add_enclosures(self, frames, boxes, err);
-    for (size_t i = 0; i < count; i++)
-        SW_TRY(sw_array_push(&self->anchors, err, anchors[i]));
+    for (size_t i = 0; i < self->anchor_count; i++)
+        SW_TRY(sw_array_push(&self->anchors, err, self->all_anchors[i]));
     const uint32_t shorter = SW_MIN(self->whole.rows.end, self->whole.columns.end);
     if (self->query->scoring->mode.ungapped && shorter <= LONGEST_DIAGONAL)
         return add_diagonals(self, shorter, boxes, err);

@@ -29,37 +29,6 @@ static sw_box box_around(const sw_box *whole, const sw_anchor *anchor, int32_t l
     return box;
 }
 
-typedef SW_ARRAY(int64_t) diagonals; /* of each row of an alignment; INT64_MAX in a gap */
-
-static sw_status list_diagonals(const sw_box *box, const sw_path *path, diagonals *out,
-                                sw_error *err)
-{
-    int64_t diagonal = (int64_t)box->columns.start - box->rows.start;
-    out->count = 0;
-    SW_TRY(sw_array_reserve(out, path->length, err));
-    for (size_t i = 0; i < path->length; i++) {
-        const uint8_t step = path->steps[i];
-        if (step != SW_STEP_SUBJECT)
-            out->items[out->count++] = step == SW_STEP_PAIR ? diagonal : INT64_MAX;
-        diagonal += (step == SW_STEP_SUBJECT) - (step == SW_STEP_QUERY);
-    }
-    return SW_OK;
-}
-
-/* Whether the alignment in these rows takes a pair from each word of the anchor. */
-static bool uses_up(sw_range rows, const diagonals *path, const sw_anchor *anchor,
-                    uint64_t word_size)
-{
-    const int64_t diagonal = sw_anchor_diagonal(anchor);
-    uint64_t left = 0;
-    for (uint32_t row = anchor->rows.start; row < anchor->rows.end && left < word_size; row++) {
-        const bool taken =
-            row >= rows.start && row < rows.end && path->items[row - rows.start] == diagonal;
-        left = taken ? 0 : left + 1;
-    }
-    return left < word_size;
-}
-
 /* NULL if together they are too short for a copy. */
 static const sw_anchor *longest_of(const sw_anchors *anchors, uint32_t length)
 {
@@ -76,7 +45,7 @@ static const sw_anchor *longest_of(const sw_anchors *anchors, uint32_t length)
 
 /* *out becomes the rectangle of the best alignment, or scores 0 if there is no near copy. */
 static sw_status find_copy(sw_tracer *tracer, const sw_box *whole, const sw_anchor *anchor,
-                           diagonals *path, sw_box *out, sw_error *err)
+                           sw_taken_pairs *taken, sw_box *out, sw_error *err)
 {
     const int32_t highest = whole->job->profile.highest * (int32_t)shorter_side(whole);
     sw_traced best = {0};
@@ -94,25 +63,22 @@ static sw_status find_copy(sw_tracer *tracer, const sw_box *whole, const sw_anch
     out->least = whole->least;
     out->is_alignment = best.path.length == out->rows.end - out->rows.start &&
                         best.path.length == out->columns.end - out->columns.start;
-    return list_diagonals(out, &best.path, path, err);
+    return sw_take_pairs(taken, &best.path, row, column, err);
 }
 
 static sw_status box_copies(sw_tracer *tracer, const sw_box *whole, uint64_t word_size,
-                            sw_anchors *anchors, diagonals *path, sw_boxes *boxes, sw_error *err)
+                            sw_anchors *anchors, sw_taken_pairs *taken, sw_boxes *boxes,
+                            sw_error *err)
 {
     for (size_t copies = 0; copies < MOST_COPIES; copies++) {
         const sw_anchor *longest = longest_of(anchors, shorter_side(whole));
         sw_box box = {0};
         if (longest)
-            SW_TRY(find_copy(tracer, whole, longest, path, &box, err));
-        if (box.best == 0 || !uses_up(box.rows, path, longest, word_size))
+            SW_TRY(find_copy(tracer, whole, longest, taken, &box, err));
+        if (box.best == 0 || !sw_anchor_is_used_up(longest, taken, word_size))
             break;
         SW_TRY(sw_array_push(boxes, err, box));
-        size_t kept = 0;
-        for (size_t i = 0; i < anchors->count; i++)
-            if (!uses_up(box.rows, path, &anchors->items[i], word_size))
-                anchors->items[kept++] = anchors->items[i];
-        anchors->count = kept;
+        sw_drop_used_anchors(anchors, taken, word_size);
     }
     return SW_OK;
 }
@@ -122,8 +88,8 @@ sw_status sw_box_near_copies(sw_tracer *tracer, const sw_box *whole, uint64_t wo
 {
     if (whole->job->profile.gap_extend == 0)
         return SW_OK;
-    diagonals path = {0};
-    const sw_status status = box_copies(tracer, whole, word_size, anchors, &path, boxes, err);
-    sw_array_free(&path);
+    sw_taken_pairs taken = {0};
+    const sw_status status = box_copies(tracer, whole, word_size, anchors, &taken, boxes, err);
+    sw_array_free(&taken.diagonals);
     return status;
 }

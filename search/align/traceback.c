@@ -22,6 +22,8 @@ static void free_tracer(sw_tracer *tracer)
     sw_buffer_free(&tracer->steps);
     sw_buffer_free(&tracer->pairs);
     sw_array_free(&tracer->paths);
+    sw_array_free(&tracer->unused);
+    sw_array_free(&tracer->taken.diagonals);
     sw_array_free(&tracer->best_scores);
     free(tracer);
 }
@@ -179,6 +181,21 @@ static sw_status keep_diagonal(sw_tracer *tracer, const sw_box *box, sw_sequence
                       &(uint64_t){0}, err);
 }
 
+/* Those that touch the box, unless they are so many that following them would not pay. */
+static sw_status list_anchors(sw_tracer *tracer, const sw_box *box, sw_error *err)
+{
+    enum { MOST_ANCHORS = 1 << 10 };
+    sw_anchors *unused = &tracer->unused;
+    unused->count = 0;
+    for (size_t i = 0; i < box->anchor_count && unused->count <= MOST_ANCHORS; i++)
+        if (sw_ranges_overlap(box->anchors[i].rows, box->rows) &&
+            sw_ranges_overlap(box->anchors[i].columns, box->columns))
+            SW_TRY(sw_array_push(unused, err, box->anchors[i]));
+    if (unused->count > MOST_ANCHORS)
+        unused->count = 0;
+    return SW_OK;
+}
+
 static sw_status find_paths(sw_tracer *tracer, const sw_box *box, sw_sequence subject,
                             sw_error *err)
 {
@@ -195,10 +212,18 @@ static sw_status find_paths(sw_tracer *tracer, const sw_box *box, sw_sequence su
         return SW_OK;
     SW_TRY(
         sw_aligner_trace(aligner, subject.residues, subject.length, found.score, &found.path, err));
+    SW_TRY(list_anchors(tracer, box, err));
     for (uint64_t whole = 0; found.score > 0;) {
         SW_TRY(keep_parts(tracer, box, subject.residues, found, &whole, err));
         if (box->most > 0 && whole == box->most) /* all later ones rank after these */
             break;
+        if (tracer->unused.count > 0) {
+            SW_TRY(sw_take_pairs(&tracer->taken, &found.path, box->rows.start, box->columns.start,
+                                 err));
+            sw_drop_used_anchors(&tracer->unused, &tracer->taken, tracer->parts->word_size);
+            if (tracer->unused.count == 0) /* no later one holds a word */
+                break;
+        }
         SW_TRY(sw_aligner_next(aligner, least_wanted(tracer, box), &found.score, &found.path, err));
     }
     return SW_OK;

@@ -10,6 +10,7 @@
 #include "kernels/segmenter.h"
 #include "search/align/mask_bound.h"
 #include "search/align/split.h"
+#include "search/align/used_anchors.h"
 
 /* A rectangle of one pair's matrix: some rows of a job, against some columns of a subject's frame.
  */
@@ -23,6 +24,9 @@ typedef struct {
     int32_t least;     /* of the alignments that are wanted */
     uint64_t most;     /* of them; 0 for no limit */
     bool is_alignment; /* its diagonal is the only one that is wanted */
+    /* If there are any: every wanted alignment holds a word of one of these. */
+    const sw_anchor *anchors;
+    size_t anchor_count;
 } sw_box;
 
 typedef SW_ARRAY(sw_box) sw_boxes;
@@ -67,6 +71,8 @@ struct sw_tracer {
     const sw_part_rules *parts; /* by which they were split */
     sw_buffer residues, fetched, steps, pairs;
     SW_ARRAY(sw_traced) paths;
+    sw_anchors unused; /* of the box in hand */
+    sw_taken_pairs taken;
     const sw_box *next_box, *end_box; /* of the subject in hand */
     SW_ARRAY(int32_t) best_scores;    /* of its paths so far, descending, up to the boxes' `most` */
     size_t next_path;
