@@ -125,6 +125,18 @@ unpack() {
     tar -xzf "$1" -C "$2" --no-same-owner || { rm -f "$1" && fail "cannot unpack into $2"; }
 }
 
+# Print the path of the unpacked database: the one with the archive's name, or else the only one.
+unpacked_database() {
+    name=$(echo "$1" | sed -E 's/(\.[0-9]{2,3})?\.tar\.gz$//')
+    for pattern in "$name.[pn]al" "$name.[pn]in" '*.[pn]al' '*.[pn]in'; do
+        found=$(find "$work/volumes" -name "$pattern" ! -name '.*')
+        [ -z "$found" ] || break
+    done
+    [ -f "$found" ] || fail "$1: holds no BLAST database named $name, nor just one of another name"
+    case $found in *.00.?in | *.000.?in) fail "$1: has a first volume, but no alias" ;; esac
+    echo "$found"
+}
+
 # ---- The run ----
 
 # One refresh at a time, so that fixed names are safe and a killed run's files get reused. Locks may
@@ -171,6 +183,7 @@ describe_result() { echo "$build $(head -c 4096 "$1" | digest)"; }
 
 input=$source
 build=
+archive=
 case $source in *://*)
     list_source >"$work/listed"
     grep -q '^unknown-' "$work/listed" || build=$(describe_build "$@" | digest)
@@ -185,10 +198,11 @@ case $source in *://*)
         input=$store/$version
         case $url in *.tar.gz)
             unpack "$input" "$work/volumes"
-            input=$work/volumes/$(echo "${url##*/}" | sed -E 's/(\.[0-9]{2,3})?\.tar\.gz$//')
+            archive=${url##*/}
             ;;
         esac
     done <"$work/listed"
+    [ -z "$archive" ] || input=$(unpacked_database "$archive")
     ;;
 esac
 

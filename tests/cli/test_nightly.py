@@ -14,6 +14,7 @@ import threading
 from pathlib import Path
 
 import pytest
+from blastdbs import write_volume
 from forms import gz
 from support import BUILD, PROTEINS, SOURCE, make_db, parse_fasta, run, write_fasta
 
@@ -247,3 +248,13 @@ def test_volumes_are_fetched_once_and_never_mixed(site):
     assert len(list(Path(f"{DB}.downloads").iterdir())) == len(names) + 1
     line = "-d", DB, "-q", write_fasta("q", records[:1]), "--max-hits", 1, "--outfmt", "6 sscinames"
     assert run("sw-search", *line) == "Homo sapiens\n"
+
+
+def test_an_archive_need_not_have_the_name_of_its_database(site):
+    write_volume("top_level", RECORDS[:3])
+    site.files["genome.tar.gz"] = archive(Path().glob("top_level.*"))
+    says(night(site, "genome.tar.gz"), "built afresh", "genome.tar.gz")
+    assert parse_fasta(run("sw-inspect", "--fasta", DB)) == RECORDS[:3]
+    write_volume("other", RECORDS[:4])
+    site.files["genome.tar.gz"] = archive(Path().glob("*.p??"))
+    says(night(site, "genome.tar.gz"), "no BLAST database named genome", "genome.tar.gz")
