@@ -39,7 +39,7 @@ sw_status sw_aligner_new(const sw_isa *isa, sw_aligner **out, sw_error *err)
     if (!*out)
         return sw_out_of_memory(err);
     **out = (sw_aligner){
-        isa, .stripes = {isa}, .traceback.tiles = {LEVEL_SIZE, .part_columns = PART_COLUMNS},
+        isa, .stripes = {.isa = isa}, .traceback.tiles = {LEVEL_SIZE, .part_columns = PART_COLUMNS},
         .further = {{isa, .borders_size = BORDERS_SIZE}, .first_side = FIRST_SIDE}};
     return SW_OK;
 }

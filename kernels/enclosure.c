@@ -229,7 +229,7 @@ sw_status sw_enclose(const sw_enclosure_task *task, const sw_ranges *places, sw_
     if (places->count == 0)
         return SW_OK;
     encloser self = {task, found, .span = sw_span(task->profile, task->least),
-                     .stripes = {task->locator->isa, task->profile}};
+                     .stripes = {.isa = task->locator->isa, .profile = task->profile}};
     sw_status status = SW_OK;
     for (size_t i = 0; status == SW_OK && i < places->count; i++)
         if (places->items[i].end > self.done)
