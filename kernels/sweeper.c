@@ -50,8 +50,8 @@ sw_status sw_sweeper_start(sw_sweeper *sweeper, sw_stripes *stripes, uint32_t le
                            sw_error *err)
 {
     sweeper->stripes = stripes;
-    sweeper->narrowest = SW_MIN(stripes->profile->length, length) >= LEAST_FOR_BYTES ? 1 : 2;
-    SW_TRY(use_lanes(sweeper, sweeper->narrowest, score, err));
+    sweeper->bytes_pay = SW_MIN(stripes->profile->length, length) >= LEAST_FOR_BYTES;
+    SW_TRY(use_lanes(sweeper, sweeper->bytes_pay ? 1 : 2, score, err));
     sw_striped_fill(sweeper->striped, sweeper->state.data, score);
     return SW_OK;
 }
@@ -89,8 +89,8 @@ sw_status sw_sweeper_advance(sw_sweeper *sweeper, sw_sequence next, int32_t *bes
             break;
         SW_TRY(change_lanes(sweeper, 2 * width, err));
     }
-    const bool low =
-        width > sweeper->narrowest && holds(sweeper->stripes, width / 2, (int64_t)*best * 3 / 2);
+    const bool may_narrow = width == 4 || (width == 2 && sweeper->bytes_pay);
+    const bool low = may_narrow && holds(sweeper->stripes, width / 2, (int64_t)*best * 3 / 2);
     sweeper->low_columns = low ? sweeper->low_columns + next.length : 0;
     if (sweeper->low_columns < LOW_COLUMNS)
         return SW_OK;

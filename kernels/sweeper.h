@@ -24,7 +24,7 @@ void sw_stripes_free(sw_stripes *stripes);
 typedef struct {
     sw_stripes *stripes;
     const sw_striped_profile *striped; /* that of `state` */
-    unsigned narrowest;
+    bool bytes_pay;
     uint32_t low_columns; /* the last so many would have fitted narrower lanes well */
     sw_scratch state, before;
 } sw_sweeper;
