@@ -33,15 +33,14 @@ sw_status sw_striped_build(sw_striped_profile *striped, const sw_isa *isa,
     const size_t vectors = (profile->length - 1) / (lanes * most_bands) + 1;
     const size_t rows = vectors * lanes, bands = (profile->length - 1) / rows + 1;
     SW_TRY(sw_scratch_reserve(&striped->scores, bands * SW_ALPHABET_SIZE * rows * width, err));
-    *striped = (sw_striped_profile){.isa = isa,
-                                    .profile = profile,
-                                    .width = width,
-                                    .vectors = (uint32_t)vectors,
-                                    .lanes = (uint32_t)lanes,
-                                    .most_bands = most_bands,
-                                    .bands = (uint32_t)bands,
-                                    .state_size = (2 * vectors + 2) * vector,
-                                    .scores = striped->scores};
+    striped->isa = isa;
+    striped->profile = profile;
+    striped->width = width;
+    striped->vectors = (uint32_t)vectors;
+    striped->lanes = (uint32_t)lanes;
+    striped->most_bands = most_bands;
+    striped->bands = (uint32_t)bands;
+    striped->state_size = (2 * vectors + 2) * vector;
     for (size_t first = 0; first < profile->length; first += rows) {
         for (size_t k = 0; k < vectors; k++) {
             for (size_t lane = 0; lane < lanes; lane++) {

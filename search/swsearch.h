@@ -222,7 +222,7 @@ typedef struct {
 typedef struct sw_search sw_search;
 
 /* Those without a comment are sw-search's options of the same names. */
-typedef struct {
+typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): fields are only appended */
     size_t size;
 
     const char *mode, *strand;
