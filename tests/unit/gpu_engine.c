@@ -723,7 +723,7 @@ static void windows_of_all_sizes(void)
         CHECK(setenv("SW_GPU_LANES", i % 3 ? "32" : "16", 1) == 0);
         sw_engine *engine = open_gpu((trial){.memory = i / 2 == i % 2 ? SMALL_CAP : 0}, i % 2);
         scan_windows(engine, 0);
-        CHECK(scan_windows(engine, 120) < 0.9);
+        CHECK(scan_windows(engine, 160) < 0.9);
         engine->close(engine);
     }
     CHECK(unsetenv("SW_GPU_LANES") == 0);
