@@ -120,11 +120,27 @@ static sw_line unwrapped(sw_line row, bool *is_header)
     return sw_trimmed((sw_line){.text = text.text + skipped, .size = text.size - skipped});
 }
 
+/* Most lines are one id, with nothing that could be a quote, a bracket or a separator. */
+static bool is_bare_id(sw_line line)
+{
+    for (size_t i = 0; i < line.size; i++) {
+        const uint8_t byte = line.text[i], letter = byte | 0x20;
+        if ((letter < 'a' || letter > 'z') && (byte < '-' || byte > '9') && byte != '_' &&
+            byte != '|')
+            return false;
+    }
+    return true;
+}
+
 static sw_status take_row(void *context, sw_line line, uint64_t number, sw_error *err)
 {
     list_reader *self = context;
     sw_id_list *list = self->list;
     self->line = number;
+    if (self->started && self->column == 0 && !self->numbered && is_bare_id(line)) {
+        list->count++;
+        return store(self, &list->storage, line, err);
+    }
     bool is_header;
     const sw_line row = unwrapped(line, &is_header);
     if (is_header && sw_trimmed(line).text[1] == ' ') { /* "> ID" is taken as it stands */

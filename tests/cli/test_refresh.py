@@ -129,10 +129,10 @@ def test_a_damaged_list_of_ids_is_refused(old, content, cause):
 
 
 def test_an_endless_list_of_ids_is_refused(old):
-    with subprocess.Popen(["yes", "x" * 30], stdout=subprocess.PIPE) as ids:
+    with subprocess.Popen(["yes", "x" * 100], stdout=subprocess.PIPE) as ids:
         arguments = command("sw-mkdb", "-o", DB, PROTEINS, "--remove", "-")
         done = subprocess.run(
-            arguments, stdin=ids.stdout, capture_output=True, timeout=300, check=False
+            arguments, stdin=ids.stdout, capture_output=True, timeout=60, check=False
         )
     assert done.returncode == 1 and b"limit of 1 GiB" in done.stderr and holds_only(old)
 
