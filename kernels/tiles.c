@@ -372,6 +372,7 @@ static sw_status refresh_band(sw_tiles *self, uint32_t band, sw_range parts, sw_
         if (tile->bound == 0 || (tile->borders && !tile->stale))
             continue;
         SW_TRY(compute(self, at, INT32_MAX, err));
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a computed tile has borders */
         if (tile->borders->best < tile->bound) {
             tile->bound = tile->borders->best;
             tile->column = 0;

@@ -389,7 +389,7 @@ enum {
     SW_OPTION_NOT_FOR_SCRIPTS = 1 << 7, /* a binding offers no keyword for it */
 };
 
-typedef struct {
+typedef struct {      /* NOLINT(clang-analyzer-optin.performance.Padding) */
     const char *name; /* of the field */
     size_t offset;
     sw_option_type type;

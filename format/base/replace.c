@@ -218,7 +218,7 @@ sw_status sw_replace_begin(const char *path, const sw_replacement *neighbour, sw
         *out = self;
     else
         sw_replace_close(self);
-    return status;
+    return status; /* NOLINT(clang-analyzer-unix.Malloc): it is kept only as the process ends */
 }
 
 int sw_replace_fd(const sw_replacement *replacement)

@@ -290,7 +290,7 @@ static sw_status read_record(sw_fasta *fasta, sw_error *err)
         if (status != SW_OK)
             return fail_at_line(fasta, status, err);
         fasta->ended = !line.text;
-        SW_TRY(take_line(fasta, sw_trimmed(line), mid_line, &complete, err));
+        SW_TRY(take_line(fasta, line.text ? sw_trimmed(line) : line, mid_line, &complete, err));
     }
     return SW_OK;
 }

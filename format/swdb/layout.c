@@ -164,7 +164,8 @@ sw_status swdb_accession_keys(const char *header, uint32_t length, uint32_t id_l
                               uint64_t id_key, uint32_t *features, swdb_words *keys, sw_error *err)
 {
     keys->count = 0;
-    key_list list = {keys, header, id_length, id_key, features};
+    key_list list = {keys, header, id_length, id_key, NULL};
+    list.features = features;
     SW_TRY(sw_visit_names(header, length, add_key, &list, err));
     if (keys->count != 2 || keys->items[0] == keys->items[1]) /* UniProt's two need no sort */
         swdb_sort_words(keys);

@@ -7,10 +7,7 @@
 #include <string.h>
 
 #include "kernels/extension.h"
-#include "kernels/simd/operations.h"
-
-/* Of `table`'s 32 bytes, the one at each of `codes`. */
-INLINE vec look_up(const uint8_t *table, vec codes);
+#include "kernels/simd/inter_sequence_kernel.h"
 
 /* The same for codes below 16, with the table in each 16 bytes of a vector. */
 INLINE vec shuffle(vec table, vec codes);

@@ -122,7 +122,7 @@ void sw_put_short_real(sw_text *text, double value);
 /* Among a column's `needs`: BLAST has no such column. */
 enum { SW_NOT_IN_BLAST = 16 };
 
-struct sw_column {
+struct sw_column { /* NOLINT(clang-analyzer-optin.performance.Padding): in the order of a row */
     const char *name;
     /* On the Fields line; the second is NULL if DIAMOND has no such column. */
     const char *label, *diamond_label;

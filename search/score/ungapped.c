@@ -42,8 +42,11 @@ bool sw_score_chances_of(const sw_matrix *matrix, const double *query, const dou
 double sw_ungapped_lambda(const sw_score_chances *scores)
 {
     double lambda = -log(scores->chances[scores->highest - scores->lowest]) / scores->highest;
-    for (double step = lambda; step > 1e-13 * lambda; lambda -= step)
+    double step = lambda;
+    while (step > 1e-13 * lambda) {
         step = (moment(scores, 0, lambda) - 1) / moment(scores, 1, lambda);
+        lambda -= step;
+    }
     return lambda;
 }
 

@@ -77,7 +77,7 @@ static void check_further(sw_aligner *aligner, const sw_profile *query, sw_seque
     uint8_t *steps = malloc((size_t)query->length + subject.length);
     CHECK(used && steps);
     unsigned width = isa->inter_sequence ? 1U << best % 3 : 4;
-    while (best > sw_striped_limit(width, query))
+    while (width < 4 && best > sw_striped_limit(width, query))
         width *= 2;
     sw_striped_profile striped = {0};
     CHECK_OK(sw_striped_build(&striped, isa, query, width, 1 + subject.length % 9, &check_error));

@@ -254,7 +254,7 @@ static sw_status take_words(parser *p, sw_words *operands, sw_error *err)
 
 static sw_status declare_files(const sw_option *row, sw_error *err)
 {
-    const sw_words paths = row->list ? *row->list : (sw_words){row->text, 1};
+    const sw_words paths = row->list ? *row->list : (sw_words){row->text, row->text != NULL};
     for (size_t i = 0; i < paths.count; i++)
         SW_TRY(row->file == SW_INPUT_FILE ? sw_declare_input(paths.items[i], err)
                                           : sw_declare_output(paths.items[i], err));
