@@ -45,6 +45,7 @@ library_sources += search/scan/costs.h
 library_sources += search/scan/device.c search/scan/device.h
 library_sources += search/scan/early_floors.c search/scan/early_floors.h
 library_sources += search/scan/engine.h
+library_sources += search/scan/pairs.c search/scan/pairs.h
 library_sources += search/scan/query_window.c search/scan/query_window.h
 library_sources += search/scan/forecast.c search/scan/forecast.h
 library_sources += search/scan/scanner.c search/scan/scanner.h

@@ -88,6 +88,8 @@ typedef struct {
     uint64_t uploaded_bytes; /* of batches, to devices */
 } sw_engine_stats;
 
+typedef struct sw_given_pair sw_given_pair; /* in search/scan/pairs.h */
+
 typedef struct sw_engine sw_engine;
 struct sw_engine {
     /* Offer each job's hits the exact score, with the whole profile, of every subject against which
@@ -95,6 +97,10 @@ struct sw_engine {
      * that the hits refuse may be too low. One call at a time, from any thread. After a failure
      * other than SW_ESTOPPED only `close` may be called. */
     sw_status (*scan)(sw_engine *engine, const sw_job *jobs, size_t count, sw_error *err);
+    /* Set the score of each pair. The pairs of one profile are best listed together, and a call is
+     * best given thousands. It may be made from any thread, during a scan too, and fails as a scan
+     * does. */
+    sw_status (*score_pairs)(sw_engine *engine, sw_given_pair *pairs, size_t count, sw_error *err);
     void (*close)(sw_engine *engine);
     /* A scan runs at full speed with this many rows in all. Any number works. */
     uint64_t group_residues;

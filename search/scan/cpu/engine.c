@@ -7,6 +7,7 @@
 #include "kernels/segmenter.h"
 #include "search/scan/costs.h"
 #include "search/scan/cpu/inter_query.h"
+#include "search/scan/pairs.h"
 
 enum {
     LEAST_GROUP_ROWS = 1 << 15,
@@ -213,6 +214,11 @@ static sw_status scan(sw_engine *engine, const sw_job *jobs, size_t count, sw_er
     return status;
 }
 
+static sw_status score_pairs(sw_engine *engine, sw_given_pair *pairs, size_t count, sw_error *err)
+{
+    return sw_score_pairs_on_host(&((cpu_engine *)engine)->options, pairs, count, err);
+}
+
 static void close_engine(sw_engine *engine)
 {
     cpu_engine *self = (cpu_engine *)engine;
@@ -251,6 +257,7 @@ sw_status sw_cpu_engine_open(const sw_engine_options *options, sw_engine **out, 
         return sw_out_of_memory(err);
     }
     *self = (cpu_engine){.base = {.scan = scan,
+                                  .score_pairs = score_pairs,
                                   .close = close_engine,
                                   .group_residues = group_rows(options->subjects),
                                   .row_step = 1,

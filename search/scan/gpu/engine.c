@@ -5,6 +5,7 @@
 
 #include "format/base/pool.h"
 #include "search/scan/gpu/launch.h"
+#include "search/scan/pairs.h"
 
 /* A resident database is scanned in groups of about a second, so that results come early. A group
  * of fewer rows than LEAST_GROUP would leave tiles part empty. */
@@ -223,6 +224,11 @@ static sw_status scan(sw_engine *engine, const sw_job *jobs, size_t count, sw_er
     return status;
 }
 
+static sw_status score_pairs(sw_engine *engine, sw_given_pair *pairs, size_t count, sw_error *err)
+{
+    return sw_score_pairs_on_host(&((gpu_engine *)engine)->options, pairs, count, err);
+}
+
 static unsigned ordinal_of(const gpu_engine *gpu, size_t index)
 {
     return gpu->options.gpu_count ? gpu->options.gpus[index] : (unsigned)index;
@@ -338,7 +344,10 @@ sw_status sw_gpu_engine_open(const sw_engine_options *options, sw_engine **out, 
     *out = NULL;
     if (!gpu)
         return sw_out_of_memory(err);
-    gpu->engine = (sw_engine){.scan = scan, .close = close_engine, .row_step = SW_GPU_LANE_ROWS};
+    gpu->engine = (sw_engine){.scan = scan,
+                              .score_pairs = score_pairs,
+                              .close = close_engine,
+                              .row_step = SW_GPU_LANE_ROWS};
     gpu->options = *options;
     gpu->segment_scores = (sw_segment_scores){.lock = PTHREAD_MUTEX_INITIALIZER};
     sw_status status = open_cards(gpu, err);
