@@ -66,6 +66,17 @@ SW_MUST_USE sw_status sw_db_open(const char *path, sw_db **out, sw_error *err);
 SW_MUST_USE sw_status sw_db_open_any(const char *path, const sw_build_options *reading, sw_db **out,
                                      sw_error *err);
 
+/* `headers`, or any of them, may be NULL. */
+typedef struct {
+    const char *const *headers, *const *letters;
+    size_t count;
+} sw_sequences;
+
+/* The same for sequences in memory. None is left out, so their positions are their indices. */
+SW_MUST_USE sw_status sw_db_open_sequences(const sw_sequences *sequences,
+                                           const sw_build_options *reading, sw_db **out,
+                                           sw_error *err);
+
 /* On failure the output is as it was, unless the message says otherwise. *result is always set. */
 SW_MUST_USE sw_status sw_db_build(const sw_build_options *options, sw_build_result *result,
                                   sw_error *err);

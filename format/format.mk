@@ -3,6 +3,7 @@ library_sources += format/db_build.c
 library_sources += format/db_index.c format/db_index.h
 library_sources += format/db_kept_taxa.c format/db_kept_taxa.h
 library_sources += format/db_select.c
+library_sources += format/db_sequences.c
 library_sources += format/db_set.c
 library_sources += format/base/buffer.c format/base/buffer.h
 library_sources += format/base/clock.c format/base/clock.h

@@ -20,8 +20,15 @@ static sw_status add_database(sw_searcher *self, const char *path, const sw_buil
     return status;
 }
 
-static sw_status open_parts(sw_searcher *self, const char *const *paths, size_t count,
-                            const sw_searcher_options *options, sw_error *err)
+/* What a searcher is opened on: sequences, or else paths. */
+typedef struct {
+    const sw_sequences *sequences;
+    const char *const *paths;
+    size_t count;
+} subjects;
+
+static sw_status open_parts(sw_searcher *self, subjects given, const sw_searcher_options *options,
+                            sw_error *err)
 {
     sw_build_options reading = {.keep_final_stop = options->keep_final_stop,
                                 .lenient = options->lenient,
@@ -33,18 +40,23 @@ static sw_status open_parts(sw_searcher *self, const char *const *paths, size_t 
     self->tracers.pool = self->device.options.pool;
     self->tracers.isa = self->device.options.isa;
     reading.threads = self->device.options.threads;
-    for (size_t i = 0; i < count; i++) {
+    if (given.sequences) {
+        sw_db *db;
+        SW_TRY(sw_db_open_sequences(given.sequences, &reading, &db, err));
+        return sw_db_set_add(&self->databases, db, err);
+    }
+    for (size_t i = 0; i < given.count; i++) {
         char *path;
-        SW_TRY(sw_db_locate(paths[i], reading.alphabet, &path, err));
+        SW_TRY(sw_db_locate(given.paths[i], reading.alphabet, &path, err));
         const sw_status status = add_database(self, path, &reading, err);
         free(path);
         SW_TRY(status);
     }
-    return count > 0 ? SW_OK : sw_fail(err, SW_EUSAGE, "a searcher needs a database");
+    return given.count > 0 ? SW_OK : sw_fail(err, SW_EUSAGE, "a searcher needs a database");
 }
 
-sw_status sw_searcher_open(const char *const *paths, size_t count,
-                           const sw_searcher_options *options, sw_searcher **out, sw_error *err)
+static sw_status open_searcher(subjects given, const sw_searcher_options *options,
+                               sw_searcher **out, sw_error *err)
 {
     *out = NULL;
     sw_searcher_options own;
@@ -58,12 +70,26 @@ sw_status sw_searcher_open(const char *const *paths, size_t count,
     if (own.observer)
         self->observer = *own.observer;
     own.observer = &self->observer;
-    const sw_status status = open_parts(self, paths, count, &own, err);
+    const sw_status status = open_parts(self, given, &own, err);
     if (status == SW_OK)
         *out = self;
     else
         sw_searcher_close(self);
     return status;
+}
+
+sw_status sw_searcher_open(const char *const *paths, size_t count,
+                           const sw_searcher_options *options, sw_searcher **out, sw_error *err)
+{
+    return open_searcher((subjects){.paths = paths, .count = count}, options, out, err);
+}
+
+sw_status sw_searcher_open_sequences(const char *const *headers, const char *const *letters,
+                                     size_t count, const sw_searcher_options *options,
+                                     sw_searcher **out, sw_error *err)
+{
+    const sw_sequences sequences = {headers, letters, count};
+    return open_searcher((subjects){.sequences = &sequences}, options, out, err);
 }
 
 void sw_searcher_close(sw_searcher *searcher)

@@ -152,6 +152,13 @@ SW_API SW_MUST_USE sw_status sw_searcher_open(const char *const *paths, size_t c
                                               const sw_searcher_options *options, sw_searcher **out,
                                               sw_error *err);
 
+/* The same for `count` sequences in memory, which are copied. A hit's position is its index, so an
+ * empty one is refused. Where `headers` or one of them is NULL or empty, the id is Subject_N. */
+SW_API SW_MUST_USE sw_status sw_searcher_open_sequences(const char *const *headers,
+                                                        const char *const *letters, size_t count,
+                                                        const sw_searcher_options *options,
+                                                        sw_searcher **out, sw_error *err);
+
 /* Close its searches first. Takes NULL. */
 SW_API void sw_searcher_close(sw_searcher *searcher);
 

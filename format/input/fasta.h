@@ -71,10 +71,14 @@ double sw_fasta_share_read(const sw_fasta *fasta);
 void sw_fasta_close(sw_fasta *fasta);
 
 /* Replace *codes by those of one sequence, read as a file's sequence lines are. `name` is for
- * messages. An empty sequence, or a faulty one that the options go past, leaves no codes. */
+ * messages. An empty query, or a faulty one that the options go past, leaves no codes. An empty
+ * subject is a fault. */
 SW_MUST_USE sw_status sw_fasta_read_letters(const char *name, const char *letters, size_t size,
                                             const sw_fasta_options *options, sw_buffer *codes,
                                             sw_error *err);
 
 /* Whether nearly all of these residue codes are bases, with at least four kinds among them. */
 bool sw_looks_like_nucleotides(const uint8_t *codes, size_t length);
+
+/* Whether sequences are to be taken for DNA, if `alike` of their residues are in such ones. */
+bool sw_are_mostly_nucleotides(uint64_t alike, uint64_t residues);

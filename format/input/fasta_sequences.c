@@ -238,6 +238,11 @@ bool sw_looks_like_nucleotides(const uint8_t *codes, size_t length)
     return others <= length / 10 && __builtin_popcount(seen & BASES) >= 4;
 }
 
+bool sw_are_mostly_nucleotides(uint64_t alike, uint64_t residues)
+{
+    return alike > LONGEST_AMBIGUOUS_PEPTIDE && alike > residues / 4 * 3;
+}
+
 /* For records that seem not to be proteins. */
 static bool may_refuse_as_no_protein(sw_fasta *fasta)
 {
@@ -249,8 +254,8 @@ static bool may_refuse_as_no_protein(sw_fasta *fasta)
 static sw_status check_sample(sw_fasta *fasta, sw_error *err)
 {
     sw_composition *seen = &fasta->composition;
-    if (seen->like_nucleotides > LONGEST_AMBIGUOUS_PEPTIDE &&
-        seen->like_nucleotides > seen->residues / 4 * 3 && may_refuse_as_no_protein(fasta)) {
+    if (sw_are_mostly_nucleotides(seen->like_nucleotides, seen->residues) &&
+        may_refuse_as_no_protein(fasta)) {
         sw_error_set(err,
                      "these look like nucleotide sequences, not proteins; %s, or give "
                      "`alphabet` protein if they are proteins after all",
@@ -380,9 +385,14 @@ static sw_status report_empty_record(sw_fasta *fasta, sw_error *err)
         sw_error_set(err, "it has no residues; write them on the line below the header");
         return sw_fasta_fault(fasta, fasta->pending.line, err);
     }
+    if (fasta->in_memory && !fasta->options.queries) {
+        sw_error_set(err, "it has no residues; leave it out");
+        return sw_fasta_fault(fasta, 0, err);
+    }
     sw_fasta_note(fasta, SW_NOTE_EMPTY, fasta->pending.line,
-                  sw_fasta_answers_empty(fasta) ? "it has no residues"
-                                                : "left out: it has no residues");
+                  sw_fasta_answers_empty(fasta) || fasta->in_memory
+                      ? "it has no residues"
+                      : "left out: it has no residues");
     return SW_OK;
 }
 

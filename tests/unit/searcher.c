@@ -272,11 +272,41 @@ static void the_same_on_a_card(void)
     memory_does_not_grow();
 }
 
+static void subjects_come_from_memory(void)
+{
+    const char *letters[SUBJECTS], *headers[SUBJECTS] = {"first one"};
+    for (int i = 0; i < SUBJECTS; i++)
+        letters[i] = proteins[i];
+    sw_searcher *searcher;
+    sw_search *search;
+    const sw_result *result;
+    const sw_search_options options = best_hit();
+    CHECK_OK(sw_searcher_open_sequences(headers, letters, SUBJECTS, NULL, &searcher, &check_error));
+    CHECK_OK(sw_search_open(searcher, &options, &search, &check_error));
+    CHECK_OK(sw_search_add(search, "a", proteins[0], &check_error));
+    CHECK_OK(sw_search_add(search, "b", proteins[7], &check_error));
+    sw_search_end_queries(search);
+    CHECK_OK(sw_search_next(search, &result, &check_error));
+    CHECK(result->hit_count == 1 && strcmp(result->hits[0]->subject->header, "first one") == 0);
+    CHECK_OK(sw_search_next(search, &result, &check_error));
+    CHECK(result->hits[0]->position == 7 && strcmp(result->hits[0]->subject->id, "Subject_8") == 0);
+    sw_search_close(search);
+    sw_searcher_close(searcher);
+
+    const char *const faulty[] = {"", "MK?V",
+                                  "ACGTTGCAACGTTGCAACGTTGCAACGTTGCAACGTTGCAACGTTGCAACGT"};
+    for (size_t i = 0; i < SW_COUNT(faulty); i++)
+        CHECK(sw_searcher_open_sequences(NULL, &faulty[i], 1, NULL, &searcher, &check_error) ==
+                  SW_EINPUT &&
+              !searcher);
+}
+
 int main(void)
 {
     enter_empty_folder();
     make_database();
     RUN(results_are_data);
+    RUN(subjects_come_from_memory);
     RUN(a_long_list_comes_in_parts);
     RUN(options_of_other_versions);
     RUN(threads_share_a_searcher);
