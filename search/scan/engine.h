@@ -101,6 +101,8 @@ struct sw_engine {
      * best given thousands. It may be made from any thread, during a scan too, and fails as a scan
      * does. */
     sw_status (*score_pairs)(sw_engine *engine, sw_given_pair *pairs, size_t count, sw_error *err);
+    /* Between scans: drop the subjects that are kept, so that the next scan reads them again. */
+    void (*forget_subjects)(sw_engine *engine);
     void (*close)(sw_engine *engine);
     /* A scan runs at full speed with this many rows in all. Any number works. */
     uint64_t group_residues;

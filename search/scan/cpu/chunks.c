@@ -234,18 +234,18 @@ static void free_chunk(sw_cpu_chunk *chunk)
     sw_scratch_free(&chunk->columns);
 }
 
-static void drop_kept(sw_cpu_chunks *self)
+void sw_cpu_chunks_forget(sw_cpu_chunks *chunks)
 {
-    for (size_t i = 0; i < self->kept.count; i++)
-        free_chunk(&self->kept.items[i]);
-    sw_array_free(&self->kept);
-    self->kept_batches = self->kept_bytes = 0;
+    for (size_t i = 0; i < chunks->kept.count; i++)
+        free_chunk(&chunks->kept.items[i]);
+    sw_array_free(&chunks->kept);
+    chunks->kept_batches = chunks->kept_bytes = 0;
 }
 
 void sw_cpu_chunks_rewind(sw_cpu_chunks *chunks, unsigned width)
 {
     if (width != chunks->width)
-        drop_kept(chunks);
+        sw_cpu_chunks_forget(chunks);
     chunks->width = width;
     chunks->unread = chunks->kept_batches;
     chunks->given = chunks->batches.count = chunks->batch = chunks->subject = 0;
@@ -272,7 +272,7 @@ sw_status sw_cpu_chunks_next(sw_cpu_chunks *chunks, const sw_cpu_chunk **out, sw
 
 void sw_cpu_chunks_free(sw_cpu_chunks *chunks)
 {
-    drop_kept(chunks);
+    sw_cpu_chunks_forget(chunks);
     free_chunk(&chunks->streamed);
     sw_array_free(&chunks->batches);
 }

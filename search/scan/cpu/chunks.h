@@ -65,6 +65,9 @@ typedef struct {
     uint32_t subject;           /* and where in it */
 } sw_cpu_chunks;
 
+/* Drop the chunks that are kept. */
+void sw_cpu_chunks_forget(sw_cpu_chunks *chunks);
+
 /* Go back to before the first subject. Groups will have lanes of `width`. */
 void sw_cpu_chunks_rewind(sw_cpu_chunks *chunks, unsigned width);
 

@@ -219,6 +219,11 @@ static sw_status score_pairs(sw_engine *engine, sw_given_pair *pairs, size_t cou
     return sw_score_pairs_on_host(&((cpu_engine *)engine)->options, pairs, count, err);
 }
 
+static void forget_subjects(sw_engine *engine)
+{
+    sw_cpu_chunks_forget(&((cpu_engine *)engine)->chunks);
+}
+
 static void close_engine(sw_engine *engine)
 {
     cpu_engine *self = (cpu_engine *)engine;
@@ -258,6 +263,7 @@ sw_status sw_cpu_engine_open(const sw_engine_options *options, sw_engine **out, 
     }
     *self = (cpu_engine){.base = {.scan = scan,
                                   .score_pairs = score_pairs,
+                                  .forget_subjects = forget_subjects,
                                   .close = close_engine,
                                   .group_residues = group_rows(options->subjects),
                                   .row_step = 1,

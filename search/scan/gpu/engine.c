@@ -229,6 +229,13 @@ static sw_status score_pairs(sw_engine *engine, sw_given_pair *pairs, size_t cou
     return sw_score_pairs_on_host(&((gpu_engine *)engine)->options, pairs, count, err);
 }
 
+static void forget_subjects(sw_engine *engine)
+{
+    const gpu_engine *gpu = (gpu_engine *)engine;
+    for (size_t i = 0; i < gpu->worker_count; i++)
+        sw_store_forget(gpu->workers[i].store);
+}
+
 static unsigned ordinal_of(const gpu_engine *gpu, size_t index)
 {
     return gpu->options.gpu_count ? gpu->options.gpus[index] : (unsigned)index;
@@ -346,6 +353,7 @@ sw_status sw_gpu_engine_open(const sw_engine_options *options, sw_engine **out, 
         return sw_out_of_memory(err);
     gpu->engine = (sw_engine){.scan = scan,
                               .score_pairs = score_pairs,
+                              .forget_subjects = forget_subjects,
                               .close = close_engine,
                               .row_step = SW_GPU_LANE_ROWS};
     gpu->options = *options;

@@ -171,12 +171,20 @@ sw_status sw_store_new(sw_card *card, const sw_loads *loads, const sw_engine_opt
     return sw_card_leave(card, sw_card_pin(card, store->readers, store->largest, err), err);
 }
 
+void sw_store_forget(sw_store *store)
+{
+    for (size_t i = 0; i < store->count; i++) {
+        sw_ready_free(&store->entries[i].ready);
+        store->entries[i].held = false;
+    }
+    store->kept_bytes = store->huge.number = 0;
+}
+
 void sw_store_free(sw_store *store)
 {
     if (!store)
         return;
-    for (size_t i = 0; i < store->count; i++)
-        sw_ready_free(&store->entries[i].ready);
+    sw_store_forget(store);
     free(store->entries);
     sw_buffer_free(&store->huge.space);
     sw_array_free(&store->requests);

@@ -37,6 +37,9 @@ SW_MUST_USE sw_status sw_store_new(sw_card *card, const sw_loads *loads,
 /* Takes NULL. */
 void sw_store_free(sw_store *store);
 
+/* Between passes: hold no load any longer. */
+void sw_store_forget(sw_store *store);
+
 bool sw_store_holds(const sw_store *store, size_t load);
 
 /* Whether one more load can be asked for, whichever it is. */
