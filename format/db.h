@@ -139,12 +139,15 @@ typedef struct {
     const char *taxa,
         *exclude_taxa; /* numbers, each with its descendants unless "exact:" comes first */
     const sw_observer *observer;
-    bool needs_lineages; /* fail, not warn, where the tree cannot tell a record's ancestors */
+    bool needs_lineages;       /* fail, not warn, where the tree cannot tell a record's ancestors */
+    const uint64_t *positions; /* instead of all the above: in the concatenation, in any order */
+    size_t position_count;
 } sw_filters;
 
 static inline bool sw_filters_are_set(const sw_filters *filters)
 {
-    return filters->ids || filters->exclude_ids || filters->taxa || filters->exclude_taxa;
+    return filters->ids || filters->exclude_ids || filters->taxa || filters->exclude_taxa ||
+           filters->positions;
 }
 
 typedef struct {

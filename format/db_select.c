@@ -364,6 +364,25 @@ static sw_status start_selection(sw_selection *out, const sw_db_summary *summary
     return SW_OK;
 }
 
+static sw_status select_positions(selector *self, const sw_filters *filters, sw_error *err)
+{
+    for (size_t db = 0; db < self->count; db++)
+        SW_TRY(start_selection(&self->out[db], sw_db_describe(self->dbs[db]), false, err));
+    for (size_t i = 0; i < filters->position_count; i++) {
+        uint64_t position = filters->positions[i];
+        size_t db = 0;
+        while (db < self->count && position >= self->dbs[db]->header.sequences)
+            position -= self->dbs[db++]->header.sequences;
+        if (db == self->count)
+            return sw_fail(err, SW_EUSAGE, "`positions` has %" PRIu64 ", which is past the last",
+                           filters->positions[i]);
+        self->out[db].bits[position / 64] |= UINT64_C(1) << position % 64;
+    }
+    for (size_t db = 0; db < self->count; db++)
+        SW_TRY(count_what_is_left(self, db, err));
+    return SW_OK;
+}
+
 static sw_status apply_filters(selector *self, const sw_filters *filters, sw_error *err)
 {
     for (size_t db = 0; db < self->count; db++)
@@ -396,7 +415,8 @@ sw_status sw_select(const sw_db *const *dbs, size_t count, const sw_filters *fil
                      .observer = filters->observer,
                      .out = out,
                      .needs_lineages = filters->needs_lineages};
-    const sw_status status = apply_filters(&self, filters, err);
+    const sw_status status =
+        (filters->positions ? select_positions : apply_filters)(&self, filters, err);
     sw_db_cursor_free(self.cursor);
     sw_id_list_free(&self.list);
     clades_free(&self.clades);

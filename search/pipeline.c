@@ -216,8 +216,9 @@ static sw_status choose_subjects(sw_search *self, const sw_db_set *databases, sw
 {
     sw_plan *plan = &self->plan;
     const sw_search_options *given = &plan->options;
-    const sw_filters filters = {given->ids,          given->exclude_ids, given->taxa,
-                                given->exclude_taxa, plan->observer,     !given->lenient};
+    const sw_filters filters = {given->ids,          given->exclude_ids,   given->taxa,
+                                given->exclude_taxa, plan->observer,       !given->lenient,
+                                given->positions,    given->position_count};
     SW_TRY(sw_mode_check_databases(&plan->scoring.mode, databases, err));
     SW_TRY(sw_subject_set_open(databases, &filters, (uint32_t)SW_MAX(given->shard, 1),
                                (uint32_t)SW_MAX(given->shards, 1), &self->scanner.subjects, err));
@@ -313,7 +314,8 @@ static void connect_stages(sw_search *self, sw_searcher *searcher)
     self->rounds =
         (sw_rounds){&self->aligning, plan->observer, !searcher->device.options.exact_only,
                     .rows_done = &self->scanner.rows_done};
-    sw_result_queue_init(&self->results, &self->aligning, !rounds->is_shard);
+    sw_result_queue_init(&self->results, &self->aligning,
+                         !rounds->is_shard && !plan->options.only_candidates);
 }
 
 static sw_status start(sw_search *self, const sw_searcher *searcher, sw_error *err)
@@ -424,6 +426,10 @@ static sw_status complete_result(sw_search *self, sw_result_task *task, sw_error
     result->lambda = statistics ? statistics->gapped->lambda : NAN;
     result->k = statistics ? statistics->gapped->k : NAN;
     result->round = 1;
+    if (self->plan.options.only_candidates) {
+        result->candidates = query->candidates;
+        result->candidate_count = query->candidate_count;
+    }
     if (iterates(self))
         SW_TRY(add_round(self, task, err));
     if (!task->ends_query || result->more_rounds)

@@ -1,4 +1,5 @@
 library_sources += search/database.c
+library_sources += search/pair_search.c
 library_sources += search/pipeline.c
 library_sources += search/query_queue.c search/query_queue.h
 library_sources += search/query_reader.c search/query_reader.h
@@ -21,6 +22,7 @@ library_sources += search/align/used_anchors.c search/align/used_anchors.h
 library_sources += search/iterate/inclusion.c search/iterate/inclusion.h
 library_sources += search/iterate/iteration.c search/iterate/iteration.h
 library_sources += search/iterate/rounds.c search/iterate/rounds.h
+library_sources += search/plan/candidates.c search/plan/candidates.h
 library_sources += search/plan/cutoffs.c search/plan/cutoffs.h
 library_sources += search/plan/masks.c search/plan/masks.h
 library_sources += search/plan/modes.c search/plan/modes.h

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "format/db.h"
+#include "search/align/hits.h"
 #include "search/plan/options.h"
 
 /* The path is kept in a form that outlasts a change of the working directory. */
@@ -90,6 +91,34 @@ sw_status sw_searcher_open_sequences(const char *const *headers, const char *con
 {
     const sw_sequences sequences = {headers, letters, count};
     return open_searcher((subjects){.sequences = &sequences}, options, out, err);
+}
+
+bool sw_searcher_has_dna(const sw_searcher *searcher)
+{
+    return sw_db_describe(searcher->databases.members->db)->nucleotides;
+}
+
+static sw_status visit_subject(sw_db_set_cursor *cursor, uint64_t position, sw_entry_visitor visit,
+                               void *context, sw_error *err)
+{
+    sw_record record;
+    SW_TRY(sw_db_set_read(cursor, position, SW_READ_ALL, &record, err));
+    sw_arena arena = {0};
+    const sw_entry *entry = sw_entry_of(&record, true, &arena);
+    const sw_status status = entry ? visit(context, entry, err) : sw_out_of_memory(err);
+    sw_arena_free(&arena);
+    return status;
+}
+
+sw_status sw_searcher_visit(const sw_searcher *searcher, sw_entry_visitor visit, void *context,
+                            sw_error *err)
+{
+    sw_db_set_cursor *cursor;
+    sw_status status = sw_db_set_cursor_new(&searcher->databases, &cursor, err);
+    for (uint64_t i = 0; status == SW_OK && i < searcher->databases.sequences; i++)
+        status = visit_subject(cursor, i, visit, context, err);
+    sw_db_set_cursor_free(cursor);
+    return status;
 }
 
 void sw_searcher_close(sw_searcher *searcher)

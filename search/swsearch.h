@@ -159,6 +159,14 @@ SW_API SW_MUST_USE sw_status sw_searcher_open_sequences(const char *const *heade
                                                         const sw_searcher_options *options,
                                                         sw_searcher **out, sw_error *err);
 
+/* Whether its first database holds nucleotides. */
+SW_API bool sw_searcher_has_dna(const sw_searcher *searcher);
+
+/* Show `visit` each subject with its letters, in the order of their positions, until it fails. */
+typedef sw_status (*sw_entry_visitor)(void *context, const sw_entry *subject, sw_error *err);
+SW_API SW_MUST_USE sw_status sw_searcher_visit(const sw_searcher *searcher, sw_entry_visitor visit,
+                                               void *context, sw_error *err);
+
 /* Close its searches first. Takes NULL. */
 SW_API void sw_searcher_close(sw_searcher *searcher);
 
@@ -206,6 +214,13 @@ typedef struct {
     size_t stride;
 } sw_result_profile;
 
+/* A subject that the scan could not rule out. */
+typedef struct {
+    uint64_t position;
+    uint32_t length;
+    int32_t score; /* only for telling the likelier ones */
+} sw_candidate;
+
 typedef struct {
     const sw_entry *query; /* a faulty one that is answered all the same has length 0 */
     uint64_t number;       /* of the query, from 0 */
@@ -219,7 +234,9 @@ typedef struct {
     bool more_rounds; /* with `every_round`: another result of this query follows */
     const sw_result_profile *profile; /* as `out_pssm` saves it, if the search is `with_profile` */
     bool truncated; /* `max_hits` was not given, and the query has more hits than its default */
-    const char *qualities; /* of a FASTQ query, as its file has them; otherwise NULL */
+    const char *qualities;          /* of a FASTQ query, as its file has them; otherwise NULL */
+    const sw_candidate *candidates; /* with `only_candidates`, best first */
+    size_t candidate_count;
 } sw_result;
 
 /* ---- Searches ---- */
@@ -295,6 +312,14 @@ typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): fields are
     bool early_start; /* as in megablast: see swsearch(3) */
     double max_drop;
     int64_t word_size;
+
+    /* If not NULL, only these subjects are searched. E-values still use the size of all. */
+    const uint64_t *positions;
+    size_t position_count;
+    /* Results have candidates and no hits: the subjects, at least as long as the query, that might
+     * be its hits, or have it as a hit if the two changed places. */
+    bool only_candidates;
+    char reserved_after_candidates[7];
 } sw_search_options;
 
 SW_API void sw_search_defaults(sw_search_options *options, size_t size);
@@ -366,6 +391,36 @@ SW_API const sw_search_summary *sw_search_describe(const sw_search *search);
 
 /* Cancels what is left. Takes NULL. */
 SW_API void sw_search_close(sw_search *search);
+
+/* ---- Given pairs of a searcher's subjects ---- */
+
+/* It tells what a search would report, with no scan. It runs on the searcher's threads. */
+typedef struct sw_pair_search sw_pair_search;
+
+typedef struct {
+    uint64_t query, subject; /* positions */
+} sw_position_pair;
+
+/* Of `options`, which may be NULL, it uses the scoring and the cut-offs for each alignment. */
+SW_API SW_MUST_USE sw_status sw_pair_search_open(sw_searcher *searcher,
+                                                 const sw_search_options *options,
+                                                 sw_pair_search **out, sw_error *err);
+
+/* Call `visit`, from any thread, with the index of each pair that is a hit. Its `subject` has only
+ * a length. Pairs with one query are cheaper if they lie together, by rising subject. */
+typedef void (*sw_hit_visitor)(void *context, size_t pair, const sw_hit *hit);
+SW_API SW_MUST_USE sw_status sw_pair_search_run(sw_pair_search *search,
+                                                const sw_position_pair *pairs, size_t count,
+                                                sw_hit_visitor visit, void *context, sw_error *err);
+
+/* The same for any options that give the same hits. */
+SW_API uint64_t sw_pair_search_fingerprint(const sw_pair_search *search);
+
+/* From any thread: make this run and all later ones fail with SW_ESTOPPED. */
+SW_API void sw_pair_search_cancel(sw_pair_search *search);
+
+/* Takes NULL. */
+SW_API void sw_pair_search_close(sw_pair_search *search);
 
 /* ---- The table of options, for command lines and for bindings to other languages ---- */
 

@@ -205,13 +205,14 @@ static sw_status make_hit(const hit_maker *self, const sw_scored *candidate, sw_
     if (count == 0)
         return SW_OK;
 
-    sw_record subject;
+    sw_record subject = {.header = ""};
     const bool may_be_self =
         query->cutoffs->options->no_self_hits && candidate->length == query->record.length;
     const sw_record_parts parts =
         (output->with_letters || may_be_self ? SW_READ_ALL : SW_READ_HEADER) |
         (candidate == query->candidates ? SW_READ_AFRESH : 0);
-    SW_TRY(sw_db_set_read(tracer->cursor, candidate->position, parts, &subject, err));
+    if (!output->without_subjects)
+        SW_TRY(sw_db_set_read(tracer->cursor, candidate->position, parts, &subject, err));
     subject.length = candidate->length;
     if (may_be_self && is_self(&subject, &query->record))
         return SW_OK;

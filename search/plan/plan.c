@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "format/base/hash.h"
+#include "search/plan/candidates.h"
 #include "search/plan/options.h"
 
 static const double DEFAULT_INCLUSION_EVALUE = 0.002;
@@ -51,6 +52,9 @@ static sw_status check_conflicts(const sw_search_options *given, sw_error *err)
          "`pssm_after_last_round` does not go with `round`, `shard` or `merge`; instead, add one "
          "to "
          "`iterations`, whose last round searches with that profile and saves it"},
+        {given->positions &&
+             (given->ids || given->exclude_ids || given->taxa || given->exclude_taxa),
+         "`positions` cannot go with lists of ids or taxa"},
         {split && given->every_round, "`every_round` does not go with `round`, `shard` or `merge`"},
     };
     for (size_t i = 0; i < SW_COUNT(conflicts); i++)
@@ -84,7 +88,8 @@ static sw_output_rules output_rules(const sw_search_options *given, const sw_cut
     const bool traces =
         given->with_alignments || given->with_rows || cutoffs->filtered || cutoffs->max_hsps != 1;
     return (sw_output_rules){traces && !given->all_scores, given->with_rows && !given->all_scores,
-                             given->with_letters, given->with_taxa, given->hits_at_once};
+                             given->with_letters, given->with_taxa,
+                             .hits_at_once = given->hits_at_once};
 }
 
 static sw_round_rules round_rules(const sw_search_options *given)
@@ -116,6 +121,8 @@ static sw_status begin(sw_plan *self, const sw_search_options *options, const sw
     if (given->inclusion_evalue < 0)
         given->inclusion_evalue = DEFAULT_INCLUSION_EVALUE;
     SW_TRY(check_conflicts(given, err));
+    if (given->only_candidates)
+        SW_TRY(sw_candidates_loosen_options(given, err));
     SW_TRY(sw_cutoffs_choose(given, &self->cutoffs, err));
     SW_TRY(sw_mode_choose(given, &self->scoring.mode, err));
     SW_TRY(sw_mask_rules_choose(given, &self->scoring.mode, &self->scoring.masking, err));
@@ -204,6 +211,8 @@ static sw_status choose_scoring(sw_plan *self, sw_error *err)
                        "`%s` is for profiles, which have gaps; leave `ungapped` out",
                        profile_option(given));
     SW_TRY(choose_system(self, err));
+    if (given->only_candidates)
+        sw_candidates_loosen_scores(&scoring->system);
     if (given->comp_based_stats == SW_NOT_GIVEN)
         given->comp_based_stats = corrects_by_default(self);
     if ((scoring->corrects = given->comp_based_stats > 0))
@@ -263,6 +272,8 @@ void sw_plan_measure(sw_plan *plan, uint64_t sequences, uint64_t residues, uint3
     sw_cutoffs_set_statistics(&plan->cutoffs, system->gumbel ? &statistics : NULL);
     if (sw_mode_has_dna(mode))
         sw_cutoffs_adapt_to_dna(&plan->cutoffs, mode, system->nucleotide.scale, most_segments);
+    if (plan->options.only_candidates)
+        sw_candidates_loosen_cutoffs(&plan->cutoffs);
 }
 
 uint64_t sw_plan_fingerprint(const sw_plan *plan)

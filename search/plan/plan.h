@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     bool with_alignments, with_rows, with_letters, with_taxa;
     uint64_t hits_at_once;
+    bool without_subjects; /* no option: the hits' entries have only a length */
 } sw_output_rules;
 
 /* How a search with profiles goes from round to round. */

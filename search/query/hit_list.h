@@ -9,11 +9,8 @@
 #include "format/base/buffer.h"
 #include "search/plan/cutoffs.h"
 
-typedef struct {
-    uint64_t position; /* of the subject, in the concatenated input */
-    uint32_t length;   /* of the subject */
-    int32_t score;
-} sw_scored;
+/* A subject's position in the concatenated input, its length, and its exact score. */
+typedef sw_candidate sw_scored;
 
 /* Compares two of those, for qsort(). */
 int sw_by_position(const void *left, const void *right);

@@ -105,6 +105,7 @@ static sw_status try_gpu(sw_device *device, sw_error *err)
 
 static sw_status choose_engine(sw_device *device, double rows, sw_error *err)
 {
+    const bool is_first = !device->engine;
     if (!device->subject_set || device->subject_set->key != device->user.subject_set->key) {
         close_engine(device);
         sw_subject_set_release(device->subject_set);
@@ -118,7 +119,7 @@ static sw_status choose_engine(sw_device *device, double rows, sw_error *err)
         device->on_gpu = false;
         SW_TRY(sw_cpu_engine_open(&device->options, &device->engine, err));
     }
-    if (!was_open || was_on_gpu != device->on_gpu)
+    if (is_first || was_on_gpu != device->on_gpu)
         sw_tell(device->options.observer, SW_DETAIL, "device %s, kernel %s, %u threads",
                 device->engine->stats.device, device->engine->stats.kernel,
                 device->options.threads);

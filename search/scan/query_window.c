@@ -121,7 +121,9 @@ sw_status sw_choose_window(sw_job *job, uint32_t step, uint32_t typical, sw_buff
     if (sums[length] == 0)
         return SW_OK;
     const double mean = (double)sums[length] / length;
-    job->shortest = shortest_to_reach(maxima, length, lowest_floor, (int32_t)SW_MAX(mean, 1));
+    const uint32_t shortest =
+        shortest_to_reach(maxima, length, lowest_floor, (int32_t)SW_MAX(mean, 1));
+    job->shortest = SW_MAX(job->shortest, shortest);
     const sw_statistics *statistics = sw_hit_list_rules(job->hits)->statistics;
     const window_query query = {sums, length, sw_hit_list_floor(job->hits, typical, typical),
                                 statistics ? statistics->gapped->lambda : NATS_PER_ROW / mean};

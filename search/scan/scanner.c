@@ -66,9 +66,10 @@ static sw_status open_list(sw_scanner *self, sw_query *query, sw_query_job *job,
     const bool is_long = dna && job->profile.length >= SW_ENDS_PAY_FROM;
     if (self->traces && (is_long || (self->on_gpu && self->scoring->mode.dna_subjects)))
         SW_TRY(sw_ends_new(&job->ends, err));
+    const uint32_t shortest = cutoffs->options->only_candidates ? job->profile.length : 0;
     return sw_array_push(
         &self->jobs, err,
-        (sw_job){.profile = &job->profile, .hits = job->hits, .ends = job->ends, .owner = query});
+        (sw_job){&job->profile, job->hits, job->ends, .shortest = shortest, .owner = query});
 }
 
 /* Give each job of the group an empty list. */

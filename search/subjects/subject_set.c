@@ -24,6 +24,10 @@ static sw_status select_subjects(sw_subject_set *set, const sw_db_set *databases
         set->selection_hash = sw_fingerprint(set->selection_hash, selection->bits,
                                              (size_t)words * sizeof *selection->bits);
     }
+    if (filters->positions) {
+        set->sequences = databases->sequences;
+        set->residues = databases->residues;
+    }
     free((void *)dbs);
     return status;
 }
