@@ -94,6 +94,9 @@ typedef struct {
     const void *forbidden;
     const sw_edge *above; /* for each column from 0; either may be NULL */
     sw_edge *below;
+    /* If not NULL, a column that reaches `stop` does not end the task. Its scores are lowered to
+     * that, after these `vectors` vectors have been raised to them. */
+    void *highest;
 } sw_striped_task;
 
 static inline int32_t sw_striped_top(unsigned width)

@@ -2,6 +2,7 @@ library_sources += kernels/aligner.c kernels/aligner.h
 library_sources += kernels/diagonal.c kernels/diagonal.h
 library_sources += kernels/enclosure.c kernels/enclosure.h
 library_sources += kernels/extension.h
+library_sources += kernels/extent.c kernels/extent.h
 library_sources += kernels/inter_sequence.c kernels/inter_sequence.h
 library_sources += kernels/isa.c kernels/isa.h
 library_sources += kernels/kernel_set.h

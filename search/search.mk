@@ -9,6 +9,7 @@ library_sources += search/swsearch.h
 library_sources += search/align/align.c search/align/align.h
 library_sources += search/align/alignment.c search/align/alignment.h
 library_sources += search/align/boxes.c search/align/boxes.h
+library_sources += search/align/culling.c search/align/culling.h
 library_sources += search/align/early_start.c search/align/early_start.h
 library_sources += search/align/filters.c search/align/filters.h
 library_sources += search/align/frames.c search/align/frames.h

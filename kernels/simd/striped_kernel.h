@@ -181,6 +181,24 @@ INLINE striped_costs costs_for(unsigned width, const sw_profile *profile, size_t
     return costs;
 }
 
+INLINE vec lower(unsigned width, vec a, vec b)
+{
+    return sub_sat(width, a, sub_sat(width, a, b));
+}
+
+/* See sw_striped_task's `highest`. */
+INLINE void cap_column(unsigned width, const sw_striped_task *task, vec *state, vec *carry)
+{
+    const vec cap = striped_cost(width, task->stop);
+    vec *highest = task->highest;
+    for (size_t k = 0; k < task->vectors; k++) {
+        highest[k] = higher(width, highest[k], state[2 * k]);
+        state[2 * k] = lower(width, state[2 * k], cap);
+        state[2 * k + 1] = lower(width, state[2 * k + 1], cap);
+    }
+    *carry = lower(width, *carry, cap);
+}
+
 INLINE uint32_t sweep_width(unsigned width, bool forbids, const sw_striped_task *given)
 {
     const sw_striped_task task = *given; /* which no store to a vector can change */
@@ -195,6 +213,11 @@ INLINE uint32_t sweep_width(unsigned width, bool forbids, const sw_striped_task 
         for (; going && at < end; at++) {
             carry = advance(width, forbids, &task, at, old, fresh, carry, &best, &costs);
             going = at_most(width, best, short_of_stop);
+            if (!going && task.highest) {
+                cap_column(width, &task, fresh, &carry);
+                best = splat(width, 0);
+                going = true;
+            }
             old = fresh;
         }
         fresh[2 * vectors] = carry;

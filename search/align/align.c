@@ -51,8 +51,8 @@ static sw_status take_all(const sw_aligning *aligning, const sw_query *query,
     for (size_t i = 0; i < threads; i++)
         SW_TRY(sw_array_push(&out->arenas, err, (sw_arena){0}));
     out->hits.count = count;
-    return sw_make_hits(aligning, query, candidates, count, out->hits.items, out->arenas.items,
-                        threads, err);
+    return sw_make_hits(aligning, query, candidates, count, NULL, out->hits.items,
+                        out->arenas.items, threads, err);
 }
 
 static sw_status measure_cover(sw_hit *hit, sw_ranges *ranges, sw_error *err)

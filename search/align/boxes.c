@@ -42,7 +42,7 @@ typedef struct {
     size_t anchor_count;
     sw_anchors anchors;       /* those that are not dealt with */
     size_t next_anchor;       /* the first that is not before the columns in hand */
-    sw_ranges ranges, places; /* every wanted alignment touches one of the places */
+    sw_ranges ranges, places; /* every wanted alignment touches one of either */
     sw_ranges ends;           /* within one segment */
     sw_enclosures columns, rows;
     sw_boxes copies;
@@ -76,21 +76,40 @@ static sw_status read_query(void *context, sw_range range, const uint8_t **out, 
     return SW_OK;
 }
 
-/* Add the places within `ranges`, which hold the wanted alignments whole, and enclose all. */
+/* Add the places within a range in which wanted alignments end, or that they touch if they may go
+ * on for `margin` after it. */
+static sw_status add_places(narrowing *self, const sw_enclosure_task *task, sw_range range,
+                            uint64_t span, uint64_t margin, sw_error *err)
+{
+    const sw_range around = {(uint32_t)(range.start - SW_MIN(span, range.start)),
+                             (uint32_t)SW_MIN(range.end + margin, task->length)};
+    sw_sequence residues = {.length = around.end - around.start};
+    size_t kept = self->places.count;
+    SW_TRY(task->read(self, around, &residues.residues, err));
+    SW_TRY(sw_locate(task->locator, task->profile, residues, around.start, task->least,
+                     &self->places, err));
+    for (size_t i = kept; i < self->places.count; i++) {
+        const sw_range found = self->places.items[i];
+        if (sw_ranges_overlap(found, range))
+            self->places.items[kept++] =
+                (sw_range){SW_MAX(found.start, range.start), SW_MIN(found.end, range.end)};
+    }
+    self->places.count = kept;
+    return SW_OK;
+}
+
+/* Add the places within `ranges`, and enclose all. */
 static sw_status enclose(narrowing *self, sw_enclosure_task task, sw_enclosures *out, sw_error *err)
 {
-    sw_locator *locator = &self->tracer->locator;
-    task.locator = locator;
+    task.locator = &self->tracer->locator;
     task.least = self->whole.least;
     task.context = self;
+    const uint64_t span = self->ranges.count > 0 ? sw_span(task.profile, task.least) : 0;
+    /* A shard's segments may hold no more of an alignment than its word. */
+    const uint64_t margin = self->query->cutoffs->parts.word_size > 0 ? span : 0;
     sw_ranges_join(&self->ranges);
-    for (size_t i = 0; i < self->ranges.count; i++) {
-        const sw_range range = self->ranges.items[i];
-        sw_sequence residues = {.length = range.end - range.start};
-        SW_TRY(task.read(self, range, &residues.residues, err));
-        SW_TRY(sw_locate(locator, task.profile, residues, range.start, task.least, &self->places,
-                         err));
-    }
+    for (size_t i = 0; i < self->ranges.count; i++)
+        SW_TRY(add_places(self, &task, self->ranges.items[i], span, margin, err));
     sw_ranges_join(&self->places);
     return sw_enclose(&task, &self->places, out, err);
 }
@@ -105,16 +124,10 @@ static sw_status add_segment(narrowing *self, sw_scored segment, sw_error *err)
         SW_TRY(sw_ends_find_columns(whole->job->ends, segment, whole->least, ends, err));
     if (ends->count == 0)
         SW_TRY(sw_array_push(ends, err, (sw_range){0, segment.length}));
-    const uint64_t span = sw_span(&whole->job->profile, whole->least);
-    /* A shard's segments may hold no more of an alignment than its word. */
-    const uint64_t margin = self->query->cutoffs->parts.word_size > 0 ? span : 0;
-    const uint64_t offset = sw_segment_at(segment.position).start;
-    for (const sw_range *end = ends->items; end < ends->items + ends->count; end++) {
-        const uint64_t start = offset + end->start - SW_MIN(span, end->start);
-        const sw_range range = {(uint32_t)(start - SW_MIN(margin, start)),
-                                (uint32_t)SW_MIN(offset + end->end + margin, whole->columns.end)};
-        SW_TRY(sw_array_push(&self->ranges, err, range));
-    }
+    const uint32_t offset = (uint32_t)sw_segment_at(segment.position).start;
+    for (const sw_range *end = ends->items; end < ends->items + ends->count; end++)
+        SW_TRY(
+            sw_array_push(&self->ranges, err, (sw_range){offset + end->start, offset + end->end}));
     return SW_OK;
 }
 
@@ -137,19 +150,12 @@ static sw_status find_columns(narrowing *self, const sw_frame_pair *frames, sw_e
 }
 
 /* All of the query, unless the scan told where the alignments of the one `pair` end. */
-static sw_status list_row_ranges(narrowing *self, const sw_scored *pair,
-                                 const sw_profile *of_subject, sw_error *err)
+static sw_status list_row_ranges(narrowing *self, const sw_scored *pair, sw_error *err)
 {
     const sw_box *whole = &self->whole;
-    sw_ranges *ranges = &self->ranges;
     if (pair && whole->job->ends)
-        SW_TRY(sw_ends_find(whole->job->ends, *pair, whole->least, ranges, err));
-    if (ranges->count == 0)
-        return sw_array_push(ranges, err, whole->rows);
-    const uint64_t span = sw_span(of_subject, whole->least);
-    for (size_t i = 0; i < ranges->count; i++)
-        ranges->items[i].start -= (uint32_t)SW_MIN(ranges->items[i].start, span);
-    return SW_OK;
+        SW_TRY(sw_ends_find(whole->job->ends, *pair, whole->least, &self->ranges, err));
+    return self->ranges.count > 0 ? SW_OK : sw_array_push(&self->ranges, err, whole->rows);
 }
 
 /* The subject becomes the profile. The uncorrected scores serve, as a correction raises none. */
@@ -182,7 +188,7 @@ static sw_status find_rows(narrowing *self, const sw_scored *pair, sw_enclosure 
             SW_TRY(sw_array_push(&self->places, err, one->rows));
     }
     if (!self->by_words)
-        SW_TRY(list_row_ranges(self, pair, &profile, err));
+        SW_TRY(list_row_ranges(self, pair, err));
     SW_TRY(enclose(self,
                    (sw_enclosure_task){.profile = &profile, .length = query->length, read_query},
                    &self->rows, err));

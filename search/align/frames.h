@@ -17,8 +17,6 @@ SW_MUST_USE sw_status sw_list_all_frames(const sw_aligning *aligning, const sw_q
                                          const sw_scored *subjects, size_t count, sw_query *out,
                                          sw_error *err);
 
-typedef SW_ARRAY(sw_scored) sw_scored_list;
-
 /* Append the subject of each of these segments once, with the score of its first. */
 SW_MUST_USE sw_status sw_list_subjects_of(const sw_aligning *aligning, const sw_scored *segments,
                                           size_t count, sw_scored_list *subjects, sw_error *err);

@@ -273,8 +273,8 @@ static sw_status list_boxes(const sw_aligning *aligning, const sw_query *query,
 }
 
 sw_status sw_make_hits(const sw_aligning *aligning, const sw_query *query,
-                       const sw_scored *candidates, size_t count, sw_hit **hits, sw_arena *arenas,
-                       size_t arena_count, sw_error *err)
+                       const sw_scored *candidates, size_t count, sw_culler *culler, sw_hit **hits,
+                       sw_arena *arenas, size_t arena_count, sw_error *err)
 {
     const bool traces = aligning->output->with_alignments;
     hit_maker self = {aligning, query, candidates, hits, arenas, arena_count == count};
@@ -290,6 +290,8 @@ sw_status sw_make_hits(const sw_aligning *aligning, const sw_query *query,
                                   .parts =
                                       query->cutoffs->in_parts ? &query->cutoffs->parts : NULL};
     sw_status status = traces ? list_boxes(aligning, query, candidates, count, &boxes, err) : SW_OK;
+    if (status == SW_OK && culler)
+        status = sw_cull_untraced(culler, aligning, candidates, count, &boxes, err);
     if (status == SW_OK)
         status = sw_trace_all(aligning, &batch, err);
     sw_array_free(&boxes);

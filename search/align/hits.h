@@ -3,13 +3,15 @@
 #pragma once
 
 #include "format/base/buffer.h"
-#include "search/align/traceback.h"
+#include "search/align/culling.h"
 
 /* All text goes into the arena. NULL means that memory has run out. */
 sw_entry *sw_entry_of(const sw_record *record, bool with_letters, sw_arena *arena);
 
-/* Set hits[i] for each candidate, or to NULL if it has no alignment that passes. With as many
- * arenas as candidates each hit lies in its own, and with fewer they are one for each thread. */
+/* Set hits[i] for each candidate, or to NULL if it has no alignment that passes, or if `culler`,
+ * which may be NULL, takes it out. With as many arenas as candidates each hit lies in its own, and
+ * with fewer they are one for each thread. */
 SW_MUST_USE sw_status sw_make_hits(const sw_aligning *aligning, const sw_query *query,
-                                   const sw_scored *candidates, size_t count, sw_hit **hits,
-                                   sw_arena *arenas, size_t arena_count, sw_error *err);
+                                   const sw_scored *candidates, size_t count, sw_culler *culler,
+                                   sw_hit **hits, sw_arena *arenas, size_t arena_count,
+                                   sw_error *err);

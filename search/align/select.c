@@ -9,7 +9,6 @@
 #include "search/rank/rank.h"
 
 enum { LARGEST_BATCH = 1 << 12 }; /* of candidates that are aligned at once */
-enum { BIN_LETTERS = 512 };       /* of the query, for culling */
 
 /* A hit that may be chosen. It lies in its own arena. */
 typedef struct {
@@ -25,17 +24,6 @@ typedef struct {
     size_t rival; /* its index among the rivals, once culling has seen it */
 } pending_alignment;
 
-/* What culling needs to know of an alignment. */
-typedef struct {
-    sw_range range; /* of the query */
-    int32_t score;
-    int64_t lives; /* it is culled once so many more dominate it */
-} rival;
-
-typedef SW_ARRAY(size_t) rival_list;
-
-static const size_t CULLED = SIZE_MAX;
-
 typedef struct {
     const sw_aligning *aligning;
     const sw_query *query;
@@ -43,12 +31,8 @@ typedef struct {
     sw_hit_set *chosen;
     sw_hit_set batch;
     SW_ARRAY(pending_alignment) queue;
-    size_t judged; /* how many at its front culling has seen */
-    /* The alignments that were not culled at once, whether their hits were chosen or not, and for
-     * each bin of the query those that touch it. */
-    SW_ARRAY(rival) rivals;
-    rival_list *bins;
-    size_t bin_count;
+    size_t judged;         /* how many at its front culling has seen */
+    sw_culler *culler;     /* NULL without a culling limit */
     size_t chosen_waiting; /* alignments of chosen hits in the queue */
     int32_t last_score;    /* by which the last hit was chosen */
     int32_t top_floor;
@@ -62,53 +46,6 @@ void sw_hit_set_free(sw_hit_set *set)
     sw_arena_free(&set->own);
     sw_array_free(&set->arenas);
     sw_array_free(&set->hits);
-}
-
-/* BLAST's test: it covers half of the other, and three times its lead in score makes up for any lag
- * in length, both as shares of their sums. So it has more than half of the other's score. */
-static bool dominates(const rival *one, const rival *other, bool wins_ties)
-{
-    const double overlap = (double)SW_MIN(one->range.end, other->range.end) -
-                           SW_MAX(one->range.start, other->range.start);
-    const double length = one->range.end - one->range.start;
-    const double other_length = other->range.end - other->range.start;
-    const double lead = 3 * (length + other_length) * (one->score - other->score);
-    const double lag = (other_length - length) * ((double)one->score + other->score);
-    return 2 * overlap >= other_length && (wins_ties ? lead >= lag : lead > lag);
-}
-
-/* Whatever covers half of a range touches its middle, so one bin holds all that can dominate it. */
-static size_t middle_bin(const rival *one)
-{
-    return (one->range.start + (one->range.end - one->range.start) / 2) / BIN_LETTERS;
-}
-
-static sw_status cull(selector *self, pending_alignment *one, sw_error *err)
-{
-    rival own = {sw_query_range_of(one->alignment), one->alignment->score,
-                 self->cutoffs->options->culling_limit};
-    const rival_list *near = &self->bins[middle_bin(&own)];
-    for (size_t i = 0; own.lives > 0 && i < near->count; i++) {
-        const rival *other = &self->rivals.items[near->items[i]];
-        own.lives -= other->lives > 0 && dominates(other, &own, true);
-    }
-    if (own.lives == 0 || own.score < self->top_floor)
-        return SW_OK;
-    SW_TRY(sw_array_push(&self->rivals, err, own));
-    one->rival = self->rivals.count - 1;
-    for (size_t bin = own.range.start / BIN_LETTERS; bin <= own.range.end / BIN_LETTERS; bin++) {
-        for (size_t i = 0; i < self->bins[bin].count; i++) {
-            rival *other = &self->rivals.items[self->bins[bin].items[i]];
-            other->lives -= middle_bin(other) == bin && dominates(&own, other, false);
-        }
-        SW_TRY(sw_array_push(&self->bins[bin], err, one->rival));
-    }
-    return SW_OK;
-}
-
-static bool is_culled(const selector *self, const pending_alignment *one)
-{
-    return self->bins && (one->rival == CULLED || self->rivals.items[one->rival].lives <= 0);
 }
 
 static bool has_room_for(const selector *self, int32_t score, uint64_t limit)
@@ -171,14 +108,76 @@ static int by_score_and_position(const void *left, const void *right)
     return SW_COMPARE(a->owner->hit->position, b->owner->hit->position);
 }
 
-/* Of equal alignments, culling keeps the first subject's, however ties rank. */
-static sw_status cull_queue(selector *self, size_t count, sw_error *err)
+/* On success it takes over the arena, unless no alignment comes after `last`, which may be NULL. */
+static sw_status enqueue(selector *self, const sw_scored *candidate, sw_hit *hit, sw_arena *arena,
+                         const pending_alignment *last, sw_error *err)
 {
-    pending_alignment *queue = self->queue.items + self->judged;
-    qsort(queue, count, sizeof *queue, by_score_and_position);
-    for (size_t i = 0; i < count; i++)
-        SW_TRY(cull(self, &queue[i], err));
-    qsort(queue, count, sizeof *queue, by_rank);
+    SW_TRY(sw_array_reserve(&self->queue, hit->alignment_count, err));
+    pending_hit *owner = sw_arena_take(arena, sizeof *owner);
+    if (!owner)
+        return sw_out_of_memory(err);
+    *owner = (pending_hit){hit, .arena = *arena};
+    pending_alignment one = {sw_subject_rank(self->query, candidate), owner, .rival = SW_CULLED};
+    for (size_t i = 0; i < hit->alignment_count; i++) {
+        one.alignment = hit->alignments[i];
+        one.rank.score = one.alignment->score;
+        one.rank.ties[SW_COUNT(one.rank.ties) - 1] = i;
+        if (!last || by_score_and_position(last, &one) < 0) {
+            self->queue.items[self->queue.count++] = one;
+            owner->waiting++;
+        }
+    }
+    hit->alignment_count = 0;
+    if (owner->waiting > 0)
+        *arena = (sw_arena){0};
+    return SW_OK;
+}
+
+static sw_status align_batch(selector *self, const sw_scored *candidates, size_t count,
+                             const pending_alignment *last, sw_error *err)
+{
+    SW_TRY(sw_array_reserve(&self->batch.hits, count, err));
+    SW_TRY(sw_array_reserve(&self->batch.arenas, count, err));
+    sw_hit **hits = self->batch.hits.items;
+    sw_arena *arenas = memset(self->batch.arenas.items, 0, count * sizeof *arenas);
+    sw_status status = sw_make_hits(self->aligning, self->query, candidates, count, self->culler,
+                                    hits, arenas, count, err);
+    for (size_t i = 0; i < count; i++) {
+        if (status == SW_OK && hits[i])
+            status = enqueue(self, &candidates[i], hits[i], &arenas[i], last, err);
+        sw_arena_free(&arenas[i]);
+    }
+    return status;
+}
+
+static bool ranks_before(const selector *self, size_t index, const sw_rank_key *limit)
+{
+    return index < self->queue.count && sw_compare_ranks(&self->queue.items[index].rank, limit) < 0;
+}
+
+/* Of equal alignments, culling keeps the first subject's, however ties rank. */
+static void sort_unjudged(selector *self)
+{
+    qsort(self->queue.items + self->judged, self->queue.count - self->judged,
+          sizeof *self->queue.items, by_score_and_position);
+}
+
+static sw_status cull_before(selector *self, const sw_rank_key *limit, sw_error *err)
+{
+    sw_scored_list *revived = &self->culler->revived;
+    sort_unjudged(self);
+    while (ranks_before(self, self->judged, limit)) {
+        pending_alignment *one = &self->queue.items[self->judged++];
+        if (one->rank.score >= self->top_floor)
+            SW_TRY(sw_cull(self->culler, one->alignment, &one->rival, err));
+        if (revived->count == 0)
+            continue;
+        const pending_alignment last = *one; /* the queue may move */
+        SW_TRY(align_batch(self, revived->items, revived->count, &last, err));
+        revived->count = 0;
+        sort_unjudged(self);
+    }
+    sw_array_sort(&self->queue, by_rank);
     return SW_OK;
 }
 
@@ -187,87 +186,52 @@ static sw_status cull_queue(selector *self, size_t count, sw_error *err)
 static sw_status decide_before(selector *self, const sw_scored *next, sw_status status,
                                sw_error *err)
 {
-    pending_alignment *queue = self->queue.items;
     if (self->queue.count == 0)
         return status;
     sw_array_sort(&self->queue, by_rank);
     sw_rank_key limit = {next ? next->score : INT32_MIN, {0}};
-    if (next && !(self->bins && self->cutoffs->later_first))
+    if (next && !(self->culler && self->cutoffs->later_first))
         limit = sw_subject_rank(self->query, next);
+    if (!self->best_is_known && ranks_before(self, 0, &limit)) {
+        self->top_floor = sw_top_floor(&self->cutoffs->top, self->queue.items->rank.score);
+        self->best_is_known = true;
+    }
+    if (status == SW_OK && self->culler)
+        status = cull_before(self, &limit, err);
+    pending_alignment *queue = self->queue.items;
     size_t done = 0;
-    while (done < self->queue.count && sw_compare_ranks(&queue[done].rank, &limit) < 0)
-        done++;
-    if (done > 0 && !self->best_is_known)
-        self->top_floor = sw_top_floor(&self->cutoffs->top, queue[0].rank.score);
-    self->best_is_known |= done > 0;
-    if (status == SW_OK && self->bins)
-        status = cull_queue(self, done - self->judged, err);
-    self->judged = 0;
-    for (size_t i = 0; i < done; i++) {
-        const bool stands = status == SW_OK && !is_culled(self, &queue[i]);
-        if (stands && self->bins && next && queue[i].rank.score / 2 < next->score) {
-            queue[self->judged++] = queue[i]; /* a longer one may yet cull it */
+    for (self->judged = 0; ranks_before(self, done, &limit); done++) {
+        const pending_alignment one = queue[done];
+        const bool stands =
+            status == SW_OK && (!self->culler || sw_rival_stands(self->culler, one.rival));
+        if (stands && self->culler && next && one.rank.score / 2 < next->score) {
+            queue[self->judged++] = one; /* a longer one may yet cull it */
             continue;
         }
         if (stands)
-            status = decide(self, &queue[i], err);
-        release(self, queue[i].owner);
+            status = decide(self, &one, err);
+        release(self, one.owner);
     }
     memmove(queue + self->judged, queue + done, (self->queue.count - done) * sizeof *queue);
     self->queue.count -= done - self->judged;
     return status;
 }
 
-/* On success it takes over the arena. */
-static sw_status enqueue(selector *self, const sw_scored *candidate, sw_hit *hit, sw_arena *arena,
-                         sw_error *err)
-{
-    SW_TRY(sw_array_reserve(&self->queue, hit->alignment_count, err));
-    pending_hit *owner = sw_arena_take(arena, sizeof *owner);
-    if (!owner)
-        return sw_out_of_memory(err);
-    *owner = (pending_hit){hit, *arena, hit->alignment_count};
-    *arena = (sw_arena){0};
-    sw_rank_key rank = sw_subject_rank(self->query, candidate);
-    for (size_t i = 0; i < hit->alignment_count; i++) {
-        rank.score = hit->alignments[i]->score;
-        rank.ties[SW_COUNT(rank.ties) - 1] = i;
-        self->queue.items[self->queue.count++] =
-            (pending_alignment){rank, owner, hit->alignments[i], CULLED};
-    }
-    hit->alignment_count = 0;
-    return SW_OK;
-}
-
-static sw_status align_batch(selector *self, const sw_scored *candidates, size_t count,
-                             sw_error *err)
-{
-    SW_TRY(sw_array_reserve(&self->batch.hits, count, err));
-    SW_TRY(sw_array_reserve(&self->batch.arenas, count, err));
-    sw_hit **hits = self->batch.hits.items;
-    sw_arena *arenas = memset(self->batch.arenas.items, 0, count * sizeof *arenas);
-    sw_status status =
-        sw_make_hits(self->aligning, self->query, candidates, count, hits, arenas, count, err);
-    for (size_t i = 0; i < count; i++) {
-        if (status == SW_OK && hits[i])
-            status = enqueue(self, &candidates[i], hits[i], &arenas[i], err);
-        sw_arena_free(&arenas[i]);
-    }
-    return status;
-}
-
 /* How many of the candidates after the first `done` to align at once; 0 if none matters. As many as
- * are still wanted, but a share of those that have failed, so that threads have work. */
+ * are still wanted, but a share of those that have failed, so that threads have work. With
+ * culling, each batch may spare the next its tracing. */
 static size_t next_batch(const selector *self, const sw_scored *candidates, size_t done,
                          size_t count)
 {
     const sw_search_options *options = self->cutoffs->options;
     const uint64_t most = self->cutoffs->hits_sought, chosen = self->chosen->hits.count;
     const bool top_unknown = options->top >= 0 && !self->best_is_known;
-    const uint64_t wanted = top_unknown ? 1 : most == 0 ? count : most - SW_MIN(chosen, most);
+    const uint64_t wanted = top_unknown || self->culler ? 1
+                            : most == 0                 ? count
+                                                        : most - SW_MIN(chosen, most);
     const size_t size = (size_t)SW_MIN(SW_MAX(wanted, done / 4 + 1), LARGEST_BATCH);
     /* A subject past the cut may still cull a chosen one's lower alignments. */
-    const bool culls = options->culling_limit > 0 && self->chosen_waiting > 0;
+    const bool culls = self->culler && self->chosen_waiting > 0;
     size_t end = done;
     while (end < count && end - done < size && candidates[end].score >= self->top_floor &&
            (culls || has_room_for(self, candidates[end].score, most)))
@@ -278,25 +242,19 @@ static size_t next_batch(const selector *self, const sw_scored *candidates, size
 sw_status sw_select_hits(const sw_aligning *aligning, const sw_query *query,
                          const sw_scored *candidates, size_t count, sw_hit_set *out, sw_error *err)
 {
-    selector self = {aligning, query, query->cutoffs, .chosen = out};
-    if (query->cutoffs->options->culling_limit > 0) {
-        self.bin_count = query->record.length / BIN_LETTERS + 1;
-        if (!(self.bins = calloc(self.bin_count, sizeof *self.bins)))
-            return sw_out_of_memory(err);
-    }
+    sw_culler culler = {.query = query};
+    selector self = {aligning, query, query->cutoffs, out,
+                     .culler = query->cutoffs->options->culling_limit > 0 ? &culler : NULL};
     sw_status status = SW_OK;
     for (size_t done = 0, size;
          status == SW_OK && (size = next_batch(&self, candidates, done, count)) > 0;) {
-        status = align_batch(&self, candidates + done, size, err);
+        status = align_batch(&self, candidates + done, size, NULL, err);
         done += size;
         status = decide_before(&self, done < count ? candidates + done : NULL, status, err);
     }
     status = decide_before(&self, NULL, status, err);
     sw_array_free(&self.queue);
-    for (size_t i = 0; i < self.bin_count; i++)
-        sw_array_free(&self.bins[i]);
-    free(self.bins);
-    sw_array_free(&self.rivals);
+    sw_culler_free(&culler);
     sw_hit_set_free(&self.batch);
     return status;
 }

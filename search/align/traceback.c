@@ -14,6 +14,7 @@ static void free_tracer(sw_tracer *tracer)
     sw_db_set_cursor_free(tracer->cursor);
     sw_aligner_free(tracer->aligner);
     sw_locator_free(&tracer->locator);
+    sw_extent_finder_free(&tracer->extent_finder);
     sw_mask_bound_free(&tracer->mask_bound);
     sw_buffer_free(&tracer->space);
     sw_buffer_free(&tracer->lengthened);
@@ -33,7 +34,7 @@ static sw_status new_tracer(const sw_tracers *tracers, sw_tracer **out, sw_error
     sw_tracer *tracer = calloc(1, sizeof *tracer);
     if (!tracer)
         return sw_out_of_memory(err);
-    tracer->locator.isa = tracers->isa;
+    tracer->locator.isa = tracer->extent_finder.stripes.isa = tracers->isa;
     sw_status status = sw_db_set_cursor_new(tracers->databases, &tracer->cursor, err);
     if (status == SW_OK)
         status = sw_aligner_new(tracers->isa, &tracer->aligner, err);

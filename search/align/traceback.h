@@ -7,6 +7,7 @@
 
 #include "format/base/pool.h"
 #include "kernels/aligner.h"
+#include "kernels/extent.h"
 #include "kernels/segmenter.h"
 #include "search/align/mask_bound.h"
 #include "search/align/split.h"
@@ -59,6 +60,7 @@ struct sw_tracer {
     /* For the one who visits a subject. */
     sw_db_set_cursor *cursor;
     sw_locator locator;
+    sw_extent_finder extent_finder;
     sw_mask_bound mask_bound;
     unsigned worker; /* as in sw_pool_for() */
     sw_buffer space, lengthened;

@@ -12,6 +12,8 @@
 /* A subject's position in the concatenated input, its length, and its exact score. */
 typedef sw_candidate sw_scored;
 
+typedef SW_ARRAY(sw_scored) sw_scored_list;
+
 /* Compares two of those, for qsort(). */
 int sw_by_position(const void *left, const void *right);
 

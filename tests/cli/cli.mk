@@ -6,6 +6,7 @@ EXTRA_DIST += $(cli_tests) $(pipeline_tests)
 cli_tests += tests/cli/test_accessions.py
 cli_tests += tests/cli/test_benchmark.py
 cli_tests += tests/cli/test_defaults.py
+cli_tests += tests/cli/test_culling.py
 cli_tests += tests/cli/test_dna.py
 cli_tests += tests/cli/test_environment.py
 cli_tests += tests/cli/test_filter_limits.py

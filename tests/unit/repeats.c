@@ -1,4 +1,5 @@
 /* Further alignments among repeats, and long pairs, against the scalar reference. */
+#include "kernels/extent.h"
 #include "kernels/traceback.h"
 #include "kernels/waterman_eggert.h"
 #include "tests/unit/pairs.h"
@@ -37,6 +38,22 @@ static void random_repeats(uint64_t *seed, uint32_t letters, sw_sequence unit, u
     }
 }
 
+static sw_extent extent_of(const sw_isa *isa, const sw_profile *query, sw_sequence subject,
+                           int32_t least)
+{
+    sw_extent_finder finder = {.stripes.isa = isa};
+    sw_extent extent;
+    CHECK_OK(sw_find_extent(&finder, query, subject, least, (sw_stop){0}, &extent, &check_error));
+    sw_extent_finder_free(&finder);
+    return extent;
+}
+
+static void check_within(const sw_path *path, sw_extent extent)
+{
+    CHECK(extent.starts.start <= path->query_start && path->query_start < extent.starts.end);
+    CHECK(extent.ends.start < path->query_end && path->query_end <= extent.ends.end);
+}
+
 /* Each instruction set gets its own size of tile, and holds all borders, a few or none. */
 static void check_all_alignments(uint64_t *seed, const sw_profile *query, sw_sequence subject)
 {
@@ -47,7 +64,9 @@ static void check_all_alignments(uint64_t *seed, const sw_profile *query, sw_seq
     const int32_t best = reference_score(query, subject);
     int32_t least = 1 + best / 8 * (int32_t)random_below(seed, 2) * random_between(seed, 1, 8);
     sw_waterman_eggert each[MOST_SETS];
+    sw_extent extents[MOST_SETS];
     for (size_t i = 0; i < set_count; i++) {
+        extents[i] = extent_of(sets[i], query, subject, least);
         each[i] = (sw_waterman_eggert){{sets[i], .borders_size = sizes[random_below(seed, 3)]},
                                        .first_side = SW_TILE_UNIT << random_below(seed, 2)};
         sw_tiles_set_query(&each[i].tiles, query);
@@ -68,6 +87,7 @@ static void check_all_alignments(uint64_t *seed, const sw_profile *query, sw_seq
             if (score == 0)
                 continue;
             check_equal_paths(&found, &wanted);
+            check_within(&wanted, extents[i]);
             CHECK_OK(sw_tiles_forbid(&each[i].tiles, &found, &check_error));
         }
     }
@@ -202,6 +222,31 @@ static void microsatellites_take_quadratic_work(void)
     CHECK(work_for(1800, 2, 50, UINT32_MAX, false) < 15 * work_for(600, 2, 50, UINT32_MAX, false));
 }
 
+/* Without the cap, the rows after the copy would stay above `least` to the end. */
+static void an_extent_keeps_close_to_a_copy(void)
+{
+    enum { FIRST = 100, END = 200 };
+    uint64_t seed = 8;
+    sw_score_row table[20], by_position[LONGEST];
+    uint8_t codes[LONGEST];
+    sw_profile queries[2] = {random_scoring(&seed, &recipes[2], table)};
+    random_codes(&seed, 20, codes, LONGEST);
+    queries->length = LONGEST;
+    queries[1] = queries[0];
+    queries[0].rows = codes;
+    queries[1].table = by_position;
+    queries[1].table_rows = LONGEST;
+    for (size_t i = 0; i < LONGEST; i++)
+        by_position[i] = table[codes[i]];
+    for (size_t i = 0; i < 2 * set_count; i++) {
+        const sw_extent extent =
+            extent_of(sets[i / 2], &queries[i % 2], (sw_sequence){codes + FIRST, END - FIRST}, 120);
+        check_within(&(sw_path){.query_start = FIRST, .query_end = END}, extent);
+        CHECK(extent.starts.start > FIRST - 25 && extent.ends.start > FIRST + 10);
+        CHECK(extent.starts.end < END - 10 && extent.ends.end < END + 25);
+    }
+}
+
 int main(void)
 {
     for (size_t i = 0; sw_isa_known_name(i) && set_count < MOST_SETS; i++)
@@ -209,6 +254,7 @@ int main(void)
     RUN(repeats_of_every_period);
     RUN(long_pairs);
     RUN(a_long_query);
+    RUN(an_extent_keeps_close_to_a_copy);
     RUN(a_long_copy_takes_linear_work);
     RUN(microsatellites_take_quadratic_work);
     sw_error_clear(&check_error);
