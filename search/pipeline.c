@@ -13,6 +13,7 @@
 #include "format/base/clock.h"
 #include "format/base/hash.h"
 #include "format/db.h"
+#include "search/align/lca.h"
 #include "search/iterate/rounds.h"
 #include "search/query_reader.h"
 #include "search/rank/rank.h"
@@ -46,7 +47,9 @@ struct sw_search {
     sw_result_queue results;
     sw_search_summary summary;
     sw_container_writer part; /* a shard's part file, or else a round file */
+    sw_outputs outputs;       /* the files of the next two, unless the caller has an opener */
     sw_pssm_writer pssms;
+    sw_sink lca;
     sw_result_profile profile; /* of the last result */
     bool part_taken, concluded;
     uint64_t truncated_lists;
@@ -204,7 +207,7 @@ static sw_status guard_file(void *guard, const char *path, bool written, sw_erro
 static sw_status guard_files(sw_guard *guard, const sw_searcher *searcher,
                              const sw_search_options *options, sw_error *err)
 {
-    if (!options->out_pssm && !options->out_ascii_pssm)
+    if (!options->out_pssm && !options->out_ascii_pssm && !options->lca)
         return SW_OK;
     const char *paths = (const char *)searcher->paths.data;
     for (size_t at = 0; at < searcher->paths.size; at += strlen(paths + at) + 1)
@@ -220,6 +223,10 @@ static sw_status choose_subjects(sw_search *self, const sw_db_set *databases, sw
                                 given->exclude_taxa, plan->observer,       !given->lenient,
                                 given->positions,    given->position_count};
     SW_TRY(sw_mode_check_databases(&plan->scoring.mode, databases, err));
+    if (given->with_lca && !databases->taxonomy)
+        return sw_fail(err, SW_EINPUT,
+                       "%s: it holds no taxonomy, which `lca` needs; build it with `taxonomy`",
+                       sw_db_name(databases->members[0].db));
     SW_TRY(sw_subject_set_open(databases, &filters, (uint32_t)SW_MAX(given->shard, 1),
                                (uint32_t)SW_MAX(given->shards, 1), &self->scanner.subjects, err));
     const sw_subject_set *set = self->scanner.subjects;
@@ -284,6 +291,9 @@ static sw_status open_split_files(sw_search *self, sw_error *err)
     if (given->merge_count > 0) {
         SW_TRY(sw_parts_open(given->merge, given->merge_count, &of_parts, &self->parts, err));
         self->reader.preview = preview_query;
+        self->plan.output.parts_lack_lca = !sw_parts_all_have_lca(self->parts);
+    } else if (self->plan.cutoffs.past_limit) {
+        of_parts = sw_origin_with_lca(of_parts);
     }
     if (given->round_file)
         SW_TRY(
@@ -292,6 +302,28 @@ static sw_status open_split_files(sw_search *self, sw_error *err)
         return sw_part_begin(&self->part, &of_parts, (uint32_t)given->shard,
                              (uint32_t)given->shards, err);
     return rounds->hands_on ? sw_round_file_begin(&self->part, rounds, &of_rounds, err) : SW_OK;
+}
+
+static sw_status write_to_output(void *output, const void *bytes, size_t size, sw_error *err)
+{
+    return sw_output_write(output, bytes, size, err);
+}
+
+static sw_status open_output(void *outputs, const char *path, sw_sink *out, sw_error *err)
+{
+    sw_output *output;
+    SW_TRY(sw_outputs_add(outputs, path, SW_COMPRESS_NONE, &output, err));
+    *out = (sw_sink){write_to_output, output};
+    return SW_OK;
+}
+
+static sw_status open_outputs(sw_search *self, sw_error *err)
+{
+    const sw_search_options *given = &self->plan.options;
+    const sw_file_opener opener =
+        given->opener ? *given->opener : (sw_file_opener){open_output, &self->outputs};
+    SW_TRY(sw_pssm_writer_open(&self->pssms, given->out_pssm, given->out_ascii_pssm, &opener, err));
+    return given->lca ? opener.open(opener.context, given->lca, &self->lca, err) : SW_OK;
 }
 
 /* Once there is a plan. It cannot fail, so that every stage can be closed afterwards. */
@@ -331,8 +363,7 @@ static sw_status start(sw_search *self, const sw_searcher *searcher, sw_error *e
         scanner->shortcuts.prover = (sw_floor_prover){plan->cutoffs.proof_size, prove_floor, self};
     SW_TRY(open_split_files(self, err));
     if (!writes_part(self))
-        SW_TRY(sw_pssm_writer_open(&self->pssms, given->out_pssm, given->out_ascii_pssm,
-                                   given->opener, err));
+        SW_TRY(open_outputs(self, err));
     if (given->mates && !(self->reader.paths[1] = strdup(given->mates)))
         return sw_out_of_memory(err);
     if (given->query_msa || given->in_pssm)
@@ -434,6 +465,8 @@ static sw_status complete_result(sw_search *self, sw_result_task *task, sw_error
         SW_TRY(add_round(self, task, err));
     if (!task->ends_query || result->more_rounds)
         return SW_OK;
+    if (self->lca.write)
+        SW_TRY(sw_write_lca(result, &self->lca, err));
     summary->queries++;
     summary->query_residues += query->record.length;
     summary->hits += rounds->is_shard ? query->candidate_count : result->hits_in_all;
@@ -469,7 +502,7 @@ static sw_status conclude(sw_search *self, sw_error *err)
                 self->truncated_lists, summary->queries, self->plan.options.max_hits);
     if (self->plan.rounds.only_round > 1)
         SW_TRY(sw_round_reader_finish(&self->earlier_round, err));
-    SW_TRY(sw_outputs_commit(&self->pssms.outputs, err));
+    SW_TRY(sw_outputs_commit(&self->outputs, err));
     return writes_part(self) ? sw_container_finish(&self->part, err) : SW_OK;
 }
 
@@ -522,6 +555,13 @@ const sw_search_summary *sw_search_describe(const sw_search *search)
     return &search->summary;
 }
 
+sw_status sw_search_visit_subjects(const sw_search_summary *summary, sw_subject_visitor visit,
+                                   void *context, sw_error *err)
+{
+    const sw_search *search = (const void *)((const char *)summary - offsetof(sw_search, summary));
+    return sw_subject_set_visit(search->scanner.subjects, visit, context, err);
+}
+
 void sw_search_close(sw_search *search)
 {
     if (!search)
@@ -535,6 +575,7 @@ void sw_search_close(sw_search *search)
     sw_rounds_free(&search->rounds);
     sw_round_reader_close(&search->earlier_round);
     sw_pssm_writer_close(&search->pssms);
+    sw_outputs_close(&search->outputs);
     sw_parts_close(search->parts);
     sw_scanner_free(&search->scanner);
     sw_plan_free(&search->plan);

@@ -195,6 +195,7 @@ typedef struct {
     const char *scientific_name, *common_name, *blast_name;
     const char *superkingdom, *kingdom, *phylum; /* the scientific names of those ancestors */
     const char *lineage; /* from below the root to itself, a line each: rank, tab and name */
+    const char *rank;
 } sw_organism;
 
 typedef struct {
@@ -237,6 +238,7 @@ typedef struct {
     const char *qualities;          /* of a FASTQ query, as its file has them; otherwise NULL */
     const sw_candidate *candidates; /* with `only_candidates`, best first */
     size_t candidate_count;
+    const sw_organism *lca; /* the query's taxon, if it has one and the search is `with_lca` */
 } sw_result;
 
 /* ---- Searches ---- */
@@ -303,7 +305,7 @@ typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): fields are
     int64_t min_query_length, min_orf;
     const char *mates;
 
-    const sw_file_opener *opener; /* if not NULL, it opens `out_pssm` and `out_ascii_pssm` */
+    const sw_file_opener *opener; /* if not NULL, it opens the files that the search writes */
 
     const char *mask; /* it may have parameters, as in "dust 20 64 1" and "seg 12 2.2 2.5" */
     bool mask_lower_case;
@@ -320,10 +322,18 @@ typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): fields are
      * be its hits, or have it as a hit if the two changed places. */
     bool only_candidates;
     char reserved_after_candidates[7];
+
+    bool with_lca;      /* in each result; `lca` implies it */
+    bool lca_of_listed; /* as in DIAMOND: of the listed hits, whatever their scores */
+    const char *lca;
 } sw_search_options;
 
 SW_API void sw_search_defaults(sw_search_options *options, size_t size);
 #define sw_search_options_init(options) sw_search_defaults((options), sizeof *(options))
+
+/* Those of these that hold for a `mode`. None does for NULL, or for an unknown one. */
+enum { SW_DNA_QUERIES = 1, SW_DNA_SUBJECTS = 2, SW_ALIGNS_BASES = 4 };
+SW_API unsigned sw_mode_traits(const char *mode);
 
 /* Refuse what is wrong with the options whatever the database, without the wait for a searcher. */
 SW_API SW_MUST_USE sw_status sw_search_check(const sw_search_options *options, sw_error *err);
@@ -388,6 +398,14 @@ typedef struct {
 
 /* For the thread that takes the results; valid until the search is closed. */
 SW_API const sw_search_summary *sw_search_describe(const sw_search *search);
+
+/* Show `visit` each subject of all shards, in order and without its letters, until it fails.
+ * `summary` is sw_search_describe()'s own, not a copy. */
+typedef sw_status (*sw_subject_visitor)(void *context, uint64_t position, const sw_entry *subject,
+                                        sw_error *err);
+SW_API SW_MUST_USE sw_status sw_search_visit_subjects(const sw_search_summary *summary,
+                                                      sw_subject_visitor visit, void *context,
+                                                      sw_error *err);
 
 /* Cancels what is left. Takes NULL. */
 SW_API void sw_search_close(sw_search *search);
@@ -514,7 +532,7 @@ typedef struct {
     /* Formats 6 and 10 */
     bool unaligned; /* a query without hits gets a row */
     sw_table_header header;
-    const char *invocation; /* the command line, for SW_COMMENT_HEADER */
+    const char *invocation; /* the command line, for SW_COMMENT_HEADER and SAM */
 
     /* SW_HMMER_DIALECT adds the formats hmmer, tblout and domtblout. These are jackhmmer's --noali,
      * -Z, --domZ (0 for the true counts), --incE, --domE, --domT and --incdomE. */

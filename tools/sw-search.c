@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "tools/search/command.h"
 
@@ -28,7 +29,7 @@ static const sw_option options[] = {
      .text = &command.output, .once = true},
     {"outfmt", 0, "outfmt", "SPEC",
      "6 (default), 7 or 10, each with optional column names; 0 for pairwise text; 5 for XML; "
-     "a3m; stockholm",
+     "a3m; stockholm; json; sam; paf",
      .text = &command.format, .given = &hit_option_given},
     {"output-dir", 0, NULL, "DIR", "write each query's a3m or stockholm to a file of its own there",
      .text = &command.output_dir, .once = true},
@@ -39,7 +40,7 @@ static const sw_option options[] = {
     {"compress", 0, NULL, "none|gzip|zstd",
      "compress the hits; by default a name ending in .gz or .zst decides",
      .choice = &command.compression},
-    {.from = &command.search.interactive},
+    {.from = &command.search.lca},
     {"stats", 0, NULL, "FILE", "write the device, the work done and the times as JSON",
      .text = &command.stats, .once = true},
 
@@ -141,6 +142,17 @@ static sw_status take_seg(sw_search_options *search, sw_error *err)
     return SW_OK;
 }
 
+/* People get the columns' names, unless they chose a format. Programs get the rows alone. */
+static void choose_format(void)
+{
+    if (command.format)
+        return;
+    command.format =
+        "6 qseqid sseqid pident length mismatch gapopen qstart qend sstart send evalue bitscore";
+    if (strcmp(command.output, "-") == 0 && isatty(STDOUT_FILENO) && !command.search.all_scores)
+        command.style.header = SW_NAMES_HEADER;
+}
+
 static sw_status run(const sw_common *common, sw_error *err)
 {
     if (front_ends)
@@ -154,6 +166,7 @@ static sw_status run(const sw_common *common, sw_error *err)
         sw_tell(common->observer, SW_WARNING,
                 "--all-scores prints every score in three columns; --outfmt and the options that "
                 "choose hits have no effect on it");
+    choose_format();
     search->small_percentages = true; /* the options took them only with their % */
     search->merge = parts.items;
     search->merge_count = parts.count;
@@ -177,5 +190,6 @@ int main(int argc, char **argv)
         .run = run,
     };
     sw_command_init(&command);
+    command.format = NULL; /* until one is given */
     return sw_main(&program, argc, argv);
 }

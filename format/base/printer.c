@@ -53,3 +53,12 @@ void sw_put_escaped(sw_text *text, const char *bytes, size_t size)
     }
     put_printable(text, bytes, end - bytes);
 }
+
+void sw_put_json(sw_text *text, const char *before, const char *string)
+{
+    sw_put(text, before);
+    if (!string)
+        sw_put(text, "null");
+    else if (text->status == SW_OK)
+        text->status = sw_append_json_string(text->out, string, strlen(string), text->err);
+}

@@ -61,3 +61,6 @@ void sw_put_again(sw_text *text, size_t mark,
 
 /* Text from an input. A tab becomes a space and any other control character \xNN. */
 void sw_put_escaped(sw_text *text, const char *bytes, size_t size);
+
+/* `before`, and then `string` as JSON, which is null for NULL. */
+void sw_put_json(sw_text *text, const char *before, const char *string);

@@ -98,6 +98,7 @@ class Organism:
     kingdom: str
     phylum: str
     lineage: str  # from below the root to itself, a line each: rank, tab and name
+    rank: str
 
 
 @_struct("sw_hit")
@@ -159,6 +160,7 @@ class Result:
     profile: Profile | None  # if the search is `with_profile`
     truncated: bool  # `max_hits` was not given, and the query has more hits than its default
     qualities: str | None  # of a FASTQ query
+    lca: Organism | None  # the query's taxon, if it has one and the search is `with_lca`
 
     @property
     def query_id(self) -> str:

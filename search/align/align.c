@@ -4,6 +4,7 @@
 
 #include "search/align/filters.h"
 #include "search/align/frames.h"
+#include "search/align/lca.h"
 #include "search/rank/rank.h"
 
 enum { HIT_BYTES = 400, SELECTED_HIT_BYTES = 1100 }; /* with a usual header */
@@ -101,6 +102,8 @@ sw_status sw_align(const sw_aligning *aligning, const sw_query *query, size_t fi
     result->hit_count = cutoffs->selects ? memory->within_limit : count;
     result->hits_in_all = cutoffs->selects ? result->hit_count : sw_align_total(query);
     result->truncated = cutoffs->hits_sought > cutoffs->max_hits && found >= cutoffs->hits_sought;
+    if (aligning->output->with_lca)
+        SW_TRY(sw_find_lca(aligning, query, memory, &result->lca, err));
     return finish_hits(aligning, query, memory->hits.items, result->hit_count, err);
 }
 
@@ -116,6 +119,9 @@ static sw_status prove(const sw_aligning *aligning, const sw_query *query,
         for (size_t i = 0; i < cutoffs->proof_size; i++)
             score = SW_MIN(score, found.hits.items[i]->alignments[0]->score);
         *floor = cutoffs->options->top >= 0 ? sw_top_floor(&cutoffs->top, score) : score;
+        if (cutoffs->past_limit)
+            *floor = SW_MIN(*floor,
+                            sw_top_floor(&cutoffs->lca, found.hits.items[0]->alignments[0]->score));
     }
     sw_hit_set_free(&found);
     return status;

@@ -48,8 +48,8 @@ static sw_status describe_taxon(const sw_taxonomy *taxonomy, uint32_t id, sw_org
 {
     sw_taxon taxon;
     SW_TRY(sw_taxonomy_find(taxonomy, id, &taxon, err));
-    *out = (sw_organism){id, taxon.scientific_name, taxon.common_name, "", "", "", "", ""};
-    lineage->size = 0;
+    *out =
+        (sw_organism){id, taxon.scientific_name, taxon.common_name, "", "", "", "", "", taxon.rank};
     while (taxon.id) {
         if (!*out->blast_name)
             out->blast_name = taxon.blast_name;
@@ -65,7 +65,22 @@ static sw_status describe_taxon(const sw_taxonomy *taxonomy, uint32_t id, sw_org
     return SW_OK;
 }
 
-/* Their names live as long as the databases. */
+sw_status sw_organism_of(const sw_taxonomy *taxonomy, uint32_t id, sw_arena *arena,
+                         const sw_organism **out, sw_error *err)
+{
+    sw_organism *organism = sw_arena_take(arena, sizeof *organism);
+    if (!organism)
+        return sw_out_of_memory(err);
+    sw_buffer lineage = {0};
+    sw_status status = describe_taxon(taxonomy, id, organism, &lineage, err);
+    if (status == SW_OK && lineage.size > 0 &&
+        !(organism->lineage = sw_arena_text(arena, lineage.data, lineage.size)))
+        status = sw_out_of_memory(err);
+    sw_buffer_free(&lineage);
+    *out = organism;
+    return status;
+}
+
 static sw_status add_taxa(sw_hit *hit, sw_db_set_cursor *cursor, sw_arena *arena, sw_error *err)
 {
     const uint32_t *ids;
@@ -73,22 +88,13 @@ static sw_status add_taxa(sw_hit *hit, sw_db_set_cursor *cursor, sw_arena *arena
     const sw_taxonomy *taxonomy;
     SW_TRY(sw_db_set_taxa(cursor, hit->position, &ids, &count, &taxonomy, err));
     const sw_organism **list = sw_arena_take(arena, count * sizeof(const sw_organism *));
-    sw_organism *organisms = sw_arena_take(arena, count * sizeof *organisms);
-    if (!list || !organisms)
+    if (!list)
         return sw_out_of_memory(err);
-    sw_buffer lineage = {0};
-    sw_status status = SW_OK;
-    for (size_t i = 0; status == SW_OK && i < count; i++) {
-        status = describe_taxon(taxonomy, ids[i], &organisms[i], &lineage, err);
-        if (status == SW_OK && lineage.size > 0 &&
-            !(organisms[i].lineage = sw_arena_text(arena, lineage.data, lineage.size)))
-            status = sw_out_of_memory(err);
-        list[i] = &organisms[i];
-    }
-    sw_buffer_free(&lineage);
+    for (size_t i = 0; i < count; i++)
+        SW_TRY(sw_organism_of(taxonomy, ids[i], arena, &list[i], err));
     hit->taxa = list;
     hit->taxon_count = count;
-    return status;
+    return SW_OK;
 }
 
 /* ---- Alignments ---- */

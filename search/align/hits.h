@@ -8,6 +8,10 @@
 /* All text goes into the arena. NULL means that memory has run out. */
 sw_entry *sw_entry_of(const sw_record *record, bool with_letters, sw_arena *arena);
 
+/* *out lies in the arena, but its names live as long as the taxonomy. */
+SW_MUST_USE sw_status sw_organism_of(const sw_taxonomy *taxonomy, uint32_t id, sw_arena *arena,
+                                     const sw_organism **out, sw_error *err);
+
 /* Set hits[i] for each candidate, or to NULL if it has no alignment that passes, or if `culler`,
  * which may be NULL, takes it out. With as many arenas as candidates each hit lies in its own, and
  * with fewer they are one for each thread. */

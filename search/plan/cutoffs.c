@@ -7,6 +7,7 @@
 #include "search/plan/options.h"
 
 enum { DEFAULT_EVALUE = 10, DEFAULT_MAX_HITS = 500 };
+enum { LCA_PERCENT = 10 };                                /* of the best bit score */
 enum { BLASTN_MAX_DROP = 100, TRANSLATED_MAX_DROP = 25 }; /* in bits */
 
 /* After a floor, hits are scored in all frames of a DNA query. That pays for a few short ones. */
@@ -61,6 +62,7 @@ sw_status sw_cutoffs_choose(sw_search_options *options, sw_cutoffs *out, sw_erro
                         .parts.masks_cost = has_masker && mode.aligns_bases && !options->hard_mask,
                         .by_evalue = !all && order != BY_SCORE,
                         .later_first = !all && order == AS_BLAST};
+    out->past_limit = options->with_lca && !options->lca_of_listed && out->max_hits > 0;
     choose_filtering(out, true);
     return SW_OK;
 }
@@ -86,6 +88,11 @@ static void add_bit_rules(sw_cutoffs *self)
             (sw_top_rule){1 - given->top / 100, -given->top / 100 * at_zero / step - rounding};
     if (!self->filtered)
         self->scan.top = self->top;
+    const double lca = LCA_PERCENT / 100.0;
+    self->lca = (sw_top_rule){1 - lca, -lca * at_zero / step - rounding};
+    /* The best hit is among those of the LCA. Of a longer list, only the E-value is known. */
+    if (self->past_limit && !self->filtered && self->hits_sought == 1 && self->max_hsps == 1)
+        self->scan.top = self->lca;
 }
 
 void sw_cutoffs_set_statistics(sw_cutoffs *cutoffs, const sw_statistics *statistics)
@@ -104,13 +111,13 @@ void sw_cutoffs_set_statistics(sw_cutoffs *cutoffs, const sw_statistics *statist
                                                          : cutoffs->hits_sought;
     cutoffs->parts.max_drop = INT32_MAX;
     cutoffs->parts.word_size = (uint64_t)SW_MAX(given->word_size, 0);
-    cutoffs->selects =
-        cutoffs->filtered || cutoffs->max_hsps != 1 || given->top >= 0 || cutoffs->by_evalue;
+    cutoffs->selects = cutoffs->filtered || cutoffs->max_hsps != 1 || given->top >= 0 ||
+                       cutoffs->by_evalue || given->with_lca;
     cutoffs->scan = (sw_hit_rules){
         .min_score = within_scores((double)SW_MAX(given->min_score, 1)), /* 0 is no alignment */
         .statistics = isinf(given->evalue) ? NULL : cutoffs->statistics,
         .max_evalue = given->evalue < 0 ? DEFAULT_EVALUE : given->evalue,
-        .max_hits = cutoffs->filtered ? 0 : cutoffs->hits_sought,
+        .max_hits = cutoffs->filtered || cutoffs->past_limit ? 0 : cutoffs->hits_sought,
         .keep_ties = cutoffs->keep_ties || cutoffs->later_first,
     };
     if (statistics)

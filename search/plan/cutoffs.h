@@ -42,11 +42,13 @@ typedef struct {
     bool filtered;    /* a filter looks at the alignments, so scores alone cannot choose the hits */
     bool by_evalue;   /* the chosen hits are listed so */
     bool later_first; /* ties are broken as in BLAST */
+    bool past_limit;  /* the LCA needs hits that `max_hits` leaves out */
 
     /* The rest is set with the statistics. */
     const sw_statistics *statistics; /* NULL if the scoring system has none */
     sw_hit_rules scan;               /* for the list of each job */
     sw_top_rule top;                 /* for a query's alignments */
+    sw_top_rule lca;                 /* for the hits whose LCA is taken */
     sw_part_rules parts;
     uint64_t proof_size; /* how many hits that pass the filters prove a floor; 0 if none do */
     bool selects;        /* candidates and hits do not go one for one, or in one order */

@@ -1,6 +1,7 @@
 #include "search/plan/modes.h"
 
 #include <math.h>
+#include <strings.h>
 
 #include "format/base/hash.h"
 #include "search/plan/options.h"
@@ -14,6 +15,16 @@ static const struct {
     {"tblastn", false, true, false}, {"blastn", true, true, true},
     {"tblastx", true, true, false},
 };
+
+unsigned sw_mode_traits(const char *mode)
+{
+    for (size_t i = 0; mode && i < SW_COUNT(modes); i++)
+        if (strcasecmp(mode, modes[i].name) == 0)
+            return (modes[i].dna_queries ? SW_DNA_QUERIES : 0) |
+                   (modes[i].dna_subjects ? SW_DNA_SUBJECTS : 0) |
+                   (modes[i].aligns_bases ? SW_ALIGNS_BASES : 0);
+    return 0;
+}
 
 static sw_status find_row(const char *name, int *row, sw_error *err)
 {

@@ -31,6 +31,7 @@ static sw_status check_conflicts(const sw_search_options *given, sw_error *err)
     } conflicts[] = {
         {given->all_scores && given->no_self_hits,
          "`all_scores` lists every subject, the query too; leave `no_self_hits` out"},
+        {given->all_scores && given->with_lca, "`all_scores` chooses no hits; leave `lca` out"},
         {given->query_shards > 0 && (split || profiles),
          "`query_shard` cannot go with `shard`, `merge`, `round`, `query_msa` or `in_pssm`; split "
          "the search in one way"},
@@ -87,9 +88,12 @@ static sw_output_rules output_rules(const sw_search_options *given, const sw_cut
 {
     const bool traces =
         given->with_alignments || given->with_rows || cutoffs->filtered || cutoffs->max_hsps != 1;
-    return (sw_output_rules){traces && !given->all_scores, given->with_rows && !given->all_scores,
-                             given->with_letters, given->with_taxa,
-                             .hits_at_once = given->hits_at_once};
+    return (sw_output_rules){traces && !given->all_scores,
+                             given->with_rows && !given->all_scores,
+                             given->with_letters,
+                             given->with_taxa,
+                             .hits_at_once = given->with_lca ? 0 : given->hits_at_once,
+                             .with_lca = given->with_lca};
 }
 
 static sw_round_rules round_rules(const sw_search_options *given)
@@ -116,6 +120,7 @@ static sw_status begin(sw_plan *self, const sw_search_options *options, const sw
     }
     SW_TRY(sw_search_options_check(given, err));
     given->iterations = SW_MAX(given->iterations, 1);
+    given->with_lca |= given->lca != NULL;
     SW_TRY(check_split(given, err));
     given->round = SW_MAX(given->round, 0);
     if (given->inclusion_evalue < 0)
@@ -165,6 +170,8 @@ static sw_status explain_no_statistics(const sw_plan *self, sw_error *err)
     const char *why = (const char *)text.data;
     if (status == SW_OK && profile_option(given))
         status = sw_fail(err, SW_EUSAGE, "`%s` needs statistics: %s", profile_option(given), why);
+    if (status == SW_OK && given->with_lca)
+        status = sw_fail(err, SW_EUSAGE, "`lca` needs bit scores: %s", why);
     if (status == SW_OK && cutoff)
         status = sw_fail(err, SW_EUSAGE, "`%s` cannot be applied: %s; use `min_score` instead",
                          cutoff, why);

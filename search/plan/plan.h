@@ -25,6 +25,8 @@ typedef struct {
     bool with_alignments, with_rows, with_letters, with_taxa;
     uint64_t hits_at_once;
     bool without_subjects; /* no option: the hits' entries have only a length */
+    bool with_lca;
+    bool parts_lack_lca; /* a merge has parts whose shards kept no hits past `max_hits` */
 } sw_output_rules;
 
 /* How a search with profiles goes from round to round. */

@@ -83,9 +83,7 @@ static void put_row_letters(sw_text *text, const sw_row *row, bool gapped)
 {
     const char *letters =
         row->column->variant == QUERY ? row->alignment->query_row : row->alignment->subject_row;
-    for (uint32_t i = 0; i < row->alignment->length; i++)
-        if (gapped || letters[i] != '-')
-            sw_put_char(text, letters[i]);
+    (gapped ? sw_put : sw_put_ungapped)(text, letters);
 }
 
 /* The variant is the offset of a uint32_t in the alignment. */
@@ -208,7 +206,7 @@ static void put_position(sw_text *text, const sw_row *row)
 
 static void put_alignment_number(sw_text *text, const sw_row *row)
 {
-    sw_put_number(text, sw_alignment_index(row));
+    sw_put_number(text, row->index);
 }
 
 /* As a share of the longer sequence, in residues. */
@@ -347,17 +345,24 @@ static void put_staxids(sw_text *text, const sw_row *row)
 
 static void put_slineages(sw_text *text, const sw_row *row)
 {
-    const char *separator = "";
-    for (size_t i = 0; i < row->hit->taxon_count; i++) {
-        for (const char *name = row->hit->taxa[i]->lineage; (name = strchr(name, '\t'));) {
-            sw_put(text, separator);
-            name++;
-            sw_put_escaped(text, name, strcspn(name, "\n"));
-            separator = "; ";
+    const char *between = "";
+    for (size_t i = 0; i < row->hit->taxon_count; i++)
+        if (*row->hit->taxa[i]->lineage) {
+            sw_put(text, between);
+            sw_put_lineage(text, row->hit->taxa[i]);
+            between = "<>";
         }
-        separator = *separator ? "<>" : "";
-    }
-    sw_put(text, *separator ? "" : "N/A");
+    sw_put(text, *between ? "" : "N/A");
+}
+
+static void put_qtaxid(sw_text *text, const sw_row *row)
+{
+    sw_put_number(text, row->result->lca ? row->result->lca->id : 0);
+}
+
+static void put_qlineage(sw_text *text, const sw_row *row)
+{
+    sw_put_lineage(text, row->result->lca);
 }
 
 /* The name, up to a line end, of the lowest taxon in a lineage that has this rank; or "". */
@@ -430,6 +435,8 @@ const sw_column sw_columns[] = {
      put_distinct_names, PHYLUM},
     {"slineages", "subject lineages", "Subject lineages", SW_NEEDS_TAXA | SW_NOT_IN_BLAST, "*",
      put_slineages, 0},
+    {"qtaxid", "query tax id", NULL, SW_NEEDS_LCA | SW_NOT_IN_BLAST, NULL, put_qtaxid, 0},
+    {"qlineage", "query lineage", NULL, SW_NEEDS_LCA | SW_NOT_IN_BLAST, NULL, put_qlineage, 0},
     {"qnum", "query number", "qnum", SW_NOT_IN_BLAST, "-1", put_position, QUERY},
     {"snum", "subject number", "snum", SW_NOT_IN_BLAST, "-1", put_position, SUBJECT},
     {"hspnum", "alignment number", "hspnum", SW_NOT_IN_BLAST, "-1", put_alignment_number, 0},

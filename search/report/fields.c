@@ -2,6 +2,8 @@
 #include <ctype.h>
 #include <math.h>
 
+#include "format/seq/alphabet.h"
+#include "format/seq/translation.h"
 #include "search/report/format.h"
 
 void sw_put_program(sw_text *text, const sw_report *report)
@@ -75,4 +77,35 @@ void sw_put_bits(sw_text *text, const sw_alignment *alignment, sw_dialect dialec
         sw_put_number(text, (uint64_t)alignment->bits);
     else
         sw_put_format(text, "%.1f", alignment->bits);
+}
+
+char sw_base_on_strand(char base, bool minus)
+{
+    return (char)(minus ? sw_residue_letter(sw_complement((uint8_t)sw_residue_code(base))) : base);
+}
+
+void sw_put_ungapped(sw_text *text, const char *row)
+{
+    for (; *row; row++)
+        if (*row != '-')
+            sw_put_char(text, *row);
+}
+
+void sw_put_lineage(sw_text *text, const sw_organism *taxon)
+{
+    const char *between = "";
+    for (const char *name = taxon ? taxon->lineage : ""; (name = strchr(name, '\t'));
+         between = "; ") {
+        sw_put(text, between);
+        name++;
+        sw_put_escaped(text, name, strcspn(name, "\n"));
+    }
+    sw_put(text, *between ? "" : "N/A");
+}
+
+void sw_use_decimal_point(sw_text *text, size_t start)
+{
+    for (size_t i = start; i < text->out->size; i++)
+        if (text->out->data[i] == ',')
+            text->out->data[i] = '.';
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "format/base/buffer.h"
+#include "format/seq/range.h"
 #include "format/seq/record.h"
 #include "format/seq/seqid.h"
 #include "search/swsearch.h"
@@ -15,21 +16,25 @@ typedef struct {
     const sw_alignment *alignment;
     size_t rank; /* of the hit, from 0 */
     const sw_report_options *options;
-    const sw_result *result; /* these two only in a table */
-    const sw_column *column;
+    const sw_result *result;
+    size_t index;            /* of the alignment among those of its hit, from 0 */
+    const sw_column *column; /* only in a table */
 } sw_row;
 
-/* Among those of its hit, from 0. */
-static inline size_t sw_alignment_index(const sw_row *row)
+/* Whether it is the first alignment of its query. */
+static inline bool sw_is_primary(const sw_row *row)
 {
-    size_t index = 0;
-    while (row->hit->alignments[index] != row->alignment)
-        index++;
-    return index;
+    return row->rank == 0 && row->index == 0;
 }
 
 /* What a result must hold, beyond scores and headers. */
-enum { SW_NEEDS_ALIGNMENTS = 1, SW_NEEDS_ROWS = 2, SW_NEEDS_LETTERS = 4, SW_NEEDS_TAXA = 8 };
+enum {
+    SW_NEEDS_ALIGNMENTS = 1,
+    SW_NEEDS_ROWS = 2,
+    SW_NEEDS_LETTERS = 4,
+    SW_NEEDS_TAXA = 8,
+    SW_NEEDS_LCA = 16
+};
 
 /* Whether the columns hold bases, as in blastn. In tblastx each covers three. */
 static inline bool sw_aligns_bases(const sw_alignment *alignment)
@@ -39,16 +44,37 @@ static inline bool sw_aligns_bases(const sw_alignment *alignment)
            alignment->query_end - alignment->query_start < alignment->length;
 }
 
+static inline bool sw_strands_differ(const sw_alignment *alignment)
+{
+    return (alignment->query_frame < 0) != (alignment->subject_frame < 0);
+}
+
+/* The aligned letters, on the plus strand. */
+static inline sw_range sw_query_range(const sw_alignment *alignment)
+{
+    return (sw_range){SW_MIN(alignment->query_start, alignment->query_end) - 1,
+                      SW_MAX(alignment->query_start, alignment->query_end)};
+}
+
+static inline sw_range sw_subject_range(const sw_alignment *alignment)
+{
+    return (sw_range){SW_MIN(alignment->subject_start, alignment->subject_end) - 1,
+                      SW_MAX(alignment->subject_start, alignment->subject_end)};
+}
+
 /* The hooks run in this order, and any may be NULL. `hit` runs for each alignment. */
 typedef struct {
-    const char *name;      /* in `outfmt` */
-    const char *extension; /* of a file with one query; only multiple alignments have one */
-    char delimiter;        /* between columns; 0 if it has none */
-    unsigned needs;        /* of SW_NEEDS_*; the columns add theirs */
-    bool whole_lists;      /* the query's hooks read its hits, so a result must have them all */
-    bool by_query_residue; /* it has a column for each, so it cannot show a translated query */
-    bool for_hmmer;        /* only SW_HMMER_DIALECT has it */
+    const char *name;        /* in `outfmt` */
+    const char *extension;   /* of a file with one query; only multiple alignments have one */
+    char delimiter;          /* between columns; 0 if it has none */
+    unsigned needs;          /* of SW_NEEDS_*; the columns add theirs */
+    bool whole_lists;        /* the query's hooks read its hits, so a result must have them all */
+    bool by_query_residue;   /* it has a column for each, so it cannot show a translated query */
+    sw_dialect dialect;      /* if not our own, the only one that has it */
+    const char *switches[2]; /* words that may follow its name; each sets its bit in the report's */
+    size_t state_size;       /* of the report's `state` */
     const char *heading, *ending; /* fixed text before and after all that the hooks write */
+    void (*prepare)(sw_text *text, const sw_report *report); /* in every query shard */
     void (*start)(sw_text *text, const sw_report *report);
     void (*first_query)(sw_text *text, const sw_report *report, const sw_result *result);
     void (*start_query)(sw_text *text, const sw_report *report, const sw_result *result);
@@ -58,6 +84,7 @@ typedef struct {
                  const sw_row *rows, size_t count);
     void (*finish_query)(sw_text *text, const sw_report *report, const sw_result *result);
     void (*finish)(sw_text *text, const sw_report *report);
+    void (*free_state)(void *state); /* what it points to */
 } sw_format;
 
 struct sw_report {
@@ -65,7 +92,9 @@ struct sw_report {
     sw_report_options options;
     char delimiter;
     SW_ARRAY(sw_column) columns;
-    unsigned needs;
+    unsigned needs, switches;
+    unsigned mode;                /* the search's sw_mode_traits() */
+    void *state;                  /* the format's own, all 0 at each start */
     bool has_heading, has_ending; /* which only the first and the last query shard do */
     const sw_search_summary *search;
     sw_sink sink;
@@ -76,10 +105,23 @@ struct sw_report {
 extern const sw_format sw_table_format, sw_commented_table_format, sw_csv_format;
 extern const sw_format sw_pairwise_format, sw_xml_format;
 extern const sw_format sw_a3m_format, sw_stockholm_format;
+extern const sw_format sw_json_format, sw_sam_format, sw_paf_format;
+extern const sw_format sw_blast_sam_format;
+extern const sw_format sw_diamond_sam_format, sw_diamond_taxon_format, sw_diamond_paf_format;
 extern const sw_format sw_hmmer_text_format, sw_hmmer_table_format, sw_hmmer_domain_format;
 
+/* Alignment `index` of the result's hit `hit`. */
+static inline sw_row sw_row_of(const sw_report *report, const sw_result *result, size_t hit,
+                               size_t index)
+{
+    return (sw_row){
+        result->query,           result->hits[hit], result->hits[hit]->alignments[index],
+        result->first_hit + hit, &report->options,  result,
+        .index = index};
+}
+
 /* Hand the text so far to the sink if it is long. For a format whose text can be far larger than
- * its result; call it between lines. */
+ * its result; call it where nothing will be taken back. */
 void sw_report_flush_if_long(sw_text *text, const sw_report *report);
 
 /* Choose the rows of a multiple alignment, and call the format's `rows`. */
@@ -117,10 +159,39 @@ void sw_put_bits(sw_text *text, const sw_alignment *alignment, sw_dialect dialec
 /* As DIAMOND prints bits and percentages. */
 void sw_put_short_real(sw_text *text, double value);
 
+/* A base as it is, or for the minus strand its complement. */
+char sw_base_on_strand(char base, bool minus);
+
+/* The letters of an alignment's row. */
+void sw_put_ungapped(sw_text *text, const char *row);
+
+/* The names of a taxon's ancestors and its own, from the top down; N/A for none. Takes NULL. */
+void sw_put_lineage(sw_text *text, const sw_organism *taxon);
+
+/* Mend the numbers from `start` on, if the caller's locale has given them decimal commas. */
+void sw_use_decimal_point(sw_text *text, size_t start);
+
+/* ---- cigar.c ---- */
+
+typedef struct {
+    bool reversed;
+    bool swapped; /* I and D, as if the query were the reference */
+    bool codons;  /* each column counts as three */
+} sw_cigar_form;
+
+void sw_put_cigar(sw_text *text, const sw_alignment *alignment, sw_cigar_form form);
+
+/* Nothing for a length of 0. */
+void sw_put_cigar_run(sw_text *text, uint64_t length, char operation);
+
+/* AS for the score, and with statistics ZB for the bits and ZE for the E-value, each after a tab.
+ */
+void sw_put_score_tags(sw_text *text, const sw_alignment *alignment);
+
 /* ---- columns.c ---- */
 
 /* Among a column's `needs`: BLAST has no such column. */
-enum { SW_NOT_IN_BLAST = 16 };
+enum { SW_NOT_IN_BLAST = 32 };
 
 struct sw_column { /* NOLINT(clang-analyzer-optin.performance.Padding): in the order of a row */
     const char *name;

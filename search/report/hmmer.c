@@ -206,7 +206,7 @@ static void put_query(sw_text *text, const sw_report *report, const sw_result *r
 const sw_format sw_hmmer_text_format = {.name = "hmmer",
                                         .needs = SW_NEEDS_ROWS,
                                         .whole_lists = true,
-                                        .for_hmmer = true,
+                                        .dialect = SW_HMMER_DIALECT,
                                         .start = put_heading,
                                         .start_query = put_query,
                                         .ending = "[ok]\n"};
@@ -293,7 +293,7 @@ static const char table_ending[] =
 
 const sw_format sw_hmmer_table_format = {.name = "tblout",
                                          .whole_lists = true,
-                                         .for_hmmer = true,
+                                         .dialect = SW_HMMER_DIALECT,
                                          .heading = target_heading,
                                          .start_query = put_target_rows,
                                          .ending = table_ending};
@@ -301,7 +301,7 @@ const sw_format sw_hmmer_table_format = {.name = "tblout",
 const sw_format sw_hmmer_domain_format = {.name = "domtblout",
                                           .needs = SW_NEEDS_ALIGNMENTS,
                                           .whole_lists = true,
-                                          .for_hmmer = true,
+                                          .dialect = SW_HMMER_DIALECT,
                                           .heading = domain_heading,
                                           .start_query = put_domain_rows,
                                           .ending = table_ending};

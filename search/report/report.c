@@ -15,6 +15,13 @@ static const sw_format *const formats[] = {
     &sw_xml_format,             //
     &sw_a3m_format,             //
     &sw_stockholm_format,       //
+    &sw_json_format,            //
+    &sw_sam_format,             //
+    &sw_paf_format,             //
+    &sw_blast_sam_format,       //
+    &sw_diamond_sam_format,     //
+    &sw_diamond_taxon_format,   //
+    &sw_diamond_paf_format,     //
     &sw_hmmer_text_format,      //
     &sw_hmmer_table_format,     //
     &sw_hmmer_domain_format,    //
@@ -86,11 +93,26 @@ static sw_status add_word(sw_report *report, const char *word, sw_error *err)
     return SW_OK;
 }
 
+/* For a format without columns. blastp skips the words that it has no use for. */
+static sw_status add_switch(sw_report *report, const char *word, sw_error *err)
+{
+    const sw_format *format = report->format;
+    for (size_t i = 0; i < SW_COUNT(format->switches); i++)
+        if (format->switches[i] && strcmp(word, format->switches[i]) == 0) {
+            report->switches |= 1U << i;
+            return SW_OK;
+        }
+    return report->options.dialect == SW_BLAST_DIALECT
+               ? SW_OK
+               : sw_fail(err, SW_EUSAGE, "`outfmt`: format %s takes no columns; use 6, 7 or 10",
+                         format->name);
+}
+
 static sw_status refuse_format(const char *word, sw_error *err)
 {
     sw_error_set(err, "`outfmt`: there is no format '%s'; use one of", word ? word : "");
     for (size_t i = 0; i < SW_COUNT(formats) && err->text; i++)
-        if (!formats[i]->for_hmmer)
+        if (formats[i]->dialect == SW_OWN_DIALECT)
             sw_error_set(err, "%s %s,", sw_error_text(err), formats[i]->name);
     return sw_fail(err, SW_EUSAGE, "%s as in `outfmt` '6 qseqid sseqid evalue'",
                    sw_error_text(err));
@@ -104,27 +126,24 @@ static sw_status parse_spec(sw_report *report, char *words, sw_error *err)
     const char *word = strtok_r(words, blanks, &rest);
     for (size_t i = 0; word && i < SW_COUNT(formats); i++)
         if (strcasecmp(word, formats[i]->name) == 0 &&
-            (!formats[i]->for_hmmer || report->options.dialect == SW_HMMER_DIALECT))
+            (formats[i]->dialect == SW_OWN_DIALECT ||
+             formats[i]->dialect == report->options.dialect))
             report->format = formats[i];
     if (!report->format)
         return refuse_format(word, err);
     if (report->options.max_row_identity > 0 && !report->format->rows)
         return sw_fail(err, SW_EUSAGE, "`max_row_identity` needs `outfmt` a3m or stockholm");
-    if (report->format->by_query_residue && strcasestr(report->options.program, "blastx"))
+    if (report->format->by_query_residue &&
+        (report->mode & (SW_DNA_QUERIES | SW_ALIGNS_BASES)) == SW_DNA_QUERIES)
         return sw_fail(err, SW_EUSAGE,
                        "`outfmt`: format %s cannot show the frames of `mode` %s; use 0 or 6",
                        report->format->name, report->options.program);
-    word = strtok_r(NULL, blanks, &rest);
     report->needs = report->format->needs;
     report->delimiter = report->format->delimiter;
-    if (!report->delimiter && word && report->options.dialect != SW_BLAST_DIALECT)
-        return sw_fail(err, SW_EUSAGE, "`outfmt`: format %s takes no columns; use 6, 7 or 10",
-                       report->format->name);
-    if (!report->delimiter)
-        return SW_OK;
-    for (; word; word = strtok_r(NULL, blanks, &rest))
-        SW_TRY(add_word(report, word, err));
-    return report->columns.count > 0 ? SW_OK : add_standard_columns(report, err);
+    while ((word = strtok_r(NULL, blanks, &rest)))
+        SW_TRY((report->delimiter ? add_word : add_switch)(report, word, err));
+    return !report->delimiter || report->columns.count > 0 ? SW_OK
+                                                           : add_standard_columns(report, err);
 }
 
 /* ---- Opening ---- */
@@ -191,6 +210,7 @@ static sw_status set_up(sw_report *report, const sw_report_options *options,
                         sw_search_options *search, sw_error *err)
 {
     SW_TRY(copy_options(report, options, search->mode, err));
+    report->mode = sw_mode_traits(search->mode);
     const char *spec = search->all_scores ? "6 qseqid sseqid score" : report->options.outfmt;
     char *words = sw_arena_text(&report->strings, spec, strlen(spec));
     SW_TRY(words ? parse_spec(report, words, err) : sw_out_of_memory(err));
@@ -200,6 +220,7 @@ static sw_status set_up(sw_report *report, const sw_report_options *options,
     search->with_rows |= (report->needs & SW_NEEDS_ROWS) != 0;
     search->with_letters |= (report->needs & SW_NEEDS_LETTERS) != 0;
     search->with_taxa |= (report->needs & SW_NEEDS_TAXA) != 0;
+    search->with_lca |= (report->needs & SW_NEEDS_LCA) != 0;
     if (report->format->whole_lists || report->options.max_row_identity > 0)
         search->hits_at_once = 0;
     return SW_OK;
@@ -222,10 +243,19 @@ const char *sw_report_extension(const sw_report *report)
     return report->format->extension;
 }
 
+static void free_state(sw_report *report)
+{
+    if (report->state && report->format->free_state)
+        report->format->free_state(report->state);
+    free(report->state);
+    report->state = NULL;
+}
+
 void sw_report_close(sw_report *report)
 {
     if (!report)
         return;
+    free_state(report);
     sw_array_free(&report->columns);
     sw_buffer_free(&report->pending);
     sw_arena_free(&report->strings);
@@ -268,8 +298,14 @@ sw_status sw_report_start(sw_report *report, const sw_search_summary *summary, c
                           sw_error *err)
 {
     sw_text text = sw_text_begin(&report->pending, err);
+    free_state(report);
+    report->search = NULL;
+    if (report->format->state_size > 0 && !(report->state = calloc(1, report->format->state_size)))
+        return sw_out_of_memory(err);
     report->search = summary;
     report->sink = *sink;
+    if (report->format->prepare)
+        report->format->prepare(&text, report);
     if (report->format->heading && report->has_heading)
         sw_put(&text, report->format->heading);
     if (report->format->start && report->has_heading)
@@ -297,13 +333,11 @@ sw_status sw_report_add(sw_report *report, const sw_result *result, sw_error *er
         format->start_query(&text, report, result);
     if (format->rows)
         sw_put_msa_rows(&text, report, result);
-    for (size_t i = 0; format->hit && i < result->hit_count; i++) {
-        const sw_hit *hit = result->hits[i];
-        for (size_t k = 0; k < hit->alignment_count; k++)
-            format->hit(&text, report,
-                        &(sw_row){result->query, hit, hit->alignments[k], result->first_hit + i,
-                                  options, .result = result});
-    }
+    for (size_t i = 0; format->hit && i < result->hit_count; i++)
+        for (size_t k = 0; k < result->hits[i]->alignment_count; k++) {
+            const sw_row row = sw_row_of(report, result, i, k);
+            format->hit(&text, report, &row);
+        }
     const bool last = result->first_hit + result->hit_count == result->hits_in_all;
     if (format->finish_query && last)
         format->finish_query(&text, report, result);

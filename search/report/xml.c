@@ -171,7 +171,7 @@ static void put_alignment(sw_text *text, const sw_report *report, const sw_row *
 {
     (void)report;
     const sw_alignment *alignment = row->alignment;
-    const size_t number = sw_alignment_index(row) + 1;
+    const size_t number = row->index + 1;
     if (number == 1)
         start_hit(text, row);
     sw_put(text, "    <Hsp>\n");

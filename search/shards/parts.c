@@ -12,10 +12,17 @@ enum { ALL_READ_AHEAD = 32 << 20, LEAST_READ_AHEAD = 4 << 10, MOST_READ_AHEAD = 
 struct sw_parts {
     sw_container_reader *readers; /* by shard, once open */
     size_t count;
+    size_t with_lca;       /* how many of them */
     uint64_t all_queries;  /* the fingerprint on which the parts end */
     uint64_t queries_read; /* and that of the queries merged so far */
     SW_ARRAY(sw_scored) hits;
 };
+
+sw_origin sw_origin_with_lca(sw_origin origin)
+{
+    origin.options = ~origin.options;
+    return origin;
+}
 
 sw_status sw_part_begin(sw_container_writer *writer, const sw_origin *origin, uint32_t shard,
                         uint32_t shards, sw_error *err)
@@ -91,7 +98,9 @@ static sw_status check_origin(const sw_container_reader *reader, const sw_origin
         fault = "from another database (was it refreshed since?)";
     else if (found->layout != wanted->layout)
         fault = "from a database with these records but another `batch_size`";
-    else if (found->options != wanted->options || found->positions != wanted->positions)
+    else if ((found->options != wanted->options &&
+              found->options != sw_origin_with_lca(*wanted).options) ||
+             found->positions != wanted->positions)
         fault = "with other options (scoring or cut-offs)";
     if (!fault)
         return SW_OK;
@@ -189,6 +198,7 @@ static sw_status open_readers(sw_parts *parts, const char *const *paths, size_t 
     for (size_t i = 0; i < count; i++) {
         SW_TRY(read_through(parts, &parts->readers[i], err));
         SW_TRY(start_over(&parts->readers[i], origin, err));
+        parts->with_lca += parts->readers[i].header.origin.options != origin->options;
     }
     return SW_OK;
 }
@@ -206,6 +216,11 @@ sw_status sw_parts_open(const char *const *paths, size_t count, const sw_origin 
     else
         sw_parts_close(parts);
     return status;
+}
+
+bool sw_parts_all_have_lca(const sw_parts *parts)
+{
+    return parts->with_lca == parts->count;
 }
 
 sw_status sw_parts_expect(const sw_parts *parts, uint64_t queries, sw_error *err)

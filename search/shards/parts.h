@@ -5,6 +5,10 @@
 #include "search/query/hit_list.h"
 #include "search/shards/container.h"
 
+/* The origin of a shard that kept the hits for an LCA. A merge takes such parts in place of those
+ * from `origin` itself. */
+sw_origin sw_origin_with_lca(sw_origin origin);
+
 /* `shard` runs from 1 to `shards`. Add every query in order, with or without hits, and end the file
  * with sw_container_finish(). */
 SW_MUST_USE sw_status sw_part_begin(sw_container_writer *writer, const sw_origin *origin,
@@ -20,6 +24,8 @@ typedef struct sw_parts sw_parts;
  * `paths` must outlive *out, which is NULL on failure. */
 SW_MUST_USE sw_status sw_parts_open(const char *const *paths, size_t count, const sw_origin *origin,
                                     sw_parts **out, sw_error *err);
+
+bool sw_parts_all_have_lca(const sw_parts *parts);
 
 /* Fail unless the parts were made from exactly the queries with this fingerprint. For a caller
  * that can read its queries twice, and so refuse the wrong ones before any output. */

@@ -1,5 +1,7 @@
 #include "search/subjects/subject_set.h"
 
+#include <string.h>
+
 #include "format/base/hash.h"
 
 static sw_status select_subjects(sw_subject_set *set, const sw_db_set *databases,
@@ -44,6 +46,48 @@ sw_status sw_subject_set_open(const sw_db_set *databases, const sw_filters *filt
         SW_TRY(select_subjects(set, databases, filters, err));
     set->key = ((uint64_t)shards << 32 | shard) ^ set->selection_hash;
     return sw_subjects_among(databases, set->selections, shard, shards, &set->subjects, err);
+}
+
+/* `texts` gets the id and the header, each with a NUL. */
+static sw_status read_entry(sw_db_set_cursor *cursor, uint64_t position, sw_buffer *texts,
+                            sw_entry *out, sw_error *err)
+{
+    sw_record record;
+    *out = (sw_entry){0};
+    SW_TRY(sw_db_set_length(cursor, position, &out->length, err));
+    SW_TRY(sw_db_set_read(cursor, position, SW_READ_HEADER, &record, err));
+    texts->size = 0;
+    SW_TRY(sw_buffer_printf(texts, err, "%.*s%c%.*s", (int)record.id_length, record.header, '\0',
+                            (int)record.header_length, record.header));
+    out->id = (const char *)texts->data;
+    out->id_length = strlen(out->id);
+    out->header = out->id + out->id_length + 1;
+    out->header_length = strlen(out->header);
+    return SW_OK;
+}
+
+sw_status sw_subject_set_visit(const sw_subject_set *set, sw_subject_visitor visit, void *context,
+                               sw_error *err)
+{
+    const sw_db_set *databases = set->subjects.databases;
+    sw_db_set_cursor *cursor;
+    SW_TRY(sw_db_set_cursor_new(databases, &cursor, err));
+    sw_buffer texts = {0};
+    sw_status status = SW_OK;
+    for (size_t i = 0; i < databases->count; i++) {
+        const sw_db_set_member *member = &databases->members[i];
+        for (uint64_t k = 0; status == SW_OK && k < sw_db_describe(member->db)->sequences; k++) {
+            if (set->selections && !sw_is_selected(&set->selections[i], k))
+                continue;
+            sw_entry subject;
+            status = read_entry(cursor, member->first_position + k, &texts, &subject, err);
+            if (status == SW_OK)
+                status = visit(context, member->first_position + k, &subject, err);
+        }
+    }
+    sw_buffer_free(&texts);
+    sw_db_set_cursor_free(cursor);
+    return status;
 }
 
 static bool cuts_none(sw_segmenter segmenter, const sw_subject_set *whole, const sw_mode *mode)

@@ -34,6 +34,10 @@ SW_MUST_USE sw_status sw_subject_set_cut(sw_subject_set *whole, const sw_mode *m
                                          uint32_t gpu_length, sw_subject_set **segments,
                                          sw_error *err);
 
+/* As sw_search_visit_subjects(). */
+SW_MUST_USE sw_status sw_subject_set_visit(const sw_subject_set *set, sw_subject_visitor visit,
+                                           void *context, sw_error *err);
+
 static inline sw_subject_set *sw_subject_set_share(sw_subject_set *set)
 {
     atomic_fetch_add(&set->users, 1);

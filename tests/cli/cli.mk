@@ -23,6 +23,7 @@ cli_tests += tests/cli/test_input_faults.py
 cli_tests += tests/cli/test_input_forms.py
 cli_tests += tests/cli/test_inspect.py
 cli_tests += tests/cli/test_layout.py
+cli_tests += tests/cli/test_lca.py
 cli_tests += tests/cli/test_library.py
 cli_tests += tests/cli/test_lists.py
 cli_tests += tests/cli/test_manuals.py
@@ -34,6 +35,7 @@ cli_tests += tests/cli/test_parts.py
 cli_tests += tests/cli/test_profile_files.py
 cli_tests += tests/cli/test_profile_inputs.py
 cli_tests += tests/cli/test_profile_rounds.py
+cli_tests += tests/cli/test_program_formats.py
 cli_tests += tests/cli/test_query_shards.py
 cli_tests += tests/cli/test_recorded.py
 cli_tests += tests/cli/test_refresh.py
@@ -57,6 +59,7 @@ pipeline_tests += tests/cli/test_nightly.py
 pipeline_tests += tests/cli/test_other_tools.py
 pipeline_tests += tests/cli/test_profile_tools.py
 pipeline_tests += tests/cli/test_pipelines.py
+pipeline_tests += tests/cli/test_sam_tools.py
 pipeline_tests += tests/cli/test_workflow.py
 
 .PHONY: check-pipelines

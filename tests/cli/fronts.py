@@ -51,5 +51,5 @@ def write_taxonomy():
     ]
     names = [(taxon, name, "", "scientific name") for taxon, _, _, name in tree]
     names += [(9606, "human", "", "genbank common name"), (7711, "chordates", "", "blast name")]
-    for name, table in ("nodes", [row[:3] for row in tree]), ("names", sorted(names)):
+    for name, table in ("nodes", [(*row[:3], "") for row in tree]), ("names", sorted(names)):
         Path(f"{name}.dmp").write_text("".join("\t|\t".join(map(str, r)) + "\t|\n" for r in table))

@@ -32,9 +32,6 @@ SW_MUST_USE sw_status sw_quote(const char *text, const char **out, sw_error *err
 
 bool sw_ends_with(const char *text, const char *end);
 
-/* `before`, and then `string` as JSON, which is null for NULL. */
-void sw_put_json(sw_text *text, const char *before, const char *string);
-
 /* Ends the life of every string and list that these functions made. */
 void sw_strings_free(void);
 

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "format/base/text.h"
-
 static SW_ARRAY(void *) blocks;
 
 static sw_status keep(void *block, sw_error *err)
@@ -87,13 +85,6 @@ bool sw_ends_with(const char *text, const char *end)
 {
     const size_t length = strlen(text), wanted = strlen(end);
     return length >= wanted && strcmp(text + length - wanted, end) == 0;
-}
-
-void sw_put_json(sw_text *text, const char *before, const char *string)
-{
-    sw_put_format(text, "%s%s", before, string ? "" : "null");
-    if (string && text->status == SW_OK)
-        text->status = sw_append_json_string(text->out, string, strlen(string), text->err);
 }
 
 void sw_strings_free(void)

@@ -51,6 +51,10 @@ static sw_status read_environment(sw_searcher_options *options, sw_error *err)
 sw_status sw_front_run_search(int64_t threads, const sw_observer *observer, sw_error *err)
 {
     SW_TRY(read_environment(&sw_front_search.searcher, err));
+    sw_words line = {(const char **)sw_front_arguments, 0};
+    while (line.items[line.count])
+        line.count++;
+    SW_TRY(sw_join(line, " ", &sw_front_search.style.invocation, err));
     const sw_common common = {threads > 0 ? (unsigned)threads : sw_usable_cpus(), observer};
     return sw_command_run(&sw_front_search, &common, err);
 }

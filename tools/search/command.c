@@ -142,9 +142,7 @@ static sw_status open_reports(run *self, sw_error *err)
 
 static bool has_dna_subjects(const sw_command *command)
 {
-    const char *mode = command->search.mode ? command->search.mode : "";
-    return strcasecmp(mode, "tblastn") == 0 || strcasecmp(mode, "tblastx") == 0 ||
-           strcasecmp(mode, "blastn") == 0;
+    return sw_mode_traits(command->search.mode) & SW_DNA_SUBJECTS;
 }
 
 /* The mode says whether a database that comes as FASTA is DNA. */

@@ -155,29 +155,11 @@ static sw_status put_table(const sw_pssm *pssm, const sw_profile_model *model,
         ungapped[row].lambda, pssm->gumbel.k, pssm->gumbel.lambda);
 }
 
-static sw_status write_to_output(void *output, const void *bytes, size_t size, sw_error *err)
-{
-    return sw_output_write(output, bytes, size, err);
-}
-
-static sw_status open_file(sw_pssm_writer *self, const char *path, const sw_file_opener *opener,
-                           sw_sink *sink, sw_error *err)
-{
-    if (!path)
-        return SW_OK;
-    if (opener)
-        return opener->open(opener->context, path, sink, err);
-    sw_output *output;
-    SW_TRY(sw_outputs_add(&self->outputs, path, SW_COMPRESS_NONE, &output, err));
-    *sink = (sw_sink){write_to_output, output};
-    return SW_OK;
-}
-
 sw_status sw_pssm_writer_open(sw_pssm_writer *writer, const char *asn_path, const char *table_path,
                               const sw_file_opener *opener, sw_error *err)
 {
-    SW_TRY(open_file(writer, asn_path, opener, &writer->asn, err));
-    return open_file(writer, table_path, opener, &writer->table, err);
+    SW_TRY(asn_path ? opener->open(opener->context, asn_path, &writer->asn, err) : SW_OK);
+    return table_path ? opener->open(opener->context, table_path, &writer->table, err) : SW_OK;
 }
 
 /* Write the text, and empty it. */
@@ -207,6 +189,5 @@ sw_status sw_pssm_writer_add(sw_pssm_writer *writer, const sw_pssm *pssm,
 
 void sw_pssm_writer_close(sw_pssm_writer *writer)
 {
-    sw_outputs_close(&writer->outputs);
     sw_buffer_free(&writer->text);
 }

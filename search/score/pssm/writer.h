@@ -2,18 +2,17 @@
  * table with a row for each position. */
 #pragma once
 
-#include "format/base/output.h"
+#include "format/base/buffer.h"
 #include "format/seq/record.h"
 #include "search/score/pssm/pssm.h"
 
 /* Start from {0}, and close after a failure too. */
 typedef struct {
-    sw_outputs outputs; /* without an opener; they take their names when the caller commits them */
     sw_sink asn, table;
     sw_buffer text;
 } sw_pssm_writer;
 
-/* Either path may be NULL, and so may `opener`, which otherwise creates the files. */
+/* Either path may be NULL. */
 SW_MUST_USE sw_status sw_pssm_writer_open(sw_pssm_writer *writer, const char *asn_path,
                                           const char *table_path, const sw_file_opener *opener,
                                           sw_error *err);

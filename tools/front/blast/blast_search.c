@@ -45,7 +45,8 @@ static const sw_option search_rows[] = {
      .text = &given.subject, .once = true, .file = SW_INPUT_FILE},
     {BLAST("out", "FILE", "write here, once the search is complete"),
      .text = &sw_front_search.output, .once = true, .file = SW_OUTPUT_FILE},
-    {BLAST("outfmt", "SPEC", "0 (default), 5, or 6, 7, 10 or 20 with optional columns"),
+    {BLAST("outfmt", "SPEC",
+           "0 (default), 5, or 6, 7, 10 or 20 with optional columns; 17 in blastn"),
      .text = &given.format},
     {BLAST("num_threads", "N", "threads to use; default 1"), .integer = &given.threads, .least = 1,
      .most = 4096},
@@ -196,10 +197,12 @@ static sw_status choose_format(sw_error *err)
     char *end;
     const long number = strtol(given.format, &end, 10);
     const bool text = number == 0, limited = given.descriptions >= 0 || given.alignments >= 0;
+    if (number == 17 && !(sw_mode_traits(search->mode) & SW_ALIGNS_BASES))
+        return sw_fail(err, SW_EUSAGE, "SAM format is only applicable to blastn");
     if (end == given.format ||
-        !(text || number == 10 || number == 20 || (number >= 5 && number <= 7)))
+        !(text || number == 10 || number == 17 || number == 20 || (number >= 5 && number <= 7)))
         return sw_fail(err, SW_EUSAGE,
-                       "-outfmt %s is not supported: there are 0, 5, 6, 7, 10 and 20",
+                       "-outfmt %s is not supported: there are 0, 5, 6, 7, 10, 17 and 20",
                        given.format);
     if (limited && given.max_target_seqs > 0)
         return sw_fail(err, SW_EUSAGE,

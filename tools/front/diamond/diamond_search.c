@@ -22,6 +22,7 @@ enum { FIRST_MASKER = 2 };
 static struct {
     sw_words queries, format, header;
     bool queries_given, header_given;
+    bool all_titles, query_length, lineage;
     int64_t max_hits, max_hsps, composition, unal, best_subjects;
     double evalue, approximate_identity, overlap;
     const char *query_paths[2]; /* for the queries without hits, and for those with */
@@ -41,13 +42,14 @@ static const sw_option rows[] = {
     {DIAMOND("query", 'q', "FILE [MATES]", "the queries; default: standard input"),
      .list = &asked.queries, .several = true, .once = true, .given = &asked.queries_given,
      .file = SW_INPUT_FILE},
-    {DIAMOND("outfmt", 'f', "N COLUMN...", "6 (default) with optional columns, 0 or 5"),
+    {DIAMOND("outfmt", 'f', "N COLUMN...",
+             "6 (default) with optional columns, 0, 5, or 101 to 103"),
      .list = &asked.format, .several = true},
     {DIAMOND("header", 0, "0|simple|verbose", "start format 6 with the columns' names"),
      .list = &asked.header, .several = true, .given = &asked.header_given},
     {DIAMOND("compress", 0, "0|1|zstd", "1 is gzip; the file's name gets .gz or .zst"),
      .choice = &sw_front_search.compression},
-    {DIAMOND("unal", 0, "0|1", "show queries without hits; default: in formats 0 and 5"),
+    {DIAMOND("unal", 0, "0|1", "show queries without hits; default: in all formats but 6"),
      .integer = &asked.unal, .most = 1},
     {DIAMOND("al", 0, "FILE", "write the queries with hits here"), .text = &asked.query_paths[1]},
     {DIAMOND("un", 0, "FILE", "and those without here"), .text = &asked.query_paths[0]},
@@ -55,6 +57,12 @@ static const sw_option rows[] = {
     {DIAMOND("unfmt", 0, "fasta|fastq", "the format of --un"), .choice = &asked.as_fastq[0]},
     {DIAMOND("xml-blord-format", 0, NULL, "name subjects by their position in XML"),
      .flag = &sw_front_search.style.ordinal_ids},
+    {DIAMOND("salltitles", 0, NULL, "name subjects by their whole titles in format 101"),
+     .flag = &asked.all_titles},
+    {DIAMOND("sam-query-len", 0, NULL, "add the query's length to format 101, as ZQ"),
+     .flag = &asked.query_length},
+    {DIAMOND("include-lineage", 0, NULL, "add the taxon's lineage to format 102"),
+     .flag = &asked.lineage},
 
     {DIAMOND("matrix", 0, "NAME", "default BLOSUM62"), .text = SEARCH(matrix), .field = "matrix"},
     {DIAMOND("gapopen", 0, "N", "the cost of opening a gap"), .integer = SEARCH(gap_open),
@@ -164,10 +172,7 @@ static const sw_option rows[] = {
 
     /* These matter only to a command, a format or an option that is refused. */
     IGNORED("range-cover", 0, "X"),
-    IGNORED("salltitles", 0, NULL),
     IGNORED("sallseqid", 0, NULL),
-    IGNORED("include-lineage", 0, NULL),
-    IGNORED("sam-query-len", 0, NULL),
     IGNORED("daa-build-version", 0, "N"),
     IGNORED("oid-output", 0, NULL),
     IGNORED("cut-bar", 0, NULL),
@@ -240,7 +245,8 @@ static sw_buffer record;
 static sw_status choose_format(sw_error *err)
 {
     static const char *const names[][2] = {
-        {"6", "6"}, {"tab", "6"}, {"5", "5"}, {"xml", "5"}, {"0", "0"}};
+        {"6", "6"},     {"tab", "6"},   {"5", "5"},     {"xml", "5"},   {"0", "0"},
+        {"101", "101"}, {"sam", "101"}, {"102", "102"}, {"103", "103"}, {"paf", "103"}};
     /* The columns may also come as one quoted word. */
     const char *spec;
     SW_TRY(sw_join(asked.format, " ", &spec, err));
@@ -249,8 +255,26 @@ static sw_status choose_format(sw_error *err)
     for (size_t i = 0; i < SW_COUNT(names); i++)
         if (strlen(names[i][0]) == length && memcmp(names[i][0], spec, length) == 0)
             return sw_string(&sw_front_search.format, err, "%s%s", names[i][1], spec + length);
-    return sw_fail(err, SW_EUSAGE, "--outfmt %.*s is not supported: there are 0, 5 and 6",
+    return sw_fail(err, SW_EUSAGE,
+                   "--outfmt %.*s is not supported: there are 0, 5, 6, 101, 102 and 103",
                    (int)length, spec);
+}
+
+/* Format 102 has the ancestor of the hits that another format would list, with --top 10. */
+static sw_status adapt_to_format(sw_error *err)
+{
+    enum { TAXON_TOP = 10 };
+    const char **format = &sw_front_search.format;
+    if (strcmp(*format, "101") == 0)
+        return sw_string(format, err, "101%s%s", asked.all_titles ? " salltitles" : "",
+                         asked.query_length ? " qlen" : "");
+    if (strcmp(*format, "102") != 0)
+        return SW_OK;
+    search->with_lca = search->lca_of_listed = true;
+    if (search->top < 0 && search->min_bits == 0)
+        search->top = TAXON_TOP;
+    *format = asked.lineage ? "102 qlineage" : "102";
+    return SW_OK;
 }
 
 static sw_status choose_header(sw_error *err)
@@ -260,10 +284,7 @@ static sw_status choose_header(sw_error *err)
     for (size_t i = 0; i < asked.header.count; i++)
         SW_TRY(sw_option_store(&kinds, "--header", asked.header.items[i], err));
     style->header = (sw_table_header)header;
-    sw_words line = {(const char **)sw_front_arguments, 0};
-    while (line.items[line.count])
-        line.count++;
-    return sw_join(line, " ", &style->invocation, err);
+    return SW_OK;
 }
 
 static sw_status name_output(sw_error *err)
@@ -323,7 +344,7 @@ static void choose_mask(void)
 /* Without the tree, a clade would not stand for its members. */
 static sw_status check_taxonomy(const char *path, sw_error *err)
 {
-    if (!search->taxa && !search->exclude_taxa)
+    if (!search->taxa && !search->exclude_taxa && !search->with_lca)
         return SW_OK;
     sw_file_kind kind;
     sw_db *db = NULL;
@@ -334,9 +355,9 @@ static sw_status check_taxonomy(const char *path, sw_error *err)
     sw_db_close(db);
     return has_tree ? SW_OK
                     : sw_fail(err, SW_EINPUT,
-                              "%s: it holds no taxonomy to choose taxa by; run diamond makedb with "
+                              "%s: it holds no taxonomy %s; run diamond makedb with "
                               "--taxonmap and --taxonnodes",
-                              path);
+                              path, search->with_lca ? "for --outfmt 102" : "to choose taxa by");
 }
 
 static sw_status write_query(const sw_result *result, sw_error *err)
@@ -363,6 +384,7 @@ static sw_status run_search(sw_error *err)
 {
     const char *database;
     SW_TRY(choose_format(err));
+    SW_TRY(adapt_to_format(err));
     SW_TRY(choose_header(err));
     SW_TRY(name_output(err));
     SW_TRY(sw_diamond_find_database(&database, err));
