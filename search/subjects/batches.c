@@ -102,16 +102,28 @@ static sw_status take_tables(const sw_subject_batch *batch, sw_batch *out, sw_er
     return SW_OK;
 }
 
+static sw_status read_batch(const sw_subjects *subjects, size_t index, uint8_t *space,
+                            sw_batch *out, sw_error *err)
+{
+    const sw_subject_batch *batch = &subjects->batches[index];
+    if (subjects->segments)
+        return subjects->segments->read(subjects->segments, batch->index, space, out, err);
+    SW_TRY(sw_db_read_batch(batch->member->db, batch->index, space, out, err));
+    return take_tables(batch, out, err);
+}
+
+sw_status sw_subjects_read_all(const sw_subjects *subjects, size_t index, uint8_t *space,
+                               sw_batch *out, sw_error *err)
+{
+    SW_TRY(read_batch(subjects, index, space, out, err));
+    sw_batch_unpack(out);
+    return SW_OK;
+}
+
 sw_status sw_subjects_read_packed(const sw_subjects *subjects, size_t index, uint8_t *space,
                                   sw_batch *out, sw_error *err)
 {
-    const sw_subject_batch *batch = &subjects->batches[index];
-    if (subjects->segments) {
-        SW_TRY(subjects->segments->read(subjects->segments, batch->index, space, out, err));
-    } else {
-        SW_TRY(sw_db_read_batch(batch->member->db, batch->index, space, out, err));
-        SW_TRY(take_tables(batch, out, err));
-    }
+    SW_TRY(read_batch(subjects, index, space, out, err));
     return sw_copies_leave_out(subjects->copies, index, out, err);
 }
 

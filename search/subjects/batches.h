@@ -76,6 +76,10 @@ SW_MUST_USE sw_status sw_subjects_read(const sw_subjects *subjects, size_t index
 SW_MUST_USE sw_status sw_subjects_read_packed(const sw_subjects *subjects, size_t index,
                                               uint8_t *space, sw_batch *out, sw_error *err);
 
+/* As sw_subjects_read(), but no copy is left out. */
+SW_MUST_USE sw_status sw_subjects_read_all(const sw_subjects *subjects, size_t index,
+                                           uint8_t *space, sw_batch *out, sw_error *err);
+
 /* A batch's positions and lengths alone, which point into `tables`. Not for segments. */
 SW_MUST_USE sw_status sw_subjects_list(const sw_subjects *subjects, size_t index, sw_buffer *tables,
                                        sw_batch *out, sw_error *err);
