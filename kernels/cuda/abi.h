@@ -17,27 +17,52 @@
 #define SW_GPU_HAS_DPX(capability)                                                                 \
     ((capability) / 10 == 9 || (capability) / 10 == 10 || (capability) / 10 == 12)
 
+/* Whether it has maxima of half2, and bfloat16. Turing has neither. */
+#define SW_GPU_HAS_HALF2(capability) ((capability) >= 80)
+
+/* Each has its own scan kernels. A card can also run those of the ones before its own. */
+typedef enum { SW_GPU_TURING, SW_GPU_HALF2, SW_GPU_DPX } sw_gpu_arithmetic;
+
 /* The three scans. Each is faster than the one before it, and lets more pairs through. */
 typedef enum { SW_GPU_EXACT, SW_GPU_BOUND, SW_GPU_COARSE, SW_GPU_SCANS } sw_gpu_scan;
 
-/* The table of scan kernels, from which the entry points and the host's choice follow. A row is
- * X(name, scan, form, strip, gap open, gap extend); recurrences.cuh has the forms and strips. Gap
- * costs of 0 and 0 stand for any, and a later row that suits is preferred. The fixed costs are
- * blastn's, and blastp's for each matrix. */
-#define SW_GPU_EXACT_AND_BOUND(X, suffix, Form, open, extend)                                      \
-    X(sw_exact_##suffix, SW_GPU_EXACT, Form, ExactStrip, open, extend)                             \
-    X(sw_bound_##suffix, SW_GPU_BOUND, Form, BoundStrip, open, extend)
-#define SW_GPU_HALF2_KERNELS(X) SW_GPU_EXACT_AND_BOUND(X, half2, Half2, 0, 0)
+/* BoundStrip reads its best score on one row in this many, given the gap costs that its kernel is
+ * compiled for, or 0. With blastn's, reading one row in four would lower the floor by two more
+ * extensions, and let twelve times as many pairs pass. */
+#define SW_GPU_SAMPLE_ROWS(open, extend) ((open) == 5 && (extend) == 2 ? 2 : 4)
+
+/* The tables of scan kernels, from which the entry points and the host's choice follow. A row is
+ * X(name, scan, form, strip, gap open, gap extend, top, slack).
+ * - recurrences.cuh and odds.cuh have the forms and strips.
+ * - Gap costs of 0 and 0 stand for any, and a later row that suits is preferred. The fixed costs
+ *   are blastn's, and blastp's for each matrix.
+ * - The top is the highest score that the form can hold.
+ * - A score may fall short of the exact one by the slack times the cost of extending a gap. */
+#define SW_GPU_EXACT_AND_BOUND(X, suffix, Form, open, extend, top)                                 \
+    X(sw_exact_##suffix, SW_GPU_EXACT, Form, ExactStrip, open, extend, top, 0)                     \
+    X(sw_bound_##suffix, SW_GPU_BOUND, Form, BoundStrip, open, extend, top,                        \
+      SW_GPU_SAMPLE_ROWS(open, extend) + 1)
+#define SW_GPU_COARSE_KERNEL(X, suffix, Form, Strip, top)                                          \
+    X(sw_coarse_##suffix, SW_GPU_COARSE, Form, Strip, SW_GPU_COARSE_OPEN, SW_GPU_COARSE_EXTEND,    \
+      top, 5)
+#define SW_GPU_TURING_KERNELS(X)                                                                   \
+    SW_GPU_EXACT_AND_BOUND(X, turing, TuringHalf2, 0, 0, 2048)                                     \
+    SW_GPU_COARSE_KERNEL(X, turing, ByteOdds<Float2>, OddsCoarseStrip, SW_GPU_ODDS_TOP)
+#define SW_GPU_HALF2_KERNELS(X)                                                                    \
+    X(sw_exact_half2, SW_GPU_EXACT, Half2, ExactStrip, 0, 0, 2048, 0)                              \
+    X(sw_bound_half2, SW_GPU_BOUND, Odds<Bfloat2>, OddsBoundStrip, 0, 0, SW_GPU_ODDS_TOP, 3)       \
+    SW_GPU_COARSE_KERNEL(X, half2, ByteOdds<Bfloat2>, OddsCoarseStrip, SW_GPU_ODDS_TOP)
 #define SW_GPU_DPX_KERNELS(X)                                                                      \
-    SW_GPU_EXACT_AND_BOUND(X, dpx, Dpx, 0, 0)                                                      \
-    SW_GPU_EXACT_AND_BOUND(X, dpx_5_2, Dpx, 5, 2)                                                  \
-    SW_GPU_EXACT_AND_BOUND(X, dpx_9_1, Dpx, 9, 1)                                                  \
-    SW_GPU_EXACT_AND_BOUND(X, dpx_10_1, Dpx, 10, 1)                                                \
-    SW_GPU_EXACT_AND_BOUND(X, dpx_11_1, Dpx, 11, 1)                                                \
-    SW_GPU_EXACT_AND_BOUND(X, dpx_13_2, Dpx, 13, 2)                                                \
-    SW_GPU_EXACT_AND_BOUND(X, dpx_14_2, Dpx, 14, 2)                                                \
-    X(sw_coarse_dpx_5_2, SW_GPU_COARSE, PlainBytes, ByteBoundStrip, 5, 2)                          \
-    X(sw_coarse_dpx, SW_GPU_COARSE, Bytes, CoarseStrip, SW_GPU_COARSE_OPEN, SW_GPU_COARSE_EXTEND)
+    SW_GPU_EXACT_AND_BOUND(X, dpx, Dpx, 0, 0, INT16_MAX)                                           \
+    SW_GPU_EXACT_AND_BOUND(X, dpx_5_2, Dpx, 5, 2, INT16_MAX)                                       \
+    SW_GPU_EXACT_AND_BOUND(X, dpx_9_1, Dpx, 9, 1, INT16_MAX)                                       \
+    SW_GPU_EXACT_AND_BOUND(X, dpx_10_1, Dpx, 10, 1, INT16_MAX)                                     \
+    SW_GPU_EXACT_AND_BOUND(X, dpx_11_1, Dpx, 11, 1, INT16_MAX)                                     \
+    SW_GPU_EXACT_AND_BOUND(X, dpx_13_2, Dpx, 13, 2, INT16_MAX)                                     \
+    SW_GPU_EXACT_AND_BOUND(X, dpx_14_2, Dpx, 14, 2, INT16_MAX)                                     \
+    X(sw_coarse_dpx_5_2, SW_GPU_COARSE, PlainBytes, ByteBoundStrip, 5, 2, INT8_MAX,                \
+      SW_GPU_SAMPLE_ROWS(5, 2) + 1)                                                                \
+    SW_GPU_COARSE_KERNEL(X, dpx, Bytes, CoarseStrip, INT8_MAX)
 
 enum {
     SW_GPU_WARP = 32,
@@ -60,15 +85,18 @@ enum {
     SW_GPU_ROW_SIZE = 32,  /* int16 scores in a row of the table */
     SW_GPU_NEVER = -32768, /* the score of padding, in a row or a column */
 
-    /* The coarse scan is for these gap costs or blastn's, and for substitutions up to this. */
+    /* The coarse scan is for these gap costs, and with DPX for blastn's. */
     SW_GPU_COARSE_OPEN = 11,
     SW_GPU_COARSE_EXTEND = 1,
-    SW_GPU_COARSE_HIGHEST = 24,
+    SW_GPU_BYTE_HIGHEST = 24, /* the highest substitution for a scan whose top fits a byte */
+    SW_GPU_ODDS_TOP = 125,
 
     SW_GPU_RESCORE_LANE_ROWS = 8,
     SW_GPU_RESCORE_WARPS = 4,
     SW_GPU_HIGHEST_RESCORE = 1 << 29, /* no pair that a card takes can score more */
-    SW_GPU_RESCORE_SHARED = SW_GPU_RESCORE_WARPS * (SW_GPU_PAD + 1) * SW_GPU_WARP * 16,
+    /* The substitution scores in a block's shared memory. Where they fit, they are bytes. */
+    SW_GPU_RESCORE_SCORES =
+        SW_GPU_RESCORE_WARPS * (SW_GPU_PAD + 1) * SW_GPU_WARP * SW_GPU_RESCORE_LANE_ROWS,
 
     SW_GPU_MOST_ROWS =
         UINT16_MAX * SW_GPU_LANE_ROWS, /* of a query; a pair numbers lanes in 16 bits */
@@ -80,20 +108,6 @@ enum {
     SW_GPU_LENGTH_CLASSES = 104,
     SW_GPU_UNSCORED = -1,
 };
-
-/* The bound scan reads its best score on one row in this many, given the gap costs that its kernel
- * is compiled for, or 0. With blastn's, reading one row in four would lower the floor by two more
- * extensions, and let twelve times as many pairs pass. */
-SW_GPU_INLINE int sw_gpu_sample_rows(int open, int extend)
-{
-    return open == 5 && extend == 2 ? 2 : 4;
-}
-
-/* How far a scan's score may fall short of the exact one. */
-SW_GPU_INLINE int sw_gpu_slack(sw_gpu_scan scan, int has_dpx, int open, int extend)
-{
-    return scan == SW_GPU_EXACT ? 0 : (sw_gpu_sample_rows(has_dpx ? open : 0, extend) + 1) * extend;
-}
 
 /* Lengths fall into four classes for each power of two; a query has one floor for each class. */
 SW_GPU_INLINE uint32_t sw_gpu_length_class(uint32_t length)
@@ -243,6 +257,7 @@ typedef struct {
     int32_t trusted_below;          /* a scan's score from here up is not exact, and is rescored */
     int32_t wraps_from;             /* after a score this high, later lanes prove nothing */
     uint32_t rows_a_residue;        /* an optimal alignment's most rows for each subject residue */
+    uint32_t scores_fit_bytes;      /* every substitution score does */
     uint32_t unit;                  /* 256, hidden from the compiler: see CoarseStrip */
 } sw_gpu_launch;
 

@@ -1,5 +1,5 @@
 cuda_sources = \
-	kernels/cuda/kernels.cu kernels/cuda/abi.h kernels/cuda/arrange.cuh \
+	kernels/cuda/kernels.cu kernels/cuda/abi.h kernels/cuda/arrange.cuh kernels/cuda/odds.cuh \
 	kernels/cuda/recurrences.cuh kernels/cuda/rescore.cuh kernels/cuda/scan.cuh
 EXTRA_DIST += $(cuda_sources)
 

@@ -3,14 +3,17 @@
 #include "kernels/cuda/rescore.cuh"
 #include "kernels/cuda/scan.cuh"
 
-#define SCAN_KERNEL(name, kind, Form, Strip, open, extend)                                         \
+#define SCAN_KERNEL(name, kind, Form, Strip, open, extend, top, slack)                             \
     extern "C" __global__ void __launch_bounds__(SW_GPU_SCAN_THREADS, 1)                           \
         name(const __grid_constant__ sw_gpu_launch launch)                                         \
     {                                                                                              \
         scan<Form, Strip<Form, open, extend>>(launch);                                             \
     }
 
+SW_GPU_TURING_KERNELS(SCAN_KERNEL)
+#if SW_GPU_HAS_HALF2(__CUDA_ARCH__ / 10)
 SW_GPU_HALF2_KERNELS(SCAN_KERNEL)
+#endif
 #if SW_GPU_HAS_DPX(__CUDA_ARCH__ / 10)
 SW_GPU_DPX_KERNELS(SCAN_KERNEL)
 #endif
@@ -18,7 +21,10 @@ SW_GPU_DPX_KERNELS(SCAN_KERNEL)
 extern "C" __global__ void __launch_bounds__(SW_GPU_RESCORE_WARPS *SW_GPU_WARP, 4)
     sw_rescore(const __grid_constant__ sw_gpu_launch launch)
 {
-    rescore(launch);
+    if (launch.scores_fit_bytes)
+        rescore<int8_t>(launch);
+    else
+        rescore<int16_t>(launch);
 }
 
 extern "C" __global__ void __launch_bounds__(SW_GPU_SCAN_THREADS)

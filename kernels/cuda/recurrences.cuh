@@ -7,12 +7,16 @@
 
 #include "kernels/cuda/abi.h"
 
-/* A form is a way to hold two scores in one register. In Dpx and Half2, zero is all zero bits and
- * scores that are not negative order as integers do, so masks and the final maxima are common code.
- */
+/* A form is a way to hold two scores in one register. Scores that are not negative order as
+ * integers do, so masks and the final maxima are common code. These forms hold the scores
+ * themselves, and those of odds.cuh their odds. */
+struct ScoreForm {
+    static constexpr unsigned ZERO = 0;
+    static constexpr bool REACHES_INFINITY = false;
+};
 
 /* int16, on the DPX instructions. Sums wrap. */
-struct Dpx {
+struct Dpx : ScoreForm {
     static constexpr int ROWS_A_WORD = 1;
     static __device__ unsigned pack(int score, bool, int, int half)
     {
@@ -44,36 +48,28 @@ struct Dpx {
     {
         return __viaddmax_s16x2_relu(a, b, c);
     }
-    /* The next two make max(a + b, c + d, 0) together. Each form clamps where that is free. */
-    static __device__ unsigned add_max_or_relu(unsigned a, unsigned b, unsigned c)
-    {
-        return add_max_relu(a, b, c);
-    }
-    static __device__ unsigned add_or_relu(unsigned a, unsigned b)
-    {
-        return add(a, b);
-    }
 };
 
-/* fp16, exact up to 2048, for cards that only emulate DPX. */
-struct Half2 {
+/* fp16, for cards that only emulate DPX. A point is 1/2048, so sums are exact from 0 to 1, and the
+ * adder clamps them to that range. */
+template <bool HAS_MAX> struct HalfForm : ScoreForm {
     static constexpr int ROWS_A_WORD = 1;
+    static constexpr float TOP = 2048;
     static __device__ unsigned pack(int score, bool, int, int half)
     {
         return encode(score) << 16 * half;
     }
     static __device__ unsigned encode(int score)
     {
-        const unsigned minus_infinity = 0xfc00;
-        return score == SW_GPU_NEVER ? minus_infinity : __half_as_ushort(__int2half_rn(score));
+        return __half_as_ushort(__float2half_rn(score / TOP));
     }
     static __device__ int decode(unsigned bits)
     {
-        return min(__half2int_rn(__ushort_as_half(bits)), INT16_MAX);
+        return __half2float(__ushort_as_half(bits)) * TOP;
     }
     static __device__ unsigned add(unsigned a, unsigned b)
     {
-        return bits(__hadd2(halves(a), halves(b)));
+        return bits(__hadd2_sat(halves(a), halves(b)));
     }
     static __device__ unsigned max3(unsigned a, unsigned b, unsigned c)
     {
@@ -85,19 +81,7 @@ struct Half2 {
     }
     static __device__ unsigned add_max_relu(unsigned a, unsigned b, unsigned c)
     {
-        return max2(add_or_relu(a, b), c);
-    }
-    static __device__ unsigned add_max_or_relu(unsigned a, unsigned b, unsigned c)
-    {
         return max2(add(a, b), c);
-    }
-    static __device__ unsigned add_or_relu(unsigned a, unsigned b)
-    {
-#if __CUDA_ARCH__ >= 800
-        return bits(__hfma2_relu(halves(a), __float2half2_rn(1), halves(b)));
-#else
-        return max2(add(a, b), 0);
-#endif
     }
 
   private:
@@ -109,17 +93,18 @@ struct Half2 {
     {
         return reinterpret_cast<unsigned &>(x);
     }
-    /* A score that has grown to infinity meets padding as a NaN, which this drops. */
+    /* On Turing, __hmax2() converts to float and back, which takes many times as long. */
     static __device__ unsigned max2(unsigned a, unsigned b)
     {
-#if __CUDA_ARCH__ >= 800
-        return bits(__hmax2(halves(a), halves(b)));
-#else
-        const float2 x = __half22float2(halves(a)), y = __half22float2(halves(b));
-        return bits(__floats2half2_rn(fmaxf(x.x, y.x), fmaxf(x.y, y.y)));
-#endif
+        if constexpr (HAS_MAX)
+            return bits(__hmax2(halves(a), halves(b)));
+        const unsigned greater = __hgt2_mask(halves(a), halves(b));
+        return (a & greater) | (b & ~greater);
     }
 };
+
+using Half2 = HalfForm<true>;
+using TuringHalf2 = HalfForm<false>;
 
 constexpr int ROWS = SW_GPU_LANE_ROWS;
 
@@ -192,9 +177,9 @@ template <class Form, int OPEN, int EXTEND> struct ExactStrip {
             const unsigned match = Form::add(corner, scores.word(r));
             corner = h[r];
             h[r] = Form::max3(match, up, left[r]);
-            const unsigned opened = Form::add_or_relu(h[r], open);
-            up = Form::add_max_or_relu(up, extend, opened);
-            left[r] = Form::add_max_or_relu(left[r], extend, opened);
+            const unsigned opened = Form::add(h[r], open);
+            up = Form::add_max_relu(up, extend, opened);
+            left[r] = Form::add_max_relu(left[r], extend, opened);
             /* This second use of `match` keeps ptxas from moving its add to the busy ALU pipe. */
             if (r & 1)
                 best = Form::max3(best, held, match);
@@ -228,7 +213,7 @@ template <class Form, int OPEN, int EXTEND> struct BoundStrip {
     template <int ODD>
     __device__ __forceinline__ unsigned column(OneLetter scores, unsigned corner, unsigned up)
     {
-        const int sample_rows = sw_gpu_sample_rows(OPEN, EXTEND);
+        const int sample_rows = SW_GPU_SAMPLE_ROWS(OPEN, EXTEND);
         unsigned held = 0;
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
@@ -252,7 +237,7 @@ template <class Form, int OPEN, int EXTEND> struct BoundStrip {
  * word of the tile holds two rows: an odd one where it is needed, and the even one before it in the
  * fractions. Whichever is added, the other puts a small error in the sum, and each lane adds back
  * the most that these errors can have taken away. */
-struct Bytes {
+struct Bytes : ScoreForm {
     static constexpr int ROWS_A_WORD = 2, BLOCK = 4, ONE = 256;
     static constexpr int LOWEST = -4, BETWEEN_SUBJECTS = -120;
     static constexpr int BLOCK_OFFSET = (BLOCK - 1) * SW_GPU_COARSE_EXTEND;
@@ -315,7 +300,7 @@ template <class, int GAP_OPEN, int GAP_EXTEND> struct ByteBoundStrip {
     template <int ODD, class Scores>
     __device__ __forceinline__ unsigned column(Scores scores, unsigned corner, unsigned up)
     {
-        const int sample_rows = sw_gpu_sample_rows(GAP_OPEN, GAP_EXTEND);
+        const int sample_rows = SW_GPU_SAMPLE_ROWS(GAP_OPEN, GAP_EXTEND);
         const unsigned errors = Bytes::HIGH_ERROR << 16 | Bytes::LOW_ERROR;
         corner += errors;
         unsigned held = 0;

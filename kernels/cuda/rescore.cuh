@@ -156,9 +156,29 @@ __device__ inline void list_pair(const sw_gpu_launch &launch, const sw_gpu_bundl
     launch.pairs[index] = pair;
 }
 
-/* Turn the rows before `end` into one 16-byte word for each letter. Only this lane reads them. */
-__device__ inline void load_pair_rows(const sw_gpu_launch &launch, const sw_gpu_query &query,
-                                      unsigned end, uint4 *scores)
+/* A lane's scores against one letter, as int8_t or int16_t. Bytes leave room for more blocks. */
+template <class Score> struct alignas(PAIR_ROWS * sizeof(Score)) LetterScores {
+    static constexpr int A_WORD = sizeof(int) / sizeof(Score);
+    int words[PAIR_ROWS / A_WORD];
+
+    /* Only padding can be too low for a byte. */
+    __device__ void set(int row, int score)
+    {
+        const unsigned bits = sizeof(Score) == 1 ? max(score, INT8_MIN) & 0xff : score & 0xffff;
+        words[row / A_WORD] |= bits << 8 * sizeof(Score) * (row % A_WORD);
+    }
+    /* A dot product unpacks the score and adds it. */
+    __device__ int added_to(int row, int sum) const
+    {
+        const int word = words[row / A_WORD], picker = 1 << 8 * (row % A_WORD);
+        return sizeof(Score) == 1 ? __dp4a(word, picker, sum) : __dp2a_lo(word, picker, sum);
+    }
+};
+
+/* Store the scores of the rows before `end`, for each letter. Only this lane reads them. */
+template <class Score>
+__device__ void load_pair_rows(const sw_gpu_launch &launch, const sw_gpu_query &query, unsigned end,
+                               LetterScores<Score> *scores)
 {
     unsigned places[PAIR_ROWS];
 #pragma unroll
@@ -172,12 +192,12 @@ __device__ inline void load_pair_rows(const sw_gpu_launch &launch, const sw_gpu_
             *reinterpret_cast<uint4 *>(rows[r]) = launch.table[places[r] + part];
 #pragma unroll
         for (int i = 0; i < 8; i++) {
-            alignas(16) short column[PAIR_ROWS];
+            LetterScores<Score> column = {};
 #pragma unroll
             for (int r = 0; r < PAIR_ROWS; r++)
-                column[r] = rows[r][i];
+                column.set(r, rows[r][i]);
             if (part * 8 + i <= SW_GPU_PAD)
-                scores[(part * 8 + i) * SW_GPU_WARP] = *reinterpret_cast<uint4 *>(column);
+                scores[(part * 8 + i) * SW_GPU_WARP] = column;
         }
     }
 }
@@ -196,9 +216,10 @@ struct Swept {
 /* Sweep one tile over the subject, each lane one column behind the lane before it. The warps of a
  * team sweep consecutive tiles, each TEAM_LAG columns behind the one before. What enters
  * this lane from above is raised by `gain`. */
-__device__ inline Swept sweep_pair(const sw_gpu_launch &launch, const sw_gpu_pair &pair,
-                                   const uint4 *scores, int2 *carry, bool first, bool last,
-                                   int gain, unsigned member, unsigned team)
+template <class Score>
+__device__ Swept sweep_pair(const sw_gpu_launch &launch, const sw_gpu_pair &pair,
+                            const LetterScores<Score> *scores, int2 *carry, bool first, bool last,
+                            int gain, unsigned member, unsigned team)
 {
     const int lane = threadIdx.x % SW_GPU_WARP;
     const int open = -launch.gap_open - launch.gap_extend, extend = -launch.gap_extend;
@@ -220,8 +241,7 @@ __device__ inline Swept sweep_pair(const sw_gpu_launch &launch, const sw_gpu_pai
 #pragma unroll 4
         for (int step = 0; step < SW_GPU_WARP; step++) {
             const unsigned j = base + step - lane;
-            const uint4 eight = scores[letter * SW_GPU_WARP];
-            const unsigned words[] = {eight.x, eight.y, eight.z, eight.w};
+            const LetterScores<Score> column = scores[letter * SW_GPU_WARP];
             letter = letter_at(j + 1);
             const int top_h = __shfl_sync(ALL_LANES, carried.x, step);
             const int top_gap = __shfl_sync(ALL_LANES, carried.y, step);
@@ -232,8 +252,7 @@ __device__ inline Swept sweep_pair(const sw_gpu_launch &launch, const sw_gpu_pai
             down = (lane ? above_gap : top_gap) + gain;
 #pragma unroll
             for (int r = 0; r < PAIR_ROWS; r++) {
-                /* The dot product unpacks the score and adds it. */
-                const int match = __dp2a_lo((int)words[r / 2], r & 1 ? 0x100 : 1, corner);
+                const int match = column.added_to(r, corner);
                 corner = h[r];
                 h[r] = __vimax3_s32_relu(match, down, left[r]);
                 down = __viaddmax_s32(down, extend, h[r] + open);
@@ -254,14 +273,16 @@ __device__ inline Swept sweep_pair(const sw_gpu_launch &launch, const sw_gpu_pai
 }
 
 /* Score one part of a pair with a team of warps: this one alone, or all those of the block. */
-__device__ inline void rescore_part(const sw_gpu_launch &launch, size_t index,
-                                    const sw_gpu_pair &pair, unsigned team)
+template <class Score>
+__device__ void rescore_part(const sw_gpu_launch &launch, size_t index, const sw_gpu_pair &pair,
+                             unsigned team)
 {
     const unsigned lane = threadIdx.x % SW_GPU_WARP;
     const unsigned warp = __shfl_sync(ALL_LANES, threadIdx.x / SW_GPU_WARP, 0),
                    member = warp % team;
     const sw_gpu_query query = launch.queries[pair.query];
-    uint4 *scores = shared_scores + warp * (SW_GPU_PAD + 1) * SW_GPU_WARP + lane;
+    auto *scores = reinterpret_cast<LetterScores<Score> *>(shared_scores) +
+                   warp * (SW_GPU_PAD + 1) * SW_GPU_WARP + lane;
     int2 *carry = reinterpret_cast<int2 *>(launch.carry) +
                   size_t{blockIdx.x * SW_GPU_RESCORE_WARPS + warp - member} * warp_carry(launch);
     const unsigned end = pair.end_lane * SW_GPU_LANE_ROWS, rows = most_rows(launch, pair);
@@ -290,15 +311,16 @@ __device__ inline void rescore_part(const sw_gpu_launch &launch, size_t index,
         atomicAdd(&launch.counters->further_cells, further * pair.length);
 }
 
-__device__ inline void rescore_pair(const sw_gpu_launch &launch, size_t index, unsigned team)
+template <class Score>
+__device__ void rescore_pair(const sw_gpu_launch &launch, size_t index, unsigned team)
 {
     Parts parts(launch, launch.pairs[index]);
     for (sw_gpu_pair part; parts.next(part);)
-        rescore_part(launch, index, part, team);
+        rescore_part<Score>(launch, index, part, team);
 }
 
 /* Large pairs go first, so that the small ones fill the gaps at the end. */
-__device__ inline void rescore(const sw_gpu_launch &launch)
+template <class Score> __device__ void rescore(const sw_gpu_launch &launch)
 {
     sw_gpu_counters *counters = launch.counters;
     const unsigned long long count = counters->pairs, cells = counters->unscored_cells;
@@ -315,7 +337,7 @@ __device__ inline void rescore(const sw_gpu_launch &launch)
         __syncthreads();
         if (nth >= counters->large_pairs)
             break;
-        rescore_pair(launch, launch.large_pairs[nth], SW_GPU_RESCORE_WARPS);
+        rescore_pair<Score>(launch, launch.large_pairs[nth], SW_GPU_RESCORE_WARPS);
     }
     for (;;) {
         unsigned index = threadIdx.x % SW_GPU_WARP == 0 ? atomicAdd(&counters->next_pair, 1ull) : 0;
@@ -325,6 +347,6 @@ __device__ inline void rescore(const sw_gpu_launch &launch)
         const sw_gpu_pair &pair = launch.pairs[index];
         if (pair.score == SW_GPU_UNSCORED &&
             rescorer_of(launch, joined_parts(launch, pair)) == BY_WARP)
-            rescore_pair(launch, index, 1);
+            rescore_pair<Score>(launch, index, 1);
     }
 }

@@ -2,6 +2,7 @@
  * into shared memory, sweeps it over the subjects, and lists the pairs that reach their floor. */
 #pragma once
 
+#include "kernels/cuda/odds.cuh"
 #include "kernels/cuda/recurrences.cuh"
 #include "kernels/cuda/rescore.cuh"
 
@@ -82,8 +83,10 @@ __device__ __forceinline__ unsigned sweep(const sw_gpu_launch &launch, Sweep s)
     asm volatile("" : "+r"(place)::"memory");
     const unsigned letter_size = launch.tile_lanes * LANE_WORDS<Form> * sizeof(unsigned);
     /* The last row's H and gap state, in the even and the odd column. */
-    uint4 out = {}, carried = {};
-    unsigned corner = 0, next = load_letters(s.letters);
+    uint4 out = {Form::ZERO, 0, Form::ZERO, 0};
+    /* A query's first row has a score of 0 above it. */
+    uint4 carried = {Form::ZERO & ~s.keep, 0, Form::ZERO & ~s.keep, 0};
+    unsigned corner = Form::ZERO, next = load_letters(s.letters);
     unsigned next_high = TWO ? load_letters(s.letters + s.second) : 0, high_index = s.best_index;
     unsigned short *halves = reinterpret_cast<unsigned short *>(launch.bests);
     if (CARRY && s.reads_carry)
@@ -100,6 +103,16 @@ __device__ __forceinline__ unsigned sweep(const sw_gpu_launch &launch, Sweep s)
                 launch.bests[s.best_index++] = strip.best;
             }
             strip.best = s.in_blocks ? 0 : strip.best;
+        }
+        /* Infinity would spread over all later rows and subjects. So it starts again from 0, much
+         * as an integer wraps. Any infinite gap state shows in the last one. */
+        if constexpr (Form::REACHES_INFINITY) {
+            if (const unsigned infinite = Form::infinite_halves(out.w)) {
+                const auto cleared = [&](unsigned bits) { return Form::cleared(bits, infinite); };
+                strip.clear(infinite);
+                out = {cleared(out.x), cleared(out.y), cleared(out.z), cleared(out.w)};
+                corner = cleared(corner);
+            }
         }
 #pragma unroll
         for (int step = 0; step < SWEEP_UNROLL; step++) {

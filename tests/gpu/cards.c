@@ -5,14 +5,13 @@
 #include "format/base/status.h"
 #include "tests/gpu/substitute.h"
 
-enum { TOP_Dpx = INT16_MAX, TOP_Half2 = 2048, TOP_Bytes = INT8_MAX, TOP_PlainBytes = INT8_MAX };
-#define SCAN(name, scan, Form, Strip, open, extend)                                                \
-    {#name, model_scan, (scan) == SW_GPU_EXACT, TOP_##Form, open, extend, 0},
+#define SCAN(name, scan, Form, Strip, open, extend, top, slack)                                    \
+    {#name, model_scan, scan, top, open, extend, slack, 0},
 
 static const struct CUfunc_st all_kernels[] = {
-    {"sw_arrange", model_arrange, true, 0, 0, 0, 0},
-    {"sw_rescore", model_rescore, true, INT32_MAX, 0, 0, 0},
-    SW_GPU_HALF2_KERNELS(SCAN) SW_GPU_DPX_KERNELS(SCAN)};
+    {"sw_arrange", .run = model_arrange},
+    {"sw_rescore", .run = model_rescore},
+    SW_GPU_TURING_KERNELS(SCAN) SW_GPU_HALF2_KERNELS(SCAN) SW_GPU_DPX_KERNELS(SCAN)};
 
 struct CUmod_st {
     struct CUfunc_st kernels[SW_COUNT(all_kernels)];
@@ -200,7 +199,8 @@ CUresult cuModuleGetFunction(CUfunction *kernel, CUmodule module, const char *na
 {
     ENTER();
     held(MODULE, module, sizeof *module);
-    if (strstr(name, "_dpx") && !SW_GPU_HAS_DPX(compiled_for()))
+    if ((strstr(name, "_dpx") && !SW_GPU_HAS_DPX(compiled_for())) ||
+        (strstr(name, "_half2") && !SW_GPU_HAS_HALF2(compiled_for())))
         return CUDA_ERROR_NOT_FOUND;
     for (size_t i = 0; i < SW_COUNT(module->kernels); i++) {
         *kernel = &module->kernels[i];

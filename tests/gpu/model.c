@@ -92,6 +92,8 @@ static void use_rows(scorer *s, const sw_gpu_launch *launch)
         s->profile.lowest = SW_MIN(s->profile.lowest, ((const int16_t *)s->table.data)[i]);
         s->profile.highest = SW_MAX(s->profile.highest, ((const int16_t *)s->table.data)[i]);
     }
+    REQUIRE(!launch->scores_fit_bytes ||
+            (s->profile.lowest >= INT8_MIN && s->profile.highest <= INT8_MAX));
     s->table.size = 0;
     sw_aligner_set_query(s->aligner, &s->profile);
 }
@@ -106,17 +108,17 @@ static int32_t exact_score(scorer *s, const sw_gpu_launch *launch, const sw_gpu_
 
 static int32_t slack_of(const struct CUfunc_st *kernel, const sw_gpu_launch *launch)
 {
-    return (sw_gpu_sample_rows(kernel->gap_open, kernel->gap_extend) + 1) * launch->gap_extend;
+    return kernel->slack * launch->gap_extend;
 }
 
 static int32_t scan_score(scorer *s, const struct CUfunc_st *kernel, const sw_gpu_launch *launch,
                           const sw_gpu_pair *pair)
 {
     int32_t score = exact_score(s, launch, pair);
-    REQUIRE(kernel->highest_score > INT8_MAX || s->profile.highest <= SW_GPU_COARSE_HIGHEST);
+    REQUIRE(kernel->highest_score > INT8_MAX || s->profile.highest <= SW_GPU_BYTE_HIGHEST);
     if (score > kernel->highest_score)
         score = kernel->highest_score - s->profile.highest + 1;
-    if (!kernel->exact)
+    if (kernel->scan != SW_GPU_EXACT)
         score += pair->position % 4 ? -slack_of(kernel, launch) : 2;
     return SW_MAX(score, 0);
 }
@@ -168,8 +170,7 @@ static void scan_bundle(scorer *s, const struct CUfunc_st *kernel, const sw_gpu_
         const int32_t floor = floors[sw_gpu_length_class(pair.length) - launch->first_class];
         if (pair.score < floor || counters->pairs++ >= launch->pair_room)
             continue;
-        find_lanes(s, launch, query,
-                   kernel->exact || floor == 0 ? floor : floor + slack_of(kernel, launch),
+        find_lanes(s, launch, query, floor == 0 ? floor : floor + slack_of(kernel, launch),
                    first_lane, &pair);
         if (pair.score >= launch->trusted_below || !query->is_whole) {
             pair.score = SW_GPU_UNSCORED;
@@ -237,8 +238,8 @@ double model_scan(const struct CUfunc_st *kernel, const sw_gpu_launch *launch, u
 
     REQUIRE(kernel->gap_open + kernel->gap_extend == 0 ||
             (launch->gap_open == kernel->gap_open && launch->gap_extend == kernel->gap_extend));
-    const int32_t open = launch->gap_open + (kernel->exact ? launch->gap_extend : 0);
-    const int32_t extend = launch->gap_extend * (kernel->exact ? 1 : 2);
+    const int32_t open = launch->gap_open + (kernel->scan == SW_GPU_EXACT ? launch->gap_extend : 0);
+    const int32_t extend = launch->gap_extend * (kernel->scan == SW_GPU_EXACT ? 1 : 2);
     REQUIRE(launch->scan_open == -SW_MIN(open, INT16_MAX));
     REQUIRE(launch->scan_extend == -SW_MIN(extend, INT16_MAX));
 
@@ -246,7 +247,7 @@ double model_scan(const struct CUfunc_st *kernel, const sw_gpu_launch *launch, u
         on_device(launch->bundles, launch->bundle_count * sizeof *bundles);
     REQUIRE(launch->bundle_count > 0);
     for (uint32_t i = 0; i < launch->bundle_count; i++)
-        check_bundle(launch, &bundles[i], kernel->highest_score == INT8_MAX);
+        check_bundle(launch, &bundles[i], kernel->scan == SW_GPU_COARSE);
     check_chains(launch);
     const sw_gpu_chain *chains = on_device(launch->chains, launch->chain_count * sizeof *chains);
     scorer s = {0};

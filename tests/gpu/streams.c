@@ -134,11 +134,12 @@ CUresult cuLaunchKernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, uns
     if (kernel->run == model_scan)
         REQUIRE(block_x == SW_GPU_SCAN_THREADS &&
                 shared >= SW_GPU_LETTERS * launch->tile_lanes * SW_GPU_LANE_ROWS *
-                              (kernel->highest_score == INT8_MAX ? 2 : 4));
+                              (kernel->scan == SW_GPU_COARSE ? 2 : 4));
     else if (kernel->run == model_arrange)
         REQUIRE(block_x == SW_GPU_SCAN_THREADS && grid_x == launch->bundle_count);
     else
-        REQUIRE(block_x == SW_GPU_RESCORE_WARPS * SW_GPU_WARP && shared >= SW_GPU_RESCORE_SHARED);
+        REQUIRE(block_x == SW_GPU_RESCORE_WARPS * SW_GPU_WARP &&
+                shared >= SW_GPU_RESCORE_SCORES * (launch->scores_fit_bytes ? 1 : 2));
     return enqueue(stream, (task){LAUNCH, .kernel = kernel, .blocks = grid_x, .launch = *launch});
 }
 

@@ -60,9 +60,10 @@ void check_host_bytes(const void *start, size_t size);
 struct CUfunc_st {
     const char *name;
     double (*run)(const struct CUfunc_st *kernel, const sw_gpu_launch *launch, unsigned blocks);
-    bool exact;
+    sw_gpu_scan scan;
     int32_t highest_score;
     int32_t gap_open, gap_extend; /* built in, unless both are 0 */
+    int32_t slack;                /* in gap extensions */
     int shared_bytes;             /* that cuFuncSetAttribute() has allowed */
 };
 

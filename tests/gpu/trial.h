@@ -86,7 +86,7 @@ static inline void try_engine(trial how, bool exact_only)
 static inline void try_world(trial how)
 {
     static const char *const variants[][2] = {
-        {"dpx", "32"}, {"half2", "16"}, {"dpx", "16"}, {"half2", "32"}};
+        {"dpx", "32"}, {"half2", "16"}, {"dpx", "16"}, {"half2", "32"}, {"turing", "16"}};
     const char *name = check_case;
     if (world.databases.sequences < subject_count())
         finish_world(how.batch_size);
@@ -98,7 +98,10 @@ static inline void try_world(trial how)
                        world.scoring.gap_extend, world.scoring.highest) > 0);
         check_case = detail;
         CHECK(setenv("SW_GPU_FORM", form, 1) == 0 && setenv("SW_GPU_LANES", lanes, 1) == 0);
-        try_engine(how, i % 2);
+        /* Without DPX, no bound has more range than a byte, and chance fills that. */
+        trial own = how;
+        own.prunes &= strcmp(form, "half2") != 0 || world.scoring.highest < SW_GPU_BYTE_HIGHEST;
+        try_engine(own, i % 2);
         check_case = name;
         free(detail);
     }

@@ -317,7 +317,48 @@ static void the_coarse_scan_at_its_worst(void)
             try_blur(queries, TILE_ROWS + 200, 12);
     }
     try_top_of_a_byte(9, 15, 8);
-    try_top_of_a_byte(15, SW_GPU_COARSE_HIGHEST, 4);
+    try_top_of_a_byte(15, SW_GPU_BYTE_HIGHEST, 4);
+}
+
+/* Pieces score from below the top of the odds to several times that, in every phase of rows and
+ * columns, and most end with their subject. So infinity meets separators, carries and, in long
+ * subjects, the ends of column blocks. Weak pieces come right after. */
+static void try_infinity(const scoring_recipe *recipe, uint32_t queries, uint32_t length,
+                         bool positional)
+{
+    enum { ROWS = TILE_ROWS + 100, SPACING = 40 };
+    const uint32_t to_the_top = SW_GPU_ODDS_TOP / (uint32_t)recipe->match[1];
+    make_queries(recipe, queries, sized(300, ROWS), sized(300, ROWS));
+    for (uint32_t i = 0; i < sized(2, 12 * 400 / length) * SPACING; i++) {
+        const sw_profile *query = &world.queries[i / SPACING % queries];
+        const uint32_t strong = to_the_top - 3 + i / SPACING * (i / SPACING % 3 ? 1 : 3);
+        const uint32_t piece = i % SPACING ? to_the_top / 2 : SW_MIN(strong, 250);
+        const uint32_t row = query->length - piece - random_below(&world.seed, 40 + i % 3 * 5);
+        uint8_t *subject = add_unrelated(length);
+        if (i % SPACING == 0)
+            plant(subject + length - piece -
+                      (i % 3 ? 0 : random_below(&world.seed, length - piece)),
+                  query->rows + row, piece);
+        else if (i % SPACING == 1)
+            plant(subject, query->rows + row, piece);
+    }
+    finish_world(0);
+    for (uint32_t i = 0; positional && i < queries; i++)
+        make_positional(&world.queries[i]);
+    try_world((trial){.brief = !real_card});
+}
+
+static void odds_that_reach_infinity(void)
+{
+    static const scoring_recipe bases = {4, 4, {2, 2}, {-3, -3}, 5, 2};
+    static const scoring_recipe dear_gaps = {LETTERS, LETTERS, {5, 9}, {-70, -4}, 17, 31};
+    try_infinity(&strict, 1, 300, false);
+    if (!real_card)
+        return;
+    try_infinity(&strict, 2, 301, true);
+    try_infinity(&strict, 2, SW_GPU_BLOCKED_STRIDE + 500, false);
+    try_infinity(&bases, 2, 300, false);
+    try_infinity(&dear_gaps, 3, 301, false);
 }
 
 /* Each subject starts with the rows that would go on from the end of the one before it. */
@@ -957,6 +998,7 @@ static const struct {
     {CASE(ties_at_the_cut_off)},
     {CASE(saturation)},
     {CASE(the_coarse_scan_at_its_worst)},
+    {CASE(odds_that_reach_infinity)},
     {CASE(hits_at_the_end_of_a_subject)},
     {CASE(query_lengths_around_the_edges)},
     {CASE(a_lone_query)},

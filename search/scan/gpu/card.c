@@ -27,16 +27,6 @@ typedef struct {
     unsigned shared_bytes;
 } sw_gpu_kernel;
 
-typedef struct {
-    const char *name;
-    sw_gpu_scan scan;
-    int32_t gap_open, gap_extend;
-} scan_kernel;
-
-#define SCAN_KERNEL(name, scan, Form, Strip, open, extend) {#name, scan, open, extend},
-static const scan_kernel half2_kernels[] = {SW_GPU_HALF2_KERNELS(SCAN_KERNEL)};
-static const scan_kernel dpx_kernels[] = {SW_GPU_DPX_KERNELS(SCAN_KERNEL)};
-
 struct sw_card {
     sw_card_summary summary;
     const sw_driver *driver;
@@ -118,34 +108,6 @@ static sw_status find_kernel(sw_card *card, const char *name, unsigned shared_by
     return SW_OK;
 }
 
-/* NULL if there is none. */
-static const char *scan_kernel_name(const sw_card *card, sw_gpu_scan scan, int open, int extend)
-{
-    const bool dpx = card->summary.has_dpx;
-    const scan_kernel *row = dpx ? dpx_kernels : half2_kernels;
-    const scan_kernel *end = row + (dpx ? SW_COUNT(dpx_kernels) : SW_COUNT(half2_kernels));
-    const char *name = NULL;
-    for (; row < end; row++) {
-        const bool any_gaps = row->gap_open == 0 && row->gap_extend == 0;
-        if (row->scan == scan && (any_gaps || (row->gap_open == open && row->gap_extend == extend)))
-            name = row->name;
-    }
-    return name;
-}
-
-bool sw_card_has_kernel(const sw_card *card, sw_gpu_scan scan, int gap_open, int gap_extend)
-{
-    return scan_kernel_name(card, scan, gap_open, gap_extend) != NULL;
-}
-
-static sw_status find_scan_kernel(sw_card *card, sw_gpu_scan scan, const sw_gpu_launch *launch,
-                                  sw_gpu_kernel *out, sw_error *err)
-{
-    const char *name = scan_kernel_name(card, scan, launch->gap_open, launch->gap_extend);
-    const unsigned rows_a_word = scan == SW_GPU_COARSE ? 2 : 1;
-    return find_kernel(card, name, tile_bytes(card->tile_lanes) / rows_a_word, out, err);
-}
-
 static bool is_set_to(const char *setting, const char *value)
 {
     return setting && strcmp(setting, value) == 0;
@@ -158,13 +120,12 @@ static sw_status load_kernels(sw_card *card, sw_error *err)
     SW_TRY(attribute(card, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, &watchdog, err));
     CALL("load the kernels", cuModuleLoadData(&card->module, sw_cuda_image));
     SW_TRY(find_kernel(card, "sw_arrange", 0, &card->arrange, err));
-    SW_TRY(find_kernel(card, "sw_rescore", SW_GPU_RESCORE_SHARED, &card->rescore, err));
+    SW_TRY(find_kernel(card, "sw_rescore", SW_GPU_RESCORE_SCORES * sizeof(int16_t), &card->rescore,
+                       err));
     CALL("load the kernels",
          cuFuncGetAttribute(&compiled_for, CU_FUNC_ATTRIBUTE_PTX_VERSION, card->rescore.function));
-    /* The code may have been compiled for an older card than this one. The environment can ask for
-     * the kernels of a lesser card too, in order to test and time them. */
-    card->summary.has_dpx = SW_GPU_HAS_DPX(compiled_for) && SW_GPU_HAS_DPX(card->capability) &&
-                            !is_set_to(getenv("SW_GPU_FORM"), "half2");
+    card->summary.arithmetic = sw_choose_arithmetic(card->capability, compiled_for);
+    /* The environment can ask for the tiles of a smaller card, in order to test and time them. */
     const bool wide =
         (unsigned)shared > tile_bytes(SW_GPU_WARP) && !is_set_to(getenv("SW_GPU_LANES"), "16");
     card->tile_lanes = wide ? SW_GPU_WARP : SW_GPU_WARP / 2;
@@ -196,7 +157,7 @@ static uint64_t available_host_memory(void)
 
 static double least_block_rate(const sw_card *card)
 {
-    if (!card->summary.has_dpx)
+    if (card->summary.arithmetic != SW_GPU_DPX)
         return SW_COST_GPU_HALF2_RATE;
     return card->capability / 10 == 12 ? SW_COST_GPU_UNFUSED_DPX_RATE : SW_COST_GPU_DPX_RATE;
 }
@@ -423,7 +384,7 @@ sw_status sw_card_await_inbox(sw_card *card, sw_error *err)
     return SW_OK;
 }
 
-sw_status sw_card_launch(sw_card *card, int set, sw_gpu_scan scan, sw_gpu_launch launch,
+sw_status sw_card_launch(sw_card *card, int set, const sw_scan_kernel *scan, sw_gpu_launch launch,
                          sw_error *err)
 {
     const sw_gpu_layout *layout = &card->summary.layout;
@@ -445,14 +406,17 @@ sw_status sw_card_launch(sw_card *card, int set, sw_gpu_scan scan, sw_gpu_launch
     launch.pair_room = layout->pair_room;
     launch.carry_columns = layout->carry_columns;
     launch.tile_lanes = layout->tile_lanes;
-    sw_gpu_kernel kernel;
-    SW_TRY(find_scan_kernel(card, scan, &launch, &kernel, err));
+    const unsigned rows_a_word = scan->scan == SW_GPU_COARSE ? 2 : 1;
+    sw_gpu_kernel kernel, rescore = card->rescore;
+    SW_TRY(find_kernel(card, scan->name, tile_bytes(card->tile_lanes) / rows_a_word, &kernel, err));
+    if (launch.scores_fit_bytes)
+        rescore.shared_bytes = SW_GPU_RESCORE_SCORES;
 
     CALL("launch a kernel",
          cuMemsetD8Async(launch.counters, 0, sizeof(sw_gpu_counters), card->kernels));
     SW_TRY(mark(card, STARTED + set, err));
     SW_TRY(run(card, kernel, layout->blocks, SW_GPU_SCAN_THREADS, &launch, err));
-    SW_TRY(run(card, card->rescore, layout->blocks * (SW_GPU_STREAMS / SW_GPU_RESCORE_WARPS),
+    SW_TRY(run(card, rescore, layout->blocks * (SW_GPU_STREAMS / SW_GPU_RESCORE_WARPS),
                SW_GPU_RESCORE_WARPS * SW_GPU_WARP, &launch, err));
     return mark(card, FINISHED + set, err);
 }

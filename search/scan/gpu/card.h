@@ -4,12 +4,13 @@
 #include "search/scan/engine.h"
 #include "search/scan/gpu/driver.h"
 #include "search/scan/gpu/layout.h"
+#include "search/scan/gpu/scan_kernels.h"
 
 enum { SW_GPU_MOST_SLOTS = 16 };
 
 typedef struct {
     const char *name; /* "gpu 0 (NVIDIA H100)" */
-    bool has_dpx;
+    sw_gpu_arithmetic arithmetic;
     bool has_watchdog; /* which ends a launch after a few seconds, for a display's sake */
     uint32_t segment_rows, pass_rows; /* the most in one segment of a query, and in one pass */
     sw_gpu_layout layout;
@@ -28,8 +29,6 @@ SW_MUST_USE sw_status sw_card_open(const sw_driver *driver, unsigned ordinal, un
 void sw_card_close(sw_card *card);
 
 const sw_card_summary *sw_card_describe(const sw_card *card);
-
-bool sw_card_has_kernel(const sw_card *card, sw_gpu_scan scan, int gap_open, int gap_extend);
 
 /* A thread calls the functions below between these two, which may nest. Leaving gives the thread
  * back the CUDA context that it had, and returns `status` if that is a failure. Places on the card
@@ -58,8 +57,8 @@ SW_MUST_USE sw_status sw_card_await_inbox(sw_card *card, sw_error *err);
 
 /* Queue a scan and its rescoring in one set of launch buffers. This fills in the layout's addresses
  * and sizes in `launch`. */
-SW_MUST_USE sw_status sw_card_launch(sw_card *card, int set, sw_gpu_scan scan, sw_gpu_launch launch,
-                                     sw_error *err);
+SW_MUST_USE sw_status sw_card_launch(sw_card *card, int set, const sw_scan_kernel *scan,
+                                     sw_gpu_launch launch, sw_error *err);
 
 /* Wait for all the kernels in the queue. */
 SW_MUST_USE sw_status sw_card_finish(sw_card *card, sw_error *err);

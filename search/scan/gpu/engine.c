@@ -321,7 +321,7 @@ static sw_status prepare_cards(gpu_engine *gpu, sw_error *err)
         resident = resident && card->layout.resident;
         stats->peak_device_memory =
             SW_MAX(stats->peak_device_memory, card->layout.size * card->sharers);
-        stats->kernel = card->has_dpx ? "dpx" : "half2";
+        stats->kernel = card->arithmetic == SW_GPU_DPX ? "dpx" : "half2";
         SW_TRY(sw_buffer_printf(&gpu->device_names, err, "%s%s", i ? ", " : "", card->name));
     }
     stats->device = (const char *)gpu->device_names.data;

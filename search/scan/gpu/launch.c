@@ -79,21 +79,29 @@ static void count_unselective(const sw_pass *pass, uint32_t length, size_t *jobs
     }
 }
 
+/* NULL if the card has none for the pass's scores. */
+static const sw_scan_kernel *kernel_for(const sw_gpu_worker *worker, sw_gpu_scan scan)
+{
+    const sw_profile *profile = worker->pass.segments->job->profile;
+    const sw_scan_kernel *kernel = sw_choose_scan_kernel(
+        sw_card_describe(worker->card)->arithmetic, scan, profile->gap_open, profile->gap_extend);
+    const bool has_range =
+        kernel && (kernel->top > INT8_MAX || worker->pass.highest <= SW_GPU_BYTE_HIGHEST);
+    return has_range ? kernel : NULL;
+}
+
 static bool suits_coarse(const sw_gpu_worker *worker, const sw_launch *launch)
 {
     const sw_card_summary *card = sw_card_describe(worker->card);
-    const sw_profile *profile = worker->pass.segments->job->profile;
     const uint32_t stride = sw_gpu_columns(launch->longest) + SW_GPU_COLUMN_STEP + SW_GPU_MARGIN;
-    const int32_t most = launch->usual_length > LONGEST_COARSE_FOR_HIGH_SCORES
-                             ? SW_GPU_COARSE_OPEN + 2 * SW_GPU_COARSE_EXTEND
-                             : SW_GPU_COARSE_HIGHEST;
+    if (launch->usual_length > LONGEST_COARSE_FOR_HIGH_SCORES &&
+        worker->pass.highest > SW_GPU_COARSE_OPEN + 2 * SW_GPU_COARSE_EXTEND)
+        return false;
     /* The largest pairs would pass by chance, and fall to the host. */
     const double rows = (double)worker->pass.window_rows / (double)worker->pass.count;
     if (rows * launch->longest > most_pair_cells(worker))
         return false;
-    return sw_card_has_kernel(worker->card, SW_GPU_COARSE, profile->gap_open,
-                              profile->gap_extend) &&
-           worker->pass.highest <= most && stride <= card->layout.bundle_columns / 2;
+    return kernel_for(worker, SW_GPU_COARSE) && stride <= card->layout.bundle_columns / 2;
 }
 
 static bool is_suspended(const sw_scan_record *record, const sw_launch *launch)
@@ -106,6 +114,7 @@ static sw_gpu_scan choose_scan(const sw_gpu_worker *worker, const sw_launch *lau
 {
     const sw_pass *pass = &worker->pass;
     if (worker->options->exact_only || is_suspended(&worker->scans[SW_GPU_BOUND], launch) ||
+        !kernel_for(worker, SW_GPU_BOUND) ||
         pass->segments->job->profile->gap_extend > MOST_BOUND_EXTEND ||
         (double)low_rows > limits[SW_GPU_BOUND].pays_below * (double)pass->window_rows)
         return SW_GPU_EXACT;
@@ -219,14 +228,13 @@ sw_status sw_launch_start(sw_gpu_worker *worker, int set, sw_error *err)
     const sw_card_summary *card = sw_card_describe(worker->card);
     const sw_profile *profile = worker->pass.segments->job->profile;
     plan_launch(launch, worker);
+    const sw_scan_kernel *kernel = kernel_for(worker, launch->scan);
     /* No cell can have left the form's range before one of them reached this. */
-    const int32_t top = launch->scan == SW_GPU_COARSE ? INT8_MAX : card->has_dpx ? INT16_MAX : 2048;
-    const int32_t saturated = SW_MAX(top - worker->pass.highest, 0);
+    const int32_t saturated = SW_MAX(kernel->top - worker->pass.highest, 0);
     const bool exact = launch->scan == SW_GPU_EXACT;
     const int32_t open = profile->gap_open + (exact ? profile->gap_extend : 0);
     const int32_t extend = profile->gap_extend * (exact ? 1 : 2);
-    const int32_t slack =
-        sw_gpu_slack(launch->scan, card->has_dpx, profile->gap_open, profile->gap_extend);
+    const bool fit_bytes = worker->pass.lowest >= INT8_MIN && worker->pass.highest <= INT8_MAX;
     sw_gpu_launch arguments = {.most_unscored_cells = launch->most_unscored_cells,
                                .most_pair_cells = (uint64_t)most_pair_cells(worker),
                                .chain_count = (uint32_t)worker->pass.chains.count,
@@ -237,13 +245,14 @@ sw_status sw_launch_start(sw_gpu_worker *worker, int set, sw_error *err)
                                .scan_open = -SW_MIN(open, INT16_MAX),
                                .scan_extend = -SW_MIN(extend, INT16_MAX),
                                .trusted_below = exact ? saturated : 0,
-                               .wraps_from = saturated - slack,
+                               .wraps_from = saturated - kernel->slack * profile->gap_extend,
+                               .scores_fit_bytes = fit_bytes,
                                .rows_a_residue =
                                    sw_rows_a_residue(worker->pass.highest, profile->gap_extend)};
     SW_TRY(send_floors(worker, set, saturated, &arguments, err));
     SW_TRY(sw_card_write(worker->card, card->layout.set[set].bundles, bundles_of(launch),
                          launch->count * sizeof(sw_gpu_bundle), err));
-    return sw_card_launch(worker->card, set, launch->scan, arguments, err);
+    return sw_card_launch(worker->card, set, kernel, arguments, err);
 }
 
 static double rescored_cells(const sw_gpu_counters *counters)

@@ -87,6 +87,7 @@ static sw_status add_query(sw_pass *pass, size_t index, sw_card *card, sw_error 
         rows[i] = first + (profile.rows ? profile.rows[i] : i);
     pass->rows.count += profile.length;
     pass->window_rows += segment->counted;
+    pass->lowest = SW_MIN(pass->lowest, profile.lowest);
     pass->highest = SW_MAX(pass->highest, profile.highest);
     pass->shortest = SW_MIN(pass->shortest, segment->job->shortest);
     return sw_array_push(&pass->queries, err, query);

@@ -13,11 +13,11 @@ enum { SW_GPU_SWEEP_ROWS = 2 * SW_GPU_LANE_ROWS * SW_GPU_WARP }; /* in a warp's 
 typedef struct {
     const sw_query_segment *segments;
     size_t count;
-    uint64_t window_rows; /* without overlaps */
-    double swept_rows;    /* with those, and with the tiles' padding */
-    int32_t highest;      /* substitution score */
-    uint32_t shortest;    /* no job wants a shorter subject */
-    uint32_t most_tiles;  /* in a chain */
+    uint64_t window_rows;    /* without overlaps */
+    double swept_rows;       /* with those, and with the tiles' padding */
+    int32_t lowest, highest; /* substitution scores */
+    uint32_t shortest;       /* no job wants a shorter subject */
+    uint32_t most_tiles;     /* in a chain */
 
     /* As in sw_gpu_launch. */
     SW_ARRAY(sw_score_row) table;
