@@ -1,6 +1,6 @@
 # Bash loads a command's completion from a file of that name.
 completiondir = $(datadir)/bash-completion/completions
-completed = sw-inspect sw-mkdb sw-search
+completed = sw-cluster sw-inspect sw-mkdb sw-search
 EXTRA_DIST += completion/sw-search.bash
 
 install-data-local:

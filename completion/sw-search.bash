@@ -1,4 +1,4 @@
-# Bash completion for sw-search, sw-mkdb and sw-inspect. Options come from the program's --help.
+# Bash completion for swsearch's programs. Options come from the program's --help.
 # Where nothing is offered, Bash completes file names.
 
 # The words that may follow option $2, given the help text $1.
@@ -32,4 +32,4 @@ _sw_complete() {
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
 }
 
-complete -o bashdefault -o default -F _sw_complete sw-search sw-mkdb sw-inspect
+complete -o bashdefault -o default -F _sw_complete sw-search sw-cluster sw-mkdb sw-inspect

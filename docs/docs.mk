@@ -1,5 +1,5 @@
 manual += docs/blast.md
-manual += docs/cluster.md
+manual += docs/clustering.md
 manual += docs/contributing.md
 manual += docs/cpu.md
 manual += docs/dna.md
@@ -11,6 +11,7 @@ manual += docs/python.md
 manual += docs/refresh.md
 manual += docs/scoring.md
 manual += docs/search.md
+manual += docs/shards.md
 manual += docs/shortcuts.md
 manual += docs/sizing.md
 manual += docs/speed.svg

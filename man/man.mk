@@ -1,3 +1,4 @@
+dist_man_MANS += man/sw-cluster.1
 dist_man_MANS += man/sw-front-ends.7
 dist_man_MANS += man/sw-inspect.1
 dist_man_MANS += man/sw-mkdb.1

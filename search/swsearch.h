@@ -440,9 +440,93 @@ SW_API void sw_pair_search_cancel(sw_pair_search *search);
 /* Takes NULL. */
 SW_API void sw_pair_search_close(sw_pair_search *search);
 
+/* ---- Clusters ---- */
+
+/* The clusters of a searcher's subjects. One thread at a time may use it, and any may cancel. */
+typedef struct sw_clustering sw_clustering;
+
+/* Those without a comment are sw-cluster's options of the same names. */
+typedef struct {
+    size_t size;
+    const char *method, *split;
+    int64_t seed;
+    double min_identity, min_cover;
+    const char *cover, *identity_of;
+    bool with_pairs;        /* find every link, and not only those that decide the clusters */
+    bool small_percentages; /* as in a search */
+    const sw_search_options *search; /* NULL, or the options with SW_OPTION_FOR_CLUSTERS */
+    const sw_observer *observer;
+    const char *input_name; /* what messages call the subjects; may be NULL */
+} sw_cluster_options;
+
+SW_API void sw_cluster_defaults(sw_cluster_options *options, size_t size);
+#define sw_cluster_options_init(options) sw_cluster_defaults((options), sizeof *(options))
+
+/* Its arrays are by position. A shard has only the first four fields. */
+typedef struct {
+    uint64_t sequences;
+    const sw_entry *entries;
+    double cells_scanned;
+    uint64_t pairs_aligned;
+
+    uint64_t clusters, singletons, largest;
+    const uint64_t *representatives; /* their positions */
+    const uint64_t *cluster_sizes;   /* 0 for a sequence that is no representative */
+    const uint32_t *parts;           /* from 1; NULL without `split` */
+    const uint64_t *part_sizes;      /* by part, from 0 */
+    size_t part_count;
+} sw_cluster_summary;
+
+typedef struct {
+    uint64_t first, second; /* positions, the lower first */
+    double identity, first_cover, second_cover;
+    double evalue; /* NaN without statistics, and for copies that no search would find */
+} sw_link;
+
+typedef enum {
+    SW_CLUSTER_TABLE,
+    SW_CLUSTER_REPRESENTATIVES,
+    SW_CLUSTER_PAIRS,   /* the links that have not been taken yet */
+    SW_CLUSTER_OVERVIEW /* a few lines for people */
+} sw_cluster_text;
+
+/* As sw_search_check(). */
+SW_API SW_MUST_USE sw_status sw_cluster_check(const sw_cluster_options *options, sw_error *err);
+
+/* Read the subjects, and start the work in the background. `options` may be NULL. Its texts, the
+ * observer's context and the searcher must outlive the clustering. */
+SW_API SW_MUST_USE sw_status sw_clustering_open(sw_searcher *searcher,
+                                                const sw_cluster_options *options,
+                                                sw_clustering **out, sw_error *err);
+
+/* Wait up to `seconds`, and tell whether the work has ended. */
+SW_API bool sw_clustering_wait(sw_clustering *clustering, double seconds);
+
+/* These four wait for its end, and fail if it has failed. */
+SW_API SW_MUST_USE sw_status sw_clustering_finish(sw_clustering *clustering,
+                                                  const sw_cluster_summary **out, sw_error *err);
+/* *out is valid until the next call, and NULL after the last link. */
+SW_API SW_MUST_USE sw_status sw_clustering_next_link(sw_clustering *clustering, const sw_link **out,
+                                                     sw_error *err);
+SW_API SW_MUST_USE sw_status sw_clustering_write(sw_clustering *clustering, sw_cluster_text which,
+                                                 const sw_sink *sink, sw_error *err);
+SW_API SW_MUST_USE sw_status sw_clustering_write_part(sw_clustering *clustering,
+                                                      const sw_sink *sink, sw_error *err);
+
+/* Make what is left of the work fail with SW_ESTOPPED. */
+SW_API void sw_clustering_cancel(sw_clustering *clustering);
+
+/* Cancels what is left. Takes NULL. */
+SW_API void sw_clustering_close(sw_clustering *clustering);
+
 /* ---- The table of options, for command lines and for bindings to other languages ---- */
 
-typedef enum { SW_DATABASE_OPTIONS, SW_SEARCHER_OPTIONS, SW_SEARCH_OPTIONS } sw_options_struct;
+typedef enum {
+    SW_DATABASE_OPTIONS,
+    SW_SEARCHER_OPTIONS,
+    SW_SEARCH_OPTIONS,
+    SW_CLUSTER_OPTIONS
+} sw_options_struct;
 
 typedef enum {
     SW_OPTION_FLAG,       /* bool */
@@ -467,6 +551,7 @@ enum {
     SW_OPTION_FILTER = 1 << 5,          /* if set, scores alone cannot choose the hits */
     SW_OPTION_FREE_IN_SHARDS = 1 << 6,  /* a number or flag in which shards and merge may differ */
     SW_OPTION_NOT_FOR_SCRIPTS = 1 << 7, /* a binding offers no keyword for it */
+    SW_OPTION_FOR_CLUSTERS = 1 << 8,    /* of a search's options: a clustering takes it too */
 };
 
 typedef struct {      /* NOLINT(clang-analyzer-optin.performance.Padding) */

@@ -9,7 +9,7 @@
 # usage: sbatch --array=1-N shard.sbatch N FOLDER SW-SEARCH-OPTION...
 #
 # Each task writes FOLDER/I.part. N is given apart from the array, so that --array=3 repeats just
-# the third shard. docs/cluster.md shows the merge.
+# the third shard. docs/shards.md shows the merge.
 set -euo pipefail
 
 shards=$1 folder=$2

@@ -1,4 +1,4 @@
-/* The table of options, with a row for each field of swsearch.h's three structures of options.
+/* The table of options, with a row for each field of swsearch.h's four structures of options.
  * Defaults, ranges, --help, the fingerprint of a shard and Python's keywords all follow from it. */
 #include "search/plan/options.h"
 
@@ -22,12 +22,14 @@ enum {
     FILTER = SW_OPTION_FILTER,
     FREE_IN_SHARDS = SW_OPTION_FREE_IN_SHARDS,
     NOT_FOR_SCRIPTS = SW_OPTION_NOT_FOR_SCRIPTS,
+    FOR_CLUSTERS = SW_OPTION_FOR_CLUSTERS,
 };
 
-/* A row starts with one of these three, and goes on with BLAST's name, the value's and the help. */
+/* A row starts with one of these four, and goes on with BLAST's name, the value's and the help. */
 #define DATABASE(field, kind) FIELD(sw_database_options, field, SW_OPTION_##kind)
 #define SEARCHER(field, kind) FIELD(sw_searcher_options, field, SW_OPTION_##kind)
 #define SEARCH(field, kind) FIELD(sw_search_options, field, SW_OPTION_##kind)
+#define CLUSTER(field, kind) FIELD(sw_cluster_options, field, SW_OPTION_##kind)
 #define FIELD(owner, field, kind) .name = #field, .offset = offsetof(owner, field), .type = (kind)
 
 static const char keep_final_stop[] = "keep a * that ends a sequence, as BLAST does";
@@ -120,8 +122,10 @@ static const sw_option_info search_rows[] = {
     /* DNA. */
     {SEARCH(mode, TEXT), NULL, "MODE",
      "blastp (default); blastx for DNA queries, tblastn for a DNA database, blastn for both, "
-     "tblastx to translate both"},
-    {SEARCH(strand, TEXT), "strand", "both|plus|minus", "of a DNA query; default both"},
+     "tblastx to translate both",
+     .traits = FOR_CLUSTERS},
+    {SEARCH(strand, TEXT), "strand", "both|plus|minus", "of a DNA query; default both",
+     .traits = FOR_CLUSTERS},
     {SEARCH(query_gencode, INTEGER), "query_gencode", "N",
      "NCBI's genetic code, for blastx; default 1", .initial = SW_NOT_GIVEN,
      .traits = CHECKED_IN_USE},
@@ -135,21 +139,24 @@ static const sw_option_info search_rows[] = {
     /* Scoring. */
     {SEARCH(matrix, PATH), "matrix", "NAME|FILE",
      "BLOSUM45, 50, 62 (default), 80, 90, PAM30, 70, 250, IDENTITY, or an NCBI matrix file",
-     .traits = INPUT},
+     .traits = INPUT | FOR_CLUSTERS},
     {SEARCH(match, INTEGER), "reward", "N", "the score of equal letters, instead of a matrix",
-     .initial = SW_NOT_GIVEN, .least = 1, .limit = SW_MAX_SUBSTITUTION},
+     .initial = SW_NOT_GIVEN, .least = 1, .limit = SW_MAX_SUBSTITUTION, .traits = FOR_CLUSTERS},
     {SEARCH(mismatch, INTEGER), "penalty", "N", "the score of unequal letters, such as -1",
-     .initial = SW_NOT_GIVEN, .least = -INT32_MAX, .most = INT32_MAX, .limit = SW_MAX_SUBSTITUTION},
+     .initial = SW_NOT_GIVEN, .least = -INT32_MAX, .most = INT32_MAX, .limit = SW_MAX_SUBSTITUTION,
+     .traits = FOR_CLUSTERS},
     {SEARCH(gap_open, INTEGER), "gapopen", "N",
      "a gap of k costs open + k * extend; default: blastp's for the matrix",
-     .initial = SW_NOT_GIVEN, .limit = SW_MAX_GAP_COST},
+     .initial = SW_NOT_GIVEN, .limit = SW_MAX_GAP_COST, .traits = FOR_CLUSTERS},
     {SEARCH(gap_extend, INTEGER), "gapextend", "N", "see `gap_open`", .initial = SW_NOT_GIVEN,
-     .limit = SW_MAX_GAP_COST},
-    {SEARCH(ungapped, FLAG), "ungapped", .help = "allow no gaps, with the statistics for that"},
+     .limit = SW_MAX_GAP_COST, .traits = FOR_CLUSTERS},
+    {SEARCH(ungapped, FLAG), "ungapped", .help = "allow no gaps, with the statistics for that",
+     .traits = FOR_CLUSTERS},
     {SEARCH(comp_based_stats, INTEGER), "comp_based_stats", "0|1",
      "1 corrects for biased composition, and is the default where proteins get E-values",
-     .initial = SW_NOT_GIVEN, .most = 1},
-    {SEARCH(dbsize, INTEGER), "dbsize", "N", "the database size for E-values, in residues"},
+     .initial = SW_NOT_GIVEN, .most = 1, .traits = FOR_CLUSTERS},
+    {SEARCH(dbsize, INTEGER), "dbsize", "N", "the database size for E-values, in residues",
+     .traits = FOR_CLUSTERS},
 
     /* Profiles. */
     {SEARCH(iterations, INTEGER), "num_iterations", "N",
@@ -185,9 +192,10 @@ static const sw_option_info search_rows[] = {
 
     /* Which hits. */
     {SEARCH(evalue, REAL), "evalue", "X",
-     "keep hits with E at most X; default 10; inf for no cut-off", .initial = SW_NOT_GIVEN},
+     "keep hits with E at most X; default 10; inf for no cut-off", .initial = SW_NOT_GIVEN,
+     .traits = FOR_CLUSTERS},
     {SEARCH(min_score, INTEGER), NULL, "N", "keep hits with at least this raw score; default 1",
-     .initial = 1},
+     .initial = 1, .traits = FOR_CLUSTERS},
     {SEARCH(max_hits, INTEGER), "max_target_seqs", "N",
      "hits for each query; 0 for no limit; default 500 in blastp, otherwise 0",
      .initial = SW_NOT_GIVEN},
@@ -201,7 +209,8 @@ static const sw_option_info search_rows[] = {
     {SEARCH(min_either_cover, PERCENTAGE), .most = 100, .traits = FILTER},
     {SEARCH(min_length_ratio, REAL), .most = 1, .traits = FILTER},
     {SEARCH(max_overlap, PERCENTAGE), .most = 100},
-    {SEARCH(min_bits, REAL), NULL, "X", "keep alignments with at least this bit score"},
+    {SEARCH(min_bits, REAL), NULL, "X", "keep alignments with at least this bit score",
+     .traits = FOR_CLUSTERS},
     {SEARCH(top, PERCENTAGE), NULL, "P",
      "keep all hits within P percent of the best bit score, however many", .initial = SW_NOT_GIVEN,
      .most = 100},
@@ -211,15 +220,17 @@ static const sw_option_info search_rows[] = {
     {SEARCH(max_drop, REAL), NULL, "BITS",
      "split an alignment where its score falls by more than this; default 100 in blastn, 25 in "
      "translated modes, otherwise 0, which never does",
-     .initial = SW_NOT_GIVEN},
+     .initial = SW_NOT_GIVEN, .traits = FOR_CLUSTERS},
     {SEARCH(mask, TEXT), NULL, "none|dust|seg",
      "report no alignment that rests on the query's repeats; default dust in blastn, otherwise "
-     "none"},
+     "none",
+     .traits = FOR_CLUSTERS},
     {SEARCH(mask_lower_case, FLAG), "lcase_masking", .help = "the same for its lower case"},
     {SEARCH(hard_mask, FLAG)},
     {SEARCH(early_start, FLAG)},
     {SEARCH(word_size, INTEGER), NULL, "N",
-     "in blastn, keep alignments that hold N identical, unmasked bases in a row; default 0: all"},
+     "in blastn, keep alignments that hold N identical, unmasked bases in a row; default 0: all",
+     .traits = FOR_CLUSTERS},
     {SEARCH(culling_limit, INTEGER), "culling_limit", "N",
      "drop an alignment where N better ones cover that part of the query", .traits = FILTER},
     {SEARCH(no_self_hits, FLAG), .help = "leave out a subject with the query's header and letters",
@@ -231,10 +242,11 @@ static const sw_option_info search_rows[] = {
 
     /* Splitting the search. */
     {SEARCH(shard, SHARD), NULL, "I/N", "search part I of N of the database, and write a part file",
-     .most = MOST_SHARDS, .traits = CHECKED_IN_USE | FREE_IN_SHARDS},
-    {SEARCH(shards, INTEGER), .most = MOST_SHARDS, .traits = FREE_IN_SHARDS | NOT_FOR_SCRIPTS},
+     .most = MOST_SHARDS, .traits = CHECKED_IN_USE | FREE_IN_SHARDS | FOR_CLUSTERS},
+    {SEARCH(shards, INTEGER), .most = MOST_SHARDS,
+     .traits = FREE_IN_SHARDS | NOT_FOR_SCRIPTS | FOR_CLUSTERS},
     {SEARCH(merge, PATHS), .help = "turn all N part files into the output of the unsplit search",
-     .traits = INPUT},
+     .traits = INPUT | FOR_CLUSTERS},
     {SEARCH(query_shard, SHARD), NULL, "I/N",
      "search part I of N of the queries; cat joins the outputs", .most = MOST_SHARDS,
      .traits = CHECKED_IN_USE | FREE_IN_SHARDS},
@@ -257,6 +269,26 @@ static const sw_option_info search_rows[] = {
     {0},
 };
 
+static const sw_option_info cluster_rows[] = {
+    {CLUSTER(method, TEXT), NULL, "greedy|components",
+     "greedy (default): each member is linked to its representative, and no two of those are; "
+     "components: no link joins two clusters"},
+    {CLUSTER(split, TEXT), NULL, "SHARES",
+     "instead: give each sequence a part, with shares such as 80,10,10 and no link between parts"},
+    {CLUSTER(seed, INTEGER), NULL, "N", "another number gives another split; default 0"},
+    {CLUSTER(min_identity, PERCENTAGE), NULL, "P", "a link has this percent identity; default 50",
+     .initial = 50, .most = 100},
+    {CLUSTER(min_cover, PERCENTAGE), NULL, "P",
+     "a link spans this percentage of the sequences; default 80", .initial = 80, .most = 100},
+    {CLUSTER(cover, TEXT), NULL, "both|shorter", "which of the two must be covered; default both"},
+    {CLUSTER(identity_of, TEXT), NULL, "alignment|shorter",
+     "divide identities by the alignment's columns (default), or by the shorter length"},
+    {CLUSTER(input_name, TEXT), .traits = NOT_FOR_SCRIPTS},
+    {CLUSTER(with_pairs, FLAG), .traits = NOT_FOR_SCRIPTS},
+    {CLUSTER(small_percentages, FLAG), .traits = NOT_FOR_SCRIPTS},
+    {0},
+};
+
 const sw_option_info *sw_options_describe(sw_options_struct which, size_t index)
 {
     static const struct {
@@ -266,6 +298,7 @@ const sw_option_info *sw_options_describe(sw_options_struct which, size_t index)
         [SW_DATABASE_OPTIONS] = {database_rows, SW_COUNT(database_rows) - 1},
         [SW_SEARCHER_OPTIONS] = {searcher_rows, SW_COUNT(searcher_rows) - 1},
         [SW_SEARCH_OPTIONS] = {search_rows, SW_COUNT(search_rows) - 1},
+        [SW_CLUSTER_OPTIONS] = {cluster_rows, SW_COUNT(cluster_rows) - 1},
     };
     return which < SW_COUNT(tables) && index < tables[which].count ? &tables[which].rows[index]
                                                                    : NULL;
@@ -311,6 +344,11 @@ void sw_searcher_defaults(sw_searcher_options *options, size_t size)
 void sw_search_defaults(sw_search_options *options, size_t size)
 {
     give_defaults(search_rows, options, size);
+}
+
+void sw_cluster_defaults(sw_cluster_options *options, size_t size)
+{
+    give_defaults(cluster_rows, options, size);
 }
 
 sw_status sw_options_adopt(void *own, const void *given, sw_error *err)

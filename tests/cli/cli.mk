@@ -5,6 +5,7 @@ EXTRA_DIST += $(cli_tests) $(pipeline_tests)
 
 cli_tests += tests/cli/test_accessions.py
 cli_tests += tests/cli/test_benchmark.py
+cli_tests += tests/cli/test_cluster.py
 cli_tests += tests/cli/test_defaults.py
 cli_tests += tests/cli/test_culling.py
 cli_tests += tests/cli/test_dna.py

@@ -31,6 +31,7 @@ LAYERS = [
     "search/shards/",
     "search/",
     "search/report/",
+    "search/cluster/",
     "tools/cli/",
     "tools/search/",
     "tools/inspect/",
@@ -79,7 +80,7 @@ def test_no_modules_include_each_other():
 
 def test_clients_know_the_search_by_its_public_header_alone():
     for own, other in EDGES:
-        if own.startswith(("search/report/", "tools/")) and other.startswith(
+        if own.startswith(("search/report/", "search/cluster/", "tools/")) and other.startswith(
             ("search/", "kernels/")
         ):
             assert other == "search/swsearch.h" or layer(own) == layer(other), (own, other)

@@ -144,7 +144,7 @@ def test_every_option_has_a_row_of_its_type():
     types |= {"REAL": "double", "PERCENTAGE": "double", "PATHS": "char**"}
     no_options = {"size_t", "char", "function", "void*", "sw_observer*", "sw_file_opener*"}
     no_options |= {"uint64_t*", "sw_search_options*"}
-    for owner in "database", "searcher", "search":
+    for owner in "database", "searcher", "search", "cluster":
         rows = re.findall(rf"\{{{owner.upper()}\((\w+), (\w+)\)", table)
         fields = structs(HEADER)[f"sw_{owner}_options"].items()
         assert sorted((name, types[kind]) for name, kind in rows) == sorted(

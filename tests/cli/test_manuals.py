@@ -7,7 +7,7 @@ import pytest
 from searching import try_search
 from support import BUILD, PROTEINS, QUERIES, SOURCE, run
 
-each_program = pytest.mark.parametrize("program", ["sw-mkdb", "sw-inspect", "sw-search"])
+each_program = pytest.mark.parametrize("program", ["sw-mkdb", "sw-inspect", "sw-search", "sw-cluster"])
 
 
 def help_options(program):

@@ -75,7 +75,8 @@ typedef struct {
         file; /* the `text` or `list` given is declared with sw_declare_input() or _output() */
     /* For sw_main(): a field of the library's options. The row then stands for that option and
      * those after it in the library's table, up to the next at which another row starts. Its
-     * `given` goes to them all, and its `text` or `flag` replaces the target of the first. */
+     * `given` goes to them all, and its `text`, `flag`, `list` or `help` replaces that of the
+     * first. */
     const void *from;
 } sw_option;
 
@@ -153,6 +154,7 @@ extern sw_outputs sw_program_outputs;
 typedef struct {
     unsigned threads;
     const sw_observer *observer; /* honours --quiet and --verbose */
+    bool quiet;
 } sw_common;
 
 typedef struct {
@@ -161,7 +163,8 @@ typedef struct {
     const char *about;       /* for --help, already cut into lines */
     sw_option_table options; /* the program's own, starting with a heading */
     sw_words *operands;      /* NULL if it takes none */
-    void *library_options[SW_SEARCH_OPTIONS + 1]; /* those that its rows' `from` points into */
+    void *library_options[SW_CLUSTER_OPTIONS + 1]; /* those that its rows' `from` points into */
+    unsigned search_traits; /* it offers only the options of a search that have these */
     /* Called once the options are stored. SW_ESTOPPED ends the program quietly, with status 0. */
     sw_status (*run)(const sw_common *common, sw_error *err);
 } sw_program;

@@ -105,6 +105,7 @@ static sw_status parse_and_run(const sw_program *program, sw_option_table table,
         .observer = sw_console_observer(settings.quiet     ? SW_FAULT
                                         : settings.verbose ? SW_DETAIL
                                                            : SW_WARNING),
+        .quiet = settings.quiet,
     };
     return program->run(&common, err);
 }
@@ -142,7 +143,7 @@ static void set_target(sw_option *row, sw_option_type type, void *field)
 static sw_status add_library_row(full_table *table, const sw_option *own,
                                  const sw_option_info *info, void *field, sw_error *err)
 {
-    const char *dashed, *help = info->help;
+    const char *dashed, *help = field == own->from && own->help ? own->help : info->help;
     SW_TRY(sw_string(&dashed, err, "`%s`", info->name));
     SW_TRY(spell(&dashed, err));
     SW_TRY(spell(&help, err));
@@ -159,6 +160,8 @@ static sw_status add_library_row(full_table *table, const sw_option *own,
     };
     if (field == own->from && (own->text || own->flag))
         row.text = own->text, row.flag = own->flag;
+    else if (field == own->from && own->list)
+        row.list = own->list, row.several = true, row.value = "FILE...";
     else
         set_target(&row, info->type, field);
     return sw_array_push(table, err, row);
@@ -174,7 +177,8 @@ static sw_status add_library_rows(full_table *table, const sw_program *program,
         for (size_t k = 0; k < program->options.count; k++)
             if (program->options.rows[k].from == options + info->offset)
                 owner = &program->options.rows[k];
-        if (owner == own && info->help)
+        const unsigned needed = which == SW_SEARCH_OPTIONS ? program->search_traits : 0;
+        if (owner == own && info->help && (info->traits & needed) == needed)
             SW_TRY(add_library_row(table, own, info, options + info->offset, err));
     }
     return SW_OK;

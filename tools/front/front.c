@@ -55,7 +55,8 @@ sw_status sw_front_run_search(int64_t threads, const sw_observer *observer, sw_e
     while (line.items[line.count])
         line.count++;
     SW_TRY(sw_join(line, " ", &sw_front_search.style.invocation, err));
-    const sw_common common = {threads > 0 ? (unsigned)threads : sw_usable_cpus(), observer};
+    const sw_common common = {threads > 0 ? (unsigned)threads : sw_usable_cpus(),
+                              .observer = observer};
     return sw_command_run(&sw_front_search, &common, err);
 }
 

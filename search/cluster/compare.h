@@ -1,0 +1,40 @@
+/* Comparing two lists of nodes: one search lists the pairs that may be linked, while another thread
+ * settles them. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "search/cluster/links.h"
+
+/* Start with the fields down to `cells_in_all` set, and the rest 0. */
+typedef struct {
+    sw_searcher *searcher;
+    sw_link_tester tester;
+    const sw_observer *observer;
+    const atomic_bool *cancelled;
+    double cells_in_all; /* for progress */
+
+    double cells_done; /* or spared, which is for the methods to add */
+    double started;
+    bool has_forecast;
+    double cells_scanned;
+    double scan_seconds; /* of the last comparison */
+    unsigned threads;    /* known after the first */
+} sw_comparer;
+
+/* Rising nodes. */
+typedef struct {
+    const uint32_t *items;
+    size_t count;
+} sw_nodes;
+
+/* Give `method` the pairs of each query with the subjects that are earlier nodes, but for some that
+ * cannot be linked. */
+SW_MUST_USE sw_status sw_compare_nodes(sw_comparer *comparer, sw_nodes queries, sw_nodes subjects,
+                                       const sw_link_method *method, sw_error *err);
+
+/* The cells in all pairs of sequences with so many residues together. */
+static inline double sw_cells_among(uint64_t residues)
+{
+    return (double)residues * (double)residues / 2;
+}
