@@ -6,7 +6,7 @@ _sw_values() {
     local row=$'\n'" +(-., )?$2 ([^ "$'\n'"]+)"
     case $2 in
     --matrix | -matrix) echo BLOSUM{45,50,62,80,90} PAM{30,70,250} IDENTITY ;;
-    --outfmt | -outfmt) echo 0 5 6 7 10 a3m stockholm json sam paf ;;
+    --outfmt | -outfmt) echo 0 5 6 7 10 a3m stockholm json sam paf html ;;
     --mode) echo blastp blastx tblastn tblastx blastn ;;
     --device) echo auto cpu gpu ;;
     --cpu-isa) echo scalar sse4.1 avx2 avx512bw avx512vbmi neon ;;

@@ -53,10 +53,12 @@ library_sources += search/report/diamond.c
 library_sources += search/report/fields.c
 library_sources += search/report/format.h
 library_sources += search/report/hmmer.c
+library_sources += search/report/html.c
 library_sources += search/report/json.c
 library_sources += search/report/msa.c
 library_sources += search/report/paf.c
 library_sources += search/report/pairwise.c
+library_sources += search/report/picture.c search/report/picture.h
 library_sources += search/report/report.c
 library_sources += search/report/sam.c
 library_sources += search/report/table.c
@@ -99,6 +101,18 @@ library_sources += search/subjects/batches.c search/subjects/batches.h
 library_sources += search/subjects/copies.c search/subjects/copies.h
 library_sources += search/subjects/segments.c search/subjects/segments.h
 library_sources += search/subjects/subject_set.c search/subjects/subject_set.h
+
+# The fixed part of the format html, as a C string. In page.html, a comment that names another of
+# these files stands for it.
+page_parts = page.html page.css elements.js alignment.js table.js queries.js
+page_sources = $(page_parts:%=search/report/page/%)
+EXTRA_DIST += $(page_sources)
+CLEANFILES += search/report/page.inc
+search/report/html.lo: search/report/page.inc
+search/report/page.inc: $(page_sources)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && (cd $(srcdir)/search/report/page && \
+	sed $(foreach part,$(page_parts),-e '/^.. $(part) ..$$/r $(part)') page.html) >$@.html && \
+	sed -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/' $@.html >$@.new && mv $@.new $@ && rm $@.html
 
 # current:revision:age. Raise current and age with each release that adds to swsearch.h.
 lib_LTLIBRARIES = libswsearch.la

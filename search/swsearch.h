@@ -649,6 +649,11 @@ SW_API SW_MUST_USE sw_status sw_report_finish(sw_report *report, sw_error *err);
 /* Takes NULL. */
 SW_API void sw_report_close(sw_report *report);
 
+/* Write the picture of the format html, as one SVG element. It reads the query's length, the
+ * subjects' ids, and the alignments' scores, frames and places in the query. */
+SW_API SW_MUST_USE sw_status sw_result_draw(const sw_result *result, const sw_sink *sink,
+                                            sw_error *err);
+
 #ifdef __cplusplus
 }
 #endif

@@ -29,7 +29,7 @@ static const sw_option options[] = {
      .text = &command.output, .once = true},
     {"outfmt", 0, "outfmt", "SPEC",
      "6 (default), 7 or 10, each with optional column names; 0 for pairwise text; 5 for XML; "
-     "a3m; stockholm; json; sam; paf",
+     "a3m; stockholm; json; sam; paf; html for a page with pictures",
      .text = &command.format, .given = &hit_option_given},
     {"output-dir", 0, NULL, "DIR", "write each query's a3m or stockholm to a file of its own there",
      .text = &command.output_dir, .once = true},

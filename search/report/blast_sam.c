@@ -112,7 +112,8 @@ static void add_query(sw_text *text, const sw_report *report, const sw_result *r
     SW_ARRAY(sw_row) rows = {0};
     for (size_t i = 0; i < result->hit_count; i++)
         for (size_t k = 0; text->status == SW_OK && k < result->hits[i]->alignment_count; k++)
-            text->status = sw_array_push(&rows, text->err, sw_row_of(report, result, i, k));
+            text->status =
+                sw_array_push(&rows, text->err, sw_row_of(&report->options, result, i, k));
     if (rows.count > 0 && state->records.size == 0)
         sw_put(text, on_subject ? "@HD\tVN:1.2\tGO:query\n"
                                 : "@HD\tVN:1.2\tSO:coordinate\tGO:reference\n");

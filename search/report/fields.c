@@ -1,7 +1,9 @@
 /* The values that several formats print: names, headers, E-values and bit scores. */
 #include <ctype.h>
+#include <inttypes.h>
 #include <math.h>
 
+#include "format/base/text.h"
 #include "format/seq/alphabet.h"
 #include "format/seq/translation.h"
 #include "search/report/format.h"
@@ -108,4 +110,30 @@ void sw_use_decimal_point(sw_text *text, size_t start)
     for (size_t i = start; i < text->out->size; i++)
         if (text->out->data[i] == ',')
             text->out->data[i] = '.';
+}
+
+/* Two code points have no place in XML. */
+void sw_put_entities(sw_text *text, const char *bytes, size_t size)
+{
+    for (size_t at = 0; at < size;) {
+        uint32_t code;
+        at += sw_next_character(bytes + at, size - at, &code);
+        if (code == '&' || code == '"')
+            sw_put(text, code == '&' ? "&amp;" : "&quot;");
+        else if (code == '<' || code == '>')
+            sw_put(text, code == '<' ? "&lt;" : "&gt;");
+        else if (code >= 0x80)
+            sw_put_format(text, "&#%" PRIu32 ";", code == 0xfffe || code == 0xffff ? 0xfffd : code);
+        else
+            sw_put_char(text, (char)code);
+    }
+}
+
+void sw_put_at_most(sw_text *text, const char *bytes, size_t size, size_t characters)
+{
+    size_t end = size > characters ? 0 : size;
+    for (uint32_t code; end < size && characters > 0; characters--)
+        end += sw_next_character(bytes + end, size - end, &code);
+    sw_put_escaped(text, bytes, end);
+    sw_put(text, end < size ? "..." : "");
 }

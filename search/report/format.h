@@ -105,20 +105,23 @@ struct sw_report {
 extern const sw_format sw_table_format, sw_commented_table_format, sw_csv_format;
 extern const sw_format sw_pairwise_format, sw_xml_format;
 extern const sw_format sw_a3m_format, sw_stockholm_format;
-extern const sw_format sw_json_format, sw_sam_format, sw_paf_format;
+extern const sw_format sw_json_format, sw_sam_format, sw_paf_format, sw_html_format;
 extern const sw_format sw_blast_sam_format;
 extern const sw_format sw_diamond_sam_format, sw_diamond_taxon_format, sw_diamond_paf_format;
 extern const sw_format sw_hmmer_text_format, sw_hmmer_table_format, sw_hmmer_domain_format;
 
 /* Alignment `index` of the result's hit `hit`. */
-static inline sw_row sw_row_of(const sw_report *report, const sw_result *result, size_t hit,
-                               size_t index)
+static inline sw_row sw_row_of(const sw_report_options *options, const sw_result *result,
+                               size_t hit, size_t index)
 {
     return (sw_row){
         result->query,           result->hits[hit], result->hits[hit]->alignments[index],
-        result->first_hit + hit, &report->options,  result,
+        result->first_hit + hit, options,           result,
         .index = index};
 }
+
+/* Empty the text into the sink. After a failure it is dropped. */
+sw_status sw_flush_text(sw_text *text, const sw_sink *sink);
 
 /* Hand the text so far to the sink if it is long. For a format whose text can be far larger than
  * its result; call it where nothing will be taken back. */
@@ -167,6 +170,12 @@ void sw_put_ungapped(sw_text *text, const char *row);
 
 /* The names of a taxon's ancestors and its own, from the top down; N/A for none. Takes NULL. */
 void sw_put_lineage(sw_text *text, const sw_organism *taxon);
+
+/* As sw_put_escaped(), but "..." stands for any further characters. */
+void sw_put_at_most(sw_text *text, const char *bytes, size_t size, size_t characters);
+
+/* For sw_put_again(): text without control characters as XML or HTML, all in ASCII. */
+void sw_put_entities(sw_text *text, const char *bytes, size_t size);
 
 /* Mend the numbers from `start` on, if the caller's locale has given them decimal commas. */
 void sw_use_decimal_point(sw_text *text, size_t start);

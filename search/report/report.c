@@ -18,6 +18,7 @@ static const sw_format *const formats[] = {
     &sw_json_format,            //
     &sw_sam_format,             //
     &sw_paf_format,             //
+    &sw_html_format,            //
     &sw_blast_sam_format,       //
     &sw_diamond_sam_format,     //
     &sw_diamond_taxon_format,   //
@@ -271,15 +272,14 @@ sw_status sw_write_to_file(void *context, const void *bytes, size_t size, sw_err
                : sw_fail(err, SW_EIO, "cannot write: %s", strerror(errno));
 }
 
-/* Empty the text into the sink. After a failure it is dropped. */
-static sw_status flush(sw_text *text, const sw_report *report)
+sw_status sw_flush_text(sw_text *text, const sw_sink *sink)
 {
     const size_t size = text->out->size;
     text->out->size = 0;
     if (text->status != SW_OK || size == 0)
         return text->status;
     sw_error fault = {0};
-    text->status = report->sink.write(report->sink.context, text->out->data, size, &fault);
+    text->status = sink->write(sink->context, text->out->data, size, &fault);
     if (text->status == SW_OK)
         return SW_OK;
     if (!fault.text && text->status != SW_ENOMEM)
@@ -291,7 +291,7 @@ static sw_status flush(sw_text *text, const sw_report *report)
 void sw_report_flush_if_long(sw_text *text, const sw_report *report)
 {
     if (text->out->size >= 1 << 20)
-        flush(text, report);
+        sw_flush_text(text, &report->sink);
 }
 
 sw_status sw_report_start(sw_report *report, const sw_search_summary *summary, const sw_sink *sink,
@@ -310,7 +310,7 @@ sw_status sw_report_start(sw_report *report, const sw_search_summary *summary, c
         sw_put(&text, report->format->heading);
     if (report->format->start && report->has_heading)
         report->format->start(&text, report);
-    return flush(&text, report);
+    return sw_flush_text(&text, &report->sink);
 }
 
 static sw_status check_started(const sw_report *report, sw_error *err)
@@ -328,14 +328,14 @@ sw_status sw_report_add(sw_report *report, const sw_result *result, sw_error *er
     if (format->first_query && result->number == 0 && result->first_hit == 0 && first_round)
         format->first_query(&text, report, result);
     if (options->only_aligned && result->hits_in_all == 0)
-        return flush(&text, report);
+        return sw_flush_text(&text, &report->sink);
     if (format->start_query && result->first_hit == 0)
         format->start_query(&text, report, result);
     if (format->rows)
         sw_put_msa_rows(&text, report, result);
     for (size_t i = 0; format->hit && i < result->hit_count; i++)
         for (size_t k = 0; k < result->hits[i]->alignment_count; k++) {
-            const sw_row row = sw_row_of(report, result, i, k);
+            const sw_row row = sw_row_of(options, result, i, k);
             format->hit(&text, report, &row);
         }
     const bool last = result->first_hit + result->hit_count == result->hits_in_all;
@@ -344,7 +344,7 @@ sw_status sw_report_add(sw_report *report, const sw_result *result, sw_error *er
     if (options->rounds && last && result->converged && result->round > 1 &&
         format != &sw_xml_format)
         sw_put(&text, "\nSearch has CONVERGED!\n");
-    return flush(&text, report);
+    return sw_flush_text(&text, &report->sink);
 }
 
 sw_status sw_report_finish(sw_report *report, sw_error *err)
@@ -355,5 +355,5 @@ sw_status sw_report_finish(sw_report *report, sw_error *err)
         report->format->finish(&text, report);
     if (report->format->ending && report->has_ending)
         sw_put(&text, report->format->ending);
-    return flush(&text, report);
+    return sw_flush_text(&text, &report->sink);
 }

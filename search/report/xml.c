@@ -2,25 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "format/base/text.h"
 #include "search/report/format.h"
-
-/* Control characters are gone by now. Two more code points have no place in XML. */
-static void put_entities(sw_text *text, const char *bytes, size_t size)
-{
-    for (size_t at = 0; at < size;) {
-        uint32_t code;
-        at += sw_next_character(bytes + at, size - at, &code);
-        if (code == '&' || code == '"')
-            sw_put(text, code == '&' ? "&amp;" : "&quot;");
-        else if (code == '<' || code == '>')
-            sw_put(text, code == '<' ? "&lt;" : "&gt;");
-        else if (code >= 0x80)
-            sw_put_format(text, "&#%" PRIu32 ";", code == 0xfffe || code == 0xffff ? 0xfffd : code);
-        else
-            sw_put_char(text, (char)code);
-    }
-}
 
 /* An element that holds whatever is put between open_text() and close_text(). */
 typedef struct {
@@ -36,7 +18,7 @@ static element open_text(sw_text *text, int indent, const char *group, const cha
 
 static void close_text(sw_text *text, element open)
 {
-    sw_put_again(text, open.start, put_entities);
+    sw_put_again(text, open.start, sw_put_entities);
     sw_put_format(text, "</%s_%s>\n", open.group, open.name);
 }
 
