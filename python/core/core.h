@@ -26,6 +26,11 @@ const char *const *swpy_texts(PyObject *tuple, size_t *count, PyObject *kept);
 /* Bytes that are not UTF-8 become lone surrogates, as in file names. NULL becomes None. */
 PyObject *swpy_text(const char *text);
 
+/* picture.c */
+
+/* _core.draw(). */
+PyObject *swpy_draw(PyObject *module, PyObject *arguments);
+
 /* messages.c
  * The library's messages and failures, as Python's warnings and exceptions. */
 

@@ -320,6 +320,7 @@ static PyObject *search_describe(PyObject *Py_UNUSED(module), PyObject *handle)
 static PyMethodDef functions[] = {
     {"set_up", set_up, METH_VARARGS, NULL},
     {"bind_class", bind_class, METH_VARARGS, NULL},
+    {"draw", swpy_draw, METH_VARARGS, NULL},
     {"database_build", database_build, METH_VARARGS, NULL},
     {"database_open", database_open, METH_O, NULL},
     {"database_describe", database_describe, METH_O, NULL},

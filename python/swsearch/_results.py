@@ -6,7 +6,7 @@ from operator import attrgetter
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, TypeVar
 
-from . import _core
+from . import _core, _picture
 
 if TYPE_CHECKING:
     import pandas
@@ -165,6 +165,12 @@ class Result:
     @property
     def query_id(self) -> str:
         return self.query.id
+
+    def _repr_svg_(self) -> str | None:
+        return _picture.svg(self)
+
+    def _repr_html_(self) -> str | None:
+        return _picture.html(self)
 
 
 @_struct("sw_search_summary")

@@ -207,9 +207,10 @@ void sw_put_picture(sw_text *text, const sw_entry *query, const sw_shown_rows *s
         drawn += bars[i].lane < MOST_LANES;
     const bool has_caption = drawn < shown->in_all || drawn == 0;
     const int height = FIRST_LANE_Y + lanes * pitch + has_caption * CAPTION_HEIGHT;
+    sw_put(text, stands_alone ? "<svg xmlns=\"http://www.w3.org/2000/svg\"" : "<svg");
     sw_put_format(
         text,
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 %d %d\" role=\"img\" "
+        " viewBox=\"0 0 %d %d\" role=\"img\" "
         "aria-label=\"The alignments along the query\" style=\"width:100%%;max-width:%dpx\" "
         "fill=\"currentColor\" font-family=\"sans-serif\" font-size=\"12\">",
         WIDTH, height, 3 * WIDTH / 2);
