@@ -142,6 +142,7 @@ typedef struct {
     bool needs_lineages;       /* fail, not warn, where the tree cannot tell a record's ancestors */
     const uint64_t *positions; /* instead of all the above: in the concatenation, in any order */
     size_t position_count;
+    bool size_of_positions; /* for the caller: as the option of a search */
 } sw_filters;
 
 static inline bool sw_filters_are_set(const sw_filters *filters)

@@ -7,6 +7,8 @@
 #include "format/swdb/builder.h"
 #include "format/swdb/reader.h"
 
+enum { SEQUENCES_PER_REPORT = 1 << 10 };
+
 static const char *const whole_name = "the sequences";
 
 typedef struct {
@@ -47,9 +49,12 @@ static sw_status write_sequences(sequence_reader *self, const sw_sequences *sequ
     swdb_builder *builder = &self->builder;
     SW_TRY(swdb_builder_start(builder, options, err));
     SW_TRY(swdb_builder_reserve(builder, err));
-    for (size_t i = 0; i < sequences->count; i++)
+    for (size_t i = 0; i < sequences->count; i++) {
         SW_TRY(add_sequence(self, sequences->headers ? sequences->headers[i] : NULL,
                             sequences->letters[i], i + 1, err));
+        if (i % SEQUENCES_PER_REPORT == 0)
+            sw_progress(self->reading.observer, "records", (double)i, (double)sequences->count);
+    }
     if (self->may_be_nucleotides &&
         sw_are_mostly_nucleotides(self->like_nucleotides, builder->header.residues))
         return sw_fail(err, SW_EINPUT,
@@ -75,8 +80,7 @@ sw_status sw_db_open_sequences(const sw_sequences *sequences, const sw_build_opt
                                       .tmpdir = sw_temporary_directory(),
                                       .threads = SW_MAX(reading->threads, 1),
                                       .alphabet = nucleotides ? SW_ALPHABET_NUCLEOTIDE
-                                                              : SW_ALPHABET_PROTEIN,
-                                      .observer = reading->observer};
+                                                              : SW_ALPHABET_PROTEIN};
     sequence_reader self = {.reading = {.alphabet = options.alphabet,
                                         .keep_final_stop = reading->keep_final_stop,
                                         .dot_as_stop = reading->dot_as_stop,

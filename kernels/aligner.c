@@ -164,6 +164,19 @@ sw_status sw_aligner_trace(sw_aligner *aligner, const uint8_t *subject, uint32_t
     return sw_array_push(&aligner->given, err, *out);
 }
 
+sw_status sw_aligner_align(sw_aligner *aligner, const uint8_t *subject, uint32_t length,
+                           int32_t *score, sw_path *out, sw_error *err)
+{
+    if (aligner->profile->length > BAND_ROWS || length == 0 || length > LONG_PAIR) {
+        SW_TRY(sw_aligner_score(aligner, subject, length, score, err));
+        return *score > 0 ? sw_aligner_trace(aligner, subject, length, *score, out, err) : SW_OK;
+    }
+    const sw_striped_profile *striped;
+    SW_TRY(
+        sw_stripes_for(&aligner->stripes, 2, 1, highest_possible(aligner, length), &striped, err));
+    return sw_trace_best(&aligner->traceback, striped, subject, length, score, out, err);
+}
+
 static bool lies_within_given(const sw_aligner *aligner, const sw_path *path)
 {
     const sw_path *given = aligner->given.items;

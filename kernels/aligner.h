@@ -34,6 +34,11 @@ SW_MUST_USE sw_status sw_aligner_score_from(sw_aligner *aligner, const uint8_t *
 SW_MUST_USE sw_status sw_aligner_trace(sw_aligner *aligner, const uint8_t *subject, uint32_t length,
                                        int32_t score, sw_path *out, sw_error *err);
 
+/* sw_aligner_score() and, unless that is 0, sw_aligner_trace(). A small pair takes one pass for
+ * both. It ends the pair. */
+SW_MUST_USE sw_status sw_aligner_align(sw_aligner *aligner, const uint8_t *subject, uint32_t length,
+                                       int32_t *score, sw_path *out, sw_error *err);
+
 /* After sw_aligner_trace(), whose subject must still be there: the pair's next alignment, or a
  * *score of 0, which ends the pair, if that would be below `least`. That is never lower than
  * in the call before.

@@ -69,8 +69,12 @@ static best_cell best_cell_of(const sw_checkpoints *self, uint32_t band, const u
                        top + sw_striped_best_position(self->striped, state) + 1, column};
 }
 
-static sw_status make_room(sw_checkpoints *self, sw_error *err)
+static sw_status set_pair(sw_checkpoints *self, const sw_striped_profile *striped,
+                          const uint8_t *subject, uint32_t length, sw_error *err)
 {
+    self->striped = striped;
+    self->subject = subject;
+    self->length = length;
     const size_t size = self->striped->state_size, bands = self->striped->bands;
     self->every = part_length(self, self->length, bands * size);
     self->parts = (self->length - 1) / self->every + 1;
@@ -90,10 +94,7 @@ static sw_status start_pair(sw_checkpoints *tiles, const sw_striped_profile *str
                             const uint8_t *subject, uint32_t length, int32_t score, best_cell *out,
                             sw_error *err)
 {
-    tiles->striped = striped;
-    tiles->subject = subject;
-    tiles->length = length;
-    SW_TRY(make_room(tiles, err));
+    SW_TRY(set_pair(tiles, striped, subject, length, err));
     *out = (best_cell){0};
     const uint32_t at_once =
         striped->bands > 1 ? 1
@@ -266,6 +267,27 @@ sw_status sw_trace(sw_traceback *traceback, const sw_striped_profile *striped,
     if (end.score != score)
         return sw_wrong_score(score, err);
     return walk_from(traceback, end, out, err);
+}
+
+sw_status sw_trace_best(sw_traceback *traceback, const sw_striped_profile *striped,
+                        const uint8_t *subject, uint32_t length, int32_t *score, sw_path *out,
+                        sw_error *err)
+{
+    sw_checkpoints *tiles = &traceback->tiles;
+    SW_TRY(set_pair(tiles, striped, subject, length, err));
+    compute(tiles, 0, 0, length, INT32_MAX);
+    uint32_t first = 0; /* of the parts with the best score */
+    *score = 0;
+    for (uint32_t part = 0; part < tiles->parts; part++) {
+        const int32_t best = sw_striped_best(striped, state_before(tiles, 0, part + 1));
+        first = best > *score ? part : first;
+        *score = SW_MAX(*score, best);
+    }
+    if (*score == 0)
+        return SW_OK;
+    const uint32_t column = compute(tiles, 0, first, part_end(tiles, first), *score);
+    return walk_from(traceback, best_cell_of(tiles, 0, state_before(tiles, 0, first + 1), column),
+                     out, err);
 }
 
 void sw_traceback_free(sw_traceback *traceback)

@@ -38,6 +38,12 @@ SW_MUST_USE sw_status sw_trace(sw_traceback *traceback, const sw_striped_profile
                                const uint8_t *subject, uint32_t length, int32_t score, sw_path *out,
                                sw_error *err);
 
+/* The same for a pair whose score is not known, and may be 0, in one pass. The profile has one
+ * band, and lanes that hold any score of the pair. */
+SW_MUST_USE sw_status sw_trace_best(sw_traceback *traceback, const sw_striped_profile *striped,
+                                    const uint8_t *subject, uint32_t length, int32_t *score,
+                                    sw_path *out, sw_error *err);
+
 /* The error for a pair whose best alignment does not have this score. */
 SW_MUST_USE sw_status sw_wrong_score(int32_t score, sw_error *err);
 

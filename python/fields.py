@@ -18,6 +18,7 @@ KINDS = {
     "size_t": "T_ULONG",
     "double": "T_DOUBLE",
     "int16_t*": "SWPY_SCORES",
+    "uint64_t*": "SWPY_NUMBERS",
     "char*": "SWPY_TEXT",
     "char**": "SWPY_TEXTS",
 }

@@ -4,6 +4,9 @@ python_package += python/swsearch/_core.pyi
 python_package += python/swsearch/_database.py
 python_package += python/swsearch/_errors.py
 python_package += python/swsearch/_picture.py
+python_package += python/swsearch/_keys.py
+python_package += python/swsearch/_pairs.py
+python_package += python/swsearch/_progress.py
 python_package += python/swsearch/_queries.py
 python_package += python/swsearch/_resource.py
 python_package += python/swsearch/_results.py
@@ -21,6 +24,7 @@ python__core_la_SOURCES += python/core/handle.c
 python__core_la_SOURCES += python/core/messages.c
 python__core_la_SOURCES += python/core/module.c
 python__core_la_SOURCES += python/core/picture.c
+python__core_la_SOURCES += python/core/pairs.c
 python__core_la_SOURCES += python/core/structs.c
 python__core_la_CPPFLAGS = $(AM_CPPFLAGS) -isystem '$(PYTHON_INCLUDE)' \
 	-DPy_LIMITED_API=0x030a0000
@@ -45,6 +49,7 @@ python/site/swsearch/_core.abi3.so: python/_core.la python/keywords $(python_pac
 
 python_tests = tests/cli/test_python.py tests/cli/test_python_lifetime.py
 python_tests += tests/cli/test_python_formats.py
+python_tests += tests/cli/test_python_memory.py
 EXTRA_DIST += $(python_tests) tests/cli/header.py tests/cli/package.py
 if PYTHON_PACKAGE
 check_DATA = python/site/swsearch/_core.abi3.so

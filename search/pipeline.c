@@ -219,9 +219,10 @@ static sw_status choose_subjects(sw_search *self, const sw_db_set *databases, sw
 {
     sw_plan *plan = &self->plan;
     const sw_search_options *given = &plan->options;
-    const sw_filters filters = {given->ids,          given->exclude_ids,   given->taxa,
-                                given->exclude_taxa, plan->observer,       !given->lenient,
-                                given->positions,    given->position_count};
+    const sw_filters filters = {
+        given->ids,          given->exclude_ids,    given->taxa,
+        given->exclude_taxa, plan->observer,        !given->lenient,
+        given->positions,    given->position_count, given->size_of_positions};
     SW_TRY(sw_mode_check_databases(&plan->scoring.mode, databases, err));
     if (given->with_lca && !databases->taxonomy)
         return sw_fail(err, SW_EINPUT,

@@ -105,6 +105,8 @@ sw_status sw_query_queue_wait(sw_query_queue *queue, sw_backlog *out, sw_error *
     *out = (sw_backlog){.rows = queue->waiting.rows, .over = !queue->waiting.first};
     if (queue->share_read > 0)
         out->rows_in_all = (double)queue->rows_seen / queue->share_read;
+    else if (queue->ended)
+        out->rows_in_all = (double)queue->rows_seen;
     sw_status status = SW_OK;
     if (queue->stopped)
         status = sw_stopped(err);

@@ -17,6 +17,7 @@ library_sources += search/align/hits.c search/align/hits.h
 library_sources += search/align/lca.c search/align/lca.h
 library_sources += search/align/mask_bound.c search/align/mask_bound.h
 library_sources += search/align/near_copies.c search/align/near_copies.h
+library_sources += search/align/pair_aligner.c
 library_sources += search/align/select.c search/align/select.h
 library_sources += search/align/split.c search/align/split.h
 library_sources += search/align/traceback.c search/align/traceback.h

@@ -321,7 +321,8 @@ typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): fields are
     /* Results have candidates and no hits: the subjects, at least as long as the query, that might
      * be its hits, or have it as a hit if the two changed places. */
     bool only_candidates;
-    char reserved_after_candidates[7];
+    bool size_of_positions; /* E-values use the size of `positions` alone, as with `ids` */
+    char reserved_after_candidates[6];
 
     bool with_lca;      /* in each result; `lca` implies it */
     bool lca_of_listed; /* as in DIAMOND: of the listed hits, whatever their scores */
@@ -439,6 +440,44 @@ SW_API void sw_pair_search_cancel(sw_pair_search *search);
 
 /* Takes NULL. */
 SW_API void sw_pair_search_close(sw_pair_search *search);
+/* ---- Given pairs of sequences ---- */
+
+/* Aligns pairs on the CPU, without a database. One thread at a time may use it; any may cancel. */
+typedef struct sw_pair_aligner sw_pair_aligner;
+
+/* These are the options of a search and a searcher with the same names. */
+typedef struct {
+    size_t size;
+    const char *mode, *strand, *alphabet; /* nucleotide without a `mode` stands for blastn */
+    int64_t query_gencode, db_gencode;
+    const char *matrix;
+    int64_t match, mismatch, gap_open, gap_extend;
+    int64_t comp_based_stats; /* 0 by default, for the textbook's scores */
+    int64_t dbsize;           /* 0 is the length of each pair's subject */
+    bool ungapped, keep_final_stop, dot_as_stop, with_alignments, with_rows;
+    int64_t threads;
+    const char *cpu_isa;
+    const sw_observer *observer;
+} sw_pair_options;
+
+SW_API void sw_pair_defaults(sw_pair_options *options, size_t size);
+#define sw_pair_options_init(options) sw_pair_defaults((options), sizeof *(options))
+
+/* `options` may be NULL. What its observer's context points to must outlive the aligner. */
+SW_API SW_MUST_USE sw_status sw_pair_aligner_open(const sw_pair_options *options,
+                                                  sw_pair_aligner **out, sw_error *err);
+
+/* Point out[i] to the best alignment of queries[i] with subjects[i], valid until the next call. If
+ * none scores above 0, it is empty. After a failure, the first NULL is that of the faulty pair. */
+SW_API SW_MUST_USE sw_status sw_align_pairs(sw_pair_aligner *aligner, const char *const *queries,
+                                            const char *const *subjects, size_t count,
+                                            const sw_alignment **out, sw_error *err);
+
+/* Make sw_align_pairs() fail with SW_ESTOPPED, now and from now on. */
+SW_API void sw_pair_aligner_cancel(sw_pair_aligner *aligner);
+
+/* Takes NULL. */
+SW_API void sw_pair_aligner_close(sw_pair_aligner *aligner);
 
 /* ---- Clusters ---- */
 

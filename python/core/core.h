@@ -38,6 +38,8 @@ PyObject *swpy_draw(PyObject *module, PyObject *arguments);
 typedef struct {
     atomic_bool lost_one; /* first, because clang 14 takes no 0 for an atomic pointer */
     _Atomic(struct swpy_message *) newest;
+    _Atomic(const char *) unit; /* of the latest progress, or NULL */
+    _Atomic double done, total;
 } swpy_inbox;
 
 sw_observer swpy_observer(swpy_inbox *inbox);
@@ -54,13 +56,14 @@ void swpy_raise(sw_status status, PyObject *text);
 bool swpy_conclude(swpy_inbox *inbox, sw_status status, sw_error *err);
 
 /* handle.c
- * A database, searcher or search of the library, as an object that is safe to close at any time.
+ * A database, searcher, search or pair aligner of the library, as an object that is safe to close
+ * at any time.
  *
  * The GIL guards these fields. Closing never waits for another thread: it cancels, and whoever ends
  * the last use releases the library's object. A forked child has none of that object's threads, so
  * there it is neither used nor released. */
 
-typedef enum { SWPY_DATABASE, SWPY_SEARCHER, SWPY_SEARCH } swpy_role;
+typedef enum { SWPY_DATABASE, SWPY_SEARCHER, SWPY_SEARCH, SWPY_PAIR_ALIGNER } swpy_role;
 
 typedef struct swpy_handle {
     PyObject ob_base;
@@ -69,6 +72,7 @@ typedef struct swpy_handle {
         sw_database *database;
         sw_searcher *searcher;
         sw_search *search;
+        sw_pair_aligner *pair_aligner;
     };
     struct swpy_handle *parent; /* a search's searcher, of which it has one use */
     struct swpy_handle *next_open;
@@ -78,6 +82,7 @@ typedef struct swpy_handle {
     char *text; /* what it wrote for the last result */
     size_t text_size;
     pid_t process;
+    unsigned long opener; /* the thread */
     size_t uses;
     bool closed;
 } swpy_handle;
@@ -99,6 +104,15 @@ PyObject *swpy_leave(swpy_handle *self, PyObject *result);
 
 /* swpy_conclude() with its inbox, and for a search with its searcher's first. */
 bool swpy_handle_conclude(swpy_handle *self, sw_status status, sw_error *err);
+
+/* The (unit, done, total) of a handle, or of the newest one in use that a thread has opened, given
+ * its ident. None if there has been no progress. */
+PyObject *swpy_progress(PyObject *module, PyObject *handle_or_thread);
+
+/* pairs.c */
+
+PyObject *swpy_pair_aligner_open(PyObject *module, PyObject *values);
+PyObject *swpy_align_pairs(PyObject *module, PyObject *arguments);
 
 #define SWPY_WITHOUT_GIL(statement)                                                                \
     do {                                                                                           \

@@ -1,7 +1,7 @@
 /* The Python object that holds one of the library's, and closes it safely. */
 #include "python/core/core.h"
 
-static const char *const nouns[] = {"database", "searcher", "search"};
+static const char *const nouns[] = {"database", "searcher", "search", "aligner"};
 
 static PyTypeObject *handle_type;
 static swpy_handle *open_handles; /* the newest first, so a search comes before its searcher */
@@ -22,6 +22,9 @@ static void close_in_library(swpy_handle *self)
         break;
     case SWPY_SEARCH:
         sw_search_close(self->search);
+        break;
+    case SWPY_PAIR_ALIGNER:
+        sw_pair_aligner_close(self->pair_aligner);
         break;
     }
     sw_report_close(self->report);
@@ -48,6 +51,8 @@ static void mark_closed(swpy_handle *self)
     self->closed = true;
     if (self->role == SWPY_SEARCH && self->search && !is_inherited(self))
         sw_search_cancel(self->search);
+    if (self->role == SWPY_PAIR_ALIGNER && self->pair_aligner)
+        sw_pair_aligner_cancel(self->pair_aligner);
 }
 
 static swpy_handle *open_search_of(const swpy_handle *self)
@@ -130,6 +135,7 @@ swpy_handle *swpy_handle_new(swpy_role role, PyObject *parent)
         return NULL;
     self->role = role;
     self->process = getpid();
+    self->opener = PyThread_get_thread_ident();
     self->uses = 1;
     self->next_open = open_handles;
     open_handles = self;
@@ -145,6 +151,23 @@ PyObject *swpy_handle_opened(swpy_handle *self, bool opened)
     if (!opened)
         Py_CLEAR(object);
     return object;
+}
+
+PyObject *swpy_progress(PyObject *Py_UNUSED(module), PyObject *handle_or_thread)
+{
+    swpy_handle *self = (swpy_handle *)handle_or_thread;
+    if (Py_TYPE(handle_or_thread) != handle_type) {
+        const unsigned long thread = PyLong_AsUnsignedLong(handle_or_thread);
+        if (PyErr_Occurred())
+            return NULL;
+        self = open_handles;
+        while (self && (self->opener != thread || self->uses == 0))
+            self = self->next_open;
+    }
+    const char *unit = self ? atomic_load(&self->inbox.unit) : NULL;
+    return unit ? Py_BuildValue("sdd", unit, atomic_load(&self->inbox.done),
+                                atomic_load(&self->inbox.total))
+                : Py_NewRef(Py_None);
 }
 
 static void destroy(PyObject *object)

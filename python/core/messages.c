@@ -39,9 +39,18 @@ static void post(void *context, sw_severity severity, const char *text)
     }
 }
 
+/* The library's units are literals. */
+static void note_progress(void *context, const char *unit, double done, double total)
+{
+    swpy_inbox *inbox = context;
+    atomic_store(&inbox->done, done);
+    atomic_store(&inbox->total, total);
+    atomic_store(&inbox->unit, unit);
+}
+
 sw_observer swpy_observer(swpy_inbox *inbox)
 {
-    return (sw_observer){.message = post, .context = inbox};
+    return (sw_observer){.message = post, .progress = note_progress, .context = inbox};
 }
 
 static bool tell(sw_severity severity, const char *text)

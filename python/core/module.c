@@ -44,8 +44,10 @@ static PyObject *database_build(PyObject *Py_UNUSED(module), PyObject *arguments
     PyObject *inputs, *values;
     if (!PyArg_ParseTuple(arguments, "yOO!", &path, &inputs, &PyDict_Type, &values))
         return NULL;
-    swpy_inbox inbox = {0};
-    const sw_observer observer = swpy_observer(&inbox);
+    swpy_handle *self = swpy_handle_new(SWPY_DATABASE, NULL); /* for its inbox alone */
+    if (!self)
+        return NULL;
+    const sw_observer observer = swpy_observer(&self->inbox);
     sw_database_options options;
     sw_database_options_init(&options);
     options.observer = &observer;
@@ -57,9 +59,10 @@ static PyObject *database_build(PyObject *Py_UNUSED(module), PyObject *arguments
         sw_status status;
         sw_error err = {0};
         SWPY_WITHOUT_GIL(status = sw_database_build(path, paths, count, &options, &err));
-        built = swpy_conclude(&inbox, status, &err);
+        built = swpy_handle_conclude(self, status, &err);
     }
     Py_XDECREF(kept);
+    swpy_handle_opened(self, false);
     return built ? Py_NewRef(Py_None) : NULL;
 }
 
@@ -125,10 +128,12 @@ static PyObject *database_find(PyObject *Py_UNUSED(module), PyObject *arguments)
 
 /* ---- Searches ---- */
 
+/* The tuple holds paths, or else headers and then as many strings of letters. */
 static PyObject *searcher_open(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
-    PyObject *databases, *values;
-    if (!PyArg_ParseTuple(arguments, "OO!", &databases, &PyDict_Type, &values))
+    PyObject *subjects, *values;
+    int in_memory = false;
+    if (!PyArg_ParseTuple(arguments, "OO!|p", &subjects, &PyDict_Type, &values, &in_memory))
         return NULL;
     swpy_handle *self = swpy_handle_new(SWPY_SEARCHER, NULL);
     if (!self)
@@ -139,12 +144,15 @@ static PyObject *searcher_open(PyObject *Py_UNUSED(module), PyObject *arguments)
     options.observer = &observer;
     size_t count;
     PyObject *kept = PyList_New(0);
-    const char *const *paths = kept ? swpy_texts(databases, &count, kept) : NULL;
-    bool opened = paths && swpy_fill("sw_searcher_options", &options, values, kept);
+    const char *const *texts = kept ? swpy_texts(subjects, &count, kept) : NULL;
+    bool opened = texts && swpy_fill("sw_searcher_options", &options, values, kept);
     if (opened) {
         sw_status status;
         sw_error err = {0};
-        SWPY_WITHOUT_GIL(status = sw_searcher_open(paths, count, &options, &self->searcher, &err));
+        SWPY_WITHOUT_GIL(
+            status = in_memory ? sw_searcher_open_sequences(texts, texts + count / 2, count / 2,
+                                                            &options, &self->searcher, &err)
+                               : sw_searcher_open(texts, count, &options, &self->searcher, &err));
         opened = swpy_handle_conclude(self, status, &err);
     }
     Py_XDECREF(kept);
@@ -337,6 +345,9 @@ static PyMethodDef functions[] = {
     {"search_text", search_text, METH_O, NULL},
     {"search_take_part", search_take_part, METH_O, NULL},
     {"search_describe", search_describe, METH_O, NULL},
+    {"pair_aligner_open", swpy_pair_aligner_open, METH_O, NULL},
+    {"align_pairs", swpy_align_pairs, METH_VARARGS, NULL},
+    {"progress", swpy_progress, METH_O, NULL},
     {0},
 };
 

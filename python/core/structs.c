@@ -10,6 +10,7 @@ enum {
     SWPY_RECORD,
     SWPY_SCORES, /* of a sw_result_profile */
     /* The next field is the count of these. */
+    SWPY_NUMBERS, /* given as the bytes of an array */
     SWPY_TEXTS,
     SWPY_RECORDS,
 };
@@ -129,6 +130,7 @@ static PyObject *read_field(const swpy_field *field, const char *record)
         return read_scores((const sw_result_profile *)record);
     case SWPY_RECORDS:
         return read_records(field, record);
+    case SWPY_NUMBERS:
     case SWPY_TEXTS:
     case SWPY_OTHER:
         return PyErr_Format(PyExc_NotImplementedError, "the type of %s", field->name);
@@ -186,6 +188,8 @@ static bool fill_field(const swpy_field *field, char *options, PyObject *value, 
         PyMember_SetOne(at, &(PyMemberDef){.name = field->name, .type = field->kind}, value);
     else if (field->kind == SWPY_TEXT)
         PyBytes_AsStringAndSize(value, at, NULL);
+    else if (field->kind == SWPY_NUMBERS && (*(char **)at = PyBytes_AsString(value)))
+        *(size_t *)(options + field[1].offset) = (size_t)PyBytes_Size(value) / sizeof(uint64_t);
     else if (field->kind == SWPY_TEXTS)
         *(const char *const **)at = swpy_texts(value, (size_t *)(options + field[1].offset), kept);
     else

@@ -28,6 +28,7 @@ from ._errors import (
     UsageError,
 )
 from ._options import DatabaseOptions, SearcherOptions, SearchOptions
+from ._pairs import PairOptions, align, align_pairs
 from ._results import (
     Alignment,
     DatabaseSummary,
@@ -55,6 +56,7 @@ __all__ = [
     "InputError",
     "Organism",
     "OutOfMemoryError",
+    "PairOptions",
     "Profile",
     "Result",
     "Search",
@@ -65,6 +67,8 @@ __all__ = [
     "SearcherOptions",
     "UsageError",
     "__version__",
+    "align",
+    "align_pairs",
     "build_database",
     "to_pandas",
 ]

@@ -1,13 +1,13 @@
 """Building, describing and reading databases."""
 
 import operator
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
-from . import _core
+from . import _core, _values
 from ._options import DatabaseOptions
+from ._progress import watching
 from ._resource import Resource
 from ._results import DatabaseSummary, Entry
 from ._values import AnyPath, convert, paths, text
@@ -17,12 +17,16 @@ if TYPE_CHECKING:
 
 
 def build_database(
-    path: AnyPath, inputs: AnyPath | Iterable[AnyPath], **options: "Unpack[DatabaseOptions]"
+    path: AnyPath,
+    inputs: AnyPath | Iterable[AnyPath],
+    *,
+    progress: bool | None = None,
+    **options: "Unpack[DatabaseOptions]",
 ) -> DatabaseSummary:
     """Create or replace `path` from FASTA files or other databases, as sw-mkdb does."""
-    with ExitStack() as files:
+    with ExitStack() as files, watching(progress):
         fields = convert(DatabaseOptions, options, files)
-        _core.database_build(os.fsencode(path), paths(inputs), fields)
+        _core.database_build(_values.path(path, "path"), paths(inputs, "inputs"), fields)
     with Database(path) as database:
         return database.summary
 
@@ -31,7 +35,7 @@ class Database(Resource):
     """The records of a database: by position, by id or accession, or all in input order."""
 
     def __init__(self, path: AnyPath) -> None:
-        super().__init__(_core.database_open(os.fsencode(path)))
+        super().__init__(_core.database_open(_values.path(path, "path")))
         self.summary = _core.database_describe(self._handle)
 
     def find(self, name: str) -> list[int]:

@@ -57,19 +57,23 @@ class SearchWarning(UserWarning):
     """What the programs print as a warning."""
 
 
-def _labelled(text: str) -> str:
+def labelled(text: str) -> str:
     return re.sub(r"/dev/fd/\d+", lambda path: LABELS.get(path[0], path[0]), text)
 
 
-def _tell(severity: int, text: str) -> None:
-    text = _labelled(text)
-    if severity == _DETAIL:
-        logging.getLogger(__package__).info("%s", text)
-        return
+def warn(text: str) -> None:
+    """From the caller's own line."""
     level, frame = 1, sys._getframe()
     while frame.f_back and frame.f_globals.get("__package__") == __package__:
         level, frame = level + 1, frame.f_back
     warnings.warn(text, SearchWarning, stacklevel=level)
+
+
+def _tell(severity: int, text: str) -> None:
+    if severity == _DETAIL:
+        logging.getLogger(__package__).info("%s", labelled(text))
+    else:
+        warn(labelled(text))
 
 
 # In the order of sw_status.
@@ -83,4 +87,4 @@ _ERRORS: tuple[type[Error], ...] = (
     DeviceError,
     ClosedError,
 )
-_core.set_up(_tell, lambda status, text: _ERRORS[status](_labelled(text)))
+_core.set_up(_tell, lambda status, text: _ERRORS[status](labelled(text)))

@@ -1,15 +1,17 @@
-"""The forms that queries come in."""
+"""The forms that sequences come in, as queries or as subjects."""
 
 import io
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Sized
 from contextlib import ExitStack
-from typing import Any, Protocol
+from itertools import repeat
+from numbers import Integral
+from typing import Any, NamedTuple, Protocol, cast
 
 from ._errors import InputError
 from ._results import Entry
-from ._values import AnyPath, as_file, text
+from ._values import AnyPath, as_file, path, text
 
 
 class Seq(Protocol):
@@ -28,10 +30,24 @@ class SeqRecord(Protocol):
 
 
 Letters = str | bytes | Seq
-Query = Letters | tuple[str, Letters] | SeqRecord | Entry
-Queries = AnyPath | Query | Iterable[Query] | Mapping[str, Letters | SeqRecord]
-Pair = tuple[bytes, bytes]
+Query = Letters | tuple[str | int, Letters] | SeqRecord | Entry
+Queries = AnyPath | Query | Iterable[Query] | Mapping[Any, Letters | SeqRecord]
 
+NO_KEY: Hashable = object()
+
+
+class Record(NamedTuple):
+    header: bytes
+    letters: bytes
+    key: Hashable  # what results call it, unless that is the header's id
+
+
+class Records(NamedTuple):
+    each: Iterator[Record]
+    total: int  # 0 if it is not known
+
+
+_LINE_END = re.compile(rb"[\r\n]")
 _FILE_NAME = re.compile(rb"/|\.(fa|faa|fas|fasta|fastq|ffn|fna|fq|gz|pep|txt|zst)$")
 
 
@@ -40,8 +56,10 @@ def _is_letters(value: object) -> bool:
 
 
 def _is_pair(value: object) -> bool:
-    """A header and letters. In a tuple of two Biopython objects, both are queries."""
-    return isinstance(value, Sequence) and len(value) == 2 and isinstance(value[0], str | bytes)
+    """A header or a number, and letters. In a tuple of two Biopython objects, both are queries."""
+    if not isinstance(value, Sequence) or len(value) != 2:
+        return False
+    return isinstance(value[0], str | bytes | Integral)
 
 
 def _is_path(value: object) -> bool:
@@ -54,14 +72,23 @@ def _is_path(value: object) -> bool:
     return bool(_FILE_NAME.search(name)) or os.path.isfile(name)
 
 
-def _letters(value: object) -> bytes:
-    letters: Any = getattr(value, "seq", value)
-    if not _is_letters(letters):
+def letters_of(value: object, name: str) -> bytes:
+    """`name` is for messages."""
+    if isinstance(value, str):
+        letters = value.encode(errors="surrogateescape")
+    elif isinstance(value, Entry):
+        if value.letters is None:
+            raise InputError(f"{value.id} has no letters; find it in a search `with_letters`")
+        letters = text(value.letters)
+    elif _is_letters(inner := getattr(value, "seq", value)):
+        letters = text(inner) if isinstance(inner, str) else bytes(cast(Seq, inner))
+    else:
         raise TypeError(
-            "a query is a string, a (header, letters) pair, a Biopython record or an Entry, "
-            f"not {type(letters).__name__}"
+            f"{name} must be a string, a Biopython record or an Entry, not {type(inner).__name__}"
         )
-    return text(letters) if isinstance(letters, str) else bytes(letters)
+    if 0 in letters:
+        raise InputError(f"{name} has a NUL character")
+    return letters
 
 
 def _header(record: SeqRecord) -> str:
@@ -72,42 +99,70 @@ def _header(record: SeqRecord) -> str:
     return about if about.split(maxsplit=1)[:1] == [name] else f"{name} {about}".strip()
 
 
-def _pair(query: Any) -> Pair:  # noqa: ANN401
+def _own_name(query: Any) -> tuple[Hashable, object]:  # noqa: ANN401
+    """The header or id that a query carries, and the rest of it."""
     if isinstance(query, Entry):
-        if query.letters is None:
-            raise InputError(f"{query.id} has no letters; find it in a search `with_letters`")
-        header, query = query.header, query.letters
-    elif hasattr(query, "seq") and hasattr(query, "id"):
-        header = _header(query)
-    elif hasattr(query, "seq") and not (_is_pair(query) and query.seq is query[1]):
-        raise TypeError("a query with a `seq` also needs an `id`")
-    elif not _is_letters(query) and _is_pair(query):
-        header, query = query
-    else:
-        header = ""
+        return query.header, query
+    if hasattr(query, "seq") and hasattr(query, "id"):
+        return _header(query) if isinstance(query.id, str | None) else query.id, query
+    if hasattr(query, "seq") and not (_is_pair(query) and query.seq is query[1]):
+        raise TypeError("a sequence with a `seq` also needs an `id`")
+    return (query[0], query[1]) if not _is_letters(query) and _is_pair(query) else ("", query)
+
+
+def _record(index: int, query: object, key: Hashable, argument: str) -> Record:
+    name = key
+    if key is NO_KEY:
+        key = getattr(query, "_key", NO_KEY) if isinstance(query, Entry) else NO_KEY
+        name, query = _own_name(query)
+        key = key if isinstance(name, str | bytes) else name
+    header = text(name if isinstance(name, str | bytes) else str(name)).lstrip(b"> \t")
+    place = f"`{argument}`[{index if name == '' else repr(name)}]"
     if _is_path(query):
-        raise InputError(f"{os.fsdecode(query)}: a path is not a query; give one file to a search")
-    pair = text(header), _letters(query)
-    if b"\0" in pair[0] or b"\0" in pair[1]:
-        raise InputError(f"the query {header!r} has a NUL character")
-    return pair
+        file = os.fsdecode(cast(str, query))
+        raise InputError(f"{file}: a path is not a query or subject; give one file as `{argument}`")
+    if key is not NO_KEY:
+        header = _LINE_END.sub(b" ", header).lstrip(b"> \t") or text(repr(key))
+    if 0 in header or _LINE_END.search(header):
+        raise InputError(f"{place} has a line break or a NUL character in its header")
+    return Record(header, letters_of(query, place), key)
 
 
-def source(queries: Any, files: ExitStack) -> bytes | Iterator[Pair]:  # noqa: ANN401
-    """The path of a file, or else headers with letters."""
+def _has_name(item: object) -> bool:
+    return hasattr(item, "id") or not _is_letters(item) and _is_pair(item)
+
+
+def _keyed(queries: Any) -> Iterable[tuple[Hashable, object]]:  # noqa: ANN401
+    if isinstance(queries, Mapping):
+        return queries.items()
+    if not (hasattr(queries, "items") and hasattr(queries, "index")):
+        return zip(repeat(NO_KEY), queries)
+    # A pandas Series. Its index names all but the items that carry a name themselves.
+    return ((NO_KEY if _has_name(item) else key, item) for key, item in queries.items())
+
+
+def source(queries: Any, files: ExitStack, argument: str = "queries") -> bytes | Records:  # noqa: ANN401
+    """The path of a file, or else sequences. `argument` is for messages."""
     if isinstance(queries, os.PathLike):
-        return os.fsencode(queries)
+        return path(queries, argument)
     if isinstance(queries, str | bytes):
         given = text(queries)
         if given.lstrip().startswith(b">"):
             return as_file(given, "the FASTA text", files)
         if given == b"-" or b"." in given or b"/" in given or os.path.isfile(queries):
-            return os.fsencode(queries)
+            return path(queries, argument)
     if isinstance(queries, io.IOBase):
-        raise TypeError("give the path of a file of queries, or its text, and not the open file")
+        raise TypeError(f"`{argument}`: give the path of a file or its text, not the open file")
     if hasattr(queries, "columns"):
-        raise TypeError("give two columns of a frame, as in zip(frame.id, frame.letters)")
+        raise TypeError(
+            f"`{argument}`: give a column or two columns of a frame, as in frame.letters or "
+            "zip(frame.id, frame.letters)"
+        )
+    is_record = hasattr(queries, "id") or not hasattr(queries, "items")
     alone = isinstance(queries, Entry) or isinstance(queries, tuple) and _is_pair(queries)
-    if alone or _is_letters(queries) or _is_letters(getattr(queries, "seq", None)):
-        return map(_pair, [queries])
-    return map(_pair, queries.items() if isinstance(queries, Mapping) else queries)
+    if alone or _is_letters(queries) or is_record and _is_letters(getattr(queries, "seq", None)):
+        queries = [queries]
+    if not (isinstance(queries, Iterable) or hasattr(queries, "__getitem__")):
+        raise TypeError(f"`{argument}`: expected a path or sequences, not {type(queries).__name__}")
+    each = (_record(i, query, key, argument) for i, (key, query) in enumerate(_keyed(queries)))
+    return Records(each, len(queries) if isinstance(queries, Sized) else 0)

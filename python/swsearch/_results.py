@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from operator import attrgetter
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from . import _core, _picture
 
@@ -25,15 +25,25 @@ def _struct(name: str) -> Callable[[type[T]], type[T]]:
     return bind
 
 
+class _Keyed:
+    __slots__ = ("_key",)
+    _key: Any
+
+
 @_struct("sw_entry")
 @dataclass(slots=True)
-class Entry:
+class Entry(_Keyed):
     """A sequence and its header, which starts with the id."""
 
     id: str
     header: str
     letters: str | None  # a hit's subject has them if the search is `with_letters`
     length: int
+
+    @property
+    def key(self) -> Any:  # noqa: ANN401
+        """What the caller named it in a mapping, an index or by a number; otherwise its id."""
+        return getattr(self, "_key", self.id)
 
 
 @_struct("sw_database_summary")
@@ -113,8 +123,8 @@ class Hit:
     query_covered: int  # how much of the query lies in any of the alignments
 
     @property
-    def subject_id(self) -> str:
-        return self.subject.id
+    def subject_id(self) -> Any:  # noqa: ANN401
+        return self.subject.key
 
     @property
     def alignment(self) -> Alignment:
@@ -163,8 +173,8 @@ class Result:
     lca: Organism | None  # the query's taxon, if it has one and the search is `with_lca`
 
     @property
-    def query_id(self) -> str:
-        return self.query.id
+    def query_id(self) -> Any:  # noqa: ANN401
+        return self.query.key
 
     def _repr_svg_(self) -> str | None:
         return _picture.svg(self)
@@ -217,8 +227,8 @@ class SearchSummary:
 
 # For to_pandas(): each column's name and type, and where its value is.
 _COLUMNS: list[tuple[str, object, str]] = [
-    ("query_id", str, "result.query_id"),
-    ("subject_id", str, "hit.subject_id"),
+    ("query_id", object, "result.query_id"),
+    ("subject_id", object, "hit.subject_id"),
     ("round", int, "result.round"),
     ("query_length", int, "result.query.length"),
     ("subject_length", int, "hit.subject.length"),
@@ -226,6 +236,7 @@ _COLUMNS: list[tuple[str, object, str]] = [
     ("percent_identity", float, "alignment.percent_identity"),
     ("mismatches", int, "alignment.mismatches"),
     *((field.name, field.type, f"alignment.{field.name}") for field in fields(Alignment)),
+    ("hit_query_cover", int, "hit.query_covered"),
 ]
 _row = attrgetter(*(place for _, _, place in _COLUMNS))
 
@@ -242,4 +253,13 @@ def to_pandas(results: Iterable[Result]) -> "pandas.DataFrame":
     ]
     # Text stays in objects, because Arrow's strings refuse a header that is not UTF-8.
     frame = pandas.DataFrame(rows, columns=[name for name, _, _ in _COLUMNS], dtype=object)
-    return frame.astype({name: kind for name, kind, _ in _COLUMNS if kind in (int, float)})
+    frame = frame.astype({name: kind for name, kind, _ in _COLUMNS if kind in (int, float)})
+    aligned = frame["length"] > 0
+    frame["hit_query_cover"] = (100 * frame["hit_query_cover"] / frame.query_length).where(aligned)
+    for side in "query", "subject":
+        span = (frame[f"{side}_end"] - frame[f"{side}_start"]).abs() + 1
+        frame[f"{side}_cover"] = (100 * span / frame[f"{side}_length"]).where(aligned)
+        # Numbers join with an index only if the column has their type.
+        if not any(isinstance(key, str) for key in frame[f"{side}_id"]):
+            frame[f"{side}_id"] = frame[f"{side}_id"].infer_objects()
+    return frame

@@ -4,12 +4,12 @@ import numbers
 import operator
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from difflib import get_close_matches
 from functools import cache
 from tempfile import TemporaryFile
-from typing import Annotated, Any, get_type_hints
+from typing import Annotated, Any, cast, get_type_hints
 
 from ._errors import LABELS, UsageError
 
@@ -22,9 +22,47 @@ def text(value: str | bytes) -> bytes:
     return value.encode(errors="surrogateescape") if isinstance(value, str) else value
 
 
-def paths(value: AnyPath | Iterable[AnyPath]) -> tuple[bytes, ...]:
-    several = [value] if isinstance(value, str | bytes | os.PathLike) else value
-    return tuple(map(os.fsencode, several))
+@contextmanager
+def naming(argument: str) -> Iterator[None]:
+    """Say which of the caller's arguments a failure is about."""
+    try:
+        yield
+    except TypeError as error:
+        raise TypeError(f"`{argument}`: {error}") from None
+    except (ValueError, OverflowError) as error:
+        raise UsageError(f"`{argument}`: {error}") from None
+
+
+def _without_nul(value: bytes) -> bytes:
+    if 0 in value:
+        raise ValueError("it has a NUL character")
+    return value
+
+
+def _word(value: str | bytes) -> bytes:
+    return _without_nul(text(value))
+
+
+def _file(value: AnyPath) -> bytes:
+    if not isinstance(value, str | bytes | os.PathLike):
+        raise TypeError(f"expected a path, not {type(value).__name__}")
+    return _without_nul(os.fsencode(value))
+
+
+def _each_file(value: AnyPath | Iterable[AnyPath]) -> tuple[bytes, ...]:
+    if isinstance(value, str | bytes) or not isinstance(value, Iterable):
+        return (_file(value),)
+    return (_file(value),) if isinstance(value, os.PathLike) else tuple(map(_file, value))
+
+
+def path(value: AnyPath, argument: str) -> bytes:
+    with naming(argument):
+        return _file(value)
+
+
+def paths(value: AnyPath | Iterable[AnyPath], argument: str) -> tuple[bytes, ...]:
+    with naming(argument):
+        return _each_file(value)
 
 
 def as_file(content: bytes, label: str, files: ExitStack) -> bytes:
@@ -32,10 +70,10 @@ def as_file(content: bytes, label: str, files: ExitStack) -> bytes:
     file = files.enter_context(TemporaryFile())
     file.write(content)
     file.flush()
-    path = f"/dev/fd/{file.fileno()}"
-    LABELS[path] = label
-    files.callback(LABELS.pop, path)
-    return path.encode()
+    name = f"/dev/fd/{file.fileno()}"
+    LABELS[name] = label
+    files.callback(LABELS.pop, name)
+    return name.encode()
 
 
 def _flag(value: object) -> bool:
@@ -80,22 +118,29 @@ def _size(value: int | str) -> int:
 
 def _taxa(value: int | str | Iterable[int | str]) -> bytes:
     several = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-    return text(",".join(map(str, several)))
+    return _word(",".join(map(str, several)))
 
 
-def _ids(value: AnyPath | Iterable[str]) -> bytes | list[bytes]:
-    if isinstance(value, str | bytes | os.PathLike):
-        return os.fsencode(value)
-    names = [text(name).strip().removeprefix(b">") for name in value]
-    if any(len(name.splitlines()) > 1 for name in names):
+def _id(value: Hashable) -> bytes:
+    name = _word(str(value) if isinstance(value, numbers.Integral) else cast(str, value)).strip()
+    if len(name.splitlines()) > 1:
         raise ValueError("an id holds a line break; give each id as a string of its own")
+    if not name.startswith(b">") and len(name.split()) > 1:
+        raise ValueError(
+            f"{value!r} has a space, at which the id of a record ends; give its first word"
+        )
+    return name.removeprefix(b">")
+
+
+def _ids(value: AnyPath | Iterable[Hashable]) -> bytes | list[bytes]:
+    if isinstance(value, str | bytes | os.PathLike):
+        return _file(value)
     # After "> ", commas and quotes are part of the id.
-    return [b"> %s\n" % name for name in names if name]
+    return [b"> %s\n" % name for name in map(_id, value) if name]
 
 
 def _files(value: AnyPath | Iterable[AnyPath]) -> tuple[bytes, ...]:
-    found = paths(value)
-    if not found or any(b"\0" in path for path in found):
+    if not (found := _each_file(value)):
         raise ValueError("expected the paths of one or more files")
     return found
 
@@ -111,13 +156,13 @@ Flag = Annotated[bool | None, _flag]
 Integer = Annotated[int | None, _integer]
 Real = Annotated[float | None, _real]
 Percentage = Annotated[float | str | None, _percentage]
-Text = Annotated[str | None, text]
-Format = Annotated[int | str | None, lambda spec: text(str(spec))]
+Text = Annotated[str | None, _word]
+Format = Annotated[int | str | None, lambda spec: _word(str(spec))]
 Size = Annotated[int | str | None, _size]
-File = Annotated[AnyPath | None, os.fsencode]
+File = Annotated[AnyPath | None, _file]
 Files = Annotated[AnyPath | Iterable[AnyPath] | None, _files]
 Taxa = Annotated[int | str | Iterable[int | str] | None, _taxa]
-Ids = Annotated[AnyPath | Iterable[str] | None, _ids]
+Ids = Annotated[AnyPath | Iterable[Hashable] | None, _ids]
 Shard = Annotated[str | tuple[int, int] | None, _shard]
 
 
@@ -138,12 +183,8 @@ def convert(options: type, given: Mapping[str, object], files: ExitStack) -> dic
             raise TypeError(f"`{name}` is not one of swsearch.{options.__name__}{advice}")
         if value is None:
             continue
-        try:
+        with naming(name):
             field = known[name](value)
-        except TypeError as error:
-            raise TypeError(f"`{name}`: {error}") from None
-        except (ValueError, OverflowError) as error:
-            raise UsageError(f"`{name}`: {error}") from None
         if isinstance(field, list):
             field = as_file(b"".join(field), f"the list `{name}`", files)
         for ending, each in (field if isinstance(field, dict) else {"": field}).items():

@@ -264,6 +264,7 @@ static const sw_option_info search_rows[] = {
     {SEARCH(every_round, FLAG), .traits = FREE_IN_SHARDS},
     {SEARCH(hits_at_once, SIZE), .traits = FREE_IN_SHARDS},
     {SEARCH(only_candidates, FLAG), .traits = NOT_FOR_SCRIPTS},
+    {SEARCH(size_of_positions, FLAG), .traits = NOT_FOR_SCRIPTS},
 
     {SEARCH(small_percentages, FLAG), .traits = FREE_IN_SHARDS | NOT_FOR_SCRIPTS},
     {0},

@@ -26,7 +26,7 @@ static sw_status select_subjects(sw_subject_set *set, const sw_db_set *databases
         set->selection_hash = sw_fingerprint(set->selection_hash, selection->bits,
                                              (size_t)words * sizeof *selection->bits);
     }
-    if (filters->positions) {
+    if (filters->positions && !filters->size_of_positions) {
         set->sequences = databases->sequences;
         set->residues = databases->residues;
     }

@@ -81,11 +81,12 @@ def test_every_option_of_the_programs_is_a_keyword():
 
 def test_every_field_of_the_results_is_in_python():
     about_calls = {"sw_build_summary", "sw_option_info", "sw_sink", "sw_file_opener"}
+    about_calls |= {"sw_candidate", "sw_position_pair"}
     in_c = structs(SOURCE / "search/swsearch.h")
     classes = swsearch._results.STRUCTS
     assert set(classes) == {name for name in in_c if not name.endswith("_options")} - about_calls
     for struct, cls in classes.items():
-        wanted = set(in_c[struct]) - {"id_length", "header_length", "stride"}
+        wanted = set(in_c[struct]) - {"id_length", "header_length", "stride", "candidates"}
         assert {field.name.rstrip("_") for field in fields(cls)} == {
             name for name in wanted if not name.endswith("_count")
         }
