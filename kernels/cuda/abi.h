@@ -66,8 +66,9 @@ typedef enum { SW_GPU_EXACT, SW_GPU_BOUND, SW_GPU_COARSE, SW_GPU_SCANS } sw_gpu_
 
 enum {
     SW_GPU_WARP = 32,
-    SW_GPU_LANE_ROWS = 32, /* query rows that one thread keeps in registers */
-    SW_GPU_STREAMS = 16,   /* in a bundle, at most; also the warps of a scan block */
+    SW_GPU_LANE_ROWS = 32,                     /* query rows that one thread keeps in registers */
+    SW_GPU_WINDOW_STEP = SW_GPU_LANE_ROWS / 2, /* two windows of so many rows can share a lane */
+    SW_GPU_STREAMS = 16, /* in a bundle, at most; also the warps of a scan block */
     SW_GPU_SCAN_THREADS = SW_GPU_STREAMS * SW_GPU_WARP,
     SW_GPU_STREAM_SUBJECTS = 32, /* at most */
     SW_GPU_BUNDLE_SUBJECTS = SW_GPU_STREAMS * SW_GPU_STREAM_SUBJECTS,
@@ -171,6 +172,13 @@ SW_GPU_INLINE uint32_t sw_gpu_stream_start(const sw_gpu_bundle *bundle, uint32_t
            stream * bundle->stride;
 }
 
+/* A whole query window in the rows that another leaves of its last lane. The lane's best score then
+ * counts for both, so neither may be a whole query. */
+typedef struct {
+    uint32_t first_row;
+    uint16_t rows, query; /* as in a lane */
+} sw_gpu_second_window;
+
 /* What one thread scans in one tile. Index 0 is the low half of each register. */
 typedef struct {
     uint32_t first_row[2]; /* in `rows` */
@@ -178,7 +186,17 @@ typedef struct {
     uint32_t queries[2];   /* 1 + the query that they belong to, or 0 */
     uint16_t ends[2];      /* whether its window ends in this lane */
     uint32_t keep;         /* 0xffff in each half that goes on from the lane before */
+    sw_gpu_second_window second[2];
 } sw_gpu_lane;
+
+/* Where row r of one half of a lane is in the launch's `rows`, from 1; 0 for padding. */
+SW_GPU_INLINE uint32_t sw_gpu_lane_row(const sw_gpu_lane *lane, int half, uint32_t r)
+{
+    if (r < lane->rows[half])
+        return 1 + lane->first_row[half] + r;
+    r -= lane->rows[half];
+    return r < lane->second[half].rows ? 1 + lane->second[half].first_row + r : 0;
+}
 
 /* Tiles that must run one after another, because queries cross from each into the next. */
 typedef struct {

@@ -28,9 +28,8 @@ __device__ void load_tile(const sw_gpu_launch &launch, const sw_gpu_lane *lanes,
         for (int n = 0; n < halves_used * Form::ROWS_A_WORD; n++) {
             const int half = n / Form::ROWS_A_WORD,
                       r = w * Form::ROWS_A_WORD + n % Form::ROWS_A_WORD;
-            const sw_gpu_lane &own = lanes[lane % count];
-            const uint4 *row =
-                launch.table + (r < own.rows[half] ? launch.rows[own.first_row[half] + r] * 4 : 0);
+            const unsigned place = sw_gpu_lane_row(lanes + lane % count, half, r);
+            const uint4 *row = launch.table + (place ? launch.rows[place - 1] * 4 : 0);
             alignas(16) short scores[SW_GPU_ROW_SIZE];
 #pragma unroll
             for (int part = 0; part < 4; part++)
@@ -227,6 +226,9 @@ __device__ LaneScores select_pairs(const sw_gpu_launch &launch, const sw_gpu_bun
         if (seen.end)
             list_pair(launch, bundle, subject, number - 1, seen);
         seen = {};
+        const unsigned second = lanes[t].second[query_half].query;
+        if (second && score >= __ldg(floors + (second - 1) * launch.class_count))
+            list_pair(launch, bundle, subject, second - 1, seen);
     }
     return seen;
 }

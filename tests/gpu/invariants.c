@@ -62,14 +62,21 @@ static void walk_half(const sw_gpu_launch *launch, sw_gpu_chain chain, int half)
     bool inside = false; /* a window */
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t used = lanes[i].rows[half];
-        const uint32_t *rows =
-            on_device(launch->rows + lanes[i].first_row[half] * sizeof *rows, used * sizeof *rows);
+        const sw_gpu_second_window second = lanes[i].second[half];
+        const sw_gpu_query *queries = on_device(launch->queries, sizeof *queries);
+        REQUIRE((second.query > 0) == (second.rows > 0) && used + second.rows <= SW_GPU_LANE_ROWS);
+        REQUIRE(second.query == 0 || (lanes[i].ends[half] && !queries[second.query - 1].is_whole &&
+                                      !queries[lanes[i].queries[half] - 1].is_whole));
         REQUIRE(used == SW_GPU_LANE_ROWS || used == 0 || lanes[i].ends[half]);
         REQUIRE((lanes[i].keep >> 16 * half & 0xffff) == (inside ? 0xffff : 0));
         /* The carry enters a later tile unmasked. */
         REQUIRE(inside || used == 0 || i == 0 || i % chain.lanes > 0);
-        for (uint32_t r = 0; r < SW_GPU_LANE_ROWS; r++)
-            check_row(launch, r < used ? rows[r] : 0);
+        for (uint32_t r = 0; r < SW_GPU_LANE_ROWS; r++) {
+            const uint32_t place = sw_gpu_lane_row(&lanes[i], half, r), size = sizeof place;
+            check_row(launch,
+                      place ? *(uint32_t *)on_device(launch->rows + (place - 1ULL) * size, size)
+                            : 0);
+        }
         REQUIRE((lanes[i].queries[half] > 0) == (used > 0));
         REQUIRE(!inside || lanes[i].queries[half] == lanes[i - 1].queries[half]);
         inside = (inside || used > 0) && lanes[i].ends[half] == 0;

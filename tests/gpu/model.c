@@ -201,7 +201,9 @@ static double scan_chain(scorer *s, const struct CUfunc_st *kernel, const sw_gpu
     for (int half = 0; half < 2; half++) {
         uint32_t first_lane = skipped;
         for (const sw_gpu_lane *lane = lanes + skipped; lane < lanes + count; lane++) {
+            const sw_gpu_second_window second = lane->second[half];
             add_rows(s, launch, lane->first_row[half], lane->rows[half]);
+            add_rows(s, launch, second.first_row, second.rows);
             if (!lane->ends[half])
                 continue;
             use_rows(s, launch);
@@ -209,6 +211,8 @@ static double scan_chain(scorer *s, const struct CUfunc_st *kernel, const sw_gpu
                 if (bundles[i].longest < chain->shortest)
                     continue;
                 scan_bundle(s, kernel, launch, &bundles[i], lane->queries[half] - 1, first_lane);
+                if (second.query)
+                    scan_bundle(s, kernel, launch, &bundles[i], second.query - 1U, 0);
                 cells += (double)s->profile.length * bundles[i].residues;
             }
             first_lane = 0;

@@ -355,7 +355,7 @@ sw_status sw_gpu_engine_open(const sw_engine_options *options, sw_engine **out, 
                               .score_pairs = score_pairs,
                               .forget_subjects = forget_subjects,
                               .close = close_engine,
-                              .row_step = SW_GPU_LANE_ROWS};
+                              .row_step = SW_GPU_WINDOW_STEP};
     gpu->options = *options;
     gpu->segment_scores = (sw_segment_scores){.lock = PTHREAD_MUTEX_INITIALIZER};
     sw_status status = open_cards(gpu, err);

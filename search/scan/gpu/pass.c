@@ -95,6 +95,7 @@ static sw_status add_query(sw_pass *pass, size_t index, sw_card *card, sw_error 
 
 typedef struct {
     uint32_t query, lanes, shortest;
+    uint32_t second; /* 1 + the query whose window shares its last lane, or 0 */
 } window;
 
 /* Windows that wait for a chain, and take the same number of lanes. */
@@ -119,29 +120,65 @@ static int longest_first(const void *a, const void *b)
     return SW_COMPARE(x->query, y->query);
 }
 
+static int by_shortest(const void *a, const void *b)
+{
+    const window *x = a, *y = b;
+    return x->shortest != y->shortest ? SW_COMPARE(x->shortest, y->shortest)
+                                      : SW_COMPARE(x->query, y->query);
+}
+
+/* Put windows of half a lane into the last lanes of others that leave as much. The others must want
+ * subjects that are as short, or their chains would scan more. Returns how many windows are left.
+ */
+static size_t share_lanes(const sw_pass *pass, window *windows)
+{
+    qsort(windows, pass->count, sizeof *windows, by_shortest);
+    size_t kept = 0, open = 0; /* the first `open` of those kept have room */
+    for (size_t i = 0; i < pass->count; i++) {
+        const window next = windows[i];
+        const uint32_t rows = window_length(&pass->segments[next.query]);
+        const bool shares = !pass->queries.items[next.query].is_whole &&
+                            (rows - 1) % SW_GPU_LANE_ROWS < SW_GPU_WINDOW_STEP;
+        if (shares && next.lanes == 1 && open > 0) {
+            windows[--open].second = next.query + 1;
+            continue;
+        }
+        windows[kept++] = shares ? windows[open] : next;
+        if (shares)
+            windows[open++] = next;
+    }
+    return kept;
+}
+
 static sw_status list_windows(const sw_pass *pass, waiting_list *waiting, sw_error *err)
 {
     SW_TRY(sw_array_reserve(&waiting->windows, pass->count, err));
     window *windows = waiting->windows.items;
     for (uint32_t i = 0; i < pass->count; i++)
         windows[i] = (window){i, (window_length(&pass->segments[i]) - 1) / SW_GPU_LANE_ROWS + 1,
-                              pass->segments[i].job->shortest};
-    qsort(windows, pass->count, sizeof *windows, longest_first);
-    for (size_t first = 0, end = 0; first < pass->count; first = end) {
-        while (end < pass->count && windows[end].lanes == windows[first].lanes)
+                              .shortest = pass->segments[i].job->shortest};
+    const size_t count = share_lanes(pass, windows);
+    qsort(windows, count, sizeof *windows, longest_first);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && windows[end].lanes == windows[first].lanes)
             end++;
         SW_TRY(sw_array_push(&waiting->runs, err, (run){windows + first, windows + end}));
     }
     return SW_OK;
 }
 
+/* Where a query's window starts in the launch's `rows`. */
+static uint32_t first_row_of(const sw_pass *pass, uint32_t query)
+{
+    const sw_query_segment *segment = &pass->segments[query];
+    return pass->queries.items[query].first_row + segment->window.start - segment->rows.start;
+}
+
 static void place(const sw_pass *pass, const window *placed, sw_gpu_lane *lanes, int half,
                   sw_gpu_chain *chain)
 {
     const sw_query_segment *segment = &pass->segments[placed->query];
-    const uint32_t first =
-        pass->queries.items[placed->query].first_row + segment->window.start - segment->rows.start;
-    const uint32_t length = window_length(segment);
+    const uint32_t first = first_row_of(pass, placed->query), length = window_length(segment);
     for (uint32_t i = 0, done = 0; i < placed->lanes; i++, done += SW_GPU_LANE_ROWS) {
         lanes[i].first_row[half] = first + done;
         lanes[i].rows[half] = (uint16_t)SW_MIN(length - done, SW_GPU_LANE_ROWS);
@@ -152,6 +189,13 @@ static void place(const sw_pass *pass, const window *placed, sw_gpu_lane *lanes,
     lanes[placed->lanes - 1].ends[half] = true;
     chain->rows += segment->counted;
     chain->shortest = SW_MIN(chain->shortest, placed->shortest);
+    if (placed->second == 0)
+        return;
+    const sw_query_segment *second = &pass->segments[placed->second - 1];
+    lanes[placed->lanes - 1].second[half] =
+        (sw_gpu_second_window){first_row_of(pass, placed->second - 1),
+                               (uint16_t)window_length(second), (uint16_t)placed->second};
+    chain->rows += second->counted;
 }
 
 /* Fill both halves of a chain with the longest windows that fit, and tell how many lanes each

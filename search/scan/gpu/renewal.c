@@ -23,12 +23,12 @@ void sw_renewal_start(sw_renewal *self, const sw_query_segment *segments, size_t
     self->last_review = residues - INBOXES_LEFT * inbox;
 }
 
-static double lanes_in(const sw_query_segment *segments, size_t count)
+static double steps_in(const sw_query_segment *segments, size_t count)
 {
-    uint64_t lanes = 0;
+    uint64_t steps = 0;
     for (size_t i = 0; i < count; i++)
-        lanes += (segments[i].window.end - segments[i].window.start - 1) / SW_GPU_LANE_ROWS + 1;
-    return (double)lanes;
+        steps += (segments[i].window.end - segments[i].window.start - 1) / SW_GPU_WINDOW_STEP + 1;
+    return (double)steps;
 }
 
 static sw_status choose_windows(sw_renewal *self, const sw_subjects *subjects, sw_error *err)
@@ -41,7 +41,7 @@ static sw_status choose_windows(sw_renewal *self, const sw_subjects *subjects, s
         if (sw_query_segment_is_whole(&segment)) {
             sw_job *job = &out->jobs.items[i];
             *job = *segment.job;
-            SW_TRY(sw_choose_window(job, SW_GPU_LANE_ROWS, sw_subjects_typical(subjects),
+            SW_TRY(sw_choose_window(job, SW_GPU_WINDOW_STEP, sw_subjects_typical(subjects),
                                     &self->scratch, err));
             segment = sw_whole_segment(job);
         }
@@ -59,8 +59,8 @@ sw_status sw_renewal_review(sw_renewal *self, const sw_engine_options *options, 
         return SW_OK;
     self->next_review += self->review_every;
     SW_TRY(choose_windows(self, options->subjects, err));
-    self->has_shorter = lanes_in(self->shorter.segments.items, self->count) <=
-                        (1 - LEAST_SAVING) * lanes_in(self->segments, self->count);
+    self->has_shorter = steps_in(self->shorter.segments.items, self->count) <=
+                        (1 - LEAST_SAVING) * steps_in(self->segments, self->count);
     return SW_OK;
 }
 
