@@ -7,11 +7,18 @@ it counts the cells that the bound and the shortcuts ruled out. The database is 
 another is named. A peer takes part only if its path is given; none is fetched or built.
 
 workloads:
-  best-hit            the best hit of each protein of --proteome; against DIAMOND
+  best-hit            the best hit of each protein of --proteome; against DIAMOND and MMseqs2-GPU
   best-hit-remote     the same for --remote-proteome
+  catalogue           the same for every fourth protein of DB.fasta.gz
+  near                best-hit at 90% identity and 80% cover; against diamond --fast
+  near-tenfold        near with all the sequences on both sides, and with every tenth
   strains             the proteomes of --strains on themselves; against DIAMOND
+  diverse             DB.fasta.gz on itself, likewise
+  contigs             the best hit for each gene in the first 200 kb of --genome; against DIAMOND
   many, classic, one  QUERY.fasta.gz, the classic queries, or P07327 alone; against CUDASW++4.0
-  strains-cores       strains with all the host's cores, with 4 and with 2; many-cores likewise
+                      and MMseqs2-GPU
+  strains-cores       strains with all the host's cores and with 2; diverse-cores, many-cores
+  many-without-dpx    many with the scan of cards that have no DPX instructions
   one-by-device       one with --device auto and with --device cpu
   many-capped         many with --gpu-memory 128M
   peptides            2,000 pieces of the queries, of 10 to 30 residues
@@ -25,14 +32,16 @@ workloads:
   dna-rates           the scan rate of blastx, tblastn and blastn beside that of proteins
   resistance          the same for blastn of the chromosome of --genome on --genes
   reads               reads of --genome; against diamond blastx
-  genome              the best hit for each gene of --genome
+  genome              contigs with all of --genome
 
 workloads without a GPU:
   best-hit-cpu        100 proteins of best-hit
+  near-cpu            those with the filters of near
+  self-cpu            the first 2,000 of DB.fasta.gz on themselves
   threads             some classic queries on all threads, and on one
   cpu                 40 queries and DB.fasta.gz; against parasail, diamond, ssearch36 and blastp
   inter-query         10 queries and DB.fasta.gz, and the other way round
-  contigs             blastx of 20 kb of --genome and DB.fasta.gz on one thread; against NCBI's
+  contigs-cpu         blastx of 20 kb of --genome and DB.fasta.gz on one thread; against NCBI's
   build               sw-mkdb against mmseqs createdb, both synced; and sw-inspect --verify
   build-tenfold       sw-mkdb --memory 256M on ten times the database
 """
@@ -56,13 +65,14 @@ from workloads import WORKLOADS
 ALL_WORKLOADS = PROTEOME_WORKLOADS | WORKLOADS | DNA_WORKLOADS | BUILD_WORKLOADS
 DEBIAN_DATA = Path("/usr/share/doc/mmseqs2/example-data")
 PEERS = {
-    "earlier": "the sw-search of an earlier build, which must print the same",
+    "earlier": "the sw-search of an earlier build, with its sw-mkdb beside it",
     "cudasw": "CUDASW++4.0's align, with makedb beside it",
     "parasail": "parasail_aligner",
     "diamond": "diamond",
     "ssearch": "ssearch36",
     "blastp": "blastp, with makeblastdb and blastx beside it",
     "mmseqs": "mmseqs",
+    "mmseqs-gpu": "an mmseqs that was built for the GPU",
 }
 
 
@@ -105,7 +115,7 @@ def parse_options() -> argparse.Namespace:
     for name, number, meaning in (
         ("runs", 3, "runs of each program"),
         ("peer-runs", 3, "runs of a peer"),
-        ("slow-peer-runs", 1, "runs of DIAMOND's sensitive modes"),
+        ("slow-peer-runs", 1, "runs of DIAMOND's sensitive modes, CUDASW++4.0 and MMseqs2-GPU"),
         ("exact-runs", 1, "runs of --scan exact"),
         ("long-runs", 1, "runs of the slowest workloads"),
         ("long-exact-runs", 0, "runs of --scan exact in those, and in best-hit"),

@@ -11,10 +11,12 @@ from results import EARLIER, OURS, OURS_EXACT, load
 
 TITLES = {
     "best-hit": "E. coli best hits",
-    "best-hit-remote": "M. mycoides best hits",
-    "strains": "Four strains",
+    "catalogue": "Mixed best hits",
+    "near": "Hits at 90% identity",
+    "strains": "Four strains, all pairs",
+    "diverse": "20,000 proteins, all pairs",
+    "contigs": "Genes of a contig",
     "many": "500 queries",
-    "classic": "20 classic queries",
 }
 CAPTION = "Whole-process wall time; shorter is better. Each group has its own scale."
 WIDTH, BAR_LEFT, BAR_SPAN, LINE, GAP = 760, 190, 290, 22, 14
@@ -44,8 +46,7 @@ def draw_group(title: str, group: Group, y: int) -> Iterator[str]:
             f'fill="{OUR_COLOUR if ours else PEER_COLOUR}"/>'
         )
         label = f"{seconds:.{2 if seconds < 10 else 1}f} s{ratio}"
-        if answered := group[program].get("answered"):
-            label += f", hits for {int(answered):,} queries"
+        label += f", {int(group[program]['hits']):,} hits"
         yield text(BAR_LEFT + 6 + length, y, label, style)
 
 

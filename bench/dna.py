@@ -95,7 +95,7 @@ def resistance(bench: Bench) -> Rows:
     return beside_proteins(bench, protein, {"blastn": Search(*files, ("--mode", "blastn"))})
 
 
-def contigs(bench: Bench) -> Rows:
+def contigs_cpu(bench: Bench) -> Rows:
     inputs, bases = bench.inputs, genome_bases(bench)[:20_000]
     records = [(f"contig{at}", bases[at : at + 5000]) for at in range(0, len(bases), 5000)]
     queries, flags = inputs.saved("contigs", records), blastx_flags(bench)
@@ -115,7 +115,7 @@ def reads(bench: Bench) -> Rows:
     starts = (rng.randrange(len(bases) - READ_LENGTH + 1) for _ in range(options.reads))
     records = [(f"read{i}", bases[at : at + READ_LENGTH]) for i, at in enumerate(starts)]
     queries = inputs.saved("reads", records)
-    flags = *blastx_flags(bench), "--evalue", 1e-3, "--max-hits", 1
+    flags = *blastx_flags(bench), "--evalue", 1e-3, "--max-hits", 1, "--max-hsps", 1
     ours = bench.entrant(Search(inputs.large_database(), queries, flags), runs=options.long_runs)
     task = "blastx", "-e", 1e-3, "-k", 1, "--query-gencode", options.genetic_code
     peers = diamond_modes(inputs, inputs.large_fasta(), queries, task, "", "--sensitive")
@@ -124,10 +124,22 @@ def reads(bench: Bench) -> Rows:
         yield row
 
 
-def genome(bench: Bench) -> Rows:
+def each_gene(bench: Bench, queries: Path) -> Search:
     flags = "--evalue 1e-5 --max-hits 0 --max-hsps 0 --culling-limit 1".split()
-    files = bench.inputs.large_database(), genome_file(bench)
-    search = Search(*files, (*blastx_flags(bench), *flags))
+    return Search(bench.inputs.large_database(), queries, (*blastx_flags(bench), *flags))
+
+
+def contigs(bench: Bench) -> Rows:
+    inputs = bench.inputs
+    queries = inputs.saved("contig", [("contig", genome_bases(bench)[:200_000])])
+    task = "blastx", "--query-gencode", bench.options.genetic_code, "-e", 1e-5
+    culling = "--range-culling", "-F", 15, "-k", 1
+    peers = diamond_modes(inputs, inputs.large_fasta(), queries, (*task, *culling), "")
+    return bench.against([*bench.beside_slow_exact(each_gene(bench, queries)), *peers])
+
+
+def genome(bench: Bench) -> Rows:
+    search = each_gene(bench, genome_file(bench))
     return race([bench.entrant(search, runs=bench.options.long_runs)], bench.work)
 
 
@@ -135,6 +147,7 @@ DNA_WORKLOADS: dict[str, Callable[[Bench], Rows]] = {
     "dna-rates": rates,
     "resistance": resistance,
     "contigs": contigs,
+    "contigs-cpu": contigs_cpu,
     "reads": reads,
     "genome": genome,
 }

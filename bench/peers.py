@@ -19,10 +19,13 @@ def searcher(
     name: str,
     line: Line,
     database: Path,
-    hits: Callable[[Path], int] = count_lines,
+    hits: Callable[[Path], int] | None = None,
 ) -> Entrant:
+    """Without `hits`, its output is a table of them."""
+
     def examine(row: Row, output: Path) -> None:
-        row.hits = hits(output)
+        row.hits = hits(output) if hits else count_lines(output)
+        row.answered = None if hits else count_queries(output)
         if not row.hits:
             raise Failure("it found nothing")
 
@@ -30,7 +33,7 @@ def searcher(
     return Entrant(name, line, inputs.options.peer_runs, reads, examine=examine)
 
 
-def gpu_peers(inputs: Inputs, queries: Path) -> Iterator[Entrant]:
+def cudasw(inputs: Inputs, queries: Path) -> Iterator[Entrant]:
     align = inputs.options.cudasw
     if not align:
         return
@@ -44,8 +47,28 @@ def gpu_peers(inputs: Inputs, queries: Path) -> Iterator[Entrant]:
     entrant = searcher(
         inputs, "CUDASW++4.0", (*line, *flags), db, lambda _: count_lines(out, b"Result ")
     )
-    entrant.prepare = lambda: out.unlink(missing_ok=True)
-    yield entrant
+    runs = inputs.options.slow_peer_runs
+    yield replace(entrant, runs=runs, prepare=lambda: out.unlink(missing_ok=True))
+
+
+def mmseqs_gpu(inputs: Inputs, queries: Path, *flags: object) -> Iterator[Entrant]:
+    program = inputs.options.mmseqs_gpu
+    if not program:
+        return
+    create = program, "createdb", inputs.large_fasta()
+    plain = inputs.peer_database("mmseqs", lambda db: (*create, db))
+    db = inputs.peer_database("mmseqs-padded", lambda db: (program, "makepaddedseqdb", plain, db))
+    folder = inputs.work / "mmseqs-search"
+    line = program, "easy-search", queries, db, folder / "hits", folder / "tmp", "--gpu", 1
+    entrant = searcher(
+        inputs, "MMseqs2-GPU", (*line, "--threads", inputs.options.threads, *flags), db
+    )
+    yield replace(
+        entrant,
+        runs=inputs.options.slow_peer_runs,
+        prepare=lambda: inputs.empty_folder(folder),
+        examine=lambda row, _: entrant.examine(row, folder / "hits"),
+    )
 
 
 def parasail(inputs: Inputs, program: Path, queries: Path, fasta: Path) -> Entrant:
@@ -62,18 +85,13 @@ def diamond_database(inputs: Inputs, fasta: Path) -> Path:
 def diamond_modes(
     inputs: Inputs, fasta: Path, queries: Path, task: Line, *modes: str
 ) -> Iterator[Entrant]:
-    """The default mode is "". The others are slow, and run as often as --slow-peer-runs says."""
-
-    def examine(row: Row, output: Path) -> None:
-        row.hits, row.answered = count_lines(output), count_queries(output)
-
+    """The default mode is "". The sensitive ones run as often as --slow-peer-runs says."""
     options = inputs.options
     for mode in modes if options.diamond else ():
         db = diamond_database(inputs, fasta)
         line = options.diamond, *task, "-d", db, "-q", queries, "-p", options.threads, "--quiet"
         entrant = searcher(inputs, f"diamond {mode}".strip(), (*line, *mode.split()), db)
-        runs = options.slow_peer_runs if mode else options.peer_runs
-        yield replace(entrant, runs=runs, examine=examine)
+        yield replace(entrant, runs=options.slow_peer_runs) if "sensitive" in mode else entrant
 
 
 def diamond(inputs: Inputs, program: Path, queries: Path, fasta: Path) -> Entrant:

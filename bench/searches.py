@@ -97,9 +97,27 @@ class Bench:
             self.entrant(search, OURS_EXACT, "--scan", "exact", runs=exact_runs, device=device),
         ]
         if options.earlier:
-            line, runs = (options.earlier, *usual.line[1:]), min(runs, options.peer_runs)
-            entrants.append(replace(usual, name=EARLIER, line=line, runs=runs, rows=[]))
+            entrants.append(self.earlier(search, device, min(runs, options.peer_runs)))
         return entrants
+
+    def beside_slow_exact(self, search: Search) -> list[Entrant]:
+        """The same, where only the exact scan takes long."""
+        usual, *others = self.ours(search, long=True)
+        return [replace(usual, runs=self.options.runs), *others]
+
+    def earlier(self, search: Search, device: str, runs: int) -> Entrant:
+        """It gets the database in its own format, and our default for the correction."""
+        program = self.options.earlier
+
+        def convert(path: Path) -> None:
+            fasta = self.work / "earlier.fasta"
+            fasta.write_text(self.inspect("--fasta", search.db))
+            output_of(program.with_name("sw-mkdb"), fasta, "-o", path)
+
+        db = self.inputs.kept(f"earlier-{search.db.name}", convert)
+        flags = search.flags if PLAIN[0] in search.flags else (*search.flags, PLAIN[0], 1)
+        entrant = self.entrant(Search(db, search.queries, flags), EARLIER, runs=runs, device=device)
+        return replace(entrant, line=(program, *entrant.line[1:]))
 
     def against(self, entrants: Sequence[Entrant]) -> Rows:
         """Races them, and relates the others to the first."""

@@ -9,7 +9,7 @@ from typing import IO
 
 from calibrate import Record, as_fasta, read_fasta
 from inputs import PLANTED
-from peers import cpu_peers, gpu_peers
+from peers import cpu_peers, cudasw, mmseqs_gpu
 from results import OURS, Row
 from searches import PLAIN, Bench, Rows, Search
 from timing import Failure, check_exit, load_into_cache, race, words
@@ -20,7 +20,8 @@ SINGLE_THREAD_CELLS = 15 * 28e9
 
 def on_gpu(bench: Bench, queries: Path) -> Rows:
     ours = bench.ours(Search(bench.inputs.large_database(), queries, PLAIN))
-    return bench.against([*ours, *gpu_peers(bench.inputs, queries)])
+    heuristic = mmseqs_gpu(bench.inputs, queries, "-e", 10, "--max-seqs", 500)
+    return bench.against([*ours, *cudasw(bench.inputs, queries), *heuristic])
 
 
 def one_by_device(bench: Bench) -> Rows:
@@ -33,6 +34,13 @@ def many_capped(bench: Bench) -> Rows:
     search = Search(bench.inputs.large_database(), bench.inputs.many(), PLAIN)
     capped = bench.entrant(search, "--gpu-memory 128M", "--gpu-memory", "128M")
     return bench.against([capped, bench.entrant(search, runs=int(search not in bench.digests))])
+
+
+def many_without_dpx(bench: Bench) -> Rows:
+    search = Search(bench.inputs.large_database(), bench.inputs.many())
+    forced = bench.entrant(search, "without DPX")
+    forced.line = "env", "SW_GPU_FORM=half2", *forced.line
+    return bench.against([bench.entrant(search), forced])
 
 
 def peptides(bench: Bench) -> Rows:
@@ -148,6 +156,7 @@ WORKLOADS: dict[str, Callable[[Bench], Rows]] = {
     "one": lambda bench: on_gpu(bench, bench.inputs.one()),
     "one-by-device": one_by_device,
     "many-capped": many_capped,
+    "many-without-dpx": many_without_dpx,
     "peptides": peptides,
     "iterated": iterated,
     "many-tenfold": lambda bench: tenfold(bench, bench.inputs.many(), long=True),

@@ -11,8 +11,10 @@ import pytest
 from bases import encode
 from support import BUILD, SOURCE, parse_fasta, random_protein, write_fasta
 
-WORKLOADS = """best-hit best-hit-remote best-hit-cpu strains strains-cores many-cores many classic
-    one one-by-device many-capped peptides iterated many-tenfold one-tenfold loading large
+WORKLOADS = """best-hit best-hit-remote catalogue near near-tenfold best-hit-cpu near-cpu self-cpu
+    strains diverse strains-cores diverse-cores many-cores many classic
+    one one-by-device many-capped many-without-dpx peptides iterated
+    many-tenfold one-tenfold loading large
     resident resident-tenfold beyond-4g threads cpu inter-query build build-tenfold""".split()
 
 
@@ -52,23 +54,25 @@ def test_every_workload_runs_and_is_drawn(benchmark, tmp_path):
     shell_program(tmp_path / "makedb", 'cp "$1" "$2"')
     align = shell_program(tmp_path / "align", 'test -s "$4" && echo "Result 0." >"$6"')
     diamond = shell_program(tmp_path / "diamond", r"printf 'q\ta\nq\tb\n'")
-    peers = "--cudasw", align, "--diamond", diamond, "--earlier", BUILD / "sw-search"
+    mmseqs = shell_program(tmp_path / "mmseqs", r'[ "$1" != easy-search ] || echo q >"$4"')
+    peers = "--cudasw", align, "--diamond", diamond, "--mmseqs-gpu", mmseqs
+    peers += "--earlier", BUILD / "sw-search"
     done, rows = benchmark(*peers, *WORKLOADS)
     assert done.returncode == 0, done.stderr
     assert list(dict.fromkeys(row["workload"] for row in rows)) == WORKLOADS
     assert [row["hits"] for row in rows if row["program"] == "CUDASW++4.0"] == ["1"] * 3
     answered = {row["program"]: row["answered"] for row in rows if row["workload"] == "best-hit"}
-    assert (answered["sw-search"], answered["diamond"]) == ("3", "1")
+    assert [answered[name] for name in ("sw-search", "diamond", "MMseqs2-GPU")] == ["3", "1", "1"]
 
     chart = tmp_path / "speed.svg"
     assert script("chart.py", tmp_path / "results.tsv", "-o", chart).returncode == 0
-    assert len(ElementTree.parse(chart).findall("{*}rect")) == 12
+    assert len(ElementTree.parse(chart).findall("{*}rect")) == 20
 
 
 def test_the_dna_workloads_run(benchmark, tmp_path):
     protein = parse_fasta((tmp_path / "classic.fasta").read_text())[0][1]
     genome = write_fasta(tmp_path / "genome.fna", [("g", encode(random.Random(1), protein))])
-    names = ["dna-rates"] * 6 + ["resistance"] * 2 + ["contigs", "reads", "genome"]
+    names = ["dna-rates"] * 6 + ["resistance"] * 2 + ["contigs", "contigs-cpu", "reads", "genome"]
     given = "--genome", genome, "--genes", genome, "--reads", 5
     done, rows = benchmark(*given, *dict.fromkeys(names))
     assert done.returncode == 0, done.stderr

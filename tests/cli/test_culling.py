@@ -68,7 +68,7 @@ def test_the_whole_list_is_culled(mode, flags, seed):
 
 @pytest.mark.parametrize("others", [40, 43])
 def test_a_subject_is_traced_when_what_would_cull_it_is_culled(others):
-    """The others make the batches large, so that `longer` is not judged before `inner` is tested."""
+    """The others make the batches large, so `inner` is tested before `longer` is judged."""
     query = random_protein(random.Random(5), 700)
     longer = "".join("X" if i % 2 else letter for i, letter in enumerate(query[128:329]))
     subjects = [(f"other{i}", query[500:]) for i in range(others)]
