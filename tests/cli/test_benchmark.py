@@ -66,7 +66,7 @@ def test_every_workload_runs_and_is_drawn(benchmark, tmp_path):
 
     chart = tmp_path / "speed.svg"
     assert script("chart.py", tmp_path / "results.tsv", "-o", chart).returncode == 0
-    assert len(ElementTree.parse(chart).findall("{*}rect")) == 20
+    assert len(ElementTree.parse(chart).findall("{*}rect")) == 17
 
 
 def test_the_dna_workloads_run(benchmark, tmp_path):

@@ -101,6 +101,7 @@ static inline void try_world(trial how)
         /* Without DPX, no bound has more range than a byte, and chance fills that. */
         trial own = how;
         own.prunes &= strcmp(form, "half2") != 0 || world.scoring.highest < SW_GPU_BYTE_HIGHEST;
+        windows_may_shrink = how.streamed && i % 2 == 0;
         try_engine(own, i % 2);
         check_case = name;
         free(detail);

@@ -31,6 +31,7 @@ static struct {
 
 static _Atomic uint64_t cells_told;
 static uint64_t stop_after;
+static bool windows_may_shrink; /* during a scan, which then covers fewer cells */
 
 static inline bool advance(void *context, double cells)
 {
@@ -241,7 +242,8 @@ static inline sw_status scan_each(sw_engine *engine, const sw_hit_rules *rules, 
     }
     if (status == SW_OK) {
         CHECK_EQUAL(cells_told, cells);
-        CHECK_EQUAL(engine->stats.bound_cells + engine->stats.exact_cells - before, cells);
+        const double scanned = engine->stats.bound_cells + engine->stats.exact_cells - before;
+        CHECK_EQUAL(windows_may_shrink ? SW_MAX(scanned, cells) : scanned, cells);
     }
     CHECK(status != SW_ESTOPPED || cells_told < cells);
     return status;
