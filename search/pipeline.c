@@ -138,7 +138,7 @@ static sw_status rank_next_group(sw_search *self, sw_query_list *group, sw_error
     if (!self->parts)
         SW_TRY(sw_scanner_take_turn(scanner, backlog.rows, backlog.rows_in_all, &limits, err));
     start = sw_seconds();
-    sw_query_queue_take(&self->queries, limits, group);
+    sw_query_queue_take(&self->queries, limits, group, &scanner->shortcuts.ahead.next);
     scanner->totals.read_seconds += sw_seconds() - start;
     SW_TRY(self->parts ? sw_scanner_fill(scanner, group, fill_from_parts, self, err)
                        : sw_scanner_scan(scanner, group, err));

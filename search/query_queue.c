@@ -116,7 +116,8 @@ sw_status sw_query_queue_wait(sw_query_queue *queue, sw_backlog *out, sw_error *
     return status;
 }
 
-void sw_query_queue_take(sw_query_queue *queue, sw_group_limits limits, sw_query_list *group)
+void sw_query_queue_take(sw_query_queue *queue, sw_group_limits limits, sw_query_list *group,
+                         sw_query_list *next)
 {
     sw_query_list *waiting = &queue->waiting;
     pthread_mutex_lock(&queue->lock);
@@ -129,6 +130,12 @@ void sw_query_queue_take(sw_query_queue *queue, sw_group_limits limits, sw_query
         sw_query_list_push(group, sw_query_list_pop(waiting));
     while (waiting->first && waiting->rows >= left && group->count < limits.queries &&
            group->rows + waiting->first->rows <= limits.rows);
+    *next = (sw_query_list){0};
+    for (sw_query *query = waiting->first; query && next->rows < limits.next_rows;
+         query = query->next)
+        *next = (sw_query_list){waiting->first, query, next->count + 1,
+                                .rows = next->rows + query->rows};
+    queue->wanted_rows += limits.next_rows;
     unlock_changed(queue);
 }
 

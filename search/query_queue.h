@@ -43,8 +43,10 @@ typedef struct {
  * queries before it have been taken. */
 SW_MUST_USE sw_status sw_query_queue_wait(sw_query_queue *queue, sw_backlog *out, sw_error *err);
 
-/* After a wait that found queries: take at least one. */
-void sw_query_queue_take(sw_query_queue *queue, sw_group_limits limits, sw_query_list *group);
+/* After a wait that found queries: take at least one. *next lists those within the limits'
+ * `next_rows`, which go on waiting. */
+void sw_query_queue_take(sw_query_queue *queue, sw_group_limits limits, sw_query_list *group,
+                         sw_query_list *next);
 
 bool sw_query_queue_has_any(sw_query_queue *queue);
 

@@ -69,6 +69,7 @@ library_sources += search/scan/device.c search/scan/device.h
 library_sources += search/scan/early_floors.c search/scan/early_floors.h
 library_sources += search/scan/engine.h
 library_sources += search/scan/pairs.c search/scan/pairs.h
+library_sources += search/scan/look_ahead.c search/scan/look_ahead.h
 library_sources += search/scan/query_window.c search/scan/query_window.h
 library_sources += search/scan/forecast.c search/scan/forecast.h
 library_sources += search/scan/scanner.c search/scan/scanner.h

@@ -16,6 +16,7 @@ typedef struct {
     uint64_t serial;        /* no other profile in the process has it */
     sw_frame frame;         /* of the query */
     int32_t floor;          /* no lower score can be among its hits, as is known before the scan */
+    bool has_early_floor;   /* that has been sought already */
     sw_hit_list *hits;      /* from the scan on */
     sw_ends *ends;          /* likewise, if it is a long frame that will be traced */
     sw_anchors anchors;     /* from a scan by words */
@@ -83,6 +84,7 @@ typedef struct {
     uint64_t rows;
     uint64_t last_rows; /* if not 0, the input ends with a group of up to this many */
     size_t queries;
+    uint64_t next_rows; /* of the queries after it that should be at hand too */
 } sw_group_limits;
 
 void sw_query_list_push(sw_query_list *list, sw_query *query);

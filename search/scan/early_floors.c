@@ -229,7 +229,7 @@ static sw_status search_batch(void *context, size_t index, unsigned worker, sw_e
         return sw_out_of_memory(err);
     sw_batch batch;
     SW_TRY(sw_scratch_reserve(&own->space, sw_subjects_room(subjects, index), err));
-    SW_TRY(sw_subjects_read(subjects, index, own->space.data, &batch, err));
+    SW_TRY(sw_subjects_read_all(subjects, index, own->space.data, &batch, err));
     own->steps_left = STEPS_PER_RESIDUE * (int64_t)SW_MAX(own->space.capacity, 1 << 20);
     for (uint32_t i = 0; i < batch.count; i++) {
         search_subject(self, own, (sw_sequence){batch.bytes + batch.offsets[i], batch.lengths[i]});
@@ -298,11 +298,14 @@ typedef struct {
     size_t *batches;
 } floor_search;
 
-static uint64_t hits_wanted(const floor_search *self, size_t job)
+static uint64_t hits_wanted(const sw_floor_prover *prover, const sw_hit_rules *rules)
 {
-    const sw_floor_prover *prover = &self->group.prover;
-    const sw_hit_rules *rules = sw_hit_list_rules(self->group.jobs[job].hits);
     return prover->prove ? prover->wanted : rules->top.share > 0 ? 1 : rules->max_hits;
+}
+
+static uint64_t wanted_for(const floor_search *self, size_t job)
+{
+    return hits_wanted(&self->group.prover, sw_hit_list_rules(self->group.jobs[job].hits));
 }
 
 static bool has_length_of_a_job(const floor_search *self, const sw_batch_info *batch)
@@ -356,7 +359,7 @@ static sw_status score_candidates(const floor_search *self, size_t job, sw_score
     const sw_profile *profile = self->group.jobs[job].profile;
     size_t count;
     const sw_scored *candidates = sw_hit_list_finish(self->candidates[job].hits, &count);
-    if (count < hits_wanted(self, job))
+    if (count < wanted_for(self, job))
         return SW_OK;
     const double threads = SW_MIN(options->threads, self->group.rows / profile->length);
     double residues = SCORING_TIME_SHARE * self->group.scan_seconds * threads *
@@ -426,7 +429,7 @@ static sw_status find_floors(floor_search *self, sw_error *err)
     if (plan.batch_count == 0)
         return SW_OK;
     for (size_t i = 0; i < self->group.count; i++) {
-        const uint64_t wanted = hits_wanted(self, i);
+        const uint64_t wanted = wanted_for(self, i);
         const sw_hit_rules rules = {.max_hits = wanted + wanted / 4 + SPARE_CANDIDATES};
         self->candidates[i].profile = self->group.jobs[i].profile;
         SW_TRY(sw_hit_list_new(&rules, 0, &self->candidates[i].hits, err));
@@ -441,20 +444,28 @@ static sw_status find_floors(floor_search *self, sw_error *err)
 }
 
 /* A floor needs as many close relatives as there are hits wanted, so those must be few. */
-static bool is_promising(const floor_search *self)
+bool sw_floors_are_promising(const sw_subjects *subjects, const sw_floor_prover *prover,
+                             const sw_hit_rules *rules)
 {
-    const uint64_t subjects = self->group.options->subjects->sequences;
-    const uint64_t most = SW_MIN(SW_MAX(USUAL_FAMILY, subjects / SUBJECTS_PER_RELATIVE), subjects);
-    bool promising = self->group.rows < INT32_MAX;
-    for (size_t i = 0; i < self->group.count; i++)
-        promising &= hits_wanted(self, i) > 0 && hits_wanted(self, i) <= most;
-    return promising;
+    const uint64_t all = subjects->sequences, wanted = hits_wanted(prover, rules);
+    return wanted > 0 && wanted <= SW_MIN(SW_MAX(USUAL_FAMILY, all / SUBJECTS_PER_RELATIVE), all);
+}
+
+static bool is_worth_seeking(const sw_floor_request *group)
+{
+    bool promising = group->rows < INT32_MAX, needed = false;
+    for (const sw_job *job = group->jobs; job < group->jobs + group->count; job++) {
+        promising &= sw_floors_are_promising(group->options->subjects, &group->prover,
+                                             sw_hit_list_rules(job->hits));
+        needed |= !job->has_early_floor;
+    }
+    return promising && needed;
 }
 
 sw_status sw_raise_floors(const sw_floor_request *request, sw_time_budget *budget, sw_error *err)
 {
     floor_search self = {.group = *request, .budget = budget};
-    if (request->count == 0 || !is_promising(&self))
+    if (!is_worth_seeking(request))
         return SW_OK;
     self.candidates = calloc(request->count, sizeof *self.candidates);
     self.scorers = sw_scorers_new(request->options);

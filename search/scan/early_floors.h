@@ -28,6 +28,10 @@ typedef struct {
     sw_floor_prover prover;    /* may be {0} */
 } sw_floor_request;
 
+/* Whether they may be found for lists with these rules. */
+bool sw_floors_are_promising(const sw_subjects *subjects, const sw_floor_prover *prover,
+                             const sw_hit_rules *rules);
+
 /* Takes a small share of the scan's time, or does nothing. The hit lists stay empty. */
 SW_MUST_USE sw_status sw_raise_floors(const sw_floor_request *request, sw_time_budget *budget,
                                       sw_error *err);

@@ -59,6 +59,7 @@ typedef struct {
     int32_t rest;             /* the most that the other rows can add to a score */
     uint32_t shortest;        /* a shorter subject is not wanted */
     const void *owner;        /* NULL, or its query, whose jobs share their early floors */
+    bool has_early_floor;     /* so none need be sought */
 } sw_job;
 
 /* The rows to scan. Unless they are the whole profile, their score only picks the subjects. */

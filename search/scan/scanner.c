@@ -67,9 +67,9 @@ static sw_status open_list(sw_scanner *self, sw_query *query, sw_query_job *job,
     if (self->traces && (is_long || (self->on_gpu && self->scoring->mode.dna_subjects)))
         SW_TRY(sw_ends_new(&job->ends, err));
     const uint32_t shortest = cutoffs->options->only_candidates ? job->profile.length : 0;
-    return sw_array_push(
-        &self->jobs, err,
-        (sw_job){&job->profile, job->hits, job->ends, .shortest = shortest, .owner = query});
+    return sw_array_push(&self->jobs, err,
+                         (sw_job){&job->profile, job->hits, job->ends, .shortest = shortest,
+                                  .owner = query, job->has_early_floor});
 }
 
 /* Give each job of the group an empty list. */
@@ -236,6 +236,22 @@ sw_status sw_scanner_load(sw_scanner *scanner, sw_error *err)
     return status;
 }
 
+/* A group should end with the queries whose floors were sought beside the last scan. Profiles
+ * change from round to round, and nucleotide subjects with the group. */
+static void look_ahead(const sw_scanner *self, sw_group_limits *limits)
+{
+    const sw_device *device = self->device;
+    const sw_shortcuts *shortcuts = &self->shortcuts;
+    if (!device->on_gpu || device->options.exact_only || self->scoring->model ||
+        self->scoring->mode.dna_subjects ||
+        !sw_floors_are_promising(device->options.subjects, &shortcuts->prover,
+                                 &self->cutoffs->scan))
+        return;
+    const uint64_t least = device->engine->group_residues;
+    limits->next_rows = SW_MAX(limits->rows, 2 * least);
+    limits->rows = SW_MAX(shortcuts->ahead.next.rows, least);
+}
+
 sw_status sw_scanner_take_turn(sw_scanner *scanner, uint64_t rows_waiting, double rows_in_all,
                                sw_group_limits *limits, sw_error *err)
 {
@@ -249,7 +265,8 @@ sw_status sw_scanner_take_turn(sw_scanner *scanner, uint64_t rows_waiting, doubl
     /* A GPU has nothing to do while the last group is aligned, so that one is kept small. */
     const uint64_t rows = sw_shortcuts_group_rows(&scanner->shortcuts, device->engine);
     *limits = (sw_group_limits){rows, device->on_gpu ? SW_MIN(rows / 4, LAST_GROUP_ROWS) : 0,
-                                most_queries(scanner)};
+                                .queries = most_queries(scanner)};
+    look_ahead(scanner, limits);
     if (by_words(scanner))
         *limits = (sw_group_limits){SW_WORD_GROUP_ROWS, .queries = most_queries(scanner)};
     return SW_OK;

@@ -135,7 +135,10 @@ static sw_status run_plan(plan *self, const sw_job *jobs, size_t count, sw_short
     if (self->count == 0)
         return SW_OK;
     shortcuts->progress_scale = rows / rows_in(self->jobs, self->count);
-    SW_TRY(engine->scan(engine, self->jobs, self->count, err));
+    sw_look_ahead *ahead = &shortcuts->ahead;
+    if (windows_pay)
+        SW_TRY(sw_look_ahead_start(ahead, &request, &shortcuts->budget, err));
+    SW_TRY(sw_look_ahead_finish(ahead, engine->scan(engine, self->jobs, self->count, err), err));
     if (sw_copies_any(options->subjects->copies))
         SW_TRY(sw_pool_for(options->pool, options->threads, self->count, add_copies, self, err));
     return copy_to_identical_jobs(self, jobs, count, err);

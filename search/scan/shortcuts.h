@@ -1,7 +1,7 @@
 /* Ways to scan fewer cells for the same hits, on either engine; see docs/shortcuts.md. */
 #pragma once
 
-#include "search/scan/early_floors.h"
+#include "search/scan/look_ahead.h"
 
 /* Lasts for one search. Start from {.options}, those that the engine was opened with. */
 typedef struct {
@@ -10,6 +10,7 @@ typedef struct {
     /* During a scan: the cells of a full scan for each cell that the engine reports as done. */
     double progress_scale;
     sw_time_budget budget;
+    sw_look_ahead ahead;
 } sw_shortcuts;
 
 /* Leave in each job's list what engine->scan() would, but for hits below a proven floor. The jobs

@@ -2,6 +2,7 @@
 
 import ctypes
 import itertools
+import json
 import os
 import random
 import re
@@ -280,6 +281,19 @@ def test_the_database_is_uploaded_once_if_it_fits_and_else_once_a_group(large):
 @pytest.mark.parametrize("cards", [1, 2])
 def test_windows_shrink_as_the_floors_rise(cards):
     check_rising_floors("gpu", playing(cards=cards))
+
+
+@pytest.mark.parametrize("flags", [("--max-hits", 1), ("--max-hits", 1, "--min-identity", 50)])
+def test_later_groups_get_their_floors_beside_a_scan(flags):
+    """The cap makes several groups, and on a slow card the floors are worth seeking."""
+    rng = random.Random(6)
+    proteins = [(f"p{i}", random_protein(rng, rng.randrange(100, 300))) for i in range(150)]
+    inputs = write_fasta("db.fa", proteins[::-1]), write_fasta("q.fa", proteins[1:])
+    env = playing(rate=10**7)
+    line = *flags, *SMALL_CAP, "--threads", 16, "--stats", "stats.json"
+    assert try_device("gpu", inputs, *line, env=env).stdout == search(*inputs, *flags)
+    stats = json.loads(Path("stats.json").read_text())
+    assert stats["cells_skipped"] > 0.6 * stats["cells"]
 
 
 def test_the_bound_gives_way_where_gaps_are_cheap(large):

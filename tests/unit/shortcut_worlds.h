@@ -231,6 +231,7 @@ static inline void copies_come_back_once(void)
         sw_engine *engine = open_for_shortcuts();
         CHECK_OK(scan(engine, (sw_hit_rules){0}, UINT64_MAX));
         planned_share(engine, (sw_hit_rules){.max_hits = 9});
+        engine->forget_subjects(engine);
         planned_share(engine, (sw_hit_rules){0});
         CHECK(sw_copies_any(world.subjects.copies));
         engine->close(engine);

@@ -243,7 +243,7 @@ static inline sw_status scan_each(sw_engine *engine, const sw_hit_rules *rules, 
     if (status == SW_OK) {
         CHECK_EQUAL(cells_told, cells);
         const double scanned = engine->stats.bound_cells + engine->stats.exact_cells - before;
-        CHECK_EQUAL(windows_may_shrink ? SW_MAX(scanned, cells) : scanned, cells);
+        CHECK_EQUAL(windows_may_shrink ? SW_MAX(scanned, (double)cells) : scanned, cells);
     }
     CHECK(status != SW_ESTOPPED || cells_told < cells);
     return status;
