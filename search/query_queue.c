@@ -20,12 +20,14 @@ void sw_query_queue_init(sw_query_queue *queue, bool interactive, uint32_t scans
                               .stop_fd = -1,
                               .lock = PTHREAD_MUTEX_INITIALIZER,
                               .changed = PTHREAD_COND_INITIALIZER,
-                              .wanted_rows = FIRST_WANTED_ROWS};
+                              .wanted_rows = FIRST_WANTED_ROWS,
+                              .most_footprint = MOST_FOOTPRINT};
 }
 
 static bool is_full(const sw_query_queue *self)
 {
-    return self->waiting.rows >= self->wanted_rows || self->waiting.footprint >= MOST_FOOTPRINT;
+    return self->waiting.rows >= self->wanted_rows ||
+           self->waiting.footprint >= self->most_footprint;
 }
 
 static void unlock_changed(sw_query_queue *self)
@@ -122,6 +124,7 @@ void sw_query_queue_take(sw_query_queue *queue, sw_group_limits limits, sw_query
     sw_query_list *waiting = &queue->waiting;
     pthread_mutex_lock(&queue->lock);
     queue->wanted_rows = SW_MAX(limits.rows + limits.last_rows, 1);
+    queue->most_footprint = SW_MAX(limits.footprint, MOST_FOOTPRINT);
     pthread_cond_broadcast(&queue->changed);
     wait_for_group(queue);
     const bool leaves = queue->ended && waiting->rows > 2 * limits.last_rows;

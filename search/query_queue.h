@@ -13,7 +13,7 @@ typedef struct {
     pthread_cond_t changed;
     sw_query_list waiting;
     double due; /* when those that wait are taken, however few they are */
-    uint64_t wanted_rows, rows_seen;
+    uint64_t wanted_rows, most_footprint, rows_seen;
     double share_read; /* of the input; 0 if that is unknown */
     bool prompt, closed, ended, stopped;
     int stop_fd;      /* becomes readable with a stop; -1 until the queries come from a file */

@@ -295,8 +295,10 @@ static sw_status narrow(narrowing *self, uint64_t subject, const sw_frame_pair *
     self->all_anchors = sw_anchors_of(&frames->job->anchors, subject, &self->anchor_count);
     self->by_words = self->anchor_count > 0;
     self->anchors.count = self->next_anchor = self->copies.count = 0;
-    if (word_size > 0)
-        self->whole.best = 0; /* it may be only a bound */
+    /* It may be only a bound, or the identity filter may have left out a better segment. */
+    if (word_size > 0 || (self->query->cutoffs->options->min_identity > 0 &&
+                          frames->pairs->length < self->whole.columns.end))
+        self->whole.best = 0;
     if (!self->by_words)
         return add_enclosures(self, frames, boxes, err);
     for (size_t i = 0; i < self->anchor_count; i++)

@@ -243,6 +243,17 @@ sw_status sw_hit_list_copy(sw_hit_list *hits, sw_buffer *out, sw_error *err)
     return status;
 }
 
+void sw_hit_list_take(sw_hit_list *hits, sw_buffer *out)
+{
+    pthread_mutex_lock(&hits->lock);
+    sw_buffer_free(out ? out : &hits->kept);
+    if (out)
+        *out = hits->kept;
+    hits->kept = (sw_buffer){0};
+    atomic_store(&hits->bytes, 0);
+    pthread_mutex_unlock(&hits->lock);
+}
+
 const sw_hit_rules *sw_hit_list_rules(const sw_hit_list *hits)
 {
     return &hits->rules;

@@ -55,6 +55,9 @@ const sw_scored *sw_hit_list_finish(sw_hit_list *hits, size_t *count);
 /* Replace the content of `out` with the hits so far, in no order. */
 SW_MUST_USE sw_status sw_hit_list_copy(sw_hit_list *hits, sw_buffer *out, sw_error *err);
 
+/* Empty the list, and move its hits to `out`, which is freed first. With NULL they are dropped. */
+void sw_hit_list_take(sw_hit_list *hits, sw_buffer *out);
+
 const sw_hit_rules *sw_hit_list_rules(const sw_hit_list *hits);
 
 /* The lowest score still wanted, E-values aside. */

@@ -85,6 +85,7 @@ typedef struct {
     uint64_t last_rows; /* if not 0, the input ends with a group of up to this many */
     size_t queries;
     uint64_t next_rows; /* of the queries after it that should be at hand too */
+    uint64_t footprint; /* if not 0, its queries may take more memory than usual: so much */
 } sw_group_limits;
 
 void sw_query_list_push(sw_query_list *list, sw_query *query);

@@ -56,3 +56,12 @@ static const double SW_COST_WINDOWS_PAY_FROM_SECONDS = 2e-6;
 /* Finding identical subjects pays where one thread takes this long to scan a subject's residue with
  * all rows: forty times what it takes to compare that residue. */
 static const double SW_COST_COPIES_PAY_FROM_SECONDS = 4e-9;
+
+/* Seconds that one thread takes for each step of the identity filter. */
+static const double SW_COST_IDENTITY_INDEX_SECONDS = 20e-9;  /* a query row */
+static const double SW_COST_IDENTITY_READ_SECONDS = 0.5e-9;  /* a subject residue */
+static const double SW_COST_IDENTITY_CACHED_SECONDS = 3e-9;  /* a look-up in a small index */
+static const double SW_COST_IDENTITY_LOOKUP_SECONDS = 10e-9; /* in an index that fits no cache */
+static const double SW_COST_IDENTITY_MATCH_SECONDS = 6e-9;
+static const double SW_COST_IDENTITY_EXTEND_SECONDS = 80e-9; /* a match that is extended */
+static const double SW_COST_IDENTITY_FETCH_SECONDS = 4e-6;   /* a candidate */

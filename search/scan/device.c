@@ -153,6 +153,12 @@ sw_status sw_device_take(sw_device *device, const sw_device_user *user, double r
     return status;
 }
 
+bool sw_device_may_start_card(const sw_device *device)
+{
+    return device->kind == SW_DEVICE_AUTO && !device->on_gpu && !device->gpu_refused &&
+           sw_gpu_is_expected();
+}
+
 void sw_device_leave(sw_device *device, sw_status outcome, double scan_seconds)
 {
     if (outcome != SW_OK && outcome != SW_ESTOPPED)

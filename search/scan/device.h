@@ -40,6 +40,9 @@ SW_MUST_USE sw_status sw_device_init(sw_device *device, const sw_searcher_option
 SW_MUST_USE sw_status sw_device_take(sw_device *device, const sw_device_user *user, double rows,
                                      sw_error *err);
 
+/* With the turn held: whether a card would be started for enough work. */
+bool sw_device_may_start_card(const sw_device *device);
+
 /* End the turn. An engine that failed is closed, so that the next search gets a new one. */
 void sw_device_leave(sw_device *device, sw_status outcome, double scan_seconds);
 

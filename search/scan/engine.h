@@ -68,6 +68,14 @@ static inline sw_profile sw_job_window(const sw_job *job)
     return job->rows ? sw_profile_part(job->profile, job->first_row, job->rows) : *job->profile;
 }
 
+static inline double sw_rows_of(const sw_job *jobs, size_t count)
+{
+    double rows = 0;
+    for (size_t i = 0; i < count; i++)
+        rows += sw_job_window(&jobs[i]).length;
+    return rows;
+}
+
 /* What the window must score against a subject of these lengths, as sw_hit_list_floor(). Over
  * SW_MAX_SCORE, no such subject is wanted. */
 static inline int32_t sw_job_floor(const sw_job *job, uint32_t shortest, uint32_t longest)

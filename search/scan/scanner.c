@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "format/base/clock.h"
+#include "search/scan/costs.h"
+#include "search/scan/identity/filter.h"
 #include "search/scan/segment_passes.h"
 #include "search/scan/words.h"
 
@@ -156,6 +158,18 @@ static bool by_words(const sw_scanner *self)
     return sw_words_replace_scan(&self->device->options, &self->scoring->system, self->cutoffs);
 }
 
+static bool by_identity(const sw_scanner *self)
+{
+    return !by_words(self) &&
+           sw_identity_filter_applies(&self->device->options, self->scoring, self->cutoffs);
+}
+
+/* Behind the identity filter, no row is known to need a scan. */
+static double rows_to_scan(const sw_scanner *self)
+{
+    return by_identity(self) ? 0 : self->rows_left;
+}
+
 static sw_status take_device(sw_scanner *self, double rows, sw_error *err)
 {
     const sw_mode *mode = &self->scoring->mode;
@@ -167,7 +181,8 @@ static sw_status take_device(sw_scanner *self, double rows, sw_error *err)
         SW_TRY(
             sw_subject_set_cut(self->subjects, mode, self->span, gpu_length, &self->segments, err));
     const sw_device_user user = {mode->dna_subjects ? self->segments : self->subjects,
-                                 self->cancelled, advance, self, by_words(self)};
+                                 self->cancelled, advance, self,
+                                 by_words(self) || (by_identity(self) && rows == 0)};
     SW_TRY(sw_device_take(device, &user, rows, err));
     self->totals.device_seconds += sw_seconds() - start;
     self->on_gpu = device->on_gpu;
@@ -257,7 +272,7 @@ sw_status sw_scanner_take_turn(sw_scanner *scanner, uint64_t rows_waiting, doubl
 {
     const sw_device *device = scanner->device;
     scanner->rows_left = SW_MAX((double)rows_waiting, rows_in_all - scanner->rows_done);
-    SW_TRY(take_device(scanner, scanner->rows_left, err));
+    SW_TRY(take_device(scanner, rows_to_scan(scanner), err));
     const double residues = (double)device->options.subjects->residues;
     scanner->cells_done = scanner->rows_done * residues;
     scanner->cells_in_all = rows_in_all * residues;
@@ -269,7 +284,56 @@ sw_status sw_scanner_take_turn(sw_scanner *scanner, uint64_t rows_waiting, doubl
     look_ahead(scanner, limits);
     if (by_words(scanner))
         *limits = (sw_group_limits){SW_WORD_GROUP_ROWS, .queries = most_queries(scanner)};
+    if (by_identity(scanner)) {
+        *limits = sw_identity_group_limits(device->options.subjects);
+        limits->queries = most_queries(scanner);
+    }
     return SW_OK;
+}
+
+static sw_scan_cost scan_cost(const sw_device *device)
+{
+    const double threads = device->options.threads, rate = device->engine->cells_per_second;
+    const double card_cell = threads / SW_COST_GPU_RATE,
+                 cell = rate > 0 ? threads / rate : card_cell;
+    return sw_device_may_start_card(device)
+               ? (sw_scan_cost){cell, card_cell, threads * SW_COST_GPU_START_SECONDS}
+               : (sw_scan_cost){cell, cell, 0};
+}
+
+/* With the turn held, which this ends. The device is chosen again once the work is known, for the
+ * rest of the search. But another device would cut nucleotides into other segments. */
+static sw_status scan_by_identity(sw_scanner *self, sw_job *jobs, size_t count, sw_error *err)
+{
+    sw_device *device = self->device;
+    const double start = sw_seconds(), done = self->cells_done;
+    const double residues = (double)device->options.subjects->residues;
+    const double rows = sw_rows_of(jobs, count), groups = SW_MAX(self->rows_left / (rows + 1), 1);
+    self->shortcuts.progress_scale = 1;
+    sw_forecast_scan(&self->forecast, self->observer, device->engine, &device->options, jobs,
+                     count);
+    sw_identity_filter filter = {&device->options, scan_cost(device), jobs, .count = count};
+    sw_status status = sw_identity_filter_run(&filter, err);
+    const double rows_left = sw_rows_of(jobs + filter.served, count - filter.served);
+    const double work =
+        groups * (rows_left + SW_COST_CPU_RESCORED_CELL * filter.cells / (residues + 1));
+    self->totals.scan_seconds += sw_seconds() - start;
+    if (status == SW_OK && !self->scoring->mode.dna_subjects) {
+        sw_device_leave(device, SW_OK, 0);
+        SW_TRY(take_device(self, work, err));
+    }
+    const double scoring = sw_seconds();
+    if (status == SW_OK)
+        status = sw_identity_filter_score(&filter, device->engine, err);
+    self->totals.scan_seconds += sw_seconds() - scoring;
+    self->totals.cells_rescored += filter.cells;
+    self->cells_done = done + (rows - rows_left) * residues;
+    sw_device_leave(device, status, sw_seconds() - scoring);
+    if (status != SW_OK || filter.served == count)
+        return status;
+    SW_TRY(take_device(self, groups * rows_left, err));
+    return run_jobs(self, jobs + filter.served, count - filter.served, false,
+                    &self->totals.scan_seconds, err);
 }
 
 /* How nucleotide subjects are cut depends on the jobs, so each pass takes the turn anew. */
@@ -284,9 +348,12 @@ static sw_status scan_segments(sw_scanner *self, sw_error *err)
     for (size_t i = 0; status == SW_OK && i < passes.size / sizeof(sw_segment_pass); i++) {
         const sw_segment_pass pass = ((const sw_segment_pass *)passes.data)[i];
         self->span = pass.span;
-        if ((status = take_device(self, self->rows_left, err)) == SW_OK)
-            status = run_jobs(self, self->jobs.items + pass.first, pass.count,
-                              self->device->options.exact_only, &self->totals.scan_seconds, err);
+        sw_job *jobs = self->jobs.items + pass.first;
+        if ((status = take_device(self, rows_to_scan(self), err)) == SW_OK)
+            status = by_identity(self)
+                         ? scan_by_identity(self, jobs, pass.count, err)
+                         : run_jobs(self, jobs, pass.count, self->device->options.exact_only,
+                                    &self->totals.scan_seconds, err);
     }
     sw_buffer_free(&passes);
     return status;
@@ -327,6 +394,8 @@ sw_status sw_scanner_scan(sw_scanner *scanner, const sw_query_list *group, sw_er
         sw_device_leave(scanner->device, SW_OK, 0);
         return status == SW_OK ? scan_segments(scanner, err) : status;
     }
+    if (by_identity(scanner))
+        return scan_by_identity(scanner, scanner->jobs.items, scanner->jobs.count, err);
     return run_jobs(scanner, scanner->jobs.items, scanner->jobs.count,
                     scanner->device->options.exact_only, &scanner->totals.scan_seconds, err);
 }

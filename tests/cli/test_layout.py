@@ -67,7 +67,7 @@ def test_includes_point_one_way():
 
 def test_every_folder_has_its_place_in_the_order():
     folders = {f"{Path(name).parent}/" for name in INCLUDES}
-    assert folders - set(LAYERS) == {"kernels/simd/", "kernels/cuda/"}
+    assert folders - set(LAYERS) == {"kernels/simd/", "kernels/cuda/", "search/scan/identity/"}
 
 
 def test_no_modules_include_each_other():
