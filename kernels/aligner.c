@@ -179,13 +179,7 @@ sw_status sw_aligner_align(sw_aligner *aligner, const uint8_t *subject, uint32_t
 
 static bool lies_within_given(const sw_aligner *aligner, const sw_path *path)
 {
-    const sw_path *given = aligner->given.items;
-    for (size_t i = 0; i < aligner->given.count; i++)
-        if (given[i].query_start <= path->query_start && path->query_end <= given[i].query_end &&
-            given[i].subject_start <= path->subject_start &&
-            path->subject_end <= given[i].subject_end)
-            return true;
-    return false;
+    return sw_path_lies_within(path, aligner->given.items, aligner->given.count);
 }
 
 sw_status sw_aligner_next(sw_aligner *aligner, int32_t least, int32_t *score, sw_path *out,

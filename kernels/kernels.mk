@@ -7,6 +7,7 @@ library_sources += kernels/inter_sequence.c kernels/inter_sequence.h
 library_sources += kernels/isa.c kernels/isa.h
 library_sources += kernels/kernel_set.h
 library_sources += kernels/path.h
+library_sources += kernels/path_words.c kernels/path_words.h
 library_sources += kernels/profile.h
 library_sources += kernels/reference.c kernels/reference.h
 library_sources += kernels/segmenter.c kernels/segmenter.h

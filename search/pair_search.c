@@ -46,7 +46,7 @@ static sw_status make_plan(sw_pair_search *self, sw_searcher *searcher,
                     sw_most_segments(databases->longest));
     self->plan.output.with_letters = false;
     self->plan.output.without_subjects = true;
-    self->aligning = (sw_aligning){&searcher->tracers, &self->plan.output, &self->cancelled};
+    self->aligning = (sw_aligning){&searcher->tracers, &self->plan.output, &self->cancelled, NULL};
     return SW_OK;
 }
 

@@ -161,6 +161,20 @@ static sw_status iterate(sw_search *self, sw_query_list *group, sw_error *err)
     return status;
 }
 
+/* Tracing on a card holds its scans up. So while it scans the next group, which may take as long as
+ * this one did, the threads that the search can spare trace for half of that time. */
+static sw_status queue_results(sw_search *self, sw_query_list *group, double scan_seconds,
+                               sw_error *err)
+{
+    enum { BUSY_THREADS = 2 };
+    const sw_scanner *scanner = &self->scanner;
+    const unsigned spare = SW_MAX(scanner->totals.threads, BUSY_THREADS) - BUSY_THREADS;
+    const double host_seconds =
+        sw_query_queue_has_any(&self->queries) ? spare * scan_seconds / 2 : 0;
+    return sw_result_queue_add(&self->results, group, scanner->on_gpu ? scanner->device : NULL,
+                               host_seconds, err);
+}
+
 static sw_status run_groups(sw_search *self, sw_query_list *group, sw_error *err)
 {
     sw_scanner *scanner = &self->scanner;
@@ -170,6 +184,7 @@ static sw_status run_groups(sw_search *self, sw_query_list *group, sw_error *err
     else if (!self->parts && scanner->device->kind != SW_DEVICE_AUTO)
         SW_TRY(sw_scanner_open_engine(scanner, err));
     for (;;) {
+        const double began = sw_seconds();
         SW_TRY(rank_next_group(self, group, err));
         if (group->count == 0)
             return SW_OK;
@@ -178,7 +193,7 @@ static sw_status run_groups(sw_search *self, sw_query_list *group, sw_error *err
         if (iterates(self))
             SW_TRY(iterate(self, group, err));
         if (group->count > 0)
-            SW_TRY(sw_result_queue_add(&self->results, group, err));
+            SW_TRY(queue_results(self, group, start - began, err));
         /* A scan on the CPU would take every thread, and hold these results back. */
         if (!scanner->on_gpu)
             sw_result_queue_catch_up(&self->results, scanner->totals.threads - 1);
@@ -332,7 +347,7 @@ static void connect_stages(sw_search *self, sw_searcher *searcher)
 {
     const sw_plan *plan = &self->plan;
     const sw_round_rules *rounds = &plan->rounds;
-    self->aligning = (sw_aligning){&searcher->tracers, &plan->output, &self->cancelled};
+    self->aligning = (sw_aligning){&searcher->tracers, &plan->output, &self->cancelled, NULL};
     self->reader =
         (sw_query_reader){plan, searcher->tracers.isa, &self->queries, make_query, .context = self};
     sw_query_queue_init(&self->queries, plan->reading.interactive,
@@ -493,6 +508,7 @@ static sw_status conclude(sw_search *self, sw_error *err)
     const uint64_t residues = sw_mode_residues(&self->plan.scoring.mode, totals.subject_residues);
     totals.cells = totals.device ? (double)self->rows * (double)residues : 0;
     totals.cells_skipped = SW_MAX(totals.cells - totals.cells_bound - totals.cells_exact, 0);
+    totals.device_traces = self->results.traces.traced_boxes;
     totals.align_seconds = self->results.busy_seconds;
     totals.finish_seconds = sw_seconds() - self->scanned_at;
     *summary = totals;

@@ -7,12 +7,6 @@
 /* Enough for the other threads to run well ahead of one that is held up by a long alignment. */
 enum { BYTES_A_THREAD = 2 << 20, MOST_BYTES = 32 << 20 };
 
-void sw_result_queue_init(sw_result_queue *queue, const sw_aligning *aligning, bool aligns)
-{
-    *queue = (sw_result_queue){aligning, aligns, .lock = PTHREAD_MUTEX_INITIALIZER,
-                               .ready = PTHREAD_COND_INITIALIZER, .room = PTHREAD_COND_INITIALIZER};
-}
-
 static sw_result_task *next_to_take(const sw_result_queue *self)
 {
     return self->oldest_taken ? self->oldest->next : self->oldest;
@@ -22,9 +16,14 @@ static void make_result(sw_pool_task *on_pool)
 {
     sw_result_task *task = (sw_result_task *)on_pool;
     sw_result_queue *self = task->queue;
-    task->status = sw_align(self->aligning, task->query, task->first, task->count, &task->result,
-                            &task->memory, &task->error);
+    sw_aligning aligning = *self->aligning;
+    aligning.prepared = task->claim.prepared;
+    task->status = sw_trace_claim_status(task->claim, &task->error);
+    if (task->status == SW_OK)
+        task->status = sw_align(&aligning, task->query, task->first, task->count, &task->result,
+                                &task->memory, &task->error);
     pthread_mutex_lock(&self->lock);
+    sw_trace_queue_release(&self->traces, task->claim);
     task->done = true;
     if (--self->unfinished == 0)
         self->busy_seconds += sw_seconds() - self->busy_since;
@@ -35,9 +34,9 @@ static void make_result(sw_pool_task *on_pool)
     pthread_mutex_unlock(&self->lock);
 }
 
-/* The functions down to sw_result_queue_add() are called with the lock held. */
+/* The functions down to sw_result_queue_init() are called with the lock held. */
 
-static sw_status send_next(sw_result_queue *self, sw_error *err)
+static sw_status send_next(sw_result_queue *self, sw_trace_claim claim, sw_error *err)
 {
     const sw_query *query = self->next_query;
     const sw_output_rules *output = self->aligning->output;
@@ -51,6 +50,7 @@ static sw_status send_next(sw_result_queue *self, sw_error *err)
                              .query = query,
                              .first = first,
                              .count = count,
+                             .claim = claim,
                              .bytes = sw_align_bytes(output, query, first, count),
                              .ends_query = !self->aligns || first + count == sw_align_total(query)};
     const sw_status status = sw_pool_send(self->aligning->tracers->pool, &task->on_pool, err);
@@ -84,8 +84,11 @@ static void send_what_fits(sw_result_queue *self)
     const uint64_t threads = sw_pool_threads(self->aligning->tracers->pool);
     while (self->next_query &&
            (self->bytes < SW_MIN(threads * BYTES_A_THREAD, MOST_BYTES) || !next_to_take(self))) {
+        sw_trace_claim claim;
+        if (!sw_trace_queue_claim(&self->traces, self->next_query, self->next_candidate, &claim))
+            return;
         sw_error err = {0};
-        const sw_status status = send_next(self, &err);
+        const sw_status status = send_next(self, claim, &err);
         if (status != SW_OK) {
             self->next_query = NULL;
             end_with(self, status, &err);
@@ -123,16 +126,35 @@ static void retire_oldest(sw_result_queue *self)
 static bool is_ready(const sw_result_queue *self)
 {
     const sw_result_task *next = next_to_take(self);
-    return self->stopped || (next ? next->done : self->ended);
+    return self->stopped || (next ? next->done : self->ended && !self->next_query);
 }
 
-sw_status sw_result_queue_add(sw_result_queue *queue, sw_query_list *group, sw_error *err)
+static void resume_sending(void *queue)
+{
+    send_what_fits(queue);
+}
+
+void sw_result_queue_init(sw_result_queue *queue, const sw_aligning *aligning, bool aligns)
+{
+    *queue = (sw_result_queue){aligning,
+                               aligns,
+                               .lock = PTHREAD_MUTEX_INITIALIZER,
+                               .ready = PTHREAD_COND_INITIALIZER,
+                               .room = PTHREAD_COND_INITIALIZER,
+                               .traces = {aligning, &queue->lock, resume_sending, queue,
+                                          .room = PTHREAD_COND_INITIALIZER}};
+}
+
+sw_status sw_result_queue_add(sw_result_queue *queue, sw_query_list *group, sw_device *tracer,
+                              double host_seconds, sw_error *err)
 {
     pthread_mutex_lock(&queue->lock);
     while (queue->queries.count > queue->last_group_size && !queue->ended)
         pthread_cond_wait(&queue->room, &queue->lock);
-    const bool ended = queue->ended;
-    if (!ended) {
+    sw_status status = queue->ended ? sw_stopped(err) : SW_OK;
+    if (status == SW_OK) {
+        if (tracer && queue->aligns && queue->aligning->output->with_alignments)
+            status = sw_trace_queue_add(&queue->traces, group, tracer, host_seconds, err);
         if (!queue->next_query)
             queue->next_query = group->first;
         queue->last_group_size = group->count;
@@ -140,7 +162,7 @@ sw_status sw_result_queue_add(sw_result_queue *queue, sw_query_list *group, sw_e
         send_what_fits(queue);
     }
     pthread_mutex_unlock(&queue->lock);
-    return ended ? sw_stopped(err) : SW_OK;
+    return status;
 }
 
 void sw_result_queue_catch_up(sw_result_queue *queue, size_t unfinished)
@@ -204,6 +226,7 @@ void sw_result_queue_free(sw_result_queue *queue)
     while (queue->unfinished > 0)
         pthread_cond_wait(&queue->room, &queue->lock);
     pthread_mutex_unlock(&queue->lock);
+    sw_trace_queue_free(&queue->traces);
     for (sw_result_task *task; (task = queue->oldest); free_task(task))
         queue->oldest = task->next;
     sw_query_list_free(&queue->queries);

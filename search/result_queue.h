@@ -3,6 +3,7 @@
 #pragma once
 
 #include "search/align/align.h"
+#include "search/trace_queue.h"
 
 typedef struct sw_result_queue sw_result_queue;
 
@@ -14,6 +15,7 @@ struct sw_result_task {
     sw_result_task *next;
     const sw_query *query;
     size_t first, count; /* of its candidates */
+    sw_trace_claim claim;
     uint64_t bytes;
     bool ends_query, done;
     sw_status status;
@@ -28,6 +30,7 @@ struct sw_result_queue {
 
     pthread_mutex_t lock; /* over all that follows */
     pthread_cond_t ready, room;
+    sw_trace_queue traces;
     sw_query_list queries; /* whose results have not all been taken */
     size_t last_group_size;
     const sw_query *next_query; /* where the next task starts; NULL if all are under way */
@@ -45,10 +48,11 @@ struct sw_result_queue {
 void sw_result_queue_init(sw_result_queue *queue, const sw_aligning *aligning, bool aligns);
 
 /* For the thread that scans. So that memory stays bounded, sw_result_queue_add() first waits until
- * only the previous group is left. sw_result_queue_catch_up() waits until `unfinished` results, or
- * fewer, are still to be made. */
+ * only the previous group is left. If `tracer` is not NULL, it shares the tracing with the host, as
+ * in sw_trace_queue_add(). sw_result_queue_catch_up() waits until `unfinished` results, or fewer,
+ * are still to be made. */
 SW_MUST_USE sw_status sw_result_queue_add(sw_result_queue *queue, sw_query_list *group,
-                                          sw_error *err);
+                                          sw_device *tracer, double host_seconds, sw_error *err);
 void sw_result_queue_catch_up(sw_result_queue *queue, size_t unfinished);
 void sw_result_queue_end(sw_result_queue *queue, sw_status status, sw_error *err);
 

@@ -395,6 +395,8 @@ typedef struct {
     double device_seconds, read_seconds, scan_seconds, stall_seconds, align_seconds, finish_seconds;
 
     bool ungapped; /* known from the start */
+
+    uint64_t device_traces; /* pairs, or parts of them, whose alignments a GPU found */
 } sw_search_summary;
 
 /* For the thread that takes the results; valid until the search is closed. */

@@ -1,5 +1,5 @@
-/* What the host and the CUDA kernels agree on. Launch arguments are not type-checked, so all
- * kernels take the one struct at the end of this file. docs/search.md explains the words. */
+/* What the host and the CUDA kernels agree on. Launch arguments are not type-checked, so the
+ * scan's kernels take the one struct at the end of this file. docs/search.md explains the words. */
 #pragma once
 
 #include <stdint.h>

@@ -257,9 +257,8 @@ static int by_subject_and_score(const void *left, const void *right)
                                     : SW_COMPARE(b->best, a->best);
 }
 
-static sw_status list_boxes(const sw_aligning *aligning, const sw_query *query,
-                            const sw_scored *candidates, size_t count, sw_boxes *boxes,
-                            sw_error *err)
+sw_status sw_list_boxes(const sw_aligning *aligning, const sw_query *query,
+                        const sw_scored *candidates, size_t count, sw_boxes *boxes, sw_error *err)
 {
     const bool is_unranked = query->scoring->mode.dna_queries && !query->candidates;
     if (is_unranked || (sw_frames_may_be_hidden(query) && sw_frames_are_short(query))) {
@@ -276,6 +275,43 @@ static sw_status list_boxes(const sw_aligning *aligning, const sw_query *query,
     if (sw_mode_has_dna(&query->scoring->mode) && query->cutoffs->options->max_hsps > 0)
         sw_array_sort(boxes, by_subject_and_score);
     return SW_OK;
+}
+
+/* Those of `count` subjects from `first` on, which are then numbered from `number` on. */
+static sw_status copy_boxes(const sw_boxes *from, size_t first, size_t count, size_t number,
+                            sw_boxes *to, sw_error *err)
+{
+    for (size_t i = 0; i < from->count && from->items[i].subject < first + count; i++) {
+        if (from->items[i].subject < first)
+            continue;
+        SW_TRY(sw_array_push(to, err, from->items[i]));
+        to->items[to->count - 1].subject = from->items[i].subject - first + number;
+    }
+    return SW_OK;
+}
+
+/* Those at the start may have been prepared. */
+static sw_status gather_boxes(const sw_aligning *aligning, const sw_query *query,
+                              const sw_scored *candidates, size_t count, sw_boxes *boxes,
+                              sw_error *err)
+{
+    const sw_prepared *prepared = aligning->prepared;
+    const size_t first =
+        prepared ? ((uintptr_t)candidates - (uintptr_t)prepared->candidates) / sizeof *candidates
+                 : 0;
+    if (!prepared || first >= prepared->count)
+        return sw_list_boxes(aligning, query, candidates, count, boxes, err);
+    const size_t known = SW_MIN(count, prepared->count - first);
+    sw_boxes rest = {0};
+    sw_status status = sw_array_reserve(boxes, SW_MIN(known, prepared->boxes.count), err);
+    if (status == SW_OK)
+        status = copy_boxes(&prepared->boxes, first, known, 0, boxes, err);
+    if (status == SW_OK && known < count)
+        status = sw_list_boxes(aligning, query, candidates + known, count - known, &rest, err);
+    if (status == SW_OK)
+        status = copy_boxes(&rest, 0, count - known, known, boxes, err);
+    sw_array_free(&rest);
+    return status;
 }
 
 sw_status sw_make_hits(const sw_aligning *aligning, const sw_query *query,
@@ -295,7 +331,8 @@ sw_status sw_make_hits(const sw_aligning *aligning, const sw_query *query,
                                   .context = &self,
                                   .parts =
                                       query->cutoffs->in_parts ? &query->cutoffs->parts : NULL};
-    sw_status status = traces ? list_boxes(aligning, query, candidates, count, &boxes, err) : SW_OK;
+    sw_status status =
+        traces ? gather_boxes(aligning, query, candidates, count, &boxes, err) : SW_OK;
     if (status == SW_OK && culler)
         status = sw_cull_untraced(culler, aligning, candidates, count, &boxes, err);
     if (status == SW_OK)

@@ -2,10 +2,16 @@
 
 #include <string.h>
 
+#include "kernels/path_words.h"
 #include "search/subjects/segments.h"
 
 /* Work, in cells or what takes as long. A slice is a fraction of a millisecond's. */
-enum { SLICE_WORK = 1 << 21, FETCH_WORK = 1 << 15, ORDERED_FETCH_WORK = 1 << 9 };
+enum {
+    SLICE_WORK = 1 << 21,
+    FETCH_WORK = 1 << 15,
+    TRACED_WORK = 1 << 13,
+    ORDERED_FETCH_WORK = 1 << 9
+};
 
 /* ---- Lending tracers ---- */
 
@@ -23,6 +29,7 @@ static void free_tracer(sw_tracer *tracer)
     sw_buffer_free(&tracer->steps);
     sw_buffer_free(&tracer->pairs);
     sw_array_free(&tracer->paths);
+    sw_array_free(&tracer->read);
     sw_array_free(&tracer->unused);
     sw_array_free(&tracer->taken.diagonals);
     sw_array_free(&tracer->best_scores);
@@ -52,6 +59,11 @@ static bool is_set(const void *flag)
     return atomic_load((const atomic_bool *)flag);
 }
 
+sw_stop sw_aligning_stop(const sw_aligning *aligning)
+{
+    return (sw_stop){is_set, aligning->cancelled};
+}
+
 /* The one that this thread had last is preferred, since it is still in its cache. */
 static sw_status borrow(const sw_aligning *aligning, sw_tracer **out, sw_error *err)
 {
@@ -65,7 +77,7 @@ static sw_status borrow(const sw_aligning *aligning, sw_tracer **out, sw_error *
     pthread_mutex_unlock(&tracers->lock);
     if (!*out)
         SW_TRY(new_tracer(tracers, out, err));
-    (*out)->locator.stop = (sw_stop){is_set, aligning->cancelled};
+    (*out)->locator.stop = sw_aligning_stop(aligning);
     sw_aligner_set_stop((*out)->aligner, (*out)->locator.stop);
     sw_aligner_set_stop((*out)->mask_bound.aligner, (*out)->locator.stop);
     return SW_OK;
@@ -197,22 +209,50 @@ static sw_status list_anchors(sw_tracer *tracer, const sw_box *box, sw_error *er
     return SW_OK;
 }
 
+/* The box's next alignment, as sw_aligner_next() defines it. */
+static sw_status next_path(sw_tracer *tracer, const sw_box *box, sw_traced *found, sw_error *err)
+{
+    const int32_t least = least_wanted(tracer, box);
+    if (!box->words)
+        return sw_aligner_next(tracer->aligner, least, &found->score, &found->path, err);
+    while ((found->score = (int32_t)*tracer->next_word) >= SW_MAX(least, 1)) {
+        SW_TRY(sw_path_read(&tracer->next_word, &tracer->pairs, &found->path, err));
+        if (!sw_path_lies_within(&found->path, tracer->read.items, tracer->read.count))
+            return sw_array_push(&tracer->read, err, found->path);
+    }
+    found->score = 0;
+    return SW_OK;
+}
+
+/* The score is 0 if the box has none that is wanted. */
+static sw_status first_path(sw_tracer *tracer, const sw_box *box, sw_sequence subject,
+                            sw_traced *found, sw_error *err)
+{
+    if (box->words) {
+        tracer->next_word = box->words;
+        tracer->read.count = 0;
+        return next_path(tracer, box, found, err);
+    }
+    sw_aligner *aligner = tracer->aligner;
+    int32_t score = box->best;
+    if (score == 0)
+        SW_TRY(sw_aligner_score_from(aligner, subject.residues, subject.length,
+                                     SW_MAX(least_wanted(tracer, box), 1), &score, err));
+    bool fails = score < least_wanted(tracer, box);
+    if (!fails && tracer->parts)
+        SW_TRY(sw_mask_bound_fails(&tracer->mask_bound, box->job, box->rows, subject, score,
+                                   box->least, &fails, err));
+    found->score = fails ? 0 : score;
+    return fails ? SW_OK
+                 : sw_aligner_trace(aligner, subject.residues, subject.length, score, &found->path,
+                                    err);
+}
+
 static sw_status find_paths(sw_tracer *tracer, const sw_box *box, sw_sequence subject,
                             sw_error *err)
 {
-    sw_aligner *aligner = tracer->aligner;
-    sw_traced found = {.score = box->best};
-    if (found.score == 0)
-        SW_TRY(sw_aligner_score_from(aligner, subject.residues, subject.length,
-                                     SW_MAX(least_wanted(tracer, box), 1), &found.score, err));
-    bool fails = found.score < least_wanted(tracer, box);
-    if (!fails && tracer->parts)
-        SW_TRY(sw_mask_bound_fails(&tracer->mask_bound, box->job, box->rows, subject, found.score,
-                                   box->least, &fails, err));
-    if (fails)
-        return SW_OK;
-    SW_TRY(
-        sw_aligner_trace(aligner, subject.residues, subject.length, found.score, &found.path, err));
+    sw_traced found = {0};
+    SW_TRY(first_path(tracer, box, subject, &found, err));
     SW_TRY(list_anchors(tracer, box, err));
     for (uint64_t whole = 0; found.score > 0;) {
         SW_TRY(keep_parts(tracer, box, subject.residues, found, &whole, err));
@@ -225,7 +265,7 @@ static sw_status find_paths(sw_tracer *tracer, const sw_box *box, sw_sequence su
             if (tracer->unused.count == 0) /* no later one holds a word */
                 break;
         }
-        SW_TRY(sw_aligner_next(aligner, least_wanted(tracer, box), &found.score, &found.path, err));
+        SW_TRY(next_path(tracer, box, &found, err));
     }
     return SW_OK;
 }
@@ -236,8 +276,9 @@ static sw_status trace_box(sw_tracer *tracer, const sw_box *box, sw_error *err)
     const int32_t least = least_wanted(tracer, box);
     if (box->best > 0 && box->best < least)
         return SW_OK;
-    sw_sequence subject;
-    SW_TRY(sw_tracer_fetch(tracer, box->frame, box->columns, &subject, err));
+    sw_sequence subject = {box->residues, box->columns.end - box->columns.start};
+    if (!box->residues)
+        SW_TRY(sw_tracer_fetch(tracer, box->frame, box->columns, &subject, err));
     use_rows(tracer, box->job, box->rows);
     const sw_box *last = &tracer->last;
     const bool is_first = tracer->best_scores.count == 0;
@@ -249,7 +290,8 @@ static sw_status trace_box(sw_tracer *tracer, const sw_box *box, sw_error *err)
         tracer->last_was_first = is_first;
         tracer->residues.size = tracer->paths.count = tracer->steps.size = 0;
         SW_TRY((box->is_alignment ? keep_diagonal : find_paths)(tracer, box, subject, err));
-        SW_TRY(sw_buffer_append(&tracer->residues, subject.residues, subject.length, err));
+        if (!box->words)
+            SW_TRY(sw_buffer_append(&tracer->residues, subject.residues, subject.length, err));
     }
     const uint8_t *steps = tracer->steps.data;
     for (size_t i = 0; i < tracer->paths.count; steps += tracer->paths.items[i++].path.length) {
@@ -334,9 +376,13 @@ sw_status sw_trace_all(const sw_aligning *aligning, const sw_trace_batch *batch,
     const uint64_t fetch = batch->in_input_order ? ORDERED_FETCH_WORK : FETCH_WORK;
     sw_status status = SW_OK;
     for (slice_end end = {0}; status == SW_OK && end.subject < batch->count;) {
-        for (uint64_t work = 0; work < SLICE_WORK && end.subject < batch->count; end.subject++)
-            work += fetch + batch->rows * batch->subjects[end.subject].length;
-        end.box = box_after(batch->boxes, end.box, end.subject - 1);
+        for (uint64_t work = 0; work < SLICE_WORK && end.subject < batch->count; end.subject++) {
+            const size_t first = end.box;
+            end.box = box_after(batch->boxes, first, end.subject);
+            const bool is_traced = first < end.box && batch->boxes->items[first].words;
+            work +=
+                is_traced ? TRACED_WORK : fetch + batch->rows * batch->subjects[end.subject].length;
+        }
         status = sw_array_push(&self.ends, err, end);
     }
     sw_pool *pool = aligning->tracers->pool;

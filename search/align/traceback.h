@@ -28,9 +28,20 @@ typedef struct {
     /* If there are any: every wanted alignment holds a word of one of these. */
     const sw_anchor *anchors;
     size_t anchor_count;
+    /* If they are known: the residues of its columns, and its alignments in short form. */
+    const uint8_t *residues;
+    const uint32_t *words;
 } sw_box;
 
 typedef SW_ARRAY(sw_box) sw_boxes;
+
+/* Some neighbouring candidates of a query, whose boxes have been listed beforehand. */
+typedef struct {
+    const sw_query *query;
+    const sw_scored *candidates;
+    size_t count;
+    sw_boxes boxes;
+} sw_prepared;
 
 /* The box for the best alignment of a job with a whole protein, whose score is known. */
 static inline sw_box sw_whole_box(const sw_query_job *job, const sw_scored *subject, size_t index)
@@ -73,7 +84,9 @@ struct sw_tracer {
     const sw_part_rules *parts; /* by which they were split */
     sw_buffer residues, fetched, steps, pairs;
     SW_ARRAY(sw_traced) paths;
-    sw_anchors unused; /* of the box in hand */
+    const uint32_t *next_word; /* of the box in hand, if it has words */
+    SW_ARRAY(sw_path) read;    /* from those; they have no steps */
+    sw_anchors unused;         /* of the box in hand */
     sw_taken_pairs taken;
     const sw_box *next_box, *end_box; /* of the subject in hand */
     SW_ARRAY(int32_t) best_scores;    /* of its paths so far, descending, up to the boxes' `most` */
@@ -99,8 +112,11 @@ typedef struct {
     sw_tracers *tracers;
     const sw_output_rules *output;
     const atomic_bool
-        *cancelled; /* once it is set, work ends with SW_ESTOPPED, within a pair too */
+        *cancelled;              /* once it is set, work ends with SW_ESTOPPED, within a pair too */
+    const sw_prepared *prepared; /* for the result in hand, or NULL */
 } sw_aligning;
+
+sw_stop sw_aligning_stop(const sw_aligning *aligning);
 
 typedef struct {
     const sw_scored *subjects;

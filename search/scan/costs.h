@@ -27,6 +27,18 @@ static const double SW_COST_GPU_DPX_RATE = 5e10;
 static const double SW_COST_GPU_UNFUSED_DPX_RATE = 2e10;
 static const double SW_COST_GPU_HALF2_RATE = 6e9;
 
+/* The trace kernel: the cells a second of one warp, and the time of an empty launch. */
+static const double SW_COST_GPU_WARP_RATE = 1.5e9;
+static const double SW_COST_GPU_PAIRS_SECONDS = 2e-4;
+
+/* Alignments that the host can find within this time are not worth the way to a card and back. */
+static const double SW_COST_GPU_TRACE_SECONDS = 4e-3;
+
+/* Cells a second in which one CPU thread finds the best alignment of two proteins, and all of
+ * their alignments. */
+static const double SW_COST_CPU_TRACE_RATE = 6e9;
+static const double SW_COST_CPU_TRACE_ALL_RATE = 1.5e9;
+
 /* Starting and stopping a GPU. */
 static const double SW_COST_GPU_START_SECONDS = 0.3;
 

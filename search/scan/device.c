@@ -42,6 +42,7 @@ sw_status sw_device_init(sw_device *device, const sw_searcher_options *options, 
     *device = (sw_device){
         .next_turn = PTHREAD_MUTEX_INITIALIZER,
         .turn = PTHREAD_MUTEX_INITIALIZER,
+        .tracing = PTHREAD_MUTEX_INITIALIZER,
         .options = {.gpu_memory = options->gpu_memory,
                     .cpu_memory = options->cpu_memory,
                     .ends_with_process = options->ends_with_process,
@@ -61,8 +62,25 @@ sw_status sw_device_init(sw_device *device, const sw_searcher_options *options, 
     return sw_pool_new(engine->threads, &engine->pool, err);
 }
 
+static void set_tracer(sw_device *device, sw_engine *engine)
+{
+    pthread_mutex_lock(&device->tracing);
+    device->tracer = engine;
+    pthread_mutex_unlock(&device->tracing);
+}
+
+sw_status sw_device_trace(sw_device *device, const sw_trace_request *request, sw_error *err)
+{
+    pthread_mutex_lock(&device->tracing);
+    sw_engine *engine = device->tracer;
+    const sw_status status = engine ? engine->trace_pairs(engine, request, err) : SW_OK;
+    pthread_mutex_unlock(&device->tracing);
+    return status;
+}
+
 static void close_engine(sw_device *device)
 {
+    set_tracer(device, NULL);
     if (device->engine)
         device->engine->close(device->engine);
     device->engine = NULL;
@@ -93,6 +111,7 @@ static sw_status try_gpu(sw_device *device, sw_error *err)
     if (device->on_gpu) {
         close_engine(device);
         device->engine = engine;
+        set_tracer(device, engine);
     }
     if (status != SW_EDEVICE || device->kind == SW_DEVICE_GPU)
         return status;
@@ -175,4 +194,5 @@ void sw_device_free(sw_device *device)
     sw_array_free(&device->gpus);
     pthread_mutex_destroy(&device->next_turn);
     pthread_mutex_destroy(&device->turn);
+    pthread_mutex_destroy(&device->tracing);
 }

@@ -3,7 +3,7 @@
 
 #include <pthread.h>
 
-#include "search/scan/engine.h"
+#include "search/scan/pairs.h"
 #include "search/subjects/subject_set.h"
 
 typedef enum { SW_DEVICE_AUTO, SW_DEVICE_CPU, SW_DEVICE_GPU } sw_device_kind;
@@ -21,6 +21,9 @@ typedef struct {
     sw_device_kind kind;
     SW_ARRAY(unsigned) gpus;         /* the cards that were named */
     pthread_mutex_t next_turn, turn; /* waiting for `turn` with `next_turn` held keeps it fair */
+
+    pthread_mutex_t tracing; /* over the next, and held while it is used */
+    sw_engine *tracer;       /* the engine, if it can trace */
 
     /* For the holder of the turn. */
     sw_engine_options options;
@@ -45,5 +48,9 @@ bool sw_device_may_start_card(const sw_device *device);
 
 /* End the turn. An engine that failed is closed, so that the next search gets a new one. */
 void sw_device_leave(sw_device *device, sw_status outcome, double scan_seconds);
+
+/* An engine's `trace_pairs`, without the turn. If there is none, every pair is left to the host. */
+SW_MUST_USE sw_status sw_device_trace(sw_device *device, const sw_trace_request *request,
+                                      sw_error *err);
 
 void sw_device_free(sw_device *device);

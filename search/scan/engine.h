@@ -97,7 +97,9 @@ typedef struct {
     uint64_t uploaded_bytes; /* of batches, to devices */
 } sw_engine_stats;
 
-typedef struct sw_given_pair sw_given_pair; /* in search/scan/pairs.h */
+/* These are in search/scan/pairs.h. */
+typedef struct sw_given_pair sw_given_pair;
+typedef struct sw_trace_request sw_trace_request;
 
 typedef struct sw_engine sw_engine;
 struct sw_engine {
@@ -112,6 +114,9 @@ struct sw_engine {
     sw_status (*score_pairs)(sw_engine *engine, sw_given_pair *pairs, size_t count, sw_error *err);
     /* Between scans: drop the subjects that are kept, so that the next scan reads them again. */
     void (*forget_subjects)(sw_engine *engine);
+    /* Likewise, but for alignments, and of only those pairs that the device has room for and is
+     * faster at. It tells `advance` nothing. NULL on the CPU. */
+    sw_status (*trace_pairs)(sw_engine *engine, const sw_trace_request *request, sw_error *err);
     void (*close)(sw_engine *engine);
     /* A scan runs at full speed with this many rows in all. Any number works. */
     uint64_t group_residues;

@@ -1,6 +1,9 @@
 /* Shares given pairs among the threads, in slices of about equal work. */
 #include "search/scan/pairs.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "search/scan/scorer.h"
 
 /* In cells. A slice is about a millisecond's work. */
@@ -11,6 +14,12 @@ typedef struct {
     sw_scorer *scorers;
     SW_ARRAY(size_t) ends; /* of the slices */
 } slices;
+
+bool sw_pairs_all_go_to_cards(void)
+{
+    const char *setting = getenv("SW_GPU_PAIRS");
+    return setting && strcmp(setting, "all") == 0;
+}
 
 static sw_status score_slice(void *context, size_t slice, unsigned worker, sw_error *err)
 {

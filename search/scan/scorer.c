@@ -16,16 +16,23 @@ sw_status sw_scorer_score(sw_scorer *scorer, const sw_profile *profile, sw_seque
     return sw_aligner_score(scorer->aligner, subject.residues, subject.length, score, err);
 }
 
-sw_status sw_scorer_score_at(sw_scorer *scorer, const sw_profile *profile, uint64_t position,
-                             int32_t *score, sw_error *err)
+sw_status sw_scorer_fetch(sw_scorer *scorer, uint64_t position, sw_sequence *out, sw_error *err)
 {
     const sw_subjects *subjects = scorer->options->subjects;
     sw_record subject;
     if (!scorer->cursor)
         SW_TRY(sw_db_set_cursor_new(subjects->databases, &scorer->cursor, err));
     SW_TRY(sw_subjects_fetch(subjects, scorer->cursor, position, &subject, err));
-    return sw_scorer_score(scorer, profile, (sw_sequence){subject.residues, subject.length}, score,
-                           err);
+    *out = (sw_sequence){subject.residues, subject.length};
+    return SW_OK;
+}
+
+sw_status sw_scorer_score_at(sw_scorer *scorer, const sw_profile *profile, uint64_t position,
+                             int32_t *score, sw_error *err)
+{
+    sw_sequence subject;
+    SW_TRY(sw_scorer_fetch(scorer, position, &subject, err));
+    return sw_scorer_score(scorer, profile, subject, score, err);
 }
 
 void sw_scorer_free(sw_scorer *scorer)

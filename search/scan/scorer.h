@@ -20,6 +20,10 @@ SW_MUST_USE sw_status sw_scorer_score(sw_scorer *scorer, const sw_profile *profi
 SW_MUST_USE sw_status sw_scorer_score_at(sw_scorer *scorer, const sw_profile *profile,
                                          uint64_t position, int32_t *score, sw_error *err);
 
+/* Its residues, which are valid until the next subject is fetched. */
+SW_MUST_USE sw_status sw_scorer_fetch(sw_scorer *scorer, uint64_t position, sw_sequence *out,
+                                      sw_error *err);
+
 void sw_scorer_free(sw_scorer *scorer);
 
 /* One scorer for each of the engine's threads, or NULL without memory. Freeing takes NULL. */

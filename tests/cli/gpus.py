@@ -75,6 +75,25 @@ def check_rising_floors(device, env=None):
     assert at_once["cells_skipped"] < 0.1 * at_once["cells"] < streamed["cells_skipped"]
 
 
+TRACED_SEARCHES = [
+    ("blastp", "--outfmt 0"),
+    ("blastp", "--max-hsps 0 --matrix PAM30"),
+    ("blastp", "--max-hsps 2 --min-identity 40 --max-hits 3"),
+    ("blastp", "--mask seg --max-drop 8"),
+    ("blastp", "--iterations 2 --outfmt a3m"),
+    ("blastx", "--evalue 1e-5"),
+    ("tblastn", "--evalue 1e-5"),
+    ("blastn", "--evalue 1e-5 --outfmt 0"),
+]
+
+
+def check_traceback(device, proteins, mode, options, env=None):
+    inputs = proteins if mode == "blastp" else dna_inputs(mode, 5000)
+    env = {**(env or {}), "SW_GPU_PAIRS": "all"}
+    stats = same_as_cpu(device, inputs, "--mode", mode, *options.split(), env=env)
+    assert stats["device_traces"] >= stats["hits"] / 2 > 0
+
+
 def try_device(device, inputs, *arguments, env=None):
     db, queries = inputs
     return attempt("sw-search", "--device", device, "-d", db, "-q", queries, *arguments, env=env)

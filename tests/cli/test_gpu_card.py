@@ -6,8 +6,10 @@ from pathlib import Path
 import pytest
 from gpus import (
     SMALL_CAP,
+    TRACED_SEARCHES,
     check_long_query,
     check_rising_floors,
+    check_traceback,
     dna_inputs,
     make_inputs,
     same_as_cpu,
@@ -99,3 +101,8 @@ def test_dna(mode):
 @pytest.mark.parametrize("mode", ["blastx", "blastn"])
 def test_a_long_query(mode):
     check_long_query("gpu:0", mode, 600_000)
+
+
+@pytest.mark.parametrize(("mode", "options"), TRACED_SEARCHES)
+def test_traceback(inputs, mode, options):
+    check_traceback("gpu:0", inputs, mode, options)

@@ -12,8 +12,10 @@ from pathlib import Path
 import pytest
 from gpus import (
     SMALL_CAP,
+    TRACED_SEARCHES,
     check_long_query,
     check_rising_floors,
+    check_traceback,
     dna_inputs,
     make_inputs,
     same_as_cpu,
@@ -324,3 +326,19 @@ def test_profiles_are_built_while_the_card_scans_other_queries(tmp_path):
     inputs = db, write_fasta("pieces.fa", pieces)
     stats = same_as_cpu("gpu", inputs, *SMALL_CAP, "--iterations", 4, env=playing())
     assert stats["cells"] > 2 * stats["query_residues"] * stats["subject_residues"]
+
+
+@pytest.mark.parametrize(("mode", "options"), TRACED_SEARCHES)
+def test_traceback(small, mode, options):
+    check_traceback("gpu:0,1", small, mode, options, env=playing(cards=2))
+
+
+def test_a_small_search_is_traced_on_the_host(small):
+    assert same_as_cpu("gpu", small, "--max-hits", 2, env=playing())["device_traces"] == 0
+
+
+def test_a_failure_while_tracing_ends_the_search(small):
+    env = {**playing(fail="sw_trace_pairs", error=LAUNCH_FAILED), "SW_GPU_PAIRS": "all"}
+    done = try_device("gpu", small, "-o", "hits", env=env)
+    assert (done.returncode, os.listdir()) == (3, [])
+    assert re.search(f"{CARD}: cannot launch a kernel: launch failed", done.stderr)

@@ -11,6 +11,7 @@
 static const struct CUfunc_st all_kernels[] = {
     {"sw_arrange", .run = model_arrange},
     {"sw_rescore", .run = model_rescore},
+    {"sw_trace_pairs", .run = NULL},
     SW_GPU_TURING_KERNELS(SCAN) SW_GPU_HALF2_KERNELS(SCAN) SW_GPU_DPX_KERNELS(SCAN)};
 
 struct CUmod_st {

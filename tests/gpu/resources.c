@@ -42,15 +42,20 @@ long setting(const char *name, long otherwise)
     return text ? strtol(text, NULL, 10) : otherwise;
 }
 
-CUresult enter(const char *function)
+CUresult outcome_of(const char *function)
 {
-    pthread_mutex_lock(&lock);
     const char *failing = getenv("SUBSTITUTE_FAIL");
     if (!failing || (strcmp(failing, function) != 0 && strtol(failing, NULL, 10) != ++calls))
         return CUDA_SUCCESS;
     has_failed = true;
     (void)fprintf(stderr, "substitute: failing %s\n", function);
     return (CUresult)setting("SUBSTITUTE_ERROR", CUDA_ERROR_UNKNOWN);
+}
+
+CUresult enter(const char *function)
+{
+    pthread_mutex_lock(&lock);
+    return outcome_of(function);
 }
 
 void leave(const CUresult *entered)

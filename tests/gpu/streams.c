@@ -5,10 +5,10 @@
 
 #include "tests/gpu/substitute.h"
 
-enum { QUEUE_SIZE = 64 };
+enum { QUEUE_SIZE = 64, HIGHEST_PRIORITY = -5 };
 
 typedef struct {
-    enum { TO_DEVICE, TO_HOST, FILL, LAUNCH, MARK } kind;
+    enum { TO_DEVICE, TO_HOST, FILL, LAUNCH, TRACE, MARK } kind;
     CUdeviceptr device;
     void *host;
     size_t size;
@@ -17,6 +17,7 @@ typedef struct {
     CUfunction kernel;
     unsigned blocks;
     sw_gpu_launch launch;
+    sw_gpu_trace_launch trace;
 } task;
 
 struct CUstream_st {
@@ -37,6 +38,10 @@ static void perform(CUstream stream, const task *t)
     if (t->kind == MARK) {
         held(EVENT, t->event, sizeof *t->event);
         t->event->seconds = stream->seconds;
+        return;
+    }
+    if (t->kind == TRACE) {
+        run_trace_kernel(&t->trace);
         return;
     }
     if (t->kind == LAUNCH) {
@@ -80,14 +85,34 @@ static CUresult enqueue(CUstream stream, task added)
     return CUDA_SUCCESS;
 }
 
-CUresult cuStreamCreate(CUstream *stream, unsigned flags)
+static CUresult new_stream(CUstream *stream, unsigned flags)
 {
-    ENTER();
     REQUIRE(flags == CU_STREAM_NON_BLOCKING);
     *stream = acquire(STREAM, sizeof **stream);
     (*stream)->queued = (*stream)->done = 0;
     (*stream)->seconds = 0;
     return CUDA_SUCCESS;
+}
+
+CUresult cuStreamCreate(CUstream *stream, unsigned flags)
+{
+    ENTER();
+    return new_stream(stream, flags);
+}
+
+CUresult cuCtxGetStreamPriorityRange(int *lowest, int *highest)
+{
+    ENTER();
+    *lowest = 0;
+    *highest = HIGHEST_PRIORITY;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamCreateWithPriority(CUstream *stream, unsigned flags, int priority)
+{
+    ENTER();
+    REQUIRE(priority == HIGHEST_PRIORITY);
+    return new_stream(stream, flags);
 }
 
 CUresult cuStreamSynchronize(CUstream stream)
@@ -131,6 +156,16 @@ CUresult cuLaunchKernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, uns
     held(MODULE, kernel, sizeof *kernel);
     REQUIRE(grid_x > 0 && grid_y * grid_z * block_y * block_z == 1 && !extra);
     REQUIRE(shared <= (unsigned)kernel->shared_bytes);
+    if (!kernel->run) {
+        const CUresult result = outcome_of(kernel->name);
+        if (result != CUDA_SUCCESS)
+            return result;
+        const sw_gpu_trace_launch *trace = arguments[0];
+        const unsigned warps = block_x / SW_GPU_WARP;
+        REQUIRE(block_x % SW_GPU_WARP == 0 && warps <= SW_GPU_TRACE_WARPS &&
+                grid_x * warps >= trace->warps && shared >= warps * sizeof(sw_gpu_trace_shared));
+        return enqueue(stream, (task){TRACE, .trace = *trace});
+    }
     if (kernel->run == model_scan)
         REQUIRE(block_x == SW_GPU_SCAN_THREADS &&
                 shared >= SW_GPU_LETTERS * launch->tile_lanes * SW_GPU_LANE_ROWS *

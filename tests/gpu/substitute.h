@@ -13,8 +13,8 @@
  *   SUBSTITUTE_FILLING     the percentage that they take just before an allocation (0)
  *   SUBSTITUTE_CACHED      the percentage that is not called free, but can be allocated (0)
  *   SUBSTITUTE_BROKEN      a bit for each card that will not start (0)
- *   SUBSTITUTE_FAIL        a function that always fails, or the number of one call that does
- *   SUBSTITUTE_ERROR       the CUresult of that failure (CUDA_ERROR_UNKNOWN)
+ *   SUBSTITUTE_FAIL        a function that always fails, the trace kernel, or the number of one
+ * call SUBSTITUTE_ERROR       the CUresult of that failure (CUDA_ERROR_UNKNOWN)
  */
 #pragma once
 
@@ -24,7 +24,7 @@
 
 #include <stdbool.h>
 
-#include "kernels/cuda/abi.h"
+#include "kernels/cuda/trace_abi.h"
 
 enum { MOST_CARDS = 8, POISON = 0xa5 };
 
@@ -40,6 +40,7 @@ long setting(const char *name, long otherwise);
     if (entered != CUDA_SUCCESS)                                                                   \
     return entered
 CUresult enter(const char *function);
+CUresult outcome_of(const char *function);
 void leave(const CUresult *entered);
 
 typedef enum { DEVICE_MEMORY, PINNED_MEMORY, STREAM, EVENT, MODULE } resource_kind;
@@ -70,6 +71,9 @@ struct CUfunc_st {
 double model_arrange(const struct CUfunc_st *kernel, const sw_gpu_launch *launch, unsigned blocks);
 double model_scan(const struct CUfunc_st *kernel, const sw_gpu_launch *launch, unsigned blocks);
 double model_rescore(const struct CUfunc_st *kernel, const sw_gpu_launch *launch, unsigned blocks);
+
+/* The trace kernel's own code runs, so it has no model, and its `run` is NULL. */
+void run_trace_kernel(const sw_gpu_trace_launch *launch);
 
 /* The invariants that the scan relies on. */
 void check_bundle(const sw_gpu_launch *launch, const sw_gpu_bundle *bundle, bool in_twos);

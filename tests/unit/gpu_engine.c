@@ -7,6 +7,7 @@
 #include "search/scan/gpu/driver.h"
 #include "search/scan/gpu/layout.h"
 #include "search/score/scoring.h"
+#include "tests/gpu/given_pairs.h"
 #include "tests/gpu/probe.h"
 #include "tests/gpu/rows.h"
 #include "tests/gpu/trial.h"
@@ -1009,6 +1010,11 @@ static const struct {
     {CASE(a_pair_too_large_to_rescore_on_the_card)},
     {CASE(more_pairs_than_there_is_room_for)},
     {CASE(two_databases)},
+    {CASE(given_pairs_break_ties_as_the_reference)},
+    {CASE(given_pairs_of_every_shape)},
+    {CASE(given_pairs_with_profiles)},
+    {CASE(given_pairs_that_stay_on_the_host)},
+    {CASE(given_pairs_in_little_memory)},
     {CASE(hundreds_of_batches_through_a_small_cap)},
     {CASE(a_batch_larger_than_the_cap)},
     {CASE(more_than_the_ring_holds)},

@@ -384,6 +384,7 @@ static sw_status write_stats(run *self, const sw_search_summary *search, sw_erro
         {"cells_skipped", search->cells_skipped},
         {"peak_device_memory", (double)search->peak_device_memory},
         {"uploaded_bytes", (double)search->uploaded_bytes},
+        {"device_traces", (double)search->device_traces},
     };
     const json_number phases[] = {
         {"database", self->database_seconds}, {"device", search->device_seconds},

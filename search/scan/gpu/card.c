@@ -16,8 +16,26 @@ enum {
     INTEGRATED_SHARE = 4, /* such a card's memory is the host's, so we take one part in this many */
 };
 
-/* The events: one for arranging, two for each set of launch buffers, and one for each slot. */
-enum { ARRANGED, STARTED, FINISHED = STARTED + SW_GPU_SETS, SENT = FINISHED + SW_GPU_SETS };
+/* The trace kernel's memory. It has what the scan leaves, and a share of a large budget in any
+ * case. A small database has few pairs at a time, and needs less. */
+enum {
+    QUEUES_LEAST = MIB,
+    QUEUES_A_MULTIPROCESSOR = 8 * MIB,
+    QUEUES_A_RESIDUE = 128,
+    QUEUES_SHARE = 16,
+    LARGE_BUDGET = 256 * MIB,
+    MOST_QUEUE_INPUT = 32 * MIB,
+};
+
+/* The events: one for arranging, two for each set of launch buffers, and one for each of the trace
+ * kernel's queues and for each slot. */
+enum {
+    ARRANGED,
+    STARTED,
+    FINISHED = STARTED + SW_GPU_SETS,
+    TRACED = FINISHED + SW_GPU_SETS,
+    SENT = TRACED + SW_GPU_QUEUES
+};
 
 /* Under a watchdog, no block may take longer over a segment of a query and usual subjects. */
 static const double WATCHED_SECONDS = 1.5;
@@ -38,8 +56,8 @@ struct sw_card {
     CUcontext context;
     CUmodule module;
     uint32_t tile_lanes;
-    sw_gpu_kernel arrange, rescore;
-    CUstream copies, kernels;
+    sw_gpu_kernel arrange, rescore, trace;
+    CUstream copies, kernels, queues[SW_GPU_QUEUES];
     CUdeviceptr memory;
     void *ring;
     size_t slot_size;
@@ -130,7 +148,10 @@ static sw_status load_kernels(sw_card *card, sw_error *err)
         (unsigned)shared > tile_bytes(SW_GPU_WARP) && !is_set_to(getenv("SW_GPU_LANES"), "16");
     card->tile_lanes = wide ? SW_GPU_WARP : SW_GPU_WARP / 2;
     card->summary.has_watchdog = watchdog;
-    return SW_OK;
+    const unsigned warp_bytes = sizeof(sw_gpu_trace_shared);
+    card->summary.trace_warps = SW_MIN((unsigned)shared / warp_bytes, SW_GPU_TRACE_WARPS);
+    return find_kernel(card, "sw_trace_pairs", card->summary.trace_warps * warp_bytes, &card->trace,
+                       err);
 }
 
 static sw_status start(sw_card *card, sw_error *err)
@@ -138,6 +159,11 @@ static sw_status start(sw_card *card, sw_error *err)
     SW_TRY(load_kernels(card, err));
     CALL("create a queue", cuStreamCreate(&card->copies, CU_STREAM_NON_BLOCKING));
     CALL("create a queue", cuStreamCreate(&card->kernels, CU_STREAM_NON_BLOCKING));
+    int lowest, highest;
+    CALL("create a queue", cuCtxGetStreamPriorityRange(&lowest, &highest));
+    for (int i = 0; i < SW_GPU_QUEUES; i++)
+        CALL("create a queue",
+             cuStreamCreateWithPriority(&card->queues[i], CU_STREAM_NON_BLOCKING, highest));
     for (int i = 0; i < SENT; i++)
         CALL("create an event", cuEventCreate(&card->events[i], CU_EVENT_BLOCKING_SYNC));
     return SW_OK;
@@ -162,6 +188,29 @@ static double least_block_rate(const sw_card *card)
     return card->capability / 10 == 12 ? SW_COST_GPU_UNFUSED_DPX_RATE : SW_COST_GPU_DPX_RATE;
 }
 
+/* Returns the offset after it. */
+static uint64_t lay_out_queue(uint64_t offset, uint64_t size, sw_gpu_queue_room *out)
+{
+    const uint64_t unit = 2 * SW_GPU_TRACE_UNIT, units = size / unit;
+    const uint64_t input = SW_MIN(units / 4 * unit, MOST_QUEUE_INPUT);
+    *out = (sw_gpu_queue_room){offset, input, input / 2, units * unit - input - input / 2};
+    return offset + units * unit;
+}
+
+static void lay_out(sw_card_summary *summary, uint64_t budget, uint32_t tile_lanes,
+                    const sw_subjects *subjects)
+{
+    const uint64_t wanted = SW_MIN((uint64_t)QUEUES_A_MULTIPROCESSOR * summary->trace_blocks,
+                                   8 * QUEUES_LEAST + QUEUES_A_RESIDUE * subjects->residues);
+    const uint64_t reserved = budget < LARGE_BUDGET ? 0 : SW_MIN(budget / QUEUES_SHARE, wanted);
+    summary->layout =
+        sw_gpu_lay_out(budget - reserved, summary->trace_blocks, tile_lanes, subjects);
+    uint64_t end = summary->layout.size, size = SW_MIN(budget - SW_MIN(end, budget), wanted);
+    size = size < QUEUES_LEAST ? 0 : size;
+    end = lay_out_queue(end, size / 8, &summary->queues[SW_GPU_SCORES]);
+    summary->memory_size = lay_out_queue(end, size / 8 * 7, &summary->queues[SW_GPU_TRACES]);
+}
+
 static sw_status allocate(sw_card *card, unsigned sharers, const sw_engine_options *options,
                           sw_error *err)
 {
@@ -184,13 +233,14 @@ static sw_status allocate(sw_card *card, unsigned sharers, const sw_engine_optio
         return sw_fail(err, SW_EDEVICE, "%s: `gpu_memory` is too small; give at least %uM",
                        card->summary.name, sharers * (SW_GPU_LEAST_MEMORY / MIB));
 
+    card->summary.trace_blocks = (uint32_t)multiprocessors;
+
     /* Another process may take memory between the question and the request. */
     CUresult result = CUDA_ERROR_OUT_OF_MEMORY;
     while (result == CUDA_ERROR_OUT_OF_MEMORY && budget >= SW_GPU_LEAST_MEMORY) {
-        *layout =
-            sw_gpu_lay_out(budget, (uint32_t)multiprocessors, card->tile_lanes, options->subjects);
-        result = card->driver->cuMemAlloc(&card->memory, layout->size);
-        budget = layout->size / 2;
+        lay_out(&card->summary, budget, card->tile_lanes, options->subjects);
+        result = card->driver->cuMemAlloc(&card->memory, card->summary.memory_size);
+        budget = card->summary.memory_size / 2;
     }
     SW_TRY(check(card, result, "allocate device memory", err));
 
@@ -244,7 +294,8 @@ sw_status sw_card_open(const sw_driver *driver, unsigned ordinal, unsigned share
 
 static sw_status release(sw_card *card, sw_error *err)
 {
-    const CUstream streams[] = {card->copies, card->kernels};
+    const CUstream streams[] = {card->copies, card->kernels, card->queues[SW_GPU_SCORES],
+                                card->queues[SW_GPU_TRACES]};
     for (size_t i = 0; i < SW_COUNT(streams) && streams[i]; i++) {
         CALL("finish its work", cuStreamSynchronize(streams[i]));
         CALL("release a queue", cuStreamDestroy(streams[i]));
@@ -434,5 +485,37 @@ sw_status sw_card_wait(sw_card *card, int set, double *seconds, sw_error *err)
     CALL("time the scan", cuEventElapsedTime(&milliseconds, card->events[STARTED + set],
                                              card->events[FINISHED + set]));
     *seconds = milliseconds / 1e3;
+    return SW_OK;
+}
+
+sw_status sw_card_trace(sw_card *card, sw_gpu_queue queue, const void *input, size_t size,
+                        sw_gpu_trace_launch launch, sw_error *err)
+{
+    const sw_gpu_queue_room *room = &card->summary.queues[queue];
+    CUstream stream = card->queues[queue];
+    launch.input = card->memory + room->offset;
+    launch.pairs += launch.input;
+    launch.answers = launch.input + room->input_size;
+    launch.words += launch.answers;
+    launch.scratch = launch.answers + room->output_size;
+    const unsigned warps = (launch.warps - 1) / card->summary.trace_blocks + 1;
+    CALL("copy to the card", cuMemcpyHtoDAsync(launch.input, input, size, stream));
+    CALL("launch a kernel",
+         cuLaunchKernel(card->trace.function, (launch.warps - 1) / warps + 1, 1, 1,
+                        warps * SW_GPU_WARP, 1, 1, warps * (unsigned)sizeof(sw_gpu_trace_shared),
+                        stream, (void *[]){&launch}, NULL));
+    CALL("launch a kernel", cuEventRecord(card->events[TRACED + queue], stream));
+    return SW_OK;
+}
+
+sw_status sw_card_read_answers(sw_card *card, sw_gpu_queue queue, void *to, uint64_t from,
+                               size_t size, sw_error *err)
+{
+    const sw_gpu_queue_room *room = &card->summary.queues[queue];
+    CALL("finish aligning", cuEventSynchronize(card->events[TRACED + queue]));
+    CALL("copy from the card",
+         cuMemcpyDtoHAsync(to, card->memory + room->offset + room->input_size + from, size,
+                           card->queues[queue]));
+    CALL("finish a copy", cuStreamSynchronize(card->queues[queue]));
     return SW_OK;
 }

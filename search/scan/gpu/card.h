@@ -1,6 +1,7 @@
 /* One GPU: its kernels, its memory and its queues. */
 #pragma once
 
+#include "kernels/cuda/trace_abi.h"
 #include "search/scan/engine.h"
 #include "search/scan/gpu/driver.h"
 #include "search/scan/gpu/layout.h"
@@ -8,14 +9,25 @@
 
 enum { SW_GPU_MOST_SLOTS = 16 };
 
+/* The trace kernel has two queues, so that scores never wait for alignments. */
+typedef enum { SW_GPU_SCORES, SW_GPU_TRACES, SW_GPU_QUEUES } sw_gpu_queue;
+
+/* A queue's memory, which follows the scan's. The sizes are 0 if there was none to spare. */
+typedef struct {
+    uint64_t offset, input_size, output_size, scratch_size;
+} sw_gpu_queue_room;
+
 typedef struct {
     const char *name; /* "gpu 0 (NVIDIA H100)" */
     sw_gpu_arithmetic arithmetic;
     bool has_watchdog; /* which ends a launch after a few seconds, for a display's sake */
     uint32_t segment_rows, pass_rows; /* the most in one segment of a query, and in one pass */
     sw_gpu_layout layout;
-    double least_rate; /* in cells a second, of any card with this form and size */
-    unsigned sharers;  /* how often this card is open: it may be named twice */
+    sw_gpu_queue_room queues[SW_GPU_QUEUES];
+    uint32_t trace_blocks, trace_warps; /* that run at once, and in each */
+    uint64_t memory_size;               /* of all that */
+    double least_rate;                  /* in cells a second, of any card with this form and size */
+    unsigned sharers;                   /* how often this card is open: it may be named twice */
 } sw_card_summary;
 
 typedef struct sw_card sw_card;
@@ -65,3 +77,13 @@ SW_MUST_USE sw_status sw_card_finish(sw_card *card, sw_error *err);
 
 /* Sleep until that launch has ended, and tell how long it ran. */
 SW_MUST_USE sw_status sw_card_wait(sw_card *card, int set, double *seconds, sw_error *err);
+
+/* Send the trace kernel's input, and queue it ahead of the scans that have not started. In
+ * `launch`, `pairs` is an offset in the input, and `words` one in the output; this sets all the
+ * addresses. */
+SW_MUST_USE sw_status sw_card_trace(sw_card *card, sw_gpu_queue queue, const void *input,
+                                    size_t size, sw_gpu_trace_launch launch, sw_error *err);
+
+/* Sleep until it has ended, and read a part of its output. */
+SW_MUST_USE sw_status sw_card_read_answers(sw_card *card, sw_gpu_queue queue, void *to,
+                                           uint64_t from, size_t size, sw_error *err);

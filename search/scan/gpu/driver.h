@@ -8,6 +8,7 @@
 
 /* cuda.h turns some of these names into versioned ones, both here and where they are called. */
 #define SW_DRIVER_CALLS(X)                                                                         \
+    X(cuCtxGetStreamPriorityRange)                                                                 \
     X(cuCtxPopCurrent)                                                                             \
     X(cuCtxPushCurrent)                                                                            \
     X(cuDeviceGet)                                                                                 \
@@ -39,6 +40,7 @@
     X(cuModuleLoadData)                                                                            \
     X(cuModuleUnload)                                                                              \
     X(cuStreamCreate)                                                                              \
+    X(cuStreamCreateWithPriority)                                                                  \
     X(cuStreamDestroy)                                                                             \
     X(cuStreamSynchronize)
 

@@ -5,7 +5,7 @@
 
 #include "format/base/pool.h"
 #include "search/scan/gpu/launch.h"
-#include "search/scan/pairs.h"
+#include "search/scan/gpu/pair_queue.h"
 
 /* A resident database is scanned in groups of about a second, so that results come early. A group
  * of fewer rows than LEAST_GROUP would leave tiles part empty. */
@@ -21,6 +21,7 @@ typedef struct {
     sw_buffer device_names;
     sw_loads loads;
     sw_cutting cutting;
+    sw_pair_queue scores, traces;
 
     /* The scan in progress. */
     sw_query_segments segments;
@@ -136,6 +137,8 @@ static sw_status prepare_worker(gpu_engine *gpu, sw_gpu_worker *worker, sw_error
     worker->scorers = sw_scorers_new(worker->options);
     if (!worker->scorers)
         return sw_out_of_memory(err);
+    SW_TRY(sw_pair_queue_add_card(&gpu->scores, worker->card, err));
+    SW_TRY(sw_pair_queue_add_card(&gpu->traces, worker->card, err));
     return sw_store_new(worker->card, &gpu->loads, worker->options, &worker->store, err);
 }
 
@@ -158,6 +161,8 @@ static void close_engine(sw_engine *engine)
     gpu_engine *gpu = (gpu_engine *)engine;
     for (size_t i = 0; i < gpu->worker_count; i++)
         free_worker(&gpu->workers[i]);
+    sw_pair_queue_free(&gpu->scores);
+    sw_pair_queue_free(&gpu->traces);
     sw_array_free(&gpu->segments);
     sw_array_free(&gpu->segment_scores.scores);
     pthread_mutex_destroy(&gpu->segment_scores.lock);
@@ -226,7 +231,12 @@ static sw_status scan(sw_engine *engine, const sw_job *jobs, size_t count, sw_er
 
 static sw_status score_pairs(sw_engine *engine, sw_given_pair *pairs, size_t count, sw_error *err)
 {
-    return sw_score_pairs_on_host(&((gpu_engine *)engine)->options, pairs, count, err);
+    return sw_pair_queue_score(&((gpu_engine *)engine)->scores, pairs, count, err);
+}
+
+static sw_status trace_pairs(sw_engine *engine, const sw_trace_request *request, sw_error *err)
+{
+    return sw_pair_queue_trace(&((gpu_engine *)engine)->traces, request, err);
 }
 
 static void forget_subjects(sw_engine *engine)
@@ -320,7 +330,7 @@ static sw_status prepare_cards(gpu_engine *gpu, sw_error *err)
         table_room = SW_MIN(table_room, card->layout.table_room);
         resident = resident && card->layout.resident;
         stats->peak_device_memory =
-            SW_MAX(stats->peak_device_memory, card->layout.size * card->sharers);
+            SW_MAX(stats->peak_device_memory, card->memory_size * card->sharers);
         stats->kernel = card->arithmetic == SW_GPU_DPX ? "dpx" : "half2";
         SW_TRY(sw_buffer_printf(&gpu->device_names, err, "%s%s", i ? ", " : "", card->name));
     }
@@ -353,10 +363,13 @@ sw_status sw_gpu_engine_open(const sw_engine_options *options, sw_engine **out, 
         return sw_out_of_memory(err);
     gpu->engine = (sw_engine){.scan = scan,
                               .score_pairs = score_pairs,
+                              .trace_pairs = trace_pairs,
                               .forget_subjects = forget_subjects,
                               .close = close_engine,
                               .row_step = SW_GPU_WINDOW_STEP};
     gpu->options = *options;
+    gpu->scores = (sw_pair_queue){&gpu->options, SW_GPU_SCORES, .lock = PTHREAD_MUTEX_INITIALIZER};
+    gpu->traces = (sw_pair_queue){&gpu->options, SW_GPU_TRACES, .lock = PTHREAD_MUTEX_INITIALIZER};
     gpu->segment_scores = (sw_segment_scores){.lock = PTHREAD_MUTEX_INITIALIZER};
     sw_status status = open_cards(gpu, err);
     if (status == SW_OK)
