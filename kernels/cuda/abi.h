@@ -131,6 +131,17 @@ typedef struct {
     uint32_t offset; /* of its residues, from the start of the bundle */
 } sw_gpu_subject;
 
+/* The top bits of a position are the subject's margin, by which its floors are lower. */
+enum { SW_GPU_MARGIN_SHIFT = 58, SW_GPU_NO_FLOOR = INT16_MAX };
+
+/* What a scan's score must reach, given an entry of `floors`. A score from `wraps_from` on may
+ * stand for any higher one, so it always passes. */
+SW_GPU_INLINE int sw_gpu_floor(int entry, uint64_t position, int wraps_from)
+{
+    const int lowered = entry - (int)(position >> SW_GPU_MARGIN_SHIFT);
+    return entry == SW_GPU_NO_FLOOR ? entry : lowered < wraps_from ? lowered : wraps_from;
+}
+
 /* Subject i lies in stream i / per_stream. The last SW_GPU_MARGIN bytes of a stream are padding. */
 typedef struct {
     uint64_t offset; /* in the arena */

@@ -212,7 +212,8 @@ __device__ LaneScores select_pairs(const sw_gpu_launch &launch, const sw_gpu_bun
         const int score = Form::decode(max(bests[2 * t * SW_GPU_STREAM_SUBJECTS], 0));
         if (!number)
             continue;
-        const int floor = __ldg(floors + (number - 1) * launch.class_count);
+        const int floor = sw_gpu_floor(__ldg(floors + (number - 1) * launch.class_count),
+                                       subject.position, launch.wraps_from);
         if (score >= floor) {
             if (has_column_blocks(bundle))
                 seen.blocks |= blocks_reaching<Form>(bests + 2 * t * SW_GPU_STREAM_SUBJECTS, floor);

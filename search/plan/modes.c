@@ -131,6 +131,9 @@ sw_status sw_mode_check_databases(const sw_mode *mode, const sw_db_set *database
                            sw_db_name(db), dna ? "nucleotides" : "proteins", mode->name,
                            name_of_mode_for(false, dna), name_of_mode_for(true, dna));
     }
+    if (mode->dna_subjects && databases->sequences > UINT64_C(1) << 31)
+        return sw_fail(err, SW_EINPUT,
+                       "one search takes at most 2^31 nucleotide subjects; split the database");
     return SW_OK;
 }
 

@@ -1,6 +1,6 @@
 /* Keeps the ranges of rows in which a job's hits end. A note is filed under its subject's length
  * and score, not its position, so that it also serves the subject's copies, which no engine sees.
- */
+ * The original of near copies gets a second note, under its position. */
 #include "search/query/ends.h"
 
 #include <pthread.h>
@@ -29,6 +29,12 @@ static sw_scored for_columns(sw_scored hit)
     return hit;
 }
 
+/* Likewise. */
+static uint64_t key_for_copies(uint64_t position)
+{
+    return sw_without_margin(position) | UINT64_C(1) << 62;
+}
+
 sw_status sw_ends_new(sw_ends **out, sw_error *err)
 {
     *out = malloc(sizeof **out);
@@ -47,15 +53,20 @@ void sw_ends_free(sw_ends *ends)
     free(ends);
 }
 
-sw_status sw_ends_note(sw_ends *ends, sw_scored hit, int32_t floor, sw_range rows, sw_error *err)
+static sw_status add_note(sw_ends *ends, note added, sw_error *err)
 {
-    if (hit.score < floor)
-        return SW_OK;
-    const note added = {key_of(hit), rows, floor};
     pthread_mutex_lock(&ends->lock);
     const sw_status status = sw_array_push(&ends->notes, err, added);
     pthread_mutex_unlock(&ends->lock);
     return status;
+}
+
+sw_status sw_ends_note(sw_ends *ends, sw_scored hit, int32_t floor, sw_range rows, sw_error *err)
+{
+    const int32_t margin = sw_margin_of(hit.position);
+    if (margin > 0 && hit.score + margin >= floor)
+        SW_TRY(add_note(ends, (note){key_for_copies(hit.position), rows, floor}, err));
+    return hit.score < floor ? SW_OK : add_note(ends, (note){key_of(hit), rows, floor}, err);
 }
 
 sw_status sw_ends_note_columns(sw_ends *ends, sw_scored hit, int32_t floor, sw_range columns,
@@ -86,27 +97,39 @@ void sw_ends_finish(sw_ends *ends)
     ends->notes.count = (size_t)(last + 1 - notes);
 }
 
-sw_status sw_ends_find(const sw_ends *ends, sw_scored hit, int32_t least, sw_ranges *found,
-                       sw_error *err)
+static sw_status find(const sw_ends *ends, uint64_t key, int32_t least, sw_ranges *found,
+                      sw_error *err)
 {
     const note *notes = ends->notes.items;
     const size_t count = ends->notes.count;
     size_t next = 0;
     for (size_t end = count; next < end;) {
         const size_t middle = next + (end - next) / 2;
-        if (notes[middle].key < key_of(hit))
+        if (notes[middle].key < key)
             next = middle + 1;
         else
             end = middle;
     }
     int32_t floor = 0;
-    for (found->count = 0; next < count && notes[next].key == key_of(hit); next++) {
+    for (found->count = 0; next < count && notes[next].key == key; next++) {
         floor = SW_MAX(floor, notes[next].floor);
         SW_TRY(sw_array_push(found, err, notes[next].rows));
     }
     if (floor > least)
         found->count = 0;
     return SW_OK;
+}
+
+sw_status sw_ends_find(const sw_ends *ends, sw_scored hit, int32_t least, sw_ranges *found,
+                       sw_error *err)
+{
+    return find(ends, key_of(hit), least, found, err);
+}
+
+sw_status sw_ends_find_for_copies(const sw_ends *ends, uint64_t original, int32_t least,
+                                  sw_ranges *found, sw_error *err)
+{
+    return find(ends, key_for_copies(original), least, found, err);
 }
 
 sw_status sw_ends_find_columns(const sw_ends *ends, sw_scored hit, int32_t least, sw_ranges *found,

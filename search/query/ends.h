@@ -14,7 +14,8 @@ SW_MUST_USE sw_status sw_ends_new(sw_ends **out, sw_error *err);
 /* Takes NULL. */
 void sw_ends_free(sw_ends *ends);
 
-/* Every alignment of this hit's subject that reaches `floor` ends in `rows`. From any thread. */
+/* Every alignment of this hit's subject that reaches `floor`, less its margin, ends in `rows`. From
+ * any thread. */
 SW_MUST_USE sw_status sw_ends_note(sw_ends *ends, sw_scored hit, int32_t floor, sw_range rows,
                                    sw_error *err);
 
@@ -22,7 +23,7 @@ SW_MUST_USE sw_status sw_ends_note(sw_ends *ends, sw_scored hit, int32_t floor, 
 SW_MUST_USE sw_status sw_ends_note_columns(sw_ends *ends, sw_scored hit, int32_t floor,
                                            sw_range columns, sw_error *err);
 
-/* After the last note, and before the first sw_ends_find(). Takes NULL. */
+/* After a note, and before the next sw_ends_find(). Takes NULL. */
 void sw_ends_finish(sw_ends *ends);
 
 /* Replace `found` with the ranges of the query in which every alignment of this hit's subject ends
@@ -30,6 +31,10 @@ void sw_ends_finish(sw_ends *ends);
 SW_MUST_USE sw_status sw_ends_find(const sw_ends *ends, sw_scored hit, int32_t least,
                                    sw_ranges *found, sw_error *err);
 
-/* The same for the subject's columns. */
+/* The same for the alignments of a subject that reach `least` less its margin. */
+SW_MUST_USE sw_status sw_ends_find_for_copies(const sw_ends *ends, uint64_t original, int32_t least,
+                                              sw_ranges *found, sw_error *err);
+
+/* As sw_ends_find(), for the subject's columns. */
 SW_MUST_USE sw_status sw_ends_find_columns(const sw_ends *ends, sw_scored hit, int32_t least,
                                            sw_ranges *found, sw_error *err);

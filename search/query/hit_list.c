@@ -20,11 +20,13 @@ struct sw_hit_list {
     uint32_t query_length;
     _Atomic int32_t least;      /* the lowest score still wanted, E-values aside */
     _Atomic int32_t last_floor; /* where the next search for a floor starts */
-    _Atomic size_t bytes;       /* of `kept` */
+    _Atomic size_t bytes;       /* of `kept` and `originals` */
+    int32_t excess;
     pthread_mutex_t lock;
     /* Once the limit is reached, the first `max_hits` form a heap with the worst on top. Any after
      * those tie with it. */
     sw_buffer kept;
+    sw_buffer originals;
 };
 
 sw_status sw_hit_list_new(const sw_hit_rules *rules, uint32_t query_length, sw_hit_list **out,
@@ -48,6 +50,7 @@ void sw_hit_list_free(sw_hit_list *hits)
         return;
     pthread_mutex_destroy(&hits->lock);
     sw_buffer_free(&hits->kept);
+    sw_buffer_free(&hits->originals);
     free(hits);
 }
 
@@ -80,7 +83,7 @@ static int32_t lowest_passing(sw_hit_list *hits, int32_t least, uint32_t shortes
     return (int32_t)passes;
 }
 
-int32_t sw_hit_list_floor(sw_hit_list *hits, uint32_t shortest, uint32_t longest)
+static int32_t own_floor(sw_hit_list *hits, uint32_t shortest, uint32_t longest)
 {
     const int32_t least = atomic_load_explicit(&hits->least, memory_order_relaxed);
     if (!hits->rules.statistics || least >= SW_MAX_SCORE)
@@ -100,6 +103,12 @@ int32_t sw_hit_list_floor(sw_hit_list *hits, uint32_t shortest, uint32_t longest
     if (floor <= UINT16_MAX)
         atomic_store_explicit(slot, key | (uint64_t)floor, memory_order_relaxed);
     return SW_MAX(floor, least);
+}
+
+int32_t sw_hit_list_floor(sw_hit_list *hits, uint32_t shortest, uint32_t longest)
+{
+    const int32_t floor = own_floor(hits, shortest, longest);
+    return floor > SW_MAX_SCORE ? floor : SW_MAX(floor - hits->excess, 0);
 }
 
 int sw_by_position(const void *left, const void *right)
@@ -170,13 +179,19 @@ static void follow_top(sw_hit_list *hits, const sw_scored *passed, size_t count)
     hits->kept.size = left * sizeof *kept;
 }
 
+static void count_bytes(sw_hit_list *hits)
+{
+    atomic_store_explicit(&hits->bytes, hits->kept.capacity + hits->originals.capacity,
+                          memory_order_relaxed);
+}
+
 static sw_status keep_all(sw_hit_list *hits, const sw_scored *passed, size_t count, sw_error *err)
 {
     pthread_mutex_lock(&hits->lock);
     if (atomic_load(&hits->least) > SW_MAX_SCORE) /* given up since these passed */
         count = 0;
     const sw_status status = sw_buffer_reserve(&hits->kept, count * sizeof *passed, err);
-    atomic_store_explicit(&hits->bytes, hits->kept.capacity, memory_order_relaxed);
+    count_bytes(hits);
     for (size_t i = 0; status == SW_OK && i < count; i++)
         keep(hits, passed[i]);
     if (status == SW_OK && hits->rules.top.share > 0)
@@ -196,19 +211,57 @@ static bool passes_cutoffs(sw_hit_list *hits, const sw_scored *hit)
                                             hit->length) <= rules->max_evalue);
 }
 
+static sw_status note_original(sw_hit_list *hits, sw_scored original, sw_error *err)
+{
+    sw_scored best_copy = original;
+    best_copy.score =
+        SW_MIN(original.score + sw_margin_of(original.position) + hits->excess, SW_MAX_SCORE);
+    if (!passes_cutoffs(hits, &best_copy))
+        return SW_OK;
+    pthread_mutex_lock(&hits->lock);
+    const sw_status status = sw_buffer_append(&hits->originals, &original, sizeof original, err);
+    count_bytes(hits);
+    pthread_mutex_unlock(&hits->lock);
+    return status;
+}
+
 sw_status sw_hit_list_add(sw_hit_list *hits, const sw_scored *offered, size_t count, sw_error *err)
 {
     sw_scored passed[OFFERS_A_LOCK];
     size_t waiting = 0;
     for (size_t i = 0; i < count; i++) {
-        if (passes_cutoffs(hits, &offered[i]))
-            passed[waiting++] = offered[i];
+        sw_scored hit = offered[i];
+        if (sw_margin_of(hit.position) > 0)
+            SW_TRY(note_original(hits, hit, err));
+        hit.position = sw_without_margin(hit.position);
+        if (passes_cutoffs(hits, &hit))
+            passed[waiting++] = hit;
         if (waiting == OFFERS_A_LOCK || (waiting > 0 && i + 1 == count)) {
             SW_TRY(keep_all(hits, passed, waiting, err));
             waiting = 0;
         }
     }
     return SW_OK;
+}
+
+void sw_hit_list_set_excess(sw_hit_list *hits, int32_t excess)
+{
+    hits->excess = excess;
+}
+
+int32_t sw_hit_list_excess(const sw_hit_list *hits)
+{
+    return hits->excess;
+}
+
+void sw_hit_list_take_originals(sw_hit_list *hits, sw_buffer *out)
+{
+    sw_buffer_free(out);
+    pthread_mutex_lock(&hits->lock);
+    *out = hits->originals;
+    hits->originals = (sw_buffer){0};
+    count_bytes(hits);
+    pthread_mutex_unlock(&hits->lock);
 }
 
 size_t sw_hit_list_bytes(const sw_hit_list *hits)
@@ -222,6 +275,7 @@ void sw_hit_list_give_up(sw_hit_list *hits)
     atomic_store(&hits->least, SW_MAX_SCORE + 1);
     atomic_store(&hits->bytes, 0);
     sw_buffer_free(&hits->kept);
+    sw_buffer_free(&hits->originals);
     pthread_mutex_unlock(&hits->lock);
 }
 

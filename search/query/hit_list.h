@@ -14,7 +14,26 @@ typedef sw_candidate sw_scored;
 
 typedef SW_ARRAY(sw_scored) sw_scored_list;
 
-/* Compares two of those, for qsort(). */
+/* Within an engine, the top bits of a position hold the subject's margin: how much more than it one
+ * of its near copies can score. It is 0 for a subject that has none. */
+enum { SW_MARGIN_SHIFT = 58, SW_MOST_MARGIN = 63 };
+
+static inline int32_t sw_margin_of(uint64_t position)
+{
+    return (int32_t)(position >> SW_MARGIN_SHIFT);
+}
+
+static inline uint64_t sw_with_margin(uint64_t position, uint32_t margin)
+{
+    return position | (uint64_t)margin << SW_MARGIN_SHIFT;
+}
+
+static inline uint64_t sw_without_margin(uint64_t position)
+{
+    return position & ((UINT64_C(1) << SW_MARGIN_SHIFT) - 1);
+}
+
+/* Compares two sw_scored, for qsort(). */
 int sw_by_position(const void *left, const void *right);
 
 /* The lowest scores that pass one E-value cut-off, by lengths. Short reads all ask for the same
@@ -34,13 +53,21 @@ void sw_hit_list_free(sw_hit_list *hits);
 /* No subject with a length from `shortest` to `longest` can be kept with a score below this, now
  * or later. It covers the cut-offs and the N-th best hit so far, ties included, so it rises as
  * hits come in. It is tightest for a narrow range, costs about a microsecond, and is 0 when every
- * score is wanted. */
+ * score is wanted. It is lowered by the list's excess. */
 int32_t sw_hit_list_floor(sw_hit_list *hits, uint32_t shortest, uint32_t longest);
 
 /* Offer exact scores. Each subject must be offered at most once, and once if it reaches
  * the floor. */
 SW_MUST_USE sw_status sw_hit_list_add(sw_hit_list *hits, const sw_scored *offered, size_t count,
                                       sw_error *err);
+
+/* Between scans: how much more than its margin a near copy can gain on its original in this job. */
+void sw_hit_list_set_excess(sw_hit_list *hits, int32_t excess);
+int32_t sw_hit_list_excess(const sw_hit_list *hits);
+
+/* Move to `out` the subjects that were offered with a margin, and may have a near copy that is a
+ * hit. Their positions still have the margins. */
+void sw_hit_list_take_originals(sw_hit_list *hits, sw_buffer *out);
 
 /* The memory that the list takes. From any thread, at any time. */
 size_t sw_hit_list_bytes(const sw_hit_list *hits);

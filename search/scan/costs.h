@@ -17,8 +17,9 @@ enum { SW_COST_CPU_STRIPED_ROWS = 1 << 22 };
  * again because a query window let its subject through. */
 enum { SW_COST_CPU_STRIPED_CELL = 8, SW_COST_CPU_RESCORED_CELL = 3 };
 
-/* Cells a second of one large GPU, assumed for an engine that tells no rate. */
+/* Cells a second of one large GPU, and its step of rows, assumed for an engine that tells none. */
 static const double SW_COST_GPU_RATE = 1e13;
+enum { SW_COST_GPU_ROW_STEP = 32 };
 
 /* Cells a second on one multiprocessor, for the slowest cards with each kind of arithmetic. Compute
  * capability 12 takes two instructions for each fused one of DPX; its rate is estimated from their
@@ -64,6 +65,14 @@ static const double SW_COST_KMER_EXTEND_SECONDS = 200e-9; /* a match */
 /* Query windows pay where one thread takes this long to scan a row against all subjects: a hundred
  * times what it takes to plan that row. */
 static const double SW_COST_WINDOWS_PAY_FROM_SECONDS = 2e-6;
+
+/* Seconds that one thread takes to read a residue and look for near copies, and to compare a row of
+ * a job's table with their gains. */
+static const double SW_COST_NEAR_COPIES_SECONDS = 0.5e-9, SW_COST_GAINS_SECONDS = 100e-9;
+
+/* In cells of a scan, on either engine: one that is rescored because a margin let its subject
+ * through, and one of a pair that is scored after the scan. */
+enum { SW_COST_RESCORED_CELL = 5, SW_COST_LATE_CELL = 12 };
 
 /* Finding identical subjects pays where one thread takes this long to scan a subject's residue with
  * all rows: forty times what it takes to compare that residue. */

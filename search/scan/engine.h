@@ -9,6 +9,7 @@
 #include "kernels/workspace.h"
 #include "search/query/ends.h"
 #include "search/query/hit_list.h"
+#include "search/scan/costs.h"
 #include "search/subjects/batches.h"
 
 /* What these point to must outlive the engine. */
@@ -60,6 +61,7 @@ typedef struct {
     uint32_t shortest;        /* a shorter subject is not wanted */
     const void *owner;        /* NULL, or its query, whose jobs share their early floors */
     bool has_early_floor;     /* so none need be sought */
+    int32_t margin;           /* what a window should allow for the subjects' margins */
 } sw_job;
 
 /* The rows to scan. Unless they are the whole profile, their score only picks the subjects. */
@@ -104,9 +106,9 @@ typedef struct sw_trace_request sw_trace_request;
 typedef struct sw_engine sw_engine;
 struct sw_engine {
     /* Offer each job's hits the exact score, with the whole profile, of every subject against which
-     * its window reaches sw_job_floor(). Others may be offered too, but none twice, and a score
-     * that the hits refuse may be too low. One call at a time, from any thread. After a failure
-     * other than SW_ESTOPPED only `close` may be called. */
+     * its window reaches sw_job_floor() less the subject's margin. Others may be offered too, but
+     * none twice, and a score below the hits' floor less that margin may be too low. One call at a
+     * time, from any thread. After a failure other than SW_ESTOPPED only `close` may be called. */
     sw_status (*scan)(sw_engine *engine, const sw_job *jobs, size_t count, sw_error *err);
     /* Set the score of each pair. The pairs of one profile are best listed together, and a call is
      * best given thousands. It may be made from any thread, during a scan too, and fails as a scan
@@ -126,6 +128,16 @@ struct sw_engine {
     double cells_per_second; /* roughly, in the bound scan */
     sw_engine_stats stats;
 };
+
+static inline uint32_t sw_engine_row_step(const sw_engine *engine)
+{
+    return engine->row_step ? engine->row_step : SW_COST_GPU_ROW_STEP;
+}
+
+static inline double sw_engine_speed(const sw_engine *engine)
+{
+    return engine->cells_per_second > 0 ? engine->cells_per_second : SW_COST_GPU_RATE;
+}
 
 SW_MUST_USE sw_status sw_cpu_engine_open(const sw_engine_options *options, sw_engine **out,
                                          sw_error *err);

@@ -44,6 +44,22 @@ void sw_find_row_maxima(const sw_profile *profile, sw_row_maximum *maxima)
         maxima[i] = of_row[profile->rows[i]];
 }
 
+double sw_job_lambda(const sw_job *job)
+{
+    const sw_statistics *statistics = sw_hit_list_rules(job->hits)->statistics;
+    if (statistics)
+        return statistics->gapped->lambda;
+    double sum = 0;
+    for (uint32_t row = 0; row < job->profile->table_rows; row++)
+        sum += row_maximum(&job->profile->table[row]).score;
+    return NATS_PER_ROW * job->profile->table_rows / fmax(sum, 1);
+}
+
+double sw_chance_score(double rows, double columns, double lambda)
+{
+    return (log(rows * columns) + SAFETY_NATS) / lambda;
+}
+
 /* Put the job's window on the `rows` rows, fewer than all, with the highest sum of maxima. */
 static void place_window(const window_query *query, uint32_t rows, sw_job *job)
 {
@@ -65,8 +81,8 @@ static void place_window(const window_query *query, uint32_t rows, sw_job *job)
 static double least_window_floor(const window_query *query, uint32_t rows)
 {
     const double length = query->length;
-    return (log(rows * length) + SAVING_WEIGHT * log(length / (length - rows)) + SAFETY_NATS) /
-           query->lambda;
+    return sw_chance_score(rows, length, query->lambda) +
+           SAVING_WEIGHT * log(length / (length - rows)) / query->lambda;
 }
 
 /* Find the shortest window that pays by bisection, in steps of `step` rows. */
@@ -125,7 +141,8 @@ sw_status sw_choose_window(sw_job *job, uint32_t step, uint32_t typical, sw_buff
         shortest_to_reach(maxima, length, lowest_floor, (int32_t)SW_MAX(mean, 1));
     job->shortest = SW_MAX(job->shortest, shortest);
     const sw_statistics *statistics = sw_hit_list_rules(job->hits)->statistics;
-    const window_query query = {sums, length, sw_hit_list_floor(job->hits, typical, typical),
+    const window_query query = {sums, length,
+                                sw_hit_list_floor(job->hits, typical, typical) - job->margin,
                                 statistics ? statistics->gapped->lambda : NATS_PER_ROW / mean};
     choose_window(&query, step, job);
     return SW_OK;

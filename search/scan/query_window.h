@@ -14,6 +14,12 @@ typedef struct {
 /* Set maxima[i] for each row of the query. */
 void sw_find_row_maxima(const sw_profile *profile, sw_row_maximum *maxima);
 
+/* The nats that a point of its score is worth: from its statistics, or else roughly. */
+double sw_job_lambda(const sw_job *job);
+
+/* A score that few unrelated pairs of these lengths reach in a bound scan. */
+double sw_chance_score(double rows, double columns, double lambda);
+
 /* Set the job's window, a multiple of `step` rows, and its shortest subject. Any choice is
  * lossless; this one is the fastest for subjects of about `typical` residues. If no subject can
  * be a hit, the shortest is UINT32_MAX. */

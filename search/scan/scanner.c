@@ -207,6 +207,7 @@ static sw_status run_jobs(sw_scanner *self, const sw_job *jobs, size_t count, bo
     const double start = sw_seconds();
     self->shortcuts.options = &device->options;
     self->shortcuts.progress_scale = 1;
+    self->shortcuts.late_cells = 0;
     if (self->rows_left > 0)
         sw_forecast_scan(&self->forecast, self->observer, engine, &device->options, jobs, count);
     const sw_status status =
@@ -217,7 +218,8 @@ static sw_status run_jobs(sw_scanner *self, const sw_job *jobs, size_t count, bo
     *seconds += taken;
     totals->cells_bound += after->bound_cells - before.bound_cells;
     totals->cells_exact += after->exact_cells - before.exact_cells;
-    totals->cells_rescored += after->rescored_cells - before.rescored_cells;
+    totals->cells_rescored +=
+        after->rescored_cells - before.rescored_cells + self->shortcuts.late_cells;
     totals->uploaded_bytes += after->uploaded_bytes - before.uploaded_bytes;
     totals->peak_device_memory = SW_MAX(totals->peak_device_memory, after->peak_device_memory);
     sw_device_leave(device, status, taken);
@@ -244,7 +246,7 @@ sw_status sw_scanner_load(sw_scanner *scanner, sw_error *err)
     SW_TRY(sw_hit_list_new(&(sw_hit_rules){.min_score = SW_MAX_SCORE}, 1, &job.hits, err));
     sw_status status = take_device(scanner, INFINITY, err);
     if (status == SW_OK) {
-        sw_expect_many_scans(&scanner->device->options);
+        sw_expect_many_scans(scanner->device->engine, &scanner->device->options);
         status = run_jobs(scanner, &job, 1, true, &scanner->totals.device_seconds, err);
     }
     sw_hit_list_free(job.hits);

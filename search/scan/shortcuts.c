@@ -5,10 +5,11 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "search/scan/costs.h"
+#include "search/scan/copy_plan.h"
+#include "search/scan/near_subjects.h"
 #include "search/scan/query_window.h"
 
-enum { GPU_ROW_STEP = 32, JOBS_PER_TASK = 32 };
+enum { JOBS_PER_TASK = 32 };
 
 typedef struct {
     sw_engine *engine;
@@ -18,6 +19,7 @@ typedef struct {
     size_t *originals;  /* for each of the caller's jobs: the first identical one */
     size_t *slots;      /* a hash table of those, from 1 */
     sw_buffer *scratch; /* for each thread */
+    sw_late_pairs late;
 } plan;
 
 static uint64_t hash_of(const sw_profile *profile)
@@ -75,7 +77,7 @@ static sw_status copy_to_identical_jobs(const plan *self, const sw_job *jobs, si
 static sw_status choose_some_windows(void *context, size_t index, unsigned worker, sw_error *err)
 {
     const plan *self = context;
-    const uint32_t step = self->engine->row_step ? self->engine->row_step : GPU_ROW_STEP;
+    const uint32_t step = sw_engine_row_step(self->engine);
     const uint32_t typical = sw_subjects_typical(self->options->subjects);
     for (size_t i = index * JOBS_PER_TASK; i < SW_MIN((index + 1) * JOBS_PER_TASK, self->count);
          i++)
@@ -118,18 +120,15 @@ static sw_status run_plan(plan *self, const sw_job *jobs, size_t count, sw_short
 {
     sw_engine *engine = self->engine;
     const sw_engine_options *options = self->options;
-    const double speed = engine->cells_per_second > 0 ? engine->cells_per_second : SW_COST_GPU_RATE;
-    const double row_seconds = (double)options->subjects->residues / speed;
+    const double row_seconds = (double)options->subjects->residues / sw_engine_speed(engine);
     const double rows = rows_in(jobs, count);
     const bool windows_pay = row_seconds * options->threads >= SW_COST_WINDOWS_PAY_FROM_SECONDS;
-    if (rows * options->threads / speed >= SW_COST_COPIES_PAY_FROM_SECONDS ||
-        options->cpu_memory >= options->subjects->residues)
-        sw_expect_many_scans(options);
     const sw_floor_request request = {options,          jobs, count, rows, row_seconds * rows,
                                       shortcuts->prover};
     if (windows_pay)
         SW_TRY(sw_raise_floors(&request, &shortcuts->budget, err));
     list_distinct(self, jobs, count);
+    SW_TRY(sw_plan_copies(engine, options, self->jobs, self->count, err));
     if (windows_pay)
         SW_TRY(choose_windows(self, err));
     if (self->count == 0)
@@ -139,8 +138,12 @@ static sw_status run_plan(plan *self, const sw_job *jobs, size_t count, sw_short
     if (windows_pay)
         SW_TRY(sw_look_ahead_start(ahead, &request, &shortcuts->budget, err));
     SW_TRY(sw_look_ahead_finish(ahead, engine->scan(engine, self->jobs, self->count, err), err));
-    if (sw_copies_any(options->subjects->copies))
+    if (sw_copies_any(options->subjects->copies)) {
+        SW_TRY(sw_copies_index(options->subjects->copies, err));
+        SW_TRY(
+            sw_score_near_subjects(options->subjects, self->jobs, self->count, &self->late, err));
         SW_TRY(sw_pool_for(options->pool, options->threads, self->count, add_copies, self, err));
+    }
     return copy_to_identical_jobs(self, jobs, count, err);
 }
 
@@ -150,10 +153,10 @@ uint64_t sw_shortcuts_group_rows(const sw_shortcuts *shortcuts, const sw_engine 
                       SW_MAX(1 - shortcuts->budget.saved_share, 0.25));
 }
 
-void sw_expect_many_scans(const sw_engine_options *options)
+void sw_expect_many_scans(sw_engine *engine, const sw_engine_options *options)
 {
     if (!options->exact_only && options->subjects->batch_count > 0)
-        sw_copies_start(options->subjects->copies);
+        sw_leave_out_exact_copies(engine, options->subjects);
 }
 
 sw_status sw_scan_with_shortcuts(sw_engine *engine, const sw_job *jobs, size_t count,
@@ -164,6 +167,7 @@ sw_status sw_scan_with_shortcuts(sw_engine *engine, const sw_job *jobs, size_t c
     const unsigned threads = shortcuts->options->threads;
     plan self = {.engine = engine,
                  .options = shortcuts->options,
+                 .late = {.engine = engine},
                  .jobs = calloc(count, sizeof *self.jobs),
                  .originals = calloc(count, sizeof *self.originals),
                  .slots = calloc(2 * count, sizeof *self.slots),
@@ -173,6 +177,8 @@ sw_status sw_scan_with_shortcuts(sw_engine *engine, const sw_job *jobs, size_t c
                                  : sw_out_of_memory(err);
     for (unsigned i = 0; self.scratch && i < threads; i++)
         sw_buffer_free(&self.scratch[i]);
+    shortcuts->late_cells += self.late.cells;
+    sw_late_pairs_free(&self.late);
     free(self.jobs);
     free(self.originals);
     free(self.slots);

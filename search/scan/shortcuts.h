@@ -11,6 +11,7 @@ typedef struct {
     double progress_scale;
     sw_time_budget budget;
     sw_look_ahead ahead;
+    double late_cells; /* of the pairs that were scored after the scans so far */
 } sw_shortcuts;
 
 /* Leave in each job's list what engine->scan() would, but for hits below a proven floor. The jobs
@@ -23,4 +24,4 @@ uint64_t sw_shortcuts_group_rows(const sw_shortcuts *shortcuts, const sw_engine 
 
 /* Leave copies of subjects out of the batches from now on, as pays over many scans. Every later
  * scan must go through sw_scan_with_shortcuts(), which adds them back. */
-void sw_expect_many_scans(const sw_engine_options *options);
+void sw_expect_many_scans(sw_engine *engine, const sw_engine_options *options);

@@ -102,7 +102,7 @@ static sw_status take_tables(const sw_subject_batch *batch, sw_batch *out, sw_er
     return SW_OK;
 }
 
-static sw_status read_batch(const sw_subjects *subjects, size_t index, uint8_t *space,
+static sw_status read_whole(const sw_subjects *subjects, size_t index, uint8_t *space,
                             sw_batch *out, sw_error *err)
 {
     const sw_subject_batch *batch = &subjects->batches[index];
@@ -115,7 +115,7 @@ static sw_status read_batch(const sw_subjects *subjects, size_t index, uint8_t *
 sw_status sw_subjects_read_all(const sw_subjects *subjects, size_t index, uint8_t *space,
                                sw_batch *out, sw_error *err)
 {
-    SW_TRY(read_batch(subjects, index, space, out, err));
+    SW_TRY(read_whole(subjects, index, space, out, err));
     sw_batch_unpack(out);
     return SW_OK;
 }
@@ -123,8 +123,8 @@ sw_status sw_subjects_read_all(const sw_subjects *subjects, size_t index, uint8_
 sw_status sw_subjects_read_packed(const sw_subjects *subjects, size_t index, uint8_t *space,
                                   sw_batch *out, sw_error *err)
 {
-    SW_TRY(read_batch(subjects, index, space, out, err));
-    return sw_copies_leave_out(subjects->copies, index, out, err);
+    SW_TRY(read_whole(subjects, index, space, out, err));
+    return sw_copies_leave_out(subjects->copies, index, subjects->unwanted, out, err);
 }
 
 sw_status sw_subjects_read(const sw_subjects *subjects, size_t index, uint8_t *space, sw_batch *out,
@@ -148,6 +148,7 @@ sw_status sw_subjects_list(const sw_subjects *subjects, size_t index, sw_buffer 
 sw_status sw_subjects_fetch(const sw_subjects *subjects, sw_db_set_cursor *cursor,
                             uint64_t position, sw_record *out, sw_error *err)
 {
+    position = sw_without_margin(position);
     if (subjects->segments)
         return subjects->segments->fetch(subjects->segments, cursor, position, out, err);
     return sw_db_set_read(cursor, position, SW_READ_RESIDUES, out, err);

@@ -34,6 +34,7 @@ typedef struct {
     size_t batch_count;
     uint64_t sequences, residues; /* in these batches */
     sw_copies *copies;
+    const uint64_t *unwanted; /* NULL, or a bit for each position: a scan may pass over those set */
     sw_batch_source *segments; /* NULL unless the batches hold segments of subjects */
 } sw_subjects;
 
@@ -68,7 +69,7 @@ static inline uint32_t sw_subjects_typical(const sw_subjects *subjects)
 
 /* Read and check one batch, from any thread. `space` is best aligned to SW_FAST_READ_ALIGNMENT.
  * Each residue has a byte. The tables list only the subjects to scan, longest
- * first, by the positions that their scores are offered under. */
+ * first, by the positions that their scores are offered under, with their margins. */
 SW_MUST_USE sw_status sw_subjects_read(const sw_subjects *subjects, size_t index, uint8_t *space,
                                        sw_batch *out, sw_error *err);
 
@@ -76,7 +77,7 @@ SW_MUST_USE sw_status sw_subjects_read(const sw_subjects *subjects, size_t index
 SW_MUST_USE sw_status sw_subjects_read_packed(const sw_subjects *subjects, size_t index,
                                               uint8_t *space, sw_batch *out, sw_error *err);
 
-/* As sw_subjects_read(), but no copy is left out. */
+/* As sw_subjects_read(), but no subject is left out, and none has a margin. */
 SW_MUST_USE sw_status sw_subjects_read_all(const sw_subjects *subjects, size_t index,
                                            uint8_t *space, sw_batch *out, sw_error *err);
 

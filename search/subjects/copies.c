@@ -1,196 +1,228 @@
-/* Finds the copies in each batch by hashing, and remembers which original each has. */
+/* Remembers the copies of each batch, takes them out of its tables, and gives them back. */
 #include "search/subjects/copies.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
-#include "format/base/sorter.h"
-
-enum { MOST_PROBES = 16 };
-
-typedef enum { UNSEEN, COPIES_LEFT_OUT, WHOLE } batch_state;
-
-typedef sw_keyed pairing; /* the position of an original, and that of its copy */
+typedef struct {
+    atomic_bool seen; /* then its links stay as they are */
+    sw_copy_links links;
+} known_batch;
 
 struct sw_copies {
-    atomic_bool started;
-    size_t most;
-    pthread_rwlock_t lock; /* over the next two, and changes to `states` */
-    SW_ARRAY(pairing) pairings;
+    sw_copy_plan plan;
+    size_t most, batch_count;
+    pthread_mutex_t lock;        /* over the next two, and changes to `batches` */
+    SW_ARRAY(sw_keyed) pairings; /* the position of an original, and that of its copy */
     bool sorted;
-    _Atomic uint8_t states[];
+    known_batch batches[];
 };
 
 sw_status sw_copies_new(size_t batch_count, size_t most, sw_copies **out, sw_error *err)
 {
-    *out = calloc(1, sizeof **out + batch_count);
-    if (!*out)
+    sw_copies *self = *out = calloc(1, sizeof *self + batch_count * sizeof(known_batch));
+    if (!self)
         return sw_out_of_memory(err);
-    **out = (sw_copies){.most = most, .lock = PTHREAD_RWLOCK_INITIALIZER, .sorted = true};
+    *self = (sw_copies){.most = most,
+                        .batch_count = batch_count,
+                        .lock = PTHREAD_MUTEX_INITIALIZER,
+                        .sorted = true};
     return SW_OK;
+}
+
+static void forget(sw_copies *self)
+{
+    for (size_t i = 0; i < self->batch_count; i++) {
+        sw_array_free(&self->batches[i].links);
+        self->batches[i].seen = false;
+    }
+    sw_array_free(&self->pairings);
+    self->sorted = true;
 }
 
 void sw_copies_free(sw_copies *copies)
 {
     if (!copies)
         return;
-    pthread_rwlock_destroy(&copies->lock);
-    sw_array_free(&copies->pairings);
+    forget(copies);
+    pthread_mutex_destroy(&copies->lock);
     free(copies);
 }
 
-void sw_copies_start(sw_copies *copies)
+sw_copy_plan *sw_copies_plan(sw_copies *copies)
 {
-    atomic_store(&copies->started, true);
+    return &copies->plan;
 }
 
-/* The earlier row of which `row` is a copy, or else itself. The slots hold rows, from 1. */
-static uint32_t original_of(const sw_batch *batch, uint32_t row, uint32_t *slots, size_t mask)
+void sw_copies_start(sw_copies *copies, int32_t limit)
 {
-    const uint32_t length = batch->lengths[row];
-    if ((row == 0 || batch->lengths[row - 1] != length) &&
-        (row + 1 == batch->count || batch->lengths[row + 1] != length))
-        return row;
-    const uint8_t *residues = batch->bytes + batch->offsets[row];
-    const size_t size = sw_packed_size(length, batch->width);
-    const uint64_t hash = XXH3_64bits(residues, size);
-    for (size_t probe = 0; probe < MOST_PROBES; probe++) {
-        uint32_t *slot = &slots[(hash + probe) & mask];
-        const uint32_t other = *slot - 1;
-        if (*slot == 0 || batch->lengths[other] != length) {
-            *slot = row + 1;
-            break;
-        }
-        if (batch->positions[other] < batch->positions[row] &&
-            memcmp(batch->bytes + batch->offsets[other], residues, size) == 0)
-            return other;
-    }
-    return row;
+    forget(copies);
+    copies->plan.started = true;
+    copies->plan.nearness.limit = limit;
+    copies->plan.lost_seconds = 0;
 }
 
-/* The first reading of a batch decides whether its copies are left out. */
-static sw_status remember(sw_copies *self, size_t index, const sw_batch *batch,
-                          const uint32_t *originals, size_t found, sw_error *err)
+/* ---- Leaving out ---- */
+
+/* Takes the links, if there is room for them. */
+static sw_status remember(sw_copies *self, known_batch *known, const sw_batch *batch,
+                          sw_copy_links *links, sw_error *err)
 {
-    if (self->states[index] != UNSEEN)
+    if (known->seen)
         return SW_OK;
-    if (found == 0 || self->pairings.count + found > self->most) {
-        self->states[index] = WHOLE;
-        return SW_OK;
+    if (links->count > 0 && self->pairings.count + links->count <= self->most) {
+        SW_TRY(sw_array_reserve(&self->pairings, links->count, err));
+        for (const sw_copy_link *link = links->items; link < links->items + links->count; link++)
+            self->pairings.items[self->pairings.count++] =
+                (sw_keyed){batch->positions[link->original],
+                           {sw_with_margin(batch->positions[link->copy], link->distance)}};
+        self->sorted = false;
+        known->links = *links;
+        *links = (sw_copy_links){0};
     }
-    SW_TRY(sw_array_reserve(&self->pairings, found, err));
-    pairing *next = self->pairings.items + self->pairings.count;
-    for (uint32_t row = 0; row < batch->count; row++)
-        if (originals[row] != row)
-            *next++ = (pairing){batch->positions[originals[row]], {batch->positions[row]}};
-    self->pairings.count += found;
-    self->sorted = false;
-    self->states[index] = COPIES_LEFT_OUT;
+    known->seen = true;
     return SW_OK;
 }
 
-static void keep_originals(sw_batch *batch, const uint32_t *originals)
+static sw_status find_links(sw_copies *self, known_batch *known, const sw_batch *batch,
+                            sw_error *err)
+{
+    sw_copy_links links = {0};
+    sw_status status = sw_find_copies(batch, &self->plan.nearness, &links, err);
+    pthread_mutex_lock(&self->lock);
+    if (status == SW_OK)
+        status = remember(self, known, batch, &links, err);
+    pthread_mutex_unlock(&self->lock);
+    sw_array_free(&links);
+    return status;
+}
+
+typedef struct {
+    bool scanned;
+    uint8_t margin;
+} row_mark;
+
+static void mark_rows(const sw_copy_links *links, const uint64_t *unwanted, const sw_batch *batch,
+                      row_mark *marks)
+{
+    for (uint32_t row = 0; row < batch->count; row++)
+        marks[row] = (row_mark){!sw_is_unwanted(unwanted, batch->positions[row]), 0};
+    /* Backwards, so that a copy has heard from its own copies. */
+    for (size_t i = links->count; i-- > 0;) {
+        const sw_copy_link link = links->items[i];
+        row_mark *original = &marks[link.original];
+        if (marks[link.copy].scanned)
+            *original = (row_mark){true, (uint8_t)SW_MAX(original->margin, link.distance)};
+        marks[link.copy].scanned = false;
+    }
+}
+
+static void keep_marked(sw_batch *batch, const row_mark *marks)
 {
     uint32_t kept = 0;
     for (uint32_t row = 0; row < batch->count; row++) {
-        if (originals[row] != row)
+        if (!marks[row].scanned)
             continue;
-        ((uint64_t *)batch->positions)[kept] = batch->positions[row];
+        ((uint64_t *)batch->positions)[kept] =
+            sw_with_margin(batch->positions[row], marks[row].margin);
         ((uint32_t *)batch->lengths)[kept] = batch->lengths[row];
         ((uint32_t *)batch->offsets)[kept++] = batch->offsets[row];
     }
     batch->count = kept;
 }
 
-sw_status sw_copies_leave_out(sw_copies *copies, size_t index, sw_batch *batch, sw_error *err)
+sw_status sw_copies_leave_out(sw_copies *copies, size_t index, const uint64_t *unwanted,
+                              sw_batch *batch, sw_error *err)
 {
-    if (!copies->started || copies->states[index] == WHOLE)
+    known_batch *known = &copies->batches[index];
+    if (copies->plan.started && !known->seen)
+        SW_TRY(find_links(copies, known, batch, err));
+    if (batch->count == 0 || (known->links.count == 0 && !unwanted))
         return SW_OK;
-    size_t slot_count = MOST_PROBES, found = 0;
-    while (slot_count < 2 * (size_t)batch->count)
-        slot_count *= 2;
-    uint32_t *slots = calloc(slot_count + batch->count, sizeof *slots);
-    if (!slots)
+    row_mark *marks = calloc(batch->count, sizeof *marks);
+    if (!marks)
         return sw_out_of_memory(err);
-    uint32_t *originals = slots + slot_count;
-    for (uint32_t row = 0; row < batch->count; row++) {
-        originals[row] = original_of(batch, row, slots, slot_count - 1);
-        found += originals[row] != row;
+    mark_rows(&known->links, unwanted, batch, marks);
+    keep_marked(batch, marks);
+    free(marks);
+    return SW_OK;
+}
+
+/* ---- Giving back ---- */
+
+bool sw_copies_any(const sw_copies *copies)
+{
+    return copies->pairings.count > 0;
+}
+
+sw_status sw_copies_index(sw_copies *copies, sw_error *err)
+{
+    if (copies->sorted)
+        return SW_OK;
+    sw_keyed *spare = malloc(copies->pairings.count * sizeof *spare);
+    if (!spare)
+        return sw_out_of_memory(err);
+    sw_radix_sort(copies->pairings.items, spare, copies->pairings.count);
+    free(spare);
+    copies->sorted = true;
+    return SW_OK;
+}
+
+const sw_keyed *sw_copies_find(const sw_copies *copies, uint64_t original, size_t *count)
+{
+    const sw_keyed *pairings = copies->pairings.items;
+    const size_t total = copies->pairings.count;
+    size_t first = 0;
+    for (size_t end = total; first < end;) {
+        const size_t middle = first + (end - first) / 2;
+        if (pairings[middle].key < original)
+            first = middle + 1;
+        else
+            end = middle;
     }
-    pthread_rwlock_wrlock(&copies->lock);
-    const sw_status status = remember(copies, index, batch, originals, found, err);
-    pthread_rwlock_unlock(&copies->lock);
-    if (copies->states[index] == COPIES_LEFT_OUT)
-        keep_originals(batch, originals);
-    free(slots);
-    return status;
+    for (*count = 0; first + *count < total && pairings[first + *count].key == original;)
+        ++*count;
+    return *count > 0 ? pairings + first : NULL;
 }
 
-bool sw_copies_any(sw_copies *copies)
+sw_status sw_copies_give_back(const sw_copies *copies, sw_hit_list *hits, sw_buffer *scratch,
+                              sw_error *err)
 {
-    pthread_rwlock_rdlock(&copies->lock);
-    const bool any = copies->pairings.count > 0;
-    pthread_rwlock_unlock(&copies->lock);
-    return any;
-}
-
-/* False, and without the lock, if there is no memory to sort in. */
-static bool lock_sorted(sw_copies *self)
-{
-    for (pthread_rwlock_rdlock(&self->lock); !self->sorted; pthread_rwlock_rdlock(&self->lock)) {
-        pthread_rwlock_unlock(&self->lock);
-        pthread_rwlock_wrlock(&self->lock);
-        pairing *spare = self->sorted ? NULL : malloc(self->pairings.count * sizeof *spare);
-        if (spare)
-            sw_radix_sort(self->pairings.items, spare, self->pairings.count);
-        const bool sorted = self->sorted |= spare != NULL;
-        free(spare);
-        pthread_rwlock_unlock(&self->lock);
-        if (!sorted)
-            return false;
-    }
-    return true;
-}
-
-/* An engine may hold a batch from before the start, and so have offered its copies itself. */
-static sw_status offer_copies(const sw_copies *self, sw_hit_list *hits, const sw_scored *listed,
-                              size_t count, sw_error *err)
-{
-    const pairing *pairings = self->pairings.items;
-    const size_t total = self->pairings.count;
-    size_t at = 0;
-    for (const sw_scored *hit = listed; hit < listed + count; hit++) {
-        for (size_t end = total; at < end;) {
-            const size_t middle = at + (end - at) / 2;
-            if (pairings[middle].key < hit->position)
-                at = middle + 1;
-            else
-                end = middle;
-        }
-        for (; at < total && pairings[at].key == hit->position; at++) {
-            const sw_scored copy = {pairings[at].value, hit->length, hit->score};
-            if (!bsearch(&copy, listed, count, sizeof copy, sw_by_position))
+    SW_TRY(sw_hit_list_copy(hits, scratch, err));
+    const sw_scored *listed = (const sw_scored *)scratch->data;
+    for (size_t i = 0; i < scratch->size / sizeof *listed; i++) {
+        size_t count;
+        const sw_keyed *found = sw_copies_find(copies, listed[i].position, &count);
+        for (size_t k = 0; k < count; k++) {
+            const sw_scored copy = {found[k].value, listed[i].length, listed[i].score};
+            if (sw_margin_of(copy.position) == 0)
                 SW_TRY(sw_hit_list_add(hits, &copy, 1, err));
         }
     }
     return SW_OK;
 }
 
-sw_status sw_copies_give_back(sw_copies *copies, sw_hit_list *hits, sw_buffer *scratch,
-                              sw_error *err)
+static sw_status append_copies(const sw_copies *self, uint64_t original, sw_buffer *positions,
+                               sw_error *err)
 {
-    SW_TRY(sw_hit_list_copy(hits, scratch, err));
-    const size_t count = scratch->size / sizeof(sw_scored);
-    if (count == 0)
-        return SW_OK;
-    qsort(scratch->data, count, sizeof(sw_scored), sw_by_position);
-    if (!lock_sorted(copies))
-        return sw_out_of_memory(err);
-    const sw_status status =
-        offer_copies(copies, hits, (const sw_scored *)scratch->data, count, err);
-    pthread_rwlock_unlock(&copies->lock);
-    return status;
+    size_t count;
+    const sw_keyed *found = sw_copies_find(self, original, &count);
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t position = sw_without_margin(found[i].value);
+        SW_TRY(sw_buffer_append(positions, &position, sizeof position, err));
+    }
+    return SW_OK;
+}
+
+sw_status sw_copies_of(sw_copies *copies, uint64_t original, sw_buffer *positions, sw_error *err)
+{
+    SW_TRY(sw_copies_index(copies, err));
+    size_t next = positions->size;
+    SW_TRY(append_copies(copies, original, positions, err));
+    for (; next < positions->size; next += sizeof original) {
+        memcpy(&original, positions->data + next, sizeof original);
+        SW_TRY(append_copies(copies, original, positions, err));
+    }
+    return SW_OK;
 }

@@ -167,7 +167,10 @@ static void scan_bundle(scorer *s, const struct CUfunc_st *kernel, const sw_gpu_
                             .length = subjects[i].length,
                             .query = (uint16_t)index};
         pair.score = scan_score(s, kernel, launch, &pair);
-        const int32_t floor = floors[sw_gpu_length_class(pair.length) - launch->first_class];
+        const int32_t floor =
+            SW_MAX(sw_gpu_floor(floors[sw_gpu_length_class(pair.length) - launch->first_class],
+                                pair.position, launch->wraps_from),
+                   0);
         if (pair.score < floor || counters->pairs++ >= launch->pair_room)
             continue;
         find_lanes(s, launch, query, floor == 0 ? floor : floor + slack_of(kernel, launch),

@@ -1,5 +1,5 @@
 /* The CPU engine must offer what the scalar reference gives, however the work is cut up. */
-#include "tests/unit/shortcut_worlds.h"
+#include "tests/unit/near_worlds.h"
 
 static sw_engine *open_planned(const sw_engine_options *options)
 {
@@ -246,6 +246,8 @@ int main(void)
     RUN(a_best_hit_that_misses_the_window);
     RUN(each_shortcut_saves_cells);
     RUN(copies_come_back_once);
+    RUN(near_subjects_lose_nothing);
+    RUN(the_limit_follows_the_floors);
     sw_error_clear(&check_error);
     return check_done();
 }

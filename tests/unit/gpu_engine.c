@@ -11,7 +11,7 @@
 #include "tests/gpu/probe.h"
 #include "tests/gpu/rows.h"
 #include "tests/gpu/trial.h"
-#include "tests/unit/shortcut_worlds.h"
+#include "tests/unit/near_worlds.h"
 
 enum { SMALL_CAP = SW_GPU_LEAST_MEMORY, TILE_ROWS = SW_GPU_WARP * SW_GPU_LANE_ROWS };
 
@@ -1026,6 +1026,8 @@ static const struct {
     {CASE(a_best_hit_that_misses_the_window)},
     {CASE(each_shortcut_saves_cells)},
     {CASE(copies_come_back_once)},
+    {CASE(near_subjects_lose_nothing)},
+    {CASE(the_limit_follows_the_floors)},
     {CASE(gap_costs_change_between_scans)},
     {CASE(a_stopped_scan_leaves_the_engine_whole)},
     {CASE(memory_does_not_grow)},

@@ -26,4 +26,5 @@ unit_tests += tests/unit/words
 tests_unit_db_faults_LDFLAGS = $(wrap_faulty_calls)
 tests_unit_replace_LDFLAGS = -Wl,--wrap=openat64,--wrap=renameat,--wrap=fsync
 EXTRA_DIST += tests/unit/pairs.h tests/unit/world.h
+EXTRA_DIST += tests/unit/near_worlds.h
 EXTRA_DIST += tests/unit/shortcut_worlds.h

@@ -68,7 +68,9 @@ static sw_status offer_hits(task *self, const sw_job *job, const uint32_t *lane,
     for (size_t i = 0; i < self->count && floor <= SW_MAX_SCORE; i++) {
         const sw_sequence subject = self->subjects[i].sequence;
         int32_t score = lane ? self->scores[i][*lane] : SW_SATURATED;
-        if (score < floor || score < sw_job_floor(job, subject.length, subject.length))
+        const int32_t margin = sw_margin_of(self->subjects[i].position);
+        if (score < floor - margin ||
+            score < sw_job_floor(job, subject.length, subject.length) - margin)
             continue;
         const double cells = (double)rows * subject.length;
         self->cells_passed += cells;

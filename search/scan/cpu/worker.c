@@ -74,8 +74,8 @@ static sw_status enqueue(const query *q, unsigned width, const sw_cpu_subject *s
     return SW_OK;
 }
 
-/* Drop a group's subjects that score below `floor`, offer those whose score is exact, and queue the
- * others for the next scan. *left is the residues of those others. */
+/* Drop a group's subjects that score below `floor` less their margin, offer those whose score is
+ * exact, and queue the others for the next scan. *left is the residues of those others. */
 static sw_status route_subjects(sw_cpu_worker *worker, const query *q, const sw_cpu_group *group,
                                 const int32_t *scores, bool bound, int32_t floor, uint64_t *left,
                                 sw_error *err)
@@ -86,7 +86,7 @@ static sw_status route_subjects(sw_cpu_worker *worker, const query *q, const sw_
     *left = 0;
     for (uint32_t i = 0; i < group->count; i++) {
         const sw_cpu_subject *subject = &group->subjects[i];
-        if (scores[i] < floor)
+        if (scores[i] < floor - sw_margin_of(subject->position))
             continue;
         if (bound || scores[i] == SW_SATURATED) {
             SW_TRY(enqueue(q, scores[i] == SW_SATURATED ? 2 * width : width, subject, 1, err));
@@ -146,14 +146,15 @@ static sw_status score_waiting(sw_cpu_worker *worker, const query *q, size_t lea
  * before. If only a window was scanned, or the lane has saturated, it may also go on for a span. So
  * the best score of those ranges is the subject's, or else both are below what the hits keep. */
 
-static sw_status list_ranges(const query *q, sw_sequence subject, uint8_t (*blocks)[SW_MAX_LANES],
-                             uint32_t lane, uint32_t span, sw_cpu_subjects *list, sw_error *err)
+static sw_status list_ranges(const query *q, int32_t floor, sw_sequence subject,
+                             uint8_t (*blocks)[SW_MAX_LANES], uint32_t lane, uint32_t span,
+                             sw_cpu_subjects *list, sw_error *err)
 {
     sw_cpu_subject *last = NULL;
     for (uint32_t block = 0, at = 0; at < subject.length; block++, at += SW_COLUMN_BLOCK) {
         const int32_t score = blocks[block][lane];
         const bool saturated = score > INT8_MAX - q->job.profile->highest;
-        if (score < q->floor && !saturated)
+        if (score < floor && !saturated)
             continue;
         const uint32_t beyond = saturated || has_window(q) ? SW_COLUMN_BLOCK + span : 0;
         const uint8_t *start = subject.residues + (at - SW_MIN(at, span));
@@ -205,13 +206,16 @@ static sw_status rescore_blocks(sw_cpu_worker *worker, const query *q, const sw_
                                 uint64_t *rescored, sw_error *err)
 {
     const sw_job *job = &q->job;
-    int32_t highest = 0;
-    for (uint32_t lane = 0; lane < group->count; lane++)
-        highest = SW_MAX(highest, bounds[lane]);
+    int32_t floors[SW_MAX_LANES], lowest = INT32_MAX; /* of those that are reached */
+    for (uint32_t lane = 0; lane < group->count; lane++) {
+        floors[lane] = q->floor - sw_margin_of(group->subjects[lane].position);
+        if (bounds[lane] >= floors[lane])
+            lowest = SW_MIN(lowest, floors[lane]);
+    }
     *rescored = 0;
-    if (highest < q->floor)
+    if (lowest == INT32_MAX)
         return SW_OK;
-    const uint64_t span = sw_span(job->profile, q->floor);
+    const uint64_t span = sw_span(job->profile, SW_MAX(lowest, 0));
     if (FEWEST_SPANS * span > group->transposed.longest)
         return SW_OK;
 
@@ -223,15 +227,15 @@ static sw_status rescore_blocks(sw_cpu_worker *worker, const query *q, const sw_
     for (unsigned width = 1; width <= 2; width++) {
         worker->ranges.count = 0;
         for (uint32_t lane = 0; lane < group->count; lane++)
-            if (bounds[lane] >= q->floor && (bounds[lane] == SW_SATURATED) == (width == 2))
-                SW_TRY(list_ranges(q, group->subjects[lane].sequence, blocks, lane, (uint32_t)span,
-                                   &worker->ranges, err));
+            if (bounds[lane] >= floors[lane] && (bounds[lane] == SW_SATURATED) == (width == 2))
+                SW_TRY(list_ranges(q, floors[lane], group->subjects[lane].sequence, blocks, lane,
+                                   (uint32_t)span, &worker->ranges, err));
         SW_TRY(score_ranges(worker, job->profile, width, hits, rescored, err));
     }
     worker->rescored_cells += (double)*rescored * job->profile->length;
     size_t count = 0;
     for (uint32_t lane = 0; lane < group->count; lane++)
-        if (hits[lane].score >= q->floor + job->rest)
+        if (hits[lane].score >= floors[lane] + job->rest)
             hits[count++] = hits[lane];
     return sw_hit_list_add(job->hits, hits, count, err);
 }

@@ -34,6 +34,8 @@ enum {
     HITS_AT_ONCE = 256,
 };
 
+_Static_assert((int)SW_GPU_MARGIN_SHIFT == (int)SW_MARGIN_SHIFT, "a card reads the same margins");
+
 static const sw_gpu_bundle *bundles_of(const sw_launch *launch)
 {
     return launch->ready.bundles.items + launch->first;
@@ -165,7 +167,7 @@ typedef struct {
     const sw_pass *pass;
     int16_t *floors;
     uint32_t shortest, longest, classes;
-    int32_t slack, saturated;
+    int32_t slack;
 } floor_table;
 
 /* A subject that is too long for the overlap passes in a job's first segment only. The host then
@@ -186,23 +188,19 @@ static sw_status fill_floors(void *context, size_t index, unsigned thread, sw_er
     for (uint32_t from = table->shortest, to; from <= table->longest; from = to + 1) {
         to = SW_MIN(sw_gpu_class_longest(sw_gpu_length_class(from)), table->longest);
         const int32_t floor = floor_of(&table->pass->segments[index], from, to);
-        /* A saturated score may stand for any higher one, so it must always pass. */
-        const int32_t lowered = SW_MAX(SW_MIN(floor, table->saturated) - table->slack, 0);
-        *next++ = (int16_t)(floor > SW_MAX_SCORE ? INT16_MAX : lowered);
+        const int32_t lowered = SW_MIN(SW_MAX(floor - table->slack, 0), SW_GPU_NO_FLOOR - 1);
+        *next++ = (int16_t)(floor > SW_MAX_SCORE ? SW_GPU_NO_FLOOR : lowered);
     }
     return SW_OK;
 }
 
-static sw_status send_floors(sw_gpu_worker *worker, int set, int32_t saturated,
+static sw_status send_floors(sw_gpu_worker *worker, int set, int32_t slack,
                              sw_gpu_launch *arguments, sw_error *err)
 {
     const sw_pass *pass = &worker->pass;
     const sw_launch *launch = &worker->launches[set];
-    floor_table table = {.pass = pass,
-                         .shortest = launch->shortest,
-                         .longest = launch->longest,
-                         .slack = saturated - arguments->wraps_from,
-                         .saturated = saturated};
+    floor_table table = {
+        .pass = pass, .shortest = launch->shortest, .longest = launch->longest, .slack = slack};
     arguments->first_class = sw_gpu_length_class(table.shortest);
     arguments->class_count = sw_gpu_length_class(table.longest) - arguments->first_class + 1;
     table.classes = arguments->class_count;
@@ -249,7 +247,7 @@ sw_status sw_launch_start(sw_gpu_worker *worker, int set, sw_error *err)
                                .scores_fit_bytes = fit_bytes,
                                .rows_a_residue =
                                    sw_rows_a_residue(worker->pass.highest, profile->gap_extend)};
-    SW_TRY(send_floors(worker, set, saturated, &arguments, err));
+    SW_TRY(send_floors(worker, set, saturated - arguments.wraps_from, &arguments, err));
     SW_TRY(sw_card_write(worker->card, card->layout.set[set].bundles, bundles_of(launch),
                          launch->count * sizeof(sw_gpu_bundle), err));
     return sw_card_launch(worker->card, set, kernel, arguments, err);

@@ -185,7 +185,7 @@ sw_status sw_segment_scores_add(sw_segment_scores *held, const sw_query_segment 
         if (whole) {
             SW_TRY(note_rows(job, hits[i], ends[i].rows, err));
             SW_TRY(note_columns(job, hits[i], ends[i], err));
-        } else if (hits[i].score >= floor_of(job, hits[i])) {
+        } else if (hits[i].score + sw_margin_of(hits[i].position) >= floor_of(job, hits[i])) {
             SW_TRY(hold(held, (held_score){job, hits[i], ends[i].rows}, err));
         }
     }

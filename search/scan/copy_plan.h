@@ -1,0 +1,13 @@
+/* Chooses which copies a scan leaves out: none, the exact ones, or also the near ones up to some
+ * distance. Any choice is lossless. */
+#pragma once
+
+#include "search/scan/engine.h"
+
+/* Leave out the exact copies from now on, unless that is so already. */
+void sw_leave_out_exact_copies(sw_engine *engine, const sw_subjects *subjects);
+
+/* Before the scan of these jobs, which have their floors but no windows. Sets each job's `margin`
+ * and the excess of its hits. */
+SW_MUST_USE sw_status sw_plan_copies(sw_engine *engine, const sw_engine_options *options,
+                                     sw_job *jobs, size_t count, sw_error *err);
