@@ -8,6 +8,7 @@ EXTRA_DIST += bench/calibrate.py
 EXTRA_DIST += bench/chart.py
 EXTRA_DIST += bench/dna.py
 EXTRA_DIST += bench/inputs.py
+EXTRA_DIST += bench/pairs.py
 EXTRA_DIST += bench/peers.py
 EXTRA_DIST += bench/proteomes.py
 EXTRA_DIST += bench/results.py

@@ -44,6 +44,7 @@ workloads without a GPU:
   contigs-cpu         blastx of 20 kb of --genome and DB.fasta.gz on one thread; against NCBI's
   build               sw-mkdb against mmseqs createdb, both synced; and sw-inspect --verify
   build-tenfold       sw-mkdb --memory 256M on ten times the database
+  pairs               align() and align_pairs() of 300 residues; against the module parasail
 """
 
 import argparse
@@ -57,12 +58,13 @@ from pathlib import Path
 import results
 from building import BUILD_WORKLOADS
 from dna import DNA_WORKLOADS
+from pairs import PAIR_WORKLOADS
 from proteomes import PROTEOME_WORKLOADS
 from searches import Bench
 from timing import Failure
 from workloads import WORKLOADS
 
-ALL_WORKLOADS = PROTEOME_WORKLOADS | WORKLOADS | DNA_WORKLOADS | BUILD_WORKLOADS
+ALL_WORKLOADS = PROTEOME_WORKLOADS | WORKLOADS | DNA_WORKLOADS | BUILD_WORKLOADS | PAIR_WORKLOADS
 DEBIAN_DATA = Path("/usr/share/doc/mmseqs2/example-data")
 PEERS = {
     "earlier": "the sw-search of an earlier build, with its sw-mkdb beside it",
@@ -123,6 +125,7 @@ def parse_options() -> argparse.Namespace:
         ("beyond", 2**32, "residues before the planted record of beyond-4g"),
         ("genetic-code", 11, "that of --genome"),
         ("reads", 5000, "reads in that workload"),
+        ("pairs", 3000, "pairs in that workload"),
         ("rate-queries", 500, "how many of QUERY.fasta.gz dna-rates takes"),
     ):
         meaning += " (default: %(default)s)"

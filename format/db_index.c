@@ -18,7 +18,8 @@
 #include "format/input/fasta.h"
 #include "format/swdb/reader.h"
 
-enum { PIECE_SIZE = 1 << 20, EXFAT_MAGIC = 0x2011bab0 };
+enum { PIECE_SIZE = 1 << 20 };
+enum { EXFAT_MAGIC = 0x2011bab0, FUSE_MAGIC = 0x65735546 }; /* which older headers lack */
 
 /* What a file is. A BLAST database counts as its files, one after another. */
 
@@ -38,7 +39,7 @@ static bool keeps_change_times(int fd)
 {
     struct statfs system;
     return fstatfs(fd, &system) == 0 && system.f_type != MSDOS_SUPER_MAGIC &&
-           system.f_type != EXFAT_MAGIC && system.f_type != FUSE_SUPER_MAGIC;
+           system.f_type != EXFAT_MAGIC && system.f_type != FUSE_MAGIC;
 }
 
 /* `total` is the size of all the files. */

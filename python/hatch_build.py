@@ -1,6 +1,7 @@
 """Builds the package for pip with the project's own configure and make.
 
-SW_CONFIGURE holds options for configure, such as --without-cuda.
+SW_CONFIGURE holds options for configure, such as --without-cuda. With SW_WHEEL_TREE, it only packs
+what scripts/build-wheel has laid out in that folder.
 """
 
 import os
@@ -68,9 +69,14 @@ class Hook(BuildHookInterface):  # type: ignore[misc]
         if self.target_name == "sdist":
             make_configure(Path(self.root))
             return
+        platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
+        build_data.update(pure_python=False, tag=f"cp310-abi3-{platform}")
+        if tree := os.environ.get("SW_WHEEL_TREE"):
+            build_data["force_include"][f"{tree}/swsearch"] = "swsearch"
+            build_data["shared_scripts"][f"{tree}/scripts"] = "/"
+            build_data["shared_data"][f"{tree}/data"] = "/"
+            return
         self.work = TemporaryDirectory(prefix="swsearch-")  # removed when the backend ends
         folder = Path(self.work.name)
         copy_source(self.root, folder)
-        platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
-        build_data.update(pure_python=False, tag=f"cp310-abi3-{platform}")
         build_data["force_include"][str(compile_package(folder))] = "swsearch"

@@ -14,6 +14,7 @@ python_package += python/swsearch/_search.py
 python_package += python/swsearch/_values.py
 python_package += python/swsearch/py.typed
 EXTRA_DIST += $(python_package) pyproject.toml python/fields.py python/hatch_build.py
+EXTRA_DIST += python/launcher.sh
 
 # The extension holds the whole library. With the stable ABI, one build serves Python 3.10 and later.
 # Later headers break that promise for Py_RETURN_* and for '#' in formats, so the code has neither.

@@ -57,6 +57,17 @@ need_snakemake() {
             snakemake==9.27.2 snakemake-executor-plugin-slurm==2.8.0
 }
 
+# conda_environment DIR PACKAGE...
+conda_environment() {
+    command -v micromamba >/dev/null || die "this needs micromamba, to fetch from conda-forge: ${*:2}"
+    micromamba create -q -y --override-channels -c conda-forge -p "$@" >&2
+}
+
+# Those that the package claims, from the oldest to the newest.
+python_versions() {
+    sed -n 's/.*"Programming Language :: Python :: \(3\.[0-9]*\)".*/\1/p' "$top/pyproject.toml"
+}
+
 # configure_in DIR [OPTION...]
 configure_in() {
     mkdir -p "$1" && (cd "$1" && "$top/configure" -q "${@:2}")

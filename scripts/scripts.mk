@@ -1,3 +1,4 @@
+EXTRA_DIST += scripts/build-wheel
 EXTRA_DIST += scripts/check-release
 EXTRA_DIST += scripts/common.sh
 EXTRA_DIST += scripts/demo

@@ -25,6 +25,11 @@ struct timespec sw_time_after(clockid_t clock, double seconds)
 bool sw_wait_until(pthread_cond_t *signal, pthread_mutex_t *lock, double deadline)
 {
     const double left = deadline - sw_seconds();
+#if __GLIBC__ == 2 && __GLIBC_MINOR__ >= 30
     const struct timespec then = sw_time_after(CLOCK_MONOTONIC, left);
     return left > 0 && pthread_cond_clockwait(signal, lock, CLOCK_MONOTONIC, &then) == 0;
+#else /* a step of the time of day then changes how long this one wait takes */
+    const struct timespec then = sw_time_after(CLOCK_REALTIME, left);
+    return left > 0 && pthread_cond_timedwait(signal, lock, &then) == 0;
+#endif
 }

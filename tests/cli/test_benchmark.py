@@ -80,6 +80,13 @@ def test_the_dna_workloads_run(benchmark, tmp_path):
     assert (rows[-2]["note"], rows[-1]["hits"]) == ("places 100.0% of the reads", "1")
 
 
+@pytest.mark.skipif(not (BUILD / "python/site").exists(), reason="the package is not built")
+def test_the_cost_of_a_pair_is_measured(benchmark):
+    done, rows = benchmark("pairs", "--pairs", 6)
+    assert done.returncode == 0, done.stderr
+    assert [row["program"] for row in rows].count("align_pairs()") == 2
+
+
 def test_scans_that_differ_fail(benchmark, tmp_path):
     for name in "sw-mkdb", "grow_db":
         (tmp_path / name).symlink_to(BUILD / name)
