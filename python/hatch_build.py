@@ -72,9 +72,12 @@ class Hook(BuildHookInterface):  # type: ignore[misc]
         platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
         build_data.update(pure_python=False, tag=f"cp310-abi3-{platform}")
         if tree := os.environ.get("SW_WHEEL_TREE"):
-            build_data["force_include"][f"{tree}/swsearch"] = "swsearch"
-            build_data["shared_scripts"][f"{tree}/scripts"] = "/"
-            build_data["shared_data"][f"{tree}/data"] = "/"
+            outside = f"swsearch-{self.metadata.version}.data"
+            build_data["force_include"] |= {
+                f"{tree}/swsearch": "swsearch",
+                f"{tree}/scripts": f"{outside}/scripts",
+                f"{tree}/data": f"{outside}/data",
+            }
             return
         self.work = TemporaryDirectory(prefix="swsearch-")  # removed when the backend ends
         folder = Path(self.work.name)
