@@ -246,14 +246,12 @@ static sw_status pass_band(const sw_transposed *group, sw_inter_sequence_task ta
     const size_t vector = group->isa->vector_size;
     SW_TRY(sw_stop_check(group->stop, err));
     SW_TRY(make_room(group->isa, &task, band->length, scratch, err));
-    /* The bound charges a gap's opening at its end. One that a lane cannot pay for never enters. */
-    const int32_t open = task.bound && band->gap_open < INT8_MAX ? band->gap_open : 0;
-    memset(task.edges, SW_MIN(level + open, INT8_MAX), 2 * vector * band->length);
+    memset(task.edges, SW_MIN(level, INT8_MAX), 2 * vector * band->length);
     group->isa->inter_sequence(&task);
     for (size_t row = 0; row < band->length; row++)
         raise_bytes(ends, (const uint8_t *)task.edges + 2 * row * vector, vector);
     for (size_t lane = 0; lane < vector; lane++)
-        if (level + open > sw_lane_limit(1, band) ||
+        if (level > sw_lane_limit(1, band) ||
             score_in(1, task.best, lane, sw_lane_limit(1, band)) == SW_SATURATED)
             ends[lane] = UINT8_MAX;
     return SW_OK;
@@ -296,13 +294,13 @@ typedef struct {
 } inter_query_task;
 
 /* Compilers vectorise the loop only if the row is a copy. */
-static inline void narrow_row(sw_score_row row, uint64_t *words)
+static inline void narrow_row(sw_score_row row, int16_t lowest, uint64_t *words)
 {
     int8_t bytes[SW_SCORE_ROW_SIZE];
 #pragma GCC unroll 2
     for (unsigned code = 0; code < SW_SCORE_ROW_SIZE; code++) {
         const int16_t capped = (int16_t)SW_MIN(row.against[code], INT8_MAX);
-        bytes[code] = (int8_t)SW_MAX(capped, -INT8_MAX);
+        bytes[code] = (int8_t)SW_MAX(capped, lowest);
     }
     memcpy(words, bytes, sizeof bytes);
 }
@@ -310,10 +308,11 @@ static inline void narrow_row(sw_score_row row, uint64_t *words)
 static void fill_column(const inter_query_task *self, uint32_t position, uint8_t *out, size_t apart)
 {
     uint64_t rows[SW_MAX_LANES][SW_SCORE_ROW_SIZE / SW_STRIP];
+    const int16_t lowest = (int16_t)sw_lane_lowest(1, self->task.bound);
     size_t lane = 0;
     for (; lane < self->count && position < self->in_lanes[lane].length; lane++)
-        narrow_row(*sw_profile_row(&self->in_lanes[lane], position), rows[lane]);
-    memset(rows + lane, -INT8_MAX, (self->vector - lane) * sizeof *rows);
+        narrow_row(*sw_profile_row(&self->in_lanes[lane], position), lowest, rows[lane]);
+    memset(rows + lane, lowest, (self->vector - lane) * sizeof *rows);
     for (lane = 0; lane < self->vector; lane += sizeof(word_pair)) {
         for (size_t word = 0; word < SW_COUNT(*rows); word++) {
             word_pair words[SW_STRIP];
@@ -346,6 +345,7 @@ sw_status sw_inter_query_scan(const sw_isa *isa, bool bound, const sw_profile *p
         as_queries[i] = (sw_profile){.rows = subjects[i].residues,
                                      .length = subjects[i].length,
                                      .table_rows = SW_SCORE_ROW_SIZE,
+                                     .highest = profiles->highest,
                                      .gap_open = profiles->gap_open,
                                      .gap_extend = profiles->gap_extend};
         pointers[i] = &as_queries[i];

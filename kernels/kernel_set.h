@@ -35,6 +35,13 @@ static inline int32_t sw_lane_clamp(unsigned width, int64_t value)
     return (int32_t)SW_MAX(SW_MIN(value, top), -top);
 }
 
+/* The inter-sequence kernel raises substitution scores to this. The bound subtracts a gap's cost
+ * from them, and that must not wrap. */
+static inline int32_t sw_lane_lowest(unsigned width, bool bound)
+{
+    return -sw_lane_top(width) / (bound ? 2 : 1);
+}
+
 static inline int32_t sw_lane_get(unsigned width, const void *lanes, size_t index)
 {
     return width == 1   ? ((const int8_t *)lanes)[index]

@@ -8,6 +8,7 @@ enum {
     QUAD = 4,        /* columns that share their gap states in the bound */
     EXACT_STRIP = 4, /* the exact scan has twice the state, and registers for half the columns */
     NO_CODE = 0xE0,
+    USUAL_FIRST = 12,
 };
 
 /* The last operation that an instruction set defines: for each byte of `codes`, that entry of a
@@ -15,10 +16,19 @@ enum {
 INLINE vec look_up(const uint8_t *table, vec codes);
 
 typedef struct {
-    vec first;  /* a gap's first position */
-    vec extend; /* each later one */
-    vec quad;   /* what the bound charges for crossing a quad */
+    int32_t first;  /* a gap's first position */
+    int32_t extend; /* each later one */
 } gap_costs;
+
+/* The bound is never below the cost of a gap's first position, so it makes a dear gap cheaper. */
+static inline gap_costs costs_of(unsigned width, bool bound, const sw_profile *profile)
+{
+    const int32_t dearest =
+        SW_MIN(SW_MAX(2 * profile->highest, USUAL_FIRST), sw_lane_top(width) / 2);
+    const int32_t first =
+        SW_MIN(profile->gap_open + profile->gap_extend, bound ? dearest : INT32_MAX);
+    return (gap_costs){first, profile->gap_extend};
+}
 
 /* What a query position hands from one strip to the next. */
 typedef struct {
@@ -26,9 +36,11 @@ typedef struct {
 } edge;
 
 /* Shuffles look up bytes, so a row of scores becomes one plane for each byte of a lane. */
-INLINE void split_row(unsigned width, const int16_t *restrict against, uint8_t *restrict planes)
+INLINE void split_row(unsigned width, bool bound, const int16_t *restrict against,
+                      uint8_t *restrict planes)
 {
-    const int16_t top = (int16_t)SW_MIN(sw_lane_top(width), INT16_MAX), bottom = (int16_t)-top;
+    const int16_t top = (int16_t)SW_MIN(sw_lane_top(width), INT16_MAX);
+    const int16_t bottom = (int16_t)SW_MAX(sw_lane_lowest(width, bound), -INT16_MAX);
     UNROLLED
     for (unsigned byte = 0; byte < width; byte++, planes += SW_SCORE_ROW_SIZE) {
         for (unsigned code = 0; code < SW_SCORE_ROW_SIZE; code++) {
@@ -80,12 +92,19 @@ typedef struct {
     vec codes[SW_STRIP];
 } score_source;
 
-INLINE vec score_at(unsigned width, const score_source *from, size_t position, unsigned column)
+/* Where a position's scores are. Given the sum, compilers would add it up again in every load. */
+INLINE const void *row_at(unsigned width, const score_source *from, size_t position)
 {
-    if (!from->direct)
-        return (from->strip + (size_t)from->rows[position] * from->columns)[column];
-    return lane_scores(width, from->planes + position * width * SW_SCORE_ROW_SIZE,
-                       from->codes[column]);
+    if (from->direct)
+        return from->planes + position * width * SW_SCORE_ROW_SIZE;
+    const vec *row = from->strip + (size_t)from->rows[position] * from->columns;
+    __asm__("" : "+r"(row));
+    return row;
+}
+
+INLINE vec score_at(unsigned width, const score_source *from, const void *row, unsigned column)
+{
+    return from->direct ? lane_scores(width, row, from->codes[column]) : ((const vec *)row)[column];
 }
 
 INLINE void copy_vectors(vec *to, const vec *from, unsigned count)
@@ -98,6 +117,7 @@ INLINE void copy_vectors(vec *to, const vec *from, unsigned count)
 INLINE vec exact_strip(unsigned width, const score_source *from, size_t length, edge *edges,
                        vec *top, gap_costs cost, vec best)
 {
+    const vec first = cost_of(width, cost.first), extend = cost_of(width, cost.extend);
     vec corner[EXACT_STRIP] = {0}, down[EXACT_STRIP] = {0};
     if (top) {
         copy_vectors(corner, top, EXACT_STRIP);
@@ -105,16 +125,17 @@ INLINE vec exact_strip(unsigned width, const score_source *from, size_t length, 
     }
     UNROLLED_TWICE
     for (size_t i = 0; i < length; i++, edges++) {
+        const void *row = row_at(width, from, i);
         vec here = edges->score, across = edges->gap;
         UNROLLED
         for (unsigned c = 0; c < EXACT_STRIP; c++) {
-            const vec pair = add(width, corner[c], score_at(width, from, i, c));
+            const vec pair = add(width, corner[c], score_at(width, from, row, c));
             corner[c] = here;
             best = max(width, best, pair);
             here = max(width, max(width, pair, down[c]), across);
-            const vec opened = sub_sat(width, here, cost.first);
-            down[c] = max(width, sub_sat(width, down[c], cost.extend), opened);
-            across = max(width, sub_sat(width, across, cost.extend), opened);
+            const vec opened = sub_sat(width, here, first);
+            down[c] = max(width, sub_sat(width, down[c], extend), opened);
+            across = max(width, sub_sat(width, across, extend), opened);
         }
         *edges = (edge){here, across};
     }
@@ -125,11 +146,14 @@ INLINE vec exact_strip(unsigned width, const score_source *from, size_t length, 
     return best;
 }
 
-/* `down` and `across` hold the best pair from which a gap reaches a quad, less the extensions on
- * the way; the gap's first position is paid on arrival. */
+/* `down` and `across` hold the best gap that reaches a quad. Only `down` stops at 0, since on most
+ * processors a sum that wraps is quicker. */
 INLINE vec bound_strip(unsigned width, const score_source *from, size_t length, edge *edges,
                        vec *top, gap_costs cost, vec best)
 {
+    const vec opening = splat(width, -cost.first), extend = cost_of(width, cost.extend);
+    const vec crossing = splat(width, -SW_MIN(QUAD * cost.extend, cost.first));
+    vec best_gap = splat(width, 0);
     vec corner[SW_STRIP] = {0}, down[SW_STRIP / QUAD] = {0};
     if (top) {
         copy_vectors(corner, top, SW_STRIP);
@@ -137,22 +161,23 @@ INLINE vec bound_strip(unsigned width, const score_source *from, size_t length, 
     }
     UNROLLED_TWICE
     for (size_t i = 0; i < length; i++, edges++) {
+        const void *row = row_at(width, from, i);
         vec here = edges->score, across = edges->gap;
         UNROLLED
         for (unsigned b = 0; b < SW_STRIP / QUAD; b++) {
             vec pair[QUAD];
             UNROLLED
             for (unsigned c = 0; c < QUAD; c++)
-                pair[c] = add(width, corner[b * QUAD + c], score_at(width, from, i, b * QUAD + c));
+                pair[c] =
+                    add(width, corner[b * QUAD + c], score_at(width, from, row, b * QUAD + c));
             const vec top_pair =
                 max(width, max(width, pair[0], pair[1]), max(width, pair[2], pair[3]));
             const vec arriving = max(width, down[b], across);
-            const vec source = max(width, top_pair, arriving),
-                      gap = sub_sat(width, source, cost.first);
-            down[b] = max(width, top_pair, sub_sat(width, down[b], cost.extend));
-            across = max(width, top_pair, sub_sat(width, arriving, cost.quad));
-            if (b % 2 == 1) /* the best pair of the quad before is in `arriving` */
-                best = max(width, best, source);
+            const vec opened = add(width, top_pair, opening), gap = max(width, opened, arriving);
+            down[b] = max(width, opened, sub_sat(width, down[b], extend));
+            across = max(width, opened, add(width, arriving, crossing));
+            if (b % 2 == 1) /* the gap that the quad before has opened is in `arriving` */
+                best_gap = max(width, best_gap, gap);
             UNROLLED
             for (unsigned c = 0; c < QUAD; c++) {
                 corner[b * QUAD + c] = here;
@@ -165,20 +190,20 @@ INLINE vec bound_strip(unsigned width, const score_source *from, size_t length, 
         copy_vectors(top, corner, SW_STRIP);
         copy_vectors(top + SW_STRIP, down, SW_STRIP / QUAD);
     }
-    return best;
+    /* The best pair is the best gap plus its cost, or the lane's top if that is less. */
+    const vec room = sub_sat(width, splat(width, sw_lane_top(width) - cost.first), best_gap);
+    return max(width, best, sub_sat(width, splat(width, sw_lane_top(width)), room));
 }
 
 INLINE void scan_strips(unsigned width, bool bound, bool direct, const sw_inter_sequence_task *task)
 {
     const sw_profile *shared = task->profiles[0];
-    const int32_t first = shared->gap_open + shared->gap_extend;
-    const gap_costs cost = {cost_of(width, first), cost_of(width, shared->gap_extend),
-                            cost_of(width, SW_MIN(QUAD * shared->gap_extend, first))};
+    const gap_costs cost = costs_of(width, bound, shared);
     const unsigned step = bound ? SW_STRIP : EXACT_STRIP;
     vec *best = task->best;
     const uint32_t looked_up = direct ? shared->length : task->fill ? 0 : shared->table_rows;
     for (uint32_t i = 0; i < looked_up; i++)
-        split_row(width, (direct ? sw_profile_row(shared, i) : &shared->table[i])->against,
+        split_row(width, bound, (direct ? sw_profile_row(shared, i) : &shared->table[i])->against,
                   task->planes + (size_t)i * width * SW_SCORE_ROW_SIZE);
     score_source from = {direct, step, NULL, task->planes, task->strip, {{0}}};
     for (size_t column = 0; column < task->column_count; column += step) {

@@ -419,6 +419,10 @@ static void gap_shapes(void)
         check_gaps(down, 11, 1);
         check_gaps(down, 3, 2);
         check_gaps(down, 0, 3);
+        /* The bound makes these cheaper, or its lowest score less the gap would wrap. */
+        check_gaps(down, 39, 1);
+        check_gaps(down, 40, 1);
+        check_gaps(down, 127, 127);
     }
 }
 
@@ -481,6 +485,21 @@ static void bound_is_close(void)
     for (size_t i = 0; i < count; i++)
         slack += bound[0][i] - reference_score(&query, subjects[i]);
     CHECK(slack <= 3 * (int64_t)count);
+
+    /* The lowest of scores less the dearest of gaps must not wrap, in a table or in padding. */
+    for (int row = 0; row < 20; row++)
+        for (int code = 0; code < 20; code++)
+            table[row].against[code] = -SW_MAX_SUBSTITUTION;
+    query.lowest = -SW_MAX_SUBSTITUTION;
+    query.gap_open = SW_NO_GAP_OPEN;
+    subjects[0].length = 1;
+    int32_t by_queries[1][SW_MAX_LANES];
+    scan(1, true, &(const sw_profile *){&query}, 1, subjects, count, bound);
+    CHECK_OK(
+        sw_inter_query_scan(isa, true, &query, 1, subjects, 1, &scratch, by_queries, &check_error));
+    for (size_t i = 0; i < count; i++)
+        CHECK(bound[0][i] <= 2 * query.highest);
+    CHECK(by_queries[0][0] <= 2 * query.highest);
 }
 
 static void names(void)

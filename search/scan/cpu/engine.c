@@ -12,7 +12,7 @@
 enum {
     LEAST_GROUP_ROWS = 1 << 15,
     MOST_GROUP_ROWS = 1 << 20,
-    PACK_RESIDUES = 1024,    /* enough to hide the cost of a strip's score table */
+    PACK_RESIDUES = 2048,    /* enough to hide the cost of a strip's score table */
     LARGEST_SLICE = 4 << 20, /* in residues; the larger, the fuller the lanes when rescoring */
     TASKS_PER_THREAD = 2,    /* the work left after any task is worth so many like it */
     SEGMENTS_PER_THREAD = 4, /* of all the long subjects' pairs together */
