@@ -117,7 +117,7 @@ INLINE void copy_vectors(vec *to, const vec *from, unsigned count)
 INLINE vec exact_strip(unsigned width, const score_source *from, size_t length, edge *edges,
                        vec *top, gap_costs cost, vec best)
 {
-    const vec first = cost_of(width, cost.first), extend = cost_of(width, cost.extend);
+    const vec first = cost_of(width, cost.first), extending = cost_of(width, -cost.extend);
     vec corner[EXACT_STRIP] = {0}, down[EXACT_STRIP] = {0};
     if (top) {
         copy_vectors(corner, top, EXACT_STRIP);
@@ -134,8 +134,8 @@ INLINE vec exact_strip(unsigned width, const score_source *from, size_t length, 
             best = max(width, best, pair);
             here = max(width, max(width, pair, down[c]), across);
             const vec opened = sub_sat(width, here, first);
-            down[c] = max(width, sub_sat(width, down[c], extend), opened);
-            across = max(width, sub_sat(width, across, extend), opened);
+            down[c] = max(width, add(width, down[c], extending), opened);
+            across = max(width, add(width, across, extending), opened);
         }
         *edges = (edge){here, across};
     }
