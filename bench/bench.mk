@@ -6,6 +6,7 @@ EXTRA_DIST += bench/benchmark.py
 EXTRA_DIST += bench/building.py
 EXTRA_DIST += bench/calibrate.py
 EXTRA_DIST += bench/chart.py
+EXTRA_DIST += bench/clustering.py
 EXTRA_DIST += bench/dna.py
 EXTRA_DIST += bench/inputs.py
 EXTRA_DIST += bench/pairs.py

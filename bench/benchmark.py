@@ -33,6 +33,9 @@ workloads:
   resistance          the same for blastn of the chromosome of --genome on --genes
   reads               reads of --genome; against diamond blastx
   genome              contigs with all of --genome
+  cluster-diverse     sw-cluster of DB.fasta.gz at 30% identity; against MMseqs2 and DIAMOND
+  cluster-near        of the database at 90%; also against CD-HIT
+  cluster-sample      the components of 100,000 of the database at 30%
 
 workloads without a GPU:
   best-hit-cpu        100 proteins of best-hit
@@ -57,6 +60,7 @@ from pathlib import Path
 
 import results
 from building import BUILD_WORKLOADS
+from clustering import CLUSTER_PEERS, CLUSTER_WORKLOADS
 from dna import DNA_WORKLOADS
 from pairs import PAIR_WORKLOADS
 from proteomes import PROTEOME_WORKLOADS
@@ -65,6 +69,7 @@ from timing import Failure
 from workloads import WORKLOADS
 
 ALL_WORKLOADS = PROTEOME_WORKLOADS | WORKLOADS | DNA_WORKLOADS | BUILD_WORKLOADS | PAIR_WORKLOADS
+ALL_WORKLOADS |= CLUSTER_WORKLOADS
 DEBIAN_DATA = Path("/usr/share/doc/mmseqs2/example-data")
 PEERS = {
     "earlier": "the sw-search of an earlier build, with its sw-mkdb beside it",
@@ -75,6 +80,7 @@ PEERS = {
     "blastp": "blastp, with makeblastdb and blastx beside it",
     "mmseqs": "mmseqs",
     "mmseqs-gpu": "an mmseqs that was built for the GPU",
+    "cd-hit": "cd-hit",
 }
 
 
@@ -130,6 +136,13 @@ def parse_options() -> argparse.Namespace:
     ):
         meaning += " (default: %(default)s)"
         parser.add_argument(f"--{name}", type=count, default=number, metavar="N", help=meaning)
+    parser.add_argument(
+        "--skip",
+        action="append",
+        default=[],
+        choices=[*CLUSTER_PEERS, "links"],
+        help="in the clustering workloads, leave out a peer, or the count of links; repeat it",
+    )
     parser.add_argument("--device", default="gpu", help="for the first list (default: gpu)")
     for name, meaning in PEERS.items():
         parser.add_argument(f"--{name}", type=program, metavar="PROGRAM", help=meaning)

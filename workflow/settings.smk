@@ -9,6 +9,7 @@ from pathlib import Path
 from snakemake.exceptions import WorkflowError
 
 DEFAULTS = {
+    "task": "search",
     "fasta": None,
     "queries": "",
     "database": "database.swdb",
@@ -53,6 +54,12 @@ def checked(given):
     for name in given.keys() - DEFAULTS.keys():
         raise WorkflowError(f"unknown setting '{name}'; the settings are {', '.join(DEFAULTS)}")
     settings = {**DEFAULTS, **given}
+    if settings["task"] not in ("search", "cluster"):
+        raise WorkflowError(f"'task' takes search or cluster, not '{settings['task']}'")
+    if settings["task"] == "cluster":
+        settings["output"] = given.get("output", "clusters.tsv")
+        if settings["queries"] or settings["split"] != "auto":
+            raise WorkflowError("task=cluster takes no 'queries', and --split goes in 'options'")
     for name in "shards", "threads":
         if not str(settings[name]).isdecimal() or int(settings[name]) < 1:
             raise WorkflowError(f"'{name}' takes a number from 1 up, not '{settings[name]}'")

@@ -102,3 +102,20 @@ def test_a_failed_peer_loses_no_other_figure(benchmark, tmp_path):
     assert done.returncode == 1
     assert "broken" in done.stderr
     assert [row["workload"] for row in rows] == ["cpu", "cpu", "one", "one"]
+
+
+def test_clusters_are_judged_by_the_links_that_they_leave(benchmark, tmp_path):
+    """The stand-in for CD-HIT makes singletons of ten identical sequences."""
+    fasta = write_fasta(tmp_path / "same.fasta", [(i, "MKWLEDHY") for i in range(10)])
+    body = (
+        r'''for i in $(seq 0 9); do printf ">Cluster $i\n0\t8aa, >s$i... *\n"; done >"$4.clstr"'''
+    )
+    peer = shell_program(tmp_path / "cd-hit", body)
+    names = "cluster-diverse", "cluster-near", "cluster-sample"
+    done, rows = benchmark("--swissprot", fasta, "--cd-hit", peer, *names)
+    assert done.returncode == 0, done.stderr
+    assert [(row["hits"], row["note"].split(";")[0]) for row in rows[1:3]] == [
+        ("1", "links: 0 between representatives, 0 between parts"),
+        ("10", "links: 45 between representatives, 17 between parts"),
+    ]
+    assert [row["program"] for row in rows] == ["sw-cluster", "sw-cluster", "cd-hit", "sw-cluster"]

@@ -137,3 +137,11 @@ def test_slurm_cannot_forget_a_job_between_two_polls():
     profile = (SOURCE / "workflow/slurm/config.yaml").read_text()
     seconds = int(re.search(r"slurm-init-seconds-before-status-checks: (\d+)", profile)[1])
     assert 180 < 3 * seconds <= 300  # Slurm's default
+
+
+def test_a_clustering_is_sharded():
+    write_fasta("s", families(4, members=8)[1])
+    options = "--min-identity 40 --min-cover 20 --pairs"
+    workflow(task="cluster", fasta="s", database="-db", options=f"{options} merged")
+    assert Path("clusters.tsv").read_text() == run("sw-cluster", "s", *options.split(), "whole")
+    assert Path("merged").read_text() == Path("whole").read_text() != ""
