@@ -1,5 +1,6 @@
 python_package =
 python_package += python/swsearch/__init__.py
+python_package += python/swsearch/_cluster.py
 python_package += python/swsearch/_core.pyi
 python_package += python/swsearch/_database.py
 python_package += python/swsearch/_errors.py
@@ -20,6 +21,7 @@ EXTRA_DIST += python/launcher.sh
 # Later headers break that promise for Py_RETURN_* and for '#' in formats, so the code has neither.
 EXTRA_LTLIBRARIES = python/_core.la
 python__core_la_SOURCES =
+python__core_la_SOURCES += python/core/clusters.c
 python__core_la_SOURCES += python/core/core.h
 python__core_la_SOURCES += python/core/handle.c
 python__core_la_SOURCES += python/core/messages.c
@@ -51,6 +53,7 @@ python/site/swsearch/_core.abi3.so: python/_core.la python/keywords $(python_pac
 python_tests = tests/cli/test_python.py tests/cli/test_python_lifetime.py
 python_tests += tests/cli/test_python_formats.py
 python_tests += tests/cli/test_python_memory.py
+python_tests += tests/cli/test_python_cluster.py
 EXTRA_DIST += $(python_tests) tests/cli/header.py tests/cli/package.py
 if PYTHON_PACKAGE
 check_DATA = python/site/swsearch/_core.abi3.so

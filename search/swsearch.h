@@ -483,7 +483,8 @@ SW_API void sw_pair_aligner_close(sw_pair_aligner *aligner);
 
 /* ---- Clusters ---- */
 
-/* The clusters of a searcher's subjects. One thread at a time may use it, and any may cancel. */
+/* The clusters of a searcher's subjects. One thread at a time may use it, and any may wait or
+ * cancel. */
 typedef struct sw_clustering sw_clustering;
 
 /* Those without a comment are sw-cluster's options of the same names. */
@@ -581,6 +582,7 @@ typedef enum {
     SW_OPTION_PATH,
     SW_OPTION_ID_FILE, /* the path of a list of ids */
     SW_OPTION_PATHS,   /* const char *const *, and the next field is their count */
+    SW_OPTION_SHARES,  /* const char *: numbers, with commas between them */
 } sw_option_type;
 
 enum {

@@ -63,7 +63,13 @@ bool swpy_conclude(swpy_inbox *inbox, sw_status status, sw_error *err);
  * the last use releases the library's object. A forked child has none of that object's threads, so
  * there it is neither used nor released. */
 
-typedef enum { SWPY_DATABASE, SWPY_SEARCHER, SWPY_SEARCH, SWPY_PAIR_ALIGNER } swpy_role;
+typedef enum {
+    SWPY_DATABASE,
+    SWPY_SEARCHER,
+    SWPY_SEARCH,
+    SWPY_PAIR_ALIGNER,
+    SWPY_CLUSTERING
+} swpy_role;
 
 typedef struct swpy_handle {
     PyObject ob_base;
@@ -73,8 +79,9 @@ typedef struct swpy_handle {
         sw_searcher *searcher;
         sw_search *search;
         sw_pair_aligner *pair_aligner;
+        sw_clustering *clustering;
     };
-    struct swpy_handle *parent; /* a search's searcher, of which it has one use */
+    struct swpy_handle *parent; /* a search's or clustering's searcher, of which it has one use */
     struct swpy_handle *next_open;
     swpy_inbox inbox;
     sw_report *report; /* of a search with an `outfmt` */
@@ -113,6 +120,13 @@ PyObject *swpy_progress(PyObject *module, PyObject *handle_or_thread);
 
 PyObject *swpy_pair_aligner_open(PyObject *module, PyObject *values);
 PyObject *swpy_align_pairs(PyObject *module, PyObject *arguments);
+
+/* clusters.c */
+
+PyObject *swpy_clustering_open(PyObject *module, PyObject *arguments);
+PyObject *swpy_clustering_wait(PyObject *module, PyObject *arguments);
+PyObject *swpy_clustering_next_link(PyObject *module, PyObject *handle);
+PyObject *swpy_clustering_write(PyObject *module, PyObject *arguments);
 
 #define SWPY_WITHOUT_GIL(statement)                                                                \
     do {                                                                                           \

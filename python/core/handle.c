@@ -1,7 +1,7 @@
 /* The Python object that holds one of the library's, and closes it safely. */
 #include "python/core/core.h"
 
-static const char *const nouns[] = {"database", "searcher", "search", "aligner"};
+static const char *const nouns[] = {"database", "searcher", "search", "aligner", "clustering"};
 
 static PyTypeObject *handle_type;
 static swpy_handle *open_handles; /* the newest first, so a search comes before its searcher */
@@ -22,6 +22,9 @@ static void close_in_library(swpy_handle *self)
         break;
     case SWPY_SEARCH:
         sw_search_close(self->search);
+        break;
+    case SWPY_CLUSTERING:
+        sw_clustering_close(self->clustering);
         break;
     case SWPY_PAIR_ALIGNER:
         sw_pair_aligner_close(self->pair_aligner);
@@ -51,6 +54,8 @@ static void mark_closed(swpy_handle *self)
     self->closed = true;
     if (self->role == SWPY_SEARCH && self->search && !is_inherited(self))
         sw_search_cancel(self->search);
+    if (self->role == SWPY_CLUSTERING && self->clustering && !is_inherited(self))
+        sw_clustering_cancel(self->clustering);
     if (self->role == SWPY_PAIR_ALIGNER && self->pair_aligner)
         sw_pair_aligner_cancel(self->pair_aligner);
 }
@@ -194,7 +199,12 @@ static PyObject *check_method(PyObject *self, PyObject *Py_UNUSED(nothing))
  * the GPU's driver is unloaded. */
 static void stop_searches(void)
 {
+    enum { STOP_SECONDS = 5 };
     for (swpy_handle *self = open_handles; self; self = self->next_open) {
+        if (self->role == SWPY_CLUSTERING && self->clustering && !is_inherited(self)) {
+            sw_clustering_cancel(self->clustering);
+            sw_clustering_wait(self->clustering, STOP_SECONDS);
+        }
         if (self->role != SWPY_SEARCH || !self->search || is_inherited(self))
             continue;
         if (self->uses == 0)

@@ -347,6 +347,10 @@ static PyMethodDef functions[] = {
     {"search_describe", search_describe, METH_O, NULL},
     {"pair_aligner_open", swpy_pair_aligner_open, METH_O, NULL},
     {"align_pairs", swpy_align_pairs, METH_VARARGS, NULL},
+    {"clustering_open", swpy_clustering_open, METH_VARARGS, NULL},
+    {"clustering_wait", swpy_clustering_wait, METH_VARARGS, NULL},
+    {"clustering_next_link", swpy_clustering_next_link, METH_O, NULL},
+    {"clustering_write", swpy_clustering_write, METH_VARARGS, NULL},
     {"progress", swpy_progress, METH_O, NULL},
     {0},
 };

@@ -16,6 +16,7 @@ except ImportError as error:
         "zstd, xxHash and zlib libraries (on Debian and Ubuntu: libzstd1, libxxhash0 and zlib1g)"
     ) from error
 
+from ._cluster import Clustering, cluster
 from ._database import Database, build_database
 from ._errors import (
     ClosedError,
@@ -27,13 +28,14 @@ from ._errors import (
     SearchWarning,
     UsageError,
 )
-from ._options import DatabaseOptions, SearcherOptions, SearchOptions
+from ._options import ClusterOptions, DatabaseOptions, SearcherOptions, SearchOptions
 from ._pairs import PairOptions, align, align_pairs
 from ._results import (
     Alignment,
     DatabaseSummary,
     Entry,
     Hit,
+    Link,
     Organism,
     Profile,
     Result,
@@ -45,6 +47,8 @@ from ._search import Search, Searcher
 __all__ = [
     "Alignment",
     "ClosedError",
+    "ClusterOptions",
+    "Clustering",
     "Database",
     "DatabaseOptions",
     "DatabaseSummary",
@@ -54,6 +58,7 @@ __all__ = [
     "FileError",
     "Hit",
     "InputError",
+    "Link",
     "Organism",
     "OutOfMemoryError",
     "PairOptions",
@@ -70,5 +75,6 @@ __all__ = [
     "align",
     "align_pairs",
     "build_database",
+    "cluster",
     "to_pandas",
 ]

@@ -46,6 +46,19 @@ class Entry(_Keyed):
         return getattr(self, "_key", self.id)
 
 
+@_struct("sw_link")
+@dataclass(slots=True)
+class Link:
+    """Two ids, the earlier first. The identity and covers are percentages."""
+
+    first: Any
+    second: Any
+    identity: float
+    first_cover: float
+    second_cover: float
+    evalue: float
+
+
 @_struct("sw_database_summary")
 @dataclass(slots=True)
 class DatabaseSummary:

@@ -121,6 +121,12 @@ def _taxa(value: int | str | Iterable[int | str]) -> bytes:
     return _word(",".join(map(str, several)))
 
 
+def _shares(value: str | Iterable[float]) -> bytes:
+    if not isinstance(value, Iterable):
+        raise TypeError(f"expected shares such as (80, 10, 10), not {value!r}")
+    return _word(value if isinstance(value, str) else ",".join(f"{_real(x):.9f}" for x in value))
+
+
 def _id(value: Hashable) -> bytes:
     name = _word(str(value) if isinstance(value, numbers.Integral) else cast(str, value)).strip()
     if len(name.splitlines()) > 1:
@@ -163,6 +169,7 @@ File = Annotated[AnyPath | None, _file]
 Files = Annotated[AnyPath | Iterable[AnyPath] | None, _files]
 Taxa = Annotated[int | str | Iterable[int | str] | None, _taxa]
 Ids = Annotated[AnyPath | Iterable[Hashable] | None, _ids]
+Shares = Annotated[str | Iterable[float] | None, _shares]
 Shard = Annotated[str | tuple[int, int] | None, _shard]
 
 

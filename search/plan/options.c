@@ -274,7 +274,7 @@ static const sw_option_info cluster_rows[] = {
     {CLUSTER(method, TEXT), NULL, "greedy|components",
      "greedy (default): each member is linked to its representative, and no two of those are; "
      "components: no link joins two clusters"},
-    {CLUSTER(split, TEXT), NULL, "SHARES",
+    {CLUSTER(split, SHARES), NULL, "SHARES",
      "instead: give each sequence a part, with shares such as 80,10,10 and no link between parts"},
     {CLUSTER(seed, INTEGER), NULL, "N", "another number gives another split; default 0"},
     {CLUSTER(min_identity, PERCENTAGE), NULL, "P", "a link has this percent identity; default 50",

@@ -1,4 +1,4 @@
-"""sw-cluster keeps its guarantees, as judged by the scalar reference's search of a set on itself."""
+"""sw-cluster keeps its guarantees, as judged by the scalar reference's search."""
 
 import gzip
 import itertools
@@ -60,7 +60,7 @@ def true_links(entries, options, identity, cover=80, covered="both", identity_of
         pair = place[query], place[subject]
         lengths = [len(entries[at][1]) for at in pair]
         spans = abs(ends[1] - ends[0]) + 1, abs(ends[3] - ends[2]) + 1
-        passed = [n for n, span in zip(lengths, spans) if 100 * span >= cover * n]
+        passed = [n for n, span in zip(lengths, spans, strict=True) if 100 * span >= cover * n]
         whole = min(lengths) if identity_of == "shorter" else columns
         covers = len(passed) == 2 if covered == "both" else min(lengths) in passed
         if query != subject and covers and 100 * same >= identity * whole:
@@ -125,7 +125,7 @@ def test_links_clusters_and_parts_are_those_of_the_reference(seed, options, rule
     greedy, component = true_clusters(entries, links)
     assert len(links) > 20 and len(set(component.values())) > 8
     names = "--min-identity", "--min-cover", "--cover", "--identity-of"
-    line = ["in.fa", *options.split(), *itertools.chain(*zip(names, rules))]
+    line = ["in.fa", *options.split(), *itertools.chain(*zip(names, rules, strict=False))]
 
     assert rows(cluster(*line)) == table(entries, greedy)
     assert rows(cluster(*line, "--method", "components")) == table(entries, component)

@@ -139,7 +139,7 @@ def test_a_build_shows_its_file_to_the_caller_first():
 
 def test_every_option_has_a_row_of_its_type():
     table = (SOURCE / "search/plan/options.c").read_text()
-    types = dict.fromkeys(["TEXT", "TAXA", "PATH", "ID_FILE"], "char*")
+    types = dict.fromkeys(["TEXT", "TAXA", "PATH", "ID_FILE", "SHARES"], "char*")
     types |= {"FLAG": "bool", "INTEGER": "int64_t", "SHARD": "int64_t", "SIZE": "uint64_t"}
     types |= {"REAL": "double", "PERCENTAGE": "double", "PATHS": "char**"}
     no_options = {"size_t", "char", "function", "void*", "sw_observer*", "sw_file_opener*"}

@@ -81,7 +81,7 @@ def test_every_option_of_the_programs_is_a_keyword():
 
 def test_every_field_of_the_results_is_in_python():
     about_calls = {"sw_build_summary", "sw_option_info", "sw_sink", "sw_file_opener"}
-    about_calls |= {"sw_candidate", "sw_position_pair"}
+    about_calls |= {"sw_candidate", "sw_position_pair", "sw_cluster_summary"}
     in_c = structs(SOURCE / "search/swsearch.h")
     classes = swsearch._results.STRUCTS
     assert set(classes) == {name for name in in_c if not name.endswith("_options")} - about_calls
