@@ -377,6 +377,9 @@ static sw_status start(sw_search *self, const sw_searcher *searcher, sw_error *e
         summary_of(plan, scanner->subjects, sw_pool_threads(searcher->tracers.pool));
     if (plan->cutoffs.proof_size > 0)
         scanner->shortcuts.prover = (sw_floor_prover){plan->cutoffs.proof_size, prove_floor, self};
+    if (!searcher->device.options.exact_only && sw_self_search_suits(plan, scanner->subjects))
+        scanner->self_search = (sw_self_search){true, scanner->subjects, &plan->scoring,
+                                                &plan->cutoffs, .memory = SW_SELF_SEARCH_MEMORY};
     SW_TRY(open_split_files(self, err));
     if (!writes_part(self))
         SW_TRY(open_outputs(self, err));

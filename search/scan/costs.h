@@ -56,6 +56,12 @@ static const double SW_COST_GPU_REOPEN_CELLS = 1e12;
  * this many segments. */
 static const double SW_COST_GPU_IDLE_STREAMS = 4000;
 
+/* What any scan of a group takes, however few its cells. */
+static const double SW_COST_SCAN_START_SECONDS = 0.005;
+
+/* In cells of a scan: scoring one cell of a self-search's pair again, in both directions. */
+static const double SW_COST_KNOWN_PAIR_CELL = 10;
+
 /* Seconds that one thread takes for each step of the k-mer search. */
 static const double SW_COST_KMER_INDEX_SECONDS = 30e-9;   /* a query row */
 static const double SW_COST_KMER_READ_SECONDS = 0.25e-9;  /* a subject residue */

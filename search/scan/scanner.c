@@ -84,6 +84,8 @@ static sw_status open_lists(sw_scanner *self, const sw_query_list *group, sw_err
             SW_TRY(open_list(self, query, &query->jobs[i], err));
     }
     self->kept = group->count;
+    self->cells_after_group =
+        (self->rows_done + (double)group->rows) * (double)self->subjects->subjects.residues;
     return SW_OK;
 }
 
@@ -122,6 +124,7 @@ uint64_t sw_scanner_end_group(sw_scanner *scanner, sw_query_list *group, sw_quer
     for (*group = (sw_query_list){0}; group->count < scanner->kept;)
         sw_query_list_push(group, sw_query_list_pop(later));
     scanner->kept = 0;
+    sw_self_search_end_group(&scanner->self_search, later->first);
     scanner->rows_done += (double)group->rows;
     return bytes;
 }
@@ -132,8 +135,12 @@ uint64_t sw_scanner_end_group(sw_scanner *scanner, sw_query_list *group, sw_quer
 static void check_forecast(sw_scanner *self, bool between_scans)
 {
     const double residues = (double)self->device->options.subjects->residues;
-    sw_forecast_check(&self->forecast, self->cells_done,
-                      (self->rows_done + self->rows_left) * residues, between_scans, sw_seconds());
+    double done = self->cells_done, all = (self->rows_done + self->rows_left) * residues;
+    if (self->self_search.done && all > 0) { /* its subjects get fewer as it goes */
+        done -= done * done / all / 2;
+        all /= 2;
+    }
+    sw_forecast_check(&self->forecast, done, all, between_scans, sw_seconds());
 }
 
 static bool advance(void *context, double cells)
@@ -141,6 +148,8 @@ static bool advance(void *context, double cells)
     sw_scanner *self = context;
     pthread_mutex_lock(&self->lock);
     self->cells_done += cells * self->shortcuts.progress_scale;
+    if (self->self_search.done) /* it scans ahead of the group */
+        self->cells_done = SW_MIN(self->cells_done, self->cells_after_group);
     const double now = sw_seconds();
     if (now >= self->next_check) {
         keep_within_memory(self);
@@ -210,9 +219,17 @@ static sw_status run_jobs(sw_scanner *self, const sw_job *jobs, size_t count, bo
     self->shortcuts.late_cells = 0;
     if (self->rows_left > 0)
         sw_forecast_scan(&self->forecast, self->observer, engine, &device->options, jobs, count);
-    const sw_status status =
-        plain && count > 0 ? engine->scan(engine, jobs, count, err)
-                           : sw_scan_with_shortcuts(engine, jobs, count, &self->shortcuts, err);
+    const sw_scan_request request = {self->queries.items,
+                                     self->queries.count,
+                                     jobs,
+                                     count,
+                                     self->rows_in_all,
+                                     engine,
+                                     &device->subject_set->subjects,
+                                     .shortcuts = &self->shortcuts};
+    const sw_status status = plain && count > 0
+                                 ? engine->scan(engine, jobs, count, err)
+                                 : sw_scan_each_pair_once(&self->self_search, &request, err);
     const double taken = sw_seconds() - start;
     sw_search_summary *totals = &self->totals;
     *seconds += taken;
@@ -277,6 +294,7 @@ sw_status sw_scanner_take_turn(sw_scanner *scanner, uint64_t rows_waiting, doubl
     SW_TRY(take_device(scanner, rows_to_scan(scanner), err));
     const double residues = (double)device->options.subjects->residues;
     scanner->cells_done = scanner->rows_done * residues;
+    scanner->rows_in_all = rows_in_all;
     scanner->cells_in_all = rows_in_all * residues;
     check_forecast(scanner, true);
     /* A GPU has nothing to do while the last group is aligned, so that one is kept small. */
@@ -390,6 +408,8 @@ sw_status sw_scanner_scan(sw_scanner *scanner, const sw_query_list *group, sw_er
 {
     const sw_mode *mode = &scanner->scoring->mode;
     const sw_status status = open_lists(scanner, group, err);
+    if (by_identity(scanner)) /* which leaves no pairs for a self-search to save */
+        sw_self_search_free(&scanner->self_search);
     if (status == SW_OK && by_words(scanner))
         return scan_by_words(scanner, (double)group->rows + 1, err);
     if (status != SW_OK || mode->dna_subjects) {
@@ -406,6 +426,7 @@ void sw_scanner_free(sw_scanner *scanner)
 {
     sw_array_free(&scanner->queries);
     sw_array_free(&scanner->jobs);
+    sw_self_search_free(&scanner->self_search);
     sw_subject_set_release(scanner->segments);
     sw_subject_set_release(scanner->subjects);
     sw_buffer_free(&scanner->device_name);

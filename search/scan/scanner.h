@@ -4,7 +4,7 @@
 #include "search/query/query.h"
 #include "search/scan/device.h"
 #include "search/scan/forecast.h"
-#include "search/scan/shortcuts.h"
+#include "search/scan/self_search.h"
 
 /* Start with the fields down to `lock` set, and the rest 0. */
 typedef struct {
@@ -21,11 +21,13 @@ typedef struct {
     double cells_done, next_check;
     size_t kept; /* of the group's queries; the others' hits were given up for want of memory */
 
-    double rows_done, rows_left, cells_in_all; /* the last is 0 if unknown */
-    size_t most_queries;          /* in a group, as their hits allow; 0 for any number */
-    SW_ARRAY(sw_query *) queries; /* of the group */
+    double rows_done, rows_left, cells_after_group;
+    double rows_in_all, cells_in_all; /* 0 if unknown */
+    size_t most_queries;              /* in a group, as their hits allow; 0 for any number */
+    SW_ARRAY(sw_query *) queries;     /* of the group */
     SW_ARRAY(sw_job) jobs;
     sw_shortcuts shortcuts;       /* its `prover` is the caller's to set */
+    sw_self_search self_search;   /* likewise */
     sw_known_floors known_floors; /* under `cutoffs` */
     sw_subject_set *segments;     /* what the engine scans, if the subjects are nucleotides */
     uint64_t span;                /* that they are cut for */

@@ -58,6 +58,8 @@ static double protein_bound(const sw_statistics *statistics, int32_t score, uint
         shortest = SW_MAX(shortest / 3, 1);
         longest = SW_MAX(longest / 3, 1);
     }
+    if (statistics->either_way)
+        longest = SW_MAX(longest, query_length);
     const double evalue = expected_in_pair(statistics, score, query_length, shortest) *
                           (statistics->database_size / longest);
     return statistics->lone_in_sum ? evalue / SINGLE_ALIGNMENT_PRIOR : evalue;

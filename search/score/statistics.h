@@ -28,6 +28,7 @@ typedef struct {
     const sw_gumbel *gapped;
     double ungapped_a, ungapped_alpha;
     double database_size; /* in residues */
+    bool either_way; /* give the lower of a pair's two E-values, with either one as the query */
 
     /* Without gaps and in blastn. `gapped` then serves either, and its `a` is BLAST's alpha. */
     bool shortens;

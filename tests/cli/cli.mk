@@ -49,6 +49,7 @@ cli_tests += tests/cli/test_search_pipeline.py
 cli_tests += tests/cli/test_search_queries.py
 cli_tests += tests/cli/test_search_scores.py
 cli_tests += tests/cli/test_identity_filter.py
+cli_tests += tests/cli/test_self_search.py
 cli_tests += tests/cli/test_shortcuts.py
 cli_tests += tests/cli/test_taxa.py
 cli_tests += tests/cli/test_ungapped.py

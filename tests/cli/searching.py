@@ -56,6 +56,18 @@ def families(seed, count=6, members=25):
     return queries, subjects
 
 
+def related_set(seed, count):
+    """Proteins of which some are relatives or copies of earlier ones, and some have a repeat."""
+    rng = random.Random(seed)
+    proteins = [random_protein(rng, 300)]
+    while len(proteins) < count:
+        fresh, earlier = random_protein(rng, rng.randrange(20, 300)), rng.choice(proteins)
+        repeat = "".join(rng.choices("QQQP", k=30))
+        kinds = [fresh, mutated(rng, earlier), earlier, fresh + repeat]
+        proteins += rng.choices(kinds, weights=[16, 3, 1, 1])
+    return [(f"p{i}", residues) for i, residues in enumerate(proteins)]
+
+
 def after_culling(ranked, limit, ends):
     """The rows that stand. `ends` gives a row's two ends on the query."""
 

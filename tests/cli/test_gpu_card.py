@@ -1,6 +1,7 @@
 """sw-search on a real card. These need only the three programs, and skip where there is no card."""
 
 import ctypes
+import json
 from pathlib import Path
 
 import pytest
@@ -13,8 +14,10 @@ from gpus import (
     dna_inputs,
     make_inputs,
     same_as_cpu,
+    try_device,
 )
-from support import parse_fasta
+from searching import related_set
+from support import parse_fasta, write_fasta
 
 
 @pytest.fixture(scope="module")
@@ -60,6 +63,17 @@ def test_exact_scan(inputs):
 @pytest.mark.parametrize("options", ["", "--comp-based-stats 1", "--all-scores", "--ungapped"])
 def test_same_bytes(inputs, options):
     same_as_cpu("gpu:0", inputs, *options.split())
+
+
+@pytest.mark.parametrize("cap", [(), SMALL_CAP])
+def test_each_pair_once(driver, cap):
+    inputs = [write_fasta("set.fa", related_set(seed=3, count=12_000))] * 2
+    options = ("--evalue", "1e-3", "--outfmt", "6 qseqid sseqid score")
+    done = try_device("gpu:0", inputs, *options, *cap, "--stats", "stats")
+    assert done.stdout
+    assert done.stdout == try_device("gpu:0", inputs, *options, "--scan", "exact").stdout
+    stats = json.loads(Path("stats").read_text())
+    assert stats["cells_skipped"] > stats["cells"] / 3
 
 
 def test_small_cap(inputs):

@@ -19,6 +19,7 @@ unit_tests += tests/unit/replace
 unit_tests += tests/unit/report
 unit_tests += tests/unit/scoring
 unit_tests += tests/unit/searcher
+unit_tests += tests/unit/self_search
 unit_tests += tests/unit/sorter
 unit_tests += tests/unit/taxa
 unit_tests += tests/unit/words
