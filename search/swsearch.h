@@ -636,7 +636,7 @@ typedef struct {
     size_t size;
     const char *outfmt;      /* as in sw-search */
     double max_row_identity; /* as in sw-search; 0 keeps all rows */
-    const char *database;    /* its name, in formats 0, 5 and 7 */
+    const char *database;    /* its name, in formats 0, 5, 7 and html */
     const sw_observer *observer;
 
     /* The rest is for programs that stand in for others. */
@@ -673,7 +673,8 @@ SW_API void sw_report_defaults(sw_report_options *options, size_t size);
 #define sw_report_options_init(options) sw_report_defaults((options), sizeof *(options))
 
 /* Choose a format for the search that `search` is about to open, and add to `search` what the
- * format needs. `options` may be NULL, and is not used after the call. */
+ * format needs. `options` may be NULL. It is not used after the call, but what its observer's
+ * context points to must outlive the report. */
 SW_API SW_MUST_USE sw_status sw_report_open(const sw_report_options *options,
                                             sw_search_options *search, sw_report **out,
                                             sw_error *err);

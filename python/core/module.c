@@ -181,6 +181,7 @@ static PyObject *search_open(PyObject *Py_UNUSED(module), PyObject *arguments)
         sw_search *search = NULL; /* which another thread must not see half open */
         sw_error err = {0};
         style.outfmt = spec;
+        style.observer = &observer;
         sw_status status = spec ? sw_report_open(&style, &options, &self->report, &err) : SW_OK;
         if (status == SW_OK)
             SWPY_WITHOUT_GIL(status =

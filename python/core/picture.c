@@ -38,7 +38,9 @@ PyObject *swpy_draw(PyObject *Py_UNUSED(module), PyObject *arguments)
     const size_t count = (size_t)PyTuple_Size(rows);
     lone_alignment *alignments = calloc(count + 1, sizeof *alignments);
     const sw_hit **hits = calloc(count + 1, sizeof(const sw_hit *));
-    bool read = (alignments && hits) || PyErr_NoMemory();
+    bool read = alignments && hits;
+    if (!read)
+        PyErr_NoMemory();
     for (size_t i = 0; read && i < count; i++) {
         read = read_alignment(PyTuple_GetItem(rows, (Py_ssize_t)i), &alignments[i]);
         hits[i] = &alignments[i].hit;

@@ -90,6 +90,7 @@ typedef struct {
 struct sw_report {
     const sw_format *format;
     sw_report_options options;
+    sw_observer observer; /* that of `options` */
     char delimiter;
     SW_ARRAY(sw_column) columns;
     unsigned needs, switches;

@@ -7,7 +7,7 @@
 /* In pixels. */
 enum { WIDTH = 1000, RULER_Y = 44, FIRST_LANE_Y = 58, USUAL_HEIGHT = 240, CAPTION_HEIGHT = 20 };
 enum { LEAST_PITCH = 3, LABELLED_PITCH = 15, MOST_PITCH = 20, LETTER_WIDTH = 8 };
-enum { MOST_LANES = 100, LONGEST_ID = 60 };
+enum { MOST_LANES = 100, LONGEST_ID = 60, SHORTEST_CUT_LABEL = 12 };
 
 /* The classes are those of NCBI's BLAST. */
 static const struct {
@@ -172,13 +172,14 @@ static void put_bar(sw_text *text, const sw_row *row, size_t index, bar place, i
     sw_put_format(text, "h%dz\">", -way * (width - tip));
     put_tooltip(text, row);
     sw_put(text, "</path>");
-    const int letters = width / LETTER_WIDTH - 3;
-    if (pitch < LABELLED_PITCH || letters < 4)
+    const int room = SW_MIN((width - 6 - tip) / LETTER_WIDTH, LONGEST_ID);
+    const bool fits = room > 0 && row->hit->subject->id_length <= (size_t)room;
+    if (pitch < LABELLED_PITCH || (!fits && room < SHORTEST_CUT_LABEL))
         return;
     sw_put_format(text,
                   "<text x=\"%d\" y=\"%d\" fill=\"#fff\" font-size=\"11\" pointer-events=\"none\">",
                   place.left + 6 + (way < 0 ? tip : 0), y + height / 2 + 4);
-    put_subject_id(text, row, SW_MIN(letters, LONGEST_ID));
+    put_subject_id(text, row, fits ? room : room - 2);
     sw_put(text, "</text>");
 }
 

@@ -195,6 +195,10 @@ static sw_status copy_options(sw_report *report, const sw_report_options *given,
                        "libswsearch than " PACKAGE_VERSION);
     if (given)
         memcpy(own, given, given->size);
+    if (own->observer) {
+        report->observer = *own->observer;
+        own->observer = &report->observer;
+    }
     own->outfmt = own->outfmt ? own->outfmt : "6";
     own->program = own->program ? own->program : mode ? mode : "blastp";
     own->title = own->title ? own->title : own->database;

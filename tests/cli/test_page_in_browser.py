@@ -9,7 +9,7 @@ import pytest
 from bases import encode, planted, reverse_complement
 from browser import Browser
 from fronts import write_taxonomy
-from searching import mutated, search
+from searching import mutated, search, try_search
 from support import PROTEINS, QUERIES, make_db, random_protein, rows, write_fasta
 
 SUBJECTS = ".hit .id"
@@ -155,3 +155,16 @@ def test_it_says_what_is_missing(browser):
     Path("cut.html").write_text(Path("page.html").read_text().partition('<div id="end"')[0])
     browser.open("cut.html")
     assert "ends early" in browser.texts("#notes")[0]
+
+
+def test_a_page_stops_growing_at_its_stated_size():
+    protein = random_protein(random.Random(5), 12)
+    write_fasta("s.fa", [("s" * 500 + " " + "t" * 500, protein)] * 2000)
+    write_fasta("q.fa", [("q", protein)] * 80)
+    done = try_search("s.fa", "q.fa", "--max-hits", 0, "--outfmt", "html", "-o", "page.html")
+    page = Path("page.html").read_text()
+    Path("page.html").unlink()
+    assert 150e6 < len(page) < 155e6 and page.endswith("</html>\n")
+    for words in "100 MB, the page leaves out the letters", "150 MB, the page leaves out the rest":
+        assert words in page and words in done.stderr
+    assert '"12M"' in page[99_000_000:100_000_000] and '"12M"' not in page[101_000_000:]
