@@ -52,6 +52,14 @@ static inline void sw_put_char(sw_text *text, char letter)
 
 void sw_put_number(sw_text *text, uint64_t number);
 
+/* As printf's %.*f and %.*e, but several times as fast, and with a point in any locale. */
+enum { SW_MOST_DECIMALS = 3 };
+void sw_put_fixed(sw_text *text, double value, int decimals);
+void sw_put_scientific(sw_text *text, double value, int decimals);
+
+/* Mend the numbers from `start` on, if the caller's locale has given them decimal commas. */
+void sw_use_decimal_point(sw_text *text, size_t start);
+
 /* With commas between the thousands. */
 void sw_put_grouped(sw_text *text, uint64_t number);
 

@@ -151,7 +151,7 @@ static void put_percent(sw_text *text, const sw_row *row)
     if (as_diamond(row))
         sw_put_short_real(text, 100.0 * part / row->alignment->length);
     else
-        sw_put_format(text, "%.*f", identical ? 3 : 2, (double)part / row->alignment->length * 100);
+        sw_put_fixed(text, (double)part / row->alignment->length * 100, identical ? 3 : 2);
 }
 
 static void put_mismatches(sw_text *text, const sw_row *row)

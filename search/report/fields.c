@@ -51,7 +51,7 @@ void sw_put_short_real(sw_text *text, double value)
     if (value >= 100)
         sw_put_number(text, (uint64_t)value);
     else
-        sw_put_format(text, "%.1f", round(value * 10) / 10);
+        sw_put_fixed(text, round(value * 10) / 10, 1);
 }
 
 void sw_put_evalue(sw_text *text, const sw_alignment *alignment, sw_dialect dialect)
@@ -62,9 +62,9 @@ void sw_put_evalue(sw_text *text, const sw_alignment *alignment, sw_dialect dial
     else if (dialect == SW_DIAMOND_DIALECT ? evalue == 0 : evalue < 1e-180)
         sw_put(text, "0.0");
     else if (dialect == SW_DIAMOND_DIALECT || evalue < 0.0009)
-        sw_put_format(text, "%.2e", evalue);
+        sw_put_scientific(text, evalue, 2);
     else
-        sw_put_format(text, "%.*f", (evalue < 0.1) + (evalue < 1) + (evalue < 10), evalue);
+        sw_put_fixed(text, evalue, (evalue < 0.1) + (evalue < 1) + (evalue < 10));
 }
 
 void sw_put_bits(sw_text *text, const sw_alignment *alignment, sw_dialect dialect)
@@ -74,11 +74,11 @@ void sw_put_bits(sw_text *text, const sw_alignment *alignment, sw_dialect dialec
     else if (dialect == SW_DIAMOND_DIALECT)
         sw_put_short_real(text, alignment->bits);
     else if (alignment->bits > 99999)
-        sw_put_format(text, "%.3e", alignment->bits);
+        sw_put_scientific(text, alignment->bits, 3);
     else if (alignment->bits > 99.9)
         sw_put_number(text, (uint64_t)alignment->bits);
     else
-        sw_put_format(text, "%.1f", alignment->bits);
+        sw_put_fixed(text, alignment->bits, 1);
 }
 
 char sw_base_on_strand(char base, bool minus)
@@ -103,13 +103,6 @@ void sw_put_lineage(sw_text *text, const sw_organism *taxon)
         sw_put_escaped(text, name, strcspn(name, "\n"));
     }
     sw_put(text, *between ? "" : "N/A");
-}
-
-void sw_use_decimal_point(sw_text *text, size_t start)
-{
-    for (size_t i = start; i < text->out->size; i++)
-        if (text->out->data[i] == ',')
-            text->out->data[i] = '.';
 }
 
 /* Two code points have no place in XML. */

@@ -178,9 +178,6 @@ void sw_put_at_most(sw_text *text, const char *bytes, size_t size, size_t charac
 /* For sw_put_again(): text without control characters as XML or HTML, all in ASCII. */
 void sw_put_entities(sw_text *text, const char *bytes, size_t size);
 
-/* Mend the numbers from `start` on, if the caller's locale has given them decimal commas. */
-void sw_use_decimal_point(sw_text *text, size_t start);
-
 /* ---- cigar.c ---- */
 
 typedef struct {

@@ -3,11 +3,13 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "format/base/printer.h"
 #include "format/seq/alphabet.h"
 #include "search/align/alignment.h"
 #include "search/align/hits.h"
 #include "search/swsearch.h"
 #include "tests/check.h"
+#include "tests/random.h"
 
 enum { P = SW_STEP_PAIR, Q = SW_STEP_QUERY, S = SW_STEP_SUBJECT };
 
@@ -222,6 +224,32 @@ static void encode(const char *letters, uint8_t *codes)
         *codes++ = (uint8_t)sw_residue_code(*letters);
 }
 
+/* Shares such as 201/1600 lie exactly between two roundings, or within an error of that. */
+static void numbers_print_as_by_printf(void)
+{
+    static const double unusual[] = {0,    -0.0,   -1.5,  9.995,   9.9951e-5,
+                                     1e-5, 5e-324, 1e300, INFINITY};
+    sw_buffer own = {0};
+    uint64_t seed = 1;
+    for (size_t i = 0; i < 40000; i++) {
+        const int decimals = (int)(i % (SW_MOST_DECIMALS + 1));
+        double value = 100.0 * random_below(&seed, 2000) / (80 * (1 + random_below(&seed, 25)));
+        if (i / 4 < SW_COUNT(unusual))
+            value = unusual[i / 4];
+        else if (random_below(&seed, 2))
+            value *= pow(10, random_between(&seed, -200, 9));
+        own.size = 0;
+        sw_text text = sw_text_begin(&own, &check_error);
+        sw_put_fixed(&text, value, decimals);
+        sw_put_scientific(&text, value, decimals);
+        const size_t size = own.size;
+        sw_put_format(&text, "%.*f%.*e", decimals, value, decimals, value);
+        CHECK_OK(sw_text_end(&text));
+        CHECK(own.size == 2 * size && memcmp(own.data, own.data + size, size) == 0);
+    }
+    sw_buffer_free(&own);
+}
+
 int main(void)
 {
     encode("AMXDCCW*AA", query_codes);
@@ -235,6 +263,7 @@ int main(void)
     RUN(columns);
     RUN(diamonds_columns);
     RUN(statistics_print_as_in_blastp);
+    RUN(numbers_print_as_by_printf);
     RUN(commented_table);
     RUN(pairwise);
     RUN(a3m);
