@@ -61,7 +61,16 @@ uint64_t swdb_extras_hash(const swdb_header *header)
 
 uint64_t swdb_hash(const void *bytes, size_t size)
 {
-    return XXH3_64bits_dispatch ? XXH3_64bits_dispatch(bytes, size) : XXH3_64bits(bytes, size);
+    if (!XXH3_64bits_dispatch)
+        return XXH3_64bits(bytes, size);
+    const uint64_t hash = XXH3_64bits_dispatch(bytes, size);
+#ifdef __x86_64__
+    /* It may leave the upper halves of the vector registers in use. Intel's processors then take
+     * hundreds of cycles over each call of exp(), in this thread and in those that it starts. */
+    if (__builtin_cpu_supports("avx"))
+        __asm__ volatile("vzeroupper");
+#endif
+    return hash;
 }
 
 uint64_t swdb_header_checksum(const swdb_header *header)
