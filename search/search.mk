@@ -96,6 +96,7 @@ library_sources += search/scan/identity/index.c search/scan/identity/index.h
 library_sources += search/scan/identity/lemma.c search/scan/identity/lemma.h
 library_sources += search/scan/identity/plan.c search/scan/identity/plan.h
 library_sources += search/scan/identity/round.h
+library_sources += search/scan/identity/scores.c search/scan/identity/scores.h
 library_sources += search/score/builtin.c
 library_sources += search/score/composition.c search/score/composition.h
 library_sources += search/score/matrix.c search/score/matrix.h

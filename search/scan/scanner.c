@@ -4,7 +4,7 @@
 
 #include "format/base/clock.h"
 #include "search/scan/costs.h"
-#include "search/scan/identity/filter.h"
+#include "search/scan/identity/scores.h"
 #include "search/scan/segment_passes.h"
 #include "search/scan/words.h"
 
@@ -321,39 +321,55 @@ static sw_scan_cost scan_cost(const sw_device *device)
                : (sw_scan_cost){cell, cell, 0};
 }
 
-/* With the turn held, which this ends. The device is chosen again once the work is known, for the
- * rest of the search. But another device would cut nucleotides into other segments. */
+/* With the turn held, which this ends. Now that the work of so many groups is known, the device is
+ * chosen again. But another device would cut nucleotides into other segments. */
+static sw_status score_candidates(sw_scanner *self, sw_identity_filter *filter, double groups,
+                                  sw_error *err)
+{
+    sw_device *device = self->device;
+    if (!self->scoring->mode.dna_subjects) {
+        const double residues = (double)device->options.subjects->residues + 1;
+        const double rows =
+            sw_rows_of(filter->jobs + filter->served, filter->count - filter->served) +
+            SW_COST_CPU_RESCORED_CELL * filter->cells / residues;
+        sw_device_leave(device, SW_OK, 0);
+        SW_TRY(take_device(self, groups * rows, err));
+    }
+    const double start = sw_seconds();
+    const sw_status status = sw_score_candidates(filter, device->engine, err);
+    self->totals.cells_rescored += filter->cells;
+    sw_device_leave(device, status, sw_seconds() - start);
+    return status;
+}
+
+/* With the turn held, which this ends. */
 static sw_status scan_by_identity(sw_scanner *self, sw_job *jobs, size_t count, sw_error *err)
 {
     sw_device *device = self->device;
-    const double start = sw_seconds(), done = self->cells_done;
+    const double start = sw_seconds() - self->totals.device_seconds, done = self->cells_done;
     const double residues = (double)device->options.subjects->residues;
-    const double rows = sw_rows_of(jobs, count), groups = SW_MAX(self->rows_left / (rows + 1), 1);
+    const double groups =
+        SW_MAX(self->rows_left / (sw_rows_of(self->jobs.items, self->jobs.count) + 1), 1);
     self->shortcuts.progress_scale = 1;
-    sw_forecast_scan(&self->forecast, self->observer, device->engine, &device->options, jobs,
-                     count);
     sw_identity_filter filter = {&device->options, scan_cost(device), jobs, .count = count};
     sw_status status = sw_identity_filter_run(&filter, err);
-    const double rows_left = sw_rows_of(jobs + filter.served, count - filter.served);
-    const double work =
-        groups * (rows_left + SW_COST_CPU_RESCORED_CELL * filter.cells / (residues + 1));
-    self->totals.scan_seconds += sw_seconds() - start;
-    if (status == SW_OK && !self->scoring->mode.dna_subjects) {
-        sw_device_leave(device, SW_OK, 0);
-        SW_TRY(take_device(self, work, err));
-    }
-    const double scoring = sw_seconds();
     if (status == SW_OK)
-        status = sw_identity_filter_score(&filter, device->engine, err);
-    self->totals.scan_seconds += sw_seconds() - scoring;
-    self->totals.cells_rescored += filter.cells;
-    self->cells_done = done + (rows - rows_left) * residues;
-    sw_device_leave(device, status, sw_seconds() - scoring);
-    if (status != SW_OK || filter.served == count)
-        return status;
-    SW_TRY(take_device(self, groups * rows_left, err));
-    return run_jobs(self, jobs + filter.served, count - filter.served, false,
-                    &self->totals.scan_seconds, err);
+        status = score_candidates(self, &filter, groups, err);
+    else
+        sw_device_leave(device, SW_OK, 0);
+    sw_array_free(&filter.copies);
+    SW_TRY(status);
+    const double seconds = sw_seconds() - self->totals.device_seconds - start;
+    self->totals.scan_seconds += seconds;
+    self->cells_done = done + sw_rows_of(jobs, filter.served) * residues;
+    self->forecast.observer = self->observer;
+    sw_forecast_tell(&self->forecast, seconds * (groups - 1));
+    jobs += filter.served;
+    count -= filter.served;
+    if (count == 0)
+        return SW_OK;
+    SW_TRY(take_device(self, groups * sw_rows_of(jobs, count), err));
+    return run_jobs(self, jobs, count, false, &self->totals.scan_seconds, err);
 }
 
 /* How nucleotide subjects are cut depends on the jobs, so each pass takes the turn anew. */

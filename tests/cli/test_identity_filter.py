@@ -13,7 +13,7 @@ from support import AMINO, random_protein, run, write_fasta
 
 def at_the_edge(rng, query, percent, letters):
     """A part of `query` with as many differences as `percent` allows, or one more. They are evenly
-    spaced mismatches or gaps, which leaves the fewest words. The part may be as short as allowed."""
+    spaced mismatches or gaps, which leaves the fewest words. It may be as short as covers allow."""
     length = rng.choice([len(query), -(-len(query) * 4 // 5), rng.randrange(9, 40)])
     start = rng.randrange(max(len(query) - length, 0) + 1)
     part = list(query[start : start + length])
@@ -52,6 +52,7 @@ def make_world(folder, seed):
     genome = "".join(each + random_bases(rng, rng.randrange(9000)) for each in copies[::7])
     copies += [genome, *(random_bases(rng, rng.randrange(30, 900)) for _ in range(300))]
     for name, sequences, alphabet in ("p", subjects, "protein"), ("n", copies, "nucleotide"):
+        sequences += rng.choices(sequences, k=80)
         rng.shuffle(sequences)
         source = write(folder / f"{name}.fa", sequences)
         run("sw-mkdb", "-o", folder / name, "--alphabet", alphabet, "--batch-size", "16K", source)

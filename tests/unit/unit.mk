@@ -10,6 +10,7 @@ unit_tests += tests/unit/db_faults
 unit_tests += tests/unit/dna
 unit_tests += tests/unit/fasta
 unit_tests += tests/unit/hits
+unit_tests += tests/unit/identity_filter
 unit_tests += tests/unit/kernels
 unit_tests += tests/unit/outputs
 unit_tests += tests/unit/packing

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "search/scan/identity/index.h"
+#include "search/subjects/copy_finder.h"
 
 enum {
     TASKS_PER_THREAD = 4,
@@ -39,8 +40,13 @@ typedef struct {
     uint32_t first_bin, bin_mask, shift;
 } banded_job;
 
+typedef enum { NO_CANDIDATE, CANDIDATE, COPY } row_state;
+
 typedef struct {
     sw_scratch space;
+    SW_ARRAY(uint8_t) states; /* of the batch's rows */
+    sw_copy_links links;
+    sw_candidate_copies copies;
     uint32_t *counts; /* for each job, and one for no job; all 0 between subjects */
     uint32_t *touched;
     uint32_t length, always, by_either_cover; /* of the last subject, as in a job_need */
@@ -301,24 +307,57 @@ static sw_status test_absent_words(const search *self, worker *own, uint32_t num
 
 /* ---- The subjects ---- */
 
-static sw_status test_subject(const search *self, worker *own, sw_sequence subject,
-                              uint64_t position, sw_error *err)
+static sw_status test_subject(const search *self, worker *own, const sw_batch *batch, size_t row,
+                              sw_error *err)
 {
+    const sw_sequence subject = {batch->bytes + batch->offsets[row], batch->lengths[row]};
     SW_TRY(find_sharing_jobs(self, own, subject, err));
     if (own->banded.count == 0)
         return SW_OK;
     SW_TRY(make_bins(self, own, subject.length, err));
     fill_bins(self, own, subject);
     own->short_length = 0;
-    const sw_scored candidate = {position, subject.length, SW_MAX_SCORE};
+    const sw_scored candidate = {batch->positions[row], subject.length, SW_MAX_SCORE};
     for (size_t i = 0; i < own->banded.count; i++) {
         const banded_job *one = &own->banded.items[i];
         sw_identity_job *job = self->round->jobs[one->job];
         bool passes = has_band(own, one);
         if (passes)
             SW_TRY(test_absent_words(self, own, one->job, subject, &passes, err));
-        if (passes && atomic_fetch_sub(&job->room, subject.length) >= subject.length)
-            SW_TRY(sw_hit_list_add(job->candidates, &candidate, 1, err));
+        if (!passes || atomic_fetch_sub(&job->room, subject.length) < subject.length)
+            continue;
+        own->states.items[row] = CANDIDATE;
+        SW_TRY(sw_hit_list_add(job->candidates, &candidate, 1, err));
+    }
+    return SW_OK;
+}
+
+static sw_status read_batch(const sw_subjects *subjects, size_t index, worker *own, sw_batch *out,
+                            sw_error *err)
+{
+    static const sw_nearness exact;
+    const size_t size = subjects->batches[index].info.size;
+    const size_t room = sw_subjects_room(subjects, index) + SW_LONGEST_WORD;
+    SW_TRY(sw_scratch_reserve(&own->space, room, err));
+    memset(own->space.data + size, 0, room - size);
+    SW_TRY(sw_subjects_read_all(subjects, index, own->space.data, out, err));
+    own->links.count = 0;
+    SW_TRY(sw_find_copies(out, &exact, &own->links, err));
+    SW_TRY(sw_array_reserve(&own->states, out->count, err));
+    memset(own->states.items, NO_CANDIDATE, out->count);
+    for (size_t i = 0; i < own->links.count; i++)
+        own->states.items[own->links.items[i].copy] = COPY;
+    return SW_OK;
+}
+
+static sw_status list_copies(worker *own, const sw_batch *batch, sw_error *err)
+{
+    for (size_t i = 0; i < own->links.count; i++) {
+        const sw_copy_link link = own->links.items[i];
+        if (own->states.items[link.original] == CANDIDATE)
+            SW_TRY(sw_array_push(
+                &own->copies, err,
+                (sw_keyed){batch->positions[link.original], {batch->positions[link.copy]}}));
     }
     return SW_OK;
 }
@@ -327,35 +366,31 @@ static sw_status test_part(void *context, size_t task, unsigned thread, sw_error
 {
     const search *self = context;
     const sw_identity_round *round = self->round;
-    const sw_subjects *subjects = round->options->subjects;
     worker *own = &self->workers[thread];
     own->counts = own->counts ? own->counts : calloc(round->count + 1, sizeof *own->counts);
     own->touched = own->touched ? own->touched : calloc(round->count + 2, sizeof *own->touched);
     if (!own->counts || !own->touched)
         return sw_out_of_memory(err);
-    const size_t index = self->batches[task / self->parts];
-    const size_t size = subjects->batches[index].info.size;
-    const size_t room = sw_subjects_room(subjects, index) + SW_LONGEST_WORD;
-    SW_TRY(sw_scratch_reserve(&own->space, room, err));
-    memset(own->space.data + size, 0, room - size);
     sw_batch batch;
-    SW_TRY(sw_subjects_read_all(subjects, index, own->space.data, &batch, err));
-    double residues = 0;
-    for (size_t i = task % self->parts; i < batch.count; i += self->parts) {
-        const sw_sequence subject = {batch.bytes + batch.offsets[i], batch.lengths[i]};
-        if (subject.length < round->shortest || subject.length > round->longest)
+    SW_TRY(
+        read_batch(round->options->subjects, self->batches[task / self->parts], own, &batch, err));
+    double cells = 0;
+    for (size_t row = task % self->parts; row < batch.count; row += self->parts) {
+        if (batch.lengths[row] < round->shortest || batch.lengths[row] > round->longest)
             continue;
-        SW_TRY(test_subject(self, own, subject, batch.positions[i], err));
-        residues += subject.length;
-        if (self->rows * residues >= CELLS_PER_REPORT) {
-            SW_TRY(sw_engine_advance(round->options, self->rows * residues, err));
-            residues = 0;
+        if (own->states.items[row] != COPY)
+            SW_TRY(test_subject(self, own, &batch, row, err));
+        cells += self->rows * batch.lengths[row];
+        if (cells >= CELLS_PER_REPORT) {
+            SW_TRY(sw_engine_advance(round->options, cells, err));
+            cells = 0;
         }
     }
-    return sw_engine_advance(round->options, self->rows * residues, err);
+    SW_TRY(list_copies(own, &batch, err));
+    return sw_engine_advance(round->options, cells, err);
 }
 
-static sw_status run(search *self, sw_error *err)
+static sw_status run(search *self, sw_candidate_copies *copies, sw_error *err)
 {
     const sw_identity_round *round = self->round;
     const sw_engine_options *options = round->options;
@@ -377,12 +412,19 @@ static sw_status run(search *self, sw_error *err)
     self->in_two_runs = sw_least_in_two_runs(round->shape, self->allowed);
     SW_TRY(sw_identity_index_build(round, &self->index, err));
     self->parts = SW_MAX(TASKS_PER_THREAD * (size_t)(options->threads - 1) / count, 1);
-    return sw_pool_for(options->pool, options->threads, count * self->parts, test_part, self, err);
+    SW_TRY(sw_pool_for(options->pool, options->threads, count * self->parts, test_part, self, err));
+    for (const worker *own = self->workers; own < self->workers + options->threads; own++)
+        for (size_t i = 0; i < own->copies.count; i++)
+            SW_TRY(sw_array_push(copies, err, own->copies.items[i]));
+    return SW_OK;
 }
 
 static void free_worker(worker *own)
 {
     sw_scratch_free(&own->space);
+    sw_array_free(&own->states);
+    sw_array_free(&own->links);
+    sw_array_free(&own->copies);
     free(own->counts);
     free(own->touched);
     sw_array_free(&own->lookups);
@@ -392,7 +434,8 @@ static void free_worker(worker *own)
     sw_array_free(&own->present);
 }
 
-sw_status sw_find_candidates(const sw_identity_round *round, sw_error *err)
+sw_status sw_find_candidates(const sw_identity_round *round, sw_candidate_copies *copies,
+                             sw_error *err)
 {
     const sw_engine_options *options = round->options;
     search self = {round,
@@ -401,8 +444,8 @@ sw_status sw_find_candidates(const sw_identity_round *round, sw_error *err)
                    .least_need = UINT32_MAX,
                    .batches = calloc(options->subjects->batch_count, sizeof *self.batches),
                    .workers = calloc(options->threads, sizeof *self.workers)};
-    const sw_status status =
-        self.needs && self.batches && self.workers ? run(&self, err) : sw_out_of_memory(err);
+    const sw_status status = self.needs && self.batches && self.workers ? run(&self, copies, err)
+                                                                        : sw_out_of_memory(err);
     for (unsigned i = 0; self.workers && i < options->threads; i++)
         free_worker(&self.workers[i]);
     sw_identity_index_free(&self.index);

@@ -1,21 +1,15 @@
 #include "search/scan/identity/filter.h"
 
-#include <math.h>
 #include <string.h>
 
-#include "search/scan/identity/candidates.h"
-#include "search/scan/pairs.h"
 #include "search/scan/query_window.h"
 
 enum {
     /* Against a short subject, floors are lower and its cover says little. So those go first, and
      * their need for short words does not slow the search of the others. */
     LONGEST_SHORT_SUBJECT = 63,
-    AMPLE_ROWS = 48,           /* if the cover asks for so many, the floor has little to add */
-    SUBJECTS_A_CANDIDATE = 16, /* with fewer, the scan is faster */
-    FEW_RESIDUES = 1 << 15,    /* of candidates, which any job may have */
+    AMPLE_ROWS = 48, /* if the cover asks for so many, the floor has little to add */
     JOBS_PER_TASK = 256,
-    PAIRS_AT_ONCE = 1 << 18,
 };
 
 /* With `max_hsps`, an alignment that fails keeps out those below it. So all frames of a pair must
@@ -39,13 +33,6 @@ sw_group_limits sw_identity_group_limits(const sw_subjects *subjects)
     const uint64_t rows =
         SW_MIN(SW_MAX(subjects->residues / RESIDUES_A_ROW, LEAST_ROWS), MOST_ROWS);
     return (sw_group_limits){rows, .queries = SIZE_MAX, .footprint = BYTES_A_ROW * rows};
-}
-
-/* How many jobs, from this one on, are scored against the candidates of any of them. */
-static size_t jobs_together(const sw_job *job)
-{
-    const sw_query *query = job->owner;
-    return query->cutoffs->options->max_hsps > 0 ? query->job_count : 1;
 }
 
 /* ---- What a job asks of a subject ---- */
@@ -162,7 +149,7 @@ static sw_status filter_lengths(filtering *self, uint32_t shortest, uint32_t lon
         sw_plan_round(&round, filter->scan);
         if (round.count == 0)
             break;
-        SW_TRY(sw_find_candidates(&round, err));
+        SW_TRY(sw_find_candidates(&round, &self->filter->copies, err));
         next += round.count;
     }
     for (; next < end; next++)
@@ -180,7 +167,7 @@ static sw_status part_jobs(const filtering *self, int64_t room, sw_error *err)
         return sw_out_of_memory(err);
     size_t other_count = 0;
     for (size_t first = 0, end; first < filter->count; first = end) {
-        end = first + jobs_together(&filter->jobs[first]);
+        end = first + sw_jobs_together(&filter->jobs[first]);
         bool served = true;
         double rows = 0, residues = 0;
         for (size_t i = first; i < end; i++) {
@@ -200,14 +187,23 @@ static sw_status part_jobs(const filtering *self, int64_t room, sw_error *err)
     return SW_OK;
 }
 
+/* The residues of candidates from which the scan is faster. It is faster still with early floors.
+ */
+static int64_t room_for_candidates(const sw_identity_filter *filter)
+{
+    enum { SCANNED_FOR_ONE = 12, WITH_FLOORS = 48, FEW_HITS = 25, LEAST = 1 << 15 };
+    const sw_cutoffs *cutoffs = ((const sw_query *)filter->jobs->owner)->cutoffs;
+    if (cutoffs->options->only_candidates)
+        return INT64_MAX;
+    const bool floors = cutoffs->proof_size > 0 && cutoffs->proof_size <= FEW_HITS;
+    return (int64_t)SW_MAX(
+        filter->options->subjects->residues / (floors ? WITH_FLOORS : SCANNED_FOR_ONE), LEAST);
+}
+
 static sw_status run(filtering *self, sw_error *err)
 {
     const sw_identity_filter *filter = self->filter;
-    const int64_t room =
-        self->filters->only_candidates
-            ? INT64_MAX
-            : (int64_t)SW_MAX(filter->options->subjects->residues / SUBJECTS_A_CANDIDATE,
-                              FEW_RESIDUES);
+    const int64_t room = room_for_candidates(filter);
     for (size_t i = 0; i < filter->count; i++) {
         const sw_job *job = &filter->jobs[i];
         const sw_query_job *own = ((const sw_query *)job->owner)->jobs;
@@ -237,74 +233,5 @@ sw_status sw_identity_filter_run(sw_identity_filter *filter, sw_error *err)
     free(self.own);
     free((void *)self.pending);
     free(self.scratch);
-    return status;
-}
-
-/* ---- Scoring ---- */
-
-typedef struct {
-    sw_given_pairs pairs;
-    SW_ARRAY(sw_scored) candidates;
-    sw_buffer taken;
-} scoring;
-
-static sw_status list_pairs(scoring *self, const sw_job *jobs, size_t count, sw_error *err)
-{
-    self->candidates.count = 0;
-    for (const sw_job *job = jobs; job < jobs + count; job++) {
-        sw_hit_list_take(job->hits, &self->taken);
-        for (size_t i = 0; i < self->taken.size / sizeof(sw_scored); i++)
-            SW_TRY(sw_array_push(&self->candidates, err, ((const sw_scored *)self->taken.data)[i]));
-    }
-    if (count > 1)
-        sw_array_sort_unique(&self->candidates, sw_by_position);
-    for (const sw_job *job = jobs; job < jobs + count; job++)
-        for (size_t i = 0; i < self->candidates.count; i++) {
-            const sw_scored subject = self->candidates.items[i];
-            SW_TRY(
-                sw_array_push(&self->pairs, err,
-                              (sw_given_pair){job->profile, NULL, subject.position, subject.length,
-                                              .least = sw_hit_list_least(job->hits)}));
-        }
-    return SW_OK;
-}
-
-/* The pairs are in the order of the jobs. */
-static sw_status offer_pairs(const sw_given_pairs *pairs, const sw_job *job, sw_error *err)
-{
-    for (size_t i = 0; i < pairs->count; i++) {
-        const sw_given_pair *pair = &pairs->items[i];
-        while (job->profile != pair->profile)
-            job++;
-        SW_TRY(sw_hit_list_add(job->hits, &(sw_scored){pair->position, pair->length, pair->score},
-                               1, err));
-    }
-    return SW_OK;
-}
-
-static sw_status score(scoring *self, const sw_identity_filter *filter, sw_engine *engine,
-                       sw_error *err)
-{
-    for (const sw_job *next = filter->jobs, *end = next + filter->served; next < end;) {
-        const sw_job *first = next;
-        for (self->pairs.count = 0; next < end && self->pairs.count < PAIRS_AT_ONCE;
-             next += jobs_together(next))
-            SW_TRY(list_pairs(self, next, jobs_together(next), err));
-        SW_TRY(engine->score_pairs(engine, self->pairs.items, self->pairs.count, err));
-        SW_TRY(offer_pairs(&self->pairs, first, err));
-    }
-    return SW_OK;
-}
-
-sw_status sw_identity_filter_score(const sw_identity_filter *filter, sw_engine *engine,
-                                   sw_error *err)
-{
-    if (filter->cells == 0)
-        return SW_OK;
-    scoring self = {0};
-    const sw_status status = score(&self, filter, engine, err);
-    sw_array_free(&self.pairs);
-    sw_array_free(&self.candidates);
-    sw_buffer_free(&self.taken);
     return status;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "search/query/query.h"
+#include "search/scan/identity/candidates.h"
 #include "search/scan/identity/plan.h"
 
 /* Whether it may be used, and is likely to serve most queries. */
@@ -19,11 +20,16 @@ typedef struct {
     size_t count;
     size_t served; /* so many, at the front, have their candidates */
     double cells;  /* of those, which are to be scored; with `only_candidates` none is */
+    sw_candidate_copies copies;
 } sw_identity_filter;
 
-/* Start with the first four fields set. The lists of the jobs that it does not serve stay empty. */
+/* Start with the first four fields set, and free `copies` in the end. The lists of the jobs that it
+ * does not serve stay empty. */
 SW_MUST_USE sw_status sw_identity_filter_run(sw_identity_filter *filter, sw_error *err);
 
-/* Then turn the candidates into hits. */
-SW_MUST_USE sw_status sw_identity_filter_score(const sw_identity_filter *filter, sw_engine *engine,
-                                               sw_error *err);
+/* How many jobs, from this one on, are scored against the candidates of any of them. */
+static inline size_t sw_jobs_together(const sw_job *job)
+{
+    const sw_query *query = job->owner;
+    return query->cutoffs->options->max_hsps > 0 ? query->job_count : 1;
+}
