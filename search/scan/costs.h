@@ -57,7 +57,7 @@ static const double SW_COST_GPU_REOPEN_CELLS = 1e12;
 static const double SW_COST_GPU_IDLE_STREAMS = 4000;
 
 /* What any scan of a group takes, however few its cells. */
-static const double SW_COST_SCAN_START_SECONDS = 0.005;
+static const double SW_COST_CPU_SCAN_SECONDS = 0.005, SW_COST_GPU_SCAN_SECONDS = 0.015;
 
 /* In cells of a scan: scoring one cell of a self-search's pair again, in both directions. */
 static const double SW_COST_KNOWN_PAIR_CELL = 10;

@@ -301,7 +301,11 @@ sw_status sw_scanner_take_turn(sw_scanner *scanner, uint64_t rows_waiting, doubl
     const uint64_t rows = sw_shortcuts_group_rows(&scanner->shortcuts, device->engine);
     *limits = (sw_group_limits){rows, device->on_gpu ? SW_MIN(rows / 4, LAST_GROUP_ROWS) : 0,
                                 .queries = most_queries(scanner)};
-    look_ahead(scanner, limits);
+    const uint64_t own_rows = sw_self_search_group_rows(&scanner->self_search, device->engine);
+    if (own_rows > 0)
+        limits->rows = own_rows;
+    else
+        look_ahead(scanner, limits);
     if (by_words(scanner))
         *limits = (sw_group_limits){SW_WORD_GROUP_ROWS, .queries = most_queries(scanner)};
     if (by_identity(scanner)) {

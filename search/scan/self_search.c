@@ -11,7 +11,8 @@ enum {
     /* A plain scan has up to so many jobs, and their lists so many hits in all. */
     MOST_JOBS = 4096,
     MOST_HITS = 1 << 22,
-    FIRST_SCAN_PARTS = 8,     /* the first scan is smaller, as it also finds the subjects' copies */
+    FIRST_SCAN_PARTS = 16,    /* the first scan is smaller, as it also finds the subjects' copies */
+    MOST_SCANS_WORTH = 2,     /* of rows in a group, if some were scanned ahead as copies */
     PARTS_TO_LEAVE_OUT = 128, /* less than one part in so many is not worth reading the rest anew */
 
     SUBJECTS_A_CHANCE_HIT = 64, /* at least, under the E-value cut-off */
@@ -22,6 +23,9 @@ enum {
     PARTS_IF_UNKNOWN = 64,  /* if nobody knows how many will come */
     PARTS_IF_FEW_HITS = 16, /* to see what early floors save */
 };
+
+/* Of the usual rows, in a plain scan. */
+static const double LEAST_SHARE = 0.25, MOST_SHARE = 1.5;
 
 /* Early floors that save this share of the rows are worth more, as they save rescoring too. */
 static const double AMPLE_SAVING = 0.3;
@@ -182,7 +186,9 @@ typedef struct {
  * the two losses are equal. */
 static double rows_a_scan(const sw_engine *engine)
 {
-    return sqrt(2 * SW_COST_SCAN_START_SECONDS * sw_engine_speed(engine));
+    const double seconds =
+        engine->longest_segment > 0 ? SW_COST_GPU_SCAN_SECONDS : SW_COST_CPU_SCAN_SECONDS;
+    return sqrt(2 * seconds * sw_engine_speed(engine));
 }
 
 static sw_status take(sw_self_search *self, plain_scan *scan, uint64_t position, sw_error *err)
@@ -204,12 +210,16 @@ static sw_status take(sw_self_search *self, plain_scan *scan, uint64_t position,
     return sw_array_push(&scan->queries, err, query);
 }
 
-/* The next subjects in order. Each brings its copies, which then share its scan. */
+/* The next subjects in order, up to the end of the group if that makes a scan of a good size. Each
+ * brings its copies, which then share its scan. */
 static sw_status choose_queries(sw_self_search *self, const sw_scan_request *request,
                                 plain_scan *scan, sw_error *err)
 {
-    double rows = rows_a_scan(request->engine) / (self->scanned_cells > 0 ? 1 : FIRST_SCAN_PARTS);
-    while (rows > 0 && scan->queries.count < MOST_JOBS) {
+    const double usual =
+        rows_a_scan(request->engine) / (self->scanned_cells > 0 ? 1 : FIRST_SCAN_PARTS);
+    double rows = 0;
+    while (rows < usual * (self->next_to_scan < self->group_end ? MOST_SHARE : LEAST_SHARE) &&
+           scan->queries.count < MOST_JOBS) {
         const uint64_t position = self->next_to_scan = first_subject_from(self, self->next_to_scan);
         if (position == position_count(self))
             break;
@@ -218,7 +228,7 @@ static sw_status choose_queries(sw_self_search *self, const sw_scan_request *req
         SW_TRY(take(self, scan, position, err));
         if (scan->queries.count == first)
             continue;
-        rows -= scan->queries.items[first].profile.length;
+        rows += scan->queries.items[first].profile.length;
         scan->scratch.size = 0;
         SW_TRY(sw_copies_of(request->subjects->copies, position, &scan->scratch, err));
         const uint64_t *copies = (const uint64_t *)scan->scratch.data;
@@ -364,6 +374,21 @@ static bool pays(const sw_self_search *self)
            self->scanned_cells + ALLOWED_LOSS * residues * residues;
 }
 
+static bool goes_on(const sw_self_search *self)
+{
+    return self->known.bytes < self->memory && pays(self);
+}
+
+uint64_t sw_self_search_group_rows(const sw_self_search *search, const sw_engine *engine)
+{
+    if (!search->done || !goes_on(search))
+        return 0;
+    const uint64_t residues = search->subjects->subjects.residues;
+    const double to_scan = (double)(residues - search->residues_done + 1) /
+                           (double)(residues - search->residues_before + 1);
+    return (uint64_t)(rows_a_scan(engine) * SW_MIN(SW_MAX(1 / to_scan, 1), MOST_SCANS_WORTH));
+}
+
 static sw_status scan_own_profiles(const sw_self_search *self, const sw_scan_request *request,
                                    sw_error *err)
 {
@@ -380,7 +405,7 @@ static sw_status scan_own_profiles(const sw_self_search *self, const sw_scan_req
 static sw_status scan_group(sw_self_search *self, const sw_scan_request *request, sw_error *err)
 {
     self->next_to_scan = SW_MAX(self->next_to_scan, self->next);
-    while (self->next_to_scan < self->group_end && self->known.bytes < self->memory && pays(self))
+    while (self->next_to_scan < self->group_end && goes_on(self))
         SW_TRY(scan_plain(self, request, err));
     SW_TRY(scan_own_profiles(self, request, err));
     return sw_known_pairs_offer(&self->known, self->group.items, self->group.count, request->engine,

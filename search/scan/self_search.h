@@ -34,6 +34,10 @@ typedef struct {
  * enough pairs to keep. */
 bool sw_self_search_suits(const sw_plan *plan, const sw_subject_set *subjects);
 
+/* The rows for a group that takes one scan, so that the engine is busy while the group before it is
+ * aligned; 0 if the self-search has no say. */
+uint64_t sw_self_search_group_rows(const sw_self_search *search, const sw_engine *engine);
+
 /* A group of queries, and the engine whose turn is held for it. */
 typedef struct {
     sw_query *const *queries;
