@@ -240,7 +240,8 @@ static sw_status choose_queries(sw_self_search *self, const sw_scan_request *req
     return SW_OK;
 }
 
-/* Their lists keep what may be a hit in either direction. */
+/* Their lists keep what may be a hit in either direction. The limit only bounds their memory, so
+ * no early floor may follow from it. */
 static sw_status make_jobs(const sw_self_search *self, plain_scan *scan, sw_error *err)
 {
     const sw_hit_rules *given = &self->cutoffs->scan;
@@ -255,7 +256,7 @@ static sw_status make_jobs(const sw_self_search *self, plain_scan *scan, sw_erro
     }
     SW_TRY(sw_array_reserve(&scan->jobs, scan->queries.count, err));
     for (size_t i = 0; i < scan->queries.count; i++) {
-        sw_job job = {.profile = &scan->queries.items[i].profile};
+        sw_job job = {.profile = &scan->queries.items[i].profile, .has_early_floor = true};
         SW_TRY(sw_hit_list_new(&rules, job.profile->length, &job.hits, err));
         scan->jobs.items[scan->jobs.count++] = job;
     }
@@ -313,17 +314,7 @@ static sw_status run_plain_scan(sw_self_search *self, const sw_scan_request *req
 {
     SW_TRY(choose_queries(self, request, scan, err));
     SW_TRY(make_jobs(self, scan, err));
-    /* Early floors are for the queries' own lists. */
-    sw_shortcuts *shortcuts = request->shortcuts;
-    const sw_floor_prover prover = shortcuts->prover;
-    const sw_query_list next = shortcuts->ahead.next;
-    shortcuts->prover = (sw_floor_prover){0};
-    shortcuts->ahead.next = (sw_query_list){0};
-    const sw_status status =
-        scan_those_left(self, request, scan->jobs.items, scan->jobs.count, err);
-    shortcuts->prover = prover;
-    shortcuts->ahead.next = next;
-    SW_TRY(status);
+    SW_TRY(scan_those_left(self, request, scan->jobs.items, scan->jobs.count, err));
     for (size_t i = 0; i < scan->jobs.count; i++)
         SW_TRY(note_pairs(self, scan, i, err));
     return SW_OK;
