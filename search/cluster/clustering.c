@@ -173,6 +173,8 @@ static sw_status start(sw_clustering *self, sw_searcher *searcher,
     for (uint32_t node = 0; node < input->node_count; node++)
         residues += input->nodes[node].length;
     self->comparer.cells_in_all = sw_cells_among(residues) / SW_MAX(self->rules.shards, 1);
+    const char *block = getenv("SW_CLUSTER_BLOCK");
+    self->comparer.test_block = block ? SW_MIN(strtoull(block, NULL, 10), UINT32_MAX) : 0;
     return sw_thread_start(&self->thread, run_thread, self, err);
 }
 

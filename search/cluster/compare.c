@@ -1,11 +1,19 @@
 #include "search/cluster/compare.h"
 
+#include <string.h>
+
 #include "format/base/clock.h"
 #include "format/base/pool.h"
 
 enum { MOST_WAITING_PAIRS = 1 << 21 };
 
 static const double WAIT_SECONDS = 0.002; /* between looks for room for more queries */
+
+/* For planning alone. The queries are cut into at most so many searches, of at least so long. */
+enum { MOST_SEARCHES = 24 };
+static const double LEAST_SEARCH_SECONDS = 0.5;
+static const double GPU_RATE = 1e13, THREAD_RATE = 3e10;
+
 static const double FORECAST_AFTER_SECONDS = 30, LONG_RUN_SECONDS = 600;
 
 typedef struct {
@@ -176,23 +184,23 @@ static sw_status take_results(comparison *self, sw_error *err)
 static sw_status compare(comparison *self, sw_nodes queries, sw_error *err)
 {
     sw_comparer *comparer = self->comparer;
-    comparer->scan_seconds = 0;
     SW_TRY(choose_nodes(self, queries, err));
     if (self->queries.count == 0)
         return SW_OK;
     SW_TRY(open_search(self, err));
     SW_TRY(take_results(self, err));
     const sw_search_summary *summary = sw_search_describe(self->search);
-    comparer->scan_seconds = summary->scan_seconds;
+    comparer->scan_seconds += summary->scan_seconds;
     comparer->cells_scanned += summary->cells_bound + summary->cells_exact;
-    comparer->threads = summary->threads;
+    const bool on_gpu = summary->device && strcmp(summary->device, "cpu") != 0;
+    comparer->scan_rate = on_gpu ? GPU_RATE : THREAD_RATE * summary->threads;
     show_progress(comparer);
     SW_TRY(sw_thread_join(&self->settler, err));
     return sw_settle_pairs(&comparer->tester, self->method, &self->waiting, err);
 }
 
-sw_status sw_compare_nodes(sw_comparer *comparer, sw_nodes queries, sw_nodes subjects,
-                           const sw_link_method *method, sw_error *err)
+static sw_status compare_range(sw_comparer *comparer, sw_nodes queries, sw_nodes subjects,
+                               const sw_link_method *method, sw_error *err)
 {
     comparison self = {comparer, method, .subjects = subjects};
     const sw_status status = compare(&self, queries, err);
@@ -207,4 +215,38 @@ sw_status sw_compare_nodes(sw_comparer *comparer, sw_nodes queries, sw_nodes sub
     sw_array_free(&self.waiting);
     sw_array_free(&self.settling);
     return status;
+}
+
+double sw_comparer_rate(const sw_comparer *comparer)
+{
+    return SW_MAX(comparer->scan_rate, THREAD_RATE);
+}
+
+/* Queries of like lengths share a search, so that it can leave out the subjects that are too long
+ * for them. */
+sw_status sw_compare_nodes(sw_comparer *comparer, sw_nodes queries, sw_nodes subjects,
+                           const sw_link_method *method, sw_error *err)
+{
+    const sw_cluster_input *input = comparer->tester.input;
+    const double least_rows =
+        (double)sw_residues_of(input, queries.items, queries.count) / MOST_SEARCHES;
+    comparer->scan_seconds = 0;
+    double columns = 0;
+    for (size_t next = 0, earlier = 0; next < queries.count;) {
+        const size_t first = next;
+        const double least_cells = comparer->test_block
+                                       ? sw_cells_among(comparer->test_block)
+                                       : LEAST_SEARCH_SECONDS * sw_comparer_rate(comparer);
+        for (double rows = 0, cells = 0;
+             next < queries.count && (rows < least_rows || cells < least_cells); next++) {
+            const uint32_t query = queries.items[next];
+            while (earlier < subjects.count && subjects.items[earlier] < query)
+                columns += input->nodes[subjects.items[earlier++]].length;
+            rows += input->nodes[query].length;
+            cells += input->nodes[query].length * columns;
+        }
+        SW_TRY(compare_range(comparer, (sw_nodes){queries.items + first, next - first}, subjects,
+                             method, err));
+    }
+    return SW_OK;
 }

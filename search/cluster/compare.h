@@ -6,20 +6,21 @@
 
 #include "search/cluster/links.h"
 
-/* Start with the fields down to `cells_in_all` set, and the rest 0. */
+/* Start with the fields down to `test_block` set, and the rest 0. */
 typedef struct {
     sw_searcher *searcher;
     sw_link_tester tester;
     const sw_observer *observer;
     const atomic_bool *cancelled;
     double cells_in_all; /* for progress */
+    uint64_t test_block; /* if not 0, blocks and searches are of about so many residues */
 
     double cells_done; /* or spared, which is for the methods to add */
     double started;
     bool has_forecast;
     double cells_scanned;
     double scan_seconds; /* of the last comparison */
-    unsigned threads;    /* known after the first */
+    double scan_rate;    /* 0 until there has been one */
 } sw_comparer;
 
 /* Rising nodes. */
@@ -32,6 +33,9 @@ typedef struct {
  * cannot be linked. */
 SW_MUST_USE sw_status sw_compare_nodes(sw_comparer *comparer, sw_nodes queries, sw_nodes subjects,
                                        const sw_link_method *method, sw_error *err);
+
+/* Roughly, the cells a second that the device scans. */
+double sw_comparer_rate(const sw_comparer *comparer);
 
 /* The cells in all pairs of sequences with so many residues together. */
 static inline double sw_cells_among(uint64_t residues)

@@ -5,9 +5,16 @@
 
 #include <math.h>
 
-/* In residues. A block of near copies costs its square, and a smaller one more searches. */
-enum { SMALLEST_BLOCK = 1 << 15, LARGEST_BLOCK = 1 << 22 };
-static const double BLOCK_SECONDS = 0.25;
+#include "format/base/hash.h"
+
+/* In residues. A large block compares members with each other, and small ones take more searches.
+ */
+enum { SMALLEST_BLOCK = 1 << 15, FIRST_BLOCK = 1 << 21, LARGEST_BLOCK = 1 << 25 };
+static const double BLOCK_SECONDS = 0.5;
+
+/* A block's related pairs, which cost most, may have as many cells as are scanned in this time. */
+static const double RELATED_SECONDS = 0.05;
+enum { SAMPLE_NODES = 64 };
 
 typedef struct {
     sw_comparer *comparer;
@@ -69,11 +76,42 @@ static size_t move_representatives(const greedy *self, sw_nodes list, uint32_t *
     return count;
 }
 
+static void count_pairs(void *count, sw_node_pairs *pairs)
+{
+    *(size_t *)count += pairs->count;
+    pairs->count = 0;
+}
+
+/* A sample shows what share of the pairs are candidates, so that no block is full of near copies.
+ */
+static sw_status take_block(greedy *self, const uint32_t *nodes, size_t count, sw_nodes *block,
+                            sw_error *err)
+{
+    sw_comparer *comparer = self->comparer;
+    *block = take(self, nodes, count, self->block);
+    const size_t step = block->count / SAMPLE_NODES;
+    if (step < 2 || sw_residues_of(comparer->tester.input, nodes, block->count) <= SMALLEST_BLOCK)
+        return SW_OK;
+    uint32_t sample[SAMPLE_NODES];
+    for (size_t i = 0; i < SAMPLE_NODES; i++)
+        sample[i] = nodes[i * step + SW_FOLD(0, i) % step];
+    size_t related = 0;
+    const sw_nodes list = {sample, SAMPLE_NODES};
+    SW_TRY(sw_compare_nodes(comparer, list, list,
+                            &(sw_link_method){count_pairs, .context = &related}, err));
+    if (related == 0)
+        return SW_OK;
+    const double share = (double)related / (SAMPLE_NODES * (SAMPLE_NODES - 1) / 2.0);
+    const double residues = sqrt(2 * RELATED_SECONDS * sw_comparer_rate(comparer) / share);
+    *block = take(self, nodes, block->count, (uint64_t)residues);
+    return SW_OK;
+}
+
 static void resize_block(greedy *self, uint64_t residues)
 {
     const double growth = sqrt(BLOCK_SECONDS / SW_MAX(self->comparer->scan_seconds, 1e-6));
     const double wanted = (double)residues * SW_MIN(growth, 4);
-    if (growth < 1 || wanted > (double)self->block)
+    if (!self->comparer->test_block && (growth < 1 || wanted > (double)self->block))
         self->block = (uint64_t)SW_MIN(SW_MAX(wanted, SMALLEST_BLOCK), LARGEST_BLOCK);
 }
 
@@ -85,7 +123,8 @@ static sw_status cluster_list(greedy *self, uint32_t *nodes, size_t *count, sw_e
     const sw_cluster_input *input = comparer->tester.input;
     const double cells_before = comparer->cells_done;
     const size_t all = *count;
-    sw_nodes range = take(self, nodes, all, self->block);
+    sw_nodes range;
+    SW_TRY(take_block(self, nodes, all, &range, err));
     uint64_t residues = sw_residues_of(input, range.items, range.count);
     SW_TRY(compare(self, range, range, err));
     resize_block(self, residues);
@@ -146,7 +185,8 @@ sw_status sw_cluster_greedily(sw_comparer *comparer, const uint32_t *components,
                               uint32_t *representatives, sw_error *err)
 {
     size_t count = comparer->tester.input->node_count;
-    greedy self = {comparer, representatives, calloc(count + 1, sizeof(bool)), 2 * SMALLEST_BLOCK};
+    greedy self = {comparer, representatives, calloc(count + 1, sizeof(bool)),
+                   comparer->test_block ? comparer->test_block : FIRST_BLOCK};
     uint32_t *nodes = calloc(count + 1, sizeof *nodes);
     sw_status status = self.undecided && nodes ? SW_OK : sw_out_of_memory(err);
     for (uint32_t node = 0; status == SW_OK && node < count; node++)

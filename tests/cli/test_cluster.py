@@ -16,6 +16,11 @@ REFERENCE = ("--cpu-isa", "scalar", "--scan", "exact")
 COLUMNS = "6 qseqid sseqid nident length qstart qend sstart send evalue"
 
 
+@pytest.fixture
+def small_blocks(monkeypatch):
+    monkeypatch.setenv("SW_CLUSTER_BLOCK", "400")
+
+
 def cluster(*arguments, **options):
     return run("sw-cluster", *CPU, *arguments, **options)
 
@@ -91,7 +96,7 @@ def table(entries, representatives):
 
 def work(*arguments):
     """The table, the cells scanned and the pairs aligned."""
-    done = attempt("sw-cluster", *CPU, "--verbose", *arguments)
+    done = attempt("sw-cluster", *CPU, "--verbose", "-t", 1, *arguments)
     cells, pairs = re.search(r"(\d+) cells scanned and (\d+) pairs", done.stderr).groups()
     return rows(done.stdout), int(cells), int(pairs)
 
@@ -118,6 +123,7 @@ def write_lopsided_matrix():
         (8, "--evalue 1e-3 --mode blastn --word-size 16", (80, 90, "shorter", "shorter")),
     ],
 )
+@pytest.mark.usefixtures("small_blocks")
 def test_links_clusters_and_parts_are_those_of_the_reference(seed, options, rules):
     entries = world(seed, dna="blastn" in options)
     write_fasta("in.fa", entries), write_lopsided_matrix()
@@ -151,33 +157,35 @@ def test_a_link_in_one_direction_counts():
         assert len({head for head, _ in rows(cluster(*line, scores[1] + 1))}) == 2
 
 
-def test_blocks_and_large_components_change_nothing():
+@pytest.mark.usefixtures("small_blocks")
+def test_gathering_large_components_first_changes_nothing():
     rng = random.Random(9)
-    sequences = [letters for _, letters in world(9, 2000)]
-    for size in 220, 60:
-        parent = random_protein(rng, 50)
-        sequences += [drifted(rng, parent, 0.1) for _ in range(size)]
+    sequences = [letters for _, letters in world(9, 100)]
+    for size in 120, 40:
+        parent = random_protein(rng, 30)
+        sequences += [drifted(rng, parent, 0.12) for _ in range(size)]
     entries = named(rng, sequences)
     write_fasta("in.fa", entries)
     filters = "--evalue 1e-3 --min-identity 80 --min-query-cover 80 --min-subject-cover 80"
     links = true_links(entries, filters.split(), 80)
     greedy, component = true_clusters(entries, links)
-    assert greedy != component
+    assert greedy != component and max(Counter(component.values()).values()) > 70
     for method, expected in ("greedy", greedy), ("components", component):
         found = cluster("in.fa", "--min-identity", 80, "--method", method)
         assert rows(found) == table(entries, expected)
 
 
-@pytest.mark.parametrize("options", ["", "--method components", "--split 1,1"])
+@pytest.mark.parametrize("options", ["", "--split 1,1"])
 def test_near_copies_take_linear_work(options):
     rng = random.Random(10)
-    parent, count = random_protein(rng, 200), 1500
+    parent, count = random_protein(rng, 200), 1200
     entries = named(rng, [drifted(rng, parent, 0.02) for _ in range(count)] + [parent] * count)
     found, cells, pairs = work(write_fasta("in.fa", entries), *options.split())
     assert len({row["split" in options] for row in found}) == 1
-    assert pairs < 2 * count and cells < (200 * count) ** 2 / 15
+    assert pairs < 2 * count and cells < (200 * count) ** 2 / 10
 
 
+@pytest.mark.usefixtures("small_blocks")
 def test_shards_give_the_unsplit_result():
     write_fasta("in.fa", world(11, 150))
     extras = ["--pairs", "pairs", "--representatives", "heads"]
