@@ -206,14 +206,17 @@ __device__ LaneScores select_pairs(const sw_gpu_launch &launch, const sw_gpu_bun
         reinterpret_cast<const sw_gpu_subject *>(launch.arena + bundle.offset)[index];
     const short *floors =
         launch.floors + (sw_gpu_length_class(subject.length) - launch.first_class);
+    const auto floor_of = [&](unsigned number) {
+        return sw_gpu_floor(__ldg(floors + (number - 1) * launch.class_count), subject.position,
+                            launch.wraps_from);
+    };
 #pragma unroll 4
     for (unsigned t = 0; t < count; t++) {
         const unsigned number = lanes[t].queries[query_half];
         const int score = Form::decode(max(bests[2 * t * SW_GPU_STREAM_SUBJECTS], 0));
         if (!number)
             continue;
-        const int floor = sw_gpu_floor(__ldg(floors + (number - 1) * launch.class_count),
-                                       subject.position, launch.wraps_from);
+        const int floor = floor_of(number);
         if (score >= floor) {
             if (has_column_blocks(bundle))
                 seen.blocks |= blocks_reaching<Form>(bests + 2 * t * SW_GPU_STREAM_SUBJECTS, floor);
@@ -228,7 +231,7 @@ __device__ LaneScores select_pairs(const sw_gpu_launch &launch, const sw_gpu_bun
             list_pair(launch, bundle, subject, number - 1, seen);
         seen = {};
         const unsigned second = lanes[t].second[query_half].query;
-        if (second && score >= __ldg(floors + (second - 1) * launch.class_count))
+        if (second && score >= floor_of(second))
             list_pair(launch, bundle, subject, second - 1, seen);
     }
     return seen;
