@@ -15,6 +15,12 @@ _FILE_FAULT = re.compile(r"(.*?)(?:: line \d+)?: cannot [^:]*: ([^:;]+)(?:;.*)?"
 # What messages call each temporary file that holds a caller's text, by its path.
 LABELS: dict[str, str] = {}
 
+_NO_KEYWORDS = {
+    "`shards`": "`shard`: its count",
+    "`query_shards`": "`query_shard`: its count",
+    "`verify`": "sw-inspect --verify",
+}
+
 
 class Error(Exception):
     """Any failure of the library."""
@@ -58,6 +64,9 @@ class SearchWarning(UserWarning):
 
 
 def labelled(text: str) -> str:
+    """In the caller's terms."""
+    for theirs, ours in _NO_KEYWORDS.items():
+        text = text.replace(theirs, ours)
     return re.sub(r"/dev/fd/\d+", lambda path: LABELS.get(path[0], path[0]), text)
 
 

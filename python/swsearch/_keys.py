@@ -100,9 +100,22 @@ class QueryKeys:
         self._waiting: deque[tuple[bytes, Hashable]] = deque()
         self._added = 0
         self._number, self._key = -1, NO_KEY
+        self._last: Record | None = Record(b"", b"", NO_KEY)  # None once it has warned
+
+    def _check_id(self, query: Record, last: Record) -> None:
+        """Neighbours such as ("gene 1", a) and ("gene 2", b) show ids that were meant whole."""
+        self._last = query
+        if query.key is NO_KEY and query.header != last.header and _key(query) == _key(last):
+            self._last = None
+            warn(
+                f"`queries`: several have the id {_key(query)!r}, since an id ends at the first "
+                "space of its header; give a dict to keep such names whole"
+            )
 
     def add(self, query: Record) -> None:
         self._added += 1
+        if self._last:
+            self._check_id(query, self._last)
         self._waiting.append((query.header or b"Query_%d" % self._added, query.key))
 
     def put(self, result: Result) -> None:

@@ -19,7 +19,7 @@ def svg(result: "Result") -> str | None:
     if result.hits and not result.hits[0].alignment.query_start:
         return None
     rows = tuple(
-        (hit.subject.id.encode(errors="surrogateescape"), *_drawn(alignment))
+        (str(hit.subject_id).encode(errors="surrogateescape"), *_drawn(alignment))
         for hit in result.hits
         for alignment in hit.alignments
     )
@@ -29,6 +29,6 @@ def svg(result: "Result") -> str | None:
 def html(result: "Result") -> str | None:
     if not (picture := svg(result)):
         return None
-    name = escape(result.query.id.encode(errors="replace").decode())
+    name = escape(str(result.query_id).encode(errors="replace").decode())
     count = len(result.hits)
     return f"<div><b>{name}</b>: {count:,} {'hit' if count == 1 else 'hits'}<br>{picture}</div>"

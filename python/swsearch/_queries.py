@@ -3,7 +3,7 @@
 import io
 import os
 import re
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Hashable, ItemsView, Iterable, Iterator, Mapping, Sequence, Sized
 from contextlib import ExitStack
 from itertools import repeat
 from numbers import Integral
@@ -48,7 +48,8 @@ class Records(NamedTuple):
 
 
 _LINE_END = re.compile(rb"[\r\n]")
-_FILE_NAME = re.compile(rb"/|\.(fa|faa|fas|fasta|fastq|ffn|fna|fq|gz|pep|txt|zst)$")
+_DOT = ord(".")
+_EXTENSION = re.compile(rb"\.(fa|faa|fas|fasta|fastq|ffn|fna|fq|gz|pep|txt|zst)$")
 
 
 def _is_letters(value: object) -> bool:
@@ -69,7 +70,7 @@ def _is_path(value: object) -> bool:
     name = text(value)
     if name.isalpha() and name.isupper():
         return False
-    return bool(_FILE_NAME.search(name)) or os.path.isfile(name)
+    return b"/" in name or bool(_EXTENSION.search(name)) or os.path.isfile(name)
 
 
 def letters_of(value: object, name: str) -> bytes:
@@ -88,6 +89,8 @@ def letters_of(value: object, name: str) -> bytes:
         )
     if 0 in letters:
         raise InputError(f"{name} has a NUL character")
+    if _DOT in letters and _EXTENSION.search(letters):
+        raise InputError(f"{name} must be letters, not the path {os.fsdecode(letters)}")
     return letters
 
 
@@ -135,6 +138,8 @@ def _has_name(item: object) -> bool:
 def _keyed(queries: Any) -> Iterable[tuple[Hashable, object]]:  # noqa: ANN401
     if isinstance(queries, Mapping):
         return queries.items()
+    if isinstance(queries, ItemsView):
+        return queries
     if not (hasattr(queries, "items") and hasattr(queries, "index")):
         return zip(repeat(NO_KEY), queries)
     # A pandas Series. Its index names all but the items that carry a name themselves.

@@ -8,7 +8,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _core
-from ._errors import UsageError, labelled, warn
+from ._errors import InputError, UsageError, labelled, warn
 from ._keys import Keys, QueryKeys, Subjects, gather, is_cut
 from ._options import SearcherOptions, SearchOptions
 from ._progress import Progress, watching
@@ -24,6 +24,14 @@ if TYPE_CHECKING:
 # The longest that a search waits before it looks for signals, warnings and room for queries.
 _SLICE_SECONDS = 0.02
 _OF_SEARCHER = SearcherOptions.__optional_keys__ - SearchOptions.__optional_keys__
+
+
+def _open_files(names: tuple[bytes, ...], fields: dict[str, object]) -> _core.Handle:
+    try:
+        return _core.searcher_open(names, fields)
+    except InputError as error:  # whose advice may be an option that only a build has
+        advice = "build_database(skip_invalid=True)"
+        raise InputError(str(error).replace("`skip_invalid`", advice)) from None
 
 
 class Searcher(Resource):
@@ -69,7 +77,7 @@ class Searcher(Resource):
                 handle = _core.searcher_open(subjects.texts, fields, True)
                 self._name, self._keys = b"sequences", subjects.keys
             else:
-                handle = _core.searcher_open(subjects, fields)
+                handle = _open_files(subjects, fields)
                 names = (text(labelled(os.fsdecode(name))) for name in subjects)
                 self._name, self._keys = b" ".join(names), None
         super().__init__(handle)

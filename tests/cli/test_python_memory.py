@@ -80,6 +80,9 @@ def test_keys_stay_with_their_sequences():
     assert [result.query_id for result in pieces] == [1, 1, 2, 2]
     with pytest.warns(swsearch.SearchWarning, match="duplicate id 'a'"):
         from_memory([("a 1", A), ("a 2", B)])
+    with pytest.warns(swsearch.SearchWarning, match="several have the id 'a'"):
+        found(searcher, [("a 1", A), ("a 2", B)])
+    assert found(searcher, {"a 1": A, "a 2": B}.items()) == [("a 1", 5), ("a 2", 6)]
     with pytest.warns(swsearch.SearchWarning, match="'b 1' is b"):
         assert (
             "".join(searcher.search({"b 1": A}, outfmt="6 qseqid sseqid").texts())[:4] == "b\t5\n"
@@ -219,6 +222,9 @@ def test_ctrl_c_stops_a_giant_pair():
         (lambda: align_pairs([(A, A), "MK"]), r"^`pairs`\[1\]: expected two sequences"),
         (lambda: from_memory({"my id": "MK@"}), "^my id: invalid character"),
         (lambda: from_memory([A, None]), r"^`sequences`\[1\] must be a string"),
+        (lambda: align(A, "b.fasta"), "^`b` must be letters"),
+        (lambda: from_memory(">a\nMK@\n"), r"^the FASTA text: line 2.*build_database\(skip"),
+        (lambda: from_memory([A]).search(A, shard=(1, 10**7)), "^`shard`: "),
         (lambda: from_memory(5), "^`sequences`: "),
         (lambda: from_memory([]), "no sequences"),
         (lambda: from_memory(">a\nMKV\n").search(A, mode="tblastn"), "^the FASTA text: "),
