@@ -28,7 +28,7 @@ PyObject *swpy_pair_aligner_open(PyObject *Py_UNUSED(module), PyObject *values)
 static bool align(swpy_handle *self, const char *const *queries, const char *const *subjects,
                   size_t count, PyObject *list)
 {
-    const sw_alignment **found = (const sw_alignment **)PyMem_Calloc(count + 1, sizeof *found);
+    const sw_alignment **found = (const sw_alignment **)PyMem_Calloc(count + 1, sizeof(void *));
     if (!found)
         return PyErr_NoMemory();
     sw_status status;

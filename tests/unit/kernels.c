@@ -122,11 +122,20 @@ static void check_pair(sw_aligner *aligner, const sw_profile *query, sw_sequence
     CHECK_EQUAL(score, wanted);
     CHECK(sw_aligner_trace(aligner, subject.residues, subject.length, score + 1, &found,
                            &check_error) != SW_OK);
+    CHECK_OK(
+        sw_aligner_align(aligner, subject.residues, subject.length, &score, &found, &check_error));
+    CHECK_EQUAL(score, wanted);
     if (score == 0)
         return;
+    sw_path at_once = found;
+    sw_buffer steps = {0};
+    CHECK_OK(sw_buffer_append(&steps, found.steps, found.length, &check_error));
+    at_once.steps = steps.data;
     CHECK_OK(
         sw_aligner_trace(aligner, subject.residues, subject.length, score, &found, &check_error));
     check_alignment(query, subject, score, &found);
+    check_equal_paths(&at_once, &found);
+    sw_buffer_free(&steps);
     if (compare_paths)
         check_further(aligner, query, subject, score, found);
 }
