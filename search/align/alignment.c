@@ -13,12 +13,18 @@ typedef struct {
 
 static size_t run_length(const sw_path *path, size_t column)
 {
-    size_t end = column + 1;
-    while (end + 8 <= path->length && memcmp(path->steps + end - 1, path->steps + end, 8) == 0)
-        end += 8;
-    while (end < path->length && path->steps[end] == path->steps[column])
-        end++;
-    return end - column;
+    const uint8_t *steps = path->steps + column;
+    const size_t left = path->length - column;
+    size_t run = 0;
+    for (uint64_t eight; run + sizeof eight <= left; run += sizeof eight) {
+        memcpy(&eight, steps + run, sizeof eight);
+        eight ^= *steps * UINT64_C(0x0101010101010101);
+        if (eight)
+            return run + (size_t)__builtin_ctzll(eight) / 8;
+    }
+    while (run < left && steps[run] == *steps)
+        run++;
+    return run;
 }
 
 /* As in blastp, an identity is positive whatever it scores. */
@@ -28,28 +34,46 @@ static bool is_positive(const aligned *pair, uint32_t query_at, uint8_t residue)
            (residue == pair->plain->rows[query_at]);
 }
 
+/* Eight pairs at a time, so that near copies need few scores. */
+static void count_pairs(const sw_score_row *table, const uint8_t *query, const uint8_t *subject,
+                        uint32_t count, sw_alignment *out)
+{
+    uint32_t same = 0, positive = 0;
+    for (uint32_t at = 0; at < count;) {
+        if (count - at >= 8 && memcmp(query + at, subject + at, 8) == 0) {
+            same += 8;
+            positive += 8;
+            at += 8;
+            continue;
+        }
+        for (const uint32_t end = SW_MIN(at + 8, count); at < end; at++) {
+            same += query[at] == subject[at];
+            positive += (query[at] == subject[at]) | (table[query[at]].against[subject[at]] > 0);
+        }
+    }
+    out->identities += same;
+    out->positives += positive;
+}
+
 /* Returns the number of runs of like columns. */
 static size_t count_columns(const aligned *pair, sw_alignment *out)
 {
     const sw_path *path = pair->path;
-    uint32_t query_at = path->query_start, subject_at = path->subject_start, same = 0, positive = 0;
+    uint32_t query_at = path->query_start, subject_at = path->subject_start;
     size_t runs = 0;
+    out->identities = out->positives = 0;
     for (size_t column = 0; column < path->length; runs++) {
         const uint8_t step = path->steps[column];
         const uint32_t run = (uint32_t)run_length(path, column);
-        for (uint32_t i = 0; step == SW_STEP_PAIR && i < run; i++) {
-            const uint8_t residue = pair->subject[subject_at + i];
-            same += residue == pair->plain->rows[query_at + i];
-            positive += is_positive(pair, query_at + i, residue);
-        }
+        if (step == SW_STEP_PAIR)
+            count_pairs(pair->plain->table, pair->plain->rows + query_at,
+                        pair->subject + subject_at, run, out);
         out->gaps += step == SW_STEP_PAIR ? 0 : run;
         out->gap_opens += step != SW_STEP_PAIR;
         query_at += step == SW_STEP_SUBJECT ? 0 : run;
         subject_at += step == SW_STEP_QUERY ? 0 : run;
         column += run;
     }
-    out->identities = same;
-    out->positives = positive;
     return runs;
 }
 
