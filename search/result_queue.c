@@ -7,6 +7,10 @@
 /* Enough for the other threads to run well ahead of one that is held up by a long alignment. */
 enum { BYTES_A_THREAD = 2 << 20, MOST_BYTES = 32 << 20 };
 
+/* A card goes on scanning while so few bytes of queries and candidates wait, in however many
+ * groups. */
+enum { FEW_WAITING_BYTES = 32 << 20 };
+
 static sw_result_task *next_to_take(const sw_result_queue *self)
 {
     return self->oldest_taken ? self->oldest->next : self->oldest;
@@ -106,6 +110,13 @@ static void free_task(sw_result_task *task)
     free(task);
 }
 
+static bool takes_a_group(const sw_result_queue *self)
+{
+    const uint64_t bytes = self->queries.footprint + self->candidates * sizeof(sw_scored);
+    return self->queries.count <= self->last_group_size ||
+           (self->follows_card && bytes <= FEW_WAITING_BYTES);
+}
+
 /* Lets go of the lock meanwhile. */
 static void retire_oldest(sw_result_queue *self)
 {
@@ -114,7 +125,8 @@ static void retire_oldest(sw_result_queue *self)
     self->oldest_taken = false;
     self->bytes -= old->bytes;
     sw_query *query = old->ends_query ? sw_query_list_pop(&self->queries) : NULL;
-    if (query && self->queries.count == self->last_group_size)
+    self->candidates -= query ? query->candidate_count : 0;
+    if (query && takes_a_group(self))
         pthread_cond_broadcast(&self->room);
     send_what_fits(self);
     pthread_mutex_unlock(&self->lock);
@@ -149,7 +161,8 @@ sw_status sw_result_queue_add(sw_result_queue *queue, sw_query_list *group, sw_d
                               double host_seconds, sw_error *err)
 {
     pthread_mutex_lock(&queue->lock);
-    while (queue->queries.count > queue->last_group_size && !queue->ended)
+    queue->follows_card = tracer != NULL;
+    while (!takes_a_group(queue) && !queue->ended)
         pthread_cond_wait(&queue->room, &queue->lock);
     sw_status status = queue->ended ? sw_stopped(err) : SW_OK;
     if (status == SW_OK) {
@@ -158,6 +171,8 @@ sw_status sw_result_queue_add(sw_result_queue *queue, sw_query_list *group, sw_d
         if (!queue->next_query)
             queue->next_query = group->first;
         queue->last_group_size = group->count;
+        for (const sw_query *query = group->first; query; query = query->next)
+            queue->candidates += query->candidate_count;
         sw_query_list_move(&queue->queries, group);
         send_what_fits(queue);
     }

@@ -32,7 +32,9 @@ struct sw_result_queue {
     pthread_cond_t ready, room;
     sw_trace_queue traces;
     sw_query_list queries; /* whose results have not all been taken */
+    uint64_t candidates;   /* of those */
     size_t last_group_size;
+    bool follows_card;
     const sw_query *next_query; /* where the next task starts; NULL if all are under way */
     size_t next_candidate;
     sw_result_task *oldest, *newest;

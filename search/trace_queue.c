@@ -109,23 +109,25 @@ static void free_order(sw_trace_order *order)
     free(order);
 }
 
-/* Of the work from *next on. */
-static sw_status add_order(sw_trace_queue *self, sw_device *device, const work_list *work,
-                           size_t *next, sw_error *err)
+/* To the newest order, unless that is full or has gone to the card. */
+static sw_status add_work(sw_trace_queue *self, sw_device *device, const result_work *work,
+                          sw_error *err)
 {
-    sw_trace_order *order = calloc(1, sizeof *order);
+    const bool is_new = !self->to_trace || !has_room(self->newest, work);
+    sw_trace_order *order = is_new ? calloc(1, sizeof *order) : self->newest;
     if (!order)
         return sw_out_of_memory(err);
-    order->device = device;
-    do {
-        const result_work *one = &work->items[*next];
-        if (sw_array_push(&order->batch.lists, err, one->list) != SW_OK) {
+    const sw_status status = sw_array_push(&order->batch.lists, err, work->list);
+    if (status != SW_OK) {
+        if (is_new)
             free_order(order);
-            return SW_ENOMEM;
-        }
-        order->candidates += one->list.count;
-        order->columns += one->columns;
-    } while (++*next < work->count && has_room(order, &work->items[*next]));
+        return status;
+    }
+    order->device = device;
+    order->candidates += work->list.count;
+    order->columns += work->columns;
+    if (!is_new)
+        return SW_OK;
     *(self->oldest ? &self->newest->next : &self->oldest) = order;
     self->newest = order;
     self->to_trace = self->to_trace ? self->to_trace : order;
@@ -143,7 +145,7 @@ sw_status sw_trace_queue_add(sw_trace_queue *queue, const sw_query_list *group, 
     if (status == SW_OK && next < work.count && !queue->thread.running)
         status = sw_thread_start(&queue->thread, run_thread, queue, err);
     while (status == SW_OK && next < work.count)
-        status = add_order(queue, device, &work, &next, err);
+        status = add_work(queue, device, &work.items[next++], err);
     sw_array_free(&work);
     return status;
 }
