@@ -28,6 +28,7 @@ typedef struct {
     sw_gpu_trace_shared *shared;
     uint32_t *words;
     uint8_t *sections;
+    uint64_t *edges; /* of a lone tile */
     uint32_t word_count;
     uint32_t tile; /* whose scores are in shared memory */
     bool has_used; /* an alignment has been found, so some pairs are used up */
@@ -50,6 +51,8 @@ WARP_FUNCTION uint32_t lesser(uint32_t a, uint32_t b)
 WARP_FUNCTION sw_gpu_trace_section *section_at(const trace_warp *warp, uint32_t tile,
                                                uint32_t section)
 {
+    if (warp->pair.only_tile)
+        return (sw_gpu_trace_section *)warp->sections;
     const size_t before = warp->pair.sweeps ? tile * sw_gpu_trace_sections(&warp->pair) : 0;
     return (sw_gpu_trace_section *)(warp->sections +
                                     (before + section) * sw_gpu_trace_section_size(&warp->pair));
@@ -99,16 +102,39 @@ WARP_FUNCTION uint8_t letter_at(const trace_warp *warp, uint32_t column)
                                        : (uint8_t)SW_GPU_PAD;
 }
 
+/* What the tile above has left for a column. */
+WARP_FUNCTION sw_gpu_trace_edge edge_above(const trace_warp *warp, uint32_t column)
+{
+    const uint32_t step = column + SW_GPU_WARP - 1, tag = SW_GPU_TRACE_TAG;
+    if (!warp->pair.only_tile)
+        return section_at(warp, warp->tile - 1, step / TRACE_STEPS)->carry[step % TRACE_STEPS];
+    const uint64_t word = await_bits(&warp->edges[column], -tag, (uint64_t)warp->tile * tag);
+    const sw_gpu_trace_edge edge = {(int32_t)(word % tag), (int32_t)(word >> 32)};
+    return edge;
+}
+
+WARP_FUNCTION void hand_on(const trace_warp *warp, const sw_gpu_trace_edge *carry, uint32_t first)
+{
+    SYNC_LANES();
+    EACH_LANE (lane) {
+        const uint32_t column = first + lane - (SW_GPU_WARP - 1);
+        const uint32_t tag = warp->pair.only_tile * SW_GPU_TRACE_TAG;
+        if (column < warp->pair.columns)
+            publish(&warp->edges[column],
+                    (uint64_t)(uint32_t)carry[lane].down << 32 | (tag + (uint32_t)carry[lane].h));
+    }
+}
+
 /* Put in shared memory what the steps of a section read. */
 WARP_FUNCTION void load_section(const trace_warp *warp, uint32_t section)
 {
     sw_gpu_trace_shared *shared = warp->shared;
     SYNC_LANES();
     EACH_LANE (lane) {
-        const uint32_t column = section * TRACE_STEPS + lane, step = column + SW_GPU_WARP - 1;
+        const uint32_t column = section * TRACE_STEPS + lane;
         sw_gpu_trace_edge above = {0, 0};
         if (warp->tile > 0 && column < warp->pair.columns)
-            above = section_at(warp, warp->tile - 1, step / TRACE_STEPS)->carry[step % TRACE_STEPS];
+            above = edge_above(warp, column);
         shared->above[lane] = above;
         shared->letters[lane] = letter_at(warp, column - SW_GPU_WARP);
         shared->letters[SW_GPU_WARP + lane] = letter_at(warp, column);
@@ -210,6 +236,8 @@ WARP_FUNCTION void sweep_tile(const trace_warp *warp, trace_lane *lanes)
             sweep_section(warp, lanes, first, count, section->carry, true);
         else
             sweep_section(warp, lanes, first, count, section->carry, false);
+        if (warp->pair.only_tile && rows > SW_GPU_TRACE_TILE)
+            hand_on(warp, section->carry, first);
     }
 }
 
@@ -218,7 +246,9 @@ WARP_FUNCTION trace_cell sweep(trace_warp *warp, trace_lane *lanes)
 {
     const uint64_t side = SW_GPU_TRACE_SIDE;
     uint64_t rank = 0;
-    for (uint32_t tile = 0; tile < sw_gpu_trace_tiles(&warp->pair); tile++) {
+    const uint32_t only = warp->pair.only_tile;
+    const uint32_t end_tile = only ? only : sw_gpu_trace_tiles(&warp->pair);
+    for (uint32_t tile = only ? only - 1 : 0; tile < end_tile; tile++) {
         load_tile(warp, tile);
         sweep_tile(warp, lanes);
         EACH_LANE (lane) {
@@ -394,14 +424,16 @@ WARP_FUNCTION void answer_pair(const trace_arrays *arrays, uint32_t word_room, u
                                uint32_t slot, sw_gpu_trace_shared *shared)
 {
     uint32_t *words = (uint32_t *)(arrays->scratch + (size_t)slot * SW_GPU_TRACE_UNIT);
-    trace_warp warp = {arrays->pairs[index],
-                       arrays->input,
-                       shared,
-                       words,
-                       (uint8_t *)(words + SW_GPU_TRACE_WORDS),
-                       0,
-                       UINT32_MAX,
-                       false};
+    trace_warp warp = {
+        arrays->pairs[index],
+        arrays->input,
+        shared,
+        words,
+        (uint8_t *)(words + SW_GPU_TRACE_WORDS),
+        (uint64_t *)(arrays->scratch + (size_t)arrays->pairs[index].edges * SW_GPU_TRACE_UNIT),
+        0,
+        UINT32_MAX,
+        false};
     sw_gpu_trace_answer answer = {0, 0, 0};
     if (align_pair(&warp, &answer.score)) {
         answer.first_word =
@@ -416,22 +448,34 @@ WARP_FUNCTION void answer_pair(const trace_arrays *arrays, uint32_t word_room, u
         arrays->answers[index] = answer;
 }
 
-/* The work of the warp with this number. */
+/* The work of the warp with this number. It takes lone tiles, then large pairs if it has a slot for
+ * them, and then small ones. A tile waits only for one that a running warp has taken. */
 WARP_FUNCTION void trace_pairs(const sw_gpu_trace_launch *launch, const trace_arrays *arrays,
                                uint32_t number, sw_gpu_trace_shared *shared)
 {
     if (number >= launch->warps)
         return;
     sw_gpu_trace_counters *counters = (sw_gpu_trace_counters *)arrays->input;
-    const bool takes_large = number < launch->large_warps;
-    const uint32_t slot = takes_large ? arrays->pairs[number].slot : number * launch->small_units;
-    for (uint32_t index = takes_large ? number : launch->large_count;;) {
-        if (index >= launch->large_count)
+    bool tiles_left = launch->first_tile < launch->count;
+    bool large_left = number < launch->large_warps, has_had_own = false;
+    const uint32_t slot =
+        large_left ? arrays->pairs[number].slot : launch->edge_units + number * launch->small_units;
+    for (;;) {
+        uint32_t index = 0;
+        if (tiles_left) {
+            index = launch->first_tile + add_once(&counters->next_tile, 1);
+            tiles_left = index < launch->count;
+        }
+        if (!tiles_left && large_left) {
+            index = has_had_own ? launch->large_warps + add_once(&counters->next_large, 1) : number;
+            large_left = index < launch->large_count;
+            has_had_own = true;
+        }
+        if (!tiles_left && !large_left) {
             index = launch->large_count + add_once(&counters->next_small, 1);
-        if (index >= launch->count)
-            return;
+            if (index >= launch->first_tile)
+                return;
+        }
         answer_pair(arrays, launch->word_room, index, slot, shared);
-        if (index < launch->large_count)
-            index = launch->large_warps + add_once(&counters->next_large, 1);
     }
 }

@@ -17,7 +17,9 @@ enum {
     SW_GPU_TRACE_SIDE = 1 << 20,
     SW_GPU_TRACE_HIGHEST = UINT16_MAX, /* a pair that scores more gets no alignment */
     SW_GPU_TRACE_WORDS = 2048,         /* for all the alignments of a pair */
-    SW_GPU_TRACE_UNIT = 128,           /* of scratch memory, in bytes */
+    SW_GPU_TRACE_TAG = 1 << 24,        /* see below; no pair scores as much */
+    SW_GPU_TRACE_SHARED_TILES = UINT32_MAX / SW_GPU_TRACE_TAG,
+    SW_GPU_TRACE_UNIT = 128, /* of scratch memory, in bytes */
 };
 
 /* Places are offsets in the launch's input. */
@@ -30,6 +32,13 @@ typedef struct {
     int32_t least;   /* of an alignment; at least 1 */
     uint32_t sweeps; /* 0 for the score, 1 for the best alignment, or the most to spend on all */
     uint32_t slot;   /* for the first large pairs: their warp's scratch, in units */
+
+    /* Several warps share the score of a pair of up to SW_GPU_TRACE_SHARED_TILES. It is then listed
+     * once for each tile, in order. They hand on their carry through one row of edges in the
+     * scratch, which starts as zeros. There an H has SW_GPU_TRACE_TAG added for each tile so far.
+     */
+    uint32_t only_tile; /* from 1; 0 for all */
+    uint32_t edges;     /* in units */
 } sw_gpu_trace_pair;
 
 /* The words hold the alignments, best first, in the short form of kernels/path.h. */
@@ -40,7 +49,7 @@ typedef struct {
 
 /* The input starts with these, as zeros. */
 typedef struct {
-    uint32_t next_large, next_small, words, unused;
+    uint32_t next_large, next_small, next_tile, words;
 } sw_gpu_trace_counters;
 
 /* A row of the matrix, where it passes from one tile to the next. */
@@ -94,25 +103,27 @@ SW_GPU_INLINE uint32_t sw_gpu_trace_section_size(const sw_gpu_trace_pair *pair)
 }
 
 /* The scratch that a pair needs, in units: its words, then its sections. For a score alone, all
- * tiles use the same sections. */
+ * tiles use the same sections, and a lone tile needs only one. */
 SW_GPU_INLINE uint64_t sw_gpu_trace_units(const sw_gpu_trace_pair *pair)
 {
-    const uint64_t tile = (uint64_t)sw_gpu_trace_sections(pair) * sw_gpu_trace_section_size(pair);
+    const uint64_t sections = pair->only_tile ? 1 : sw_gpu_trace_sections(pair);
+    const uint64_t tile = sections * sw_gpu_trace_section_size(pair);
     return (SW_GPU_TRACE_WORDS * sizeof(uint32_t) +
             tile * (pair->sweeps ? sw_gpu_trace_tiles(pair) : 1)) /
            SW_GPU_TRACE_UNIT;
 }
 
-/* The pairs come largest first. Each of the first `large_warps` has the slot of the pair with its
- * number, which suits all that follow. The other warps have slots for the small pairs alone. */
+/* The pairs come largest first, and then the lone tiles, which are taken first. Each of the first
+ * `large_warps` has the slot of the pair with its number, which suits all that follow. The other
+ * warps have slots for the small pairs alone. */
 typedef struct {
     SW_GPU_ARRAY(uint8_t, input);
     SW_GPU_ARRAY(const sw_gpu_trace_pair, pairs);
     SW_GPU_ARRAY(sw_gpu_trace_answer, answers);
     SW_GPU_ARRAY(uint32_t, words);
     SW_GPU_ARRAY(uint8_t, scratch);
-    uint32_t count, large_count;
+    uint32_t count, large_count, first_tile;
     uint32_t warps, large_warps;
-    uint32_t small_units;
+    uint32_t edge_units, small_units; /* the small slots follow the edges */
     uint32_t word_room;
 } sw_gpu_trace_launch;

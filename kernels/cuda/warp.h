@@ -45,6 +45,20 @@ WARP_FUNCTION uint32_t append_sign(uint32_t bits, int32_t value)
     return __funnelshift_l((uint32_t)value, bits, 1);
 }
 
+/* Between warps that run at the same time. */
+WARP_FUNCTION void publish(uint64_t *word, uint64_t value)
+{
+    *(volatile uint64_t *)word = value;
+}
+
+WARP_FUNCTION uint64_t await_bits(const uint64_t *word, uint64_t mask, uint64_t bits)
+{
+    uint64_t value;
+    while (((value = *(const volatile uint64_t *)word) & mask) != bits)
+        __nanosleep(500);
+    return value;
+}
+
 #define MAX_OF_3 __vimax3_s32
 #define MAX_OF_3_AND_0 __vimax3_s32_relu
 #define ADD_THEN_MAX __viaddmax_s32
@@ -80,6 +94,19 @@ WARP_FUNCTION int32_t add_byte(int32_t sum, uint32_t word, int byte)
 WARP_FUNCTION uint32_t append_sign(uint32_t bits, int32_t value)
 {
     return bits << 1 | (value < 0);
+}
+
+WARP_FUNCTION void publish(uint64_t *word, uint64_t value)
+{
+    *word = value;
+}
+
+/* Warps run one after another, so a wait would never end. */
+WARP_FUNCTION uint64_t await_bits(const uint64_t *word, uint64_t mask, uint64_t bits)
+{
+    if ((*word & mask) != bits)
+        __builtin_trap();
+    return *word;
 }
 
 WARP_FUNCTION int32_t max_of_2(int32_t a, int32_t b)

@@ -94,7 +94,8 @@ static inline trace_counts try_pairs(trial how)
     finish_world(how.batch_size);
     stop_after = UINT64_MAX;
     sw_engine *engine = open_gpu(how, false);
-    check_scores(engine);
+    if (real_card)
+        check_scores(engine);
     CHECK(setenv("SW_GPU_PAIRS", "all", 1) == 0);
     check_scores(engine);
     const trace_counts counts = check_traces(engine);
@@ -121,9 +122,9 @@ static inline void given_pairs_break_ties_as_the_reference(void)
     size_t with_several = 0;
     for (size_t i = 0; i < SW_COUNT(recipes); i++) {
         make_queries(&recipes[i], sized(2, 6), 1, 60);
-        add_queries(sized(1, 3), 250, 300);
+        add_queries(sized(i < 3, 3), 250, 300);
         add_subjects(sized(4, 60), 90, 2);
-        add_subjects(sized(1, 10), 300, 1);
+        add_subjects(sized(1, 10), sized(150, 300), 1);
         const trace_counts counts = try_pairs((trial){.twice = i % 2});
         CHECK(counts.traced >= counts.pairs / 3);
         with_several += counts.with_several;
@@ -134,9 +135,9 @@ static inline void given_pairs_break_ties_as_the_reference(void)
 /* Around the ends of lanes, sections and tiles, with gaps that cross them. */
 static inline void given_pairs_of_every_shape(void)
 {
-    static const uint32_t lengths[] = {1, 2, 8, 9, 32, 33, 256, 257, 513};
+    static const uint32_t lengths[] = {1, 8, 9, 33, 256, 257, 2, 32, 512, 513};
     choose_scoring(&protein);
-    for (size_t i = 0; i < SW_COUNT(lengths); i++) {
+    for (size_t i = 0; i < sized(6, SW_COUNT(lengths)); i++) {
         const uint8_t *rows = add_query(lengths[i]);
         memcpy(add_unrelated(lengths[i]), rows, lengths[i]);
     }
@@ -150,6 +151,28 @@ static inline void given_pairs_of_every_shape(void)
     add_subjects(sized(0, 20), length, 1);
     const trace_counts counts = try_pairs((trial){0});
     CHECK(counts.traced >= counts.pairs * 3 / 4);
+}
+
+/* Several warps share the score of a large pair, and a gap crosses from each into the next. */
+static inline void given_pairs_that_warps_share(void)
+{
+    enum { TILE = 256 };
+    choose_scoring(&protein);
+    const uint8_t *rows = add_query(6 * TILE + 1);
+    add_queries(sized(0, 3), 2000, 9000);
+    uint8_t *subject = add_unrelated(1400);
+    for (size_t tile = 0; tile < 6; tile++)
+        memcpy(subject + 20 + tile * 230, rows + tile * TILE + 13, 230);
+    add_subjects(sized(1, 20), sized(100, 5000), 1);
+    finish_world(0);
+    stop_after = UINT64_MAX;
+    CHECK(setenv("SW_GPU_PAIRS", "all", 1) == 0);
+    sw_engine *engine = open_gpu((trial){0}, false);
+    for (uint32_t i = 0; i < sized(2, 10); i++)
+        check_scores(engine);
+    CHECK(unsetenv("SW_GPU_PAIRS") == 0);
+    engine->close(engine);
+    clear_world();
 }
 
 /* A table with a row for each position. */

@@ -18,10 +18,11 @@ static uint64_t needed_from(const sw_gpu_trace_launch *launch, const sw_gpu_trac
 
 static uint64_t scratch_units(const sw_gpu_trace_launch *launch, const sw_gpu_trace_pair *pairs)
 {
-    REQUIRE(launch->large_warps <= launch->large_count && launch->large_count <= launch->count);
+    REQUIRE(launch->large_warps <= launch->large_count &&
+            launch->large_count <= launch->first_tile);
     REQUIRE(launch->large_warps > 0 || launch->large_count == 0);
     REQUIRE(needed_from(launch, pairs, launch->large_count) <= launch->small_units);
-    uint64_t end = (uint64_t)launch->warps * launch->small_units;
+    uint64_t end = launch->edge_units + (uint64_t)launch->warps * launch->small_units;
     for (uint32_t i = 0; i < launch->large_warps; i++) {
         REQUIRE(pairs[i].slot >= end);
         end = pairs[i].slot + needed_from(launch, pairs, i);
@@ -41,7 +42,9 @@ void run_trace_kernel(const sw_gpu_trace_launch *launch)
     REQUIRE(launch->pairs + launch->count * sizeof(sw_gpu_trace_pair) <= launch->answers);
     REQUIRE(launch->words + launch->word_room * sizeof(uint32_t) <= launch->scratch);
     const size_t size = scratch_units(launch, arrays.pairs) * SW_GPU_TRACE_UNIT;
-    arrays.scratch = memset(on_device(launch->scratch, size), POISON, size);
+    const size_t edges = (size_t)launch->edge_units * SW_GPU_TRACE_UNIT;
+    arrays.scratch = on_device(launch->scratch, size);
+    memset(arrays.scratch + edges, POISON, size - edges);
     sw_gpu_trace_shared shared;
     for (uint32_t warp = launch->warps; warp-- > 0;)
         trace_pairs(launch, &arrays, warp, memset(&shared, POISON, sizeof shared));

@@ -1012,6 +1012,7 @@ static const struct {
     {CASE(two_databases)},
     {CASE(given_pairs_break_ties_as_the_reference)},
     {CASE(given_pairs_of_every_shape)},
+    {CASE(given_pairs_that_warps_share)},
     {CASE(given_pairs_with_profiles)},
     {CASE(given_pairs_that_stay_on_the_host)},
     {CASE(given_pairs_in_little_memory)},

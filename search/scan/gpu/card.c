@@ -207,8 +207,8 @@ static void lay_out(sw_card_summary *summary, uint64_t budget, uint32_t tile_lan
         sw_gpu_lay_out(budget - reserved, summary->trace_blocks, tile_lanes, subjects);
     uint64_t end = summary->layout.size, size = SW_MIN(budget - SW_MIN(end, budget), wanted);
     size = size < QUEUES_LEAST ? 0 : size;
-    end = lay_out_queue(end, size / 8, &summary->queues[SW_GPU_SCORES]);
-    summary->memory_size = lay_out_queue(end, size / 8 * 7, &summary->queues[SW_GPU_TRACES]);
+    end = lay_out_queue(end, size / 4, &summary->queues[SW_GPU_SCORES]);
+    summary->memory_size = lay_out_queue(end, size / 4 * 3, &summary->queues[SW_GPU_TRACES]);
 }
 
 static sw_status allocate(sw_card *card, unsigned sharers, const sw_engine_options *options,
@@ -499,6 +499,10 @@ sw_status sw_card_trace(sw_card *card, sw_gpu_queue queue, const void *input, si
     launch.words += launch.answers;
     launch.scratch = launch.answers + room->output_size;
     const unsigned warps = (launch.warps - 1) / card->summary.trace_blocks + 1;
+    if (launch.edge_units > 0)
+        CALL("clear device memory",
+             cuMemsetD8Async(launch.scratch, 0, (size_t)launch.edge_units * SW_GPU_TRACE_UNIT,
+                             stream));
     CALL("copy to the card", cuMemcpyHtoDAsync(launch.input, input, size, stream));
     CALL("launch a kernel",
          cuLaunchKernel(card->trace.function, (launch.warps - 1) / warps + 1, 1, 1,

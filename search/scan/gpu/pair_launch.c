@@ -8,10 +8,14 @@
 enum {
     PART_ALIGNMENT = 16,
     MOST_PAIRS = 1 << 17,
-    PARTS_AT_ONCE = 256,        /* for one thread to copy */
-    LARGEST_SHARE = 8,          /* one pair takes at most one part in so many of the scratch */
-    PAIR_CELLS = 1 << 26,       /* take one warp some tens of milliseconds */
-    BLOCK_CELLS = 1 << 28,      /* in a launch, so that no card takes more than a second */
+    PARTS_AT_ONCE = 256,         /* for one thread to copy */
+    LARGEST_SHARE = 8,           /* one pair takes at most one part in so many of the scratch */
+    PAIR_CELLS = 1 << 26,        /* take one warp some tens of milliseconds */
+    SHARED_FROM_CELLS = 1 << 21, /* the score of a larger pair is shared among warps */
+    SHARED_CELLS = 1 << 30,
+    EDGE_SHARE = 4,
+    WATCHED_BLOCK_CELLS = 1 << 27,
+    BLOCK_CELLS = 1 << 29,      /* in a launch, so that no card takes more than a second */
     ANSWER_BYTES_A_TRACE = 256, /* with the words of usual alignments */
 };
 
@@ -30,11 +34,39 @@ static uint64_t table_size(const sw_profile *profile)
     return (profile->rows ? profile->table_rows : profile->length) * sizeof(sw_score_row);
 }
 
-/* The most that the pair adds to the input. */
-static uint64_t input_size(const sw_given_pair *pair)
+/* How often the pair is listed: once, or once for each tile. */
+static uint32_t entries_of(const sw_given_pair *pair, sw_gpu_queue queue)
 {
-    return table_size(pair->profile) + pair->profile->length + pair->length + 3 * PART_ALIGNMENT +
-           sizeof(sw_gpu_trace_pair);
+    const uint32_t tiles = (pair->profile->length - 1) / SW_GPU_TRACE_TILE + 1;
+    const bool is_shared = queue == SW_GPU_SCORES && cells_of(pair) > SHARED_FROM_CELLS &&
+                           cells_of(pair) <= SHARED_CELLS && tiles <= SW_GPU_TRACE_SHARED_TILES;
+    return is_shared ? tiles : 1;
+}
+
+/* Each tile runs about three sections behind the one above it. */
+uint64_t sw_pair_serial_cells(const sw_given_pair *pair, sw_gpu_queue queue)
+{
+    const uint64_t tiles = entries_of(pair, queue);
+    return tiles > 1 ? (pair->length + tiles * 3 * SW_GPU_TRACE_STEPS) * SW_GPU_TRACE_TILE
+                     : cells_of(pair);
+}
+
+static uint32_t edge_units(const sw_pair_launch *self, const sw_given_pair *pair)
+{
+    const uint32_t edges_a_unit = SW_GPU_TRACE_UNIT / sizeof(sw_gpu_trace_edge);
+    return entries_of(pair, self->queue) > 1 ? pair->length / edges_a_unit + 1 : 0;
+}
+
+static uint32_t scratch_units(const sw_pair_launch *self)
+{
+    return (uint32_t)(room_of(self)->scratch_size / SW_GPU_TRACE_UNIT);
+}
+
+/* The most that the pair adds to the input. */
+static uint64_t input_size(const sw_pair_launch *self, const sw_given_pair *pair)
+{
+    return table_size(pair->profile) + pair->profile->length + pair->length +
+           3 * (uint64_t)PART_ALIGNMENT + entries_of(pair, self->queue) * sizeof(sw_gpu_trace_pair);
 }
 
 static size_t most_pairs(const sw_pair_launch *self)
@@ -62,9 +94,10 @@ bool sw_pair_launch_suits(const sw_pair_launch *launch, const sw_given_pair *pai
     const sw_gpu_trace_pair shape = shape_of(pair, sweeps);
     return profile->lowest >= INT8_MIN && profile->highest <= INT8_MAX && pair->length > 0 &&
            SW_MAX(profile->length, pair->length) < SW_GPU_TRACE_SIDE &&
-           cells_of(pair) <= PAIR_CELLS &&
-           sizeof(sw_gpu_trace_counters) + input_size(pair) <= room->input_size &&
-           sw_gpu_trace_units(&shape) <= room->scratch_size / SW_GPU_TRACE_UNIT / LARGEST_SHARE;
+           sw_pair_serial_cells(pair, launch->queue) <= PAIR_CELLS &&
+           entries_of(pair, launch->queue) <= most_pairs(launch) &&
+           sizeof(sw_gpu_trace_counters) + input_size(launch, pair) <= room->input_size &&
+           sw_gpu_trace_units(&shape) <= scratch_units(launch) / LARGEST_SHARE;
 }
 
 sw_status sw_pair_launch_clear(sw_pair_launch *launch, size_t count, sw_error *err)
@@ -75,7 +108,7 @@ sw_status sw_pair_launch_clear(sw_pair_launch *launch, size_t count, sw_error *e
     launch->listed.count = launch->parts.count = launch->places.count = 0;
     launch->profile = NULL;
     launch->part_bytes = sizeof(sw_gpu_trace_counters);
-    launch->cells = 0;
+    launch->cells = launch->tiles = launch->edge_units = 0;
     SW_TRY(sw_array_reserve(&launch->places, places, err));
     memset(launch->places.items, 0, places * sizeof *launch->places.items);
     launch->places.count = places;
@@ -85,9 +118,12 @@ sw_status sw_pair_launch_clear(sw_pair_launch *launch, size_t count, sw_error *e
 bool sw_pair_launch_has_room(const sw_pair_launch *launch, const sw_given_pair *pair)
 {
     const uint64_t taken = launch->part_bytes + launch->listed.count * sizeof(sw_gpu_trace_pair);
-    return launch->listed.count < most_pairs(launch) &&
-           taken + input_size(pair) <= room_of(launch)->input_size &&
-           launch->cells < (uint64_t)BLOCK_CELLS * sw_card_describe(launch->card)->trace_blocks;
+    const sw_card_summary *card = sw_card_describe(launch->card);
+    const uint64_t block_cells = card->has_watchdog ? WATCHED_BLOCK_CELLS : BLOCK_CELLS;
+    return launch->listed.count + entries_of(pair, launch->queue) <= most_pairs(launch) &&
+           launch->edge_units + edge_units(launch, pair) <= scratch_units(launch) / EDGE_SHARE &&
+           taken + input_size(launch, pair) <= room_of(launch)->input_size &&
+           launch->cells < block_cells * card->trace_blocks;
 }
 
 /* Give the part an offset in the input, or the one that it already has. */
@@ -132,7 +168,16 @@ sw_status sw_pair_launch_add(sw_pair_launch *launch, const sw_given_pair *pair, 
     listed.size_class = sw_gpu_length_class((uint32_t)sw_gpu_trace_units(&traced));
     launch->profile = profile;
     launch->cells += cells_of(pair) * SW_MAX(SW_MIN(sweeps, 4), 1);
-    return sw_array_push(&launch->listed, err, listed);
+    const uint32_t entries = entries_of(pair, launch->queue);
+    if (entries == 1)
+        return sw_array_push(&launch->listed, err, listed);
+    listed.size_class = 0;
+    listed.pair.edges = launch->edge_units;
+    launch->edge_units += edge_units(launch, pair);
+    launch->tiles += entries;
+    while (listed.pair.only_tile++ < entries)
+        SW_TRY(sw_array_push(&launch->listed, err, listed));
+    return SW_OK;
 }
 
 /* ---- Starting ---- */
@@ -192,8 +237,10 @@ static uint32_t share_scratch(const sw_pair_launch *self, sw_gpu_trace_pair *pai
                               sw_gpu_trace_launch *launch)
 {
     const sw_card_summary *card = sw_card_describe(self->card);
-    const uint32_t room = (uint32_t)(room_of(self)->scratch_size / SW_GPU_TRACE_UNIT);
-    const uint32_t warps = SW_MIN(card->trace_blocks * card->trace_warps, launch->count);
+    const uint32_t room = scratch_units(self) - self->edge_units;
+    const uint32_t tile_units = (uint32_t)sw_gpu_trace_units(&(sw_gpu_trace_pair){.only_tile = 1});
+    const uint32_t warps = SW_MIN(SW_MIN(card->trace_blocks * card->trace_warps, launch->count),
+                                  room / 2 / tile_units);
     uint32_t largest = 0;
     for (uint32_t i = launch->count; i-- > 0;) {
         pairs[i].slot = largest = SW_MAX(largest, (uint32_t)sw_gpu_trace_units(&pairs[i]));
@@ -207,7 +254,7 @@ static uint32_t share_scratch(const sw_pair_launch *self, sw_gpu_trace_pair *pai
         const uint32_t units = pairs[launch->large_warps].slot;
         if (units > room - taken)
             break;
-        pairs[launch->large_warps].slot = taken;
+        pairs[launch->large_warps].slot = self->edge_units + taken;
         taken += units;
     }
     return launch->large_count == launch->count ? launch->large_warps : warps;
@@ -229,6 +276,8 @@ sw_status sw_pair_launch_start(sw_pair_launch *launch, const sw_engine_options *
         .pairs = launch->part_bytes,
         .words = answers,
         .count = (uint32_t)count,
+        .first_tile = (uint32_t)count - launch->tiles,
+        .edge_units = launch->edge_units,
         .word_room = (uint32_t)((room_of(launch)->output_size - answers) / sizeof(uint32_t))};
     arguments.warps = share_scratch(launch, pairs, &arguments);
     SW_TRY(sw_card_enter(launch->card, err));
@@ -248,7 +297,9 @@ static sw_status collect(sw_pair_launch *self, sw_given_pair *pairs, sw_pair_pat
     size_t used = 0;
     for (size_t i = 0; i < count; i++) {
         const sw_gpu_trace_answer *answer = &self->answers.items[i];
-        pairs[self->order.items[i]].score = answer->score;
+        int32_t *score = &pairs[self->order.items[i]].score;
+        const bool goes_on = i > 0 && self->order.items[i - 1] == self->order.items[i];
+        *score = goes_on ? SW_MAX(*score, answer->score) : answer->score;
         if (!paths || answer->words == 0)
             continue;
         paths[self->order.items[i]].first_word = words->count + answer->first_word;

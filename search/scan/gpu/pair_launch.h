@@ -27,9 +27,13 @@ typedef struct {
     SW_ARRAY(uint32_t) places; /* a hash table of 1 + the number of each part */
     const sw_profile *profile; /* of the last pair */
     uint64_t part_bytes, cells;
+    uint32_t tiles, edge_units; /* of the pairs that several warps share */
     sw_buffer input;
     SW_ARRAY(sw_gpu_trace_answer) answers;
 } sw_pair_launch;
+
+/* The cells that the card must work through one after another, for the score or for each sweep. */
+uint64_t sw_pair_serial_cells(const sw_given_pair *pair, sw_gpu_queue queue);
 
 /* Whether the kernel can take the pair, and an empty launch has room for it. */
 bool sw_pair_launch_suits(const sw_pair_launch *launch, const sw_given_pair *pair, uint32_t sweeps);

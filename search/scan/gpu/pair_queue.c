@@ -1,9 +1,6 @@
 /* Chooses the pairs that the cards get, and deals them out in launches. */
 #include "search/scan/gpu/pair_queue.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "search/scan/costs.h"
 
 /* A pair of which all alignments are wanted is given up after so many sweeps, or cells in all. */
@@ -12,7 +9,7 @@ enum { MOST_SWEEPS = 64, MOST_SWEPT_CELLS = 1 << 27, CELL_CLASSES = 65 };
 typedef struct {
     sw_pair_queue *queue;
     sw_trace_request request; /* without paths for scores alone */
-    uint64_t most_cells;      /* of a pair for the cards */
+    uint64_t most_cells;      /* serial ones, of a pair for the cards */
     size_t next;              /* the first pair that has not been dealt */
     sw_given_pairs for_host;
     SW_ARRAY(size_t) host_indexes;
@@ -25,16 +22,18 @@ static uint64_t cells_of(const sw_given_pair *pair)
 
 /* A launch lasts as long as one warp takes over its largest pair. So the host gets the largest, for
  * as long as it would be done with them sooner. Of a few pairs, that is all. */
-static uint64_t most_cells_for_cards(const sw_given_pair *pairs, size_t count, unsigned threads)
+static uint64_t most_cells_for_cards(const sw_pair_queue *queue, const sw_given_pair *pairs,
+                                     size_t count)
 {
     if (sw_pairs_all_go_to_cards())
         return UINT64_MAX;
-    double cells[CELL_CLASSES] = {0}, on_host = 0; /* by the number of their bits */
+    double cells[CELL_CLASSES] = {0}, on_host = 0; /* by the bits of the serial ones */
     for (size_t i = 0; i < count; i++)
-        cells[64 - __builtin_clzll(cells_of(&pairs[i]) | 1)] += (double)cells_of(&pairs[i]);
+        cells[64 - __builtin_clzll(sw_pair_serial_cells(&pairs[i], queue->queue) | 1)] +=
+            (double)cells_of(&pairs[i]);
     for (int bits = CELL_CLASSES - 1; bits > 0; bits--) {
         const uint64_t most = UINT64_MAX >> (64 - bits);
-        on_host += cells[bits] / (SW_COST_CPU_PAIR_RATE * threads);
+        on_host += cells[bits] / (SW_COST_CPU_PAIR_RATE * queue->options->threads);
         if (on_host > SW_COST_GPU_PAIRS_SECONDS + (double)most / SW_COST_GPU_WARP_RATE)
             return most;
     }
@@ -56,7 +55,8 @@ static sw_status fill(dealing *self, sw_pair_launch *launch, sw_error *err)
     for (; self->next < request->count; self->next++) {
         const sw_given_pair *pair = &request->pairs[self->next];
         const uint32_t sweeps = sweeps_for(request, self->next);
-        if (cells_of(pair) <= self->most_cells && sw_pair_launch_suits(launch, pair, sweeps)) {
+        if (sw_pair_serial_cells(pair, launch->queue) <= self->most_cells &&
+            sw_pair_launch_suits(launch, pair, sweeps)) {
             if (!sw_pair_launch_has_room(launch, pair))
                 break;
             SW_TRY(sw_pair_launch_add(launch, pair, self->next, sweeps, err));
@@ -111,8 +111,7 @@ static sw_status deal_once(dealing *self, sw_error *err)
 static sw_status deal(sw_pair_queue *queue, const sw_trace_request *request, sw_error *err)
 {
     dealing self = {queue, *request,
-                    .most_cells = most_cells_for_cards(request->pairs, request->count,
-                                                       queue->options->threads)};
+                    .most_cells = most_cells_for_cards(queue, request->pairs, request->count)};
     if (self.most_cells == 0)
         return request->paths
                    ? SW_OK
