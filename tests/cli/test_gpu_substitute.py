@@ -196,6 +196,15 @@ def test_tiles_fit_each_cards_shared_memory(small, card, kernel):
     assert same_as_cpu("gpu", small, env=playing(capability=card))["kernel"] == kernel
 
 
+@pytest.mark.parametrize(
+    ("card", "form"), [(90, "half2"), (90, "turing"), (75, "half2"), (80, "dpx")]
+)
+def test_the_environment_asks_only_for_lesser_kernels(small, card, form):
+    """The substitute lacks the kernels that a card's code would lack."""
+    env = {**playing(capability=card), "SW_GPU_FORM": form}
+    assert same_as_cpu("gpu", small, env=env)["kernel"] == "half2"
+
+
 def launches(query_count, cap, **settings):
     """The seconds of each. Each query fills a tile."""
     rng = random.Random(1)
