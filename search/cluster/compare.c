@@ -128,7 +128,7 @@ static sw_status open_search(comparison *self, sw_error *err)
 {
     static const sw_observer silent; /* the search of pairs has given the warnings */
     const sw_link_tester *tester = &self->comparer->tester;
-    uint64_t *positions = calloc(self->subjects.count, sizeof *positions);
+    uint64_t *positions = calloc(self->subjects.count + 1, sizeof *positions);
     if (!positions)
         return sw_out_of_memory(err);
     for (size_t i = 0; i < self->subjects.count; i++)

@@ -158,6 +158,7 @@ static sw_status find_all(finder *self, sw_error *err)
     return compare_rest(self, NULL, large, err);
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the finder writes it. */
 sw_status sw_find_components(sw_comparer *comparer, uint32_t *forest, sw_error *err)
 {
     const uint32_t count = comparer->tester.input->node_count;

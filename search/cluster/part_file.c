@@ -186,6 +186,7 @@ static sw_status read_links(reader *self, sw_error *err)
     return self->offset == self->source.size ? SW_OK : refuse(self, "followed by other bytes", err);
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the reader writes it. */
 sw_status sw_part_files_read(const sw_link_tester *tester, uint32_t *forest, sw_error *err)
 {
     const sw_cluster_rules *rules = tester->rules;

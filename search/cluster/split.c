@@ -147,8 +147,8 @@ sw_status sw_split_components(const sw_cluster_rules *rules, const sw_cluster_in
                               uint32_t *parts, uint64_t *part_sizes, sw_error *err)
 {
     dealer self = {rules, (double)input->entries.count,
-                   .part_of = calloc((size_t)input->node_count + 1, sizeof *self.part_of),
-                   .sizes = part_sizes};
+                   .part_of = calloc((size_t)input->node_count + 1, sizeof *self.part_of)};
+    self.sizes = part_sizes;
     sw_status status =
         self.part_of ? list_components(&self, input, components, err) : sw_out_of_memory(err);
     if (status == SW_OK && self.components.count > 0) {

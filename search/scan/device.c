@@ -122,18 +122,25 @@ static sw_status try_gpu(sw_device *device, sw_error *err)
     return SW_OK;
 }
 
+/* A card takes far longer to start than to get other subjects, so it is held meanwhile. */
 static sw_status choose_engine(sw_device *device, double rows, sw_error *err)
 {
     const bool is_first = !device->engine;
+    sw_engine *held = NULL;
     if (!device->subject_set || device->subject_set->key != device->user.subject_set->key) {
+        if (!is_first && device->engine->hold_cards && !device->options.ends_with_process)
+            held = device->engine->hold_cards(device->engine);
         close_engine(device);
         sw_subject_set_release(device->subject_set);
         device->subject_set = sw_subject_set_share(device->user.subject_set);
         device->options.subjects = &device->subject_set->subjects;
     }
     const bool was_open = device->engine, was_on_gpu = device->on_gpu;
-    if (!(was_open && was_on_gpu) && wants_gpu(device, rows))
-        SW_TRY(try_gpu(device, err));
+    const bool tries = !(was_open && was_on_gpu) && wants_gpu(device, rows);
+    const sw_status status = tries ? try_gpu(device, err) : SW_OK;
+    if (held)
+        held->close(held);
+    SW_TRY(status);
     if (!device->engine) {
         device->on_gpu = false;
         SW_TRY(sw_cpu_engine_open(&device->options, &device->engine, err));

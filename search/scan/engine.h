@@ -119,6 +119,9 @@ struct sw_engine {
     /* Likewise, but for alignments, and of only those pairs that the device has room for and is
      * faster at. It tells `advance` nothing. NULL on the CPU. */
     sw_status (*trace_pairs)(sw_engine *engine, const sw_trace_request *request, sw_error *err);
+    /* An engine that can only be closed, and until then keeps the cards started for the next one.
+     * It may return NULL. NULL on the CPU. */
+    sw_engine *(*hold_cards)(const sw_engine *engine);
     void (*close)(sw_engine *engine);
     /* A scan runs at full speed with this many rows in all. Any number works. */
     uint64_t group_residues;

@@ -108,3 +108,14 @@ def same_as_cpu(device, inputs, *arguments, env=None):
     stats = json.loads(Path("stats.json").read_text())
     assert stats["device"].startswith("gpu ")
     return stats
+
+
+def check_clustering(device, env=None):
+    """Small blocks, so that the card gets many sets of subjects."""
+    fasta = write_fasta("in.fa", families(seed=5, members=6)[1])
+    env = {"SW_CLUSTER_BLOCK": "1500", **(env or {})}
+    for method in "greedy", "components":
+        line = "sw-cluster", fasta, "--min-cover", 30, "--method", method, "--verbose", "--device"
+        done, on_cpu = attempt(*line, device, env=env), attempt(*line, "cpu")
+        assert "device gpu" in done.stderr and done.stdout == on_cpu.stdout
+        assert 1 < len(set(done.stdout.split()[::2])) < 30

@@ -8,6 +8,7 @@ import pytest
 from gpus import (
     SMALL_CAP,
     TRACED_SEARCHES,
+    check_clustering,
     check_long_query,
     check_rising_floors,
     check_traceback,
@@ -120,3 +121,8 @@ def test_a_long_query(mode):
 @pytest.mark.parametrize(("mode", "options"), TRACED_SEARCHES)
 def test_traceback(inputs, mode, options):
     check_traceback("gpu:0", inputs, mode, options)
+
+
+@pytest.mark.usefixtures("driver")
+def test_clustering():
+    check_clustering("gpu:0")

@@ -13,6 +13,7 @@ import pytest
 from gpus import (
     SMALL_CAP,
     TRACED_SEARCHES,
+    check_clustering,
     check_long_query,
     check_rising_floors,
     check_traceback,
@@ -351,3 +352,7 @@ def test_a_failure_while_tracing_ends_the_search(small):
     done = try_device("gpu", small, "-o", "hits", env=env)
     assert (done.returncode, os.listdir()) == (3, [])
     assert re.search(f"{CARD}: cannot launch a kernel: launch failed", done.stderr)
+
+
+def test_clustering():
+    check_clustering("gpu", playing())

@@ -292,6 +292,19 @@ sw_status sw_card_open(const sw_driver *driver, unsigned ordinal, unsigned share
     return status;
 }
 
+sw_card *sw_card_hold(const sw_card *card, const sw_driver *driver)
+{
+    sw_card *held = calloc(1, sizeof *held);
+    if (!held || driver->cuDevicePrimaryCtxRetain(&held->context, card->device) != CUDA_SUCCESS) {
+        free(held);
+        return NULL;
+    }
+    held->driver = driver;
+    held->device = card->device;
+    held->summary.name = "gpu";
+    return held;
+}
+
 static sw_status release(sw_card *card, sw_error *err)
 {
     const CUstream streams[] = {card->copies, card->kernels, card->queues[SW_GPU_SCORES],

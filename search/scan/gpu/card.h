@@ -36,6 +36,9 @@ typedef struct sw_card sw_card;
 SW_MUST_USE sw_status sw_card_open(const sw_driver *driver, unsigned ordinal, unsigned sharers,
                                    const sw_engine_options *options, sw_card **out, sw_error *err);
 
+/* A card with nothing but its context, which is only to be closed; or NULL. */
+sw_card *sw_card_hold(const sw_card *card, const sw_driver *driver);
+
 /* Waits for the card's work. A failure is told as a warning, since no result depends on it. Takes
  * NULL. */
 void sw_card_close(sw_card *card);

@@ -355,22 +355,48 @@ static sw_status prepare_cards(gpu_engine *gpu, sw_error *err)
     return SW_OK;
 }
 
-sw_status sw_gpu_engine_open(const sw_engine_options *options, sw_engine **out, sw_error *err)
+static sw_engine *hold_cards(const sw_engine *engine);
+
+/* With no cards yet. NULL if memory has run out. */
+static gpu_engine *new_engine(const sw_engine_options *options)
 {
     gpu_engine *gpu = calloc(1, sizeof *gpu);
-    *out = NULL;
     if (!gpu)
-        return sw_out_of_memory(err);
+        return NULL;
     gpu->engine = (sw_engine){.scan = scan,
                               .score_pairs = score_pairs,
                               .trace_pairs = trace_pairs,
                               .forget_subjects = forget_subjects,
+                              .hold_cards = hold_cards,
                               .close = close_engine,
                               .row_step = SW_GPU_WINDOW_STEP};
     gpu->options = *options;
     gpu->scores = (sw_pair_queue){&gpu->options, SW_GPU_SCORES, .lock = PTHREAD_MUTEX_INITIALIZER};
     gpu->traces = (sw_pair_queue){&gpu->options, SW_GPU_TRACES, .lock = PTHREAD_MUTEX_INITIALIZER};
     gpu->segment_scores = (sw_segment_scores){.lock = PTHREAD_MUTEX_INITIALIZER};
+    return gpu;
+}
+
+static sw_engine *hold_cards(const sw_engine *engine)
+{
+    const gpu_engine *gpu = (const gpu_engine *)engine;
+    gpu_engine *held = new_engine(&gpu->options);
+    if (!held)
+        return NULL;
+    held->driver = gpu->driver;
+    held->workers = calloc(gpu->worker_count, sizeof *held->workers);
+    held->worker_count = held->workers ? gpu->worker_count : 0;
+    for (size_t i = 0; i < held->worker_count; i++)
+        held->workers[i].card = sw_card_hold(gpu->workers[i].card, &held->driver);
+    return &held->engine;
+}
+
+sw_status sw_gpu_engine_open(const sw_engine_options *options, sw_engine **out, sw_error *err)
+{
+    gpu_engine *gpu = new_engine(options);
+    *out = NULL;
+    if (!gpu)
+        return sw_out_of_memory(err);
     sw_status status = open_cards(gpu, err);
     if (status == SW_OK)
         status = prepare_cards(gpu, err);
