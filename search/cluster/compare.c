@@ -19,6 +19,8 @@ static const double FORECAST_AFTER_SECONDS = 30, LONG_RUN_SECONDS = 600;
 typedef struct {
     sw_comparer *comparer;
     const sw_link_method *method;
+
+    /* The search in hand. */
     sw_node_list queries;
     sw_nodes subjects;
     sw_search *search;
@@ -181,29 +183,74 @@ static sw_status take_results(comparison *self, sw_error *err)
     }
 }
 
-static sw_status compare(comparison *self, sw_nodes queries, sw_error *err)
+static sw_status run_search(comparison *self, sw_nodes queries, sw_nodes subjects, double cells,
+                            sw_error *err)
 {
     sw_comparer *comparer = self->comparer;
+    self->subjects = subjects;
+    self->queries.count = self->added = self->earlier_subjects = self->earlier_residues = 0;
     SW_TRY(choose_nodes(self, queries, err));
     if (self->queries.count == 0)
         return SW_OK;
     SW_TRY(open_search(self, err));
     SW_TRY(take_results(self, err));
     const sw_search_summary *summary = sw_search_describe(self->search);
-    comparer->scan_seconds += summary->scan_seconds;
-    comparer->cells_scanned += summary->cells_bound + summary->cells_exact;
     const bool on_gpu = summary->device && strcmp(summary->device, "cpu") != 0;
     comparer->scan_rate = on_gpu ? GPU_RATE : THREAD_RATE * summary->threads;
+    comparer->best_pace = SW_MAX(comparer->best_pace, cells / (summary->scan_seconds + 0.01));
+    comparer->scan_seconds += summary->scan_seconds;
+    comparer->cells_scanned += summary->cells_bound + summary->cells_exact;
+    sw_search_close(self->search);
+    self->search = NULL;
     show_progress(comparer);
+    return SW_OK;
+}
+
+double sw_comparer_rate(const sw_comparer *comparer)
+{
+    return SW_MAX(comparer->scan_rate, THREAD_RATE);
+}
+
+static double least_search_cells(const sw_comparer *comparer)
+{
+    if (comparer->test_block)
+        return sw_cells_among(comparer->test_block);
+    return LEAST_SEARCH_SECONDS * SW_MAX(sw_comparer_rate(comparer), comparer->best_pace);
+}
+
+/* Queries of like lengths share a search, so that it can leave out the subjects that are too long
+ * for them. */
+static sw_status compare(comparison *self, sw_nodes queries, sw_nodes subjects, sw_error *err)
+{
+    sw_comparer *comparer = self->comparer;
+    const sw_cluster_input *input = comparer->tester.input;
+    const double least_rows =
+        (double)sw_residues_of(input, queries.items, queries.count) / MOST_SEARCHES;
+    double columns = 0;
+    for (size_t next = 0, earlier = 0; next < queries.count;) {
+        const size_t first = next;
+        const double least_cells = least_search_cells(comparer);
+        double rows = 0, cells = 0;
+        for (; next < queries.count && (rows < least_rows || cells < least_cells); next++) {
+            const uint32_t query = queries.items[next];
+            while (earlier < subjects.count && subjects.items[earlier] < query)
+                columns += input->nodes[subjects.items[earlier++]].length;
+            rows += input->nodes[query].length;
+            cells += input->nodes[query].length * columns;
+        }
+        const sw_nodes range = {queries.items + first, next - first};
+        SW_TRY(run_search(self, range, subjects, cells, err));
+    }
     SW_TRY(sw_thread_join(&self->settler, err));
     return sw_settle_pairs(&comparer->tester, self->method, &self->waiting, err);
 }
 
-static sw_status compare_range(sw_comparer *comparer, sw_nodes queries, sw_nodes subjects,
-                               const sw_link_method *method, sw_error *err)
+sw_status sw_compare_nodes(sw_comparer *comparer, sw_nodes queries, sw_nodes subjects,
+                           const sw_link_method *method, sw_error *err)
 {
-    comparison self = {comparer, method, .subjects = subjects};
-    const sw_status status = compare(&self, queries, err);
+    comparison self = {comparer, .method = method};
+    comparer->scan_seconds = 0;
+    const sw_status status = compare(&self, queries, subjects, err);
     sw_search_close(self.search);
     if (status != SW_OK) {
         sw_pair_search_cancel(comparer->tester.search);
@@ -215,38 +262,4 @@ static sw_status compare_range(sw_comparer *comparer, sw_nodes queries, sw_nodes
     sw_array_free(&self.waiting);
     sw_array_free(&self.settling);
     return status;
-}
-
-double sw_comparer_rate(const sw_comparer *comparer)
-{
-    return SW_MAX(comparer->scan_rate, THREAD_RATE);
-}
-
-/* Queries of like lengths share a search, so that it can leave out the subjects that are too long
- * for them. */
-sw_status sw_compare_nodes(sw_comparer *comparer, sw_nodes queries, sw_nodes subjects,
-                           const sw_link_method *method, sw_error *err)
-{
-    const sw_cluster_input *input = comparer->tester.input;
-    const double least_rows =
-        (double)sw_residues_of(input, queries.items, queries.count) / MOST_SEARCHES;
-    comparer->scan_seconds = 0;
-    double columns = 0;
-    for (size_t next = 0, earlier = 0; next < queries.count;) {
-        const size_t first = next;
-        const double least_cells = comparer->test_block
-                                       ? sw_cells_among(comparer->test_block)
-                                       : LEAST_SEARCH_SECONDS * sw_comparer_rate(comparer);
-        for (double rows = 0, cells = 0;
-             next < queries.count && (rows < least_rows || cells < least_cells); next++) {
-            const uint32_t query = queries.items[next];
-            while (earlier < subjects.count && subjects.items[earlier] < query)
-                columns += input->nodes[subjects.items[earlier++]].length;
-            rows += input->nodes[query].length;
-            cells += input->nodes[query].length * columns;
-        }
-        SW_TRY(compare_range(comparer, (sw_nodes){queries.items + first, next - first}, subjects,
-                             method, err));
-    }
-    return SW_OK;
 }

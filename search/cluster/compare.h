@@ -1,4 +1,4 @@
-/* Comparing two lists of nodes: one search lists the pairs that may be linked, while another thread
+/* Comparing two lists of nodes: searches list the pairs that may be linked, while another thread
  * settles them. */
 #pragma once
 
@@ -21,6 +21,7 @@ typedef struct {
     double cells_scanned;
     double scan_seconds; /* of the last comparison */
     double scan_rate;    /* 0 until there has been one */
+    double best_pace;    /* the most cells a second so far, with those that were skipped */
 } sw_comparer;
 
 /* Rising nodes. */

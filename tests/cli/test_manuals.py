@@ -7,7 +7,8 @@ import pytest
 from searching import try_search
 from support import BUILD, PROTEINS, QUERIES, SOURCE, run
 
-each_program = pytest.mark.parametrize("program", ["sw-mkdb", "sw-inspect", "sw-search", "sw-cluster"])
+PROGRAMS = ["sw-mkdb", "sw-inspect", "sw-search", "sw-cluster"]
+each_program = pytest.mark.parametrize("program", PROGRAMS)
 
 
 def help_options(program):
