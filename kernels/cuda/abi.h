@@ -217,6 +217,7 @@ typedef struct {
     uint32_t rows;     /* of queries, without padding and overlaps */
     uint32_t lead;     /* its first rows, which in both halves only overlap an earlier segment */
     uint32_t shortest; /* no query of it wants a shorter subject */
+    uint32_t longest;  /* nor a longer one */
     uint32_t one_half; /* the high half holds no query */
 } sw_gpu_chain;
 

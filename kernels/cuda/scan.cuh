@@ -249,6 +249,7 @@ struct Stream {
     {
         bundle = launch.bundles + min(first + nth, launch.bundle_count - 1);
         wanted = first + nth < launch.bundle_count && bundle->longest >= chain.shortest &&
+                 bundle->shortest <= chain.longest &&
                  number * bundle->per_stream < bundle->subjects;
     }
 };

@@ -62,7 +62,13 @@ typedef struct {
     const void *owner;        /* NULL, or its query, whose jobs share their early floors */
     bool has_early_floor;     /* so none need be sought */
     int32_t margin;           /* what a window should allow for the subjects' margins */
+    uint32_t longest;         /* if not 0, a longer subject is not wanted */
 } sw_job;
+
+static inline uint32_t sw_job_longest(const sw_job *job)
+{
+    return job->longest ? job->longest : UINT32_MAX;
+}
 
 /* The rows to scan. Unless they are the whole profile, their score only picks the subjects. */
 static inline sw_profile sw_job_window(const sw_job *job)
@@ -82,7 +88,7 @@ static inline double sw_rows_of(const sw_job *jobs, size_t count)
  * SW_MAX_SCORE, no such subject is wanted. */
 static inline int32_t sw_job_floor(const sw_job *job, uint32_t shortest, uint32_t longest)
 {
-    if (longest < job->shortest)
+    if (longest < job->shortest || shortest > sw_job_longest(job))
         return SW_MAX_SCORE + 1;
     const int32_t floor = sw_hit_list_floor(job->hits, shortest, longest);
     return floor > SW_MAX_SCORE ? floor : SW_MAX(floor - job->rest, 0);

@@ -68,10 +68,16 @@ static sw_status open_list(sw_scanner *self, sw_query *query, sw_query_job *job,
     const bool is_long = dna && job->profile.length >= SW_ENDS_PAY_FROM;
     if (self->traces && (is_long || (self->on_gpu && self->scoring->mode.dna_subjects)))
         SW_TRY(sw_ends_new(&job->ends, err));
-    const uint32_t shortest = cutoffs->options->only_candidates ? job->profile.length : 0;
-    return sw_array_push(&self->jobs, err,
-                         (sw_job){&job->profile, job->hits, job->ends, .shortest = shortest,
-                                  .owner = query, job->has_early_floor});
+    const sw_search_options *given = cutoffs->options;
+    sw_job scanned = {&job->profile,  job->hits,
+                      job->ends,      .shortest = given->only_candidates ? job->profile.length : 0,
+                      .owner = query, job->has_early_floor};
+    /* With `max_hsps`, a frame that cannot pass may keep out one that can. */
+    if (sw_identity_rules_out(&self->device->options, self->scoring, cutoffs) &&
+        sw_jobs_together(&scanned) == 1)
+        sw_restrict_lengths(&scanned, given->min_identity, given->min_query_cover,
+                            given->min_subject_cover);
+    return sw_array_push(&self->jobs, err, scanned);
 }
 
 /* Give each job of the group an empty list. */

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "search/scan/costs.h"
+#include "search/scan/identity/filter.h"
 
 enum {
     /* A plain scan has up to so many jobs, and their lists so many hits in all. */
@@ -254,9 +255,12 @@ static sw_status make_jobs(const sw_self_search *self, plain_scan *scan, sw_erro
         scan->statistics.either_way = true;
         rules.statistics = &scan->statistics;
     }
+    const sw_search_options *filters = self->cutoffs->options;
+    const double cover = SW_MIN(filters->min_query_cover, filters->min_subject_cover);
     SW_TRY(sw_array_reserve(&scan->jobs, scan->queries.count, err));
     for (size_t i = 0; i < scan->queries.count; i++) {
         sw_job job = {.profile = &scan->queries.items[i].profile, .has_early_floor = true};
+        sw_restrict_lengths(&job, filters->min_identity, cover, cover);
         SW_TRY(sw_hit_list_new(&rules, job.profile->length, &job.hits, err));
         scan->jobs.items[scan->jobs.count++] = job;
     }

@@ -8,7 +8,10 @@ from pathlib import Path
 import pytest
 from bases import encode, random_bases, reverse_complement
 from searching import search
-from support import AMINO, random_protein, run, write_fasta
+from support import AMINO, random_protein, rows, run, write_fasta
+from test_gpu_substitute import DRIVER, playing
+
+with_driver = pytest.mark.skipif(not DRIVER.exists(), reason="built without CUDA")
 
 
 def at_the_edge(rng, query, percent, letters):
@@ -60,7 +63,8 @@ def make_world(folder, seed):
     write(folder / "tblastn.fa", proteins[4:10])
     write(folder / "blastn.fa", genes)
     # After a frameshift, each frame has an alignment with the same subject.
-    coding = [encode(rng, at_the_edge(rng, q, 70, AMINO)) + "A" + encode(rng, q) for q in proteins[6:9]]
+    halves = [(at_the_edge(rng, q, 70, AMINO), q) for q in proteins[6:9]]
+    coding = [encode(rng, first) + "A" + encode(rng, second) for first, second in halves]
     write(folder / "blastx.fa", [encode(rng, q) for q in proteins[3:9]] + coding)
     write(folder / "tblastx.fa", [encode(rng, q) for q in proteins[6:8]])
     return folder
@@ -71,10 +75,10 @@ def folder(tmp_path_factory):
     return make_world(tmp_path_factory.mktemp("identity"), 25)
 
 
-def searched(folder, mode, options, *more):
+def searched(folder, mode, options, *more, **settings):
     database = folder / ("p" if mode in ("blastp", "blastx") else "n")
     flags = "--mode", mode, "-t", "2", "--stats", "stats", "--min-identity", *options.split(), *more
-    return search(database, folder / f"{mode}.fa", *flags)
+    return search(database, folder / f"{mode}.fa", *flags, **settings)
 
 
 def share_skipped():
@@ -110,3 +114,48 @@ def test_exact_prints_the_same(folder, mode, options):
     assert found
     assert searched(folder, mode, options, "--scan", "exact") == found
     assert share_skipped() == 0
+
+
+@pytest.mark.parametrize(("mode", "options"), [CASES[3], CASES[10]])
+def test_shards_print_the_same(folder, mode, options):
+    for shard in 1, 2:
+        searched(folder, mode, options, "--shard", f"{shard}/2", "-o", f"part{shard}")
+        assert share_skipped() > 0.5
+    merged = searched(folder, mode, options, "--merge", "part1", "part2")
+    assert merged == searched(folder, mode, options)
+
+
+@with_driver
+def test_a_card_is_started_only_if_there_is_work_for_it(folder):
+    options = f"90 {BOTH} --evalue 1e-10"
+    found = searched(folder, "blastp", options)
+    for seconds, device in ("0.001", "cpu"), ("0", "gpu"):
+        env = {**playing(), "SW_GPU_START_SECONDS": seconds, "SW_GPU_PAIRS": "all"}
+        assert searched(folder, "blastp", options, "--device", "auto", env=env) == found
+        assert json.loads(Path("stats").read_text())["device"].startswith(device)
+
+
+@pytest.mark.parametrize(
+    ("queries", "device", "least_skipped"),
+    [
+        ("q.fa", "cpu", 0.5),
+        ("db.fa", "cpu", 0.1),
+        pytest.param("q.fa", "gpu", 0.3, marks=with_driver),
+    ],
+)
+def test_lengths_rule_out_subjects_at_any_identity(queries, device, least_skipped):
+    """The longer of each pair has a gap between all residues of the shorter: 50% identity."""
+    rng = random.Random(5)
+    short = ["".join(rng.choices("WCHY", k=length)) for length in (12, 20, 40)]
+    long = ["".join(a + "P" * (1 + (i == 3)) for i, a in enumerate(q))[:-1] for q in short]
+    long = ["GGG"[:more] + each for each in long for more in range(4)]
+    others = [random_protein(rng, n) for n in [15, 40, 300] * (48 if queries == "db.fa" else 600)]
+    write(Path("q.fa"), short + long)
+    write(Path("db.fa"), short + long + others)
+    covers = "--min-query-cover", "100", "--min-subject-cover", "100"
+    flags = "--min-identity", "50", *covers, "--gap-open", "0", "--gap-extend", "1", "-t", "1"
+    flags += "--min-score", "50", "--outfmt", "6 qseqid sseqid pident"
+    found = search("db.fa", queries, *flags, "--stats", "stats", "--device", device, env=playing())
+    assert share_skipped() > least_skipped
+    assert len([row for row in rows(found) if row[2] == "50.000"]) == 2 * len(short)
+    assert search("db.fa", queries, *flags, "--scan", "exact") == found

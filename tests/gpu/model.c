@@ -211,7 +211,7 @@ static double scan_chain(scorer *s, const struct CUfunc_st *kernel, const sw_gpu
                 continue;
             use_rows(s, launch);
             for (uint32_t i = launch->bundle_count; i-- > 0;) {
-                if (bundles[i].longest < chain->shortest)
+                if (bundles[i].longest < chain->shortest || bundles[i].shortest > chain->longest)
                     continue;
                 scan_bundle(s, kernel, launch, &bundles[i], lane->queries[half] - 1, first_lane);
                 if (second.query)

@@ -60,7 +60,10 @@ static bool has_window(const query *q)
 
 static void drop_window(query *q)
 {
-    q->job = (sw_job){.profile = q->job.profile, .hits = q->job.hits, .shortest = q->job.shortest};
+    q->job = (sw_job){.profile = q->job.profile,
+                      .hits = q->job.hits,
+                      .shortest = q->job.shortest,
+                      .longest = q->job.longest};
     q->window = *q->job.profile;
 }
 

@@ -153,7 +153,7 @@ static void plan_launch(sw_launch *launch, const sw_gpu_worker *worker)
         launch->stride = SW_MAX(launch->stride, bundle->stride);
         launch->residues += bundle->residues;
         squares += (double)bundle->residues * bundle->residues / bundle->subjects;
-        launch->cells += (double)(bundle->residues * sw_pass_rows_against(pass, bundle->longest));
+        launch->cells += (double)(bundle->residues * sw_pass_rows_against(pass, bundle));
         launch->pairs += (double)(bundle->subjects * pass->count);
     } while (++launch->count < most && launch->residues < residues &&
              2 * share * launch->pairs < layout->pair_room);

@@ -189,6 +189,7 @@ static void place(const sw_pass *pass, const window *placed, sw_gpu_lane *lanes,
     lanes[placed->lanes - 1].ends[half] = true;
     chain->rows += segment->counted;
     chain->shortest = SW_MIN(chain->shortest, placed->shortest);
+    chain->longest = SW_MAX(chain->longest, sw_job_longest(segment->job));
     if (placed->second == 0)
         return;
     const sw_query_segment *second = &pass->segments[placed->second - 1];
@@ -196,6 +197,7 @@ static void place(const sw_pass *pass, const window *placed, sw_gpu_lane *lanes,
         (sw_gpu_second_window){first_row_of(pass, placed->second - 1),
                                (uint16_t)window_length(second), (uint16_t)placed->second};
     chain->rows += second->counted;
+    chain->longest = SW_MAX(chain->longest, sw_job_longest(second->job));
 }
 
 /* Fill both halves of a chain with the longest windows that fit, and tell how many lanes each
@@ -310,12 +312,13 @@ sw_status sw_pass_send(sw_pass *pass, const sw_query_segment *segments, size_t c
     return WRITE(chains);
 }
 
-uint64_t sw_pass_rows_against(const sw_pass *pass, uint32_t longest)
+uint64_t sw_pass_rows_against(const sw_pass *pass, const sw_gpu_bundle *bundle)
 {
     const sw_gpu_chain *chains = pass->chains.items;
     uint64_t rows = 0;
     for (size_t i = 0; i < pass->chains.count; i++)
-        rows += longest >= chains[i].shortest ? chains[i].rows : 0;
+        if (bundle->longest >= chains[i].shortest && bundle->shortest <= chains[i].longest)
+            rows += chains[i].rows;
     return rows;
 }
 

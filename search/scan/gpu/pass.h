@@ -35,7 +35,7 @@ size_t sw_pass_fit(const sw_query_segment *segments, size_t count, const sw_card
 SW_MUST_USE sw_status sw_pass_send(sw_pass *pass, const sw_query_segment *segments, size_t count,
                                    sw_card *card, sw_error *err);
 
-/* The rows that are scanned against a bundle whose longest subject is this long. */
-uint64_t sw_pass_rows_against(const sw_pass *pass, uint32_t longest);
+/* The rows that are scanned against a bundle. */
+uint64_t sw_pass_rows_against(const sw_pass *pass, const sw_gpu_bundle *bundle);
 
 void sw_pass_free(sw_pass *pass);

@@ -15,6 +15,22 @@ enum {
 /* With `max_hsps`, an alignment that fails keeps out those below it. So all frames of a pair must
  * be scored, which for the segments of a subject would gain nothing. The rounds of a search with
  * profiles include subjects whatever their identity. */
+bool sw_identity_rules_out(const sw_engine_options *options, const sw_scoring_rules *scoring,
+                           const sw_cutoffs *cutoffs)
+{
+    return !options->exact_only && cutoffs->filtered && cutoffs->options->min_identity > 0 &&
+           !scoring->model && !(scoring->mode.dna_subjects && cutoffs->options->max_hsps > 0);
+}
+
+/* An alignment has no more identities than either sequence has residues. */
+void sw_restrict_lengths(sw_job *job, double identity, double query_cover, double subject_cover)
+{
+    const uint32_t length = job->profile->length;
+    job->shortest = SW_MAX(job->shortest, sw_share_of(sw_share_of(length, query_cover), identity));
+    const double share = subject_cover / 100 * identity / 100;
+    job->longest = share * SW_MAX_SEQUENCE_LENGTH > length ? (uint32_t)(length / share) + 1 : 0;
+}
+
 bool sw_identity_filter_applies(const sw_engine_options *options, const sw_scoring_rules *scoring,
                                 const sw_cutoffs *cutoffs)
 {
@@ -22,8 +38,7 @@ bool sw_identity_filter_applies(const sw_engine_options *options, const sw_scori
     const sw_search_options *filters = cutoffs->options;
     const bool covers =
         filters->min_query_cover + filters->min_subject_cover + filters->min_either_cover > 0;
-    return !options->exact_only && cutoffs->filtered && !scoring->model &&
-           !(scoring->mode.dna_subjects && filters->max_hsps > 0) &&
+    return sw_identity_rules_out(options, scoring, cutoffs) &&
            filters->min_identity >= least_identity[scoring->mode.aligns_bases][covers];
 }
 
@@ -80,7 +95,6 @@ static sw_status rows_to_reach(const sw_profile *profile, int32_t floor, sw_buff
     return SW_OK;
 }
 
-/* An alignment has no more identities than either sequence has residues. */
 static sw_status measure_job(const filtering *self, size_t number, sw_buffer *scratch,
                              sw_error *err)
 {
@@ -88,12 +102,8 @@ static sw_status measure_job(const filtering *self, size_t number, sw_buffer *sc
     const sw_job *job = &self->filter->jobs[number];
     sw_identity_job *own = &self->own[number];
     own->least_rows = SW_MAX(sw_share_of(own->length, filters->min_query_cover), 1);
-    own->shortest = SW_MAX(SW_MAX(self->shortest, job->shortest),
-                           sw_least_identities(filters, own->least_rows));
-    const double share = filters->min_subject_cover / 100 * filters->min_identity / 100;
-    own->longest =
-        share * self->longest > own->length ? (uint32_t)(own->length / share) + 1 : self->longest;
-    own->longest = SW_MIN(own->longest, self->longest);
+    own->shortest = SW_MAX(self->shortest, job->shortest);
+    own->longest = SW_MIN(self->longest, sw_job_longest(job));
     if (own->shortest > own->longest || own->least_rows >= AMPLE_ROWS)
         return SW_OK;
     uint32_t rows;

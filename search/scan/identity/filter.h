@@ -6,7 +6,15 @@
 #include "search/scan/identity/candidates.h"
 #include "search/scan/identity/plan.h"
 
-/* Whether it may be used, and is likely to serve most queries. */
+/* Whether a subject can be left out if none of its alignments with a job passes `min_identity`. */
+bool sw_identity_rules_out(const sw_engine_options *options, const sw_scoring_rules *scoring,
+                           const sw_cutoffs *cutoffs);
+
+/* If so, at any identity: make the job want only subjects of the lengths that these covers allow.
+ */
+void sw_restrict_lengths(sw_job *job, double identity, double query_cover, double subject_cover);
+
+/* Whether the filter may be used, and is likely to serve most queries. */
 bool sw_identity_filter_applies(const sw_engine_options *options, const sw_scoring_rules *scoring,
                                 const sw_cutoffs *cutoffs);
 
