@@ -13,7 +13,6 @@ enum {
     MOST_JOBS = 4096,
     MOST_HITS = 1 << 22,
     FIRST_SCAN_PARTS = 16,    /* the first scan is smaller, as it also finds the subjects' copies */
-    MOST_SCANS_WORTH = 2,     /* of rows in a group, if some were scanned ahead as copies */
     PARTS_TO_LEAVE_OUT = 128, /* less than one part in so many is not worth reading the rest anew */
 
     SUBJECTS_A_CHANCE_HIT = 64, /* at least, under the E-value cut-off */
@@ -183,12 +182,16 @@ typedef struct {
     uint64_t *taken; /* a bit for each position among the queries */
 } plain_scan;
 
+static bool is_card(const sw_engine *engine)
+{
+    return engine->longest_segment > 0;
+}
+
 /* The pairs within one scan are scanned twice, and each scan has a fixed cost. At this many rows
  * the two losses are equal. */
 static double rows_a_scan(const sw_engine *engine)
 {
-    const double seconds =
-        engine->longest_segment > 0 ? SW_COST_GPU_SCAN_SECONDS : SW_COST_CPU_SCAN_SECONDS;
+    const double seconds = is_card(engine) ? SW_COST_GPU_SCAN_SECONDS : SW_COST_CPU_SCAN_SECONDS;
     return sqrt(2 * seconds * sw_engine_speed(engine));
 }
 
@@ -211,25 +214,28 @@ static sw_status take(sw_self_search *self, plain_scan *scan, uint64_t position,
     return sw_array_push(&scan->queries, err, query);
 }
 
-/* The next subjects in order, up to the end of the group if that makes a scan of a good size. Each
- * brings its copies, which then share its scan. */
+/* The next subjects in order: so many rows, and more if that ends the group. Each brings its
+ * copies, which then share its scan. */
 static sw_status choose_queries(sw_self_search *self, const sw_scan_request *request,
                                 plain_scan *scan, sw_error *err)
 {
     const double usual =
         rows_a_scan(request->engine) / (self->scanned_cells > 0 ? 1 : FIRST_SCAN_PARTS);
+    const double least = self->next_to_scan < self->group_end ? LEAST_SHARE : 1;
     double rows = 0;
-    while (rows < usual * (self->next_to_scan < self->group_end ? MOST_SHARE : LEAST_SHARE) &&
+    while (rows < usual * (self->next_to_scan < self->group_end ? MOST_SHARE : least) &&
            scan->queries.count < MOST_JOBS) {
         const uint64_t position = self->next_to_scan = first_subject_from(self, self->next_to_scan);
         if (position == position_count(self))
             break;
-        self->next_to_scan++;
+        uint32_t length;
+        SW_TRY(sw_db_set_length(self->cursor, self->next_to_scan++, &length, err));
+        self->residues_passed += length;
         const size_t first = scan->queries.count;
         SW_TRY(take(self, scan, position, err));
         if (scan->queries.count == first)
             continue;
-        rows += scan->queries.items[first].profile.length;
+        rows += length;
         scan->scratch.size = 0;
         SW_TRY(sw_copies_of(request->subjects->copies, position, &scan->scratch, err));
         const uint64_t *copies = (const uint64_t *)scan->scratch.data;
@@ -319,6 +325,7 @@ static sw_status run_plain_scan(sw_self_search *self, const sw_scan_request *req
     SW_TRY(choose_queries(self, request, scan, err));
     SW_TRY(make_jobs(self, scan, err));
     SW_TRY(scan_those_left(self, request, scan->jobs.items, scan->jobs.count, err));
+    SW_TRY(sw_thread_join(&self->offering, err)); /* it reads the known pairs */
     for (size_t i = 0; i < scan->jobs.count; i++)
         SW_TRY(note_pairs(self, scan, i, err));
     return SW_OK;
@@ -341,6 +348,15 @@ static sw_status scan_plain(sw_self_search *self, const sw_scan_request *request
 
 /* ---- A group ---- */
 
+/* Of the queries so far, with the group. */
+static uint64_t residues_seen(const sw_self_search *self)
+{
+    uint64_t seen = self->residues_before;
+    for (size_t i = 0; i < self->group.count; i++)
+        seen += self->group.items[i].query->rows;
+    return seen;
+}
+
 /* Plain scans are a little slower, so many queries must follow to make up for them. */
 static bool should_begin(const sw_self_search *self, const sw_scan_request *request)
 {
@@ -355,10 +371,7 @@ static bool should_begin(const sw_self_search *self, const sw_scan_request *requ
         return false;
     if (request->rows_in_all > 0)
         return 2 * (request->rows_in_all - (double)before) >= (double)residues;
-    uint64_t seen = before;
-    for (size_t i = 0; i < self->group.count; i++)
-        seen += self->group.items[i].query->rows;
-    return seen >= residues / PARTS_IF_UNKNOWN;
+    return residues_seen(self) >= residues / PARTS_IF_UNKNOWN;
 }
 
 /* Not in a set that is all one family, or biased throughout. The first queries may be unusual. */
@@ -378,10 +391,13 @@ uint64_t sw_self_search_group_rows(const sw_self_search *search, const sw_engine
 {
     if (!search->done || !goes_on(search))
         return 0;
-    const uint64_t residues = search->subjects->subjects.residues;
-    const double to_scan = (double)(residues - search->residues_done + 1) /
-                           (double)(residues - search->residues_before + 1);
-    return (uint64_t)(rows_a_scan(engine) * SW_MIN(SW_MAX(1 / to_scan, 1), MOST_SCANS_WORTH));
+    const double usual = rows_a_scan(engine);
+    const double ahead = (double)search->residues_passed - (double)search->residues_before;
+    if (!is_card(engine) || ahead < LEAST_SHARE * usual)
+        return (uint64_t)usual;
+    /* Nothing goes on beside the last groups but their own alignments. */
+    const bool all_scanned = search->next_to_scan == position_count(search);
+    return (uint64_t)SW_MIN(ahead, usual * (all_scanned ? LEAST_SHARE : MOST_SHARE));
 }
 
 static sw_status scan_own_profiles(const sw_self_search *self, const sw_scan_request *request,
@@ -397,14 +413,53 @@ static sw_status scan_own_profiles(const sw_self_search *self, const sw_scan_req
     return status;
 }
 
+typedef struct {
+    sw_self_search *search;
+    const sw_scan_request *request;
+    double cells;
+} offer;
+
+static sw_status offer_known_pairs(void *context, sw_error *err)
+{
+    offer *self = context;
+    sw_self_search *search = self->search;
+    return sw_known_pairs_offer(&search->known, search->group.items, search->group.count,
+                                self->request->engine, self->request->shortcuts->options,
+                                &self->cells, err);
+}
+
+/* A card would stand idle while the host deals with the group's known pairs. */
+static bool should_scan_ahead(const sw_self_search *self, const sw_scan_request *request)
+{
+    const double seen = (double)residues_seen(self);
+    return is_card(request->engine) && goes_on(self) && self->next_to_scan < position_count(self) &&
+           (request->rows_in_all == 0 || request->rows_in_all > seen) &&
+           (double)self->residues_passed < seen + rows_a_scan(request->engine);
+}
+
+static sw_status offer_and_scan_ahead(sw_self_search *self, offer *task, sw_error *err)
+{
+    SW_TRY(sw_thread_start(&self->offering, offer_known_pairs, task, err));
+    const sw_status status = scan_plain(self, task->request, err);
+    /* The thread is still there only if the scan has failed. */
+    sw_error later = {0};
+    if (sw_thread_join(&self->offering, &later) != SW_OK)
+        sw_error_clear(&later);
+    return status;
+}
+
 static sw_status scan_group(sw_self_search *self, const sw_scan_request *request, sw_error *err)
 {
     self->next_to_scan = SW_MAX(self->next_to_scan, self->next);
+    self->residues_passed = SW_MAX(self->residues_passed, self->residues_before);
     while (self->next_to_scan < self->group_end && goes_on(self))
         SW_TRY(scan_plain(self, request, err));
     SW_TRY(scan_own_profiles(self, request, err));
-    return sw_known_pairs_offer(&self->known, self->group.items, self->group.count, request->engine,
-                                request->shortcuts->options, &request->shortcuts->late_cells, err);
+    offer task = {self, request, 0};
+    SW_TRY(should_scan_ahead(self, request) ? offer_and_scan_ahead(self, &task, err)
+                                            : offer_known_pairs(&task, err));
+    request->shortcuts->late_cells += task.cells;
+    return SW_OK;
 }
 
 sw_status sw_scan_each_pair_once(sw_self_search *search, const sw_scan_request *request,

@@ -25,7 +25,8 @@ typedef struct {
     /* Once it has begun. */
     uint64_t *done; /* a bit for each position, set once all its pairs are known */
     sw_known_pairs known;
-    uint64_t next_to_scan;
+    sw_thread offering; /* gives the group its known pairs, while a card scans ahead */
+    uint64_t next_to_scan, residues_passed; /* the latter lie before it */
     uint64_t residues_done;
     double scanned_cells, known_cells; /* by plain profiles, and of the pairs that those found */
 } sw_self_search;
@@ -34,8 +35,7 @@ typedef struct {
  * enough pairs to keep. */
 bool sw_self_search_suits(const sw_plan *plan, const sw_subject_set *subjects);
 
-/* The rows for a group that takes one scan, so that the engine is busy while the group before it is
- * aligned; 0 if the self-search has no say. */
+/* The rows for the next group, so that one scan goes with each; 0 if the self-search has no say. */
 uint64_t sw_self_search_group_rows(const sw_self_search *search, const sw_engine *engine);
 
 /* A group of queries, and the engine whose turn is held for it. */
