@@ -72,6 +72,7 @@ library_sources += search/scan/device.c search/scan/device.h
 library_sources += search/scan/early_floors.c search/scan/early_floors.h
 library_sources += search/scan/engine.h
 library_sources += search/scan/late_pairs.c search/scan/late_pairs.h
+library_sources += search/scan/near_queries.c search/scan/near_queries.h
 library_sources += search/scan/near_subjects.c search/scan/near_subjects.h
 library_sources += search/scan/pairs.c search/scan/pairs.h
 library_sources += search/scan/look_ahead.c search/scan/look_ahead.h

@@ -19,8 +19,7 @@ enum {
     MOST_RESCORED_ROWS = 1 << 16, /* of a job whose ends a GPU notes */
 };
 
-static const double PLANNING_SHARE = 0.03; /* of the scan, at most */
-static const double LEAST_GAIN = 0.01;     /* of the scan, for which the limit is changed */
+static const double LEAST_GAIN = 0.01; /* of the scan, for which the limit is changed */
 
 /* So many unrelated subjects pass a bound at the chance score, and the share falls by so many nats
  * for each nat above. From a model of the coarse scan. */
@@ -30,9 +29,10 @@ typedef struct {
     sw_engine *engine;
     const sw_engine_options *options;
     sw_copy_plan *plan;
-    sw_job *jobs;
+    const sw_job *jobs;
     size_t count, sampled;
     double rows;
+    double hit_share; /* of the sampled pairs */
     sw_buffer scratch;
     sw_copy_links links;
     double costs[SW_MOST_MARGIN + 1]; /* of the sampled jobs under each limit, in rows */
@@ -114,7 +114,7 @@ static sw_status set_some_excesses(void *context, size_t index, unsigned worker,
     int32_t largest = 0;
     for (size_t i = first; i < SW_MIN(first + JOBS_PER_TASK, self->count); i++) {
         const sw_job *job = &self->jobs[i];
-        if (nearness->limit > 0 && (i == first || !shares_table(job->profile, job[-1].profile)))
+        if (i == first || !shares_table(job->profile, job[-1].profile))
             largest = table_excess(job->profile, nearness->gains);
         sw_hit_list_set_excess(job->hits, job_excess(job->profile, nearness, largest));
     }
@@ -136,7 +136,7 @@ static bool gains_suit(const planner *self)
 
 typedef struct {
     double residues; /* but for exact copies */
-    SW_ARRAY(sw_scored) near_copies;
+    sw_scored_list near_copies, others;
 } survey;
 
 static sw_status survey_batch(planner *self, size_t index, survey *seen, sw_error *err)
@@ -150,6 +150,9 @@ static sw_status survey_batch(planner *self, size_t index, survey *seen, sw_erro
     self->links.count = 0;
     SW_TRY(sw_find_copies(&batch, &widest, &self->links, err));
     seen->residues += subjects->batches[index].info.residues;
+    for (uint32_t row = 0; row < batch.count; row += batch.count / SW_SAMPLED_COPIES + 1)
+        SW_TRY(sw_array_push(&seen->others, err,
+                             (sw_scored){batch.positions[row], batch.lengths[row], 0}));
     for (size_t i = 0; i < self->links.count; i++) {
         const sw_copy_link link = self->links.items[i];
         const sw_scored copy = {batch.positions[link.copy], batch.lengths[link.copy], 0};
@@ -177,15 +180,18 @@ static sw_status survey_subjects(planner *self, sw_error *err)
         status = survey_batch(self, (2 * i + 1) * subjects->batch_count / (2 * count), &seen, err);
     for (int distance = 1; distance <= SW_MOST_MARGIN; distance++)
         plan->shares[distance] /= SW_MAX(seen.residues, 1);
-    for (size_t i = 0; seen.near_copies.count > 0 && i < SW_SAMPLED_COPIES; i++)
-        plan->sample[i] = seen.near_copies.items[i * seen.near_copies.count / SW_SAMPLED_COPIES];
+    plan->has_near_copies = seen.near_copies.count > 0;
+    const sw_scored_list *from = plan->has_near_copies ? &seen.near_copies : &seen.others;
+    for (size_t i = 0; from->count > 0 && i < SW_SAMPLED_COPIES; i++)
+        plan->sample[i] = from->items[i * from->count / SW_SAMPLED_COPIES];
     sw_array_free(&seen.near_copies);
+    sw_array_free(&seen.others);
     plan->surveyed = status == SW_OK;
     return status;
 }
 
-/* The share of the near copies that are hits, and so must be scored in any case. */
-static sw_status sample_hits(const planner *self, double *share, sw_error *err)
+/* A near copy that is a hit must be scored in any case, and at a higher cost. */
+static sw_status sample_hits(planner *self, sw_error *err)
 {
     sw_given_pair pairs[SW_SAMPLED_COPIES];
     size_t count = 0;
@@ -193,14 +199,15 @@ static sw_status sample_hits(const planner *self, double *share, sw_error *err)
         const sw_job *job = sampled_job(self, i, SW_SAMPLED_COPIES);
         const sw_scored copy = self->plan->sample[(5 * i) % SW_SAMPLED_COPIES];
         const int32_t floor = sw_hit_list_floor(job->hits, copy.length, copy.length);
-        if (job->profile->length < SW_ENDS_PAY_FROM)
+        if (copy.length > 0 && job->profile->length < SW_ENDS_PAY_FROM)
             pairs[count++] =
                 (sw_given_pair){job->profile, NULL, copy.position, copy.length, floor, 0};
     }
     SW_TRY(sw_score_pairs_on_host(self->options, pairs, count, err));
-    *share = 0;
+    double hits = -1; /* one may be chance */
     for (size_t i = 0; i < count; i++)
-        *share += pairs[i].score >= pairs[i].least ? 1.0 / (double)count : 0;
+        hits += pairs[i].score >= pairs[i].least;
+    self->hit_share = fmax(hits, 0) / fmax((double)count, 1);
     return SW_OK;
 }
 
@@ -221,7 +228,7 @@ static int32_t common_margin(const sw_copy_plan *plan, double lambda)
 }
 
 /* Add what one job would cost under each limit. */
-static sw_status add_costs(planner *self, const sw_job *job, double hit_share, sw_error *err)
+static sw_status add_costs(planner *self, const sw_job *job, sw_error *err)
 {
     const sw_engine *engine = self->engine;
     const uint32_t typical = sw_subjects_typical(self->options->subjects);
@@ -252,19 +259,10 @@ static sw_status add_costs(planner *self, const sw_job *job, double hit_share, s
         passing += share * fmin(CHANCE_SHARE * exp(CHANCE_SLOPE * lambda * (middle - spare)), 1);
         odds += more_odds(share, lambda, middle);
         const double more_rows = fmax(log(odds) / lambda - window_spare, 0) * rows_a_point;
-        self->costs[limit] +=
-            (1 - saved) * fmin(rows + more_rows, length) +
-            length * (SW_COST_RESCORED_CELL * passing + SW_COST_LATE_CELL * hit_share * saved);
+        self->costs[limit] += (1 - saved) * fmin(rows + more_rows, length) +
+                              length * (SW_COST_RESCORED_CELL * passing +
+                                        SW_COST_LATE_CELL * self->hit_share * saved);
     }
-    return SW_OK;
-}
-
-static sw_status find_costs(planner *self, sw_error *err)
-{
-    double hit_share;
-    SW_TRY(sample_hits(self, &hit_share, err));
-    for (size_t i = 0; i < self->sampled; i++)
-        SW_TRY(add_costs(self, sampled_job(self, i, self->sampled), hit_share, err));
     return SW_OK;
 }
 
@@ -287,9 +285,11 @@ static sw_status choose_limit(planner *self, double row_seconds, double restart_
         choose_gains(self);
         SW_TRY(survey_subjects(self, err));
     }
-    if (plan->sample[0].length == 0)
+    SW_TRY(sample_hits(self, err));
+    if (!plan->has_near_copies)
         return SW_OK;
-    SW_TRY(find_costs(self, err));
+    for (size_t i = 0; i < self->sampled; i++)
+        SW_TRY(add_costs(self, sampled_job(self, i, self->sampled), err));
     int32_t best = 0;
     for (int32_t limit = LIMIT_STEP; limit <= SW_MOST_MARGIN; limit += LIMIT_STEP)
         best = self->costs[limit] < self->costs[best] ? limit : best;
@@ -321,25 +321,15 @@ static sw_status make_plan(planner *self, sw_error *err)
     const double residues = (double)options->subjects->residues, threads = options->threads;
     const double row_seconds = residues / sw_engine_speed(self->engine);
     const double restart_seconds = residues * SW_COST_NEAR_COPIES_SECONDS / threads;
-    const bool pays = restart_seconds + planning_seconds(self) / threads <=
-                      PLANNING_SHARE * self->rows * row_seconds;
+    const double seconds =
+        planning_seconds(self) / threads + (self->plan->surveyed ? 0 : restart_seconds);
+    const bool pays = seconds <= SW_COST_PLANNING_SHARE * self->rows * row_seconds;
     if (pays || self->plan->nearness.limit > 0)
         SW_TRY(choose_limit(self, row_seconds, restart_seconds, err));
     if (self->rows * row_seconds * threads >= residues * SW_COST_COPIES_PAY_FROM_SECONDS ||
         options->cpu_memory >= options->subjects->residues)
         sw_leave_out_exact_copies(self->engine, options->subjects);
-    if (self->plan->nearness.limit == 0)
-        return SW_OK;
-    double lambda = 0;
-    int32_t margin = 0;
-    for (sw_job *job = self->jobs; job < self->jobs + self->count; job++) {
-        if (sw_job_lambda(job) != lambda)
-            margin = common_margin(self->plan, lambda = sw_job_lambda(job));
-        job->margin = margin;
-    }
-    return sw_pool_for(options->pool, options->threads,
-                       (self->count + JOBS_PER_TASK - 1) / JOBS_PER_TASK, set_some_excesses, self,
-                       err);
+    return SW_OK;
 }
 
 void sw_leave_out_exact_copies(sw_engine *engine, const sw_subjects *subjects)
@@ -348,19 +338,39 @@ void sw_leave_out_exact_copies(sw_engine *engine, const sw_subjects *subjects)
         start(engine, subjects, 0);
 }
 
-sw_status sw_plan_copies(sw_engine *engine, const sw_engine_options *options, sw_job *jobs,
-                         size_t count, sw_error *err)
+sw_status sw_choose_copies(sw_engine *engine, const sw_engine_options *options, const sw_job *jobs,
+                           size_t count, bool *few_hits, sw_error *err)
 {
     planner self = {.engine = engine,
                     .options = options,
                     .plan = sw_copies_plan(options->subjects->copies),
                     .jobs = jobs,
                     .count = count,
+                    .hit_share = 1,
                     .sampled = SW_MIN(count, SAMPLED_JOBS)};
     for (size_t i = 0; i < count; i++)
         self.rows += jobs[i].profile->length;
     const sw_status status = make_plan(&self, err);
+    *few_hits = self.hit_share * SW_COST_LATE_CELL < 1;
     sw_buffer_free(&self.scratch);
     sw_array_free(&self.links);
     return status;
+}
+
+sw_status sw_allow_for_copies(const sw_engine_options *options, sw_job *jobs, size_t count,
+                              sw_error *err)
+{
+    planner self = {
+        .plan = sw_copies_plan(options->subjects->copies), .jobs = jobs, .count = count};
+    if (self.plan->nearness.limit == 0)
+        return SW_OK;
+    double last_lambda = 0;
+    for (size_t i = 0; i < count; i++) {
+        const double lambda = sw_job_lambda(&jobs[i]);
+        jobs[i].margin =
+            i > 0 && lambda == last_lambda ? jobs[i - 1].margin : common_margin(self.plan, lambda);
+        last_lambda = lambda;
+    }
+    return sw_pool_for(options->pool, options->threads, (count + JOBS_PER_TASK - 1) / JOBS_PER_TASK,
+                       set_some_excesses, &self, err);
 }

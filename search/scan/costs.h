@@ -76,9 +76,15 @@ static const double SW_COST_WINDOWS_PAY_FROM_SECONDS = 2e-6;
  * a job's table with their gains. */
 static const double SW_COST_NEAR_COPIES_SECONDS = 0.5e-9, SW_COST_GAINS_SECONDS = 100e-9;
 
+/* Seconds that it takes to look for a query row's near copies. */
+static const double SW_COST_NEAR_QUERIES_SECONDS = 5e-9;
+
+/* Near copies are sought if that takes at most this share of the scan. */
+static const double SW_COST_PLANNING_SHARE = 0.03;
+
 /* In cells of a scan, on either engine: one that is rescored because a margin let its subject
  * through, and one of a pair that is scored after the scan. */
-enum { SW_COST_RESCORED_CELL = 5, SW_COST_LATE_CELL = 12 };
+enum { SW_COST_RESCORED_CELL = 5, SW_COST_LATE_CELL = 16 };
 
 /* Finding identical subjects pays where one thread takes this long to scan a subject's residue with
  * all rows: forty times what it takes to compare that residue. */

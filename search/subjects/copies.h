@@ -20,7 +20,8 @@ typedef struct {
     /* From a sample of the batches, under those gains. */
     bool surveyed;
     double shares[SW_MOST_MARGIN + 1];   /* of the residues left by exact copies, by distance */
-    sw_scored sample[SW_SAMPLED_COPIES]; /* of the near copies, if there are any */
+    sw_scored sample[SW_SAMPLED_COPIES]; /* of the near copies, or else of any subjects */
+    bool has_near_copies;
 
     double lost_seconds; /* by keeping to this limit */
 } sw_copy_plan;

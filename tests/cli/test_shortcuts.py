@@ -226,3 +226,32 @@ def test_shards_take_them_too(both):
         both(*flags, "--shard", f"{shard}/2", "-o", f"part{shard}")
         assert share_skipped() > 0.2
     assert both(*flags, "--merge", "part1", "part2") == both(*flags, "--scan", "exact")
+
+
+@pytest.mark.parametrize(
+    ("options", "least_skipped"),
+    [
+        ("--evalue 1e-6 --exclude-ids ids", 0.8),
+        ("--evalue 1e-6 --max-hits 30 --matrix PAM70 --comp-based-stats 0", 0.8),
+        ("--evalue 1e-6 --iterations 2", 0.3),
+    ],
+)
+def test_strains_share_a_scan(options, least_skipped):
+    rng = random.Random(3)
+
+    def alleles(residues, count):
+        yield residues
+        for at in rng.sample(range(len(residues)), count - 1):
+            yield residues[:at] + rng.choice(AMINO) + residues[at + 1 :]
+
+    genes = [random_protein(rng, 150 + i % 40) for i in range(600)]
+    subjects = [allele for gene in genes for allele in alleles(gene, 4)]
+    queries = [allele for gene in genes[:20] for allele in alleles(mutated(rng, gene[:90]), 3)]
+    write_fasta("db.fa", [(f"s{i}", residues) for i, residues in enumerate(subjects)])
+    write_fasta("q.fa", [(f"q{i}", residues) for i, residues in enumerate(queries)])
+    Path("ids").write_text("".join(f"s{i}\n" for i in range(0, len(subjects), 12)))
+    flags = ["db.fa", "q.fa", "-t", "1", "--stats", "stats", *options.split()]
+    found = search(*flags)
+    assert share_skipped() > least_skipped
+    assert found
+    assert search(*flags, "--scan", "exact") == found

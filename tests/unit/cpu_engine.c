@@ -248,6 +248,7 @@ int main(void)
     RUN(copies_come_back_once);
     RUN(near_subjects_lose_nothing);
     RUN(the_limit_follows_the_floors);
+    RUN(near_queries_lose_nothing);
     sw_error_clear(&check_error);
     return check_done();
 }

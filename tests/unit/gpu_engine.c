@@ -834,6 +834,38 @@ static void a_long_query_learns_where_its_hits_end(void)
     clear_world();
 }
 
+/* The best near copies score exactly the floor, so their originals are no hits. A query of the
+ * second length is cut into segments. */
+static void near_copies_learn_where_their_hits_end(void)
+{
+    enum { PIECE = 30, FLOOR = 5 * PIECE };
+    for (uint32_t rows = SW_ENDS_PAY_FROM; rows < 8 * SW_ENDS_PAY_FROM; rows *= 5) {
+        make_queries(&even_recipe, 1, rows, rows);
+        for (uint32_t i = 0; i < FAMILIES; i++) {
+            const uint32_t first = random_below(&world.seed, rows - PIECE);
+            add_family(world.queries, first, first + PIECE, 0);
+        }
+        finish_world(0);
+        sw_engine *engine = open_for_shortcuts();
+        leave_out_within(engine, SW_MOST_MARGIN);
+        sw_job job;
+        start_jobs(&job, (sw_hit_rules){.min_score = FLOOR});
+        CHECK_OK(sw_ends_new(&job.ends, &check_error));
+        shortcuts = (sw_shortcuts){.options = &planned_options};
+        CHECK_OK(sw_scan_with_shortcuts(engine, &job, 1, &shortcuts, &check_error));
+        CHECK(shortcuts.late_cells > 0 && shortcuts.late_cells < FAMILIES * PIECE * rows / 2.0);
+        sw_ends_finish(job.ends);
+        size_t count;
+        const sw_scored *hits = sw_hit_list_finish(job.hits, &count);
+        for (size_t i = 0; i < count; i++)
+            check_ends(&job, hits[i], FLOOR);
+        check_jobs(&job, (sw_hit_rules){.min_score = FLOOR});
+        sw_ends_free(job.ends);
+        engine->close(engine);
+        clear_world();
+    }
+}
+
 static void gap_costs_change_between_scans(void)
 {
     make_queries(&protein, 3, 60, 90);
@@ -1029,6 +1061,8 @@ static const struct {
     {CASE(copies_come_back_once)},
     {CASE(near_subjects_lose_nothing)},
     {CASE(the_limit_follows_the_floors)},
+    {CASE(near_queries_lose_nothing)},
+    {CASE(near_copies_learn_where_their_hits_end)},
     {CASE(gap_costs_change_between_scans)},
     {CASE(a_stopped_scan_leaves_the_engine_whole)},
     {CASE(memory_does_not_grow)},

@@ -127,3 +127,52 @@ static inline void the_limit_follows_the_floors(void)
     engine->close(engine);
     clear_world();
 }
+
+/* Each query has near copies, of which one has a table of its own. */
+static inline void make_near_queries(const scoring_recipe *recipe, uint32_t relatives)
+{
+    static sw_score_row shifted[SW_MAX_SCORE_ROWS];
+    make_queries(recipe, 2, 100, 120);
+    for (size_t i = 0; i < 6; i++) {
+        const sw_profile *first = &world.queries[i % 2];
+        change_some(memcpy(add_query(first->length), first->rows, first->length), first->length,
+                    (uint32_t)i / 2);
+    }
+    memcpy(shifted, world.table, sizeof shifted);
+    shifted[0].against[1] = (int16_t)SW_MIN(shifted[0].against[1] + 1, world.scoring.highest);
+    world.queries[2].table = shifted;
+    for (uint32_t i = 0; i < relatives; i++)
+        add_family(&world.queries[7 - i % 8], i % 3 * 30, 40 + i % 3 * 30, 3);
+    for (int i = 0; i < 200; i++)
+        add_unrelated(60);
+    finish_world(0);
+}
+
+/* The sample of pairs is left empty, so that hits never seem too many beforehand. */
+static inline double share_of_near_queries(sw_engine *engine, sw_hit_rules rules)
+{
+    leave_out_within(engine, 27);
+    return planned_share(engine, rules);
+}
+
+static inline void near_queries_lose_nothing(void)
+{
+    for (size_t r = 0; r <= SW_COUNT(odd_recipes); r++) {
+        make_near_queries(r == 0 ? &even_recipe : &odd_recipes[r - 1], 4);
+        sw_engine *engine = open_for_shortcuts();
+        for (size_t family = 0; family < 4; family++) {
+            const sw_hit_rules rules = {.min_score = wanted_for(7 - family)[family * FAMILY + 2],
+                                        .max_hits = family % 2 * 3,
+                                        .keep_ties = family == 3};
+            const double share = share_of_near_queries(engine, rules);
+            CHECK(r > 0 || share < 0.25);
+        }
+        engine->close(engine);
+        clear_world();
+    }
+    make_near_queries(&even_recipe, 24); /* so many hits that each query is scanned after all */
+    sw_engine *engine = open_for_shortcuts();
+    CHECK(share_of_near_queries(engine, (sw_hit_rules){.min_score = 100}) > 0.7);
+    engine->close(engine);
+    clear_world();
+}
