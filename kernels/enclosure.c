@@ -10,7 +10,7 @@
  * from their start. Forbidding cells makes no new alignment, so the later ones are enclosed too.
  *
  * Most of that span only has to show that no high score comes out of it. As far as it is calm, the
- * inter-sequence bound does that, and the sweep starts there with every cell at CALM_LEVEL. */
+ * inter-sequence bound does that, and the sweep starts there with every cell at SW_CALM_LEVEL. */
 #include "kernels/enclosure.h"
 
 #include "kernels/sweeper.h"
@@ -20,8 +20,6 @@ enum {
     SHORTEST_BARRIER = 2, /* in blocks */
     FIRST_LEAD = 384,     /* the columns before a place in which a barrier is sought at first */
     READ_AHEAD = 1024,
-    CALM_LEVEL = 48,
-    SHORTEST_PIECE = 64, /* in which scores come down again after rising by chance */
     USUAL_PIECE = 1024,
 };
 
@@ -169,20 +167,16 @@ static sw_status skip_calm(encloser *self, uint32_t end, sw_error *err)
     for (unsigned calm = lanes; calm > 0 && calm == lanes && self->from < end;) {
         uint32_t length = (end - self->from) / lanes / SW_STRIP * SW_STRIP;
         length = length < 2 * USUAL_PIECE ? length : USUAL_PIECE;
-        if (length < SHORTEST_PIECE)
+        if (length < SW_SHORTEST_PIECE)
             break;
         const uint8_t *residues;
         SW_TRY(task->read(task->context, (sw_range){self->from, self->from + lanes * length},
                           &residues, err));
-        sw_sequence pieces[SW_MAX_LANES];
-        for (size_t i = 0; i < lanes; i++)
-            pieces[i] = (sw_sequence){residues + i * length, length};
-        sw_transposed group = {locator->isa, 1, length, NULL, locator->stop};
-        SW_TRY(sw_scratch_reserve(&locator->columns, sw_transposed_size(&group), err));
-        group.columns = locator->columns.data;
-        sw_transpose(&group, pieces, lanes);
-        SW_TRY(sw_inter_sequence_calm(&group, task->profile, CALM_LEVEL, &locator->scratch, &calm,
-                                      err));
+        uint64_t bits;
+        SW_TRY(sw_find_calm_pieces(locator, task->profile, residues, length, SW_CALM_LEVEL,
+                                   INT32_MAX, &bits, err));
+        for (calm = 0; calm < lanes && bits >> calm & 1;)
+            calm++;
         /* Scores must come down, and a barrier follow, before whatever is not calm. */
         const uint32_t spare = calm < lanes ? SW_MIN(FIRST_LEAD, calm * length) : 0;
         self->from += calm * length - (spare + length - 1) / length * length;
@@ -194,7 +188,7 @@ static sw_status skip_calm(encloser *self, uint32_t end, sw_error *err)
 static sw_status start_sweep(encloser *self, sw_range place, uint64_t lead, sw_error *err)
 {
     const uint64_t unit = (uint64_t)SW_MAX_LANES * SW_STRIP; /* which leaves no piece over */
-    const uint64_t span = self->span < unit * SHORTEST_PIECE / SW_STRIP
+    const uint64_t span = self->span < unit * SW_SHORTEST_PIECE / SW_STRIP
                               ? self->span
                               : (self->span + unit - 1) / unit * unit;
     const uint32_t end = (uint32_t)(place.start - SW_MIN(lead, place.start));
@@ -205,7 +199,7 @@ static sw_status start_sweep(encloser *self, sw_range place, uint64_t lead, sw_e
     self->seen_from = from == self->done ? from : end;
     self->held = 0;
     self->tops.count = 0;
-    self->entering = self->from > from ? CALM_LEVEL : 0;
+    self->entering = self->from > from ? SW_CALM_LEVEL : 0;
     return sw_sweeper_start(&self->sweeper, &self->stripes, self->task->length, self->entering,
                             err);
 }

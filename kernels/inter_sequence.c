@@ -238,9 +238,10 @@ sw_status sw_inter_sequence_scan(const sw_transposed *group, bool bound,
     return SW_OK;
 }
 
-/* Raise `ends` to the scores in the last column of one band, or to the top if it saturates. */
+/* Raise `ends` to the scores in the last column of one band, or to the top if it saturates or
+ * exceeds `most`. */
 static sw_status pass_band(const sw_transposed *group, sw_inter_sequence_task task, int32_t level,
-                           sw_scratch *scratch, uint8_t *ends, sw_error *err)
+                           int32_t most, sw_scratch *scratch, uint8_t *ends, sw_error *err)
 {
     const sw_profile *band = task.profiles[0];
     const size_t vector = group->isa->vector_size;
@@ -250,15 +251,16 @@ static sw_status pass_band(const sw_transposed *group, sw_inter_sequence_task ta
     group->isa->inter_sequence(&task);
     for (size_t row = 0; row < band->length; row++)
         raise_bytes(ends, (const uint8_t *)task.edges + 2 * row * vector, vector);
+    const int32_t limit = SW_MIN(sw_lane_limit(1, band), most);
     for (size_t lane = 0; lane < vector; lane++)
-        if (level > sw_lane_limit(1, band) ||
-            score_in(1, task.best, lane, sw_lane_limit(1, band)) == SW_SATURATED)
+        if (level > limit || score_in(1, task.best, lane, limit) == SW_SATURATED)
             ends[lane] = UINT8_MAX;
     return SW_OK;
 }
 
 sw_status sw_inter_sequence_calm(const sw_transposed *group, const sw_profile *profile,
-                                 int32_t level, sw_scratch *scratch, unsigned *calm, sw_error *err)
+                                 int32_t level, int32_t most, sw_scratch *scratch, uint64_t *calm,
+                                 sw_error *err)
 {
     const size_t size = 2 * sw_transposed_size(group);
     sw_scratch tops = {0};
@@ -276,11 +278,12 @@ sw_status sw_inter_sequence_calm(const sw_transposed *group, const sw_profile *p
     sw_status status = SW_OK;
     for (uint32_t first = 0; status == SW_OK && first < profile->length; first += band.length) {
         band = sw_profile_part(profile, first, SW_MIN(profile->length - first, BAND_ROWS));
-        status = pass_band(group, task, level, scratch, ends, err);
+        status = pass_band(group, task, level, most, scratch, ends, err);
     }
     sw_scratch_free(&tops);
-    for (*calm = 0; *calm < group->isa->vector_size && ends[*calm] <= level;)
-        ++*calm;
+    *calm = 0;
+    for (unsigned lane = 0; lane < group->isa->vector_size; lane++)
+        *calm |= (uint64_t)(ends[lane] <= level) << lane;
     return status;
 }
 

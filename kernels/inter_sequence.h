@@ -58,11 +58,12 @@ SW_MUST_USE sw_status sw_inter_sequence_scan(const sw_transposed *group, bool bo
                                              uint8_t (*blocks)[SW_MAX_LANES], sw_error *err);
 
 /* For a full group of width 1, whose subjects are equally long pieces of one sequence, in whole
- * strips. A piece is calm if no cell of its last column scores over `level`, given that none of the
- * column before it does. The first *calm pieces are, and others may be. */
+ * strips. A piece is calm if no cell of its last column scores over `level` and none of the others
+ * over `most`, given that none of the column before it scores over `level`. *calm has a bit for
+ * each piece that is, from the lowest, and the others may be. */
 SW_MUST_USE sw_status sw_inter_sequence_calm(const sw_transposed *group, const sw_profile *profile,
-                                             int32_t level, sw_scratch *scratch, unsigned *calm,
-                                             sw_error *err);
+                                             int32_t level, int32_t most, sw_scratch *scratch,
+                                             uint64_t *calm, sw_error *err);
 
 /* sw_inter_sequence_scan() with the roles swapped: one query in each lane of width 1, the longest
  * first and all with the same gap costs. It sets scores[subject][lane]. */

@@ -1,11 +1,14 @@
 /* The span of an alignment, and the search for the segments that hold good ones. */
 #include "kernels/segmenter.h"
 
+#include "kernels/kernel_set.h"
+
 enum {
     /* Each lane scans a span at least, so the more lanes, the more spans it takes to pay. */
     FEWEST_SPANS = 4,
     LANES_PER_SPAN = 5,
     LONGEST_STEP = 8, /* in spans */
+    LONGEST_PIECE = 512,
 };
 
 static int16_t best_of(const sw_score_row *row)
@@ -43,6 +46,43 @@ sw_segmenter sw_segmenter_into(uint64_t count, uint32_t length, uint64_t span)
     return (sw_segmenter){(uint32_t)((length - span - 1) / count + 1), .overlap = (uint32_t)span};
 }
 
+sw_status sw_find_calm_pieces(sw_locator *locator, const sw_profile *profile,
+                              const uint8_t *residues, uint32_t length, int32_t level, int32_t most,
+                              uint64_t *calm, sw_error *err)
+{
+    const unsigned lanes = sw_lane_count(locator->isa, 1);
+    sw_sequence pieces[SW_MAX_LANES];
+    for (size_t i = 0; i < lanes; i++)
+        pieces[i] = (sw_sequence){residues + i * length, length};
+    sw_transposed group = {locator->isa, 1, length, NULL, locator->stop};
+    SW_TRY(sw_scratch_reserve(&locator->columns, sw_transposed_size(&group), err));
+    group.columns = locator->columns.data;
+    sw_transpose(&group, pieces, lanes);
+    return sw_inter_sequence_calm(&group, profile, level, most, &locator->scratch, calm, err);
+}
+
+/* An alignment that touches only calm pieces enters each below the level, and so never reaches
+ * `least`. Unlike segments they need no overlap, but a low `least` leaves few of them calm. */
+static sw_status locate_in_pieces(sw_locator *locator, const sw_profile *profile,
+                                  sw_sequence sequence, uint32_t offset, int32_t least,
+                                  sw_ranges *found, sw_error *err)
+{
+    const unsigned lanes = sw_lane_count(locator->isa, 1);
+    uint32_t end = sequence.length;
+    while (lanes > 0 && end / lanes >= SW_SHORTEST_PIECE) {
+        const uint32_t rounds = (end - 1) / lanes / LONGEST_PIECE + 1;
+        const uint32_t length = end / lanes / rounds / SW_STRIP * SW_STRIP;
+        end -= lanes * length;
+        uint64_t calm;
+        SW_TRY(sw_find_calm_pieces(locator, profile, sequence.residues + end, length,
+                                   SW_MIN(least / 2, SW_CALM_LEVEL), least - 1, &calm, err));
+        for (uint32_t i = 0, start = offset + end; i < lanes; i++, start += length)
+            if (!(calm >> i & 1))
+                SW_TRY(sw_array_push(found, err, (sw_range){start, start + length}));
+    }
+    return end > 0 ? sw_array_push(found, err, (sw_range){offset, offset + end}) : SW_OK;
+}
+
 /* The segments are scored side by side in the lanes of a vector, as subjects are. */
 sw_status sw_locate(sw_locator *locator, const sw_profile *profile, sw_sequence sequence,
                     uint32_t offset, int32_t least, sw_ranges *found, sw_error *err)
@@ -51,10 +91,8 @@ sw_status sw_locate(sw_locator *locator, const sw_profile *profile, sw_sequence 
     const uint32_t spans = FEWEST_SPANS + lanes / LANES_PER_SPAN;
     const bool may_pay = sequence.length / spans >= profile->length;
     const uint64_t span = may_pay ? sw_span(profile, least) : UINT32_MAX;
-    if (lanes == 0 || sequence.length < spans * span) {
-        const sw_range whole = {offset, offset + sequence.length};
-        return sw_array_push(found, err, whole);
-    }
+    if (lanes == 0 || sequence.length < spans * span)
+        return locate_in_pieces(locator, profile, sequence, offset, least, found, err);
     sw_segmenter segmenter = sw_segmenter_into(lanes, sequence.length, span);
     segmenter.step = (uint32_t)SW_MAX(SW_MIN(segmenter.step, LONGEST_STEP * span), 1);
     const uint32_t total = sw_segment_count(segmenter, sequence.length);

@@ -56,8 +56,18 @@ typedef struct {
     sw_scratch columns, scratch;
 } sw_locator;
 
+enum {
+    SW_CALM_LEVEL = 48,
+    SW_SHORTEST_PIECE = 64, /* in which scores come down again after rising by chance */
+};
+
+/* sw_inter_sequence_calm() for as many pieces of `length` residues as there are lanes of a byte. */
+SW_MUST_USE sw_status sw_find_calm_pieces(sw_locator *locator, const sw_profile *profile,
+                                          const uint8_t *residues, uint32_t length, int32_t level,
+                                          int32_t most, uint64_t *calm, sw_error *err);
+
 /* Append to `found` ranges of `sequence`, moved on by `offset`, so that each alignment that scores
- * at least `least` lies wholly in one of them. */
+ * at least `least` touches one of them. */
 SW_MUST_USE sw_status sw_locate(sw_locator *locator, const sw_profile *profile,
                                 sw_sequence sequence, uint32_t offset, int32_t least,
                                 sw_ranges *found, sw_error *err);

@@ -81,20 +81,21 @@ static sw_status read_query(void *context, sw_range range, const uint8_t **out, 
 static sw_status add_places(narrowing *self, const sw_enclosure_task *task, sw_range range,
                             uint64_t span, uint64_t margin, sw_error *err)
 {
+    if (range.end - range.start < SW_MAX_LANES * SW_SHORTEST_PIECE / 2)
+        return sw_array_push(&self->places, err, range);
     const sw_range around = {(uint32_t)(range.start - SW_MIN(span, range.start)),
                              (uint32_t)SW_MIN(range.end + margin, task->length)};
     sw_sequence residues = {.length = around.end - around.start};
-    size_t kept = self->places.count;
+    const size_t first = self->places.count;
     SW_TRY(task->read(self, around, &residues.residues, err));
     SW_TRY(sw_locate(task->locator, task->profile, residues, around.start, task->least,
                      &self->places, err));
-    for (size_t i = kept; i < self->places.count; i++) {
-        const sw_range found = self->places.items[i];
-        if (sw_ranges_overlap(found, range))
-            self->places.items[kept++] =
-                (sw_range){SW_MAX(found.start, range.start), SW_MIN(found.end, range.end)};
+    /* An alignment that touches both the range and a place outside it holds the range's edge. */
+    for (size_t i = first; i < self->places.count; i++) {
+        sw_range *place = &self->places.items[i];
+        place->start = SW_MIN(SW_MAX(place->start, range.start), range.end - 1);
+        place->end = SW_MAX(SW_MIN(place->end, range.end), range.start + 1);
     }
-    self->places.count = kept;
     return SW_OK;
 }
 

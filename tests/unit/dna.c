@@ -139,6 +139,43 @@ static void a_segment_holds_the_widest_alignment(void)
     sw_locator_free(&locator);
 }
 
+/* The sequence is too short for segments. The copy's score is just `least`, wherever the borders of
+ * the pieces divide it, and also after a long stretch in which it gains nothing. */
+static void an_alignment_touches_a_piece_that_is_not_calm(void)
+{
+    enum { ROWS = 1500, COPIED = 45, LENGTH = 6000 };
+    sw_scoring scoring;
+    choose(2, -3, 5, 2, &scoring);
+    const sw_isa *isa;
+    CHECK_OK(sw_isa_choose(NULL, &isa, &check_error));
+    sw_locator locator = {.isa = isa};
+    sw_ranges found = {0};
+    uint64_t seed = 2;
+    uint8_t query[ROWS], subject[LENGTH];
+    for (size_t i = 0; i < ROWS; i++)
+        query[i] = code_of("ACGT"[random_below(&seed, 4)]);
+    const sw_profile profile = sw_scoring_profile(&scoring, query, ROWS);
+    for (uint32_t at = 3000; at < 3100; at++) {
+        const uint32_t level = at % 2 * 200; /* columns that score 3 x 2 - 2 x 3 in each five */
+        memset(subject, code_of('N'), LENGTH);
+        memcpy(subject + at, query, COPIED + level);
+        for (uint32_t i = 0; i < level; i++)
+            if (i % 5 < 2)
+                subject[at + 20 + i] = code_of(query[20 + i] == code_of('A') ? 'C' : 'A');
+        found.count = 0;
+        CHECK_OK(sw_locate(&locator, &profile, (sw_sequence){subject, LENGTH}, 0, 2 * COPIED,
+                           &found, &check_error));
+        uint32_t touching = 0, covered = 0;
+        for (size_t i = 0; i < found.count; i++) {
+            touching += sw_ranges_overlap(found.items[i], (sw_range){at, at + COPIED + level});
+            covered += found.items[i].end - found.items[i].start;
+        }
+        CHECK(touching > 0 && (sw_lane_count(isa, 1) == 0 || covered < LENGTH / 4));
+    }
+    sw_array_free(&found);
+    sw_locator_free(&locator);
+}
+
 /* Every run of `span` residues lies in a segment, and none but the last reaches the end. */
 static void segments_cover_every_span(void)
 {
@@ -164,6 +201,7 @@ int main(void)
     RUN(every_letter_has_its_complement);
     RUN(bases_score_as_in_blastn);
     RUN(evalues_are_blastns);
+    RUN(an_alignment_touches_a_piece_that_is_not_calm);
     RUN(segments_cover_every_span);
     RUN(a_segment_holds_the_widest_alignment);
     return check_done();

@@ -167,12 +167,12 @@ static void calm_pieces_end_low(void)
             CHECK_OK(sw_scratch_reserve(&columns, sw_transposed_size(&group), &check_error));
             group.columns = columns.data;
             sw_transpose(&group, pieces, sw_lane_count(sets[i], 1));
-            unsigned calm;
-            CHECK_OK(
-                sw_inter_sequence_calm(&group, &profile, LEVEL, &scratch, &calm, &check_error));
-            CHECK(ends_low || calm <= 1);
-            agreed += calm > 1;
-            stopped += calm == 1 && !ends_low;
+            uint64_t calm;
+            CHECK_OK(sw_inter_sequence_calm(&group, &profile, LEVEL, INT32_MAX, &scratch, &calm,
+                                            &check_error));
+            CHECK(ends_low || !(calm & 2));
+            agreed += calm % 4 == 3;
+            stopped += calm % 4 == 1 && !ends_low;
             sw_scratch_free(&columns);
             sw_scratch_free(&scratch);
         }
