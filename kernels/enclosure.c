@@ -10,7 +10,9 @@
  * from their start. Forbidding cells makes no new alignment, so the later ones are enclosed too.
  *
  * Most of that span only has to show that no high score comes out of it. As far as it is calm, the
- * inter-sequence bound does that, and the sweep starts there with every cell at SW_CALM_LEVEL. */
+ * inter-sequence bound does that, and the sweep starts there with every cell at SW_CALM_LEVEL. If
+ * no good alignment can lie there, it needs no look: the sweep starts with every cell just below
+ * good. */
 #include "kernels/enclosure.h"
 
 #include "kernels/sweeper.h"
@@ -192,14 +194,20 @@ static sw_status start_sweep(encloser *self, sw_range place, uint64_t lead, sw_e
                               ? self->span
                               : (self->span + unit - 1) / unit * unit;
     const uint32_t end = (uint32_t)(place.start - SW_MIN(lead, place.start));
-    const uint32_t from = end > self->done + span ? (uint32_t)(end - span) : self->done;
-    self->from = from;
+    const sw_enclosure_task *task = self->task;
+    /* Such scores must have come down well within the lead. */
+    const bool starts_high =
+        task->has_all_places &&
+        lead * (uint64_t)task->profile->gap_extend / 2 >= (uint64_t)task->least;
+    const uint32_t from =
+        end > self->done + span && !starts_high ? (uint32_t)(end - span) : self->done;
+    self->from = starts_high ? SW_MAX(from, end) : from;
     SW_TRY(skip_calm(self, end, err));
     self->has_start = self->from == self->done;
     self->seen_from = from == self->done ? from : end;
     self->held = 0;
     self->tops.count = 0;
-    self->entering = self->from > from ? SW_CALM_LEVEL : 0;
+    self->entering = self->from == from ? 0 : starts_high ? task->least - 1 : SW_CALM_LEVEL;
     return sw_sweeper_start(&self->sweeper, &self->stripes, self->task->length, self->entering,
                             err);
 }

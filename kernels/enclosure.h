@@ -20,6 +20,7 @@ typedef struct {
     /* Its residues in `range`, which stay valid until the next call. */
     sw_status (*read)(void *context, sw_range range, const uint8_t **out, sw_error *err);
     void *context;
+    bool has_all_places; /* no good alignment lies wholly outside them */
 } sw_enclosure_task;
 
 /* Append enclosures, in order, that hold every good alignment that touches one of `places`. Those

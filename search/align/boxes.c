@@ -105,6 +105,7 @@ static sw_status enclose(narrowing *self, sw_enclosure_task task, sw_enclosures 
     task.locator = &self->tracer->locator;
     task.least = self->whole.least;
     task.context = self;
+    task.has_all_places = self->query->cutoffs->parts.word_size == 0;
     const uint64_t span = self->ranges.count > 0 ? sw_span(task.profile, task.least) : 0;
     /* A shard's segments may hold no more of an alignment than its word. */
     const uint64_t margin = self->query->cutoffs->parts.word_size > 0 ? span : 0;

@@ -2,6 +2,7 @@
 #include "kernels/diagonal.h"
 #include "kernels/enclosure.h"
 #include "kernels/extension.h"
+#include "kernels/sweeper.h"
 #include "tests/unit/pairs.h"
 
 enum { MOST_SETS = 8, NONE = INT32_MIN / 2 };
@@ -264,6 +265,24 @@ static void plant_copies(uint64_t *seed, const sw_profile *query, uint8_t *subje
     }
 }
 
+/* As a card tells them: the columns in which any cell is good. */
+static void place_all_ends(const sw_enclosure_task *task, const uint8_t *subject, sw_ranges *places)
+{
+    sw_stripes stripes = {.isa = sets[0]};
+    sw_sweeper sweeper = {0};
+    sw_stripes_set_query(&stripes, task->profile);
+    CHECK_OK(sw_sweeper_start(&sweeper, &stripes, task->length, 0, &check_error));
+    places->count = 0;
+    for (uint32_t at = 0; at < task->length; at++) {
+        int32_t top;
+        CHECK_OK(sw_sweeper_advance(&sweeper, (sw_sequence){subject + at, 1}, &top, &check_error));
+        if (top >= task->least)
+            CHECK_OK(sw_array_push(places, &check_error, (sw_range){at, at + 1}));
+    }
+    sw_sweeper_free(&sweeper);
+    sw_stripes_free(&stripes);
+}
+
 static void enclosures_hold_the_alignments(void)
 {
     enum { LONGEST_QUERY = 2400, LENGTH = 12000 };
@@ -278,9 +297,11 @@ static void enclosures_hold_the_alignments(void)
         random_codes(&seed, 4, subject, LENGTH);
         sw_ranges places = {0};
         plant_copies(&seed, &query, subject, LENGTH, &places);
-        sw_enclosure_task task = {NULL,   &query,       random_between(&seed, 30, 90),
-                                  LENGTH, read_letters, subject};
+        sw_enclosure_task task = {NULL,         &query,  random_between(&seed, 30, 90), LENGTH,
+                                  read_letters, subject, .has_all_places = turn % 2};
         alignments wanted = {0};
+        if (task.has_all_places)
+            place_all_ends(&task, subject, &places);
         align_all(&task, (sw_range){0, LENGTH}, &places, &wanted);
         count += wanted.count;
         for (size_t i = 0; i < set_count; i++) {
