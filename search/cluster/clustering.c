@@ -109,7 +109,9 @@ static sw_status find_clusters(sw_clustering *self, sw_error *err)
 static sw_status run_thread(void *context, sw_error *err)
 {
     sw_clustering *self = context;
-    const sw_status status = find_clusters(self, err);
+    sw_status status = find_clusters(self, err);
+    if (status == SW_OK && self->rules.merge_count == 0)
+        status = sw_comparer_check_device(&self->comparer, err);
     self->summary.cells_scanned = self->comparer.cells_scanned;
     self->summary.pairs_aligned = self->comparer.tester.aligned;
     pthread_mutex_lock(&self->lock);

@@ -16,6 +16,8 @@ static const double GPU_RATE = 1e13, THREAD_RATE = 3e10;
 
 static const double FORECAST_AFTER_SECONDS = 30, LONG_RUN_SECONDS = 600;
 
+static const sw_observer silent; /* the search of pairs has given the warnings */
+
 typedef struct {
     sw_comparer *comparer;
     const sw_link_method *method;
@@ -128,7 +130,6 @@ static sw_status choose_nodes(comparison *self, sw_nodes queries, sw_error *err)
 
 static sw_status open_search(comparison *self, sw_error *err)
 {
-    static const sw_observer silent; /* the search of pairs has given the warnings */
     const sw_link_tester *tester = &self->comparer->tester;
     uint64_t *positions = calloc(self->subjects.count + 1, sizeof *positions);
     if (!positions)
@@ -204,6 +205,20 @@ static sw_status run_search(comparison *self, sw_nodes queries, sw_nodes subject
     self->search = NULL;
     show_progress(comparer);
     return SW_OK;
+}
+
+sw_status sw_comparer_check_device(const sw_comparer *comparer, sw_error *err)
+{
+    if (comparer->scan_rate > 0)
+        return SW_OK;
+    sw_search_options options = comparer->tester.rules->search;
+    options.observer = &silent;
+    sw_search *search;
+    SW_TRY(sw_search_open(comparer->searcher, &options, &search, err));
+    sw_search_end_queries(search);
+    const sw_status status = sw_search_next(search, &(const sw_result *){NULL}, err);
+    sw_search_close(search);
+    return status;
 }
 
 double sw_comparer_rate(const sw_comparer *comparer)

@@ -35,6 +35,9 @@ typedef struct {
 SW_MUST_USE sw_status sw_compare_nodes(sw_comparer *comparer, sw_nodes queries, sw_nodes subjects,
                                        const sw_link_method *method, sw_error *err);
 
+/* Fail if the device that was asked for cannot be had, even though nothing needed a scan. */
+SW_MUST_USE sw_status sw_comparer_check_device(const sw_comparer *comparer, sw_error *err);
+
 /* Roughly, the cells a second that the device scans. */
 double sw_comparer_rate(const sw_comparer *comparer);
 

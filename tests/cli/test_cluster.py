@@ -308,6 +308,7 @@ def test_it_ends_with_an_overview():
         ("in.fa --mode blastx", 2, "blastp or blastn"),
         ("in.fa --max-hits 5", 2, "--max-hits"),
         ("in.fa --device gpu:999", 3, "gpu"),
+        ("in.fa --device gpu:999 --shard 1/2", 3, "gpu"),
     ],
 )
 def test_mistakes_are_refused_and_lose_nothing(line, status, message):
