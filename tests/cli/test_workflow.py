@@ -70,6 +70,15 @@ def test_many_queries_are_split():
     assert text == search("database.swdb", "q", *options.split())
 
 
+def test_every_query_gets_its_taxon():
+    queries, subjects = families(3, count=100, members=1)
+    write_fasta("q", queries), write_fasta("s", subjects)
+    make_db("db", "s", "--taxon", "562", "--taxonomy", SOURCE / "tests/data/taxa")
+    workflow(database="db", queries="q", options="--lca taxa")
+    assert output() == search("db", "q", "--lca", "unsplit")
+    assert Path("taxa").read_text() == Path("unsplit").read_text()
+
+
 def test_each_round_is_sharded():
     options = "-num_iterations 3 --out-pssm pssm"
     commands = workflow(
