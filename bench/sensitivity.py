@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Compare iterated searches on remote homology. docs/profiles.md gives the method and the data."""
+"""Compare iterated searches on remote homology. docs/performance.md gives the method and data."""
 
 import argparse
 import gzip

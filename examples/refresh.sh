@@ -3,7 +3,7 @@
 #
 # Bring DB.swdb up to date with SOURCE, the URL or path of a FASTA file, of NCBI's list of a BLAST
 # database's volumes (nr-prot-metadata.json), or of such a database in one archive (pdbaa.tar.gz).
-# It prints one line, and unless it exits 0, DB.swdb is as it was. See docs/refresh.md.
+# It prints one line, and unless it exits 0, DB.swdb is as it was. See docs/databases.md.
 set -eu
 : "${MAX_SHRINK:=5}"  # the loss of residues, in percent, that is taken for a cut download
 : "${KEEP_DAYS:=7}"   # the longest time that a search may go on reading a replaced file

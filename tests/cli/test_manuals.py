@@ -1,4 +1,4 @@
-"""The man pages and Bash completion say what --help says."""
+"""The man pages and Bash completion say what --help says, and the manual's links lead somewhere."""
 
 import re
 import subprocess
@@ -85,3 +85,16 @@ def test_completed_values_are_accepted(option):
     assert len(values) >= 4
     for value in values:
         assert try_search(QUERIES, QUERIES, option, value).returncode == 0
+
+
+def test_links_lead_somewhere():
+    broken = []
+    for page in [*SOURCE.glob("*.md"), *SOURCE.glob("docs/*.md")]:
+        for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text()):
+            target = page.parent / name if name else page
+            text = target.read_text("latin-1").lower() if target.is_file() else ""
+            headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
+            anchors = [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+            if not text or anchor not in ["", *anchors]:
+                broken.append(f"{page.name}: {name}#{anchor}")
+    assert broken == []
