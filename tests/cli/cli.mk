@@ -57,6 +57,7 @@ cli_tests += tests/cli/test_words.py
 
 # These need other programs, so `make check` leaves them out.
 pipeline_tests += tests/cli/test_dna_blast.py
+pipeline_tests += tests/cli/test_examples.py
 pipeline_tests += tests/cli/test_ncbi_databases.py
 pipeline_tests += tests/cli/test_ncbi_maskers.py
 pipeline_tests += tests/cli/test_nightly.py
@@ -68,7 +69,7 @@ pipeline_tests += tests/cli/test_sam_tools.py
 pipeline_tests += tests/cli/test_workflow.py
 
 .PHONY: check-pipelines
-check-pipelines: all tests/cli/print-masks
+check-pipelines: all $(check_DATA) tests/cli/print-masks
 	$(AM_TESTS_ENVIRONMENT) cd $(srcdir) && $(PY_LOG_COMPILER) $(pipeline_tests)
 
 check_PROGRAMS += tests/cli/print-masks
@@ -82,5 +83,6 @@ EXTRA_DIST += tests/cli/browser.py
 EXTRA_DIST += tests/cli/fronts.py
 EXTRA_DIST += tests/cli/blastdbs.py
 EXTRA_DIST += tests/cli/profiles.py
+EXTRA_DIST += tests/cli/stand_ins.py
 EXTRA_DIST += tests/cli/conftest.py tests/cli/forms.py tests/cli/searching.py tests/cli/support.py
 EXTRA_DIST += tests/cli/bases.py tests/cli/masking.py
