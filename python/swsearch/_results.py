@@ -236,6 +236,7 @@ class SearchSummary:
     align_seconds: float
     finish_seconds: float
     ungapped: bool
+    device_traces: int
 
 
 # For to_pandas(): each column's name and type, and where its value is.

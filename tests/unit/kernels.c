@@ -1,6 +1,7 @@
 /* Every CPU kernel that this machine runs, against the scalar reference. */
 #include <string.h>
 
+#include "format/base/buffer.h"
 #include "kernels/sweeper.h"
 #include "kernels/traceback.h"
 #include "tests/unit/pairs.h"
