@@ -247,6 +247,7 @@ int main(void)
     RUN(each_shortcut_saves_cells);
     RUN(copies_come_back_once);
     RUN(near_subjects_lose_nothing);
+    RUN(best_hits_that_are_near_copies);
     RUN(the_limit_follows_the_floors);
     RUN(near_queries_lose_nothing);
     sw_error_clear(&check_error);

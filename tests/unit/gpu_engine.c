@@ -1060,6 +1060,7 @@ static const struct {
     {CASE(each_shortcut_saves_cells)},
     {CASE(copies_come_back_once)},
     {CASE(near_subjects_lose_nothing)},
+    {CASE(best_hits_that_are_near_copies)},
     {CASE(the_limit_follows_the_floors)},
     {CASE(near_queries_lose_nothing)},
     {CASE(near_copies_learn_where_their_hits_end)},

@@ -108,6 +108,27 @@ static inline void near_subjects_lose_nothing(void)
     clear_world();
 }
 
+/* Each query's best hit is a near copy, whose original has its flaws in the query's window. The
+ * windows are so short that a GPU puts two in a lane. */
+static inline void best_hits_that_are_near_copies(void)
+{
+    enum { QUERIES = 40, WINDOW = 16 };
+    make_queries(&even_recipe, QUERIES, 60, 90);
+    for (uint32_t i = 0; i < QUERIES; i++) {
+        const sw_profile *query = &world.queries[i];
+        uint8_t *original = add_piece(query, 0, query->length);
+        for (uint32_t at = 4; at < 6 + i % 3 * 3; at += 3)
+            original[at] = (uint8_t)((original[at] + 1) % LETTERS);
+        add_piece(query, 0, query->length);
+    }
+    finish_world(0);
+    sw_engine *engine = open_for_shortcuts();
+    leave_out_within(engine, SW_MOST_MARGIN);
+    CHECK(planned_share(engine, (sw_hit_rules){.max_hits = 1}) < 0.6 * WINDOW / 60);
+    engine->close(engine);
+    clear_world();
+}
+
 /* They are left out if the floors allow, and come back when those fall. */
 static inline void the_limit_follows_the_floors(void)
 {
