@@ -241,12 +241,11 @@ static sw_status add_costs(planner *self, const sw_job *job, sw_error *err)
     const double lambda = sw_job_lambda(job);
     const bool is_noted = job->ends && engine->longest_segment > 0;
     const double rescored = is_noted ? SW_MIN(length, MOST_RESCORED_ROWS) : length;
-    const double spare =
-        sw_job_floor(job, typical, typical) - sw_chance_score(rescored, typical, lambda);
+    const double floor = sw_hit_list_floor(job->hits, typical, typical);
+    const double spare = floor - sw_chance_score(rescored, typical, lambda);
     /* A longer window has nothing to spare, and grows by a row for each mean row maximum. */
-    const double window_spare = rows > step ? 0
-                                            : sw_job_floor(&windowed, typical, typical) -
-                                                  sw_chance_score(rows, typical, lambda);
+    const double window_spare =
+        rows > step ? 0 : floor - windowed.rest - sw_chance_score(rows, typical, lambda);
     const double rows_a_point = (length - rows) / SW_MAX(windowed.rest, 1);
     double saved = 0, passing = 0, odds = 1;
     self->costs[0] += rows;

@@ -24,6 +24,7 @@ static bool are_identical(const sw_job *left, const sw_job *right)
     return (!a->rows || memcmp(a->rows, b->rows, a->length) == 0) &&
            (a->table == b->table ||
             memcmp(a->table, b->table, a->table_rows * sizeof *a->table) == 0) &&
+           left->shortest == right->shortest && left->longest == right->longest &&
            sw_hit_list_alike(left->hits, right->hits);
 }
 
@@ -171,7 +172,7 @@ static sw_status add_candidate(candidates *self, size_t index, sw_error *err)
         self->residues.data[self->residues.size + i] = maxima[i].code;
         sum += maxima[i].score;
     }
-    const double floor = sw_job_floor(job, self->typical, self->typical);
+    const double floor = sw_hit_list_floor(job->hits, self->typical, self->typical);
     const double chance = sw_chance_score(length, self->typical, sw_job_lambda(job));
     if (floor <= chance || 2 * floor > sum)
         return SW_OK;
@@ -282,6 +283,7 @@ static sw_status make_job(const sw_job_families *families, family *self, sw_job 
     for (size_t i = 0; i < self->count; i++) {
         rules.min_score = SW_MIN(rules.min_score, sw_hit_list_least(members[i].hits));
         out->shortest = SW_MIN(out->shortest, members[i].shortest);
+        out->longest = SW_MAX(out->longest, sw_job_longest(&members[i]));
     }
     SW_TRY(sw_hit_list_new(&rules, self->envelope.length, &self->hits, err));
     out->hits = self->hits;
