@@ -142,11 +142,26 @@ static sw_status take_seg(sw_search_options *search, sw_error *err)
     return SW_OK;
 }
 
+static void warn_of_misleading_name(const sw_observer *observer)
+{
+    static const struct {
+        const char *ending, *format;
+    } names[] = {
+        {".html", "html"}, {".json", "json"}, {".paf", "paf"}, {".sam", "sam"}, {".xml", "5"},
+    };
+    for (size_t i = 0; i < SW_COUNT(names); i++)
+        if (sw_ends_with(command.output, names[i].ending))
+            sw_tell(observer, SW_WARNING,
+                    "%s gets a table, since a name chooses no format; did you mean --outfmt %s?",
+                    command.output, names[i].format);
+}
+
 /* People get the columns' names, unless they chose a format. Programs get the rows alone. */
-static void choose_format(void)
+static void choose_format(const sw_observer *observer)
 {
     if (command.format)
         return;
+    warn_of_misleading_name(observer);
     command.format =
         "6 qseqid sseqid pident length mismatch gapopen qstart qend sstart send evalue bitscore";
     if (strcmp(command.output, "-") == 0 && isatty(STDOUT_FILENO) && !command.search.all_scores)
@@ -166,7 +181,7 @@ static sw_status run(const sw_common *common, sw_error *err)
         sw_tell(common->observer, SW_WARNING,
                 "--all-scores prints every score in three columns; --outfmt and the options that "
                 "choose hits have no effect on it");
-    choose_format();
+    choose_format(common->observer);
     search->small_percentages = true; /* the options took them only with their % */
     search->merge = parts.items;
     search->merge_count = parts.count;

@@ -114,8 +114,8 @@ sw_status sw_fasta_bad_line(sw_fasta *fasta, sw_line line, sw_line_verdict verdi
 const char *sw_fasta_nucleotide_remedy(const sw_fasta *fasta)
 {
     return fasta->options.queries ? "search them with `mode` blastx or `mode` blastn"
-                                  : "build a database of them with `alphabet` nucleotide, for "
-                                    "`mode` tblastn or `mode` blastn";
+                                  : "build or cluster them with `alphabet` nucleotide, or search "
+                                    "them with `mode` tblastn or `mode` blastn";
 }
 
 sw_status sw_fasta_conclude(sw_fasta *fasta, sw_error *err)

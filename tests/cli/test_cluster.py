@@ -270,7 +270,7 @@ def test_inputs_and_outputs_in_every_form():
 
 def test_dna_needs_no_mode_once_it_is_known():
     write_fasta("in.fa", world(16, 20, dna=True))
-    assert "--alphabet nucleotide" in attempt("sw-cluster", "in.fa").stderr
+    assert "cluster them with --alphabet nucleotide" in attempt("sw-cluster", "in.fa").stderr
     expected = cluster("in.fa", "--mode", "blastn")
     assert cluster("in.fa", "--alphabet", "nucleotide") == expected
     make_db("in.swdb", "--alphabet", "nucleotide", "in.fa")

@@ -5,6 +5,7 @@ import os
 import random
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 from bases import encode, planted, random_bases, reverse_complement
@@ -118,3 +119,10 @@ def test_only_the_default_table_on_a_terminal_has_a_heading():
     heading, rest = on_terminal().split("\n", 1)
     assert heading.startswith("qseqid\tsseqid\tpident\t") and rest == piped
     assert on_terminal("--outfmt", 6) == piped
+
+
+def test_a_table_under_another_formats_name_gets_a_warning():
+    assert "did you mean --outfmt html?" in try_search(QUERIES, QUERIES, "-o", "a.html").stderr
+    assert Path("a.html").read_text() == search(QUERIES, QUERIES)
+    for options in ("-o", "a.html", "--outfmt", 6), ("-o", "html"):
+        assert try_search(QUERIES, QUERIES, *options).stderr == ""
