@@ -19,7 +19,7 @@ SINGLE_THREAD_CELLS = 15 * 28e9
 
 
 def on_gpu(bench: Bench, queries: Path) -> Rows:
-    ours = bench.ours(Search(bench.inputs.large_database(), queries, PLAIN))
+    ours = bench.ours(Search(bench.inputs.large_database(), queries))
     heuristic = mmseqs_gpu(bench.inputs, queries, "-e", 10, "--max-seqs", 500)
     return bench.against([*ours, *cudasw(bench.inputs, queries), *heuristic])
 
