@@ -48,6 +48,13 @@ static bool shares_table(const sw_profile *a, const sw_profile *b)
     return a->table == b->table && a->table_rows == b->table_rows;
 }
 
+/* Then a GPU tells in which rows a subject passed, and little more than those is scored again. */
+static bool notes_rows(const planner *self, const sw_job *job)
+{
+    return job->ends && job->profile->length >= SW_ENDS_PAY_FROM &&
+           self->engine->longest_segment > 0;
+}
+
 /* ---- Gains and excesses ---- */
 
 static void raise_gains(const sw_score_row *row, sw_score_row *gains)
@@ -199,7 +206,7 @@ static sw_status sample_hits(planner *self, sw_error *err)
         const sw_job *job = sampled_job(self, i, SW_SAMPLED_COPIES);
         const sw_scored copy = self->plan->sample[(5 * i) % SW_SAMPLED_COPIES];
         const int32_t floor = sw_hit_list_floor(job->hits, copy.length, copy.length);
-        if (copy.length > 0 && job->profile->length < SW_ENDS_PAY_FROM)
+        if (copy.length > 0 && !notes_rows(self, job))
             pairs[count++] =
                 (sw_given_pair){job->profile, NULL, copy.position, copy.length, floor, 0};
     }
@@ -239,8 +246,7 @@ static sw_status add_costs(planner *self, const sw_job *job, sw_error *err)
         return SW_OK;
     const double length = job->profile->length, rows = sw_job_window(&windowed).length;
     const double lambda = sw_job_lambda(job);
-    const bool is_noted = job->ends && engine->longest_segment > 0;
-    const double rescored = is_noted ? SW_MIN(length, MOST_RESCORED_ROWS) : length;
+    const double rescored = notes_rows(self, job) ? SW_MIN(length, MOST_RESCORED_ROWS) : length;
     const double floor = sw_hit_list_floor(job->hits, typical, typical);
     const double spare = floor - sw_chance_score(rescored, typical, lambda);
     /* A longer window has nothing to spare, and grows by a row for each mean row maximum. */
@@ -308,10 +314,13 @@ static double planning_seconds(const planner *self)
     for (size_t i = 0; i < self->count; i++)
         if (i == 0 || !shares_table(self->jobs[i].profile, self->jobs[i - 1].profile))
             table_rows += self->jobs[i].profile->table_rows;
-    const double mean_rows = SW_MIN(self->rows / (double)self->count, SW_ENDS_PAY_FROM);
-    return table_rows * SW_COST_GAINS_SECONDS + SW_SAMPLED_COPIES * mean_rows *
-                                                    sw_subjects_typical(self->options->subjects) /
-                                                    SW_COST_CPU_PAIR_RATE;
+    double paired_rows = 0;
+    for (size_t i = 0; i < SW_SAMPLED_COPIES; i++) {
+        const sw_job *job = sampled_job(self, i, SW_SAMPLED_COPIES);
+        paired_rows += notes_rows(self, job) ? 0 : job->profile->length;
+    }
+    return table_rows * SW_COST_GAINS_SECONDS +
+           paired_rows * sw_subjects_typical(self->options->subjects) / SW_COST_CPU_PAIR_RATE;
 }
 
 static sw_status make_plan(planner *self, sw_error *err)
