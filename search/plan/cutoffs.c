@@ -155,8 +155,8 @@ bool sw_cutoffs_pass(const sw_cutoffs *cutoffs, int32_t score, uint32_t query_le
 {
     const sw_hit_rules *rules = &cutoffs->scan;
     return score >= rules->min_score &&
-           (!rules->statistics || sw_evalue(cutoffs->statistics, score, query_length,
-                                            subject_length) <= rules->max_evalue);
+           (!rules->statistics || sw_evalue_passes(cutoffs->statistics, score, query_length,
+                                                   subject_length, rules->max_evalue));
 }
 
 int32_t sw_cutoffs_least_score(const sw_cutoffs *cutoffs, uint32_t query_length,

@@ -207,8 +207,9 @@ static bool passes_cutoffs(sw_hit_list *hits, const sw_scored *hit)
 {
     const sw_hit_rules *rules = &hits->rules;
     return hit->score >= atomic_load_explicit(&hits->least, memory_order_relaxed) &&
-           (!rules->statistics || sw_evalue(rules->statistics, hit->score, hits->query_length,
-                                            hit->length) <= rules->max_evalue);
+           (!rules->statistics ||
+            sw_evalue_passes(rules->statistics, hit->score, hits->query_length, hit->length,
+                             rules->max_evalue));
 }
 
 static sw_status note_original(sw_hit_list *hits, sw_scored original, sw_error *err)

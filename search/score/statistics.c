@@ -31,9 +31,17 @@ static fit fit_in(double length, double mean, double deviation)
     return (fit){chance, fmax(0, spare * chance + deviation * density)};
 }
 
+/* Neither figure is below fit_in()'s, and they are far quicker to compute. */
+static fit ample_fit_in(double length, double mean, double deviation)
+{
+    return (fit){1, SW_MAX(length - mean, 0) + deviation};
+}
+
+typedef fit fitting(double length, double mean, double deviation);
+
 /* The expected number of alignments with this score in one pair. It rises with either length. */
 static double expected_in_pair(const sw_statistics *statistics, int32_t score,
-                               uint32_t query_length, uint32_t subject_length)
+                               uint32_t query_length, uint32_t subject_length, fitting *fit_of)
 {
     const sw_gumbel *gapped = statistics->gapped;
     const double gaps = 2.0 * (gapped->gap_open + gapped->gap_extend);
@@ -44,14 +52,14 @@ static double expected_in_pair(const sw_statistics *statistics, int32_t score,
     const double covariance =
         fmax(2 * gapped->sigma / gapped->lambda,
              gapped->sigma * score + gaps * (statistics->ungapped_alpha - gapped->sigma));
-    const fit query = fit_in(query_length, mean, sqrt(variance));
-    const fit subject = fit_in(subject_length, mean, sqrt(variance));
+    const fit query = fit_of(query_length, mean, sqrt(variance));
+    const fit subject = fit_of(subject_length, mean, sqrt(variance));
     const double area = query.room * subject.room + covariance * query.chance * subject.chance;
     return gapped->k * area * exp(-gapped->lambda * score);
 }
 
 static double protein_bound(const sw_statistics *statistics, int32_t score, uint32_t query_length,
-                            uint32_t shortest, uint32_t longest)
+                            uint32_t shortest, uint32_t longest, fitting *fit_of)
 {
     /* Under sum statistics, tblastn divides the length of a frame by 3 once more. */
     if (statistics->lone_in_sum && statistics->translated_subjects) {
@@ -60,7 +68,7 @@ static double protein_bound(const sw_statistics *statistics, int32_t score, uint
     }
     if (statistics->either_way)
         longest = SW_MAX(longest, query_length);
-    const double evalue = expected_in_pair(statistics, score, query_length, shortest) *
+    const double evalue = expected_in_pair(statistics, score, query_length, shortest, fit_of) *
                           (statistics->database_size / longest);
     return statistics->lone_in_sum ? evalue / SINGLE_ALIGNMENT_PRIOR : evalue;
 }
@@ -100,14 +108,23 @@ double sw_evalue_bound(const sw_statistics *statistics, int32_t score, uint32_t 
 {
     if (statistics->shortens)
         return shortened_evalue(statistics, score, query_length);
-    const double evalue = protein_bound(statistics, score, query_length, shortest, longest);
+    const double evalue = protein_bound(statistics, score, query_length, shortest, longest, fit_in);
     if (!statistics->in_segments || longest < SW_SEGMENT_UNIT)
         return evalue;
-    return fmin(evalue, protein_bound(statistics, score, query_length, INT32_MAX, INT32_MAX));
+    return fmin(evalue,
+                protein_bound(statistics, score, query_length, INT32_MAX, INT32_MAX, fit_in));
 }
 
 double sw_evalue(const sw_statistics *statistics, int32_t score, uint32_t query_length,
                  uint32_t subject_length)
 {
     return sw_evalue_bound(statistics, score, query_length, subject_length, subject_length);
+}
+
+bool sw_evalue_passes(const sw_statistics *statistics, int32_t score, uint32_t query_length,
+                      uint32_t subject_length, double most)
+{
+    return (!statistics->shortens && protein_bound(statistics, score, query_length, subject_length,
+                                                   subject_length, ample_fit_in) < most / 2) ||
+           sw_evalue(statistics, score, query_length, subject_length) <= most;
 }

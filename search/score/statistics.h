@@ -48,6 +48,10 @@ double sw_bit_score(const sw_statistics *statistics, int32_t score);
 double sw_evalue(const sw_statistics *statistics, int32_t score, uint32_t query_length,
                  uint32_t subject_length);
 
+/* Whether that is at most `most`. It is quicker for a pair that passes easily. */
+bool sw_evalue_passes(const sw_statistics *statistics, int32_t score, uint32_t query_length,
+                      uint32_t subject_length, double most);
+
 /* No subject with a length from `shortest` to `longest` has a lower E-value at this score. It
  * never rises with the score. */
 double sw_evalue_bound(const sw_statistics *statistics, int32_t score, uint32_t query_length,
