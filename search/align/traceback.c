@@ -342,6 +342,17 @@ static size_t box_after(const sw_boxes *boxes, size_t from, size_t subject)
     return from;
 }
 
+/* Another thread wrote these, so they are in no cache of this one's. */
+static void prefetch(const sw_box *box)
+{
+    enum { LINE = 64, MOST = 16 * LINE };
+    if (!box->words)
+        return;
+    __builtin_prefetch(box->words);
+    for (uint32_t at = 0; at < SW_MIN(box->columns.end - box->columns.start, MOST); at += LINE)
+        __builtin_prefetch(box->residues + at);
+}
+
 static sw_status visit_slice(void *context, size_t slice, unsigned worker, sw_error *err)
 {
     const slices *self = context;
@@ -364,6 +375,8 @@ static sw_status visit_slice(void *context, size_t slice, unsigned worker, sw_er
         tracer->best_scores.count = 0;
         tracer->position = batch->subjects[at.subject].position;
         at.box = end;
+        if (batch->boxes && end < batch->boxes->count)
+            prefetch(&batch->boxes->items[end]);
         status = batch->visit(batch->context, at.subject, tracer, err);
     }
     give_back(self->aligning->tracers, tracer);
