@@ -1,6 +1,7 @@
 """Small files with the names that the manual's examples use."""
 
 import gzip
+import lzma
 import random
 import shutil
 from pathlib import Path
@@ -21,15 +22,22 @@ def write_proteins(queries):
     for name in "uniref90.fasta", "DB.fasta":
         write_fasta(name, tagged)
     Path("uniprot_sprot.fasta.gz").write_bytes(gzip.compress(Path("DB.fasta").read_bytes()))
-    shutil.copy(make_db("sprot.swdb", "DB.fasta"), "uniref90.swdb")
+    Path("proteins.fasta.xz").write_bytes(lzma.compress(Path("DB.fasta").read_bytes(), preset=0))
+    make_db("sprot.swdb", "DB.fasta")
+    for name in "uniref90.swdb", "trembl.swdb", "all.swdb":
+        shutil.copy("sprot.swdb", name)
+    run("sw-search", "-d", "sprot.swdb", "-q", QUERIES, "-o", "hits.tsv")
+    write_fasta("all.fasta", list(everything.items())[::4])
     Path("blastdb").mkdir()
     write_volume("blastdb/nr", tagged)
     shutil.copytree(SOURCE / "tests/data/taxa", "taxdump")
 
     write_fasta("lab.fasta", [(f"lab{i}", letters) for i, (_, letters) in enumerate(records)])
-    write_fasta("new.fasta", [("lab0", queries[0][1])])
+    shutil.copy(make_db("lab.swdb", "lab.fasta"), "old.swdb")
+    write_fasta("new.fasta", [("lab99", queries[0][1])])
+    write_fasta("corrected.fasta", [("lab0", queries[1][1])])
     Path("withdrawn.txt").write_text("lab1\n")
-    Path("taxa.csv").write_text("".join(f"lab{i},562\n" for i in range(len(records))))
+    Path("taxa.csv").write_text("".join(f"lab{i},562\n" for i in range(100)))
 
     write_fasta("query.fasta", queries[:1])
     family = run("sw-search", "-d", "sprot.swdb", "-q", "query.fasta", "--outfmt", "stockholm")
@@ -43,7 +51,7 @@ def write_dna(queries):
     genome = planted(rng, 6000, {1500 * i: bases for i, (_, bases) in enumerate(genes)})
     write_fasta("genome.fna", [("chromosome", genome)])
     write_fasta("contigs.fna", [("contig1", genome[:3000]), ("contig2", genome[3000:])])
-    for name in "genes.fna", "alleles.fna":
+    for name in "genes.fna", "alleles.fna", "amplicons.fna":
         write_fasta(name, genes)
     write_fasta("primers.fna", [("primer", genome[100:122])])
     reads = {"read1": genes[0][1], "read2": random_bases(rng, 150)}

@@ -1,5 +1,5 @@
-"""Every example of README.md and docs/ runs, or has a reason why not. A page's examples run in
-order, in one folder of stand-in files. SW_SNAKEMAKE names Snakemake."""
+"""Every example of README.md, docs/ and the man pages runs, or has a reason why not. A page's
+examples run in order, in one folder of stand-in files. SW_SNAKEMAKE names Snakemake."""
 
 import os
 import re
@@ -18,6 +18,7 @@ NOT_RUN = {
     r"pip install (swsearch-|\.)|^autoreconf ": "installs; scripts/check-release does the same",
     r"^sbatch |--profile workflow/slurm": "needs Slurm, and so root; tests/slurm does the same",
     r"^SOURCE=https:": "needs the network; test_nightly.py has a server of its own",
+    r"^/usr/bin/diamond ": "needs a database of the real DIAMOND",
     r"^compute-sanitizer ": "needs a card",
     r"^bench/": "needs the benchmark's data and peers; test_benchmark.py has stand-ins",
 }
@@ -45,8 +46,17 @@ def blocks_of(page):
         yield Block(language if fenced else "sh" if COMMAND.search(text) else "text", text)
 
 
+def examples_of(manual):
+    section = manual.read_text().split("\n.Sh EXAMPLES\n")[1].split("\n.Sh ")[0]
+    found = re.findall(r"^\.Dl (.*)|^\.Bd .*\n((?s:.*?))^\.Ed", section, re.MULTILINE)
+    return ["".join(texts).replace("\\(dq", '"').replace("\\e", "\\") for texts in found]
+
+
 PAGES = {
     page.name: list(blocks_of(page)) for page in [SOURCE / "README.md", *SOURCE.glob("docs/*.md")]
+} | {
+    page.name: [Block("sh", text) for text in examples_of(page)]
+    for page in SOURCE.glob("man/*.[17]")
 }
 BLOCKS = [block for blocks in PAGES.values() for block in blocks]
 
@@ -83,6 +93,16 @@ def test_the_examples_run(page):
             printed = execute(sys.executable, "-c", f"import swsearch\n{text}")
         else:
             assert language == "output" and printed.split() == text.split()
+
+
+def test_the_examples_of_the_library_run():
+    write_stand_ins()
+    search, report = examples_of(SOURCE / "man/swsearch.3")
+    body = search.replace("sw_searcher_close(", f"{report}sw_searcher_close(")
+    Path("a.c").write_text(f"#include <stdio.h>\n#include <swsearch.h>\nint main() {{\n{body}}}\n")
+    flags = f"-I{BUILD}/include -L{BUILD}/.libs -lswsearch -Wall -Wno-unused-result"
+    printed = execute("bash", "-c", f"cc a.c {flags} && LD_LIBRARY_PATH={BUILD}/.libs ./a.out")
+    assert "<Hit>" in printed and printed.endswith("</BlastOutput>\n")
 
 
 def test_no_example_passes_for_text():
