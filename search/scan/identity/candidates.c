@@ -100,13 +100,13 @@ static sw_status look_up(const search *self, worker *own, sw_sequence subject, u
         const uint32_t marks = sw_marks_of(lookups[i].check);
         const sw_word_slot *slot = &index.slots[lookups[i].first];
         lookups[marked] = lookups[i];
-        marked += (atomic_load_explicit(&slot->marks, memory_order_relaxed) & marks) == marks;
+        marked += (slot->marks & marks) == marks;
     }
     uint32_t left_out = 0;
     for (size_t i = 0; i < marked; i++) {
         const sw_word_slot *slot = &index.slots[lookups[i].first];
-        const uint32_t first = atomic_load_explicit(&slot[0].first, memory_order_relaxed);
-        const uint32_t end = atomic_load_explicit(&slot[1].first, memory_order_relaxed);
+        const uint32_t first = slot[0].first;
+        const uint32_t end = slot[1].first;
         __builtin_prefetch(&index.words[first]);
         if (end - first >= FREQUENT && left_out < *spare)
             left_out++;

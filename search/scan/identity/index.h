@@ -49,8 +49,8 @@ typedef struct {
 
 /* Its words end where those of the next start. */
 typedef struct {
-    _Atomic uint32_t first;
-    _Atomic uint32_t marks; /* two bits for each, which spare most look-ups the words themselves */
+    uint32_t first;
+    uint32_t marks; /* two bits for each, which spare most look-ups the words themselves */
 } sw_word_slot;
 
 typedef struct {
