@@ -234,7 +234,7 @@ sw_status sw_identity_filter_run(sw_identity_filter *filter, sw_error *err)
     const unsigned threads = filter->options->threads;
     filtering self = {filter, ((const sw_query *)filter->jobs->owner)->cutoffs->options,
                       calloc(filter->count, sizeof *self.own),
-                      (sw_identity_job **)calloc(filter->count, sizeof *self.pending),
+                      (sw_identity_job **)calloc(filter->count, sizeof(sw_identity_job *)),
                       .scratch = calloc(threads, sizeof *self.scratch)};
     const sw_status status =
         self.own && self.pending && self.scratch ? run(&self, err) : sw_out_of_memory(err);

@@ -26,7 +26,7 @@ static sw_status list_pairs(scoring *self, const sw_job *jobs, size_t count, sw_
         sw_array_sort_unique(&self->candidates, sw_by_position);
     for (const sw_job *job = jobs; job < jobs + count; job++) {
         const int32_t least = sw_hit_list_least(job->hits);
-        for (size_t i = 0; i < self->candidates.count; i++) {
+        for (size_t i = 0; self->candidates.items && i < self->candidates.count; i++) {
             const sw_scored one = self->candidates.items[i];
             SW_TRY(sw_array_push(
                 &self->pairs, err,
