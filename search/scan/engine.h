@@ -151,6 +151,11 @@ static inline double sw_engine_speed(const sw_engine *engine)
     return engine->cells_per_second > 0 ? engine->cells_per_second : SW_COST_GPU_RATE;
 }
 
+static inline bool sw_engine_is_card(const sw_engine *engine)
+{
+    return engine->longest_segment > 0;
+}
+
 SW_MUST_USE sw_status sw_cpu_engine_open(const sw_engine_options *options, sw_engine **out,
                                          sw_error *err);
 

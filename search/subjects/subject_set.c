@@ -90,6 +90,19 @@ sw_status sw_subject_set_visit(const sw_subject_set *set, sw_subject_visitor vis
     return status;
 }
 
+uint64_t sw_subject_set_next(const sw_subject_set *set, uint64_t position)
+{
+    const sw_db_set *databases = set->subjects.databases;
+    for (size_t i = 0; i < set->selection_count; i++) {
+        const uint64_t first = databases->members[i].first_position;
+        const uint64_t end = first + sw_db_describe(databases->members[i].db)->sequences;
+        for (; position < end; position++)
+            if (sw_is_selected(&set->selections[i], position - first))
+                return position;
+    }
+    return position;
+}
+
 static bool cuts_none(sw_segmenter segmenter, const sw_subject_set *whole, const sw_mode *mode)
 {
     const uint32_t bases = sw_subjects_longest(&whole->subjects);

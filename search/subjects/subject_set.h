@@ -38,6 +38,9 @@ SW_MUST_USE sw_status sw_subject_set_cut(sw_subject_set *whole, const sw_mode *m
 SW_MUST_USE sw_status sw_subject_set_visit(const sw_subject_set *set, sw_subject_visitor visit,
                                            void *context, sw_error *err);
 
+/* The first position from this one on that the set's ids and taxa leave, or else the end. */
+uint64_t sw_subject_set_next(const sw_subject_set *set, uint64_t position);
+
 static inline sw_subject_set *sw_subject_set_share(sw_subject_set *set)
 {
     atomic_fetch_add(&set->users, 1);
