@@ -1,5 +1,6 @@
 #include "search/cluster/compare.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "format/base/clock.h"
@@ -14,6 +15,7 @@ enum { MOST_SEARCHES = 24 };
 static const double LEAST_SEARCH_SECONDS = 0.5;
 static const double GPU_RATE = 1e13, THREAD_RATE = 3e10;
 
+static const double LEAST_SCANNED_SHARE = 0.01;
 static const double FORECAST_AFTER_SECONDS = 30, LONG_RUN_SECONDS = 600;
 
 static const sw_observer silent; /* the search of pairs has given the warnings */
@@ -39,7 +41,9 @@ typedef struct {
 
 static void show_progress(sw_comparer *self)
 {
-    const double done = SW_MIN(self->cells_done, self->cells_in_all);
+    double done = SW_MIN(self->cells_done, self->cells_in_all);
+    if (self->is_linear)
+        done = sqrt(done * self->cells_in_all);
     sw_progress(self->observer, "cells", done, self->cells_in_all);
     const double now = sw_seconds();
     self->started = self->started > 0 ? self->started : now;
@@ -49,8 +53,9 @@ static void show_progress(sw_comparer *self)
     self->has_forecast = true;
     if (left > LONG_RUN_SECONDS)
         sw_tell(self->observer, SW_WARNING,
-                "at its speed so far, this needs %.1f more hours; a GPU or `shard` shortens that",
-                left / 3600);
+                "at its speed so far, this needs about %.0f more minutes; `shard` can share the "
+                "work out",
+                left / 60);
 }
 
 /* ---- Pairs ---- */
@@ -201,6 +206,7 @@ static sw_status run_search(comparison *self, sw_nodes queries, sw_nodes subject
     comparer->best_pace = SW_MAX(comparer->best_pace, cells / (summary->scan_seconds + 0.01));
     comparer->scan_seconds += summary->scan_seconds;
     comparer->cells_scanned += summary->cells_bound + summary->cells_exact;
+    comparer->is_linear = comparer->cells_scanned < LEAST_SCANNED_SHARE * comparer->cells_done;
     sw_search_close(self->search);
     self->search = NULL;
     show_progress(comparer);

@@ -18,6 +18,7 @@ typedef struct {
     double cells_done; /* or spared, which is for the methods to add */
     double started;
     bool has_forecast;
+    bool is_linear; /* hardly any cell is scanned, so time goes with residues */
     double cells_scanned;
     double scan_seconds; /* of the last comparison */
     double scan_rate;    /* 0 until there has been one */
