@@ -1,4 +1,4 @@
-/* BLAST's culling, as docs/filters.md defines it. Alignments are judged best first. One that is not
+/* BLAST's culling, as docs/methods.md defines it. Alignments are judged best first. One that is not
  * culled at once becomes a rival of those that follow, and stands until enough of them dominate it.
  */
 #pragma once

@@ -1,7 +1,7 @@
 /* The correction for biased composition. Where a query's residues resemble their neighbours, they
  * also match unrelated sequences of the same bias. So a position that scores better against its
  * neighbours than against typical residues has all its scores lowered, by more the larger that
- * excess is. No score rises, and all arithmetic is on integers. docs/scoring.md has the formula. */
+ * excess is. No score rises, and all arithmetic is on integers. docs/methods.md has the formula. */
 #pragma once
 
 #include <stdbool.h>

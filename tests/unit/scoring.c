@@ -139,7 +139,7 @@ static int penalty_of(const sw_profile *plain, const sw_profile *corrected, uint
 }
 
 /* Scores with the correction are a promise too, so some are pinned. They follow from the formula
- * in docs/scoring.md. */
+ * in docs/methods.md. */
 static void correction_follows_its_formula(void)
 {
     static const char letters[] = "MWCFHGAVLDTNIYRPSEKLAQQQQQQQQQQQQKESKEKSE";

@@ -74,7 +74,7 @@ void sw_profile_model_init(sw_profile_model *model, const sw_scoring *scoring)
     draw_decoys(model);
 }
 
-/* All were chosen by measurement; docs/profiles.md says what each does. */
+/* All were chosen by measurement; docs/methods.md says what each does. */
 enum { NEIGHBOURS = 5, OWN_BACKGROUND_PRIOR = 20 };
 static const double SCALE = 1.16, OWN_BACKGROUND_SHARE = 0.5, REPEAT_WEIGHT = 3,
                     REPEAT_ALLOWANCE = 0.39;

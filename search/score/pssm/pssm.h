@@ -1,6 +1,6 @@
 /* Position-specific scoring matrices (PSSMs). One is made from a multiple alignment in three steps:
  * target frequencies, scores, statistics. Each step rounds its result, so a PSSM that is saved and
- * read again is the same. docs/profiles.md gives the method. */
+ * read again is the same. docs/methods.md gives the method. */
 #pragma once
 
 #include "kernels/aligner.h"
