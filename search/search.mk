@@ -139,7 +139,7 @@ lib_LTLIBRARIES = libswsearch.la
 libswsearch_la_SOURCES =
 libswsearch_la_LIBADD = libsw.la
 libswsearch_la_LIBTOOLFLAGS =
-libswsearch_la_LDFLAGS = -version-info 1:0:0 -no-undefined
+libswsearch_la_LDFLAGS = -version-info 2:0:1 -no-undefined
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = search/swsearch.pc

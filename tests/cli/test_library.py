@@ -11,7 +11,7 @@ from searching import search
 from support import BUILD, PROTEINS, QUERIES, SOURCE, write_fasta
 
 HEADER = BUILD / "include/swsearch.h"
-RELEASED = SOURCE / "tests/data/released/swsearch.h"  # replace it at each release
+RELEASED = SOURCE / "tests/data/released"  # each release adds its header
 
 
 def shell(line, *arguments, **env):
@@ -22,8 +22,8 @@ def shell(line, *arguments, **env):
     return done.stdout
 
 
-def functions():
-    return set(re.findall(r"^SW_API[^(;]*?(\w+)\(", HEADER.read_text(), re.MULTILINE))
+def functions(header=HEADER):
+    return set(re.findall(r"^SW_API[^(;]*?(\w+)\(", header.read_text(), re.MULTILINE))
 
 
 def sources(*folders):
@@ -59,9 +59,11 @@ def layouts(header):
     }
 
 
-def test_structures_grow_only_past_their_released_size():
+@pytest.mark.parametrize("released", sorted(RELEASED.glob("*.h")), ids=lambda path: path.stem)
+def test_structures_grow_only_past_their_released_size(released):
+    assert functions(released) <= functions()
     today = layouts(HEADER)
-    for struct, (old_size, old_fields) in layouts(RELEASED).items():
+    for struct, (old_size, old_fields) in layouts(released).items():
         size, fields = today[struct]
         assert old_fields.items() <= fields.items(), struct
         for name in fields.keys() - old_fields.keys():
@@ -79,7 +81,7 @@ def test_an_old_programs_padding_sets_no_option():
     write_fasta("a", [("same", "MKV-LWEERTYHHPLIK")])
     write_fasta("b", [("same", "MKVLW")])
     found = run_client(
-        RELEASED,
+        RELEASED / "swsearch-1.1.0.h",
         """
         #define SOIL_AFTER(options, last) \\
             memset(&options.last + 1, 1, (char *)(&options + 1) - (char *)(&options.last + 1))
