@@ -225,7 +225,7 @@ static bool have_one_evalue_rule(const sw_job *left, const sw_job *right)
 }
 
 /* Join to the job of one row those after it in the chain that fit, and take them out of the chain.
- * A job that has joined is left without a profile. */
+ * A job that has joined is left without a profile, as is the first, which stays in its chain. */
 static sw_status gather(candidates *self, uint32_t row, sw_job_families *families, sw_error *err)
 {
     enum { MOST_MISFITS = 16 };
@@ -235,7 +235,7 @@ static sw_status gather(candidates *self, uint32_t row, sw_job_families *familie
     uint32_t *next = &self->next.items[row];
     for (int misfits = 0; *next && misfits < MOST_MISFITS;) {
         sw_job *job = &self->jobs->items[self->indexes.items[*next]];
-        if (!have_one_evalue_rule(first, job) ||
+        if (!job->profile || !have_one_evalue_rule(first, job) ||
             !fits(joined ? &joined->envelope : first->profile, job->profile, &allowed)) {
             next = &self->next.items[*next];
             misfits++;

@@ -250,6 +250,7 @@ int main(void)
     RUN(best_hits_that_are_near_copies);
     RUN(the_limit_follows_the_floors);
     RUN(near_queries_lose_nothing);
+    RUN(a_family_starts_within_a_chain);
     sw_error_clear(&check_error);
     return check_done();
 }

@@ -197,3 +197,22 @@ static inline void near_queries_lose_nothing(void)
     engine->close(engine);
     clear_world();
 }
+
+/* Three queries are near enough to the first to follow it in a chain, but fit only each other. */
+static inline void a_family_starts_within_a_chain(void)
+{
+    make_queries(&even_recipe, 1, 110, 110);
+    for (uint32_t i = 0; i < 3; i++) {
+        uint8_t *rows = memcpy(add_query(110), world.queries->rows, 110);
+        for (uint32_t at = 0; at < 12 + i; at++)
+            rows[at] = (uint8_t)((rows[at] + 1) % LETTERS);
+    }
+    add_family(&world.queries[2], 0, 40, 3);
+    for (int i = 0; i < 200; i++)
+        add_unrelated(60);
+    finish_world(0);
+    sw_engine *engine = open_for_shortcuts();
+    CHECK(share_of_near_queries(engine, (sw_hit_rules){.min_score = 120}) < 0.8);
+    engine->close(engine);
+    clear_world();
+}
