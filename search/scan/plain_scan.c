@@ -9,7 +9,12 @@ enum {
     /* A plain scan has up to so many jobs, and their lists so many hits in all. */
     MOST_JOBS = 4096,
     MOST_HITS = 1 << 22,
-    FIRST_SCAN_PARTS = 16,    /* the first scan is smaller, as it also finds the subjects' copies */
+
+    /* The first scan finds the subjects' copies, and shows whether plain scans pay. It has at most
+     * one part in so many of the usual rows, and of the subjects. */
+    FIRST_SCAN_PARTS = 16,
+    PARTS_AT_RISK = 400,
+
     PARTS_TO_LEAVE_OUT = 128, /* less than one part in so many is not worth reading the rest anew */
 };
 
@@ -61,8 +66,10 @@ static sw_status take(sw_self_search *self, plain_scan *scan, uint64_t position,
 static sw_status choose_queries(sw_self_search *self, const sw_scan_request *request,
                                 plain_scan *scan, sw_error *err)
 {
-    const double usual =
-        sw_plain_scan_rows(request->engine) / (self->scanned_cells > 0 ? 1 : FIRST_SCAN_PARTS);
+    double usual = sw_plain_scan_rows(request->engine);
+    if (self->scanned_cells == 0)
+        usual =
+            SW_MIN(usual / FIRST_SCAN_PARTS, (double)request->subjects->residues / PARTS_AT_RISK);
     const double least = self->next_to_scan < self->group_end ? SW_PLAIN_LEAST_SHARE : 1;
     double rows = 0;
     while (rows < usual * (self->next_to_scan < self->group_end ? SW_PLAIN_MOST_SHARE : least) &&

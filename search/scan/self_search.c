@@ -251,20 +251,25 @@ static sw_status scan_group(sw_self_search *self, const sw_scan_request *request
     return SW_OK;
 }
 
+static sw_status begin(sw_self_search *self, sw_error *err)
+{
+    SW_TRY(sw_known_pairs_open(&self->known, position_count(self), err));
+    self->done = calloc(position_count(self) / 64 + 1, sizeof *self->done);
+    return self->done ? SW_OK : sw_out_of_memory(err);
+}
+
 sw_status sw_scan_each_pair_once(sw_self_search *search, const sw_scan_request *request,
                                  sw_error *err)
 {
     if (search->possible)
         SW_TRY(place_queries(search, request, err));
-    if (!search->possible)
+    if (!search->possible) {
         sw_self_search_free(search);
-    if (search->possible && !search->done && should_begin(search, request)) {
-        SW_TRY(sw_known_pairs_open(&search->known, position_count(search), err));
-        if (!(search->done = calloc(position_count(search) / 64 + 1, sizeof *search->done)))
-            return sw_out_of_memory(err);
-    }
-    if (search->done)
+    } else if (search->done || should_begin(search, request)) {
+        if (!search->done)
+            SW_TRY(begin(search, err));
         return scan_group(search, request, err);
+    }
     return sw_scan_with_shortcuts(request->engine, request->jobs, request->job_count,
                                   request->shortcuts, err);
 }
