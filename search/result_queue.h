@@ -50,9 +50,9 @@ struct sw_result_queue {
 void sw_result_queue_init(sw_result_queue *queue, const sw_aligning *aligning, bool aligns);
 
 /* For the thread that scans. So that memory stays bounded, sw_result_queue_add() first waits until
- * only the previous group is left, or after a card few bytes. If `tracer` is not NULL, it shares
- * the tracing with the host, as in sw_trace_queue_add(). sw_result_queue_catch_up() waits until
- * `unfinished` results, or fewer, are still to be made. */
+ * only the previous group is left. If `tracer` is not NULL, it shares the tracing with the host, as
+ * in sw_trace_queue_add(). sw_result_queue_catch_up() waits until `unfinished` results, or fewer,
+ * are still to be made. */
 SW_MUST_USE sw_status sw_result_queue_add(sw_result_queue *queue, sw_query_list *group,
                                           sw_device *tracer, double host_seconds, sw_error *err);
 void sw_result_queue_catch_up(sw_result_queue *queue, size_t unfinished);

@@ -198,9 +198,7 @@ sw_status sw_prepare(const sw_aligning *aligning, sw_device *device, sw_prepared
                      sw_error *err)
 {
     preparing self = {.aligning = aligning, .batch = batch};
-    atomic_fetch_add(&device->traces_expected, 1);
     const sw_status status = prepare(&self, device, err);
-    atomic_fetch_sub(&device->traces_expected, 1);
     sw_array_free(&self.subjects);
     sw_array_free(&self.fetches);
     sw_array_free(&self.places);

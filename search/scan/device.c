@@ -48,8 +48,7 @@ sw_status sw_device_init(sw_device *device, const sw_searcher_options *options, 
                     .ends_with_process = options->ends_with_process,
                     .observer = options->observer,
                     .advance = advance,
-                    .advance_context = &device->user,
-                    .traces_expected = &device->traces_expected},
+                    .advance_context = &device->user},
     };
     sw_engine_options *engine = &device->options;
     int scan;

@@ -22,9 +22,8 @@ typedef struct {
     SW_ARRAY(unsigned) gpus;         /* the cards that were named */
     pthread_mutex_t next_turn, turn; /* waiting for `turn` with `next_turn` held keeps it fair */
 
-    atomic_uint traces_expected; /* callers of sw_device_trace() that are making their request */
-    pthread_mutex_t tracing;     /* over the next, and held while it is used */
-    sw_engine *tracer;           /* the engine, if it can trace */
+    pthread_mutex_t tracing; /* over the next, and held while it is used */
+    sw_engine *tracer;       /* the engine, if it can trace */
 
     /* For the holder of the turn. */
     sw_engine_options options;

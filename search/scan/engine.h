@@ -1,7 +1,6 @@
 /* The one interface behind which the CPU and the GPU scan. docs/search.md defines its words. */
 #pragma once
 
-#include <stdatomic.h>
 #include <stdbool.h>
 
 #include "format/base/status.h"
@@ -30,8 +29,6 @@ typedef struct {
      * SW_ESTOPPED. May be NULL. */
     bool (*advance)(void *context, double cells);
     void *advance_context;
-    /* Not 0 while a call of `trace_pairs` is near. May be NULL. */
-    const atomic_uint *traces_expected;
 } sw_engine_options;
 
 static inline sw_status sw_engine_advance(const sw_engine_options *options, double cells,

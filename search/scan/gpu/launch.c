@@ -8,10 +8,6 @@
  * clear of a display's watchdog. */
 static const double LAUNCH_SECONDS = 0.25;
 
-/* Traceback can start only between two launches, and the host needs its answers early in a scan,
- * while it has little else to do. */
-static const double LAUNCH_SECONDS_BEFORE_TRACES = 0.02;
-
 /* A rescored cell costs several times what a faster scan saves on one. Above the first share of
  * rescored cells the next slower scan wins; above the second, even running it afterwards does. */
 static const struct {
@@ -58,24 +54,13 @@ static double least_block_cells(const sw_gpu_worker *worker)
     return item * (card->has_watchdog ? 1 : ITEMS_A_BLOCK);
 }
 
-static double share_for(const sw_gpu_worker *worker, double residues, double seconds)
+double sw_launch_share(const sw_gpu_worker *worker, double residues)
 {
     const sw_card_summary *card = sw_card_describe(worker->card);
     const double cells =
-        fmax(seconds * worker->rate, card->layout.blocks * least_block_cells(worker));
+        fmax(LAUNCH_SECONDS * worker->rate, card->layout.blocks * least_block_cells(worker));
     const double launches = residues * worker->pass.swept_rows / cells;
     return residues / fmax(1, card->has_watchdog ? ceil(launches) : round(launches));
-}
-
-double sw_launch_share(const sw_gpu_worker *worker, double residues)
-{
-    return share_for(worker, residues, LAUNCH_SECONDS);
-}
-
-static double next_launch_seconds(const sw_engine_options *options)
-{
-    const bool traces = options->traces_expected && atomic_load(options->traces_expected) > 0;
-    return traces ? LAUNCH_SECONDS_BEFORE_TRACES : LAUNCH_SECONDS;
 }
 
 static double most_pair_cells(const sw_gpu_worker *worker)
@@ -156,7 +141,7 @@ static void plan_launch(sw_launch *launch, const sw_gpu_worker *worker)
     double residues = 0;
     for (size_t i = 0; i < left; i++)
         residues += bundles[i].residues;
-    residues = share_for(worker, residues, next_launch_seconds(worker->options));
+    residues = sw_launch_share(worker, residues);
     launch->residues = launch->cells = launch->pairs = 0;
     launch->count = launch->longest = launch->stride = 0;
     launch->shortest = UINT32_MAX;
