@@ -340,6 +340,7 @@ WARP_FUNCTION void step_back(trace_warp *warp, trace_cell *cell, uint32_t *run)
     const uint32_t step = step_of(*cell) % TRACE_STEPS, last = *run % SW_RUN_UNIT;
     const uint32_t moves = shared->moves[step][lane] >> 4 * (TRACE_ROWS - 1 - r);
     const uint8_t letter = shared->letters[SW_GPU_WARP + step - lane];
+    /* NOLINTNEXTLINE(bugprone-signed-char-misuse): it is a score */
     const int32_t gain = (int8_t)(shared->scores[letter][lane].words[r / 4] >> r % 4 * 8);
     uint32_t next = last;
     if (last == SW_STEP_PAIR ||

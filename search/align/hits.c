@@ -217,7 +217,7 @@ static sw_status make_hit(const hit_maker *self, const sw_scored *candidate, sw_
     const sw_record_parts parts =
         (output->with_letters || may_be_self ? SW_READ_ALL : SW_READ_HEADER) |
         (candidate == query->candidates ? SW_READ_AFRESH : 0);
-    if (!output->without_subjects)
+    if (!output->without_subjects || output->with_letters || may_be_self)
         SW_TRY(sw_db_set_read(tracer->cursor, candidate->position, parts, &subject, err));
     subject.length = candidate->length;
     if (may_be_self && is_self(&subject, &query->record))

@@ -369,8 +369,9 @@ static sw_status visit_slice(void *context, size_t slice, unsigned worker, sw_er
     slice_end at = slice > 0 ? self->ends.items[slice - 1] : (slice_end){0};
     for (; status == SW_OK && at.subject < self->ends.items[slice].subject; at.subject++) {
         const size_t end = box_after(batch->boxes, at.box, at.subject);
-        tracer->next_box = end > at.box ? batch->boxes->items + at.box : NULL;
-        tracer->end_box = end > at.box ? batch->boxes->items + end : NULL;
+        const bool has_boxes = batch->boxes && end > at.box;
+        tracer->next_box = has_boxes ? batch->boxes->items + at.box : NULL;
+        tracer->end_box = has_boxes ? batch->boxes->items + end : NULL;
         tracer->next_path = SIZE_MAX;
         tracer->best_scores.count = 0;
         tracer->position = batch->subjects[at.subject].position;

@@ -94,7 +94,7 @@ static sw_status deal_once(dealing *self, sw_error *err)
             started += status == SW_OK;
         }
     }
-    queue->next_card = (first + started) % cards;
+    queue->next_card = first + started;
     if (status == SW_OK)
         status = score_on_host(self, err);
     for (size_t i = 0; i < started; i++) {
