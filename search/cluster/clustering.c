@@ -1,4 +1,4 @@
-/* A clustering, and the only file that knows all of its steps. docs/clustering.md describes them.
+/* A clustering, and the only file that knows all of its steps. docs/methods.md describes them.
  */
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* The plan of a search for `only_candidates`. One scan of a pair, with the shorter sequence as the
- * query, must pass whatever a search in either direction would report. docs/clustering.md has the
+ * query, must pass whatever a search in either direction would report. docs/methods.md has the
  * proof. */
 #pragma once
 
