@@ -2,6 +2,7 @@
  * stages from rank to align are those of any search. */
 #include <inttypes.h>
 
+#include "format/base/sized_options.h"
 #include "search/align/align.h"
 #include "search/align/filters.h"
 #include "search/plan/candidates.h"

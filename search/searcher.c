@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "format/base/sized_options.h"
 #include "format/db.h"
 #include "search/align/hits.h"
 #include "search/plan/options.h"

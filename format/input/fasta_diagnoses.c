@@ -39,7 +39,9 @@ sw_status sw_fasta_fault(sw_fasta *fasta, uint64_t line, sw_error *err)
     fasta->last_fault_line = line;
     if (fasta->options.on_fault == SW_FASTA_STOP) {
         if (err->text && !fasta->in_memory && !fasta->options.lenient)
-            sw_error_set(err, "%s, or leave such records out with `skip_invalid`", err->text);
+            sw_error_set(err, "%s, or %s with `skip_invalid`", err->text,
+                         fasta->options.queries ? "leave such records out"
+                                                : "build a database that leaves such records out,");
         sw_lines_blame_compression(&fasta->lines, err);
         sw_fasta_locate(fasta, line, err);
         return SW_EINPUT;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "format/base/printer.h"
+#include "format/base/sink.h"
 
 /* The ancestors that all taxa so far have in common. */
 typedef struct {
@@ -140,9 +141,8 @@ sw_status sw_write_lca(const sw_result *result, const sw_sink *sink, sw_error *e
     sw_put_char(&text, '\n');
     sw_status status = sw_text_end(&text);
     if (status == SW_OK)
-        status = sink->write(sink->context, line.data, line.size, err);
-    if (status != SW_OK && status != SW_ENOMEM && !err->text)
-        sw_error_set(err, "cannot write the file of `lca`");
+        status = sw_sink_write(sink->write, sink->context, line.data, line.size,
+                               "the file of `lca`", err);
     sw_buffer_free(&line);
     return status;
 }

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "format/base/sized_options.h"
 #include "search/align/alignment.h"
 #include "search/plan/options.h"
 

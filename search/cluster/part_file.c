@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "format/base/hash.h"
+#include "format/base/sink.h"
 #include "format/input/decompress.h"
 #include "search/cluster/components.h"
 
@@ -53,11 +54,16 @@ typedef struct {
     block pending;
 } writer;
 
+static sw_status put_bytes(const writer *self, const void *bytes, size_t size, sw_error *err)
+{
+    return sw_sink_write(self->sink->write, self->sink->context, bytes, size, "the part file", err);
+}
+
 static sw_status put(writer *self, const void *bytes, size_t size, sw_error *err)
 {
     self->checksum = sw_fingerprint(self->checksum, bytes, size);
-    SW_TRY(self->sink->write(self->sink->context, bytes, size, err));
-    return self->sink->write(self->sink->context, &self->checksum, sizeof self->checksum, err);
+    SW_TRY(put_bytes(self, bytes, size, err));
+    return put_bytes(self, &self->checksum, sizeof self->checksum, err);
 }
 
 static sw_status flush(writer *self, sw_error *err)

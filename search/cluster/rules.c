@@ -3,21 +3,11 @@
 #include <string.h>
 #include <strings.h>
 
+#include "format/base/sized_options.h"
+
 static const double DEFAULT_EVALUE = 1e-3;
 
 /* ---- Options ---- */
-
-static sw_status adopt(void *own, const void *given, sw_error *err)
-{
-    const size_t size = given ? *(const size_t *)given : 0;
-    if (given && (size <= sizeof size || size > *(const size_t *)own))
-        return sw_fail(err, SW_EUSAGE,
-                       "the options did not come from their init macro, or are for a later "
-                       "libswsearch than " PACKAGE_VERSION);
-    if (given)
-        memcpy(own, given, size);
-    return SW_OK;
-}
 
 /* NULL is the first word. */
 static sw_status choose(const char *option, const char *text, const char *first, const char *second,
@@ -142,8 +132,8 @@ sw_status sw_cluster_rules_make(const sw_cluster_options *options, sw_cluster_ru
     sw_cluster_options own;
     sw_cluster_options_init(&own);
     sw_search_options_init(&out->search);
-    SW_TRY(adopt(&own, options, err));
-    SW_TRY(adopt(&out->search, own.search, err));
+    SW_TRY(sw_options_adopt(&own, options, err));
+    SW_TRY(sw_options_adopt(&out->search, own.search, err));
     SW_TRY(check_percentage("min_identity", own.min_identity, own.small_percentages, err));
     SW_TRY(check_percentage("min_cover", own.min_cover, own.small_percentages, err));
     SW_TRY(choose("cover", own.cover, "both", "shorter", &out->covers_shorter, err));

@@ -118,7 +118,11 @@ static sw_status warn(const dealer *self, const sw_observer *observer, sw_error 
     for (size_t i = 0; i < self->rules->shares.count; i++)
         sw_put_format(&text, "%s%" PRIu64, i > 0 ? ", " : "", self->sizes[i]);
     const sw_status status = sw_text_end(&text);
-    if (status == SW_OK)
+    if (status == SW_OK && self->components.items[0].size == 1)
+        sw_tell(observer, SW_WARNING,
+                "there are too few sequences for the shares of `split`; the parts have %s",
+                (const char *)sizes.data);
+    else if (status == SW_OK)
         sw_tell(observer, SW_WARNING,
                 "the components are too large for the shares of `split`: the largest has %" PRIu32
                 " of the %.0f sequences. No link is cut, so the nearest split has parts of %s; a "

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "format/base/printer.h"
+#include "format/base/sink.h"
 #include "search/swsearch.h"
 
 enum { WRITE_SIZE = 64 << 10, LINE_WIDTH = 60, BAR_WIDTH = 40 };
@@ -22,13 +23,14 @@ static sw_status flush(writer *self, size_t least)
     if (self->text.status != SW_OK || size < least)
         return self->text.status;
     bytes->size = 0;
-    return self->sink->write(self->sink->context, bytes->data, size, self->text.err);
+    return sw_sink_write(self->sink->write, self->sink->context, bytes->data, size, "the clusters",
+                         self->text.err);
 }
 
 static void put_id(writer *self, uint64_t position, char after)
 {
     const sw_entry *entry = &self->summary->entries[position];
-    sw_put_bytes(&self->text, entry->id, entry->id_length);
+    sw_put_escaped(&self->text, entry->id, entry->id_length);
     sw_put_char(&self->text, after);
 }
 
@@ -74,12 +76,14 @@ static sw_status write_pairs(writer *self)
             return SW_OK;
         put_id(self, link->first, '\t');
         put_id(self, link->second, '\t');
+        const size_t start = text->out->size;
         sw_put_format(text, "%.3f\t%.3f\t%.3f\t", link->identity, link->first_cover,
                       link->second_cover);
         if (isnan(link->evalue))
             sw_put(text, "NA\n");
         else
             sw_put_format(text, "%.3g\n", link->evalue);
+        sw_use_decimal_point(text, start);
         SW_TRY(flush(self, WRITE_SIZE));
     }
 }

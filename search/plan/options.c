@@ -8,6 +8,7 @@
 
 #include "format/base/hash.h"
 #include "format/base/pool.h"
+#include "format/base/sized_options.h"
 #include "format/db.h"
 #include "kernels/profile.h"
 
@@ -350,19 +351,6 @@ void sw_search_defaults(sw_search_options *options, size_t size)
 void sw_cluster_defaults(sw_cluster_options *options, size_t size)
 {
     give_defaults(cluster_rows, options, size);
-}
-
-sw_status sw_options_adopt(void *own, const void *given, sw_error *err)
-{
-    if (!given)
-        return SW_OK;
-    const size_t size = *(const size_t *)given;
-    if (size <= sizeof size || size > *(const size_t *)own)
-        return sw_fail(err, SW_EUSAGE,
-                       "the options did not come from their init macro, or are for a later "
-                       "libswsearch than " PACKAGE_VERSION);
-    memcpy(own, given, size);
-    return SW_OK;
 }
 
 /* ---- Numbers and flags ---- */

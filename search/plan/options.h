@@ -5,10 +5,6 @@
 #include "format/seq/alphabet.h"
 #include "search/swsearch.h"
 
-/* Copy a caller's options, which may be NULL or from an earlier version, over the defaults in
- * `own`. Both start with their size. */
-SW_MUST_USE sw_status sw_options_adopt(void *own, const void *given, sw_error *err);
-
 /* Refuse a number outside its row's range, and a percentage that looks like a fraction. A range
  * that depends on another option is left to the caller. */
 SW_MUST_USE sw_status sw_search_options_check(const sw_search_options *options, sw_error *err);

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "format/base/hash.h"
+#include "format/base/sized_options.h"
 #include "search/plan/candidates.h"
 #include "search/plan/options.h"
 

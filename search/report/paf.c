@@ -4,10 +4,10 @@
 
 #include "search/report/format.h"
 
-static void put_range(sw_text *text, uint32_t length, uint32_t start, uint32_t end)
+static void put_range(sw_text *text, uint32_t length, sw_range range)
 {
-    sw_put_format(text, "\t%" PRIu32 "\t%" PRIu32 "\t%" PRIu32 "\t", length, SW_MIN(start, end) - 1,
-                  SW_MAX(start, end));
+    sw_put_format(text, "\t%" PRIu32 "\t%" PRIu32 "\t%" PRIu32 "\t", length, range.start,
+                  range.end);
 }
 
 static void put_alignment(sw_text *text, const sw_report *report, const sw_row *row)
@@ -15,10 +15,10 @@ static void put_alignment(sw_text *text, const sw_report *report, const sw_row *
     (void)report;
     const sw_alignment *alignment = row->alignment;
     sw_put_id(text, row->query);
-    put_range(text, row->query->length, alignment->query_start, alignment->query_end);
+    put_range(text, row->query->length, sw_query_range(alignment));
     sw_put(text, sw_strands_differ(alignment) ? "-\t" : "+\t");
     sw_put_id(text, row->hit->subject);
-    put_range(text, row->hit->subject->length, alignment->subject_start, alignment->subject_end);
+    put_range(text, row->hit->subject->length, sw_subject_range(alignment));
     sw_put_format(text, "%" PRIu32 "\t%" PRIu32 "\t255\ttp:A:%c\tNM:i:%" PRIu32,
                   alignment->identities, alignment->length, sw_is_primary(row) ? 'P' : 'S',
                   alignment->length - alignment->identities);

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "format/base/sink.h"
+#include "format/base/sized_options.h"
 #include "format/base/status.h"
 #include "search/report/format.h"
 
@@ -189,12 +191,7 @@ static sw_status copy_options(sw_report *report, const sw_report_options *given,
 {
     sw_report_options *own = &report->options;
     sw_report_options_init(own);
-    if (given && (given->size <= sizeof given->size || given->size > sizeof *own))
-        return sw_fail(err, SW_EUSAGE,
-                       "the options did not come from their init macro, or are for a later "
-                       "libswsearch than " PACKAGE_VERSION);
-    if (given)
-        memcpy(own, given, given->size);
+    SW_TRY(sw_options_adopt(own, given, err));
     if (own->observer) {
         report->observer = *own->observer;
         own->observer = &report->observer;
@@ -282,13 +279,8 @@ sw_status sw_flush_text(sw_text *text, const sw_sink *sink)
     text->out->size = 0;
     if (text->status != SW_OK || size == 0)
         return text->status;
-    sw_error fault = {0};
-    text->status = sink->write(sink->context, text->out->data, size, &fault);
-    if (text->status == SW_OK)
-        return SW_OK;
-    if (!fault.text && text->status != SW_ENOMEM)
-        sw_error_set(&fault, "cannot write the report");
-    sw_error_move(text->err, &fault);
+    text->status =
+        sw_sink_write(sink->write, sink->context, text->out->data, size, "the report", text->err);
     return text->status;
 }
 

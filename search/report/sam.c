@@ -206,9 +206,9 @@ static void put_cigar(sw_text *text, const sw_row *row, unsigned mode, char clip
                                   query_step};
     const bool reversed = sw_strands_differ(alignment);
     sw_put_cigar_run(text, clips[reversed], clip);
-    sw_put_cigar(
-        text, alignment,
-        (sw_cigar_form){.reversed = alignment->subject_frame<0, .codons = subject_step> 1});
+    const bool on_minus = alignment->subject_frame < 0;
+    sw_put_cigar(text, alignment,
+                 (sw_cigar_form){.reversed = on_minus, .codons = subject_step != 1});
     sw_put_cigar_run(text, clips[!reversed], clip);
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "format/base/sink.h"
 #include "search/score/pssm/formats.h"
 
 /* The order of the columns in the table. */
@@ -165,11 +166,9 @@ sw_status sw_pssm_writer_open(sw_pssm_writer *writer, const char *asn_path, cons
 /* Write the text, and empty it. */
 static sw_status flush(sw_buffer *text, const sw_sink *sink, sw_error *err)
 {
-    const sw_status status = sink->write(sink->context, text->data, text->size, err);
+    const size_t size = text->size;
     text->size = 0;
-    if (status != SW_OK && status != SW_ENOMEM && !err->text)
-        sw_error_set(err, "cannot write the PSSM");
-    return status;
+    return sw_sink_write(sink->write, sink->context, text->data, size, "the PSSM", err);
 }
 
 sw_status sw_pssm_writer_add(sw_pssm_writer *writer, const sw_pssm *pssm,
