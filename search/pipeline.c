@@ -216,7 +216,7 @@ static sw_status run_thread(void *context, sw_error *err)
 
 static sw_status guard_file(void *guard, const char *path, bool written, sw_error *err)
 {
-    return written ? sw_guard_output(guard, path, err) : sw_guard_input(guard, path, err);
+    return written ? sw_guard_output(guard, path, err) : sw_guard_database(guard, path, err);
 }
 
 static sw_status guard_files(sw_guard *guard, const sw_searcher *searcher,
@@ -224,9 +224,7 @@ static sw_status guard_files(sw_guard *guard, const sw_searcher *searcher,
 {
     if (!options->out_pssm && !options->out_ascii_pssm && !options->lca)
         return SW_OK;
-    const char *paths = (const char *)searcher->paths.data;
-    for (size_t at = 0; at < searcher->paths.size; at += strlen(paths + at) + 1)
-        SW_TRY(sw_guard_database(guard, paths + at, err));
+    SW_TRY(sw_searcher_visit_files(searcher, guard_file, guard, err));
     return sw_search_visit_files(options, guard_file, guard, err);
 }
 
@@ -320,16 +318,11 @@ static sw_status open_split_files(sw_search *self, sw_error *err)
     return rounds->hands_on ? sw_round_file_begin(&self->part, rounds, &of_rounds, err) : SW_OK;
 }
 
-static sw_status write_to_output(void *output, const void *bytes, size_t size, sw_error *err)
-{
-    return sw_output_write(output, bytes, size, err);
-}
-
 static sw_status open_output(void *outputs, const char *path, sw_sink *out, sw_error *err)
 {
     sw_output *output;
     SW_TRY(sw_outputs_add(outputs, path, SW_COMPRESS_NONE, &output, err));
-    *out = (sw_sink){write_to_output, output};
+    *out = (sw_sink){sw_write_to_output, output};
     return SW_OK;
 }
 

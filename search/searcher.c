@@ -122,6 +122,15 @@ sw_status sw_searcher_visit(const sw_searcher *searcher, sw_entry_visitor visit,
     return status;
 }
 
+sw_status sw_searcher_visit_files(const sw_searcher *searcher, sw_file_visitor visit, void *context,
+                                  sw_error *err)
+{
+    const char *paths = (const char *)searcher->paths.data;
+    for (size_t at = 0; at < searcher->paths.size; at += strlen(paths + at) + 1)
+        SW_TRY(visit(context, paths + at, false, err));
+    return SW_OK;
+}
+
 void sw_searcher_close(sw_searcher *searcher)
 {
     if (!searcher)

@@ -117,15 +117,10 @@ static sw_status name_inputs(sw_error *err)
     return sw_join(names, ", ", &cluster.input_name, err);
 }
 
-static sw_status write_to_output(void *output, const void *bytes, size_t size, sw_error *err)
-{
-    return sw_output_write(output, bytes, size, err);
-}
-
 static sw_status write_text(const run *self, sw_cluster_text which, sw_output *output,
                             sw_error *err)
 {
-    const sw_sink sink = {write_to_output, output};
+    const sw_sink sink = {sw_write_to_output, output};
     return output ? sw_clustering_write(self->clustering, which, &sink, err) : SW_OK;
 }
 
@@ -156,8 +151,8 @@ static sw_status cluster_inputs(run *self, const sw_common *common, sw_error *er
             "%.0f cells scanned and %" PRIu64 " pairs aligned in %.2f s", summary->cells_scanned,
             summary->pairs_aligned, sw_seconds() - start);
     if (search.shards > 0)
-        return sw_clustering_write_part(self->clustering, &(sw_sink){write_to_output, self->table},
-                                        err);
+        return sw_clustering_write_part(self->clustering,
+                                        &(sw_sink){sw_write_to_output, self->table}, err);
     SW_TRY(write_text(self, SW_CLUSTER_TABLE, self->table, err));
     SW_TRY(write_text(self, SW_CLUSTER_REPRESENTATIVES, self->representatives, err));
     SW_TRY(write_text(self, SW_CLUSTER_PAIRS, self->pairs, err));

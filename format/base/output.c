@@ -180,6 +180,11 @@ sw_status sw_output_write(sw_output *output, const void *bytes, size_t size, sw_
                               : write_all(output, bytes, size, err);
 }
 
+sw_status sw_write_to_output(void *output, const void *bytes, size_t size, sw_error *err)
+{
+    return sw_output_write(output, bytes, size, err);
+}
+
 sw_status sw_output_flush(sw_output *output, sw_error *err)
 {
     return output->compressor ? write_compressed(output, NULL, 0, FLUSH_ALL, err) : SW_OK;

@@ -37,6 +37,10 @@ SW_MUST_USE sw_status sw_outputs_add(sw_outputs *outputs, const char *path,
 SW_MUST_USE sw_status sw_output_write(sw_output *output, const void *bytes, size_t size,
                                       sw_error *err);
 
+/* The same, as the `write` of an sw_sink whose context is the sw_output. */
+SW_MUST_USE sw_status sw_write_to_output(void *output, const void *bytes, size_t size,
+                                         sw_error *err);
+
 /* Write what compression holds back. This changes the compressed bytes, but not the text. */
 SW_MUST_USE sw_status sw_output_flush(sw_output *output, sw_error *err);
 

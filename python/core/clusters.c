@@ -80,33 +80,25 @@ PyObject *swpy_clustering_next_link(PyObject *Py_UNUSED(module), PyObject *handl
     return swpy_leave(self, taken ? swpy_read("sw_link", link) : NULL);
 }
 
-static sw_status call_write(void *write, const void *bytes, size_t size, sw_error *err)
+static sw_status print_overview(sw_clustering *clustering, FILE *stream, sw_error *err)
 {
-    (void)err;
-    PyObject *piece = PyBytes_FromStringAndSize(bytes, (Py_ssize_t)size);
-    PyObject *result = piece ? PyObject_CallFunctionObjArgs(write, piece, NULL) : NULL;
-    const bool written = result && PyErr_CheckSignals() == 0;
-    Py_XDECREF(piece);
-    Py_XDECREF(result);
-    return written ? SW_OK : SW_ESTOPPED;
+    return sw_clustering_write(clustering, SW_CLUSTER_OVERVIEW,
+                               &(sw_sink){sw_write_to_file, stream}, err);
 }
 
-/* Pass an sw_cluster_text to a function of bytes, or for -1 the part file. */
-PyObject *swpy_clustering_write(PyObject *Py_UNUSED(module), PyObject *arguments)
+PyObject *swpy_clustering_overview(PyObject *Py_UNUSED(module), PyObject *handle)
 {
-    PyObject *handle, *write;
-    int which;
-    if (!PyArg_ParseTuple(arguments, "OiO", &handle, &which, &write))
-        return NULL;
     swpy_handle *self = swpy_enter(handle, SWPY_CLUSTERING);
     if (!self)
         return NULL;
-    const sw_sink sink = {call_write, write};
+    char *text = NULL;
+    size_t size;
     sw_error err = {0};
-    const sw_status status =
-        which < 0 ? sw_clustering_write_part(self->clustering, &sink, &err)
-                  : sw_clustering_write(self->clustering, (sw_cluster_text)which, &sink, &err);
-    const bool written = !PyErr_Occurred() && swpy_handle_conclude(self, status, &err);
-    sw_error_clear(&err);
-    return swpy_leave(self, written ? Py_NewRef(Py_None) : NULL);
+    FILE *stream = open_memstream(&text, &size);
+    sw_status status = stream ? print_overview(self->clustering, stream, &err) : SW_ENOMEM;
+    if (stream && (fclose(stream) != 0 || !text) && status == SW_OK)
+        status = SW_ENOMEM;
+    PyObject *overview = swpy_handle_conclude(self, status, &err) ? swpy_text(text) : NULL;
+    free(text);
+    return swpy_leave(self, overview);
 }

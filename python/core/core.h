@@ -126,7 +126,7 @@ PyObject *swpy_align_pairs(PyObject *module, PyObject *arguments);
 PyObject *swpy_clustering_open(PyObject *module, PyObject *arguments);
 PyObject *swpy_clustering_wait(PyObject *module, PyObject *arguments);
 PyObject *swpy_clustering_next_link(PyObject *module, PyObject *handle);
-PyObject *swpy_clustering_write(PyObject *module, PyObject *arguments);
+PyObject *swpy_clustering_overview(PyObject *module, PyObject *handle);
 
 #define SWPY_WITHOUT_GIL(statement)                                                                \
     do {                                                                                           \

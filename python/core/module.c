@@ -351,7 +351,7 @@ static PyMethodDef functions[] = {
     {"clustering_open", swpy_clustering_open, METH_VARARGS, NULL},
     {"clustering_wait", swpy_clustering_wait, METH_VARARGS, NULL},
     {"clustering_next_link", swpy_clustering_next_link, METH_O, NULL},
-    {"clustering_write", swpy_clustering_write, METH_VARARGS, NULL},
+    {"clustering_overview", swpy_clustering_overview, METH_O, NULL},
     {"progress", swpy_progress, METH_O, NULL},
     {0},
 };

@@ -1,12 +1,10 @@
 """Clusters, and splits with no link between their parts."""
 
-import gzip
 import os
 import re
-import secrets
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -24,7 +22,6 @@ if TYPE_CHECKING:
     import pandas
     from typing_extensions import Unpack
 
-_TABLE, _REPRESENTATIVES, _PAIRS, _OVERVIEW, _PART_FILE = 0, 1, 2, 3, -1  # as in sw_cluster_text
 _SLICE_SECONDS = 0.02  # the longest that it waits before it looks for signals and warnings
 _OF_SEARCH = {*SearchOptions.__optional_keys__, "shards"} - {"min_identity"}
 
@@ -95,43 +92,12 @@ def _subjects(sequences: Any, files: ExitStack) -> tuple[bytes, ...] | Subjects:
     return (given,) if isinstance(given, bytes) else _distinct(given)
 
 
-def _check_outputs(outputs: Sequence[bytes], inputs: Sequence[bytes]) -> None:
-    for at, name in enumerate(outputs):
-        if name.endswith((b".zst", b".xz", b".bz2")):
-            raise UsageError(f"{os.fsdecode(name)}: from Python, only a .gz file is compressed")
-        if os.path.realpath(name) in map(os.path.realpath, [*inputs, *outputs[:at]]):
-            raise UsageError(f"{os.fsdecode(name)}: it is also an input or another output")
-
-
-@contextmanager
-def _replacing(name: bytes) -> Iterator[Callable[[bytes], object]]:
-    """A file takes its name only if the block ends well. A pipe or a device is written as it is."""
-    in_place = os.path.exists(name) and not os.path.isfile(name)
-    target = name if in_place else os.path.realpath(name)
-    partial = target if in_place else b"%s.%s" % (target, secrets.token_hex(4).encode())
-    try:
-        with ExitStack() as opened:
-            file = opened.enter_context(open(partial, "wb"))
-            if name.endswith(b".gz"):
-                yield opened.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0)).write
-            else:
-                yield file.write
-        if not in_place:
-            os.replace(partial, target)
-    finally:
-        if not in_place:
-            with suppress(FileNotFoundError):
-                os.remove(partial)
-
-
 def _finish(handle: _core.Handle, keys: Sequence[Hashable] | None, with_links: bool) -> Clustering:
     while (members := _core.clustering_wait(handle, _SLICE_SECONDS)) is None:
         pass
     if not members:
         return Clustering()
     ids = keys or [name for name, _, _ in members]
-    overview: list[bytes] = []
-    _core.clustering_write(handle, _OVERVIEW, overview.append)
     links = list(iter(lambda: _core.clustering_next_link(handle), None)) if with_links else None
     for link in links or ():
         link.first, link.second = ids[link.first], ids[link.second]
@@ -139,7 +105,7 @@ def _finish(handle: _core.Handle, keys: Sequence[Hashable] | None, with_links: b
         {key: ids[head] for key, (_, head, _) in zip(ids, members, strict=True)},
         {key: part for key, (_, _, part) in zip(ids, members, strict=True) if part},
         links,
-        b"".join(overview).decode(),
+        _core.clustering_overview(handle),
     )
 
 
@@ -166,23 +132,13 @@ def cluster(
         if str(options.get("mode")).lower() == "blastn":
             opening.setdefault("alphabet", "nucleotide")
 
-        named = {_TABLE: output, _REPRESENTATIVES: representatives, _PAIRS: pairs}
-        if "shard" in search:
-            if not output:
-                raise UsageError("a `shard` needs an `output` for its part file")
-            named = {_PART_FILE: output}
-        outputs = {
-            which: path(name, "an output")
-            for which, name in named.items()
-            if name is not None and not isinstance(name, bool)
-        }
-        subjects = _subjects(sequences, files)
-        inputs = [*(() if isinstance(subjects, Subjects) else subjects)]
-        for name in "merge", "matrix":
-            inputs += paths(options.get(name) or (), name)  # type: ignore[arg-type]
-        _check_outputs([*outputs.values()], inputs)
-        writers = {which: files.enter_context(_replacing(name)) for which, name in outputs.items()}
+        if "shard" in search and not output:
+            raise UsageError("a `shard` needs an `output` for its part file")
+        named = {"output": output, "representatives": representatives}
+        named["pairs"] = None if isinstance(pairs, bool) else pairs
+        fields |= {name: path(file, name) for name, file in named.items() if file is not None}
 
+        subjects = _subjects(sequences, files)
         searcher = Searcher.__new__(Searcher)
         searcher._open(subjects, ExitStack(), progress, opening)
         fields["input_name"] = searcher._name
@@ -190,7 +146,4 @@ def cluster(
         with searcher, watching(progress):
             with closing(_core.clustering_open(searcher._handle, fields, search, kept)) as handle:
                 keys = searcher._keys.by_position if searcher._keys else None
-                result = _finish(handle, keys, pairs is True)
-                for which, write in writers.items():
-                    _core.clustering_write(handle, which, write)
-        return result
+                return _finish(handle, keys, pairs is True)

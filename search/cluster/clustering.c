@@ -6,9 +6,11 @@
 #include "format/base/pool.h"
 #include "format/input/decompress.h"
 #include "search/cluster/components.h"
+#include "search/cluster/files.h"
 #include "search/cluster/greedy.h"
 #include "search/cluster/part_file.h"
 #include "search/cluster/split.h"
+#include "search/cluster/write.h"
 
 enum { LINK_MEMORY = 64 << 20 }; /* beyond it, the links of `with_pairs` go to a scratch file */
 
@@ -34,10 +36,9 @@ struct sw_clustering {
     uint64_t *representatives, *cluster_sizes, *part_sizes;
     uint32_t *parts;
 
-    /* The last link of two nodes, and the last pair of their copies that was given out. */
-    sw_link link, given;
-    uint32_t first_copy, second_copy;
-    bool has_link, part_written;
+    sw_link_reader reader;
+    sw_cluster_files files;
+    bool part_written, finished;
 };
 
 /* ---- The clustering's own thread ---- */
@@ -58,6 +59,7 @@ static sw_status find_components(sw_clustering *self, sw_error *err)
     if (self->links)
         SW_TRY(sw_keep_links_of_copies(tester, err));
     tester->kept = NULL;
+    self->reader.links = self->links;
     return SW_OK;
 }
 
@@ -106,12 +108,34 @@ static sw_status find_clusters(sw_clustering *self, sw_error *err)
     return rules->shares.count > 0 ? split(self, err) : SW_OK;
 }
 
+static sw_status write_part(sw_clustering *self, const sw_sink *sink, sw_error *err)
+{
+    if (self->rules.shards == 0 || self->part_written)
+        return sw_fail(err, SW_EUSAGE, "only a `shard` has a part file, and writes it once");
+    self->part_written = true;
+    return sw_part_file_write(&self->comparer.tester, self->forest, sink, err);
+}
+
+static sw_status write_files(sw_clustering *self, sw_error *err)
+{
+    for (sw_cluster_text which = SW_CLUSTER_TABLE; which <= SW_CLUSTER_PAIRS; which++) {
+        const sw_sink *sink = &self->files.sinks[which];
+        if (sink->write)
+            SW_TRY(self->rules.shards > 0
+                       ? write_part(self, sink, err)
+                       : sw_write_cluster_text(&self->summary, &self->reader, which, sink, err));
+    }
+    return sw_outputs_finish(&self->files.outputs, err);
+}
+
 static sw_status run_thread(void *context, sw_error *err)
 {
     sw_clustering *self = context;
     sw_status status = find_clusters(self, err);
     if (status == SW_OK && self->rules.merge_count == 0)
         status = sw_comparer_check_device(&self->comparer, err);
+    if (status == SW_OK)
+        status = write_files(self, err);
     self->summary.cells_scanned = self->comparer.cells_scanned;
     self->summary.pairs_aligned = self->comparer.tester.aligned;
     pthread_mutex_lock(&self->lock);
@@ -159,6 +183,7 @@ static sw_status start(sw_clustering *self, sw_searcher *searcher,
     SW_TRY(sw_cluster_rules_make(options, &self->rules, err));
     if (self->rules.observer)
         self->observer = *self->rules.observer;
+    SW_TRY(sw_cluster_files_open(&self->files, &self->rules, searcher, err));
     SW_TRY(open_pair_search(self, searcher, err));
     SW_TRY(sw_cluster_input_read(searcher, self->rules.input_name, &self->input, err));
 
@@ -192,6 +217,7 @@ sw_status sw_clustering_open(sw_searcher *searcher, const sw_cluster_options *op
                      {&self->rules, .input = &self->input},
                      &self->observer,
                      .cancelled = &self->cancelled},
+        .reader = {&self->input, .cancelled = &self->cancelled},
         .matrix.file.fd = -1,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .ending = PTHREAD_COND_INITIALIZER,
@@ -219,8 +245,9 @@ bool sw_clustering_wait(sw_clustering *clustering, double seconds)
 
 static sw_status finish(sw_clustering *self, sw_error *err)
 {
-    if (self->status == SW_OK)
-        self->status = sw_thread_join(&self->thread, &self->error);
+    if (!self->finished && (self->status = sw_thread_join(&self->thread, &self->error)) == SW_OK)
+        self->status = sw_outputs_commit(&self->files.outputs, &self->error);
+    self->finished = true;
     if (self->status == SW_OK)
         return SW_OK;
     return sw_fail(err, self->status, "%s", sw_error_text(&self->error));
@@ -235,55 +262,24 @@ sw_status sw_clustering_finish(sw_clustering *clustering, const sw_cluster_summa
     return SW_OK;
 }
 
-/* Move on to the next pair of the link's copies. Those of one node pair with the later ones. */
-static bool next_copies(sw_clustering *self)
-{
-    const uint32_t *next_copy = self->input.next_copy;
-    if ((self->second_copy = next_copy[self->second_copy]) != SW_NO_COPY)
-        return true;
-    if ((self->first_copy = next_copy[self->first_copy]) == SW_NO_COPY)
-        return false;
-    const bool one_node = self->link.first == self->link.second;
-    self->second_copy = one_node ? next_copy[self->first_copy] : (uint32_t)self->link.second;
-    return self->second_copy != SW_NO_COPY;
-}
-
 sw_status sw_clustering_next_link(sw_clustering *clustering, const sw_link **out, sw_error *err)
 {
-    sw_clustering *self = clustering;
     *out = NULL;
-    SW_TRY(finish(self, err));
-    if (!self->links || self->rules.shards > 0)
-        return sw_fail(err, SW_EUSAGE, "links need `with_pairs`, and a `shard` gives none");
-    if (!self->has_link || !next_copies(self)) {
-        sw_sort_item item;
-        self->has_link = false;
-        SW_TRY(sw_sorter_next(self->links, &item, err));
-        if (!item.bytes)
-            return SW_OK;
-        self->has_link = true;
-        self->link = *(const sw_link *)item.bytes;
-        self->first_copy = (uint32_t)self->link.first;
-        self->second_copy = (uint32_t)self->link.second;
-        if (self->first_copy == self->second_copy)
-            next_copies(self);
-    }
-    self->given = self->link;
-    self->given.first = self->first_copy;
-    self->given.second = self->second_copy;
-    if (self->first_copy > self->second_copy)
-        self->given = sw_link_reversed(self->given);
-    *out = &self->given;
-    return SW_OK;
+    SW_TRY(finish(clustering, err));
+    return sw_link_reader_next(&clustering->reader, out, err);
+}
+
+sw_status sw_clustering_write(sw_clustering *clustering, sw_cluster_text which, const sw_sink *sink,
+                              sw_error *err)
+{
+    SW_TRY(finish(clustering, err));
+    return sw_write_cluster_text(&clustering->summary, &clustering->reader, which, sink, err);
 }
 
 sw_status sw_clustering_write_part(sw_clustering *clustering, const sw_sink *sink, sw_error *err)
 {
     SW_TRY(finish(clustering, err));
-    if (clustering->rules.shards == 0 || clustering->part_written)
-        return sw_fail(err, SW_EUSAGE, "only a `shard` has a part file, and writes it once");
-    clustering->part_written = true;
-    return sw_part_file_write(&clustering->comparer.tester, clustering->forest, sink, err);
+    return write_part(clustering, sink, err);
 }
 
 void sw_clustering_cancel(sw_clustering *clustering)
@@ -304,6 +300,7 @@ void sw_clustering_close(sw_clustering *clustering)
     sw_pair_search_close(self->comparer.tester.search);
     sw_link_tester_free(&self->comparer.tester);
     sw_sorter_free(self->links);
+    sw_outputs_close(&self->files.outputs);
     sw_cluster_input_free(&self->input);
     sw_cluster_rules_free(&self->rules);
     sw_close_quietly(self->matrix.file.fd);

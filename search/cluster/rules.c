@@ -146,7 +146,10 @@ sw_status sw_cluster_rules_make(const sw_cluster_options *options, sw_cluster_ru
     out->min_cover = own.min_cover;
     out->observer = own.observer;
     out->input_name = own.input_name ? own.input_name : "the input";
-    out->with_pairs = own.with_pairs;
+    out->with_pairs = own.with_pairs || own.pairs;
+    out->paths[SW_CLUSTER_TABLE] = own.output;
+    out->paths[SW_CLUSTER_REPRESENTATIVES] = own.representatives;
+    out->paths[SW_CLUSTER_PAIRS] = own.pairs;
     out->seed = (uint64_t)own.seed;
     if (own.split)
         SW_TRY(read_shares(out, own.split, err));

@@ -4,6 +4,8 @@
 #include "format/base/buffer.h"
 #include "search/swsearch.h"
 
+enum { SW_CLUSTER_FILES = SW_CLUSTER_PAIRS + 1 };
+
 typedef struct {
     sw_search_options search; /* for pairs: with filters that every link passes, and no shards */
     bool evalue_given;
@@ -17,6 +19,7 @@ typedef struct {
     size_t merge_count;
     const sw_observer *observer;
     const char *input_name;
+    const char *paths[SW_CLUSTER_FILES]; /* by sw_cluster_text; NULL for none */
 } sw_cluster_rules;
 
 /* They point to the texts of `options`. Release with sw_cluster_rules_free(), after a failure too.

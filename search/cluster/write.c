@@ -1,15 +1,15 @@
-/* A clustering's results as text. */
+#include "search/cluster/write.h"
+
 #include <inttypes.h>
 #include <math.h>
 
 #include "format/base/printer.h"
 #include "format/base/sink.h"
-#include "search/swsearch.h"
 
 enum { WRITE_SIZE = 64 << 10, LINE_WIDTH = 60, BAR_WIDTH = 40 };
 
 typedef struct {
-    sw_clustering *clustering;
+    sw_link_reader *links;
     const sw_cluster_summary *summary;
     const sw_sink *sink;
     sw_text text;
@@ -71,7 +71,7 @@ static sw_status write_pairs(writer *self)
 {
     sw_text *text = &self->text;
     for (const sw_link *link;;) {
-        SW_TRY(sw_clustering_next_link(self->clustering, &link, text->err));
+        SW_TRY(sw_link_reader_next(self->links, &link, text->err));
         if (!link)
             return SW_OK;
         put_id(self, link->first, '\t');
@@ -141,8 +141,8 @@ static sw_status write_overview(writer *self)
     return SW_OK;
 }
 
-sw_status sw_clustering_write(sw_clustering *clustering, sw_cluster_text which, const sw_sink *sink,
-                              sw_error *err)
+sw_status sw_write_cluster_text(const sw_cluster_summary *summary, sw_link_reader *links,
+                                sw_cluster_text which, const sw_sink *sink, sw_error *err)
 {
     static sw_status (*const writers[])(writer * self) = {
         [SW_CLUSTER_TABLE] = write_table,
@@ -151,9 +151,8 @@ sw_status sw_clustering_write(sw_clustering *clustering, sw_cluster_text which, 
         [SW_CLUSTER_OVERVIEW] = write_overview,
     };
     sw_buffer bytes = {0};
-    writer self = {clustering, NULL, sink, sw_text_begin(&bytes, err)};
-    SW_TRY(sw_clustering_finish(clustering, &self.summary, err));
-    if (which >= SW_COUNT(writers) || !self.summary->representatives)
+    writer self = {links, summary, sink, sw_text_begin(&bytes, err)};
+    if (which >= SW_COUNT(writers) || !summary->representatives)
         return sw_fail(err, SW_EUSAGE, "there is no such text, and a `shard` has only a part file");
     sw_status status = writers[which](&self);
     if (status == SW_OK)

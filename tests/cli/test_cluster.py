@@ -277,6 +277,19 @@ def test_dna_needs_no_mode_once_it_is_known():
     assert cluster("in.swdb") == expected != cluster("in.swdb", "--strand", "plus")
 
 
+def test_ids_are_spelled_as_in_a_search():
+    write_fasta("in.fa", [("a\x1b[31m", random_protein(random.Random(1), 40))])
+    found = run("sw-search", "-d", "in.fa", "-q", "in.fa", "--outfmt", "6 qseqid sseqid")
+    assert cluster("in.fa") == found == "a\\x1b[31m\ta\\x1b[31m\n"
+
+
+def test_advice_is_what_the_user_can_follow():
+    write_fasta("in.fa", families_of(1, 1))
+    assert "too few sequences" in attempt("sw-cluster", "in.fa", "--split", "80,10,10").stderr
+    write_fasta("in.fa", [("a", "MK?L")])
+    assert "build a database that leaves such records out" in attempt("sw-cluster", "in.fa").stderr
+
+
 def test_it_ends_with_an_overview():
     write_fasta("in.fa", families_of(1, 1, 3, 4, 1200))
     lines = attempt("sw-cluster", "in.fa").stderr.splitlines()

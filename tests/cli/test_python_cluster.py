@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from package import swsearch
-from support import PROTEINS, rows, run, write_fasta
+from support import PROTEINS, make_db, rows, run, write_fasta
 from test_cluster import world
 
 ENTRIES = world(1, 40)
@@ -69,6 +69,26 @@ def test_mistakes_lose_nothing():
         with pytest.raises(error):
             swsearch.cluster("in.fa", **options)
     assert os.listdir() == ["in.fa"] and Path("in.fa").read_text() == before
+
+
+def test_files_are_written_as_the_program_writes_them():
+    program("-o", "expected.zst")
+    Path("out.zst").touch(0o600)
+    swsearch.cluster("in.fa", output="out.zst")
+    assert Path("out.zst").read_bytes() == Path("expected.zst").read_bytes()
+    assert Path("out.zst").stat().st_mode & 0o777 == 0o600
+    for name in "no/folder", "/dev/full":
+        with pytest.raises(swsearch.FileError) as caught:
+            swsearch.cluster("in.fa", output="new", pairs=name)
+        assert caught.value.filename == name and not Path("new").exists()
+
+
+def test_a_database_is_kept_under_any_of_its_names():
+    make_db("db.swdb", write_fasta("in.fa", ENTRIES))
+    before = Path("db.swdb").read_bytes()
+    with pytest.raises(swsearch.UsageError, match="both an input and an output"):
+        swsearch.cluster(Path("db"), output="db.swdb")
+    assert Path("db.swdb").read_bytes() == before
 
 
 def test_a_signal_stops_it():

@@ -301,6 +301,26 @@ static void subjects_come_from_memory(void)
               !searcher);
 }
 
+static sw_status refuse(void *context, const void *bytes, size_t size, sw_error *err)
+{
+    (void)context, (void)bytes, (void)size, (void)err;
+    return SW_EIO;
+}
+
+static void a_failing_sink_gets_a_message(void)
+{
+    sw_searcher *searcher;
+    CHECK_OK(sw_searcher_open_sequences(NULL, &(const char *){proteins[0]}, 1, NULL, &searcher,
+                                        &check_error));
+    sw_clustering *clustering;
+    CHECK_OK(sw_clustering_open(searcher, NULL, &clustering, &check_error));
+    CHECK(sw_clustering_write(clustering, SW_CLUSTER_TABLE, &(sw_sink){refuse, NULL},
+                              &check_error) == SW_EIO);
+    CHECK(strstr(sw_error_text(&check_error), "cannot write"));
+    sw_clustering_close(clustering);
+    sw_searcher_close(searcher);
+}
+
 int main(void)
 {
     enter_empty_folder();
@@ -315,6 +335,7 @@ int main(void)
     RUN(closing_ends_a_blocked_reader);
     RUN(memory_does_not_grow);
     RUN(records_are_fetched);
+    RUN(a_failing_sink_gets_a_message);
     RUN(the_same_on_a_card);
     sw_error_clear(&check_error);
     return check_done();

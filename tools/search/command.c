@@ -220,18 +220,13 @@ static sw_status open_outputs(run *self, sw_error *err)
     return sw_open_output(command->stats, SW_COMPRESS_NONE, &self->stats_output, err);
 }
 
-static sw_status write_to_output(void *output, const void *bytes, size_t size, sw_error *err)
-{
-    return sw_output_write(output, bytes, size, err);
-}
-
 /* The search's own files become outputs of the program, so that all take their names or none. */
 static sw_status open_for_search(void *context, const char *path, sw_sink *out, sw_error *err)
 {
     (void)context;
     sw_output *output;
     SW_TRY(sw_outputs_add(&sw_program_outputs, path, SW_COMPRESS_NONE, &output, err));
-    *out = (sw_sink){write_to_output, output};
+    *out = (sw_sink){sw_write_to_output, output};
     return SW_OK;
 }
 
@@ -288,7 +283,7 @@ static sw_status write_query_file(run *self, const sw_result *result, sw_error *
     sw_output *output;
     SW_TRY(sw_guard_check(&sw_program_guard, path, err));
     SW_TRY(sw_outputs_add(&sw_program_outputs, path, self->command->compression, &output, err));
-    SW_TRY(start_report(self, self->report, (sw_sink){write_to_output, output}, err));
+    SW_TRY(start_report(self, self->report, (sw_sink){sw_write_to_output, output}, err));
     SW_TRY(sw_report_add(self->report, &alone, err));
     SW_TRY(sw_report_finish(self->report, err));
     if (!self->command->search.interactive)
@@ -434,7 +429,7 @@ static sw_status write_results(run *self, sw_error *err)
     for (size_t i = 0; i < SW_MAX_EXTRA_REPORTS; i++)
         if (self->extra_reports[i])
             SW_TRY(start_report(self, self->extra_reports[i],
-                                (sw_sink){write_to_output, self->extra_outputs[i]}, err));
+                                (sw_sink){sw_write_to_output, self->extra_outputs[i]}, err));
     while (result) {
         SW_TRY(write_result(self, result, err));
         SW_TRY(wait_for_result(self, &result, err));
