@@ -1,6 +1,7 @@
 /* Components are dealt largest first, each at random to a part that has room for it. So every part
  * gets families of all the sizes that fit it, and the smallest fill the parts up. Where a few large
- * components decide, several deals are tried, and the nearest is kept. */
+ * components decide, several deals are tried, then every placing of the largest, and the nearest is
+ * kept. */
 #include "search/cluster/split.h"
 
 #include <inttypes.h>
@@ -10,7 +11,7 @@
 #include "format/base/hash.h"
 #include "format/base/printer.h"
 
-enum { MOST_DEALS = 1000, FEWEST_DEALS = 2, MOST_WORK = 1 << 24 };
+enum { MOST_DEALS = 1000, FEWEST_DEALS = 2, MOST_PLACINGS = 1 << 16, MOST_WORK = 1 << 24 };
 
 /* A part that is off by more than this share of its own size, and by one sequence, is told of. */
 static const double TOLERANCE = 0.05;
@@ -27,6 +28,13 @@ typedef struct {
     uint32_t *part_of; /* by a component's first node */
     uint64_t *sizes;   /* of the parts */
 } dealer;
+
+/* How to deal. The largest `placed` components go to the parts that are the digits of `number`, and
+ * the others where there is most room. With none placed, `number` seeds the chances instead. */
+typedef struct {
+    uint64_t number;
+    size_t placed;
+} plan;
 
 static int largest_first(const void *left, const void *right)
 {
@@ -62,21 +70,29 @@ static size_t choose_part(const dealer *self, uint32_t size, double left, double
     return emptiest;
 }
 
-/* Returns how far the sizes are from the shares, by Pearson's statistic. Deal 1 takes no chances.
- */
-static double deal(dealer *self, uint64_t number)
+/* Returns the component's size. */
+static uint32_t give(dealer *self, const component *one, size_t part)
+{
+    self->part_of[one->first] = (uint32_t)part;
+    self->sizes[part] += one->size;
+    return one->size;
+}
+
+/* Returns how far the sizes are from the shares, by Pearson's statistic. */
+static double deal(dealer *self, plan how)
 {
     const size_t parts = self->rules->shares.count;
+    const bool at_random = how.placed == 0 && how.number != 1; /* deal 1 takes no chances */
     memset(self->sizes, 0, parts * sizeof *self->sizes);
     double left = self->sequences, distance = 0;
-    for (size_t i = 0; i < self->components.count; i++) {
-        const component *one = &self->components.items[i];
+    size_t next = 0;
+    for (uint64_t digits = how.number; next < how.placed; next++, digits /= parts)
+        left -= give(self, &self->components.items[next], digits % parts);
+    for (; next < self->components.count; next++) {
+        const component *one = &self->components.items[next];
         const double chance =
-            number == 1 ? -1 : ldexp((double)(SW_FOLD(one->lot, number) >> 11), -53);
-        const size_t part = choose_part(self, one->size, left, chance);
-        self->part_of[one->first] = (uint32_t)part;
-        self->sizes[part] += one->size;
-        left -= one->size;
+            at_random ? ldexp((double)(SW_FOLD(one->lot, how.number) >> 11), -53) : -1;
+        left -= give(self, one, choose_part(self, one->size, left, chance));
     }
     for (size_t i = 0; i < parts; i++)
         distance += shortfall(self, i) * shortfall(self, i) / self->rules->shares.items[i];
@@ -93,19 +109,36 @@ static bool is_within(const dealer *self, double tolerance)
     return true;
 }
 
+static size_t count_empty_parts(const dealer *self)
+{
+    size_t empty = 0;
+    for (size_t i = 0; i < self->rules->shares.count; i++)
+        empty += self->sizes[i] == 0;
+    return empty;
+}
+
 static void deal_nearest(dealer *self)
 {
-    const uint64_t work = (self->components.count + 1) * self->rules->shares.count;
-    const uint64_t deals = SW_MIN(SW_MAX(MOST_WORK / work, FEWEST_DEALS), MOST_DEALS);
-    uint64_t nearest = 0;
+    const size_t parts = self->rules->shares.count;
+    const uint64_t affordable = MOST_WORK / ((self->components.count + 1) * parts);
+    const uint64_t deals = SW_MIN(SW_MAX(affordable, FEWEST_DEALS), MOST_DEALS);
+    uint64_t placings = 1;
+    size_t placed = 0, most_empty = parts;
+    for (; placed < self->components.count && placings * parts <= SW_MIN(affordable, MOST_PLACINGS);
+         placed++)
+        placings *= parts;
+    plan nearest = {0};
     double least = INFINITY;
-    for (uint64_t number = 0; number < deals; number++) {
-        const double distance = deal(self, number);
+    for (uint64_t i = 0; i < deals + placings; i++) {
+        const plan how = i < deals ? (plan){i, 0} : (plan){i - deals, placed};
+        const double distance = deal(self, how);
         if (is_within(self, TOLERANCE / 50))
             return;
-        if (distance < least) {
+        /* Emptying a part is too high a price for being nearer. */
+        if (distance < least && count_empty_parts(self) <= most_empty) {
             least = distance;
-            nearest = number;
+            nearest = how;
+            most_empty = count_empty_parts(self);
         }
     }
     deal(self, nearest);
