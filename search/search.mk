@@ -77,6 +77,7 @@ library_sources += search/scan/late_pairs.c search/scan/late_pairs.h
 library_sources += search/scan/near_queries.c search/scan/near_queries.h
 library_sources += search/scan/near_subjects.c search/scan/near_subjects.h
 library_sources += search/scan/pairs.c search/scan/pairs.h
+library_sources += search/scan/kmer_search.c search/scan/kmer_search.h
 library_sources += search/scan/look_ahead.c search/scan/look_ahead.h
 library_sources += search/scan/query_window.c search/scan/query_window.h
 library_sources += search/scan/forecast.c search/scan/forecast.h

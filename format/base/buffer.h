@@ -63,6 +63,25 @@ SW_MUST_USE sw_status sw_array_grow(void *items, size_t *capacity, size_t count,
 size_t sw_sort_unique(void *items, size_t count, size_t item_size,
                       int (*compare)(const void *, const void *));
 
+/* Of `count` items in the order of a uint64_t `field`: the first with at least `key`, or `count`.
+ */
+#define sw_first_from(items, count, field, key)                                                    \
+    ((count) > 0 ? sw_first_key_from(&(items)->field, (count), sizeof *(items), (key)) : 0)
+
+static inline size_t sw_first_key_from(const uint64_t *keys, size_t count, size_t apart,
+                                       uint64_t key)
+{
+    size_t first = 0;
+    for (size_t end = count; first < end;) {
+        const size_t middle = first + (end - first) / 2;
+        if (*(const uint64_t *)((const char *)keys + middle * apart) < key)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first;
+}
+
 /* For a comparison function: -1, 0 or 1 as `a` is below, equal to or above `b`. */
 #define SW_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -108,15 +108,7 @@ static sw_status match_exactly(const matcher *self, const char *id, size_t lengt
 
 static size_t first_with_hash(const sw_name_set *set, uint64_t hash)
 {
-    size_t low = 0;
-    for (size_t high = set->key_count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (set->keys[middle].hash < hash)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return sw_first_from(set->keys, set->key_count, hash, hash);
 }
 
 static bool is_loose_match(const sw_name_key *key, const sw_name *name)

@@ -102,14 +102,7 @@ static sw_status find(const sw_ends *ends, uint64_t key, int32_t least, sw_range
 {
     const note *notes = ends->notes.items;
     const size_t count = ends->notes.count;
-    size_t next = 0;
-    for (size_t end = count; next < end;) {
-        const size_t middle = next + (end - next) / 2;
-        if (notes[middle].key < key)
-            next = middle + 1;
-        else
-            end = middle;
-    }
+    size_t next = sw_first_from(notes, count, key, key);
     int32_t floor = 0;
     for (found->count = 0; next < count && notes[next].key == key; next++) {
         floor = SW_MAX(floor, notes[next].floor);

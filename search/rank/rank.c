@@ -133,15 +133,9 @@ static sw_status list_subjects(sw_query *query, sw_db_set_cursor *cursor, sw_err
 
 static const sw_scored *first_pair_with(const sw_query *query, uint64_t subject)
 {
-    size_t low = 0, high = query->pairs.count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (sw_segment_at(query->pairs.items[middle].position).subject < subject)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return query->pairs.items + low;
+    const uint64_t first = sw_segment_position((sw_segment){.subject = subject});
+    return query->pairs.items +
+           sw_first_from(query->pairs.items, query->pairs.count, position, first);
 }
 
 bool sw_next_frame_pair(const sw_query *query, const sw_scored *candidate, sw_frame_pair *each)

@@ -45,14 +45,7 @@ static bool is_taken(const sam_state *state, const sw_text *text, size_t start, 
 {
     const uint64_t hash = sw_fingerprint(0, text->out->data + start, text->out->size - start);
     const hashed_id *ids = state->ids.items;
-    size_t first = 0;
-    for (size_t end = state->ids.count; first < end;) {
-        const size_t middle = first + (end - first) / 2;
-        if (ids[middle].hash < hash)
-            first = middle + 1;
-        else
-            end = middle;
-    }
+    const size_t first = sw_first_from(ids, state->ids.count, hash, hash);
     return first < state->ids.count && ids[first].hash == hash && ids[first].position < position;
 }
 

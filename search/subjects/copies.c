@@ -173,14 +173,7 @@ const sw_keyed *sw_copies_find(const sw_copies *copies, uint64_t original, size_
 {
     const sw_keyed *pairings = copies->pairings.items;
     const size_t total = copies->pairings.count;
-    size_t first = 0;
-    for (size_t end = total; first < end;) {
-        const size_t middle = first + (end - first) / 2;
-        if (pairings[middle].key < original)
-            first = middle + 1;
-        else
-            end = middle;
-    }
+    const size_t first = sw_first_from(pairings, total, key, original);
     for (*count = 0; first + *count < total && pairings[first + *count].key == original;)
         ++*count;
     return *count > 0 ? pairings + first : NULL;

@@ -39,15 +39,7 @@ static sw_status list_pairs(scoring *self, const sw_job *jobs, size_t count, sw_
 
 static size_t first_copy_of(const sw_candidate_copies *copies, uint64_t original)
 {
-    size_t first = 0;
-    for (size_t end = copies->count; first < end;) {
-        const size_t middle = first + (end - first) / 2;
-        if (copies->items[middle].key < original)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    return first;
+    return sw_first_from(copies->items, copies->count, key, original);
 }
 
 static sw_status offer_pairs(void *context, size_t job, unsigned worker, sw_error *err)
