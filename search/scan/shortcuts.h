@@ -8,7 +8,7 @@ typedef struct {
     const sw_engine_options *options;
     sw_floor_prover prover; /* may be {0} */
     /* During a scan: the cells of a full scan for each cell that the engine reports as done. */
-    double progress_scale;
+    _Atomic double progress_scale;
     sw_time_budget budget;
     sw_look_ahead ahead;
     double late_cells; /* of the pairs that were scored after the scans so far */
