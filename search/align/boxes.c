@@ -99,13 +99,20 @@ static sw_status add_places(narrowing *self, const sw_enclosure_task *task, sw_r
     return SW_OK;
 }
 
+/* The identity filter leaves out segments of a subject whose alignments cannot pass it. */
+static bool may_lack_segments(const narrowing *self)
+{
+    return self->query->cutoffs->options->min_identity > 0 &&
+           self->query->scoring->mode.dna_subjects;
+}
+
 /* Add the places within `ranges`, and enclose all. */
 static sw_status enclose(narrowing *self, sw_enclosure_task task, sw_enclosures *out, sw_error *err)
 {
     task.locator = &self->tracer->locator;
     task.least = self->whole.least;
     task.context = self;
-    task.has_all_places = self->query->cutoffs->parts.word_size == 0;
+    task.has_all_places = self->query->cutoffs->parts.word_size == 0 && !may_lack_segments(self);
     const uint64_t span = self->ranges.count > 0 ? sw_span(task.profile, task.least) : 0;
     /* A shard's segments may hold no more of an alignment than its word. */
     const uint64_t margin = self->query->cutoffs->parts.word_size > 0 ? span : 0;
