@@ -76,27 +76,19 @@ static sw_status read_query(void *context, sw_range range, const uint8_t **out, 
     return SW_OK;
 }
 
-/* Add the places within a range in which wanted alignments end, or that they touch if they may go
- * on for `margin` after it. */
+/* An alignment that touches a range lies within it, or holds one of its edges. It ends there, but
+ * for a word: a shard's segments may hold no more of an alignment than that. */
 static sw_status add_places(narrowing *self, const sw_enclosure_task *task, sw_range range,
-                            uint64_t span, uint64_t margin, sw_error *err)
+                            sw_error *err)
 {
-    if (range.end - range.start < SW_MAX_LANES * SW_SHORTEST_PIECE / 2)
-        return sw_array_push(&self->places, err, range);
-    const sw_range around = {(uint32_t)(range.start - SW_MIN(span, range.start)),
-                             (uint32_t)SW_MIN(range.end + margin, task->length)};
-    sw_sequence residues = {.length = around.end - around.start};
-    const size_t first = self->places.count;
-    SW_TRY(task->read(self, around, &residues.residues, err));
-    SW_TRY(sw_locate(task->locator, task->profile, residues, around.start, task->least,
-                     &self->places, err));
-    /* An alignment that touches both the range and a place outside it holds the range's edge. */
-    for (size_t i = first; i < self->places.count; i++) {
-        sw_range *place = &self->places.items[i];
-        place->start = SW_MIN(SW_MAX(place->start, range.start), range.end - 1);
-        place->end = SW_MAX(SW_MIN(place->end, range.end), range.start + 1);
-    }
-    return SW_OK;
+    sw_ranges *places = &self->places;
+    sw_sequence residues = {.length = range.end - range.start};
+    if (range.start > 0)
+        SW_TRY(sw_array_push(places, err, (sw_range){range.start, range.start + 1}));
+    if (range.end < task->length && self->query->cutoffs->parts.word_size > 0)
+        SW_TRY(sw_array_push(places, err, (sw_range){range.end - 1, range.end}));
+    SW_TRY(task->read(self, range, &residues.residues, err));
+    return sw_locate(task->locator, task->profile, residues, range.start, task->least, places, err);
 }
 
 /* The identity filter leaves out segments of a subject whose alignments cannot pass it. */
@@ -113,12 +105,9 @@ static sw_status enclose(narrowing *self, sw_enclosure_task task, sw_enclosures 
     task.least = self->whole.least;
     task.context = self;
     task.has_all_places = self->query->cutoffs->parts.word_size == 0 && !may_lack_segments(self);
-    const uint64_t span = self->ranges.count > 0 ? sw_span(task.profile, task.least) : 0;
-    /* A shard's segments may hold no more of an alignment than its word. */
-    const uint64_t margin = self->query->cutoffs->parts.word_size > 0 ? span : 0;
     sw_ranges_join(&self->ranges);
     for (size_t i = 0; i < self->ranges.count; i++)
-        SW_TRY(add_places(self, &task, self->ranges.items[i], span, margin, err));
+        SW_TRY(add_places(self, &task, self->ranges.items[i], err));
     sw_ranges_join(&self->places);
     return sw_enclose(&task, &self->places, out, err);
 }

@@ -888,6 +888,7 @@ static void a_stopped_scan_leaves_the_engine_whole(void)
     make_large_world(0);
     sw_engine *engine = open_gpu((trial){.memory = SMALL_CAP}, false);
     CHECK_EQUAL(scan(engine, (sw_hit_rules){0}, 1), SW_ESTOPPED);
+    windows_may_shrink = true;
     scan_down_to(engine, 3);
     engine->close(engine);
     clear_world();
