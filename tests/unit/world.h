@@ -193,6 +193,7 @@ static inline void clear_world(void)
     free(world.wanted);
     sw_subjects_free(&world.subjects);
     sw_db_set_free(&world.databases);
+    windows_may_shrink = false;
 }
 
 static inline void check_hits(const sw_hit_rules *rules, size_t query, sw_hit_list *found)
