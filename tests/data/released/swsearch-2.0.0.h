@@ -542,6 +542,8 @@ typedef struct {
     const sw_search_options *search; /* NULL, or the options with SW_OPTION_FOR_CLUSTERS */
     const sw_observer *observer;
     const char *input_name; /* what messages call the subjects; may be NULL */
+    /* Files to write, or NULL. They take their names when the clustering is finished. */
+    const char *output, *representatives, *pairs;
 } sw_cluster_options;
 
 SW_API void sw_cluster_defaults(sw_cluster_options *options, size_t size);
@@ -661,6 +663,10 @@ typedef sw_status (*sw_file_visitor)(void *context, const char *path, bool writt
 SW_API SW_MUST_USE sw_status sw_search_visit_files(const sw_search_options *options,
                                                    sw_file_visitor visit, void *context,
                                                    sw_error *err);
+/* The same for the files that a searcher was opened on. */
+SW_API SW_MUST_USE sw_status sw_searcher_visit_files(const sw_searcher *searcher,
+                                                     sw_file_visitor visit, void *context,
+                                                     sw_error *err);
 
 /* ---- Reports ---- */
 
