@@ -10,16 +10,28 @@
 #include "search/rank/rank.h"
 #include "search/subjects/segments.h"
 
+/* The lowest score that is wanted of two frames. Neighbours in a list of candidates are often
+ * related, so that of the box before, which may be NULL, is about or exactly the same. */
+static int32_t least_score(const sw_cutoffs *cutoffs, const sw_frame_pair *frames,
+                           const sw_box *before)
+{
+    const uint32_t length = sw_frame_length(frames->frame);
+    if (before && before->job == frames->job && before->columns.end == length &&
+        before->least < SW_MIN(before->best, frames->best))
+        return before->least;
+    return sw_cutoffs_least_score(cutoffs, frames->job->profile.length, length, frames->best,
+                                  before ? before->least : 0);
+}
+
 /* The box of two whole frames. False if none of their alignments can be wanted. */
 static bool whole_box(const sw_query *query, const sw_scored *candidate, size_t index,
-                      const sw_frame_pair *frames, sw_box *out)
+                      const sw_frame_pair *frames, const sw_box *before, sw_box *out)
 {
     const sw_cutoffs *cutoffs = sw_job_cutoffs(query, frames->job);
     const sw_profile *profile = &frames->job->profile;
     const uint32_t length = sw_frame_length(frames->frame);
-    const int32_t least = cutoffs->max_hsps == 1 ? candidate->score
-                                                 : sw_cutoffs_least_score(cutoffs, profile->length,
-                                                                          length, frames->best);
+    const int32_t least =
+        cutoffs->max_hsps == 1 ? candidate->score : least_score(cutoffs, frames, before);
     *out = (sw_box){index,
                     frames->job,
                     frames->frame,
@@ -327,7 +339,7 @@ static sw_status narrow_candidate(void *context, size_t index, sw_tracer *tracer
     sw_status status = SW_OK;
     for (sw_frame_pair each = {0};
          status == SW_OK && sw_next_frame_pair(all->query, candidate, &each);)
-        if (whole_box(all->query, candidate, index, &each, &self.whole))
+        if (whole_box(all->query, candidate, index, &each, NULL, &self.whole))
             status = narrow(&self, candidate->position, &each, &all->found[index], err);
     sw_array_free(&self.columns);
     sw_array_free(&self.rows);
@@ -366,9 +378,10 @@ sw_status sw_find_boxes(const sw_aligning *aligning, const sw_query *query,
         return find_dna_boxes(aligning, query, candidates, count, boxes, err);
     for (size_t i = 0; i < count; i++) {
         sw_frame_pair frames = {0};
+        const sw_box *before = boxes->count > 0 ? &boxes->items[boxes->count - 1] : NULL;
         sw_box box;
         if (sw_next_frame_pair(query, &candidates[i], &frames) &&
-            whole_box(query, &candidates[i], i, &frames, &box))
+            whole_box(query, &candidates[i], i, &frames, before, &box))
             SW_TRY(sw_array_push(boxes, err, box));
     }
     return SW_OK;

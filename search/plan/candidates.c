@@ -47,6 +47,6 @@ void sw_candidates_loosen_cutoffs(sw_cutoffs *cutoffs)
 {
     if (!cutoffs->scan.statistics || !cutoffs->statistics->shortens)
         return;
-    cutoffs->scan.min_score = sw_cutoffs_least_score(cutoffs, 1, 1, SW_MAX_SCORE + 1);
+    cutoffs->scan.min_score = sw_cutoffs_least_score(cutoffs, 1, 1, SW_MAX_SCORE + 1, 0);
     cutoffs->scan.statistics = NULL;
 }

@@ -160,15 +160,12 @@ bool sw_cutoffs_pass(const sw_cutoffs *cutoffs, int32_t score, uint32_t query_le
 }
 
 int32_t sw_cutoffs_least_score(const sw_cutoffs *cutoffs, uint32_t query_length,
-                               uint32_t subject_length, int32_t passing)
+                               uint32_t subject_length, int32_t passing, int32_t guess)
 {
     const sw_hit_rules *rules = &cutoffs->scan;
     if (!rules->statistics)
         return rules->min_score;
-    for (int32_t failing = rules->min_score - 1; passing - failing > 1;) {
-        const int32_t middle = failing + (passing - failing) / 2;
-        *(sw_cutoffs_pass(cutoffs, middle, query_length, subject_length) ? &passing : &failing) =
-            middle;
-    }
-    return passing;
+    return sw_lowest_passing_score(cutoffs->statistics,
+                                   (sw_score_bracket){rules->min_score - 1, passing, guess},
+                                   query_length, subject_length, subject_length, rules->max_evalue);
 }

@@ -76,6 +76,7 @@ static inline bool sw_cutoffs_need_weak_alignments(const sw_cutoffs *cutoffs)
 bool sw_cutoffs_pass(const sw_cutoffs *cutoffs, int32_t score, uint32_t query_length,
                      uint32_t subject_length);
 
-/* The lowest score that passes for a pair of these lengths, given one that does. */
+/* The lowest score that passes for a pair of these lengths, given one that does, and a guess
+ * or 0. */
 int32_t sw_cutoffs_least_score(const sw_cutoffs *cutoffs, uint32_t query_length,
-                               uint32_t subject_length, int32_t passing);
+                               uint32_t subject_length, int32_t passing, int32_t guess);

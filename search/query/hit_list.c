@@ -54,33 +54,16 @@ void sw_hit_list_free(sw_hit_list *hits)
     free(hits);
 }
 
-static bool may_pass(const sw_hit_list *hits, int32_t score, uint32_t shortest, uint32_t longest)
-{
-    return sw_evalue_bound(hits->rules.statistics, score, hits->query_length, shortest, longest) <=
-           hits->rules.max_evalue * ROUNDING_MARGIN;
-}
-
 static int32_t lowest_passing(sw_hit_list *hits, int32_t least, uint32_t shortest, uint32_t longest)
 {
-    /* Neighbouring batches have nearly the same floor, so gallop outwards from the last one until
-     * the answer is bracketed. The floor is above `fails` and at most `passes`. */
+    /* Neighbouring batches have nearly the same floor. */
     const int32_t last = atomic_load_explicit(&hits->last_floor, memory_order_relaxed);
-    int64_t fails = (int64_t)least - 1, passes = SW_MAX_SCORE, probe = SW_MAX(least, last);
-    for (int64_t step = 1; passes - fails > 1; step *= 2) {
-        if (probe <= fails || probe >= passes)
-            probe = fails + (passes - fails) / 2;
-        if (may_pass(hits, (int32_t)probe, shortest, longest)) {
-            passes = probe;
-            probe -= step;
-        } else {
-            fails = probe;
-            probe += step;
-        }
-        step = SW_MIN(step, SW_MAX_SCORE);
-    }
-    if (passes != last)
-        atomic_store_explicit(&hits->last_floor, (int32_t)passes, memory_order_relaxed);
-    return (int32_t)passes;
+    const int32_t floor = sw_lowest_passing_score(
+        hits->rules.statistics, (sw_score_bracket){least - 1, SW_MAX_SCORE, last},
+        hits->query_length, shortest, longest, hits->rules.max_evalue * ROUNDING_MARGIN);
+    if (floor != last)
+        atomic_store_explicit(&hits->last_floor, floor, memory_order_relaxed);
+    return floor;
 }
 
 static int32_t own_floor(sw_hit_list *hits, uint32_t shortest, uint32_t longest)

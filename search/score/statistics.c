@@ -128,3 +128,36 @@ bool sw_evalue_passes(const sw_statistics *statistics, int32_t score, uint32_t q
                                                    subject_length, ample_fit_in) < most / 2) ||
            sw_evalue(statistics, score, query_length, subject_length) <= most;
 }
+
+/* As if an alignment could start anywhere, which puts it a little too high. */
+static int64_t rough_lowest_score(const sw_statistics *statistics, uint32_t query_length,
+                                  double most)
+{
+    const sw_gumbel *gapped = statistics->gapped;
+    const double nats = log(gapped->k * query_length * statistics->database_size / most);
+    const int32_t scale = statistics->nucleotide ? statistics->nucleotide->scale : 1;
+    return (int64_t)fmin(fmax(nats / gapped->lambda * scale, 0), INT32_MAX);
+}
+
+/* Gallops outwards from the guess, and then bisects. */
+int32_t sw_lowest_passing_score(const sw_statistics *statistics, sw_score_bracket bracket,
+                                uint32_t query_length, uint32_t shortest, uint32_t longest,
+                                double most)
+{
+    int64_t fails = bracket.fails, passes = bracket.passes;
+    int64_t probe =
+        bracket.guess ? bracket.guess : rough_lowest_score(statistics, query_length, most);
+    probe = SW_MAX(SW_MIN(probe, passes - 1), fails + 1);
+    for (int64_t step = 1; passes - fails > 1; step = SW_MIN(2 * step, INT32_MAX)) {
+        if (probe <= fails || probe >= passes)
+            probe = fails + (passes - fails) / 2;
+        if (sw_evalue_bound(statistics, (int32_t)probe, query_length, shortest, longest) <= most) {
+            passes = probe;
+            probe -= step;
+        } else {
+            fails = probe;
+            probe += step;
+        }
+    }
+    return (int32_t)passes;
+}

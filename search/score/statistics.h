@@ -56,3 +56,14 @@ bool sw_evalue_passes(const sw_statistics *statistics, int32_t score, uint32_t q
  * never rises with the score. */
 double sw_evalue_bound(const sw_statistics *statistics, int32_t score, uint32_t query_length,
                        uint32_t shortest, uint32_t longest);
+
+/* What is known of the lowest score that passes: it is above `fails` and at most `passes`. */
+typedef struct {
+    int32_t fails, passes;
+    int32_t guess; /* 0 if there is none; a good one saves time */
+} sw_score_bracket;
+
+/* The lowest score in the bracket at which sw_evalue_bound() is at most `most`. */
+int32_t sw_lowest_passing_score(const sw_statistics *statistics, sw_score_bracket bracket,
+                                uint32_t query_length, uint32_t shortest, uint32_t longest,
+                                double most);
