@@ -26,9 +26,11 @@ static fit fit_in(double length, double mean, double deviation)
     const double inverse_root_two_pi = 0.5 * M_2_SQRTPI * M_SQRT1_2;
     const double spare = length - mean;
     const double z = spare / deviation;
+    if (z > 9) /* the terms below would change no bit */
+        return (fit){1, spare};
     const double chance = 0.5 * erfc(-z * M_SQRT1_2);
     const double density = inverse_root_two_pi * exp(-0.5 * z * z);
-    return (fit){chance, fmax(0, spare * chance + deviation * density)};
+    return (fit){chance, SW_MAX(spare * chance + deviation * density, 0)};
 }
 
 /* Neither figure is below fit_in()'s, and they are far quicker to compute. */
@@ -40,26 +42,29 @@ static fit ample_fit_in(double length, double mean, double deviation)
 typedef fit fitting(double length, double mean, double deviation);
 
 /* The expected number of alignments with this score in one pair. It rises with either length. */
-static double expected_in_pair(const sw_statistics *statistics, int32_t score,
-                               uint32_t query_length, uint32_t subject_length, fitting *fit_of)
+static inline double expected_in_pair(const sw_statistics *statistics, int32_t score,
+                                      uint32_t query_length, uint32_t subject_length,
+                                      fitting *fit_of)
 {
     const sw_gumbel *gapped = statistics->gapped;
     const double gaps = 2.0 * (gapped->gap_open + gapped->gap_extend);
     const double mean = gapped->a * score + gaps * (statistics->ungapped_a - gapped->a);
     const double variance =
-        fmax(2 * gapped->alpha / gapped->lambda,
-             gapped->alpha * score + gaps * (statistics->ungapped_alpha - gapped->alpha));
+        SW_MAX(2 * gapped->alpha / gapped->lambda,
+               gapped->alpha * score + gaps * (statistics->ungapped_alpha - gapped->alpha));
     const double covariance =
-        fmax(2 * gapped->sigma / gapped->lambda,
-             gapped->sigma * score + gaps * (statistics->ungapped_alpha - gapped->sigma));
+        SW_MAX(2 * gapped->sigma / gapped->lambda,
+               gapped->sigma * score + gaps * (statistics->ungapped_alpha - gapped->sigma));
     const fit query = fit_of(query_length, mean, sqrt(variance));
-    const fit subject = fit_of(subject_length, mean, sqrt(variance));
+    const fit subject =
+        subject_length == query_length ? query : fit_of(subject_length, mean, sqrt(variance));
     const double area = query.room * subject.room + covariance * query.chance * subject.chance;
     return gapped->k * area * exp(-gapped->lambda * score);
 }
 
-static double protein_bound(const sw_statistics *statistics, int32_t score, uint32_t query_length,
-                            uint32_t shortest, uint32_t longest, fitting *fit_of)
+static inline double protein_bound(const sw_statistics *statistics, int32_t score,
+                                   uint32_t query_length, uint32_t shortest, uint32_t longest,
+                                   fitting *fit_of)
 {
     /* Under sum statistics, tblastn divides the length of a frame by 3 once more. */
     if (statistics->lone_in_sum && statistics->translated_subjects) {
