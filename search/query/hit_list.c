@@ -9,9 +9,6 @@
 /* How many offers are checked for one taking of the lock. */
 enum { OFFERS_A_LOCK = 256 };
 
-/* Longer queries differ too much in length to share their floors. */
-enum { LONGEST_READ = 300 };
-
 /* Covers rounding in the E-value bound many times over. */
 static const double ROUNDING_MARGIN = 1 + 1e-6;
 
@@ -72,7 +69,7 @@ static int32_t own_floor(sw_hit_list *hits, uint32_t shortest, uint32_t longest)
     if (!hits->rules.statistics || least >= SW_MAX_SCORE)
         return least;
     sw_known_floors *known = hits->rules.known;
-    if (!known || hits->query_length > LONGEST_READ || (shortest | longest) > UINT16_MAX)
+    if (!known || (hits->query_length | shortest | longest) > UINT16_MAX)
         return lowest_passing(hits, least, shortest, longest);
     /* An entry is the three lengths, and below them the floor. */
     const uint64_t key =

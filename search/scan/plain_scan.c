@@ -117,6 +117,7 @@ static sw_status make_jobs(const sw_self_search *self, plain_scan *scan, sw_erro
     for (size_t i = 0; i < scan->queries.count; i++) {
         sw_job job = {.profile = &scan->queries.items[i].profile, .has_early_floor = true};
         sw_restrict_lengths(&job, filters->min_identity, cover, cover);
+        rules.known = &self->floors[job.profile->length % SW_FLOOR_TABLES];
         SW_TRY(sw_hit_list_new(&rules, job.profile->length, &job.hits, err));
         scan->jobs.items[scan->jobs.count++] = job;
     }

@@ -58,7 +58,9 @@ static sw_status open_list(sw_scanner *self, sw_query *query, sw_query_job *job,
     const bool dna = self->scoring->mode.dna_queries;
     const sw_cutoffs *cutoffs = sw_job_cutoffs(query, job);
     sw_hit_rules rules = cutoffs->scan;
-    rules.known = dna && cutoffs == self->cutoffs ? &self->known_floors : NULL;
+    enum { LONGEST_READ = 300 }; /* longer queries differ too much in length to share floors */
+    const bool is_read = dna && job->profile.length <= LONGEST_READ;
+    rules.known = is_read && cutoffs == self->cutoffs ? &self->known_floors : NULL;
     sw_hit_list_free(job->hits);
     sw_ends_free(job->ends);
     job->ends = NULL;

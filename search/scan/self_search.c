@@ -255,7 +255,8 @@ static sw_status begin(sw_self_search *self, sw_error *err)
 {
     SW_TRY(sw_known_pairs_open(&self->known, position_count(self), err));
     self->done = calloc(position_count(self) / 64 + 1, sizeof *self->done);
-    return self->done ? SW_OK : sw_out_of_memory(err);
+    self->floors = calloc(SW_FLOOR_TABLES, sizeof *self->floors);
+    return self->done && self->floors ? SW_OK : sw_out_of_memory(err);
 }
 
 sw_status sw_scan_each_pair_once(sw_self_search *search, const sw_scan_request *request,
@@ -280,5 +281,6 @@ void sw_self_search_free(sw_self_search *search)
     sw_array_free(&search->group);
     sw_known_pairs_free(&search->known);
     free(search->done);
+    free(search->floors);
     *search = (sw_self_search){0};
 }

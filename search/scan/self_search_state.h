@@ -5,6 +5,8 @@
 #include "search/scan/shortcuts.h"
 #include "search/subjects/subject_set.h"
 
+enum { SW_FLOOR_TABLES = 32 };
+
 /* Start with the fields down to `memory` set and the rest 0, or from {0} for none. */
 typedef struct {
     bool possible; /* by sw_self_search_suits(), and by the queries so far */
@@ -22,7 +24,8 @@ typedef struct {
     /* Once it has begun. */
     uint64_t *done; /* a bit for each position, set once all its pairs are known */
     sw_known_pairs known;
-    sw_thread offering; /* gives the group its known pairs, while a card scans ahead */
+    sw_known_floors *floors; /* of the plain scans: SW_FLOOR_TABLES, shared out by query length */
+    sw_thread offering;      /* gives the group its known pairs, while a card scans ahead */
     uint64_t next_to_scan, residues_passed; /* the latter lie before it */
     uint64_t residues_done;
     double scanned_cells, known_cells; /* by plain profiles, and of the pairs that those found */
