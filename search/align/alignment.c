@@ -34,25 +34,44 @@ static bool is_positive(const aligned *pair, uint32_t query_at, uint8_t residue)
            (residue == pair->plain->rows[query_at]);
 }
 
-/* Eight pairs at a time, so that near copies need few scores. */
+enum { PAIRS_AT_ONCE = 8 };
+typedef uint8_t code_vector __attribute__((vector_size(PAIRS_AT_ONCE)));
+typedef int16_t score_vector __attribute__((vector_size(PAIRS_AT_ONCE * sizeof(int16_t))));
+
+/* Of lanes that are each 0 or -1. */
+static uint32_t count_true(uint64_t bytes)
+{
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    return (uint32_t)((bytes & ones) * ones >> 56);
+}
+
+/* Near copies need few scores. */
 static void count_pairs(const sw_score_row *table, const uint8_t *query, const uint8_t *subject,
                         uint32_t count, sw_alignment *out)
 {
-    uint32_t same = 0, positive = 0;
-    for (uint32_t at = 0; at < count;) {
-        if (count - at >= 8 && memcmp(query + at, subject + at, 8) == 0) {
-            same += 8;
-            positive += 8;
-            at += 8;
-            continue;
+    uint32_t identities = 0, positives = 0, at = 0;
+    for (; count - at >= PAIRS_AT_ONCE; at += PAIRS_AT_ONCE) {
+        code_vector rows, columns;
+        memcpy(&rows, query + at, sizeof rows);
+        memcpy(&columns, subject + at, sizeof columns);
+        const uint64_t same = (uint64_t)(rows == columns);
+        uint64_t positive = same;
+        if (same != UINT64_MAX) {
+            score_vector scores = {0};
+#pragma GCC unroll 8
+            for (uint32_t i = 0; i < PAIRS_AT_ONCE; i++)
+                scores[i] = table[(query + at)[i]].against[(subject + at)[i]];
+            positive |= (uint64_t) __builtin_convertvector(scores > 0, code_vector);
         }
-        for (const uint32_t end = SW_MIN(at + 8, count); at < end; at++) {
-            same += query[at] == subject[at];
-            positive += (query[at] == subject[at]) | (table[query[at]].against[subject[at]] > 0);
-        }
+        identities += count_true(same);
+        positives += count_true(positive);
     }
-    out->identities += same;
-    out->positives += positive;
+    for (; at < count; at++) {
+        identities += query[at] == subject[at];
+        positives += (query[at] == subject[at]) | (table[query[at]].against[subject[at]] > 0);
+    }
+    out->identities += identities;
+    out->positives += positives;
 }
 
 /* Returns the number of runs of like columns. */

@@ -83,8 +83,9 @@ static bool assign_rows(correction *self, int32_t step, uint8_t *rows)
     const int64_t length = self->plain->length;
     const int32_t(*scores)[SW_SCORE_ROW_SIZE] = self->corrector->scores;
     int32_t sums[SW_SCORE_ROW_SIZE] = {0}; /* of each residue's scores against the window */
-    /* Each residue's rows form a chain, from its newest. The links count from 1. */
-    uint16_t newest[SW_ALPHABET_SIZE] = {0}, older[SW_MAX_SCORE_ROWS];
+    /* The rows form chains by residue and penalty, each from its newest. The links count from 1. */
+    enum { CHAINS = 16 };
+    uint16_t chains[SW_ALPHABET_SIZE][CHAINS] = {0}, older[SW_MAX_SCORE_ROWS];
     self->count = 0;
     for (int64_t at = -WINDOW_RADIUS; at < length; at++) {
         const int32_t *entering =
@@ -97,15 +98,16 @@ static bool assign_rows(correction *self, int32_t step, uint8_t *rows)
         if (at < 0)
             continue;
         const penalized_row wanted = {residues[at], penalty_at(self, (uint32_t)at, sums, step)};
-        uint16_t link = newest[wanted.residue];
+        uint16_t *newest = &chains[wanted.residue][(uint32_t)wanted.penalty % CHAINS];
+        uint16_t link = *newest;
         while (link && self->distinct[link - 1].penalty != wanted.penalty)
             link = older[link - 1];
         if (!link) {
             if (self->count == SW_MAX_SCORE_ROWS)
                 return false;
-            older[self->count] = newest[wanted.residue];
+            older[self->count] = *newest;
             self->distinct[self->count++] = wanted;
-            link = newest[wanted.residue] = (uint16_t)self->count;
+            link = *newest = (uint16_t)self->count;
         }
         rows[at] = (uint8_t)(link - 1);
     }
