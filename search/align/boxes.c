@@ -376,6 +376,7 @@ sw_status sw_find_boxes(const sw_aligning *aligning, const sw_query *query,
 {
     if (sw_mode_has_dna(&query->scoring->mode))
         return find_dna_boxes(aligning, query, candidates, count, boxes, err);
+    SW_TRY(sw_array_reserve(boxes, count, err));
     for (size_t i = 0; i < count; i++) {
         sw_frame_pair frames = {0};
         const sw_box *before = boxes->count > 0 ? &boxes->items[boxes->count - 1] : NULL;

@@ -74,20 +74,15 @@ static int32_t penalty_at(const correction *self, uint32_t at, const int32_t *su
     return (int32_t)((SW_MAX(penalty, 0) + half) / FREQUENCY_SCALE) & -step;
 }
 
-/* Positions with the same residue and penalty share a row of the table. Put the index of each
- * position's row in `rows`; false if the table would have too many. */
-static bool assign_rows(correction *self, int32_t step, uint8_t *rows)
+/* Move the window over `count` positions from `first` on, and note their penalties. */
+static void find_penalties(const correction *self, int64_t first, int64_t count, int32_t step,
+                           int32_t *restrict sums, int32_t *restrict penalties)
 {
     static const int32_t none[SW_SCORE_ROW_SIZE];
     const uint8_t *residues = self->plain->rows;
     const int64_t length = self->plain->length;
     const int32_t(*scores)[SW_SCORE_ROW_SIZE] = self->corrector->scores;
-    int32_t sums[SW_SCORE_ROW_SIZE] = {0}; /* of each residue's scores against the window */
-    /* The rows form chains by residue and penalty, each from its newest. The links count from 1. */
-    enum { CHAINS = 16 };
-    uint16_t chains[SW_ALPHABET_SIZE][CHAINS] = {0}, older[SW_MAX_SCORE_ROWS];
-    self->count = 0;
-    for (int64_t at = -WINDOW_RADIUS; at < length; at++) {
+    for (int64_t at = first; at < first + count; at++) {
         const int32_t *entering =
             at + WINDOW_RADIUS < length ? scores[residues[at + WINDOW_RADIUS]] : none;
         const int32_t *leaving =
@@ -95,9 +90,28 @@ static bool assign_rows(correction *self, int32_t step, uint8_t *rows)
 #pragma GCC unroll 8
         for (int code = 0; code < SW_SCORE_ROW_SIZE; code++)
             sums[code] += entering[code] - leaving[code];
-        if (at < 0)
-            continue;
-        const penalized_row wanted = {residues[at], penalty_at(self, (uint32_t)at, sums, step)};
+        if (at >= 0)
+            penalties[at - first] = penalty_at(self, (uint32_t)at, sums, step);
+    }
+}
+
+/* Positions with the same residue and penalty share a row of the table. Put the index of each
+ * position's row in `rows`; false if the table would have too many. */
+static bool assign_rows(correction *self, int32_t step, uint8_t *rows)
+{
+    enum { CHAINS = 16, AT_ONCE = 256 };
+    const uint8_t *residues = self->plain->rows;
+    const uint32_t length = self->plain->length;
+    int32_t sums[SW_SCORE_ROW_SIZE] = {0}; /* of each residue's scores against the window */
+    int32_t penalties[AT_ONCE];
+    /* The rows form chains by residue and penalty, each from its newest. The links count from 1. */
+    uint16_t chains[SW_ALPHABET_SIZE][CHAINS] = {0}, older[SW_MAX_SCORE_ROWS];
+    self->count = 0;
+    find_penalties(self, -WINDOW_RADIUS, WINDOW_RADIUS, step, sums, penalties);
+    for (uint32_t at = 0; at < length; at++) {
+        if (at % AT_ONCE == 0)
+            find_penalties(self, at, SW_MIN(length - at, AT_ONCE), step, sums, penalties);
+        const penalized_row wanted = {residues[at], penalties[at % AT_ONCE]};
         uint16_t *newest = &chains[wanted.residue][(uint32_t)wanted.penalty % CHAINS];
         uint16_t link = *newest;
         while (link && self->distinct[link - 1].penalty != wanted.penalty)
