@@ -137,6 +137,7 @@ static sw_status rank_next_group(sw_search *self, sw_query_list *group, sw_error
     sw_group_limits limits = sw_scanner_fill_limits(scanner);
     if (!self->parts)
         SW_TRY(sw_scanner_take_turn(scanner, backlog.rows, backlog.rows_in_all, &limits, err));
+    sw_query_queue_read_ahead(&self->queries, scanner->on_gpu);
     start = sw_seconds();
     sw_query_queue_take(&self->queries, limits, group, &scanner->shortcuts.ahead.next);
     scanner->totals.read_seconds += sw_seconds() - start;
@@ -178,6 +179,9 @@ static sw_status queue_results(sw_search *self, sw_query_list *group, double sca
 static sw_status run_groups(sw_search *self, sw_query_list *group, sw_error *err)
 {
     sw_scanner *scanner = &self->scanner;
+    /* The reader can use the time in which a card starts. */
+    sw_query_queue_read_ahead(&self->queries,
+                              !self->parts && scanner->device->kind != SW_DEVICE_CPU);
     /* An automatic choice of the device waits for the queries. */
     if (self->plan.reading.interactive)
         SW_TRY(sw_scanner_load(scanner, err));

@@ -8,6 +8,7 @@
 
 enum {
     FIRST_WANTED_ROWS = 1 << 18, /* until the engine has said what it wants */
+    AHEAD_ROWS = 1 << 21,
     MOST_FOOTPRINT = 64 << 20,
 };
 
@@ -28,6 +29,13 @@ static bool is_full(const sw_query_queue *self)
 {
     return self->waiting.rows >= self->wanted_rows ||
            self->waiting.footprint >= self->most_footprint;
+}
+
+static bool has_room(const sw_query_queue *self)
+{
+    return !is_full(self) ||
+           (self->reads_ahead && self->prompt && self->waiting.rows < AHEAD_ROWS &&
+            self->waiting.footprint < self->most_footprint);
 }
 
 static void unlock_changed(sw_query_queue *self)
@@ -61,11 +69,18 @@ bool sw_query_queue_wants_more(sw_query_queue *queue)
 sw_status sw_query_queue_wait_for_room(sw_query_queue *queue, sw_error *err)
 {
     pthread_mutex_lock(&queue->lock);
-    while (is_full(queue) && !queue->stopped)
+    while (!has_room(queue) && !queue->stopped)
         pthread_cond_wait(&queue->changed, &queue->lock);
     const bool stopped = queue->stopped;
     pthread_mutex_unlock(&queue->lock);
     return stopped ? sw_stopped(err) : SW_OK;
+}
+
+void sw_query_queue_read_ahead(sw_query_queue *queue, bool ahead)
+{
+    pthread_mutex_lock(&queue->lock);
+    queue->reads_ahead = ahead;
+    unlock_changed(queue);
 }
 
 void sw_query_queue_end(sw_query_queue *queue, sw_status status, sw_error *err)

@@ -15,7 +15,7 @@ typedef struct {
     double due; /* when those that wait are taken, however few they are */
     uint64_t wanted_rows, most_footprint, rows_seen;
     double share_read; /* of the input; 0 if that is unknown */
-    bool prompt, closed, ended, stopped;
+    bool reads_ahead, prompt, closed, ended, stopped;
     int stop_fd;      /* becomes readable with a stop; -1 until the queries come from a file */
     sw_status status; /* why it ended */
     sw_error error;
@@ -32,6 +32,9 @@ void sw_query_queue_end(sw_query_queue *queue, sw_status status, sw_error *err);
 /* The remaining queries come from a file. A `prompt` one never keeps us waiting. */
 SW_MUST_USE sw_status sw_query_queue_close(sw_query_queue *queue, const char *path, bool prompt,
                                            sw_error *err);
+
+/* Let the reader of a prompt file get several groups ahead, so that a card never waits for it. */
+void sw_query_queue_read_ahead(sw_query_queue *queue, bool ahead);
 
 typedef struct {
     uint64_t rows;      /* that wait */
