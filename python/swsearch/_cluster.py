@@ -88,7 +88,7 @@ def _subjects(sequences: Any, files: ExitStack) -> tuple[bytes, ...] | Subjects:
     if isinstance(sequences, list | tuple) and sequences:
         if all(isinstance(each, os.PathLike) for each in sequences):
             return paths(sequences, "sequences")
-    given = source(sequences, files, "sequences")
+    given = source(sequences, files, "sequences", whole_keys=True)
     return (given,) if isinstance(given, bytes) else _distinct(given)
 
 

@@ -3,7 +3,16 @@
 import io
 import os
 import re
-from collections.abc import Hashable, ItemsView, Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import (
+    Collection,
+    Hashable,
+    ItemsView,
+    Iterable,
+    Iterator,
+    Mapping,
+    Sequence,
+    Sized,
+)
 from contextlib import ExitStack
 from itertools import repeat
 from numbers import Integral
@@ -135,9 +144,18 @@ def _has_name(item: object) -> bool:
     return hasattr(item, "id") or not _is_letters(item) and _is_pair(item)
 
 
-def _keyed(queries: Any) -> Iterable[tuple[Hashable, object]]:  # noqa: ANN401
+def _are_headers(keys: Collection[object]) -> bool:
+    """Whether some have a title after their first word, and that word tells them all apart."""
+    words = [text(key).split(maxsplit=1) for key in keys if isinstance(key, str | bytes)]
+    ids = {each[0] for each in words if each}
+    return len(ids) == len(keys) and any(len(each) > 1 for each in words)
+
+
+def _keyed(queries: Any, whole_keys: bool) -> Iterable[tuple[Hashable, object]]:  # noqa: ANN401
     if isinstance(queries, Mapping):
-        return queries.items()
+        if whole_keys or not _are_headers(queries):
+            return queries.items()
+        return zip(repeat(NO_KEY), queries.items())
     if isinstance(queries, ItemsView):
         return queries
     if not (hasattr(queries, "items") and hasattr(queries, "index")):
@@ -146,8 +164,14 @@ def _keyed(queries: Any) -> Iterable[tuple[Hashable, object]]:  # noqa: ANN401
     return ((NO_KEY if _has_name(item) else key, item) for key, item in queries.items())
 
 
-def source(queries: Any, files: ExitStack, argument: str = "queries") -> bytes | Records:  # noqa: ANN401
-    """The path of a file, or else sequences. `argument` is for messages."""
+def source(
+    queries: Any,  # noqa: ANN401
+    files: ExitStack,
+    argument: str = "queries",
+    whole_keys: bool = False,
+) -> bytes | Records:
+    """The path of a file, or else sequences. `argument` is for messages. With `whole_keys`, those
+    of a mapping are never taken for headers."""
     if isinstance(queries, os.PathLike):
         return path(queries, argument)
     if isinstance(queries, str | bytes):
@@ -169,5 +193,6 @@ def source(queries: Any, files: ExitStack, argument: str = "queries") -> bytes |
         queries = [queries]
     if not (isinstance(queries, Iterable) or hasattr(queries, "__getitem__")):
         raise TypeError(f"`{argument}`: expected a path or sequences, not {type(queries).__name__}")
-    each = (_record(i, query, key, argument) for i, (key, query) in enumerate(_keyed(queries)))
+    keyed = enumerate(_keyed(queries, whole_keys))
+    each = (_record(i, query, key, argument) for i, (key, query) in keyed)
     return Records(each, len(queries) if isinstance(queries, Sized) else 0)

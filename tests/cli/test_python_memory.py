@@ -67,7 +67,7 @@ def test_keys_come_back_as_they_were_given(keys):
     for key in keys:
         assert found(searcher, sequences, ids=[key]) == [(key, key)]
         assert (key, key) not in found(searcher, sequences, exclude_ids=[key])
-    result = pickle.loads(pickle.dumps(next(searcher.search({keys[1]: B}))))
+    result = pickle.loads(pickle.dumps(next(searcher.search({keys[1]: B}.items()))))
     assert found(searcher, result.query) == [(keys[1], keys[1])]
 
 
@@ -83,6 +83,7 @@ def test_keys_stay_with_their_sequences():
     with pytest.warns(swsearch.SearchWarning, match="several have the id 'a'"):
         found(searcher, [("a 1", A), ("a 2", B)])
     assert found(searcher, {"a 1": A, "a 2": B}.items()) == [("a 1", 5), ("a 2", 6)]
+    assert found(searcher, {"a with a title": A, "b": B}) == [("a", 5), ("b", 6)]
     with pytest.warns(swsearch.SearchWarning, match="'b 1' is b"):
         assert (
             "".join(searcher.search({"b 1": A}, outfmt="6 qseqid sseqid").texts())[:4] == "b\t5\n"
