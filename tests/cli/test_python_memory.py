@@ -86,7 +86,8 @@ def test_keys_stay_with_their_sequences():
     assert found(searcher, {"a with a title": A, "b": B}) == [("a", 5), ("b", 6)]
     with pytest.warns(swsearch.SearchWarning, match="'b 1' is b"):
         assert (
-            "".join(searcher.search({"b 1": A}, outfmt="6 qseqid sseqid").texts())[:4] == "b\t5\n"
+            "".join(searcher.search({"b 1": A}.items(), outfmt="6 qseqid sseqid").texts())[:4]
+            == "b\t5\n"
         )
 
 
