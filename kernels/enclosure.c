@@ -72,16 +72,19 @@ static sw_status score_next_block(encloser *self, sw_error *err)
     SW_TRY(sw_stop_check(task->locator->stop, err));
     int32_t top;
     SW_TRY(sw_sweeper_advance(&self->sweeper, block_residues(self, self->tops.count), &top, err));
+    if (task->max_drop > 0 && top > task->least) /* as in extent.c */
+        sw_striped_cap(self->sweeper.striped, self->sweeper.state.data, task->least);
     return sw_array_push(&self->tops, err, top);
 }
 
-/* Of blocks that are not hot. Every cell before them gets the best score there, plus `least`, which
- * sets what lives on apart from all that starts afresh. */
+/* Of blocks that are not hot. Every cell before them gets the best score there, or more than it may
+ * drop, plus `least`, which sets what lives on apart from all that starts afresh. */
 static sw_status is_barrier(encloser *self, size_t first, size_t end, bool *out, sw_error *err)
 {
     const int32_t least = self->task->least;
-    const int64_t raised =
-        (int64_t)least + (first > 0 ? self->tops.items[first - 1] : self->entering);
+    const int32_t before = first > 0 ? self->tops.items[first - 1] : self->entering;
+    const int32_t drop = self->task->max_drop;
+    const int64_t raised = (int64_t)least + (drop > 0 ? drop + 1LL : before);
     *out = false;
     if (raised > sw_striped_limit(4, self->task->profile))
         return SW_OK;
@@ -195,19 +198,23 @@ static sw_status start_sweep(encloser *self, sw_range place, uint64_t lead, sw_e
                               : (self->span + unit - 1) / unit * unit;
     const uint32_t end = (uint32_t)(place.start - SW_MIN(lead, place.start));
     const sw_enclosure_task *task = self->task;
-    /* Such scores must have come down well within the lead. */
-    const bool starts_high =
-        task->has_all_places &&
-        lead * (uint64_t)task->profile->gap_extend / 2 >= (uint64_t)task->least;
+    /* Scores that start just below good must come down well within the lead. */
+    const bool starts_near =
+        task->max_drop > 0 ||
+        (task->has_all_places &&
+         lead * (uint64_t)task->profile->gap_extend / 2 >= (uint64_t)task->least);
     const uint32_t from =
-        end > self->done + span && !starts_high ? (uint32_t)(end - span) : self->done;
-    self->from = starts_high ? SW_MAX(from, end) : from;
+        end > self->done + span && !starts_near ? (uint32_t)(end - span) : self->done;
+    self->from = starts_near ? SW_MAX(from, end) : from;
     SW_TRY(skip_calm(self, end, err));
     self->has_start = self->from == self->done;
     self->seen_from = from == self->done ? from : end;
     self->held = 0;
     self->tops.count = 0;
-    self->entering = self->from == from ? 0 : starts_high ? task->least - 1 : SW_CALM_LEVEL;
+    /* What enters cannot cross a barrier for the drop, however high it is. */
+    self->entering = self->from == from || task->max_drop > 0 ? 0
+                     : starts_near                            ? task->least - 1
+                                                              : SW_CALM_LEVEL;
     return sw_sweeper_start(&self->sweeper, &self->stripes, self->task->length, self->entering,
                             err);
 }

@@ -21,6 +21,9 @@ typedef struct {
     sw_status (*read)(void *context, sw_range range, const uint8_t **out, sw_error *err);
     void *context;
     bool has_all_places; /* no good alignment lies wholly outside them */
+    /* If not 0, only those alignments count that never fall by more than this, nor end below their
+     * highest score. Others may then leave an enclosure, whose `best` means nothing. */
+    int32_t max_drop;
 } sw_enclosure_task;
 
 /* Append enclosures, in order, that hold every good alignment that touches one of `places`. Those

@@ -74,6 +74,13 @@ void sw_striped_fill(const sw_striped_profile *striped, uint8_t *state, int32_t 
         memcpy(state + done, state, SW_MIN(done, striped->state_size - done));
 }
 
+void sw_striped_cap(const sw_striped_profile *striped, uint8_t *state, int32_t cap)
+{
+    const unsigned width = striped->width;
+    for (size_t i = 0; i < striped->state_size / width; i++)
+        sw_striped_set(width, state, i, SW_MIN(sw_striped_get(width, state, i), cap));
+}
+
 /* Where a state has this position's cell. The gap that leaves it is a vector further on. */
 static size_t cell_index(const sw_striped_profile *striped, uint32_t position)
 {

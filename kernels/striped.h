@@ -38,6 +38,9 @@ uint32_t sw_striped_sweep(const sw_striped_profile *striped, uint32_t band, sw_s
 /* Give every cell of the state this score. */
 void sw_striped_fill(const sw_striped_profile *striped, uint8_t *state, int32_t score);
 
+/* Lower the state's scores to `cap`, which its lanes hold. */
+void sw_striped_cap(const sw_striped_profile *striped, uint8_t *state, int32_t cap);
+
 /* Write a state of `from` as one of `to`, whose lanes hold its scores. Both have one band. */
 void sw_striped_convert(const sw_striped_profile *from, const uint8_t *state,
                         const sw_striped_profile *to, uint8_t *out);

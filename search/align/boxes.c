@@ -6,9 +6,12 @@
 #include "kernels/diagonal.h"
 #include "kernels/enclosure.h"
 #include "search/align/filters.h"
+#include "search/align/frames.h"
 #include "search/align/near_copies.h"
 #include "search/rank/rank.h"
 #include "search/subjects/segments.h"
+
+enum { MOST_DROP_FOR_PART_BOXES = 256 }; /* a barrier is about twice as long */
 
 /* The lowest score that is wanted of two frames. Neighbours in a list of candidates are often
  * related, so that of the box before, which may be NULL, is about or exactly the same. */
@@ -48,6 +51,7 @@ static bool whole_box(const sw_query *query, const sw_scored *candidate, size_t 
 typedef struct {
     const sw_query *query;
     sw_tracer *tracer;
+    bool of_parts; /* as in sw_find_part_boxes() */
     sw_box whole;
     bool by_words;                /* the frames in hand were scanned so */
     const sw_anchor *all_anchors; /* theirs, by column */
@@ -116,6 +120,8 @@ static sw_status enclose(narrowing *self, sw_enclosure_task task, sw_enclosures 
     task.locator = &self->tracer->locator;
     task.least = self->whole.least;
     task.context = self;
+    task.max_drop =
+        self->of_parts ? sw_job_cutoffs(self->query, self->whole.job)->parts.max_drop : 0;
     task.has_all_places = self->query->cutoffs->parts.word_size == 0 && !may_lack_segments(self);
     sw_ranges_join(&self->ranges);
     for (size_t i = 0; i < self->ranges.count; i++)
@@ -202,7 +208,8 @@ static sw_status find_rows(narrowing *self, const sw_scored *pair, sw_enclosure 
     SW_TRY(enclose(self,
                    (sw_enclosure_task){.profile = &profile, .length = query->length, read_query},
                    &self->rows, err));
-    for (size_t i = 0; self->query->scoring->corrects && i < self->rows.count; i++)
+    for (size_t i = 0; (self->query->scoring->corrects || self->of_parts) && i < self->rows.count;
+         i++)
         self->rows.items[i].best = self->rows.count == 1 ? columns.best : 0;
     return SW_OK;
 }
@@ -328,6 +335,8 @@ static sw_status narrow(narrowing *self, uint64_t subject, const sw_frame_pair *
 typedef struct {
     const sw_query *query;
     const sw_scored *candidates;
+    bool of_parts;
+    bool *wanted;    /* NULL for all candidates */
     sw_boxes *found; /* for each candidate */
 } search;
 
@@ -335,7 +344,9 @@ static sw_status narrow_candidate(void *context, size_t index, sw_tracer *tracer
 {
     const search *all = context;
     const sw_scored *candidate = &all->candidates[index];
-    narrowing self = {.query = all->query, .tracer = tracer};
+    if (all->wanted && !all->wanted[index])
+        return SW_OK;
+    narrowing self = {.query = all->query, .tracer = tracer, .of_parts = all->of_parts};
     sw_status status = SW_OK;
     for (sw_frame_pair each = {0};
          status == SW_OK && sw_next_frame_pair(all->query, candidate, &each);)
@@ -352,14 +363,12 @@ static sw_status narrow_candidate(void *context, size_t index, sw_tracer *tracer
     return status;
 }
 
-static sw_status find_dna_boxes(const sw_aligning *aligning, const sw_query *query,
-                                const sw_scored *candidates, size_t count, sw_boxes *boxes,
-                                sw_error *err)
+static sw_status find_dna_boxes(const sw_aligning *aligning, search all, size_t count,
+                                sw_boxes *boxes, sw_error *err)
 {
-    search all = {query, candidates, calloc(count, sizeof *all.found)};
-    if (!all.found)
+    if (!(all.found = calloc(count, sizeof *all.found)))
         return sw_out_of_memory(err);
-    const sw_trace_batch batch = {candidates, count, .rows = query->record.length,
+    const sw_trace_batch batch = {all.candidates, count, .rows = all.query->record.length,
                                   .visit = narrow_candidate, .context = &all};
     sw_status status = sw_trace_all(aligning, &batch, err);
     for (size_t i = 0; i < count; i++) {
@@ -375,7 +384,8 @@ sw_status sw_find_boxes(const sw_aligning *aligning, const sw_query *query,
                         const sw_scored *candidates, size_t count, sw_boxes *boxes, sw_error *err)
 {
     if (sw_mode_has_dna(&query->scoring->mode))
-        return find_dna_boxes(aligning, query, candidates, count, boxes, err);
+        return find_dna_boxes(aligning, (search){query, .candidates = candidates}, count, boxes,
+                              err);
     SW_TRY(sw_array_reserve(boxes, count, err));
     for (size_t i = 0; i < count; i++) {
         sw_frame_pair frames = {0};
@@ -386,4 +396,34 @@ sw_status sw_find_boxes(const sw_aligning *aligning, const sw_query *query,
             SW_TRY(sw_array_push(boxes, err, box));
     }
     return SW_OK;
+}
+
+bool sw_part_boxes_pay(const sw_query *query)
+{
+    const sw_mode *mode = &query->scoring->mode;
+    const int32_t drop = sw_job_cutoffs(query, query->jobs)->parts.max_drop;
+    return mode->dna_queries && !mode->dna_subjects && !sw_frames_are_short(query) &&
+           query->candidates && drop > 0 && drop <= MOST_DROP_FOR_PART_BOXES;
+}
+
+sw_status sw_find_part_boxes(const sw_aligning *aligning, const sw_query *query,
+                             const sw_scored *candidates, size_t count, sw_boxes *boxes,
+                             sw_error *err)
+{
+    return find_dna_boxes(aligning, (search){query, candidates, .of_parts = true}, count, boxes,
+                          err);
+}
+
+sw_status sw_replace_part_boxes(const sw_aligning *aligning, const sw_query *query,
+                                const sw_scored *candidates, size_t count, sw_boxes *boxes,
+                                sw_error *err)
+{
+    const search left = {query, candidates, .wanted = calloc(count, sizeof *left.wanted)};
+    if (!left.wanted)
+        return sw_out_of_memory(err);
+    while (boxes->count > 0)
+        left.wanted[boxes->items[--boxes->count].subject] = true;
+    const sw_status status = find_dna_boxes(aligning, left, count, boxes, err);
+    free(left.wanted);
+    return status;
 }

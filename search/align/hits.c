@@ -257,6 +257,13 @@ static int by_subject_and_score(const void *left, const void *right)
                                     : SW_COMPARE(b->best, a->best);
 }
 
+/* With a limit on a pair's alignments, its best box may spare it the others. */
+static void order_boxes(const sw_query *query, sw_boxes *boxes)
+{
+    if (sw_mode_has_dna(&query->scoring->mode) && query->cutoffs->options->max_hsps > 0)
+        sw_array_sort(boxes, by_subject_and_score);
+}
+
 sw_status sw_list_boxes(const sw_aligning *aligning, const sw_query *query,
                         const sw_scored *candidates, size_t count, sw_boxes *boxes, sw_error *err)
 {
@@ -271,9 +278,7 @@ sw_status sw_list_boxes(const sw_aligning *aligning, const sw_query *query,
     } else {
         SW_TRY(sw_find_boxes(aligning, query, candidates, count, boxes, err));
     }
-    /* With a limit on a pair's alignments, its best box may spare it the others. */
-    if (sw_mode_has_dna(&query->scoring->mode) && query->cutoffs->options->max_hsps > 0)
-        sw_array_sort(boxes, by_subject_and_score);
+    order_boxes(query, boxes);
     return SW_OK;
 }
 
@@ -314,6 +319,22 @@ static sw_status gather_boxes(const sw_aligning *aligning, const sw_query *query
     return status;
 }
 
+static sw_status gather_unculled(const sw_aligning *aligning, const sw_query *query,
+                                 const sw_scored *candidates, size_t count, sw_culler *culler,
+                                 sw_boxes *boxes, sw_error *err)
+{
+    const bool by_parts = culler && culler->rivals.count > 0 && sw_part_boxes_pay(query);
+    SW_TRY((by_parts ? sw_find_part_boxes : gather_boxes)(aligning, query, candidates, count, boxes,
+                                                          err));
+    if (culler)
+        SW_TRY(sw_cull_untraced(culler, aligning, candidates, count, boxes, err));
+    if (!by_parts)
+        return SW_OK;
+    SW_TRY(sw_replace_part_boxes(aligning, query, candidates, count, boxes, err));
+    order_boxes(query, boxes);
+    return SW_OK;
+}
+
 sw_status sw_make_hits(const sw_aligning *aligning, const sw_query *query,
                        const sw_scored *candidates, size_t count, sw_culler *culler, sw_hit **hits,
                        sw_arena *arenas, size_t arena_count, sw_error *err)
@@ -332,9 +353,7 @@ sw_status sw_make_hits(const sw_aligning *aligning, const sw_query *query,
                                   .parts =
                                       query->cutoffs->in_parts ? &query->cutoffs->parts : NULL};
     sw_status status =
-        traces ? gather_boxes(aligning, query, candidates, count, &boxes, err) : SW_OK;
-    if (status == SW_OK && culler)
-        status = sw_cull_untraced(culler, aligning, candidates, count, &boxes, err);
+        traces ? gather_unculled(aligning, query, candidates, count, culler, &boxes, err) : SW_OK;
     if (status == SW_OK)
         status = sw_trace_all(aligning, &batch, err);
     sw_array_free(&boxes);

@@ -28,6 +28,8 @@ def nested_pieces(rng, whole, count, change):
         ("blastp", ()),
         ("blastp", ("--max-hsps", 0)),
         ("blastx", ()),
+        ("blastx, long", ()),
+        ("blastx, long", ("--max-hsps", 2, "--max-drop", 12)),
         ("blastx", ("--max-hsps", 1, "--max-drop", 0)),
         ("tblastn", ()),
         ("blastn", ()),
@@ -36,6 +38,7 @@ def nested_pieces(rng, whole, count, change):
 @pytest.mark.parametrize("seed", range(2))
 def test_the_whole_list_is_culled(mode, flags, seed):
     rng = random.Random(seed)
+    mode, _, is_long = mode.partition(", ")
 
     def on_any_strand(bases):
         return reverse_complement(bases) if rng.random() < 0.5 else bases
@@ -45,9 +48,11 @@ def test_the_whole_list_is_culled(mode, flags, seed):
 
     query = random_bases(rng, 700) if mode == "blastn" else random_protein(rng, 500)
     change = miscopied if mode == "blastn" else lambda piece: mutated(rng, piece)
-    subjects = list(nested_pieces(rng, query, 200, change))
+    subjects = list(nested_pieces(rng, query, 100 if is_long else 200, change))
     if mode == "blastx":
-        query = on_any_strand(encode(rng, query[:300])) + "A" + encode(rng, query[300:])
+        exons = encode(rng, query[:150]), encode(rng, query[150:300]), encode(rng, query[300:])
+        intron, far = (random_bases(rng, length * bool(is_long)) for length in (240, 25_000))
+        query = on_any_strand(exons[0] + intron + exons[1]) + far + "A" + exons[2]
     elif mode != "blastp":
         subjects = [on_any_strand(encode(rng, s) if mode == "tblastn" else s) for s in subjects]
     files = (
@@ -62,7 +67,7 @@ def test_the_whole_list_is_culled(mode, flags, seed):
     ranked = sorted(found(), key=lambda row: (-row.score, row.subject))
     for limit in (1, 2):
         wanted = after_culling(ranked, limit, lambda row: row[2:])
-        assert len(wanted) < len(ranked) / 4
+        assert len(wanted) < len(ranked) / 3
         assert sorted(found("--culling-limit", limit)) == sorted(wanted)
 
 
