@@ -22,6 +22,7 @@ enum {
     SHORTEST_BARRIER = 2, /* in blocks */
     FIRST_LEAD = 384,     /* the columns before a place in which a barrier is sought at first */
     READ_AHEAD = 1024,
+    SHORTEST_PIECE = 64, /* in which scores come down again after rising by chance */
     USUAL_PIECE = 1024,
 };
 
@@ -172,13 +173,13 @@ static sw_status skip_calm(encloser *self, uint32_t end, sw_error *err)
     for (unsigned calm = lanes; calm > 0 && calm == lanes && self->from < end;) {
         uint32_t length = (end - self->from) / lanes / SW_STRIP * SW_STRIP;
         length = length < 2 * USUAL_PIECE ? length : USUAL_PIECE;
-        if (length < SW_SHORTEST_PIECE)
+        if (length < SHORTEST_PIECE)
             break;
         const uint8_t *residues;
         SW_TRY(task->read(task->context, (sw_range){self->from, self->from + lanes * length},
                           &residues, err));
         uint64_t bits;
-        SW_TRY(sw_find_calm_pieces(locator, task->profile, residues, length, SW_CALM_LEVEL,
+        SW_TRY(sw_find_calm_pieces(locator, task->profile, residues, lanes, length, SW_CALM_LEVEL,
                                    INT32_MAX, &bits, err));
         for (calm = 0; calm < lanes && bits >> calm & 1;)
             calm++;
@@ -193,7 +194,7 @@ static sw_status skip_calm(encloser *self, uint32_t end, sw_error *err)
 static sw_status start_sweep(encloser *self, sw_range place, uint64_t lead, sw_error *err)
 {
     const uint64_t unit = (uint64_t)SW_MAX_LANES * SW_STRIP; /* which leaves no piece over */
-    const uint64_t span = self->span < unit * SW_SHORTEST_PIECE / SW_STRIP
+    const uint64_t span = self->span < unit * SHORTEST_PIECE / SW_STRIP
                               ? self->span
                               : (self->span + unit - 1) / unit * unit;
     const uint32_t end = (uint32_t)(place.start - SW_MIN(lead, place.start));

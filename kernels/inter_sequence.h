@@ -57,7 +57,7 @@ SW_MUST_USE sw_status sw_inter_sequence_scan(const sw_transposed *group, bool bo
                                              sw_scratch *scratch, int32_t (*scores)[SW_MAX_LANES],
                                              uint8_t (*blocks)[SW_MAX_LANES], sw_error *err);
 
-/* For a full group of width 1, whose subjects are equally long pieces of one sequence, in whole
+/* For a group of width 1, whose subjects are equally long pieces of one sequence, in whole
  * strips. A piece is calm if no cell of its last column scores over `level` and none of the others
  * over `most`, given that none of the column before it scores over `level`. *calm has a bit for
  * each piece that is, from the lowest, and the others may be. */

@@ -8,7 +8,11 @@ enum {
     FEWEST_SPANS = 4,
     LANES_PER_SPAN = 5,
     LONGEST_STEP = 8, /* in spans */
-    LONGEST_PIECE = 512,
+    /* With proteins, one shorter piece in ten is not calm by chance. So many long ones cost as much
+     * as a sweep of them all. */
+    SHORTEST_PIECE = 320,
+    FEWEST_PIECES = 10,
+    LONGEST_PIECE = 2 * SHORTEST_PIECE,
 };
 
 static int16_t best_of(const sw_score_row *row)
@@ -47,17 +51,16 @@ sw_segmenter sw_segmenter_into(uint64_t count, uint32_t length, uint64_t span)
 }
 
 sw_status sw_find_calm_pieces(sw_locator *locator, const sw_profile *profile,
-                              const uint8_t *residues, uint32_t length, int32_t level, int32_t most,
-                              uint64_t *calm, sw_error *err)
+                              const uint8_t *residues, unsigned count, uint32_t length,
+                              int32_t level, int32_t most, uint64_t *calm, sw_error *err)
 {
-    const unsigned lanes = sw_lane_count(locator->isa, 1);
     sw_sequence pieces[SW_MAX_LANES];
-    for (size_t i = 0; i < lanes; i++)
+    for (size_t i = 0; i < count; i++)
         pieces[i] = (sw_sequence){residues + i * length, length};
     sw_transposed group = {locator->isa, 1, length, NULL, locator->stop};
     SW_TRY(sw_scratch_reserve(&locator->columns, sw_transposed_size(&group), err));
     group.columns = locator->columns.data;
-    sw_transpose(&group, pieces, lanes);
+    sw_transpose(&group, pieces, count);
     return sw_inter_sequence_calm(&group, profile, level, most, &locator->scratch, calm, err);
 }
 
@@ -69,14 +72,14 @@ static sw_status locate_in_pieces(sw_locator *locator, const sw_profile *profile
 {
     const unsigned lanes = sw_lane_count(locator->isa, 1);
     uint32_t end = sequence.length;
-    while (lanes > 0 && end / lanes >= SW_SHORTEST_PIECE) {
-        const uint32_t rounds = (end - 1) / lanes / LONGEST_PIECE + 1;
-        const uint32_t length = end / lanes / rounds / SW_STRIP * SW_STRIP;
-        end -= lanes * length;
+    for (unsigned count; (count = SW_MIN(lanes, end / SHORTEST_PIECE)) >= FEWEST_PIECES;) {
+        const uint32_t rounds = (end - 1) / count / LONGEST_PIECE + 1;
+        const uint32_t length = end / count / rounds / SW_STRIP * SW_STRIP;
+        end -= count * length;
         uint64_t calm;
-        SW_TRY(sw_find_calm_pieces(locator, profile, sequence.residues + end, length,
+        SW_TRY(sw_find_calm_pieces(locator, profile, sequence.residues + end, count, length,
                                    SW_MIN(least / 2, SW_CALM_LEVEL), least - 1, &calm, err));
-        for (uint32_t i = 0, start = offset + end; i < lanes; i++, start += length)
+        for (uint32_t i = 0, start = offset + end; i < count; i++, start += length)
             if (!(calm >> i & 1))
                 SW_TRY(sw_array_push(found, err, (sw_range){start, start + length}));
     }

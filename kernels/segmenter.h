@@ -56,15 +56,14 @@ typedef struct {
     sw_scratch columns, scratch;
 } sw_locator;
 
-enum {
-    SW_CALM_LEVEL = 48,
-    SW_SHORTEST_PIECE = 64, /* in which scores come down again after rising by chance */
-};
+enum { SW_CALM_LEVEL = 48 };
 
-/* sw_inter_sequence_calm() for as many pieces of `length` residues as there are lanes of a byte. */
+/* sw_inter_sequence_calm() for `count` pieces of `length` residues, at most one for each lane of a
+ * byte. */
 SW_MUST_USE sw_status sw_find_calm_pieces(sw_locator *locator, const sw_profile *profile,
-                                          const uint8_t *residues, uint32_t length, int32_t level,
-                                          int32_t most, uint64_t *calm, sw_error *err);
+                                          const uint8_t *residues, unsigned count, uint32_t length,
+                                          int32_t level, int32_t most, uint64_t *calm,
+                                          sw_error *err);
 
 /* Append to `found` ranges of `sequence`, moved on by `offset`, so that each alignment that scores
  * at least `least` touches one of them. */

@@ -250,6 +250,12 @@ typedef struct {
     uint32_t column_blocks; /* and in one of these, a bit for each; 0 stands for any column */
 } sw_gpu_pair;
 
+/* More lanes than an alignment with a subject of this length can go on for. */
+SW_GPU_INLINE uint64_t sw_gpu_reach(uint32_t length, uint32_t rows_a_residue)
+{
+    return (uint64_t)length * rows_a_residue / SW_GPU_LANE_ROWS + 2;
+}
+
 /* Zero before a scan. */
 typedef struct {
     unsigned long long pairs;          /* found, which may be more than there was room for */

@@ -28,7 +28,7 @@ __device__ inline unsigned warp_carry(const sw_gpu_launch &launch)
 __device__ inline unsigned out_of_reach(const sw_gpu_launch &launch, const sw_gpu_pair &pair,
                                         unsigned lane, unsigned limit)
 {
-    const uint64_t lanes = uint64_t{pair.length} * launch.rows_a_residue / SW_GPU_LANE_ROWS + 2;
+    const uint64_t lanes = sw_gpu_reach(pair.length, launch.rows_a_residue);
     return lane + lanes < limit ? lane + lanes : limit;
 }
 

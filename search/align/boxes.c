@@ -92,8 +92,7 @@ static sw_status read_query(void *context, sw_range range, const uint8_t **out, 
     return SW_OK;
 }
 
-/* An alignment that touches a range lies within it, or holds one of its edges. It ends there, but
- * for a word: a shard's segments may hold no more of an alignment than that. */
+/* An alignment that touches a range lies within it, or holds one of its edges. */
 static sw_status add_places(narrowing *self, const sw_enclosure_task *task, sw_range range,
                             sw_error *err)
 {
@@ -101,7 +100,7 @@ static sw_status add_places(narrowing *self, const sw_enclosure_task *task, sw_r
     sw_sequence residues = {.length = range.end - range.start};
     if (range.start > 0)
         SW_TRY(sw_array_push(places, err, (sw_range){range.start, range.start + 1}));
-    if (range.end < task->length && self->query->cutoffs->parts.word_size > 0)
+    if (range.end < task->length)
         SW_TRY(sw_array_push(places, err, (sw_range){range.end - 1, range.end}));
     SW_TRY(task->read(self, range, &residues.residues, err));
     return sw_locate(task->locator, task->profile, residues, range.start, task->least, places, err);

@@ -14,20 +14,20 @@ SW_MUST_USE sw_status sw_ends_new(sw_ends **out, sw_error *err);
 /* Takes NULL. */
 void sw_ends_free(sw_ends *ends);
 
-/* Every alignment of this hit's subject that reaches `floor`, less its margin, ends in `rows`. From
+/* Every alignment of this hit's subject that reaches `floor`, less its margin, touches `rows`. From
  * any thread. */
 SW_MUST_USE sw_status sw_ends_note(sw_ends *ends, sw_scored hit, int32_t floor, sw_range rows,
                                    sw_error *err);
 
-/* The same for the subject's columns. Either may be noted in several ranges. */
+/* The same for the subject's columns, in which they end. Either may be noted in several ranges. */
 SW_MUST_USE sw_status sw_ends_note_columns(sw_ends *ends, sw_scored hit, int32_t floor,
                                            sw_range columns, sw_error *err);
 
 /* After a note, and before the next sw_ends_find(). Takes NULL. */
 void sw_ends_finish(sw_ends *ends);
 
-/* Replace `found` with the ranges of the query in which every alignment of this hit's subject ends
- * that reaches `least`. It is left empty if that is not known. */
+/* Replace `found` with the ranges of the query that every alignment of this hit's subject touches
+ * which reaches `least`. It is left empty if that is not known. */
 SW_MUST_USE sw_status sw_ends_find(const sw_ends *ends, sw_scored hit, int32_t least,
                                    sw_ranges *found, sw_error *err);
 

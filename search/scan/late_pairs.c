@@ -4,8 +4,8 @@
 
 typedef struct sw_late_target {
     const sw_job *job;
-    sw_range rows;      /* to score */
-    uint32_t first_end; /* the first of them in which a good alignment can end */
+    sw_range rows;    /* to score */
+    sw_range touched; /* by every good alignment */
     bool is_noted;
     bool goes_on; /* the next pair is another range of the same job and subject */
 } target;
@@ -20,9 +20,10 @@ sw_status sw_late_pairs_add(sw_late_pairs *late, const sw_job *job, sw_scored su
     const size_t count = ends ? ends->count : 1;
     for (size_t i = 0; i < count; i++) {
         const sw_range own = ends ? ends->items[i] : (sw_range){0, profile->length};
-        const sw_range rows = {own.start - (uint32_t)SW_MIN(own.start, span), own.end};
+        const sw_range rows = {own.start - (uint32_t)SW_MIN(own.start, span),
+                               (uint32_t)SW_MIN(own.end + span, profile->length)};
         SW_TRY(sw_array_push(&late->targets, err,
-                             (target){job, rows, own.start, ends && job->ends, i + 1 < count}));
+                             (target){job, rows, own, ends && job->ends, i + 1 < count}));
         SW_TRY(sw_array_push(&late->pairs, err, pair));
     }
     return SW_OK;
@@ -65,8 +66,7 @@ sw_status sw_late_pairs_offer(sw_late_pairs *late, sw_error *err)
             hit.score = SW_MAX(hit.score, pairs[end].score);
         while (targets[end++].goes_on);
         for (size_t i = first; targets[first].is_noted && i < end; i++)
-            SW_TRY(sw_ends_note(job->ends, hit, pairs[i].least,
-                                (sw_range){targets[i].first_end, targets[i].rows.end}, err));
+            SW_TRY(sw_ends_note(job->ends, hit, pairs[i].least, targets[i].touched, err));
         SW_TRY(sw_hit_list_add(job->hits, &hit, 1, err));
     }
     late->pairs.count = late->targets.count = 0;

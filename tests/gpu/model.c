@@ -150,6 +150,10 @@ static void find_lanes(scorer *s, const sw_gpu_launch *launch, const sw_gpu_quer
     }
     pair->first_lane = (uint16_t)(first_lane + rows.start / SW_GPU_LANE_ROWS);
     pair->end_lane = (uint16_t)(first_lane + (rows.end + SW_GPU_LANE_ROWS - 1) / SW_GPU_LANE_ROWS);
+    const uint32_t lanes = (query->length - 1) / SW_GPU_LANE_ROWS + 1;
+    if (pair->score >= launch->wraps_from)
+        pair->end_lane = (uint16_t)SW_MIN(
+            pair->end_lane + sw_gpu_reach(pair->length, launch->rows_a_residue), lanes);
 }
 
 static void scan_bundle(scorer *s, const struct CUfunc_st *kernel, const sw_gpu_launch *launch,

@@ -783,14 +783,19 @@ static uint64_t check_ends(const sw_job *job, sw_scored hit, int32_t floor)
     CHECK_EQUAL(found.count, 0);
     CHECK_OK(sw_ends_find(job->ends, hit, floor, &found, &check_error));
     const sw_range *ranges = found.items;
-    bool first = false, last = false;
+    bool first = false;
+    uint32_t end = 0;
     uint64_t rows = 0;
     for (size_t i = 0; i < found.count; i++) {
         first |= ranges[i].start <= wanted.start && wanted.start < ranges[i].end;
-        last |= ranges[i].start < wanted.end && wanted.end <= ranges[i].end;
+        end = SW_MAX(end, ranges[i].end);
         rows += ranges[i].end - ranges[i].start;
     }
-    CHECK(first && last);
+    CHECK(first);
+    if (end < wanted.end) {
+        const sw_profile rest = sw_profile_part(job->profile, end, wanted.end - end);
+        CHECK(reference_score(&rest, subject_at(hit.position)) < floor);
+    }
     sw_array_free(&found);
     return rows;
 }

@@ -228,7 +228,7 @@ sw_status sw_launch_start(sw_gpu_worker *worker, int set, sw_error *err)
     plan_launch(launch, worker);
     const sw_scan_kernel *kernel = kernel_for(worker, launch->scan);
     /* No cell can have left the form's range before one of them reached this. */
-    const int32_t saturated = SW_MAX(kernel->top - worker->pass.highest, 0);
+    const int32_t saturated = launch->saturated = SW_MAX(kernel->top - worker->pass.highest, 0);
     const bool exact = launch->scan == SW_GPU_EXACT;
     const int32_t open = profile->gap_open + (exact ? profile->gap_extend : 0);
     const int32_t extend = profile->gap_extend * (exact ? 1 : 2);
@@ -322,13 +322,26 @@ static sw_scored hit_of(const sw_gpu_pair *pair)
     return (sw_scored){pair->position, pair->length, pair->score};
 }
 
+/* After a saturated score, the card has added all the lanes that an alignment can reach. But one
+ * that ends there came through the others. */
+static uint32_t end_of_places(const sw_gpu_worker *worker, const sw_gpu_pair *pair)
+{
+    const sw_query_segment *segment = &worker->pass.segments[pair->query];
+    const uint32_t end = segment->rows.start + pair->end_lane * SW_GPU_LANE_ROWS;
+    if (end >= segment->rows.end || pair->score < worker->saturated)
+        return SW_MIN(end, segment->rows.end);
+    const uint32_t rows_a_residue =
+        sw_rows_a_residue(worker->pass.highest, segment->job->profile->gap_extend);
+    return end - (uint32_t)sw_gpu_reach(pair->length, rows_a_residue) * SW_GPU_LANE_ROWS;
+}
+
 static sw_hit_ends ends_of(const sw_gpu_worker *worker, const sw_gpu_pair *pair)
 {
     const sw_range rows = worker->pass.segments[pair->query].rows;
-    return (sw_hit_ends){{rows.start + pair->first_lane * SW_GPU_LANE_ROWS,
-                          SW_MIN(rows.start + pair->end_lane * SW_GPU_LANE_ROWS, rows.end)},
-                         pair->column_blocks,
-                         worker->block_columns};
+    return (sw_hit_ends){
+        {rows.start + pair->first_lane * SW_GPU_LANE_ROWS, end_of_places(worker, pair)},
+        pair->column_blocks,
+        worker->block_columns};
 }
 
 static bool is_for_host(const sw_pass *pass, const sw_gpu_pair *pair)
@@ -401,6 +414,7 @@ sw_status sw_launch_collect(sw_gpu_worker *worker, int set, sw_error *err)
         return sw_engine_advance(worker->options, 0, err);
 
     worker->block_columns = block_columns(launch);
+    worker->saturated = launch->saturated;
     for (size_t done = 0; done < counters.pairs; done += PAIRS_AT_ONCE)
         SW_TRY(collect_pairs(worker, layout->set[set].pairs + done * sizeof(sw_gpu_pair),
                              SW_MIN(counters.pairs - done, PAIRS_AT_ONCE), err));

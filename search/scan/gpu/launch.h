@@ -12,6 +12,7 @@ typedef struct {
     size_t first, count;        /* of the bundles */
     uint32_t shortest, longest; /* of their subjects */
     uint32_t stride;            /* their longest */
+    int32_t saturated;          /* the lowest score that its scan may not hold */
     sw_gpu_scan scan;
     bool overflowed; /* the last attempt found more pairs than there is room for */
     double residues, cells, pairs;
@@ -42,6 +43,7 @@ typedef struct {
     SW_ARRAY(sw_gpu_pair)
     pairs, unscored;        /* read from the card, and those of them that the host scores */
     uint32_t block_columns; /* of the launch that found them */
+    int32_t saturated;      /* likewise */
     sw_engine_stats stats;
 
     /* Learned from earlier launches. */
