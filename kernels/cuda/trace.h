@@ -108,7 +108,7 @@ WARP_FUNCTION sw_gpu_trace_edge edge_above(const trace_warp *warp, uint32_t colu
     const uint32_t step = column + SW_GPU_WARP - 1, tag = SW_GPU_TRACE_TAG;
     if (!warp->pair.only_tile)
         return section_at(warp, warp->tile - 1, step / TRACE_STEPS)->carry[step % TRACE_STEPS];
-    const uint64_t word = await_bits(&warp->edges[column], -tag, (uint64_t)warp->tile * tag);
+    const uint64_t word = await_bits(&warp->edges[column], ~(tag - 1), (uint64_t)warp->tile * tag);
     const sw_gpu_trace_edge edge = {(int32_t)(word % tag), (int32_t)(word >> 32)};
     return edge;
 }
