@@ -159,9 +159,8 @@ static void cigar(void)
 static void wrong_specs(void)
 {
     static const char *const cases[][2] = {
-        {"", "no format"},          {"9", "no format '9'"},
-        {"0 qseqid", "no columns"}, {"tblout", " stockholm, "},
-        {"6 taxid", "'taxid'"},     {"6 std taxid", " scovhsp"},
+        {"", "no format"},          {"9", "no format '9'"}, {"0 qseqid", "no columns"},
+        {"tblout", " stockholm, "}, {"6 taxid", "'taxid'"}, {"6 std taxid", " scovhsp"},
     };
     for (size_t i = 0; i < SW_COUNT(cases); i++) {
         sw_report *report;
