@@ -8,6 +8,10 @@
  * clear of a display's watchdog. */
 static const double LAUNCH_SECONDS = 0.25;
 
+/* Blocks finish about half an item apart. With a long chain, a launch without a watchdog may
+ * take this long to hold several times the fewest. */
+static const double LONG_LAUNCH_SECONDS = 1, LONG_LAUNCH_FACTOR = 6;
+
 /* A rescored cell costs several times what a faster scan saves on one. Above the first share of
  * rescored cells the next slower scan wins; above the second, even running it afterwards does. */
 static const struct {
@@ -24,6 +28,7 @@ enum {
     /* Where a pair of residues can score more than a gap costs, as in a profile, the coarse scan
      * lets too many longer subjects pass. */
     LONGEST_COARSE_FOR_HIGH_SCORES = 450,
+    LONG_CHAIN_TILES = 32,
     SHORTEST_COLUMN_BLOCK = 512,
     MOST_BACKOFF = 6,   /* doublings of a scan's suspension */
     MOST_EXCESS = 4,    /* a first suspension lasts for at most this many launches */
@@ -57,8 +62,11 @@ static double least_block_cells(const sw_gpu_worker *worker)
 double sw_launch_share(const sw_gpu_worker *worker, double residues)
 {
     const sw_card_summary *card = sw_card_describe(worker->card);
-    const double cells =
-        fmax(LAUNCH_SECONDS * worker->rate, card->layout.blocks * least_block_cells(worker));
+    const double least = card->layout.blocks * least_block_cells(worker);
+    const bool is_long = !card->has_watchdog && worker->pass.most_tiles >= LONG_CHAIN_TILES;
+    const double even =
+        !is_long ? 0 : fmin(LONG_LAUNCH_FACTOR * least, LONG_LAUNCH_SECONDS * worker->rate);
+    const double cells = fmax(LAUNCH_SECONDS * worker->rate, fmax(least, even));
     const double launches = residues * worker->pass.swept_rows / cells;
     return residues / fmax(1, card->has_watchdog ? ceil(launches) : round(launches));
 }
