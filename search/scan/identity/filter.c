@@ -183,7 +183,7 @@ static sw_status part_jobs(const filtering *self, int64_t room, sw_error *err)
         for (size_t i = first; i < end; i++) {
             served &= self->own[i].room >= 0;
             rows += self->own[i].length;
-            residues += (double)(room - self->own[i].room);
+            residues += served ? (double)(room - self->own[i].room) : 0;
         }
         filter->cells += served && !self->filters->only_candidates ? rows * residues : 0;
         for (size_t i = first; i < end; i++) {
