@@ -190,7 +190,8 @@ bool sw_floors_are_promising(const sw_subjects *subjects, const sw_floor_prover 
 static bool is_worth_seeking(const sw_floor_request *group)
 {
     bool promising = group->rows < INT32_MAX, needed = false;
-    for (const sw_job *job = group->jobs; job < group->jobs + group->count; job++) {
+    for (size_t i = 0; i < group->count; i++) {
+        const sw_job *job = &group->jobs[i];
         promising &= sw_floors_are_promising(group->options->subjects, &group->prover,
                                              sw_hit_list_rules(job->hits));
         needed |= !job->has_early_floor;
