@@ -7,11 +7,9 @@ enum {
     /* Each lane scans a span at least, so the more lanes, the more spans it takes to pay. */
     FEWEST_SPANS = 4,
     LANES_PER_SPAN = 5,
-    LONGEST_STEP = 8, /* in spans */
-    /* With proteins, one shorter piece in ten is not calm by chance. So many long ones cost as much
-     * as a sweep of them all. */
-    SHORTEST_PIECE = 320,
-    FEWEST_PIECES = 10,
+    LONGEST_STEP = 8,     /* in spans */
+    SHORTEST_PIECE = 320, /* with proteins, much shorter ones often fail to be calm by chance */
+    FEWEST_PIECES = 10,   /* fewer fill too few lanes to beat the striped kernel */
     LONGEST_PIECE = 2 * SHORTEST_PIECE,
 };
 

@@ -164,7 +164,7 @@ static sw_status find_columns(narrowing *self, const sw_frame_pair *frames, sw_e
                    &self->columns, err);
 }
 
-/* All of the query, unless the scan told where the alignments of the one `pair` end. */
+/* All of the query, unless the scan told which rows the one `pair`'s alignments touch. */
 static sw_status list_row_ranges(narrowing *self, const sw_scored *pair, sw_error *err)
 {
     const sw_box *whole = &self->whole;

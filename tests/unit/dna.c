@@ -105,21 +105,32 @@ static int32_t reference(const sw_profile *profile, const uint8_t *subject, sw_r
     return score;
 }
 
+static sw_locator new_locator(void)
+{
+    sw_locator locator = {0};
+    CHECK_OK(sw_isa_choose(NULL, &locator.isa, &check_error));
+    return locator;
+}
+
+/* The profile points into `scoring` and `query`, which this fills. */
+static sw_profile random_blastn_query(uint64_t seed, sw_scoring *scoring, uint8_t *query,
+                                      uint32_t length)
+{
+    choose(2, -3, 5, 2, scoring);
+    for (size_t i = 0; i < length; i++)
+        query[i] = code_of("ACGT"[random_below(&seed, 4)]);
+    return sw_scoring_profile(scoring, query, length);
+}
+
 /* The query's halves lie as far apart as still pays, so the alignment has nearly the whole span. */
 static void a_segment_holds_the_widest_alignment(void)
 {
     enum { HALF = 15, GAP = 11, LENGTH = 4000 };
     sw_scoring scoring;
-    choose(2, -3, 5, 2, &scoring);
-    const sw_isa *isa;
-    CHECK_OK(sw_isa_choose(NULL, &isa, &check_error));
-    sw_locator locator = {.isa = isa};
+    sw_locator locator = new_locator();
     sw_ranges found = {0};
-    uint64_t seed = 1;
     uint8_t query[2 * HALF], subject[LENGTH];
-    for (size_t i = 0; i < sizeof query; i++)
-        query[i] = code_of("ACGT"[random_below(&seed, 4)]);
-    const sw_profile profile = sw_scoring_profile(&scoring, query, sizeof query);
+    const sw_profile profile = random_blastn_query(1, &scoring, query, sizeof query);
     const int32_t score = 4 * HALF - 5 - 2 * GAP;
     CHECK_EQUAL(sw_span(&profile, score), 2 * HALF + GAP);
     for (size_t at = 0; at + 2 * HALF + GAP <= LENGTH; at += at < 200 || at > 3800 ? 1 : 100) {
@@ -133,7 +144,7 @@ static void a_segment_holds_the_widest_alignment(void)
         CHECK_EQUAL(found.count, 1);
         const sw_range segment = *found.items;
         CHECK_EQUAL(reference(&profile, subject, segment), score);
-        CHECK(sw_lane_count(isa, 1) == 0 || segment.end - segment.start < LENGTH / 4);
+        CHECK(sw_lane_count(locator.isa, 1) == 0 || segment.end - segment.start < LENGTH / 4);
     }
     sw_array_free(&found);
     sw_locator_free(&locator);
@@ -145,16 +156,10 @@ static void an_alignment_touches_a_piece_that_is_not_calm(void)
 {
     enum { ROWS = 1500, COPIED = 45, LENGTH = 6000 };
     sw_scoring scoring;
-    choose(2, -3, 5, 2, &scoring);
-    const sw_isa *isa;
-    CHECK_OK(sw_isa_choose(NULL, &isa, &check_error));
-    sw_locator locator = {.isa = isa};
+    sw_locator locator = new_locator();
     sw_ranges found = {0};
-    uint64_t seed = 2;
     uint8_t query[ROWS], subject[LENGTH];
-    for (size_t i = 0; i < ROWS; i++)
-        query[i] = code_of("ACGT"[random_below(&seed, 4)]);
-    const sw_profile profile = sw_scoring_profile(&scoring, query, ROWS);
+    const sw_profile profile = random_blastn_query(2, &scoring, query, ROWS);
     for (uint32_t at = 3000; at < 3100; at++) {
         const uint32_t level = at % 2 * 200; /* columns that score 3 x 2 - 2 x 3 in each five */
         memset(subject, code_of('N'), LENGTH);
@@ -170,7 +175,7 @@ static void an_alignment_touches_a_piece_that_is_not_calm(void)
             touching += sw_ranges_overlap(found.items[i], (sw_range){at, at + COPIED + level});
             covered += found.items[i].end - found.items[i].start;
         }
-        CHECK(touching > 0 && (sw_lane_count(isa, 1) == 0 || covered < LENGTH / 4));
+        CHECK(touching > 0 && (sw_lane_count(locator.isa, 1) == 0 || covered < LENGTH / 4));
     }
     sw_array_free(&found);
     sw_locator_free(&locator);
